@@ -1,0 +1,55 @@
+import type { Environment } from '../domain/environment.js';
+import type { Access, AgentErrorKind, Role } from '../domain/role.js';
+import type { Usage } from '../domain/usage.js';
+import type { Supervisor } from '../processes/supervisor.js';
+
+export interface TurnRequest {
+  role: Role;
+  runId: string;
+  /** The sub-issue's key, or null. */
+  key: string | null;
+  round: number;
+  cwd: string;
+  access: Access;
+  model: string | null;
+  /** A conversation to continue, or null for a new one. */
+  conversation: string | null;
+  prompt: string;
+  /** JSON Schema (draft 7) of the hand-off. */
+  schema: Record<string, unknown>;
+}
+
+export type AgentEvent =
+  /** Sent as early as possible, so that a crashed turn can be resumed. */
+  | { type: 'conversation'; id: string }
+  | { type: 'text'; text: string }
+  /** One line on what the agent is doing, such as "Edit src/login.ts". */
+  | { type: 'action'; text: string }
+  /** What was used since the last such event. The caller adds them up. */
+  | { type: 'usage'; usage: Usage }
+  /** A sign of life with nothing to show. Any event resets the idle limit. */
+  | { type: 'alive' };
+
+export type TurnEnd =
+  /** `output` is not validated yet, and is undefined when the agent answered only in prose. */
+  | { type: 'result'; output: unknown }
+  | { type: 'error'; kind: AgentErrorKind; message: string; retryAt?: string };
+
+export interface TurnContext {
+  env: Environment;
+  supervisor: Supervisor;
+  /** A folder of the run's, outside the checkout, for what an adapter must know after a crash. */
+  stateDir: string;
+  signal: AbortSignal;
+  emit: (event: AgentEvent) => void;
+  /** Called once with a result as soon as it is known, before the agent's processes are ended. */
+  onResult: (output: unknown) => void;
+}
+
+export interface Agent {
+  /**
+   * Takes one turn. When it settles, none of the agent's processes is left, and the checkout holds
+   * nothing of the adapter's own. It rejects only when `signal` aborts, with the signal's reason.
+   */
+  turn(request: TurnRequest, context: TurnContext): Promise<TurnEnd>;
+}

@@ -1,0 +1,18 @@
+/** A failure that a person can act on. The message names the cause and the mend. */
+export class QuintetError extends Error {
+  override name = 'QuintetError';
+}
+
+/** Bad usage or input, found before anything was started. */
+export class InputError extends QuintetError {
+  override name = 'InputError';
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** The `code` of a Node system error, such as ENOENT. */
+export function codeOf(error: unknown): unknown {
+  return typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
+}

@@ -1,0 +1,23 @@
+/** The roles that an agent plays. The fifth of the team, the verifier, is not a model. */
+export const ROLES = ['explorer', 'planner', 'implementer', 'reviewer'] as const;
+export type Role = (typeof ROLES)[number];
+
+export type Access = 'read' | 'write';
+
+export function accessOf(role: Role): Access {
+  return role === 'implementer' ? 'write' : 'read';
+}
+
+/** The program behind a role. */
+export type AgentSpec =
+  | { type: 'claude'; name: string }
+  | { type: 'command'; name: string; command: [string, ...string[]] };
+
+export const AGENT_ERROR_KINDS = [
+  'overloaded',
+  'usage_limit',
+  'auth',
+  'conversation_lost',
+  'other',
+] as const;
+export type AgentErrorKind = (typeof AGENT_ERROR_KINDS)[number];

@@ -1,0 +1,49 @@
+// Each live family is recorded on disk, so that it can be ended by someone other than its owner.
+import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { endFamily, FAMILY_VARIABLE, type Family } from './family.js';
+import { isSame, type ProcessId, type ProcessRow, systemTable } from './table.js';
+
+export interface FamilyRecord extends Family {
+  owner: ProcessId;
+}
+
+export function saveRecord(dir: string, record: FamilyRecord): void {
+  const file = path.join(dir, record.token);
+  writeFileSync(`${file}.new`, JSON.stringify(record));
+  renameSync(`${file}.new`, `${file}.json`);
+}
+
+export function readRecords(dir: string): FamilyRecord[] {
+  return (existsSync(dir) ? readdirSync(dir) : [])
+    .filter((name) => name.endsWith('.json'))
+    .flatMap((name) => {
+      try {
+        return JSON.parse(readFileSync(path.join(dir, name), 'utf8')) as FamilyRecord;
+      } catch {
+        return []; // Removed meanwhile, or emptied by a power cut, which ended the family too.
+      }
+    });
+}
+
+export async function endRecorded(dir: string, family: Family): Promise<void> {
+  await endFamily(family);
+  rmSync(path.join(dir, `${family.token}.json`), { force: true });
+}
+
+/** Whether this process was started, however indirectly, by an agent, a check or a hook. */
+export function isSupervised(dir: string, env: Record<string, string | undefined>): boolean {
+  if (env[FAMILY_VARIABLE]) return true;
+  const records = readRecords(dir);
+  if (records.length === 0) return false;
+
+  const rows = new Map(systemTable.list().map((row) => [row.pid, row]));
+  const leads = (row?: ProcessRow) =>
+    row !== undefined &&
+    records.some(({ leader = -1, started }) => isSame(row, { pid: leader, started }));
+  for (let row = rows.get(process.pid); row; row = rows.get(row.parent)) {
+    if (leads(row) || leads(rows.get(row.group))) return true;
+    if (row.parent === row.pid) break;
+  }
+  return false;
+}

@@ -1,0 +1,78 @@
+import { finished } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { CommandResult } from '../domain/check.js';
+import type { Environment } from '../domain/environment.js';
+import type { Supervised, Supervisor } from './supervisor.js';
+
+/** What a command of a run needs from its surroundings. */
+export interface CommandContext {
+  supervisor: Supervisor;
+  env: Environment;
+  signal: AbortSignal;
+  /** Receives all output as it arrives, in chunks that need not be lines. */
+  onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
+}
+
+export interface Invocation {
+  /** A line for `sh`, or a program and its arguments. */
+  command: string | [string, ...string[]];
+  cwd: string;
+  timeoutMs: number;
+}
+
+const TAIL_CHARS = 8000;
+const COMMAND_NOT_FOUND = 127;
+const DRAIN_MS = 1000;
+
+/** Ends a process with its descendants, then waits for the output that is still in its pipes. */
+export async function endAndDrain(process: Supervised): Promise<void> {
+  await process.end();
+  const pipes = [process.child.stdout, process.child.stderr];
+  // Bounded, because a process that escaped the family could hold the pipes for ever.
+  await Promise.race([
+    Promise.allSettled(pipes.map((pipe) => finished(pipe))),
+    sleep(DRAIN_MS, undefined, { ref: false }),
+  ]);
+  for (const pipe of pipes) pipe.destroy();
+}
+
+/** Runs a command to its end, in bounded memory, and leaves none of its descendants. */
+export async function runCommand(
+  { command, cwd, timeoutMs }: Invocation,
+  { supervisor, env, signal, onOutput }: CommandContext,
+): Promise<CommandResult> {
+  signal.throwIfAborted();
+  const began = performance.now();
+  const [file, ...args] =
+    typeof command === 'string' ? (['/bin/sh', '-c', command] as const) : command;
+  const process = supervisor.spawn(file, args, { cwd, env });
+  process.child.stdin.end();
+
+  let tail = '';
+  for (const stream of ['stdout', 'stderr'] as const) {
+    process.child[stream].setEncoding('utf8').on('data', (text: string) => {
+      tail = (tail + text.slice(-TAIL_CHARS)).slice(-TAIL_CHARS);
+      onOutput?.(text, stream);
+    });
+  }
+
+  let timedOut = false;
+  const stop = () => void process.end();
+  const timer = setTimeout(() => {
+    timedOut = true;
+    stop();
+  }, timeoutMs);
+  signal.addEventListener('abort', stop);
+  const exit = await process.exited;
+  clearTimeout(timer);
+  signal.removeEventListener('abort', stop);
+  await endAndDrain(process);
+  signal.throwIfAborted();
+
+  return {
+    exitCode: exit.error ? COMMAND_NOT_FOUND : timedOut ? null : exit.code,
+    timedOut,
+    output: exit.error ? `Could not start ${file} in ${cwd}: ${exit.error.message}` : tail,
+    durationMs: Math.round(performance.now() - began),
+  };
+}

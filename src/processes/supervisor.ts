@@ -1,0 +1,86 @@
+import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
+import { mkdirSync } from 'node:fs';
+import os from 'node:os';
+import { fileURLToPath } from 'node:url';
+import type { Environment } from '../domain/environment.js';
+import { FAMILY_VARIABLE } from './family.js';
+import { endRecorded, type FamilyRecord, readRecords, saveRecord } from './records.js';
+import { identify, isAlive } from './table.js';
+
+export interface Exit {
+  /** Null when it was ended by a signal or never started. */
+  code: number | null;
+  /** Why it could not be started. */
+  error?: Error;
+}
+
+export interface Supervised {
+  child: ChildProcessWithoutNullStreams;
+  /** Settles when the first process exits; its descendants may still hold its pipes. */
+  exited: Promise<Exit>;
+  /** Ends the process and all its descendants. Call it in a `finally`; calling twice is harmless. */
+  end(): Promise<void>;
+}
+
+/** Starts processes that outlive neither their use nor this process. */
+export class Supervisor {
+  private readonly owner = identify(process.pid) ?? { pid: process.pid, started: 0 };
+  private guardian: ChildProcess | undefined;
+
+  constructor(private readonly recordsDir: string) {
+    mkdirSync(recordsDir, { recursive: true, mode: 0o700 });
+  }
+
+  /** Ends what dead workers left behind when their guardians died with them. */
+  async sweep(): Promise<void> {
+    const orphans = readRecords(this.recordsDir).filter((record) => !isAlive(record.owner));
+    // An old leader's pid may be a stranger's by now, so only the token is trusted.
+    await Promise.all(
+      orphans.map(({ token, started }) => endRecorded(this.recordsDir, { token, started })),
+    );
+  }
+
+  spawn(file: string, args: string[], options: { cwd: string; env: Environment }): Supervised {
+    this.keepGuardian();
+    const record: FamilyRecord = { token: randomUUID(), started: os.uptime(), owner: this.owner };
+    // Recorded first: a crash just after the spawn must not leave a process that nobody knows.
+    saveRecord(this.recordsDir, record);
+    const child = spawn(file, args, {
+      cwd: options.cwd,
+      env: { ...options.env, PWD: options.cwd, [FAMILY_VARIABLE]: record.token },
+      detached: true,
+    });
+    record.leader = child.pid;
+    saveRecord(this.recordsDir, record);
+    // A process may exit without reading its input. Its exit says what went wrong.
+    child.stdin.on('error', () => {});
+
+    let ending: Promise<void> | undefined;
+    return {
+      child,
+      exited: new Promise((resolve) => {
+        child.once('exit', (code) => resolve({ code }));
+        child.on('error', (error) => resolve({ code: null, error }));
+      }),
+      end: () => (ending ??= endRecorded(this.recordsDir, record)),
+    };
+  }
+
+  /** Lets the guardian go, which ends anything still running. */
+  close(): void {
+    this.guardian?.stdin?.end();
+  }
+
+  private keepGuardian(): void {
+    if (this.guardian?.exitCode === null && this.guardian.signalCode === null) return;
+    // Resolved through dist/ so that it is found from the sources too.
+    const script = fileURLToPath(new URL('../../dist/processes/guardian.js', import.meta.url));
+    this.guardian = spawn(process.execPath, [script, this.recordsDir, String(process.pid)], {
+      detached: true,
+      stdio: ['pipe', 'ignore', 'inherit'],
+      env: { PATH: '/usr/bin:/bin' },
+    });
+    this.guardian.unref();
+  }
+}
