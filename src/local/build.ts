@@ -1,0 +1,29 @@
+import { fileURLToPath } from 'node:url';
+import { QuintetError } from '../domain/errors.js';
+import { readJson } from '../store/files.js';
+import type { LocalOptions } from './options.js';
+
+export interface Build {
+  version: string;
+  id: string;
+}
+
+// Resolved through dist/ so that they are found from the sources too.
+const inDist = (file: string) => fileURLToPath(new URL(`../../dist/${file}`, import.meta.url));
+
+export function workerEntryOf(options: LocalOptions): string {
+  return options.workerEntry ?? inDist('worker/background.js');
+}
+
+export function buildOf({ buildFile = inDist('build.json') }: LocalOptions): Build {
+  const build = readJson<Build>(buildFile);
+  if (build) return build;
+  throw new QuintetError(`Quintet is not built: ${buildFile} is missing. Run \`npm run build\`.`);
+}
+
+/** A later version stays: its runs may not replay on older code. */
+export async function mayStay(running: Build, own: Build): Promise<boolean> {
+  if (running.version === own.version) return running.id === own.id;
+  const { default: isLater } = await import('semver/functions/gt.js');
+  return isLater(running.version, own.version);
+}

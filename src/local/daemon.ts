@@ -1,0 +1,122 @@
+// Starting and ending a process that outlives the command that started it.
+import { type ChildProcess, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Environment } from '../domain/environment.js';
+import { codeOf, QuintetError } from '../domain/errors.js';
+import type { Home } from '../store/home.js';
+import { type Instance, instanceOf, isRunning } from './instance.js';
+import { logOf, readTail, sizeOf, trimLog } from './logs.js';
+import type { LocalOptions } from './options.js';
+import { type Launch, readRecord, type Records, saveRecord, type Service } from './records.js';
+
+export const START_TIMEOUT_MS = 60_000;
+export const POLL_MS = 20;
+const STOP_GRACE_MS = 10_000;
+const KILL_WAIT_MS = 10_000;
+const SHOWN_LOG_BYTES = 4000;
+
+const INHERITED = ['PATH', 'HOME', 'USER', 'LOGNAME', 'TMPDIR', 'LANG', 'LC_ALL'];
+
+// The shell becomes the service only when told that it is on record. If the command is killed
+// before that, the shell reads the end of its input and exits: no service runs unrecorded.
+const AWAIT_RECORD = 'read -r recorded && exec "$@" </dev/null';
+
+export function minimalEnvironment(env: LocalOptions['env']): Environment {
+  return Object.fromEntries(INHERITED.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+}
+
+export interface Daemon<S extends Service> {
+  service: S;
+  command: string[];
+  env: Environment;
+  details: Omit<Records[S], keyof Launch>;
+}
+
+export async function launch<S extends Service>(
+  { home, env }: LocalOptions,
+  daemon: Daemon<S>,
+): Promise<{ child: ChildProcess; record: Records[S] }> {
+  const log = logOf(home, daemon.service);
+  mkdirSync(path.dirname(log), { recursive: true, mode: 0o700 });
+  trimLog(log);
+  const logOffset = sizeOf(log);
+  const output = openSync(log, 'a', 0o600);
+  const child = spawn('/bin/sh', ['-c', AWAIT_RECORD, 'quintet', ...daemon.command], {
+    cwd: home.root,
+    env: { ...minimalEnvironment(env), ...daemon.env },
+    detached: true,
+    stdio: ['pipe', output, output, daemon.service === 'worker' ? 'ipc' : 'ignore'],
+  });
+  closeSync(output);
+  if (child.pid === undefined) throw (await once(child, 'error'))[0];
+  child.unref();
+  // If it has died already, whoever waits for it will say so.
+  child.stdin?.on('error', () => {});
+  try {
+    const launched: Launch = {
+      ...instanceOf(child.pid),
+      phase: 'starting',
+      launchedAt: Date.now(),
+      logOffset,
+      home: { root: home.root, inode: statSync(home.root).ino },
+    };
+    const record = { ...launched, ...daemon.details } as Records[S];
+    saveRecord(home, daemon.service, record);
+    child.stdin?.write('\n');
+    return { child, record };
+  } finally {
+    child.stdin?.end();
+  }
+}
+
+export function startFailure(home: Home, service: Service, why: string): QuintetError {
+  const log = logOf(home, service);
+  const offset = readRecord(home, service)?.logOffset ?? 0;
+  const tail = readTail(log, offset, SHOWN_LOG_BYTES).toString().trim();
+  const name = service === 'server' ? 'The Temporal server' : 'The worker';
+  return new QuintetError(
+    `${name} ${why}. ${tail ? `The end of ${log}:\n${tail}` : `It wrote nothing to ${log}.`}`,
+  );
+}
+
+async function endsWithin(instance: Instance, milliseconds: number): Promise<boolean> {
+  const deadline = performance.now() + milliseconds;
+  while (isRunning(instance)) {
+    if (performance.now() > deadline) return false;
+    await sleep(POLL_MS);
+  }
+  return true;
+}
+
+function send(target: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(target, signal);
+  } catch (error) {
+    if (codeOf(error) !== 'ESRCH') throw error;
+  }
+}
+
+/** Ends a service and waits until it is gone. False when it was not running. */
+export async function end(
+  { home, stopGraceMs = STOP_GRACE_MS }: LocalOptions,
+  service: Service,
+  phase: 'ending' | 'stopped',
+): Promise<boolean> {
+  const record = readRecord(home, service);
+  if (!record) return false;
+  saveRecord(home, service, { ...record, phase });
+  if (!isRunning(record)) return false;
+
+  const group = -record.pid;
+  // The worker winds down its own children. The server may be the child of a wrapper script.
+  send(service === 'worker' ? record.pid : group, 'SIGTERM');
+  if (await endsWithin(record, stopGraceMs)) return true;
+  send(group, 'SIGKILL');
+  if (await endsWithin(record, KILL_WAIT_MS)) return true;
+  throw new QuintetError(
+    `The ${service} (process ${record.pid}) does not end, even when killed. Check the disk that holds ${home.root}.`,
+  );
+}

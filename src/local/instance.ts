@@ -1,0 +1,48 @@
+// Services and locks are recorded on disk for months, across reboots and clock changes, and every
+// command looks at them. So a process is named by an exact mark that takes one lookup to check.
+import { spawnSync } from 'node:child_process';
+import { existsSync, readFileSync } from 'node:fs';
+import { codeOf } from '../domain/errors.js';
+
+/** One process, told apart from any other that has had or will have its pid. */
+export interface Instance {
+  pid: number;
+  birth: string;
+}
+
+const BOOT_ID = '/proc/sys/kernel/random/boot_id';
+
+export function birthFromProc(pid: number): string | undefined {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    if (fields[0] === 'Z') return undefined;
+    return `${readFileSync(BOOT_ID, 'latin1').trim()}+${fields[19]}`;
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ESRCH') return undefined;
+    throw error;
+  }
+}
+
+export function birthFromPs(pid: number): string | undefined {
+  const { stdout, error } = spawnSync('ps', ['-o', 'stat=', '-o', 'lstart=', '-p', String(pid)], {
+    encoding: 'latin1',
+    env: { PATH: '/usr/bin:/bin', LC_ALL: 'C', TZ: 'UTC' },
+  });
+  if (error) throw error;
+  const [state, ...date] = stdout.trim().split(/\s+/);
+  return !state || state.startsWith('Z') ? undefined : date.join('-');
+}
+
+const birthOf = existsSync(BOOT_ID) ? birthFromProc : birthFromPs;
+
+/** Names a process that is known to be running. */
+export function instanceOf(pid: number): Instance {
+  const birth = birthOf(pid);
+  if (birth === undefined) throw new Error(`Process ${pid} has ended.`);
+  return { pid, birth };
+}
+
+export function isRunning({ pid, birth }: Instance): boolean {
+  return birthOf(pid) === birth;
+}

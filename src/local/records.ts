@@ -1,0 +1,57 @@
+// What a home knows about its services. Anyone reads these; only the lock's holder writes them.
+import { statSync } from 'node:fs';
+import { readJson, writeJson } from '../store/files.js';
+import type { Home } from '../store/home.js';
+import type { Build } from './build.js';
+import { type Instance, isRunning } from './instance.js';
+
+export const LOOPBACK = '127.0.0.1';
+
+/** Relative to the home, which is the server's working directory. */
+export const DATABASE_FILE = 'server/state.db';
+
+export interface Launch extends Instance {
+  /**
+   * What was last asked of the process, which may have died since. `ending` precedes a restart;
+   * `stopped` is a person's wish.
+   */
+  phase: 'starting' | 'ready' | 'ending' | 'stopped';
+  /** Milliseconds since the epoch. */
+  launchedAt: number;
+  /** Where its output begins in the log. */
+  logOffset: number;
+  /** A copy of a home has another path and another inode. A moved or linked one keeps the inode. */
+  home: { root: string; inode: number };
+}
+
+export interface Ports {
+  grpc: number;
+  http: number;
+  ui: number;
+}
+
+export interface Records {
+  server: Launch & { ports: Ports };
+  worker: Launch & { address: string; build: Build };
+}
+
+export type Service = keyof Records;
+
+export function readRecord<S extends Service>(home: Home, service: S): Records[S] | undefined {
+  const record = readJson<Records[S]>(home.path('services', `${service}.json`));
+  if (!record) return undefined;
+  const isOwn = record.home.root === home.root || record.home.inode === statSync(home.root).ino;
+  return isOwn ? record : undefined;
+}
+
+export function saveRecord<S extends Service>(home: Home, service: S, record: Records[S]): void {
+  writeJson(home.path('services', `${service}.json`), record);
+}
+
+export function isReady(record: Launch): boolean {
+  return record.phase === 'ready' && isRunning(record);
+}
+
+export const addressOf = (ports: Ports) => `${LOOPBACK}:${ports.grpc}`;
+export const uiUrlOf = (ports: Ports) => `http://${LOOPBACK}:${ports.ui}`;
+export const httpUrlOf = (ports: Ports) => `http://${LOOPBACK}:${ports.http}`;
