@@ -52,4 +52,9 @@ export interface Agent {
    * nothing of the adapter's own. It rejects only when `signal` aborts, with the signal's reason.
    */
   turn(request: TurnRequest, context: TurnContext): Promise<TurnEnd>;
+  /**
+   * Removes what a turn that died with its worker left in a checkout. `turn` does so too; call
+   * this before taking a checkpoint of such a checkout.
+   */
+  tidy?(cwd: string): void;
 }

@@ -1,5 +1,6 @@
 import type { AgentSpec } from '../domain/role.js';
 import type { Agent } from './agent.js';
+import { claudeAgent } from './claude/claude-agent.js';
 import { commandAgent } from './command/command-agent.js';
 
 export function createAgent(spec: AgentSpec): Agent {
@@ -7,6 +8,6 @@ export function createAgent(spec: AgentSpec): Agent {
     case 'command':
       return commandAgent(spec.command);
     case 'claude':
-      throw new Error('The Claude Code agent is not built yet.');
+      return claudeAgent;
   }
 }

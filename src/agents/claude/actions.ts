@@ -1,0 +1,23 @@
+import path from 'node:path';
+import type { ToolInput } from './permissions.js';
+
+const ACTION_CHARS = 200;
+
+/** One line for a person on what a tool call does. */
+export function describeCall(tool: string, input: ToolInput, checkout: string): string {
+  const field = (name: string) => (typeof input[name] === 'string' ? input[name] : '');
+  const relative = (text: string) =>
+    text === checkout ? '.' : text.replaceAll(checkout + path.sep, '');
+  const where = field('path') && ` in ${relative(field('path'))}`;
+
+  const lines: Record<string, string> = {
+    Bash: `Run ${relative(field('command'))}`,
+    Grep: `Search for ${field('pattern')}${where}`,
+    Glob: `Find ${relative(field('pattern'))}${where}`,
+    StructuredOutput: 'Hand off',
+  };
+  const line = (lines[tool] ?? `${tool} ${relative(field('file_path'))}`)
+    .replaceAll(/\s+/g, ' ')
+    .trim();
+  return line.length > ACTION_CHARS ? `${line.slice(0, ACTION_CHARS - 1)}…` : line;
+}

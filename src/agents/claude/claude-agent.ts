@@ -1,0 +1,125 @@
+// Claude Code, through the Claude Agent SDK.
+import { randomUUID } from 'node:crypto';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Options, SDKMessage, SpawnOptions } from '@anthropic-ai/claude-agent-sdk';
+import { runEnvironment } from '../../domain/environment.js';
+import { messageOf } from '../../domain/errors.js';
+import { endAndDrain } from '../../processes/run-command.js';
+import type { Supervised } from '../../processes/supervisor.js';
+import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
+import { otherError, watchExit } from '../exit.js';
+import { endingWatcher } from './ending.js';
+import { usageMeter } from './meter.js';
+import { optionsFor } from './options.js';
+import { removePlaceholders } from './placeholders.js';
+import { findClaude, NO_CLAUDE } from './program.js';
+import { showProgress } from './progress.js';
+import { findSandbox, noSandboxNotice } from './sandbox.js';
+
+const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
+/** How long Claude Code gets after its result to save the conversation and exit by itself. */
+const GRACE_MS = 5000;
+
+export const claudeAgent: Agent = {
+  tidy: removePlaceholders,
+
+  async turn(request, context) {
+    context.signal.throwIfAborted();
+    const program = findClaude(context.env);
+    if (!program) return otherError(NO_CLAUDE);
+    const id = request.conversation ?? randomUUID();
+    // Claude Code would take anything else for the title of one of the user's own conversations.
+    if (!UUID.test(id)) {
+      return {
+        type: 'error',
+        kind: 'conversation_lost',
+        message: `No conversation is named ${id}.`,
+      };
+    }
+    context.emit({ type: 'conversation', id });
+
+    const progress = showProgress(request.cwd, context.emit);
+    const meter = usageMeter(context.stateDir, id, (usage) =>
+      context.emit({ type: 'usage', usage }),
+    );
+    try {
+      removePlaceholders(request.cwd);
+      mkdirSync(context.stateDir, { recursive: true, mode: 0o700 });
+      const options: Options = {
+        ...optionsFor(request, context, await hasSandbox(context)),
+        ...(request.conversation ? { resume: id } : { sessionId: id }),
+        pathToClaudeCodeExecutable: program,
+      };
+      return await converse(request, options, context, (message) => {
+        progress.show(message);
+        meter(message);
+      });
+    } catch (error) {
+      context.signal.throwIfAborted();
+      return otherError(`Could not start Claude Code: ${messageOf(error)}`);
+    } finally {
+      progress.stop();
+      removePlaceholders(request.cwd);
+    }
+  },
+};
+
+async function hasSandbox({ env, stateDir, emit }: TurnContext): Promise<boolean> {
+  const sandbox = await findSandbox(env);
+  const said = path.join(stateDir, 'claude-no-sandbox');
+  if (sandbox.kind === 'none' && !existsSync(said)) {
+    emit({ type: 'text', text: noSandboxNotice(sandbox.reason) });
+    writeFileSync(said, '');
+  }
+  return sandbox.kind !== 'none';
+}
+
+async function converse(
+  { prompt, cwd }: TurnRequest,
+  options: Options,
+  { supervisor, signal, onResult }: TurnContext,
+  observe: (message: SDKMessage) => void,
+): Promise<TurnEnd> {
+  const { query } = await import('@anthropic-ai/claude-agent-sdk');
+  let started: { process: Supervised; explainExit: () => Promise<string> } | undefined;
+  const stop = () => void started?.process.end();
+
+  function spawnClaudeCodeProcess({ command, args, env }: SpawnOptions) {
+    signal.throwIfAborted();
+    const process = supervisor.spawn(command, args, { cwd, env: runEnvironment(env) });
+    started = { process, explainExit: watchExit('Claude Code', process) };
+    // The SDK reads until the pipes close, and a descendant may be holding them.
+    void process.exited.then(() => process.end());
+    return process.child;
+  }
+
+  const endingOf = endingWatcher();
+  let end: TurnEnd | undefined;
+  let grace: NodeJS.Timeout | undefined;
+  let failure: unknown;
+  signal.addEventListener('abort', stop);
+  try {
+    for await (const message of query({
+      prompt,
+      options: { ...options, spawnClaudeCodeProcess },
+    })) {
+      observe(message);
+      if (end || signal.aborted) continue;
+      end = endingOf(message);
+      if (end?.type === 'result') onResult(end.output);
+      if (end) grace = setTimeout(stop, message.type === 'result' ? GRACE_MS : 0);
+    }
+  } catch (error) {
+    failure = error; // The SDK also throws after every error that it has already reported.
+  }
+  signal.removeEventListener('abort', stop);
+  clearTimeout(grace);
+  if (started) await endAndDrain(started.process);
+
+  if (end) return end;
+  signal.throwIfAborted();
+  if (!started) throw failure;
+  const detail = failure === undefined ? '' : `\n${messageOf(failure)}`;
+  return otherError((await started.explainExit()) + detail);
+}

@@ -1,0 +1,77 @@
+// Works out from Claude Code's messages when a turn has ended, and how.
+import type {
+  SDKAssistantMessageError,
+  SDKMessage,
+  SDKRateLimitInfo,
+  SDKResultMessage,
+} from '@anthropic-ai/claude-agent-sdk';
+import type { AgentErrorKind } from '../../domain/role.js';
+import type { TurnEnd } from '../agent.js';
+
+const KINDS: Partial<Record<SDKAssistantMessageError, AgentErrorKind>> = {
+  authentication_failed: 'auth',
+  oauth_org_not_allowed: 'auth',
+  account_on_hold: 'auth',
+  verification_required: 'auth',
+  cloud_credential_error: 'auth',
+  // Like a bad key, an empty account needs a person, and waiting does not help.
+  billing_error: 'auth',
+  rate_limit: 'overloaded',
+  overloaded: 'overloaded',
+  server_error: 'overloaded',
+};
+
+const SIGN_IN = 'Set a valid ANTHROPIC_API_KEY, or sign in with `claude`.';
+
+interface Clues {
+  /** Whether the key came from the environment. Other credentials can be renewed by a retry. */
+  fixedKey?: boolean;
+  failure?: SDKAssistantMessageError;
+  limit?: SDKRateLimitInfo;
+  lastHandOff?: unknown;
+}
+
+/** The result takes each message of a turn in order, and answers when one of them ends it. */
+export function endingWatcher(): (message: SDKMessage) => TurnEnd | undefined {
+  const clues: Clues = {};
+  return (message) => {
+    if (message.type === 'result') return endingOf(message, clues);
+    if (message.type === 'rate_limit_event') clues.limit = message.rate_limit_info;
+    if (message.type === 'assistant') {
+      clues.failure = message.error;
+      for (const block of message.message.content) {
+        if (block.type === 'tool_use' && block.name === 'StructuredOutput') {
+          clues.lastHandOff = block.input;
+        }
+      }
+    }
+    if (message.type !== 'system') return undefined;
+    if (message.subtype === 'init') clues.fixedKey = message.apiKeySource === 'ANTHROPIC_API_KEY';
+    if (message.subtype === 'api_retry' && message.error_status === 401 && clues.fixedKey) {
+      return { type: 'error', kind: 'auth', message: `The API refused the key (401). ${SIGN_IN}` };
+    }
+    return undefined;
+  };
+}
+
+function endingOf(result: SDKResultMessage, { failure, limit, lastHandOff }: Clues): TurnEnd {
+  if (result.subtype === 'error_max_structured_output_retries') {
+    // The caller says what is wrong with it, as for any other agent.
+    return { type: 'result', output: lastHandOff };
+  }
+  if (result.subtype !== 'success') {
+    const message = result.errors.join('\n') || result.subtype;
+    const kind = message.includes('No conversation found') ? 'conversation_lost' : 'other';
+    return { type: 'error', kind, message };
+  }
+  if (!result.is_error) return { type: 'result', output: result.structured_output };
+
+  const message = result.result;
+  if (failure === 'rate_limit' && limit?.status === 'rejected' && !limit.isUsingOverage) {
+    const reset = limit.resetsAt ? { retryAt: new Date(limit.resetsAt * 1000).toISOString() } : {};
+    return { type: 'error', kind: 'usage_limit', message, ...reset };
+  }
+  const kind = (failure && KINDS[failure]) ?? 'other';
+  const mend = failure === 'authentication_failed' ? `\n${SIGN_IN}` : '';
+  return { type: 'error', kind, message: message + mend };
+}

@@ -1,0 +1,113 @@
+// How Claude Code is started for a turn: what it loads, what it may do, and what it can see.
+import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
+import { DEFAULT_COMMAND_TIMEOUT_MS } from '../../domain/check.js';
+import type { Environment } from '../../domain/environment.js';
+import type { TurnContext, TurnRequest } from '../agent.js';
+import { GIT_ONLY, rule, type Scope, secretsOf, type ToolInput, toolsFor } from './permissions.js';
+
+const KEYS = [
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'ANTHROPIC_CUSTOM_HEADERS',
+  'ANTHROPIC_FOUNDRY_API_KEY',
+  'AWS_BEARER_TOKEN_BEDROCK',
+  'CLAUDE_CODE_OAUTH_TOKEN',
+];
+
+// Set when Quintet is started from inside Claude Code. They would tie the agent to that session.
+const OF_A_SESSION =
+  /^(CLAUDECODE|AI_AGENT|SANDBOX_RUNTIME|CLAUDE_(PID|EFFORT|PROJECT_DIR|AGENT_SDK_.*)|CLAUDE_CODE_(ENTRYPOINT|EXECPATH|SSE_PORT|(CHILD|SESSION|MESSAGING|HOST|STARTER|BRIDGE|REMOTE|RETRY_WATCHDOG)(_.*)?))$/;
+
+const SANDBOX_NOTE =
+  'The sandbox shows empty stand-ins such as .bashrc, .mcp.json and .claude/ in the checkout. ' +
+  'They are not part of the project or of any change: leave them alone and do not report them.';
+
+export function optionsFor(
+  request: TurnRequest,
+  { env, stateDir }: TurnContext,
+  sandboxed: boolean,
+): Options {
+  const scope: Scope = { checkout: realpathSync(request.cwd), access: request.access, sandboxed };
+  const caches = path.join(stateDir, 'claude-caches');
+  mkdirSync(caches, { recursive: true });
+  const note = sandboxed ? SANDBOX_NOTE : request.access === 'read' ? GIT_ONLY : undefined;
+
+  return {
+    cwd: request.cwd,
+    model: request.model ?? undefined,
+    env: {
+      ...ownEnvironment(env, stateDir),
+      // These tools fail without a cache to write to, and the user's own is out of reach.
+      ...(sandboxed && { GOCACHE: path.join(caches, 'go'), UV_CACHE_DIR: path.join(caches, 'uv') }),
+    },
+    systemPrompt: { type: 'preset', preset: 'claude_code', append: note },
+    outputFormat: { type: 'json_schema', schema: request.schema },
+    includePartialMessages: true,
+    // A task's "@file" or "/command" is only text.
+    verbatimPrompts: true,
+
+    // The user's settings carry the sign-in. A repository's could run commands, so none is loaded.
+    settingSources: ['user'],
+    strictMcpConfig: true,
+    settings: { disableAllHooks: true, autoMemoryEnabled: false, includeGitInstructions: false },
+    // They hold no secret, and every version of Claude Code reads them from here.
+    settingsDelivery: 'argv',
+
+    permissionMode: 'dontAsk',
+    tools: toolsFor(request.access),
+    hooks: { PreToolUse: [{ hooks: [gatekeeper(scope)] }] },
+    sandbox: sandboxed ? sandboxFor(scope, caches) : { enabled: false },
+  };
+}
+
+function ownEnvironment(env: Environment, stateDir: string): Environment {
+  const beforeEachCommand = path.join(stateDir, 'claude-shell.sh');
+  writeFileSync(beforeEachCommand, `unset ${KEYS.join(' ')}\n`);
+  return {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !OF_A_SESSION.test(name))),
+    CLAUDE_ENV_FILE: beforeEachCommand,
+    // The workflow does the long waiting, durably and in sight.
+    CLAUDE_CODE_MAX_RETRIES: '2',
+    // Nothing outlives a turn, and a background task would hold its result back.
+    CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+    BASH_MAX_TIMEOUT_MS: String(DEFAULT_COMMAND_TIMEOUT_MS),
+  };
+}
+
+function sandboxFor({ checkout, access }: Scope, caches: string): Options['sandbox'] {
+  const run = path.dirname(checkout);
+  // Every other run's folder holds secrets too.
+  const runs = path.basename(path.dirname(run)) === 'runs' ? [path.dirname(run)] : [];
+  return {
+    enabled: true,
+    allowUnsandboxedCommands: false,
+    // On Linux each command has a loopback of its own; macOS must be told.
+    network: { allowLocalBinding: access === 'write' },
+    filesystem: {
+      allowWrite: [caches],
+      denyWrite: access === 'read' ? [checkout] : [],
+      denyRead: [...runs, secretsOf(checkout)],
+      allowRead: [run],
+    },
+    credentials: { envVars: KEYS.map((name) => ({ name, mode: 'deny' })) },
+  };
+}
+
+function gatekeeper(scope: Scope): HookCallback {
+  return async (event) => {
+    if (event.hook_event_name !== 'PreToolUse') return {};
+    const ruling = rule(event.tool_name, event.tool_input as ToolInput, event.cwd, scope);
+    if (ruling.type === 'pass') return {};
+    return {
+      hookSpecificOutput: {
+        hookEventName: 'PreToolUse',
+        permissionDecision: ruling.type,
+        ...(ruling.type === 'allow'
+          ? { updatedInput: ruling.input }
+          : { permissionDecisionReason: ruling.reason }),
+      },
+    };
+  };
+}

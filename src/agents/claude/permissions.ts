@@ -1,0 +1,98 @@
+// Decides on each tool call. Claude Code's permission rules cannot do this alone: they are merged
+// with the user's own, which may allow anything, and they read a folder's name as a pattern.
+import { lstatSync, realpathSync } from 'node:fs';
+import path from 'node:path';
+import type { Access } from '../../domain/role.js';
+import { readsHistory } from './git-command.js';
+
+export type ToolInput = Record<string, unknown>;
+
+export interface Scope {
+  /** The real path of the checkout. Its parent is the run's folder. */
+  checkout: string;
+  access: Access;
+  sandboxed: boolean;
+}
+
+export type Ruling =
+  | { type: 'allow'; input: ToolInput }
+  | { type: 'deny'; reason: string }
+  /** Left to Claude Code, which allows its own files and what the user's settings do. */
+  | { type: 'pass' };
+
+export const GIT_ONLY =
+  'The shell runs only git log, git show, git diff and git blame: one command at a time, with ' +
+  'relative paths, and no pipes, redirections, variables or unquoted patterns.';
+
+export function toolsFor(access: Access): string[] {
+  return ['Read', 'Grep', 'Glob', 'Bash', ...(access === 'write' ? ['Edit', 'Write'] : [])];
+}
+
+/** The run's saved environment, which holds its secrets. */
+export function secretsOf(checkout: string): string {
+  return path.join(path.dirname(checkout), 'env.json');
+}
+
+/** `cwd` is where the agent's shell stands, which relative paths start from. */
+export function rule(tool: string, input: ToolInput, cwd: string, scope: Scope): Ruling {
+  const onPath = (field: string, judge: (real: string) => Ruling | 'allow'): Ruling => {
+    const given = input[field];
+    const file = path.resolve(cwd, typeof given === 'string' ? given.trim() : '.');
+    const real = realPathOf(file);
+    if (real === undefined) return deny(`${file} cannot be followed to a file.`);
+    const ruling = judge(real);
+    // The tool gets the path that was judged, so it cannot read the original in another way.
+    return ruling === 'allow' ? { type: 'allow', input: { ...input, [field]: file } } : ruling;
+  };
+
+  switch (tool) {
+    case 'Bash':
+      return scope.access === 'write' || scope.sandboxed || readsHistory(String(input.command))
+        ? { type: 'allow', input }
+        : deny(GIT_ONLY);
+    case 'Edit':
+    case 'Write':
+      return onPath('file_path', (real) => judgeWrite(real, scope));
+    case 'Read':
+      return onPath('file_path', (real) => judgeRead(real, scope));
+    case 'Grep':
+    case 'Glob':
+      return onPath('path', (real) => judgeRead(real, scope));
+    default:
+      return { type: 'pass' };
+  }
+}
+
+function judgeWrite(file: string, { checkout, access }: Scope): Ruling | 'allow' {
+  if (access === 'read') return deny('This role only reads.');
+  if (!contains(checkout, file)) return deny(`Only files in ${checkout} can be changed.`);
+  const inGit = path.relative(checkout, file).toLowerCase().split(path.sep).includes('.git');
+  return inGit ? deny("Git's own files cannot be changed.") : 'allow';
+}
+
+function judgeRead(file: string, { checkout }: Scope): Ruling | 'allow' {
+  // Without regard to case, as macOS opens files.
+  if (contains(file.toLowerCase(), secretsOf(checkout).toLowerCase())) {
+    return deny("That would read the run's secrets. Name the checkout, or a file you were given.");
+  }
+  return contains(path.dirname(checkout), file) ? 'allow' : { type: 'pass' };
+}
+
+function deny(reason: string): Ruling {
+  return { type: 'deny', reason };
+}
+
+function contains(dir: string, file: string): boolean {
+  return path.relative(dir, file).split(path.sep)[0] !== '..';
+}
+
+/** Follows links in a path whose end may not exist yet. Undefined for a link that leads nowhere. */
+function realPathOf(file: string): string | undefined {
+  try {
+    if (lstatSync(file, { throwIfNoEntry: false })) return realpathSync(file);
+  } catch {
+    return undefined;
+  }
+  const parent = realPathOf(path.dirname(file));
+  return parent && path.join(parent, path.basename(file));
+}

@@ -1,0 +1,52 @@
+// On Linux the sandbox protects a path that does not exist by mounting over an empty, read-only
+// file that it creates there. Claude Code removes these after each command, unless it is killed.
+import { lstatSync, readdirSync, rmdirSync, rmSync, type Stats } from 'node:fs';
+import path from 'node:path';
+
+const PROTECTED = [
+  '.bash_profile',
+  '.bashrc',
+  '.gitconfig',
+  '.gitmodules',
+  '.idea',
+  '.mcp.json',
+  '.profile',
+  '.ripgreprc',
+  '.vscode',
+  '.zprofile',
+  '.zshrc',
+  '.git/config.lock',
+];
+const ANY_WRITE_BIT = 0o222;
+
+function statsOf(file: string): Stats | undefined {
+  try {
+    return lstatSync(file);
+  } catch {
+    return undefined; // Missing, or under something that is not a folder.
+  }
+}
+
+// A real file cannot pass for one: git checks out nothing read-only, and the agent's shell cannot
+// create these names.
+function isPlaceholder(file: string): boolean {
+  const stats = statsOf(file);
+  return stats?.isFile() === true && stats.size === 0 && (stats.mode & ANY_WRITE_BIT) === 0;
+}
+
+function removeIfEmpty(dir: string): void {
+  if (statsOf(dir)?.isDirectory() && readdirSync(dir).length === 0) rmdirSync(dir);
+}
+
+export function removePlaceholders(checkout: string): void {
+  const own = path.join(checkout, '.claude');
+  const isFolder = statsOf(own)?.isDirectory();
+  const candidates = [
+    ...PROTECTED.map((name) => path.join(checkout, name)),
+    ...(isFolder ? readdirSync(own) : []).map((name) => path.join(own, name)),
+  ];
+  for (const file of candidates.filter(isPlaceholder)) rmSync(file);
+  if (!isFolder) return;
+  removeIfEmpty(path.join(own, '.cc-writes'));
+  removeIfEmpty(own);
+}

@@ -1,0 +1,216 @@
+// A scripted stand-in for the Anthropic Messages API, on loopback, for the real Claude Code to talk to.
+import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
+import type { Environment } from '../../src/domain/environment.js';
+
+export const DUMMY_KEY = 'sk-ant-dummy-key-for-tests';
+/** What each successful reply claims to have used. */
+export const REPLY_USAGE = { inputTokens: 100, outputTokens: 20 };
+
+interface Block {
+  type: string;
+  text?: string;
+  content?: string | Block[];
+  is_error?: boolean;
+}
+
+export interface Message {
+  role: string;
+  content: string | Block[];
+}
+
+export interface ToolResult {
+  text: string;
+  isError: boolean;
+}
+
+export interface ModelRequest {
+  model: string;
+  headers: IncomingMessage['headers'];
+  system: string;
+  /** The names of the tools on offer. */
+  tools: string[];
+  messages: Message[];
+  /** Every prompt of the conversation, oldest first, without Claude Code's own reminders. */
+  prompts: string[];
+  /** The latest of them. */
+  prompt: string;
+  /** The results of the tools called since that prompt. Their count is the step of a script. */
+  toolResults: ToolResult[];
+}
+
+export type Reply =
+  | { type: 'text'; text: string }
+  | { type: 'tool'; name: string; input: unknown }
+  | { type: 'error'; status: number; message?: string; headers?: Record<string, string> }
+  /** Never answers. */
+  | { type: 'hang' };
+
+export interface ModelServer {
+  url: string;
+  requests: ModelRequest[];
+  close(): Promise<void>;
+}
+
+export const say = (text: string): Reply => ({ type: 'text', text });
+export const call = (name: string, input: unknown): Reply => ({ type: 'tool', name, input });
+export const handOff = (output: unknown): Reply => call('StructuredOutput', output);
+
+/** A subscription's limit, as opposed to a passing 429. */
+export function usageLimit(resetsAt: Date): Reply {
+  const headers = {
+    'anthropic-ratelimit-unified-status': 'rejected',
+    'anthropic-ratelimit-unified-representative-claim': 'five_hour',
+    'anthropic-ratelimit-unified-reset': String(Math.floor(resetsAt.getTime() / 1000)),
+  };
+  return { type: 'error', status: 429, headers };
+}
+
+/** Points Claude Code at a model server, and keeps it from calling anything else. */
+export function claudeEnv(url: string): Environment {
+  return {
+    ANTHROPIC_BASE_URL: url,
+    ANTHROPIC_API_KEY: DUMMY_KEY,
+    CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
+    DISABLE_TELEMETRY: '1',
+    DISABLE_AUTOUPDATER: '1',
+    DISABLE_ERROR_REPORTING: '1',
+  };
+}
+
+/** The same for a subscriber, the only kind of user that Claude Code reports a usage limit to. */
+export function subscriptionEnv(url: string): Environment {
+  const { ANTHROPIC_API_KEY: _, ...rest } = claudeEnv(url);
+  return { ...rest, CLAUDE_CODE_OAUTH_TOKEN: DUMMY_KEY };
+}
+
+export async function startModelServer(
+  respond: (request: ModelRequest) => Reply | Promise<Reply>,
+): Promise<ModelServer> {
+  const requests: ModelRequest[] = [];
+
+  async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    if (incoming.url?.split('?')[0] !== '/v1/messages') {
+      return send(response, '', { type: 'error', status: 404 });
+    }
+    const request = readRequest((await json(incoming)) as Body, incoming);
+    requests.push(request);
+    send(response, request.model, await respond(request));
+  }
+
+  const server = createServer((incoming, response) => {
+    // A 400 is not retried, so a script that throws fails its turn at once, with the reason.
+    serve(incoming, response).catch((error: unknown) =>
+      send(response, '', { type: 'error', status: 400, message: String(error) }),
+    );
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  return {
+    url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
+    requests,
+    close: () =>
+      new Promise((resolve) => {
+        server.close(() => resolve());
+        server.closeAllConnections();
+      }),
+  };
+}
+
+interface Body {
+  model: string;
+  system?: string | Block[];
+  tools?: { name: string }[];
+  messages: Message[];
+}
+
+function blocksOf(content: string | Block[] = []): Block[] {
+  return typeof content === 'string' ? [{ type: 'text', text: content }] : content;
+}
+
+function textOf(content?: string | Block[]): string {
+  return blocksOf(content)
+    .map((block) => block.text ?? '')
+    .join('\n');
+}
+
+const OWN_REMARK = /^\s*(<system-reminder>|\[structured-output-enforce\])/;
+
+function readRequest(body: Body, { headers }: IncomingMessage): ModelRequest {
+  const fromUser = body.messages
+    .filter((message) => message.role === 'user')
+    .flatMap((message) => blocksOf(message.content));
+  const isPrompt = (block: Block) => block.text !== undefined && !OWN_REMARK.test(block.text);
+  const prompts = fromUser.filter(isPrompt).map((block) => block.text ?? '');
+  return {
+    model: body.model,
+    headers,
+    system: textOf(body.system),
+    tools: (body.tools ?? []).map((tool) => tool.name),
+    messages: body.messages,
+    prompts,
+    prompt: prompts.at(-1) ?? '',
+    toolResults: fromUser
+      .slice(fromUser.findLastIndex(isPrompt) + 1)
+      .filter((block) => block.type === 'tool_result')
+      .map((block) => ({ text: textOf(block.content), isError: block.is_error ?? false })),
+  };
+}
+
+const ERROR_TYPES: Record<number, string> = {
+  400: 'invalid_request_error',
+  401: 'authentication_error',
+  403: 'permission_error',
+  404: 'not_found_error',
+  429: 'rate_limit_error',
+  529: 'overloaded_error',
+};
+
+function send(response: ServerResponse, model: string, reply: Reply): void {
+  if (reply.type === 'hang') return;
+  if (reply.type === 'error') {
+    const type = ERROR_TYPES[reply.status] ?? 'api_error';
+    response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
+    response.end(
+      JSON.stringify({ type: 'error', error: { type, message: reply.message ?? type } }),
+    );
+    return;
+  }
+
+  const id = randomUUID().replaceAll('-', '');
+  const [block, delta, stop] =
+    reply.type === 'text'
+      ? [{ type: 'text', text: '' }, { type: 'text_delta', text: reply.text }, 'end_turn']
+      : [
+          { type: 'tool_use', id: `toolu_${id}`, name: reply.name, input: {} },
+          { type: 'input_json_delta', partial_json: JSON.stringify(reply.input) },
+          'tool_use',
+        ];
+  const usage = { input_tokens: REPLY_USAGE.inputTokens, output_tokens: 1 };
+  const message = {
+    id: `msg_${id}`,
+    type: 'message',
+    role: 'assistant',
+    model,
+    content: [],
+    usage,
+  };
+  response.writeHead(200, { 'content-type': 'text/event-stream' });
+  for (const event of [
+    { type: 'message_start', message },
+    { type: 'content_block_start', index: 0, content_block: block },
+    { type: 'content_block_delta', index: 0, delta },
+    { type: 'content_block_stop', index: 0 },
+    {
+      type: 'message_delta',
+      delta: { stop_reason: stop },
+      usage: { output_tokens: REPLY_USAGE.outputTokens },
+    },
+    { type: 'message_stop' },
+  ]) {
+    response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+  }
+  response.end();
+}
