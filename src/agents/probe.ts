@@ -1,4 +1,4 @@
-// Questions about an agent that need no turn. The CLI loads this at start-up: keep its imports light.
+// Questions about an agent that need no turn. The CLI loads this at start-up: keep it light.
 import { execFile } from 'node:child_process';
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';

@@ -244,6 +244,7 @@ withSandbox(`in its sandbox${missing ? ` (skipped: ${sandbox.reason})` : ''}`, (
 
     expect(said.test).toContain('pong');
     expect([has('../notes/a'), existsSync(path.join(env.HOME!, 'a'))]).toEqual([false, false]);
+    expect(existsSync(path.join(env.HOME!, '.config/git'))).toBe(false);
     expect(said.cache).toBe('writable');
     expect(said.notes).toBe('the long task');
     expect(said.secrets).toContain('ANTHROPIC_BASE_URL');

@@ -12,7 +12,7 @@ import { otherError, watchExit } from '../exit.js';
 import { endingWatcher } from './ending.js';
 import { usageMeter } from './meter.js';
 import { optionsFor } from './options.js';
-import { removePlaceholders } from './placeholders.js';
+import { ignoreStaging, removePlaceholders } from './placeholders.js';
 import { findClaude, NO_CLAUDE } from './program.js';
 import { showProgress } from './progress.js';
 import { findSandbox, noSandboxNotice } from './sandbox.js';
@@ -45,6 +45,7 @@ export const claudeAgent: Agent = {
     );
     try {
       removePlaceholders(request.cwd);
+      ignoreStaging(request.cwd);
       mkdirSync(context.stateDir, { recursive: true, mode: 0o700 });
       const options: Options = {
         ...optionsFor(request, context, await hasSandbox(context)),

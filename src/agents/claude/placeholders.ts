@@ -1,6 +1,15 @@
 // On Linux the sandbox protects a path that does not exist by mounting over an empty, read-only
 // file that it creates there. Claude Code removes these after each command, unless it is killed.
-import { lstatSync, readdirSync, rmdirSync, rmSync, type Stats } from 'node:fs';
+import {
+  appendFileSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmdirSync,
+  rmSync,
+  type Stats,
+} from 'node:fs';
 import path from 'node:path';
 
 const PROTECTED = [
@@ -17,6 +26,7 @@ const PROTECTED = [
   '.zshrc',
   '.git/config.lock',
 ];
+const STAGING = '.cc-writes';
 const ANY_WRITE_BIT = 0o222;
 
 function statsOf(file: string): Stats | undefined {
@@ -38,6 +48,15 @@ function removeIfEmpty(dir: string): void {
   if (statsOf(dir)?.isDirectory() && readdirSync(dir).length === 0) rmdirSync(dir);
 }
 
+/** Claude Code adds its staging folder to the user's global ignore file, unless it is ignored. */
+export function ignoreStaging(checkout: string): void {
+  if (!statsOf(path.join(checkout, '.git'))?.isDirectory()) return;
+  const file = path.join(checkout, '.git/info/exclude');
+  const line = `\n**/.claude/${STAGING}/\n`;
+  mkdirSync(path.dirname(file), { recursive: true });
+  if (!statsOf(file) || !readFileSync(file, 'utf8').includes(line)) appendFileSync(file, line);
+}
+
 export function removePlaceholders(checkout: string): void {
   const own = path.join(checkout, '.claude');
   const isFolder = statsOf(own)?.isDirectory();
@@ -47,6 +66,6 @@ export function removePlaceholders(checkout: string): void {
   ];
   for (const file of candidates.filter(isPlaceholder)) rmSync(file);
   if (!isFolder) return;
-  removeIfEmpty(path.join(own, '.cc-writes'));
+  removeIfEmpty(path.join(own, STAGING));
   removeIfEmpty(own);
 }
