@@ -9,8 +9,44 @@ export interface Command {
 /** A command that must pass. Fixed when the run starts, and kept in the workflow's history. */
 export interface Check extends Command {
   name: string;
-  /** A JUnit file that the command writes, relative to `dir`. */
+  /** A JUnit file that the command writes, or a glob of them, relative to `dir`. */
   junit?: string;
+  pinned?: Pinned;
+}
+
+/** What a check's command meant at the base commit. Paths are relative to the checkout's root. */
+export interface Pinned {
+  /** For each package.json, the scripts that the command reaches. */
+  scripts: Record<string, Record<string, string>>;
+  /** For each package manager's settings file, its lines that decide how scripts run. */
+  settings: Record<string, string[]>;
+  makefiles: Record<string, PinnedMakefile>;
+  /** Scripts and config files that the command names. They are shown when changed, not put back. */
+  files: string[];
+}
+
+export interface PinnedMakefile {
+  /** The targets that the command reaches, each with its prerequisites that are pinned too. */
+  targets: Record<string, string[]>;
+  /** Targets that must run even when a file has their name. */
+  phony: string[];
+  /** The variables that choose a recipe's program. */
+  variables: string[];
+  /** The recipes and assignments of those targets and variables. */
+  statements: MakeStatement[];
+}
+
+export interface MakeStatement {
+  kind: 'rule' | 'variable';
+  /** The makefile that holds it, which may be an included one. */
+  file: string;
+  names: string[];
+  /** The lines that open the conditionals around it, one entry for each level. */
+  when: string[];
+  /** A rule's line without its recipe; empty for a variable. */
+  head: string;
+  /** A rule's recipe, or a whole assignment. */
+  body: string;
 }
 
 export interface CommandResult {

@@ -1,0 +1,21 @@
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+
+/** Words of a command are tried as paths, so any failure to look means that there is no file. */
+export function isFile(...parts: string[]): boolean {
+  try {
+    return statSync(path.join(...parts)).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** A file's text without its BOM, or undefined when there is no such file. */
+export function readText(...parts: string[]): string | undefined {
+  if (!isFile(...parts)) return undefined;
+  return new TextDecoder().decode(readFileSync(path.join(...parts)));
+}
+
+export function isInside(root: string, file: string): boolean {
+  return path.relative(root, path.resolve(root, file)).split(path.sep)[0] !== '..';
+}

@@ -1,0 +1,74 @@
+// Checks are fixed when the run starts. So are the scripts and recipes that their commands stand for.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import type { Check, Pinned } from '../domain/check.js';
+import { makefilesIn } from './definitions/makefile.js';
+import { withScripts } from './definitions/manifest.js';
+import { withRecipes } from './definitions/recipes.js';
+import { withSettings } from './definitions/settings.js';
+import { simpleCommands } from './definitions/shell.js';
+import { trace } from './definitions/trace.js';
+import { readText } from './files.js';
+import type { Overlay } from './overlay.js';
+
+/** Records in each check what its command means in `root`, a checkout of the base commit. */
+export function pinChecks(root: string, checks: Check[]): Check[] {
+  return checks.map((check) => ({ ...check, pinned: trace(root, check.dir, check.run).pinned }));
+}
+
+/** The files of a checkout that differ from what is pinned, as they must be while the check runs. */
+export function pinnedOverlay(checkout: string, pinned: Pinned): Overlay {
+  const overlay: Overlay = new Map();
+  const edit = (file: string, change: (text: string) => string) => {
+    if (!existsSync(path.join(checkout, path.dirname(file), path.sep))) return;
+    const text = readText(checkout, file) ?? '';
+    const changed = change(text);
+    if (changed !== text) overlay.set(file, changed);
+  };
+  for (const [file, scripts] of Object.entries(pinned.scripts)) {
+    edit(file, (text) => withScripts(text, scripts));
+  }
+  for (const [file, lines] of Object.entries(pinned.settings)) {
+    edit(file, (text) => withSettings(text, lines));
+  }
+  for (const [file, pin] of Object.entries(pinned.makefiles)) {
+    // Make prefers a GNUmakefile to a Makefile, so a new one would take over.
+    const present = makefilesIn(checkout, path.dirname(file));
+    const rivals = present.slice(0, Math.max(0, present.indexOf(file)));
+    for (const rival of rivals) if (!(rival in pinned.makefiles)) overlay.set(rival, null);
+    const renamed = present.includes(file) || readText(checkout, file) ? file : present[0];
+    for (const [name, text] of withRecipes(checkout, renamed ?? file, pin)) overlay.set(name, text);
+  }
+  return overlay;
+}
+
+const CONFIG_FILES = [
+  /^(package\.json|\.npmrc|\.yarnrc(\.yml)?|pnpm-workspace\.yaml|bunfig\.toml)$/,
+  /^(turbo|nx|lerna|biome|[tj]sconfig(\..+)?)\.jsonc?$/,
+  /^(jest|vitest|vite|babel|eslint|oxlint|prettier|stylelint|playwright|cypress|ava)[.-](.+\.)?(config|setup|workspace)\./,
+  /^\.(mocha|eslint|oxlint|prettier|stylelint|babel|swc|nyc|c8|coverage|pylint)(rc|ignore)(\..+)?$/,
+  /^(conftest\.py|\.?pytest\.(ini|toml)|pyproject\.toml|setup\.cfg|tox\.ini|noxfile\.py)$/,
+  /^(\.?ruff\.toml|\.?mypy\.ini|\.flake8|pyrightconfig\.json|sitecustomize\.py)$/,
+  /^(Cargo\.toml|build\.rs|\.?(clippy|rustfmt)\.toml|go\.(mod|work)|\.golangci\..+)$/,
+  /^(GNUmakefile|[Mm]akefile|.+\.mk|[Jj]ustfile|quintet\.yaml)$/,
+];
+
+/** Those of the changed paths that shape what the checks do. */
+export function definesChecks(changedPaths: string[], checks: Check[]): string[] {
+  const named = new Set(
+    checks.flatMap(({ run, dir, pinned }) =>
+      pinned
+        ? [
+            ...pinned.files,
+            ...Object.values(pinned.makefiles).flatMap((pin) => pin.statements.map((s) => s.file)),
+          ]
+        : simpleCommands(run).flatMap((words) => words.map((word) => path.join(dir, word))),
+    ),
+  );
+  return changedPaths.filter(
+    (file) =>
+      named.has(file) ||
+      /(^|\/)\.cargo\/config(\.toml)?$/.test(file) ||
+      CONFIG_FILES.some((pattern) => pattern.test(path.basename(file))),
+  );
+}

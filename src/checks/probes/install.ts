@@ -1,0 +1,71 @@
+// Probes reach a test runner through the environment, so it does not matter what starts the runner.
+import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { Environment } from '../../domain/environment.js';
+import { isFile } from '../files.js';
+import type { Addition, ProbeSettings } from './protocol.js';
+import { PYTEST_PLUGIN_FILES } from './pytest.js';
+
+const SHIMMED = ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'go', 'cargo'];
+
+// Resolved through dist/ so that they are found from the sources too.
+const built = (name: string) =>
+  fileURLToPath(new URL(`../../../dist/checks/probes/${name}`, import.meta.url));
+const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
+
+/**
+ * Stands first on PATH for each of `SHIMMED`. It relays `go test` and `cargo test`, and mends
+ * what a script such as `NODE_OPTIONS=... jest` has overwritten. It takes itself off PATH, or a
+ * version manager that looks for the system's program would find it again.
+ */
+function shim(dir: string, restored: Addition[]): string {
+  const restore = ({ name, text, separator }: Addition) =>
+    `case $${name} in *${quoted(text)}*) ;; *) export ${name}=${quoted(text)}"\${${name}:+${separator}$${name}}" ;; esac`;
+  return `#!/bin/sh
+name=\${0##*/} own=${quoted(`:${dir}/bin:`)} list=:$PATH:
+while case $list in *"$own"*) ;; *) false ;; esac; do list=\${list%%"$own"*}:\${list#*"$own"}; done
+list=\${list#:}
+PATH=\${list%:}
+${restored.map(restore).join('\n')}
+case "$name $* " in
+  'go '*' -c '* | 'go '*' -list'* | 'cargo '*' --no-run '* | 'cargo '*' --list '*) ;;
+  'go test '* | 'go -C '*' test '* | 'cargo test '* | 'cargo t '* | 'cargo +'*' test '*)
+    exec ${[process.execPath, built('relay.js'), `${dir}/settings.json`].map(quoted).join(' ')} "$name" "$@" ;;
+esac
+exec "$name" "$@"
+`;
+}
+
+/** Writes the probes into the empty folder `dir`, and returns the environment that loads them. */
+export function installProbes(dir: string, root: string, env: Environment) {
+  const preload = `--require "${dir.replace(/["\\]/g, '\\$&')}/preload.cjs"`;
+  const restored: Addition[] = [
+    { name: 'NODE_OPTIONS', text: preload, separator: ' ' },
+    { name: 'PYTHONPATH', text: `${dir}/python`, separator: ':' },
+  ];
+  const additions = restored.concat({ name: 'PATH', text: `${dir}/bin`, separator: ':' });
+  const settings: ProbeSettings = { root, reports: `${dir}/reports`, additions };
+
+  const json = JSON.stringify(settings);
+  writeFileSync(`${dir}/settings.json`, json);
+  writeFileSync(`${dir}/preload.cjs`, `require(${JSON.stringify(built('preload.cjs'))})(${json});`);
+  writeFileSync(`${dir}/shim`, shim(dir, restored), { mode: 0o755 });
+  for (const [name, text] of Object.entries(PYTEST_PLUGIN_FILES)) {
+    mkdirSync(path.dirname(`${dir}/python/${name}`), { recursive: true });
+    writeFileSync(`${dir}/python/${name}`, text);
+  }
+  mkdirSync(settings.reports);
+  mkdirSync(`${dir}/bin`);
+  // Only for programs that exist, since scripts ask `command -v`.
+  const folders = env.PATH?.split(path.delimiter) ?? [];
+  for (const name of SHIMMED.filter((program) => folders.some((at) => isFile(at, program)))) {
+    symlinkSync('../shim', `${dir}/bin/${name}`);
+  }
+
+  const probed = { ...env };
+  for (const { name, text, separator } of additions) {
+    probed[name] = env[name] ? `${text}${separator}${env[name]}` : text;
+  }
+  return { env: probed, reports: settings.reports };
+}

@@ -1,0 +1,68 @@
+// Listens to mocha's runner. Mocha takes only one reporter, and that stays the repository's.
+import EventEmitter = require('node:events');
+import session = require('./session.cjs');
+
+interface Test {
+  file?: string;
+  parent?: { file?: string };
+  titlePath(): string[];
+}
+
+interface Suite {
+  suites: Suite[];
+  bail(enabled: boolean): void;
+}
+
+function neverBail(suite: Suite): void {
+  suite.bail(false);
+  suite.suites.forEach(neverBail);
+}
+
+function record(runner: NodeJS.EventEmitter): void {
+  const report = session.openReport();
+  const idOf = (test: Test) => [
+    session.relative(test.file ?? test.parent?.file),
+    ...test.titlePath(),
+  ];
+  runner.on('pass', (test: Test) => report.add(idOf(test), 'passed'));
+  runner.on('pending', (test: Test) => report.add(idOf(test), 'skipped'));
+  runner.on('fail', (test: Test, error) =>
+    report.add(idOf(test), 'failed', session.explain(error)),
+  );
+}
+
+export = function watchMocha(): void {
+  // Parallel workers read it from the options, so the suites alone are not enough.
+  process.argv = process.argv.filter((word) => word !== '--bail' && word !== '-b');
+  if (!process.argv.includes('--')) process.argv.push('--no-bail');
+
+  let loading: string | undefined;
+  let complaint = '';
+  let started = false;
+  // When mocha cannot start, it says why on the console and exits.
+  const { error } = console;
+  const listen = (...args: unknown[]) => {
+    complaint = args.map(session.explain).join(' ');
+    error(...args);
+  };
+  console.error = listen;
+  process.on('exit', () => {
+    if (started) return;
+    if (loading) session.openReport().add([session.relative(loading)], 'failed', complaint);
+    else if (complaint.includes('No test files found')) session.openReport();
+  });
+
+  // Not claimed at once: given a flag for Node, mocha starts itself again in a new process.
+  session.watchEvents(EventEmitter.prototype, (emitter, event, [, file]) => {
+    if (event === 'pre-require' && typeof file === 'string') {
+      session.claim('mocha');
+      loading = file;
+    }
+    if (event !== 'start' || !('suite' in emitter)) return false;
+    started = session.claim('mocha');
+    if (console.error === listen) console.error = error;
+    neverBail(emitter.suite as Suite);
+    record(emitter);
+    return true;
+  });
+};

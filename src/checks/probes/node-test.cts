@@ -1,0 +1,78 @@
+// Listens to node:test's event stream in the process that runs the tests. A reporter in
+// NODE_OPTIONS would make Node refuse a script that names one of its own without a destination.
+import path = require('node:path');
+import stream = require('node:stream');
+import session = require('./session.cjs');
+import type { Report } from './protocol.js' with { 'resolution-mode': 'import' };
+
+interface TestEvent {
+  name: string;
+  nesting: number;
+  file?: string;
+  skip?: unknown;
+  todo?: unknown;
+  details?: { type?: string; error?: { cause?: unknown; failureType?: string } };
+}
+
+interface Tally {
+  results: number;
+  failures: number;
+}
+
+function record(events: NodeJS.EventEmitter, file: string, report: Report, tally: Tally): void {
+  const open: (Tally & { name: string })[] = [];
+  events.on('test:start', ({ name, nesting }: TestEvent) => {
+    open.splice(nesting, Infinity, { name, ...tally });
+  });
+  const finish = ({ name, nesting, skip, todo, details }: TestEvent) => {
+    const before = open[nesting] ?? tally;
+    const isSuite = details?.type === 'suite';
+    const error = details?.error;
+    const skipped = todo !== undefined || (skip !== undefined && !error);
+    const status = skipped ? 'skipped' : error ? 'failed' : 'passed';
+    const toldByChildren = error
+      ? tally.failures > before.failures && (isSuite || error.failureType === 'subtestsFailed')
+      : tally.results > before.results || (isSuite && !skipped);
+    if (toldByChildren) return;
+    const parents = open.slice(0, nesting).map((parent) => parent.name);
+    report.add([file, ...parents, name], status, error && session.explain(error.cause ?? error));
+    tally.results += 1;
+    if (status === 'failed') tally.failures += 1;
+  };
+  events.on('test:pass', finish).on('test:fail', finish);
+}
+
+/** Starts the report of this process's test file. The file fails if its process does. */
+function beginFile(): (events: NodeJS.EventEmitter) => void {
+  const file = session.relative(process.argv[1]);
+  const report = session.openReport();
+  const tally = { results: 0, failures: 0 };
+  // Written ahead, as a process that is killed cannot say so.
+  const killed = session.openReport();
+  killed.add([file], 'failed', 'The process was ended before its tests finished.');
+  let crash: string | undefined;
+  process.on('uncaughtExceptionMonitor', (error) => (crash = session.explain(error)));
+  process.on('exit', (code) => {
+    killed.discard();
+    if (code === 0 && tally.results === 0) report.add([file], 'passed');
+    if (code !== 0 && tally.failures === 0)
+      report.add([file], 'failed', crash ?? `Exit code ${code}`);
+  });
+  return (events) => record(events, file, report, tally);
+}
+
+export = function watchNodeTest(): void {
+  const isTestFile = process.env.NODE_TEST_CONTEXT !== undefined && session.claim('node:test');
+  const listen = isTestFile ? beginFile() : undefined;
+  if (process.execArgv.includes('--test')) session.openReport();
+
+  session.watchEvents(stream.Readable.prototype, (events, event, [data]) => {
+    if (typeof event !== 'string' || !event.startsWith('test:')) return false;
+    if (events.constructor.name !== 'TestsStream') return false;
+    const { name, file } = data as Partial<TestEvent>;
+    // A process whose tests are files only starts others, and those report.
+    const runsTests = name !== undefined && path.resolve(name) !== file;
+    if (runsTests && session.claim('node:test')) (listen ?? beginFile())(events);
+    return true;
+  });
+};

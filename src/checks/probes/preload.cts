@@ -1,0 +1,53 @@
+// Loaded into every Node process of a check. It finds out whether the process is a test runner.
+import childProcess = require('node:child_process');
+import fs = require('node:fs');
+import threads = require('node:worker_threads');
+import watchJest = require('./jest.cjs');
+import watchMocha = require('./mocha.cjs');
+import watchNodeTest = require('./node-test.cjs');
+import session = require('./session.cjs');
+import type { ProbeSettings } from './protocol.js' with { 'resolution-mode': 'import' };
+
+const MOCHA = /\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli(\.c?js)?)$/;
+const VITEST = /\/vitest\/(vitest\.mjs|dist\/cli\.js)$/;
+const OTHER_RUNNER =
+  /\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|@playwright\/test|playwright)\//;
+
+function addVitestReporter(): void {
+  const { argv } = process;
+  if (['bench', 'list', 'init'].includes(argv[2] ?? '')) return;
+  const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
+  argv.splice(end, 0, `--reporter=${__dirname}/vitest.mjs`);
+}
+
+/** Yarn puts its own `node` first on PATH, which would hide ours from a script. */
+function reachYarnScripts(): void {
+  type Spawn = (this: unknown, options: { envPairs: string[] }) => unknown;
+  const prototype = childProcess.ChildProcess.prototype as unknown as { spawn: Spawn };
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    const env = Object.fromEntries(
+      options.envPairs.map((pair) => pair.split(/=(.*)/s, 2) as [string, string]),
+    );
+    session.spread(env);
+    return spawn.call(this, { ...options, envPairs: Object.entries(env).map((e) => e.join('=')) });
+  };
+}
+
+export = function preload(settings: ProbeSettings): void {
+  if (!threads.isMainThread) return;
+  session.begin(settings);
+  session.spread(process.env);
+  const started = process.argv[1] ?? '';
+  const script = fs.existsSync(started) ? fs.realpathSync(started) : started;
+
+  if (MOCHA.test(script)) watchMocha();
+  else if (VITEST.test(script)) addVitestReporter();
+  else if (OTHER_RUNNER.test(script)) session.claim('other');
+  else if (/\/yarn[^/]*$/.test(script)) reachYarnScripts();
+  else if (/\/pnpm(\.[cm]?js)?$/.test(script)) process.env.npm_config_bail = 'false';
+  else {
+    watchJest();
+    watchNodeTest();
+  }
+};

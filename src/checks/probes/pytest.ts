@@ -1,0 +1,69 @@
+// A pytest plugin, found through an entry point on PYTHONPATH. Unlike one named in PYTEST_ADDOPTS,
+// it cannot break a run that has lost that path.
+const PLUGIN = String.raw`
+import json, os, sys, time
+
+HERE = os.path.dirname(__file__)
+with open(os.path.join(HERE, "..", "settings.json"), encoding="utf-8") as file:
+    SETTINGS = json.load(file)
+MESSAGE_CHARS = 2000
+running = []
+
+
+def leave_environment():
+    for addition in SETTINGS["additions"]:
+        name, text, separator = addition["name"], addition["text"], addition["separator"]
+        padded = separator + os.environ.pop(name, "") + separator
+        rest = padded.replace(separator + text + separator, separator)[1:-1]
+        if rest:
+            os.environ[name] = rest
+
+
+class Recorder:
+    def __init__(self, config):
+        self.rootdir = os.path.realpath(str(config.rootdir))
+        self.results = {}
+        self.file = os.path.join(SETTINGS["reports"], "%020d-%d" % (time.monotonic_ns(), os.getpid()))
+        self.prefix = os.path.relpath(self.rootdir, SETTINGS["root"])
+
+    def note(self, report, status):
+        if self.results.get(report.nodeid, {}).get("status") == "failed":
+            return
+        name = report.nodeid if self.prefix == "." else self.prefix + "/" + report.nodeid
+        self.results[report.nodeid] = result = {"id": name, "status": status}
+        if status == "failed":
+            result["message"] = report.longreprtext[-MESSAGE_CHARS:]
+
+    def pytest_collectreport(self, report):
+        if not report.passed:
+            self.note(report, report.outcome)
+
+    def pytest_runtest_logreport(self, report):
+        if report.failed or report.skipped or (report.passed and report.when == "call"):
+            self.note(report, report.outcome)
+
+    def pytest_sessionfinish(self, exitstatus):
+        if self.results or exitstatus in (0, 5):  # 5: no tests were collected
+            with open(self.file, "a") as file:
+                file.writelines(json.dumps(result) + "\n" for result in self.results.values())
+
+
+def pytest_configure(config):
+    running.append(config)
+    config.add_cleanup(running.pop)
+    if len(running) > 1:  # Started by a test.
+        return
+    leave_environment()
+    config.option.maxfail = 0
+    config.option.continue_on_collection_errors = True
+    if not hasattr(config, "workerinput") and not config.option.collectonly:
+        config.pluginmanager.register(Recorder(config))
+`;
+
+/** The files of a folder on PYTHONPATH. */
+export const PYTEST_PLUGIN_FILES = {
+  'quintet_pytest.py': PLUGIN,
+  'quintet_pytest-1.dist-info/METADATA':
+    'Metadata-Version: 2.1\nName: quintet-pytest\nVersion: 1\n',
+  'quintet_pytest-1.dist-info/entry_points.txt': '[pytest11]\nquintet = quintet_pytest\n',
+};

@@ -1,0 +1,76 @@
+// Stands in for `go test` and `cargo test`: runs the real one, records its results and passes its
+// text and exit code on. Usage: relay.js SETTINGS_FILE go|cargo ARGUMENT...
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import os from 'node:os';
+import { stripVTControlCharacters } from 'node:util';
+import { cargoReader } from './cargo.js';
+import { goReader } from './go.js';
+import { lineSplitter } from './lines.js';
+import type { AddResult, OutputReader, ProbeSettings, Report } from './protocol.js';
+import session = require('./session.cjs');
+
+interface Plan {
+  command: [string, ...string[]];
+  reader: OutputReader;
+}
+
+const SIGNAL_EXIT_BASE = 128;
+const [settingsFile = '', tool = '', ...given] = process.argv.slice(2);
+let report: Report | undefined;
+const add: AddResult = (...result) => (report ??= session.openReport()).add(...result);
+
+function afterSubcommand(args: string[], ...added: string[]): string[] {
+  return args.toSpliced(args.findIndex((arg) => arg === 'test' || arg === 't') + 1, 0, ...added);
+}
+
+function goPlan(): Plan {
+  const has = (flag: string) => given.some((arg) => RegExp(`^--?${flag}(=true)?$`).test(arg));
+  const args = given.filter((arg) => !/^--?(test\.)?failfast(=|$)/.test(arg));
+  const text = goReader(add, has('v'));
+  // Whoever asked for JSON, such as gotestsum, still gets it.
+  const json = { ...text, line: (line: string) => (text.line(line), `${line}\n`) };
+  return {
+    command: ['go', ...afterSubcommand(args, '-json', '-failfast=false')],
+    reader: has('json') ? json : text,
+  };
+}
+
+function cargoPlan(): Plan {
+  // Quiet and verbose output name neither the tests nor their targets in the usual way.
+  const args = given.filter((arg) => !/^(-q|--quiet|-v+|--verbose|--no-fail-fast)$/.test(arg));
+  Object.assign(process.env, { CARGO_TERM_QUIET: 'false', CARGO_TERM_VERBOSE: 'false' });
+  const text = cargoReader(add);
+  return {
+    // Targets are named on stderr and tests on stdout: only one pipe keeps them in order.
+    command: [
+      '/bin/sh',
+      '-c',
+      'exec cargo "$@" 2>&1',
+      'sh',
+      ...afterSubcommand(args, '--no-fail-fast'),
+    ],
+    reader: { ...text, line: (line) => text.line(stripVTControlCharacters(line)) },
+  };
+}
+
+async function print(text: string): Promise<void> {
+  if (text && !process.stdout.write(text)) await once(process.stdout, 'drain');
+}
+
+session.begin(JSON.parse(readFileSync(settingsFile, 'utf8')) as ProbeSettings);
+session.claim(tool);
+const { command, reader } = tool === 'go' ? goPlan() : cargoPlan();
+const child = spawn(command[0], command.slice(1), { stdio: ['inherit', 'pipe', 'inherit'] });
+const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>;
+
+const lines = lineSplitter();
+const read = (batch: string[]) => batch.map((line) => reader.line(line)).join('');
+for await (const chunk of child.stdout.setEncoding('utf8'))
+  await print(read(lines.push(String(chunk))));
+await print(read(lines.end()) + reader.end());
+
+const [code, signal] = await exited;
+if (code === 0) report ??= session.openReport();
+process.exitCode = code ?? SIGNAL_EXIT_BASE + os.constants.signals[signal];

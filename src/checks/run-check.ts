@@ -1,0 +1,62 @@
+import { mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { escapePath, globSync } from 'tinyglobby';
+import type { Check, CheckRun } from '../domain/check.js';
+import type { Environment } from '../domain/environment.js';
+import { messageOf } from '../domain/errors.js';
+import { type CommandContext, runCommand } from '../processes/run-command.js';
+import { isInside } from './files.js';
+import { type Overlay, withOverlay } from './overlay.js';
+import { pinnedOverlay } from './pin.js';
+import { installProbes } from './probes/install.js';
+import { collectResults, parseProbeReport } from './reports/collect.js';
+import { parseJunit } from './reports/junit.js';
+
+function unattended(env: Environment): Environment {
+  const { FORCE_COLOR: _node, CLICOLOR_FORCE: _others, PY_COLORS: _pytest, ...rest } = env;
+  return { ...rest, CI: 'true', NO_COLOR: '1', CARGO_TERM_COLOR: 'never' };
+}
+
+/** Only files that are really in the checkout count, as only those are cleared before the run. */
+function junitFiles(root: string, { junit, dir }: Check): string[] {
+  if (junit === undefined) return [];
+  const options = { cwd: path.join(root, dir), absolute: true, dot: true };
+  const found = globSync([junit, escapePath(junit)], options);
+  return found.filter((file) => isInside(root, realpathSync(file)));
+}
+
+/** Runs a check as it was defined at the base commit, and reads the result of each of its tests. */
+export async function runCheck(
+  check: Check,
+  checkout: string,
+  context: CommandContext,
+): Promise<CheckRun> {
+  const root = realpathSync(checkout);
+  const overlay: Overlay = check.pinned ? pinnedOverlay(root, check.pinned) : new Map();
+  for (const stale of junitFiles(root, check)) overlay.set(path.relative(root, stale), null);
+
+  const temporary = mkdtempSync(path.join(os.tmpdir(), 'quintet-check-'));
+  try {
+    const { env, reports } = installProbes(temporary, root, unattended(context.env));
+    const readTests = () => {
+      if (check.junit) return collectResults(junitFiles(root, check), parseJunit, root);
+      const files = readdirSync(reports).map((name) => path.join(reports, name));
+      return collectResults(files, parseProbeReport, root);
+    };
+    return await withOverlay(root, overlay, async () => {
+      const result = await runCommand(
+        { command: check.run, cwd: path.join(root, check.dir), timeoutMs: check.timeoutMs },
+        { ...context, env },
+      );
+      try {
+        return { ...result, tests: readTests() };
+      } catch (error) {
+        const note = `Quintet could not read the test reports: ${messageOf(error)}`;
+        return { ...result, output: `${result.output}\n${note}\n`, tests: null };
+      }
+    });
+  } finally {
+    rmSync(temporary, { recursive: true, force: true });
+  }
+}
