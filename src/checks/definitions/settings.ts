@@ -2,7 +2,7 @@
 export const SETTINGS_FILES = ['.npmrc', '.yarnrc', 'pnpm-workspace.yaml'];
 
 const SETTING =
-  /^[\s"']*(script-?shell|shell-?emulator|node-?options|ignore-?scripts|if-?present|enable-?pre-?post-?scripts|workspaces?(\[\])?|include-?workspace-?root|userconfig|globalconfig)["']?(\s*[=:]|\s|$)/i;
+  /^[\s"']*(bail|script-?shell|shell-?emulator|node-?options|ignore-?scripts|if-?present|enable-?pre-?post-?scripts|workspaces?(\[\])?|include-?workspace-?root|userconfig|globalconfig)["']?(\s*[=:]|\s|$)/i;
 
 export function scriptSettings(text: string): string[] {
   return text.split(/\r\n?|\n/).filter((line) => SETTING.test(line));

@@ -39,7 +39,8 @@ const BERRY: Manager = {
   frozen: 'yarn install --immutable',
   // It runs no script without a lockfile, so here one has to be written.
   unlocked: 'yarn install --no-immutable',
-  everywhere: (script) => `yarn workspaces foreach --all --parallel run ${script}`,
+  // With one job, its default on two cores, it stops at the first failure.
+  everywhere: (script) => `yarn workspaces foreach --all --parallel --jobs 4 run ${script}`,
 };
 const BUN: Manager = {
   tool: 'bun',

@@ -24,7 +24,7 @@ function record(events: NodeJS.EventEmitter, file: string, report: Report, tally
   events.on('test:start', ({ name, nesting }: TestEvent) => {
     open.splice(nesting, Infinity, { name, ...tally });
   });
-  const finish = ({ name, nesting, skip, todo, details }: TestEvent) => {
+  const finish = ({ name, nesting, skip, todo, details, file: declaredIn }: TestEvent) => {
     const before = open[nesting] ?? tally;
     const isSuite = details?.type === 'suite';
     const error = details?.error;
@@ -35,7 +35,9 @@ function record(events: NodeJS.EventEmitter, file: string, report: Report, tally
       : tally.results > before.results || (isSuite && !skipped);
     if (toldByChildren) return;
     const parents = open.slice(0, nesting).map((parent) => parent.name);
-    report.add([file, ...parents, name], status, error && session.explain(error.cause ?? error));
+    // Without isolation, all files share a process that has no script of its own.
+    const place = file || session.relative(declaredIn);
+    report.add([place, ...parents, name], status, error && session.explain(error.cause ?? error));
     tally.results += 1;
     if (status === 'failed') tally.failures += 1;
   };

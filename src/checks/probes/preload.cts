@@ -10,6 +10,7 @@ import type { ProbeSettings } from './protocol.js' with { 'resolution-mode': 'im
 
 const MOCHA = /\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli(\.c?js)?)$/;
 const VITEST = /\/vitest\/(vitest\.mjs|dist\/cli\.js)$/;
+const YARN = /\/yarn([^/]*|\/lib\/cli\.js)$/;
 const OTHER_RUNNER =
   /\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|@playwright\/test|playwright)\//;
 
@@ -34,6 +35,15 @@ function reachYarnScripts(): void {
   };
 }
 
+/** Only for a recursive run: any other exits 0 after a failed script when told not to bail. */
+function keepPnpmGoing(): void {
+  delete process.env.npm_config_bail;
+  const args = process.argv.slice(2).join(' ');
+  if (/^((-r|--recursive) (-\S+ )*(run|test)|run (-r|--recursive))( |$)/.test(args)) {
+    process.argv.splice(2, 0, '--no-bail');
+  }
+}
+
 export = function preload(settings: ProbeSettings): void {
   if (!threads.isMainThread) return;
   session.begin(settings);
@@ -44,8 +54,8 @@ export = function preload(settings: ProbeSettings): void {
   if (MOCHA.test(script)) watchMocha();
   else if (VITEST.test(script)) addVitestReporter();
   else if (OTHER_RUNNER.test(script)) session.claim('other');
-  else if (/\/yarn[^/]*$/.test(script)) reachYarnScripts();
-  else if (/\/pnpm(\.[cm]?js)?$/.test(script)) process.env.npm_config_bail = 'false';
+  else if (YARN.test(script)) reachYarnScripts();
+  else if (/\/pnpm(\.[cm]?js)?$/.test(script)) keepPnpmGoing();
   else {
     watchJest();
     watchNodeTest();
