@@ -1,5 +1,5 @@
 // What a home knows about its services. Anyone reads these; only the lock's holder writes them.
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { readJson, writeJson } from '../store/files.js';
 import type { Home } from '../store/home.js';
 import type { Build } from './build.js';
@@ -37,15 +37,19 @@ export interface Records {
 
 export type Service = keyof Records;
 
+const fileOf = (home: Home, service: Service) => home.path('services', `${service}.json`);
+
 export function readRecord<S extends Service>(home: Home, service: S): Records[S] | undefined {
-  const record = readJson<Records[S]>(home.path('services', `${service}.json`));
+  // A home that cannot be read has no services. Starting them says what is wrong with it.
+  const file = fileOf(home, service);
+  const record = existsSync(file) ? readJson<Records[S]>(file) : undefined;
   if (!record) return undefined;
   const isOwn = record.home.root === home.root || record.home.inode === statSync(home.root).ino;
   return isOwn ? record : undefined;
 }
 
 export function saveRecord<S extends Service>(home: Home, service: S, record: Records[S]): void {
-  writeJson(home.path('services', `${service}.json`), record);
+  writeJson(fileOf(home, service), record);
 }
 
 export function isReady(record: Launch): boolean {
