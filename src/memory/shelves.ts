@@ -1,0 +1,79 @@
+// Saved entries: one Markdown file each, in a folder for the user and one for each project.
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { readJson, writeJson } from '../store/files.js';
+import type { Home } from '../store/home.js';
+import { ID, idFrom, MAX_MEMORY_CHARS, type MemoryEntry, type MemoryScope } from './entry.js';
+
+export interface Shelf {
+  dir: string;
+  scope: MemoryScope;
+  repo?: string;
+}
+
+export type SavedEntry = MemoryEntry & { state: 'saved'; file: string };
+
+const LABEL_FILE = '.project.json';
+
+/** A folder's names, without the hidden ones that editors and file managers leave. */
+export function namesIn(dir: string): string[] {
+  const names = statSync(dir, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(dir) : [];
+  return names.filter((name) => !name.startsWith('.')).sort();
+}
+
+export function userShelf(home: Home): Shelf {
+  return { dir: home.path('memory', 'user'), scope: 'user' };
+}
+
+export function projectShelf(home: Home, repo: string): Shelf {
+  const name = path.basename(repo.replace(/\/?\.git$/, ''));
+  const slug = name.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 40);
+  return {
+    dir: home.path('memory', 'projects', `${slug}-${idFrom(repo)}`),
+    scope: 'project',
+    repo,
+  };
+}
+
+export function projectShelves(home: Home): Shelf[] {
+  return namesIn(home.path('memory', 'projects')).map((name) => {
+    const dir = home.path('memory', 'projects', name);
+    const label = path.join(dir, LABEL_FILE);
+    const repo = existsSync(label) ? readJson<{ repo: string }>(label)?.repo : undefined;
+    return { dir, scope: 'project', repo };
+  });
+}
+
+export function makeShelf({ dir, repo }: Shelf): string {
+  mkdirSync(dir, { recursive: true, mode: 0o700 });
+  const label = path.join(dir, LABEL_FILE);
+  if (repo && !existsSync(label)) writeJson(label, { repo });
+  return dir;
+}
+
+export function writeEntry(file: string, text: string): void {
+  writeFileAtomic.sync(file, `${text}\n`, { mode: 0o600 });
+}
+
+function readText(file: string): string {
+  const text = new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n').trim();
+  if (text.length <= MAX_MEMORY_CHARS) return text;
+  return `${text.slice(0, MAX_MEMORY_CHARS)}… [cut at ${MAX_MEMORY_CHARS} characters]`;
+}
+
+/** Newest first. A file that a person named gets its id from that name and its folder. */
+export function readShelf({ dir, scope, repo }: Shelf): SavedEntry[] {
+  const dated = namesIn(dir).flatMap((name) => {
+    const { name: stem, ext } = path.parse(name);
+    const file = path.join(dir, name);
+    const stat = statSync(file, { throwIfNoEntry: false });
+    if (ext.toLowerCase() !== '.md' || !stat?.isFile()) return [];
+    const text = readText(file);
+    if (!text) return [];
+    const id = ID.test(stem) ? stem : idFrom(path.basename(dir), name);
+    const entry: SavedEntry = { id, state: 'saved', scope, text, ...(repo && { repo }), file };
+    return { entry, changed: stat.mtimeMs };
+  });
+  return dated.sort((a, b) => b.changed - a.changed).map(({ entry }) => entry);
+}
