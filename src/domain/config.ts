@@ -1,0 +1,74 @@
+// The schema of quintet.yaml.
+import ms, { type StringValue } from 'ms';
+import { z } from 'zod';
+import { ROLES } from './role.js';
+
+const LONGEST_TIMER_MS = ms('24d');
+const DURATION_HINT = 'expected a duration with its unit, such as 90s, 10m or 2h (at most 24d)';
+
+const duration = z
+  .string(DURATION_HINT)
+  .regex(/^\d+(\.\d+)? ?[a-z]+$/i, DURATION_HINT)
+  .transform((text) => ms(text as StringValue))
+  .pipe(z.number(DURATION_HINT).positive(DURATION_HINT).max(LONGEST_TIMER_MS, DURATION_HINT));
+
+const text = z.string().trim().min(1, 'must not be empty');
+
+/** YAML reads `run: true` and `[sleep, 5]` as other types than the words that were meant. */
+const word = z
+  .union([z.string(), z.number(), z.boolean()], 'expected text')
+  .transform((value) => String(value));
+const commandLine = word.pipe(text);
+
+const agent = z.discriminatedUnion('type', [
+  z.strictObject({ type: z.literal('claude') }),
+  z.strictObject({
+    type: z.literal('command'),
+    command: z.tuple([commandLine], word, 'expected a list, such as [node, agent.mjs]'),
+  }),
+]);
+
+const role = z.strictObject({
+  agent: text.optional(),
+  model: text.optional(),
+  escalateTo: text.optional(),
+});
+
+const check = z.strictObject({
+  name: commandLine,
+  run: commandLine,
+  timeout: duration.optional(),
+  junit: text.optional(),
+});
+
+export const configSchema = z.strictObject({
+  agent: text.optional(),
+  agents: z.record(z.string(), agent).default({}),
+  roles: z.partialRecord(z.enum(ROLES), role).default({}),
+  setup: z
+    .union([z.literal(false).transform(() => []), z.array(commandLine), commandLine])
+    .transform((commands) => [commands].flat())
+    .optional(),
+  copy: z.array(text).default([]),
+  checks: z
+    .array(check)
+    .max(30)
+    .refine(
+      (checks) => new Set(checks.map(({ name }) => name)).size === checks.length,
+      'each check needs a name of its own',
+    )
+    .optional(),
+  review: z.strictObject({ items: z.array(text).max(20).default([]) }).prefault({}),
+  limits: z
+    .strictObject({
+      rounds: z.int().min(1).max(50).default(6),
+      parallel: z.int().min(1).max(64).default(4),
+      budgetUsd: z.number().positive().optional(),
+      idle: duration.prefault('10m'),
+      hooks: duration.prefault('10m'),
+      backoff: duration.prefault('2s'),
+    })
+    .prefault({}),
+});
+
+export type Config = z.infer<typeof configSchema>;

@@ -1,0 +1,89 @@
+import type { Question } from './handoffs.js';
+
+/** Each kind of gate, with what its choices mean. */
+export const GATE_CHOICES = {
+  plan: {
+    approve: 'implement this plan',
+    revise: 'say what to change, and get a new plan',
+    reject: 'end the run',
+  },
+  stop_condition: { clear: 'give your decision, and go on' },
+  stuck: {
+    continue: 'go on, with a note or after editing the work checkout',
+    replan: 'go back to the planner, keeping the work so far',
+    abort: 'end the run, keeping the work',
+  },
+  unverified: {
+    accept: 'go on, and label the result unverified',
+    retry: "try again, with this shell's environment",
+    repair: 'have the implementer mend it',
+    abort: 'end the run, keeping the work',
+  },
+  agent_unavailable: {
+    retry: "try again, with this shell's environment",
+    abort: 'end the run, keeping the work',
+  },
+  budget: {
+    continue: 'allow the same amount again',
+    abort: 'end the run, keeping the work',
+  },
+} as const;
+
+export type GateKind = keyof typeof GATE_CHOICES;
+export type Choice<Kind extends GateKind> = keyof (typeof GATE_CHOICES)[Kind] & string;
+
+/** A question that waits for a person. */
+export interface Gate {
+  id: string;
+  kind: GateKind;
+  text: string;
+  choices: string[];
+  /** A plan's open questions. */
+  questions?: Question[];
+}
+
+export interface Answer<Chosen extends string = string> {
+  choice: Chosen;
+  note: string | null;
+  /** Answers to a plan's questions, by id. */
+  answers: Record<string, string>;
+  by: string;
+}
+
+export function choicesOf(kind: GateKind): string[] {
+  return Object.keys(GATE_CHOICES[kind]);
+}
+
+export function planGateId(revision: number): string {
+  return `plan-${revision}`;
+}
+
+/** Why a gate cannot take an answer, or null when it can. */
+export function answerProblem(
+  gate: Gate,
+  { choice, note, answers }: Omit<Answer, 'by'>,
+): string | null {
+  if (!gate.choices.includes(choice)) {
+    return `"${choice}" is not a choice at ${gate.id}. Choose one of: ${gate.choices.join(', ')}.`;
+  }
+  if (choice === 'revise' && !note) return 'Say what should change in the plan.';
+  if (choice === 'clear' && !note) return 'Say what you decided.';
+  if (choice !== 'approve') return null;
+
+  const questions = gate.questions ?? [];
+  const unknown = Object.keys(answers).find((id) => !questions.some((each) => each.id === id));
+  if (unknown !== undefined) {
+    const ids = questions.map((question) => question.id).join(', ');
+    return `The plan has no question "${unknown}". It has: ${ids || 'none'}.`;
+  }
+  const open = questions.find((question) => !answerTo(question, answers));
+  return open
+    ? `Question ${open.id} has no default, and needs your answer first (--answer ${open.id}=TEXT): ${open.text}`
+    : null;
+}
+
+/** The person's answer, or else the recommended default. */
+export function answerTo(question: Question, answers: Answer['answers']): string | null {
+  const given = Object.hasOwn(answers, question.id) ? answers[question.id]?.trim() : null;
+  return given || question.default || null;
+}

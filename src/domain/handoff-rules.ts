@@ -1,0 +1,90 @@
+// What makes a well-formed hand-off invalid. Each rule gives the reasons that go back to the agent.
+import type { Finding, Implementation, Plan, Review } from './handoffs.js';
+import { LIMITS } from './limits.js';
+import { addedConditions, type StopCondition } from './stop-condition.js';
+
+function repeated(what: string, ids: (string | number)[]): string[] {
+  const twice = new Set(ids.filter((id, index) => ids.indexOf(id) !== index));
+  return [...twice].map((id) => `${what} ${id} appears more than once.`);
+}
+
+export function planProblems(plan: Plan, conditions: StopCondition[]): string[] {
+  const total = conditions.length + addedConditions(conditions, plan.stopConditions).length;
+  return [
+    ...repeated(
+      'Step',
+      plan.steps.map((step) => step.id),
+    ),
+    ...repeated(
+      'Question',
+      plan.questions.map((question) => question.id),
+    ),
+    ...(total > LIMITS.stopConditions
+      ? [`A run may have at most ${LIMITS.stopConditions} stop conditions.`]
+      : []),
+  ];
+}
+
+export interface Assignment {
+  plan: Plan;
+  findings: Finding[];
+  conditions: StopCondition[];
+}
+
+function stopProblems(id: string, conditions: StopCondition[]): string[] {
+  const open = conditions.filter((condition) => !condition.cleared).map((each) => each.id);
+  if (open.includes(id)) return [];
+  return conditions.some((condition) => condition.id === id)
+    ? [`Stop condition ${id} is already cleared. Go on with the work, and finish it.`]
+    : [
+        `There is no stop condition ${id} (open ones: ${open.join(', ') || 'none'}), and you cannot add one. If you cannot go on, report the step as blocked.`,
+      ];
+}
+
+export function implementationProblems(work: Implementation, given: Assignment): string[] {
+  // Work that stops half-way cannot account for everything yet.
+  if (work.stopCondition) return stopProblems(work.stopCondition.id, given.conditions);
+
+  const problems: string[] = [];
+  const blocked = work.steps.some((step) => step.status === 'blocked');
+  for (const { id } of given.plan.steps) {
+    if (!work.steps.some((step) => step.id === id)) problems.push(`Step ${id} has no status.`);
+  }
+  for (const { id } of given.findings) {
+    const answer = work.fixes.find((fix) => fix.finding === id);
+    if (!answer) problems.push(`Finding ${id} has no answer in "fixes".`);
+    else if (answer.status !== 'fixed' && !answer.note.trim()) {
+      problems.push(`Finding ${id} is ${answer.status}, and needs a note with your evidence.`);
+    }
+  }
+  if (!work.commitMessage && !blocked) problems.push('"commitMessage" is missing.');
+  return problems;
+}
+
+export function reviewProblems(review: Review, items: number): string[] {
+  const problems = repeated(
+    'Finding',
+    review.findings.map((finding) => finding.id),
+  );
+  if (review.verdict !== 'approved') {
+    if (review.findings.length === 0) {
+      problems.push(`The verdict is ${review.verdict}, but no finding says what must change.`);
+    }
+    return problems;
+  }
+
+  for (let item = 1; item <= items; item++) {
+    const answers = review.checklist.filter((entry) => entry.item === item);
+    if (answers.length === 0) problems.push(`You approved, but checklist item ${item} is missing.`);
+    else if (answers.some((answer) => !answer.pass)) {
+      problems.push(`You approved, but checklist item ${item} failed.`);
+    } else if (answers.some((answer) => !answer.note)) {
+      problems.push(`Checklist item ${item} has no note.`);
+    }
+  }
+  for (const { id } of review.findings) problems.push(`You approved, but finding ${id} is open.`);
+  for (const { on } of review.rulings.filter((ruling) => !ruling.accepted)) {
+    problems.push(`You approved, but ruled against ${on}.`);
+  }
+  return problems;
+}

@@ -1,0 +1,17 @@
+// Limits of size. Those on what enters the workflow keep its history far below Temporal's own.
+export const LIMITS = {
+  taskBytes: 2_000_000,
+  /** A longer task is kept in git, and the history holds its beginning. */
+  inlineTaskChars: 8000,
+  configBytes: 64_000,
+  handoffBytes: 64_000,
+  /** A message, note, answer or decision of a person's. */
+  noteChars: 16_000,
+  /** All of a run's messages together. */
+  messagesChars: 200_000,
+  stopConditions: 50,
+  /** Test ids in each list of a verification. */
+  listedTests: 200,
+  /** What one turn or command may add to the run's log. */
+  loggedChars: 20_000_000,
+} as const;

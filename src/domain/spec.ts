@@ -1,0 +1,54 @@
+import type { Check, Command } from './check.js';
+import type { AgentSpec, Role } from './role.js';
+import type { StopCondition } from './stop-condition.js';
+
+/** A snapshot commit, with the tree that verdicts name. */
+export interface Checkpoint {
+  commit: string;
+  tree: string;
+}
+
+export interface RepoSpec {
+  /** The user's checkout, which is only ever read. */
+  root: string;
+  /** The git directory that all the repository's worktrees share. */
+  gitDir: string;
+  /** The folder in which the command was typed, relative to `root`; `.` for the root. */
+  startDir: string;
+}
+
+export interface Casting {
+  agent: AgentSpec;
+  model: string | null;
+  /** A stronger model, tried before the run is called stuck. */
+  escalateTo: string | null;
+}
+
+/** Everything that is decided when a run starts. Nothing in it changes, and nothing is secret. */
+export interface RunSpec {
+  id: string;
+  /** `blob` holds the whole of a long task, and `text` its beginning. */
+  task: { text: string; blob: string | null };
+  repo: RepoSpec;
+  base: Checkpoint;
+  branch: string;
+  roles: Record<Role, Casting>;
+  /** Null when it is to be detected. */
+  setup: Command[] | null;
+  /** Null when they are to be detected; empty accepts an unverified result. */
+  checks: Check[] | null;
+  copy: string[];
+  reviewItems: string[];
+  stopConditions: StopCondition[];
+  sequential: boolean;
+  /** Approves the first plan, with each question's default. */
+  approveFirstPlan: boolean;
+  limits: {
+    rounds: number;
+    budgetUsd: number | null;
+    idleMs: number;
+    hooksMs: number;
+    backoffMs: number;
+  };
+  startedAt: string;
+}

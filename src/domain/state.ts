@@ -1,0 +1,147 @@
+// All that a run knows. It is plain data, so that a cancelled or failed run can be started from it.
+import type { Check, Command } from './check.js';
+import type { CommitStyle } from './commit-style.js';
+import type { GateKind } from './gate.js';
+import type { Exploration, Finding, Implementation, Plan, Review } from './handoffs.js';
+import type { Role } from './role.js';
+import type { Checkpoint, RunSpec } from './spec.js';
+import type { StopCondition } from './stop-condition.js';
+import { addUsage, NO_USAGE, type Usage } from './usage.js';
+import type { CheckVerdict, Verification } from './verification.js';
+
+/** What was found in the repository at the base commit, before any agent ran. */
+export interface Project {
+  worktree: string;
+  setup: Command[];
+  checks: Check[];
+  commitStyle: CommitStyle;
+}
+
+export interface BaselineSummary {
+  cached: boolean;
+  /** Checks that are red at the base, with the first of their red tests. */
+  red: { name: string; tests: string[] }[];
+}
+
+export interface Round {
+  /** The stop condition that the implementer has reached. */
+  stoppedAt?: { id: string; situation: string };
+  implementation?: Implementation;
+  candidate?: Checkpoint;
+  /** Who made the candidate, when it was not the implementer. */
+  editedBy?: 'person' | 'hook';
+  review?: Review & { tree: string };
+  verification?: Verification;
+  /** What a person decided about the checks that could not verify the candidate. */
+  unverified?: 'accept' | 'repair';
+  hookFailure?: CheckVerdict;
+}
+
+/** What a replacement reviewer needs to know of a past round. */
+export interface Exchange {
+  round: number;
+  fixes: Implementation['fixes'];
+  verdict: Review['verdict'];
+  findings: Finding[];
+  rulings: Review['rulings'];
+}
+
+export interface DiffStat {
+  files: number;
+  insertions: number;
+  deletions: number;
+}
+
+export interface RunState {
+  project: Project | null;
+  /** `waived`: it failed at the base, and a person chose to go on unverified. */
+  setup: 'pending' | 'done' | 'waived';
+  baseline: BaselineSummary | null;
+  /** How often a person had the checks tried again; each try takes a new baseline. */
+  checkRetries: number;
+  exploration: Exploration | null;
+
+  plan: Plan | null;
+  planRevision: number;
+  /** Why the plan is being made again. */
+  planFeedback: string | null;
+  approval: { by: string; answers: { question: string; answer: string }[] } | null;
+  conditions: StopCondition[];
+  /** What the person told the run, and how many of those the implementer has been given. */
+  messages: string[];
+  messagesGiven: number;
+
+  round: number;
+  roundCap: number;
+  current: Round;
+  /** The last round that was judged. */
+  previous: Round | null;
+  exchanges: Exchange[];
+  /** Tests that no longer run, with the reviewer's consent. */
+  excusedTests: string[];
+  /** Whether this round was asked for by a person, who may want the same tree judged again. */
+  requested: boolean;
+  escalated: boolean;
+
+  /** The number of the next turn. */
+  turn: number;
+  /** Whether the last turn ended without a hand-off. */
+  interrupted: boolean;
+  conversations: Partial<Record<Role, string>>;
+  usage: Partial<Record<Role, Usage>>;
+  budgetUsd: number | null;
+
+  gatesOpened: Partial<Record<GateKind, number>>;
+  /** Things that went wrong on the way and that the person should hear of. */
+  warnings: string[];
+  result: { commit: string; subject: string; stat: DiffStat } | null;
+}
+
+/** The workflow's argument. A resumed run carries the state of the execution before it. */
+export interface RunInput {
+  spec: RunSpec;
+  resumed?: { state: RunState; execution: string };
+}
+
+export function initialState(spec: RunSpec): RunState {
+  return {
+    project: null,
+    setup: 'pending',
+    baseline: null,
+    checkRetries: 0,
+    exploration: null,
+    plan: null,
+    planRevision: 0,
+    planFeedback: null,
+    approval: null,
+    conditions: spec.stopConditions.map((condition) => ({ ...condition })),
+    messages: [],
+    messagesGiven: 0,
+    round: 0,
+    roundCap: spec.limits.rounds,
+    current: {},
+    previous: null,
+    exchanges: [],
+    excusedTests: [],
+    requested: false,
+    escalated: false,
+    turn: 1,
+    interrupted: false,
+    conversations: {},
+    usage: {},
+    budgetUsd: spec.limits.budgetUsd,
+    gatesOpened: {},
+    warnings: [],
+    result: null,
+  };
+}
+
+export function totalUsage(state: RunState): Usage {
+  return Object.values(state.usage).reduce(addUsage, NO_USAGE);
+}
+
+/** For what an earlier stage has made. It can only be missing through a bug in the process. */
+export function known<T>(value: T | null | undefined, what: string): T {
+  if (value === null || value === undefined) throw new Error(`The run has no ${what} yet.`);
+  return value;
+}

@@ -1,0 +1,39 @@
+export function plural(count: number, noun: string, many = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : many}`;
+}
+
+export function clip(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1)}…`;
+}
+
+/** Text as one line of bounded length. */
+export function oneLine(text: string, length = 200): string {
+  return clip(
+    text
+      .slice(0, length * 4)
+      .replaceAll(/\s+/g, ' ')
+      .trim(),
+    length,
+  );
+}
+
+/** The first few items, and a count of the rest. */
+export function someOf(items: readonly string[], most = 3): string {
+  const rest = items.length - most;
+  return items.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
+
+// oxlint-disable-next-line no-control-regex -- control characters are the subject here
+const ESCAPE_SEQUENCE = /\u001B(\[[0-?]*[ -/]*[@-~]|\][^\u0007\u001B\n]{0,2000}(\u0007|\u001B\\))/g;
+// oxlint-disable-next-line no-control-regex -- as above, with the marks that reorder text
+const CONTROL = /[\u0000-\u0008\u000B-\u001F\u007F-\u009F\u202A-\u202E\u2066-\u2069]/g;
+
+/** Text that cannot drive a terminal: no escape sequence, and no control but newline and tab. */
+export function printable(text: string): string {
+  return text.replaceAll(ESCAPE_SEQUENCE, '').replaceAll(/\r\n?/g, '\n').replaceAll(CONTROL, '');
+}
+
+/** One word for a POSIX shell, for commands that a person may paste. */
+export function shellWord(text: string): string {
+  return /^[\w./:=@-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}

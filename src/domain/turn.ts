@@ -1,0 +1,45 @@
+import type { AgentErrorKind, Role } from './role.js';
+import type { Checkpoint } from './spec.js';
+import type { Usage } from './usage.js';
+
+export interface TurnFailure {
+  /** `invalid`: it kept handing off something unusable. */
+  kind: AgentErrorKind | 'invalid';
+  message: string;
+  retryAt?: string;
+}
+
+/** What a turn leaves behind, however it ended. */
+export interface TurnTraces {
+  role: Role;
+  conversation: string | null;
+  usage: Usage;
+  warnings: string[];
+}
+
+export type TurnOutcome<Handoff> = TurnTraces & {
+  round: number;
+  /** The work checkout after the turn. */
+  checkpoint: Checkpoint;
+} & ({ handoff: Handoff } | { failure: TurnFailure });
+
+const RETRIES: Partial<Record<TurnFailure['kind'], number>> = { overloaded: 3, other: 2 };
+const BACKOFF_FACTOR = 3;
+const UNKNOWN_RESET_MS = 15 * 60_000;
+
+export type Remedy = { action: 'retry' | 'wait'; delayMs: number } | { action: 'ask' };
+
+/** What to do about a failed turn. Waiting for a usage limit to reset uses no retries. */
+export function remedyFor(
+  failure: TurnFailure,
+  { retries, backoffMs, now }: { retries: number; backoffMs: number; now: number },
+): Remedy {
+  if (failure.kind === 'usage_limit') {
+    const untilReset = Date.parse(failure.retryAt ?? '') - now;
+    const delayMs = Number.isNaN(untilReset) ? UNKNOWN_RESET_MS : Math.max(untilReset, backoffMs);
+    return { action: 'wait', delayMs };
+  }
+  return retries < (RETRIES[failure.kind] ?? 0)
+    ? { action: 'retry', delayMs: backoffMs * BACKOFF_FACTOR ** retries }
+    : { action: 'ask' };
+}

@@ -1,0 +1,95 @@
+// The run's one real commit: made as the user, with the repository's hooks and signing.
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { CommandResult } from '../domain/check.js';
+import { QuintetError } from '../domain/errors.js';
+import type { RunSpec } from '../domain/spec.js';
+import { type CommandContext, runCommand } from '../processes/run-command.js';
+import type { Checkout } from './checkout.js';
+import { entries, gitIn } from './git.js';
+import { type Repository, runRef } from './repository.js';
+
+const USER_SETTINGS = String.raw`^((user|author|committer|commit|gpg|i18n)\.|core\.hookspath$)`;
+
+/**
+ * Identity, signing and hooks as they are in the user's own checkout. They are read there because
+ * an `includeIf "gitdir:..."` would not match ours.
+ */
+async function settingsFor(checkout: Checkout): Promise<string[]> {
+  const { spec, env } = checkout.repo;
+  const listed = await gitIn(existsSync(spec.root) ? spec.root : spec.gitDir, { env })(
+    ['config', '-z', '--show-scope', '--get-regexp', USER_SETTINGS],
+    { allow: [1] },
+  );
+  const fields = entries(listed);
+  const settings = fields
+    // The `command` scope holds our own switch that turns hooks off.
+    .filter((_, index) => index % 2 === 1 && fields[index - 1] !== 'command')
+    .map((entry) => entry.replace('\n', '='));
+
+  const configured = settings.findLast((entry) => entry.startsWith('core.hookspath='))?.slice(15);
+  const hooks = hooksFolder(checkout, configured);
+  return [...settings, ...(hooks ? [`core.hooksPath=${hooks}`] : [])].flatMap((each) => [
+    '-c',
+    each,
+  ]);
+}
+
+/** Undefined leaves it to the checkout's own config, where set-up may have installed hooks. */
+function hooksFolder({ dir, repo }: Checkout, configured?: string): string | undefined {
+  if (configured?.startsWith('~')) return configured;
+  if (configured) {
+    const here = path.resolve(dir, configured);
+    return existsSync(here) ? here : path.resolve(repo.spec.root, configured);
+  }
+  const users = path.join(repo.spec.gitDir, 'hooks');
+  const installed = existsSync(users) && readdirSync(users).some((name) => !name.includes('.'));
+  return installed ? users : undefined;
+}
+
+/** Runs `git commit` in a checkout that holds the candidate. */
+export async function runGitCommit(
+  checkout: Checkout,
+  spec: RunSpec,
+  message: string,
+  context: CommandContext,
+): Promise<CommandResult> {
+  const messageFile = path.join(checkout.stateDir, 'message');
+  writeFileSync(messageFile, `${message}\n`);
+  await checkout.resetHead(spec.base.commit);
+  const commit = ['commit', '--quiet', '--cleanup=whitespace', `--file=${messageFile}`];
+  return runCommand(
+    {
+      command: ['git', ...(await settingsFor(checkout)), '-c', 'maintenance.auto=false', ...commit],
+      cwd: checkout.dir,
+      timeoutMs: spec.limits.hooksMs,
+    },
+    context,
+  );
+}
+
+/** Brings the checkout's HEAD into the user's repository, on no branch yet. */
+export async function fetchHead({ repo, dir }: Checkout, spec: RunSpec) {
+  const ref = runRef(spec.id, 'commit');
+  const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  await repo.git(['fetch', ...options, '--no-auto-gc', dir, `+HEAD:${ref}`], {
+    config: { 'protocol.file.allow': 'always', 'fetch.writeCommitGraph': 'false' },
+  });
+  const head = await repo.commitAt(ref);
+  if (!head) throw new Error(`Fetching the commit left no ${ref}.`);
+  return head;
+}
+
+/** The run's commit, when an earlier attempt already put it on the branch. */
+export async function existingCommit(repo: Repository, spec: RunSpec, tree: string) {
+  const found = await repo.commitAt(`refs/heads/${spec.branch}`);
+  if (!found || (found.tree === tree && found.parents === spec.base.commit)) return found;
+  throw new QuintetError(
+    `The branch ${spec.branch} already holds other work. Rename or delete it, then: quintet resume ${spec.id}`,
+  );
+}
+
+export async function createBranch(repo: Repository, spec: RunSpec, commit: string): Promise<void> {
+  // The empty old value makes git refuse to move a branch that exists.
+  await repo.git(['update-ref', '-m', 'quintet: commit', `refs/heads/${spec.branch}`, commit, '']);
+}

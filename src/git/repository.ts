@@ -1,0 +1,102 @@
+// The user's repository. Quintet adds objects, refs under refs/quintet/ and one branch for each run.
+import type { Environment } from '../domain/environment.js';
+import type { Checkpoint, RepoSpec } from '../domain/spec.js';
+import type { DiffStat } from '../domain/state.js';
+import { entries, type Git, gitIn } from './git.js';
+
+export interface ChangedFile {
+  path: string;
+  status: 'added' | 'modified' | 'deleted';
+}
+
+const STATUS: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted' };
+
+const QUINTET_IDENTITY = {
+  GIT_AUTHOR_NAME: 'Quintet',
+  GIT_AUTHOR_EMAIL: 'quintet@localhost',
+  GIT_COMMITTER_NAME: 'Quintet',
+  GIT_COMMITTER_EMAIL: 'quintet@localhost',
+};
+
+export function runRef(runId: string, name: string): string {
+  return `refs/quintet/${runId}/${name}`;
+}
+
+export class Repository {
+  readonly git: Git;
+
+  constructor(
+    readonly spec: RepoSpec,
+    readonly env: Environment,
+  ) {
+    this.git = gitIn(spec.gitDir, { env: { ...env, GIT_DIR: spec.gitDir } });
+  }
+
+  /** Makes a checkpoint of `tree`, and keeps it under `ref`. */
+  async checkpoint(
+    ref: string,
+    tree: string,
+    parent: string,
+    message: string,
+  ): Promise<Checkpoint> {
+    const commit = await this.git(
+      ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', message, tree],
+      { env: QUINTET_IDENTITY },
+    );
+    await this.git(['update-ref', ref, commit]);
+    return { commit, tree };
+  }
+
+  /** The commit that a ref names, or undefined when there is no such ref. */
+  async commitAt(ref: string) {
+    const format = '--format=%(objectname)%00%(tree)%00%(parent)%00%(subject)';
+    const [commit, tree = '', parents = '', subject = ''] = (
+      await this.git(['for-each-ref', '--count=1', format, ref])
+    ).split('\0');
+    return commit ? { commit, tree, parents, subject } : undefined;
+  }
+
+  async changedFiles(from: string, to: string): Promise<ChangedFile[]> {
+    const fields = entries(await this.git(['diff-tree', '-r', '-z', '--name-status', from, to]));
+    return fields.flatMap((letter, index) =>
+      index % 2 === 0
+        ? { path: fields[index + 1] ?? '', status: STATUS[letter] ?? 'modified' }
+        : [],
+    );
+  }
+
+  async diffStat(from: string, to: string): Promise<DiffStat> {
+    const line = await this.git(['diff-tree', '-r', '-M', '--shortstat', from, to]);
+    const count = (word: string) => Number(new RegExp(`(\\d+) ${word}`).exec(line)?.[1] ?? 0);
+    return { files: count('file'), insertions: count('insertion'), deletions: count('deletion') };
+  }
+
+  /** Writes a patch straight to a file, so that its size costs no memory here. */
+  async writeDiff(from: string, to: string, file: string, options: string[] = []): Promise<void> {
+    await this.git(['diff-tree', '-r', '-p', '-M', ...options, `--output=${file}`, from, to]);
+  }
+
+  async recentSubjects(from: string): Promise<string[]> {
+    return entries(
+      await this.git([
+        'log',
+        '-z',
+        '-n30',
+        '--no-merges',
+        '--no-show-signature',
+        '--format=%s',
+        from,
+      ]),
+    );
+  }
+
+  async storeText(ref: string, text: string): Promise<string> {
+    const blob = await this.git(['hash-object', '-w', '--stdin'], { input: text });
+    await this.git(['update-ref', ref, blob]);
+    return blob;
+  }
+
+  readText(blob: string): Promise<string> {
+    return this.git(['cat-file', 'blob', blob]);
+  }
+}

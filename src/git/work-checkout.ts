@@ -1,0 +1,90 @@
+// The checkout in which agents take turns, and the chain of checkpoints that it leaves.
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import type { Checkpoint, RunSpec } from '../domain/spec.js';
+import { Checkout } from './checkout.js';
+import { type Repository, runRef } from './repository.js';
+import { stashSubmoduleEdits } from './submodules.js';
+
+/** The checkout as a read-only role found it. */
+export interface Untouched {
+  checkpoint: Checkpoint;
+  ignored: string[];
+}
+
+export interface PutBack {
+  files: string[];
+  movedHead: boolean;
+  /** Where the changes to files are kept. */
+  ref: string | null;
+}
+
+export class WorkCheckout extends Checkout {
+  private latest: Checkpoint | undefined;
+  private readonly ref: string;
+
+  constructor(
+    dir: string,
+    repo: Repository,
+    private readonly spec: RunSpec,
+  ) {
+    super(dir, repo, spec.branch);
+    this.ref = runRef(spec.id, 'work');
+  }
+
+  /** The last checkpoint, or the base before there is one. */
+  async lastCheckpoint(): Promise<Checkpoint> {
+    const { commit, tree } = this.latest ?? (await this.repo.commitAt(this.ref)) ?? this.spec.base;
+    return (this.latest = { commit, tree });
+  }
+
+  /** Saves the files as they are now. Without a change, it gives the last checkpoint again. */
+  async checkpoint(label: string): Promise<Checkpoint> {
+    const [tree, last] = await Promise.all([this.snapshot(), this.lastCheckpoint()]);
+    return tree === last.tree ? last : this.append(tree, label);
+  }
+
+  /** Moves the checkout on to a tree that was made elsewhere. */
+  async adopt(tree: string, label: string): Promise<Checkpoint> {
+    const checkpoint = await this.append(tree, label);
+    await this.restore(checkpoint.commit, this.spec.base.commit);
+    return checkpoint;
+  }
+
+  /** Undoes whatever happened since `before`, keeping changed files under the ref `name`. */
+  async putBack(before: Untouched, name: string): Promise<PutBack | null> {
+    const { commit } = before.checkpoint;
+    const movedHead = this.headMovedFrom(this.spec.base.commit);
+    const inSubmodules = await stashSubmoduleEdits(this.dir, this.repo.env);
+    const [tree, ignoredNow] = await Promise.all([this.snapshot(), this.ignored()]);
+
+    let ref: string | null = null;
+    let changed: string[] = [];
+    if (tree !== before.checkpoint.tree) {
+      ref = runRef(this.spec.id, `put-back/${name}`);
+      await this.repo.checkpoint(ref, tree, commit, `Put back after ${name}`);
+      changed = (await this.repo.changedFiles(commit, tree)).map((file) => file.path);
+    }
+    if (ref || movedHead) await this.restore(commit, this.spec.base.commit);
+
+    const known = new Set(before.ignored);
+    const holdsKnown = (dir: string) => before.ignored.some((file) => file.startsWith(dir));
+    const strays = (ref ? await this.ignored() : ignoredNow).filter(
+      (file) => !known.has(file) && !(file.endsWith('/') && holdsKnown(file)),
+    );
+    for (const file of strays) rmSync(path.join(this.dir, file), { recursive: true, force: true });
+
+    const files = [...changed, ...inSubmodules, ...strays];
+    return files.length > 0 || movedHead ? { files, movedHead, ref } : null;
+  }
+
+  override clearStaleLock(): void {
+    super.clearStaleLock();
+    rmSync(path.join(this.repo.spec.gitDir, `${this.ref}.lock`), { force: true });
+  }
+
+  private async append(tree: string, label: string): Promise<Checkpoint> {
+    const parent = (await this.lastCheckpoint()).commit;
+    return (this.latest = await this.repo.checkpoint(this.ref, tree, parent, label));
+  }
+}

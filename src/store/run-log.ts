@@ -1,0 +1,92 @@
+// What a run's agents and commands printed: JSON lines on disk, far too large for the history.
+import { appendFileSync, createReadStream, existsSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { LIMITS } from '../domain/limits.js';
+import { clip } from '../domain/text.js';
+import type { Home } from './home.js';
+
+export interface LogEntry {
+  at: string;
+  /** A role, or the name of a check, `setup` or `commit`. */
+  source: string;
+  type: 'text' | 'action' | 'output';
+  text: string;
+}
+
+const ENTRY_CHARS = 200_000;
+
+export function logFile(home: Home, runId: string): string {
+  return home.run(runId, 'log.jsonl');
+}
+
+/** Writes the entries of one turn or command, up to its share of the log. */
+export class LogWriter {
+  private written = 0;
+  private readonly unfinished = new Map<string, string>();
+
+  constructor(
+    private readonly file: string,
+    private readonly source: string,
+    private readonly redact: (text: string) => string,
+  ) {
+    mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  }
+
+  write(type: LogEntry['type'], text: string): void {
+    if (this.written > LIMITS.loggedChars) return;
+    this.append(type, clip(this.redact(text), ENTRY_CHARS));
+    if (this.written > LIMITS.loggedChars) this.append('text', '[The rest is not logged.]');
+  }
+
+  /** Takes output in chunks, and logs whole lines, so that no secret is split past recognition. */
+  readonly output = (chunk: string, stream: string): void => {
+    const text = (this.unfinished.get(stream) ?? '') + chunk;
+    const end = text.length > ENTRY_CHARS / 2 ? text.length : text.lastIndexOf('\n') + 1;
+    this.unfinished.set(stream, text.slice(end));
+    if (end > 0) this.write('output', text.slice(0, end).replace(/\n$/, ''));
+  };
+
+  flush(): void {
+    for (const text of this.unfinished.values()) if (text) this.write('output', text);
+    this.unfinished.clear();
+  }
+
+  private append(type: LogEntry['type'], text: string): void {
+    const entry: LogEntry = { at: new Date().toISOString(), source: this.source, type, text };
+    const line = `${JSON.stringify(entry)}\n`;
+    this.written += line.length;
+    appendFileSync(this.file, line, { mode: 0o600 });
+  }
+}
+
+/** Reads a growing log. Each call to `read` gives the entries that are new since the last. */
+export class LogReader {
+  private offset = 0;
+
+  constructor(private readonly file: string) {}
+
+  async *read(): AsyncGenerator<LogEntry> {
+    if (!existsSync(this.file)) return;
+    let rest = '';
+    for await (const chunk of createReadStream(this.file, {
+      start: this.offset,
+      encoding: 'utf8',
+    })) {
+      const lines = (rest + String(chunk)).split('\n');
+      rest = lines.pop() ?? '';
+      for (const line of lines) {
+        this.offset += Buffer.byteLength(line) + 1;
+        const entry = parse(line);
+        if (entry) yield entry;
+      }
+    }
+  }
+}
+
+function parse(line: string): LogEntry | undefined {
+  try {
+    return JSON.parse(line) as LogEntry;
+  } catch {
+    return undefined; // Torn by a crash.
+  }
+}
