@@ -1,0 +1,75 @@
+import { writeFileSync } from 'node:fs';
+import type { AgentEvent, TurnEnd, TurnRequest } from '../agents/agent.js';
+import { LIMITS } from '../domain/limits.js';
+import { clip } from '../domain/text.js';
+import { addUsage } from '../domain/usage.js';
+import { type Receipt, saveReceipt } from './receipt.js';
+import type { Workspace } from './workspace.js';
+
+type Failure = Extract<TurnEnd, { type: 'error' }>;
+
+/** Stands in for a hand-off that is too large to keep. */
+export const OVERSIZED = 'oversized';
+
+const LONGEST_CONVERSATION_ID = 1000;
+
+/**
+ * Sends one request to the role's agent, and records on the receipt what comes back as it comes.
+ * Returns null when the receipt holds an answer.
+ */
+export async function askAgent(
+  workspace: Workspace,
+  receipt: Receipt,
+  request: TurnRequest,
+): Promise<Failure | null> {
+  const { spec, deps, env } = workspace;
+  const log = workspace.log(request.role);
+  const update = (change: Partial<Receipt>) =>
+    saveReceipt(workspace, Object.assign(receipt, change));
+  const idle = new AbortController();
+  const idleTimer = setTimeout(() => idle.abort(), spec.limits.idleMs);
+
+  function emit(event: AgentEvent): void {
+    idleTimer.refresh();
+    if (event.type === 'text') log.write('text', event.text);
+    if (event.type === 'action') workspace.announce(log, event.text);
+    if (event.type === 'conversation' && event.id !== receipt.conversation) {
+      update({ conversation: clip(event.id, LONGEST_CONVERSATION_ID) });
+    }
+    if (event.type === 'usage') {
+      update({ usage: addUsage(receipt.usage, event.usage) });
+      workspace.progress.usage = receipt.usage;
+    }
+  }
+
+  function onResult(output: unknown): void {
+    if (receipt.answer) return;
+    const fits = Buffer.byteLength(JSON.stringify(output ?? null)) <= LIMITS.handoffBytes;
+    const kept = fits ? workspace.redacted(output ?? null) : OVERSIZED;
+    update({ interrupted: false, answer: { output: kept } });
+  }
+
+  update({ interrupted: true });
+  const promptFile = workspace.path('turns', `${receipt.turn}.${request.role}.md`);
+  writeFileSync(promptFile, workspace.redact(request.prompt));
+  try {
+    const end = await deps.createAgent(spec.roles[request.role].agent).turn(request, {
+      env,
+      supervisor: deps.supervisor,
+      stateDir: workspace.path('agents'),
+      signal: AbortSignal.any([workspace.signal, idle.signal]),
+      emit,
+      onResult,
+    });
+    if (end.type === 'result') onResult(end.output);
+    else if (!receipt.answer) return { ...end, message: clip(workspace.redact(end.message), 2000) };
+    return null;
+  } catch (error) {
+    if (workspace.signal.aborted || !idle.signal.aborted) throw error;
+    if (receipt.answer) return null;
+    const message = `It was silent for ${spec.limits.idleMs / 1000} s (limits.idle), and was ended.`;
+    return { type: 'error', kind: 'other', message };
+  } finally {
+    clearTimeout(idleTimer);
+  }
+}

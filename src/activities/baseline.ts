@@ -1,0 +1,88 @@
+// The checks' results at the base commit. They can be large, so they stay on disk.
+import { createHash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { runCheck } from '../checks/run-check.js';
+import type { Check, CheckRun } from '../domain/check.js';
+import type { RunSpec } from '../domain/spec.js';
+import type { BaselineSummary, Project } from '../domain/state.js';
+import { clip } from '../domain/text.js';
+import { isExplained } from '../domain/verification.js';
+import { readJson, writeJson } from '../store/files.js';
+import { openVerify, setUp } from './checkouts.js';
+import type { Workspace } from './workspace.js';
+
+export interface BaselineInput {
+  spec: RunSpec;
+  project: Project;
+  /** Above zero, a person has mended something, so nothing measured before counts. */
+  retries: number;
+}
+
+export interface Baseline {
+  setUp: boolean;
+  /** In the order of the project's checks. */
+  runs: CheckRun[];
+  cached: boolean;
+}
+
+const NAMED_TESTS = 20;
+
+export function runLogged(workspace: Workspace, check: Check, when = ''): Promise<CheckRun> {
+  return workspace.command(check.name, `${check.run}${when}`, (context) =>
+    runCheck(check, workspace.verify.dir, context),
+  );
+}
+
+function cacheFile({ spec, env, deps }: Workspace, { checks, setup }: Project): string {
+  const key = createHash('sha256').update(
+    JSON.stringify([spec.base.tree, checks, setup, env.PATH]),
+  );
+  for (const file of spec.copy.map((name) => path.join(spec.repo.root, name))) {
+    const stat = statSync(file, { throwIfNoEntry: false });
+    key.update(stat?.isFile() ? readFileSync(file) : String(stat?.mtimeMs));
+  }
+  return deps.home.path('baselines', `${key.digest('hex')}.json`);
+}
+
+export async function measureBaseline(workspace: Workspace, project: Project): Promise<Baseline> {
+  const { commit } = workspace.spec.base;
+  await openVerify(workspace, commit);
+  const failure = await setUp(workspace, workspace.verify, project.setup, { commit, head: commit });
+  const runs: CheckRun[] = [];
+  for (const check of project.checks) {
+    runs.push(
+      failure ? { ...failure, tests: null } : await runLogged(workspace, check, ' (at the base)'),
+    );
+  }
+  return { setUp: !failure, runs, cached: false };
+}
+
+export async function ensureBaseline(
+  workspace: Workspace,
+  { project, retries }: BaselineInput,
+): Promise<Baseline> {
+  const own = workspace.path(`baseline-${retries}.json`);
+  const shared = cacheFile(workspace, project);
+  const found = readJson<Baseline>(own) ?? (retries === 0 ? readJson<Baseline>(shared) : undefined);
+  if (found) return found;
+
+  const measured = await measureBaseline(workspace, project);
+  writeJson(own, measured);
+  // A result that may be the environment's fault must not be served to later runs.
+  if (measured.runs.every(isExplained)) writeJson(shared, { ...measured, cached: true });
+  return measured;
+}
+
+export async function baseline(
+  workspace: Workspace,
+  input: BaselineInput,
+): Promise<BaselineSummary> {
+  const { runs, cached } = await ensureBaseline(workspace, input);
+  const red = input.project.checks.flatMap(({ name }, index) => {
+    const failed = runs[index]?.tests?.filter((test) => test.status === 'failed') ?? [];
+    if (runs[index]?.exitCode === 0 && failed.length === 0) return [];
+    return { name, tests: failed.slice(0, NAMED_TESTS).map((test) => clip(test.id, 300)) };
+  });
+  return { cached, red };
+}

@@ -1,0 +1,41 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { RunState } from '../domain/state.js';
+import { Memory } from '../memory/memory.js';
+import type { Briefing } from '../roles/prompts.js';
+import { readJson } from '../store/files.js';
+import type { Document } from './conventions.js';
+import type { Workspace } from './workspace.js';
+
+/** Past this, a task or a diff would crowd the rest out of a model's context. */
+export const INLINE_CHARS = 150_000;
+const EXCERPT_CHARS = 20_000;
+
+/** A file beside the checkout that agents may read. */
+export function notePath(workspace: Workspace, name: string): string {
+  const file = workspace.path('notes', name);
+  mkdirSync(path.dirname(file), { recursive: true });
+  return file;
+}
+
+async function taskOf(workspace: Workspace): Promise<Briefing['task']> {
+  const { task } = workspace.spec;
+  const text = task.blob ? await workspace.repo.readText(task.blob) : task.text;
+  if (text.length <= INLINE_CHARS) return { text, file: null };
+  const file = notePath(workspace, 'task.md');
+  writeFileSync(file, text);
+  return { text: `${text.slice(0, EXCERPT_CHARS)}\n[...]\n${text.slice(-EXCERPT_CHARS)}`, file };
+}
+
+export async function briefingFor(workspace: Workspace, state: RunState): Promise<Briefing> {
+  const { spec, deps, work } = workspace;
+  const about = [spec.task.text, state.plan?.goal, state.exploration?.summary].join('\n');
+  return {
+    spec,
+    state,
+    cwd: work.dir,
+    task: await taskOf(workspace),
+    instructions: readJson<Document[]>(workspace.path('instructions.json')) ?? [],
+    memory: new Memory(deps.home).relevant(spec.repo.gitDir, about),
+  };
+}

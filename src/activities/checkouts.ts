@@ -1,0 +1,95 @@
+// Brings a checkout into a usable state: its files, the user's ignored files, and the set-up.
+import { cpSync, existsSync } from 'node:fs';
+import path from 'node:path';
+import { isDependencyFile } from '../checks/dependencies.js';
+import type { Command, CommandResult } from '../domain/check.js';
+import type { Checkout } from '../git/checkout.js';
+import { runCommand } from '../processes/run-command.js';
+import { readJson, writeJson } from '../store/files.js';
+import type { Workspace } from './workspace.js';
+
+export interface SetupFailure extends CommandResult {
+  command: string;
+}
+
+interface Contents {
+  commit: string;
+  head: string;
+}
+
+interface SetupRecord extends Contents {
+  state: 'running' | 'done' | 'failed';
+}
+
+const recordFile = (checkout: Checkout) => path.join(checkout.stateDir, 'setup.json');
+
+function copyIgnoredFiles({ spec }: Workspace, checkout: Checkout): void {
+  for (const file of spec.copy) {
+    const source = path.join(spec.repo.root, file);
+    if (!existsSync(source)) continue;
+    cpSync(source, path.join(checkout.dir, file), { recursive: true, dereference: true });
+  }
+}
+
+async function create(workspace: Workspace, checkout: Checkout, { commit, head }: Contents) {
+  await checkout.create(commit, head, () => {
+    checkout.exclude(workspace.spec.copy);
+    copyIgnoredFiles(workspace, checkout);
+  });
+}
+
+/** What set-up made stays out of every snapshot, and what it edited goes back to how it was. */
+async function disown(checkout: Checkout, record: SetupRecord): Promise<void> {
+  await checkout.excludeUntracked();
+  await checkout.restore(record.commit, record.head);
+  writeJson(recordFile(checkout), record);
+}
+
+async function disownInterruptedSetup(checkout: Checkout): Promise<void> {
+  const record = readJson<SetupRecord>(recordFile(checkout));
+  if (record?.state === 'running') await disown(checkout, { ...record, state: 'failed' });
+}
+
+/** Rebuilds the work checkout from its last checkpoint, if it is gone. */
+export async function openWork(workspace: Workspace): Promise<void> {
+  const { work, spec } = workspace;
+  if (work.exists()) return disownInterruptedSetup(work);
+  const { commit } = await work.lastCheckpoint();
+  await create(workspace, work, { commit, head: spec.base.commit });
+}
+
+/** Makes the verify checkout a clean one of `commit`. */
+export async function openVerify(workspace: Workspace, commit: string): Promise<void> {
+  const { verify } = workspace;
+  if (!verify.exists()) return create(workspace, verify, { commit, head: commit });
+  await verify.restore(commit, commit);
+  copyIgnoredFiles(workspace, verify);
+}
+
+/** Runs the set-up, unless it has run here and no dependency file has changed since. */
+export async function setUp(
+  workspace: Workspace,
+  checkout: Checkout,
+  commands: Command[],
+  contents: Contents,
+): Promise<SetupFailure | null> {
+  if (commands.length === 0) return null;
+  const last = readJson<SetupRecord>(recordFile(checkout));
+  if (last?.state === 'done') {
+    const changed = await workspace.repo.changedFiles(last.commit, contents.commit);
+    if (!changed.some((file) => isDependencyFile(file.path))) return null;
+  }
+
+  writeJson(recordFile(checkout), { ...contents, state: 'running' });
+  let failure: SetupFailure | null = null;
+  for (const { run, dir, timeoutMs } of commands) {
+    const result = await workspace.command('setup', run, (context) =>
+      runCommand({ command: run, cwd: path.join(checkout.dir, dir), timeoutMs }, context),
+    );
+    if (result.exitCode === 0) continue;
+    failure = { ...result, command: run };
+    break;
+  }
+  await disown(checkout, { ...contents, state: failure ? 'failed' : 'done' });
+  return failure;
+}

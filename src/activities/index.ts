@@ -1,0 +1,26 @@
+import { attemptRunner } from './attempt.js';
+import { baseline } from './baseline.js';
+import { commit } from './commit.js';
+import { prepare } from './prepare.js';
+import { explore, implement, plan, review } from './roles.js';
+import { verify } from './verify.js';
+import type { Dependencies } from './workspace.js';
+import { checkpoint, wrapUp } from './wrap-up.js';
+
+export function createActivities(deps: Dependencies) {
+  const inLane = attemptRunner(deps);
+  return {
+    prepare: inLane('work', prepare),
+    baseline: inLane('verify', baseline),
+    explore: inLane('work', explore),
+    plan: inLane('work', plan),
+    implement: inLane('work', implement),
+    review: inLane('work', review),
+    verify: inLane('verify', verify),
+    commit: inLane('verify', commit),
+    checkpoint: inLane('work', checkpoint),
+    wrapUp: inLane('work', wrapUp),
+  };
+}
+
+export type Activities = ReturnType<typeof createActivities>;

@@ -1,0 +1,42 @@
+import { detectChecks, detectSetup } from '../checks/detect.js';
+import { pinChecks } from '../checks/pin.js';
+import { commitStyleOf } from '../domain/commit-style.js';
+import type { RunSpec } from '../domain/spec.js';
+import type { Project } from '../domain/state.js';
+import { type CheckVerdict, commandVerdict } from '../domain/verification.js';
+import { writeJson } from '../store/files.js';
+import { openWork, setUp } from './checkouts.js';
+import { readInstructions, readStyleEvidence } from './conventions.js';
+import type { Workspace } from './workspace.js';
+
+async function survey(workspace: Workspace): Promise<Project> {
+  const { spec, repo, work } = workspace;
+  const { startDir } = spec.repo;
+  // Kept aside, so that an agent that edits them cannot instruct its own reviewer.
+  writeJson(workspace.path('instructions.json'), readInstructions(work.dir, startDir));
+  const subjects = await repo.recentSubjects(spec.base.commit);
+  return {
+    worktree: work.dir,
+    setup: spec.setup ?? detectSetup(work.dir, startDir),
+    checks: pinChecks(work.dir, spec.checks ?? detectChecks(work.dir, startDir)),
+    commitStyle: commitStyleOf(readStyleEvidence(work.dir, subjects)),
+  };
+}
+
+/** Makes the work checkout, and fixes how the project is set up, checked and committed. */
+export async function prepare(
+  workspace: Workspace,
+  input: { spec: RunSpec; project: Project | null },
+): Promise<{ project: Project; setupFailure: CheckVerdict | null }> {
+  const { spec, work } = workspace;
+  await openWork(workspace);
+  const project = input.project ?? (await survey(workspace));
+  if (project.setup.length === 0) return { project, setupFailure: null };
+
+  const { commit } = await work.checkpoint('Before set-up');
+  const failure = await setUp(workspace, work, project.setup, { commit, head: spec.base.commit });
+  return {
+    project,
+    setupFailure: failure && commandVerdict('setup', failure.command, 'unverified', failure),
+  };
+}

@@ -1,0 +1,112 @@
+// The four activities that an agent performs.
+import { readFileSync, statSync } from 'node:fs';
+import { definesChecks } from '../checks/pin.js';
+import { checklistWith } from '../domain/checklist.js';
+import { breaksStyle } from '../domain/commit-style.js';
+import { implementationProblems, planProblems, reviewProblems } from '../domain/handoff-rules.js';
+import {
+  explorationSchema,
+  type Implementation,
+  implementationSchema,
+  planSchema,
+  reviewSchema,
+} from '../domain/handoffs.js';
+import { feedbackOf } from '../domain/rounds.js';
+import { known, type RunState } from '../domain/state.js';
+import type { TurnOutcome } from '../domain/turn.js';
+import { Memory } from '../memory/memory.js';
+import {
+  explorerPrompt,
+  implementerPrompt,
+  plannerPrompt,
+  reviewerPrompt,
+} from '../roles/prompts.js';
+import type { Change } from '../roles/review-sections.js';
+import { INLINE_CHARS, notePath } from './briefing.js';
+import { takeTurn, type TurnInput } from './turn.js';
+import type { Workspace } from './workspace.js';
+
+export function explore(workspace: Workspace, { state }: TurnInput) {
+  return takeTurn(workspace, state, {
+    role: 'explorer',
+    schema: explorationSchema,
+    prompt: explorerPrompt,
+  });
+}
+
+export function plan(workspace: Workspace, { state }: TurnInput) {
+  return takeTurn(workspace, state, {
+    role: 'planner',
+    schema: planSchema,
+    prompt: plannerPrompt,
+    problems: (handoff) => planProblems(handoff, state.conditions),
+  });
+}
+
+export async function implement(workspace: Workspace, { spec, state }: TurnInput) {
+  const { commitStyle } = known(state.project, 'project');
+  const given = {
+    plan: known(state.plan, 'plan'),
+    findings: feedbackOf(state.previous).findings,
+    conditions: state.conditions,
+  };
+  const outcome = await takeTurn(workspace, state, {
+    role: 'implementer',
+    schema: implementationSchema,
+    prompt: async (briefing, start) => {
+      const untouched = start.tree === spec.base.tree;
+      const files = untouched ? [] : await workspace.repo.changedFiles(spec.base.tree, start.tree);
+      return implementerPrompt(
+        briefing,
+        files.map((file) => file.path),
+      );
+    },
+    problems: (work, refusals) => [
+      ...implementationProblems(work, given),
+      // Asked once only: the commit can supply a type itself.
+      ...(refusals === 0 &&
+      !work.stopCondition &&
+      work.commitMessage &&
+      breaksStyle(work.commitMessage, commitStyle)
+        ? ['"commitMessage" must follow Conventional Commits: `type(scope): subject`.']
+        : []),
+    ],
+  });
+  return withProposals(workspace, outcome);
+}
+
+export async function review(workspace: Workspace, { spec, state }: TurnInput) {
+  const outcome = await takeTurn(workspace, state, {
+    role: 'reviewer',
+    schema: reviewSchema,
+    prompt: async (briefing) => reviewerPrompt(briefing, await changeOf(workspace, state)),
+    problems: (handoff) => reviewProblems(handoff, checklistWith(spec.reviewItems).length),
+  });
+  return withProposals(workspace, outcome);
+}
+
+async function changeOf(workspace: Workspace, state: RunState): Promise<Change> {
+  const { repo, spec } = workspace;
+  const [from, to] = [spec.base.tree, known(state.current.candidate, 'candidate').tree];
+  const file = notePath(workspace, 'change.diff');
+  const [files] = await Promise.all([repo.changedFiles(from, to), repo.writeDiff(from, to, file)]);
+  const paths = files.map((changed) => changed.path);
+  return {
+    files,
+    shapesChecks: definesChecks(paths, known(state.project, 'project').checks),
+    file,
+    diff: statSync(file).size <= INLINE_CHARS ? readFileSync(file, 'utf8') : null,
+  };
+}
+
+/** Files what a hand-off proposes to remember. A proposal never holds up a run. */
+async function withProposals<Handoff extends Pick<Implementation, 'remember'>>(
+  { spec, deps }: Workspace,
+  outcome: TurnOutcome<Handoff>,
+): Promise<TurnOutcome<Handoff>> {
+  const memory = new Memory(deps.home);
+  for (const proposal of 'handoff' in outcome ? outcome.handoff.remember : []) {
+    memory.propose({ ...proposal, repo: spec.repo.gitDir, runId: spec.id, role: outcome.role });
+  }
+  return outcome;
+}

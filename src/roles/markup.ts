@@ -1,0 +1,28 @@
+// The few shapes that prompts are made of.
+
+/** A part of a prompt; a falsy one is left out. */
+export type Part = string | false | null | undefined;
+
+export function paragraphs(...parts: Part[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}
+
+/** A section, or nothing when it has no content. */
+export function section(title: string, ...parts: Part[]): string {
+  const body = paragraphs(...parts);
+  return body && `# ${title}\n\n${body}`;
+}
+
+/** A list with an optional lead-in, or nothing when it is empty. */
+export function bullets(items: readonly string[], leadIn?: string): string {
+  const list = items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
+  return list && paragraphs(leadIn, list);
+}
+
+/** Someone else's text, in a fence that nothing inside it can close. */
+export function quoted(text: string, language = 'text'): string {
+  let longest = 2;
+  for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
+}

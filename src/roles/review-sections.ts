@@ -1,0 +1,86 @@
+// The parts of a prompt that only the reviewer gets.
+import { unexcusedTests } from '../domain/rounds.js';
+import { known, type RunState } from '../domain/state.js';
+import { bullets, paragraphs, quoted, section } from './markup.js';
+import { findingLines, fixLines } from './sections.js';
+
+export interface Change {
+  files: { path: string; status: string }[];
+  /** The changed files that shape what the checks do. */
+  shapesChecks: string[];
+  /** The whole diff, on disk. */
+  file: string;
+  /** Null when it is too long for a prompt. */
+  diff: string | null;
+}
+
+const LISTED_FILES = 500;
+
+export function changeSection({ files, shapesChecks, file, diff }: Change): string {
+  const listed = files.slice(0, LISTED_FILES).map(({ path, status }) => `${path} (${status})`);
+  const rest = files.length - listed.length;
+  return section(
+    'The change',
+    bullets(listed, 'Everything since the base commit. The checkout holds the result.'),
+    rest > 0 && `And ${rest} more: \`git diff HEAD --name-status\` lists them all.`,
+    bullets(
+      shapesChecks.slice(0, LISTED_FILES),
+      'These shape what the checks do. Make sure that the change does not weaken them:',
+    ),
+    diff === null
+      ? `The diff is too long to give here. All of it is in ${file}: read it in parts.`
+      : quoted(diff, 'diff'),
+  );
+}
+
+export function historySection({ exchanges }: RunState): string {
+  return section(
+    'Earlier reviews',
+    ...exchanges.map(({ round, fixes, verdict, findings, rulings }) =>
+      paragraphs(
+        `## Round ${round}: ${verdict}`,
+        bullets(fixLines(fixes), 'The implementer had answered:'),
+        bullets(
+          rulings.map(
+            ({ on, accepted, why }) => `\`${on}\` ${accepted ? 'accepted' : 'refused'}: ${why}`,
+          ),
+          'Rulings:',
+        ),
+        bullets(findingLines(findings), 'Findings:'),
+      ),
+    ),
+  );
+}
+
+const EDITED = {
+  person: 'A person edited the files by hand after this report. Judge their edits like the rest.',
+  hook: "A commit hook rewrote files after this report. Judge the hook's edits like the rest.",
+};
+
+export function workSection(state: RunState): string {
+  const { editedBy, implementation } = state.current;
+  const work = known(implementation, 'implementation');
+  return paragraphs(
+    section(
+      `The implementer's report (round ${state.round})`,
+      work.summary,
+      bullets(
+        work.steps.map(({ id, status, note }) => `\`${id}\` ${status}${note ? `: ${note}` : ''}`),
+        'Steps:',
+      ),
+      bullets(
+        work.evidence.map(({ command, exitCode }) => `\`${command}\`: exit code ${exitCode}`),
+        'Commands that it says it ran:',
+      ) || 'It reports running no command.',
+      !editedBy && bullets(fixLines(work.fixes), 'Its answers to the findings. Rule on each:'),
+      editedBy && EDITED[editedBy],
+    ),
+    section(
+      'Vanished tests: your ruling is needed',
+      bullets(
+        unexcusedTests(state),
+        'The checks have now run, and these tests are missing or skipped. Rule on each in `rulings`. Accept one only if the task removes what it tested, or an equal test replaces it; otherwise raise a finding. Approving accepts them all. Hand off your whole review again.',
+      ),
+    ),
+  );
+}

@@ -1,0 +1,136 @@
+// Hand-offs and results, written out for the role that receives them.
+import type { CommitStyle } from '../domain/commit-style.js';
+import type { Exploration, Finding, Implementation, Plan } from '../domain/handoffs.js';
+import type { RunState } from '../domain/state.js';
+import type { StopCondition } from '../domain/stop-condition.js';
+import { someOf } from '../domain/text.js';
+import type { CheckVerdict } from '../domain/verification.js';
+import { bullets, paragraphs, quoted, section } from './markup.js';
+
+const cutLines = (cuts: Plan['cuts']) => cuts.map(({ what, evidence }) => `${what} (${evidence})`);
+
+export function explorationSection(found: Exploration | null): string {
+  if (!found) return '';
+  return section(
+    "The explorer's report",
+    found.summary,
+    bullets(
+      found.locations.map(({ path, why }) => `${path}: ${why}`),
+      'Locations:',
+    ),
+    bullets(found.conventions, 'Conventions:'),
+    bullets(found.anomalies, 'Anomalies:'),
+    bullets(found.impact, 'Impact:'),
+    bullets(cutLines(found.cuts), 'Possibly duplicated or premature:'),
+  );
+}
+
+export function planSection(title: string, { plan, approval }: RunState): string {
+  if (!plan) return '';
+  return section(
+    title,
+    plan.description,
+    `Goal: ${plan.goal}`,
+    bullets(
+      plan.steps.map(({ id, text }) => `Step \`${id}\`: ${text}`),
+      'Steps:',
+    ),
+    bullets(plan.acceptance, 'Acceptance:'),
+    approval
+      ? bullets(
+          approval.answers.map(({ question, answer }) => `${question}\nAnswer: ${answer}`),
+          'Settled at approval. Where a step disagrees, the answer holds:',
+        )
+      : bullets(
+          plan.questions.map(
+            ({ id, text, ...rest }) => `${id}: ${text} (default: ${rest.default})`,
+          ),
+          'Questions:',
+        ),
+    bullets(plan.risks, 'Risks:'),
+    !approval && bullets(cutLines(plan.cuts), 'Proposed cuts:'),
+    bullets(plan.mustPass, 'Tests that must be green, even if they are red at the base:'),
+  );
+}
+
+export function checksSection({ project, baseline }: RunState): string {
+  const checks = (project?.checks ?? []).map(
+    ({ name, run, dir }) => `${name}: \`${run}\`${dir === '.' ? '' : ` in ${dir}`}`,
+  );
+  return section(
+    'Checks',
+    bullets(
+      checks,
+      'These are run on every candidate, and compared with their results at the base:',
+    ) || 'No check will be run on this change.',
+    bullets(
+      (baseline?.red ?? []).map(({ name, tests }) =>
+        tests.length > 0 ? `${name}: ${someOf(tests, 20)}` : name,
+      ),
+      'Already red at the base. Leave these alone, unless the task is to mend them:',
+    ),
+  );
+}
+
+export function conditionsSection(conditions: StopCondition[], advice?: string): string {
+  const open = conditions.filter((condition) => !condition.cleared);
+  return section(
+    'Stop conditions',
+    bullets(
+      open.map(({ id, text }) => `\`${id}\`: ${text}`),
+      'Open. Only a person can clear these:',
+    ),
+    open.length > 0 && advice,
+    bullets(
+      conditions.flatMap(({ id, text, cleared }) =>
+        cleared
+          ? `\`${id}\`: ${text}\nCleared by ${cleared.by} at ${cleared.at}: ${cleared.decision}`
+          : [],
+      ),
+      'Cleared. Follow the decision, and do not stop for these again:',
+    ),
+  );
+}
+
+export function findingLines(findings: Finding[]): string[] {
+  return findings.map(
+    ({ id, path, line, problem, fix, why }) =>
+      `\`${id}\` at ${path}${line ? `:${line}` : ''}\nProblem: ${problem}\nFix: ${fix}\nWhy: ${why}`,
+  );
+}
+
+export function fixLines(fixes: Implementation['fixes']): string[] {
+  return fixes.map(({ finding, status, note }) => `\`${finding}\` ${status}: ${note}`);
+}
+
+export function failedCheck({ name, command, exitCode, detail, failures, output }: CheckVerdict) {
+  const exit = exitCode === null || detail.includes('exit code') ? '' : `, exit code ${exitCode}`;
+  return paragraphs(
+    `## Failed: ${name}`,
+    `\`${command}\`: ${detail}${exit}.`,
+    bullets(
+      failures.map(({ id, message }) => `${id}\n${message}`.trim()),
+      'Tests to mend:',
+    ),
+    output.trim() && paragraphs('The end of its output:', quoted(output)),
+  );
+}
+
+export function commitStyleSection(style: CommitStyle): string {
+  const title = 'The commit message';
+  switch (style.kind) {
+    case 'conventional':
+      return section(
+        title,
+        `Use Conventional Commits, because ${style.because}: a subject of at most 72 characters, such as \`fix(login): reject empty passwords\`.`,
+      );
+    case 'written':
+      return section(title, `Follow what ${style.file} says:`, quoted(style.rules));
+    case 'habit':
+      return section(
+        title,
+        'Write the subject as the log does:',
+        quoted(style.examples.join('\n')),
+      );
+  }
+}

@@ -1,0 +1,116 @@
+// Review and verification of a candidate. Both verdicts name its tree.
+import { isSound, unexcusedTests } from '../domain/rounds.js';
+import { known } from '../domain/state.js';
+import { oneLine, plural, someOf } from '../domain/text.js';
+import { checksThat, describeCheck } from '../domain/verification.js';
+import { activities } from './activities.js';
+import type { LiveRun } from './live-run.js';
+import type { Setback } from './setbacks.js';
+import { turn } from './turns.js';
+
+async function review(run: LiveRun, summary: string): Promise<void> {
+  const { current } = run.state;
+  run.stage = 'review';
+  const { handoff } = await turn(run, 'reviewer', activities(summary).review);
+  current.review = { ...handoff, tree: known(current.candidate, 'candidate').tree };
+  const findings = handoff.findings.map(({ id, problem }) => `${id} ${oneLine(problem, 150)}`);
+  run.note(
+    'handoff',
+    handoff.verdict === 'approved'
+      ? `Review approved: ${oneLine(handoff.summary, 300)}`
+      : `Review found ${plural(findings.length, 'problem')}: ${someOf(findings)}`,
+  );
+}
+
+async function verify(run: LiveRun): Promise<void> {
+  const { spec, state } = run;
+  await run.baselineTaken;
+  const verification = await run.perform(() =>
+    activities(`Verify, round ${state.round}`).verify({
+      spec,
+      project: known(state.project, 'project'),
+      retries: state.checkRetries,
+      candidate: known(state.current.candidate, 'candidate'),
+      round: state.round,
+      mustPass: known(state.plan, 'plan').mustPass,
+      redLastRound: state.previous?.verification?.newFailures ?? [],
+    }),
+  );
+  state.current.verification = verification;
+  const results = verification.checks.map(
+    ({ name, outcome, detail }) => `${name} ${outcome} (${detail})`,
+  );
+  run.note('handoff', `Checks: ${results.join('; ') || 'none to run'}.`);
+  run.publish();
+}
+
+async function reviewAndVerify(run: LiveRun): Promise<void> {
+  const { current, round } = run.state;
+  const reviewed = async () => {
+    if (!current.review) await review(run, `Review, round ${round}`);
+    if (current.verification || (run.spec.sequential && current.review?.verdict !== 'approved'))
+      return;
+    run.stage = 'verify';
+    run.publish();
+  };
+  const verified = async () => {
+    if (!current.verification) await verify(run);
+  };
+  if (run.spec.sequential) {
+    await reviewed();
+    if (current.review?.verdict === 'approved') await verified();
+  } else {
+    await Promise.all([reviewed(), verified()]);
+  }
+}
+
+/** A test that no longer runs is a way to look green, so the reviewer rules on each. */
+async function ruleOnVanishedTests(run: LiveRun): Promise<void> {
+  const { state } = run;
+  const tests = unexcusedTests(state);
+  if (tests.length === 0) return;
+  run.note('info', `No longer run, so the reviewer is asked to rule: ${someOf(tests)}.`);
+  await review(run, 'Rule on vanished tests');
+  if (isSound(state.current)) state.excusedTests.push(...tests);
+}
+
+/** What the checks cannot vouch for, only a person can accept. */
+async function settleUnverified(run: LiveRun): Promise<'accept' | 'repair' | 'retry'> {
+  const { spec, state } = run;
+  run.stage = 'verify';
+  if (spec.checks === null && known(state.project, 'project').checks.length === 0) {
+    const text =
+      'No check was found, so nothing has tested this change. For later runs, list `checks` in quintet.yaml.';
+    await run.ask('unverified', text, { choices: ['accept', 'abort'] });
+    return 'accept';
+  }
+  const doubtful = checksThat('unverified', state.current.verification).filter(
+    ({ name }) => name !== 'setup' || state.setup !== 'waived',
+  );
+  if (doubtful.length === 0) return 'accept';
+  const { choice, note } = await run.ask(
+    'unverified',
+    ['The change is reviewed, but cannot be verified.', ...doubtful.map(describeCheck)].join('\n'),
+  );
+  if (choice === 'repair' && note) state.messages.push(note);
+  return choice;
+}
+
+export async function judge(run: LiveRun): Promise<Setback | undefined> {
+  const { state } = run;
+  const { current } = state;
+  while (!current.unverified) {
+    await reviewAndVerify(run);
+    if (isSound(current)) await ruleOnVanishedTests(run);
+    if (!isSound(current)) return { kind: 'failed' };
+
+    const choice = await settleUnverified(run);
+    if (choice === 'retry') {
+      state.checkRetries += 1;
+      current.verification = undefined;
+    } else {
+      current.unverified = choice;
+    }
+  }
+  return current.unverified === 'repair' ? { kind: 'failed' } : undefined;
+}

@@ -1,0 +1,64 @@
+// What surrounds the process: signals on the way in, and an orderly end however it goes.
+import {
+  ApplicationFailure,
+  CancellationScope,
+  defineQuery,
+  isCancellation,
+  rootCause,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { RunInput } from '../domain/state.js';
+import type { Ending, RunStatus } from '../domain/status.js';
+import { activities } from './activities.js';
+import { takeDecisions } from './decisions.js';
+import { EndedByPerson, LiveRun } from './live-run.js';
+import { STATE_QUERY } from './messages.js';
+
+function endingFor(error: unknown): Ending {
+  if (error instanceof EndedByPerson) return error.ending;
+  return isCancellation(error) ? 'cancelled' : 'failed';
+}
+
+const causeOf = (error: unknown) =>
+  rootCause(error) ?? (error instanceof Error ? error.message : 'unknown');
+
+async function wrapUp(run: LiveRun): Promise<void> {
+  const { spec, state } = run;
+  await run.idle();
+  try {
+    const input = { spec, turn: state.turn, committed: state.result !== null };
+    const cutShort = await activities('Save the work, and tidy up').wrapUp(input);
+    if (cutShort) run.account(cutShort, true);
+  } catch (error) {
+    run.warn(`Tidying up failed: ${causeOf(error)}`);
+  }
+}
+
+export async function conduct(
+  input: RunInput,
+  process: (run: LiveRun) => Promise<void>,
+): Promise<RunStatus> {
+  const run = new LiveRun(input);
+  takeDecisions(run);
+  setHandler(defineQuery<RunInput>(STATE_QUERY), () => ({
+    spec: run.spec,
+    resumed: { state: run.state, execution: workflowInfo().runId },
+  }));
+  if (input.resumed) run.note('info', 'Resumed from the last checkpoint.');
+
+  const scope = new CancellationScope();
+  let thrown: { error: unknown } | undefined;
+  await scope.run(() => process(run)).catch((error: unknown) => (thrown = { error }));
+  run.closing = true;
+  scope.cancel();
+  await CancellationScope.nonCancellable(() => wrapUp(run));
+
+  const ending = thrown ? endingFor(thrown.error) : 'done';
+  const failure = ending === 'failed' ? causeOf(thrown?.error) : null;
+  run.end(ending, failure);
+  // The Temporal UI should tell the same story as the status.
+  if (failure !== null) throw ApplicationFailure.nonRetryable(failure);
+  if (isCancellation(thrown?.error)) throw thrown?.error;
+  return run.status;
+}

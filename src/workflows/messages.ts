@@ -1,0 +1,33 @@
+// The names and arguments by which the outside world reaches a run.
+import type { RunEvent, RunStatus } from '../domain/status.js';
+
+export const RUN_WORKFLOW = 'run';
+export const TASK_QUEUE = 'quintet';
+
+export interface Signals {
+  approvePlan: { revision: number; answers?: Record<string, string> };
+  revisePlan: { revision: number; feedback: string };
+  rejectPlan: { revision: number };
+  clearStopCondition: { id: string; decision: string };
+  answerGate: { gate: string; choice: string; note?: string };
+  tell: { text: string };
+  pause: object;
+  resume: object;
+}
+
+/** What any signal may add to its argument. */
+export interface Sender {
+  /** Who decided, for the record. */
+  by?: string;
+  /** Repeated in the event that takes or ignores the signal. */
+  request?: string;
+}
+
+/** Gives the run's `{spec, state}`. It needs a worker, so only `resume` uses it. */
+export const STATE_QUERY = 'state';
+
+/** The memo holds the latest of each; the history holds every event. */
+export interface RunMemo {
+  status: RunStatus;
+  event?: RunEvent;
+}

@@ -1,0 +1,64 @@
+// What follows a round that did not end in a commit.
+import { isBlocked, startNextRound, whyStuck } from '../domain/rounds.js';
+import type { Checkpoint } from '../domain/spec.js';
+import type { Round } from '../domain/state.js';
+import { activities } from './activities.js';
+import type { LiveRun } from './live-run.js';
+
+export type Setback =
+  /** The review, a check or a hook found something. */
+  | { kind: 'failed' }
+  /** The candidate is not worth judging. */
+  | { kind: 'stuck'; reason: string }
+  /** The files changed after they were judged. */
+  | { kind: 'edited'; by: NonNullable<Round['editedBy']>; candidate: Checkpoint }
+  /** The person said something that the implementer has not seen. */
+  | { kind: 'message' };
+
+/** Tries a stronger model, once, when one is configured. */
+function escalate(run: LiveRun, reason: string): boolean {
+  const { state, spec } = run;
+  const stronger = Object.entries(spec.roles).flatMap(([role, { escalateTo }]) =>
+    escalateTo ? `${escalateTo} as the ${role}` : [],
+  );
+  if (state.escalated || stronger.length === 0 || isBlocked(state.current)) return false;
+  state.escalated = true;
+  run.note('info', `${reason} Trying ${stronger.join(' and ')}.`);
+  return true;
+}
+
+/** Asks what to do, and returns what is already known of the next round. */
+async function askWhatNext(run: LiveRun, reason: string): Promise<Round> {
+  const { spec, state } = run;
+  const { choice, note } = await run.ask('stuck', reason);
+  if (state.round >= state.roundCap) state.roundCap = state.round + spec.limits.rounds;
+  if (choice === 'replan') {
+    state.approval = null;
+    state.planFeedback = `The run got stuck. ${reason}${note ? `\nThe person says: ${note}` : ''}`;
+    return {};
+  }
+  if (note) state.messages.push(note);
+  if (state.messages.length > state.messagesGiven || isBlocked(state.current)) return {};
+
+  // Edits with no word to the implementer are the person's own fix: judge them as they are.
+  const candidate = await run.perform(() => activities('Look for edits').checkpoint({ spec }));
+  const { implementation, candidate: judged } = state.current;
+  return candidate.tree === judged?.tree ? {} : { implementation, candidate, editedBy: 'person' };
+}
+
+export async function recover(run: LiveRun, setback: Setback): Promise<void> {
+  const { state } = run;
+  const byPerson =
+    setback.kind === 'message' || (setback.kind === 'edited' && setback.by === 'person');
+  const reason = setback.kind === 'stuck' ? setback.reason : byPerson ? null : whyStuck(state);
+  const { implementation } = state.current;
+
+  let next: Round =
+    setback.kind === 'edited'
+      ? { implementation, candidate: setback.candidate, editedBy: setback.by }
+      : {};
+  const asks = reason !== null && !escalate(run, reason);
+  if (asks) next = await askWhatNext(run, reason);
+  state.requested = byPerson || asks;
+  startNextRound(state, next);
+}
