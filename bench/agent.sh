@@ -1,0 +1,21 @@
+#!/bin/sh
+# An agent that costs next to nothing, so that the benchmark measures Quintet.
+request=$(cat)
+result() { printf '{"type":"result","output":%s}\n' "$1"; }
+item() { printf '{"item":%s,"pass":true,"note":"Seen."}' "$1"; }
+
+case $request in
+*'"role":"explorer"'*) result '{"summary":"Small."}' ;;
+*'"role":"planner"'*)
+  result '{"description":"Add a file","goal":"A file.","steps":[{"id":"1","text":"Write it."}],"acceptance":["It exists."]}' ;;
+*'"role":"implementer"'*)
+  # The recovery benchmark holds the implementer, and watches for its starts.
+  if [ -n "$BENCH_HOLD" ]; then
+    echo >>"$BENCH_HOLD"
+    sleep 600
+  fi
+  echo changed >change.txt
+  result '{"summary":"Done.","steps":[{"id":"1","status":"done"}],"commitMessage":"feat: add a file"}' ;;
+*'"role":"reviewer"'*)
+  result "{\"verdict\":\"approved\",\"summary\":\"Sound.\",\"checklist\":[$(for n in 1 2 3 4 5 6 7 8; do item $n && printf ,; done; item 9)]}" ;;
+esac

@@ -1,0 +1,115 @@
+// Times whole processes, in a home and a repository of its own. docs/figures.md has the method.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import pWaitFor from 'p-wait-for';
+import { execa } from 'execa';
+import { findTemporal } from '../dist/local/temporal-binary.js';
+
+const SAMPLES = 11;
+const RECOVERIES = 5;
+
+const here = (name) => path.join(import.meta.dirname, name);
+const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-bench-'));
+const repo = path.join(dir, 'repo');
+const env = {
+  PATH: [path.dirname(process.execPath), '/usr/bin', '/bin'].join(path.delimiter),
+  HOME: dir,
+  QUINTET_HOME: path.join(dir, 'home'),
+  QUINTET_TEMPORAL_BIN: await findTemporal({ env: process.env }),
+};
+const cli = [here('../bin/quintet.js')];
+const sh = (file, args, extra) =>
+  execFileSync(file, args, {
+    cwd: repo,
+    env: { ...env, ...extra },
+    encoding: 'utf8',
+    stdio: 'pipe',
+  });
+const quintet = (args, extra) =>
+  JSON.parse(sh(process.execPath, [...cli, ...args, '--json'], extra));
+
+function makeRepo() {
+  mkdirSync(repo);
+  const config = {
+    agent: 'instant',
+    agents: { instant: { type: 'command', command: [here('agent.sh')] } },
+    checks: [{ name: 'test', run: 'true' }],
+  };
+  writeFileSync(path.join(repo, 'quintet.yaml'), JSON.stringify(config));
+  writeFileSync(path.join(dir, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n');
+  for (const args of [['init'], ['add', '--all'], ['commit', '--message=Start']]) sh('git', args);
+}
+
+async function timed(work) {
+  const began = performance.now();
+  await work();
+  return (performance.now() - began) / 1000;
+}
+
+function print(label, samples) {
+  const sorted = samples.toSorted((a, b) => a - b);
+  const [least, median, most] = [0, sorted.length >> 1, -1].map((index) =>
+    sorted.at(index).toFixed(2),
+  );
+  console.log(
+    `${label.padEnd(58)}${median.padStart(6)} s  (${least} to ${most}, ${sorted.length} samples)`,
+  );
+}
+
+async function warmRuns() {
+  const { id } = quintet(['run', 'Warm up', '--yes']);
+  const samples = { run: [], plain: [], status: [] };
+  // Interleaved, so that a busy moment weighs on all alike.
+  for (let sample = 0; sample < SAMPLES; sample++) {
+    samples.run.push(await timed(() => quintet(['run', 'Add a file', '--yes'])));
+    samples.plain.push(
+      await timed(() =>
+        sh(here('plain.sh'), [here('agent.sh'), path.join(dir, `plain-${sample}`)]),
+      ),
+    );
+    samples.status.push(await timed(() => quintet(['status', id])));
+  }
+  print('A warm run', samples.run);
+  print('The same git and process work as a shell script', samples.plain);
+  print('quintet status', samples.status);
+}
+
+async function recoveries() {
+  const file = path.join(dir, 'starts');
+  writeFileSync(file, '');
+  const started = (count) =>
+    pWaitFor(() => readFileSync(file).length >= count, { interval: 5, timeout: 60_000 });
+  const { id } = quintet(['run', 'Hold', '--yes', '--detach'], { BENCH_HOLD: file });
+  let starts = 1;
+  await started(starts);
+
+  for (const [label, victims] of Object.entries({
+    'the worker': ['workerPid'],
+    both: ['workerPid', 'serverPid'],
+  })) {
+    const samples = [];
+    for (let sample = 0; sample < RECOVERIES; sample++) {
+      const services = quintet(['up']);
+      for (const victim of victims) process.kill(services[victim], 'SIGKILL');
+      const up = execa(process.execPath, [...cli, 'up'], { env, extendEnv: false });
+      samples.push(await timed(() => started(++starts)));
+      await up;
+    }
+    print(`From \`up\` to the agent working, after kill -9 of ${label}`, samples);
+  }
+  quintet(['cancel', id]);
+}
+
+console.log(
+  `Node ${process.version}, ${os.availableParallelism()} cores, ${os.cpus()[0].model}. Medians:`,
+);
+makeRepo();
+try {
+  await warmRuns();
+  await recoveries();
+} finally {
+  quintet(['down']);
+  rmSync(dir, { recursive: true, force: true });
+}

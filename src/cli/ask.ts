@@ -1,0 +1,71 @@
+// Asks a gate's question on the terminal.
+import { isCancel, select, text } from '@clack/prompts';
+import type { Gate, Quintet, RunStatus } from '../client/index.js';
+import { colour, harmless, say } from './terminal.js';
+import { gateQuestion, meaningOf } from './views/gate.js';
+import { planView } from './views/record.js';
+
+/** The person pressed Ctrl-C, or the gate was answered elsewhere. */
+export class Dismissed extends Error {}
+
+const NOTES: Record<string, { message: string; required: boolean }> = {
+  revise: { message: 'What should change?', required: true },
+  clear: { message: 'Your decision', required: true },
+  replan: { message: 'A note for the planner (optional)', required: false },
+  repair: { message: 'A note for the implementer (optional)', required: false },
+};
+
+export async function askAt(
+  quintet: Quintet,
+  run: RunStatus,
+  gate: Gate,
+  signal: AbortSignal,
+): Promise<void> {
+  const shown = harmless(gate);
+  const common = { output: process.stderr, signal };
+  async function answered<T>(prompt: () => Promise<T | symbol>): Promise<T> {
+    const value = signal.aborted ? undefined : await prompt();
+    if (signal.aborted || isCancel(value)) throw new Dismissed();
+    return value as T;
+  }
+  const askText = (message: string, required: boolean, fallback?: string) =>
+    answered<string>(() =>
+      text({
+        ...common,
+        message,
+        placeholder: fallback,
+        validate: (value) => (required && !value?.trim() ? 'This needs an answer.' : undefined),
+      }),
+    );
+
+  say(
+    `\n${gate.kind === 'plan' ? planView(harmless(await quintet.show(run.id))) : gateQuestion(shown)}`,
+  );
+  if (gate.kind === 'stuck') say(colour.dim(`  The work checkout: ${harmless(run.worktree)}`));
+  const choice = await answered<string>(() =>
+    select({
+      ...common,
+      message: gate.kind === 'plan' ? 'Approve this plan?' : 'What now?',
+      options: gate.choices.map((value) => ({ value, hint: meaningOf(gate, value) })),
+    }),
+  );
+
+  if (choice === 'approve') {
+    const answers: [string, string][] = [];
+    for (const { id, ...question } of gate.questions ?? []) {
+      const { text: message, default: fallback } = harmless(question);
+      const answer = await askText(message, !fallback, fallback ?? undefined);
+      if (answer.trim()) answers.push([id, answer]);
+    }
+    await quintet.approve(run.id, {
+      revision: run.planRevision,
+      answers: Object.fromEntries(answers),
+    });
+    return;
+  }
+
+  const wanted = gate.kind === 'stuck' && choice === 'continue' ? NOTES.repair : NOTES[choice];
+  const note = wanted ? (await askText(wanted.message, wanted.required)).trim() : '';
+  if (choice === 'clear') await quintet.clear(run.id, gate.id, note);
+  else await quintet.answer(run.id, gate.id, choice, note || undefined);
+}

@@ -1,0 +1,127 @@
+// Commands by which a person decides and steers.
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Decided, Quintet } from '../../client/index.js';
+import { InputError, QuintetError } from '../../domain/errors.js';
+import { hasEnded } from '../../domain/status.js';
+import { collect, command, type Json, withClient } from '../define.js';
+import { colour, interactive, report, say } from '../terminal.js';
+
+const QUEUED = 'It is queued: no worker is up. The run takes it as soon as one is.';
+
+function decidedView(done: string, { id, decision, state }: Decided): string {
+  if (decision === 'queued') return QUEUED;
+  const next = hasEnded({ state })
+    ? `The run is ${state}.`
+    : `Follow it with: ${colour.cyan(`quintet watch ${id}`)}`;
+  return `${done} ${state === 'cancelled' ? `The work is kept. Go on with: ${colour.cyan(`quintet resume ${id}`)}` : next}`;
+}
+
+/** An action whose last two arguments, as commander passes them, are the options and the command. */
+function deciding<Args extends unknown[]>(
+  done: string,
+  decide: (quintet: Quintet, ...args: Args) => Promise<Decided>,
+) {
+  return withClient(async (quintet, ...args: Args) => {
+    const options = args.at(-2) as Json;
+    const decided = await decide(quintet, ...args);
+    if (options.json && decided.decision === 'queued') say(QUEUED);
+    await report(options, decided, (shown) => decidedView(done, shown));
+  });
+}
+
+function revisionNumber(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a whole number, such as 1.');
+}
+
+function answersIn(pairs: string[] = []): Record<string, string> {
+  return Object.fromEntries(
+    pairs.map((pair) => {
+      const split = pair.indexOf('=');
+      if (split < 1)
+        throw new InputError(`"${pair}" is not an answer. Write it as --answer q1=TEXT.`);
+      return [pair.slice(0, split).trim(), pair.slice(split + 1)];
+    }),
+  );
+}
+
+async function confirmClosing(id: string): Promise<void> {
+  if (!interactive)
+    throw new InputError(
+      `Closing removes the checkouts of ${id}. Confirm with: quintet close ${id} --yes`,
+    );
+  const { confirm } = await import('@clack/prompts');
+  const message = `Remove the checkouts of ${id}? Its branch and checkpoints stay.`;
+  if ((await confirm({ message, output: process.stderr })) !== true)
+    throw new QuintetError('Nothing was removed.');
+}
+
+export function addDecidingCommands(program: Command): void {
+  command(program, 'approve <id>', "approve a run's plan; unanswered questions take their defaults")
+    .option('--revision <n>', 'only if the plan is at this revision', revisionNumber)
+    .option('--answer <question=text>', 'answer a question; may be repeated', collect)
+    .action(
+      deciding(
+        'Approved.',
+        (quintet, id: string, options: { revision?: number; answer?: string[] }) =>
+          quintet.approve(id, { revision: options.revision, answers: answersIn(options.answer) }),
+      ),
+    );
+
+  command(program, 'revise <id> <text>', 'ask for a new plan').action(
+    deciding('The planner has your feedback.', (quintet, id: string, text: string) =>
+      quintet.revise(id, text),
+    ),
+  );
+
+  command(program, 'reject <id>', 'end a run at its plan').action(
+    deciding('Done.', (quintet, id: string) => quintet.reject(id)),
+  );
+
+  command(
+    program,
+    'clear <id> <condition> <text>',
+    'clear a stop condition with your decision',
+  ).action(
+    deciding('Cleared.', (quintet, id: string, condition: string, text: string) =>
+      quintet.clear(id, condition, text),
+    ),
+  );
+
+  command(program, 'answer <id> <gate> <choice>', 'answer any other gate')
+    .option('--note <text>', 'a note to go with the answer')
+    .action(
+      deciding(
+        'Answered.',
+        (quintet, id: string, gate: string, choice: string, options: { note?: string }) =>
+          quintet.answer(id, gate, choice, options.note),
+      ),
+    );
+
+  command(program, 'tell <id> <text>', 'give the agents a message at their next turn').action(
+    deciding('The next turn gets your message.', (quintet, id: string, text: string) =>
+      quintet.tell(id, text),
+    ),
+  );
+
+  command(program, 'pause <id>', 'hold a run once what is under way has finished').action(
+    deciding('Nothing new starts until you resume.', (quintet, id: string) => quintet.pause(id)),
+  );
+
+  command(program, 'resume <id>', 'continue a paused, cancelled or failed run').action(
+    deciding('Resumed.', (quintet, id: string) => quintet.resume(id)),
+  );
+
+  command(program, 'cancel <id>', 'end a run now, and keep its work').action(
+    deciding('Stopped.', (quintet, id: string) => quintet.cancel(id)),
+  );
+
+  command(program, 'close <id>', "remove an ended run's checkouts; its branch and checkpoints stay")
+    .option('-y, --yes', 'do not ask')
+    .action(
+      withClient(async (quintet, id: string, options: Json & { yes?: boolean }) => {
+        if (!options.yes && hasEnded(await quintet.status(id))) await confirmClosing(id);
+        await report(options, await quintet.close(id), () => `Removed the checkouts of ${id}.`);
+      }),
+    );
+}

@@ -1,0 +1,84 @@
+// Commands that only read. None of them needs a worker.
+import { StringDecoder } from 'node:string_decoder';
+import type { Command } from 'commander';
+import type { LogEntry, Quintet, RunStatus } from '../../client/index.js';
+import { printable } from '../../domain/text.js';
+import { command, type Json, withClient } from '../define.js';
+import { colour, harmless, json, report, say, write } from '../terminal.js';
+import { inboxView } from '../views/gate.js';
+import { recordView } from '../views/record.js';
+import { listView, statusView } from '../views/status.js';
+
+function warnIfStalled(quintet: Quintet, runs: RunStatus[]): void {
+  if (runs.some(({ state }) => state === 'running') && quintet.machine.lacksWorker()) {
+    say(colour.yellow('No worker is up, so nothing is moving. `quintet up` continues every run.'));
+  }
+}
+
+function logView({ at, source, type, text }: LogEntry): string {
+  const prefix = colour.dim(`${new Date(at).toTimeString().slice(0, 8)} ${source.padEnd(11)} `);
+  return text
+    .split('\n')
+    .map((line) => `${prefix}${type === 'action' ? colour.cyan(line) : line}\n`)
+    .join('');
+}
+
+const paint = (text: string) =>
+  printable(text)
+    .replaceAll(/^\+.*/gm, colour.green)
+    .replaceAll(/^-.*/gm, colour.red)
+    .replaceAll(/^(diff |@@).*/gm, colour.cyan);
+
+/** Streams a patch, which may be far too large to hold. A pipe gets its exact bytes. */
+async function printPatch(id: string, patch: AsyncIterable<Buffer>, options: Json): Promise<void> {
+  const decoder = new StringDecoder();
+  let opening = options.json ? `{"id":${json(id)},"diff":"` : '';
+  for await (const chunk of patch) {
+    if (options.json) await write(opening + json(decoder.write(chunk)).slice(1, -1));
+    else await write(process.stdout.isTTY ? paint(decoder.write(chunk)) : chunk);
+    opening = '';
+  }
+  if (options.json) await write(`${opening}"}\n`);
+}
+
+export function addReadingCommands(program: Command): void {
+  command(program, 'status <id>', 'where a run stands').action(
+    withClient(async (quintet, id: string, options: Json) => {
+      const status = await quintet.status(id);
+      await report(options, status, statusView);
+      warnIfStalled(quintet, [status]);
+    }),
+  );
+
+  command(program, 'list', 'every run, the newest first').action(
+    withClient(async (quintet, options: Json) => {
+      const runs = await quintet.list();
+      await report(options, runs, listView);
+      warnIfStalled(quintet, runs);
+    }),
+  );
+
+  command(program, 'inbox', 'every gate that waits for you').action(
+    withClient(async (quintet, options: Json) => report(options, await quintet.inbox(), inboxView)),
+  );
+
+  command(program, 'show <id>', "a run's plan, hand-offs and decisions").action(
+    withClient(async (quintet, id: string, options: Json) =>
+      report(options, await quintet.show(id), recordView),
+    ),
+  );
+
+  command(program, 'diff <id>', 'the change so far').action(
+    withClient((quintet, id: string, options: Json) => printPatch(id, quintet.diff(id), options)),
+  );
+
+  command(program, 'logs <id>', 'what agents and checks printed')
+    .option('-f, --follow', 'keep printing until the run ends')
+    .action(
+      withClient(async (quintet, id: string, options: Json & { follow?: boolean }) => {
+        for await (const entry of quintet.logs(id, options)) {
+          await write(options.json ? `${json(entry)}\n` : logView(harmless(entry)));
+        }
+      }),
+    );
+}

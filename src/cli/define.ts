@@ -1,0 +1,36 @@
+import type { Command } from 'commander';
+import { Quintet } from '../client/index.js';
+import { colour, harmless, say } from './terminal.js';
+
+export const EXIT = { ok: 0, failed: 1, badInput: 2, waiting: 3, interrupted: 130 } as const;
+
+export interface Json {
+  json?: boolean;
+}
+
+/** A sub-command that reports, and so takes `--json`. */
+export function command(parent: Command, usage: string, description: string): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .option('--json', 'print JSON, and nothing else, on stdout');
+}
+
+/** Gives a command's action a client, and closes it after. */
+export function withClient<Args extends unknown[]>(
+  action: (quintet: Quintet, ...args: Args) => Promise<void>,
+) {
+  return async (...args: Args): Promise<void> => {
+    const quintet = new Quintet({ onProgress: (text) => say(colour.dim(harmless(text))) });
+    try {
+      await action(quintet, ...args);
+    } finally {
+      await quintet.disconnect();
+    }
+  };
+}
+
+/** For an option that may be given several times. */
+export function collect(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}

@@ -1,0 +1,86 @@
+// The few lines at the bottom of the terminal that show what a run is doing now.
+import { createLogUpdate } from 'log-update';
+import type { Quintet, RunStatus } from '../client/index.js';
+import { clip } from '../domain/text.js';
+import { addUsage } from '../domain/usage.js';
+import { colour, harmless, say } from './terminal.js';
+import { dollars, duration, lines } from './views/parts.js';
+
+const STAGES = ['explore', 'plan', 'implement', 'review', 'verify', 'commit'] as const;
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+const FRAME_MS = 100;
+const POLL_MS = 500;
+
+export class LiveView {
+  private readonly draw = createLogUpdate(process.stderr);
+  private status: RunStatus | undefined;
+  private stageSince = Date.now();
+  private activities: Awaited<ReturnType<Quintet['activities']>> = [];
+  private timers: NodeJS.Timeout[] = [];
+
+  constructor(private readonly quintet: Quintet) {}
+
+  show(status: RunStatus): void {
+    if (status.stage !== this.status?.stage) {
+      this.stageSince = Date.now();
+      this.activities = [];
+    }
+    this.status = harmless(status);
+    if (this.timers.length > 0) return;
+    const poll = async () => {
+      // While the server is being revived there is nothing new to show.
+      this.activities = harmless(await this.quintet.activities(status.id).catch(() => []));
+    };
+    this.timers = [
+      setInterval(() => this.render(), FRAME_MS),
+      setInterval(() => void poll(), POLL_MS),
+    ];
+  }
+
+  /** Prints above the live lines. */
+  print(text: string): void {
+    this.draw.clear();
+    say(text);
+  }
+
+  hide(): void {
+    for (const timer of this.timers.splice(0)) clearInterval(timer);
+    this.draw.clear();
+    this.draw.done();
+  }
+
+  private render(): void {
+    const { status, activities } = this;
+    if (!status) return;
+    const now = Date.now();
+    const spinner = SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length];
+    const stages = STAGES.map((stage, index) => {
+      if (stage === status.stage || activities.some(({ name }) => name === stage)) {
+        return colour.cyan(`${spinner} ${stage}`);
+      }
+      const past = index < STAGES.findIndex((each) => each === status.stage);
+      return past ? `${colour.green('✓')} ${stage}` : colour.dim(`  ${stage}`);
+    });
+
+    const { costUsd } = activities.reduce(
+      (sum, { usage }) => (usage ? addUsage(sum, usage) : sum),
+      status.usage,
+    );
+    const facts = [
+      status.state === 'paused' && 'paused',
+      status.waitingUntil && `goes on in ${duration(Date.parse(status.waitingUntil) - now)}`,
+      status.round > 0 && `round ${status.round}`,
+      `${status.stage} ${duration(now - this.stageSince)}`,
+      `total ${duration(now - Date.parse(status.startedAt))}`,
+      costUsd !== null && dollars(costUsd),
+      'Ctrl-C detaches',
+    ];
+    const width = (process.stderr.columns || 80) - 3;
+    const actions = activities.flatMap(({ name, action }) =>
+      action ? `  ${clip(`${name}: ${action}`, width)}` : [],
+    );
+    this.draw(
+      `\n${lines(`  ${stages.join('  ')}`, ...actions, colour.dim(`  ${facts.filter(Boolean).join(' · ')}`))}`,
+    );
+  }
+}

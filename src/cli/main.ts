@@ -1,0 +1,44 @@
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { codeOf, InputError, messageOf } from '../domain/errors.js';
+import { addDecidingCommands } from './commands/deciding.js';
+import { addMachineCommands } from './commands/machine.js';
+import { addMemoryCommands } from './commands/memory.js';
+import { addReadingCommands } from './commands/reading.js';
+import { addRunningCommands } from './commands/running.js';
+import { EXIT } from './define.js';
+import { colour, harmless, json, say, write } from './terminal.js';
+
+function createProgram(): Command {
+  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  const { version, description } = JSON.parse(manifest) as { version: string; description: string };
+  const program = new Command('quintet')
+    .description(description)
+    .version(version)
+    .exitOverride()
+    .showHelpAfterError('(add --help for the usage)');
+  addRunningCommands(program.commandsGroup('Run:'));
+  addReadingCommands(program.commandsGroup('Read:'));
+  addDecidingCommands(program.commandsGroup('Decide:'));
+  addMemoryCommands(program);
+  addMachineCommands(program.commandsGroup('Set up:'));
+  return program;
+}
+
+export async function main(argv: string[]): Promise<void> {
+  // As in `quintet logs ID | head`.
+  process.stdout.on('error', (error) => {
+    if (codeOf(error) !== 'EPIPE') throw error;
+    process.exit(EXIT.ok);
+  });
+  try {
+    await createProgram().parseAsync(argv);
+  } catch (error) {
+    // Commander has printed its own message, or the help.
+    const usage = error instanceof CommanderError;
+    if (usage && error.exitCode === 0) return;
+    if (!usage) say(`${colour.red('error:')} ${harmless(messageOf(error))}`);
+    if (argv.includes('--json')) await write(`${json({ error: messageOf(error) })}\n`);
+    process.exitCode = usage || error instanceof InputError ? EXIT.badInput : EXIT.failed;
+  }
+}

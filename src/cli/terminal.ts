@@ -1,0 +1,61 @@
+// Where the CLI's output goes. Results go to stdout, and everything else to stderr.
+import { once } from 'node:events';
+import picocolors from 'picocolors';
+import wrapAnsi from 'wrap-ansi';
+import { printable } from '../domain/text.js';
+
+const WIDEST = 100;
+
+export const interactive = Boolean(
+  process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY,
+);
+
+export const colour = picocolors.createColors(
+  Boolean(process.stdout.isTTY && process.stderr.isTTY) && picocolors.isColorSupported,
+);
+
+/** A copy in which no text can drive the terminal. Every view is drawn from such a copy. */
+export function harmless<T>(value: T): T {
+  const clean = (_key: string, each: unknown) =>
+    typeof each === 'string' ? printable(each) : each;
+  return JSON.parse(JSON.stringify(value, clean)) as T;
+}
+
+/** Wraps prose to the terminal, with `first` before its first line and the rest aligned under it. */
+export function hanging(first: string, text: string, width = first.length): string {
+  const columns = Math.min(
+    process.stdout.columns || Infinity,
+    process.stdout.isTTY ? WIDEST : Infinity,
+  );
+  const wrapped =
+    columns === Infinity ? text : wrapAnsi(text, Math.max(columns - width, 20), { trim: false });
+  return first + wrapped.replaceAll(/\n ?(?=\S)|\n/g, `\n${' '.repeat(width)}`);
+}
+
+/** Writes to stdout, no faster than it is read. */
+export async function write(data: string | Buffer): Promise<void> {
+  if (!process.stdout.write(data)) await once(process.stdout, 'drain');
+}
+
+export function say(text: string): void {
+  process.stderr.write(`${text}\n`);
+}
+
+export function json(value: unknown, indent?: number): string {
+  // JSON leaves these controls bare, and a terminal would obey them.
+  const escape = (character: string) =>
+    `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return JSON.stringify(value, null, indent).replaceAll(
+    /[\u007F-\u009F\u202A-\u202E\u2066-\u2069]/g,
+    escape,
+  );
+}
+
+/** Prints a command's result: as one JSON document, or as its view. */
+export function report<T>(
+  options: { json?: boolean },
+  value: T,
+  view: (value: T) => string,
+): Promise<void> {
+  return write(`${options.json ? json(value, 2) : view(harmless(value))}\n`);
+}

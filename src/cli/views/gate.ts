@@ -1,0 +1,53 @@
+import { type Gate, GATE_CHOICES } from '../../domain/gate.js';
+import { shellWord } from '../../domain/text.js';
+import { colour, hanging } from '../terminal.js';
+import { lines } from './parts.js';
+
+export function meaningOf(gate: Gate, choice: string): string {
+  const meanings: Record<string, string> = GATE_CHOICES[gate.kind];
+  return meanings[choice] ?? '';
+}
+
+/** The command that gives this answer. */
+function commandFor(runId: string, gate: Gate, choice: string): string {
+  if (choice === 'clear') return `quintet clear ${runId} ${shellWord(gate.id)} "DECISION"`;
+  if (gate.kind !== 'plan') return `quintet answer ${runId} ${gate.id} ${choice}`;
+  if (choice === 'revise') return `quintet revise ${runId} "FEEDBACK"`;
+  const needed = (gate.questions ?? []).filter(
+    (question) => choice === 'approve' && !question.default,
+  );
+  return [
+    `quintet ${choice} ${runId}`,
+    ...needed.map(({ id }) => `--answer ${shellWord(id)}="ANSWER"`),
+  ].join(' ');
+}
+
+export function gateQuestion(gate: Gate): string {
+  return lines(
+    colour.yellow(colour.bold(`Waiting for you at ${gate.id}`)),
+    hanging('  ', gate.text),
+  );
+}
+
+export function gateView(runId: string, gate: Gate): string {
+  const commands = gate.choices.map(
+    (choice) => [commandFor(runId, gate, choice), meaningOf(gate, choice)] as const,
+  );
+  if (gate.kind === 'plan') commands.unshift([`quintet show ${runId}`, 'read the plan']);
+  const width = Math.max(...commands.map(([command]) => command.length));
+  return lines(
+    gateQuestion(gate),
+    ' ',
+    ...commands.map(
+      ([command, meaning]) =>
+        `  ${colour.cyan(command.padEnd(width))}  ${colour.dim(`# ${meaning}`)}`,
+    ),
+  ).replace('\n \n', '\n\n');
+}
+
+export function inboxView(gates: (Gate & { runId: string; description: string })[]): string {
+  const entries = gates.map((gate) =>
+    lines(`${colour.bold(gate.runId)}  ${gate.description}`, gateView(gate.runId, gate)),
+  );
+  return entries.join('\n\n') || 'Nothing is waiting for you.';
+}

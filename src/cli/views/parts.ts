@@ -1,0 +1,48 @@
+import type { Usage } from '../../domain/usage.js';
+import { colour, hanging } from '../terminal.js';
+
+type Part = string | false | null | undefined;
+
+export const lines = (...parts: Part[]) => parts.filter(Boolean).join('\n');
+export const blocks = (...parts: Part[]) => parts.filter(Boolean).join('\n\n');
+
+/** A titled list, or nothing when it is empty. */
+export function list(
+  title: string,
+  items: string[],
+  marker: (index: number) => string = () => '-',
+): string {
+  if (items.length === 0) return '';
+  return lines(
+    colour.bold(title),
+    ...items.map((item, index) => hanging(`  ${marker(index)} `, item)),
+  );
+}
+
+/** Labelled values in two columns. A value is never wrapped, so that it can be copied. */
+export function fields(rows: [label: string, value: Part][]): string {
+  const given = rows.filter((row): row is [string, string] => Boolean(row[1]));
+  const width = Math.max(...given.map(([label]) => label.length)) + 2;
+  return lines(
+    ...given.map(
+      ([label, value]) =>
+        `  ${colour.dim(label.padEnd(width))}${value.replaceAll('\n', `\n  ${' '.repeat(width)}`)}`,
+    ),
+  );
+}
+
+export function duration(ms: number): string {
+  const seconds = Math.max(0, Math.floor(ms / 1000));
+  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
+  if (hours >= 48) return `${Math.floor(hours / 24)}d`;
+  if (hours > 0) return `${hours}h ${minutes}m`;
+  return minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
+}
+
+export const dollars = (amount: number) => `$${amount.toFixed(2)}`;
+
+export function cost({ costUsd, inputTokens, outputTokens }: Usage): string {
+  if (costUsd === null && inputTokens + outputTokens === 0) return 'not reported';
+  const tokens = `${inputTokens.toLocaleString('en')} tokens in, ${outputTokens.toLocaleString('en')} out`;
+  return costUsd === null ? `${tokens}; no price reported` : `${dollars(costUsd)} (${tokens})`;
+}

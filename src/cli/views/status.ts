@@ -1,0 +1,106 @@
+import { hasEnded, type RunEvent, type RunStatus } from '../../domain/status.js';
+import { clip, plural, shellWord, someOf } from '../../domain/text.js';
+import { colour, hanging } from '../terminal.js';
+import { gateView } from './gate.js';
+import { blocks, cost, duration, fields, lines, list } from './parts.js';
+
+const STATE_COLOUR = {
+  running: 'cyan',
+  waiting: 'yellow',
+  paused: 'yellow',
+  done: 'green',
+  failed: 'red',
+  rejected: 'dim',
+  cancelled: 'dim',
+} as const;
+
+function whereItStands({ stage, round, state, result }: RunStatus): string {
+  if (state === 'done')
+    return `${result?.verified ? 'verified' : 'UNVERIFIED'}, after ${plural(round, 'round')}`;
+  return round > 0 && stage !== 'plan' ? `at ${stage}, round ${round}` : `at ${stage}`;
+}
+
+function nextSteps(status: RunStatus): string {
+  const { id, state, repo, branch, result, worktree } = status;
+  const command = (text: string) => colour.cyan(text);
+  if (result) {
+    const git = process.cwd() === repo ? 'git' : `git -C ${shellWord(repo)}`;
+    return fields([
+      ['Read it', command(`quintet diff ${id}`)],
+      ['Take it', command(`${git} merge ${branch}`)],
+      ['Tidy up', worktree && command(`quintet close ${id}`)],
+    ]);
+  }
+  if (state === 'paused') return `Go on with: ${command(`quintet resume ${id}`)}`;
+  if (state !== 'failed' && state !== 'cancelled') return '';
+  return `The work is kept. Go on with: ${command(`quintet resume ${id}`)}`;
+}
+
+export function statusView(status: RunStatus): string {
+  const { id, state, result, verification, commit } = status;
+  const { stat } = result ?? {};
+  const open = status.stopConditions
+    .filter((condition) => !condition.cleared)
+    .map((each) => each.id);
+  return blocks(
+    lines(
+      `${colour[STATE_COLOUR[state]](colour.bold(state))}  ${colour.bold(status.description)}`,
+      fields([
+        ['Run', `${id}, ${whereItStands(status)}`],
+        ['Error', status.error],
+        ['Goes on at', status.waitingUntil],
+        ['Branch', commit && status.branch],
+        ['Commit', commit && `${commit.slice(0, 7)} ${result?.subject}`],
+        ['Change', stat && `${plural(stat.files, 'file')}, +${stat.insertions} -${stat.deletions}`],
+        [
+          'Checks',
+          verification?.checks
+            .map(({ name, outcome, detail }) => `${name}: ${outcome} (${detail})`)
+            .join('\n'),
+        ],
+        ['Red tests', someOf(verification?.newFailures ?? [])],
+        ['Fixed tests', someOf(verification?.fixed ?? [])],
+        ['Stop conditions', !hasEnded(status) && open.length > 0 && `${someOf(open)} open`],
+        ['Checkout', !commit && status.worktree],
+        ['Cost', (result !== null || status.usage.inputTokens > 0) && cost(status.usage)],
+      ]),
+    ),
+    list('Unresolved', result?.unresolved ?? []),
+    list('Warnings', status.warnings),
+    ...status.gates.map((gate) => gateView(id, gate)),
+    nextSteps(status),
+  );
+}
+
+export function listView(runs: RunStatus[]): string {
+  if (runs.length === 0) return 'No runs yet. Start one with: quintet run "TASK"';
+  const width = Math.max(...runs.map(({ id }) => id.length));
+  const row = (id: string, state: string, stage: string, age: string, description: string) =>
+    [id.padEnd(width), state, stage.padEnd(9), age.padStart(7), description].join('  ');
+  return lines(
+    colour.dim(row('RUN', 'STATE'.padEnd(9), 'STAGE', 'AGE', 'DESCRIPTION')),
+    ...runs.map(({ id, state, stage, startedAt, description }) =>
+      row(
+        id,
+        colour[STATE_COLOUR[state]](state.padEnd(9)),
+        stage,
+        duration(Date.now() - Date.parse(startedAt)),
+        clip(description, 70),
+      ),
+    ),
+  );
+}
+
+const MARKS = {
+  handoff: colour.green('•'),
+  decision: colour.cyan('›'),
+  ignored: colour.yellow('!'),
+  warning: colour.yellow('!'),
+  info: colour.dim('·'),
+};
+
+/** One line of a run's story, with the time since the run began. */
+export function eventView({ kind, at, text }: RunEvent, startedAt: string): string {
+  const elapsed = duration(Date.parse(at) - Date.parse(startedAt)).padStart(7);
+  return hanging(`${colour.dim(elapsed)} ${MARKS[kind]} `, text, elapsed.length + 3);
+}

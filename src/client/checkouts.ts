@@ -1,0 +1,48 @@
+// What the client does with a run's files on this machine.
+import { createReadStream, existsSync } from 'node:fs';
+import { mkdtemp, rm } from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import { runEnvironment } from '../domain/environment.js';
+import { QuintetError } from '../domain/errors.js';
+import type { RunSpec } from '../domain/spec.js';
+import { Checkout } from '../git/checkout.js';
+import { Repository } from '../git/repository.js';
+import { WorkCheckout } from '../git/work-checkout.js';
+import { forgetEnvironment } from '../store/run-environment.js';
+import type { Backend } from './backend.js';
+
+function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
+  if (!existsSync(spec.repo.gitDir)) {
+    throw new QuintetError(`The run's repository is not at ${spec.repo.root}. Move it back there.`);
+  }
+  const repo = new Repository(spec.repo, runEnvironment(options.env));
+  return new WorkCheckout(options.home.run(spec.id, 'work'), repo, spec);
+}
+
+/** The change as a patch that `git apply` takes: the commit, or else the files as they are now. */
+export async function* patchOf(
+  backend: Backend,
+  spec: RunSpec,
+  commit: string | null,
+): AsyncGenerator<Buffer> {
+  const work = workOf(backend, spec);
+  const to = commit ?? (work.exists() ? await work.peek() : (await work.lastCheckpoint()).tree);
+  const dir = await mkdtemp(path.join(os.tmpdir(), 'quintet-diff-'));
+  try {
+    await work.repo.writeDiff(spec.base.tree, to, path.join(dir, 'patch'), ['--binary']);
+    yield* createReadStream(path.join(dir, 'patch'));
+  } finally {
+    await rm(dir, { recursive: true, force: true });
+  }
+}
+
+/** Removes the checkouts, after saving whatever a person has left in the work checkout. */
+export async function removeCheckouts(backend: Backend, spec: RunSpec): Promise<void> {
+  const { home } = backend.options;
+  const work = workOf(backend, spec);
+  if (work.exists()) await work.checkpoint('Edits made before closing');
+  await work.remove();
+  await new Checkout(home.run(spec.id, 'verify'), work.repo, spec.branch).remove();
+  forgetEnvironment(home, spec.id);
+}

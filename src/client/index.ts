@@ -1,0 +1,13 @@
+export { InputError, QuintetError } from '../domain/errors.js';
+export type { Gate, GateKind } from '../domain/gate.js';
+export type { Exploration, Implementation, Plan, Review } from '../domain/handoffs.js';
+export type { RunEvent, RunStatus } from '../domain/status.js';
+export type { RunRequest } from '../intake/intake.js';
+export type { Diagnosis } from '../intake/survey.js';
+export type { MemoryEntry } from '../memory/memory.js';
+export type { LogEntry } from '../store/run-log.js';
+export type { Decided } from './deciding.js';
+export type { RunUpdate } from './following.js';
+export type { RoundRecord, RunRecord } from './history.js';
+export { Quintet, type QuintetOptions } from './quintet.js';
+export type { Started } from './starting.js';

@@ -1,0 +1,117 @@
+import { runEnvironment } from '../domain/environment.js';
+import { messageOf, QuintetError } from '../domain/errors.js';
+import type { Diagnosis } from '../intake/survey.js';
+import { ensureServices, inspectServices, stopServices } from '../local/services.js';
+import type { Home } from '../store/home.js';
+import type { Backend } from './backend.js';
+import { requirePerson } from './deciding.js';
+
+/** What belongs to this machine and its home, and to no one run. */
+export class Machine {
+  constructor(private readonly backend: Backend) {}
+
+  get home(): Home {
+    return this.backend.options.home;
+  }
+
+  /** Starts or repairs the embedded server and worker. With a server of your own, only connects. */
+  async up() {
+    if (this.backend.embedded) return ensureServices(this.backend.options);
+    const { connection } = await this.backend.connect('server');
+    return { address: connection.options.address, uiUrl: null, serverPid: null, workerPid: null };
+  }
+
+  /** Stops them. Runs stand still, and lose nothing. */
+  down() {
+    requirePerson(this.backend);
+    return stopServices(this.backend.options);
+  }
+
+  /** Where a worker of this home should connect. */
+  workerTarget() {
+    return this.backend.target('server');
+  }
+
+  /** True when it is known that runs cannot move. */
+  lacksWorker(): boolean {
+    return this.backend.embedded && inspectServices(this.home).worker !== 'up';
+  }
+
+  /** A run's page in the embedded Temporal UI. */
+  linkTo(id: string): string | undefined {
+    const { uiUrl } = this.backend.embedded ? inspectServices(this.home) : {};
+    return uiUrl && `${uiUrl}/namespaces/default/workflows/${id}`;
+  }
+
+  /** Saved preferences and open proposals. Only a person may change them. */
+  async memory(use: 'read' | 'change') {
+    if (use === 'change') requirePerson(this.backend);
+    const { Memory } = await import('../memory/memory.js');
+    return new Memory(this.home);
+  }
+
+  /** What names the project of this folder in memory, when it is in a repository. */
+  async project(): Promise<string | undefined> {
+    const { locateRepository } = await import('../intake/repository.js');
+    const env = runEnvironment(this.backend.options.env);
+    return (await locateRepository(process.cwd(), env).catch(() => undefined))?.gitDir;
+  }
+
+  /** A request for a run on a new sample repository. `paced` slows its agent to a readable speed. */
+  async demo({ paced }: { paced: boolean }) {
+    const { demoRequest } = await import('../intake/demo.js');
+    return demoRequest(this.home, runEnvironment(this.backend.options.env), paced);
+  }
+
+  async init(repo = '.') {
+    const { writeConfig } = await import('../intake/survey.js');
+    return writeConfig(repo, runEnvironment(this.backend.options.env));
+  }
+
+  /** Looks at everything that a run needs. It starts and installs nothing. */
+  async doctor(options: { repo?: string; config?: string } = {}): Promise<Diagnosis[]> {
+    const { diagnoseProject } = await import('../intake/survey.js');
+    return [
+      { name: 'node', level: 'ok', detail: process.version },
+      { name: 'home', level: 'ok', detail: this.home.root },
+      ...(await this.diagnoseTemporal().catch((error: unknown): Diagnosis[] => {
+        if (!(error instanceof QuintetError)) throw error;
+        return [{ name: 'temporal', level: 'problem', detail: messageOf(error) }];
+      })),
+      ...(await diagnoseProject(options, runEnvironment(this.backend.options.env))),
+    ];
+  }
+
+  private async diagnoseTemporal(): Promise<Diagnosis[]> {
+    if (!this.backend.embedded) {
+      return [{ name: 'temporal', level: 'ok', detail: `${(await this.up()).address} answers` }];
+    }
+    const { locateTemporal } = await import('../local/temporal-binary.js');
+    const program = locateTemporal(this.backend.options.env);
+    const services = inspectServices(this.home);
+    const service = (name: 'server' | 'worker', where = ''): Diagnosis =>
+      services[name] === 'dead'
+        ? {
+            name,
+            level: 'note',
+            detail: 'It has died. `quintet up` starts it, and continues every run.',
+          }
+        : {
+            name,
+            level: 'ok',
+            detail:
+              services[name] === 'up' ? `up ${where}`.trim() : 'stopped; it starts when needed',
+          };
+    return [
+      program
+        ? { name: 'temporal', level: 'ok', detail: program }
+        : {
+            name: 'temporal',
+            level: 'note',
+            detail: 'Its CLI is not here yet. The first run installs it.',
+          },
+      service('server', `at ${services.address}, UI at ${services.uiUrl}`),
+      service('worker'),
+    ];
+  }
+}

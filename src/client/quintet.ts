@@ -1,0 +1,228 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { InputError, QuintetError } from '../domain/errors.js';
+import type { Gate } from '../domain/gate.js';
+import { hasEnded, type RunStatus } from '../domain/status.js';
+import type { RunRequest } from '../intake/intake.js';
+import { Home } from '../store/home.js';
+import { type LogEntry, logFile, LogReader } from '../store/run-log.js';
+import { Backend } from './backend.js';
+import {
+  checkAnswer,
+  checkText,
+  type Decided,
+  liveRun,
+  outcome,
+  requirePerson,
+  send,
+} from './deciding.js';
+import { follow, type RunUpdate } from './following.js';
+import { recordOf, type RunRecord } from './history.js';
+import { Machine } from './machine.js';
+import { listRuns, requireRun, type Snapshot } from './reading.js';
+import { handOverEnvironment, restart, start, type Started } from './starting.js';
+
+export interface QuintetOptions {
+  /** Chooses the home and the server, and is what runs get. Default: `process.env`. */
+  env?: Record<string, string | undefined>;
+  /** Hears of slow work, such as starting the embedded server. */
+  onProgress?: (text: string) => void;
+}
+
+const LOG_POLL_MS = 300;
+
+function planGateOf({ id, gates, stage }: RunStatus): Gate {
+  const gate = gates.find(({ kind }) => kind === 'plan');
+  if (gate) return gate;
+  throw new QuintetError(
+    `No plan of ${id} is waiting: the run is at ${stage}. See \`quintet status ${id}\`.`,
+  );
+}
+
+/** Starts, reads and steers runs. Call `disconnect` when done. */
+export class Quintet {
+  /** The embedded services, memory, and what else belongs to no one run. */
+  readonly machine: Machine;
+  private readonly backend: Backend;
+
+  constructor({ env = process.env, onProgress }: QuintetOptions = {}) {
+    this.backend = new Backend({ home: Home.from(env), env, onProgress });
+    this.machine = new Machine(this.backend);
+  }
+
+  start(request: RunRequest): Promise<Started> {
+    return start(this.backend, request);
+  }
+
+  async status(id: string): Promise<RunStatus> {
+    return (await requireRun(this.backend, id)).status;
+  }
+
+  /** What the run's agents and commands are doing at this moment. */
+  async activities(id: string): Promise<Snapshot['activities']> {
+    return (await requireRun(this.backend, id)).activities;
+  }
+
+  list(): Promise<RunStatus[]> {
+    return listRuns(this.backend, 'all');
+  }
+
+  async inbox(): Promise<(Gate & { runId: string; description: string })[]> {
+    const runs = await listRuns(this.backend, 'open');
+    return runs.flatMap(({ id, description, gates }) =>
+      gates.map((gate) => ({ runId: id, description, ...gate })),
+    );
+  }
+
+  async show(id: string): Promise<RunRecord & { status: RunStatus }> {
+    const { status } = await requireRun(this.backend, id);
+    return { status, ...(await recordOf(await this.backend.connect('server'), id)) };
+  }
+
+  follow(id: string, signal?: AbortSignal): AsyncGenerator<RunUpdate> {
+    return follow(this.backend, id, signal);
+  }
+
+  /** Resolves once the run has ended, or cannot move without a person. */
+  async wait(id: string, onUpdate?: (update: RunUpdate) => void): Promise<RunStatus> {
+    for await (const update of this.follow(id)) {
+      onUpdate?.(update);
+      if (update.type === 'status' && update.status.state !== 'running') return update.status;
+    }
+    return this.status(id);
+  }
+
+  async *logs(id: string, options: { follow?: boolean } = {}): AsyncGenerator<LogEntry> {
+    let ended = hasEnded(await this.status(id));
+    const reader = new LogReader(logFile(this.backend.options.home, id));
+    yield* reader.read();
+    while (options.follow && !ended) {
+      await sleep(LOG_POLL_MS);
+      ended = hasEnded(await this.status(id));
+      yield* reader.read();
+    }
+  }
+
+  async *diff(id: string): AsyncGenerator<Buffer> {
+    const [{ spec, status }, { patchOf }] = await Promise.all([
+      this.show(id),
+      import('./checkouts.js'),
+    ]);
+    yield* patchOf(this.backend, spec, status.commit);
+  }
+
+  /** Unanswered questions take their defaults. An old `revision` is recorded, and refused. */
+  async approve(
+    id: string,
+    options: { revision?: number; answers?: Record<string, string> } = {},
+  ): Promise<Decided> {
+    const status = await liveRun(this.backend, id);
+    const { revision = status.planRevision, answers = {} } = options;
+    for (const [question, answer] of Object.entries(answers))
+      checkText(`answer to ${question}`, answer);
+    if (revision === status.planRevision)
+      checkAnswer(planGateOf(status), 'approve', undefined, answers);
+    return send(this.backend, id, 'approvePlan', { revision, answers });
+  }
+
+  async revise(id: string, feedback: string): Promise<Decided> {
+    checkText('feedback', feedback);
+    const status = await liveRun(this.backend, id);
+    planGateOf(status);
+    return send(this.backend, id, 'revisePlan', { revision: status.planRevision, feedback });
+  }
+
+  async reject(id: string): Promise<Decided> {
+    const status = await liveRun(this.backend, id);
+    planGateOf(status);
+    return this.untilEnded(
+      await send(this.backend, id, 'rejectPlan', { revision: status.planRevision }),
+    );
+  }
+
+  async clear(id: string, condition: string, decision: string): Promise<Decided> {
+    checkText('decision', decision);
+    const ids = (await liveRun(this.backend, id)).stopConditions.map((each) => each.id);
+    if (!ids.includes(condition)) {
+      throw new InputError(
+        `The run ${id} has no stop condition "${condition}". It has: ${ids.join(', ') || 'none'}.`,
+      );
+    }
+    return send(this.backend, id, 'clearStopCondition', { id: condition, decision });
+  }
+
+  /** `retry` also gives the run this client's environment. */
+  async answer(id: string, gateId: string, choice: string, note?: string): Promise<Decided> {
+    if (note) checkText('note', note);
+    const { gates } = await liveRun(this.backend, id);
+    const gate = gates.find((each) => each.id === gateId);
+    if (!gate) {
+      const open = gates.map((each) => each.id).join(', ') || 'none';
+      throw new InputError(`The run ${id} has no open gate "${gateId}". Its open gates: ${open}.`);
+    }
+    if (gate.kind === 'stop_condition') {
+      throw new InputError(
+        `${gateId} is a stop condition. Clear it with: quintet clear ${id} ${gateId} "your decision"`,
+      );
+    }
+    checkAnswer(gate, choice, note);
+    if (choice === 'retry') handOverEnvironment(this.backend, id);
+    const decided = await send(this.backend, id, 'answerGate', { gate: gateId, choice, note });
+    return choice === 'abort' || choice === 'reject' ? this.untilEnded(decided) : decided;
+  }
+
+  async tell(id: string, text: string): Promise<Decided> {
+    checkText('message', text);
+    await liveRun(this.backend, id);
+    return send(this.backend, id, 'tell', { text });
+  }
+
+  async pause(id: string): Promise<Decided> {
+    await liveRun(this.backend, id);
+    return send(this.backend, id, 'pause', {});
+  }
+
+  /** Lets a paused run go on, or continues a cancelled or failed one from its last checkpoint. */
+  async resume(id: string): Promise<Decided> {
+    requirePerson(this.backend);
+    const { state } = await this.status(id);
+    if (state === 'cancelled' || state === 'failed') {
+      return { ...(await restart(this.backend, id)), decision: 'taken' };
+    }
+    await liveRun(this.backend, id);
+    return send(this.backend, id, 'resume', {});
+  }
+
+  /** Ends the run's processes, and keeps its work. */
+  async cancel(id: string): Promise<Decided> {
+    const status = await liveRun(this.backend, id);
+    const { client } = await this.backend.connect('worker');
+    await client.workflow.getHandle(id).cancel();
+    return this.untilEnded({ ...status, decision: 'taken' });
+  }
+
+  /** Removes an ended run's checkouts. Its branch and checkpoints stay. */
+  async close(id: string): Promise<RunStatus> {
+    requirePerson(this.backend);
+    const { spec, status } = await this.show(id);
+    if (!hasEnded(status)) {
+      throw new QuintetError(
+        `The run ${id} has not ended. Let it finish, or: quintet cancel ${id}`,
+      );
+    }
+    await (await import('./checkouts.js')).removeCheckouts(this.backend, spec);
+    return { ...status, worktree: null };
+  }
+
+  disconnect(): Promise<void> {
+    return this.backend.close();
+  }
+
+  private async untilEnded(decided: Decided): Promise<Decided> {
+    if (decided.decision === 'queued') return decided;
+    return outcome(
+      this.backend,
+      decided.id,
+      (update) => update.type === 'status' && hasEnded(update.status),
+    );
+  }
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import { runEnvironment } from '../domain/environment.js';
+import { InputError } from '../domain/errors.js';
+import { initialState, type RunInput } from '../domain/state.js';
+import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
+import type { RunRequest } from '../intake/intake.js';
+import { saveEnvironment } from '../store/run-environment.js';
+import { RUN_WORKFLOW, type RunMemo, STATE_QUERY, TASK_QUEUE } from '../workflows/messages.js';
+import type { Backend } from './backend.js';
+import { requirePerson } from './deciding.js';
+import { findRun, requireRun } from './reading.js';
+
+export interface Started {
+  status: RunStatus;
+  /** True when a run with this id already existed, and nothing new was started. */
+  attached: boolean;
+  notices: string[];
+}
+
+const QUERY_PATIENCE_MS = 30_000;
+
+/** Gives the run this shell's environment, for its next activities. */
+export function handOverEnvironment({ options }: Backend, id: string): void {
+  saveEnvironment(options.home, id, runEnvironment(options.env));
+}
+
+/** Returns undefined when someone else has just started the same run. */
+async function execute(backend: Backend, input: RunInput): Promise<RunStatus | undefined> {
+  const { spec, resumed } = input;
+  const { client } = await backend.connect('worker');
+  // In the memo from the start, so that the run can be read before any worker has seen it.
+  const status = statusOf(spec, resumed?.state ?? initialState(spec), AT_THE_START);
+  handOverEnvironment(backend, spec.id);
+  try {
+    await client.workflow.start(RUN_WORKFLOW, {
+      workflowId: spec.id,
+      taskQueue: TASK_QUEUE,
+      args: [input],
+      memo: { status } satisfies RunMemo,
+      workflowIdReusePolicy: resumed ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
+    });
+    return status;
+  } catch (error) {
+    if ((error as Error).name === 'WorkflowExecutionAlreadyStartedError') return undefined;
+    throw error;
+  }
+}
+
+export async function start(backend: Backend, request: RunRequest): Promise<Started> {
+  requirePerson(backend);
+  const attach = async (id?: string) => {
+    const found = id === undefined ? undefined : await findRun(backend, id);
+    if (found) await backend.connect('worker');
+    return found && { status: found.status, attached: true, notices: [] };
+  };
+  const existing = await attach(request.id);
+  if (existing) return existing;
+
+  const { intake, withTaskStored } = await import('../intake/intake.js');
+  const env = runEnvironment(backend.options.env);
+  const { spec, notices } = await intake(request, env);
+  const used = existsSync(backend.options.home.run(spec.id, 'turns'));
+  const status = used
+    ? undefined
+    : await execute(backend, { spec: await withTaskStored(spec, env) });
+  if (status) return { status, attached: false, notices };
+
+  if (request.id === undefined) return start(backend, request);
+  const raced = await attach(request.id);
+  if (raced) return raced;
+  throw new InputError(`The id "${request.id}" has been used before. Choose another --id.`);
+}
+
+/** Starts an ended run again from its state, which a worker recovers by replaying the history. */
+export async function restart(backend: Backend, id: string): Promise<RunStatus> {
+  const { client } = await backend.connect('worker');
+  const input = await client.withDeadline(Date.now() + QUERY_PATIENCE_MS, () =>
+    client.workflow.getHandle(id).query<RunInput>(STATE_QUERY),
+  );
+  return (await execute(backend, input)) ?? (await requireRun(backend, id)).status;
+}

@@ -1,0 +1,147 @@
+// Turns a request into a run's spec. Whatever is wrong with it is found here, before anything starts.
+import path from 'node:path';
+import { requireAgent } from '../agents/probe.js';
+import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
+import type { Config } from '../domain/config.js';
+import type { Environment } from '../domain/environment.js';
+import { InputError } from '../domain/errors.js';
+import { LIMITS } from '../domain/limits.js';
+import type { RunSpec } from '../domain/spec.js';
+import { gitIn } from '../git/git.js';
+import { Repository, runRef } from '../git/repository.js';
+import { agentsIn, castRoles } from './casting.js';
+import { readConfig } from './config-file.js';
+import {
+  checkCopies,
+  locateRepository,
+  requireFreeNames,
+  requireIdentity,
+  resolveBase,
+  uncommittedNotice,
+} from './repository.js';
+import { checkRunId, newRunId } from './run-id.js';
+import { readStopConditions } from './stop-conditions.js';
+import { readTextFile } from './text-file.js';
+
+export interface RunRequest {
+  task?: string;
+  /** A file that holds the task; `-` is stdin. */
+  file?: string;
+  /** A folder in the repository. Default: the current one. */
+  repo?: string;
+  /** Default: HEAD. */
+  base?: string;
+  id?: string;
+  /** Default: quintet.yaml at the repository's root. */
+  config?: string;
+  agent?: string;
+  sequential?: boolean;
+  /** Approves the first plan, with each question's default. */
+  yes?: boolean;
+  /** In US dollars. */
+  budget?: number;
+  stopIf?: string[];
+}
+
+async function taskOf({ task, file }: RunRequest): Promise<string> {
+  const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
+  const text = [task?.trim(), fromFile.trim()].filter(Boolean).join('\n\n');
+  if (!text) {
+    throw new InputError(
+      'The task is empty. Say what to do: quintet run "Reject empty passwords", or use --file.',
+    );
+  }
+  if (Buffer.byteLength(text) > LIMITS.taskBytes) {
+    throw new InputError(`The task is over ${LIMITS.taskBytes} bytes. Shorten it.`);
+  }
+  return text;
+}
+
+export function commandsIn(config: Config): { setup: Command[] | null; checks: Check[] | null } {
+  const command = (run: string, timeoutMs = DEFAULT_COMMAND_TIMEOUT_MS) => ({
+    run,
+    dir: '.',
+    timeoutMs,
+  });
+  return {
+    setup: config.setup?.map((run) => command(run)) ?? null,
+    checks:
+      config.checks?.map(({ name, run, timeout, junit }) => ({
+        name,
+        junit,
+        ...command(run, timeout),
+      })) ?? null,
+  };
+}
+
+/** Like `Promise.all`, but the error is that of the first to be listed, not the first to come. */
+async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) {
+  for (const result of await Promise.allSettled(promises)) {
+    if (result.status === 'rejected') throw result.reason;
+  }
+  return Promise.all(promises);
+}
+
+/** Changes nothing. */
+export async function intake(
+  request: RunRequest,
+  env: Environment,
+): Promise<{ spec: RunSpec; notices: string[] }> {
+  const text = await taskOf(request);
+  const id = request.id === undefined ? newRunId(text) : checkRunId(request.id);
+  const branch = `quintet/${id}`;
+  if (request.budget !== undefined && !(request.budget > 0 && Number.isFinite(request.budget))) {
+    throw new InputError(
+      'The budget must be an amount of US dollars above zero, such as --budget 5.',
+    );
+  }
+
+  const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
+  const git = gitIn(repo.root, { env });
+  const [base, config, conditions, uncommitted] = await inOrder([
+    resolveBase(git, request.base),
+    readConfig(repo.root, request.config),
+    readStopConditions(text, request.stopIf ?? []),
+    uncommittedNotice(git),
+    requireIdentity(git),
+    requireFreeNames(git, id, branch),
+  ]);
+  const roles = castRoles(config, request.agent);
+  for (const agent of agentsIn(roles)) requireAgent(agent, { env, repo: repo.root });
+  const { copy, notices } = await checkCopies(git, repo.root, config.copy);
+
+  const startedAt = new Date().toISOString();
+  const ticked = { decision: 'It was ticked in the task.', by: 'the task', at: startedAt };
+  const { rounds, budgetUsd = null, idle, hooks, backoff } = config.limits;
+  const spec: RunSpec = {
+    id,
+    task: { text, blob: null },
+    repo,
+    base,
+    branch,
+    roles,
+    ...commandsIn(config),
+    copy,
+    reviewItems: config.review.items,
+    stopConditions: conditions.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
+    sequential: request.sequential ?? false,
+    approveFirstPlan: request.yes ?? false,
+    limits: {
+      rounds,
+      budgetUsd: request.budget ?? budgetUsd,
+      idleMs: idle,
+      hooksMs: hooks,
+      backoffMs: backoff,
+    },
+    startedAt,
+  };
+  return { spec, notices: [...uncommitted, ...notices] };
+}
+
+/** Moves a long task into git, so that the history holds only its beginning. */
+export async function withTaskStored(spec: RunSpec, env: Environment): Promise<RunSpec> {
+  const { text } = spec.task;
+  if (text.length <= LIMITS.inlineTaskChars) return spec;
+  const blob = await new Repository(spec.repo, env).storeText(runRef(spec.id, 'task'), text);
+  return { ...spec, task: { text: text.slice(0, LIMITS.inlineTaskChars), blob } };
+}

@@ -1,0 +1,110 @@
+// Questions about the user's checkout, all of them read-only.
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { findOnPath } from '../agents/programs.js';
+import type { Environment } from '../domain/environment.js';
+import { InputError, messageOf } from '../domain/errors.js';
+import type { Checkpoint, RepoSpec } from '../domain/spec.js';
+import { plural, someOf } from '../domain/text.js';
+import { entries, type Git, gitIn } from '../git/git.js';
+import { runRef } from '../git/repository.js';
+
+export async function locateRepository(dir: string, env: Environment): Promise<RepoSpec> {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`${dir} is not a folder. Give --repo the path of a git repository.`);
+  }
+  if (!findOnPath('git', env))
+    throw new InputError('git is not on PATH. Install git 2.31 or later.');
+  const questions = [
+    '--path-format=absolute',
+    '--show-toplevel',
+    '--git-common-dir',
+    '--show-prefix',
+  ];
+  const answer = await gitIn(dir, { env })(['rev-parse', ...questions]).catch((error: unknown) => {
+    const said = messageOf(error);
+    throw new InputError(
+      said.includes('not a git repository')
+        ? `${dir} is not a git repository. Run Quintet inside one, pass --repo, or run \`git init\`.`
+        : `${dir} is not a checkout that git can use. Run Quintet inside one, or pass --repo. ${said}`,
+    );
+  });
+  const [root = '', gitDir = '', prefix = ''] = answer.split('\n');
+  return { root, gitDir, startDir: prefix.replace(/\/$/, '') || '.' };
+}
+
+export async function resolveBase(git: Git, ref?: string): Promise<Checkpoint> {
+  const resolve = (name: string) =>
+    git(['rev-parse', '--quiet', '--verify', '--end-of-options', name], { allow: [1, 128] });
+  const name = ref ?? 'HEAD';
+  const [commit, tree] = await Promise.all([
+    resolve(`${name}^{commit}`),
+    resolve(`${name}^{tree}`),
+  ]);
+  if (/^[\da-f]+$/.test(commit) && tree) return { commit, tree };
+  throw new InputError(
+    ref === undefined
+      ? 'The repository has no commits on this branch. Make a first commit, so that a run has a base.'
+      : `The base "${ref}" is not a commit of this repository. Give --base a branch, tag or hash.`,
+  );
+}
+
+export async function requireIdentity(git: Git): Promise<void> {
+  // Without useConfigOnly, git may invent an address from the host's name.
+  const ask = (who: string) => git(['var', who], { config: { 'user.useConfigOnly': 'true' } });
+  await Promise.all([ask('GIT_AUTHOR_IDENT'), ask('GIT_COMMITTER_IDENT')]).catch(() => {
+    throw new InputError(
+      'Git has no identity for you, and the commit is made in your name. Set one:\n  git config --global user.name "Your Name"\n  git config --global user.email you@example.com',
+    );
+  });
+}
+
+export async function requireFreeNames(git: Git, id: string, branch: string): Promise<void> {
+  const taken = (
+    await git(['for-each-ref', '--format=%(refname)', 'refs/heads/quintet', runRef(id, 'work')])
+  ).split('\n');
+  if (taken.includes('refs/heads/quintet')) {
+    throw new InputError(
+      'A branch named "quintet" keeps git from making branches under quintet/. Rename it: git branch -m quintet NEW',
+    );
+  }
+  if (taken.includes(`refs/heads/${branch}`) || taken.includes(runRef(id, 'work'))) {
+    throw new InputError(
+      `This repository already holds the work of a run "${id}". Choose another --id.`,
+    );
+  }
+}
+
+export async function uncommittedNotice(git: Git): Promise<string[]> {
+  const changed = entries(await git(['status', '-z', '--no-renames', '--untracked-files=normal']))
+    .map((entry) => entry.slice(3))
+    .filter((file) => file !== 'quintet.yaml');
+  return changed.length === 0
+    ? []
+    : [
+        `Your uncommitted changes to ${plural(changed.length, 'file')} (${someOf(changed)}) are left out of this run.`,
+      ];
+}
+
+/** Checks the `copy` list, and gives its paths in their plain form. */
+export async function checkCopies(git: Git, root: string, files: string[]) {
+  const copy = files.map((file) => path.posix.normalize(file).replace(/\/$/, ''));
+  const outside = copy.find((file) => /^(\/|\.\.?(\/|$)|\.git(\/|$))/.test(file));
+  if (outside)
+    throw new InputError(
+      `copy: ${outside} is not a file of the repository. Give a path below its root.`,
+    );
+
+  const literal = copy.map((file) => `:(literal)${file}`);
+  const [tracked] = copy.length > 0 ? entries(await git(['ls-files', '-z', '--', ...literal])) : [];
+  if (tracked)
+    throw new InputError(
+      `copy: ${tracked} is tracked, so every checkout has it. List only ignored files.`,
+    );
+
+  const missing = copy.filter((file) => !existsSync(path.join(root, file)));
+  return {
+    copy,
+    notices: missing.map((file) => `copy: ${file} does not exist, so it is not copied.`),
+  };
+}

@@ -1,0 +1,133 @@
+// What Quintet would do in a repository, for `init` and `doctor`.
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { stringify } from 'yaml';
+import { describeAgent } from '../agents/probe.js';
+import { detectChecks, detectSetup } from '../checks/detect.js';
+import type { Command } from '../domain/check.js';
+import { configSchema } from '../domain/config.js';
+import type { Environment } from '../domain/environment.js';
+import { codeOf, InputError, messageOf } from '../domain/errors.js';
+import { shellWord } from '../domain/text.js';
+import { gitIn } from '../git/git.js';
+import { agentsIn, castRoles } from './casting.js';
+import { CONFIG_FILE, readConfig } from './config-file.js';
+import { commandsIn } from './intake.js';
+import { locateRepository, requireIdentity } from './repository.js';
+
+export interface Diagnosis {
+  name: string;
+  /** `problem`: a run could not start. */
+  level: 'ok' | 'note' | 'problem';
+  detail: string;
+}
+
+const fromRoot = ({ run, dir }: Command) => (dir === '.' ? run : `cd ${shellWord(dir)} && ${run}`);
+
+/** Writes a quintet.yaml that spells out what is detected. It never replaces one. */
+export async function writeConfig(dir: string, env: Environment) {
+  const { root, startDir } = await locateRepository(path.resolve(dir), env);
+  const setup = detectSetup(root, startDir).map(fromRoot);
+  const checks = detectChecks(root, startDir).map((check) => ({
+    name: check.name,
+    run: fromRoot(check),
+  }));
+  const text = `# Every key is optional. This file runs commands, so it is trusted as a build script is.
+
+agent: claude
+
+# Runs in each new checkout.
+${setup.length > 0 ? stringify({ setup }) : '# setup: ./install.sh\n'}
+# Each must pass before anything is committed.
+${checks.length > 0 ? stringify({ checks }) : '# checks:\n#   - { name: test, run: ./test.sh }\n'}
+# Ignored files to bring into checkouts. They are never committed.
+# copy: [.env]
+
+# limits: { rounds: 6, budgetUsd: 20, idle: 10m }
+`;
+  const file = path.join(root, CONFIG_FILE);
+  try {
+    writeFileSync(file, text, { flag: 'wx' });
+  } catch (error) {
+    if (codeOf(error) !== 'EEXIST') throw error;
+    throw new InputError(`${file} already exists. Edit it, or remove it and run init again.`);
+  }
+  return { file, setup, checks };
+}
+
+export async function diagnoseProject(
+  options: { repo?: string; config?: string },
+  env: Environment,
+): Promise<Diagnosis[]> {
+  const found: Diagnosis[] = [];
+  async function examine<T>(
+    name: string,
+    level: Diagnosis['level'],
+    look: () => Promise<T> | T,
+    say: (value: T) => string,
+  ) {
+    try {
+      const value = await look();
+      found.push({ name, level: 'ok', detail: say(value) });
+      return value;
+    } catch (error) {
+      found.push({ name, level, detail: messageOf(error) });
+      return undefined;
+    }
+  }
+
+  const dir = path.resolve(options.repo ?? '.');
+  const repo = await examine(
+    'repository',
+    'note',
+    () => locateRepository(dir, env),
+    ({ root }) => root,
+  );
+  const root = repo?.root ?? process.cwd();
+  const git = gitIn(root, { env });
+  await examine('git', 'problem', () => git(['version']), String);
+  await examine(
+    'git identity',
+    'problem',
+    () => requireIdentity(git),
+    () => 'set',
+  );
+  const configured = await examine(
+    'configuration',
+    'problem',
+    async () => {
+      const config = await readConfig(root, options.config);
+      return { config, roles: castRoles(config) };
+    },
+    () => 'valid',
+  );
+
+  for (const agent of agentsIn(configured?.roles ?? castRoles(configSchema.parse({})))) {
+    const name = `agent ${agent.name}`;
+    const described = await examine(
+      name,
+      'problem',
+      () => describeAgent(agent, { env, repo: root }),
+      ({ program, version, sandbox }) =>
+        `${[program, version].filter(Boolean).join(' ')}; sandbox: ${sandbox}`,
+    );
+    for (const detail of described?.notes ?? []) found.push({ name, level: 'note', detail });
+  }
+
+  if (repo && configured) {
+    const given = commandsIn(configured.config);
+    const setup = given.setup ?? detectSetup(root, repo.startDir);
+    const checks = given.checks ?? detectChecks(root, repo.startDir);
+    found.push(
+      { name: 'set-up', level: 'ok', detail: setup.map(fromRoot).join('; ') || 'none' },
+      checks.length > 0
+        ? { name: 'checks', level: 'ok', detail: checks.map(fromRoot).join('; ') }
+        : {
+            name: 'checks',
+            level: 'note',
+            detail: 'None, so results will be unverified. List `checks` in quintet.yaml.',
+          },
+    );
+  }
+  return found;
+}

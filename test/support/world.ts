@@ -1,0 +1,109 @@
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { execa, type Options } from 'execa';
+import { Quintet, type RunRequest, type RunStatus } from '../../src/client/index.js';
+import type { Environment } from '../../src/domain/environment.js';
+import { makeRepo } from './repo.js';
+import { atEnd, scratchDir, scratchEnv, writeFiles } from './scratch.js';
+import { type Script, ScriptedAgent } from './script.js';
+
+export const CLI = fileURLToPath(new URL('../../bin/quintet.js', import.meta.url));
+
+export interface Scenario {
+  script?: Script;
+  /** The repository's files, or a repository that the test has made. */
+  files?: Record<string, string>;
+  repo?: string;
+  /** Replaces keys of a configuration that has the scripted agent and one check that passes. */
+  config?: object;
+  /** By default the plan is approved with `yes`. */
+  request?: RunRequest;
+}
+
+/** A home of its own, with a real Temporal server and worker that are stopped when the file ends. */
+export class World {
+  readonly env: Environment;
+  readonly home = path.join(scratchDir(), 'quintet home');
+  readonly client: Quintet;
+
+  constructor(extra: Environment = {}) {
+    this.env = scratchEnv({
+      QUINTET_HOME: this.home,
+      QUINTET_TEMPORAL_BIN: process.env.QUINTET_TEMPORAL_BIN!,
+      USER: 'tester',
+      ...extra,
+    });
+    this.client = this.clientWith({});
+    atEnd(() => this.client.machine.down());
+  }
+
+  /** A client as from another shell. */
+  clientWith(env: Environment): Quintet {
+    const client = new Quintet({ env: { ...this.env, ...env } });
+    atEnd(() => client.disconnect());
+    return client;
+  }
+
+  /** Runs the built CLI. */
+  cli(args: string[], options: Pick<Options, 'cwd' | 'input'> & { env?: Environment } = {}) {
+    const env = { ...this.env, ...options.env };
+    const { cwd = this.env.HOME, input = '' } = options;
+    return execa(process.execPath, [CLI, ...args], {
+      cwd,
+      input,
+      env,
+      extendEnv: false,
+      reject: false,
+    });
+  }
+
+  /** Lays out a scenario without starting it. */
+  arrange({ script = {}, files, repo = makeRepo(files), config }: Scenario = {}) {
+    const agent = new ScriptedAgent(script);
+    const settings = {
+      agent: 'scripted',
+      agents: { scripted: { type: 'command', command: agent.command } },
+      checks: [{ name: 'test', run: 'true' }],
+      ...config,
+    };
+    const dir = writeFiles(scratchDir(), { 'quintet.yaml': JSON.stringify(settings) });
+    return { agent, repo, config: path.join(dir, 'quintet.yaml') };
+  }
+
+  async start(scenario: Scenario = {}, client = this.client) {
+    const { agent, repo, config } = this.arrange(scenario);
+    const started = await client.start({
+      task: 'Add a file',
+      repo,
+      config,
+      yes: true,
+      ...scenario.request,
+    });
+    const { id } = started.status;
+    return {
+      id,
+      agent,
+      repo,
+      notices: started.notices,
+      wait: () => client.wait(id),
+      story: async () => (await client.show(id)).events.map((event) => event.text).join('\n'),
+      /** Answers the open gate, and waits again. */
+      answer: async (choice: string, note?: string): Promise<RunStatus> => {
+        const { gates } = await client.status(id);
+        await client.answer(id, gates[0]!.id, choice, note);
+        return client.wait(id);
+      },
+    };
+  }
+
+  /** Starts a run, and waits until it ends or needs a person. */
+  async run(scenario: Scenario = {}, client = this.client) {
+    const run = await this.start(scenario, client);
+    return { ...run, status: await run.wait() };
+  }
+}
+
+/** The kinds of a run's open gates; for an ended run, its state. */
+export function standing({ state, gates, error }: RunStatus): string {
+  return error ?? (gates.map((gate) => gate.kind).join() || state);
+}
