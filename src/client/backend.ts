@@ -1,5 +1,4 @@
 // Reaches Temporal: the server that the environment names, or else the home's embedded one.
-import type { Client, Connection } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { InputError, messageOf, QuintetError } from '../domain/errors.js';
 import {
@@ -8,21 +7,14 @@ import {
   inspectServices,
   type LocalOptions,
 } from '../local/services.js';
-
-export interface Temporal {
-  client: Client;
-  connection: Connection;
-  namespace: string;
-}
+import { grpcTransport, httpTransport, type Transport } from './transport.js';
 
 /** Reading needs the server alone. */
 export type Need = 'server' | 'worker';
 
-const CONNECT_TIMEOUT = '5 seconds';
-
 export class Backend {
   readonly embedded: boolean;
-  private open: { address: string | undefined; temporal: Promise<Temporal> } | undefined;
+  private readonly transports = new Map<string, Promise<Transport>>();
 
   constructor(readonly options: LocalOptions) {
     this.embedded = !options.env.TEMPORAL_ADDRESS && !options.env.TEMPORAL_PROFILE;
@@ -33,19 +25,19 @@ export class Backend {
     return this.embedded && !inspectServices(this.options.home).hasDatabase;
   }
 
-  /** Where the server is. The embedded services that are needed are started or repaired first. */
-  async target(
-    need: Need,
-  ): Promise<{ connection: ClientConnectConfig['connectionOptions']; namespace: string }> {
+  /** How the SDK reaches the server. */
+  async target(): Promise<Required<ClientConnectConfig>> {
     if (this.embedded) {
-      const { address } = await (need === 'worker' ? ensureServices : ensureServer)(this.options);
-      return { connection: { address }, namespace: 'default' };
+      const { address } = await ensureServer(this.options);
+      return { connectionOptions: { address }, namespace: 'default' };
     }
     const { loadClientConnectConfig } = await import('@temporalio/envconfig');
     try {
       const overrideEnvVars = this.options.env as Record<string, string>;
-      const { connectionOptions, namespace } = loadClientConnectConfig({ overrideEnvVars });
-      return { connection: connectionOptions, namespace: namespace ?? 'default' };
+      const { connectionOptions, namespace = 'default' } = loadClientConnectConfig({
+        overrideEnvVars,
+      });
+      return { connectionOptions, namespace };
     } catch (error) {
       throw new InputError(
         `Temporal's settings cannot be read. Check TEMPORAL_PROFILE. ${messageOf(error)}`,
@@ -53,33 +45,13 @@ export class Backend {
     }
   }
 
-  async connect(need: Need): Promise<Temporal> {
-    const [target, sdk] = await Promise.all([this.target(need), import('@temporalio/client')]);
-    const { address } = target.connection;
-    if (this.open && this.open.address === address) return this.open.temporal;
-
-    const stale = this.open;
-    const temporal = sdk.Connection.connect({
-      ...target.connection,
-      connectTimeout: CONNECT_TIMEOUT,
-    }).then(
-      (connection) => {
-        const { namespace } = target;
-        return { connection, namespace, client: new sdk.Client({ connection, namespace }) };
-      },
-      (error: unknown) => {
-        this.open = undefined;
-        const mend = this.embedded
-          ? 'Run `quintet up`.'
-          : 'Check TEMPORAL_ADDRESS, or unset it to use the embedded server.';
-        throw new QuintetError(
-          `Temporal does not answer at ${address}. ${mend} (${messageOf(error)})`,
-        );
-      },
-    );
-    this.open = { address, temporal };
-    await release(stale?.temporal);
-    return temporal;
+  /** The embedded services that are needed are started or repaired first. */
+  async connect(need: Need): Promise<Transport> {
+    if (!this.embedded) return this.cached('', () => this.connectOutside());
+    await (need === 'worker' ? ensureServices : ensureServer)(this.options);
+    const { httpUrl } = inspectServices(this.options.home);
+    if (!httpUrl) throw new Error('The Temporal server has just died. Run the command again.');
+    return this.cached(httpUrl, async () => httpTransport(httpUrl));
   }
 
   /** Restarts what has died. Rejects when the services were stopped on purpose. */
@@ -93,12 +65,24 @@ export class Backend {
   }
 
   async close(): Promise<void> {
-    const { open } = this;
-    this.open = undefined;
-    await release(open?.temporal);
+    const open = [...this.transports.values()];
+    this.transports.clear();
+    await Promise.allSettled(open.map(async (transport) => (await transport).close()));
   }
-}
 
-async function release(temporal?: Promise<Temporal>): Promise<void> {
-  await temporal?.then(({ connection }) => connection.close()).catch(() => {});
+  private cached(key: string, open: () => Promise<Transport>): Promise<Transport> {
+    const transport = this.transports.get(key) ?? open();
+    this.transports.set(key, transport);
+    return transport;
+  }
+
+  private async connectOutside(): Promise<Transport> {
+    const target = await this.target();
+    return grpcTransport(target).catch((error: unknown) => {
+      this.transports.clear();
+      throw new QuintetError(
+        `Temporal does not answer at ${target.connectionOptions.address}. Check TEMPORAL_ADDRESS, or unset it to use the embedded server. (${messageOf(error)})`,
+      );
+    });
+  }
 }

@@ -6,10 +6,11 @@ import { answerProblem, type Gate } from '../domain/gate.js';
 import { LIMITS } from '../domain/limits.js';
 import { hasEnded, type RunStatus } from '../domain/status.js';
 import { isSupervised } from '../processes/records.js';
-import type { Signals } from '../workflows/messages.js';
+import type { Sender, Signals } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
 import { follow, type RunUpdate } from './following.js';
 import { requireRun } from './reading.js';
+import { encode } from './transport.js';
 
 /** `queued`: Temporal holds it, and the run takes it when a worker is up. */
 export type Decided = RunStatus & { decision: 'taken' | 'queued' };
@@ -67,9 +68,17 @@ export async function send<Name extends keyof Signals>(
   argument: Signals[Name],
 ): Promise<Decided> {
   const { env } = backend.options;
-  const sender = { request: randomUUID(), by: env.USER || env.LOGNAME || os.userInfo().username };
-  const { client } = await backend.connect('worker');
-  await client.workflow.getHandle(id).signal(name, { ...argument, ...sender });
+  const sender: Required<Sender> = {
+    request: randomUUID(),
+    by: env.USER || env.LOGNAME || os.userInfo().username,
+  };
+  const temporal = await backend.connect('worker');
+  await temporal.call('signalWorkflowExecution', {
+    workflowExecution: { workflowId: id },
+    signalName: name,
+    input: { payloads: [encode({ ...argument, ...sender })] },
+    requestId: sender.request,
+  });
   return outcome(backend, id, (update) => {
     if (update.type !== 'event' || update.event.request !== sender.request) return false;
     if (update.event.kind === 'ignored') throw new QuintetError(update.event.text);

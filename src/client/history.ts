@@ -4,7 +4,7 @@ import type { RunSpec } from '../domain/spec.js';
 import type { Project, RunInput } from '../domain/state.js';
 import type { RunEvent, RunStatus } from '../domain/status.js';
 import type { Verification } from '../domain/verification.js';
-import type { Temporal } from './backend.js';
+import { decode, type HistoryEvent, type Transport } from './transport.js';
 
 export type HistoryEntry = { position: number } & (
   | { type: 'input'; input: RunInput }
@@ -14,55 +14,47 @@ export type HistoryEntry = { position: number } & (
   | { type: 'other' }
 );
 
-type Page = Awaited<
-  ReturnType<Temporal['connection']['workflowService']['getWorkflowExecutionHistory']>
->;
-type HistoryEvent = NonNullable<NonNullable<Page['history']>['events']>[number];
-type Payload = { data?: Uint8Array | null } | null | undefined;
-
-/** The payloads of one execution, a page at a time. With `follow`, it waits for new ones until the end. */
+/** What one execution has recorded, a page at a time. With `follow`, it waits for more until the end. */
 export async function* historyOf(
-  { client, connection, namespace }: Temporal,
+  temporal: Transport,
   execution: { workflowId: string; runId?: string },
   follow?: AbortSignal,
 ): AsyncGenerator<HistoryEntry[]> {
-  const { payloadConverter } = client.options.loadedDataConverter;
-  const decode = <T>(payload: Payload) => payloadConverter.fromPayload<T>(payload ?? {});
-  const scheduled = new Map<number, string>();
+  const scheduled = new Map<string, string>();
 
-  function* entriesOf(event: HistoryEvent): Generator<HistoryEntry> {
-    const position = Number(event.eventId);
-    const started = event.workflowExecutionStartedEventAttributes;
-    const activity = event.activityTaskScheduledEventAttributes?.activityType?.name;
-    const completed = event.activityTaskCompletedEventAttributes;
-    const memo = (started?.memo ?? event.workflowPropertiesModifiedEventAttributes?.upsertedMemo)
-      ?.fields;
+  function* entriesOf(recorded: HistoryEvent): Generator<HistoryEntry> {
+    const position = Number(recorded.eventId);
+    const started = recorded.workflowExecutionStartedEventAttributes;
+    const activity = recorded.activityTaskScheduledEventAttributes?.activityType.name;
+    const completed = recorded.activityTaskCompletedEventAttributes;
+    const memo = started?.memo ?? recorded.workflowPropertiesModifiedEventAttributes?.upsertedMemo;
+    const input = decode<RunInput>(started?.input?.payloads?.[0]);
+    const status = decode<RunStatus>(memo?.fields?.status);
+    const event = decode<RunEvent>(memo?.fields?.event);
 
-    if (activity) scheduled.set(position, activity);
-    if (started) yield { position, type: 'input', input: decode(started.input?.payloads?.[0]) };
-    if (memo?.status) yield { position, type: 'status', status: decode(memo.status) };
-    if (memo?.event) yield { position, type: 'event', event: decode(memo.event) };
-    if (completed?.result?.payloads?.[0]) {
-      const name = scheduled.get(Number(completed.scheduledEventId)) ?? '';
+    if (activity) scheduled.set(recorded.eventId, activity);
+    if (input) yield { position, type: 'input', input };
+    if (status) yield { position, type: 'status', status };
+    if (event) yield { position, type: 'event', event };
+    if (completed) {
+      const name = scheduled.get(completed.scheduledEventId) ?? '';
       yield {
         position,
         type: 'result',
         activity: name,
-        result: decode(completed.result.payloads[0]),
+        result: decode(completed.result?.payloads?.[0]),
       };
     }
     yield { position, type: 'other' };
   }
 
-  let nextPageToken: Uint8Array | undefined;
+  let nextPageToken: string | undefined;
   do {
-    const request = { namespace, execution, nextPageToken, waitNewEvent: follow !== undefined };
-    const fetch = () => connection.workflowService.getWorkflowExecutionHistory(request);
-    // A signal for each call, because the SDK never removes its listener.
-    const page = await connection.withAbortSignal(AbortSignal.any(follow ? [follow] : []), fetch);
+    const request = { execution, nextPageToken, waitNewEvent: follow !== undefined };
+    const page = await temporal.call('getWorkflowExecutionHistory', request, follow);
     yield (page.history?.events ?? []).flatMap((event) => [...entriesOf(event)]);
-    nextPageToken = page.nextPageToken;
-  } while (nextPageToken.length > 0);
+    ({ nextPageToken } = page);
+  } while (nextPageToken);
 }
 
 export interface RoundRecord {
@@ -104,7 +96,7 @@ function fileResult(record: RunRecord, activity: string, result: unknown): void 
 
 /** A resumed run is several executions, each of which names the one before. */
 export async function recordOf(
-  temporal: Temporal,
+  temporal: Transport,
   workflowId: string,
   runId?: string,
 ): Promise<RunRecord> {

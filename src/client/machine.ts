@@ -17,8 +17,9 @@ export class Machine {
   /** Starts or repairs the embedded server and worker. With a server of your own, only connects. */
   async up() {
     if (this.backend.embedded) return ensureServices(this.backend.options);
-    const { connection } = await this.backend.connect('server');
-    return { address: connection.options.address, uiUrl: null, serverPid: null, workerPid: null };
+    await this.backend.connect('server');
+    const { address } = (await this.backend.target()).connectionOptions;
+    return { address, uiUrl: null, serverPid: null, workerPid: null };
   }
 
   /** Stops them. Runs stand still, and lose nothing. */
@@ -29,7 +30,7 @@ export class Machine {
 
   /** Where a worker of this home should connect. */
   workerTarget() {
-    return this.backend.target('server');
+    return this.backend.target();
   }
 
   /** True when it is known that runs cannot move. */

@@ -195,8 +195,10 @@ export class Quintet {
   /** Ends the run's processes, and keeps its work. */
   async cancel(id: string): Promise<Decided> {
     const status = await liveRun(this.backend, id);
-    const { client } = await this.backend.connect('worker');
-    await client.workflow.getHandle(id).cancel();
+    const temporal = await this.backend.connect('worker');
+    await temporal.call('requestCancelWorkflowExecution', {
+      workflowExecution: { workflowId: id },
+    });
     return this.untilEnded({ ...status, decision: 'taken' });
   }
 

@@ -1,12 +1,12 @@
 // A run's status, from the memo that its workflow keeps up to date.
 import { existsSync } from 'node:fs';
-import type { WorkflowExecutionInfo } from '@temporalio/client';
-import { InputError } from '../domain/errors.js';
+import { codeOf, InputError } from '../domain/errors.js';
 import { hasEnded, type Progress, type RunStatus } from '../domain/status.js';
 import { oneLine } from '../domain/text.js';
 import type { Home } from '../store/home.js';
-import { RUN_WORKFLOW, type RunMemo } from '../workflows/messages.js';
+import { RUN_WORKFLOW } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
+import { decode, type ExecutionInfo, NOT_FOUND } from './transport.js';
 
 export interface Snapshot {
   status: RunStatus;
@@ -16,14 +16,12 @@ export interface Snapshot {
   activities: (Progress & { name: string })[];
 }
 
-function statusIn(
-  info: Pick<WorkflowExecutionInfo, 'memo' | 'status'>,
-  home: Home,
-): RunStatus | undefined {
-  let { status } = (info.memo ?? {}) as Partial<RunMemo>;
+function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
+  let status = decode<RunStatus>(info.memo?.fields?.status);
   if (!status) return undefined;
-  if (info.status.name !== 'RUNNING' && !hasEnded(status)) {
-    const error = `Its workflow was ended from outside (${info.status.name.toLowerCase()}).`;
+  const workflow = info.status.replace('WORKFLOW_EXECUTION_STATUS_', '').toLowerCase();
+  if (workflow !== 'running' && !hasEnded(status)) {
+    const error = `Its workflow was ended from outside (${workflow}).`;
     status = { ...status, state: 'failed', gates: [], waitingUntil: null, error };
   }
   // `close` comes after the workflow's end, so only this machine's disk can tell.
@@ -33,27 +31,25 @@ function statusIn(
 }
 
 export async function findRun(backend: Backend, id: string): Promise<Snapshot | undefined> {
-  if (backend.isEmpty() || !/^[\w.-]{1,255}$/.test(id)) return undefined;
-  const { client } = await backend.connect('server');
-  const found = await client.workflow
-    .getHandle(id)
-    .describe()
+  if (backend.isEmpty() || !/^\w[\w.-]{0,254}$/.test(id)) return undefined;
+  const temporal = await backend.connect('server');
+  const found = await temporal
+    .call('describeWorkflowExecution', { execution: { workflowId: id } })
     .catch((error: unknown) => {
-      if ((error as Error).name === 'WorkflowNotFoundError') return undefined;
+      if (codeOf(error) === NOT_FOUND) return undefined;
       throw error;
     });
-  const status = found && statusIn(found, backend.options.home);
+  const status = found && statusIn(found.workflowExecutionInfo, backend.options.home);
   if (!found || !status) return undefined;
 
-  const { payloadConverter } = client.options.loadedDataConverter;
-  const activities = (found.raw.pendingActivities ?? []).map(
-    ({ activityType, heartbeatDetails }) => {
-      const [payload] = heartbeatDetails?.payloads ?? [];
-      const progress = payload && payloadConverter.fromPayload<Progress | undefined>(payload);
-      return { name: activityType?.name ?? '', action: null, usage: null, ...progress };
-    },
-  );
-  return { status, execution: found.runId, historyLength: found.historyLength, activities };
+  const { execution, historyLength } = found.workflowExecutionInfo;
+  const activities = (found.pendingActivities ?? []).map(({ activityType, heartbeatDetails }) => ({
+    name: activityType.name,
+    action: null,
+    usage: null,
+    ...decode<Progress>(heartbeatDetails?.payloads?.[0]),
+  }));
+  return { status, execution: execution.runId, historyLength: Number(historyLength), activities };
 }
 
 export async function requireRun(backend: Backend, id: string): Promise<Snapshot> {
@@ -65,14 +61,18 @@ export async function requireRun(backend: Backend, id: string): Promise<Snapshot
 /** The newest first. */
 export async function listRuns(backend: Backend, which: 'all' | 'open'): Promise<RunStatus[]> {
   if (backend.isEmpty()) return [];
-  const { client } = await backend.connect('server');
+  const temporal = await backend.connect('server');
   const query = `WorkflowType = '${RUN_WORKFLOW}'${which === 'open' ? " AND ExecutionStatus = 'Running'" : ''}`;
-  const latest = new Map<string, WorkflowExecutionInfo>();
-  for await (const info of client.workflow.list({ query })) {
-    const other = latest.get(info.workflowId);
-    if (!other || other.startTime < info.startTime) latest.set(info.workflowId, info);
-  }
-  return [...latest.values()]
-    .flatMap((info) => statusIn(info, backend.options.home) ?? [])
-    .sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+  // Temporal lists open executions first, then the latest to close: a resumed run's first is its last.
+  const latest = new Map<string, RunStatus>();
+  let nextPageToken: string | undefined;
+  do {
+    const page = await temporal.call('listWorkflowExecutions', { query, nextPageToken });
+    for (const info of page.executions ?? []) {
+      const status = statusIn(info, backend.options.home);
+      if (status && !latest.has(status.id)) latest.set(status.id, status);
+    }
+    ({ nextPageToken } = page);
+  } while (nextPageToken);
+  return [...latest.values()].sort((a, b) => b.startedAt.localeCompare(a.startedAt));
 }

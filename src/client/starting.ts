@@ -1,14 +1,16 @@
+import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../domain/environment.js';
-import { InputError } from '../domain/errors.js';
-import { initialState, type RunInput } from '../domain/state.js';
+import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
+import { initialState, known, type RunInput } from '../domain/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
 import type { RunRequest } from '../intake/intake.js';
 import { saveEnvironment } from '../store/run-environment.js';
-import { RUN_WORKFLOW, type RunMemo, STATE_QUERY, TASK_QUEUE } from '../workflows/messages.js';
+import { RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
 import { requirePerson } from './deciding.js';
 import { findRun, requireRun } from './reading.js';
+import { ALREADY_EXISTS, decode, encode } from './transport.js';
 
 export interface Started {
   status: RunStatus;
@@ -17,6 +19,7 @@ export interface Started {
   notices: string[];
 }
 
+const ID_REUSE = { allow: 1, reject: 3 };
 const QUERY_PATIENCE_MS = 30_000;
 
 /** Gives the run this shell's environment, for its next activities. */
@@ -27,21 +30,23 @@ export function handOverEnvironment({ options }: Backend, id: string): void {
 /** Returns undefined when someone else has just started the same run. */
 async function execute(backend: Backend, input: RunInput): Promise<RunStatus | undefined> {
   const { spec, resumed } = input;
-  const { client } = await backend.connect('worker');
+  const temporal = await backend.connect('worker');
   // In the memo from the start, so that the run can be read before any worker has seen it.
   const status = statusOf(spec, resumed?.state ?? initialState(spec), AT_THE_START);
   handOverEnvironment(backend, spec.id);
   try {
-    await client.workflow.start(RUN_WORKFLOW, {
+    await temporal.call('startWorkflowExecution', {
       workflowId: spec.id,
-      taskQueue: TASK_QUEUE,
-      args: [input],
-      memo: { status } satisfies RunMemo,
-      workflowIdReusePolicy: resumed ? 'ALLOW_DUPLICATE' : 'REJECT_DUPLICATE',
+      workflowType: { name: RUN_WORKFLOW },
+      taskQueue: { name: TASK_QUEUE },
+      input: { payloads: [encode(input)] },
+      memo: { fields: { status: encode(status) } },
+      requestId: randomUUID(),
+      workflowIdReusePolicy: resumed ? ID_REUSE.allow : ID_REUSE.reject,
     });
     return status;
   } catch (error) {
-    if ((error as Error).name === 'WorkflowExecutionAlreadyStartedError') return undefined;
+    if (codeOf(error) === ALREADY_EXISTS) return undefined;
     throw error;
   }
 }
@@ -73,9 +78,15 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
 
 /** Starts an ended run again from its state, which a worker recovers by replaying the history. */
 export async function restart(backend: Backend, id: string): Promise<RunStatus> {
-  const { client } = await backend.connect('worker');
-  const input = await client.withDeadline(Date.now() + QUERY_PATIENCE_MS, () =>
-    client.workflow.getHandle(id).query<RunInput>(STATE_QUERY),
-  );
+  const temporal = await backend.connect('worker');
+  const query = { execution: { workflowId: id }, query: { queryType: STATE_QUERY } };
+  const answer = await temporal
+    .call('queryWorkflow', query, AbortSignal.timeout(QUERY_PATIENCE_MS))
+    .catch((error: unknown) => {
+      throw new QuintetError(
+        `Resuming needs a worker, and none answered. Start one, and try again. (${messageOf(error)})`,
+      );
+    });
+  const input = known(decode<RunInput>(answer.queryResult?.payloads?.[0]), 'state');
   return (await execute(backend, input)) ?? (await requireRun(backend, id)).status;
 }

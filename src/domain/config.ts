@@ -1,6 +1,6 @@
 // The schema of quintet.yaml.
 import ms, { type StringValue } from 'ms';
-import { z } from 'zod';
+import * as z from 'zod';
 import { ROLES } from './role.js';
 
 const LONGEST_TIMER_MS = ms('24d');

@@ -1,5 +1,5 @@
 // What each role hands to the next. The descriptions reach the agents as JSON Schema.
-import { z } from 'zod';
+import * as z from 'zod';
 
 const text = z.string().trim().min(1);
 const id = text.max(80);

@@ -1,5 +1,6 @@
-import { simpleGit } from 'simple-git';
 import type { Environment } from '../domain/environment.js';
+import { execute } from './execute.js';
+import { GitRunner } from './runner.js';
 
 export class GitError extends Error {
   override name = 'GitError';
@@ -26,45 +27,26 @@ const QUIET = {
   'maintenance.auto': 'false',
 };
 
-const TRACE_LINE = /^[\d:.]+ \S+ +trace: .*\n/gm;
+const PREDICTABLE = { LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
+
+let runner: GitRunner | undefined;
+
+/** For a large, long-lived process. Returns the function that ends the arrangement. */
+export function runGitElsewhere(): () => void {
+  runner = new GitRunner();
+  return () => runner?.stop();
+}
 
 export function gitIn(dir: string, shared: GitOptions & { env: Environment }): Git {
-  return async (args, own = {}) => {
+  return async (args, { allow = [], ...own } = {}) => {
     const config = { ...QUIET, ...shared.config, ...own.config };
-    const env = {
-      ...shared.env,
-      ...own.env,
-      LC_ALL: 'C',
-      GIT_OPTIONAL_LOCKS: '0',
-      GIT_TERMINAL_PROMPT: '0',
-      // simple-git waits 50 ms after a command that prints nothing; a trace line spares us that.
-      GIT_TRACE: '1',
-    };
-    let stdout = '';
-    let failure: string | undefined;
-    await simpleGit({
-      baseDir: dir,
-      config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
-      input: () => own.input,
-      completion: { onClose: true, onExit: false },
-      // The environment is the user's own, and the arguments are ours.
-      allowEnvironment: Object.keys(env),
-      allowConfig: ['*'],
-      unsafe: { allowUnsafeOutputPath: true, allowUnsafeConfigEnvCount: true },
-      // By default a non-zero exit counts as success when stderr is empty.
-      errors: (_error, { exitCode, stdOut, stdErr }) => {
-        stdout = Buffer.concat(stdOut).toString();
-        if (exitCode !== 0 && !own.allow?.includes(exitCode)) {
-          const said = Buffer.concat(stdErr).toString().replaceAll(TRACE_LINE, '').trim();
-          failure = said.slice(-2000) || `exit code ${exitCode}`;
-        }
-        return undefined;
-      },
-    })
-      .env(env)
-      .raw(args);
-    if (failure !== undefined) throw new GitError(`git ${args[0]} failed: ${failure}`);
-    return stdout.replace(/\n$/, '');
+    const env = { ...shared.env, ...own.env, ...PREDICTABLE };
+    const call = { dir, args, config, env, input: own.input };
+    const { exitCode, stdout, stderr } = await (runner ? runner.execute(call) : execute(call));
+    if (exitCode === 0 || allow.includes(exitCode)) return stdout.replace(/\n$/, '');
+    throw new GitError(
+      `git ${args[0]} failed: ${stderr.trim().slice(-2000) || `exit code ${exitCode}`}`,
+    );
   };
 }
 

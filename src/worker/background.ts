@@ -10,7 +10,7 @@ setInterval(trimLogs, TRIM_LOGS_MS, home);
 
 await runWorker({
   home,
-  connection: { address: process.env.TEMPORAL_ADDRESS },
+  connectionOptions: { address: process.env.TEMPORAL_ADDRESS },
   namespace: 'default',
   env: process.env,
   // The command that started us may be gone by now.

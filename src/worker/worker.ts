@@ -13,6 +13,7 @@ import { createActivities } from '../activities/index.js';
 import { createAgent } from '../agents/create-agent.js';
 import { runEnvironment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
+import { runGitElsewhere } from '../git/git.js';
 import { Supervisor } from '../processes/supervisor.js';
 import type { Home } from '../store/home.js';
 import { TASK_QUEUE } from '../workflows/messages.js';
@@ -21,7 +22,7 @@ import { takeOver } from './takeover.js';
 
 export interface WorkerOptions {
   home: Home;
-  connection: NativeConnectionOptions;
+  connectionOptions: NativeConnectionOptions;
   namespace: string;
   /** The environment for runs that bring none. */
   env: Record<string, string | undefined>;
@@ -76,10 +77,11 @@ export async function runWorker({
   ...options
 }: WorkerOptions): Promise<void> {
   installRuntime();
+  const stopGitRunner = runGitElsewhere();
   const supervisor = new Supervisor(home.processes);
   await supervisor.sweep();
 
-  const connection = await patiently(() => NativeConnection.connect(options.connection));
+  const connection = await patiently(() => NativeConnection.connect(options.connectionOptions));
   await patiently(() => connection.workflowService.describeNamespace({ namespace }));
   const worker = await Worker.create({
     connection,
@@ -115,6 +117,7 @@ export async function runWorker({
   } finally {
     stopped.abort();
     supervisor.close();
+    stopGitRunner();
     await connection.close();
   }
 }

@@ -1,5 +1,4 @@
 // The names and arguments by which the outside world reaches a run.
-import type { RunEvent, RunStatus } from '../domain/status.js';
 
 export const RUN_WORKFLOW = 'run';
 export const TASK_QUEUE = 'quintet';
@@ -25,9 +24,3 @@ export interface Sender {
 
 /** Gives the run's `{spec, state}`. It needs a worker, so only `resume` uses it. */
 export const STATE_QUERY = 'state';
-
-/** The memo holds the latest of each; the history holds every event. */
-export interface RunMemo {
-  status: RunStatus;
-  event?: RunEvent;
-}

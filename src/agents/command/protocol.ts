@@ -1,5 +1,5 @@
 // What a command agent may write on stdout: one JSON object a line.
-import { z } from 'zod';
+import * as z from 'zod';
 import { messageOf } from '../../domain/errors.js';
 import { AGENT_ERROR_KINDS } from '../../domain/role.js';
 import type { AgentEvent, TurnEnd } from '../agent.js';

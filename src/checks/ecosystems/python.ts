@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { parse } from 'smol-toml';
 import { globSync } from 'tinyglobby';
-import { z } from 'zod';
+import * as z from 'zod';
 import { isFile, readText } from '../files.js';
 import { type Project, unreadable } from './project.js';
 

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
-import { z } from 'zod';
+import * as z from 'zod';
 import type { TestResult } from '../../domain/check.js';
 import { QuintetError } from '../../domain/errors.js';
 import { readText } from '../files.js';

@@ -57,7 +57,7 @@ export function addMachineCommands(program: Command): void {
           machine.workerTarget(),
           import('../../worker/worker.js'),
         ]);
-        say(`Connecting to ${target.connection.address}. Ctrl-C stops the worker.`);
+        say(`Connecting to ${target.connectionOptions.address}. Ctrl-C stops the worker.`);
         await runWorker({ ...target, home: machine.home, env: process.env });
       }),
     );
