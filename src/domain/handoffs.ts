@@ -1,5 +1,6 @@
 // What each role hands to the next. The descriptions reach the agents as JSON Schema.
 import * as z from 'zod';
+import { LIMITS } from './limits.js';
 
 const text = z.string().trim().min(1);
 const id = text.max(80);
@@ -51,7 +52,9 @@ export const planSchema = z.object({
   ),
   risks: list(text),
   cuts,
-  stopConditions: list(text.max(2000)).describe('Points where only a person may decide to go on'),
+  stopConditions: list(text.max(LIMITS.conditionChars)).describe(
+    'Points where only a person may decide to go on',
+  ),
   mustPass: list(text).describe('Parts of the ids of tests that must be green, even if red now'),
 });
 

@@ -10,6 +10,7 @@ export const LIMITS = {
   /** All of a run's messages together. */
   messagesChars: 200_000,
   stopConditions: 50,
+  conditionChars: 2000,
   /** Test ids in each list of a verification. */
   listedTests: 200,
   /** What one turn or command may add to the run's log. */
