@@ -31,7 +31,10 @@ export async function askAgent(
 
   function emit(event: AgentEvent): void {
     idleTimer.refresh();
-    if (event.type === 'text') log.write('text', event.text);
+    if (event.type === 'text') {
+      log.write('text', event.text);
+      workspace.show(event.text);
+    }
     if (event.type === 'action') workspace.announce(log, event.text);
     if (event.type === 'conversation' && event.id !== receipt.conversation) {
       update({ conversation: clip(event.id, LONGEST_CONVERSATION_ID) });

@@ -52,9 +52,14 @@ export class Workspace {
     return new LogWriter(logFile(this.deps.home, this.spec.id), source, this.redact);
   }
 
-  /** Shows what is being done, in the live view and the log. */
+  /** Shows what is being done, in the live view. */
+  show(action: string): void {
+    this.progress.action = oneLine(this.redact(action.slice(0, 5000)));
+  }
+
+  /** Shows it in the log as well. */
   announce(log: LogWriter, action: string): void {
-    this.progress.action = oneLine(this.redact(action));
+    this.show(action);
     log.write('action', action);
   }
 

@@ -142,7 +142,11 @@ describe('verdicts belong to a tree', () => {
     });
     expect(agent.read('seen').split('\n').slice(0, -1)).toEqual([
       `## ${status.branch}`,
-      ...['README.md', 'other.test.js', 'package.json', 'sum.js', 'sum.test.js'],
+      'README.md',
+      'other.test.js',
+      'package.json',
+      'sum.js',
+      'sum.test.js',
     ]);
     expect(changedFiles(repo, status.commit)).toEqual(['change.txt']);
     expect(git(repo, 'show', `${status.commit}:change.txt`)).toBe('good');

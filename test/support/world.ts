@@ -3,8 +3,9 @@ import { fileURLToPath } from 'node:url';
 import { execa, type Options } from 'execa';
 import { Quintet, type RunRequest, type RunStatus } from '../../src/client/index.js';
 import type { Environment } from '../../src/domain/environment.js';
+import { identify } from '../../src/processes/table.js';
 import { makeRepo } from './repo.js';
-import { atEnd, scratchDir, scratchEnv, writeFiles } from './scratch.js';
+import { atEnd, scratchDir, scratchEnv, until, writeFiles } from './scratch.js';
 import { type Script, ScriptedAgent } from './script.js';
 
 export const CLI = fileURLToPath(new URL('../../bin/quintet.js', import.meta.url));
@@ -42,6 +43,26 @@ export class World {
     const client = new Quintet({ env: { ...this.env, ...env } });
     atEnd(() => client.disconnect());
     return client;
+  }
+
+  /** kill -9, and waits until they are dead. */
+  async kill(...services: readonly ('worker' | 'server')[]): Promise<void> {
+    const running = await this.client.machine.up();
+    const pids = services.map((service) => running[`${service}Pid`]!);
+    for (const pid of pids) process.kill(pid, 'SIGKILL');
+    await until('they are dead', () => !pids.some((pid) => identify(pid)));
+  }
+
+  /** A run's workflow history, as Temporal's own client fetches it. */
+  async history(id: string) {
+    const { Connection, WorkflowClient } = await import('@temporalio/client');
+    const connection = await Connection.connect({
+      address: (await this.client.machine.up()).address,
+    });
+    return new WorkflowClient({ connection })
+      .getHandle(id)
+      .fetchHistory()
+      .finally(() => connection.close());
   }
 
   /** Runs the built CLI. */

@@ -1,0 +1,198 @@
+// The built CLI, as a script or a person off a terminal uses it.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from '@jest/globals';
+import { execa } from 'execa';
+import { git, makeRepo } from '../support/repo.js';
+import { atEnd, scratchDir, until, writeFiles } from '../support/scratch.js';
+import { CLI, World } from '../support/world.js';
+
+const world = new World();
+
+async function json(args: string[], exitCode = 0, from = world) {
+  const result = await from.cli([...args, '--json']);
+  expect([result.exitCode, result.stderr]).toEqual([exitCode, expect.anything()]);
+  return JSON.parse(result.stdout);
+}
+
+test('commands that race start one server and one worker', async () => {
+  const [first, ...others] = await Promise.all([1, 2, 3].map(() => json(['up'])));
+  expect(first).toEqual({
+    address: expect.stringMatching(/^127\.0\.0\.1:\d+$/),
+    uiUrl: expect.stringMatching(/^http:\/\/127\.0\.0\.1:\d+/),
+    serverPid: expect.any(Number),
+    workerPid: expect.any(Number),
+  });
+  expect(others).toEqual([first, first]);
+});
+
+test('a run from start to close, in JSON', async () => {
+  const questions = [{ id: 'q1', text: 'Which?', default: 'This' }];
+  const { repo, config, agent } = world.arrange({
+    script: { planner: [{ output: { questions } }] },
+  });
+  const run = ['run', 'Add a file', '--id', 'one', '--repo', repo, '--config', config];
+
+  expect(await json(run, 3)).toMatchObject({
+    id: 'one',
+    state: 'waiting',
+    stage: 'plan',
+    description: 'Add the change file',
+    branch: 'quintet/one',
+    commit: null,
+    planRevision: 1,
+    round: 0,
+    gates: [{ id: 'plan-1', kind: 'plan' }],
+    verification: null,
+    usage: { inputTokens: 0, outputTokens: 0, costUsd: null },
+    children: [],
+  });
+  expect(await json(['inbox'])).toMatchObject([{ runId: 'one', id: 'plan-1' }]);
+  expect(await json(['revise', 'one', 'Again'])).toMatchObject({ decision: 'taken' });
+  expect(await json(['run', '--id', 'one'], 3)).toMatchObject({ planRevision: 2 });
+  expect(await json(['approve', 'one', '--revision', '1'], 1)).toEqual({
+    error: expect.stringContaining('ignored'),
+  });
+  expect(await json(['answer', 'one', 'plan-2', 'maybe'], 2)).toEqual({
+    error: expect.stringContaining('approve, revise'),
+  });
+  expect(await json(['close', 'one', '--yes'], 1)).toEqual({
+    error: expect.stringContaining('has not ended'),
+  });
+  await json(['approve', 'one', '--answer', 'q1=a=b']);
+
+  const done = await json(['wait', 'one']);
+  expect(done).toMatchObject({ state: 'done', commit: git(repo, 'rev-parse', 'quintet/one') });
+  expect(agent.prompt('implementer')).toContain('Answer: a=b');
+  expect((await json(['diff', 'one'])).diff).toContain('+round 1');
+  expect(await json(['show', 'one'])).toMatchObject({
+    plans: [{}, {}],
+    rounds: [{ review: { verdict: 'approved' } }],
+  });
+  expect(await json(['list'])).toEqual([done]);
+  for (const [command, last] of [
+    ['watch', { type: 'status', state: 'done' }],
+    ['logs', { source: 'commit' }],
+  ] as const) {
+    const lines = (await world.cli([command, 'one', '--json'])).stdout.split('\n');
+    expect(lines.map((line) => JSON.parse(line)).at(-1)).toMatchObject(last);
+  }
+
+  expect(await json(['close', 'one'], 2)).toEqual({ error: expect.stringContaining('--yes') });
+  expect(await json(['close', 'one', '--yes'])).toMatchObject({ worktree: null });
+  expect(existsSync(done.worktree)).toBe(false);
+  expect(git(repo, 'for-each-ref', '--format=%(refname)')).toMatch(
+    /heads\/quintet\/one[^]*quintet\/one\/work/,
+  );
+});
+
+test('off a terminal, the plan and the summary say what to type next', async () => {
+  const cuts = [{ what: 'The helper', evidence: 'util.js:3 has one' }];
+  const { repo, config } = world.arrange({ script: { planner: [{ output: { cuts } }] } });
+  const waiting = await world.cli(['run', '--file', '-', '--id', 'two', '--config', config], {
+    cwd: repo,
+    input: 'Add',
+  });
+  expect(waiting.stdout).toMatch(
+    /1\. Write change.txt[^]*util.js:3 has one[^]*test: true[^]*quintet approve two/,
+  );
+  await world.cli(['approve', 'two']);
+
+  const { stdout } = await world.cli(['wait', 'two']);
+  expect(stdout).toMatch(
+    /quintet\/two[^]*feat: add the change file[^]*1 file, \+1 -0[^]*test: passed[^]*Cost/,
+  );
+  await execa('sh', ['-c', /Take it +(.*)/.exec(stdout)![1]!], {
+    env: world.env,
+    extendEnv: false,
+  });
+  expect(existsSync(path.join(repo, 'change.txt'))).toBe(true);
+});
+
+test('Ctrl-C detaches, the run goes on, and diff shows the turn so far', async () => {
+  const { repo, config, agent } = world.arrange({ script: { implementer: [{ holdUntil: 'go' }] } });
+  const following = world.cli(['run', 'Add', '--yes', '--id', 'three', '--config', config], {
+    cwd: repo,
+  });
+  await agent.called('implementer');
+  await until('the edit shows', async () =>
+    (await world.cli(['diff', 'three'])).stdout.includes('+round 1'),
+  );
+  following.kill('SIGINT');
+  expect(await following).toMatchObject({
+    exitCode: 130,
+    stderr: expect.stringContaining('quintet watch three'),
+  });
+  agent.release('go');
+  expect(await json(['wait', 'three'])).toMatchObject({ state: 'done' });
+});
+
+test('a rejected run exits with 1', async () => {
+  const { id } = await world.run({ request: { yes: false } });
+  expect(await json(['reject', id])).toMatchObject({ state: 'rejected' });
+  expect(await json(['wait', id], 1)).toMatchObject({ state: 'rejected' });
+});
+
+test('the demo says that it is scripted, and fixes one finding', async () => {
+  const { exitCode, stdout, stderr } = await world.cli(['demo']);
+  expect(stderr).toMatch(/scripted[^]*Review found 1 problem[^]*Review approved/);
+  expect(stdout).toMatch(/verified, after 2 rounds[^]*3 passed/);
+  expect(exitCode).toBe(0);
+});
+
+test('init writes what doctor accepts, and never overwrites', async () => {
+  const repo = makeRepo({ 'package.json': JSON.stringify({ scripts: { test: 'node --test' } }) });
+  expect(await json(['init', '--repo', repo])).toMatchObject({ checks: [{ name: 'test' }] });
+  expect(await json(['init', '--repo', repo], 2)).toEqual({
+    error: expect.stringContaining('already exists'),
+  });
+  expect((await json(['doctor', '--repo', repo])).checks).toContainEqual({
+    name: 'configuration',
+    level: 'ok',
+    detail: 'valid',
+  });
+
+  writeFiles(repo, { 'quintet.yaml': 'agent: nobody' });
+  expect(await json(['doctor', '--repo', repo], 1)).toMatchObject({ ok: false });
+});
+
+test('with TEMPORAL_ADDRESS nothing is embedded, and decisions queue until a worker is up', async () => {
+  const host = new World();
+  const { address } = await host.client.machine.up();
+  await host.kill('worker');
+  const outside = new World({
+    TEMPORAL_ADDRESS: address!,
+    QUINTET_HOME: path.join(scratchDir(), 'home'),
+  });
+  const startWorker = () => {
+    const worker = execa(process.execPath, [CLI, 'worker'], {
+      env: outside.env,
+      extendEnv: false,
+      reject: false,
+    });
+    atEnd(() => worker.kill());
+    return { stop: async () => (worker.kill(), (await worker).exitCode) };
+  };
+  const { repo, config } = outside.arrange();
+  await json(
+    ['run', 'Add', '--id', 'far', '--detach', '--repo', repo, '--config', config],
+    0,
+    outside,
+  );
+  expect(await json(['status', 'far'], 0, outside)).toMatchObject({
+    state: 'running',
+    stage: 'prepare',
+  });
+
+  const first = startWorker();
+  await json(['wait', 'far'], 3, outside);
+  expect(await first.stop()).toBe(0);
+  expect((await outside.cli(['approve', 'far'])).stdout).toContain('queued');
+
+  const second = startWorker();
+  await until('it is done', async () => (await outside.client.status('far')).state === 'done');
+  expect(await json(['list'], 0, outside)).toMatchObject([{ id: 'far' }]);
+  await json(['status', 'missing'], 2, outside);
+  expect(existsSync(path.join(outside.env.QUINTET_HOME!, 'services'))).toBe(false);
+  await second.stop();
+});

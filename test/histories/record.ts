@@ -1,0 +1,80 @@
+// `npm run histories` saves the history of each scenario that has none yet. A saved one stands for
+// runs in flight on a released build, so it is never recorded again.
+import { existsSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { expect, test } from '@jest/globals';
+import { historyToJSON } from '@temporalio/common/proto-utils';
+import { refusal } from '../support/script.js';
+import { standing, World } from '../support/world.js';
+
+const world = new World();
+const { client } = world;
+const here = path.dirname(fileURLToPath(import.meta.url));
+
+/** Each plays a run, and gives the ids of the workflows to save. */
+const scenarios: Record<string, () => Promise<string[]>> = {
+  async 'revise-and-repair'() {
+    const run = await world.run({
+      request: { yes: false },
+      script: { reviewer: [refusal('F1'), {}] },
+    });
+    await run.answer('revise', 'Again');
+    await client.approve(run.id, { revision: 1 }).catch(() => {});
+    expect(standing(await run.answer('approve'))).toBe('done');
+    return [run.id];
+  },
+
+  async 'every-gate'() {
+    const usage = { type: 'usage', inputTokens: 1, outputTokens: 1, costUsd: 2 };
+    const errors = ['overloaded', 'auth'].map((kind) => ({ error: { kind } }));
+    const run = await world.run({
+      request: { budget: 1, stopIf: ['Careful'], sequential: true },
+      config: { checks: [{ name: 'test', run: 'false' }], limits: { backoff: '10ms' } },
+      script: {
+        explorer: [...errors, { emit: [usage] }],
+        reviewer: [refusal('F1'), refusal('F1'), {}],
+      },
+    });
+    for (const choice of ['retry', 'continue', 'replan', 'approve', 'retry', 'accept'])
+      await run.answer(choice);
+    await client.clear(run.id, 'sc-1', 'Fine');
+    expect(standing(await run.wait())).toBe('done');
+    return [run.id];
+  },
+
+  async 'steer-and-cancel'() {
+    const run = await world.start({ script: { implementer: [{ holdUntil: 'never' }] } });
+    await run.agent.called('implementer');
+    await client.tell(run.id, 'Hello');
+    await client.pause(run.id);
+    await client.resume(run.id);
+    expect(standing(await client.cancel(run.id))).toBe('cancelled');
+    return [run.id];
+  },
+};
+
+/** Takes out the paths and the name of the machine that recorded it. */
+function anonymous(json: string): string {
+  const scrub = (text: string) =>
+    text
+      .replaceAll(path.resolve(here, '../..'), '/quintet')
+      .replaceAll(`@${os.hostname()}`, '@host');
+  const scrubData = (key: string, value: unknown) =>
+    key === 'data'
+      ? Buffer.from(scrub(Buffer.from(String(value), 'base64').toString())).toString('base64')
+      : value;
+  return scrub(JSON.stringify(JSON.parse(json), scrubData));
+}
+
+test.each(Object.entries(scenarios))('%s', async (name, play) => {
+  const file = (index: number) => path.join(here, `${name}${index > 0 ? `-${index}` : ''}.json.gz`);
+  if (!existsSync(file(0))) {
+    for (const [index, id] of (await play()).entries()) {
+      writeFileSync(file(index), gzipSync(anonymous(historyToJSON(await world.history(id)))));
+    }
+  }
+  expect(existsSync(file(0))).toBe(true);
+});

@@ -1,0 +1,45 @@
+import path from 'node:path';
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import { parseConfig, readConfig } from '../../src/intake/config-file.js';
+import { checkRunId, newRunId } from '../../src/intake/run-id.js';
+import { scratchDir, writeFiles } from '../support/scratch.js';
+
+const CONFIG = `setup: |
+  npm ci
+  npm run build
+checks:
+  - { name: test, run: true, timeout: 1.5 min }
+limits:
+  # rounds: 2
+`;
+
+test('a file saved on Windows reads like a clean one', async () => {
+  const dir = writeFiles(scratchDir(), {
+    clean: CONFIG,
+    windows: `\uFEFF${CONFIG.replaceAll('\n', '\r\n')}`,
+  });
+  const clean = await readConfig(dir, path.join(dir, 'clean'));
+  expect(clean).toMatchObject({
+    setup: ['npm ci\nnpm run build'],
+    checks: [{ run: 'true', timeout: 90_000 }],
+    limits: { rounds: 6, idle: 600_000 },
+  });
+  expect(await readConfig(dir, path.join(dir, 'windows'))).toEqual(clean);
+});
+
+test('an empty file is the defaults, and `checks: []` is not "detect them"', () => {
+  expect(parseConfig('# nothing\n', 'f').checks).toBeUndefined();
+  expect(parseConfig('checks: []', 'f').checks).toEqual([]);
+});
+
+test('any task gives a valid id', () => {
+  expect(newRunId('# Réject empty passwords, at login and elsewhere')).toMatch(
+    /^reject-empty-passwords-at-login-[\da-f]{4}$/,
+  );
+  fc.assert(
+    fc.property(fc.string({ unit: 'grapheme', size: 'large' }), (task) =>
+      Boolean(checkRunId(newRunId(task))),
+    ),
+  );
+});
