@@ -4,7 +4,12 @@ request=$(cat)
 result() { printf '{"type":"result","output":%s}\n' "$1"; }
 item() { printf '{"item":%s,"pass":true,"note":"Seen."}' "$1"; }
 
+key=${request#*'"key":"'}
+[ "$key" = "$request" ] && key=change || key=${key%%'"'*}
+[ -z "$BENCH_SLEEP" ] || sleep "$BENCH_SLEEP"
+
 case $request in
+*'"role":"lead"'*) result '{"approve":true}' ;;
 *'"role":"explorer"'*) result '{"summary":"Small."}' ;;
 *'"role":"planner"'*)
   result '{"description":"Add a file","goal":"A file.","steps":[{"id":"1","text":"Write it."}],"acceptance":["It exists."]}' ;;
@@ -14,7 +19,7 @@ case $request in
     echo >>"$BENCH_HOLD"
     sleep 600
   fi
-  echo changed >change.txt
+  echo changed >"$key.txt"
   result '{"summary":"Done.","steps":[{"id":"1","status":"done"}],"commitMessage":"feat: add a file"}' ;;
 *'"role":"reviewer"'*)
   result "{\"verdict\":\"approved\",\"summary\":\"Sound.\",\"checklist\":[$(for n in 1 2 3 4 5 6 7 8; do item $n && printf ,; done; item 9)]}" ;;

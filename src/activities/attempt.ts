@@ -1,6 +1,6 @@
 // What every activity shares: heartbeats, one attempt at a time, and a cap on real errors.
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { messageOf, QuintetError } from '../domain/errors.js';
+import { LOW_DISK, LowDiskError, messageOf, QuintetError } from '../domain/errors.js';
 import type { RunSpec } from '../domain/spec.js';
 import { type Dependencies, Workspace } from './workspace.js';
 
@@ -56,11 +56,17 @@ export function attemptRunner(deps: Dependencies) {
         context.cancellationSignal.throwIfAborted();
         workspace?.signal.throwIfAborted();
         const count = (errors.get(key) ?? 0) + 1;
-        const final = error instanceof QuintetError || count >= ERRORS_BEFORE_FAILING;
+        const lowDisk =
+          error instanceof LowDiskError || /no space left on device/i.test(messageOf(error));
+        const final = lowDisk || error instanceof QuintetError || count >= ERRORS_BEFORE_FAILING;
         if (final) errors.delete(key);
         else errors.set(key, count);
         const message = workspace?.redact(messageOf(error)) ?? messageOf(error);
-        throw ApplicationFailure.create({ message, nonRetryable: final });
+        throw ApplicationFailure.create({
+          message,
+          nonRetryable: final,
+          type: lowDisk ? LOW_DISK : undefined,
+        });
       } finally {
         clearInterval(heartbeat);
       }

@@ -34,15 +34,32 @@ export function runLogged(workspace: Workspace, check: Check, when = ''): Promis
   );
 }
 
-function cacheFile({ spec, env, deps }: Workspace, { checks, setup }: Project): string {
-  const key = createHash('sha256').update(
-    JSON.stringify([spec.base.tree, checks, setup, env.PATH]),
-  );
+function cacheFile(
+  { spec, env, deps }: Workspace,
+  { checks, setup }: Project,
+  tree: string,
+): string {
+  const key = createHash('sha256').update(JSON.stringify([tree, checks, setup, env.PATH]));
   for (const file of spec.copy.map((name) => path.join(spec.repo.root, name))) {
     const stat = statSync(file, { throwIfNoEntry: false });
     key.update(stat?.isFile() ? readFileSync(file) : String(stat?.mtimeMs));
   }
   return deps.home.path('baselines', `${key.digest('hex')}.json`);
+}
+
+export function shareBaseline(
+  workspace: Workspace,
+  project: Project,
+  tree: string,
+  runs: CheckRun[],
+): void {
+  // A result that may be the environment's fault must not be served to other runs.
+  if (!runs.every(isExplained)) return;
+  writeJson(cacheFile(workspace, project, tree), {
+    setUp: true,
+    runs,
+    cached: true,
+  } satisfies Baseline);
 }
 
 export async function measureBaseline(workspace: Workspace, project: Project): Promise<Baseline> {
@@ -62,15 +79,15 @@ export async function ensureBaseline(
   workspace: Workspace,
   { project, retries }: BaselineInput,
 ): Promise<Baseline> {
-  const own = workspace.path(`baseline-${retries}.json`);
-  const shared = cacheFile(workspace, project);
+  const { tree } = workspace.spec.base;
+  const own = workspace.path('baselines', `${tree}-${retries}.json`);
+  const shared = cacheFile(workspace, project, tree);
   const found = readJson<Baseline>(own) ?? (retries === 0 ? readJson<Baseline>(shared) : undefined);
   if (found) return found;
 
   const measured = await measureBaseline(workspace, project);
   writeJson(own, measured);
-  // A result that may be the environment's fault must not be served to later runs.
-  if (measured.runs.every(isExplained)) writeJson(shared, { ...measured, cached: true });
+  shareBaseline(workspace, project, tree, measured.runs);
   return measured;
 }
 

@@ -1,11 +1,12 @@
 import { attemptRunner } from './attempt.js';
 import { baseline } from './baseline.js';
 import { commit } from './commit.js';
+import { gather, integrate, rebase } from './integrate.js';
 import { prepare } from './prepare.js';
-import { explore, implement, plan, review } from './roles.js';
+import { explore, implement, judgePlan, plan, review } from './roles.js';
 import { verify } from './verify.js';
 import type { Dependencies } from './workspace.js';
-import { checkpoint, wrapUp } from './wrap-up.js';
+import { checkpoint, recall, shelve, wrapUp } from './wrap-up.js';
 
 export function createActivities(deps: Dependencies) {
   const inLane = attemptRunner(deps);
@@ -19,6 +20,12 @@ export function createActivities(deps: Dependencies) {
     verify: inLane('verify', verify),
     commit: inLane('verify', commit),
     checkpoint: inLane('work', checkpoint),
+    judgePlan: inLane('work', judgePlan),
+    integrate: inLane('verify', integrate),
+    rebase: inLane('work', rebase),
+    gather: inLane('work', gather),
+    shelve: inLane('work', shelve),
+    recall: inLane('work', recall),
     wrapUp: inLane('work', wrapUp),
   };
 }

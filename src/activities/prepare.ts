@@ -14,6 +14,11 @@ async function survey(workspace: Workspace): Promise<Project> {
   const { startDir } = spec.repo;
   // Kept aside, so that an agent that edits them cannot instruct its own reviewer.
   writeJson(workspace.path('instructions.json'), readInstructions(work.dir, startDir));
+  if (spec.parent) {
+    // As the lead fixed them, so that one sub-issue cannot weaken the checks of the next.
+    const { commitStyle } = spec.parent;
+    return { worktree: work.dir, setup: spec.setup ?? [], checks: spec.checks ?? [], commitStyle };
+  }
   const subjects = await repo.recentSubjects(spec.base.commit);
   return {
     worktree: work.dir,

@@ -1,5 +1,6 @@
-// The four activities that an agent performs.
+// The activities that an agent performs.
 import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
 import { definesChecks } from '../checks/pin.js';
 import { checklistWith } from '../domain/checklist.js';
 import { breaksStyle } from '../domain/commit-style.js';
@@ -9,15 +10,18 @@ import {
   type Implementation,
   implementationSchema,
   planSchema,
+  planVerdictSchema,
   reviewSchema,
 } from '../domain/handoffs.js';
 import { feedbackOf } from '../domain/rounds.js';
 import { known, type RunState } from '../domain/state.js';
+import { outsideScope } from '../domain/team.js';
 import type { TurnOutcome } from '../domain/turn.js';
 import { Memory } from '../memory/memory.js';
 import {
   explorerPrompt,
   implementerPrompt,
+  leadPrompt,
   plannerPrompt,
   reviewerPrompt,
 } from '../roles/prompts.js';
@@ -25,6 +29,8 @@ import type { Change } from '../roles/review-sections.js';
 import { INLINE_CHARS, notePath } from './briefing.js';
 import { takeTurn, type TurnInput } from './turn.js';
 import type { Workspace } from './workspace.js';
+
+const LISTED_PATHS = 200;
 
 export function explore(workspace: Workspace, { state }: TurnInput) {
   return takeTurn(workspace, state, {
@@ -34,12 +40,12 @@ export function explore(workspace: Workspace, { state }: TurnInput) {
   });
 }
 
-export function plan(workspace: Workspace, { state }: TurnInput) {
+export function plan(workspace: Workspace, { spec, state }: TurnInput) {
   return takeTurn(workspace, state, {
     role: 'planner',
     schema: planSchema,
     prompt: plannerPrompt,
-    problems: (handoff) => planProblems(handoff, state.conditions),
+    problems: (handoff) => planProblems(handoff, spec, state),
   });
 }
 
@@ -49,6 +55,7 @@ export async function implement(workspace: Workspace, { spec, state }: TurnInput
     plan: known(state.plan, 'plan'),
     findings: feedbackOf(state.previous).findings,
     conditions: state.conditions,
+    isSubIssue: spec.parent !== null,
   };
   const outcome = await takeTurn(workspace, state, {
     role: 'implementer',
@@ -63,6 +70,7 @@ export async function implement(workspace: Workspace, { spec, state }: TurnInput
     },
     problems: (work, refusals) => [
       ...implementationProblems(work, given),
+      ...stillInConflict(workspace, state).map((file) => `${file} still has conflict markers.`),
       // Asked once only: the commit can supply a type itself.
       ...(refusals === 0 &&
       !work.stopCondition &&
@@ -72,7 +80,33 @@ export async function implement(workspace: Workspace, { spec, state }: TurnInput
         : []),
     ],
   });
-  return withProposals(workspace, outcome);
+  const changed = spec.parent
+    ? await workspace.repo.changedFiles(spec.base.tree, outcome.checkpoint.tree)
+    : [];
+  const outside = outsideScope(
+    spec,
+    state.reassigned,
+    changed.map((file) => file.path),
+  );
+  return { ...(await withProposals(workspace, outcome)), outside: outside.slice(0, LISTED_PATHS) };
+}
+
+function stillInConflict({ work }: Workspace, { current }: RunState): string[] {
+  return (current.sentBack?.conflicts ?? []).filter((file) => {
+    const where = path.join(work.dir, file);
+    const isFile = statSync(where, { throwIfNoEntry: false })?.isFile();
+    return isFile && /^<{7} [\da-f]{40}/m.test(readFileSync(where, 'latin1'));
+  });
+}
+
+export function judgePlan(workspace: Workspace, { state }: TurnInput) {
+  return takeTurn(workspace, state, {
+    role: 'lead',
+    schema: planVerdictSchema,
+    prompt: leadPrompt,
+    problems: ({ approve, feedback }) =>
+      approve || feedback ? [] : ['You refused, but "feedback" is empty.'],
+  });
 }
 
 export async function review(workspace: Workspace, { spec, state }: TurnInput) {

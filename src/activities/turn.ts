@@ -91,7 +91,7 @@ async function converse<Handoff>(
       const failure = await askAgent(workspace, receipt, {
         role,
         runId: spec.id,
-        key: null,
+        key: spec.parent?.key ?? null,
         round: state.round,
         cwd: work.dir,
         access: accessOf(role),

@@ -12,7 +12,13 @@ import {
   verificationFrom,
   verificationOf,
 } from '../domain/verification.js';
-import { type BaselineInput, ensureBaseline, measureBaseline, runLogged } from './baseline.js';
+import {
+  type BaselineInput,
+  ensureBaseline,
+  measureBaseline,
+  runLogged,
+  shareBaseline,
+} from './baseline.js';
 import { openVerify, setUp } from './checkouts.js';
 import type { Workspace } from './workspace.js';
 
@@ -21,6 +27,7 @@ export interface VerifyInput extends BaselineInput {
   round: number;
   mustPass: string[];
   redLastRound: string[];
+  forTeam?: boolean;
 }
 
 export async function verify(
@@ -30,7 +37,10 @@ export async function verify(
   return { ...(await verificationFor(workspace, input)), round: input.round };
 }
 
-async function verificationFor(workspace: Workspace, input: VerifyInput): Promise<Verification> {
+export async function verificationFor(
+  workspace: Workspace,
+  input: Omit<VerifyInput, 'round'>,
+): Promise<Verification> {
   const { project, candidate, mustPass } = input;
   const { commit, tree } = candidate;
   if (project.checks.length === 0) return verificationFrom(tree, []);
@@ -69,5 +79,11 @@ async function verificationFor(workspace: Workspace, input: VerifyInput): Promis
     const { runs } = await measureBaseline(workspace, { ...project, checks: [each.check] });
     each.base = known(runs[0], 'baseline');
   }
-  return verificationOf(tree, evidence, input);
+  const verification = verificationOf(tree, evidence, input);
+  // In a team, this tree may well be the next sub-issue's base.
+  if (input.spec.parent || input.forTeam) {
+    const runs = evidence.flatMap(({ run, rerun }) => (rerun ? [] : run));
+    if (runs.length === evidence.length) shareBaseline(workspace, project, tree, runs);
+  }
+  return verification;
 }

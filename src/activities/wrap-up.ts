@@ -5,6 +5,8 @@ import { openWork } from './checkouts.js';
 import { loadReceipt } from './receipt.js';
 import { settle } from './turn.js';
 import type { Workspace } from './workspace.js';
+import type { RunState } from '../domain/state.js';
+import { readJson, writeJson } from '../store/files.js';
 
 /** Saves the work checkout between turns, and says whether a person has edited it. */
 export async function checkpoint(workspace: Workspace, _input: { spec: RunSpec }) {
@@ -21,11 +23,12 @@ export async function wrapUp(
   { spec, turn, committed }: { spec: RunSpec; turn: number; committed: boolean },
 ): Promise<TurnTraces | null> {
   try {
-    if (committed || !workspace.work.exists()) return null;
+    if (!workspace.work.exists() || (committed && !spec.closeWhenDone)) return null;
     await openWork(workspace);
     const receipt = loadReceipt(workspace, turn);
     if (!receipt) {
       await workspace.work.checkpoint('Edits made before the run ended');
+      if (committed) await workspace.work.remove();
       return null;
     }
     // A worker that was killed in mid-turn left its agent no time for this.
@@ -43,4 +46,23 @@ export async function wrapUp(
     await workspace.verify.remove();
     forgetEnvironment(workspace.deps.home, spec.id);
   }
+}
+
+const STATE_FILE = 'state.json';
+
+/** Keeps the state of a sub-issue that has ended early. It is too large for its lead to carry. */
+export async function shelve(
+  workspace: Workspace,
+  saved: { spec: RunSpec; execution: string; state: RunState },
+) {
+  writeJson(workspace.path(STATE_FILE), saved);
+}
+
+/** Null when that execution had no time to save its state. */
+export async function recall(
+  workspace: Workspace,
+  { execution }: { spec: RunSpec; execution: string },
+) {
+  const saved = readJson<{ execution: string; state: RunState }>(workspace.path(STATE_FILE));
+  return saved?.execution === execution ? saved.state : null;
 }

@@ -5,8 +5,9 @@ import { clip } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import { colour, harmless, say } from './terminal.js';
 import { dollars, duration, lines } from './views/parts.js';
+import { treeView } from './views/tree.js';
+import type { Stage } from '../domain/status.js';
 
-const STAGES = ['explore', 'plan', 'implement', 'review', 'verify', 'commit'] as const;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
 const POLL_MS = 500;
@@ -54,11 +55,20 @@ export class LiveView {
     if (!status) return;
     const now = Date.now();
     const spinner = SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length];
-    const stages = STAGES.map((stage, index) => {
+    const leads = status.stage === 'delegate' || status.subIssues.length > 0;
+    const order: Stage[] = [
+      'explore',
+      'plan',
+      leads ? 'delegate' : 'implement',
+      'review',
+      'verify',
+      'commit',
+    ];
+    const stages = order.map((stage, index) => {
       if (stage === status.stage || activities.some(({ name }) => name === stage)) {
         return colour.cyan(`${spinner} ${stage}`);
       }
-      const past = index < STAGES.findIndex((each) => each === status.stage);
+      const past = index < order.indexOf(status.stage);
       return past ? `${colour.green('✓')} ${stage}` : colour.dim(`  ${stage}`);
     });
 
@@ -80,7 +90,7 @@ export class LiveView {
       action ? `  ${clip(`${name}: ${action}`, width)}` : [],
     );
     this.draw(
-      `\n${lines(`  ${stages.join('  ')}`, ...actions, colour.dim(`  ${facts.filter(Boolean).join(' · ')}`))}`,
+      `\n${lines(`  ${stages.join('  ')}`, treeView(status), ...actions, colour.dim(`  ${facts.filter(Boolean).join(' · ')}`))}`,
     );
   }
 }

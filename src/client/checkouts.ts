@@ -11,6 +11,7 @@ import { Repository } from '../git/repository.js';
 import { WorkCheckout } from '../git/work-checkout.js';
 import { forgetEnvironment } from '../store/run-environment.js';
 import type { Backend } from './backend.js';
+import type { RunStatus } from '../domain/status.js';
 
 function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
   if (!existsSync(spec.repo.gitDir)) {
@@ -24,13 +25,19 @@ function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
 export async function* patchOf(
   backend: Backend,
   spec: RunSpec,
-  commit: string | null,
+  status: RunStatus,
 ): AsyncGenerator<Buffer> {
   const work = workOf(backend, spec);
-  const to = commit ?? (work.exists() ? await work.peek() : (await work.lastCheckpoint()).tree);
+  // A lead's change so far is what it has integrated.
+  const integrated =
+    status.subIssues.length > 0 && (await work.repo.commitAt(`refs/heads/${spec.branch}`));
+  const to =
+    status.commit ??
+    (integrated ? integrated.commit : undefined) ??
+    (work.exists() ? await work.peek() : (await work.lastCheckpoint()).tree);
   const dir = await mkdtemp(path.join(os.tmpdir(), 'quintet-diff-'));
   try {
-    await work.repo.writeDiff(spec.base.tree, to, path.join(dir, 'patch'), ['--binary']);
+    await work.repo.writeDiff(status.base, to, path.join(dir, 'patch'), ['--binary']);
     yield* createReadStream(path.join(dir, 'patch'));
   } finally {
     await rm(dir, { recursive: true, force: true });

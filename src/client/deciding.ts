@@ -9,7 +9,7 @@ import { isSupervised } from '../processes/records.js';
 import type { Sender, Signals } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
 import { follow, type RunUpdate } from './following.js';
-import { requireRun } from './reading.js';
+import { requireRun, statusOfTree } from './reading.js';
 import { encode } from './transport.js';
 
 /** `queued`: Temporal holds it, and the run takes it when a worker is up. */
@@ -55,7 +55,7 @@ export async function outcome(
   for await (const update of follow(backend, id, patience)) {
     if ((taken = settles(update))) break;
   }
-  const { status } = await requireRun(backend, id);
+  const status = await statusOfTree(backend, id);
   if (!taken && !patience.aborted)
     throw new QuintetError(`The run ${id} ended first (${status.state}).`);
   return { ...status, decision: taken ? 'taken' : 'queued' };

@@ -4,7 +4,7 @@ import { QuintetError } from '../domain/errors.js';
 import { hasEnded, type RunEvent, type RunStatus } from '../domain/status.js';
 import type { Backend } from './backend.js';
 import { historyOf } from './history.js';
-import { requireRun } from './reading.js';
+import { requireRun, statusOfTree } from './reading.js';
 
 export type RunUpdate =
   /** `past`: it happened before following began. */
@@ -14,7 +14,8 @@ const WATCHDOG_MS = 1000;
 const RECONNECT_MS = 500;
 const RECONNECTS = 20;
 
-/** Yields the events so far, then each new event and status, until the run ends or `signal` aborts. */
+/** Yields the events so far, then each new event and status, until the run ends or `signal` aborts.
+ * While a lead is `running`, its status comes without its tree. */
 export async function* follow(
   backend: Backend,
   id: string,
@@ -32,6 +33,7 @@ export async function* follow(
 
   let seen = 0;
   let latest: RunStatus | undefined;
+  let leading = status.subIssues.length > 0;
   let failures = 0;
   async function* read(): AsyncGenerator<RunUpdate> {
     const temporal = await backend.connect('server');
@@ -39,12 +41,15 @@ export async function* follow(
       failures = 0;
       for (const entry of page.filter(({ position }) => position > seen)) {
         if (entry.type === 'status') latest = entry.status;
+        leading ||= latest?.stage === 'delegate';
         if (entry.type === 'event')
           yield { type: 'event', event: entry.event, past: entry.position <= historyLength };
       }
       seen = Math.max(seen, page.at(-1)?.position ?? 0);
       if (!latest || seen < historyLength || hasEnded(latest)) continue;
-      yield { type: 'status', status: latest };
+      // Only a lead that seems to need a person is worth reading with its whole tree.
+      const whole = latest.state !== 'running' && leading;
+      yield { type: 'status', status: whole ? await statusOfTree(backend, id) : latest };
       latest = undefined;
     }
   }
@@ -53,7 +58,7 @@ export async function* follow(
     for (;;) {
       try {
         yield* read();
-        yield { type: 'status', status: (await requireRun(backend, id)).status };
+        yield { type: 'status', status: await statusOfTree(backend, id) };
         return;
       } catch (error) {
         if (signal?.aborted) return;

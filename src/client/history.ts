@@ -104,10 +104,17 @@ export async function recordOf(
   for await (const page of historyOf(temporal, { workflowId, runId })) {
     for (const entry of page) {
       if (entry.type === 'input') {
-        const { spec, resumed } = entry.input;
+        const { spec, plan, resumed } = entry.input;
         record = resumed
           ? await recordOf(temporal, workflowId, resumed.execution)
-          : { spec, project: null, exploration: null, plans: [], rounds: [], events: [] };
+          : {
+              spec,
+              project: null,
+              exploration: null,
+              plans: plan ? [plan] : [],
+              rounds: [],
+              events: [],
+            };
       }
       if (record && entry.type === 'event') record.events.push(entry.event);
       if (record && entry.type === 'result') fileResult(record, entry.activity, entry.result);

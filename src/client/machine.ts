@@ -59,9 +59,9 @@ export class Machine {
   }
 
   /** A request for a run on a new sample repository. `paced` slows its agent to a readable speed. */
-  async demo({ paced }: { paced: boolean }) {
+  async demo(options: { paced: boolean; split: boolean }) {
     const { demoRequest } = await import('../intake/demo.js');
-    return demoRequest(this.home, runEnvironment(this.backend.options.env), paced);
+    return demoRequest(this.home, runEnvironment(this.backend.options.env), options);
   }
 
   async init(repo = '.') {

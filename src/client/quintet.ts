@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gate.js';
-import { hasEnded, type RunStatus } from '../domain/status.js';
+import { hasEnded, type RunStatus, treeOf } from '../domain/status.js';
 import type { RunRequest } from '../intake/intake.js';
 import { Home } from '../store/home.js';
 import { type LogEntry, logFile, LogReader } from '../store/run-log.js';
@@ -18,7 +18,7 @@ import {
 import { follow, type RunUpdate } from './following.js';
 import { recordOf, type RunRecord } from './history.js';
 import { Machine } from './machine.js';
-import { listRuns, requireRun, type Snapshot } from './reading.js';
+import { listRuns, openRuns, requireRun, type Snapshot, statusOfTree } from './reading.js';
 import { handOverEnvironment, restart, start, type Started } from './starting.js';
 
 export interface QuintetOptions {
@@ -53,8 +53,8 @@ export class Quintet {
     return start(this.backend, request);
   }
 
-  async status(id: string): Promise<RunStatus> {
-    return (await requireRun(this.backend, id)).status;
+  status(id: string): Promise<RunStatus> {
+    return statusOfTree(this.backend, id);
   }
 
   /** What the run's agents and commands are doing at this moment. */
@@ -63,18 +63,18 @@ export class Quintet {
   }
 
   list(): Promise<RunStatus[]> {
-    return listRuns(this.backend, 'all');
+    return listRuns(this.backend);
   }
 
   async inbox(): Promise<(Gate & { runId: string; description: string })[]> {
-    const runs = await listRuns(this.backend, 'open');
+    const runs = await openRuns(this.backend);
     return runs.flatMap(({ id, description, gates }) =>
       gates.map((gate) => ({ runId: id, description, ...gate })),
     );
   }
 
   async show(id: string): Promise<RunRecord & { status: RunStatus }> {
-    const { status } = await requireRun(this.backend, id);
+    const status = await this.status(id);
     return { status, ...(await recordOf(await this.backend.connect('server'), id)) };
   }
 
@@ -107,7 +107,7 @@ export class Quintet {
       this.show(id),
       import('./checkouts.js'),
     ]);
-    yield* patchOf(this.backend, spec, status.commit);
+    yield* patchOf(this.backend, spec, status);
   }
 
   /** Unanswered questions take their defaults. An old `revision` is recorded, and refused. */
@@ -184,8 +184,9 @@ export class Quintet {
   /** Lets a paused run go on, or continues a cancelled or failed one from its last checkpoint. */
   async resume(id: string): Promise<Decided> {
     requirePerson(this.backend);
-    const { state } = await this.status(id);
+    const { state, parent, key } = await this.status(id);
     if (state === 'cancelled' || state === 'failed') {
+      if (parent) return this.retrySubIssue(parent, key, id);
       return { ...(await restart(this.backend, id)), decision: 'taken' };
     }
     await liveRun(this.backend, id);
@@ -202,21 +203,42 @@ export class Quintet {
     return this.untilEnded({ ...status, decision: 'taken' });
   }
 
-  /** Removes an ended run's checkouts. Its branch and checkpoints stay. */
+  /**
+   * Removes the checkouts of an ended run and its sub-issues; branches and checkpoints stay.
+   * For a sub-issue at its `close` gate, it first lets it count, and waits for its integration.
+   */
   async close(id: string): Promise<RunStatus> {
     requirePerson(this.backend);
-    const { spec, status } = await this.show(id);
+    let status = await this.status(id);
+    const gate = status.gates.find(({ kind }) => kind === 'close');
+    if (gate) {
+      await this.answer(id, gate.id, 'close');
+      status = await this.wait(id);
+    }
     if (!hasEnded(status)) {
       throw new QuintetError(
         `The run ${id} has not ended. Let it finish, or: quintet cancel ${id}`,
       );
     }
-    await (await import('./checkouts.js')).removeCheckouts(this.backend, spec);
-    return { ...status, worktree: null };
+    const { removeCheckouts } = await import('./checkouts.js');
+    const temporal = await this.backend.connect('server');
+    for (const run of treeOf(status).toReversed()) {
+      await removeCheckouts(this.backend, (await recordOf(temporal, run.id)).spec);
+    }
+    return this.status(id);
   }
 
   disconnect(): Promise<void> {
     return this.backend.close();
+  }
+
+  /** Only its lead can start a sub-issue again. */
+  private async retrySubIssue(lead: string, key: string | null, id: string): Promise<Decided> {
+    const gate = (await this.status(lead)).gates.find(({ subIssue }) => subIssue === key);
+    if (gate) return this.answer(lead, gate.id, 'retry');
+    throw new QuintetError(
+      `${id} is a sub-issue, and its lead is not waiting for it. See: quintet status ${lead}`,
+    );
   }
 
   private async untilEnded(decided: Decided): Promise<Decided> {

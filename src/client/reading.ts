@@ -4,9 +4,11 @@ import { codeOf, InputError } from '../domain/errors.js';
 import { hasEnded, type Progress, type RunStatus } from '../domain/status.js';
 import { oneLine } from '../domain/text.js';
 import type { Home } from '../store/home.js';
-import { RUN_WORKFLOW } from '../workflows/messages.js';
+import { RUN_WORKFLOW, SUB_ISSUE_MEMO } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
 import { decode, type ExecutionInfo, NOT_FOUND } from './transport.js';
+import type { SubIssueStatus } from '../domain/team.js';
+import { withChildren } from './tree.js';
 
 export interface Snapshot {
   status: RunStatus;
@@ -19,6 +21,12 @@ export interface Snapshot {
 function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
   let status = decode<RunStatus>(info.memo?.fields?.status);
   if (!status) return undefined;
+  const subIssues = Object.entries(info.memo?.fields ?? {})
+    .flatMap(([name, payload]) =>
+      name.startsWith(SUB_ISSUE_MEMO) ? (decode<SubIssueStatus>(payload) ?? []) : [],
+    )
+    .sort((a, b) => a.index - b.index);
+  status = { ...status, subIssues };
   const workflow = info.status.replace('WORKFLOW_EXECUTION_STATUS_', '').toLowerCase();
   if (workflow !== 'running' && !hasEnded(status)) {
     const error = `Its workflow was ended from outside (${workflow}).`;
@@ -59,10 +67,10 @@ export async function requireRun(backend: Backend, id: string): Promise<Snapshot
 }
 
 /** The newest first. */
-export async function listRuns(backend: Backend, which: 'all' | 'open'): Promise<RunStatus[]> {
+async function search(backend: Backend, condition = ''): Promise<RunStatus[]> {
   if (backend.isEmpty()) return [];
   const temporal = await backend.connect('server');
-  const query = `WorkflowType = '${RUN_WORKFLOW}'${which === 'open' ? " AND ExecutionStatus = 'Running'" : ''}`;
+  const query = `WorkflowType = '${RUN_WORKFLOW}'${condition && ` AND ${condition}`}`;
   // Temporal lists open executions first, then the latest to close: a resumed run's first is its last.
   const latest = new Map<string, RunStatus>();
   let nextPageToken: string | undefined;
@@ -75,4 +83,32 @@ export async function listRuns(backend: Backend, which: 'all' | 'open'): Promise
     ({ nextPageToken } = page);
   } while (nextPageToken);
   return [...latest.values()].sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+}
+
+/** Runs that are no sub-issue, each with its tree. */
+export async function listRuns(backend: Backend): Promise<RunStatus[]> {
+  const all = new Map((await search(backend)).map((status) => [status.id, status]));
+  const roots = [...all.values()].filter(({ parent }) => !parent);
+  return Promise.all(roots.map((root) => withChildren(root, async (id) => all.get(id))));
+}
+
+/** Sub-issues too, and without their trees. */
+export function openRuns(backend: Backend): Promise<RunStatus[]> {
+  return search(backend, "ExecutionStatus = 'Running'");
+}
+
+/** A run's status with its whole tree. */
+export async function statusOfTree(backend: Backend, id: string): Promise<RunStatus> {
+  const { status } = await requireRun(backend, id);
+  if (status.subIssues.length === 0) return status;
+  // One search gives those that are done. It lags a little, so the others are asked for by id.
+  const listed = await search(backend, `WorkflowId STARTS_WITH '${id}.'`);
+  const done = new Map(
+    listed.filter(({ state }) => state === 'done').map((child) => [child.id, child]),
+  );
+  return withChildren(status, async (childId, { state }) => {
+    const unstarted =
+      (state === 'pending' || state === 'blocked') && !listed.some((child) => child.id === childId);
+    return unstarted ? undefined : (done.get(childId) ?? (await findRun(backend, childId))?.status);
+  });
 }

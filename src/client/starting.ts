@@ -32,7 +32,7 @@ async function execute(backend: Backend, input: RunInput): Promise<RunStatus | u
   const { spec, resumed } = input;
   const temporal = await backend.connect('worker');
   // In the memo from the start, so that the run can be read before any worker has seen it.
-  const status = statusOf(spec, resumed?.state ?? initialState(spec), AT_THE_START);
+  const status = statusOf(spec, initialState(input), AT_THE_START);
   handOverEnvironment(backend, spec.id);
   try {
     await temporal.call('startWorkflowExecution', {
@@ -63,11 +63,11 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
 
   const { intake, withTaskStored } = await import('../intake/intake.js');
   const env = runEnvironment(backend.options.env);
-  const { spec, notices } = await intake(request, env);
+  const { spec, plan, notices } = await intake(request, env);
   const used = existsSync(backend.options.home.run(spec.id, 'turns'));
   const status = used
     ? undefined
-    : await execute(backend, { spec: await withTaskStored(spec, env) });
+    : await execute(backend, { spec: await withTaskStored(spec, env), plan });
   if (status) return { status, attached: false, notices };
 
   if (request.id === undefined) return start(backend, request);

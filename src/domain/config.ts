@@ -1,8 +1,10 @@
 // The schema of quintet.yaml.
+import bytes from 'bytes';
 import ms, { type StringValue } from 'ms';
 import * as z from 'zod';
 import { ROLES } from './role.js';
 
+export const MOST_AT_ONCE = 64;
 const LONGEST_TIMER_MS = ms('24d');
 const DURATION_HINT = 'expected a duration with its unit, such as 90s, 10m or 2h (at most 24d)';
 
@@ -11,6 +13,12 @@ const duration = z
   .regex(/^\d+(\.\d+)? ?[a-z]+$/i, DURATION_HINT)
   .transform((text) => ms(text as StringValue))
   .pipe(z.number(DURATION_HINT).positive(DURATION_HINT).max(LONGEST_TIMER_MS, DURATION_HINT));
+
+const SIZE_HINT = 'expected a size with its unit, such as 500MB or 2GB';
+const size = z
+  .string(SIZE_HINT)
+  .regex(/^\d+(\.\d+)? ?[kmgtp]?b$/i, SIZE_HINT)
+  .transform((text) => bytes.parse(text) ?? 0);
 
 const text = z.string().trim().min(1, 'must not be empty');
 
@@ -58,12 +66,15 @@ export const configSchema = z.strictObject({
       'each check needs a name of its own',
     )
     .optional(),
+  close: z.enum(['ask', 'auto']).default('ask'),
   review: z.strictObject({ items: z.array(text).max(20).default([]) }).prefault({}),
   limits: z
     .strictObject({
       rounds: z.int().min(1).max(50).default(6),
-      parallel: z.int().min(1).max(64).default(4),
+      parallel: z.int().min(1).max(MOST_AT_ONCE).default(4),
       budgetUsd: z.number().positive().optional(),
+      budgetTokens: z.int().positive().optional(),
+      freeDisk: size.prefault('500MB'),
       idle: duration.prefault('10m'),
       hooks: duration.prefault('10m'),
       backoff: duration.prefault('2s'),

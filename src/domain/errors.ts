@@ -16,3 +16,10 @@ export function messageOf(error: unknown): string {
 export function codeOf(error: unknown): unknown {
   return typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
 }
+
+/** The type of the failure by which an activity asks for more free disk. */
+export const LOW_DISK = 'LowDisk';
+
+export class LowDiskError extends QuintetError {
+  override name = LOW_DISK;
+}

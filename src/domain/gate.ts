@@ -23,6 +23,24 @@ export const GATE_CHOICES = {
     retry: "try again, with this shell's environment",
     abort: 'end the run, keeping the work',
   },
+  ownership: {
+    reassign: 'let this sub-issue change them',
+    refuse: 'have it do without',
+    abort: 'end the sub-issue, keeping the work',
+  },
+  sub_issue: {
+    retry: 'start it again, from where it stopped',
+    drop: 'go on without it',
+    abort: 'end the run, keeping the work',
+  },
+  close: {
+    close: 'let its lead integrate it',
+    revise: 'send it back, with a note',
+  },
+  disk: {
+    retry: 'try again, now that there is room',
+    abort: 'end the run, keeping the work',
+  },
   budget: {
     continue: 'allow the same amount again',
     abort: 'end the run, keeping the work',
@@ -40,6 +58,8 @@ export interface Gate {
   choices: string[];
   /** A plan's open questions. */
   questions?: Question[];
+  /** The key of the sub-issue that failed. */
+  subIssue?: string;
 }
 
 export interface Answer<Chosen extends string = string> {
@@ -66,7 +86,7 @@ export function answerProblem(
   if (!gate.choices.includes(choice)) {
     return `"${choice}" is not a choice at ${gate.id}. Choose one of: ${gate.choices.join(', ')}.`;
   }
-  if (choice === 'revise' && !note) return 'Say what should change in the plan.';
+  if (choice === 'revise' && !note) return 'Say what should change.';
   if (choice === 'clear' && !note) return 'Say what you decided.';
   if (choice !== 'approve') return null;
 

@@ -2,13 +2,30 @@
 import type { Finding, Implementation, Plan, Review } from './handoffs.js';
 import { LIMITS } from './limits.js';
 import { addedConditions, type StopCondition } from './stop-condition.js';
+import { graphProblems } from './graph.js';
+import type { RunSpec } from './spec.js';
+import type { RunState } from './state.js';
 
 function repeated(what: string, ids: (string | number)[]): string[] {
   const twice = new Set(ids.filter((id, index) => ids.indexOf(id) !== index));
   return [...twice].map((id) => `${what} ${id} appears more than once.`);
 }
 
-export function planProblems(plan: Plan, conditions: StopCondition[]): string[] {
+function splitProblems({ subIssues }: Plan, spec: RunSpec, state: RunState): string[] {
+  const leading = state.team !== null && !state.team.disbanded;
+  if (subIssues.length === 0)
+    return leading ? ['This run leads sub-issues, so its plan needs some.'] : [];
+  if (!leading && state.round > 0)
+    return ['Work has begun in this checkout, so it is too late to split.'];
+  if ((spec.parent?.depth ?? 0) >= LIMITS.depth)
+    return ['This sub-issue is too deep to split again.'];
+  if (subIssues.length > LIMITS.subIssues)
+    return [`A plan may have ${LIMITS.subIssues} sub-issues.`];
+  return graphProblems(subIssues);
+}
+
+export function planProblems(plan: Plan, spec: RunSpec, state: RunState): string[] {
+  const { conditions } = state;
   const total = conditions.length + addedConditions(conditions, plan.stopConditions).length;
   return [
     ...repeated(
@@ -19,6 +36,7 @@ export function planProblems(plan: Plan, conditions: StopCondition[]): string[] 
       'Question',
       plan.questions.map((question) => question.id),
     ),
+    ...splitProblems(plan, spec, state),
     ...(total > LIMITS.stopConditions
       ? [`A run may have at most ${LIMITS.stopConditions} stop conditions.`]
       : []),
@@ -29,6 +47,7 @@ export interface Assignment {
   plan: Plan;
   findings: Finding[];
   conditions: StopCondition[];
+  isSubIssue: boolean;
 }
 
 function stopProblems(id: string, conditions: StopCondition[]): string[] {
@@ -44,6 +63,8 @@ function stopProblems(id: string, conditions: StopCondition[]): string[] {
 export function implementationProblems(work: Implementation, given: Assignment): string[] {
   // Work that stops half-way cannot account for everything yet.
   if (work.stopCondition) return stopProblems(work.stopCondition.id, given.conditions);
+
+  if (work.needs.length > 0 && given.isSubIssue) return [];
 
   const problems: string[] = [];
   const blocked = work.steps.some((step) => step.status === 'blocked');
@@ -82,6 +103,7 @@ export function reviewProblems(review: Review, items: number): string[] {
       problems.push(`Checklist item ${item} has no note.`);
     }
   }
+  if (review.docs?.needChange) problems.push('You approved, but say that the docs need to change.');
   for (const { id } of review.findings) problems.push(`You approved, but finding ${id} is open.`);
   for (const { on } of review.rulings.filter((ruling) => !ruling.accepted)) {
     problems.push(`You approved, but ruled against ${on}.`);

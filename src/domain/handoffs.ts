@@ -35,6 +35,25 @@ export const explorationSchema = z.object({
   cuts,
 });
 
+const conditions = list(text.max(LIMITS.conditionChars)).refine(
+  (texts) => texts.length <= LIMITS.stopConditions,
+  `at most ${LIMITS.stopConditions}`,
+);
+
+export const subIssueSchema = z.object({
+  // It becomes part of an id, a folder and a branch, and git reserves the ending `.lock`.
+  key: text
+    .regex(/^[A-Za-z0-9][\w-]{0,39}$/, 'use up to 40 letters, digits, hyphens and underscores')
+    .refine((key) => key !== 'lock', 'git reserves this name; choose another'),
+  title: text.max(200),
+  body: optional(z.string().trim().max(LIMITS.noteChars)),
+  acceptance: list(text),
+  owns: list(text.max(300)).refine((globs) => globs.length <= 50, 'at most 50 globs'),
+  after: list(text),
+  stopConditions: conditions,
+  startConditions: conditions,
+});
+
 export const planSchema = z.object({
   description: text
     .max(200)
@@ -56,6 +75,7 @@ export const planSchema = z.object({
     'Points where only a person may decide to go on',
   ),
   mustPass: list(text).describe('Parts of the ids of tests that must be green, even if red now'),
+  subIssues: list(subIssueSchema).describe('Empty, unless your brief says that you may split'),
 });
 
 export const implementationSchema = z.object({
@@ -69,6 +89,9 @@ export const implementationSchema = z.object({
   ).describe('One entry for every open finding'),
   commitMessage: optional(z.string().trim()).describe('For the whole change since the base'),
   stopCondition: optional(z.object({ id, situation: text })),
+  needs: list(z.object({ path: text, why: text })).describe(
+    'Files that a sub-issue does not own, and cannot do without',
+  ),
   remember,
 });
 
@@ -90,11 +113,20 @@ export const reviewSchema = z.object({
     "Rulings on the implementer's answers (by finding id) and on vanished tests (by test id)",
   ),
   nits: list(text),
+  docs: optional(z.object({ needChange: z.boolean(), why: text })).describe(
+    'Required in a combined review; otherwise null',
+  ),
   remember,
+});
+
+export const planVerdictSchema = z.object({
+  approve: z.boolean(),
+  feedback: optional(z.string().trim()),
 });
 
 export type Exploration = z.infer<typeof explorationSchema>;
 export type Plan = z.infer<typeof planSchema>;
+export type SubIssue = z.infer<typeof subIssueSchema>;
 export type Question = Plan['questions'][number];
 export type Implementation = z.infer<typeof implementationSchema>;
 export type Review = z.infer<typeof reviewSchema>;

@@ -11,6 +11,10 @@ export const LIMITS = {
   messagesChars: 200_000,
   stopConditions: 50,
   conditionChars: 2000,
+  subIssues: 200,
+  graphBytes: 500_000,
+  /** How many levels of sub-issues a run may have below it. */
+  depth: 3,
   /** Test ids in each list of a verification. */
   listedTests: 200,
   /** What one turn or command may add to the run's log. */

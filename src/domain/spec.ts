@@ -1,6 +1,7 @@
 import type { Check, Command } from './check.js';
 import type { AgentSpec, Role } from './role.js';
 import type { StopCondition } from './stop-condition.js';
+import type { CommitStyle } from './commit-style.js';
 
 /** A snapshot commit, with the tree that verdicts name. */
 export interface Checkpoint {
@@ -24,6 +25,21 @@ export interface Casting {
   escalateTo: string | null;
 }
 
+export const PLAN_APPROVALS = ['lead', 'human', 'none'] as const;
+export type PlanApproval = (typeof PLAN_APPROVALS)[number];
+
+/** What makes a run a sub-issue. */
+export interface Parent {
+  id: string;
+  key: string;
+  depth: number;
+  /** The lead's, for the lead role alone. */
+  goal: string;
+  /** What it owns, and what each lead above it owns. A change must lie within all. */
+  scopes: string[][];
+  commitStyle: CommitStyle;
+}
+
 /** Everything that is decided when a run starts. Nothing in it changes, and nothing is secret. */
 export interface RunSpec {
   id: string;
@@ -43,9 +59,17 @@ export interface RunSpec {
   sequential: boolean;
   /** Approves the first plan, with each question's default. */
   approveFirstPlan: boolean;
+  /** Asks the planner for sub-issues. */
+  split: boolean;
+  team: { parallel: number; planApproval: PlanApproval; confirmClose: boolean };
+  parent: Parent | null;
+  /** Removes the work checkout once the run is done. */
+  closeWhenDone: boolean;
   limits: {
     rounds: number;
     budgetUsd: number | null;
+    budgetTokens: number | null;
+    freeDiskBytes: number;
     idleMs: number;
     hooksMs: number;
     backoffMs: number;

@@ -3,11 +3,12 @@ import type { Check, Command } from './check.js';
 import type { CommitStyle } from './commit-style.js';
 import type { GateKind } from './gate.js';
 import type { Exploration, Finding, Implementation, Plan, Review } from './handoffs.js';
-import type { Role } from './role.js';
+import { type Role, ROLES } from './role.js';
 import type { Checkpoint, RunSpec } from './spec.js';
 import type { StopCondition } from './stop-condition.js';
 import { addUsage, NO_USAGE, type Usage } from './usage.js';
 import type { CheckVerdict, Verification } from './verification.js';
+import type { SentBack, Team } from './team.js';
 
 /** What was found in the repository at the base commit, before any agent ran. */
 export interface Project {
@@ -32,6 +33,11 @@ export interface Round {
   editedBy?: 'person' | 'hook';
   review?: Review & { tree: string };
   verification?: Verification;
+  /** Why the lead returned the last candidate. */
+  sentBack?: SentBack;
+  /** Files outside a sub-issue's own, and whether the implementer insists on them. */
+  trespass?: { paths: string[]; why: string | null; refused: boolean };
+  committed?: Committed;
   /** What a person decided about the checks that could not verify the candidate. */
   unverified?: 'accept' | 'repair';
   hookFailure?: CheckVerdict;
@@ -52,7 +58,21 @@ export interface DiffStat {
   deletions: number;
 }
 
+export interface Committed {
+  commit: string;
+  subject: string;
+  message: string;
+  stat: DiffStat;
+}
+
 export interface RunState {
+  /** A sub-issue's base moves when its lead sends it back. */
+  base: Checkpoint;
+  team: Team | null;
+  /** Paths outside `owns` that a person has given this sub-issue. */
+  reassigned: string[];
+  /** The commit that this run last put on its branch. */
+  branchAt: string | null;
   project: Project | null;
   /** `waived`: it failed at the base, and a person chose to go on unverified. */
   setup: 'pending' | 'done' | 'waived';
@@ -65,7 +85,13 @@ export interface RunState {
   planRevision: number;
   /** Why the plan is being made again. */
   planFeedback: string | null;
-  approval: { by: string; answers: { question: string; answer: string }[] } | null;
+  /** How many plans the lead role has refused. */
+  leadRefusals: number;
+  /** `assumed`: a default that no person saw. */
+  approval: {
+    by: string;
+    answers: { question: string; answer: string; assumed: boolean }[];
+  } | null;
   conditions: StopCondition[];
   /** What the person told the run, and how many of those the implementer has been given. */
   messages: string[];
@@ -90,32 +116,43 @@ export interface RunState {
   conversations: Partial<Record<Role, string>>;
   usage: Partial<Record<Role, Usage>>;
   budgetUsd: number | null;
+  budgetTokens: number | null;
 
   gatesOpened: Partial<Record<GateKind, number>>;
   /** Things that went wrong on the way and that the person should hear of. */
   warnings: string[];
-  result: { commit: string; subject: string; stat: DiffStat } | null;
+  result: Committed | null;
 }
 
 /** The workflow's argument. A resumed run carries the state of the execution before it. */
 export interface RunInput {
   spec: RunSpec;
+  /** A plan that a person wrote, as a graph of sub-issues. */
+  plan?: Plan;
+  /** What a sub-issue's lead was told before it started. */
+  messages?: string[];
   resumed?: { state: RunState; execution: string };
 }
 
-export function initialState(spec: RunSpec): RunState {
+export function initialState({ spec, plan, messages = [], resumed }: RunInput): RunState {
+  if (resumed) return resumed.state;
   return {
+    base: spec.base,
+    team: null,
+    reassigned: [],
+    branchAt: null,
     project: null,
     setup: 'pending',
     baseline: null,
     checkRetries: 0,
     exploration: null,
-    plan: null,
-    planRevision: 0,
+    plan: plan ?? null,
+    planRevision: plan ? 1 : 0,
+    leadRefusals: 0,
     planFeedback: null,
     approval: null,
     conditions: spec.stopConditions.map((condition) => ({ ...condition })),
-    messages: [],
+    messages,
     messagesGiven: 0,
     round: 0,
     roundCap: spec.limits.rounds,
@@ -130,14 +167,26 @@ export function initialState(spec: RunSpec): RunState {
     conversations: {},
     usage: {},
     budgetUsd: spec.limits.budgetUsd,
+    budgetTokens: spec.limits.budgetTokens,
     gatesOpened: {},
     warnings: [],
     result: null,
   };
 }
 
+/** Of the run and all its sub-issues. */
+export function usageByRole({ usage, team }: RunState): RunState['usage'] {
+  const all = [usage, ...(team?.members ?? []).map((member) => member.usage)];
+  return Object.fromEntries(
+    ROLES.flatMap((role) => {
+      const parts = all.flatMap((each) => each[role] ?? []);
+      return parts.length > 0 ? [[role, parts.reduce(addUsage, NO_USAGE)]] : [];
+    }),
+  );
+}
+
 export function totalUsage(state: RunState): Usage {
-  return Object.values(state.usage).reduce(addUsage, NO_USAGE);
+  return Object.values(usageByRole(state)).reduce(addUsage, NO_USAGE);
 }
 
 /** For what an earlier stage has made. It can only be missing through a bug in the process. */

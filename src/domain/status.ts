@@ -2,14 +2,25 @@
 import type { Gate } from './gate.js';
 import type { Role } from './role.js';
 import type { RunSpec } from './spec.js';
-import { type DiffStat, type RunState, totalUsage } from './state.js';
+import { type RunState, totalUsage, usageByRole } from './state.js';
 import type { StopCondition } from './stop-condition.js';
-import { oneLine, someOf } from './text.js';
+import { oneLine } from './text.js';
 import type { Usage } from './usage.js';
-import { checksThat, type CheckVerdict, type SortedTests } from './verification.js';
+import type { CheckVerdict, SortedTests } from './verification.js';
+import { resultOf, type RunResult } from './result.js';
+import type { SubIssueStatus } from './team.js';
 
 export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
-export type Stage = 'prepare' | 'explore' | 'plan' | 'implement' | 'review' | 'verify' | 'commit';
+export type Stage =
+  | 'prepare'
+  | 'explore'
+  | 'plan'
+  | 'implement'
+  | 'delegate'
+  | 'review'
+  | 'verify'
+  | 'commit'
+  | 'integrate';
 
 /** Where the workflow stands at this moment. */
 export interface Position {
@@ -20,14 +31,6 @@ export interface Position {
   waitingUntil: string | null;
   /** Why it failed. */
   error: string | null;
-}
-
-export interface RunResult {
-  subject: string;
-  stat: DiffStat;
-  /** False when no check, or not every check, vouches for the commit. */
-  verified: boolean;
-  unresolved: string[];
 }
 
 export interface RunStatus extends Position {
@@ -50,6 +53,11 @@ export interface RunStatus extends Position {
   warnings: string[];
   result: RunResult | null;
   startedAt: string;
+  /** A sub-issue's key, and its lead's id. */
+  key: string | null;
+  parent: string | null;
+  /** A lead's graph, and the statuses of those that have started. The client fills in both. */
+  subIssues: SubIssueStatus[];
   children: RunStatus[];
 }
 
@@ -73,33 +81,6 @@ export const AT_THE_START: Position = {
 
 export function hasEnded({ state }: Pick<Position, 'state'>): boolean {
   return state !== 'running' && state !== 'waiting' && state !== 'paused';
-}
-
-function resultOf(state: RunState): RunResult | null {
-  if (!state.result) return null;
-  const { verification, implementation, review } = state.current;
-  const unverified = checksThat('unverified', verification);
-  const checked = (verification?.checks.length ?? 0) > 0;
-  const tests = (label: string, ids: string[] = []) =>
-    ids.length > 0 ? [`${label}: ${someOf(ids, 10)}`] : [];
-  const unresolved = [
-    ...(checked ? [] : ['Unverified: no check was run.']),
-    ...unverified.map(({ name, detail }) => `Unverified: ${name} (${detail})`),
-    ...tests('Red, as at the base', verification?.knownFailures),
-    ...tests('Flaky', verification?.flaky),
-    ...tests('Vanished, with the reviewer’s consent', verification?.vanished),
-    ...tests('Red and then removed, with the reviewer’s consent', verification?.dropped),
-    ...(implementation?.steps ?? [])
-      .filter((step) => step.status !== 'done')
-      .map(({ id, status, note }) => `Step ${id} was ${status}${note ? `: ${note}` : '.'}`),
-    ...(review?.nits ?? []).map((nit) => `Nit: ${nit}`),
-  ];
-  return {
-    subject: state.result.subject,
-    stat: state.result.stat,
-    verified: checked && unverified.length === 0,
-    unresolved: unresolved.slice(0, 40).map((line) => oneLine(line, 1000)),
-  };
 }
 
 function verificationIn({ current, previous }: RunState): RunStatus['verification'] {
@@ -127,7 +108,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     ...position,
     description: state.plan?.description ?? oneLine(firstLine, 100),
     repo: spec.repo.root,
-    base: spec.base.commit,
+    base: state.base.commit,
     branch: spec.branch,
     worktree: state.project?.worktree ?? null,
     commit: state.result?.commit ?? null,
@@ -136,10 +117,13 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     stopConditions: state.conditions,
     verification: verificationIn(state),
     usage: totalUsage(state),
-    usageByRole: state.usage,
+    usageByRole: usageByRole(state),
     warnings: state.warnings,
     result: resultOf(state),
     startedAt: spec.startedAt,
+    key: spec.parent?.key ?? null,
+    parent: spec.parent?.id ?? null,
+    subIssues: [],
     children: [],
   };
 }
@@ -149,4 +133,9 @@ export interface Progress {
   action: string | null;
   /** Of the turn so far. */
   usage: Usage | null;
+}
+
+/** A run and every sub-issue below it. */
+export function treeOf(status: RunStatus): RunStatus[] {
+  return [status, ...status.children.flatMap(treeOf)];
 }

@@ -1,6 +1,8 @@
 export interface StopCondition {
   id: string;
   text: string;
+  /** For a start condition, the key of the sub-issue that it holds back. */
+  holds?: string;
   /** Null while it is open. */
   cleared: { decision: string; by: string; at: string } | null;
 }

@@ -80,16 +80,27 @@ export async function fetchHead({ repo, dir }: Checkout, spec: RunSpec) {
   return head;
 }
 
-/** The run's commit, when an earlier attempt already put it on the branch. */
-export async function existingCommit(repo: Repository, spec: RunSpec, tree: string) {
-  const found = await repo.commitAt(`refs/heads/${spec.branch}`);
-  if (!found || (found.tree === tree && found.parents === spec.base.commit)) return found;
-  throw new QuintetError(
-    `The branch ${spec.branch} already holds other work. Rename or delete it, then: quintet resume ${spec.id}`,
-  );
-}
-
-export async function createBranch(repo: Repository, spec: RunSpec, commit: string): Promise<void> {
-  // The empty old value makes git refuse to move a branch that exists.
-  await repo.git(['update-ref', '-m', 'quintet: commit', `refs/heads/${spec.branch}`, commit, '']);
+/** Puts the run's branch at `commit`. `from` is where this run left it, if it has made it already. */
+export async function moveBranch(
+  repo: Repository,
+  spec: RunSpec,
+  commit: string,
+  from: string | null,
+): Promise<void> {
+  const ref = `refs/heads/${spec.branch}`;
+  const format = '--format=%(objectname)%00%(worktreepath)';
+  const [at = '', checkedOut] = (await repo.git(['for-each-ref', format, ref])).split('\0');
+  if (at === commit) return;
+  const resume = `then: quintet resume ${spec.id}`;
+  if (at && at !== from) {
+    throw new QuintetError(
+      `The branch ${spec.branch} already holds other work. Rename or delete it, ${resume}`,
+    );
+  }
+  if (checkedOut) {
+    throw new QuintetError(
+      `The branch ${spec.branch} has to move, but is checked out in ${checkedOut}. Switch away from it, ${resume}`,
+    );
+  }
+  await repo.git(['update-ref', '-m', 'quintet: commit', ref, commit, at]);
 }

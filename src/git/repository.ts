@@ -76,6 +76,14 @@ export class Repository {
     await this.git(['diff-tree', '-r', '-p', '-M', ...options, `--output=${file}`, from, to]);
   }
 
+  /** Merges two commits with no checkout. Files in conflict get markers in the tree. */
+  async merge(ours: string, theirs: string): Promise<{ tree: string; conflicts: string[] }> {
+    const args = ['merge-tree', '--write-tree', '-z', '--name-only', '--no-messages', ours, theirs];
+    const [tree, ...conflicts] = entries(await this.git(args, { allow: [1] }));
+    if (!tree) throw new Error(`git merge-tree could not merge ${theirs} into ${ours}.`);
+    return { tree, conflicts };
+  }
+
   async recentSubjects(from: string): Promise<string[]> {
     return entries(
       await this.git([

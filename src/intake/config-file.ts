@@ -9,16 +9,20 @@ import { readTextFile } from './text-file.js';
 
 export const CONFIG_FILE = 'quintet.yaml';
 
-export function parseConfig(text: string, file: string): Config {
+/** With `text`, no value is read as a number or a boolean. */
+export function parseYaml(text: string, file: string, values: 'typed' | 'text' = 'typed'): unknown {
   // A key with nothing after it, as when its entries are commented out, is a key left out.
   const withoutNulls = (_key: unknown, value: unknown) => value ?? undefined;
-  let data: unknown;
+  const scalars = values === 'text' ? { schema: 'failsafe', customTags: ['null' as const] } : {};
   try {
-    data = parse(text, withoutNulls, { merge: true, logLevel: 'error' });
+    return parse(text, withoutNulls, { merge: true, logLevel: 'error', ...scalars }) ?? {};
   } catch (error) {
     throw new InputError(`${file} is not valid YAML. Mend it here: ${messageOf(error).trimEnd()}`);
   }
-  const parsed = configSchema.safeParse(data ?? {});
+}
+
+export function parseConfig(text: string, file: string): Config {
+  const parsed = configSchema.safeParse(parseYaml(text, file));
   if (parsed.success) return parsed.data;
   const problems = problemsIn(parsed.error).map((problem) => `  ${problem}`);
   throw new InputError(

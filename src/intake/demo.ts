@@ -20,7 +20,7 @@ const GIT_SETTINGS = {
 export async function demoRequest(
   home: Home,
   env: Environment,
-  paced: boolean,
+  { paced, split }: { paced: boolean; split: boolean },
 ): Promise<RunRequest> {
   mkdirSync(home.path('demos'), { recursive: true, mode: 0o700 });
   const dir = mkdtempSync(home.path('demos', 'demo-'));
@@ -34,10 +34,14 @@ export async function demoRequest(
   await git(['commit', '--message=feat: add login']);
 
   const config = path.join(dir, 'quintet.yaml');
-  const command = [process.execPath, inDemo('agent.js'), ...(paced ? ['--paced'] : [])];
+  const command = [
+    process.execPath,
+    inDemo(split ? 'team-agent.js' : 'agent.js'),
+    ...(paced ? ['--paced'] : []),
+  ];
   writeFileSync(
     config,
     JSON.stringify({ agent: 'scripted', agents: { scripted: { type: 'command', command } } }),
   );
-  return { task: 'Reject empty passwords', repo, config };
+  return { task: split ? 'Add a password policy' : 'Reject empty passwords', repo, config, split };
 }

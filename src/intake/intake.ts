@@ -2,15 +2,17 @@
 import path from 'node:path';
 import { requireAgent } from '../agents/probe.js';
 import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
-import type { Config } from '../domain/config.js';
+import { type Config, MOST_AT_ONCE } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
+import type { Plan } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
-import type { RunSpec } from '../domain/spec.js';
+import type { PlanApproval, RunSpec } from '../domain/spec.js';
 import { gitIn } from '../git/git.js';
 import { Repository, runRef } from '../git/repository.js';
 import { agentsIn, castRoles } from './casting.js';
 import { readConfig } from './config-file.js';
+import { readGraph } from './graph-file.js';
 import {
   checkCopies,
   locateRepository,
@@ -40,12 +42,23 @@ export interface RunRequest {
   yes?: boolean;
   /** In US dollars. */
   budget?: number;
+  budgetTokens?: number;
   stopIf?: string[];
+  /** Asks the planner for sub-issues. */
+  split?: boolean;
+  /** A file of sub-issues, which takes the place of exploring and planning. */
+  graph?: string;
+  /** How many of a lead's sub-issues may work at once. */
+  devs?: number;
+  /** Who judges a sub-issue's plan. Default: the lead. */
+  planApproval?: PlanApproval;
+  /** Has each finished sub-issue wait at a `close` gate. */
+  confirmClose?: boolean;
 }
 
-async function taskOf({ task, file }: RunRequest): Promise<string> {
+async function taskOf({ task, file }: RunRequest, plan?: Plan): Promise<string> {
   const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
-  const text = [task?.trim(), fromFile.trim()].filter(Boolean).join('\n\n');
+  const text = [task?.trim(), fromFile.trim()].filter(Boolean).join('\n\n') || plan?.description;
   if (!text) {
     throw new InputError(
       'The task is empty. Say what to do: quintet run "Reject empty passwords", or use --file.',
@@ -74,6 +87,11 @@ export function commandsIn(config: Config): { setup: Command[] | null; checks: C
   };
 }
 
+function requireCount(option: string, value: number | undefined, most: number): void {
+  if (value === undefined || (Number.isInteger(value) && value >= 1 && value <= most)) return;
+  throw new InputError(`${option} must be a whole number from 1 to ${most}.`);
+}
+
 /** Like `Promise.all`, but the error is that of the first to be listed, not the first to come. */
 async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) {
   for (const result of await Promise.allSettled(promises)) {
@@ -86,8 +104,9 @@ async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) 
 export async function intake(
   request: RunRequest,
   env: Environment,
-): Promise<{ spec: RunSpec; notices: string[] }> {
-  const text = await taskOf(request);
+): Promise<{ spec: RunSpec; plan?: Plan; notices: string[] }> {
+  const plan = request.graph === undefined ? undefined : await readGraph(request.graph);
+  const text = await taskOf(request, plan);
   const id = request.id === undefined ? newRunId(text) : checkRunId(request.id);
   const branch = `quintet/${id}`;
   if (request.budget !== undefined && !(request.budget > 0 && Number.isFinite(request.budget))) {
@@ -95,6 +114,9 @@ export async function intake(
       'The budget must be an amount of US dollars above zero, such as --budget 5.',
     );
   }
+
+  requireCount('--devs', request.devs, MOST_AT_ONCE);
+  requireCount('--budget-tokens', request.budgetTokens, Number.MAX_SAFE_INTEGER);
 
   const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
   const git = gitIn(repo.root, { env });
@@ -126,7 +148,17 @@ export async function intake(
     stopConditions: conditions.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
     sequential: request.sequential ?? false,
     approveFirstPlan: request.yes ?? false,
+    split: request.split ?? false,
+    team: {
+      parallel: request.devs ?? config.limits.parallel,
+      planApproval: request.planApproval ?? 'lead',
+      confirmClose: request.confirmClose ?? false,
+    },
+    parent: null,
+    closeWhenDone: config.close === 'auto',
     limits: {
+      budgetTokens: request.budgetTokens ?? config.limits.budgetTokens ?? null,
+      freeDiskBytes: config.limits.freeDisk,
       rounds,
       budgetUsd: request.budget ?? budgetUsd,
       idleMs: idle,
@@ -135,7 +167,7 @@ export async function intake(
     },
     startedAt,
   };
-  return { spec, notices: [...uncommitted, ...notices] };
+  return { spec, plan, notices: [...uncommitted, ...notices] };
 }
 
 /** Moves a long task into git, so that the history holds only its beginning. */

@@ -14,7 +14,7 @@ export async function locateRepository(dir: string, env: Environment): Promise<R
     throw new InputError(`${dir} is not a folder. Give --repo the path of a git repository.`);
   }
   if (!findOnPath('git', env))
-    throw new InputError('git is not on PATH. Install git 2.31 or later.');
+    throw new InputError('git is not on PATH. Install git 2.38 or later.');
   const questions = [
     '--path-format=absolute',
     '--show-toplevel',

@@ -1,5 +1,4 @@
 // Every prompt stands alone, so that a new conversation can take over at any turn.
-import { readFileSync } from 'node:fs';
 import { checklistWith } from '../domain/checklist.js';
 import { accessOf, type Role } from '../domain/role.js';
 import { feedbackOf } from '../domain/rounds.js';
@@ -16,6 +15,14 @@ import {
   findingLines,
   planSection,
 } from './sections.js';
+import {
+  brief,
+  combinedReviewSection,
+  ownershipSection,
+  reworkSection,
+  splittingSection,
+} from './team-sections.js';
+import { leads } from '../domain/team.js';
 
 export interface Briefing {
   spec: RunSpec;
@@ -31,7 +38,7 @@ export interface Briefing {
 function prompt(role: Role, briefing: Briefing, ...parts: Part[]): string {
   const { spec, state, cwd, task, instructions, memory } = briefing;
   return paragraphs(
-    readFileSync(new URL(`briefs/${role}.md`, import.meta.url), 'utf8').trim(),
+    brief(role),
     section(
       'Where you work',
       `Your working directory is ${cwd}, a checkout made for this run from commit ${spec.base.commit}. Give paths relative to it.`,
@@ -44,6 +51,7 @@ function prompt(role: Role, briefing: Briefing, ...parts: Part[]): string {
       task.file && `It is too long to give whole. Read all of it in ${task.file}.`,
       quoted(task.text),
     ),
+    ownershipSection(spec, state),
     section(
       "The repository's instructions",
       ...instructions.map(({ file, text }) =>
@@ -71,13 +79,14 @@ export function explorerPrompt(briefing: Briefing): string {
 }
 
 export function plannerPrompt(briefing: Briefing): string {
-  const { state } = briefing;
+  const { spec, state } = briefing;
   return prompt(
     'planner',
     briefing,
     explorationSection(state.exploration),
     checksSection(state),
     conditionsSection(state.conditions),
+    splittingSection(spec, state),
     planSection(`Your last plan (revision ${state.planRevision})`, state),
     state.planFeedback &&
       section(
@@ -88,6 +97,18 @@ export function plannerPrompt(briefing: Briefing): string {
         bullets(findingLines(feedbackOf(state.previous).findings), 'Open findings:'),
         'Hand off the whole new plan, not only what differs.',
       ),
+  );
+}
+
+export function leadPrompt(briefing: Briefing): string {
+  const { spec, state } = briefing;
+  return prompt(
+    'lead',
+    briefing,
+    section('The goal of the whole task', spec.parent?.goal),
+    explorationSection(state.exploration),
+    checksSection(state),
+    planSection(`The plan to judge (revision ${state.planRevision})`, state),
   );
 }
 
@@ -114,6 +135,7 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
         'These files already differ from the base (`git diff HEAD`), by earlier turns or by the person. Build on them, and keep edits that are not yours:',
       ),
     ),
+    reworkSection(state),
     section(
       `What to mend in round ${state.round}`,
       findings.length > 0 && `The reviewer: ${state.previous?.review?.summary}`,
@@ -143,6 +165,7 @@ export function reviewerPrompt(briefing: Briefing, change: Change): string {
     conditionsSection(state.conditions),
     changeSection(change),
     historySection(state),
+    leads(state) && combinedReviewSection(state),
     workSection(state),
   );
 }

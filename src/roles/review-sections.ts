@@ -1,6 +1,6 @@
 // The parts of a prompt that only the reviewer gets.
 import { unexcusedTests } from '../domain/rounds.js';
-import { known, type RunState } from '../domain/state.js';
+import type { RunState } from '../domain/state.js';
 import { bullets, paragraphs, quoted, section } from './markup.js';
 import { findingLines, fixLines } from './sections.js';
 
@@ -58,23 +58,25 @@ const EDITED = {
 };
 
 export function workSection(state: RunState): string {
-  const { editedBy, implementation } = state.current;
-  const work = known(implementation, 'implementation');
+  const { editedBy, implementation: work, sentBack } = state.current;
   return paragraphs(
-    section(
-      `The implementer's report (round ${state.round})`,
-      work.summary,
-      bullets(
-        work.steps.map(({ id, status, note }) => `\`${id}\` ${status}${note ? `: ${note}` : ''}`),
-        'Steps:',
+    work &&
+      section(
+        `The implementer's report (round ${state.round})`,
+        work.summary,
+        bullets(
+          work.steps.map(({ id, status, note }) => `\`${id}\` ${status}${note ? `: ${note}` : ''}`),
+          'Steps:',
+        ),
+        bullets(
+          work.evidence.map(({ command, exitCode }) => `\`${command}\`: exit code ${exitCode}`),
+          'Commands that it says it ran:',
+        ) || 'It reports running no command.',
+        !editedBy && bullets(fixLines(work.fixes), 'Its answers to the findings. Rule on each:'),
+        editedBy && EDITED[editedBy],
+        sentBack &&
+          "The change was moved onto other sub-issues' work. Check that nothing of theirs was lost.",
       ),
-      bullets(
-        work.evidence.map(({ command, exitCode }) => `\`${command}\`: exit code ${exitCode}`),
-        'Commands that it says it ran:',
-      ) || 'It reports running no command.',
-      !editedBy && bullets(fixLines(work.fixes), 'Its answers to the findings. Rule on each:'),
-      editedBy && EDITED[editedBy],
-    ),
     section(
       'Vanished tests: your ruling is needed',
       bullets(

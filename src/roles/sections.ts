@@ -36,6 +36,18 @@ export function planSection(title: string, { plan, approval }: RunState): string
       'Steps:',
     ),
     bullets(plan.acceptance, 'Acceptance:'),
+    bullets(
+      plan.subIssues.map(({ key, title: what, body, acceptance, owns, after }) =>
+        [
+          `${key}: ${what} (owns: ${owns.join(', ') || 'anything'}; after: ${after.join(', ') || 'nothing'})`,
+          body,
+          ...acceptance,
+        ]
+          .filter(Boolean)
+          .join('\n'),
+      ),
+      'Sub-issues:',
+    ),
     approval
       ? bullets(
           approval.answers.map(({ question, answer }) => `${question}\nAnswer: ${answer}`),
@@ -73,7 +85,7 @@ export function checksSection({ project, baseline }: RunState): string {
 }
 
 export function conditionsSection(conditions: StopCondition[], advice?: string): string {
-  const open = conditions.filter((condition) => !condition.cleared);
+  const open = conditions.filter(({ cleared, holds }) => !cleared && !holds);
   return section(
     'Stop conditions',
     bullets(

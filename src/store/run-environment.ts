@@ -8,8 +8,10 @@ export function saveEnvironment(home: Home, runId: string, env: Environment): vo
   writeJson(home.run(runId, 'env.json'), env);
 }
 
+/** A sub-issue has its lead's, until a person gives it another. */
 export function loadEnvironment(home: Home, runId: string): Environment | undefined {
-  return readJson<Environment>(home.run(runId, 'env.json'));
+  const own = readJson<Environment>(home.run(runId, 'env.json'));
+  return own || !runId.includes('.') ? own : loadEnvironment(home, runId.replace(/\.[^.]*$/, ''));
 }
 
 export function forgetEnvironment(home: Home, runId: string): void {

@@ -61,20 +61,25 @@ function clear(run: LiveRun, fields: Fields, by: string): string {
   if (!condition) throw new Ignored(`The run has no stop condition ${id}.`);
   if (condition.cleared) throw new Ignored(`${id} was already cleared by ${condition.cleared.by}.`);
   condition.cleared = { decision, by, at: new Date().toISOString() };
+  run.lead?.report({ kind: 'cleared', condition });
   const open = run.openGate(id);
   if (open) open.answer = { choice: 'clear', note: decision, answers: {}, by };
   return `cleared ${id}: ${decision}`;
 }
 
-function tell({ state, stage, status }: LiveRun, fields: Fields): string {
+function tell({ state, stage, status, crew }: LiveRun, fields: Fields, by: string): string {
   const text = textIn(fields, 'text');
-  if (stage === 'commit' && status.state === 'running') {
+  if ((stage === 'commit' || stage === 'integrate') && status.state === 'running') {
     throw new Ignored('It is too late: the change is being committed.');
   }
   if (state.messages.join('').length + text.length > LIMITS.messagesChars) {
     throw new Ignored(`A run's messages may total ${LIMITS.messagesChars} characters.`);
   }
   state.messages.push(text);
+  if (stage === 'delegate') {
+    crew.forward('tell', { text, by });
+    state.messagesGiven = state.messages.length;
+  }
   return `said: ${text}`;
 }
 
@@ -113,16 +118,18 @@ const HANDLERS: Record<keyof Signals, [description: string, handle: Handler]> = 
   tell: ['Give the agents a message at their next turn: {"text": "..."}', tell],
   pause: [
     'Hold the run once what is under way has finished',
-    (run) => {
+    (run, _fields, by) => {
       run.paused = true;
+      run.crew.forward('pause', { by });
       return 'paused the run.';
     },
   ],
   resume: [
     'Let a paused run go on',
-    (run) => {
+    (run, _fields, by) => {
       if (!run.paused) throw new Ignored('The run is not paused.');
       run.paused = false;
+      run.crew.forward('resume', { by });
       return 'resumed the run.';
     },
   ],

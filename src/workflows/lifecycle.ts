@@ -30,9 +30,18 @@ async function wrapUp(run: LiveRun): Promise<void> {
     const input = { spec, turn: state.turn, committed: state.result !== null };
     const cutShort = await activities('Save the work, and tidy up').wrapUp(input);
     if (cutShort) run.account(cutShort, true);
+    if (run.lead && !state.result) {
+      await activities('Keep the state for a retry').shelve({
+        spec,
+        state,
+        execution: workflowInfo().runId,
+      });
+    }
   } catch (error) {
     run.warn(`Tidying up failed: ${causeOf(error)}`);
   }
+  run.lead?.report({ kind: 'ended' });
+  await run.lead?.flush();
 }
 
 export async function conduct(
@@ -42,10 +51,13 @@ export async function conduct(
   const run = new LiveRun(input);
   takeDecisions(run);
   setHandler(defineQuery<RunInput>(STATE_QUERY), () => ({
-    spec: run.spec,
+    spec: input.spec,
     resumed: { state: run.state, execution: workflowInfo().runId },
   }));
   if (input.resumed) run.note('info', 'Resumed from the last checkpoint.');
+
+  run.crew.publish(run.crew.members);
+  run.lead?.report({ kind: 'started' });
 
   const scope = new CancellationScope();
   let thrown: { error: unknown } | undefined;

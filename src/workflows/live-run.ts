@@ -1,8 +1,14 @@
 // A run while its workflow executes: its state, its open gates, and what it publishes of both.
-import { condition, sleep, upsertMemo } from '@temporalio/workflow';
+import {
+  ActivityFailure,
+  ApplicationFailure,
+  condition,
+  sleep,
+  upsertMemo,
+} from '@temporalio/workflow';
 import { type Answer, type Choice, choicesOf, type Gate, type GateKind } from '../domain/gate.js';
 import type { RunSpec } from '../domain/spec.js';
-import { initialState, type RunInput, type RunState } from '../domain/state.js';
+import { initialState, type RunInput, type RunState, usageByRole } from '../domain/state.js';
 import {
   type Ending,
   type Position,
@@ -14,6 +20,9 @@ import {
 import { clip, oneLine } from '../domain/text.js';
 import type { TurnTraces } from '../domain/turn.js';
 import { addUsage, NO_USAGE } from '../domain/usage.js';
+import { LOW_DISK } from '../domain/errors.js';
+import { Crew } from './crew.js';
+import { LeadLink } from './lead-link.js';
 
 const KEPT_WARNINGS = 20;
 const GATE_TEXT_CHARS = 6000;
@@ -31,8 +40,12 @@ export interface OpenGate {
 }
 
 export class LiveRun {
-  readonly spec: RunSpec;
   readonly state: RunState;
+  /** The line to this run's lead, when it is a sub-issue. */
+  readonly lead: LeadLink | null;
+  readonly crew = new Crew(this);
+  /** The requests for a turn, in order. */
+  permits: Promise<void> = Promise.resolve();
   stage: Stage = 'prepare';
   paused = false;
   /** Set once the process is over, after which no signal is taken. */
@@ -46,16 +59,29 @@ export class LiveRun {
   private readonly inFlight = { foreground: 0, background: 0 };
   private published = '';
 
-  constructor({ spec, resumed }: RunInput) {
-    this.spec = spec;
-    this.state = resumed?.state ?? initialState(spec);
+  private reportedAs: 'running' | 'waiting' = 'running';
+
+  constructor(readonly input: RunInput) {
+    const { parent } = input.spec;
+    this.state = initialState(input);
+    this.lead =
+      parent &&
+      new LeadLink(parent.id, () => ({ key: parent.key, usage: usageByRole(this.state) }));
+  }
+
+  get spec(): RunSpec {
+    return { ...this.input.spec, base: this.state.base };
   }
 
   get status(): RunStatus {
     const gates = this.gates.filter((open) => !open.answer).map((open) => open.gate);
-    const held = this.paused && this.inFlight.foreground === 0;
+    const crew = this.crew.standing(gates);
+    const still =
+      crew !== 'moving' &&
+      (this.inFlight.foreground === 0 || (gates.length > 0 && !this.state.team));
+    const needsPerson = gates.length > 0 || crew === 'waiting';
     const position: Position = {
-      state: held ? 'paused' : gates.length > 0 ? 'waiting' : 'running',
+      state: still && this.paused ? 'paused' : still && needsPerson ? 'waiting' : 'running',
       stage: this.stage,
       gates,
       waitingUntil: this.waitingUntil,
@@ -70,12 +96,22 @@ export class LiveRun {
     const serialised = JSON.stringify(status);
     if (serialised !== this.published) upsertMemo({ status });
     this.published = serialised;
+
+    const standing = status.state === 'running' ? 'running' : 'waiting';
+    if (standing !== this.reportedAs && !this.closing) this.lead?.report({ kind: standing });
+    this.reportedAs = standing;
   }
 
   note(kind: RunEvent['kind'], text: string, request?: string): void {
     const at = new Date().toISOString();
     const event: RunEvent = { at, kind, stage: this.stage, text: oneLine(text, 1000), request };
     upsertMemo({ event });
+  }
+
+  /** Lets this sub-issue change paths that it does not own. */
+  grant(paths: string[]): void {
+    this.state.reassigned.push(...paths);
+    this.lead?.report({ kind: 'reassigned', paths });
   }
 
   warn(text: string): void {
@@ -93,10 +129,18 @@ export class LiveRun {
     for (const warning of warnings) this.warn(warning);
   }
 
-  /** Runs an activity of the current stage, once the run is not paused. */
+  /** Runs an activity of the current stage, once the run is not paused and the disk has room. */
   async perform<T>(activity: () => Promise<T>): Promise<T> {
-    await this.unpaused();
-    return this.track('foreground', activity);
+    for (;;) {
+      await this.unpaused();
+      try {
+        return await this.track('foreground', activity);
+      } catch (error) {
+        const cause = error instanceof ActivityFailure ? error.cause : undefined;
+        if (!(cause instanceof ApplicationFailure && cause.type === LOW_DISK)) throw error;
+        await this.ask('disk', cause.message);
+      }
+    }
   }
 
   async unpaused(): Promise<void> {
@@ -133,7 +177,9 @@ export class LiveRun {
   async ask<Kind extends GateKind>(
     kind: Kind,
     text: string,
-    options: Partial<Pick<Gate, 'id' | 'questions'>> & { choices?: Choice<Kind>[] } = {},
+    options: Partial<Pick<Gate, 'id' | 'questions' | 'subIssue'>> & {
+      choices?: Choice<Kind>[];
+    } = {},
   ): Promise<Answer<Exclude<Choice<Kind>, 'abort'>>> {
     const number = (this.state.gatesOpened[kind] ?? 0) + 1;
     this.state.gatesOpened[kind] = number;

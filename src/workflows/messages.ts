@@ -24,3 +24,6 @@ export interface Sender {
 
 /** Gives the run's `{spec, state}`. It needs a worker, so only `resume` uses it. */
 export const STATE_QUERY = 'state';
+
+/** With its key, the name of the memo entry in which a lead publishes a sub-issue. */
+export const SUB_ISSUE_MEMO = 'subIssue:';

@@ -1,12 +1,5 @@
 // From a task to an approved plan. Each step does nothing when a resumed run has already taken it.
-import {
-  answerProblem,
-  answerTo,
-  type Answer,
-  type Choice,
-  choicesOf,
-  planGateId,
-} from '../domain/gate.js';
+import { answerTo, type Answer, type Choice, planGateId } from '../domain/gate.js';
 import type { Plan } from '../domain/handoffs.js';
 import { known } from '../domain/state.js';
 import { addedConditions } from '../domain/stop-condition.js';
@@ -15,6 +8,9 @@ import { describeCheck } from '../domain/verification.js';
 import { activities } from './activities.js';
 import { EndedByPerson, type LiveRun } from './live-run.js';
 import { turn } from './turns.js';
+
+/** After this many, a person judges a sub-issue's plan. */
+const MOST_LEAD_REFUSALS = 3;
 
 export async function prepare(run: LiveRun): Promise<void> {
   const { spec, state } = run;
@@ -54,30 +50,48 @@ export function startBaseline(run: LiveRun): void {
 }
 
 export async function explore(run: LiveRun): Promise<void> {
-  if (run.state.exploration) return;
+  if (run.state.exploration || run.state.plan) return;
   run.stage = 'explore';
   const { handoff } = await turn(run, 'explorer', activities('Explore').explore);
   run.state.exploration = handoff;
   run.note('handoff', `Explored: ${oneLine(handoff.summary, 300)}`);
 }
 
-async function decide(run: LiveRun, plan: Plan): Promise<Answer<Choice<'plan'>>> {
-  const { planRevision } = run.state;
-  const gate = { id: planGateId(planRevision), questions: plan.questions };
-  const text = `Approve this plan? ${plan.description}`;
-  const yes = { choice: 'approve', note: null, answers: {}, by: '--yes' } as const;
-  const answerable = !answerProblem(
-    { ...gate, kind: 'plan', text, choices: choicesOf('plan') },
-    yes,
-  );
+/** Who approves this revision. A question with no default is always a person's to answer. */
+function approverOf({ spec, state }: LiveRun, plan: Plan): 'human' | 'lead' | 'none' | '--yes' {
+  if (plan.questions.some((question) => !question.default)) return 'human';
+  if (spec.parent)
+    return state.leadRefusals < MOST_LEAD_REFUSALS ? spec.team.planApproval : 'human';
   // A later revision exists because a person stepped in, so it is theirs to read.
-  if (!run.spec.approveFirstPlan || planRevision > 1 || !answerable)
-    return run.ask('plan', text, gate);
+  return spec.approveFirstPlan && state.planRevision === 1 ? '--yes' : 'human';
+}
+
+async function decide(run: LiveRun, plan: Plan): Promise<Answer<Choice<'plan'>>> {
+  const { state } = run;
+  const by = approverOf(run, plan);
+  if (by === 'human') {
+    const refused =
+      state.leadRefusals > 0
+        ? ` (The lead has refused ${plural(state.leadRefusals, 'plan')}.)`
+        : '';
+    const gate = { id: planGateId(state.planRevision), questions: plan.questions };
+    return run.ask('plan', `Approve this plan? ${plan.description}${refused}`, gate);
+  }
+  if (by === 'lead') {
+    const { approve, feedback } = (await turn(run, 'lead', activities('Judge the plan').judgePlan))
+      .handoff;
+    if (!approve) {
+      state.leadRefusals += 1;
+      run.note('decision', `The lead refused the plan: ${feedback}`);
+      return { choice: 'revise', note: feedback, answers: {}, by };
+    }
+  }
+  const approver = { lead: 'the lead', none: '--plan-approval none', '--yes': '--yes' }[by];
   run.note(
     'decision',
-    `The plan was approved by --yes${plan.questions.length > 0 ? ', with its default answers' : ''}.`,
+    `The plan was approved by ${approver}${plan.questions.length > 0 ? ', with its default answers' : ''}.`,
   );
-  return yes;
+  return { choice: 'approve', note: null, answers: {}, by };
 }
 
 export async function agreeOnPlan(run: LiveRun): Promise<void> {
@@ -95,7 +109,7 @@ export async function agreeOnPlan(run: LiveRun): Promise<void> {
       state.planFeedback = null;
       run.note(
         'handoff',
-        `Planned: ${handoff.description} (${plural(handoff.steps.length, 'step')})`,
+        `Planned: ${handoff.description} (${handoff.subIssues.length > 0 ? plural(handoff.subIssues.length, 'sub-issue') : plural(handoff.steps.length, 'step')})`,
       );
     }
 
@@ -103,7 +117,7 @@ export async function agreeOnPlan(run: LiveRun): Promise<void> {
     const { choice, note, answers, by } = await decide(run, plan);
     if (choice === 'reject') throw new EndedByPerson('rejected');
     if (choice === 'revise') {
-      state.planFeedback = `The person read that plan, and says: ${note}`;
+      state.planFeedback = `The ${by === 'lead' ? 'lead' : 'person'} read that plan, and says: ${note}`;
       continue;
     }
     state.approval = {
@@ -111,6 +125,7 @@ export async function agreeOnPlan(run: LiveRun): Promise<void> {
       answers: plan.questions.map((each) => ({
         question: each.text,
         answer: answerTo(each, answers) ?? '',
+        assumed: ['lead', 'none', '--yes'].includes(by),
       })),
     };
     state.conditions.push(...addedConditions(state.conditions, plan.stopConditions));

@@ -1,12 +1,18 @@
 import type { RunInput } from '../domain/state.js';
 import type { RunStatus } from '../domain/status.js';
+import { leads } from '../domain/team.js';
 import { commit, hearThePerson, implement } from './building.js';
+import { handIn } from './handing-in.js';
 import { judge } from './judging.js';
+import { delegate, followUp } from './leading.js';
 import { conduct } from './lifecycle.js';
 import { agreeOnPlan, explore, prepare, startBaseline } from './planning.js';
 import { recover } from './setbacks.js';
 
-/** A task, taken to a reviewed and verified commit. Agents propose; this decides. */
+/**
+ * A task, taken to a reviewed and verified commit. Agents propose; this decides.
+ * A run whose plan has sub-issues leads them, and each of those is this same workflow.
+ */
 export function run(input: RunInput): Promise<RunStatus> {
   return conduct(input, async (run) => {
     await prepare(run);
@@ -15,15 +21,18 @@ export function run(input: RunInput): Promise<RunStatus> {
 
     while (!run.state.result) {
       await agreeOnPlan(run);
+      const leading = leads(run.state);
 
       // One round. The first step that meets a setback ends it.
       const setback =
-        (await implement(run)) ??
+        (await (leading ? delegate(run) : implement(run))) ??
         (await judge(run)) ??
         (await hearThePerson(run)) ??
-        (await commit(run));
+        (await commit(run)) ??
+        (await handIn(run));
 
-      if (setback) await recover(run, setback);
+      if (leading && setback && setback.kind !== 'sentBack') await followUp(run, setback);
+      else if (setback) await recover(run, setback);
     }
   });
 }

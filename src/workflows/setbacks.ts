@@ -1,7 +1,8 @@
 // What follows a round that did not end in a commit.
 import { isBlocked, startNextRound, whyStuck } from '../domain/rounds.js';
 import type { Checkpoint } from '../domain/spec.js';
-import type { Round } from '../domain/state.js';
+import { known, type Round } from '../domain/state.js';
+import type { SentBack } from '../domain/team.js';
 import { activities } from './activities.js';
 import type { LiveRun } from './live-run.js';
 
@@ -13,7 +14,9 @@ export type Setback =
   /** The files changed after they were judged. */
   | { kind: 'edited'; by: NonNullable<Round['editedBy']>; candidate: Checkpoint }
   /** The person said something that the implementer has not seen. */
-  | { kind: 'message' };
+  | { kind: 'message' }
+  /** A sub-issue's lead could not integrate it. */
+  | ({ kind: 'sentBack' } & SentBack);
 
 /** Tries a stronger model, once, when one is configured. */
 function escalate(run: LiveRun, reason: string): boolean {
@@ -46,8 +49,25 @@ async function askWhatNext(run: LiveRun, reason: string): Promise<Round> {
   return candidate.tree === judged?.tree ? {} : { implementation, candidate, editedBy: 'person' };
 }
 
+/** Moves a sub-issue's finished change onto its lead's newer base, for its implementer to mend. */
+async function moveToNewBase(run: LiveRun, sentBack: SentBack): Promise<void> {
+  const { state } = run;
+  const { commit } = known(state.current.committed, 'commit');
+  const spec = { ...run.spec, base: sentBack.base };
+  run.stage = 'implement';
+  await run.perform(() => activities('Move to the new base').rebase({ spec, commit }));
+  state.base = sentBack.base;
+  state.baseline = null;
+  if (state.team) state.team.disbanded = true;
+  // It is no fault of this run's, so it uses up none of its rounds.
+  state.roundCap += 1;
+  state.requested = true;
+  startNextRound(state, { sentBack });
+}
+
 export async function recover(run: LiveRun, setback: Setback): Promise<void> {
   const { state } = run;
+  if (setback.kind === 'sentBack') return moveToNewBase(run, setback);
   const byPerson =
     setback.kind === 'message' || (setback.kind === 'edited' && setback.by === 'person');
   const reason = setback.kind === 'stuck' ? setback.reason : byPerson ? null : whyStuck(state);

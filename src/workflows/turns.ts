@@ -1,9 +1,8 @@
 // Gets a hand-off from a role, through outages, usage limits and budgets. No stage is ever skipped.
 import type { TurnInput } from '../activities/turn.js';
 import type { Role } from '../domain/role.js';
-import type { Checkpoint } from '../domain/spec.js';
-import { totalUsage } from '../domain/state.js';
 import { remedyFor, type TurnFailure, type TurnOutcome } from '../domain/turn.js';
+import { permitTurn } from './budget.js';
 import type { LiveRun } from './live-run.js';
 
 const TROUBLE: Record<TurnFailure['kind'], string> = {
@@ -15,30 +14,22 @@ const TROUBLE: Record<TurnFailure['kind'], string> = {
   other: 'failed',
 };
 
-async function stayInBudget(run: LiveRun): Promise<void> {
-  const { state, spec } = run;
-  const spent = totalUsage(state).costUsd ?? 0;
-  if (state.budgetUsd === null || spent < state.budgetUsd) return;
-  const text = `The run has spent $${spent.toFixed(2)} of its budget of $${state.budgetUsd.toFixed(2)}.`;
-  await run.ask('budget', text);
-  state.budgetUsd = spent + (spec.limits.budgetUsd ?? 0);
-}
-
-export async function turn<Handoff>(
+export async function turn<Outcome extends TurnOutcome<unknown>>(
   run: LiveRun,
   role: Role,
-  activity: (input: TurnInput) => Promise<TurnOutcome<Handoff>>,
-): Promise<{ handoff: Handoff; checkpoint: Checkpoint; messagesGiven: number }> {
+  activity: (input: TurnInput) => Promise<Outcome>,
+): Promise<Extract<Outcome, { handoff: unknown }> & { messagesGiven: number }> {
   const { spec, state } = run;
   for (let retries = 0; ;) {
-    await stayInBudget(run);
+    await permitTurn(run);
     let messagesGiven = 0;
-    const outcome = await run.perform(() => {
+    const outcome: TurnOutcome<unknown> = await run.perform(() => {
       messagesGiven = state.messages.length;
       return activity({ spec, state });
     });
     run.account(outcome, 'failure' in outcome);
-    if ('handoff' in outcome) return { ...outcome, messagesGiven };
+    if ('handoff' in outcome)
+      return { ...(outcome as Extract<Outcome, { handoff: unknown }>), messagesGiven };
 
     const { kind, message } = outcome.failure;
     const trouble = `The ${role}'s agent (${spec.roles[role].agent.name}) ${TROUBLE[kind]}: ${message}`;

@@ -45,6 +45,37 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     return [run.id];
   },
 
+  async 'sub-issues'() {
+    const run = await world.run({
+      graph: [
+        { key: 'a', owns: [] },
+        { key: 'b', startConditions: ['Ready'] },
+      ],
+      request: { confirmClose: true, budget: 1 },
+      script: { '*/implementer': [{ sh: 'echo $KEY > shared' }] },
+    });
+    const answer = async (key: string, gate: string, choice: string) => {
+      await client.answer(key ? `${run.id}.${key}` : run.id, gate, choice);
+      return run.wait();
+    };
+    await client.clear(run.id, 'b-start-1', 'Yes');
+    await run.wait();
+    await client.cancel(`${run.id}.b`);
+    await run.wait();
+    await answer('', 'sub_issue-1', 'retry');
+    await answer('b', 'ownership-2', 'reassign');
+    await answer('a', 'close-1', 'close');
+    await answer('b', 'close-1', 'close');
+    expect(standing(await answer('b', 'close-2', 'close'))).toBe('done');
+    return [run.id, `${run.id}.b`];
+  },
+
+  async 'low-disk'() {
+    const run = await world.run({ config: { limits: { freeDisk: '900PB' } } });
+    expect(standing(await run.answer('abort'))).toBe('cancelled');
+    return [run.id];
+  },
+
   async 'steer-and-cancel'() {
     const run = await world.start({ script: { implementer: [{ holdUntil: 'never' }] } });
     await run.agent.called('implementer');

@@ -9,7 +9,7 @@ import { scratchDir, until, writeFiles } from './scratch.js';
 export interface Step {
   /** Protocol lines to send first. */
   emit?: object[];
-  /** Run in the checkout, with $STAGE set. The implementer's default writes change.txt. */
+  /** Run in the checkout, with $STAGE set. The implementer's default writes change.txt, or KEY/file. */
   sh?: string;
   /** Waits until `release` is called with this name; `chatter` prints meanwhile. */
   holdUntil?: string;
@@ -18,6 +18,8 @@ export interface Step {
   noResult?: boolean;
   /** Fields that replace those of a good hand-off; `raw` replaces all of it. */
   output?: object;
+  /** Leaves `output` out when the prompt has this text. */
+  unless?: string;
   raw?: unknown;
   /** Run after the result is sent. */
   after?: string;
@@ -25,7 +27,9 @@ export interface Step {
   linger?: boolean;
 }
 
-export type Script = Partial<Record<Role, Step[]>>;
+/** `api/planner` is the planner of the sub-issue `api`; a star for the key stands for any. */
+export type Seat = Role | `${string}/${Role}`;
+export type Script = Partial<Record<Seat, Step[]>>;
 export type Call = TurnRequest & { pid: number; env: Record<string, string> };
 
 export class ScriptedAgent {
@@ -42,23 +46,23 @@ export class ScriptedAgent {
     this.command = [process.execPath, program, this.stage];
   }
 
-  calls(role?: Role): Call[] {
+  calls(seat?: Seat): Call[] {
     const lines = this.read('calls.jsonl').split('\n').slice(0, -1);
     return lines
       .map((line) => JSON.parse(line) as Call)
-      .filter((call) => !role || call.role === role);
+      .filter((call) => !seat || seat === (call.key ? `${call.key}/${call.role}` : call.role));
   }
 
   roles(): Role[] {
     return this.calls().map((call) => call.role);
   }
 
-  prompt(role: Role, index = 0): string {
+  prompt(role: Seat, index = 0): string {
     return this.calls(role).at(index)!.prompt;
   }
 
   /** Waits for the role's nth call. */
-  async called(role: Role, count = 1): Promise<Call> {
+  async called(role: Seat, count = 1): Promise<Call> {
     await until(`the ${role} has had ${count} calls`, () => this.calls(role).length >= count);
     return this.calls(role)[count - 1]!;
   }

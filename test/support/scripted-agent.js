@@ -8,12 +8,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 
 const stage = process.argv[2];
 const request = await json(process.stdin);
-const { role, round, prompt } = request;
+const { role, round, prompt, key } = request;
 const send = (message) => console.log(JSON.stringify(message));
 
 const callsFile = path.join(stage, 'calls.jsonl');
-const earlier = readFileSync(callsFile, 'utf8').split(`{"role":"${role}"`).length - 1;
-const steps = JSON.parse(readFileSync(path.join(stage, 'script.json'), 'utf8'))[role] ?? [{}];
+const sameSeat = `{"role":"${role}","runId":"${request.runId}"`;
+const earlier = readFileSync(callsFile, 'utf8').split(sameSeat).length - 1;
+const script = JSON.parse(readFileSync(path.join(stage, 'script.json'), 'utf8'));
+const steps = script[key ? `${key}/${role}` : role] ??
+  (key ? script[`*/${role}`] : undefined) ?? [{}];
 const step = steps[Math.min(earlier, steps.length - 1)];
 
 const findings = [...prompt.matchAll(/^- `(\w+)` at /gm)].map(([, id]) => id);
@@ -23,17 +26,18 @@ const usual = {
     locations: [{ path: 'README.md', why: 'It is all there is.' }],
   },
   planner: {
-    description: 'Add the change file',
+    description: key ? `Do ${key}` : 'Add the change file',
     goal: 'The file exists.',
     steps: [{ id: '1', text: 'Write change.txt.' }],
     acceptance: ['change.txt exists.'],
   },
   implementer: {
-    summary: 'Wrote it.',
+    summary: key ? `Wrote ${key}.` : 'Wrote it.',
     steps: [{ id: '1', status: 'done' }],
     fixes: findings.map((finding) => ({ finding, status: 'fixed', note: 'As suggested.' })),
-    commitMessage: 'feat: add the change file',
+    commitMessage: key ? `feat: ${key}` : 'feat: add the change file',
   },
+  lead: { approve: true },
   reviewer: {
     verdict: 'approved',
     summary: 'Sound.',
@@ -47,10 +51,17 @@ const usual = {
 
 send({ type: 'conversation', id: request.conversation ?? `${role}-${earlier + 1}` });
 for (const message of step.emit ?? []) send(message);
-const script = step.sh ?? (role === 'implementer' ? `echo round ${round} > change.txt` : undefined);
-const env = { ...process.env, STAGE: stage };
-appendFileSync(callsFile, `${JSON.stringify({ role, ...request, pid: process.pid, env })}\n`);
-if (script) spawnSync('/bin/sh', ['-c', script], { env, stdio: ['ignore', 'inherit', 'inherit'] });
+const edit = key
+  ? `mkdir -p ${key}; echo round ${round} > ${key}/file`
+  : `echo round ${round} > change.txt`;
+const command = step.sh ?? (role === 'implementer' ? edit : undefined);
+const env = { ...process.env, STAGE: stage, KEY: key ?? '' };
+appendFileSync(
+  callsFile,
+  `${JSON.stringify({ role, runId: request.runId, ...request, pid: process.pid, env })}\n`,
+);
+if (command)
+  spawnSync('/bin/sh', ['-c', command], { env, stdio: ['ignore', 'inherit', 'inherit'] });
 
 while (step.holdUntil && !existsSync(path.join(stage, step.holdUntil))) {
   if (step.chatter) console.log('still working');
@@ -58,6 +69,12 @@ while (step.holdUntil && !existsSync(path.join(stage, step.holdUntil))) {
 }
 if (step.error) send({ type: 'error', message: 'As scripted.', ...step.error });
 else if (!step.noResult)
-  send({ type: 'result', output: step.raw ?? { ...usual[role], ...step.output } });
+  send({
+    type: 'result',
+    output: step.raw ?? {
+      ...usual[role],
+      ...(prompt.includes(step.unless ?? '\0') ? {} : step.output),
+    },
+  });
 if (step.after) spawnSync('/bin/sh', ['-c', step.after], { env });
 if (step.linger) setInterval(() => {}, 1000);

@@ -17,8 +17,14 @@ export interface Scenario {
   repo?: string;
   /** Replaces keys of a configuration that has the scripted agent and one check that passes. */
   config?: object;
+  /** Sub-issues for `--graph`. By default each is titled by its key, and owns that folder. */
+  graph?: ({ key: string } & Record<string, unknown>)[];
   /** By default the plan is approved with `yes`. */
   request?: RunRequest;
+}
+
+export function subIssue<Given extends { key: string }>(given: Given) {
+  return { title: `Part ${given.key}`, owns: [`${given.key}/**`], ...given };
 }
 
 /** A home of its own, with a real Temporal server and worker that are stopped when the file ends. */
@@ -79,7 +85,7 @@ export class World {
   }
 
   /** Lays out a scenario without starting it. */
-  arrange({ script = {}, files, repo = makeRepo(files), config }: Scenario = {}) {
+  arrange({ script = {}, files, repo = makeRepo(files), config, graph }: Scenario = {}) {
     const agent = new ScriptedAgent(script);
     const settings = {
       agent: 'scripted',
@@ -87,16 +93,25 @@ export class World {
       checks: [{ name: 'test', run: 'true' }],
       ...config,
     };
-    const dir = writeFiles(scratchDir(), { 'quintet.yaml': JSON.stringify(settings) });
-    return { agent, repo, config: path.join(dir, 'quintet.yaml') };
+    const dir = writeFiles(scratchDir(), {
+      'quintet.yaml': JSON.stringify(settings),
+      'graph.json': JSON.stringify({ title: 'The whole', subIssues: graph?.map(subIssue) }),
+    });
+    return {
+      agent,
+      repo,
+      config: path.join(dir, 'quintet.yaml'),
+      graph: graph && path.join(dir, 'graph.json'),
+    };
   }
 
   async start(scenario: Scenario = {}, client = this.client) {
-    const { agent, repo, config } = this.arrange(scenario);
+    const { agent, repo, config, graph } = this.arrange(scenario);
     const started = await client.start({
       task: 'Add a file',
       repo,
       config,
+      graph,
       yes: true,
       ...scenario.request,
     });

@@ -120,7 +120,9 @@ export function addDecidingCommands(program: Command): void {
     .option('-y, --yes', 'do not ask')
     .action(
       withClient(async (quintet, id: string, options: Json & { yes?: boolean }) => {
-        if (!options.yes && hasEnded(await quintet.status(id))) await confirmClosing(id);
+        const status = await quintet.status(id);
+        const closable = hasEnded(status) || status.gates.some(({ kind }) => kind === 'close');
+        if (closable && !options.yes) await confirmClosing(id);
         await report(options, await quintet.close(id), () => `Removed the checkouts of ${id}.`);
       }),
     );

@@ -8,6 +8,7 @@ import { colour, harmless, json, report, say, write } from '../terminal.js';
 import { inboxView } from '../views/gate.js';
 import { recordView } from '../views/record.js';
 import { listView, statusView } from '../views/status.js';
+import { mermaidOf } from '../views/tree.js';
 
 function warnIfStalled(quintet: Quintet, runs: RunStatus[]): void {
   if (runs.some(({ state }) => state === 'running') && quintet.machine.lacksWorker()) {
@@ -62,11 +63,16 @@ export function addReadingCommands(program: Command): void {
     withClient(async (quintet, options: Json) => report(options, await quintet.inbox(), inboxView)),
   );
 
-  command(program, 'show <id>', "a run's plan, hand-offs and decisions").action(
-    withClient(async (quintet, id: string, options: Json) =>
-      report(options, await quintet.show(id), recordView),
-    ),
-  );
+  command(program, 'show <id>', "a run's plan, hand-offs and decisions")
+    .option('--mermaid', 'print the graph of sub-issues as a Mermaid diagram')
+    .action(
+      withClient(async (quintet, id: string, options: Json & { mermaid?: boolean }) => {
+        const shown = await quintet.show(id);
+        if (!options.mermaid) return report(options, shown, recordView);
+        const mermaid = mermaidOf(shown.status, shown.plans.at(-1)?.subIssues ?? []);
+        return report(options, { mermaid }, (graph) => graph.mermaid);
+      }),
+    );
 
   command(program, 'diff <id>', 'the change so far').action(
     withClient((quintet, id: string, options: Json) => printPatch(id, quintet.diff(id), options)),

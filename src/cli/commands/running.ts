@@ -1,12 +1,14 @@
 // Commands that start a run or stay with one.
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import type { Quintet, RunRequest, RunStatus } from '../../client/index.js';
-import { hasEnded } from '../../domain/status.js';
+import { PLAN_APPROVALS } from '../../domain/spec.js';
+import { hasEnded, treeOf } from '../../domain/status.js';
 import { collect, command, EXIT, type Json, withClient } from '../define.js';
 import { colour, harmless, interactive, json, report, say, write } from '../terminal.js';
 import { gateView } from '../views/gate.js';
 import { planView } from '../views/record.js';
 import { eventView, statusView } from '../views/status.js';
+import { treeView } from '../views/tree.js';
 
 type Mode = 'wait' | 'attend' | 'watch';
 
@@ -15,30 +17,45 @@ function exitCodeFor({ state }: RunStatus): number {
   return state === 'waiting' || state === 'paused' ? EXIT.waiting : EXIT.failed;
 }
 
-/** Follows a run without prompts. `watch` stays to its end, and tells its story on stdout. */
+/** Follows a run without prompts, until it ends or needs a person. */
 async function narrate(
   quintet: Quintet,
   first: RunStatus,
-  mode: Mode,
-  options: Json,
   signal: AbortSignal,
-) {
+): Promise<RunStatus> {
   let status = first;
   for await (const update of quintet.follow(first.id, signal)) {
-    const known = status === first ? [] : status.gates.map((gate) => gate.id);
-    if (update.type === 'status') status = update.status;
-    if (mode !== 'watch') {
-      if (update.type === 'event') say(eventView(harmless(update.event), first.startedAt));
-      else if (status.state !== 'running') break;
-    } else if (options.json) {
+    if (update.type === 'event') say(eventView(harmless(update.event), first.startedAt));
+    else if ((status = update.status).state !== 'running') break;
+  }
+  return status;
+}
+
+/** Tells a run's story on stdout, to its end. */
+async function watch(
+  quintet: Quintet,
+  first: RunStatus,
+  options: Json,
+  signal: AbortSignal,
+): Promise<RunStatus> {
+  let status = first;
+  const drawn = new Set<string>();
+  for await (const update of quintet.follow(first.id, signal)) {
+    if (update.type === 'event') {
+      const { event } = update;
       await write(
-        `${json({ type: update.type, ...(update.type === 'event' ? update.event : status) })}\n`,
+        `${options.json ? json({ type: 'event', ...event }) : eventView(harmless(event), first.startedAt)}\n`,
       );
-    } else if (update.type === 'event') {
-      await write(`${eventView(harmless(update.event), first.startedAt)}\n`);
-    } else {
-      const opened = harmless(status.gates).filter((gate) => !known.includes(gate.id));
-      for (const gate of opened) await write(`\n${gateView(status.id, gate)}\n\n`);
+      continue;
+    }
+    status = update.status.stage === 'delegate' ? await quintet.status(first.id) : update.status;
+    if (options.json) await write(`${json({ type: 'status', ...status })}\n`);
+    if (options.json || hasEnded(status)) continue;
+    const shown = harmless(status);
+    const gates = treeOf(shown).flatMap((run) => run.gates.map((gate) => gateView(run.id, gate)));
+    for (const view of [treeView(shown), ...gates].filter((each) => each && !drawn.has(each))) {
+      drawn.add(view);
+      await write(`\n${view}\n\n`);
     }
   }
   return status;
@@ -56,7 +73,9 @@ async function stayWith(
   const attended = mode !== 'wait' && interactive && !options.json;
   const status = attended
     ? await (await import('../attend.js')).attend(quintet, first, leave)
-    : await narrate(quintet, first, mode, options, leave.signal);
+    : await (mode === 'watch'
+        ? watch(quintet, first, options, leave.signal)
+        : narrate(quintet, first, leave.signal));
   process.off('SIGINT', onInterrupt);
 
   const detached = leave.signal.aborted && !hasEnded(status);
@@ -101,6 +120,16 @@ export function addRunningCommands(program: Command): void {
     .option('--budget <usd>', 'ask before spending more than this', (text) =>
       Number(text.replace(/^\$/, '')),
     )
+    .option('--budget-tokens <count>', 'ask before using more tokens than this', Number)
+    .option('--split', 'have the planner propose sub-issues')
+    .option('--graph <file>', 'take the sub-issues from a file, with no planner')
+    .option('--devs <count>', 'how many sub-issues may work at once (default: 4)', Number)
+    .addOption(
+      new Option('--plan-approval <who>', "who judges a sub-issue's plan (default: lead)").choices(
+        PLAN_APPROVALS,
+      ),
+    )
+    .option('--confirm-close', 'have each finished sub-issue wait for you before it counts')
     .option('--sequential', 'verify only after an approving review')
     .option('-y, --yes', 'approve the first plan, with its default answers')
     .option('-d, --detach', 'return once the run has started')
@@ -112,11 +141,15 @@ export function addRunningCommands(program: Command): void {
     );
 
   command(program, 'demo', 'run the real pipeline on a sample repository, with a scripted agent')
+    .option('--split', 'show a small graph of sub-issues')
     .option('-y, --yes', 'approve the plan without asking')
     .action(
-      withClient(async (quintet, options: Json & { yes?: boolean }) => {
+      withClient(async (quintet, options: Json & { yes?: boolean; split?: boolean }) => {
         const watched = interactive && !options.json;
-        const request = await quintet.machine.demo({ paced: watched });
+        const request = await quintet.machine.demo({
+          paced: watched,
+          split: options.split ?? false,
+        });
         say(
           `This is a demo. The agent is ${colour.bold('scripted')}, so no model is called and no key is needed.\nThe rest is real: Temporal, git, the tests and the commit.\nTask: ${request.task}\n`,
         );

@@ -22,9 +22,11 @@ function commandFor(runId: string, gate: Gate, choice: string): string {
   ].join(' ');
 }
 
-export function gateQuestion(gate: Gate): string {
+export function gateQuestion(runId: string, gate: Gate): string {
   return lines(
-    colour.yellow(colour.bold(`Waiting for you at ${gate.id}`)),
+    colour.yellow(
+      colour.bold(`Waiting for you at ${gate.id}${runId.includes('.') ? ` of ${runId}` : ''}`),
+    ),
     hanging('  ', gate.text),
   );
 }
@@ -36,7 +38,7 @@ export function gateView(runId: string, gate: Gate): string {
   if (gate.kind === 'plan') commands.unshift([`quintet show ${runId}`, 'read the plan']);
   const width = Math.max(...commands.map(([command]) => command.length));
   return lines(
-    gateQuestion(gate),
+    gateQuestion(runId, gate),
     ' ',
     ...commands.map(
       ([command, meaning]) =>

@@ -1,6 +1,6 @@
 import type { RoundRecord, RunRecord, RunStatus } from '../../client/index.js';
 import { checklistWith } from '../../domain/checklist.js';
-import type { Exploration, Review } from '../../domain/handoffs.js';
+import type { Exploration, Review, SubIssue } from '../../domain/handoffs.js';
 import { addedConditions } from '../../domain/stop-condition.js';
 import { describeCheck } from '../../domain/verification.js';
 import { colour, hanging } from '../terminal.js';
@@ -13,6 +13,27 @@ const heading = (text: string) => colour.bold(colour.underline(text));
 const prose = (text: string) => hanging('', text);
 const tick = (good: boolean) => (good ? colour.green('✓') : colour.red('✗'));
 
+function subIssueView({
+  key,
+  title,
+  body,
+  acceptance,
+  owns,
+  after,
+  ...conditions
+}: SubIssue): string {
+  return lines(
+    `${colour.bold(key)}: ${title}`,
+    body,
+    ...acceptance.map((fact) => `Accepted when: ${fact}`),
+    colour.dim(
+      `Owns ${owns.join(', ') || 'anything, and so may conflict'}${after.length > 0 ? `; after ${after.join(', ')}` : ''}`,
+    ),
+    ...conditions.startConditions.map((text) => colour.yellow(`Starts when you confirm: ${text}`)),
+    ...conditions.stopConditions.map((text) => colour.yellow(`Stops for you if: ${text}`)),
+  );
+}
+
 /** The latest plan, with all that approving it would set going. */
 export function planView({ plans, project, spec, status }: Shown): string {
   const plan = plans.at(-1);
@@ -22,7 +43,7 @@ export function planView({ plans, project, spec, status }: Shown): string {
     ...addedConditions(status.stopConditions, plan.stopConditions),
   ];
   const checks = project?.checks.map(({ name, run }) => `${name}: ${run}`) ?? [];
-  const noChecks = spec.checks ? 'None, as configured.' : 'None was found.';
+  const noChecks = spec.checks && !spec.parent ? 'None, as configured.' : 'None was found.';
   return blocks(
     heading(`Plan, revision ${plans.length}: ${plan.description}`),
     prose(plan.goal),
@@ -31,6 +52,7 @@ export function planView({ plans, project, spec, status }: Shown): string {
       plan.steps.map((step) => step.text),
       (index) => `${index + 1}.`,
     ),
+    list('Sub-issues', plan.subIssues.map(subIssueView)),
     list('Acceptance', plan.acceptance),
     list('Risks', plan.risks),
     list(

@@ -1,8 +1,9 @@
-import { hasEnded, type RunEvent, type RunStatus } from '../../domain/status.js';
+import { hasEnded, type RunEvent, type RunStatus, treeOf } from '../../domain/status.js';
 import { clip, plural, shellWord, someOf } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
 import { gateView } from './gate.js';
 import { blocks, cost, duration, fields, lines, list } from './parts.js';
+import { treeView } from './tree.js';
 
 const STATE_COLOUR = {
   running: 'cyan',
@@ -23,6 +24,8 @@ function whereItStands({ stage, round, state, result }: RunStatus): string {
 function nextSteps(status: RunStatus): string {
   const { id, state, repo, branch, result, worktree } = status;
   const command = (text: string) => colour.cyan(text);
+  if (status.parent && hasEnded(status))
+    return `Its lead: ${command(`quintet status ${status.parent}`)}`;
   if (result) {
     const git = process.cwd() === repo ? 'git' : `git -C ${shellWord(repo)}`;
     return fields([
@@ -61,13 +64,16 @@ export function statusView(status: RunStatus): string {
         ['Red tests', someOf(verification?.newFailures ?? [])],
         ['Fixed tests', someOf(verification?.fixed ?? [])],
         ['Stop conditions', !hasEnded(status) && open.length > 0 && `${someOf(open)} open`],
+        ['Docs', result?.docs],
         ['Checkout', !commit && status.worktree],
         ['Cost', (result !== null || status.usage.inputTokens > 0) && cost(status.usage)],
       ]),
     ),
+    treeView(status),
+    list('Reassigned', result?.subIssues?.reassigned ?? []),
     list('Unresolved', result?.unresolved ?? []),
     list('Warnings', status.warnings),
-    ...status.gates.map((gate) => gateView(id, gate)),
+    ...treeOf(status).flatMap((run) => run.gates.map((gate) => gateView(run.id, gate))),
     nextSteps(status),
   );
 }

@@ -1,0 +1,184 @@
+// What a lead knows of its sub-issues, and what each child is given.
+import { covers } from './globs.js';
+import type { Plan, SubIssue } from './handoffs.js';
+import type { Role } from './role.js';
+import type { Checkpoint, RunSpec } from './spec.js';
+import type { Project, RunState } from './state.js';
+import { addedConditions, type StopCondition } from './stop-condition.js';
+import { clip } from './text.js';
+import type { Usage } from './usage.js';
+import type { CheckVerdict } from './verification.js';
+
+export type MemberState =
+  | 'pending'
+  | 'running'
+  /** At a gate, or paused. */
+  | 'waiting'
+  /** Committed, and in the queue to be integrated. */
+  | 'ready'
+  | 'integrated'
+  | 'failed'
+  | 'dropped'
+  /** A prerequisite was dropped. */
+  | 'blocked';
+
+/** A sub-issue as its lead's status shows it. */
+export interface SubIssueStatus extends Pick<SubIssue, 'key' | 'title' | 'owns' | 'after'> {
+  /** Its place in the graph. */
+  index: number;
+  state: MemberState;
+  stopConditions: StopCondition[];
+  /** Paths outside `owns` that a person has given it. */
+  reassigned: string[];
+  /** Its commit on the lead's branch. */
+  commit: string | null;
+}
+
+export interface Member extends SubIssueStatus {
+  /** Of its last start. */
+  started: { base: Checkpoint; at: string; execution: string; attempts: number } | null;
+  offer: Offer | null;
+  usage: Partial<Record<Role, Usage>>;
+}
+
+/** A child's finished work. */
+export interface Offer {
+  commit: string;
+  message: string;
+  summary: string;
+  unresolved: string[];
+}
+
+export interface Team {
+  /** The tip of the lead's branch. */
+  head: Checkpoint;
+  members: Member[];
+  /** True once the lead's own lead has sent the result back, to be mended as one change. */
+  disbanded: boolean;
+}
+
+/** Why a child's work could not be integrated. */
+export interface SentBack {
+  base: Checkpoint;
+  conflicts: string[];
+  checks: CheckVerdict[];
+}
+
+export type ChildReport = { key: string; usage: Member['usage'] } & (
+  | { kind: 'started' | 'waiting' | 'running' | 'asks' | 'ended' }
+  | { kind: 'cleared'; condition: StopCondition }
+  | { kind: 'reassigned'; paths: string[] }
+  | { kind: 'ready'; offer: Offer }
+);
+
+export type LeadReply = { kind: 'go' } | { kind: 'integrated' } | ({ kind: 'sentBack' } & SentBack);
+
+export function leads({ plan, approval, team }: RunState): boolean {
+  return approval !== null && (plan?.subIssues.length ?? 0) > 0 && !team?.disbanded;
+}
+
+export function newMember({ key, title, owns, after, ...rest }: SubIssue, index: number): Member {
+  const stopConditions = addedConditions([], rest.stopConditions);
+  const unstarted = { reassigned: [], commit: null, started: null, offer: null, usage: {} };
+  return { key, title, owns, after, index, state: 'pending', stopConditions, ...unstarted };
+}
+
+/** The lead's own gates, each of which holds back one sub-issue. */
+export function startConditionsOf({ key, startConditions }: SubIssue): StopCondition[] {
+  return startConditions.map((text, index) => ({
+    id: `${key}-start-${index + 1}`,
+    text,
+    cleared: null,
+    holds: key,
+  }));
+}
+
+/** The plan of a graph that a person wrote. */
+export function planOfGraph(title: string, subIssues: SubIssue[]): Plan {
+  return {
+    description: title,
+    goal: title,
+    steps: [{ id: '1', text: 'Complete the sub-issues, and integrate them.' }],
+    acceptance: ['Every sub-issue does what it says, and they work together.'],
+    questions: [],
+    risks: [],
+    cuts: [],
+    stopConditions: [],
+    mustPass: [],
+    subIssues,
+  };
+}
+
+/** Those of `paths` that a child may not change. A sub-issue with no `owns` may change anything. */
+export function outsideScope(spec: RunSpec, reassigned: string[], paths: string[]): string[] {
+  const scopes = spec.parent?.scopes ?? [];
+  return paths.filter(
+    (path) =>
+      !reassigned.some((given) => given === path || covers(given, path)) &&
+      !scopes.every((globs) => globs.some((glob) => covers(glob, path))),
+  );
+}
+
+const SUMMARY_CHARS = 1000;
+
+function taskOf(subIssue: SubIssue, state: RunState): string {
+  const listed = (title: string, items: string[]) =>
+    items.length > 0 ? `${title}\n${items.map((item) => `- ${item}`).join('\n')}` : '';
+  const prerequisites = (state.team?.members ?? []).filter(({ key }) =>
+    subIssue.after.includes(key),
+  );
+  const forAll = state.conditions.filter(({ holds, cleared }) => !holds && !cleared);
+  const started = state.conditions.filter(({ holds }) => holds === subIssue.key);
+  return [
+    subIssue.title,
+    subIssue.body,
+    listed('Acceptance:', subIssue.acceptance),
+    listed(
+      'Already done, and in the checkout:',
+      prerequisites.map(
+        ({ title, offer }) => `${title}: ${clip(offer?.summary ?? '', SUMMARY_CHARS)}`,
+      ),
+    ),
+    listed('Decided by the person:', [
+      ...(state.approval?.answers ?? []).map(({ question, answer }) => `${question} ${answer}`),
+      ...started.map(({ text, cleared }) => `${text}: ${cleared?.decision}`),
+    ]),
+    listed(
+      'Only a person may decide these. If one comes up, stop and report the step as blocked:',
+      forAll.map(({ text }) => text),
+    ),
+  ]
+    .filter(Boolean)
+    .join('\n\n');
+}
+
+/** A child gets its own scope and its prerequisites' summaries, and the checks as its lead fixed them. */
+export function childSpec(
+  lead: { spec: RunSpec; state: RunState; project: Project },
+  subIssue: SubIssue,
+  start: { base: Checkpoint; at: string },
+): RunSpec {
+  const { spec, state, project } = lead;
+  const id = `${spec.id}.${subIssue.key}`;
+  return {
+    ...spec,
+    id,
+    task: { text: taskOf(subIssue, state), blob: null },
+    base: start.base,
+    branch: `quintet/${id}`,
+    setup: project.setup,
+    checks: project.checks,
+    stopConditions: addedConditions([], subIssue.stopConditions),
+    approveFirstPlan: false,
+    split: false,
+    parent: {
+      id: spec.id,
+      key: subIssue.key,
+      depth: (spec.parent?.depth ?? 0) + 1,
+      goal: clip(state.plan?.goal ?? '', 2 * SUMMARY_CHARS),
+      scopes: [...(spec.parent?.scopes ?? []), subIssue.owns].filter((globs) => globs.length > 0),
+      commitStyle: project.commitStyle,
+    },
+    startedAt: start.at,
+  };
+}

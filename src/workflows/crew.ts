@@ -1,0 +1,134 @@
+// A lead's side of its children: their reports, the places among those that work at once, and the
+// status that it publishes for each.
+import {
+  CancellationScope,
+  condition,
+  getExternalWorkflowHandle,
+  setHandler,
+  upsertMemo,
+} from '@temporalio/workflow';
+import type {
+  ChildReport,
+  LeadReply,
+  Member,
+  MemberState,
+  SubIssueStatus,
+} from '../domain/team.js';
+import { someOf } from '../domain/text.js';
+import { childReport, leadReply } from './lead-link.js';
+import type { LiveRun } from './live-run.js';
+import { SUB_ISSUE_MEMO } from './messages.js';
+import type { Gate } from '../domain/gate.js';
+
+const ALIVE: MemberState[] = ['running', 'waiting', 'ready'];
+
+export class Crew {
+  /** The keys of those that are waiting for a permit. */
+  readonly asking = new Set<string>();
+  private readonly places = new Set<string>();
+
+  constructor(private readonly run: LiveRun) {
+    setHandler(childReport, (report) => this.hear(report), {
+      description: "For this run's children only",
+    });
+  }
+
+  get members(): Member[] {
+    return this.run.state.team?.members ?? [];
+  }
+
+  /** Whether the children can move by themselves, wait for a person, or do neither. */
+  standing(gates: Gate[]): 'moving' | 'waiting' | 'still' {
+    const budgetIsSpent = gates.some(({ kind }) => kind === 'budget');
+    const queueIsHeld =
+      this.run.paused || gates.some(({ kind }) => kind === 'stuck' || kind === 'disk');
+    const moves = ({ key, state }: Member) =>
+      (state === 'ready' && !queueIsHeld) ||
+      (state === 'running' && !(budgetIsSpent && this.asking.has(key)));
+    if (this.members.some(moves)) return 'moving';
+    return this.members.some(({ state }) => state === 'waiting') ? 'waiting' : 'still';
+  }
+
+  /** Each has a memo entry of its own, so that the history grows with the changes and not their square. */
+  publish(members: Member[]): void {
+    const entries = members.map(({ started: _started, offer: _offer, usage: _usage, ...shown }) => [
+      SUB_ISSUE_MEMO + shown.key,
+      shown satisfies SubIssueStatus,
+    ]);
+    if (entries.length > 0)
+      upsertMemo(Object.fromEntries(entries) as Record<string, SubIssueStatus>);
+  }
+
+  set(member: Member, state: MemberState): void {
+    if (state !== 'running') this.places.delete(member.key);
+    member.state = state;
+    this.publish([member]);
+    this.run.publish();
+  }
+
+  async takePlace({ key }: Member): Promise<void> {
+    const free = () => this.places.has(key) || this.places.size < this.run.spec.team.parallel;
+    // Several may be woken for one place.
+    while (!free()) await condition(free);
+    this.places.add(key);
+  }
+
+  reply({ key }: Member, reply: LeadReply): Promise<void> {
+    return this.signal(key, leadReply.name, reply);
+  }
+
+  /** Passes a person's signal on to every child that is alive. */
+  forward(name: string, argument: object): void {
+    for (const { key, state } of this.members)
+      if (ALIVE.includes(state)) void this.signal(key, name, argument);
+  }
+
+  private async signal(key: string, name: string, argument: object): Promise<void> {
+    const child = getExternalWorkflowHandle(`${this.run.spec.id}.${key}`);
+    // It may have ended in this moment, and its end is then heard of in the usual way.
+    await CancellationScope.nonCancellable(() => child.signal(name, argument)).catch(() => {});
+  }
+
+  private hear(report: ChildReport | undefined): void {
+    const { run } = this;
+    const member = this.members.find(({ key }) => key === report?.key);
+    if (!report?.usage || !member)
+      return run.note('ignored', 'childReport was ignored. It names no sub-issue.');
+    member.usage = report.usage;
+    if (!ALIVE.includes(member.state)) return;
+
+    switch (report.kind) {
+      case 'started':
+        return run.note('info', `${member.key} started: ${member.title}`);
+      case 'waiting':
+      case 'running':
+        if (member.state !== 'ready') this.set(member, report.kind);
+        return;
+      case 'asks':
+        this.asking.add(member.key);
+        return run.publish();
+      case 'cleared': {
+        const { id, text, cleared } = report.condition;
+        member.stopConditions = [
+          ...member.stopConditions.filter((each) => each.id !== id),
+          report.condition,
+        ];
+        this.publish([member]);
+        return run.note(
+          'decision',
+          `${member.key}: ${cleared?.by} cleared ${id} (${text}): ${cleared?.decision}`,
+        );
+      }
+      case 'reassigned':
+        member.reassigned.push(...report.paths);
+        this.publish([member]);
+        run.grant(report.paths);
+        return run.note('decision', `${member.key} was given ${someOf(report.paths)}.`);
+      case 'ready':
+        member.offer = report.offer;
+        return this.set(member, 'ready');
+      case 'ended':
+        return;
+    }
+  }
+}

@@ -1,0 +1,57 @@
+// The last step. A sub-issue's work counts only once its lead has integrated it.
+import { known } from '../domain/state.js';
+import { unresolvedIn } from '../domain/result.js';
+import { leads, type Offer } from '../domain/team.js';
+import { clip } from '../domain/text.js';
+import { activities } from './activities.js';
+import type { LeadLink } from './lead-link.js';
+import type { LiveRun } from './live-run.js';
+import type { Setback } from './setbacks.js';
+
+const SUMMARY_CHARS = 1000;
+const PASSED_UP = 5;
+
+function offerOf({ state }: LiveRun): Offer {
+  const { committed, implementation } = state.current;
+  const { commit, message } = known(committed, 'commit');
+  return {
+    commit,
+    message,
+    summary: clip(implementation?.summary ?? known(state.plan, 'plan').goal, SUMMARY_CHARS),
+    unresolved: unresolvedIn(state, 'own')
+      .slice(0, PASSED_UP)
+      .map((line) => clip(line, 300)),
+  };
+}
+
+async function confirmClosing(run: LiveRun): Promise<Setback | undefined> {
+  const { spec, state } = run;
+  const { choice, note } = await run.ask(
+    'close',
+    `This sub-issue is finished on ${spec.branch}. Let it count?`,
+  );
+  if (choice === 'revise' && note) state.messages.push(note);
+  if (state.messages.length > state.messagesGiven) return { kind: 'message' };
+  if (leads(state)) return undefined;
+  const candidate = await run.perform(() => activities('Look for edits').checkpoint({ spec }));
+  return candidate.tree === state.current.candidate?.tree
+    ? undefined
+    : { kind: 'edited', by: 'person', candidate };
+}
+
+async function offerTo(lead: LeadLink, run: LiveRun): Promise<Setback | undefined> {
+  run.stage = 'integrate';
+  run.publish();
+  const reply = await lead.ask({ kind: 'ready', offer: offerOf(run) }, ['integrated', 'sentBack']);
+  return reply.kind === 'integrated' ? undefined : reply;
+}
+
+export async function handIn(run: LiveRun): Promise<Setback | undefined> {
+  const { lead, spec, state } = run;
+  const setback =
+    lead &&
+    ((spec.team.confirmClose ? await confirmClosing(run) : undefined) ??
+      (await offerTo(lead, run)));
+  if (!setback) state.result = known(state.current.committed, 'commit');
+  return setback ?? undefined;
+}

@@ -1,0 +1,104 @@
+// What a lead does in the place of implementing. It writes no code.
+import { CancellationScope, CancelledFailure } from '@temporalio/workflow';
+import { feedbackOf, startNextRound } from '../domain/rounds.js';
+import { known } from '../domain/state.js';
+import { newMember, startConditionsOf } from '../domain/team.js';
+import { clip, oneLine } from '../domain/text.js';
+import { describeCheck } from '../domain/verification.js';
+import { activities } from './activities.js';
+import type { LiveRun } from './live-run.js';
+import type { Setback } from './setbacks.js';
+import { deliver, type Queue } from './sub-issue.js';
+
+const FOLLOW_UP_CHARS = 16_000;
+
+function createQueue(): Queue {
+  let last = Promise.resolve();
+  return (work) => {
+    const done = last.then(work);
+    last = done.catch(() => {});
+    return done;
+  };
+}
+
+export async function delegate(run: LiveRun): Promise<Setback | undefined> {
+  const { state, spec, crew } = run;
+  const { subIssues } = known(state.plan, 'plan');
+  const team = (state.team ??= { head: spec.base, members: [], disbanded: false });
+  run.stage = 'delegate';
+
+  const work = subIssues.flatMap((subIssue) => {
+    let member = team.members.find(({ key }) => key === subIssue.key);
+    if (member?.state === 'integrated' || member?.state === 'dropped') return [];
+    if (!member) team.members.push((member = newMember(subIssue, team.members.length)));
+    Object.assign(member, { state: 'pending', owns: subIssue.owns, after: subIssue.after });
+    const unknown = ({ id }: { id: string }) => !state.conditions.some((each) => each.id === id);
+    state.conditions.push(...startConditionsOf(subIssue).filter(unknown));
+    return { subIssue, member };
+  });
+  crew.publish(team.members);
+  const queue = createQueue();
+  await Promise.all(work.map(({ subIssue, member }) => deliver(run, subIssue, member, queue)));
+  if (CancellationScope.current().consideredCancelled) throw new CancelledFailure('Cancelled');
+
+  if (team.head.tree === spec.base.tree) {
+    return { kind: 'stuck', reason: 'No sub-issue was integrated, so there is nothing to review.' };
+  }
+  if (state.current.candidate?.commit === team.head.commit) return undefined;
+  const expected = (state.previous?.candidate ?? spec.base).tree;
+  const edits = await run.perform(() =>
+    activities('Gather the integrated work').gather({ spec, head: team.head, expected }),
+  );
+  if (edits)
+    run.warn(
+      `A lead takes no edits of its own. Those in its checkout are kept in commit ${edits}.`,
+    );
+  state.current = { candidate: team.head };
+  return undefined;
+}
+
+/** What the combined review or the final checks found takes another sub-issue, and so a person's consent. */
+export async function followUp(run: LiveRun, setback: Setback): Promise<void> {
+  const { state } = run;
+  const { findings, checks } = feedbackOf(state.current);
+  const found = [
+    ...findings.map(
+      ({ id, path, problem, fix, why }) => `${id} in ${path}: ${problem}\nFix: ${fix}\nWhy: ${why}`,
+    ),
+    ...checks.map((check) =>
+      [describeCheck(check), ...check.failures.map(({ id }) => id)].join('\n'),
+    ),
+    ...(setback.kind === 'message' ? state.messages.slice(state.messagesGiven) : []),
+  ];
+  const stuck = setback.kind === 'stuck';
+  const reason = stuck
+    ? setback.reason
+    : `The integrated work needs more. Continuing starts a sub-issue for this:\n${found.map((each) => `- ${oneLine(each, 400)}`).join('\n')}`;
+  const { choice, note } = await run.ask(
+    'stuck',
+    reason,
+    stuck ? { choices: ['replan', 'abort'] } : {},
+  );
+  state.messagesGiven = state.messages.length;
+
+  const plan = known(state.plan, 'plan');
+  if (choice === 'replan') {
+    state.approval = null;
+    state.planFeedback = `The run got stuck. ${reason}${note ? `\nThe person says: ${note}` : ''}`;
+  } else {
+    plan.subIssues.push({
+      key: `follow-up-${state.round}`,
+      title: `Finish: ${plan.description}`,
+      body: clip(
+        ['The work is integrated. Mend what is left:', note, ...found].filter(Boolean).join('\n\n'),
+        FOLLOW_UP_CHARS,
+      ),
+      acceptance: [],
+      owns: [],
+      after: [],
+      stopConditions: [],
+      startConditions: [],
+    });
+  }
+  startNextRound(state, {});
+}

@@ -1,0 +1,176 @@
+// One sub-issue, from its lead's side: from its prerequisites to its place on the branch.
+import {
+  ChildWorkflowCancellationType,
+  condition,
+  ParentClosePolicy,
+  rootCause,
+  startChild,
+  CancellationScope,
+} from '@temporalio/workflow';
+import { prerequisitesOf } from '../domain/graph.js';
+import type { SubIssue } from '../domain/handoffs.js';
+import { initialState, known, type RunInput } from '../domain/state.js';
+import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
+import { childSpec, type Member } from '../domain/team.js';
+import { someOf } from '../domain/text.js';
+import { activities } from './activities.js';
+import { permitTurn } from './budget.js';
+import { askAfterFailedCommit, waitUntilCleared } from './building.js';
+import type { LiveRun } from './live-run.js';
+import { RUN_WORKFLOW } from './messages.js';
+
+/** Keeps the turns of a start with no saved state apart from the receipts of those before it. */
+const TURNS_PER_ATTEMPT = 1000;
+
+/** Takes its turn at merging. The queue holds one at a time, so that a break has one culprit. */
+export type Queue = (work: () => Promise<void>) => Promise<void>;
+
+async function inputFor(run: LiveRun, subIssue: SubIssue, { started }: Member): Promise<RunInput> {
+  const { spec: own, state } = run;
+  const lead = { spec: own, state, project: known(state.project, 'project') };
+  const spec = childSpec(
+    lead,
+    subIssue,
+    started ?? { base: known(state.team, 'team').head, at: new Date().toISOString() },
+  );
+  if (!started) return { spec, messages: state.messages };
+
+  const { execution, attempts } = started;
+  const saved = await run.perform(() =>
+    activities(`Recall ${subIssue.key}`).recall({ spec, execution }),
+  );
+  return {
+    spec,
+    resumed: {
+      execution,
+      state: saved ?? { ...initialState({ spec }), turn: attempts * TURNS_PER_ATTEMPT },
+    },
+  };
+}
+
+async function integrate(run: LiveRun, member: Member): Promise<void> {
+  const { state, crew } = run;
+  const team = known(state.team, 'team');
+  const { commit, message } = known(member.offer, 'offer');
+  await run.baselineTaken;
+  const outcome = await run.perform(() =>
+    activities(`Integrate ${member.key}`).integrate({
+      spec: { ...run.spec, base: team.head },
+      project: known(state.project, 'project'),
+      retries: state.checkRetries,
+      offer: { commit, message },
+    }),
+  );
+  if (outcome.kind === 'impossible') {
+    await askAfterFailedCommit(run, outcome.output);
+    return integrate(run, member);
+  }
+
+  if (outcome.kind === 'integrated') {
+    team.head = outcome.head;
+    member.commit = outcome.head.commit;
+    run.note('handoff', `${member.key} is integrated: ${message.split('\n')[0]}`);
+  } else {
+    const why = [
+      ...outcome.conflicts.map((file) => `conflicts in ${file}`),
+      ...outcome.checks.map(({ name }) => `breaks ${name}`),
+    ];
+    run.note(
+      'handoff',
+      `${member.key} ${someOf(why) || 'was edited by a hook'} when merged, and goes back to its implementer.`,
+    );
+  }
+  crew.set(member, outcome.kind === 'integrated' ? 'integrated' : 'running');
+  void crew.reply(member, outcome.kind === 'integrated' ? { kind: 'integrated' } : outcome);
+}
+
+/** Starts the child, and serves it until it ends. Returns how it ended. */
+async function attend(
+  run: LiveRun,
+  subIssue: SubIssue,
+  member: Member,
+  queue: Queue,
+): Promise<string> {
+  const { crew } = run;
+  const input = await inputFor(run, subIssue, member);
+  const { spec } = input;
+  crew.set(member, 'running');
+  const child = await startChild<(input: RunInput) => Promise<RunStatus>>(RUN_WORKFLOW, {
+    workflowId: spec.id,
+    args: [input],
+    memo: { status: statusOf(spec, initialState(input), AT_THE_START) },
+    staticSummary: subIssue.title,
+    cancellationType: ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED,
+    parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
+  });
+  const attempts = (member.started?.attempts ?? 0) + 1;
+  member.started = {
+    base: spec.base,
+    at: spec.startedAt,
+    execution: child.firstExecutionRunId,
+    attempts,
+  };
+
+  let ending: string | undefined;
+  void run
+    .track('background', () => child.result())
+    .then(
+      ({ state }) => (ending = `was ${state}`),
+      (error: unknown) => (ending = `did not finish: ${rootCause(error) || 'it was cancelled'}`),
+    );
+  for (;;) {
+    await condition(
+      () => ending !== undefined || member.state === 'ready' || crew.asking.has(member.key),
+    );
+    if (ending !== undefined) return ending;
+    if (member.state === 'ready') {
+      await queue(async () => (ending === undefined ? integrate(run, member) : undefined));
+      if (member.state === 'ready') await condition(() => ending !== undefined);
+    } else {
+      await permitTurn(run);
+      await crew.takePlace(member);
+      crew.asking.delete(member.key);
+      void crew.reply(member, { kind: 'go' });
+    }
+  }
+}
+
+async function askAfterFailure(
+  run: LiveRun,
+  member: Member,
+  ending: string,
+): Promise<'retry' | 'drop'> {
+  const graph = prerequisitesOf(run.crew.members);
+  const dependents = [...graph].filter(([, before]) => before.has(member.key)).map(([key]) => key);
+  const blocks =
+    dependents.length > 0 ? `\nDropping it also blocks: ${someOf(dependents, 20)}.` : '';
+  run.crew.asking.delete(member.key);
+  run.crew.set(member, 'failed');
+  const text = `The sub-issue ${member.key} (${member.title}) ${ending}${blocks}`;
+  return (await run.ask('sub_issue', text, { subIssue: member.key })).choice;
+}
+
+export async function deliver(
+  run: LiveRun,
+  subIssue: SubIssue,
+  member: Member,
+  queue: Queue,
+): Promise<void> {
+  const { crew, state } = run;
+  const before = crew.members.filter(({ key }) => subIssue.after.includes(key));
+  const lost = () => before.some((each) => each.state === 'dropped' || each.state === 'blocked');
+  await condition(() => lost() || before.every((each) => each.state === 'integrated'));
+  if (lost()) return crew.set(member, 'blocked');
+
+  const conditions = state.conditions.filter(({ holds }) => holds === member.key);
+  const situation = `The sub-issue ${member.key} (${member.title}) starts once you clear this.`;
+  await Promise.all(conditions.map((each) => waitUntilCleared(run, each, situation)));
+
+  for (;;) {
+    await crew.takePlace(member);
+    await run.unpaused();
+    const ending = await attend(run, subIssue, member, queue);
+    if (member.state === 'integrated' || CancellationScope.current().consideredCancelled) return;
+    if ((await askAfterFailure(run, member, ending)) === 'drop') return crew.set(member, 'dropped');
+  }
+}
