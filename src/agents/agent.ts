@@ -35,6 +35,21 @@ export type TurnEnd =
   | { type: 'result'; output: unknown }
   | { type: 'error'; kind: AgentErrorKind; message: string; retryAt?: string };
 
+export interface AgentTool {
+  name: string;
+  description: string;
+  /** JSON Schema of an object. The input is not checked against it. */
+  inputSchema: Record<string, unknown>;
+  /** The message of a rejection goes back to the agent as the tool's error. */
+  call(input: unknown): Promise<string>;
+}
+
+/**
+ * Resolves true once the model has the message, and false when the turn ends without that being
+ * known. It never rejects, and it has settled by the time the turn has.
+ */
+export type Steer = (text: string) => Promise<boolean>;
+
 export interface TurnContext {
   env: Environment;
   supervisor: Supervisor;
@@ -44,6 +59,10 @@ export interface TurnContext {
   emit: (event: AgentEvent) => void;
   /** Called once with a result as soon as it is known, before the agent's processes are ended. */
   onResult: (output: unknown) => void;
+  /** For reading roles too. Give the same in every turn: a conversation may keep its first ones. */
+  tools?: AgentTool[];
+  /** Called once, when the agent can take messages in mid-turn. Never, for one that cannot. */
+  onSteerable?: (steer: Steer) => void;
 }
 
 export interface Agent {

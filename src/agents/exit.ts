@@ -24,3 +24,11 @@ export function watchExit(program: string, process: Supervised): () => Promise<s
 export function otherError(message: string): TurnEnd {
   return { type: 'error', kind: 'other', message };
 }
+
+export function lostConversation(id: string): TurnEnd {
+  return { type: 'error', kind: 'conversation_lost', message: `No conversation is named ${id}.` };
+}
+
+export function isUuid(id: string): boolean {
+  return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id);
+}

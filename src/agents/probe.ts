@@ -4,10 +4,12 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import type { Environment } from '../domain/environment.js';
-import { InputError, messageOf } from '../domain/errors.js';
+import { InputError, messageOf, QuintetError } from '../domain/errors.js';
 import type { AgentSpec } from '../domain/role.js';
+import { CAPABILITIES, type Capabilities } from './capabilities.js';
 import { findClaude, NO_CLAUDE } from './claude/program.js';
 import { findSandbox, noSandboxNotice } from './claude/sandbox.js';
+import { NO_CODEX, sandboxFault } from './codex/program.js';
 import { findOnPath } from './programs.js';
 
 export interface Surroundings {
@@ -16,39 +18,103 @@ export interface Surroundings {
   repo: string;
 }
 
-export interface AgentDescription {
-  name: string;
+export interface Fitness {
   program: string;
+  /** Null when it was not asked. */
   version: string | null;
+  capabilities: Capabilities;
+  notes: string[];
+}
+
+export interface AgentDescription extends Fitness {
+  name: string;
   /** `seatbelt`, `bubblewrap` or `none`. */
   sandbox: string;
-  notes: string[];
 }
 
 const INTERPRETER = /^(node|bun|tsx|python[\d.]*|ruby|perl|php|(ba|z|da)?sh)$/;
 const SCRIPT = /^[^-].*(\/|\.\w+$)|^\//;
 const VERSION_TIMEOUT_MS = 20_000;
 
-/** Throws an InputError when the agent's program could not be started. */
-export function requireAgent(spec: AgentSpec, surroundings: Surroundings): void {
-  programOf(spec, surroundings);
+/** The agent to use when none is configured, and a sentence that says so. */
+export function installedAgent(env: Environment): { name: string; notice: string } {
+  const using = (what: string) => `No agent is configured, so Quintet uses ${what}.`;
+  const claude = findOnPath('claude', env);
+  if (claude) return { name: 'claude', notice: using(`Claude Code (${claude})`) };
+  const codex = findOnPath('codex', env);
+  if (codex) return { name: 'codex', notice: using(`Codex (${codex})`) };
+  return { name: 'claude', notice: using('the Claude Code that comes with it') };
 }
 
-/** Describes an agent for a person. Rejects as `requireAgent` throws. */
+/** Rejects with an InputError when the agent could not take a turn with each of `models`. */
+export async function checkAgent(
+  spec: AgentSpec,
+  surroundings: Surroundings,
+  models: string[] = [],
+): Promise<Fitness> {
+  const program = requireAgent(spec, surroundings);
+  const fitness = { program, version: null, capabilities: CAPABILITIES[spec.type], notes: [] };
+  if (spec.type === 'acp')
+    return { ...fitness, ...(await askOverAcp(spec, program, surroundings, models)) };
+  const fault = spec.type === 'codex' && (await sandboxFault(program, surroundings.env));
+  if (!fault) return fitness;
+  throw new InputError(
+    `The agent "${spec.name}" cannot run a command in its sandbox here: ${fault}\n` +
+      'Mend what `codex sandbox -- true` reports (on Linux it needs user namespaces), or choose another agent.',
+  );
+}
+
+async function askOverAcp(
+  { name, command: [first, ...args] }: Extract<AgentSpec, { type: 'acp' }>,
+  program: string,
+  { env, repo }: Surroundings,
+  models: string[],
+): Promise<Omit<Fitness, 'program'>> {
+  const { interview } = await import('./acp/interview.js');
+  // It is asked outside the repository.
+  const script = scriptOf(first, args[0], repo);
+  const command = script ? [script, ...args.slice(1)] : args;
+  const answers = await interview([program, ...command], env, models).catch((error: unknown) => {
+    if (!(error instanceof QuintetError)) throw error;
+    throw new InputError(`The agent "${name}" cannot be used. ${error.message}`);
+  });
+  const { version, resumes, takesModel } = answers;
+  return {
+    version,
+    capabilities: {
+      ...CAPABILITIES.acp,
+      model: takesModel ? 'yes' : 'no',
+      resume: resumes ? 'yes' : 'no',
+    },
+    notes: resumes
+      ? []
+      : [
+          `The agent "${name}" cannot resume a conversation, so each of its turns starts a new one.`,
+        ],
+  };
+}
+
+/** Describes an agent for a person. Rejects as `checkAgent` does. */
 export async function describeAgent(
   spec: AgentSpec,
   surroundings: Surroundings,
+  models: string[] = [],
 ): Promise<AgentDescription> {
-  const found = { name: spec.name, program: programOf(spec, surroundings) };
-  if (spec.type === 'command') {
-    // It is not asked for a version: an unknown program could take any start for a turn.
-    const notes = ['A command agent can do whatever you can.'];
-    return { ...found, version: null, sandbox: 'none', notes };
+  const found = { name: spec.name, ...(await checkAgent(spec, surroundings, models)) };
+  const { env } = surroundings;
+  const notes = [...found.notes];
+  if (spec.type === 'command' || spec.type === 'acp') {
+    // Not started with --version: an unknown program could take any start for a turn.
+    notes.push('Quintet does not confine this agent: it can do whatever you can.');
+    return { ...found, sandbox: 'none', notes };
   }
 
-  const { env } = surroundings;
-  const sandbox = await findSandbox(env);
-  const notes = sandbox.kind === 'none' ? [noSandboxNotice(sandbox.reason)] : [];
+  let sandbox = process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
+  if (spec.type === 'claude') {
+    const claudes = await findSandbox(env);
+    sandbox = claudes.kind;
+    if (claudes.kind === 'none') notes.push(noSandboxNotice(claudes.reason));
+  }
   let version: string | null = null;
   try {
     const options = { env, timeout: VERSION_TIMEOUT_MS };
@@ -57,19 +123,28 @@ export async function describeAgent(
   } catch (error) {
     notes.push(`It does not start, so install it again. ${messageOf(error).trim()}`);
   }
-  return { ...found, version, sandbox: sandbox.kind, notes };
+  return { ...found, version, sandbox, notes };
 }
 
-function programOf(spec: AgentSpec, surroundings: Surroundings): string {
-  if (spec.type === 'command') return commandProgram(spec.name, spec.command, surroundings);
-  const program = findClaude(surroundings.env);
-  if (!program) throw new InputError(NO_CLAUDE);
+/** The agent's program. Throws an InputError when it could not be started. */
+export function requireAgent(spec: AgentSpec, surroundings: Surroundings): string {
+  if ('command' in spec) return commandProgram(spec.name, spec.command, surroundings);
+  const { env } = surroundings;
+  const program = spec.type === 'claude' ? findClaude(env) : findOnPath('codex', env);
+  if (!program) throw new InputError(spec.type === 'claude' ? NO_CLAUDE : NO_CODEX);
   return program;
+}
+
+/** Only an interpreter's first argument is surely a file to read: others may be files to write. */
+function scriptOf(program: string, argument: string | undefined, repo: string): string | undefined {
+  return argument && INTERPRETER.test(path.basename(program)) && SCRIPT.test(argument)
+    ? path.resolve(repo, argument)
+    : undefined;
 }
 
 function commandProgram(
   name: string,
-  [first, second = '']: [string, ...string[]],
+  [first, second]: [string, ...string[]],
   { env, repo }: Surroundings,
 ): string {
   const refusal = (cause: string, mend: string) =>
@@ -86,9 +161,8 @@ function commandProgram(
     throw refusal(`${program} is not executable`, 'Run chmod +x on it');
   }
 
-  // Only an interpreter's first argument is surely a file to read: others may be files to write.
-  const script = path.resolve(repo, second);
-  if (INTERPRETER.test(path.basename(first)) && SCRIPT.test(second) && !existsSync(script)) {
+  const script = scriptOf(first, second, repo);
+  if (script && !existsSync(script)) {
     throw refusal(`its script ${script} does not exist`, `Correct ${correct}`);
   }
   return program;

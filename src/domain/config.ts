@@ -29,9 +29,9 @@ const word = z
 const commandLine = word.pipe(text);
 
 const agent = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal('claude') }),
+  z.strictObject({ type: z.literal(['claude', 'codex']) }),
   z.strictObject({
-    type: z.literal('command'),
+    type: z.literal(['command', 'acp']),
     command: z.tuple([commandLine], word, 'expected a list, such as [node, agent.mjs]'),
   }),
 ]);

@@ -11,6 +11,8 @@ export function accessOf(role: Role): Access {
 /** The program behind a role. */
 export type AgentSpec =
   | { type: 'claude'; name: string }
+  | { type: 'codex'; name: string }
+  | { type: 'acp'; name: string; command: [string, ...string[]] }
   | { type: 'command'; name: string; command: [string, ...string[]] };
 
 export const AGENT_ERROR_KINDS = [

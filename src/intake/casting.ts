@@ -1,12 +1,18 @@
+// Who plays each role, with which model, and whether they can.
+import { CAPABILITIES } from '../agents/capabilities.js';
+import { checkAgent, installedAgent, type Surroundings } from '../agents/probe.js';
 import type { Config } from '../domain/config.js';
 import { InputError } from '../domain/errors.js';
 import { type AgentSpec, type Role, ROLES } from '../domain/role.js';
 import type { Casting } from '../domain/spec.js';
+import { type ModelProfile, readModelProfile } from './model-profile.js';
 
-const DEFAULT_AGENT = 'claude';
+type Cast = Record<Role, Casting>;
+
+const BUILT_IN = { claude: { type: 'claude' }, codex: { type: 'codex' } } as const;
 
 function agentNamed(name: string, config: Config): AgentSpec {
-  const agents = new Map(Object.entries({ claude: { type: 'claude' as const }, ...config.agents }));
+  const agents = new Map(Object.entries({ ...BUILT_IN, ...config.agents }));
   const agent = agents.get(name);
   if (agent) return { ...agent, name };
   throw new InputError(
@@ -14,22 +20,65 @@ function agentNamed(name: string, config: Config): AgentSpec {
   );
 }
 
-/** Who plays each role. `--agent` takes the place of the configuration's `agent`. */
-export function castRoles(config: Config, chosen?: string): Record<Role, Casting> {
-  const cast = (role: Role): [Role, Casting] => {
-    const { agent, model = null, escalateTo = null } = config.roles[role] ?? {};
-    return [
-      role,
-      {
-        agent: agentNamed(agent ?? chosen ?? config.agent ?? DEFAULT_AGENT, config),
-        model,
-        escalateTo,
-      },
-    ];
-  };
-  return Object.fromEntries(ROLES.map(cast)) as Record<Role, Casting>;
+function modelOf(role: Role, config: Config, profile?: ModelProfile): string | null {
+  const entry = profile?.models.get(role);
+  if (entry !== undefined) return entry;
+  return config.roles[role]?.model ?? profile?.defaultModel ?? null;
 }
 
-export function agentsIn(roles: Record<Role, Casting>): AgentSpec[] {
-  return [...new Map(Object.values(roles).map(({ agent }) => [agent.name, agent])).values()];
+/** `usual` plays every role for which the configuration names no agent of its own. */
+export function castRoles(config: Config, usual: string, profile?: ModelProfile): Cast {
+  const cast = (role: Role): [Role, Casting] => {
+    const { agent = usual, escalateTo = null } = config.roles[role] ?? {};
+    const model = modelOf(role, config, profile);
+    return [role, { agent: agentNamed(agent, config), model, escalateTo }];
+  };
+  return Object.fromEntries(ROLES.map(cast)) as Cast;
+}
+
+/** Each agent of a cast, once, with every model that it may be asked for. */
+export function agentsIn(roles: Cast): { agent: AgentSpec; models: string[] }[] {
+  const castings = Object.values(roles);
+  const agents = new Map(castings.map(({ agent }) => [agent.name, agent]));
+  return [...agents.values()].map((agent) => ({
+    agent,
+    models: castings
+      .filter((casting) => casting.agent.name === agent.name)
+      .flatMap(({ model, escalateTo }) => [model, escalateTo].filter((each) => each !== null)),
+  }));
+}
+
+function costNotice({ type, name }: AgentSpec): string[] {
+  const { cost } = CAPABILITIES[type];
+  if (cost === 'yes') return [];
+  const fact =
+    cost === 'no'
+      ? `The agent "${name}" reports no cost, so the budget in dollars does not count its turns.`
+      : `If the agent "${name}" reports no cost, the budget in dollars does not count its turns.`;
+  return [`${fact} To limit tokens, use --budget-tokens N.`];
+}
+
+/** Casts a run, and refuses a cast that could not do what is asked of it. */
+export async function castRun(
+  config: Config,
+  request: { agent?: string; modelProfile?: string; budget?: number },
+  surroundings: Surroundings,
+): Promise<{ roles: Cast; notices: string[] }> {
+  const { modelProfile } = request;
+  const profile = modelProfile === undefined ? undefined : await readModelProfile(modelProfile);
+  const notices = [...(profile?.notices ?? [])];
+  let usual = request.agent ?? config.agent;
+  if (usual === undefined) {
+    const installed = installedAgent(surroundings.env);
+    usual = installed.name;
+    if (ROLES.some((role) => !config.roles[role]?.agent)) notices.push(installed.notice);
+  }
+
+  const roles = castRoles(config, usual, profile);
+  const budgeted = (request.budget ?? config.limits.budgetUsd) !== undefined;
+  for (const { agent, models } of agentsIn(roles)) {
+    notices.push(...(await checkAgent(agent, surroundings, models)).notes);
+    if (budgeted) notices.push(...costNotice(agent));
+  }
+  return { roles, notices };
 }

@@ -1,6 +1,5 @@
 // Turns a request into a run's spec. Whatever is wrong with it is found here, before anything starts.
 import path from 'node:path';
-import { requireAgent } from '../agents/probe.js';
 import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
 import { type Config, MOST_AT_ONCE } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
@@ -10,7 +9,7 @@ import { LIMITS } from '../domain/limits.js';
 import type { PlanApproval, RunSpec } from '../domain/spec.js';
 import { gitIn } from '../git/git.js';
 import { Repository, runRef } from '../git/repository.js';
-import { agentsIn, castRoles } from './casting.js';
+import { castRun } from './casting.js';
 import { readConfig } from './config-file.js';
 import { readGraph } from './graph-file.js';
 import {
@@ -37,6 +36,8 @@ export interface RunRequest {
   /** Default: quintet.yaml at the repository's root. */
   config?: string;
   agent?: string;
+  /** A JSON file that maps roles to models. */
+  modelProfile?: string;
   sequential?: boolean;
   /** Approves the first plan, with each question's default. */
   yes?: boolean;
@@ -128,8 +129,7 @@ export async function intake(
     requireIdentity(git),
     requireFreeNames(git, id, branch),
   ]);
-  const roles = castRoles(config, request.agent);
-  for (const agent of agentsIn(roles)) requireAgent(agent, { env, repo: repo.root });
+  const { roles, notices: ofCast } = await castRun(config, request, { env, repo: repo.root });
   const { copy, notices } = await checkCopies(git, repo.root, config.copy);
 
   const startedAt = new Date().toISOString();
@@ -167,7 +167,7 @@ export async function intake(
     },
     startedAt,
   };
-  return { spec, plan, notices: [...uncommitted, ...notices] };
+  return { spec, plan, notices: [...ofCast, ...uncommitted, ...notices] };
 }
 
 /** Moves a long task into git, so that the history holds only its beginning. */

@@ -2,12 +2,14 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { describeAgent } from '../agents/probe.js';
+import { describeCapabilities } from '../agents/capabilities.js';
+import { describeAgent, installedAgent } from '../agents/probe.js';
 import { detectChecks, detectSetup } from '../checks/detect.js';
 import type { Command } from '../domain/check.js';
 import { configSchema } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
 import { codeOf, InputError, messageOf } from '../domain/errors.js';
+import { ROLES } from '../domain/role.js';
 import { shellWord } from '../domain/text.js';
 import { gitIn } from '../git/git.js';
 import { agentsIn, castRoles } from './casting.js';
@@ -34,7 +36,7 @@ export async function writeConfig(dir: string, env: Environment) {
   }));
   const text = `# Every key is optional. This file runs commands, so it is trusted as a build script is.
 
-agent: claude
+agent: ${installedAgent(env).name}
 
 # Runs in each new checkout.
 ${setup.length > 0 ? stringify({ setup }) : '# setup: ./install.sh\n'}
@@ -92,24 +94,32 @@ export async function diagnoseProject(
     () => requireIdentity(git),
     () => 'set',
   );
+  const installed = installedAgent(env);
   const configured = await examine(
     'configuration',
     'problem',
     async () => {
       const config = await readConfig(root, options.config);
-      return { config, roles: castRoles(config) };
+      return { config, roles: castRoles(config, config.agent ?? installed.name) };
     },
     () => 'valid',
   );
 
-  for (const agent of agentsIn(configured?.roles ?? castRoles(configSchema.parse({})))) {
+  if (
+    configured &&
+    ROLES.some((role) => !(configured.config.roles[role]?.agent ?? configured.config.agent))
+  ) {
+    found.push({ name: 'agent', level: 'ok', detail: installed.notice });
+  }
+  const roles = configured?.roles ?? castRoles(configSchema.parse({}), installed.name);
+  for (const { agent, models } of agentsIn(roles)) {
     const name = `agent ${agent.name}`;
     const described = await examine(
       name,
       'problem',
-      () => describeAgent(agent, { env, repo: root }),
-      ({ program, version, sandbox }) =>
-        `${[program, version].filter(Boolean).join(' ')}; sandbox: ${sandbox}`,
+      () => describeAgent(agent, { env, repo: root }, models),
+      ({ program, version, sandbox, capabilities }) =>
+        `${[program, version].filter(Boolean).join(' ')}; sandbox: ${sandbox}. ${describeCapabilities(capabilities)}`,
     );
     for (const detail of described?.notes ?? []) found.push({ name, level: 'note', detail });
   }

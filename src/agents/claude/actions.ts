@@ -1,5 +1,6 @@
 import path from 'node:path';
 import type { ToolInput } from './permissions.js';
+import { TOOL_PREFIX } from './teamwork.js';
 
 const ACTION_CHARS = 200;
 
@@ -16,7 +17,7 @@ export function describeCall(tool: string, input: ToolInput, checkout: string): 
     Glob: `Find ${relative(field('pattern'))}${where}`,
     StructuredOutput: 'Hand off',
   };
-  const line = (lines[tool] ?? `${tool} ${relative(field('file_path'))}`)
+  const line = (lines[tool] ?? `${tool.replace(TOOL_PREFIX, '')} ${relative(field('file_path'))}`)
     .replaceAll(/\s+/g, ' ')
     .trim();
   return line.length > ACTION_CHARS ? `${line.slice(0, ACTION_CHARS - 1)}…` : line;

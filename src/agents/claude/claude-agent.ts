@@ -8,7 +8,8 @@ import { messageOf } from '../../domain/errors.js';
 import { endAndDrain } from '../../processes/run-command.js';
 import type { Supervised } from '../../processes/supervisor.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
-import { otherError, watchExit } from '../exit.js';
+import { isUuid, lostConversation, otherError, watchExit } from '../exit.js';
+import { Mailbox } from '../mailbox.js';
 import { endingWatcher } from './ending.js';
 import { usageMeter } from './meter.js';
 import { optionsFor } from './options.js';
@@ -16,8 +17,8 @@ import { ignoreStaging, removePlaceholders } from './placeholders.js';
 import { findClaude, NO_CLAUDE } from './program.js';
 import { showProgress } from './progress.js';
 import { findSandbox, noSandboxNotice } from './sandbox.js';
+import { courier, toolOptions } from './teamwork.js';
 
-const UUID = /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i;
 /** How long Claude Code gets after its result to save the conversation and exit by itself. */
 const GRACE_MS = 5000;
 
@@ -30,36 +31,38 @@ export const claudeAgent: Agent = {
     if (!program) return otherError(NO_CLAUDE);
     const id = request.conversation ?? randomUUID();
     // Claude Code would take anything else for the title of one of the user's own conversations.
-    if (!UUID.test(id)) {
-      return {
-        type: 'error',
-        kind: 'conversation_lost',
-        message: `No conversation is named ${id}.`,
-      };
-    }
+    if (!isUuid(id)) return lostConversation(id);
     context.emit({ type: 'conversation', id });
 
     const progress = showProgress(request.cwd, context.emit);
     const meter = usageMeter(context.stateDir, id, (usage) =>
       context.emit({ type: 'usage', usage }),
     );
+    const mailbox = new Mailbox();
+    const post = courier(mailbox);
     try {
       removePlaceholders(request.cwd);
       ignoreStaging(request.cwd);
       mkdirSync(context.stateDir, { recursive: true, mode: 0o700 });
+      const usual = optionsFor(request, context, await hasSandbox(context));
       const options: Options = {
-        ...optionsFor(request, context, await hasSandbox(context)),
+        ...usual,
+        ...(await toolOptions(context.tools)),
+        hooks: { ...usual.hooks, ...(context.onSteerable && post.hooks) },
         ...(request.conversation ? { resume: id } : { sessionId: id }),
         pathToClaudeCodeExecutable: program,
       };
+      context.onSteerable?.(mailbox.steer);
       return await converse(request, options, context, (message) => {
         progress.show(message);
         meter(message);
+        post.observe(message);
       });
     } catch (error) {
       context.signal.throwIfAborted();
       return otherError(`Could not start Claude Code: ${messageOf(error)}`);
     } finally {
+      mailbox.close();
       progress.stop();
       removePlaceholders(request.cwd);
     }

@@ -1,11 +1,9 @@
 // What a turn shows of itself while it runs.
 import type { SDKMessage } from '@anthropic-ai/claude-agent-sdk';
-import { DEFAULT_COMMAND_TIMEOUT_MS } from '../../domain/check.js';
 import type { AgentEvent } from '../agent.js';
+import { startPulse } from '../pulse.js';
 import { describeCall } from './actions.js';
 import type { ToolInput } from './permissions.js';
-
-const PULSE_MS = 250;
 
 export interface Progress {
   show(message: SDKMessage): void;
@@ -13,30 +11,24 @@ export interface Progress {
 }
 
 export function showProgress(checkout: string, emit: (event: AgentEvent) => void): Progress {
-  /** When each running tool began. */
-  const running = new Map<string, number>();
-  const pulse = setInterval(() => {
-    // A tool that outlasts the longest command is stuck, and is left to the idle limit.
-    const earliest = performance.now() - DEFAULT_COMMAND_TIMEOUT_MS;
-    if ([...running.values()].some((began) => began > earliest)) emit({ type: 'alive' });
-  }, PULSE_MS);
+  const pulse = startPulse(emit);
 
   function show(message: SDKMessage): void {
     if (message.type === 'stream_event') {
       // A reply that broke off can leave a call that never gets a result.
-      if (message.event.type === 'message_start') running.clear();
+      if (message.event.type === 'message_start') pulse.clear();
       emit({ type: 'alive' });
     } else if (message.type === 'assistant') {
       for (const block of message.message.content) {
         if (block.type === 'text') emit({ type: 'text', text: block.text });
         if (block.type !== 'tool_use') continue;
-        running.set(block.id, performance.now());
+        pulse.began(block.id);
         const text = describeCall(block.name, block.input as ToolInput, checkout);
         emit({ type: 'action', text });
       }
     } else if (message.type === 'user' && Array.isArray(message.message.content)) {
       for (const block of message.message.content) {
-        if (block.type === 'tool_result') running.delete(block.tool_use_id);
+        if (block.type === 'tool_result') pulse.ended(block.tool_use_id);
       }
       emit({ type: 'alive' });
     } else if (message.type === 'system' && message.subtype === 'api_retry') {
@@ -45,5 +37,5 @@ export function showProgress(checkout: string, emit: (event: AgentEvent) => void
     }
   }
 
-  return { show, stop: () => clearInterval(pulse) };
+  return { show, stop: () => pulse.stop() };
 }

@@ -3,34 +3,61 @@ import type { Readable } from 'node:stream';
 import { messageOf } from '../../domain/errors.js';
 import { endAndDrain } from '../../processes/run-command.js';
 import type { Supervised } from '../../processes/supervisor.js';
-import type { Agent, TurnContext, TurnEnd } from '../agent.js';
+import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { otherError, watchExit } from '../exit.js';
-import { type Line, lineSplitter } from './lines.js';
+import { type Line, lineSplitter } from '../lines.js';
+import { Mailbox } from '../mailbox.js';
+import { declare } from '../tools.js';
+import { openEndpoint } from './endpoint.js';
 import { LINE_LIMIT, type Reading, readPlain, readProtocol } from './protocol.js';
 
 /** How long an agent may go on after its result or error, to report usage and exit by itself. */
 const GRACE_MS = 2000;
 
-export function commandAgent([program, ...args]: [string, ...string[]]): Agent {
+export function commandAgent(command: [string, ...string[]]): Agent {
   return {
     async turn(request, context) {
       context.signal.throwIfAborted();
-      let process: Supervised;
+      const { tools = [], onSteerable, emit } = context;
+      if (tools.length === 0 && !onSteerable) return run(command, request, context);
+
+      const mailbox = new Mailbox();
+      const endpoint = await openEndpoint(tools, mailbox, (text) => emit({ type: 'action', text }));
       try {
-        process = context.supervisor.spawn(program, args, { cwd: request.cwd, env: context.env });
-      } catch (error) {
-        return otherError(`Could not start ${program}: ${messageOf(error)}`);
+        onSteerable?.(mailbox.steer);
+        const offer = { ...request, tools: tools.map(declare), endpoint: endpoint.address };
+        return await run(command, offer, context, () => mailbox.close());
+      } finally {
+        mailbox.close();
+        endpoint.close();
       }
-      process.child.stdin.end(`${JSON.stringify(request)}\n`);
-      return follow(program, process, context);
     },
   };
+}
+
+/** `onEnd` is called as soon as a result or an error has decided the turn. */
+async function run(
+  [program, ...args]: [string, ...string[]],
+  request: TurnRequest,
+  context: TurnContext,
+  onEnd?: () => void,
+): Promise<TurnEnd> {
+  context.signal.throwIfAborted();
+  let process: Supervised;
+  try {
+    process = context.supervisor.spawn(program, args, { cwd: request.cwd, env: context.env });
+  } catch (error) {
+    return otherError(`Could not start ${program}: ${messageOf(error)}`);
+  }
+  process.child.stdin.end(`${JSON.stringify(request)}\n`);
+  return follow(program, process, context, onEnd);
 }
 
 async function follow(
   program: string,
   process: Supervised,
   { signal, emit, onResult }: TurnContext,
+  onEnd?: () => void,
 ): Promise<TurnEnd> {
   let end: TurnEnd | undefined;
   let grace: NodeJS.Timeout | undefined;
@@ -44,6 +71,7 @@ async function follow(
         // What an agent says while it is being ended is not finished work.
         if (end || signal.aborted) return emit({ type: 'alive' });
         end = reading;
+        onEnd?.();
         grace = setTimeout(stop, GRACE_MS);
         return reading.type === 'result' ? onResult(reading.output) : undefined;
       case 'malformed':

@@ -3,7 +3,7 @@ import * as z from 'zod';
 import { messageOf } from '../../domain/errors.js';
 import { AGENT_ERROR_KINDS } from '../../domain/role.js';
 import type { AgentEvent, TurnEnd } from '../agent.js';
-import type { Line } from './lines.js';
+import type { Line } from '../lines.js';
 
 export const LINE_LIMIT = 8_000_000;
 const QUOTED_CHARS = 300;

@@ -116,6 +116,7 @@ export function addRunningCommands(program: Command): void {
     .option('--id <id>', "the run's id; attaches if it exists")
     .option('--config <file>', 'the configuration (default: quintet.yaml at the root)')
     .option('--agent <name>', 'the agent for every role that names none')
+    .option('--model-profile <file>', 'a JSON file that maps roles to models')
     .option('--stop-if <text>', 'a stop condition; may be repeated', collect)
     .option('--budget <usd>', 'ask before spending more than this', (text) =>
       Number(text.replace(/^\$/, '')),

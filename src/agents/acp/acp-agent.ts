@@ -1,0 +1,150 @@
+// Any agent that speaks the Agent Client Protocol.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { setImmediate as updatesHandled } from 'node:timers/promises';
+import * as acp from '@agentclientprotocol/sdk';
+import * as z from 'zod';
+import { QuintetError } from '../../domain/errors.js';
+import type { Access } from '../../domain/role.js';
+import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
+import { holdDialogue } from '../dialogue.js';
+import { lostConversation, otherError } from '../exit.js';
+import { handOffIn } from '../json-answer.js';
+import { type Pulse, startPulse } from '../pulse.js';
+import { failureOf } from './failure.js';
+import { readEntry, saveEntry } from './ledger.js';
+import { chooseModel, greet, newSession, resumeMethod, type Session, streamOf } from './session.js';
+import { openToolBridge } from './tool-bridge.js';
+import { type Follower, followUpdates } from './updates.js';
+
+export const HOW_TO_HAND_OFF =
+  '\n\n# Your answer\n\nEnd your last message with the hand-off: one JSON object, in a `json` ' +
+  'code block, that fits this JSON Schema.\n\n';
+
+const WRITING: (acp.ToolKind | null | undefined)[] = ['edit', 'delete', 'move'];
+
+// Tokens are not in the stable protocol yet, but agents send them.
+const count = z.int().nonnegative().catch(0);
+const withTokens = z.object({
+  usage: z.object({
+    inputTokens: count,
+    cachedReadTokens: count,
+    cachedWriteTokens: count,
+    outputTokens: count,
+    thoughtTokens: count,
+  }),
+});
+
+export function acpAgent(command: [string, ...string[]]): Agent {
+  return {
+    async turn(request, context) {
+      context.signal.throwIfAborted();
+      const { conversation, cwd } = request;
+      const began = conversation === null ? undefined : readEntry(context.stateDir, conversation);
+      if (conversation !== null && began && began.cwd !== cwd)
+        return lostConversation(conversation);
+
+      const bridge = context.tools?.length ? await openToolBridge(context.tools) : undefined;
+      const pulse = startPulse(context.emit);
+      try {
+        const mcpServers = bridge ? [bridge.server] : [];
+        const talk = (child: ChildProcessWithoutNullStreams) =>
+          converse(child, { request, context, mcpServers, pulse });
+        return await holdDialogue({ name: command[0], command, cwd, talk }, context);
+      } finally {
+        pulse.stop();
+        bridge?.close();
+      }
+    },
+  };
+}
+
+interface Sitting {
+  request: TurnRequest;
+  context: TurnContext;
+  mcpServers: acp.McpServer[];
+  pulse: Pulse;
+}
+
+/** Nobody is there to ask. Only this once, so that the agent saves no rule of Quintet's making. */
+function permit(
+  { toolCall, options }: acp.RequestPermissionRequest,
+  access: Access,
+): acp.RequestPermissionResponse {
+  const wanted = access === 'read' && WRITING.includes(toolCall.kind) ? 'reject' : 'allow';
+  const option = options.find(({ kind }) => kind === `${wanted}_once`);
+  return {
+    outcome: option ? { outcome: 'selected', optionId: option.optionId } : { outcome: 'cancelled' },
+  };
+}
+
+async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting): Promise<TurnEnd> {
+  const { request, context, pulse } = sitting;
+  /** Unset until the prompt is sent: what comes before is a replay of earlier turns. */
+  let current: { id: string; follower: Follower } | undefined;
+  const { agent } = acp
+    .client({ name: 'quintet' })
+    .onRequest(acp.methods.client.session.requestPermission, ({ params }) =>
+      permit(params, request.access),
+    )
+    .onNotification(acp.methods.client.session.update, ({ params }) => {
+      if (params.sessionId === current?.id) current.follower.take(params.update);
+    })
+    .connect(streamOf(child));
+
+  try {
+    const session = await openSession(agent, sitting);
+    if (!session) return lostConversation(request.conversation ?? '');
+    context.emit({ type: 'conversation', id: session.id });
+    if (request.model !== null) await chooseModel(agent, session, request.model);
+
+    await updatesHandled();
+    current = { id: session.id, follower: followUpdates(session.id, request.cwd, context, pulse) };
+    const text = request.prompt + HOW_TO_HAND_OFF + JSON.stringify(request.schema);
+    const response = await agent
+      .request(acp.methods.agent.session.prompt, {
+        sessionId: session.id,
+        prompt: [{ type: 'text', text }],
+      })
+      .finally(updatesHandled);
+    reportTokens(response, context);
+    return response.stopReason === 'end_turn'
+      ? { type: 'result', output: handOffIn(current.follower.finish(), request.schema) }
+      : otherError(`The agent stopped early: ${response.stopReason}.`);
+  } catch (error) {
+    if (error instanceof acp.RequestError) return failureOf(error);
+    if (error instanceof QuintetError) return otherError(error.message);
+    throw error;
+  } finally {
+    current?.follower.finish();
+  }
+}
+
+/** Undefined when the conversation cannot be continued. */
+async function openSession(
+  agent: acp.ClientContext,
+  { request: { cwd, conversation }, context, mcpServers }: Sitting,
+): Promise<Session | undefined> {
+  const resume = resumeMethod(await greet(agent));
+  if (conversation === null) {
+    const session = await newSession(agent, { cwd, mcpServers });
+    saveEntry(context.stateDir, session.id, { cwd, costUsd: 0 });
+    return session;
+  }
+  if (!resume) return undefined;
+  try {
+    const resumed = await agent.request(resume, { sessionId: conversation, cwd, mcpServers });
+    return { id: conversation, options: resumed?.configOptions ?? [] };
+  } catch (error) {
+    // Agents have no common way to say that a session is gone.
+    if (error instanceof acp.RequestError && failureOf(error).kind !== 'auth') return undefined;
+    throw error;
+  }
+}
+
+function reportTokens(response: unknown, { emit }: TurnContext): void {
+  const used = withTokens.safeParse(response).data?.usage;
+  if (!used) return;
+  const inputTokens = used.inputTokens + used.cachedReadTokens + used.cachedWriteTokens;
+  const outputTokens = used.outputTokens + used.thoughtTokens;
+  emit({ type: 'usage', usage: { inputTokens, outputTokens, costUsd: null } });
+}

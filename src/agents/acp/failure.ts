@@ -1,0 +1,35 @@
+// ACP has a code for a missing sign-in, and for nothing else that a model's API can say. The rest
+// is read from the message, which agents pass on from their provider.
+import type { AgentErrorKind } from '../../domain/role.js';
+import type { TurnEnd } from '../agent.js';
+
+const CODES: Record<number, AgentErrorKind> = {
+  [-32_000]: 'auth',
+  // Some agents use the HTTP status.
+  401: 'auth',
+  403: 'auth',
+  429: 'overloaded',
+};
+
+const WORDS: [RegExp, AgentErrorKind][] = [
+  [/usage.limit|daily (quota|limit)/i, 'usage_limit'],
+  [/rate.?limit|too many requests|overloaded|resource.exhausted/i, 'overloaded'],
+  [/api.?key|unauthori[sz]ed|authenticat|credit balance|insufficient.quota|\b401\b/i, 'auth'],
+  [
+    /service unavailable|bad gateway|internal server error|(cannot|unable to) connect|ECONN|\b(429|50[0234]|529)\b/i,
+    'overloaded',
+  ],
+];
+
+export interface AcpError {
+  code: number;
+  message: string;
+  data?: unknown;
+}
+
+export function failureOf({ code, message, data }: AcpError): Extract<TurnEnd, { type: 'error' }> {
+  const said = data === undefined || data === null ? message : `${message} ${JSON.stringify(data)}`;
+  const kind = WORDS.find(([words]) => words.test(said))?.[1] ?? CODES[code] ?? 'other';
+  const mend = kind === 'auth' ? "\nSign in with the agent's own command, or set its key." : '';
+  return { type: 'error', kind, message: said + mend };
+}

@@ -1,0 +1,73 @@
+// What each kind of agent can do, as data.
+import type { AgentSpec } from '../domain/role.js';
+
+/** `varies`: it is up to the program behind the adapter. */
+export type Support = 'yes' | 'no' | 'varies';
+
+const MEANINGS = {
+  model: 'take a model',
+  resume: 'resume a conversation',
+  readOnly: 'enforce read-only roles',
+  schema: 'enforce the hand-off schema',
+  tools: 'call team tools',
+  steering: 'take messages in mid-turn',
+  tokens: 'count every token',
+  cost: 'report cost',
+};
+
+export type Capabilities = Record<keyof typeof MEANINGS, Support>;
+
+export const CAPABILITIES: Record<AgentSpec['type'], Capabilities> = {
+  claude: {
+    model: 'yes',
+    resume: 'yes',
+    readOnly: 'yes',
+    schema: 'yes',
+    tools: 'yes',
+    steering: 'yes',
+    tokens: 'yes',
+    cost: 'yes',
+  },
+  codex: {
+    model: 'yes',
+    resume: 'yes',
+    readOnly: 'yes',
+    schema: 'yes',
+    tools: 'yes',
+    steering: 'yes',
+    tokens: 'yes',
+    cost: 'no',
+  },
+  acp: {
+    model: 'varies',
+    resume: 'varies',
+    readOnly: 'no',
+    schema: 'no',
+    tools: 'yes',
+    steering: 'no',
+    tokens: 'varies',
+    cost: 'varies',
+  },
+  command: {
+    model: 'varies',
+    resume: 'varies',
+    readOnly: 'no',
+    schema: 'no',
+    tools: 'varies',
+    steering: 'varies',
+    tokens: 'varies',
+    cost: 'varies',
+  },
+};
+
+/** Such as "Can take a model, call team tools. Cannot report cost." */
+export function describeCapabilities(capabilities: Capabilities): string {
+  const names = Object.keys(MEANINGS) as (keyof Capabilities)[];
+  const sentence = (verb: string, support: Support) => {
+    const those = names.filter((name) => capabilities[name] === support);
+    return those.length > 0 ? `${verb} ${those.map((name) => MEANINGS[name]).join(', ')}.` : [];
+  };
+  return [sentence('Can', 'yes'), sentence('May', 'varies'), sentence('Cannot', 'no')]
+    .flat()
+    .join(' ');
+}

@@ -1,0 +1,42 @@
+// A turn's tools, and the messages that arrive during it.
+import type { HookCallback, Options, SDKMessage } from '@anthropic-ai/claude-agent-sdk';
+import type { AgentTool } from '../agent.js';
+import type { Letter, Mailbox } from '../mailbox.js';
+
+export const TOOL_PREFIX = 'mcp__quintet__';
+/** Claude Code moves a hook's text to a file when it is any longer. */
+const HOOK_CHARS = 10_000;
+
+export async function toolOptions(tools: AgentTool[] = []): Promise<Options> {
+  if (tools.length === 0) return {};
+  const { mcpServerFor } = await import('../mcp-server.js');
+  return {
+    mcpServers: { quintet: { type: 'sdk', name: 'quintet', instance: mcpServerFor(tools) } },
+    allowedTools: tools.map(({ name }) => TOOL_PREFIX + name),
+  };
+}
+
+/**
+ * Hands messages over with the results of tool calls. As a user's message, one that came during
+ * the last reply would start another turn, with another hand-off.
+ */
+export function courier(mailbox: Mailbox) {
+  const handedOver: Letter[] = [];
+
+  const afterTools: HookCallback = async (event) => {
+    if (event.hook_event_name !== 'PostToolBatch') return {};
+    if (event.tool_calls.some((call) => call.tool_name === 'StructuredOutput')) return {};
+    const letters = mailbox.take(HOOK_CHARS);
+    if (letters.length === 0) return {};
+    handedOver.push(...letters);
+    const additionalContext = letters.map(({ text }) => text).join('\n\n');
+    return { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext } };
+  };
+
+  function observe(message: SDKMessage): void {
+    if (message.type !== 'stream_event' || message.event.type !== 'message_start') return;
+    for (const letter of handedOver.splice(0)) letter.settle(true);
+  }
+
+  return { hooks: { PostToolBatch: [{ hooks: [afterTools] }] }, observe };
+}

@@ -1,0 +1,148 @@
+// Codex, through `codex app-server`.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { messageOf } from '../../domain/errors.js';
+import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
+import { holdDialogue } from '../dialogue.js';
+import { isUuid, lostConversation, otherError } from '../exit.js';
+import { handOffIn } from '../json-answer.js';
+import { findOnPath } from '../programs.js';
+import { type Pulse, startPulse } from '../pulse.js';
+import { callTool, declare } from '../tools.js';
+import { type Connection, connect, Refusal } from './connection.js';
+import { failureOf } from './failure.js';
+import { usageMeter } from './meter.js';
+import { NO_CODEX } from './program.js';
+import { showProgress } from './progress.js';
+import type { Notification, RateLimits, UserConfig } from './protocol.js';
+import { threadSettings } from './settings.js';
+import { steering } from './steering.js';
+import { strictSchema } from './strict-schema.js';
+
+const GONE = /no rollout found|not found|is archived|is empty/i;
+
+const asInput = (text: string) => [{ type: 'text', text, text_elements: [] }];
+
+export const codexAgent: Agent = {
+  async turn(request, context) {
+    context.signal.throwIfAborted();
+    const program = findOnPath('codex', context.env);
+    if (!program) return otherError(NO_CODEX);
+    const { conversation, cwd } = request;
+    if (conversation !== null && !isUuid(conversation)) return lostConversation(conversation);
+    let outputSchema: object;
+    try {
+      outputSchema = strictSchema(request.schema);
+    } catch (error) {
+      return otherError(messageOf(error));
+    }
+
+    const pulse = startPulse(context.emit);
+    const over = new AbortController();
+    try {
+      const talk = (child: ChildProcessWithoutNullStreams) =>
+        converse(child, { request, context, outputSchema, pulse, over: over.signal });
+      return await holdDialogue(
+        { name: 'Codex', command: [program, 'app-server'], cwd, talk },
+        context,
+      );
+    } finally {
+      pulse.stop();
+      over.abort();
+    }
+  },
+};
+
+interface Sitting {
+  request: TurnRequest;
+  context: TurnContext;
+  outputSchema: object;
+  pulse: Pulse;
+  /** Aborts when the program is gone, however the turn ended. */
+  over: AbortSignal;
+}
+
+async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting): Promise<TurnEnd> {
+  const { request, context, outputSchema, pulse, over } = sitting;
+  const { emit, tools = [] } = context;
+  let threadId: string | undefined;
+  let turnId: string | undefined;
+  let answer = '';
+  let limits: RateLimits | undefined;
+  let finish: (end: TurnEnd) => void;
+  const finished = new Promise<TurnEnd>((resolve) => (finish = resolve));
+
+  const meter = usageMeter((usage) => emit({ type: 'usage', usage }));
+  const { mailbox, observe } = steering((text, clientUserMessageId) =>
+    codex.request('turn/steer', {
+      threadId,
+      expectedTurnId: turnId,
+      clientUserMessageId,
+      input: asInput(text),
+    }),
+  );
+  over.addEventListener('abort', () => mailbox.close());
+
+  function notified(said: Notification): void {
+    if (said.method === 'account/rateLimits/updated') limits = said.params.rateLimits;
+    if (threadId && said.params.threadId !== threadId) return;
+    meter(said);
+    if (!threadId) return;
+    observe(said);
+    showProgress(said, request.cwd, pulse, emit);
+    if (said.method === 'turn/started') {
+      turnId = said.params.turn.id;
+      context.onSteerable?.(mailbox.steer);
+    } else if (said.method === 'item/completed' && said.params.item.type === 'agentMessage') {
+      answer = said.params.item.text;
+    } else if (said.method === 'turn/completed') {
+      const { status, error } = said.params.turn;
+      if (error) finish(failureOf(error, limits));
+      else if (status !== 'completed') finish(otherError(`Codex's turn was ${status}.`));
+      else finish({ type: 'result', output: handOffIn(answer, request.schema) });
+    }
+  }
+
+  const codex = connect(child, {
+    notified,
+    requests: {
+      async 'item/tool/call'(call: { tool: string; arguments: unknown }) {
+        const { text, failed } = await callTool(tools, call.tool, call.arguments);
+        return { contentItems: [{ type: 'inputText', text }], success: !failed };
+      },
+    },
+  });
+
+  async function run(): Promise<TurnEnd> {
+    try {
+      threadId = await openThread(codex, sitting);
+      emit({ type: 'conversation', id: threadId });
+      await codex.request('turn/start', { threadId, input: asInput(request.prompt), outputSchema });
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      const lost = !threadId && GONE.test(error.message) && request.conversation;
+      return lost ? lostConversation(lost) : otherError(`Codex refused: ${error.message}`);
+    }
+    return finished;
+  }
+  return Promise.race([run(), codex.broken]);
+}
+
+async function openThread(codex: Connection, { request, context }: Sitting): Promise<string> {
+  await codex.request('initialize', {
+    clientInfo: { name: 'quintet', title: 'Quintet', version: '1' },
+    // For `dynamicTools`.
+    capabilities: { experimentalApi: true },
+  });
+  codex.notify('initialized');
+  const { config } = await codex.request<{ config: UserConfig }>('config/read', {});
+  const settings = threadSettings(request, config, context.stateDir);
+  // A thread keeps the tools that it began with.
+  const dynamicTools = context.tools?.map((tool) => ({ type: 'function', ...declare(tool) }));
+  const { thread } = await codex.request<{ thread: { id: string } }>(
+    request.conversation === null ? 'thread/start' : 'thread/resume',
+    request.conversation === null
+      ? { ...settings, dynamicTools }
+      : { ...settings, threadId: request.conversation, excludeTurns: true },
+  );
+  return thread.id;
+}

@@ -1,0 +1,49 @@
+// The part of `codex app-server`'s protocol that Quintet reads. `codex app-server generate-ts
+// --experimental` prints all of it.
+
+export type Item = { id: string } & (
+  | { type: 'userMessage'; clientId: string | null }
+  | { type: 'agentMessage'; text: string }
+  | { type: 'commandExecution'; command: string; commandActions: { command: string }[] }
+  | { type: 'fileChange'; changes: { path: string }[] }
+  | { type: 'dynamicToolCall'; tool: string }
+  | { type: 'reasoning' }
+);
+
+export interface TurnError {
+  message: string;
+  /** A name, or an object whose one key is the name. */
+  codexErrorInfo: string | Record<string, { httpStatusCode?: number | null }> | null;
+}
+
+export interface Turn {
+  id: string;
+  status: 'completed' | 'interrupted' | 'failed' | 'inProgress';
+  error: TurnError | null;
+}
+
+export interface Tokens {
+  /** Includes cached tokens. */
+  inputTokens: number;
+  /** Includes reasoning. */
+  outputTokens: number;
+}
+
+export type RateLimits = Record<
+  'primary' | 'secondary',
+  { usedPercent: number; resetsAt: number | null } | null
+>;
+
+export type Notification = { params: { threadId?: string } } & (
+  | { method: 'turn/started' | 'turn/completed'; params: { turn: Turn } }
+  | { method: 'item/started' | 'item/completed'; params: { item: Item } }
+  | { method: 'thread/tokenUsage/updated'; params: { tokenUsage: { total: Tokens; last: Tokens } } }
+  | { method: 'account/rateLimits/updated'; params: { rateLimits: RateLimits } }
+  | { method: 'error'; params: { error: TurnError; willRetry: boolean } }
+);
+
+export interface UserConfig {
+  mcp_servers?: Record<string, unknown> | null;
+  model_providers?: Record<string, { env_key?: string | null }> | null;
+  sandbox_workspace_write?: { writable_roots?: string[] } | null;
+}

@@ -1,0 +1,27 @@
+import { messageOf } from '../domain/errors.js';
+import type { AgentTool } from './agent.js';
+
+export interface ToolAnswer {
+  text: string;
+  failed: boolean;
+}
+
+/** A tool as an agent is told of it. */
+export function declare({ name, description, inputSchema }: AgentTool) {
+  return { name, description, inputSchema };
+}
+
+/** Never rejects: whatever goes wrong is for the agent to read. */
+export async function callTool(
+  tools: AgentTool[],
+  name: string,
+  input: unknown,
+): Promise<ToolAnswer> {
+  const tool = tools.find((each) => each.name === name);
+  if (!tool) return { text: `There is no tool "${name}" in this turn.`, failed: true };
+  try {
+    return { text: await tool.call(input ?? {}), failed: false };
+  } catch (error) {
+    return { text: messageOf(error), failed: true };
+  }
+}
