@@ -403,3 +403,19 @@ describe('failures', () => {
     });
   });
 });
+
+describe('messages in mid-turn', () => {
+  test('arrive whole and in order, and one too long for that goes back with those after it', async () => {
+    const { take, server } = await claude(({ toolResults }) =>
+      toolResults.length < 2 ? bash('true') : done,
+    );
+    const texts = ['a'.repeat(9990), 'b'.repeat(5000), 'c'.repeat(10_001), 'dddddddd'];
+    let deliveries: Promise<boolean>[] = [];
+
+    await take({}, { onSteerable: (steer) => (deliveries = texts.map(steer)) });
+
+    const heard = JSON.stringify(server.requests.at(-1)!.messages);
+    expect(await Promise.all(deliveries)).toEqual([true, true, false, false]);
+    expect(texts.map((text) => heard.includes(text))).toEqual([true, true, false, false]);
+  });
+});

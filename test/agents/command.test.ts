@@ -38,6 +38,43 @@ describe('a command agent', () => {
     expect(read('rest')).toBe('one $(word),yes,\n');
   });
 
+  test('reaches its tools and messages with curl and the token, until its turn ends', async () => {
+    const { take, read } = shellAgent(String.raw`cat > request
+url=$(sed 's/.*"url":"\([^"]*\)".*/\1/' request)
+token=$(sed 's/.*"token":"\([^"]*\)".*/\1/' request)
+post() { curl -s -w ' %{http_code}\n' -H "Authorization: Bearer $1" -d "$3" "$url/$2"; }
+post wrong messages
+post $token tools/echo '{"say":"hé"}'
+post $token tools/echo '{'
+post $token tools/other
+post $token messages
+post $token messages
+${RESULT}`);
+    const declared = { name: 'echo', description: 'Echoes', inputSchema: { type: 'object' } };
+    let delivery: Promise<boolean> | undefined;
+
+    const turn = await take(
+      {},
+      {
+        tools: [{ ...declared, call: async (input) => JSON.stringify(input) }],
+        onSteerable: (steer) => void (delivery = steer('Psst')),
+      },
+    );
+
+    expect(turn.texts().join('\n').split('\n')).toEqual([
+      expect.stringMatching(/ 401$/),
+      '{"say":"hé"} 200',
+      expect.stringMatching(/not JSON.* 400$/),
+      expect.stringMatching(/ 404$/),
+      '{"messages":["Psst"]} 200',
+      '{"messages":[]} 200',
+    ]);
+    expect(await delivery).toBe(true);
+    const { tools, endpoint } = JSON.parse(read('request'));
+    expect(tools).toEqual([declared]);
+    await expect(fetch(endpoint.url)).rejects.toThrow('fetch failed');
+  });
+
   test('may use a BOM and CRLF, leave out the last newline, and never read its request', async () => {
     const { take } = shellAgent(
       String.raw`printf '\357\273\277{"type":"conversation","id":"c"}\r\nplain\r\n{"type":"result","output":1}'`,

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import type { AgentEvent, TurnEnd, TurnRequest } from '../../src/agents/agent.js';
+import type { AgentEvent, TurnContext, TurnEnd, TurnRequest } from '../../src/agents/agent.js';
 import { createAgent } from '../../src/agents/create-agent.js';
 import type { Environment } from '../../src/domain/environment.js';
 import type { AgentSpec } from '../../src/domain/role.js';
@@ -32,6 +32,8 @@ export interface Turn {
   texts(type?: 'text' | 'action'): string[];
   usage(): Usage;
 }
+
+type Teamwork = Pick<TurnContext, 'tools' | 'onSteerable'>;
 
 export type Setting = ReturnType<typeof createSetting>;
 
@@ -63,7 +65,7 @@ export function createSetting(
   );
   const agent = createAgent(spec);
 
-  function start(request: Partial<TurnRequest> = {}): Turn {
+  function start(request: Partial<TurnRequest> = {}, teamwork: Teamwork = {}): Turn {
     const events: AgentEvent[] = [];
     const results: unknown[] = [];
     const abort = new AbortController();
@@ -96,6 +98,7 @@ export function createSetting(
         signal: abort.signal,
         emit: (event) => events.push(event),
         onResult: (output) => results.push(output),
+        ...teamwork,
       },
     );
     return {
@@ -113,8 +116,8 @@ export function createSetting(
     };
   }
 
-  async function take(request: Partial<TurnRequest> = {}) {
-    const turn = start(request);
+  async function take(request: Partial<TurnRequest> = {}, teamwork: Teamwork = {}) {
+    const turn = start(request, teamwork);
     return { ...turn, end: await turn.ended };
   }
 

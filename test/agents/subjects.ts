@@ -3,6 +3,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { HOW_TO_HAND_OFF } from '../../src/agents/acp/acp-agent.js';
+import type { Environment } from '../../src/domain/environment.js';
+import type { AgentSpec } from '../../src/domain/role.js';
+import { codexEnv, OPENCODE, opencodeEnv } from '../support/agent-programs.js';
 import {
   call,
   claudeEnv,
@@ -19,6 +23,7 @@ import { createSetting, type Setting } from './setting.js';
 export type Step =
   | { do: 'write'; file: string; text: string }
   | { do: 'run'; command: string }
+  | { do: 'use'; tool: string; input: object }
   | { do: 'hand-off'; output: unknown }
   | { do: 'prose'; text: string }
   | { do: 'fail'; status: 401 | 429 | 529 }
@@ -30,18 +35,22 @@ export type Script = Record<string, Step[]>;
 export interface Cast extends Setting {
   /** The prompts that the agent had in mind in its latest turn. */
   remembered(): string[];
+  /** All that it had in mind, with its tools' answers and its messages. */
+  heard(): string;
 }
 
 export interface Subject {
   name: string;
-  /** Whether the adapter itself stops a reading role from writing. */
-  enforcesReading: boolean;
+  type: AgentSpec['type'];
+  /** What its program reports, where the capabilities leave that open. */
+  reports: { cost: boolean; everyReply: boolean; resetTime: boolean };
   cast(script: Script, files?: Record<string, string>): Promise<Cast>;
 }
 
 const command: Subject = {
   name: 'a command agent',
-  enforcesReading: false,
+  type: 'command',
+  reports: { cost: true, everyReply: true, resetTime: true },
   async cast(script, files) {
     const dir = writeFiles(scratchDir(), { 'script.json': JSON.stringify(script) });
     const program = fileURLToPath(new URL('fixtures/scripted-agent.mjs', import.meta.url));
@@ -53,18 +62,29 @@ const command: Subject = {
         files,
       ),
       remembered: () => (existsSync(latest) ? JSON.parse(readFileSync(latest, 'utf8')) : []),
+      heard: () => readFileSync(path.join(dir, 'heard'), 'utf8'),
     };
   },
 };
 
-function replyFor(step: Step, cwd: string): Reply {
+/** How a model tells one program to do each thing. */
+interface Dialect {
+  write(file: string, text: string): Reply;
+  run(command: string): Reply;
+  toolPrefix: string;
+  handOff(output: unknown): Reply;
+}
+
+function replyFor(step: Step, cwd: string, dialect: Dialect): Reply {
   switch (step.do) {
     case 'write':
-      return call('Write', { file_path: path.join(cwd, step.file), content: step.text });
+      return dialect.write(path.join(cwd, step.file), step.text);
     case 'run':
-      return call('Bash', { command: step.command });
+      return dialect.run(step.command);
+    case 'use':
+      return call(dialect.toolPrefix + step.tool, step.input);
     case 'hand-off':
-      return handOff(step.output);
+      return dialect.handOff(step.output);
     case 'prose':
       return say(step.text);
     case 'fail':
@@ -74,22 +94,72 @@ function replyFor(step: Step, cwd: string): Reply {
   }
 }
 
+const withoutSchema = (prompt: string) => prompt.split(HOW_TO_HAND_OFF)[0]!;
+
+function onModelServer(
+  spec: AgentSpec,
+  envFor: (url: string, script: Script) => Environment,
+  dialect: Dialect,
+): Pick<Subject, 'type' | 'cast'> {
+  return {
+    type: spec.type,
+    async cast(script, files) {
+      const server = await startModelServer(({ prompt, toolResults }) =>
+        replyFor(script[prompt.split('\n', 1)[0]!]![toolResults.length]!, setting.cwd, dialect),
+      );
+      atEnd(() => server.close());
+      const setting: Setting = createSetting(spec, envFor(server.url, script), files);
+      return {
+        ...setting,
+        remembered: () => server.requests.at(-1)?.prompts.map(withoutSchema) ?? [],
+        heard: () => JSON.stringify(server.requests.at(-1)?.messages),
+      };
+    },
+  };
+}
+
 const claude: Subject = {
   name: 'Claude Code',
-  enforcesReading: true,
-  async cast(script, files) {
-    const server = await startModelServer(({ prompt, toolResults }) =>
-      replyFor(script[prompt.split('\n', 1)[0]!]![toolResults.length]!, setting.cwd),
-    );
-    atEnd(() => server.close());
-    const limited = Object.values(script).some((steps) => steps[0]?.do === 'reach-limit');
-    const env = limited ? subscriptionEnv(server.url) : claudeEnv(server.url);
-    const setting: Setting = createSetting({ type: 'claude', name: 'claude' }, env, files);
-    return { ...setting, remembered: () => server.requests.at(-1)?.prompts ?? [] };
-  },
+  reports: { cost: true, everyReply: true, resetTime: true },
+  ...onModelServer(
+    { type: 'claude', name: 'claude' },
+    (url, script) =>
+      Object.values(script).some((steps) => steps[0]?.do === 'reach-limit')
+        ? subscriptionEnv(url)
+        : claudeEnv(url),
+    {
+      write: (file_path, content) => call('Write', { file_path, content }),
+      run: (line) => call('Bash', { command: line }),
+      toolPrefix: 'mcp__quintet__',
+      handOff,
+    },
+  ),
 };
 
-export const SUBJECTS = [command, claude];
+const codex: Subject = {
+  name: 'Codex',
+  reports: { cost: false, everyReply: true, resetTime: true },
+  ...onModelServer({ type: 'codex', name: 'codex' }, (url) => codexEnv(url), {
+    write: (file, text) =>
+      call('apply_patch', `*** Begin Patch\n*** Add File: ${file}\n+${text}*** End Patch`),
+    run: (cmd) => call('exec_command', { cmd, yield_time_ms: 30_000 }),
+    toolPrefix: '',
+    handOff: (output) => say(JSON.stringify(output)),
+  }),
+};
+
+const opencode: Subject = {
+  name: 'opencode over ACP',
+  reports: { cost: true, everyReply: false, resetTime: false },
+  ...onModelServer({ type: 'acp', name: 'opencode', command: OPENCODE }, opencodeEnv, {
+    write: (filePath, content) => call('write', { filePath, content }),
+    run: (line) => call('bash', { command: line }),
+    toolPrefix: 'quintet_',
+    handOff: (output) => say(`Here it is.\n\n\`\`\`json\n${JSON.stringify(output)}\n\`\`\``),
+  }),
+};
+
+export const SUBJECTS = [command, claude, codex, opencode];
 
 /** A command line that can be found among the system's processes, from outside any sandbox. */
 export function stubbornCommand() {
@@ -105,3 +175,8 @@ export const STUBBORN = {
     else require('child_process').spawn(process.execPath, [...process.argv.slice(1), 'grandchild'],
       { detached: true, stdio: 'ignore' });`,
 };
+
+/** The command of an ACP agent that can do only what it is told it can. */
+export function smallAcpAgent(...can: string[]): [string, ...string[]] {
+  return ['node', fileURLToPath(new URL('fixtures/acp-agent.mjs', import.meta.url)), ...can];
+}

@@ -1,10 +1,12 @@
-// A scripted stand-in for the Anthropic Messages API, on loopback, for the real Claude Code to talk to.
+// A scripted stand-in for the Anthropic Messages and OpenAI Responses APIs, on loopback, for real
+// agents to talk to.
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { Environment } from '../../src/domain/environment.js';
+import { readResponsesRequest, type ResponsesBody, responsesEvents } from './responses-api.js';
 
 export const DUMMY_KEY = 'sk-ant-dummy-key-for-tests';
 /** What each successful reply claims to have used. */
@@ -28,13 +30,14 @@ export interface ToolResult {
 }
 
 export interface ModelRequest {
+  api: 'messages' | 'responses';
   model: string;
   headers: IncomingMessage['headers'];
   system: string;
   /** The names of the tools on offer. */
   tools: string[];
   messages: Message[];
-  /** Every prompt of the conversation, oldest first, without Claude Code's own reminders. */
+  /** Every prompt of the conversation, oldest first, without the agent's own reminders. */
   prompts: string[];
   /** The latest of them. */
   prompt: string;
@@ -42,10 +45,18 @@ export interface ModelRequest {
   toolResults: ToolResult[];
 }
 
+export type Answer =
+  { type: 'text'; text: string } | { type: 'tool'; name: string; input: unknown };
+
 export type Reply =
-  | { type: 'text'; text: string }
-  | { type: 'tool'; name: string; input: unknown }
-  | { type: 'error'; status: number; message?: string; headers?: Record<string, string> }
+  | Answer
+  | {
+      type: 'error';
+      status: number;
+      message?: string;
+      code?: string;
+      headers?: Record<string, string>;
+    }
   /** Never answers. */
   | { type: 'hang' };
 
@@ -61,12 +72,18 @@ export const handOff = (output: unknown): Reply => call('StructuredOutput', outp
 
 /** A subscription's limit, as opposed to a passing 429. */
 export function usageLimit(resetsAt: Date): Reply {
+  const reset = String(Math.floor(resetsAt.getTime() / 1000));
+  // Each agent reads its own provider's headers.
   const headers = {
     'anthropic-ratelimit-unified-status': 'rejected',
     'anthropic-ratelimit-unified-representative-claim': 'five_hour',
-    'anthropic-ratelimit-unified-reset': String(Math.floor(resetsAt.getTime() / 1000)),
+    'anthropic-ratelimit-unified-reset': reset,
+    'x-codex-primary-used-percent': '100',
+    'x-codex-primary-window-minutes': '300',
+    'x-codex-primary-reset-at': reset,
   };
-  return { type: 'error', status: 429, headers };
+  const message = 'The usage limit has been reached';
+  return { type: 'error', status: 429, code: 'usage_limit_reached', message, headers };
 }
 
 /** Points Claude Code at a model server, and keeps it from calling anything else. */
@@ -93,18 +110,34 @@ export async function startModelServer(
   const requests: ModelRequest[] = [];
 
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
-    if (incoming.url?.split('?')[0] !== '/v1/messages') {
-      return send(response, '', { type: 'error', status: 404 });
+    const route = incoming.url?.split('?')[0];
+    if (route !== '/v1/messages' && route !== '/v1/responses') {
+      return refuse(response, { type: 'error', status: 404 });
     }
-    const request = readRequest((await json(incoming)) as Body, incoming);
+    const body = await json(incoming);
+    const request =
+      route === '/v1/messages'
+        ? readRequest(body as Body, incoming)
+        : readResponsesRequest(body as ResponsesBody, incoming.headers);
     requests.push(request);
-    send(response, request.model, await respond(request));
+    const reply = await respond(request);
+    if (reply.type === 'hang') return;
+    if (reply.type === 'error') return refuse(response, reply);
+    const events =
+      request.api === 'messages'
+        ? messagesEvents(reply, request.model)
+        : responsesEvents(reply, REPLY_USAGE);
+    response.writeHead(200, { 'content-type': 'text/event-stream' });
+    for (const event of events) {
+      response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    }
+    response.end();
   }
 
   const server = createServer((incoming, response) => {
     // A 400 is not retried, so a script that throws fails its turn at once, with the reason.
     serve(incoming, response).catch((error: unknown) =>
-      send(response, '', { type: 'error', status: 400, message: String(error) }),
+      refuse(response, { type: 'error', status: 400, message: String(error) }),
     );
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
@@ -145,6 +178,7 @@ function readRequest(body: Body, { headers }: IncomingMessage): ModelRequest {
   const isPrompt = (block: Block) => block.text !== undefined && !OWN_REMARK.test(block.text);
   const prompts = fromUser.filter(isPrompt).map((block) => block.text ?? '');
   return {
+    api: 'messages',
     model: body.model,
     headers,
     system: textOf(body.system),
@@ -168,17 +202,25 @@ const ERROR_TYPES: Record<number, string> = {
   529: 'overloaded_error',
 };
 
-function send(response: ServerResponse, model: string, reply: Reply): void {
-  if (reply.type === 'hang') return;
-  if (reply.type === 'error') {
-    const type = ERROR_TYPES[reply.status] ?? 'api_error';
-    response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
-    response.end(
-      JSON.stringify({ type: 'error', error: { type, message: reply.message ?? type } }),
-    );
-    return;
-  }
+const ERROR_MESSAGES: Record<number, string> = {
+  401: 'invalid x-api-key',
+  429: "This request would exceed your organization's rate limit",
+  529: 'Overloaded',
+};
 
+function refuse(response: ServerResponse, reply: Extract<Reply, { type: 'error' }>): void {
+  const type = reply.code ?? ERROR_TYPES[reply.status] ?? 'api_error';
+  const message = reply.message ?? ERROR_MESSAGES[reply.status] ?? type;
+  response.writeHead(reply.status, {
+    'content-type': 'application/json',
+    // Spares the tests an agent's back-off.
+    'retry-after-ms': '1',
+    ...reply.headers,
+  });
+  response.end(JSON.stringify({ type: 'error', error: { type, message } }));
+}
+
+function messagesEvents(reply: Answer, model: string) {
   const id = randomUUID().replaceAll('-', '');
   const [block, delta, stop] =
     reply.type === 'text'
@@ -197,8 +239,7 @@ function send(response: ServerResponse, model: string, reply: Reply): void {
     content: [],
     usage,
   };
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  for (const event of [
+  return [
     { type: 'message_start', message },
     { type: 'content_block_start', index: 0, content_block: block },
     { type: 'content_block_delta', index: 0, delta },
@@ -209,8 +250,5 @@ function send(response: ServerResponse, model: string, reply: Reply): void {
       usage: { output_tokens: REPLY_USAGE.outputTokens },
     },
     { type: 'message_stop' },
-  ]) {
-    response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
-  }
-  response.end();
+  ];
 }

@@ -72,7 +72,7 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
   const finished = new Promise<TurnEnd>((resolve) => (finish = resolve));
 
   const meter = usageMeter((usage) => emit({ type: 'usage', usage }));
-  const { mailbox, observe } = steering((text, clientUserMessageId) =>
+  const { mailbox, observe, posted } = steering((text, clientUserMessageId) =>
     codex.request('turn/steer', {
       threadId,
       expectedTurnId: turnId,
@@ -107,6 +107,7 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
     requests: {
       async 'item/tool/call'(call: { tool: string; arguments: unknown }) {
         const { text, failed } = await callTool(tools, call.tool, call.arguments);
+        await posted();
         return { contentItems: [{ type: 'inputText', text }], success: !failed };
       },
     },

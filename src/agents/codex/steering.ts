@@ -10,13 +10,14 @@ export function steering(send: (text: string, id: string) => Promise<unknown>) {
   /** In the conversation, and delivered once the model replies. */
   const recorded: Letter[] = [];
   const running = new Set<string>();
+  const requests: Promise<unknown>[] = [];
 
   function post(): void {
     if (running.size === 0) return;
     for (const letter of mailbox.take()) {
       const id = randomUUID();
       sent.set(id, letter);
-      send(letter.text, id).catch(() => letter.settle(false));
+      requests.push(send(letter.text, id).catch(() => letter.settle(false)));
     }
   }
   const mailbox = new Mailbox(post);
@@ -40,5 +41,8 @@ export function steering(send: (text: string, id: string) => Promise<unknown>) {
     }
   }
 
-  return { mailbox, observe };
+  /** Settles when Codex has answered for every message sent so far. */
+  const posted = () => Promise.all(requests);
+
+  return { mailbox, observe, posted };
 }

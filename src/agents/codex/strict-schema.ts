@@ -44,6 +44,10 @@ export function strictSchema(schema: Schema): Schema {
 }
 
 function convert(schema: Schema, place: string): Schema {
+  // Draft 7 wraps a reference in this.
+  const [only, ...others] = (schema.allOf ?? []) as Schema[];
+  if (only && others.length === 0) return convert(only, place);
+
   const strict = Object.fromEntries(Object.entries(schema).filter(([key]) => KEPT.includes(key)));
   const description = descriptionOf(schema);
   if (description && !schema.$ref) strict.description = description;

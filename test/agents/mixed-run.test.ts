@@ -1,0 +1,94 @@
+// A whole run on the real binaries, each talking to the scripted model server.
+import { execFileSync } from 'node:child_process';
+import path from 'node:path';
+import { expect, test } from '@jest/globals';
+import { codexEnv } from '../support/agent-programs.js';
+import {
+  call,
+  claudeEnv,
+  handOff,
+  type Reply,
+  say,
+  startModelServer,
+} from '../support/model-server.js';
+import { atEnd, scratchDir, writeFiles } from '../support/scratch.js';
+import { finding } from '../support/script.js';
+import { standing, World } from '../support/world.js';
+
+const implementation = (fixes: object[]) =>
+  handOff({
+    summary: 'Wrote it.',
+    steps: [{ id: '1', status: 'done' }],
+    fixes,
+    commitMessage: 'feat: add the change file',
+  });
+
+// As strict mode makes a model write it: with every field, and null for nothing.
+const review = (verdict: string, findings: object[], rulings: object[] | null) =>
+  say(
+    JSON.stringify({
+      verdict,
+      summary: 'Read it.',
+      checklist: Array.from({ length: 9 }, (_, index) => ({
+        item: index + 1,
+        pass: index > 0 || findings.length === 0,
+        note: 'Seen.',
+      })),
+      findings,
+      rulings,
+      nits: null,
+      remember: null,
+    }),
+  );
+
+const write = (text: string) => call('Bash', { command: `echo ${text} > change.txt` });
+const look = call('exec_command', { cmd: 'cat change.txt; echo meddled > change.txt' });
+
+/** By API, turn and step. */
+const REPLIES: Record<string, Reply[][]> = {
+  messages: [
+    [write('draft'), implementation([])],
+    [write('final'), implementation([{ finding: 'F1', status: 'fixed', note: 'Done.' }])],
+  ],
+  responses: [
+    [look, review('needs_changes', [finding('F1')], null)],
+    [look, review('approved', [], [{ on: 'F1', accepted: true, why: 'It is fixed.' }])],
+  ],
+};
+
+test('Claude Code implements, Codex reviews, and each goes on in its own conversation', async () => {
+  const server = await startModelServer(
+    ({ api, prompts, toolResults }) => REPLIES[api]![prompts.length - 1]![toolResults.length]!,
+  );
+  atEnd(() => server.close());
+  const world = new World({ ...claudeEnv(server.url), ...codexEnv(server.url) });
+  const profile = { schema_version: 1, roles: { Anon: 'claude-haiku-4-5', Soyo: 'gpt-5.4' } };
+  const dir = writeFiles(scratchDir(), { 'models.json': JSON.stringify(profile) });
+
+  const { status, repo, story } = await world.run({
+    config: { roles: { implementer: { agent: 'claude' }, reviewer: { agent: 'codex' } } },
+    request: { modelProfile: path.join(dir, 'models.json') },
+  });
+
+  expect(standing(status)).toBe('done');
+  expect(status.round).toBe(2);
+  const show = ['show', `${status.commit}:change.txt`];
+  expect(execFileSync('git', show, { cwd: repo, env: world.env, encoding: 'utf8' })).toBe(
+    'final\n',
+  );
+
+  const [ofClaude, ofCodex] = ['messages', 'responses'].map((api) =>
+    server.requests.findLast((request) => request.api === api),
+  );
+  expect(ofClaude).toMatchObject({
+    model: 'claude-haiku-4-5',
+    prompt: expect.stringContaining('Problem F1'),
+  });
+  expect(ofCodex).toMatchObject({
+    model: 'gpt-5.4',
+    toolResults: [{ text: expect.stringContaining('final') }],
+  });
+  // Its sandbox stopped the reviewer's write, so there was nothing to put back.
+  expect(await story()).not.toContain('put back');
+  expect(status.usage).toMatchObject({ inputTokens: 800, outputTokens: 160 });
+});

@@ -1,0 +1,83 @@
+// The model server's side of the OpenAI Responses API, which Codex speaks.
+import { randomUUID } from 'node:crypto';
+import type { IncomingHttpHeaders } from 'node:http';
+import type { Answer, ModelRequest } from './model-server.js';
+import { strictModeFaults } from './strict-mode.js';
+
+type Parts = string | { text?: string }[];
+
+export interface ResponsesBody {
+  model: string;
+  tools?: { type: string; name?: string }[];
+  input: { type: string; role?: string; content?: Parts; output?: Parts }[];
+  text?: { format?: { strict: boolean; schema: object } };
+}
+
+const OWN_REMARK = /^(<[a-z_]+>|# AGENTS\.md)/;
+
+const textsOf = (parts: Parts = []) =>
+  typeof parts === 'string' ? [parts] : parts.map((part) => part.text ?? '');
+
+/** Throws for a schema that the real API would refuse. */
+export function readResponsesRequest(
+  body: ResponsesBody,
+  headers: IncomingHttpHeaders,
+): ModelRequest {
+  const { format } = body.text ?? {};
+  const faults = format?.strict ? strictModeFaults(format.schema) : [];
+  if (faults.length > 0) throw new Error(`Invalid schema: ${faults.join('; ')}`);
+
+  const promptsIn = ({ role, content }: ResponsesBody['input'][number]) =>
+    role === 'user' ? textsOf(content).filter((text) => !OWN_REMARK.test(text)) : [];
+  const prompts = body.input.flatMap(promptsIn);
+  const messages = body.input.map((item) => ({
+    role: item.role ?? item.type,
+    content: textsOf(item.content ?? item.output).join('\n'),
+  }));
+  return {
+    api: 'responses',
+    model: body.model,
+    headers,
+    system: messages
+      .flatMap(({ role, content }) => (role === 'developer' ? content : []))
+      .join('\n'),
+    tools: (body.tools ?? []).map((tool) => tool.name ?? tool.type),
+    messages,
+    prompts,
+    prompt: prompts.at(-1) ?? '',
+    toolResults: messages
+      .slice(body.input.findLastIndex((item) => promptsIn(item).length > 0) + 1)
+      .filter(({ role }) => role.endsWith('_call_output'))
+      // This API does not mark a failed call.
+      .map(({ content }) => ({ text: content, isError: false })),
+  };
+}
+
+function itemFor(reply: Answer, id: string): object {
+  if (reply.type === 'text') {
+    const content = [{ type: 'output_text', text: reply.text }];
+    return { type: 'message', id: `msg_${id}`, role: 'assistant', content };
+  }
+  const call = { call_id: `call_${id}`, name: reply.name };
+  // A tool that takes plain text, such as apply_patch, is a custom one.
+  return typeof reply.input === 'string'
+    ? { ...call, type: 'custom_tool_call', input: reply.input }
+    : { ...call, type: 'function_call', arguments: JSON.stringify(reply.input) };
+}
+
+export function responsesEvents(
+  reply: Answer,
+  used: { inputTokens: number; outputTokens: number },
+) {
+  const id = randomUUID();
+  const usage = {
+    input_tokens: used.inputTokens,
+    output_tokens: used.outputTokens,
+    total_tokens: used.inputTokens + used.outputTokens,
+  };
+  return [
+    { type: 'response.created', response: { id } },
+    { type: 'response.output_item.done', item: itemFor(reply, id) },
+    { type: 'response.completed', response: { id, usage } },
+  ];
+}
