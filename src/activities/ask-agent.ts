@@ -5,6 +5,7 @@ import { clip } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import { type Receipt, saveReceipt } from './receipt.js';
 import type { Workspace } from './workspace.js';
+import type { Post } from './post.js';
 
 type Failure = Extract<TurnEnd, { type: 'error' }>;
 
@@ -20,10 +21,11 @@ const LONGEST_CONVERSATION_ID = 1000;
 export async function askAgent(
   workspace: Workspace,
   receipt: Receipt,
+  post: Post,
   request: TurnRequest,
 ): Promise<Failure | null> {
   const { spec, deps, env } = workspace;
-  const log = workspace.log(request.role);
+  const log = workspace.log(request.role === 'panelist' ? (request.key ?? '') : request.role);
   const update = (change: Partial<Receipt>) =>
     saveReceipt(workspace, Object.assign(receipt, change));
   const idle = new AbortController();
@@ -49,9 +51,11 @@ export async function askAgent(
     if (receipt.answer) return;
     const fits = Buffer.byteLength(JSON.stringify(output ?? null)) <= LIMITS.handoffBytes;
     const kept = fits ? workspace.redacted(output ?? null) : OVERSIZED;
-    update({ interrupted: false, answer: { output: kept } });
+    update({ interrupted: false, told: post.told, answer: { output: kept } });
   }
 
+  const over = new AbortController();
+  let delivering: Promise<void> | undefined;
   update({ interrupted: true });
   const promptFile = workspace.path('turns', `${receipt.turn}.${request.role}.md`);
   writeFileSync(promptFile, workspace.redact(request.prompt));
@@ -63,6 +67,10 @@ export async function askAgent(
       signal: AbortSignal.any([workspace.signal, idle.signal]),
       emit,
       onResult,
+      tools: post.tools,
+      onSteerable: (steer) => {
+        delivering = post.deliver(steer, over.signal);
+      },
     });
     if (end.type === 'result') onResult(end.output);
     else if (!receipt.answer) return { ...end, message: clip(workspace.redact(end.message), 2000) };
@@ -74,5 +82,8 @@ export async function askAgent(
     return { type: 'error', kind: 'other', message };
   } finally {
     clearTimeout(idleTimer);
+    over.abort();
+    await delivering;
+    receipt.told = post.told;
   }
 }

@@ -4,8 +4,8 @@ import { LOW_DISK, LowDiskError, messageOf, QuintetError } from '../domain/error
 import type { RunSpec } from '../domain/spec.js';
 import { type Dependencies, Workspace } from './workspace.js';
 
-/** The checkout that an activity needs to itself. */
-type Lane = 'work' | 'verify';
+/** The checkout that an activity needs to itself, or else a name that no other activity has. */
+type Lane<Input> = 'work' | 'verify' | ((input: Input) => string);
 
 const HEARTBEAT_MS = 500;
 const ERRORS_BEFORE_FAILING = 3;
@@ -34,12 +34,12 @@ export function attemptRunner(deps: Dependencies) {
   }
 
   return <Input extends { spec: RunSpec }, Output>(
-      lane: Lane,
+      lane: Lane<Input>,
       activity: (workspace: Workspace, input: Input) => Promise<Output>,
     ) =>
     async (input: Input): Promise<Output> => {
       const context = Context.current();
-      const key = `${input.spec.id}/${lane}`;
+      const key = `${input.spec.id}/${typeof lane === 'string' ? lane : lane(input)}`;
       let workspace: Workspace | undefined;
       const heartbeat = setInterval(() => context.heartbeat(workspace?.progress), HEARTBEAT_MS);
       try {
@@ -47,7 +47,7 @@ export function attemptRunner(deps: Dependencies) {
           const signal = AbortSignal.any([superseded, context.cancellationSignal]);
           signal.throwIfAborted();
           workspace = new Workspace(input.spec, deps, signal);
-          workspace[lane].clearStaleLock();
+          if (typeof lane === 'string') workspace[lane].clearStaleLock();
           return activity(workspace, input);
         });
         errors.delete(key);

@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { RunState } from '../domain/state.js';
 import { Memory } from '../memory/memory.js';
@@ -6,13 +6,14 @@ import type { Briefing } from '../roles/prompts.js';
 import { readJson } from '../store/files.js';
 import type { Document } from './conventions.js';
 import type { Workspace } from './workspace.js';
+import type { Change } from '../roles/review-sections.js';
 
 /** Past this, a task or a diff would crowd the rest out of a model's context. */
-export const INLINE_CHARS = 150_000;
+const INLINE_CHARS = 150_000;
 const EXCERPT_CHARS = 20_000;
 
 /** A file beside the checkout that agents may read. */
-export function notePath(workspace: Workspace, name: string): string {
+function notePath(workspace: Workspace, name: string): string {
   const file = workspace.path('notes', name);
   mkdirSync(path.dirname(file), { recursive: true });
   return file;
@@ -38,4 +39,18 @@ export async function briefingFor(workspace: Workspace, state: RunState): Promis
     instructions: readJson<Document[]>(workspace.path('instructions.json')) ?? [],
     memory: new Memory(deps.home).relevant(spec.repo.gitDir, about),
   };
+}
+
+/** A change for a reviewer, with its diff in the note `name`. */
+export async function changeBetween(
+  workspace: Workspace,
+  from: string,
+  to: string,
+  name: string,
+): Promise<Change> {
+  const { repo } = workspace;
+  const file = notePath(workspace, name);
+  const [files] = await Promise.all([repo.changedFiles(from, to), repo.writeDiff(from, to, file)]);
+  const diff = statSync(file).size <= INLINE_CHARS ? readFileSync(file, 'utf8') : null;
+  return { files, shapesChecks: [], file, diff };
 }

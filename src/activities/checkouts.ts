@@ -5,7 +5,7 @@ import bytes from 'bytes';
 import { isDependencyFile } from '../checks/dependencies.js';
 import type { Command, CommandResult } from '../domain/check.js';
 import { LowDiskError } from '../domain/errors.js';
-import type { Checkout } from '../git/checkout.js';
+import { Checkout } from '../git/checkout.js';
 import { runCommand } from '../processes/run-command.js';
 import { readJson, writeJson } from '../store/files.js';
 import type { Workspace } from './workspace.js';
@@ -76,6 +76,23 @@ export async function openVerify(workspace: Workspace, commit: string): Promise<
   if (!verify.exists()) return create(workspace, verify, { commit, head: commit });
   await verify.restore(commit, commit);
   copyIgnoredFiles(workspace, verify);
+}
+
+/** A debugger's own checkout, which is never checkpointed. Returns its folder. */
+export async function openDisposable(
+  workspace: Workspace,
+  seat: string,
+  setup: Command[],
+): Promise<string> {
+  const { repo, spec } = workspace;
+  const checkout = new Checkout(workspace.path(seat), repo, spec.branch);
+  const contents = { commit: spec.base.commit, head: spec.base.commit };
+  if (checkout.exists() && readJson<SetupRecord>(recordFile(checkout))?.state !== 'running')
+    return checkout.dir;
+  await create(workspace, checkout, contents);
+  // A failing set-up may be the very defect, so it is the debugger's to find.
+  await setUp(workspace, checkout, setup, contents);
+  return checkout.dir;
 }
 
 /** Runs the set-up, unless it has run here and no dependency file has changed since. */

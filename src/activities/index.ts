@@ -7,6 +7,10 @@ import { explore, implement, judgePlan, plan, review } from './roles.js';
 import { verify } from './verify.js';
 import type { Dependencies } from './workspace.js';
 import { checkpoint, recall, shelve, wrapUp } from './wrap-up.js';
+import { assign, conclude, contribute, report, tidyShared } from './panel.js';
+import { relay, unreadMail } from './post.js';
+
+const bySeat = ({ seat }: { seat: string }) => `seat ${seat}`;
 
 export function createActivities(deps: Dependencies) {
   const inLane = attemptRunner(deps);
@@ -26,6 +30,13 @@ export function createActivities(deps: Dependencies) {
     gather: inLane('work', gather),
     shelve: inLane('work', shelve),
     recall: inLane('work', recall),
+    assign: inLane(bySeat, assign),
+    contribute: inLane(bySeat, contribute),
+    conclude: inLane(bySeat, conclude),
+    tidyShared: inLane('work', tidyShared),
+    unreadMail: inLane('work', unreadMail),
+    report: inLane('work', report),
+    relay: inLane(({ index }) => `message ${index}`, relay),
     wrapUp: inLane('work', wrapUp),
   };
 }

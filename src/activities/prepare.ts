@@ -36,7 +36,8 @@ export async function prepare(
   const { spec, work } = workspace;
   await openWork(workspace);
   const project = input.project ?? (await survey(workspace));
-  if (project.setup.length === 0) return { project, setupFailure: null };
+  // A panel's shared checkout is only read.
+  if (project.setup.length === 0 || spec.panel) return { project, setupFailure: null };
 
   const { commit } = await work.checkpoint('Before set-up');
   const failure = await setUp(workspace, work, project.setup, { commit, head: spec.base.commit });

@@ -1,16 +1,18 @@
 // A turn's record on disk. The server may be down, or the worker may die, between an agent's answer
 // and the activity's completion; the receipt is how a retry knows what is already done.
 import type { Role } from '../domain/role.js';
-import type { TurnOutcome } from '../domain/turn.js';
-import type { Usage } from '../domain/usage.js';
+import { NO_USAGE, type Usage } from '../domain/usage.js';
 import type { Untouched } from '../git/work-checkout.js';
 import { readJson, writeJson } from '../store/files.js';
 import type { Workspace } from './workspace.js';
 
-export interface Receipt<Handoff = unknown> {
+export interface Receipt<Outcome = unknown> {
   role: Role;
   turn: number;
-  before: Untouched;
+  /** Null in a panel, whose members share a checkout. */
+  before: Untouched | null;
+  /** How many of the person's messages the agent has been given. */
+  told: number;
   conversation: string | null;
   usage: Usage;
   /** Whether an agent was started and gave no answer. */
@@ -20,11 +22,27 @@ export interface Receipt<Handoff = unknown> {
   /** How many answers were sent back, and what was wrong with the last. */
   refusals: number;
   problems: string[];
-  outcome: TurnOutcome<Handoff> | null;
+  outcome: Outcome | null;
 }
 
-export function loadReceipt<Handoff>(workspace: Workspace, turn: number) {
-  return readJson<Receipt<Handoff>>(workspace.path('turns', `${turn}.json`));
+export function newReceipt(
+  role: Role,
+  { turn, conversation, interrupted }: Pick<Receipt, 'turn' | 'conversation' | 'interrupted'>,
+  before: Untouched | null,
+): Receipt<never> {
+  const blank = {
+    usage: NO_USAGE,
+    told: 0,
+    answer: null,
+    refusals: 0,
+    problems: [],
+    outcome: null,
+  };
+  return { role, turn, before, conversation, interrupted, ...blank };
+}
+
+export function loadReceipt<Outcome>(workspace: Workspace, turn: number) {
+  return readJson<Receipt<Outcome>>(workspace.path('turns', `${turn}.json`));
 }
 
 export function saveReceipt(workspace: Workspace, receipt: Receipt): void {

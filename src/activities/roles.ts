@@ -26,7 +26,7 @@ import {
   reviewerPrompt,
 } from '../roles/prompts.js';
 import type { Change } from '../roles/review-sections.js';
-import { INLINE_CHARS, notePath } from './briefing.js';
+import { changeBetween } from './briefing.js';
 import { takeTurn, type TurnInput } from './turn.js';
 import type { Workspace } from './workspace.js';
 
@@ -120,17 +120,10 @@ export async function review(workspace: Workspace, { spec, state }: TurnInput) {
 }
 
 async function changeOf(workspace: Workspace, state: RunState): Promise<Change> {
-  const { repo, spec } = workspace;
-  const [from, to] = [spec.base.tree, known(state.current.candidate, 'candidate').tree];
-  const file = notePath(workspace, 'change.diff');
-  const [files] = await Promise.all([repo.changedFiles(from, to), repo.writeDiff(from, to, file)]);
-  const paths = files.map((changed) => changed.path);
-  return {
-    files,
-    shapesChecks: definesChecks(paths, known(state.project, 'project').checks),
-    file,
-    diff: statSync(file).size <= INLINE_CHARS ? readFileSync(file, 'utf8') : null,
-  };
+  const { tree } = known(state.current.candidate, 'candidate');
+  const change = await changeBetween(workspace, workspace.spec.base.tree, tree, 'change.diff');
+  const paths = change.files.map((changed) => changed.path);
+  return { ...change, shapesChecks: definesChecks(paths, known(state.project, 'project').checks) };
 }
 
 /** Files what a hand-off proposes to remember. A proposal never holds up a run. */

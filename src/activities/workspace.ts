@@ -13,11 +13,14 @@ import type { Supervisor } from '../processes/supervisor.js';
 import type { Home } from '../store/home.js';
 import { loadEnvironment } from '../store/run-environment.js';
 import { logFile, LogWriter } from '../store/run-log.js';
+import type { SubIssueStatus } from '../domain/team.js';
 
 export interface Dependencies {
   home: Home;
   supervisor: Supervisor;
   createAgent: (spec: AgentSpec) => Agent;
+  /** The sub-issues or seats of a team, as its lead has published them. */
+  workList: (runId: string) => Promise<SubIssueStatus[]>;
   /** For runs that were started on another machine, and so brought no environment. */
   fallbackEnv: Environment;
 }

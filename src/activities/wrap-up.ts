@@ -7,6 +7,7 @@ import { settle } from './turn.js';
 import type { Workspace } from './workspace.js';
 import type { RunState } from '../domain/state.js';
 import { readJson, writeJson } from '../store/files.js';
+import { Checkout } from '../git/checkout.js';
 
 /** Saves the work checkout between turns, and says whether a person has edited it. */
 export async function checkpoint(workspace: Workspace, _input: { spec: RunSpec }) {
@@ -20,9 +21,16 @@ export async function checkpoint(workspace: Workspace, _input: { spec: RunSpec }
  */
 export async function wrapUp(
   workspace: Workspace,
-  { spec, turn, committed }: { spec: RunSpec; turn: number; committed: boolean },
+  {
+    spec,
+    turn,
+    committed,
+    seats,
+  }: { spec: RunSpec; turn: number; committed: boolean; seats: string[] },
 ): Promise<TurnTraces | null> {
   try {
+    for (const seat of seats)
+      await new Checkout(workspace.path(seat), workspace.repo, spec.branch).remove();
     if (!workspace.work.exists() || (committed && !spec.closeWhenDone)) return null;
     await openWork(workspace);
     const receipt = loadReceipt(workspace, turn);

@@ -39,7 +39,7 @@ export async function askAt(
     );
 
   say(
-    `\n${gate.kind === 'plan' ? planView(harmless(await quintet.show(run.id))) : gateQuestion(run.id, shown)}`,
+    `\n${gate.kind === 'plan' && !run.template ? planView(harmless(await quintet.show(run.id))) : gateQuestion(run.id, shown)}`,
   );
   if (gate.kind === 'stuck') say(colour.dim(`  The work checkout: ${harmless(run.worktree)}`));
   const choice = await answered<string>(() =>

@@ -61,7 +61,8 @@ export async function attend(
     while (!leave.signal.aborted) {
       await sleep(TREE_POLL_MS, undefined, { ref: false });
       const tree =
-        status.stage === 'delegate' && (await quintet.status(first.id).catch(() => null));
+        (status.stage === 'delegate' || status.stage === 'investigate') &&
+        (await quintet.status(first.id).catch(() => null));
       if (!tree || leave.signal.aborted) continue;
       status = tree;
       refresh();

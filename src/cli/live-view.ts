@@ -56,14 +56,9 @@ export class LiveView {
     const now = Date.now();
     const spinner = SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length];
     const leads = status.stage === 'delegate' || status.subIssues.length > 0;
-    const order: Stage[] = [
-      'explore',
-      'plan',
-      leads ? 'delegate' : 'implement',
-      'review',
-      'verify',
-      'commit',
-    ];
+    const order: Stage[] = status.template
+      ? ['plan', 'investigate', 'report']
+      : ['explore', 'plan', leads ? 'delegate' : 'implement', 'review', 'verify', 'commit'];
     const stages = order.map((stage, index) => {
       if (stage === status.stage || activities.some(({ name }) => name === stage)) {
         return colour.cyan(`${spinner} ${stage}`);

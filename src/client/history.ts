@@ -73,6 +73,8 @@ export interface RunRecord {
   plans: Plan[];
   rounds: RoundRecord[];
   events: RunEvent[];
+  /** A panel's, in Markdown. */
+  report: string | null;
 }
 
 function fileResult(record: RunRecord, activity: string, result: unknown): void {
@@ -87,6 +89,7 @@ function fileResult(record: RunRecord, activity: string, result: unknown): void 
   };
   if (activity === 'prepare') record.project = project;
   if (activity === 'verify') thisRound().verification = result as Verification;
+  if (activity === 'report') record.report = result as string;
   if (!handoff) return;
   if (activity === 'explore') record.exploration = handoff as Exploration;
   if (activity === 'plan') record.plans.push(handoff as Plan);
@@ -114,6 +117,7 @@ export async function recordOf(
               plans: plan ? [plan] : [],
               rounds: [],
               events: [],
+              report: null,
             };
       }
       if (record && entry.type === 'event') record.events.push(entry.event);

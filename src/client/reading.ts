@@ -4,10 +4,9 @@ import { codeOf, InputError } from '../domain/errors.js';
 import { hasEnded, type Progress, type RunStatus } from '../domain/status.js';
 import { oneLine } from '../domain/text.js';
 import type { Home } from '../store/home.js';
-import { RUN_WORKFLOW, SUB_ISSUE_MEMO } from '../workflows/messages.js';
+import { PANEL_WORKFLOW, RUN_WORKFLOW, subIssuesIn } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
 import { decode, type ExecutionInfo, NOT_FOUND } from './transport.js';
-import type { SubIssueStatus } from '../domain/team.js';
 import { withChildren } from './tree.js';
 
 export interface Snapshot {
@@ -21,12 +20,10 @@ export interface Snapshot {
 function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
   let status = decode<RunStatus>(info.memo?.fields?.status);
   if (!status) return undefined;
-  const subIssues = Object.entries(info.memo?.fields ?? {})
-    .flatMap(([name, payload]) =>
-      name.startsWith(SUB_ISSUE_MEMO) ? (decode<SubIssueStatus>(payload) ?? []) : [],
-    )
-    .sort((a, b) => a.index - b.index);
-  status = { ...status, subIssues };
+  const memo = Object.entries(info.memo?.fields ?? {}).map(
+    ([name, payload]) => [name, decode(payload)] as const,
+  );
+  status = { ...status, subIssues: subIssuesIn(Object.fromEntries(memo)) };
   const workflow = info.status.replace('WORKFLOW_EXECUTION_STATUS_', '').toLowerCase();
   if (workflow !== 'running' && !hasEnded(status)) {
     const error = `Its workflow was ended from outside (${workflow}).`;
@@ -70,7 +67,7 @@ export async function requireRun(backend: Backend, id: string): Promise<Snapshot
 async function search(backend: Backend, condition = ''): Promise<RunStatus[]> {
   if (backend.isEmpty()) return [];
   const temporal = await backend.connect('server');
-  const query = `WorkflowType = '${RUN_WORKFLOW}'${condition && ` AND ${condition}`}`;
+  const query = `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}')${condition && ` AND ${condition}`}`;
   // Temporal lists open executions first, then the latest to close: a resumed run's first is its last.
   const latest = new Map<string, RunStatus>();
   let nextPageToken: string | undefined;
@@ -100,7 +97,7 @@ export function openRuns(backend: Backend): Promise<RunStatus[]> {
 /** A run's status with its whole tree. */
 export async function statusOfTree(backend: Backend, id: string): Promise<RunStatus> {
   const { status } = await requireRun(backend, id);
-  if (status.subIssues.length === 0) return status;
+  if (status.subIssues.length === 0 || status.template) return status;
   // One search gives those that are done. It lags a little, so the others are asked for by id.
   const listed = await search(backend, `WorkflowId STARTS_WITH '${id}.'`);
   const done = new Map(

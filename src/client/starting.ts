@@ -6,7 +6,7 @@ import { initialState, known, type RunInput } from '../domain/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
 import type { RunRequest } from '../intake/intake.js';
 import { saveEnvironment } from '../store/run-environment.js';
-import { RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../workflows/messages.js';
+import { PANEL_WORKFLOW, RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
 import { requirePerson } from './deciding.js';
 import { findRun, requireRun } from './reading.js';
@@ -37,7 +37,7 @@ async function execute(backend: Backend, input: RunInput): Promise<RunStatus | u
   try {
     await temporal.call('startWorkflowExecution', {
       workflowId: spec.id,
-      workflowType: { name: RUN_WORKFLOW },
+      workflowType: { name: spec.panel ? PANEL_WORKFLOW : RUN_WORKFLOW },
       taskQueue: { name: TASK_QUEUE },
       input: { payloads: [encode(input)] },
       memo: { fields: { status: encode(status) } },

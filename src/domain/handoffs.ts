@@ -1,18 +1,9 @@
 // What each role hands to the next. The descriptions reach the agents as JSON Schema.
 import * as z from 'zod';
 import { LIMITS } from './limits.js';
+import { list, optional, text } from './fields.js';
 
-const text = z.string().trim().min(1);
 const id = text.max(80);
-
-// Agents leave out, or write null for, what they have nothing to say about.
-const list = <T extends z.ZodType>(item: T) =>
-  z
-    .array(item)
-    .nullish()
-    .transform((items) => items ?? []);
-const optional = <T extends z.ZodType>(value: T) =>
-  value.nullish().transform((given) => given ?? null);
 
 const cuts = list(z.object({ what: text, evidence: text })).describe(
   'Parts of the task that duplicate existing code or are premature, each with its evidence',

@@ -1,5 +1,12 @@
 /** The roles that an agent plays. The fifth of the team, the verifier, is not a model. */
-export const ROLES = ['explorer', 'planner', 'implementer', 'reviewer', 'lead'] as const;
+export const ROLES = [
+  'explorer',
+  'planner',
+  'implementer',
+  'reviewer',
+  'lead',
+  'panelist',
+] as const;
 export type Role = (typeof ROLES)[number];
 
 export type Access = 'read' | 'write';

@@ -2,6 +2,7 @@ import type { Check, Command } from './check.js';
 import type { AgentSpec, Role } from './role.js';
 import type { StopCondition } from './stop-condition.js';
 import type { CommitStyle } from './commit-style.js';
+import type { PanelSpec } from './panel.js';
 
 /** A snapshot commit, with the tree that verdicts name. */
 export interface Checkpoint {
@@ -63,6 +64,7 @@ export interface RunSpec {
   split: boolean;
   team: { parallel: number; planApproval: PlanApproval; confirmClose: boolean };
   parent: Parent | null;
+  panel: PanelSpec | null;
   /** Removes the work checkout once the run is done. */
   closeWhenDone: boolean;
   limits: {

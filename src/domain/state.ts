@@ -9,6 +9,7 @@ import type { StopCondition } from './stop-condition.js';
 import { addUsage, NO_USAGE, type Usage } from './usage.js';
 import type { CheckVerdict, Verification } from './verification.js';
 import type { SentBack, Team } from './team.js';
+import type { Panel } from './panel.js';
 
 /** What was found in the repository at the base commit, before any agent ran. */
 export interface Project {
@@ -69,6 +70,9 @@ export interface RunState {
   /** A sub-issue's base moves when its lead sends it back. */
   base: Checkpoint;
   team: Team | null;
+  panel: Panel | null;
+  /** The ids of the teammates' messages that are in the run's story. */
+  lettersNoted: string[];
   /** Paths outside `owns` that a person has given this sub-issue. */
   reassigned: string[];
   /** The commit that this run last put on its branch. */
@@ -139,6 +143,8 @@ export function initialState({ spec, plan, messages = [], resumed }: RunInput): 
   return {
     base: spec.base,
     team: null,
+    panel: null,
+    lettersNoted: [],
     reassigned: [],
     branchAt: null,
     project: null,

@@ -9,6 +9,7 @@ import type { Usage } from './usage.js';
 import type { CheckVerdict, SortedTests } from './verification.js';
 import { resultOf, type RunResult } from './result.js';
 import type { SubIssueStatus } from './team.js';
+import type { Template } from './panel.js';
 
 export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
 export type Stage =
@@ -20,7 +21,9 @@ export type Stage =
   | 'review'
   | 'verify'
   | 'commit'
-  | 'integrate';
+  | 'integrate'
+  | 'investigate'
+  | 'report';
 
 /** Where the workflow stands at this moment. */
 export interface Position {
@@ -53,6 +56,8 @@ export interface RunStatus extends Position {
   warnings: string[];
   result: RunResult | null;
   startedAt: string;
+  /** For a panel: research, review or debug. */
+  template: Template | null;
   /** A sub-issue's key, and its lead's id. */
   key: string | null;
   parent: string | null;
@@ -121,6 +126,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     warnings: state.warnings,
     result: resultOf(state),
     startedAt: spec.startedAt,
+    template: spec.panel?.template ?? null,
     key: spec.parent?.key ?? null,
     parent: spec.parent?.id ?? null,
     subIssues: [],

@@ -17,13 +17,18 @@ export type MemberState =
   /** Committed, and in the queue to be integrated. */
   | 'ready'
   | 'integrated'
+  /** A panelist that has handed off. */
+  | 'done'
   | 'failed'
   | 'dropped'
   /** A prerequisite was dropped. */
   | 'blocked';
 
 /** A sub-issue as its lead's status shows it. */
-export interface SubIssueStatus extends Pick<SubIssue, 'key' | 'title' | 'owns' | 'after'> {
+export interface SubIssueStatus extends Pick<
+  SubIssue,
+  'key' | 'title' | 'owns' | 'after' | 'acceptance'
+> {
   /** Its place in the graph. */
   index: number;
   state: MemberState;
@@ -80,7 +85,18 @@ export function leads({ plan, approval, team }: RunState): boolean {
 export function newMember({ key, title, owns, after, ...rest }: SubIssue, index: number): Member {
   const stopConditions = addedConditions([], rest.stopConditions);
   const unstarted = { reassigned: [], commit: null, started: null, offer: null, usage: {} };
-  return { key, title, owns, after, index, state: 'pending', stopConditions, ...unstarted };
+  const acceptance = rest.acceptance.slice(0, 10).map((fact) => clip(fact, 200));
+  return {
+    key,
+    title,
+    owns,
+    after,
+    acceptance,
+    index,
+    state: 'pending',
+    stopConditions,
+    ...unstarted,
+  };
 }
 
 /** The lead's own gates, each of which holds back one sub-issue. */

@@ -17,11 +17,16 @@ export interface TurnTraces {
   warnings: string[];
 }
 
-export type TurnOutcome<Handoff> = TurnTraces & {
+export type TurnResult<Handoff> = TurnTraces & {
   round: number;
-  /** The work checkout after the turn. */
-  checkpoint: Checkpoint;
+  /** How many of the person's messages the agent was given. */
+  told: number;
+  /** Every message that this seat has sent to a teammate. */
+  sent: { id: string; from: string; to: string; text: string }[];
 } & ({ handoff: Handoff } | { failure: TurnFailure });
+
+/** With the work checkout as it is after the turn. */
+export type TurnOutcome<Handoff> = TurnResult<Handoff> & { checkpoint: Checkpoint };
 
 const RETRIES: Partial<Record<TurnFailure['kind'], number>> = { overloaded: 3, other: 2 };
 const BACKOFF_FACTOR = 3;

@@ -11,7 +11,7 @@ export interface ChangedFile {
 
 const STATUS: Record<string, ChangedFile['status']> = { A: 'added', D: 'deleted' };
 
-const QUINTET_IDENTITY = {
+export const QUINTET_IDENTITY = {
   GIT_AUTHOR_NAME: 'Quintet',
   GIT_AUTHOR_EMAIL: 'quintet@localhost',
   GIT_COMMITTER_NAME: 'Quintet',

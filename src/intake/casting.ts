@@ -9,6 +9,7 @@ import { type ModelProfile, readModelProfile } from './model-profile.js';
 
 type Cast = Record<Role, Casting>;
 
+const RUN_ROLES = 4;
 const BUILT_IN = { claude: { type: 'claude' }, codex: { type: 'codex' } } as const;
 
 function agentNamed(name: string, config: Config): AgentSpec {
@@ -27,9 +28,17 @@ function modelOf(role: Role, config: Config, profile?: ModelProfile): string | n
 }
 
 /** `usual` plays every role for which the configuration names no agent of its own. */
-export function castRoles(config: Config, usual: string, profile?: ModelProfile): Cast {
+export function castRoles(
+  config: Config,
+  usual: string,
+  profile?: ModelProfile,
+  chosen = config.agent !== undefined,
+): Cast {
   const cast = (role: Role): [Role, Casting] => {
-    const { agent = usual, escalateTo = null } = config.roles[role] ?? {};
+    // A configuration that casts the four roles of a run by name has chosen for the team's too.
+    const like =
+      (role === 'lead' || role === 'panelist') && !chosen ? config.roles.planner?.agent : undefined;
+    const { agent = like ?? usual, escalateTo = null } = config.roles[role] ?? {};
     const model = modelOf(role, config, profile);
     return [role, { agent: agentNamed(agent, config), model, escalateTo }];
   };
@@ -61,7 +70,7 @@ function costNotice({ type, name }: AgentSpec): string[] {
 /** Casts a run, and refuses a cast that could not do what is asked of it. */
 export async function castRun(
   config: Config,
-  request: { agent?: string; modelProfile?: string; budget?: number },
+  request: { agent?: string; modelProfile?: string; budget?: number; budgetTokens?: number },
   surroundings: Surroundings,
 ): Promise<{ roles: Cast; notices: string[] }> {
   const { modelProfile } = request;
@@ -71,11 +80,14 @@ export async function castRun(
   if (usual === undefined) {
     const installed = installedAgent(surroundings.env);
     usual = installed.name;
-    if (ROLES.some((role) => !config.roles[role]?.agent)) notices.push(installed.notice);
+    if (ROLES.slice(0, RUN_ROLES).some((role) => !config.roles[role]?.agent))
+      notices.push(installed.notice);
   }
 
-  const roles = castRoles(config, usual, profile);
-  const budgeted = (request.budget ?? config.limits.budgetUsd) !== undefined;
+  const roles = castRoles(config, usual, profile, (request.agent ?? config.agent) !== undefined);
+  const budgeted =
+    (request.budget ?? config.limits.budgetUsd) !== undefined &&
+    (request.budgetTokens ?? config.limits.budgetTokens) === undefined;
   for (const { agent, models } of agentsIn(roles)) {
     notices.push(...(await checkAgent(agent, surroundings, models)).notes);
     if (budgeted) notices.push(...costNotice(agent));

@@ -23,6 +23,8 @@ import {
 import { checkRunId, newRunId } from './run-id.js';
 import { readStopConditions } from './stop-conditions.js';
 import { readTextFile } from './text-file.js';
+import { MOST_SEATS, type Template } from '../domain/panel.js';
+import { reviewTarget } from './review-target.js';
 
 export interface RunRequest {
   task?: string;
@@ -55,7 +57,11 @@ export interface RunRequest {
   planApproval?: PlanApproval;
   /** Has each finished sub-issue wait at a `close` gate. */
   confirmClose?: boolean;
+  /** Makes the run a panel, which ends in a report. */
+  panel?: { template: Template; size?: number };
 }
+
+const USUAL_SEATS = 3;
 
 async function taskOf({ task, file }: RunRequest, plan?: Plan): Promise<string> {
   const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
@@ -101,7 +107,7 @@ async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) 
   return Promise.all(promises);
 }
 
-/** Changes nothing. */
+/** Changes no ref and no file. */
 export async function intake(
   request: RunRequest,
   env: Environment,
@@ -116,6 +122,12 @@ export async function intake(
     );
   }
 
+  requireCount("A panel's size", request.panel?.size, MOST_SEATS);
+  if (request.panel && (plan ?? request.split ?? request.stopIf)) {
+    throw new InputError(
+      'A panel changes nothing, so it takes no --graph, --split or --stop-if. Leave them out.',
+    );
+  }
   requireCount('--devs', request.devs, MOST_AT_ONCE);
   requireCount('--budget-tokens', request.budgetTokens, Number.MAX_SAFE_INTEGER);
 
@@ -126,11 +138,21 @@ export async function intake(
     readConfig(repo.root, request.config),
     readStopConditions(text, request.stopIf ?? []),
     uncommittedNotice(git),
-    requireIdentity(git),
+    request.panel ? Promise.resolve() : requireIdentity(git),
     requireFreeNames(git, id, branch),
   ]);
   const { roles, notices: ofCast } = await castRun(config, request, { env, repo: repo.root });
   const { copy, notices } = await checkCopies(git, repo.root, config.copy);
+
+  const target =
+    request.panel?.template === 'review' ? await reviewTarget(git, text, request.base) : undefined;
+  const gated = request.planApproval === 'human' && !request.yes;
+  const panel = request.panel && {
+    template: request.panel.template,
+    size: request.panel.size ?? USUAL_SEATS,
+    from: target?.from ?? null,
+    gated,
+  };
 
   const startedAt = new Date().toISOString();
   const ticked = { decision: 'It was ticked in the task.', by: 'the task', at: startedAt };
@@ -139,7 +161,7 @@ export async function intake(
     id,
     task: { text, blob: null },
     repo,
-    base,
+    base: target?.to ?? base,
     branch,
     roles,
     ...commandsIn(config),
@@ -155,6 +177,7 @@ export async function intake(
       confirmClose: request.confirmClose ?? false,
     },
     parent: null,
+    panel: panel ?? null,
     closeWhenDone: config.close === 'auto',
     limits: {
       budgetTokens: request.budgetTokens ?? config.limits.budgetTokens ?? null,
@@ -167,12 +190,24 @@ export async function intake(
     },
     startedAt,
   };
-  return { spec, plan, notices: [...ofCast, ...uncommitted, ...notices] };
+  return {
+    spec,
+    plan,
+    notices: [...ofCast, ...(target ? [`Reviewing ${target.label}.`] : uncommitted), ...notices],
+  };
 }
 
-/** Moves a long task into git, so that the history holds only its beginning. */
+/** Puts into git what the history should only refer to: a long task, and a change to review. */
 export async function withTaskStored(spec: RunSpec, env: Environment): Promise<RunSpec> {
   const { text } = spec.task;
+  if (spec.panel?.from) {
+    // A snapshot of uncommitted changes is on no branch, so only this ref keeps it.
+    await new Repository(spec.repo, env).git([
+      'update-ref',
+      runRef(spec.id, 'work'),
+      spec.base.commit,
+    ]);
+  }
   if (text.length <= LIMITS.inlineTaskChars) return spec;
   const blob = await new Repository(spec.repo, env).storeText(runRef(spec.id, 'task'), text);
   return { ...spec, task: { text: text.slice(0, LIMITS.inlineTaskChars), blob } };

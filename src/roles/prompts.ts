@@ -1,6 +1,6 @@
 // Every prompt stands alone, so that a new conversation can take over at any turn.
 import { checklistWith } from '../domain/checklist.js';
-import { accessOf, type Role } from '../domain/role.js';
+import { type Access, accessOf, type Role } from '../domain/role.js';
 import { feedbackOf } from '../domain/rounds.js';
 import type { RunSpec } from '../domain/spec.js';
 import { known, type RunState } from '../domain/state.js';
@@ -35,16 +35,21 @@ export interface Briefing {
   memory: string[];
 }
 
-function prompt(role: Role, briefing: Briefing, ...parts: Part[]): string {
+export function prompt(
+  role: Role | { brief: string; access: Access },
+  briefing: Briefing,
+  ...parts: Part[]
+): string {
   const { spec, state, cwd, task, instructions, memory } = briefing;
+  const seat = typeof role === 'string' ? { brief: role, access: accessOf(role) } : role;
   return paragraphs(
-    brief(role),
+    brief(seat.brief),
     section(
       'Where you work',
       `Your working directory is ${cwd}, a checkout made for this run from commit ${spec.base.commit}. Give paths relative to it.`,
       spec.repo.startDir !== '.' &&
         `The person typed the task in its folder ${spec.repo.startDir}, and may mean paths relative to that.`,
-      accessOf(role) === 'read' && 'You only read. Anything that you change will be put back.',
+      seat.access === 'read' && 'You only read. Anything that you change will be put back.',
     ),
     section(
       'The task',

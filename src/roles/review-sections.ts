@@ -21,8 +21,8 @@ export function changeSection({ files, shapesChecks, file, diff }: Change): stri
   const rest = files.length - listed.length;
   return section(
     'The change',
-    bullets(listed, 'Everything since the base commit. The checkout holds the result.'),
-    rest > 0 && `And ${rest} more: \`git diff HEAD --name-status\` lists them all.`,
+    bullets(listed, 'These files changed. The checkout holds the result.'),
+    rest > 0 && `And ${rest} more, which the diff names.`,
     bullets(
       shapesChecks.slice(0, LISTED_FILES),
       'These shape what the checks do. Make sure that the change does not weaken them:',

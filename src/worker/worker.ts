@@ -16,7 +16,7 @@ import { messageOf } from '../domain/errors.js';
 import { runGitElsewhere } from '../git/git.js';
 import { Supervisor } from '../processes/supervisor.js';
 import type { Home } from '../store/home.js';
-import { TASK_QUEUE } from '../workflows/messages.js';
+import { subIssuesIn, TASK_QUEUE } from '../workflows/messages.js';
 import { workerIdentity } from './identity.js';
 import { takeOver } from './takeover.js';
 
@@ -83,6 +83,9 @@ export async function runWorker({
 
   const connection = await patiently(() => NativeConnection.connect(options.connectionOptions));
   await patiently(() => connection.workflowService.describeNamespace({ namespace }));
+  const client = new Client({ connection, namespace });
+  const workList = async (runId: string) =>
+    subIssuesIn((await client.workflow.getHandle(runId).describe()).memo ?? {});
   const worker = await Worker.create({
     connection,
     namespace,
@@ -93,6 +96,7 @@ export async function runWorker({
       home,
       supervisor,
       createAgent,
+      workList,
       fallbackEnv: runEnvironment(env),
     }),
     // Cancellation reaches an activity in the reply to a heartbeat.
@@ -106,7 +110,7 @@ export async function runWorker({
   const running = worker.run();
   log.info({ namespace, taskQueue: TASK_QUEUE }, 'The worker is ready');
   options.onReady?.();
-  takeOver(new Client({ connection, namespace }), home, stopped.signal).catch((error: unknown) =>
+  takeOver(client, home, stopped.signal).catch((error: unknown) =>
     log.warn(
       { error: messageOf(error) },
       'Could not take over; interrupted work resumes when it times out',

@@ -29,8 +29,8 @@ async function implementerTurn(run: LiveRun): Promise<void> {
   const { state, spec } = run;
   const { current } = state;
   const activity = activities(`Implement, round ${state.round}`).implement;
-  const { handoff, checkpoint, messagesGiven, outside } = await turn(run, 'implementer', activity);
-  state.messagesGiven = messagesGiven;
+  const { handoff, checkpoint, told, outside } = await turn(run, 'implementer', activity);
+  state.messagesGiven = told;
   current.stoppedAt = handoff.stopCondition ?? undefined;
   if (current.stoppedAt) {
     return run.note(

@@ -50,7 +50,7 @@ export class Crew {
   }
 
   /** Each has a memo entry of its own, so that the history grows with the changes and not their square. */
-  publish(members: Member[]): void {
+  publish(members: (SubIssueStatus & Partial<Member>)[]): void {
     const entries = members.map(({ started: _started, offer: _offer, usage: _usage, ...shown }) => [
       SUB_ISSUE_MEMO + shown.key,
       shown satisfies SubIssueStatus,

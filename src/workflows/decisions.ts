@@ -5,6 +5,7 @@ import { LIMITS } from '../domain/limits.js';
 import { oneLine } from '../domain/text.js';
 import type { LiveRun } from './live-run.js';
 import type { Signals } from './messages.js';
+import { activities } from './activities.js';
 
 /** A signal that the run cannot take, with the reason. */
 class Ignored extends Error {}
@@ -67,7 +68,8 @@ function clear(run: LiveRun, fields: Fields, by: string): string {
   return `cleared ${id}: ${decision}`;
 }
 
-function tell({ state, stage, status, crew }: LiveRun, fields: Fields, by: string): string {
+function tell(run: LiveRun, fields: Fields, by: string): string {
+  const { spec, state, stage, status, crew } = run;
   const text = textIn(fields, 'text');
   if ((stage === 'commit' || stage === 'integrate') && status.state === 'running') {
     throw new Ignored('It is too late: the change is being committed.');
@@ -79,6 +81,10 @@ function tell({ state, stage, status, crew }: LiveRun, fields: Fields, by: strin
   if (stage === 'delegate') {
     crew.forward('tell', { text, by });
     state.messagesGiven = state.messages.length;
+  } else if (run.busy) {
+    // If this fails, the message still reaches the next turn.
+    const input = { spec, index: state.messages.length - 1, text };
+    run.track('background', () => activities('Pass a message on').relay(input)).catch(() => {});
   }
   return `said: ${text}`;
 }
@@ -115,7 +121,7 @@ const HANDLERS: Record<keyof Signals, [description: string, handle: Handler]> = 
         by,
       }),
   ],
-  tell: ['Give the agents a message at their next turn: {"text": "..."}', tell],
+  tell: ['Give the agents a message as soon as they can take it: {"text": "..."}', tell],
   pause: [
     'Hold the run once what is under way has finished',
     (run, _fields, by) => {

@@ -27,7 +27,8 @@ async function wrapUp(run: LiveRun): Promise<void> {
   const { spec, state } = run;
   await run.idle();
   try {
-    const input = { spec, turn: state.turn, committed: state.result !== null };
+    const seats = state.panel?.seats.map(({ key }) => key) ?? [];
+    const input = { spec, turn: state.turn, committed: state.result !== null, seats };
     const cutShort = await activities('Save the work, and tidy up').wrapUp(input);
     if (cutShort) run.account(cutShort, true);
     if (run.lead && !state.result) {

@@ -18,7 +18,7 @@ import {
   statusOf,
 } from '../domain/status.js';
 import { clip, oneLine } from '../domain/text.js';
-import type { TurnTraces } from '../domain/turn.js';
+import type { TurnResult, TurnTraces } from '../domain/turn.js';
 import { addUsage, NO_USAGE } from '../domain/usage.js';
 import { LOW_DISK } from '../domain/errors.js';
 import { Crew } from './crew.js';
@@ -120,11 +120,27 @@ export class LiveRun {
   }
 
   /** Records what a turn left behind, and moves on to the next. */
-  account({ role, conversation, usage, warnings }: TurnTraces, interrupted: boolean): void {
+  account(traces: TurnTraces, interrupted: boolean): void {
     const { state } = this;
     state.turn += 1;
     state.interrupted = interrupted;
-    state.conversations[role] = conversation ?? undefined;
+    state.conversations[traces.role] = traces.conversation ?? undefined;
+    this.record(traces);
+  }
+
+  record({
+    role,
+    usage,
+    warnings,
+    sent = [],
+  }: TurnTraces & Partial<Pick<TurnResult<unknown>, 'sent'>>): void {
+    const { state } = this;
+    for (const { id, from, to, text } of sent.filter(
+      (letter) => !state.lettersNoted.includes(letter.id),
+    )) {
+      state.lettersNoted.push(id);
+      this.note('info', `${from} to ${to}: ${text}`);
+    }
     state.usage[role] = addUsage(state.usage[role] ?? NO_USAGE, usage);
     for (const warning of warnings) this.warn(warning);
   }
@@ -157,6 +173,10 @@ export class LiveRun {
     } finally {
       this.inFlight[kind] -= 1;
     }
+  }
+
+  get busy(): boolean {
+    return this.inFlight.foreground > 0;
   }
 
   idle(): Promise<void> {

@@ -1,6 +1,9 @@
 // The names and arguments by which the outside world reaches a run.
 
+import type { SubIssueStatus } from '../domain/team.js';
+
 export const RUN_WORKFLOW = 'run';
+export const PANEL_WORKFLOW = 'panel';
 export const TASK_QUEUE = 'quintet';
 
 export interface Signals {
@@ -27,3 +30,9 @@ export const STATE_QUERY = 'state';
 
 /** With its key, the name of the memo entry in which a lead publishes a sub-issue. */
 export const SUB_ISSUE_MEMO = 'subIssue:';
+
+export function subIssuesIn(memo: Record<string, unknown>): SubIssueStatus[] {
+  return Object.entries(memo)
+    .flatMap(([name, value]) => (name.startsWith(SUB_ISSUE_MEMO) ? (value as SubIssueStatus) : []))
+    .sort((a, b) => a.index - b.index);
+}

@@ -14,35 +14,42 @@ const TROUBLE: Record<TurnFailure['kind'], string> = {
   other: 'failed',
 };
 
+export function troubleOf({ spec }: LiveRun, role: Role, { kind, message }: TurnFailure): string {
+  return `The ${role}'s agent (${spec.roles[role].agent.name}) ${TROUBLE[kind]}: ${message}`;
+}
+
+/** Waits out a failure, or asks a person about it. Returns how many retries have now been used. */
+export async function weather(
+  run: LiveRun,
+  role: Role,
+  failure: TurnFailure,
+  retries: number,
+): Promise<number> {
+  const trouble = troubleOf(run, role, failure);
+  const remedy = remedyFor(failure, { retries, ...run.spec.limits, now: Date.now() });
+  if (remedy.action === 'ask') {
+    const mend =
+      failure.kind === 'auth' ? '\nSet a valid key in your shell, and answer retry from it.' : '';
+    await run.ask('agent_unavailable', trouble + mend);
+    return 0;
+  }
+  run.note('info', trouble);
+  await run.wait(remedy.delayMs, `The ${role} ${TROUBLE[failure.kind]}`);
+  return remedy.action === 'retry' ? retries + 1 : retries;
+}
+
 export async function turn<Outcome extends TurnOutcome<unknown>>(
   run: LiveRun,
   role: Role,
   activity: (input: TurnInput) => Promise<Outcome>,
-): Promise<Extract<Outcome, { handoff: unknown }> & { messagesGiven: number }> {
-  const { spec, state } = run;
+): Promise<Extract<Outcome, { handoff: unknown }>> {
   for (let retries = 0; ;) {
     await permitTurn(run);
-    let messagesGiven = 0;
-    const outcome: TurnOutcome<unknown> = await run.perform(() => {
-      messagesGiven = state.messages.length;
-      return activity({ spec, state });
-    });
+    const outcome: TurnOutcome<unknown> = await run.perform(() =>
+      activity({ spec: run.spec, state: run.state }),
+    );
     run.account(outcome, 'failure' in outcome);
-    if ('handoff' in outcome)
-      return { ...(outcome as Extract<Outcome, { handoff: unknown }>), messagesGiven };
-
-    const { kind, message } = outcome.failure;
-    const trouble = `The ${role}'s agent (${spec.roles[role].agent.name}) ${TROUBLE[kind]}: ${message}`;
-    const remedy = remedyFor(outcome.failure, { retries, ...spec.limits, now: Date.now() });
-    if (remedy.action === 'ask') {
-      const mend =
-        kind === 'auth' ? '\nSet a valid key in your shell, and answer retry from it.' : '';
-      await run.ask('agent_unavailable', trouble + mend);
-      retries = 0;
-    } else {
-      if (remedy.action === 'retry') retries += 1;
-      run.note('info', trouble);
-      await run.wait(remedy.delayMs, `The ${role} ${TROUBLE[kind]}`);
-    }
+    if ('handoff' in outcome) return outcome as Extract<Outcome, { handoff: unknown }>;
+    retries = await weather(run, role, outcome.failure, retries);
   }
 }

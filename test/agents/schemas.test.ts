@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { strictSchema } from '../../src/agents/codex/strict-schema.js';
 import { handOffIn } from '../../src/agents/json-answer.js';
 import * as handoffs from '../../src/domain/handoffs.js';
+import * as panelHandoffs from '../../src/domain/panel-handoffs.js';
 import { strictModeFaults } from '../support/strict-mode.js';
 import { SCHEMA } from './setting.js';
 
@@ -13,7 +14,7 @@ const strict = (schema: z.ZodType) => strictSchema(jsonSchemaOf(schema));
 
 describe("OpenAI's strict mode", () => {
   // A schema added to that file is tested without being listed here.
-  const schemas = Object.entries<unknown>(handoffs).filter(
+  const schemas = Object.entries<unknown>({ ...handoffs, ...panelHandoffs }).filter(
     (entry): entry is [string, z.ZodType] => entry[1] instanceof z.ZodObject,
   );
 

@@ -70,6 +70,20 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     return [run.id, `${run.id}.b`];
   },
 
+  async panel() {
+    const assignments = ['A race', 'A cache'].map((title) => ({ title, brief: 'Test it.' }));
+    const tested = { summary: 'Unsure.', verdict: 'inconclusive' };
+    const run = await world.run({
+      request: { panel: { template: 'debug', size: 2 }, planApproval: 'human', yes: false },
+      script: {
+        lead: [{ raw: { assignments } }, { raw: { summary: 'Unsure.' } }],
+        '*/panelist': [{ raw: tested }],
+      },
+    });
+    expect(standing(await run.answer('approve'))).toBe('done');
+    return [run.id];
+  },
+
   async 'low-disk'() {
     const run = await world.run({ config: { limits: { freeDisk: '900PB' } } });
     expect(standing(await run.answer('abort'))).toBe('cancelled');

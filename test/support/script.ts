@@ -11,6 +11,11 @@ export interface Step {
   emit?: object[];
   /** Run in the checkout, with $STAGE set. The implementer's default writes change.txt, or KEY/file. */
   sh?: string;
+  /** Calls these tools; then, with `listen`, waits for a message. Answers go to `heard-KEY`. */
+  tools?: [name: string, input?: object][];
+  listen?: boolean;
+  /** Releases those that hold until this name. */
+  release?: string;
   /** Waits until `release` is called with this name; `chatter` prints meanwhile. */
   holdUntil?: string;
   chatter?: boolean;
@@ -18,8 +23,9 @@ export interface Step {
   noResult?: boolean;
   /** Fields that replace those of a good hand-off; `raw` replaces all of it. */
   output?: object;
-  /** Leaves `output` out when the prompt has this text. */
+  /** When the prompt has this text, `otherwise` takes the place of `output`. */
   unless?: string;
+  otherwise?: object;
   raw?: unknown;
   /** Run after the result is sent. */
   after?: string;

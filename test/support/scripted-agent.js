@@ -12,7 +12,7 @@ const { role, round, prompt, key } = request;
 const send = (message) => console.log(JSON.stringify(message));
 
 const callsFile = path.join(stage, 'calls.jsonl');
-const sameSeat = `{"role":"${role}","runId":"${request.runId}"`;
+const sameSeat = `{"role":"${role}","runId":"${request.runId}","key":${JSON.stringify(key)}`;
 const earlier = readFileSync(callsFile, 'utf8').split(sameSeat).length - 1;
 const script = JSON.parse(readFileSync(path.join(stage, 'script.json'), 'utf8'));
 const steps = script[key ? `${key}/${role}` : role] ??
@@ -58,10 +58,26 @@ const command = step.sh ?? (role === 'implementer' ? edit : undefined);
 const env = { ...process.env, STAGE: stage, KEY: key ?? '' };
 appendFileSync(
   callsFile,
-  `${JSON.stringify({ role, runId: request.runId, ...request, pid: process.pid, env })}\n`,
+  `${JSON.stringify({ role, runId: request.runId, key, ...request, pid: process.pid, env })}\n`,
 );
 if (command)
   spawnSync('/bin/sh', ['-c', command], { env, stdio: ['ignore', 'inherit', 'inherit'] });
+
+async function ask(route, input) {
+  const headers = { authorization: `Bearer ${request.endpoint.token}` };
+  const response = await fetch(request.endpoint.url + route, {
+    method: 'POST',
+    headers,
+    body: JSON.stringify(input ?? {}),
+  });
+  const answer = await response.text();
+  if (!answer.includes('"messages":[]'))
+    appendFileSync(path.join(stage, `heard-${key ?? role}`), `${answer}\n`);
+  return answer;
+}
+for (const [name, input] of step.tools ?? []) await ask(`/tools/${name}`, input);
+while (step.listen && (await ask('/messages')).includes('"messages":[]')) await sleep(25);
+if (step.release) appendFileSync(path.join(stage, step.release), '');
 
 while (step.holdUntil && !existsSync(path.join(stage, step.holdUntil))) {
   if (step.chatter) console.log('still working');
@@ -73,7 +89,7 @@ else if (!step.noResult)
     type: 'result',
     output: step.raw ?? {
       ...usual[role],
-      ...(prompt.includes(step.unless ?? '\0') ? {} : step.output),
+      ...(prompt.includes(step.unless ?? '\0') ? step.otherwise : step.output),
     },
   });
 if (step.after) spawnSync('/bin/sh', ['-c', step.after], { env });

@@ -98,8 +98,12 @@ export function addDecidingCommands(program: Command): void {
       ),
     );
 
-  command(program, 'tell <id> <text>', 'give the agents a message at their next turn').action(
-    deciding('The next turn gets your message.', (quintet, id: string, text: string) =>
+  command(
+    program,
+    'tell <id> <text>',
+    'give the agents a message, in mid-turn where they can take one',
+  ).action(
+    deciding('The run has your message.', (quintet, id: string, text: string) =>
       quintet.tell(id, text),
     ),
   );

@@ -9,6 +9,7 @@ import { inboxView } from '../views/gate.js';
 import { recordView } from '../views/record.js';
 import { listView, statusView } from '../views/status.js';
 import { mermaidOf } from '../views/tree.js';
+import { saveReport } from '../save-report.js';
 
 function warnIfStalled(quintet: Quintet, runs: RunStatus[]): void {
   if (runs.some(({ state }) => state === 'running') && quintet.machine.lacksWorker()) {
@@ -64,14 +65,18 @@ export function addReadingCommands(program: Command): void {
   );
 
   command(program, 'show <id>', "a run's plan, hand-offs and decisions")
+    .option('--out <file>', "save a panel's report")
     .option('--mermaid', 'print the graph of sub-issues as a Mermaid diagram')
     .action(
-      withClient(async (quintet, id: string, options: Json & { mermaid?: boolean }) => {
-        const shown = await quintet.show(id);
-        if (!options.mermaid) return report(options, shown, recordView);
-        const mermaid = mermaidOf(shown.status, shown.plans.at(-1)?.subIssues ?? []);
-        return report(options, { mermaid }, (graph) => graph.mermaid);
-      }),
+      withClient(
+        async (quintet, id: string, options: Json & { mermaid?: boolean; out?: string }) => {
+          const shown = await quintet.show(id);
+          if (options.out) saveReport(options.out, shown);
+          if (!options.mermaid) return report(options, shown, recordView);
+          const mermaid = mermaidOf(shown.status, shown.plans.at(-1)?.subIssues ?? []);
+          return report(options, { mermaid }, (graph) => graph.mermaid);
+        },
+      ),
     );
 
   command(program, 'diff <id>', 'the change so far').action(

@@ -1,97 +1,17 @@
 // Commands that start a run or stay with one.
-import { type Command, Option } from 'commander';
-import type { Quintet, RunRequest, RunStatus } from '../../client/index.js';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { Argument, type Command, Option } from 'commander';
+import type { Quintet, RunRequest } from '../../client/index.js';
+import { InputError } from '../../domain/errors.js';
+import { type Template, TEMPLATES } from '../../domain/panel.js';
 import { PLAN_APPROVALS } from '../../domain/spec.js';
-import { hasEnded, treeOf } from '../../domain/status.js';
-import { collect, command, EXIT, type Json, withClient } from '../define.js';
-import { colour, harmless, interactive, json, report, say, write } from '../terminal.js';
-import { gateView } from '../views/gate.js';
-import { planView } from '../views/record.js';
-import { eventView, statusView } from '../views/status.js';
-import { treeView } from '../views/tree.js';
+import { collect, command, type Json, withClient } from '../define.js';
+import { stayWith } from '../stay-with.js';
+import { colour, harmless, interactive, report, say } from '../terminal.js';
+import { statusView } from '../views/status.js';
 
-type Mode = 'wait' | 'attend' | 'watch';
-
-function exitCodeFor({ state }: RunStatus): number {
-  if (state === 'done') return EXIT.ok;
-  return state === 'waiting' || state === 'paused' ? EXIT.waiting : EXIT.failed;
-}
-
-/** Follows a run without prompts, until it ends or needs a person. */
-async function narrate(
-  quintet: Quintet,
-  first: RunStatus,
-  signal: AbortSignal,
-): Promise<RunStatus> {
-  let status = first;
-  for await (const update of quintet.follow(first.id, signal)) {
-    if (update.type === 'event') say(eventView(harmless(update.event), first.startedAt));
-    else if ((status = update.status).state !== 'running') break;
-  }
-  return status;
-}
-
-/** Tells a run's story on stdout, to its end. */
-async function watch(
-  quintet: Quintet,
-  first: RunStatus,
-  options: Json,
-  signal: AbortSignal,
-): Promise<RunStatus> {
-  let status = first;
-  const drawn = new Set<string>();
-  for await (const update of quintet.follow(first.id, signal)) {
-    if (update.type === 'event') {
-      const { event } = update;
-      await write(
-        `${options.json ? json({ type: 'event', ...event }) : eventView(harmless(event), first.startedAt)}\n`,
-      );
-      continue;
-    }
-    status = update.status.stage === 'delegate' ? await quintet.status(first.id) : update.status;
-    if (options.json) await write(`${json({ type: 'status', ...status })}\n`);
-    if (options.json || hasEnded(status)) continue;
-    const shown = harmless(status);
-    const gates = treeOf(shown).flatMap((run) => run.gates.map((gate) => gateView(run.id, gate)));
-    for (const view of [treeView(shown), ...gates].filter((each) => each && !drawn.has(each))) {
-      drawn.add(view);
-      await write(`\n${view}\n\n`);
-    }
-  }
-  return status;
-}
-
-async function stayWith(
-  quintet: Quintet,
-  first: RunStatus,
-  mode: Mode,
-  options: Json,
-): Promise<void> {
-  const leave = new AbortController();
-  const onInterrupt = () => leave.abort();
-  process.once('SIGINT', onInterrupt);
-  const attended = mode !== 'wait' && interactive && !options.json;
-  const status = attended
-    ? await (await import('../attend.js')).attend(quintet, first, leave)
-    : await (mode === 'watch'
-        ? watch(quintet, first, options, leave.signal)
-        : narrate(quintet, first, leave.signal));
-  process.off('SIGINT', onInterrupt);
-
-  const detached = leave.signal.aborted && !hasEnded(status);
-  if (detached)
-    say(
-      `\nDetached. The run goes on without you. Come back with: ${colour.cyan(`quintet watch ${status.id}`)}`,
-    );
-  process.exitCode = detached ? EXIT.interrupted : mode === 'watch' ? EXIT.ok : exitCodeFor(status);
-  if (options.json ? mode === 'watch' : detached) return;
-
-  if (!options.json) {
-    const atPlan = status.gates.some((gate) => gate.kind === 'plan');
-    await write(atPlan ? `\n${planView(harmless(await quintet.show(status.id)))}\n\n` : '\n');
-  }
-  await report(options, status, statusView);
-}
+const SIZE_OPTIONS = { research: 'researchers', review: 'reviewers', debug: 'debuggers' } as const;
 
 async function startAndFollow(
   quintet: Quintet,
@@ -108,8 +28,8 @@ async function startAndFollow(
   else await stayWith(quintet, status, 'attend', options);
 }
 
-export function addRunningCommands(program: Command): void {
-  command(program, 'run [task]', 'take a task to a reviewed, tested commit on a new branch')
+function withRunOptions(target: Command): Command {
+  return target
     .option('--file <file>', 'read the task from a file, or from stdin with -')
     .option('--repo <dir>', 'a folder in the repository (default: this one)')
     .option('--base <ref>', 'the commit to start from (default: HEAD)')
@@ -133,11 +53,58 @@ export function addRunningCommands(program: Command): void {
     .option('--confirm-close', 'have each finished sub-issue wait for you before it counts')
     .option('--sequential', 'verify only after an approving review')
     .option('-y, --yes', 'approve the first plan, with its default answers')
-    .option('-d, --detach', 'return once the run has started')
+    .option('-d, --detach', 'return once the run has started');
+}
+
+type TeamOptions = RunRequest &
+  Json & { out?: string } & Partial<Record<(typeof SIZE_OPTIONS)[Template], number>>;
+
+function teamRequest(
+  template: Template | 'cook',
+  task: string | undefined,
+  options: TeamOptions,
+): RunRequest {
+  const own = template === 'cook' ? 'devs' : SIZE_OPTIONS[template];
+  const stray = [...Object.values(SIZE_OPTIONS), 'devs' as const].find(
+    (name) => name !== own && name in options,
+  );
+  if (stray) throw new InputError(`--${stray} is not for a ${template} team. Use --${own}.`);
+  if (options.out && !existsSync(path.dirname(options.out))) {
+    throw new InputError(
+      `--out names a file in ${path.dirname(options.out)}, which does not exist. Make that folder.`,
+    );
+  }
+  return {
+    ...options,
+    task,
+    ...(template === 'cook' ? { split: true } : { panel: { template, size: options[own] } }),
+  };
+}
+
+export function addRunningCommands(program: Command): void {
+  withRunOptions(
+    command(program, 'run [task]', 'take a task to a reviewed, tested commit on a new branch'),
+  ).action(
+    withClient(
+      (quintet, task: string | undefined, options: RunRequest & Json & { detach?: boolean }) =>
+        startAndFollow(quintet, { ...options, task }, options),
+    ),
+  );
+
+  withRunOptions(
+    command(program, 'team', 'have a team research, review, debug, or cook (as run --split)'),
+  )
+    .addArgument(new Argument('<template>').choices([...TEMPLATES, 'cook']))
+    .argument('[text]', 'the question or task; for review, also a branch or a range')
+    .option('--researchers <count>', 'the size of a research panel (default: 3)', Number)
+    .option('--reviewers <count>', 'the size of a review panel (default: 3)', Number)
+    .option('--debuggers <count>', 'the size of a debug panel (default: 3)', Number)
+    .option('--out <file>', 'save the report')
+    .option('--delegate', 'accepted, and changes nothing: a lead never edits')
     .action(
       withClient(
-        (quintet, task: string | undefined, options: RunRequest & Json & { detach?: boolean }) =>
-          startAndFollow(quintet, { ...options, task }, options),
+        (quintet, template: Template | 'cook', task: string | undefined, options: TeamOptions) =>
+          startAndFollow(quintet, teamRequest(template, task, options), options),
       ),
     );
 

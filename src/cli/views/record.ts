@@ -162,6 +162,7 @@ export function recordView(shown: Shown): string {
     prose(
       spec.task.text + (spec.task.blob ? `\n[The whole task: git show ${spec.task.blob}]` : ''),
     ),
+    shown.report?.trimEnd(),
     exploration && explorationView(exploration),
     planView(shown),
     ...rounds.map((round) => roundView(round, checklistWith(spec.reviewItems))),

@@ -15,7 +15,8 @@ const STATE_COLOUR = {
   cancelled: 'dim',
 } as const;
 
-function whereItStands({ stage, round, state, result }: RunStatus): string {
+function whereItStands({ stage, round, state, result, template }: RunStatus): string {
+  if (template) return state === 'done' ? `a ${template} panel` : `at ${stage}`;
   if (state === 'done')
     return `${result?.verified ? 'verified' : 'UNVERIFIED'}, after ${plural(round, 'round')}`;
   return round > 0 && stage !== 'plan' ? `at ${stage}, round ${round}` : `at ${stage}`;
@@ -65,7 +66,7 @@ export function statusView(status: RunStatus): string {
         ['Fixed tests', someOf(verification?.fixed ?? [])],
         ['Stop conditions', !hasEnded(status) && open.length > 0 && `${someOf(open)} open`],
         ['Docs', result?.docs],
-        ['Checkout', !commit && status.worktree],
+        ['Checkout', !commit && !status.template && status.worktree],
         ['Cost', (result !== null || status.usage.inputTokens > 0) && cost(status.usage)],
       ]),
     ),

@@ -11,6 +11,7 @@ const MARKS: Record<SubIssueStatus['state'], string> = {
   ready: colour.cyan('●'),
   waiting: colour.yellow('!'),
   integrated: colour.green('✓'),
+  done: colour.green('✓'),
   failed: colour.red('✗'),
   dropped: colour.dim('✗'),
   blocked: colour.dim('⊘'),

@@ -1,0 +1,102 @@
+// Follows a run until there is something to say, and says it.
+import type { Quintet, RunStatus } from '../client/index.js';
+import { hasEnded, treeOf } from '../domain/status.js';
+import { EXIT, type Json } from './define.js';
+import { saveReport } from './save-report.js';
+import { colour, harmless, interactive, json, report, say, write } from './terminal.js';
+import { gateView } from './views/gate.js';
+import { planView } from './views/record.js';
+import { eventView, statusView } from './views/status.js';
+import { treeView } from './views/tree.js';
+
+type Mode = 'wait' | 'attend' | 'watch';
+
+function exitCodeFor({ state }: RunStatus): number {
+  if (state === 'done') return EXIT.ok;
+  return state === 'waiting' || state === 'paused' ? EXIT.waiting : EXIT.failed;
+}
+
+/** Follows a run without prompts, until it ends or needs a person. */
+async function narrate(
+  quintet: Quintet,
+  first: RunStatus,
+  signal: AbortSignal,
+): Promise<RunStatus> {
+  let status = first;
+  for await (const update of quintet.follow(first.id, signal)) {
+    if (update.type === 'event') say(eventView(harmless(update.event), first.startedAt));
+    else if ((status = update.status).state !== 'running') break;
+  }
+  return status;
+}
+
+/** Tells a run's story on stdout, to its end. */
+async function watch(
+  quintet: Quintet,
+  first: RunStatus,
+  options: Json,
+  signal: AbortSignal,
+): Promise<RunStatus> {
+  let status = first;
+  const drawn = new Set<string>();
+  for await (const update of quintet.follow(first.id, signal)) {
+    if (update.type === 'event') {
+      const { event } = update;
+      await write(
+        `${options.json ? json({ type: 'event', ...event }) : eventView(harmless(event), first.startedAt)}\n`,
+      );
+      continue;
+    }
+    status = update.status.stage === 'delegate' ? await quintet.status(first.id) : update.status;
+    if (options.json) await write(`${json({ type: 'status', ...status })}\n`);
+    if (options.json || hasEnded(status)) continue;
+    const shown = harmless(status);
+    const gates = treeOf(shown).flatMap((run) => run.gates.map((gate) => gateView(run.id, gate)));
+    for (const view of [treeView(shown), ...gates].filter((each) => each && !drawn.has(each))) {
+      drawn.add(view);
+      await write(`\n${view}\n\n`);
+    }
+  }
+  return status;
+}
+
+export async function stayWith(
+  quintet: Quintet,
+  first: RunStatus,
+  mode: Mode,
+  options: Json & { out?: string },
+): Promise<void> {
+  const leave = new AbortController();
+  const onInterrupt = () => leave.abort();
+  process.once('SIGINT', onInterrupt);
+  const attended = mode !== 'wait' && interactive && !options.json;
+  const status = attended
+    ? await (await import('./attend.js')).attend(quintet, first, leave)
+    : await (mode === 'watch'
+        ? watch(quintet, first, options, leave.signal)
+        : narrate(quintet, first, leave.signal));
+  process.off('SIGINT', onInterrupt);
+
+  const detached = leave.signal.aborted && !hasEnded(status);
+  if (detached)
+    say(
+      `\nDetached. The run goes on without you. Come back with: ${colour.cyan(`quintet watch ${status.id}`)}`,
+    );
+  process.exitCode = detached ? EXIT.interrupted : mode === 'watch' ? EXIT.ok : exitCodeFor(status);
+  if (options.json ? mode === 'watch' : detached) return;
+
+  if (status.template && status.state === 'done') {
+    const shown = await quintet.show(status.id);
+    if (options.out) saveReport(options.out, shown);
+    return report(
+      options,
+      { ...status, report: shown.report },
+      (done) => `\n${done.report}\n${statusView(done)}`,
+    );
+  }
+  if (!options.json) {
+    const atPlan = !status.template && status.gates.some((gate) => gate.kind === 'plan');
+    await write(atPlan ? `\n${planView(harmless(await quintet.show(status.id)))}\n\n` : '\n');
+  }
+  await report(options, status, statusView);
+}

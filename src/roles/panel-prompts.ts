@@ -1,0 +1,82 @@
+import type { Errand, PanelSpec, Seat } from '../domain/panel.js';
+import { known } from '../domain/state.js';
+import { bullets, paragraphs, quoted, section } from './markup.js';
+import { type Briefing, prompt } from './prompts.js';
+import { type Change, changeSection } from './review-sections.js';
+
+const panelOf = ({ spec }: Briefing): PanelSpec => known(spec.panel, 'panel');
+
+/** A hand-off, with the id by which each of its findings can be referred to. */
+function contributionOf({ key, title, contribution, failure }: Seat): string {
+  if (!contribution) return `## ${key}: ${title}\n\nIt handed off nothing: ${failure}`;
+  const numbered =
+    'findings' in contribution
+      ? {
+          ...contribution,
+          findings: contribution.findings.map((finding, index) => ({
+            id: `${key}/${index + 1}`,
+            ...finding,
+          })),
+        }
+      : { id: key, ...contribution };
+  return paragraphs(`## ${key}: ${title}`, quoted(JSON.stringify(numbered, null, 1), 'json'));
+}
+
+export function assignPrompt(briefing: Briefing): string {
+  const { template, size } = panelOf(briefing);
+  const { planFeedback, panel } = briefing.state;
+  return prompt(
+    { brief: `${template}-assign`, access: 'read' },
+    briefing,
+    section('The panel', `Hand off exactly ${size} assignments.`),
+    planFeedback &&
+      section(
+        'Your last assignments',
+        bullets((panel?.seats ?? []).map(({ title, brief }) => `${title}: ${brief}`)),
+        quoted(planFeedback),
+      ),
+  );
+}
+
+const ERRANDS: Record<Exclude<Errand, 'work'>, string> = {
+  challenge:
+    "Now challenge the others' evidence, below. Repeat their experiments where you doubt them, and put each objection in `disagreements`. If their evidence defeats your hypothesis, say so. Then hand off your whole result again.",
+  mail: 'Messages have come since you handed off. Check what they claim, and hand off your whole result again, changed or not.',
+};
+
+export function panelistPrompt(
+  briefing: Briefing,
+  seat: Seat,
+  errand: Errand,
+  change: Change | null,
+): string {
+  const { template } = panelOf(briefing);
+  const others = known(briefing.state.panel, 'panel').seats.filter(({ key }) => key !== seat.key);
+  return prompt(
+    { brief: template, access: template === 'debug' ? 'write' : 'read' },
+    briefing,
+    section(
+      `Your assignment, as ${seat.key}`,
+      seat.title,
+      seat.brief,
+      bullets(
+        others.map(({ key, title }) => `${key}: ${title}`),
+        'The others have:',
+      ),
+    ),
+    change && changeSection(change),
+    errand !== 'work' &&
+      section('This turn', ERRANDS[errand], 'What you handed off:', contributionOf(seat)),
+    errand === 'challenge' && section('What the others found', ...others.map(contributionOf)),
+  );
+}
+
+export function concludePrompt(briefing: Briefing, change: Change | null): string {
+  const { seats } = known(briefing.state.panel, 'panel');
+  return prompt(
+    { brief: 'conclude', access: 'read' },
+    briefing,
+    change && changeSection(change),
+    section("The members' reports", ...seats.map(contributionOf)),
+  );
+}

@@ -1,0 +1,44 @@
+// Messages between the members of a team, one file each, so that they outlast any process.
+import { existsSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { readJson, writeJson } from './files.js';
+
+export interface Letter {
+  /** Derived from what it says, so that a repeated turn does not send it twice. */
+  id: string;
+  from: string;
+  to: string;
+  text: string;
+  /** How many messages led up to this one, itself included. */
+  depth: number;
+  at: string;
+  read: boolean;
+}
+
+export class Mailbox {
+  constructor(private readonly dir: string) {}
+
+  /** The oldest first. */
+  letters(): Letter[] {
+    return (existsSync(this.dir) ? readdirSync(this.dir) : [])
+      .filter((name) => name.endsWith('.json'))
+      .flatMap((name) => readJson<Letter>(path.join(this.dir, name)) ?? [])
+      .sort((a, b) => a.at.localeCompare(b.at));
+  }
+
+  unread(to: string): Letter[] {
+    return this.letters().filter((letter) => letter.to === to && !letter.read);
+  }
+
+  post(letter: Letter): void {
+    if (!existsSync(this.fileOf(letter))) writeJson(this.fileOf(letter), letter);
+  }
+
+  markRead(letter: Letter): void {
+    writeJson(this.fileOf(letter), { ...letter, read: true });
+  }
+
+  private fileOf({ id }: Letter): string {
+    return path.join(this.dir, `${id}.json`);
+  }
+}

@@ -1,0 +1,84 @@
+// Turns in a panel, several of which run at once.
+import type { PanelInput } from '../activities/panel.js';
+import type { Errand, Seat, Voice } from '../domain/panel.js';
+import { known } from '../domain/state.js';
+import type { SubIssueStatus } from '../domain/team.js';
+import { clip, oneLine } from '../domain/text.js';
+import { remedyFor, type TurnResult } from '../domain/turn.js';
+import { activities } from './activities.js';
+import { permitTurn } from './budget.js';
+import type { LiveRun } from './live-run.js';
+import { troubleOf, weather } from './turns.js';
+
+async function speak<Handoff>(
+  run: LiveRun,
+  seat: string,
+  voice: Voice,
+  activity: (input: PanelInput) => Promise<TurnResult<Handoff>>,
+): Promise<TurnResult<Handoff>> {
+  const { spec, state } = run;
+  await permitTurn(run);
+  const turn = (voice.turn ??= state.turn++);
+  const outcome = await run.perform(() =>
+    activity({ spec, state, seat, voice: { ...voice, turn } }),
+  );
+  Object.assign(voice, {
+    turn: null,
+    conversation: outcome.conversation,
+    interrupted: 'failure' in outcome,
+  });
+  run.record(outcome);
+  return outcome;
+}
+
+/** A panel cannot do without its lead, so a lead that keeps failing waits for a person. */
+export async function leadTurn<Handoff>(
+  run: LiveRun,
+  activity: (input: PanelInput) => Promise<TurnResult<Handoff>>,
+): Promise<Handoff> {
+  for (let retries = 0; ;) {
+    const outcome = await speak(run, 'lead', known(run.state.panel, 'panel').lead, activity);
+    if ('handoff' in outcome) return outcome.handoff;
+    retries = await weather(run, 'lead', outcome.failure, retries);
+  }
+}
+
+export function showSeat(run: LiveRun, seat: Seat, state: SubIssueStatus['state']): void {
+  const { key, title, brief } = seat;
+  const index = known(run.state.panel, 'panel').seats.indexOf(seat);
+  const none = { owns: [], after: [], stopConditions: [], reassigned: [], commit: null };
+  run.crew.publish([{ key, title, index, state, acceptance: [clip(brief, 1000)], ...none }]);
+}
+
+/** A member that fails is prompted again, then replaced, and then left out: the others go on. */
+export async function memberTurn(run: LiveRun, seat: Seat, errand: Errand): Promise<void> {
+  const activity = (input: PanelInput) =>
+    activities(`${seat.key}: ${errand}`).contribute({ ...input, errand });
+  showSeat(run, seat, 'running');
+  for (let retries = 0; ;) {
+    const outcome = await speak(run, seat.key, seat, activity);
+    if ('handoff' in outcome) {
+      Object.assign(seat, {
+        contribution: outcome.handoff,
+        failure: null,
+        done: [...seat.done, errand],
+      });
+      run.note('handoff', `${seat.key}: ${oneLine(outcome.handoff.summary, 300)}`);
+      return showSeat(run, seat, 'done');
+    }
+
+    const trouble = troubleOf(run, 'panelist', outcome.failure);
+    if (
+      remedyFor(outcome.failure, { retries, ...run.spec.limits, now: Date.now() }).action === 'ask'
+    ) {
+      seat.failure = trouble;
+      run.warn(`${seat.key} is left out. ${trouble}`);
+      return showSeat(run, seat, 'failed');
+    }
+    if (outcome.failure.kind === 'other' && retries > 0) {
+      seat.conversation = null;
+      run.note('info', `${seat.key} is replaced, with the same assignment.`);
+    }
+    retries = await weather(run, 'panelist', outcome.failure, retries);
+  }
+}
