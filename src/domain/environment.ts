@@ -17,12 +17,14 @@ export function runEnvironment(shell: Record<string, string | undefined>): Envir
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)|COOKIE|DSN/i;
 const URL_WITH_PASSWORD = /:\/\/[^/\s:]*:[^/\s@]+@/;
 const SHORTEST_SECRET = 8;
+/** Such as `postgres`: hiding it would garble plans and test ids, and protect nothing. */
+const PLAIN_WORD = /^[a-z]{1,12}$/;
 
 /** Returns a function that hides the environment's secrets in text that a process printed. */
 export function redactor(env: Environment): (text: string) => string {
   const secrets = Object.entries(env)
     .filter(([name, value]) => SECRET_NAME.test(name) || URL_WITH_PASSWORD.test(value))
-    .filter(([, value]) => value.length >= SHORTEST_SECRET)
+    .filter(([, value]) => value.length >= SHORTEST_SECRET && !PLAIN_WORD.test(value))
     .sort(([, a], [, b]) => b.length - a.length);
   return (text) =>
     secrets.reduce((rest, [name, value]) => rest.replaceAll(value, () => `[$${name}]`), text);

@@ -64,7 +64,9 @@ test('a chain may share files whatever its order, until an edge closes a cycle',
             ...order.map((index) => ({ key: `k${index}`, owns: ['**'], after: after(index) })),
           ),
         );
-        expect(problems).toEqual(back === null ? [] : [expect.stringContaining('cycle')]);
+        expect(problems.map((problem) => problem.includes('cycle'))).toEqual(
+          back === null ? [] : [true],
+        );
       },
     ),
   );

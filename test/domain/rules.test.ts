@@ -190,6 +190,7 @@ test('secrets are hidden by their name or their shape, and ordinary values are n
     DB: 'postgres://me:pw@host/db',
     GIT_AUTHOR_NAME: 'Test User',
     USE_TOKEN: '1',
+    PASSWORD: 'postgres',
   };
-  expect(redactor(env)(Object.values(env).join(' '))).toBe('[$API_KEY] [$DB] Test User 1');
+  expect(redactor(env)(Object.values(env).join(' '))).toBe('[$API_KEY] [$DB] Test User 1 postgres');
 });
