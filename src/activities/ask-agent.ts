@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import type { AgentEvent, TurnEnd, TurnRequest } from '../agents/agent.js';
+import { importingFrom } from '../checks/python-path.js';
 import { LIMITS } from '../domain/limits.js';
 import { clip } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
@@ -61,7 +62,7 @@ export async function askAgent(
   writeFileSync(promptFile, workspace.redact(request.prompt));
   try {
     const end = await deps.createAgent(spec.roles[request.role].agent).turn(request, {
-      env,
+      env: importingFrom(request.cwd, env),
       supervisor: deps.supervisor,
       stateDir: workspace.path('agents'),
       signal: AbortSignal.any([workspace.signal, idle.signal]),

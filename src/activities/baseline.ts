@@ -2,12 +2,12 @@
 import { createHash } from 'node:crypto';
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { importingFrom } from '../checks/python-path.js';
 import { runCheck } from '../checks/run-check.js';
 import type { Check, CheckRun } from '../domain/check.js';
 import type { RunSpec } from '../domain/spec.js';
 import type { BaselineSummary, Project } from '../domain/state.js';
 import { clip } from '../domain/text.js';
-import { isExplained } from '../domain/verification.js';
 import { readJson, writeJson } from '../store/files.js';
 import { openVerify, setUp } from './checkouts.js';
 import type { Workspace } from './workspace.js';
@@ -30,7 +30,10 @@ const NAMED_TESTS = 20;
 
 export function runLogged(workspace: Workspace, check: Check, when = ''): Promise<CheckRun> {
   return workspace.command(check.name, `${check.run}${when}`, (context) =>
-    runCheck(check, workspace.verify.dir, context),
+    runCheck(check, workspace.verify.dir, {
+      ...context,
+      env: importingFrom(path.join(workspace.verify.dir, check.dir), context.env),
+    }),
   );
 }
 
@@ -53,8 +56,13 @@ export function shareBaseline(
   tree: string,
   runs: CheckRun[],
 ): void {
-  // A result that may be the environment's fault must not be served to other runs.
-  if (!runs.every(isExplained)) return;
+  // Red may be the environment's fault, and would then excuse a real failure in another run.
+  if (
+    runs.some(
+      ({ exitCode, tests }) => exitCode !== 0 || tests?.some(({ status }) => status === 'failed'),
+    )
+  )
+    return;
   writeJson(cacheFile(workspace, project, tree), {
     setUp: true,
     runs,

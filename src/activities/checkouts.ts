@@ -25,6 +25,8 @@ interface SetupRecord extends Contents {
 
 const recordFile = (checkout: Checkout) => path.join(checkout.stateDir, 'setup.json');
 
+export const wasSetUp = (checkout: Checkout) => existsSync(recordFile(checkout));
+
 function copyIgnoredFiles({ spec }: Workspace, checkout: Checkout): void {
   for (const file of spec.copy) {
     const source = path.join(spec.repo.root, file);
@@ -44,10 +46,15 @@ function requireRoom({ spec, deps }: Workspace): void {
 
 async function create(workspace: Workspace, checkout: Checkout, { commit, head }: Contents) {
   requireRoom(workspace);
-  await checkout.create(commit, head, () => {
-    checkout.exclude(workspace.spec.copy);
-    copyIgnoredFiles(workspace, checkout);
-  });
+  await checkout.create(
+    commit,
+    head,
+    () => {
+      checkout.exclude(workspace.spec.copy);
+      copyIgnoredFiles(workspace, checkout);
+    },
+    workspace.signal,
+  );
 }
 
 /** What set-up made stays out of every snapshot, and what it edited goes back to how it was. */
@@ -70,11 +77,11 @@ export async function openWork(workspace: Workspace): Promise<void> {
   await create(workspace, work, { commit, head: spec.base.commit });
 }
 
-/** Makes the verify checkout a clean one of `commit`. */
+/** Makes the verify checkout a clean one of `commit`: no build of other sources may be left in it. */
 export async function openVerify(workspace: Workspace, commit: string): Promise<void> {
   const { verify } = workspace;
   if (!verify.exists()) return create(workspace, verify, { commit, head: commit });
-  await verify.restore(commit, commit);
+  await verify.restore(commit, commit, 'remove');
   copyIgnoredFiles(workspace, verify);
 }
 
@@ -85,7 +92,7 @@ export async function openDisposable(
   setup: Command[],
 ): Promise<string> {
   const { repo, spec } = workspace;
-  const checkout = new Checkout(workspace.path(seat), repo, spec.branch);
+  const checkout = new Checkout(workspace.path(seat), repo, spec);
   const contents = { commit: spec.base.commit, head: spec.base.commit };
   if (checkout.exists() && readJson<SetupRecord>(recordFile(checkout))?.state !== 'running')
     return checkout.dir;

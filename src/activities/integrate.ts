@@ -1,4 +1,5 @@
 // Moves work between a lead's branch and its children. In each, `spec.base` is the branch's tip.
+import { QuintetError } from '../domain/errors.js';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import type { Offer, SentBack } from '../domain/team.js';
 import { checksThat } from '../domain/verification.js';
@@ -33,7 +34,13 @@ export async function integrate(
     ...why,
   });
   const land = async (commit: string): Promise<Integration> => {
-    await moveBranch(repo, spec, commit, base.commit);
+    try {
+      await moveBranch(repo, spec, commit, base.commit);
+    } catch (error) {
+      // A gate, because failing the lead would cancel every child.
+      if (error instanceof QuintetError) return { kind: 'impossible', output: error.message };
+      throw error;
+    }
     return { kind: 'integrated', head: { commit, tree } };
   };
 

@@ -76,15 +76,21 @@ export function assign(workspace: Workspace, input: PanelInput) {
   });
 }
 
+function linesIn(dir: string, file: string): number {
+  const where = path.resolve(dir, file);
+  try {
+    const isFile = where.startsWith(dir + path.sep) && statSync(where).isFile();
+    return isFile ? readFileSync(where, 'latin1').replace(/\n$/, '').split('\n').length : 0;
+  } catch {
+    return 0; // An agent's text need not be a path at all.
+  }
+}
+
 /** The numbers of the findings that point at no line of the checkout. */
 function unlocatedIn(dir: string, deleted: string[], { findings }: PanelReview): number[] {
-  return findings.flatMap(({ path: file, line }, index) => {
-    const where = path.resolve(dir, file);
-    const isFile =
-      where.startsWith(dir + path.sep) && statSync(where, { throwIfNoEntry: false })?.isFile();
-    const lines = isFile ? readFileSync(where, 'latin1').replace(/\n$/, '').split('\n').length : 0;
-    return deleted.includes(file) || (line !== null && line <= lines) ? [] : index + 1;
-  });
+  return findings.flatMap(({ path: file, line }, index) =>
+    deleted.includes(file) || (line !== null && line <= linesIn(dir, file)) ? [] : index + 1,
+  );
 }
 
 export async function contribute(

@@ -5,7 +5,7 @@ import type { RunSpec } from '../domain/spec.js';
 import { bullets, section } from '../roles/markup.js';
 import { readJson, writeJson } from '../store/files.js';
 import { type Letter, Mailbox } from '../store/mailbox.js';
-import { type Membership, teamTools } from './team-tools.js';
+import { LEAD_SEAT, type Membership, teamTools } from './team-tools.js';
 import type { Workspace } from './workspace.js';
 
 const POLL_MS = 200;
@@ -46,7 +46,11 @@ export class Post {
   ) {
     const mailbox = membership ? mailboxOf(workspace, membership.team) : undefined;
     this.mailbox = mailbox;
-    this.inPrompt = this.unread();
+    // What nobody has read by the time of the lead's turn is the lead's to read.
+    this.inPrompt =
+      membership?.seat === LEAD_SEAT
+        ? (mailbox?.letters().filter(({ read }) => !read) ?? [])
+        : this.unread();
     this.tools =
       membership && mailbox
         ? teamTools(workspace, membership, mailbox, () => this.inPrompt)
@@ -59,7 +63,10 @@ export class Post {
       'Your team',
       'The tool `work_list` shows what the others are doing. Use `message_teammate` when you learn something that changes their work.',
       bullets(
-        this.inPrompt.map(({ from, text }) => `From ${from}: ${text}`),
+        this.inPrompt.map(
+          ({ from, to, text }) =>
+            `From ${from}${to === this.membership?.seat ? '' : ` to ${to}, who never read it`}: ${text}`,
+        ),
         `Messages for you. ${CAVEAT}`,
       ),
     );

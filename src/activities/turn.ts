@@ -5,11 +5,10 @@ import { known, type RunState } from '../domain/state.js';
 import { leads } from '../domain/team.js';
 import { someOf } from '../domain/text.js';
 import type { TurnOutcome } from '../domain/turn.js';
-import { stashSubmoduleEdits } from '../git/submodules.js';
 import type { Untouched } from '../git/work-checkout.js';
 import type { Briefing } from '../roles/prompts.js';
 import { briefingFor } from './briefing.js';
-import { openWork, setUp } from './checkouts.js';
+import { openWork, setUp, wasSetUp } from './checkouts.js';
 import { converse, type Expectation } from './converse.js';
 import { loadReceipt, newReceipt, type Receipt, saveReceipt } from './receipt.js';
 import { LEAD_SEAT, type Membership } from './team-tools.js';
@@ -30,7 +29,10 @@ async function begin(workspace: Workspace, state: RunState, role: Role): Promise
   const head = spec.base.commit;
   const checkpoint = await work.checkpoint('Edits made between turns');
   // A failure is left to verification, which tells the agent's fault from the environment's.
-  const commands = state.setup === 'done' && role === 'implementer' ? state.project?.setup : [];
+  const commands =
+    state.setup === 'done' && (role === 'implementer' || !wasSetUp(work))
+      ? state.project?.setup
+      : [];
   await setUp(workspace, work, commands ?? [], { commit: checkpoint.commit, head });
   await work.resetHead(head);
   const ignored = accessOf(role) === 'read' ? await work.ignored() : [];
@@ -57,7 +59,7 @@ export async function putBack(
     undone.files.length > 0 && `changed ${someOf(undone.files, 5)}`,
     undone.movedHead && 'moved HEAD',
   ];
-  const kept = undone.ref ? `; a copy is at ${undone.ref}` : '';
+  const kept = undone.copies.length > 0 ? `; a copy is at ${undone.copies.join(' and ')}` : '';
   return [
     `${who} may only read, but ${deeds.filter(Boolean).join(' and ')}. That was put back${kept}.`,
   ];
@@ -68,7 +70,7 @@ export async function settle(
   workspace: Workspace,
   { role, turn, ...receipt }: Receipt,
 ): Promise<{ checkpoint: Checkpoint; warnings: string[] }> {
-  const { work, env } = workspace;
+  const { work } = workspace;
   if (accessOf(role) === 'read') {
     const before = known(receipt.before, 'checkpoint');
     return {
@@ -76,9 +78,13 @@ export async function settle(
       warnings: await putBack(workspace, before, `The ${role}`, `${turn}-${role}`),
     };
   }
-  const warnings = (await stashSubmoduleEdits(work.dir, env)).map(
+  const [edited] = await Promise.all([
+    work.setAsideSubmoduleEdits(),
+    work.flattenNestedRepositories(`${turn}-${role}`),
+  ]);
+  const warnings = edited.map(
     (dir) =>
-      `The ${role} edited the submodule ${dir}, which a commit here cannot hold. The edits are in that submodule's stash.`,
+      `The submodule ${dir} was edited, which a commit here cannot hold. The edits were undone, and are a patch in ${work.setAside}.`,
   );
   return { checkpoint: await work.checkpoint(`Turn ${turn}: ${role}`), warnings };
 }

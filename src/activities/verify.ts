@@ -1,5 +1,5 @@
 // The verifier is not a model: it runs the checks on the candidate, in a checkout no agent enters.
-import type { Check } from '../domain/check.js';
+import type { Check, CheckRun } from '../domain/check.js';
 import type { Checkpoint } from '../domain/spec.js';
 import { known } from '../domain/state.js';
 import {
@@ -67,9 +67,14 @@ export async function verificationFor(
     const base = known(baseline.runs[index], 'baseline');
     const run = await runOnCandidate(check);
     const doubtful = !run.timedOut && blockers(base, run, mustPass).length > 0;
-    const rerun = doubtful
-      ? await runOnCandidate(check, ' (again, to find flaky tests)')
-      : undefined;
+    let rerun: CheckRun | undefined;
+    if (doubtful) {
+      // From a clean start: a test that passes on what its first run left behind is not flaky.
+      await openVerify(workspace, commit);
+      for (const again of project.checks.slice(0, index + 1)) {
+        rerun = await runOnCandidate(again, ' (again, to find flaky tests)');
+      }
+    }
     evidence.push({ check, base, run, rerun });
   }
 

@@ -44,7 +44,7 @@ export class Workspace {
     this.redact = redactor(this.env);
     this.repo = new Repository(spec.repo, this.env);
     this.work = new WorkCheckout(this.path('work'), this.repo, spec);
-    this.verify = new Checkout(this.path('verify'), this.repo, spec.branch);
+    this.verify = new Checkout(this.path('verify'), this.repo, spec);
   }
 
   path(...parts: string[]): string {

@@ -30,7 +30,7 @@ export async function wrapUp(
 ): Promise<TurnTraces | null> {
   try {
     for (const seat of seats)
-      await new Checkout(workspace.path(seat), workspace.repo, spec.branch).remove();
+      await new Checkout(workspace.path(seat), workspace.repo, spec).remove();
     if (!workspace.work.exists() || (committed && !spec.closeWhenDone)) return null;
     await openWork(workspace);
     const receipt = loadReceipt(workspace, turn);

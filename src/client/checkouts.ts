@@ -48,8 +48,11 @@ export async function* patchOf(
 export async function removeCheckouts(backend: Backend, spec: RunSpec): Promise<void> {
   const { home } = backend.options;
   const work = workOf(backend, spec);
-  if (work.exists()) await work.checkpoint('Edits made before closing');
+  if (work.exists()) {
+    await work.setAsideSubmoduleEdits();
+    await work.checkpoint('Edits made before closing');
+  }
   await work.remove();
-  await new Checkout(home.run(spec.id, 'verify'), work.repo, spec.branch).remove();
+  await new Checkout(home.run(spec.id, 'verify'), work.repo, spec).remove();
   forgetEnvironment(home, spec.id);
 }

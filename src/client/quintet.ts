@@ -165,7 +165,10 @@ export class Quintet {
       );
     }
     checkAnswer(gate, choice, note);
-    if (choice === 'retry') handOverEnvironment(this.backend, id);
+    // A key or a PATH that one sub-issue lacked, the rest of its tree lacks too.
+    if (choice === 'retry')
+      for (const run of new Set([id, id.replace(/\..*/, '')]))
+        handOverEnvironment(this.backend, run);
     const decided = await send(this.backend, id, 'answerGate', { gate: gateId, choice, note });
     return choice === 'abort' || choice === 'reject' ? this.untilEnded(decided) : decided;
   }
@@ -196,6 +199,11 @@ export class Quintet {
   /** Ends the run's processes, and keeps its work. */
   async cancel(id: string): Promise<Decided> {
     const status = await liveRun(this.backend, id);
+    if (status.stage === 'integrate') {
+      throw new QuintetError(
+        `${id} is finished, and its lead is integrating it. To stop that: quintet cancel ${status.parent}`,
+      );
+    }
     const temporal = await this.backend.connect('worker');
     await temporal.call('requestCancelWorkflowExecution', {
       workflowExecution: { workflowId: id },

@@ -3,7 +3,7 @@ import type { Question } from './handoffs.js';
 /** Each kind of gate, with what its choices mean. */
 export const GATE_CHOICES = {
   plan: {
-    approve: 'implement this plan',
+    approve: 'go ahead with this plan',
     revise: 'say what to change, and get a new plan',
     reject: 'end the run',
   },

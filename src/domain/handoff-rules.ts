@@ -21,7 +21,15 @@ function splitProblems({ subIssues }: Plan, spec: RunSpec, state: RunState): str
     return ['This sub-issue is too deep to split again.'];
   if (subIssues.length > LIMITS.subIssues)
     return [`A plan may have ${LIMITS.subIssues} sub-issues.`];
-  return graphProblems(subIssues);
+  const spent = (state.team?.members ?? []).filter(
+    ({ key, started, commit }) => started && !commit && subIssues.some((each) => each.key === key),
+  );
+  return [
+    ...spent.map(
+      ({ key }) => `${key} was started and dropped. Give the new sub-issue another key.`,
+    ),
+    ...graphProblems(subIssues),
+  ];
 }
 
 export function planProblems(plan: Plan, spec: RunSpec, state: RunState): string[] {

@@ -35,7 +35,7 @@ export const subIssueSchema = z.object({
   // It becomes part of an id, a folder and a branch, and git reserves the ending `.lock`.
   key: text
     .regex(/^[A-Za-z0-9][\w-]{0,39}$/, 'use up to 40 letters, digits, hyphens and underscores')
-    .refine((key) => key !== 'lock', 'git reserves this name; choose another'),
+    .refine((key) => key !== 'lock' && key !== 'lead', 'this name is reserved; choose another'),
   title: text.max(200),
   body: optional(z.string().trim().max(LIMITS.noteChars)),
   acceptance: list(text),

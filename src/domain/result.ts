@@ -18,27 +18,33 @@ export interface RunResult {
 
 const LISTED = 40;
 
-function accountOf({ team }: RunState): RunResult['subIssues'] {
+export function accountOf({ team }: RunState): RunResult['subIssues'] {
   if (!team) return undefined;
   const those = (...states: string[]) =>
     team.members.filter(({ state }) => states.includes(state)).map(({ key }) => key);
+  const below = (kind: 'dropped' | 'blocked') =>
+    team.members.flatMap(({ key, offer, commit }) =>
+      (commit ? (offer?.missing[kind] ?? []) : []).map((inner) => `${key}.${inner}`),
+    );
   return {
     completed: those('integrated'),
-    dropped: those('dropped'),
-    blocked: those('blocked', 'pending', 'failed'),
+    dropped: [...those('dropped'), ...below('dropped')],
+    blocked: [...those('blocked', 'pending', 'failed'), ...below('blocked')],
     reassigned: team.members.flatMap(({ key, reassigned }) =>
       reassigned.length > 0 ? `${someOf(reassigned)} to ${key}` : [],
     ),
   };
 }
 
-/** `own` leaves out what a lead's final verification will find for itself. */
+/** `own` leaves out what a lead finds for itself, or is told in another way. */
 export function unresolvedIn(state: RunState, extent: 'own' | 'all'): string[] {
   const { verification, implementation, review } = state.current;
   const named = (label: string, ids: string[] = []) =>
     ids.length > 0 ? [`${label}: ${someOf(ids, 10)}`] : [];
   const account = accountOf(state);
-  const ofChecks = [
+  const forTheTop = [
+    ...named('Dropped', account?.dropped),
+    ...named('Blocked, and never done', account?.blocked),
     ...(verification?.checks.length ? [] : ['Unverified: no check was run.']),
     ...checksThat('unverified', verification).map(
       ({ name, detail }) => `Unverified: ${name} (${detail})`,
@@ -49,9 +55,7 @@ export function unresolvedIn(state: RunState, extent: 'own' | 'all'): string[] {
     ...named("Red and then removed, with the reviewer's consent", verification?.dropped),
   ];
   return [
-    ...named('Dropped', account?.dropped),
-    ...named('Blocked, and never done', account?.blocked),
-    ...(extent === 'all' ? ofChecks : []),
+    ...(extent === 'all' ? forTheTop : []),
     ...(implementation?.steps ?? [])
       .filter((step) => step.status !== 'done')
       .map(({ id, status, note }) => `Step ${id} was ${status}${note ? `: ${note}` : '.'}`),

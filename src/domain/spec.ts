@@ -39,6 +39,8 @@ export interface Parent {
   /** What it owns, and what each lead above it owns. A change must lie within all. */
   scopes: string[][];
   commitStyle: CommitStyle;
+  /** Whether a person has already chosen to go on though set-up fails. */
+  setupWaived: boolean;
 }
 
 /** Everything that is decided when a run starts. Nothing in it changes, and nothing is secret. */

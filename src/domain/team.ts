@@ -52,6 +52,8 @@ export interface Offer {
   message: string;
   summary: string;
   unresolved: string[];
+  /** Its own sub-issues that were never done, at any depth. */
+  missing: { dropped: string[]; blocked: string[] };
 }
 
 export interface Team {
@@ -144,7 +146,13 @@ function taskOf(subIssue: SubIssue, state: RunState): string {
     subIssue.after.includes(key),
   );
   const forAll = state.conditions.filter(({ holds, cleared }) => !holds && !cleared);
-  const started = state.conditions.filter(({ holds }) => holds === subIssue.key);
+  const decided = state.conditions.filter(
+    ({ holds = subIssue.key, cleared }) => holds === subIssue.key && cleared,
+  );
+  const answers = (assumed: boolean) =>
+    (state.approval?.answers ?? [])
+      .filter((each) => each.assumed === assumed)
+      .map(({ question, answer }) => `${question} ${answer}`);
   return [
     subIssue.title,
     subIssue.body,
@@ -156,9 +164,10 @@ function taskOf(subIssue: SubIssue, state: RunState): string {
       ),
     ),
     listed('Decided by the person:', [
-      ...(state.approval?.answers ?? []).map(({ question, answer }) => `${question} ${answer}`),
-      ...started.map(({ text, cleared }) => `${text}: ${cleared?.decision}`),
+      ...answers(false),
+      ...decided.map(({ text, cleared }) => `${text}: ${cleared?.decision}`),
     ]),
+    listed('Assumed, with no word from the person:', answers(true)),
     listed(
       'Only a person may decide these. If one comes up, stop and report the step as blocked:',
       forAll.map(({ text }) => text),
@@ -194,6 +203,7 @@ export function childSpec(
       goal: clip(state.plan?.goal ?? '', 2 * SUMMARY_CHARS),
       scopes: [...(spec.parent?.scopes ?? []), subIssue.owns].filter((globs) => globs.length > 0),
       commitStyle: project.commitStyle,
+      setupWaived: state.setup === 'waived',
     },
     startedAt: start.at,
   };

@@ -37,11 +37,18 @@ export type Remedy = { action: 'retry' | 'wait'; delayMs: number } | { action: '
 /** What to do about a failed turn. Waiting for a usage limit to reset uses no retries. */
 export function remedyFor(
   failure: TurnFailure,
-  { retries, backoffMs, now }: { retries: number; backoffMs: number; now: number },
+  {
+    retries,
+    waits = 0,
+    backoffMs,
+    now,
+  }: { retries: number; waits?: number; backoffMs: number; now: number },
 ): Remedy {
   if (failure.kind === 'usage_limit') {
+    // An agent that keeps naming a time in the past must not be called in a tight loop.
+    const least = Math.min(backoffMs * 2 ** waits, UNKNOWN_RESET_MS);
     const untilReset = Date.parse(failure.retryAt ?? '') - now;
-    const delayMs = Number.isNaN(untilReset) ? UNKNOWN_RESET_MS : Math.max(untilReset, backoffMs);
+    const delayMs = Number.isNaN(untilReset) ? UNKNOWN_RESET_MS : Math.max(untilReset, least);
     return { action: 'wait', delayMs };
   }
   return retries < (RETRIES[failure.kind] ?? 0)

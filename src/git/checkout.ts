@@ -5,6 +5,7 @@ import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } fr
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import type { RunSpec } from '../domain/spec.js';
 import { entries, type Git, gitIn } from './git.js';
 import { PrivateGitDir } from './private-git-dir.js';
 import type { Repository } from './repository.js';
@@ -12,6 +13,9 @@ import { updateSubmodules } from './submodules.js';
 
 /** Past this many files, what set-up made is remembered by folder. */
 const FILES_TO_LIST = 2000;
+
+/** Slow to make again, and kept true to the sources by the tools that own them. */
+const TOOL_CACHES = ['node_modules/', '.venv/', '**/target/debug/', '**/target/release/'];
 
 const literalPattern = (file: string) => `/${file.replaceAll(/[\\*?[\] ]/g, String.raw`\$&`)}`;
 const textOf = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : '');
@@ -22,16 +26,19 @@ export class Checkout {
   readonly stateDir: string;
   private readonly index: string;
   private readonly excludes: string;
+  /** The patterns of what was copied in or set up. */
+  private readonly furnishings: string;
 
   constructor(
     readonly dir: string,
     readonly repo: Repository,
-    branch: string,
+    private readonly run: Pick<RunSpec, 'branch' | 'copy'>,
   ) {
-    this.privateGit = new PrivateGitDir(dir, repo, branch);
+    this.privateGit = new PrivateGitDir(dir, repo, run.branch);
     this.stateDir = `${dir}.state`;
     this.index = path.join(this.stateDir, 'index');
     this.excludes = path.join(this.stateDir, 'excludes');
+    this.furnishings = path.join(this.stateDir, 'furnishings');
   }
 
   exists(): boolean {
@@ -39,19 +46,33 @@ export class Checkout {
   }
 
   /** Makes the checkout anew, with the files of `commit` and HEAD at `head`; `furnish` adds to it. */
-  async create(commit: string, head: string, furnish: () => void): Promise<void> {
+  async create(
+    commit: string,
+    head: string,
+    furnish: () => void,
+    signal: AbortSignal,
+  ): Promise<void> {
     await this.remove();
     for (const dir of [this.dir, this.stateDir]) mkdirSync(dir, { recursive: true });
-    await Promise.all([this.restoreTracked(commit), this.inheritExcludes()]);
+    await Promise.all([
+      this.git(['read-tree', '--reset', '-u', commit], { signal }),
+      this.inheritExcludes(),
+    ]);
     furnish();
-    await this.settle(head);
+    await this.settle(head, signal);
     writeFileSync(path.join(this.stateDir, 'complete'), '');
   }
 
-  /** Makes the files those of `commit`, with HEAD at `head`. Ignored files stay. */
-  async restore(commit: string, head: string): Promise<void> {
+  /** Makes the files those of `commit`, with HEAD at `head`. What was copied in or set up stays. */
+  async restore(
+    commit: string,
+    head: string,
+    otherIgnored: 'keep' | 'remove' = 'keep',
+  ): Promise<void> {
     await this.restoreTracked(commit);
-    await this.git(['clean', '-ffdq']);
+    const kept = [...textOf(this.furnishings).split('\n'), ...TOOL_CACHES].filter(Boolean);
+    const flags = otherIgnored === 'remove' ? '-ffdqx' : '-ffdq';
+    await this.git(['clean', flags, ...kept.map((pattern) => `--exclude=${pattern}`)]);
     await this.settle(head);
   }
 
@@ -75,15 +96,24 @@ export class Checkout {
       await this.git(['add', '--all'], { env });
     } catch (error) {
       // A repository with no commit, made inside the checkout, is the one thing git cannot add.
-      const untracked = await this.git(['ls-files', '-z', '--others', '--exclude-standard'], {
-        env,
-      });
-      const nested = entries(untracked).filter((file) => file.endsWith('/'));
+      const nested = await this.nestedRepositories(index);
       if (nested.length === 0) throw error;
       const without = nested.map((dir) => `:(exclude,literal)${dir}`);
       await this.git(['add', '--all', '--', '.', ...without], { env });
     }
+    if (this.run.copy.length > 0) {
+      // A `!` in .gitignore outranks every exclude of ours.
+      const copies = this.run.copy.map((file) => `:(literal)${file}`);
+      await this.git(['rm', '-rfq', '--cached', '--ignore-unmatch', '--', ...copies], { env });
+    }
     return this.git(['write-tree'], { env });
+  }
+
+  /** Untracked folders that have a `.git` of their own. */
+  protected async nestedRepositories(index = this.index): Promise<string[]> {
+    const options = { env: { GIT_INDEX_FILE: index } };
+    const untracked = await this.git(['ls-files', '-z', '--others', '--exclude-standard'], options);
+    return entries(untracked).filter((file) => file.endsWith('/'));
   }
 
   /** A snapshot that is safe to take while an agent or an activity is at work. */
@@ -105,9 +135,11 @@ export class Checkout {
 
   /** Keeps these paths out of every snapshot, whatever becomes of `.gitignore`. */
   exclude(files: string[]): void {
-    const lines = new Set(textOf(this.excludes).split('\n'));
-    const added = files.map(literalPattern).filter((line) => !lines.has(line));
-    writeFileAtomic.sync(this.excludes, `${textOf(this.excludes)}\n${added.join('\n')}\n`);
+    for (const list of [this.excludes, this.furnishings]) {
+      const lines = new Set(textOf(list).split('\n'));
+      const added = files.map(literalPattern).filter((line) => !lines.has(line));
+      if (added.length > 0) writeFileAtomic.sync(list, `${textOf(list)}\n${added.join('\n')}\n`);
+    }
   }
 
   /** Excludes whatever has appeared since the last snapshot or restore. */
@@ -158,9 +190,9 @@ export class Checkout {
       },
     })(args, options);
 
-  private async settle(head: string): Promise<void> {
+  private async settle(head: string, signal?: AbortSignal): Promise<void> {
     await this.resetHead(head);
-    await updateSubmodules(this.dir, this.repo.spec.gitDir, this.repo.env);
+    await updateSubmodules(this.dir, this.repo.spec.gitDir, this.repo.env, signal);
   }
 
   /** Git takes one excludes file, so ours starts as a copy of the user's. */

@@ -91,15 +91,14 @@ export async function moveBranch(
   const format = '--format=%(objectname)%00%(worktreepath)';
   const [at = '', checkedOut] = (await repo.git(['for-each-ref', format, ref])).split('\0');
   if (at === commit) return;
-  const resume = `then: quintet resume ${spec.id}`;
   if (at && at !== from) {
     throw new QuintetError(
-      `The branch ${spec.branch} already holds other work. Rename or delete it, ${resume}`,
+      `The branch ${spec.branch} already holds other work. Rename or delete it.`,
     );
   }
   if (checkedOut) {
     throw new QuintetError(
-      `The branch ${spec.branch} has to move, but is checked out in ${checkedOut}. Switch away from it, ${resume}`,
+      `The branch ${spec.branch} has to move, but is checked out in ${checkedOut}. Switch away from it.`,
     );
   }
   await repo.git(['update-ref', '-m', 'quintet: commit', ref, commit, at]);

@@ -17,7 +17,7 @@ export interface GitResult {
   stderr: string;
 }
 
-const TRACE_LINE = /^[\d:.]+ \S+ +trace: .*\n/gm;
+const TRACE_LINE = /\d\d:\d\d:\d\d\.\d+ \S+ +trace: .*\n/g;
 
 /** Runs git, and leaves judging its exit code to the caller. */
 export async function execute({ dir, args, config, input, ...call }: GitCall): Promise<GitResult> {

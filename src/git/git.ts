@@ -13,6 +13,8 @@ export interface GitOptions {
   input?: string;
   /** Exit codes besides 0 that are an answer and not a failure. */
   allow?: number[];
+  /** Ends the command, where a worker runs it. */
+  signal?: AbortSignal;
 }
 
 /** Runs git and returns its stdout, without the final newline. */
@@ -42,7 +44,10 @@ export function gitIn(dir: string, shared: GitOptions & { env: Environment }): G
     const config = { ...QUIET, ...shared.config, ...own.config };
     const env = { ...shared.env, ...own.env, ...PREDICTABLE };
     const call = { dir, args, config, env, input: own.input };
-    const { exitCode, stdout, stderr } = await (runner ? runner.execute(call) : execute(call));
+    const { exitCode, stdout, stderr } = await (runner
+      ? runner.execute(call, own.signal)
+      : execute(call));
+    own.signal?.throwIfAborted();
     if (exitCode === 0 || allow.includes(exitCode)) return stdout.replace(/\n$/, '');
     throw new GitError(
       `git ${args[0]} failed: ${stderr.trim().slice(-2000) || `exit code ${exitCode}`}`,

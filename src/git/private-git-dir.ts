@@ -3,6 +3,7 @@
 // `husky` during set-up, stays inside the checkout. The layout is that of gitrepository-layout(5).
 import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { entries } from './git.js';
 import type { Repository } from './repository.js';
 
 const UNFINISHED_OPERATIONS = [
@@ -19,6 +20,15 @@ const UNFINISHED_OPERATIONS = [
 const SHA1_LENGTH = 40;
 
 const quoted = (value: string) => JSON.stringify(value);
+
+/** The blanket rule below does not reach a remote with a push URL, or a longer rule of the user's. */
+function pushBlocks(remotes: string): string {
+  const rules = entries(remotes).map((entry) => {
+    const [key = '', url = ''] = entry.split('\n');
+    return `\t${key.endsWith('.pushurl') ? 'insteadOf' : 'pushInsteadOf'} = ${quoted(url)}\n`;
+  });
+  return rules.join('');
+}
 
 function config(gitDir: string, sha256: boolean): string {
   return `[include]
@@ -73,16 +83,21 @@ export class PrivateGitDir {
 
   private async create(head: string): Promise<void> {
     const { gitDir } = this.repo.spec;
-    const refs = await this.repo.git([
-      'for-each-ref',
-      '--format=%(objectname) %(refname)',
-      'refs/heads',
-      'refs/remotes',
-      'refs/tags',
+    const [refs, remotes] = await Promise.all([
+      this.repo.git([
+        'for-each-ref',
+        '--format=%(objectname) %(refname)',
+        'refs/heads',
+        'refs/remotes',
+        'refs/tags',
+      ]),
+      this.repo.git(['config', '-z', '--get-regexp', String.raw`^remote\..*\.(push)?url$`], {
+        allow: [1],
+      }),
     ]);
     rmSync(this.dir, { recursive: true, force: true });
     this.write('packed-refs', refs && `${refs}\n`);
-    this.write('config', config(gitDir, head.length > SHA1_LENGTH));
+    this.write('config', config(gitDir, head.length > SHA1_LENGTH) + pushBlocks(remotes));
     mkdirSync(path.join(this.dir, 'hooks'));
     for (const name of ['shallow', 'info/attributes']) {
       if (existsSync(path.join(gitDir, name)))

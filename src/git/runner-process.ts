@@ -1,8 +1,27 @@
-// The small process that starts git on a worker's behalf. It ends when the worker does.
+// The small process that starts git on a worker's behalf. It ends when the worker does, and takes
+// along whatever git is still doing: a filter or a clone can hang for ever.
+import os from 'node:os';
+import { endFamily, type Family, FAMILY_VARIABLE } from '../processes/family.js';
 import { execute, type GitCall } from './execute.js';
 
-process.on('message', ({ id, call }: { id: number; call: GitCall }) => {
-  void execute(call).then((result) => process.send?.({ id, result }, () => {}));
+const running = new Map<number, Family>();
+
+async function run(id: number, call: GitCall): Promise<void> {
+  const family = { token: `git-${process.pid}-${id}`, started: os.uptime() };
+  running.set(id, family);
+  const result = await execute({ ...call, env: { ...call.env, [FAMILY_VARIABLE]: family.token } });
+  running.delete(id);
+  process.send?.({ id, result }, () => {});
+}
+
+// A message with no call ends the call with that id.
+process.on('message', ({ id, call }: { id: number; call?: GitCall }) => {
+  const family = running.get(id);
+  if (call) void run(id, call);
+  else if (family) void endFamily(family);
+});
+process.on('disconnect', () => {
+  for (const family of running.values()) void endFamily(family);
 });
 // Ctrl-C reaches the whole group, and the worker still needs git while it stops.
 process.on('SIGINT', () => {});

@@ -8,13 +8,18 @@ export class GitRunner {
   private calls = 0;
   private child = this.start();
 
-  execute(call: GitCall): Promise<GitResult> {
+  execute(call: GitCall, signal?: AbortSignal): Promise<GitResult> {
     if (!this.child.connected) this.child = this.start();
     const id = ++this.calls;
+    const end = () => this.child.send({ id }, () => {});
+    signal?.addEventListener('abort', end);
     return new Promise<GitResult>((resolve) => {
       this.waiting.set(id, resolve);
       this.child.send({ id, call }, () => {});
-    }).finally(() => this.waiting.delete(id));
+    }).finally(() => {
+      this.waiting.delete(id);
+      signal?.removeEventListener('abort', end);
+    });
   }
 
   stop(): void {

@@ -1,10 +1,10 @@
 // The checkout in which agents take turns, and the chain of checkpoints that it leaves.
-import { rmSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import { Checkout } from './checkout.js';
 import { type Repository, runRef } from './repository.js';
-import { stashSubmoduleEdits } from './submodules.js';
+import { setAsideSubmoduleEdits, submodulesOf } from './submodules.js';
 
 /** The checkout as a read-only role found it. */
 export interface Untouched {
@@ -15,20 +15,23 @@ export interface Untouched {
 export interface PutBack {
   files: string[];
   movedHead: boolean;
-  /** Where the changes to files are kept. */
-  ref: string | null;
+  /** The ref and the folder in which the changes are kept. */
+  copies: string[];
 }
 
 export class WorkCheckout extends Checkout {
   private latest: Checkpoint | undefined;
   private readonly ref: string;
+  /** Where things go that are removed and that no checkpoint can hold. It outlasts the checkout. */
+  readonly setAside: string;
 
   constructor(
     dir: string,
     repo: Repository,
     private readonly spec: RunSpec,
   ) {
-    super(dir, repo, spec.branch);
+    super(dir, repo, spec);
+    this.setAside = path.join(path.dirname(dir), 'set-aside');
     this.ref = runRef(spec.id, 'work');
   }
 
@@ -55,7 +58,7 @@ export class WorkCheckout extends Checkout {
   async putBack(before: Untouched, name: string): Promise<PutBack | null> {
     const { commit } = before.checkpoint;
     const movedHead = this.headMovedFrom(this.spec.base.commit);
-    const inSubmodules = await stashSubmoduleEdits(this.dir, this.repo.env);
+    const inSubmodules = await this.setAsideSubmoduleEdits();
     const [tree, ignoredNow] = await Promise.all([this.snapshot(), this.ignored()]);
 
     let ref: string | null = null;
@@ -72,10 +75,46 @@ export class WorkCheckout extends Checkout {
     const strays = (ref ? await this.ignored() : ignoredNow).filter(
       (file) => !known.has(file) && !(file.endsWith('/') && holdsKnown(file)),
     );
-    for (const file of strays) rmSync(path.join(this.dir, file), { recursive: true, force: true });
+    for (const file of strays) this.moveAside(file, name);
 
     const files = [...changed, ...inSubmodules, ...strays];
-    return files.length > 0 || movedHead ? { files, movedHead, ref } : null;
+    return files.length > 0 || movedHead
+      ? {
+          files,
+          movedHead,
+          copies: [
+            ...(ref ? [ref] : []),
+            ...(files.length > changed.length ? [this.setAside] : []),
+          ],
+        }
+      : null;
+  }
+
+  setAsideSubmoduleEdits(): Promise<string[]> {
+    return setAsideSubmoduleEdits(this.dir, this.repo.env, this.setAside);
+  }
+
+  /** Scaffolding tools run `git init`, and git would then record a link in the place of the files. */
+  async flattenNestedRepositories(name: string): Promise<void> {
+    const submodules = (await submodulesOf(this.dir, this.repo.env)).map((each) => `${each.path}/`);
+    for (const dir of await this.nestedRepositories()) {
+      if (!submodules.includes(dir)) this.moveAside(`${dir}.git`, name);
+    }
+  }
+
+  /** Restoring resets the submodules too. */
+  override async restore(commit: string, head: string): Promise<void> {
+    await this.setAsideSubmoduleEdits();
+    await super.restore(commit, head);
+  }
+
+  private moveAside(file: string, name: string): void {
+    const [from, to] = [path.resolve(this.dir, file), path.resolve(this.setAside, name, file)];
+    // It may have gone along with its folder.
+    if (!existsSync(from)) return rmSync(from, { force: true });
+    rmSync(to, { recursive: true, force: true });
+    mkdirSync(path.dirname(to), { recursive: true });
+    renameSync(from, to);
   }
 
   override clearStaleLock(): void {

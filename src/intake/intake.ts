@@ -170,7 +170,7 @@ export async function intake(
     stopConditions: conditions.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
     sequential: request.sequential ?? false,
     approveFirstPlan: request.yes ?? false,
-    split: request.split ?? false,
+    split: request.split ?? plan !== undefined,
     team: {
       parallel: request.devs ?? config.limits.parallel,
       planApproval: request.planApproval ?? 'lead',

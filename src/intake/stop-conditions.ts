@@ -18,6 +18,8 @@ const NAME = String.raw`(?:stop[\s-]+conditions?|停止[条條]件)`;
 const MENTION = new RegExp(NAME, 'iu');
 /** The name alone, in any decoration, perhaps in both languages or with a remark in brackets. */
 const TITLE = new RegExp(String.raw`^(?:\P{L}*${NAME})+(?:[\s*_]*\([^)]*\))?\P{L}*$`, 'iu');
+/** A heading may go on, as in "Stop conditions for this task". */
+const HEADING = new RegExp(String.raw`^\P{L}*${NAME}`, 'iu');
 const TITLE_CHARS = 200;
 
 /** Bullets that people type and Markdown does not know. */
@@ -47,6 +49,8 @@ function asMarkdown(task: string): string {
   return printable(task)
     .replace(/^\uFEFF/, '')
     .replaceAll(/[\u00A0\u3000]/g, ' ')
+    .replaceAll(/^ *(?:<details[^<>\n]*>)? *<summary>(.*)<\/summary>/gim, '**$1**')
+    .replaceAll(/^ *<\/?details[^<>\n]*> *$/gim, '')
     .replaceAll(/^(#{2,6}|#(?=stop|停))(?=\p{L})/gimu, '$1 ')
     .replaceAll(OTHER_BULLET, '$1- ');
 }
@@ -54,10 +58,11 @@ function asMarkdown(task: string): string {
 class Reader {
   constructor(private readonly source: string) {}
 
-  /** The conditions among these blocks, and in the quotations among them. */
+  /** The conditions among these blocks, and in the quotations and lists among them. */
   blocks(nodes: RootContent[]): Draft[] {
     return nodes.flatMap((node, index) => {
       if (node.type === 'blockquote') return this.blocks(node.children);
+      if (node.type === 'list') return node.children.flatMap((item) => this.blocks(item.children));
       return this.isTitle(node) ? this.section(node, nodes.slice(index + 1)) : [];
     });
   }
@@ -71,7 +76,9 @@ class Reader {
     if (node.type !== 'heading' && node.type !== 'paragraph') return false;
     const lines = this.textOf(node).split('\n');
     const line = (node.type === 'heading' ? lines[0] : lines.at(-1)) ?? '';
-    return line.length <= TITLE_CHARS && TITLE.test(line.normalize('NFKC'));
+    // The first heading is the task's own title, which may well be about stop conditions.
+    const subtitle = node.type === 'heading' && node.position?.start.line !== 1;
+    return line.length <= TITLE_CHARS && (subtitle ? HEADING : TITLE).test(line.normalize('NFKC'));
   }
 
   private section(title: RootContent, following: RootContent[]): Draft[] {
@@ -82,7 +89,9 @@ class Reader {
           ? node.type === 'heading' && node.depth <= title.depth
           : index > 0 && node.type !== 'list'),
     );
-    const body = end === -1 ? following : following.slice(0, end);
+    const body = (end === -1 ? following : following.slice(0, end)).flatMap(
+      (node): RootContent[] | RootContent => (node.type === 'blockquote' ? node.children : node),
+    );
     const lists = body.filter((node) => node.type === 'list');
     const stray = body.find(
       (node) =>

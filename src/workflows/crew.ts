@@ -60,7 +60,7 @@ export class Crew {
   }
 
   set(member: Member, state: MemberState): void {
-    if (state !== 'running') this.places.delete(member.key);
+    if (state !== 'running') this.leavePlace(member);
     member.state = state;
     this.publish([member]);
     this.run.publish();
@@ -71,6 +71,17 @@ export class Crew {
     // Several may be woken for one place.
     while (!free()) await condition(free);
     this.places.add(key);
+  }
+
+  leavePlace({ key }: Member): void {
+    this.places.delete(key);
+  }
+
+  /** Whether some implementer has yet to have its last turn. */
+  canStillListen(): boolean {
+    return this.members.some(({ state }) =>
+      ['pending', 'running', 'waiting', 'failed'].includes(state),
+    );
   }
 
   reply({ key }: Member, reply: LeadReply): Promise<void> {

@@ -63,6 +63,8 @@ function clear(run: LiveRun, fields: Fields, by: string): string {
   if (condition.cleared) throw new Ignored(`${id} was already cleared by ${condition.cleared.by}.`);
   condition.cleared = { decision, by, at: new Date().toISOString() };
   run.lead?.report({ kind: 'cleared', condition });
+  if (!condition.holds)
+    run.crew.forward('tell', { by, text: `On "${condition.text}": ${decision}` });
   const open = run.openGate(id);
   if (open) open.answer = { choice: 'clear', note: decision, answers: {}, by };
   return `cleared ${id}: ${decision}`;
@@ -80,7 +82,7 @@ function tell(run: LiveRun, fields: Fields, by: string): string {
   state.messages.push(text);
   if (stage === 'delegate') {
     crew.forward('tell', { text, by });
-    state.messagesGiven = state.messages.length;
+    if (crew.canStillListen()) state.messagesGiven = state.messages.length;
   } else if (run.busy) {
     // If this fails, the message still reaches the next turn.
     const input = { spec, index: state.messages.length - 1, text };

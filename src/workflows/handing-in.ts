@@ -1,12 +1,11 @@
 // The last step. A sub-issue's work counts only once its lead has integrated it.
 import { known } from '../domain/state.js';
-import { unresolvedIn } from '../domain/result.js';
-import { leads, type Offer } from '../domain/team.js';
+import { accountOf, unresolvedIn } from '../domain/result.js';
+import type { Offer } from '../domain/team.js';
 import { clip } from '../domain/text.js';
-import { activities } from './activities.js';
 import type { LeadLink } from './lead-link.js';
 import type { LiveRun } from './live-run.js';
-import type { Setback } from './setbacks.js';
+import { editsAtGate, type Setback } from './setbacks.js';
 
 const SUMMARY_CHARS = 1000;
 const PASSED_UP = 5;
@@ -14,7 +13,9 @@ const PASSED_UP = 5;
 function offerOf({ state }: LiveRun): Offer {
   const { committed, implementation } = state.current;
   const { commit, message } = known(committed, 'commit');
+  const { dropped = [], blocked = [] } = accountOf(state) ?? {};
   return {
+    missing: { dropped, blocked },
     commit,
     message,
     summary: clip(implementation?.summary ?? known(state.plan, 'plan').goal, SUMMARY_CHARS),
@@ -31,18 +32,15 @@ async function confirmClosing(run: LiveRun): Promise<Setback | undefined> {
     `This sub-issue is finished on ${spec.branch}. Let it count?`,
   );
   if (choice === 'revise' && note) state.messages.push(note);
-  if (state.messages.length > state.messagesGiven) return { kind: 'message' };
-  if (leads(state)) return undefined;
-  const candidate = await run.perform(() => activities('Look for edits').checkpoint({ spec }));
-  return candidate.tree === state.current.candidate?.tree
-    ? undefined
-    : { kind: 'edited', by: 'person', candidate };
+  return state.messages.length > state.messagesGiven ? { kind: 'message' } : editsAtGate(run);
 }
 
 async function offerTo(lead: LeadLink, run: LiveRun): Promise<Setback | undefined> {
   run.stage = 'integrate';
   run.publish();
   const reply = await lead.ask({ kind: 'ready', offer: offerOf(run) }, ['integrated', 'sentBack']);
+  // While it was in the queue, the lead took no notice of how it stood.
+  run.reportedAs = 'running';
   return reply.kind === 'integrated' ? undefined : reply;
 }
 

@@ -5,7 +5,7 @@ import { oneLine, plural, someOf } from '../domain/text.js';
 import { checksThat, describeCheck } from '../domain/verification.js';
 import { activities } from './activities.js';
 import type { LiveRun } from './live-run.js';
-import type { Setback } from './setbacks.js';
+import { editsAtGate, type Setback } from './setbacks.js';
 import { turn } from './turns.js';
 
 async function review(run: LiveRun, summary: string): Promise<void> {
@@ -107,6 +107,8 @@ export async function judge(run: LiveRun): Promise<Setback | undefined> {
     const choice = await settleUnverified(run);
     if (choice === 'retry') {
       state.checkRetries += 1;
+      const edited = await editsAtGate(run);
+      if (edited) return edited;
       current.verification = undefined;
     } else {
       current.unverified = choice;

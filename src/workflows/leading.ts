@@ -1,8 +1,9 @@
 // What a lead does in the place of implementing. It writes no code.
 import { CancellationScope, CancelledFailure } from '@temporalio/workflow';
+import type { SubIssue } from '../domain/handoffs.js';
 import { feedbackOf, startNextRound } from '../domain/rounds.js';
 import { known } from '../domain/state.js';
-import { newMember, startConditionsOf } from '../domain/team.js';
+import { type Member, newMember, startConditionsOf, type Team } from '../domain/team.js';
 import { clip, oneLine } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
 import { activities } from './activities.js';
@@ -21,6 +22,27 @@ function createQueue(): Queue {
   };
 }
 
+/** Finds a sub-issue's member. One that has not started follows the latest plan. */
+function enrol({ state }: LiveRun, { members }: Team, subIssue: SubIssue): Member {
+  const earlier = members.find(({ key }) => key === subIssue.key);
+  if (earlier?.started) {
+    if (earlier.state !== 'integrated' && earlier.state !== 'dropped') earlier.state = 'pending';
+    return earlier;
+  }
+  const member = newMember(subIssue, earlier?.index ?? members.length);
+  members[member.index] = member;
+  // A person's decision holds only for the very words that they cleared.
+  const conditions = startConditionsOf(subIssue).map(
+    (fresh) =>
+      state.conditions.find(({ id, text }) => id === fresh.id && text === fresh.text) ?? fresh,
+  );
+  state.conditions = [
+    ...state.conditions.filter(({ holds }) => holds !== member.key),
+    ...conditions,
+  ];
+  return member;
+}
+
 export async function delegate(run: LiveRun): Promise<Setback | undefined> {
   const { state, spec, crew } = run;
   const { subIssues } = known(state.plan, 'plan');
@@ -28,14 +50,11 @@ export async function delegate(run: LiveRun): Promise<Setback | undefined> {
   run.stage = 'delegate';
 
   const work = subIssues.flatMap((subIssue) => {
-    let member = team.members.find(({ key }) => key === subIssue.key);
-    if (member?.state === 'integrated' || member?.state === 'dropped') return [];
-    if (!member) team.members.push((member = newMember(subIssue, team.members.length)));
-    Object.assign(member, { state: 'pending', owns: subIssue.owns, after: subIssue.after });
-    const unknown = ({ id }: { id: string }) => !state.conditions.some((each) => each.id === id);
-    state.conditions.push(...startConditionsOf(subIssue).filter(unknown));
-    return { subIssue, member };
+    const member = enrol(run, team, subIssue);
+    return member.state === 'pending' ? { subIssue, member } : [];
   });
+  // Every child starts with the messages so far.
+  if (work.length > 0) state.messagesGiven = state.messages.length;
   crew.publish(team.members);
   const queue = createQueue();
   await Promise.all(work.map(({ subIssue, member }) => deliver(run, subIssue, member, queue)));

@@ -48,6 +48,8 @@ export class LiveRun {
   permits: Promise<void> = Promise.resolve();
   stage: Stage = 'prepare';
   paused = false;
+  /** How many usage limits have been waited out since the last hand-off. */
+  waits = 0;
   /** Set once the process is over, after which no signal is taken. */
   closing = false;
   /** Settles when the verify checkout is free of the baseline. */
@@ -59,7 +61,8 @@ export class LiveRun {
   private readonly inFlight = { foreground: 0, background: 0 };
   private published = '';
 
-  private reportedAs: 'running' | 'waiting' = 'running';
+  /** What this run's lead believes of it. */
+  reportedAs: 'running' | 'waiting' = 'running';
 
   constructor(readonly input: RunInput) {
     const { parent } = input.spec;

@@ -19,10 +19,11 @@ export async function prepare(run: LiveRun): Promise<void> {
       activities('Make the checkout, and set it up').prepare({ spec, project: state.project }),
     );
     state.project = project;
-    state.setup = 'done';
-    if (!setupFailure) return;
+    if (!setupFailure || spec.parent?.setupWaived) {
+      state.setup = setupFailure ? 'waived' : 'done';
+      return;
+    }
 
-    state.setup = 'pending';
     const { choice } = await run.ask(
       'unverified',
       `The project cannot be set up at the base commit, so no check can run.\n${describeCheck(setupFailure)}`,

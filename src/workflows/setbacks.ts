@@ -2,7 +2,7 @@
 import { isBlocked, startNextRound, whyStuck } from '../domain/rounds.js';
 import type { Checkpoint } from '../domain/spec.js';
 import { known, type Round } from '../domain/state.js';
-import type { SentBack } from '../domain/team.js';
+import { leads, type SentBack } from '../domain/team.js';
 import { activities } from './activities.js';
 import type { LiveRun } from './live-run.js';
 
@@ -17,6 +17,18 @@ export type Setback =
   | { kind: 'message' }
   /** A sub-issue's lead could not integrate it. */
   | ({ kind: 'sentBack' } & SentBack);
+
+/** What a person has changed in the work checkout since the candidate was made. */
+export async function editsAtGate(
+  run: LiveRun,
+): Promise<(Setback & { kind: 'edited' }) | undefined> {
+  const { spec, state } = run;
+  if (leads(state)) return undefined;
+  const candidate = await run.perform(() => activities('Look for edits').checkpoint({ spec }));
+  return candidate.tree === state.current.candidate?.tree
+    ? undefined
+    : { kind: 'edited', by: 'person', candidate };
+}
 
 /** Tries a stronger model, once, when one is configured. */
 function escalate(run: LiveRun, reason: string): boolean {
@@ -44,9 +56,10 @@ async function askWhatNext(run: LiveRun, reason: string): Promise<Round> {
   if (state.messages.length > state.messagesGiven || isBlocked(state.current)) return {};
 
   // Edits with no word to the implementer are the person's own fix: judge them as they are.
-  const candidate = await run.perform(() => activities('Look for edits').checkpoint({ spec }));
-  const { implementation, candidate: judged } = state.current;
-  return candidate.tree === judged?.tree ? {} : { implementation, candidate, editedBy: 'person' };
+  const { candidate } = (await editsAtGate(run)) ?? {};
+  return candidate
+    ? { implementation: state.current.implementation, candidate, editedBy: 'person' }
+    : {};
 }
 
 /** Moves a sub-issue's finished change onto its lead's newer base, for its implementer to mend. */

@@ -39,13 +39,9 @@ async function inputFor(run: LiveRun, subIssue: SubIssue, { started }: Member): 
   const saved = await run.perform(() =>
     activities(`Recall ${subIssue.key}`).recall({ spec, execution }),
   );
-  return {
-    spec,
-    resumed: {
-      execution,
-      state: saved ?? { ...initialState({ spec }), turn: attempts * TURNS_PER_ATTEMPT },
-    },
-  };
+  const resumed = saved ?? { ...initialState({ spec }), turn: attempts * TURNS_PER_ATTEMPT };
+  resumed.messages.push(...state.messages.filter((text) => !resumed.messages.includes(text)));
+  return { spec, resumed: { execution, state: resumed } };
 }
 
 async function integrate(run: LiveRun, member: Member): Promise<void> {
@@ -118,6 +114,15 @@ async function attend(
       ({ state }) => (ending = `was ${state}`),
       (error: unknown) => (ending = `did not finish: ${rootCause(error) || 'it was cancelled'}`),
     );
+  async function letItGoOn(): Promise<void> {
+    await permitTurn(run);
+    if (ending === undefined) await crew.takePlace(member);
+    if (ending !== undefined)
+      return member.state === 'running' ? undefined : crew.leavePlace(member);
+    crew.asking.delete(member.key);
+    void crew.reply(member, { kind: 'go' });
+  }
+
   for (;;) {
     await condition(
       () => ending !== undefined || member.state === 'ready' || crew.asking.has(member.key),
@@ -127,10 +132,8 @@ async function attend(
       await queue(async () => (ending === undefined ? integrate(run, member) : undefined));
       if (member.state === 'ready') await condition(() => ending !== undefined);
     } else {
-      await permitTurn(run);
-      await crew.takePlace(member);
-      crew.asking.delete(member.key);
-      void crew.reply(member, { kind: 'go' });
+      // The child may be cancelled while the budget or the places hold it up.
+      await Promise.race([letItGoOn(), condition(() => ending !== undefined)]);
     }
   }
 }
@@ -167,8 +170,12 @@ export async function deliver(
   await Promise.all(conditions.map((each) => waitUntilCleared(run, each, situation)));
 
   for (;;) {
-    await crew.takePlace(member);
     await run.unpaused();
+    await crew.takePlace(member);
+    if (run.paused) {
+      crew.leavePlace(member);
+      continue;
+    }
     const ending = await attend(run, subIssue, member, queue);
     if (member.state === 'integrated' || CancellationScope.current().consideredCancelled) return;
     if ((await askAfterFailure(run, member, ending)) === 'drop') return crew.set(member, 'dropped');

@@ -26,13 +26,21 @@ export async function weather(
   retries: number,
 ): Promise<number> {
   const trouble = troubleOf(run, role, failure);
-  const remedy = remedyFor(failure, { retries, ...run.spec.limits, now: Date.now() });
+  const remedy = remedyFor(failure, {
+    retries,
+    waits: run.waits,
+    ...run.spec.limits,
+    now: Date.now(),
+  });
   if (remedy.action === 'ask') {
     const mend =
       failure.kind === 'auth' ? '\nSet a valid key in your shell, and answer retry from it.' : '';
+    // The conversation itself may be what is broken, so the next try starts a new one.
+    if (failure.kind === 'other') run.state.conversations[role] = undefined;
     await run.ask('agent_unavailable', trouble + mend);
     return 0;
   }
+  if (remedy.action === 'wait') run.waits += 1;
   run.note('info', trouble);
   await run.wait(remedy.delayMs, `The ${role} ${TROUBLE[failure.kind]}`);
   return remedy.action === 'retry' ? retries + 1 : retries;
@@ -44,12 +52,17 @@ export async function turn<Outcome extends TurnOutcome<unknown>>(
   activity: (input: TurnInput) => Promise<Outcome>,
 ): Promise<Extract<Outcome, { handoff: unknown }>> {
   for (let retries = 0; ;) {
+    // First, because a paused child gives up its place, and must ask for it again.
+    await run.unpaused();
     await permitTurn(run);
     const outcome: TurnOutcome<unknown> = await run.perform(() =>
       activity({ spec: run.spec, state: run.state }),
     );
     run.account(outcome, 'failure' in outcome);
-    if ('handoff' in outcome) return outcome as Extract<Outcome, { handoff: unknown }>;
+    if ('handoff' in outcome) {
+      run.waits = 0;
+      return outcome as Extract<Outcome, { handoff: unknown }>;
+    }
     retries = await weather(run, role, outcome.failure, retries);
   }
 }

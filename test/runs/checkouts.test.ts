@@ -1,10 +1,11 @@
 // Repositories as people have them, and the commit that is made in them.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { identify } from '../../src/processes/table.js';
 import { changedFiles, commitFiles, git, makeRepo, userState } from '../support/repo.js';
-import { scratchDir, writeFiles } from '../support/scratch.js';
+import { scratchDir, until, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
 
 const world = new World();
@@ -75,13 +76,18 @@ test('submodules are there for agents and checks, without their remote', async (
     repo,
     script: {
       explorer: [{ sh: 'echo spoilt > vendor/lib/lib.txt' }],
-      ...implementer('cp vendor/lib/lib.txt change.txt'),
+      ...implementer(
+        'cp vendor/lib/lib.txt change.txt; cd vendor/lib; echo mine > lib.txt; git -c user.name=A -c user.email=a@b commit -qam mine',
+      ),
     },
     config: { checks: [{ name: 'test', run: 'test -f vendor/lib/lib.txt' }] },
   });
   expect(status).toMatchObject({
     result: { verified: true },
-    warnings: [expect.stringMatching(/explorer.*vendor\/lib/)],
+    warnings: [
+      expect.stringMatching(/explorer.*vendor\/lib/),
+      expect.stringMatching(/vendor\/lib.*a patch/),
+    ],
   });
   expect(changedFiles(repo, status.commit)).toEqual(['change.txt']);
   expect(git(repo, 'show', `${status.commit}:change.txt`)).toBe('lib');
@@ -93,7 +99,7 @@ test("what set-up makes and what is copied are usable, and are no agent's change
   const before = userState(repo);
   const { status } = await world.run({
     repo,
-    script: implementer('cat .env deps/x gen/made > gen/mine; rm .gitignore'),
+    script: implementer('cat .env deps/x gen/made > gen/mine; echo "!.env" > .gitignore'),
     config: {
       copy: ['.env'],
       setup:
@@ -106,13 +112,44 @@ test("what set-up makes and what is copied are usable, and are no agent's change
   expect(userState(repo)).toEqual(before);
 });
 
+test('a submodule that the user does without, and that is out of reach, stops nothing', async () => {
+  const repo = makeRepo({ '.gitmodules': '[submodule "x"]\npath = x\nurl = /nowhere\n' });
+  git(repo, 'update-index', '--add', '--cacheinfo', `160000,${git(repo, 'rev-parse', 'HEAD')},x`);
+  git(repo, 'commit', '--message=Add x');
+  const { status } = await world.run({ repo });
+  expect(changedFiles(repo, status.commit)).toEqual(['change.txt']);
+});
+
+test('a folder in which a tool ran `git init` is committed as its files', async () => {
+  const sh =
+    'for d in a b; do git init -q $d; touch $d/f; done; cd b; git add f; git -c user.name=A -c user.email=a@b commit -qm f';
+  const { status, repo } = await world.run({ script: implementer(sh) });
+  expect(changedFiles(repo, status.commit)).toEqual(['a/f', 'b/f']);
+});
+
+test('cancelling ends a git filter that hangs', async () => {
+  const [repo, dir] = [makeRepo({ '.gitattributes': '*.md filter=slow' }), scratchDir()];
+  git(
+    repo,
+    'config',
+    'filter.slow.smudge',
+    `echo $$ > ${dir}/new; mv ${dir}/new ${dir}/pid; sleep 600`,
+  );
+  const { id } = await world.start({ repo });
+  await until('the filter runs', () => existsSync(path.join(dir, 'pid')));
+  expect(standing(await world.client.cancel(id))).toBe('cancelled');
+  expect(identify(Number(readFileSync(path.join(dir, 'pid'), 'utf8')))).toBeUndefined();
+});
+
 test('an agent cannot push', async () => {
   const [repo, remote] = [makeRepo(), scratchDir()];
   git(remote, 'init', '--bare');
   git(repo, 'remote', 'add', 'origin', remote);
+  git(repo, 'remote', 'add', 'fork', 'elsewhere');
+  git(repo, 'remote', 'set-url', '--push', 'fork', `file://${remote}`);
   const { status } = await world.run({
     repo,
-    script: implementer('git push origin HEAD; touch change.txt'),
+    script: implementer('git push origin HEAD; git push fork HEAD; touch change.txt'),
   });
   expect(standing(status)).toBe('done');
   expect(git(remote, 'for-each-ref')).toBe('');

@@ -84,6 +84,21 @@ describe('outages', () => {
     expect(standing(await answer('retry'))).toBe('done');
   });
 
+  test('an agent that keeps crashing gets a new conversation after the gate', async () => {
+    const crash = { noResult: true };
+    const { agent, answer } = await world.run({
+      config,
+      script: { explorer: [crash, crash, crash, {}] },
+    });
+    expect(standing(await answer('retry'))).toBe('done');
+    expect(agent.calls('explorer').map((call) => call.conversation)).toEqual([
+      null,
+      'explorer-1',
+      'explorer-1',
+      null,
+    ]);
+  });
+
   test('a usage limit is waited out in the open, and uses no retries', async () => {
     const limited = (retryAt: string) => ({ error: { kind: 'usage_limit', retryAt } });
     const past = Array.from({ length: 5 }, () => limited('2020-01-01T00:00:00Z'));

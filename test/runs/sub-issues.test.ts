@@ -304,3 +304,68 @@ test('the demo shows a small graph', async () => {
   expect(stdout).toMatch(/4 passed[^]*✓ length[^]*✓ common[^]*✓ policy/);
   expect(exitCode).toBe(0);
 });
+
+test("what a person tells a lead, or decides on its conditions, reaches its children's implementers", async () => {
+  const { id, agent, answer } = await world.run({
+    graph: [{ key: 'a' }],
+    request: { yes: false, stopIf: ['A table is dropped'], ...unjudged },
+  });
+  await client.tell(id, 'Use tabs');
+  await client.clear(id, 'sc-1', 'Rename it instead');
+  expect(standing(await answer('approve'))).toBe('done');
+  expect(agent.prompt('a/implementer')).toMatch(/Rename it instead[^]*Use tabs/);
+});
+
+test('a replan cannot reuse a dropped key, and its conditions are the new ones', async () => {
+  const replanned = (key: string) => ({
+    output: { subIssues: [subIssue({ key }), subIssue({ key: 'b', startConditions: ['New'] })] },
+  });
+  const { id, agent, wait, answer } = await world.start({
+    graph: [{ key: 'a' }, { key: 'b', after: ['a'], startConditions: ['Old'] }],
+    request: unjudged,
+    script: { 'a/explorer': [{ holdUntil: 'never' }], planner: [replanned('a'), replanned('c')] },
+  });
+  await agent.called('a/explorer');
+  await client.clear(id, 'b-start-1', 'Fine');
+  await client.cancel(`${id}.a`);
+  await wait();
+  for (const choice of ['drop', 'replan']) await answer(choice);
+  expect((await answer('approve')).gates).toMatchObject([
+    { id: 'b-start-1', text: expect.stringMatching(/^New/) },
+  ]);
+  expect(agent.prompt('planner', 1)).toContain('a was started and dropped');
+});
+
+test('pausing a lead holds its children, and starts no more of them', async () => {
+  const { id, agent, wait } = await world.start({
+    graph: two,
+    request: { devs: 1, ...unjudged },
+    script: { 'a/explorer': [{ holdUntil: 'go' }] },
+  });
+  await agent.called('a/explorer');
+  await client.pause(id);
+  await until('the child has heard', async () =>
+    (await client.show(`${id}.a`)).events.some(({ text }) => text.includes('paused')),
+  );
+  agent.release('go');
+  const paused = await wait();
+  expect([paused.state, states(paused)]).toEqual(['paused', { a: 'waiting', b: 'pending' }]);
+  await client.resume(id);
+  expect(standing(await wait())).toBe('done');
+});
+
+test("checking out the lead's branch holds up integration, and fails nothing", async () => {
+  const { id, agent, repo, wait, answer } = await world.start({
+    graph: two,
+    request: unjudged,
+    script: { 'b/reviewer': [{ holdUntil: 'go' }] },
+  });
+  await until('a is integrated', async () => states(await client.status(id)).a === 'integrated');
+  git(repo, 'switch', `quintet/${id}`);
+  agent.release('go');
+  expect((await wait()).gates).toMatchObject([
+    { kind: 'stuck', text: expect.stringContaining('is checked out') },
+  ]);
+  git(repo, 'switch', 'main');
+  expect(standing(await answer('continue'))).toBe('done');
+});

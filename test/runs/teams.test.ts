@@ -131,7 +131,12 @@ describe('a review panel', () => {
           review(at(3, 'Off by one')),
           review(at(2, 'Off by one'), at(1, 'Too slow')),
         ],
-        'reviewer-2/panelist': [review(at(2, 'Bad bound'), at(99, 'Imagined'))],
+        'reviewer-2/panelist': [
+          review(at(2, 'Bad bound'), at(99, 'Imagined'), {
+            ...at(1, 'Everywhere'),
+            path: 'x'.repeat(300),
+          }),
+        ],
         lead: [
           concludes(
             { ids: ['reviewer-1/1', 'reviewer-2/1'], stands: true, text: 'One defect.' },

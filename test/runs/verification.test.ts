@@ -143,3 +143,50 @@ test('set-up runs again when the candidate changes a dependency file', async () 
   });
   expect(status).toMatchObject({ state: 'done', round: 1 });
 });
+
+describe('a broken change does not pass on', () => {
+  const oneRound = { limits: { rounds: 1 } };
+
+  test("the base's build", async () => {
+    const { status } = await world.run({
+      files: { '.gitignore': 'dist/', 'src/a': '', 'src/b': '' },
+      script: { implementer: [{ sh: 'rm src/b' }] },
+      config: {
+        checks: [{ name: 'test', run: 'mkdir -p dist; cp src/* dist; test -e dist/b' }],
+        ...oneRound,
+      },
+    });
+    expect(standing(status)).toBe('stuck');
+  });
+
+  test('a file that its first, failing run has written', async () => {
+    const files = suite({
+      golden: '!change || fs.existsSync("golden") || fs.writeFileSync("golden", "")',
+    });
+    const { status } = await world.run({ files, config: { checks, ...oneRound } });
+    expect(status.verification).toMatchObject({ newFailures: ['a.test.js > golden'], flaky: [] });
+  });
+
+  test("another run's red baseline", async () => {
+    const repo = makeRepo(suite({ db: 'process.env.DB && !change' }));
+    await world.run({ repo, config: { checks } });
+    const { status } = await world.run(
+      { repo, config: { checks, ...oneRound } },
+      world.clientWith({ DB: 'up' }),
+    );
+    expect(status.verification).toMatchObject({ newFailures: ['a.test.js > db'] });
+  });
+
+  test("the user's own Python package, which comes later on the path", async () => {
+    const repo = makeRepo({ 'pyproject.toml': '', 'src/pkg.py': '' });
+    const { status } = await world.run(
+      {
+        repo,
+        script: { implementer: [{ sh: 'echo "raise SystemExit(1)" > src/pkg.py' }] },
+        config: { checks: [{ name: 'test', run: 'python3 -B -c "import pkg"' }], ...oneRound },
+      },
+      world.clientWith({ PYTHONPATH: path.join(repo, 'src') }),
+    );
+    expect(standing(status)).toBe('stuck');
+  });
+});

@@ -57,7 +57,9 @@ function withRunOptions(target: Command): Command {
 }
 
 type TeamOptions = RunRequest &
-  Json & { out?: string } & Partial<Record<(typeof SIZE_OPTIONS)[Template], number>>;
+  Json & { out?: string; detach?: boolean } & Partial<
+    Record<(typeof SIZE_OPTIONS)[Template], number>
+  >;
 
 function teamRequest(
   template: Template | 'cook',
@@ -69,6 +71,11 @@ function teamRequest(
     (name) => name !== own && name in options,
   );
   if (stray) throw new InputError(`--${stray} is not for a ${template} team. Use --${own}.`);
+  if (options.out && (options.detach ?? template === 'cook')) {
+    throw new InputError(
+      '--out saves the report of a panel that is followed to its end. Later: quintet show ID --out FILE',
+    );
+  }
   if (options.out && !existsSync(path.dirname(options.out))) {
     throw new InputError(
       `--out names a file in ${path.dirname(options.out)}, which does not exist. Make that folder.`,
@@ -76,7 +83,7 @@ function teamRequest(
   }
   return {
     ...options,
-    task,
+    task: task ?? (template === 'review' && !options.file ? 'The current change' : undefined),
     ...(template === 'cook' ? { split: true } : { panel: { template, size: options[own] } }),
   };
 }

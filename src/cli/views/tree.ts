@@ -25,7 +25,14 @@ function standing({ state, after }: SubIssueStatus, child: RunStatus | undefined
 }
 
 /** One line for each sub-issue, and one for each of its stop conditions. */
-export function treeView({ subIssues, children }: RunStatus, indent = '  '): string {
+export function treeView(status: RunStatus, indent = '  '): string {
+  const { children } = status;
+  // Nothing runs under a run that has ended.
+  const stopped = (each: SubIssueStatus) =>
+    hasEnded(status) && status.template && each.state === 'running';
+  const subIssues = status.subIssues.map((each) =>
+    stopped(each) ? { ...each, state: 'pending' as const } : each,
+  );
   const width = Math.max(...subIssues.map(({ key }) => key.length));
   return lines(
     ...subIssues.map((subIssue, index) => {
