@@ -61,16 +61,16 @@ export async function commit(workspace: Workspace, input: CommitInput): Promise<
   const { spec, repo, work } = workspace;
   const { project, candidate } = input;
   const message = finalMessage(input.message, project.commitStyle);
-  const committed = async (made: { commit: string; subject: string }): Promise<CommitOutcome> => {
-    const stat = await repo.diffStat(spec.base.tree, candidate.tree);
-    return {
-      kind: 'committed',
-      committed: { commit: made.commit, subject: oneLine(made.subject), message, stat },
-    };
-  };
 
   // A lead's candidate is the tip of its branch already; and an earlier attempt may have got this far.
-  const tip = await repo.commitAt(`refs/heads/${spec.branch}`);
+  const [tip, stat] = await Promise.all([
+    repo.commitAt(`refs/heads/${spec.branch}`),
+    repo.diffStat(spec.base.tree, candidate.tree),
+  ]);
+  const committed = (made: { commit: string; subject: string }): CommitOutcome => ({
+    kind: 'committed',
+    committed: { commit: made.commit, subject: oneLine(made.subject), message, stat },
+  });
   if (tip?.commit === candidate.commit)
     return committed({ ...tip, subject: input.message.split('\n')[0] ?? '' });
   if (tip?.tree === candidate.tree && tip.parents === spec.base.commit) return committed(tip);

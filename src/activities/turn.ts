@@ -34,8 +34,10 @@ async function begin(workspace: Workspace, state: RunState, role: Role): Promise
       ? state.project?.setup
       : [];
   await setUp(workspace, work, commands ?? [], { commit: checkpoint.commit, head });
-  await work.resetHead(head);
-  const ignored = accessOf(role) === 'read' ? await work.ignored() : [];
+  const [ignored] = await Promise.all([
+    accessOf(role) === 'read' ? work.ignored() : [],
+    work.resetHead(head),
+  ]);
   const conversation = state.conversations[role] ?? null;
   return newReceipt(role, { ...state, conversation }, { checkpoint, ignored });
 }

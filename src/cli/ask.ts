@@ -34,6 +34,7 @@ export async function askAt(
         ...common,
         message,
         placeholder: fallback,
+        defaultValue: fallback,
         validate: (value) => (required && !value?.trim() ? 'This needs an answer.' : undefined),
       }),
     );

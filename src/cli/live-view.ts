@@ -1,5 +1,6 @@
 // The few lines at the bottom of the terminal that show what a run is doing now.
 import { createLogUpdate } from 'log-update';
+import wrapAnsi from 'wrap-ansi';
 import type { Quintet, RunStatus } from '../client/index.js';
 import { clip } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
@@ -15,6 +16,7 @@ const POLL_MS = 500;
 export class LiveView {
   private readonly draw = createLogUpdate(process.stderr);
   private status: RunStatus | undefined;
+  private height = 0;
   private stageSince = Date.now();
   private activities: Awaited<ReturnType<Quintet['activities']>> = [];
   private timers: NodeJS.Timeout[] = [];
@@ -48,6 +50,18 @@ export class LiveView {
     for (const timer of this.timers.splice(0)) clearInterval(timer);
     this.draw.clear();
     this.draw.done();
+  }
+
+  private frame(text: string): void {
+    // log-update misplaces the cursor when a frame's height changes, and erases lines above it.
+    const height = wrapAnsi(text, process.stderr.columns || 80, {
+      hard: true,
+      wordWrap: false,
+      trim: false,
+    }).split('\n').length;
+    if (height !== this.height) this.draw.clear();
+    this.height = height;
+    this.draw(text);
   }
 
   private render(): void {
@@ -84,7 +98,7 @@ export class LiveView {
     const actions = activities.flatMap(({ name, action }) =>
       action ? `  ${clip(`${name}: ${action}`, width)}` : [],
     );
-    this.draw(
+    this.frame(
       `\n${lines(`  ${stages.join('  ')}`, treeView(status), ...actions, colour.dim(`  ${facts.filter(Boolean).join(' · ')}`))}`,
     );
   }

@@ -22,17 +22,11 @@ const size = z
 
 const text = z.string().trim().min(1, 'must not be empty');
 
-/** YAML reads `run: true` and `[sleep, 5]` as other types than the words that were meant. */
-const word = z
-  .union([z.string(), z.number(), z.boolean()], 'expected text')
-  .transform((value) => String(value));
-const commandLine = word.pipe(text);
-
 const agent = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal(['claude', 'codex']) }),
   z.strictObject({
     type: z.literal(['command', 'acp']),
-    command: z.tuple([commandLine], word, 'expected a list, such as [node, agent.mjs]'),
+    command: z.tuple([text], z.string(), 'expected a list, such as [node, agent.mjs]'),
   }),
 ]);
 
@@ -43,8 +37,8 @@ const role = z.strictObject({
 });
 
 const check = z.strictObject({
-  name: commandLine,
-  run: commandLine,
+  name: text,
+  run: text,
   timeout: duration.optional(),
   junit: text.optional(),
 });
@@ -54,7 +48,7 @@ export const configSchema = z.strictObject({
   agents: z.record(z.string(), agent).default({}),
   roles: z.partialRecord(z.enum(ROLES), role).default({}),
   setup: z
-    .union([z.literal(false).transform(() => []), z.array(commandLine), commandLine])
+    .union([z.literal(false).transform(() => []), z.array(text), text])
     .transform((commands) => [commands].flat())
     .optional(),
   copy: z.array(text).default([]),

@@ -94,10 +94,13 @@ export function whyStuck({ current, previous, round, roundCap }: RunState): stri
 export function startNextRound(state: RunState, next: Round): void {
   const { review, implementation, editedBy } = state.current;
   if (review) {
-    const { verdict, findings, rulings } = review;
+    const { verdict, findings, rulings, nits } = review;
+    const failed = feedbackOf(state.current).checks.map(
+      ({ name, detail }) => `${name} (${detail})`,
+    );
     const fixes = editedBy ? [] : (implementation?.fixes ?? []);
     const { exchanges } = state;
-    exchanges.push({ round: state.round, fixes, verdict, findings, rulings });
+    exchanges.push({ round: state.round, fixes, verdict, findings, rulings, nits, failed });
     while (JSON.stringify(exchanges).length > EXCHANGES_BYTES) exchanges.shift();
     state.previous = state.current;
   }

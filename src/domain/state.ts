@@ -51,6 +51,9 @@ export interface Exchange {
   verdict: Review['verdict'];
   findings: Finding[];
   rulings: Review['rulings'];
+  nits: string[];
+  /** The checks and hooks that failed in that round. */
+  failed: string[];
 }
 
 export interface DiffStat {
@@ -89,6 +92,8 @@ export interface RunState {
   planRevision: number;
   /** Why the plan is being made again. */
   planFeedback: string | null;
+  /** What the person said of earlier revisions. */
+  revisionNotes: string[];
   /** How many plans the lead role has refused. */
   leadRefusals: number;
   /** `assumed`: a default that no person saw. */
@@ -156,6 +161,7 @@ export function initialState({ spec, plan, messages = [], resumed }: RunInput): 
     planRevision: plan ? 1 : 0,
     leadRefusals: 0,
     planFeedback: null,
+    revisionNotes: [],
     approval: null,
     conditions: spec.stopConditions.map((condition) => ({ ...condition })),
     messages,

@@ -114,7 +114,7 @@ function outcomeOf(
     return ['failed', `${howItEnded(last)}, where the known failures gave ${howItEnded(base)}`];
   }
   const counts = [
-    run.tests && `${idsOf(run, 'passed').size} passed`,
+    run.tests && plural(idsOf(run, 'passed').size, 'green test'),
     tests.knownFailures.length > 0 && plural(tests.knownFailures.length, 'known failure'),
     tests.flaky.length > 0 && `${tests.flaky.length} flaky`,
   ];

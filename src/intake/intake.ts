@@ -21,7 +21,7 @@ import {
   uncommittedNotice,
 } from './repository.js';
 import { checkRunId, newRunId } from './run-id.js';
-import { readStopConditions } from './stop-conditions.js';
+import { readStopConditions, unreadNotice } from './stop-conditions.js';
 import { readTextFile } from './text-file.js';
 import { MOST_SEATS, type Template } from '../domain/panel.js';
 import { reviewTarget } from './review-target.js';
@@ -155,7 +155,7 @@ export async function intake(
   };
 
   const startedAt = new Date().toISOString();
-  const ticked = { decision: 'It was ticked in the task.', by: 'the task', at: startedAt };
+  const ticked = { decision: 'Allowed in advance.', by: 'a tick in the task', at: startedAt };
   const { rounds, budgetUsd = null, idle, hooks, backoff } = config.limits;
   const spec: RunSpec = {
     id,
@@ -193,7 +193,12 @@ export async function intake(
   return {
     spec,
     plan,
-    notices: [...ofCast, ...(target ? [`Reviewing ${target.label}.`] : uncommitted), ...notices],
+    notices: [
+      ...unreadNotice(text, conditions.length - (request.stopIf?.length ?? 0)),
+      ...ofCast,
+      ...(target ? [`Reviewing ${target.label}.`] : uncommitted),
+      ...notices,
+    ],
   };
 }
 

@@ -14,7 +14,7 @@ export interface WrittenCondition {
 
 type Draft = Omit<WrittenCondition, 'id'> & { id?: string; place: string };
 
-const NAME = String.raw`(?:stop[\s-]+conditions?|停止[条條]件)`;
+const NAME = String.raw`(?:stop(?:ping)?[\s-]+conditions?|停止[条條]件)`;
 const MENTION = new RegExp(NAME, 'iu');
 /** The name alone, in any decoration, perhaps in both languages or with a remark in brackets. */
 const TITLE = new RegExp(String.raw`^(?:\P{L}*${NAME})+(?:[\s*_]*\([^)]*\))?\P{L}*$`, 'iu');
@@ -75,10 +75,13 @@ class Reader {
   private isTitle(node: RootContent): boolean {
     if (node.type !== 'heading' && node.type !== 'paragraph') return false;
     const lines = this.textOf(node).split('\n');
-    const line = (node.type === 'heading' ? lines[0] : lines.at(-1)) ?? '';
+    const candidates = node.type === 'heading' ? lines.slice(0, 1) : lines;
     // The first heading is the task's own title, which may well be about stop conditions.
     const subtitle = node.type === 'heading' && node.position?.start.line !== 1;
-    return line.length <= TITLE_CHARS && (subtitle ? HEADING : TITLE).test(line.normalize('NFKC'));
+    return candidates.some(
+      (line) =>
+        line.length <= TITLE_CHARS && (subtitle ? HEADING : TITLE).test(line.normalize('NFKC')),
+    );
   }
 
   private section(title: RootContent, following: RootContent[]): Draft[] {
@@ -95,7 +98,7 @@ class Reader {
     const lists = body.filter((node) => node.type === 'list');
     const stray = body.find(
       (node) =>
-        (node.type === 'paragraph' || node.type === 'code') && !NONE.test(this.textOf(node)),
+        ['paragraph', 'code', 'heading'].includes(node.type) && !NONE.test(this.textOf(node)),
     );
     if (stray && lists.length === 0) {
       throw refusal(
@@ -170,6 +173,15 @@ async function draftsIn(task: string): Promise<Draft[]> {
   const source = asMarkdown(task);
   const { children } = fromMarkdown(source, { extensions: [{ disable: { null: INLINE_SYNTAX } }] });
   return new Reader(source).blocks(children);
+}
+
+/** A warning for a task that speaks of stop conditions in a way that gave none. */
+export function unreadNotice(task: string, read: number): string[] {
+  if (read > 0 || !MENTION.test(task)) return [];
+  const line = task.slice(0, task.search(MENTION)).split('\n').length;
+  return [
+    `Line ${line} of the task mentions stop conditions, but none was read. They must be a list under "## Stop conditions".`,
+  ];
 }
 
 /** The conditions of a task, then one for each `--stop-if` text. */

@@ -16,6 +16,7 @@ import { agentsIn, castRoles } from './casting.js';
 import { CONFIG_FILE, readConfig } from './config-file.js';
 import { commandsIn } from './intake.js';
 import { locateRepository, requireIdentity } from './repository.js';
+import { findOnPath } from '../agents/programs.js';
 
 export interface Diagnosis {
   name: string;
@@ -128,6 +129,13 @@ export async function diagnoseProject(
     const given = commandsIn(configured.config);
     const setup = given.setup ?? detectSetup(root, repo.startDir);
     const checks = given.checks ?? detectChecks(root, repo.startDir);
+    // Only a detected command is known to start with its program.
+    const detected = [...(given.setup ? [] : setup), ...(given.checks ? [] : checks)];
+    for (const program of new Set(detected.map(({ run }) => run.split(' ')[0] ?? ''))) {
+      if (!/^[\w-]+$/.test(program) || findOnPath(program, env)) continue;
+      const detail = `This project uses ${program}, which is not on PATH. Install it, or set \`setup\` and \`checks\`.`;
+      found.push({ name: program, level: 'problem', detail });
+    }
     found.push(
       { name: 'set-up', level: 'ok', detail: setup.map(fromRoot).join('; ') || 'none' },
       checks.length > 0

@@ -23,6 +23,7 @@ import {
   splittingSection,
 } from './team-sections.js';
 import { leads } from '../domain/team.js';
+import { someOf } from '../domain/text.js';
 
 export interface Briefing {
   spec: RunSpec;
@@ -96,7 +97,7 @@ export function plannerPrompt(briefing: Briefing): string {
     state.planFeedback &&
       section(
         'Why you are planning again',
-        quoted(state.planFeedback),
+        state.planFeedback,
         state.round > 0 &&
           'Work on the last plan is in the checkout (`git diff HEAD`). Say what to keep, and what to undo.',
         bullets(findingLines(feedbackOf(state.previous).findings), 'Open findings:'),
@@ -121,6 +122,7 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
   const { spec, state } = briefing;
   const { findings, checks } = feedbackOf(state.previous);
   const { vanished = [], dropped = [] } = state.previous?.verification ?? {};
+  const missing = [...vanished, ...dropped].filter((id) => !state.excusedTests.includes(id));
   return prompt(
     'implementer',
     briefing,
@@ -146,10 +148,8 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
       findings.length > 0 && `The reviewer: ${state.previous?.review?.summary}`,
       bullets(findingLines(findings), 'Open findings. Answer each one in `fixes`:'),
       ...checks.map(failedCheck),
-      bullets(
-        [...vanished, ...dropped].filter((id) => !state.excusedTests.includes(id)),
-        'These tests no longer run. Bring them back, or say in your summary why they should go:',
-      ),
+      missing.length > 0 &&
+        `These tests did not run: ${someOf(missing, 20)}. If a failure above stopped the command early, mending it brings them back. Otherwise restore them, or say in your summary why they should go.`,
     ),
   );
 }
@@ -167,7 +167,10 @@ export function reviewerPrompt(briefing: Briefing, change: Change): string {
     ),
     planSection('The approved plan', state),
     checksSection(state),
-    conditionsSection(state.conditions),
+    conditionsSection(
+      state.conditions,
+      'The person is asked about each before the commit. If the change makes one true, say so in your summary.',
+    ),
     changeSection(change),
     historySection(state),
     leads(state) && combinedReviewSection(state),

@@ -36,7 +36,7 @@ export function changeSection({ files, shapesChecks, file, diff }: Change): stri
 export function historySection({ exchanges }: RunState): string {
   return section(
     'Earlier reviews',
-    ...exchanges.map(({ round, fixes, verdict, findings, rulings }) =>
+    ...exchanges.map(({ round, fixes, verdict, findings, rulings, nits, failed }) =>
       paragraphs(
         `## Round ${round}: ${verdict}`,
         bullets(fixLines(fixes), 'The implementer had answered:'),
@@ -47,6 +47,8 @@ export function historySection({ exchanges }: RunState): string {
           'Rulings:',
         ),
         bullets(findingLines(findings), 'Findings:'),
+        bullets(nits, 'Nits:'),
+        bullets(failed, 'These failed in that round:'),
       ),
     ),
   );
@@ -73,6 +75,7 @@ export function workSection(state: RunState): string {
           'Commands that it says it ran:',
         ) || 'It reports running no command.',
         !editedBy && bullets(fixLines(work.fixes), 'Its answers to the findings. Rule on each:'),
+        work.commitMessage && paragraphs('Its commit message:', quoted(work.commitMessage)),
         editedBy && EDITED[editedBy],
         sentBack &&
           "The change was moved onto other sub-issues' work. Check that nothing of theirs was lost.",

@@ -25,7 +25,7 @@ export function explorationSection(found: Exploration | null): string {
   );
 }
 
-export function planSection(title: string, { plan, approval }: RunState): string {
+export function planSection(title: string, { plan, approval, revisionNotes }: RunState): string {
   if (!plan) return '';
   return section(
     title,
@@ -60,17 +60,22 @@ export function planSection(title: string, { plan, approval }: RunState): string
           'Questions:',
         ),
     bullets(plan.risks, 'Risks:'),
+    approval && bullets(revisionNotes, 'What the person said of earlier revisions:'),
     !approval && bullets(cutLines(plan.cuts), 'Proposed cuts:'),
     bullets(plan.mustPass, 'Tests that must be green, even if they are red at the base:'),
   );
 }
 
-export function checksSection({ project, baseline }: RunState): string {
+export function checksSection({ project, baseline, setup }: RunState): string {
   const checks = (project?.checks ?? []).map(
     ({ name, run, dir }) => `${name}: \`${run}\`${dir === '.' ? '' : ` in ${dir}`}`,
   );
   return section(
     'Checks',
+    bullets(
+      (setup === 'done' ? (project?.setup ?? []) : []).map(({ run }) => `\`${run}\``),
+      'The checkout is set up already, with:',
+    ),
     bullets(
       checks,
       'These are run on every candidate, and compared with their results at the base:',
@@ -121,7 +126,9 @@ export function failedCheck({ name, command, exitCode, detail, failures, output 
     `## Failed: ${name}`,
     `\`${command}\`: ${detail}${exit}.`,
     bullets(
-      failures.map(({ id, message }) => `${id}\n${message}`.trim()),
+      failures.map(({ id, message }) =>
+        `${id}\n${message.replaceAll(/^\s*at .*(node_modules|node:).*\n?/gm, '')}`.trim(),
+      ),
       'Tests to mend:',
     ),
     output.trim() && paragraphs('The end of its output:', quoted(output)),

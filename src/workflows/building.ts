@@ -10,7 +10,11 @@ import { turn } from './turns.js';
 
 export async function waitUntilCleared(run: LiveRun, condition: StopCondition, situation: string) {
   if (condition.cleared) return;
-  await run.ask('stop_condition', `${condition.text}\n${situation}`, { id: condition.id });
+  await run.ask(
+    'stop_condition',
+    `${condition.holds ? 'Start' : 'Stop'} condition: ${condition.text}\n${situation}`,
+    { id: condition.id },
+  );
 }
 
 /** Asks a person for files that the implementer of a sub-issue insists on. */

@@ -35,7 +35,7 @@ function planGate({ state }: LiveRun, { revision }: Fields): string {
   throw new Ignored(
     state.planRevision === 0
       ? 'There is no plan yet.'
-      : `It names revision ${revision}, but the plan is at revision ${state.planRevision}.`,
+      : `It names revision ${revision}, but the plan is at revision ${state.planRevision}. Read that with \`quintet show\`.`,
   );
 }
 

@@ -9,6 +9,7 @@ import { activities } from './activities.js';
 import { EndedByPerson, type LiveRun } from './live-run.js';
 import { turn } from './turns.js';
 
+const KEPT_NOTES = 10;
 /** After this many, a person judges a sub-issue's plan. */
 const MOST_LEAD_REFUSALS = 3;
 
@@ -24,10 +25,11 @@ export async function prepare(run: LiveRun): Promise<void> {
       return;
     }
 
+    run.note('info', `Set-up failed: ${setupFailure.command} (${setupFailure.detail}).`);
     const { choice } = await run.ask(
       'unverified',
       `The project cannot be set up at the base commit, so no check can run.\n${describeCheck(setupFailure)}`,
-      { choices: ['accept', 'retry', 'abort'] },
+      { choices: ['retry', 'accept', 'abort'] },
     );
     if (choice === 'accept') state.setup = 'waived';
   }
@@ -118,7 +120,9 @@ export async function agreeOnPlan(run: LiveRun): Promise<void> {
     const { choice, note, answers, by } = await decide(run, plan);
     if (choice === 'reject') throw new EndedByPerson('rejected');
     if (choice === 'revise') {
-      state.planFeedback = `The ${by === 'lead' ? 'lead' : 'person'} read that plan, and says: ${note}`;
+      state.planFeedback = `The ${by === 'lead' ? 'lead' : 'person'} read that plan, and says:\n${note}`;
+      if (by !== 'lead' && note)
+        state.revisionNotes = [...state.revisionNotes, note].slice(-KEPT_NOTES);
       continue;
     }
     state.approval = {

@@ -136,7 +136,7 @@ test('a rejected run exits with 1', async () => {
 test('the demo says that it is scripted, and fixes one finding', async () => {
   const { exitCode, stdout, stderr } = await world.cli(['demo']);
   expect(stderr).toMatch(/scripted[^]*Review found 1 problem[^]*Review approved/);
-  expect(stdout).toMatch(/verified, after 2 rounds[^]*3 passed/);
+  expect(stdout).toMatch(/verified, after 2 rounds[^]*3 green tests/);
   expect(exitCode).toBe(0);
 });
 

@@ -43,3 +43,12 @@ test('any task gives a valid id', () => {
     ),
   );
 });
+
+test('a command is kept as typed, or refused where YAML would change it', () => {
+  const { agents } = parseConfig('agents: { a: { type: command, command: [x, 1.10, 007] } }', 'f');
+  expect(agents.a).toMatchObject({ command: ['x', '1.10', '007'] });
+  expect(() => parseConfig('setup: ! grep TODO', 'f')).toThrow(/line 1.*quotes/);
+  expect(() => parseConfig('\nchecks: [{ name: a, run: eslint --ext .js,.ts }]', 'f')).toThrow(
+    /line 2.*quotes/,
+  );
+});

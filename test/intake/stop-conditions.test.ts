@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { readStopConditions } from '../../src/intake/stop-conditions.js';
+import { readStopConditions, unreadNotice } from '../../src/intake/stop-conditions.js';
 
 const texts = async (task: string) => (await readStopConditions(task, [])).map(({ text }) => text);
 
@@ -68,6 +68,7 @@ test.each([
   ['details', '<details>\n<summary>Stop conditions</summary>\n- a\n</details>', ['a']],
   ['details under the heading', '## Stop conditions\n<details>\n- a\n</details>', ['a']],
   ['a section in a list', '1. Migrate\n2. Stop conditions:\n   - a', ['a']],
+  ['a lead-in with no blank line', '**Stopping conditions**\nStop when:\n- [ ] a', ['a']],
   ['two sections', '## Stop conditions\n- a\n## 停止条件\n- b', ['a', 'b']],
   ['a quotation', '> ## Stop conditions\n> - a\n>   b', ['a b']],
   ['boxes with no bullet', '## Stop conditions\n[ ] a\n-[ ] b', ['a', 'b']],
@@ -91,4 +92,11 @@ test.each([
   ['- a\n'.repeat(51), /Line 52 .*50 stop conditions/],
 ])('refuses, with the line and the mend: %#', async (body, message) => {
   await expect(texts(`## Stop conditions\n${body}`)).rejects.toThrow(message);
+});
+
+test('a mention that gives no condition is pointed out', () => {
+  expect(unreadNotice('Do it.\nStop conditions: data is lost', 0)).toEqual([
+    expect.stringMatching(/^Line 2/),
+  ]);
+  expect(unreadNotice('Do it.', 0)).toEqual([]);
 });

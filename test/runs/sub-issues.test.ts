@@ -301,7 +301,7 @@ test('too little disk opens a gate', async () => {
 
 test('the demo shows a small graph', async () => {
   const { exitCode, stdout } = await world.cli(['demo', '--split']);
-  expect(stdout).toMatch(/4 passed[^]*✓ length[^]*✓ common[^]*✓ policy/);
+  expect(stdout).toMatch(/4 green tests[^]*✓ length[^]*✓ common[^]*✓ policy/);
   expect(exitCode).toBe(0);
 });
 
@@ -331,7 +331,7 @@ test('a replan cannot reuse a dropped key, and its conditions are the new ones',
   await wait();
   for (const choice of ['drop', 'replan']) await answer(choice);
   expect((await answer('approve')).gates).toMatchObject([
-    { id: 'b-start-1', text: expect.stringMatching(/^New/) },
+    { id: 'b-start-1', text: expect.stringMatching(/: New/) },
   ]);
   expect(agent.prompt('planner', 1)).toContain('a was started and dropped');
 });

@@ -129,6 +129,11 @@ export function addRunningCommands(program: Command): void {
           `This is a demo. The agent is ${colour.bold('scripted')}, so no model is called and no key is needed.\nThe rest is real: Temporal, git, the tests and the commit.\nTask: ${request.task}\n`,
         );
         await startAndFollow(quintet, { ...request, yes: options.yes ?? !watched }, options);
+        say(
+          colour.dim(
+            '\nIn a clone, put `npx` before these. `quintet down` stops the server and the worker.',
+          ),
+        );
       }),
     );
 

@@ -6,6 +6,7 @@ import { describeCheck } from '../../domain/verification.js';
 import { colour, hanging } from '../terminal.js';
 import { blocks, cost, lines, list } from './parts.js';
 import { eventView, statusView } from './status.js';
+import { someOf } from '../../domain/text.js';
 
 type Shown = RunRecord & { status: RunStatus };
 
@@ -62,7 +63,7 @@ export function planView({ plans, project, spec, status }: Shown): string {
     list('Checks', checks.length > 0 ? checks : [`${noChecks} The result will be unverified.`]),
     list('Tests that must pass', plan.mustPass),
     list(
-      'Stop conditions (you must clear each before the commit)',
+      `Stop conditions${conditions.some(({ cleared }) => !cleared) ? ' (you must clear each before the commit)' : ''}`,
       conditions.map(
         ({ id, text, cleared }) =>
           `${id}: ${text}${cleared ? `\nCleared by ${cleared.by}: ${cleared.decision}` : ''}`,
@@ -151,7 +152,10 @@ function roundView(
       ) ?? [],
     ),
     list('Red tests', verification?.newFailures ?? []),
-    list('Vanished tests', verification?.vanished ?? []),
+    list(
+      'Vanished tests',
+      verification?.vanished.length ? [someOf(verification.vanished, 20)] : [],
+    ),
   );
 }
 

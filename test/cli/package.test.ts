@@ -1,0 +1,34 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from '@jest/globals';
+import { execa } from 'execa';
+import { extract } from 'tar';
+import { scratchDir, writeFiles } from '../support/scratch.js';
+import { CLI, World } from '../support/world.js';
+
+const world = new World();
+
+test('the packed files run the demo, with only the declared dependencies beside them', async () => {
+  const [root, dir] = [path.dirname(path.dirname(CLI)), scratchDir()];
+  const options = { env: world.env, extendEnv: false };
+  const packed = await execa(
+    'npm',
+    ['pack', '--ignore-scripts', '--silent', '--pack-destination', dir],
+    { ...options, cwd: root },
+  );
+  await extract({ file: path.join(dir, packed.stdout), cwd: dir });
+
+  // Linked, not installed, because tests use no network.
+  const { dependencies } = JSON.parse(readFileSync(path.join(root, 'package.json'), 'utf8'));
+  for (const name of Object.keys(dependencies)) {
+    const link = path.join(dir, 'node_modules', name);
+    writeFiles(path.dirname(link), { '.keep': '' });
+    symlinkSync(path.join(root, 'node_modules', name), link);
+  }
+
+  const { stdout } = await execa(process.execPath, ['package/bin/quintet.js', 'demo', '--json'], {
+    ...options,
+    cwd: dir,
+  });
+  expect(JSON.parse(stdout)).toMatchObject({ state: 'done', round: 2 });
+});
