@@ -67,6 +67,7 @@ export class PrivateGitDir {
     this.write('HEAD', `ref: refs/heads/${this.branch}\n`);
     this.write(`refs/heads/${this.branch}`, `${head}\n`);
     this.write('info/exclude', excludes);
+    rmSync(path.join(this.dir, 'index'), { force: true });
     cpSync(index, path.join(this.dir, 'index'), { preserveTimestamps: true });
   }
 
@@ -109,6 +110,8 @@ export class PrivateGitDir {
 
   private write(name: string, content: string | Buffer): void {
     const file = path.join(this.dir, name);
+    // Overwriting a file makes some file systems flush it, and this runs before every turn.
+    if (existsSync(file) && readFileSync(file).equals(Buffer.from(content))) return;
     mkdirSync(path.dirname(file), { recursive: true });
     writeFileSync(file, content);
   }

@@ -48,7 +48,8 @@ export function parseYaml(text: string, file: string, values: 'typed' | 'text' =
 }
 
 export function parseConfig(text: string, file: string): Config {
-  const parsed = configSchema.safeParse(parseYaml(text, file));
+  // Compiling a parser costs more than the one parse that it would serve.
+  const parsed = configSchema.safeParse(parseYaml(text, file), { jitless: true });
   if (parsed.success) return parsed.data;
   const problems = problemsIn(parsed.error).map((problem) => `  ${problem}`);
   throw new InputError(
