@@ -22,8 +22,9 @@ const sources = readdirSync(at('src'), { recursive: true })
   .filter((file) => statSync(at(file)).isFile())
   .toSorted();
 const hash = createHash('sha256');
-for (const file of [...sources, 'package.json', 'scripts/build.js'])
+for (const file of [...sources, 'package.json', 'scripts/build.js']) {
   hash.update(file).update(readFileSync(at(file)));
+}
 const build = {
   version: readJson(at('package.json')).version,
   id: hash.digest('hex').slice(0, 16),

@@ -61,8 +61,9 @@ export function shareBaseline(
     runs.some(
       ({ exitCode, tests }) => exitCode !== 0 || tests?.some(({ status }) => status === 'failed'),
     )
-  )
+  ) {
     return;
+  }
   writeJson(cacheFile(workspace, project, tree), {
     setUp: true,
     runs,

@@ -94,8 +94,9 @@ export async function openDisposable(
   const { repo, spec } = workspace;
   const checkout = new Checkout(workspace.path(seat), repo, spec);
   const contents = { commit: spec.base.commit, head: spec.base.commit };
-  if (checkout.exists() && readJson<SetupRecord>(recordFile(checkout))?.state !== 'running')
+  if (checkout.exists() && readJson<SetupRecord>(recordFile(checkout))?.state !== 'running') {
     return checkout.dir;
+  }
   await create(workspace, checkout, contents);
   // A failing set-up may be the very defect, so it is the debugger's to find.
   await setUp(workspace, checkout, setup, contents);

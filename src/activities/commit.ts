@@ -71,8 +71,9 @@ export async function commit(workspace: Workspace, input: CommitInput): Promise<
     kind: 'committed',
     committed: { commit: made.commit, subject: oneLine(made.subject), message, stat },
   });
-  if (tip?.commit === candidate.commit)
+  if (tip?.commit === candidate.commit) {
     return committed({ ...tip, subject: input.message.split('\n')[0] ?? '' });
+  }
   if (tip?.tree === candidate.tree && tip.parents === spec.base.commit) return committed(tip);
 
   await openWork(workspace);

@@ -77,10 +77,11 @@ async function untilValid<Handoff>(
         receipt.conversation = null;
         continue;
       }
-      if (failure)
+      if (failure) {
         return {
           failure: { kind: failure.kind, message: failure.message, retryAt: failure.retryAt },
         };
+      }
     }
 
     const verdict = judge(receipt, exchange);

@@ -29,8 +29,9 @@ export async function wrapUp(
   }: { spec: RunSpec; turn: number; committed: boolean; seats: string[] },
 ): Promise<TurnTraces | null> {
   try {
-    for (const seat of seats)
+    for (const seat of seats) {
       await new Checkout(workspace.path(seat), workspace.repo, spec).remove();
+    }
     if (!workspace.work.exists() || (committed && !spec.closeWhenDone)) return null;
     await openWork(workspace);
     const receipt = loadReceipt(workspace, turn);

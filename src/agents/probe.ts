@@ -54,8 +54,9 @@ export async function checkAgent(
 ): Promise<Fitness> {
   const program = requireAgent(spec, surroundings);
   const fitness = { program, version: null, capabilities: CAPABILITIES[spec.type], notes: [] };
-  if (spec.type === 'acp')
+  if (spec.type === 'acp') {
     return { ...fitness, ...(await askOverAcp(spec, program, surroundings, models)) };
+  }
   const fault = spec.type === 'codex' && (await sandboxFault(program, surroundings.env));
   if (!fault) return fitness;
   throw new InputError(

@@ -4,8 +4,9 @@ import { messageOf, QuintetError } from '../domain/errors.js';
 import { printable } from '../domain/text.js';
 
 export function saveReport(file: string, { spec, report }: RunRecord): void {
-  if (report === null)
+  if (report === null) {
     throw new QuintetError(`${spec.id} has no report. Only a panel that is done has one.`);
+  }
   try {
     writeFileSync(file, printable(report));
   } catch (error) {

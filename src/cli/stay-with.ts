@@ -78,10 +78,11 @@ export async function stayWith(
   process.off('SIGINT', onInterrupt);
 
   const detached = leave.signal.aborted && !hasEnded(status);
-  if (detached)
+  if (detached) {
     say(
       `\nDetached. The run goes on without you. Come back with: ${colour.cyan(`quintet watch ${status.id}`)}`,
     );
+  }
   process.exitCode = detached ? EXIT.interrupted : mode === 'watch' ? EXIT.ok : exitCodeFor(status);
   if (options.json ? mode === 'watch' : detached) return;
 

@@ -56,8 +56,9 @@ export async function outcome(
     if ((taken = settles(update))) break;
   }
   const status = await statusOfTree(backend, id);
-  if (!taken && !patience.aborted)
+  if (!taken && !patience.aborted) {
     throw new QuintetError(`The run ${id} ended first (${status.state}).`);
+  }
   return { ...status, decision: taken ? 'taken' : 'queued' };
 }
 

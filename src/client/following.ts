@@ -42,8 +42,9 @@ export async function* follow(
       for (const entry of page.filter(({ position }) => position > seen)) {
         if (entry.type === 'status') latest = entry.status;
         leading ||= latest?.stage === 'delegate';
-        if (entry.type === 'event')
+        if (entry.type === 'event') {
           yield { type: 'event', event: entry.event, past: entry.position <= historyLength };
+        }
       }
       seen = Math.max(seen, page.at(-1)?.position ?? 0);
       if (!latest || seen < historyLength || hasEnded(latest)) continue;

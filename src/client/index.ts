@@ -2,7 +2,7 @@ export { InputError, QuintetError } from '../domain/errors.js';
 export type { Gate, GateKind } from '../domain/gate.js';
 export type { Exploration, Implementation, Plan, Review } from '../domain/handoffs.js';
 export type { RunEvent, RunStatus } from '../domain/status.js';
-export type { RunRequest } from '../intake/intake.js';
+export type { RunRequest } from '../intake/request.js';
 export type { Diagnosis } from '../intake/survey.js';
 export type { MemoryEntry } from '../memory/memory.js';
 export type { LogEntry } from '../store/run-log.js';

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gate.js';
 import { hasEnded, type RunStatus, treeOf } from '../domain/status.js';
-import type { RunRequest } from '../intake/intake.js';
+import type { RunRequest } from '../intake/request.js';
 import { Home } from '../store/home.js';
 import { type LogEntry, logFile, LogReader } from '../store/run-log.js';
 import { Backend } from './backend.js';
@@ -117,10 +117,12 @@ export class Quintet {
   ): Promise<Decided> {
     const status = await liveRun(this.backend, id);
     const { revision = status.planRevision, answers = {} } = options;
-    for (const [question, answer] of Object.entries(answers))
+    for (const [question, answer] of Object.entries(answers)) {
       checkText(`answer to ${question}`, answer);
-    if (revision === status.planRevision)
+    }
+    if (revision === status.planRevision) {
       checkAnswer(planGateOf(status), 'approve', undefined, answers);
+    }
     return send(this.backend, id, 'approvePlan', { revision, answers });
   }
 
@@ -166,9 +168,11 @@ export class Quintet {
     }
     checkAnswer(gate, choice, note);
     // A key or a PATH that one sub-issue lacked, the rest of its tree lacks too.
-    if (choice === 'retry')
-      for (const run of new Set([id, id.replace(/\..*/, '')]))
+    if (choice === 'retry') {
+      for (const run of new Set([id, id.replace(/\..*/, '')])) {
         handOverEnvironment(this.backend, run);
+      }
+    }
     const decided = await send(this.backend, id, 'answerGate', { gate: gateId, choice, note });
     return choice === 'abort' || choice === 'reject' ? this.untilEnded(decided) : decided;
   }

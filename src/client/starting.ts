@@ -4,7 +4,7 @@ import { runEnvironment } from '../domain/environment.js';
 import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
 import { initialState, known, type RunInput } from '../domain/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
-import type { RunRequest } from '../intake/intake.js';
+import type { RunRequest } from '../intake/request.js';
 import { saveEnvironment } from '../store/run-environment.js';
 import { PANEL_WORKFLOW, RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../workflows/messages.js';
 import type { Backend } from './backend.js';

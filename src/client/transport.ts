@@ -131,8 +131,9 @@ export function httpTransport(origin: string): Transport {
         `/api/v1/namespaces/default/workflows${path}?noPayloadShorthand=true`,
         origin,
       );
-      for (const [key, value] of Object.entries(query ?? {}))
+      for (const [key, value] of Object.entries(query ?? {})) {
         if (value) url.searchParams.set(key, String(value));
+      }
       const response = await new Promise<http.IncomingMessage>((resolve, reject) =>
         http
           .request(url, { method: query ? 'GET' : 'POST', agent, signal }, resolve)

@@ -13,14 +13,18 @@ function repeated(what: string, ids: (string | number)[]): string[] {
 
 function splitProblems({ subIssues }: Plan, spec: RunSpec, state: RunState): string[] {
   const leading = state.team !== null && !state.team.disbanded;
-  if (subIssues.length === 0)
+  if (subIssues.length === 0) {
     return leading ? ['This run leads sub-issues, so its plan needs some.'] : [];
-  if (!leading && state.round > 0)
+  }
+  if (!leading && state.round > 0) {
     return ['Work has begun in this checkout, so it is too late to split.'];
-  if ((spec.parent?.depth ?? 0) >= LIMITS.depth)
+  }
+  if ((spec.parent?.depth ?? 0) >= LIMITS.depth) {
     return ['This sub-issue is too deep to split again.'];
-  if (subIssues.length > LIMITS.subIssues)
+  }
+  if (subIssues.length > LIMITS.subIssues) {
     return [`A plan may have ${LIMITS.subIssues} sub-issues.`];
+  }
   const spent = (state.team?.members ?? []).filter(
     ({ key, started, commit }) => started && !commit && subIssues.some((each) => each.key === key),
   );

@@ -35,8 +35,9 @@ function evidenceFor(id: string, seats: Seat[]): string[] {
   }
   const finding = contribution.findings[Number(number) - 1];
   if (!finding) return [];
-  if ('claim' in finding)
+  if ('claim' in finding) {
     return [`${finding.claim} (${key}; sources: ${finding.sources.join(', ')})`];
+  }
   const unlocated = 'unlocated' in contribution && contribution.unlocated?.includes(Number(number));
   const place = `\`${finding.path}${finding.line ? `:${finding.line}` : ''}\`${unlocated ? ' (no such line)' : ''}`;
   return [

@@ -101,8 +101,9 @@ export class PrivateGitDir {
     this.write('config', config(gitDir, head.length > SHA1_LENGTH) + pushBlocks(remotes));
     mkdirSync(path.join(this.dir, 'hooks'));
     for (const name of ['shallow', 'info/attributes']) {
-      if (existsSync(path.join(gitDir, name)))
+      if (existsSync(path.join(gitDir, name))) {
         this.write(name, readFileSync(path.join(gitDir, name)));
+      }
     }
     // Last, because it marks the directory as complete.
     this.write('objects/info/alternates', `${path.join(gitDir, 'objects')}\n`);

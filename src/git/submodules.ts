@@ -32,8 +32,9 @@ export async function updateSubmodules(
     const update = ['submodule', 'update', '--init', '--force'];
     const local = path.join(gitDir, 'modules', name);
     const fromUser = { [`submodule.${name}.url`]: local, 'protocol.file.allow': 'always' };
-    if (existsSync(local))
+    if (existsSync(local)) {
       await git([...update, '--checkout', '--', where], { config: fromUser, signal });
+    }
     // The user does without this one, so if it is out of reach, so can the run.
     else await git([...update, '--', where], { allow: [1, 128], signal });
     await updateSubmodules(path.join(dir, where), local, env, signal);

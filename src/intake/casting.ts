@@ -80,8 +80,9 @@ export async function castRun(
   if (usual === undefined) {
     const installed = installedAgent(surroundings.env);
     usual = installed.name;
-    if (ROLES.slice(0, RUN_ROLES).some((role) => !config.roles[role]?.agent))
+    if (ROLES.slice(0, RUN_ROLES).some((role) => !config.roles[role]?.agent)) {
       notices.push(installed.notice);
+    }
   }
 
   const roles = castRoles(config, usual, profile, (request.agent ?? config.agent) !== undefined);

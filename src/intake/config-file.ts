@@ -26,8 +26,9 @@ function guardCommands(document: Document, lines: LineCounter, values: 'typed' |
       const key = above.findLast(isPair)?.key;
       const isWord = values === 'text' || (isScalar(key) && WORDS.includes(String(key.value)));
       const isOff = node.value === false && isScalar(key) && key.value === 'setup';
-      if (isWord && !isOff && ['number', 'boolean'].includes(typeof node.value))
+      if (isWord && !isOff && ['number', 'boolean'].includes(typeof node.value)) {
         node.value = node.source;
+      }
     },
   });
 }

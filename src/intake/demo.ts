@@ -4,7 +4,7 @@ import { fileURLToPath } from 'node:url';
 import type { Environment } from '../domain/environment.js';
 import { gitIn } from '../git/git.js';
 import type { Home } from '../store/home.js';
-import type { RunRequest } from './intake.js';
+import type { RunRequest } from './request.js';
 
 const inDemo = (name: string) => fileURLToPath(new URL(`../../demo/${name}`, import.meta.url));
 

@@ -20,8 +20,9 @@ export async function readGraph(file: string): Promise<Plan> {
   // Every value is text, so `key: 1` and `title: 2.0` mean what was typed.
   const parsed = graphSchema.safeParse(parseYaml(text, file, 'text'));
   const problems = parsed.success ? graphProblems(parsed.data.subIssues) : problemsIn(parsed.error);
-  if (parsed.success && problems.length === 0)
+  if (parsed.success && problems.length === 0) {
     return planOfGraph(parsed.data.title, parsed.data.subIssues);
+  }
   const shown = problems.slice(0, SHOWN_PROBLEMS).map((problem) => `  ${problem}`);
   throw new InputError([`${file} is not a valid graph. Mend these:`, ...shown].join('\n'));
 }

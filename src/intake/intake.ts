@@ -1,12 +1,12 @@
 // Turns a request into a run's spec. Whatever is wrong with it is found here, before anything starts.
 import path from 'node:path';
 import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
-import { type Config, MOST_AT_ONCE } from '../domain/config.js';
+import type { Config } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import type { Plan } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
-import type { PlanApproval, RunSpec } from '../domain/spec.js';
+import type { RunSpec } from '../domain/spec.js';
 import { gitIn } from '../git/git.js';
 import { Repository, runRef } from '../git/repository.js';
 import { castRun } from './casting.js';
@@ -20,46 +20,11 @@ import {
   resolveBase,
   uncommittedNotice,
 } from './repository.js';
+import { checkOptions, type RunRequest } from './request.js';
 import { checkRunId, newRunId } from './run-id.js';
 import { readStopConditions, unreadNotice } from './stop-conditions.js';
 import { readTextFile } from './text-file.js';
-import { MOST_SEATS, type Template } from '../domain/panel.js';
 import { reviewTarget } from './review-target.js';
-
-export interface RunRequest {
-  task?: string;
-  /** A file that holds the task; `-` is stdin. */
-  file?: string;
-  /** A folder in the repository. Default: the current one. */
-  repo?: string;
-  /** Default: HEAD. */
-  base?: string;
-  id?: string;
-  /** Default: quintet.yaml at the repository's root. */
-  config?: string;
-  agent?: string;
-  /** A JSON file that maps roles to models. */
-  modelProfile?: string;
-  sequential?: boolean;
-  /** Approves the first plan, with each question's default. */
-  yes?: boolean;
-  /** In US dollars. */
-  budget?: number;
-  budgetTokens?: number;
-  stopIf?: string[];
-  /** Asks the planner for sub-issues. */
-  split?: boolean;
-  /** A file of sub-issues, which takes the place of exploring and planning. */
-  graph?: string;
-  /** How many of a lead's sub-issues may work at once. */
-  devs?: number;
-  /** Who judges a sub-issue's plan. Default: the lead. */
-  planApproval?: PlanApproval;
-  /** Has each finished sub-issue wait at a `close` gate. */
-  confirmClose?: boolean;
-  /** Makes the run a panel, which ends in a report. */
-  panel?: { template: Template; size?: number };
-}
 
 const USUAL_SEATS = 3;
 
@@ -94,11 +59,6 @@ export function commandsIn(config: Config): { setup: Command[] | null; checks: C
   };
 }
 
-function requireCount(option: string, value: number | undefined, most: number): void {
-  if (value === undefined || (Number.isInteger(value) && value >= 1 && value <= most)) return;
-  throw new InputError(`${option} must be a whole number from 1 to ${most}.`);
-}
-
 /** Like `Promise.all`, but the error is that of the first to be listed, not the first to come. */
 async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) {
   for (const result of await Promise.allSettled(promises)) {
@@ -116,20 +76,7 @@ export async function intake(
   const text = await taskOf(request, plan);
   const id = request.id === undefined ? newRunId(text) : checkRunId(request.id);
   const branch = `quintet/${id}`;
-  if (request.budget !== undefined && !(request.budget > 0 && Number.isFinite(request.budget))) {
-    throw new InputError(
-      'The budget must be an amount of US dollars above zero, such as --budget 5.',
-    );
-  }
-
-  requireCount("A panel's size", request.panel?.size, MOST_SEATS);
-  if (request.panel && (plan ?? request.split ?? request.stopIf)) {
-    throw new InputError(
-      'A panel changes nothing, so it takes no --graph, --split or --stop-if. Leave them out.',
-    );
-  }
-  requireCount('--devs', request.devs, MOST_AT_ONCE);
-  requireCount('--budget-tokens', request.budgetTokens, Number.MAX_SAFE_INTEGER);
+  checkOptions(request);
 
   const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
   const git = gitIn(repo.root, { env });

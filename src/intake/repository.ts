@@ -13,8 +13,9 @@ export async function locateRepository(dir: string, env: Environment): Promise<R
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`${dir} is not a folder. Give --repo the path of a git repository.`);
   }
-  if (!findOnPath('git', env))
+  if (!findOnPath('git', env)) {
     throw new InputError('git is not on PATH. Install git 2.38 or later.');
+  }
   const questions = [
     '--path-format=absolute',
     '--show-toplevel',
@@ -90,17 +91,19 @@ export async function uncommittedNotice(git: Git): Promise<string[]> {
 export async function checkCopies(git: Git, root: string, files: string[]) {
   const copy = files.map((file) => path.posix.normalize(file).replace(/\/$/, ''));
   const outside = copy.find((file) => /^(\/|\.\.?(\/|$)|\.git(\/|$))/.test(file));
-  if (outside)
+  if (outside) {
     throw new InputError(
       `copy: ${outside} is not a file of the repository. Give a path below its root.`,
     );
+  }
 
   const literal = copy.map((file) => `:(literal)${file}`);
   const [tracked] = copy.length > 0 ? entries(await git(['ls-files', '-z', '--', ...literal])) : [];
-  if (tracked)
+  if (tracked) {
     throw new InputError(
       `copy: ${tracked} is tracked, so every checkout has it. List only ignored files.`,
     );
+  }
 
   const missing = copy.filter((file) => !existsSync(path.join(root, file)));
   return {

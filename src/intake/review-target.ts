@@ -69,7 +69,8 @@ export async function reviewTarget(git: Git, text: string, base?: string): Promi
 
   const head = await resolveBase(git);
   const now = await uncommitted(git, head);
-  if (now !== head && !base)
+  if (now !== head && !base) {
     return { from: head.commit, to: now, label: 'your uncommitted changes' };
+  }
   return since(now, base ? [base] : USUAL_TRUNKS, 'this branch');
 }

@@ -19,8 +19,9 @@ export async function readTextFile(what: string, file: string, maxBytes: number)
   try {
     for await (const chunk of stream as AsyncIterable<Buffer>) {
       chunks.push(chunk);
-      if ((size += chunk.length) > maxBytes)
+      if ((size += chunk.length) > maxBytes) {
         throw new Error(`it is over ${maxBytes} bytes. Shorten it`);
+      }
     }
     text = new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
   } catch (error) {

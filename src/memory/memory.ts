@@ -48,8 +48,9 @@ export class Memory {
     const same = entries.find((entry) => prints.includes(fingerprint(entry)));
     if (same) return same.state === 'proposed' ? same : undefined;
     if (prints.some((print) => existsSync(this.decisionFile(print)))) return undefined;
-    if (entries.filter(({ state }) => state === 'proposed').length >= MAX_PROPOSALS)
+    if (entries.filter(({ state }) => state === 'proposed').length >= MAX_PROPOSALS) {
       return undefined;
+    }
 
     // Derived from the words, so that two workers with the same proposal write the same file.
     let id = idFrom(fingerprint({ text, scope, repo }));
@@ -149,8 +150,9 @@ export class Memory {
 
   private find(id: string): MemoryEntry {
     const [entry, twin] = this.list().filter((each) => each.id === id.trim().toLowerCase());
-    if (!entry)
+    if (!entry) {
       throw new InputError(`There is no memory entry "${id}". \`quintet memory\` lists them.`);
+    }
     if (twin) throw new InputError(`${entry.file} and ${twin.file} have one id. Rename either.`);
     return entry;
   }

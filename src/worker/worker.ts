@@ -43,8 +43,9 @@ function installRuntime(): void {
   Runtime.install({
     logger: {
       log: (level, message, meta) => {
-        if (level === 'WARN' || level === 'ERROR')
+        if (level === 'WARN' || level === 'ERROR') {
           at(level === 'WARN' ? 'warn' : 'error')(message, meta);
+        }
       },
       trace: quiet,
       debug: quiet,

@@ -55,8 +55,9 @@ export class Crew {
       SUB_ISSUE_MEMO + shown.key,
       shown satisfies SubIssueStatus,
     ]);
-    if (entries.length > 0)
+    if (entries.length > 0) {
       upsertMemo(Object.fromEntries(entries) as Record<string, SubIssueStatus>);
+    }
   }
 
   set(member: Member, state: MemberState): void {
@@ -90,8 +91,9 @@ export class Crew {
 
   /** Passes a person's signal on to every child that is alive. */
   forward(name: string, argument: object): void {
-    for (const { key, state } of this.members)
+    for (const { key, state } of this.members) {
       if (ALIVE.includes(state)) void this.signal(key, name, argument);
+    }
   }
 
   private async signal(key: string, name: string, argument: object): Promise<void> {
@@ -103,8 +105,9 @@ export class Crew {
   private hear(report: ChildReport | undefined): void {
     const { run } = this;
     const member = this.members.find(({ key }) => key === report?.key);
-    if (!report?.usage || !member)
+    if (!report?.usage || !member) {
       return run.note('ignored', 'childReport was ignored. It names no sub-issue.');
+    }
     member.usage = report.usage;
     if (!ALIVE.includes(member.state)) return;
 

@@ -63,8 +63,9 @@ function clear(run: LiveRun, fields: Fields, by: string): string {
   if (condition.cleared) throw new Ignored(`${id} was already cleared by ${condition.cleared.by}.`);
   condition.cleared = { decision, by, at: new Date().toISOString() };
   run.lead?.report({ kind: 'cleared', condition });
-  if (!condition.holds)
+  if (!condition.holds) {
     run.crew.forward('tell', { by, text: `On "${condition.text}": ${decision}` });
+  }
   const open = run.openGate(id);
   if (open) open.answer = { choice: 'clear', note: decision, answers: {}, by };
   return `cleared ${id}: ${decision}`;

@@ -48,8 +48,9 @@ async function reviewAndVerify(run: LiveRun): Promise<void> {
   const { current, round } = run.state;
   const reviewed = async () => {
     if (!current.review) await review(run, `Review, round ${round}`);
-    if (current.verification || (run.spec.sequential && current.review?.verdict !== 'approved'))
+    if (current.verification || (run.spec.sequential && current.review?.verdict !== 'approved')) {
       return;
+    }
     run.stage = 'verify';
     run.publish();
   };

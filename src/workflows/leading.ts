@@ -68,10 +68,11 @@ export async function delegate(run: LiveRun): Promise<Setback | undefined> {
   const edits = await run.perform(() =>
     activities('Gather the integrated work').gather({ spec, head: team.head, expected }),
   );
-  if (edits)
+  if (edits) {
     run.warn(
       `A lead takes no edits of its own. Those in its checkout are kept in commit ${edits}.`,
     );
+  }
   state.current = { candidate: team.head };
   return undefined;
 }

@@ -65,8 +65,11 @@ async function assign(run: LiveRun): Promise<void> {
 
 async function tidy(run: LiveRun): Promise<void> {
   const input = { spec: run.spec, label: `before-turn-${run.state.turn}` };
-  for (const warning of await run.perform(() => activities('Tidy the checkout').tidyShared(input)))
+  for (const warning of await run.perform(() =>
+    activities('Tidy the checkout').tidyShared(input),
+  )) {
     run.warn(warning);
+  }
 }
 
 async function together(run: LiveRun, seats: Seat[], errand: Errand): Promise<void> {

@@ -63,8 +63,9 @@ export async function explore(run: LiveRun): Promise<void> {
 /** Who approves this revision. A question with no default is always a person's to answer. */
 function approverOf({ spec, state }: LiveRun, plan: Plan): 'human' | 'lead' | 'none' | '--yes' {
   if (plan.questions.some((question) => !question.default)) return 'human';
-  if (spec.parent)
+  if (spec.parent) {
     return state.leadRefusals < MOST_LEAD_REFUSALS ? spec.team.planApproval : 'human';
+  }
   // A later revision exists because a person stepped in, so it is theirs to read.
   return spec.approveFirstPlan && state.planRevision === 1 ? '--yes' : 'human';
 }
@@ -121,8 +122,9 @@ export async function agreeOnPlan(run: LiveRun): Promise<void> {
     if (choice === 'reject') throw new EndedByPerson('rejected');
     if (choice === 'revise') {
       state.planFeedback = `The ${by === 'lead' ? 'lead' : 'person'} read that plan, and says:\n${note}`;
-      if (by !== 'lead' && note)
+      if (by !== 'lead' && note) {
         state.revisionNotes = [...state.revisionNotes, note].slice(-KEPT_NOTES);
+      }
       continue;
     }
     state.approval = {

@@ -1,8 +1,10 @@
 import type { RunInput } from '../domain/state.js';
 import type { RunStatus } from '../domain/status.js';
 import { leads } from '../domain/team.js';
-import { commit, hearThePerson, implement } from './building.js';
+import { commit } from './committing.js';
+import { hearThePerson } from './conditions.js';
 import { handIn } from './handing-in.js';
+import { implement } from './implementing.js';
 import { judge } from './judging.js';
 import { delegate, followUp } from './leading.js';
 import { conduct } from './lifecycle.js';

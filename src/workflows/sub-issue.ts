@@ -15,7 +15,8 @@ import { childSpec, type Member } from '../domain/team.js';
 import { someOf } from '../domain/text.js';
 import { activities } from './activities.js';
 import { permitTurn } from './budget.js';
-import { askAfterFailedCommit, waitUntilCleared } from './building.js';
+import { askAfterFailedCommit } from './committing.js';
+import { waitUntilCleared } from './conditions.js';
 import type { LiveRun } from './live-run.js';
 import { RUN_WORKFLOW } from './messages.js';
 
@@ -117,8 +118,9 @@ async function attend(
   async function letItGoOn(): Promise<void> {
     await permitTurn(run);
     if (ending === undefined) await crew.takePlace(member);
-    if (ending !== undefined)
+    if (ending !== undefined) {
       return member.state === 'running' ? undefined : crew.leavePlace(member);
+    }
     crew.asking.delete(member.key);
     void crew.reply(member, { kind: 'go' });
   }

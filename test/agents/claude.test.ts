@@ -153,8 +153,9 @@ describe('what it loads', () => {
 
     const names = readFileSync(seen, 'utf8').match(/^\w+(?==)/gm);
     expect(names).toContain('ANTHROPIC_API_KEY');
-    for (const name of [...Object.keys(session), 'ONLY_IN_THE_WORKER'])
+    for (const name of [...Object.keys(session), 'ONLY_IN_THE_WORKER']) {
       expect(names).not.toContain(name);
+    }
     const [request] = server.requests;
     expect(request).toMatchObject({ model: 'claude-haiku-4-5', prompt: '/clear @../env.json' });
     expect(request!.system.length).toBeGreaterThan(2000);
@@ -295,8 +296,9 @@ test('placeholders of an attempt that died with its worker are removed', async (
   const { agent, cwd, take, changes, has } = await claude(() => done);
   const leave = () => {
     mkdirSync(path.join(cwd, '.claude/.cc-writes'), { recursive: true });
-    for (const name of ['.bashrc', '.claude/hooks'])
+    for (const name of ['.bashrc', '.claude/hooks']) {
       writeFileSync(path.join(cwd, name), '', { mode: 0o444 });
+    }
   };
 
   leave();

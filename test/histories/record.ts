@@ -38,8 +38,9 @@ const scenarios: Record<string, () => Promise<string[]>> = {
         reviewer: [refusal('F1'), refusal('F1'), {}],
       },
     });
-    for (const choice of ['retry', 'continue', 'replan', 'approve', 'retry', 'accept'])
+    for (const choice of ['retry', 'continue', 'replan', 'approve', 'retry', 'accept']) {
       await run.answer(choice);
+    }
     await client.clear(run.id, 'sc-1', 'Fine');
     expect(standing(await run.wait())).toBe('done');
     return [run.id];

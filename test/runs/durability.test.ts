@@ -136,8 +136,9 @@ test('a command that is following a run revives what dies under it', async () =>
 test('a worker of another build is replaced, and its turn goes on', async () => {
   const root = path.dirname(path.dirname(CLI));
   const older = scratchDir();
-  for (const name of ['bin', 'dist', 'package.json'])
+  for (const name of ['bin', 'dist', 'package.json']) {
     cpSync(path.join(root, name), path.join(older, name), { recursive: true });
+  }
   symlinkSync(path.join(root, 'node_modules'), path.join(older, 'node_modules'));
   writeFiles(older, { 'dist/build.json': JSON.stringify({ version: '0.0.1', id: 'older' }) });
   const { agent, repo, config } = world.arrange({

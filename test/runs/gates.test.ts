@@ -54,8 +54,9 @@ test('plain signals decide, and malformed or misdirected ones are recorded and i
   const handle = new WorkflowClient({ connection }).getHandle(id);
   const recorded = (text: string) => until(text, async () => (await story()).includes(text));
 
-  for (const junk of [null, 'yes', [1], { revision: '1' }])
+  for (const junk of [null, 'yes', [1], { revision: '1' }]) {
     await handle.signal('approvePlan', junk);
+  }
   await handle.signal('revisePlan', { revision: 1 });
   await recorded('revisePlan was ignored');
   expect((await story()).match(/approvePlan was ignored/g)).toHaveLength(4);

@@ -46,8 +46,9 @@ test("a run gets its own shell's environment, which reaches neither history nor 
   const written = [await historyText(id), (await world.cli(['logs', id])).stdout, ...logs].join(
     '\n',
   );
-  for (const source of ['agent', 'check', 'Found'])
+  for (const source of ['agent', 'check', 'Found']) {
     expect(written).toContain(`${source} [$SERVICE_TOKEN]`);
+  }
   expect(written).not.toMatch(/hunter2|never-shown-value/);
   expect(existsSync(path.join(world.home, 'runs', id, 'env.json'))).toBe(false);
 });

@@ -60,8 +60,9 @@ appendFileSync(
   callsFile,
   `${JSON.stringify({ role, runId: request.runId, key, ...request, pid: process.pid, env })}\n`,
 );
-if (command)
+if (command) {
   spawnSync('/bin/sh', ['-c', command], { env, stdio: ['ignore', 'inherit', 'inherit'] });
+}
 
 async function ask(route, input) {
   const headers = { authorization: `Bearer ${request.endpoint.token}` };
@@ -71,8 +72,9 @@ async function ask(route, input) {
     body: JSON.stringify(input ?? {}),
   });
   const answer = await response.text();
-  if (!answer.includes('"messages":[]'))
+  if (!answer.includes('"messages":[]')) {
     appendFileSync(path.join(stage, `heard-${key ?? role}`), `${answer}\n`);
+  }
   return answer;
 }
 for (const [name, input] of step.tools ?? []) await ask(`/tools/${name}`, input);
@@ -84,7 +86,7 @@ while (step.holdUntil && !existsSync(path.join(stage, step.holdUntil))) {
   await sleep(25);
 }
 if (step.error) send({ type: 'error', message: 'As scripted.', ...step.error });
-else if (!step.noResult)
+else if (!step.noResult) {
   send({
     type: 'result',
     output: step.raw ?? {
@@ -92,5 +94,6 @@ else if (!step.noResult)
       ...(prompt.includes(step.unless ?? '\0') ? step.otherwise : step.output),
     },
   });
+}
 if (step.after) spawnSync('/bin/sh', ['-c', step.after], { env });
 if (step.linger) setInterval(() => {}, 1000);

@@ -40,8 +40,9 @@ export function acpAgent(command: [string, ...string[]]): Agent {
       context.signal.throwIfAborted();
       const { conversation, cwd } = request;
       const began = conversation === null ? undefined : readEntry(context.stateDir, conversation);
-      if (conversation !== null && began && began.cwd !== cwd)
+      if (conversation !== null && began && began.cwd !== cwd) {
         return lostConversation(conversation);
+      }
 
       const bridge = context.tools?.length ? await openToolBridge(context.tools) : undefined;
       const pulse = startPulse(context.emit);

@@ -103,8 +103,9 @@ export function withRecipes(root: string, file: string, pin: PinnedMakefile): Ma
     ...[...missing].map(written),
     ...lostLinks(path.join(root, path.dirname(file)), current, pin),
   ];
-  if (main && added.length > 0)
+  if (main && added.length > 0) {
     edited.set(file, [...(edited.get(file) ?? main.lines), ...added, '']);
+  }
   return new Map(
     [...edited].map(([name, lines]) => [name, lines.filter((l) => l !== undefined).join('\n')]),
   );

@@ -68,8 +68,9 @@ export function cargoReader(add: AddResult): OutputReader {
     } else if (broken) {
       if (target[0] !== broken) add([broken], 'failed', errors || line);
       [target, errors] = [[broken], ''];
-    } else if (errors ? errors.length < KEPT_CHARS : line.startsWith('error'))
+    } else if (errors ? errors.length < KEPT_CHARS : line.startsWith('error')) {
       errors += `${line}\n`;
+    }
   }
 
   return {

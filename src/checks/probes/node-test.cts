@@ -57,8 +57,9 @@ function beginFile(): (events: NodeJS.EventEmitter) => void {
   process.on('exit', (code) => {
     killed.discard();
     if (code === 0 && tally.results === 0) report.add([file], 'passed');
-    if (code !== 0 && tally.failures === 0)
+    if (code !== 0 && tally.failures === 0) {
       report.add([file], 'failed', crash ?? `Exit code ${code}`);
+    }
   });
   return (events) => record(events, file, report, tally);
 }

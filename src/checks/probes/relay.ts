@@ -67,8 +67,9 @@ const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>;
 
 const lines = lineSplitter();
 const read = (batch: string[]) => batch.map((line) => reader.line(line)).join('');
-for await (const chunk of child.stdout.setEncoding('utf8'))
+for await (const chunk of child.stdout.setEncoding('utf8')) {
   await print(read(lines.push(String(chunk))));
+}
 await print(read(lines.end()) + reader.end());
 
 const [code, signal] = await exited;

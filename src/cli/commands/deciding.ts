@@ -38,22 +38,25 @@ function answersIn(pairs: string[] = []): Record<string, string> {
   return Object.fromEntries(
     pairs.map((pair) => {
       const split = pair.indexOf('=');
-      if (split < 1)
+      if (split < 1) {
         throw new InputError(`"${pair}" is not an answer. Write it as --answer q1=TEXT.`);
+      }
       return [pair.slice(0, split).trim(), pair.slice(split + 1)];
     }),
   );
 }
 
 async function confirmClosing(id: string): Promise<void> {
-  if (!interactive)
+  if (!interactive) {
     throw new InputError(
       `Closing removes the checkouts of ${id}. Confirm with: quintet close ${id} --yes`,
     );
+  }
   const { confirm } = await import('@clack/prompts');
   const message = `Remove the checkouts of ${id}? Its branch and checkpoints stay.`;
-  if ((await confirm({ message, output: process.stderr })) !== true)
+  if ((await confirm({ message, output: process.stderr })) !== true) {
     throw new QuintetError('Nothing was removed.');
+  }
 }
 
 export function addDecidingCommands(program: Command): void {

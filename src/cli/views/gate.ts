@@ -37,11 +37,12 @@ export function gateView(runId: string, gate: Gate): string {
   );
   if (gate.kind === 'plan') commands.unshift([`quintet show ${runId}`, 'read the plan']);
   const optional = gate.questions?.find((question) => question.default);
-  if (optional)
+  if (optional) {
     commands.splice(2, 0, [
       `${commandFor(runId, gate, 'approve')} --answer ${shellWord(optional.id)}="ANSWER"`,
       'the same, with an answer of your own',
     ]);
+  }
   const width = Math.max(...commands.map(([command]) => command.length));
   return lines(
     gateQuestion(runId, gate),

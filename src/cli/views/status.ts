@@ -17,16 +17,18 @@ const STATE_COLOUR = {
 
 function whereItStands({ stage, round, state, result, template }: RunStatus): string {
   if (template) return state === 'done' ? `a ${template} panel` : `at ${stage}`;
-  if (state === 'done')
+  if (state === 'done') {
     return `${result?.verified ? 'verified' : 'UNVERIFIED'}, after ${plural(round, 'round')}`;
+  }
   return round > 0 && stage !== 'plan' ? `at ${stage}, round ${round}` : `at ${stage}`;
 }
 
 function nextSteps(status: RunStatus): string {
   const { id, state, repo, branch, result, worktree } = status;
   const command = (text: string) => colour.cyan(text);
-  if (status.parent && hasEnded(status))
+  if (status.parent && hasEnded(status)) {
     return `Its lead: ${command(`quintet status ${status.parent}`)}`;
+  }
   if (result) {
     const git = process.cwd() === repo ? 'git' : `git -C ${shellWord(repo)}`;
     return fields([
