@@ -56,7 +56,11 @@ export function statusView(status: RunStatus): string {
         ['Error', status.error],
         ['Goes on at', status.waitingUntil],
         ['Branch', commit && status.branch],
-        ['Commit', commit && `${commit.slice(0, 7)} ${result?.subject}`],
+        [
+          'Commit',
+          commit &&
+            `${commit.slice(0, 7)} ${result?.subIssues && !status.parent ? '(the last; each sub-issue has its own)' : result?.subject}`,
+        ],
         ['Change', stat && `${plural(stat.files, 'file')}, +${stat.insertions} -${stat.deletions}`],
         [
           'Checks',
