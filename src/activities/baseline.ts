@@ -6,7 +6,7 @@ import { importingFrom } from '../checks/python-path.js';
 import { runCheck } from '../checks/run-check.js';
 import type { Check, CheckRun } from '../domain/check.js';
 import type { RunSpec } from '../domain/spec.js';
-import type { BaselineSummary, Project } from '../domain/state.js';
+import { type BaselineSummary, known, type Project } from '../domain/state.js';
 import { clip } from '../domain/text.js';
 import { readJson, writeJson } from '../store/files.js';
 import { openVerify, setUp } from './checkouts.js';
@@ -23,10 +23,12 @@ export interface Baseline {
   setUp: boolean;
   /** In the order of the project's checks. */
   runs: CheckRun[];
-  cached: boolean;
 }
 
 const NAMED_TESTS = 20;
+
+const redTests = ({ tests }: CheckRun) => tests?.filter(({ status }) => status === 'failed') ?? [];
+const isGreen = (run: CheckRun) => run.exitCode === 0 && redTests(run).length === 0;
 
 export function runLogged(workspace: Workspace, check: Check, when = ''): Promise<CheckRun> {
   return workspace.command(check.name, `${check.run}${when}`, (context) =>
@@ -57,18 +59,8 @@ export function shareBaseline(
   runs: CheckRun[],
 ): void {
   // Red may be the environment's fault, and would then excuse a real failure in another run.
-  if (
-    runs.some(
-      ({ exitCode, tests }) => exitCode !== 0 || tests?.some(({ status }) => status === 'failed'),
-    )
-  ) {
-    return;
-  }
-  writeJson(cacheFile(workspace, project, tree), {
-    setUp: true,
-    runs,
-    cached: true,
-  } satisfies Baseline);
+  if (!runs.every(isGreen)) return;
+  writeJson(cacheFile(workspace, project, tree), { setUp: true, runs } satisfies Baseline);
 }
 
 export async function measureBaseline(workspace: Workspace, project: Project): Promise<Baseline> {
@@ -81,7 +73,7 @@ export async function measureBaseline(workspace: Workspace, project: Project): P
       failure ? { ...failure, tests: null } : await runLogged(workspace, check, ' (at the base)'),
     );
   }
-  return { setUp: !failure, runs, cached: false };
+  return { setUp: !failure, runs };
 }
 
 export async function ensureBaseline(
@@ -104,11 +96,16 @@ export async function baseline(
   workspace: Workspace,
   input: BaselineInput,
 ): Promise<BaselineSummary> {
-  const { runs, cached } = await ensureBaseline(workspace, input);
+  const { runs } = await ensureBaseline(workspace, input);
   const red = input.project.checks.flatMap(({ name }, index) => {
-    const failed = runs[index]?.tests?.filter((test) => test.status === 'failed') ?? [];
-    if (runs[index]?.exitCode === 0 && failed.length === 0) return [];
-    return { name, tests: failed.slice(0, NAMED_TESTS).map((test) => clip(test.id, 300)) };
+    const run = known(runs[index], 'baseline');
+    if (isGreen(run)) return [];
+    return {
+      name,
+      tests: redTests(run)
+        .slice(0, NAMED_TESTS)
+        .map((test) => clip(test.id, 300)),
+    };
   });
-  return { cached, red };
+  return { red };
 }

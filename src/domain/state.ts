@@ -20,7 +20,6 @@ export interface Project {
 }
 
 export interface BaselineSummary {
-  cached: boolean;
   /** Checks that are red at the base, with the first of their red tests. */
   red: { name: string; tests: string[] }[];
 }
