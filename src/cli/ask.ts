@@ -1,8 +1,9 @@
 // Asks a gate's question on the terminal.
 import { isCancel, select, text } from '@clack/prompts';
 import type { Gate, Quintet, RunStatus } from '../client/index.js';
+import { meaningOf } from '../domain/gate-commands.js';
 import { colour, harmless, say } from './terminal.js';
-import { gateQuestion, meaningOf } from './views/gate.js';
+import { gateQuestion } from './views/gate.js';
 import { planView } from './views/record.js';
 
 /** The person pressed Ctrl-C, or the gate was answered elsewhere. */

@@ -1,26 +1,8 @@
-import { type Gate, GATE_CHOICES } from '../../domain/gate.js';
+import type { Gate } from '../../domain/gate.js';
+import { commandFor, meaningOf } from '../../domain/gate-commands.js';
 import { shellWord } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
 import { lines } from './parts.js';
-
-export function meaningOf(gate: Gate, choice: string): string {
-  const meanings: Record<string, string> = GATE_CHOICES[gate.kind];
-  return meanings[choice] ?? '';
-}
-
-/** The command that gives this answer. */
-function commandFor(runId: string, gate: Gate, choice: string): string {
-  if (choice === 'clear') return `quintet clear ${runId} ${shellWord(gate.id)} "DECISION"`;
-  if (gate.kind !== 'plan') return `quintet answer ${runId} ${gate.id} ${choice}`;
-  if (choice === 'revise') return `quintet revise ${runId} "FEEDBACK"`;
-  const needed = (gate.questions ?? []).filter(
-    (question) => choice === 'approve' && !question.default,
-  );
-  return [
-    `quintet ${choice} ${runId}`,
-    ...needed.map(({ id }) => `--answer ${shellWord(id)}="ANSWER"`),
-  ].join(' ');
-}
 
 export function gateQuestion(runId: string, gate: Gate): string {
   return lines(

@@ -1,0 +1,22 @@
+// How a person answers a gate from a shell.
+import { type Gate, GATE_CHOICES } from './gate.js';
+import { shellWord } from './text.js';
+
+export function meaningOf(gate: Gate, choice: string): string {
+  const meanings: Record<string, string> = GATE_CHOICES[gate.kind];
+  return meanings[choice] ?? '';
+}
+
+/** The command that gives this answer. */
+export function commandFor(runId: string, gate: Gate, choice: string): string {
+  if (choice === 'clear') return `quintet clear ${runId} ${shellWord(gate.id)} "DECISION"`;
+  if (gate.kind !== 'plan') return `quintet answer ${runId} ${gate.id} ${choice}`;
+  if (choice === 'revise') return `quintet revise ${runId} "FEEDBACK"`;
+  const needed = (gate.questions ?? []).filter(
+    (question) => choice === 'approve' && !question.default,
+  );
+  return [
+    `quintet ${choice} ${runId}`,
+    ...needed.map(({ id }) => `--answer ${shellWord(id)}="ANSWER"`),
+  ].join(' ');
+}
