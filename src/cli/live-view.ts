@@ -2,10 +2,10 @@
 import { createLogUpdate } from 'log-update';
 import wrapAnsi from 'wrap-ansi';
 import type { Quintet, RunStatus } from '../client/index.js';
-import { clip } from '../domain/text.js';
+import { clip, duration } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import { colour, harmless, say } from './terminal.js';
-import { dollars, duration, lines } from './views/parts.js';
+import { dollars, lines } from './views/parts.js';
 import { treeView } from './views/tree.js';
 import type { Stage } from '../domain/status.js';
 

@@ -72,7 +72,8 @@ export interface RunRecord {
   /** Revision `n` is at index `n - 1`. */
   plans: Plan[];
   rounds: RoundRecord[];
-  events: RunEvent[];
+  /** Each with the round in which it happened; 0 is before the first. */
+  events: (RunEvent & { round: number })[];
   /** A panel's, in Markdown. */
   report: string | null;
 }
@@ -104,6 +105,7 @@ export async function recordOf(
   runId?: string,
 ): Promise<RunRecord> {
   let record: RunRecord | undefined;
+  let round = 0;
   for await (const page of historyOf(temporal, { workflowId, runId })) {
     for (const entry of page) {
       if (entry.type === 'input') {
@@ -120,7 +122,8 @@ export async function recordOf(
               report: null,
             };
       }
-      if (record && entry.type === 'event') record.events.push(entry.event);
+      if (entry.type === 'status') ({ round } = entry.status);
+      if (record && entry.type === 'event') record.events.push({ ...entry.event, round });
       if (record && entry.type === 'result') fileResult(record, entry.activity, entry.result);
     }
   }

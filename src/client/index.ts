@@ -4,10 +4,11 @@ export type { Exploration, Implementation, Plan, Review } from '../domain/handof
 export type { RunEvent, RunStatus } from '../domain/status.js';
 export type { RunRequest } from '../intake/request.js';
 export type { Diagnosis } from '../intake/survey.js';
+export { StoppedError } from '../local/services.js';
 export type { MemoryEntry } from '../memory/memory.js';
 export type { LogEntry } from '../store/run-log.js';
 export type { Decided } from './deciding.js';
 export type { RunUpdate } from './following.js';
 export type { RoundRecord, RunRecord } from './history.js';
-export { Quintet, type QuintetOptions } from './quintet.js';
+export { type Message, Quintet, type QuintetOptions } from './quintet.js';
 export type { Started } from './starting.js';

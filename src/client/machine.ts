@@ -28,6 +28,11 @@ export class Machine {
     return stopServices(this.backend.options);
   }
 
+  /** Throws under an agent, a check or a hook. Every decision asks this too. */
+  requirePerson(): void {
+    requirePerson(this.backend);
+  }
+
   /** Where a worker of this home should connect. */
   workerTarget() {
     return this.backend.target();

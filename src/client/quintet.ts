@@ -4,6 +4,7 @@ import type { Gate } from '../domain/gate.js';
 import { hasEnded, type RunStatus, treeOf } from '../domain/status.js';
 import type { RunRequest } from '../intake/request.js';
 import { Home } from '../store/home.js';
+import { type Letter, Mailbox } from '../store/mailbox.js';
 import { type LogEntry, logFile, LogReader } from '../store/run-log.js';
 import { Backend } from './backend.js';
 import {
@@ -26,7 +27,11 @@ export interface QuintetOptions {
   env?: Record<string, string | undefined>;
   /** Hears of slow work, such as starting the embedded server. */
   onProgress?: (text: string) => void;
+  /** For a client that keeps asking: reading throws `StoppedError`, and starts no embedded server. */
+  passive?: boolean;
 }
+
+export type Message = Pick<Letter, 'from' | 'to' | 'text' | 'at'>;
 
 const LOG_POLL_MS = 300;
 
@@ -44,8 +49,8 @@ export class Quintet {
   readonly machine: Machine;
   private readonly backend: Backend;
 
-  constructor({ env = process.env, onProgress }: QuintetOptions = {}) {
-    this.backend = new Backend({ home: Home.from(env), env, onProgress });
+  constructor({ env = process.env, ...options }: QuintetOptions = {}) {
+    this.backend = new Backend({ home: Home.from(env), env, ...options });
     this.machine = new Machine(this.backend);
   }
 
@@ -78,6 +83,13 @@ export class Quintet {
     return { status, ...(await recordOf(await this.backend.connect('server'), id)) };
   }
 
+  /** What the members of a lead's team or a panel have told each other, the oldest first. */
+  async messages(id: string): Promise<Message[]> {
+    await requireRun(this.backend, id);
+    const letters = new Mailbox(this.backend.options.home.run(id, 'mail')).letters();
+    return letters.map(({ from, to, text, at }) => ({ from, to, text, at }));
+  }
+
   follow(id: string, signal?: AbortSignal): AsyncGenerator<RunUpdate> {
     return follow(this.backend, id, signal);
   }
@@ -91,11 +103,14 @@ export class Quintet {
     return this.status(id);
   }
 
-  async *logs(id: string, options: { follow?: boolean } = {}): AsyncGenerator<LogEntry> {
+  async *logs(
+    id: string,
+    options: { follow?: boolean; signal?: AbortSignal } = {},
+  ): AsyncGenerator<LogEntry> {
     let ended = hasEnded(await this.status(id));
     const reader = new LogReader(logFile(this.backend.options.home, id));
     yield* reader.read();
-    while (options.follow && !ended) {
+    while (options.follow && !ended && !options.signal?.aborted) {
       await sleep(LOG_POLL_MS);
       ended = hasEnded(await this.status(id));
       yield* reader.read();

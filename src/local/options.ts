@@ -5,6 +5,8 @@ export interface LocalOptions {
   /** The caller's environment. It finds the Temporal CLI; the services see almost none of it. */
   env: Record<string, string | undefined>;
   onProgress?: (text: string) => void;
+  /** Has `ensureServer` refuse, and not start it, when the server is down. */
+  passive?: boolean;
   /** The worker's script. Default: `dist/worker/background.js`. */
   workerEntry?: string;
   /** The JSON file that describes the worker's build. Default: `dist/build.json`. */

@@ -1,6 +1,7 @@
 // A home's embedded Temporal server and background worker. Every command passes through here, so
 // finding them up takes a few file reads, and the code that changes anything is loaded on demand.
 import { existsSync } from 'node:fs';
+import { QuintetError } from '../domain/errors.js';
 import type { Home } from '../store/home.js';
 import { buildOf, mayStay } from './build.js';
 import { isRunning } from './instance.js';
@@ -43,6 +44,10 @@ export interface Inspection extends Partial<ServicesInfo> {
   httpUrl?: string;
 }
 
+export class StoppedError extends QuintetError {
+  override name = 'StoppedError';
+}
+
 const control = () => import('./control.js');
 
 function infoOf({ ports, pid }: Records['server']): ServerInfo {
@@ -58,7 +63,10 @@ function readyServer(home: Home): ServerInfo | undefined {
 
 /** Starts or repairs the server. A running worker follows it to a new address. */
 export async function ensureServer(options: LocalOptions): Promise<ServerInfo> {
-  return readyServer(options.home) ?? infoOf(await (await control()).startServer(options));
+  const ready = readyServer(options.home);
+  if (ready) return ready;
+  if (options.passive) throw new StoppedError('Quintet is down. `quintet up` continues every run.');
+  return infoOf(await (await control()).startServer(options));
 }
 
 /** Starts or repairs both, and replaces a worker of another build unless its version is later. */

@@ -31,14 +31,6 @@ export function fields(rows: [label: string, value: Part][]): string {
   );
 }
 
-export function duration(ms: number): string {
-  const seconds = Math.max(0, Math.floor(ms / 1000));
-  const [hours, minutes] = [Math.floor(seconds / 3600), Math.floor(seconds / 60) % 60];
-  if (hours >= 48) return `${Math.floor(hours / 24)}d`;
-  if (hours > 0) return `${hours}h ${minutes}m`;
-  return minutes > 0 ? `${minutes}m ${seconds % 60}s` : `${seconds}s`;
-}
-
 export const dollars = (amount: number) => `$${amount.toFixed(2)}`;
 
 export function cost({ costUsd, inputTokens, outputTokens }: Usage): string {

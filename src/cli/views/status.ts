@@ -1,8 +1,8 @@
 import { hasEnded, type RunEvent, type RunStatus, treeOf } from '../../domain/status.js';
-import { clip, plural, shellWord, someOf } from '../../domain/text.js';
+import { clip, duration, plural, shellWord, someOf } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
 import { gateView } from './gate.js';
-import { blocks, cost, duration, fields, lines, list } from './parts.js';
+import { blocks, cost, fields, lines, list } from './parts.js';
 import { treeView } from './tree.js';
 
 const STATE_COLOUR = {
