@@ -12,6 +12,7 @@ import {
 } from 'node:fs';
 import { createRequire } from 'node:module';
 import path from 'node:path';
+import { buildPage } from './build-page.js';
 
 const root = path.resolve(import.meta.dirname, '..');
 const at = (...parts) => path.join(root, ...parts);
@@ -22,7 +23,7 @@ const sources = readdirSync(at('src'), { recursive: true })
   .filter((file) => statSync(at(file)).isFile())
   .toSorted();
 const hash = createHash('sha256');
-for (const file of [...sources, 'package.json', 'scripts/build.js']) {
+for (const file of [...sources, 'package.json', 'scripts/build.js', 'scripts/build-page.js']) {
   hash.update(file).update(readFileSync(at(file)));
 }
 const build = {
@@ -73,6 +74,6 @@ async function bundleCli() {
 if (!existsSync(at('dist/build.json')) || readJson(at('dist/build.json')).id !== build.id) {
   rmSync(at('dist'), { recursive: true, force: true });
   compile();
-  await Promise.all([bundleWorkflow(), bundleCli()]);
+  await Promise.all([bundleWorkflow(), bundleCli(), buildPage(root)]);
   writeFileSync(at('dist/build.json'), JSON.stringify(build));
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../domain/errors.js';
+import { addBoardCommand } from './commands/board.js';
 import { addDecidingCommands } from './commands/deciding.js';
 import { addMachineCommands } from './commands/machine.js';
 import { addMemoryCommands } from './commands/memory.js';
@@ -19,7 +20,8 @@ function createProgram(): Command {
     .showHelpAfterError('(add --help for the usage)');
   addRunningCommands(program.commandsGroup('Run:'));
   addReadingCommands(program.commandsGroup('Read:'));
-  addDecidingCommands(program.commandsGroup('Decide:'));
+  addBoardCommand(program.commandsGroup('Decide:'));
+  addDecidingCommands(program);
   addMemoryCommands(program);
   addMachineCommands(program.commandsGroup('Set up:'));
   return program;

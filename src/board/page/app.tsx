@@ -1,0 +1,88 @@
+import { Inbox as InboxIcon, Keyboard, LayoutGrid, Plus, SunMoon } from 'lucide-preact';
+import { useEffect, useState } from 'preact/hooks';
+import type { Overview } from '../protocol.js';
+import { Health, Locked } from './health.js';
+import { Help } from './help.js';
+import { Inbox } from './inbox/inbox.js';
+import { useKeys } from './keys.js';
+import { useLive } from './live.js';
+import { Loading } from './parts/states.js';
+import { Toasts } from './parts/toasts.js';
+import { go, useRoute } from './route.js';
+import { RunPage } from './run/run-page.js';
+import { NO_FILTER } from './runs/filter.js';
+import { NewRunDialog } from './runs/new-run.js';
+import { Runs } from './runs/runs.js';
+import { toggleTheme } from './theme.js';
+
+export function App() {
+  const [section, id, part] = useRoute();
+  const overview = useLive<Overview>('/overview');
+  const [dialog, setDialog] = useState<'new' | 'help'>();
+  const [filter, setFilter] = useState(NO_FILTER);
+  const { data, trouble } = overview;
+  const waiting = data?.inbox.length ?? 0;
+  const startNew = () => setDialog('new');
+  const close = () => setDialog(undefined);
+
+  useEffect(() => {
+    document.title = waiting > 0 ? `(${waiting}) Quintet` : 'Quintet';
+  }, [waiting]);
+  useEffect(() => scrollTo(0, 0), [section, id]);
+  useKeys({
+    i: () => go('inbox'),
+    l: () => go('runs'),
+    n: startNew,
+    t: toggleTheme,
+    '?': () => setDialog('help'),
+  });
+
+  function view() {
+    if (section === 'runs' && id) return <RunPage key={id} id={id} tab={part} />;
+    if (!data) return trouble ? null : <Loading />;
+    return section === 'runs' ? (
+      <Runs runs={data.runs} filter={filter} onFilter={setFilter} onNew={startNew} />
+    ) : (
+      <Inbox overview={data} runId={id} gateId={part} onNew={startNew} />
+    );
+  }
+
+  if (trouble?.kind === 'locked') return <Locked />;
+  return (
+    <>
+      <header class="top">
+        <a class="brand" href="#/inbox" aria-label="Quintet">
+          <img src="/static/icon.svg" alt="" width={24} height={24} />
+          <span>Quintet</span>
+        </a>
+        <nav aria-label="Views">
+          <a href="#/inbox" aria-current={section !== 'runs' && 'page'}>
+            <InboxIcon />
+            Inbox
+            {waiting > 0 && <span class="count urgent">{waiting}</span>}
+          </a>
+          <a href="#/runs" aria-current={section === 'runs' && 'page'}>
+            <LayoutGrid />
+            Runs
+          </a>
+        </nav>
+        <button class="icon wide-only" aria-label="Keys" onClick={() => setDialog('help')}>
+          <Keyboard />
+        </button>
+        <button class="icon" aria-label="Switch the theme" onClick={toggleTheme}>
+          <SunMoon />
+        </button>
+        <button aria-label="New run" onClick={startNew}>
+          <Plus />
+          <span class="wide-only">New run</span>
+          <kbd>N</kbd>
+        </button>
+      </header>
+      <Health {...overview} />
+      <main>{view()}</main>
+      {dialog === 'new' && data && <NewRunDialog overview={data} onClose={close} />}
+      {dialog === 'help' && <Help onClose={close} />}
+      <Toasts />
+    </>
+  );
+}

@@ -1,0 +1,71 @@
+// What the page says when something between it and the runs is down.
+import { CirclePause, LockKeyhole, type LucideIcon, Power, Unplug } from 'lucide-preact';
+import { hasEnded } from '../../domain/status.js';
+import type { Overview } from '../protocol.js';
+import { useAttempt } from './acting.js';
+import type { Live } from './live.js';
+import { Empty } from './parts/states.js';
+import { toast } from './parts/toasts.js';
+import { post } from './server.js';
+
+interface Ailment {
+  icon: LucideIcon;
+  title: string;
+  text: string;
+  /** The label of the button that starts the services. */
+  mend?: string;
+}
+
+function ailmentOf({ data, trouble }: Live<Overview>): Ailment | undefined {
+  if (trouble?.kind === 'gone') {
+    const text = 'Runs go on without it. Start it again with: quintet board';
+    return { icon: Unplug, title: 'The board has stopped', text };
+  }
+  if (trouble?.kind === 'stopped') {
+    const text = 'Runs stand still, and lose nothing.';
+    return { icon: Power, title: 'Quintet is down', text, mend: 'Start it' };
+  }
+  if (trouble) return { icon: Unplug, title: 'The runs cannot be read', text: trouble.message };
+  if (!data?.lacksWorker || data.runs.every(hasEnded)) return undefined;
+  const text = 'Nothing is moving, and nothing is lost.';
+  return { icon: CirclePause, title: 'No worker is up', text, mend: 'Start the worker' };
+}
+
+export function Health(overview: Live<Overview>) {
+  const { busy, attempt } = useAttempt(toast);
+  const ailment = ailmentOf(overview);
+  if (!ailment) return null;
+  const { icon: Icon, title, text, mend } = ailment;
+  const button = mend && (
+    <button aria-busy={busy} onClick={() => attempt(() => post('/up'))}>
+      {mend}
+    </button>
+  );
+  return overview.data ? (
+    <div class="banner" role="alert">
+      <Icon />
+      <p>
+        <strong>{title}.</strong> {text}
+      </p>
+      {button}
+    </div>
+  ) : (
+    <Empty icon={Icon} title={title} text={text}>
+      {button}
+    </Empty>
+  );
+}
+
+export function Locked() {
+  return (
+    <main>
+      <Empty
+        icon={LockKeyhole}
+        title="This board is locked"
+        text="Each start of the board makes a new token. Open the address that this command printed:"
+      >
+        <code class="command">quintet board</code>
+      </Empty>
+    </main>
+  );
+}

@@ -1,0 +1,84 @@
+// One gate, with the evidence beside it.
+import { ArrowUpRight, FolderGit2 } from 'lucide-preact';
+import { hasEnded } from '../../../domain/status.js';
+import type { Question, RunView } from '../../protocol.js';
+import { costOf, folderName } from '../format.js';
+import { useKeys } from '../keys.js';
+import { useLive } from '../live.js';
+import { Elapsed } from '../parts/marks.js';
+import { Loading, Problem } from '../parts/states.js';
+import { Prose } from '../parts/text.js';
+import { go, hrefOf } from '../route.js';
+import { Checks } from '../run/checks.js';
+import { Cost } from '../run/cost.js';
+import { Changes, Graph } from '../run/heavy.js';
+import { Plans } from '../run/plan.js';
+import { Verdict } from '../run/review.js';
+import { Timeline } from '../run/timeline.js';
+import { runPath } from '../server.js';
+import { GateForm } from './gate-form.js';
+
+const RECENT_EVENTS = 6;
+
+/** Whatever the run has that bears on going on, so that a new kind of gate needs nothing here. */
+function Evidence({ view, gate }: { view: RunView; gate: Question['gate'] }) {
+  const { status, plans, rounds } = view;
+  if (gate.kind === 'plan' && plans.length > 0) return <Plans view={view} />;
+  const work = rounds.findLast((round) => round.implementation);
+  const reviewed = rounds.findLast((round) => round.review);
+  return (
+    <div class="stack loose">
+      {gate.kind === 'budget' && <Cost status={status} />}
+      {status.subIssues.length > 0 && <Graph status={status} />}
+      {work?.implementation && (
+        <section>
+          <h3>The implementer, round {work.round}</h3>
+          <Prose>{work.implementation.summary}</Prose>
+        </section>
+      )}
+      {reviewed?.review && <Verdict round={reviewed.round} review={reviewed.review} />}
+      {status.verification && <Checks view={view} />}
+      {status.round > 0 && !hasEnded(status) && <Changes view={view} />}
+      <Timeline view={view} last={RECENT_EVENTS} />
+    </div>
+  );
+}
+
+export function GatePane({ run, gate, onAnswered }: Question & { onAnswered: () => void }) {
+  const { data: view, trouble } = useLive<RunView>(runPath(run.id), 2000);
+  useKeys({ o: () => go('runs', run.id) });
+  return (
+    <article>
+      <header class="heading">
+        <div>
+          <h1>{run.description}</h1>
+          <p class="facts">
+            <span class="fact" title={run.repo}>
+              <FolderGit2 /> {folderName(run.repo)}
+            </span>
+            <span class="id">{run.id}</span>
+            {view && <Elapsed run={view.status} />}
+            {view && <span>{costOf(view.status.usage)}</span>}
+          </p>
+        </div>
+        <a class="button" href={hrefOf('runs', run.id)}>
+          Open the run <ArrowUpRight />
+        </a>
+      </header>
+      {view ? (
+        <div class={`columns ${gate.kind === 'plan' && !view.status.template ? '' : 'ask-first'}`}>
+          <div class="card padded">
+            <Evidence view={view} gate={gate} />
+          </div>
+          <aside class="sticky">
+            <GateForm run={view.status} gate={gate} keys onAnswered={onAnswered} />
+          </aside>
+        </div>
+      ) : trouble ? (
+        <Problem text={trouble.message} />
+      ) : (
+        <Loading />
+      )}
+    </article>
+  );
+}

@@ -1,0 +1,104 @@
+// Every open gate, and beside them the one in hand.
+import { ArrowLeft, CheckCheck } from 'lucide-preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { plural } from '../../../domain/text.js';
+import type { Overview, Question } from '../../protocol.js';
+import { folderName, labelOf } from '../format.js';
+import { useKeys } from '../keys.js';
+import { Empty } from '../parts/states.js';
+import { go, hrefOf } from '../route.js';
+import { Welcome } from '../runs/welcome.js';
+import { GatePane } from './gate-pane.js';
+
+interface Props {
+  overview: Overview;
+  runId?: string;
+  gateId?: string;
+  onNew: () => void;
+}
+
+const routeTo = ({ run, gate }: Question) => ['inbox', run.id, gate.id];
+const keyOf = (question: Question) => hrefOf(...routeTo(question));
+
+function Quiet({ overview: { runs }, onNew }: Props) {
+  if (runs.length === 0) return <Welcome onNew={onNew} />;
+  const moving = runs.filter(({ state }) => state === 'running').length;
+  const meanwhile = moving > 0 ? `${plural(moving, 'run is', 'runs are')} at work. ` : '';
+  return (
+    <Empty
+      icon={CheckCheck}
+      title="Nothing is waiting for you"
+      text={`${meanwhile}When a run needs a decision, it appears here.`}
+    >
+      <a class="button" href="#/runs">
+        See the runs
+      </a>
+    </Empty>
+  );
+}
+
+export function Inbox(props: Props) {
+  const { overview, runId, gateId } = props;
+  // The list lags a moment behind an answer.
+  const [answered, setAnswered] = useState<string[]>([]);
+  useLayoutEffect(() => {
+    setAnswered((keys) => keys.filter((key) => overview.inbox.some((each) => keyOf(each) === key)));
+  }, [overview]);
+  const open = overview.inbox.filter((each) => !answered.includes(keyOf(each)));
+
+  // Only the person changes what is in hand: a gate that slid into its place could be approved unread.
+  const inHand = useRef<Question | undefined>(undefined);
+  const named = runId && gateId ? hrefOf('inbox', runId, gateId) : undefined;
+  const wanted = named ?? (inHand.current && keyOf(inHand.current));
+  const index = wanted ? open.findIndex((each) => keyOf(each) === wanted) : 0;
+  const question = open[index];
+  if (question || open.length === 0) inHand.current = question;
+
+  function move(by: number) {
+    const next = open[index < 0 ? 0 : index + by];
+    if (next) go(...routeTo(next));
+  }
+  function onAnswered(done: Question) {
+    setAnswered((keys) => [...keys, keyOf(done)]);
+    if (!inHand.current || keyOf(inHand.current) !== keyOf(done)) return;
+    inHand.current = undefined;
+    if (location.hash === keyOf(done)) location.replace(hrefOf('inbox'));
+  }
+  useKeys({ j: () => move(1), k: () => move(-1) });
+  useLayoutEffect(() => {
+    document.querySelector('.queue [aria-current=true]')?.scrollIntoView({ block: 'nearest' });
+  }, [wanted]);
+
+  if (open.length === 0) return <Quiet {...props} />;
+  return (
+    <div class={`inbox ${named ? 'opened' : ''}`}>
+      <nav class="queue" aria-label="Open gates">
+        <h2>{plural(open.length, 'decision waits', 'decisions wait')} for you</h2>
+        {open.map((each) => (
+          <a key={keyOf(each)} href={keyOf(each)} aria-current={each === question}>
+            <span class="row">
+              <span class="kind">{labelOf(each.gate.kind)}</span>
+              <span class="muted">{folderName(each.run.repo)}</span>
+            </span>
+            <strong>{each.run.description}</strong>
+            <span class="muted id">{each.run.id}</span>
+          </a>
+        ))}
+      </nav>
+      <div class="in-hand">
+        <a class="back" href="#/inbox">
+          <ArrowLeft /> Inbox
+        </a>
+        {question ? (
+          <GatePane key={keyOf(question)} {...question} onAnswered={() => onAnswered(question)} />
+        ) : (
+          <Empty icon={CheckCheck} title="That gate is closed" text="It needs you no longer.">
+            <button onClick={() => move(1)}>
+              Next gate <kbd>J</kbd>
+            </button>
+          </Empty>
+        )}
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,71 @@
+// Keeps a view up to date by asking again. An unchanged answer is a 304, and draws nothing.
+import { useEffect, useState } from 'preact/hooks';
+import { asTrouble, request, type Trouble } from './server.js';
+
+/** `data` outlives a `trouble`, so that the page stays readable. */
+export interface Live<T> {
+  data?: T;
+  trouble?: Trouble;
+}
+
+const HIDDEN_MS = 10_000;
+/** A slow answer is asked for less often, so that no view keeps the server busy. */
+const REST_FACTOR = 4;
+
+export const refresh = () => dispatchEvent(new Event('refresh'));
+
+document.addEventListener('visibilitychange', () => document.hidden || refresh());
+
+export function useLive<T>(path: string, everyMs = 1000): Live<T> {
+  const [live, setLive] = useState<Live<T> & { path: string }>({ path });
+
+  useEffect(() => {
+    let latest: { tag: string | null; data: T } | undefined;
+    let [timer, troubled, asking] = [0, false, new AbortController()];
+
+    function stop() {
+      clearTimeout(timer);
+      asking.abort();
+    }
+
+    async function ask() {
+      stop();
+      const { signal } = (asking = new AbortController());
+      const began = performance.now();
+      try {
+        const response = await request(path, { signal, tag: latest?.tag });
+        if (response.ok) {
+          latest = { tag: response.headers.get('etag'), data: (await response.json()) as T };
+        }
+        if (response.ok || troubled) setLive({ path, data: latest?.data });
+        troubled = false;
+      } catch (error) {
+        if (signal.aborted) return;
+        troubled = true;
+        setLive((last) => ({ ...(last.path === path && last), path, trouble: asTrouble(error) }));
+      }
+      const rest = Math.max(everyMs, REST_FACTOR * (performance.now() - began));
+      const wait = document.hidden ? Math.max(rest, HIDDEN_MS) : rest;
+      if (!signal.aborted) timer = window.setTimeout(again, wait);
+    }
+
+    const again = () => void ask();
+    again();
+    addEventListener('refresh', again);
+    return () => {
+      removeEventListener('refresh', again);
+      stop();
+    };
+  }, [path, everyMs]);
+
+  return live.path === path ? live : {};
+}
+
+export function useNow(): number {
+  const [now, setNow] = useState(Date.now);
+  useEffect(() => {
+    const timer = setInterval(() => setNow(Date.now()), 1000);
+    return () => clearInterval(timer);
+  }, []);
+  return now;
+}

@@ -1,0 +1,23 @@
+import type { FunctionComponent } from 'preact';
+import { useEffect, useState } from 'preact/hooks';
+import { Loading, Problem } from './states.js';
+
+/** A component whose code is fetched when it is first shown, so that the first view comes sooner. */
+export function later<Props extends object>(load: () => Promise<FunctionComponent<Props>>) {
+  let Loaded: FunctionComponent<Props> | undefined;
+  return function Later(props: Props) {
+    const [outcome, setOutcome] = useState<'loaded' | 'failed'>();
+    useEffect(() => {
+      load()
+        .then((component) => {
+          Loaded = component;
+          setOutcome('loaded');
+        })
+        .catch(() => setOutcome('failed'));
+    }, []);
+    if (Loaded) return <Loaded {...props} />;
+    return outcome ? <Problem text="The board does not answer. Reload the page." /> : <Loading />;
+  };
+}
+
+export const Markdown = later(async () => (await import('./markdown.js')).Markdown);

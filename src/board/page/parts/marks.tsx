@@ -1,0 +1,60 @@
+// Small signs of how things stand. Each has a shape or a word as well as a colour.
+import { Check, Clock, X } from 'lucide-preact';
+import type { RunStatus } from '../../../client/index.js';
+import { hasEnded } from '../../../domain/status.js';
+import { duration } from '../../../domain/text.js';
+import { dateOf, labelOf } from '../format.js';
+import { useNow } from '../live.js';
+
+export type Tone = 'busy' | 'warn' | 'good' | 'bad' | 'plain';
+
+const TONES: Record<string, Tone> = {
+  running: 'busy',
+  ready: 'busy',
+  waiting: 'warn',
+  paused: 'warn',
+  unverified: 'warn',
+  needs_changes: 'warn',
+  disputed: 'warn',
+  done: 'good',
+  integrated: 'good',
+  approved: 'good',
+  passed: 'good',
+  fixed: 'good',
+  failed: 'bad',
+  blocked: 'bad',
+};
+
+export const toneOf = (state: string): Tone => TONES[state] ?? 'plain';
+
+/** The state of a run, a sub-issue, a review or a check. */
+export function Pill({ state, label = labelOf(state) }: { state: string; label?: string }) {
+  return <span class={`pill ${toneOf(state)}`}>{label}</span>;
+}
+
+export function Tick({ pass }: { pass: boolean }) {
+  return (
+    <span class={`tick ${pass ? 'good' : 'bad'}`} role="img" aria-label={pass ? 'Yes' : 'No'}>
+      {pass ? <Check /> : <X />}
+    </span>
+  );
+}
+
+function Since({ at }: { at: string }) {
+  return <>{duration(useNow() - Date.parse(at))}</>;
+}
+
+export function Elapsed({
+  run,
+}: {
+  run: Pick<RunStatus, 'state' | 'startedAt'> & { endedAt?: string };
+}) {
+  const { startedAt, endedAt } = run;
+  if (hasEnded(run) && !endedAt) return null;
+  return (
+    <span class="fact" title={`Started ${dateOf(startedAt)}`}>
+      <Clock />
+      {endedAt ? duration(Date.parse(endedAt) - Date.parse(startedAt)) : <Since at={startedAt} />}
+    </span>
+  );
+}

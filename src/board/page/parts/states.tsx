@@ -1,0 +1,42 @@
+// What stands in for content that is absent, on its way, or refused.
+import type { LucideIcon } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+
+interface EmptyProps {
+  icon: LucideIcon;
+  title: string;
+  text: string;
+  children?: ComponentChildren;
+}
+
+export function Empty({ icon: Icon, title, text, children }: EmptyProps) {
+  return (
+    <div class="empty">
+      <span class="emblem">
+        <Icon />
+      </span>
+      <h2>{title}</h2>
+      <p>{text}</p>
+      {children && <div class="row">{children}</div>}
+    </div>
+  );
+}
+
+export function Loading() {
+  return (
+    <div class="loading" role="progressbar" aria-label="Loading">
+      <i />
+      <i />
+      <i />
+      <i />
+    </div>
+  );
+}
+
+export function Problem({ text }: { text: string | null | undefined }) {
+  return text ? (
+    <p class="problem" role="alert">
+      {text}
+    </p>
+  ) : null;
+}

@@ -1,0 +1,64 @@
+import { Square, SquareCheck } from 'lucide-preact';
+import { useState } from 'preact/hooks';
+import type { RunStatus } from '../../../client/index.js';
+import type { StopCondition } from '../../../domain/stop-condition.js';
+import { act } from '../acting.js';
+import { Dialog } from '../parts/dialog.js';
+import { TextForm } from '../parts/text-form.js';
+import { List, Text } from '../parts/text.js';
+
+export function Condition({ text, cleared }: StopCondition) {
+  return (
+    <span class={`condition ${cleared ? 'cleared' : ''}`} title={text}>
+      {cleared ? (
+        <SquareCheck role="img" aria-label="Cleared" />
+      ) : (
+        <Square role="img" aria-label="Open" />
+      )}
+      <span>
+        <Text>{text}</Text>
+      </span>
+    </span>
+  );
+}
+
+/** While the run is `open`, a condition can be cleared before the run reaches it. */
+export function Conditions({ status, open }: { status: RunStatus; open: boolean }) {
+  const [clearing, setClearing] = useState<StopCondition>();
+  const close = () => setClearing(undefined);
+  const items = status.stopConditions.map((condition) => (
+    <>
+      <Condition {...condition} />
+      {condition.cleared ? (
+        <small>
+          {condition.cleared.by}: {condition.cleared.decision}
+        </small>
+      ) : (
+        open &&
+        !status.gates.some(({ id }) => id === condition.id) && (
+          <button class="link" onClick={() => setClearing(condition)}>
+            Decide now
+          </button>
+        )
+      )}
+    </>
+  ));
+  return (
+    <>
+      <List title="Stop conditions" kind="rows" items={items} />
+      {clearing && (
+        <Dialog title="Your decision" onClose={close}>
+          <TextForm
+            label={clearing.text}
+            button="Clear"
+            onSend={(decision) =>
+              act(status.id, { do: 'clear', condition: clearing.id, decision }, 'Cleared.').then(
+                close,
+              )
+            }
+          />
+        </Dialog>
+      )}
+    </>
+  );
+}

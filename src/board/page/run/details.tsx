@@ -1,0 +1,43 @@
+import { ArrowUpRight } from 'lucide-preact';
+import type { ComponentChildren } from 'preact';
+import type { RunView } from '../../protocol.js';
+import { dateOf, folderName } from '../format.js';
+import { Outward } from '../parts/text.js';
+
+const id = (text: string | null | undefined) => text && <span class="id whole">{text}</span>;
+
+const link = (href: string | null | undefined, label: string) =>
+  href && (
+    <Outward href={href}>
+      {label} <ArrowUpRight />
+    </Outward>
+  );
+
+export function Details({ view: { status, spec, temporalUrl } }: { view: RunView }) {
+  const agents = new Set(Object.values(spec.roles).map(({ agent }) => agent.name));
+  const rows: Record<string, ComponentChildren> = {
+    Repository: <span title={status.repo}>{folderName(status.repo)}</span>,
+    Branch: !status.template && id(status.branch),
+    Base: id(status.base.slice(0, 7)),
+    Commit: id(status.commit?.slice(0, 7)),
+    Checkout: !status.commit && !status.template && id(status.worktree),
+    Agents: [...agents].join(', '),
+    Started: dateOf(status.startedAt),
+    History: link(temporalUrl, 'Temporal UI'),
+  };
+  return (
+    <section>
+      <h3>Details</h3>
+      <dl>
+        {Object.entries(rows)
+          .filter(([, value]) => value)
+          .map(([label, value]) => (
+            <div key={label}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </div>
+          ))}
+      </dl>
+    </section>
+  );
+}

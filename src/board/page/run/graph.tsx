@@ -1,0 +1,143 @@
+// A lead's sub-issues as a graph, or a panel's seats.
+import type { CSSProperties } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import type { RunStatus } from '../../../client/index.js';
+import { hasEnded } from '../../../domain/status.js';
+import type { SubIssueStatus } from '../../../domain/team.js';
+import { labelOf } from '../format.js';
+import { Pill, toneOf } from '../parts/marks.js';
+import { hrefOf } from '../route.js';
+import { Condition } from './conditions.js';
+import { arrange, BOX_WIDTH } from './layout.js';
+
+const HEIGHT = { bare: 88, condition: 22 };
+const LISTED_CONDITIONS = 4;
+const SMALLEST_ZOOM = 0.62;
+
+/** Its own conditions, after the lead's that hold it back. */
+const conditionsOf = (lead: RunStatus, { key, stopConditions }: SubIssueStatus) => [
+  ...lead.stopConditions.filter(({ holds }) => holds === key),
+  ...stopConditions,
+];
+
+function standing(lead: RunStatus, { key, state }: SubIssueStatus, child?: RunStatus) {
+  const held = lead.gates.some(({ id }) =>
+    lead.stopConditions.some((condition) => condition.id === id && condition.holds === key),
+  );
+  if (held || child?.gates.length) return { state: 'waiting', label: 'Needs you' };
+  if (state !== 'running' && state !== 'waiting') return { state };
+  if (hasEnded(lead)) return { state: 'stopped' };
+  if (!child) return { state };
+  return child.state === 'running' ? { state: 'running', label: labelOf(child.stage) } : child;
+}
+
+interface NodeProps {
+  lead: RunStatus;
+  subIssue: SubIssueStatus;
+  style?: CSSProperties;
+}
+
+function Node({ lead, subIssue, style }: NodeProps) {
+  const { key, title } = subIssue;
+  const child = lead.children.find((each) => each.key === key);
+  const conditions = conditionsOf(lead, subIssue);
+  const listed = conditions.length > LISTED_CONDITIONS ? LISTED_CONDITIONS - 1 : LISTED_CONDITIONS;
+  const { state, label }: { state: string; label?: string } = standing(lead, subIssue, child);
+  const Tag = child ? 'a' : 'div';
+  return (
+    <Tag
+      class={`node ${toneOf(state)}`}
+      style={style}
+      data-key={key}
+      href={child && hrefOf('runs', child.id)}
+    >
+      <span class="row">
+        <span class="id grow">{key}</span>
+        <Pill state={state} label={label} />
+      </span>
+      <strong title={title}>{title}</strong>
+      {conditions.slice(0, listed).map((condition) => (
+        <Condition key={condition.id} {...condition} />
+      ))}
+      {conditions.length > listed && <small>and {conditions.length - listed} more</small>}
+    </Tag>
+  );
+}
+
+function Drawn({ status }: { status: RunStatus }) {
+  const { subIssues } = status;
+  const boxes = subIssues.map((each) => {
+    const rows = Math.min(conditionsOf(status, each).length, LISTED_CONDITIONS);
+    return { key: each.key, after: each.after, height: HEIGHT.bare + rows * HEIGHT.condition };
+  });
+  const { width, height, corners, edges } = useMemo(() => arrange(boxes), [JSON.stringify(boxes)]);
+  const done = new Set(subIssues.filter(({ commit }) => commit).map(({ key }) => key));
+
+  const frame = useRef<HTMLDivElement>(null);
+  const [room, setRoom] = useState(Infinity);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([seen]) => seen && setRoom(seen.contentRect.width));
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
+  const zoom = Math.max(SMALLEST_ZOOM, Math.min(1, room / width));
+
+  return (
+    <div ref={frame} class="graph" tabIndex={0}>
+      <div style={{ width: `${width}px`, height: `${height}px`, zoom: String(zoom) }}>
+        <svg width={width} height={height} aria-hidden>
+          <marker
+            id="arrow"
+            viewBox="0 0 8 8"
+            refX={7}
+            refY={4}
+            markerWidth={5}
+            markerHeight={5}
+            orient="90"
+          >
+            <path d="M0,0L8,4L0,8z" />
+          </marker>
+          {edges.map(({ from, to, path }) => (
+            <path
+              key={`${from} ${to}`}
+              d={path}
+              class={done.has(from) ? 'met' : ''}
+              marker-end="url(#arrow)"
+            />
+          ))}
+        </svg>
+        {subIssues.map((subIssue, index) => (
+          <Node
+            key={subIssue.key}
+            lead={status}
+            subIssue={subIssue}
+            style={{
+              left: `${corners[index]?.x}px`,
+              top: `${corners[index]?.y}px`,
+              width: `${BOX_WIDTH}px`,
+              height: `${boxes[index]?.height}px`,
+            }}
+          />
+        ))}
+      </div>
+    </div>
+  );
+}
+
+export function Graph({ status }: { status: RunStatus }) {
+  const { subIssues, template } = status;
+  return (
+    <section>
+      <h3>{template ? 'The panel' : 'Sub-issues'}</h3>
+      {subIssues.some(({ after }) => after.length > 0) ? (
+        <Drawn status={status} />
+      ) : (
+        <div class="graph unlinked">
+          {subIssues.map((subIssue) => (
+            <Node key={subIssue.key} lead={status} subIssue={subIssue} />
+          ))}
+        </div>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,64 @@
+import { ChevronRight } from 'lucide-preact';
+import { hasEnded } from '../../../domain/status.js';
+import type { RunView } from '../../protocol.js';
+import { costOf, dateOf, labelOf } from '../format.js';
+import { Elapsed, Pill, toneOf } from '../parts/marks.js';
+import { stepsOf } from '../parts/stages.js';
+import { Problem } from '../parts/states.js';
+import { hrefOf } from '../route.js';
+import { Steering } from './steering.js';
+
+export function Heading({ view: { status } }: { view: RunView }) {
+  const { id, parent, key, description, state, round, template, usage } = status;
+  return (
+    <header class="heading">
+      <div>
+        <nav class="crumbs" aria-label="Path">
+          <a href="#/runs">Runs</a>
+          <ChevronRight />
+          {parent && (
+            <>
+              <a class="id" href={hrefOf('runs', parent)}>
+                {parent}
+              </a>
+              <ChevronRight />
+            </>
+          )}
+          <span class="id">{key ?? id}</span>
+        </nav>
+        <h1>{description}</h1>
+        <p class="facts">
+          <Pill state={state} />
+          {template ? (
+            <span>{labelOf(template)} panel</span>
+          ) : (
+            round > 0 && <span>Round {round}</span>
+          )}
+          <Elapsed run={status} />
+          <span>{costOf(usage)}</span>
+        </p>
+      </div>
+      <Steering status={status} />
+    </header>
+  );
+}
+
+/** The stages, and what is going on at this moment. */
+export function Progress({ view: { status, activities } }: { view: RunView }) {
+  const doing = activities.flatMap(({ action }) => action ?? []);
+  return (
+    <div class="progress stack">
+      <ol class="steps" aria-label="Stages">
+        {stepsOf(status, status.subIssues.length > 0).map(({ stage, state }) => (
+          <li key={stage} class={`${state} ${toneOf(state)}`} aria-current={stage === status.stage}>
+            <i />
+            {labelOf(stage)}
+          </li>
+        ))}
+      </ol>
+      {!hasEnded(status) && doing.length > 0 && <p class="now">{doing.join(' · ')}</p>}
+      {status.waitingUntil && <p class="now">Goes on by itself: {dateOf(status.waitingUntil)}</p>}
+      <Problem text={status.error} />
+    </div>
+  );
+}

@@ -1,0 +1,26 @@
+import { ArrowRight, MessagesSquare } from 'lucide-preact';
+import type { RunView } from '../../protocol.js';
+import { timeOf } from '../format.js';
+import { Empty } from '../parts/states.js';
+import { Prose } from '../parts/text.js';
+
+export function Messages({ view: { messages } }: { view: RunView }) {
+  if (messages.length === 0) {
+    const text = 'What the members of this team tell each other appears here.';
+    return <Empty icon={MessagesSquare} title="No messages" text={text} />;
+  }
+  return (
+    <ol class="messages stack">
+      {messages.map(({ from, to, text, at }, index) => (
+        <li key={index}>
+          <p class="row">
+            <strong>{from}</strong> <ArrowRight role="img" aria-label="to" />
+            <span class="grow">{to}</span>
+            <time dateTime={at}>{timeOf(at)}</time>
+          </p>
+          <Prose>{text}</Prose>
+        </li>
+      ))}
+    </ol>
+  );
+}

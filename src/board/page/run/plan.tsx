@@ -1,0 +1,111 @@
+import { ListChecks } from 'lucide-preact';
+import { useState } from 'preact/hooks';
+import type { RunView } from '../../protocol.js';
+import { Empty } from '../parts/states.js';
+import { List, Prose, Text } from '../parts/text.js';
+import { compare, type Piece, sectionsOf } from './revisions.js';
+
+function Item({ pieces }: { pieces: Piece[] }) {
+  return (
+    <span class={`prose ${pieces.every(({ removed }) => removed) ? 'gone' : ''}`}>
+      {pieces.map(({ value, added, removed }, index) => {
+        const Tag = added ? 'ins' : removed ? 'del' : 'span';
+        return (
+          <Tag key={index}>
+            <Text>{value}</Text>
+          </Tag>
+        );
+      })}
+    </span>
+  );
+}
+
+/** What else approving sets going, and what the plan was made from. */
+function Surroundings({ view: { project, exploration, status, plans } }: { view: RunView }) {
+  const planned = plans.at(-1)?.stopConditions ?? [];
+  const checks = project?.checks.map(({ run }, index) => <code key={index}>{run}</code>) ?? [];
+  return (
+    <>
+      <List
+        title="Stop conditions from the task"
+        items={status.stopConditions.flatMap(({ text }) => (planned.includes(text) ? [] : text))}
+      />
+      <List
+        title="Checks"
+        items={checks.length > 0 ? checks : ['None, so the result will be unverified.']}
+      />
+      {exploration && (
+        <details>
+          <summary>What the explorer found</summary>
+          <div class="stack">
+            <Prose>{exploration.summary}</Prose>
+            <List
+              title="Locations"
+              items={exploration.locations.map(({ path, why }) => `\`${path}\` ${why}`)}
+            />
+            <List title="Conventions" items={exploration.conventions} />
+            <List title="Anomalies" items={exploration.anomalies} />
+            <List title="Impact" items={exploration.impact} />
+          </div>
+        </details>
+      )}
+    </>
+  );
+}
+
+/** The decision that sent the plan back, so that the changes can be held against it. */
+function Cause({ view: { events } }: { view: RunView }) {
+  const planned = events.findLastIndex(({ kind, stage }) => kind === 'handoff' && stage === 'plan');
+  const cause = events.slice(0, planned).findLast(({ kind }) => kind === 'decision');
+  return cause ? <blockquote>{cause.text}</blockquote> : null;
+}
+
+function Revisions({ view }: { view: RunView }) {
+  const { plans } = view;
+  const [index, setIndex] = useState(plans.length - 1);
+  const [marked, setMarked] = useState(true);
+  const plan = plans[index];
+  if (!plan) {
+    return <Empty icon={ListChecks} title="No plan yet" text="It comes after the exploration." />;
+  }
+  const before = sectionsOf((marked && plans[index - 1]) || plan);
+  return (
+    <div class="plan stack loose">
+      {plans.length > 1 && (
+        <div class="row spread">
+          <div class="segments" role="group" aria-label="Revision">
+            {plans.map((_, each) => (
+              <button key={each} aria-pressed={each === index} onClick={() => setIndex(each)}>
+                Revision {each + 1}
+              </button>
+            ))}
+          </div>
+          {index > 0 && (
+            <label class="check">
+              <input type="checkbox" checked={marked} onChange={() => setMarked(!marked)} />
+              Mark what changed since revision {index}
+            </label>
+          )}
+        </div>
+      )}
+      {index < plans.length - 1 && <p class="notice">Revision {plans.length} has replaced this.</p>}
+      {index > 0 && index === plans.length - 1 && <Cause view={view} />}
+      {Object.entries(sectionsOf(plan)).map(([title, texts]) => (
+        <List
+          key={title}
+          title={title}
+          kind={title === 'Steps' ? 'numbers' : title === 'Goal' ? 'rows' : 'bullets'}
+          items={compare(before[title] ?? [], texts).map((pieces, place) => (
+            <Item key={place} pieces={pieces} />
+          ))}
+        />
+      ))}
+      <Surroundings view={view} />
+    </div>
+  );
+}
+
+/** A new revision takes the place of whichever was shown. */
+export function Plans({ view }: { view: RunView }) {
+  return <Revisions key={view.plans.length} view={view} />;
+}

@@ -1,0 +1,98 @@
+import { SearchX } from 'lucide-preact';
+import { hasEnded, treeOf } from '../../../domain/status.js';
+import type { RunView } from '../../protocol.js';
+import { labelOf } from '../format.js';
+import { GateForm } from '../inbox/gate-form.js';
+import { useKeys } from '../keys.js';
+import { useLive } from '../live.js';
+import { Empty, Loading } from '../parts/states.js';
+import { go, hrefOf } from '../route.js';
+import { runPath } from '../server.js';
+import { Conditions } from './conditions.js';
+import { Cost } from './cost.js';
+import { Details } from './details.js';
+import { Heading, Progress } from './heading.js';
+import { tabsOf } from './tabs.js';
+
+/** The gates of its sub-issues, which are answered in the inbox with their own evidence. */
+function GatesBelow({ status }: RunView) {
+  const below = treeOf(status)
+    .slice(1)
+    .flatMap((run) => run.gates.map((gate) => ({ run, gate })));
+  if (below.length === 0) return null;
+  return (
+    <section class="card gate stack">
+      <h3>Sub-issues that need you</h3>
+      {below.map(({ run, gate }) => (
+        <a key={run.id + gate.id} class="below" href={hrefOf('inbox', run.id, gate.id)}>
+          <span class="kind">{labelOf(gate.kind)}</span>
+          <strong>{run.description}</strong>
+        </a>
+      ))}
+    </section>
+  );
+}
+
+function Run({ view, tab }: { view: RunView; tab?: string }) {
+  const { status } = view;
+  const tabs = tabsOf(view);
+  const atPlan = status.gates.some(({ kind }) => kind === 'plan');
+  const wanted = tab ?? (atPlan ? 'plan' : 'overview');
+  const shown = tabs.find(({ name }) => name === wanted) ?? tabs[0];
+  useKeys(
+    Object.fromEntries(
+      tabs.map(({ name }, index) => [index + 1, () => go('runs', status.id, name)]),
+    ),
+  );
+  const asking = treeOf(status).some(({ gates }) => gates.length > 0);
+  return (
+    <article class="page">
+      <Heading view={view} />
+      <Progress view={view} />
+      <div class="columns run">
+        {asking && (
+          <aside class="asks stack">
+            {status.gates.map((gate) => (
+              <GateForm key={gate.id} run={status} gate={gate} />
+            ))}
+            <GatesBelow {...view} />
+          </aside>
+        )}
+        <div class="card sheet">
+          <nav class="tabs" aria-label="Parts of the run">
+            {tabs.map(({ name, count }) => (
+              <a
+                key={name}
+                href={hrefOf('runs', status.id, name)}
+                aria-current={name === shown?.name && 'page'}
+              >
+                {labelOf(name)}
+                {Boolean(count) && <span class="count">{count}</span>}
+              </a>
+            ))}
+          </nav>
+          <div class="padded">{shown && <shown.Content view={view} />}</div>
+        </div>
+        <aside class="about card">
+          <Details view={view} />
+          <Conditions status={status} open={!hasEnded(status)} />
+          <Cost status={status} />
+        </aside>
+      </div>
+    </article>
+  );
+}
+
+export function RunPage({ id, tab }: { id: string; tab?: string }) {
+  const { data, trouble } = useLive<RunView>(runPath(id));
+  if (data) return <Run view={data} tab={tab} />;
+  if (!trouble) return <Loading />;
+  // Any other trouble is the whole board's, and is told above.
+  return trouble.kind === 'refused' ? (
+    <Empty icon={SearchX} title="This run cannot be shown" text={trouble.message}>
+      <a class="button" href="#/runs">
+        See the runs
+      </a>
+    </Empty>
+  ) : null;
+}

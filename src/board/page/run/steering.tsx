@@ -1,0 +1,75 @@
+import { MessageSquare, Pause, Play, Square } from 'lucide-preact';
+import { useState } from 'preact/hooks';
+import type { RunStatus } from '../../../client/index.js';
+import { hasEnded } from '../../../domain/status.js';
+import { act, useAttempt } from '../acting.js';
+import { useKeys } from '../keys.js';
+import { Dialog } from '../parts/dialog.js';
+import { TextForm } from '../parts/text-form.js';
+import { toast } from '../parts/toasts.js';
+
+const DONE = {
+  pause: 'Nothing new starts until you resume.',
+  resume: 'Resumed.',
+  cancel: 'Cancelled. The work is kept.',
+};
+
+export function Steering({ status }: { status: RunStatus }) {
+  const { id, state } = status;
+  const [dialog, setDialog] = useState<'tell' | 'cancel'>();
+  const { busy, attempt } = useAttempt(toast);
+  const live = !hasEnded(status);
+  const close = () => setDialog(undefined);
+  function steer(action: keyof typeof DONE) {
+    close();
+    attempt(() => act(id, { do: action }, DONE[action]));
+  }
+  useKeys({ m: live ? () => setDialog('tell') : undefined });
+
+  return (
+    <div class="row" aria-busy={busy}>
+      {live && (
+        <button onClick={() => setDialog('tell')}>
+          <MessageSquare /> Message
+        </button>
+      )}
+      {live && state !== 'paused' && (
+        <button onClick={() => steer('pause')}>
+          <Pause /> Pause
+        </button>
+      )}
+      {(state === 'paused' || state === 'cancelled' || state === 'failed') && (
+        <button class="primary" onClick={() => steer('resume')}>
+          <Play /> Resume
+        </button>
+      )}
+      {live && (
+        <button onClick={() => setDialog('cancel')}>
+          <Square /> Cancel
+        </button>
+      )}
+      {dialog === 'tell' && (
+        <Dialog title="Message the agents" onClose={close}>
+          <TextForm
+            label="They get it in mid-turn where they can, and otherwise at their next turn"
+            button="Send"
+            onSend={(text) =>
+              act(id, { do: 'tell', text }, 'The run has your message.').then(close)
+            }
+          />
+        </Dialog>
+      )}
+      {dialog === 'cancel' && (
+        <Dialog title="Cancel this run?" onClose={close}>
+          <p>Its agents stop now. The work so far is kept, and you can resume it later.</p>
+          <footer>
+            <button onClick={close}>Keep it going</button>
+            <button class="danger" onClick={() => steer('cancel')}>
+              Cancel the run
+            </button>
+          </footer>
+        </Dialog>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,54 @@
+// A run's first tab: what came of it, its team, its task and its story.
+import type { RunStatus } from '../../../client/index.js';
+import { plural, shellWord } from '../../../domain/text.js';
+import type { RunView } from '../../protocol.js';
+import { Markdown } from '../parts/later.js';
+import { Pill } from '../parts/marks.js';
+import { List } from '../parts/text.js';
+import { Graph } from './heavy.js';
+import { Timeline } from './timeline.js';
+
+function Result({ status: { result, repo, branch, parent } }: { status: RunStatus }) {
+  if (!result) return null;
+  const { files, insertions, deletions } = result.stat;
+  return (
+    <>
+      <section class="stack">
+        <p class="row">
+          <Pill
+            state={result.verified ? 'passed' : 'unverified'}
+            label={result.verified ? 'Verified' : 'Unverified'}
+          />
+          <strong class="grow">{result.subject}</strong>
+          <span class="stat">
+            {plural(files, 'file')} <ins>+{insertions}</ins> <del>−{deletions}</del>
+          </span>
+        </p>
+        {!parent && (
+          <code class="command">
+            git -C {shellWord(repo)} merge {branch}
+          </code>
+        )}
+      </section>
+      <List title="Unresolved" items={result.unresolved} />
+    </>
+  );
+}
+
+export function Summary({ view }: { view: RunView }) {
+  const { status, spec, report } = view;
+  if (report) return <Markdown source={report} />;
+  return (
+    <div class="stack loose">
+      <Result status={status} />
+      {status.subIssues.length > 0 && <Graph status={status} />}
+      <List title="Warnings" items={status.warnings} />
+      <Timeline view={view} />
+      <section>
+        <h3>Task</h3>
+        <Markdown source={spec.task.text} />
+        {spec.task.blob && <code class="command">git show {spec.task.blob} # the whole task</code>}
+      </section>
+    </div>
+  );
+}

@@ -1,0 +1,33 @@
+import type { FunctionComponent } from 'preact';
+import type { RunView } from '../../protocol.js';
+import { Checks } from './checks.js';
+import { Changes } from './heavy.js';
+import { Messages } from './messages.js';
+import { Output } from './output.js';
+import { Plans } from './plan.js';
+import { Reviews } from './review.js';
+import { Summary } from './summary.js';
+import { Timeline } from './timeline.js';
+
+interface Tab {
+  name: string;
+  Content: FunctionComponent<{ view: RunView }>;
+  count?: number;
+}
+
+export function tabsOf({ status, rounds, messages }: RunView): Tab[] {
+  const findings = rounds.findLast(({ review }) => review)?.review?.findings.length;
+  const ofChange: Tab[] = [
+    { name: 'plan', Content: Plans },
+    { name: 'changes', Content: Changes },
+    { name: 'review', Content: Reviews, count: findings },
+    { name: 'checks', Content: Checks, count: status.verification?.newFailures.length },
+  ];
+  const team = status.template !== null || status.subIssues.length > 0;
+  return [
+    { name: 'overview', Content: Summary },
+    ...(status.template ? [{ name: 'timeline', Content: Timeline }] : ofChange),
+    ...(team ? [{ name: 'messages', Content: Messages, count: messages.length }] : []),
+    { name: 'output', Content: Output },
+  ];
+}

@@ -1,0 +1,43 @@
+import { FolderGit2 } from 'lucide-preact';
+import { plural } from '../../../domain/text.js';
+import type { Card } from '../../protocol.js';
+import { costOf, dateOf, folderName, labelOf } from '../format.js';
+import { Elapsed, Pill, toneOf } from '../parts/marks.js';
+import { stepsOf } from '../parts/stages.js';
+import { hrefOf } from '../route.js';
+
+function whereItStands(run: Card): string {
+  const { state, stage, round, template, subIssues, waitingUntil } = run;
+  if (waitingUntil) return `Goes on ${dateOf(waitingUntil)}`;
+  if (state === 'done') {
+    if (template) return `${labelOf(template)} report`;
+    const work = subIssues ? plural(subIssues.done, 'sub-issue') : plural(round, 'round');
+    return `${run.verified ? 'Verified' : 'Unverified'} · ${work}`;
+  }
+  if (subIssues) return `${labelOf(stage)} · ${subIssues.done} of ${subIssues.all} done`;
+  return round > 0 && stage !== 'plan' ? `${labelOf(stage)} · round ${round}` : labelOf(stage);
+}
+
+export function RunCard({ run }: { run: Card }) {
+  return (
+    <a class="card run-card" href={hrefOf('runs', run.id)}>
+      <span class="row">
+        {run.asks > 0 ? <Pill state="waiting" label="Needs you" /> : <Pill state={run.state} />}
+        <span class="fact muted" title={run.repo}>
+          <FolderGit2 /> <span>{folderName(run.repo)}</span>
+        </span>
+      </span>
+      <strong title={run.id}>{run.description}</strong>
+      <span class="track">
+        {stepsOf(run, run.subIssues !== null).map(({ stage, state }) => (
+          <i key={stage} class={`${state} ${toneOf(state)}`} />
+        ))}
+      </span>
+      <span class="facts">
+        <span class="grow">{whereItStands(run)}</span>
+        <Elapsed run={run} />
+        {costOf(run.usage) && <span>{costOf(run.usage)}</span>}
+      </span>
+    </a>
+  );
+}
