@@ -4,6 +4,7 @@ import { codeOf, InputError, messageOf } from '../domain/errors.js';
 import { addBoardCommand } from './commands/board.js';
 import { addDecidingCommands } from './commands/deciding.js';
 import { addMachineCommands } from './commands/machine.js';
+import { addMcpCommand } from './commands/mcp.js';
 import { addMemoryCommands } from './commands/memory.js';
 import { addReadingCommands } from './commands/reading.js';
 import { addRunningCommands } from './commands/running.js';
@@ -24,6 +25,7 @@ function createProgram(): Command {
   addDecidingCommands(program);
   addMemoryCommands(program);
   addMachineCommands(program.commandsGroup('Set up:'));
+  addMcpCommand(program);
   return program;
 }
 

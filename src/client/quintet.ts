@@ -1,7 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { runEnvironment } from '../domain/environment.js';
 import { InputError, QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gate.js';
 import { hasEnded, type RunStatus, treeOf } from '../domain/status.js';
+import type { ModelRequest } from '../intake/authorship.js';
 import type { RunRequest } from '../intake/request.js';
 import { Home } from '../store/home.js';
 import { type Letter, Mailbox } from '../store/mailbox.js';
@@ -56,6 +58,12 @@ export class Quintet {
 
   start(request: RunRequest): Promise<Started> {
     return start(this.backend, request);
+  }
+
+  /** For a request that a model wrote. The task says so, and may pass none of the person's gates. */
+  async startForModel(request: ModelRequest): Promise<Started> {
+    const { vetted } = await import('../intake/authorship.js');
+    return this.start(await vetted(request, runEnvironment(this.backend.options.env)));
   }
 
   status(id: string): Promise<RunStatus> {

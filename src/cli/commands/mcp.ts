@@ -1,0 +1,19 @@
+import type { Command } from 'commander';
+import { withClient } from '../define.js';
+import { say } from '../terminal.js';
+import { planView } from '../views/record.js';
+
+export function addMcpCommand(program: Command): void {
+  program
+    .command('mcp')
+    .description('serve MCP on stdio, so that your own agent can start and read runs')
+    .action(
+      withClient(async (quintet) => {
+        if (process.stdin.isTTY) {
+          say('This is for an MCP client to start; docs/mcp.md says how. Ctrl-C stops it.');
+        }
+        const { serve } = await import('../../mcp/server.js');
+        await serve({ quintet, planView, version: program.version() ?? '' });
+      }),
+    );
+}

@@ -1,0 +1,165 @@
+// Tools that put a question to the person. The caller says which run; all that is recorded in the
+// person's name comes from the form.
+import { isDeepStrictEqual } from 'node:util';
+import * as z from 'zod';
+import type { Decided, Gate, Quintet, RunStatus } from '../client/index.js';
+import { InputError, QuintetError } from '../domain/errors.js';
+import { commandFor, meaningOf } from '../domain/gate-commands.js';
+import { treeOf } from '../domain/status.js';
+import { oneLine, someOf } from '../domain/text.js';
+import { ask, type Asked, type Filled } from './asking.js';
+import { answersIn, gateForm, noteIn } from './gate-form.js';
+import { summaryOf } from './summary.js';
+import { addTool, type Context, data, runId } from './tool.js';
+
+// The person may choose to end the run, or to let it spend and act.
+const annotations = {
+  readOnlyHint: false,
+  destructiveHint: true,
+  idempotentHint: false,
+  openWorldHint: true,
+};
+
+const STEERING = {
+  tell: 'give the agents your message',
+  pause: 'hold the run once what is under way has finished',
+  resume: 'let it go on',
+  cancel: 'end it now, and keep its work',
+};
+type Steering = keyof typeof STEERING;
+
+function undecided(
+  { outcome, why }: Exclude<Asked, { outcome: 'answered' }>,
+  commands: { command: string; does: string }[],
+) {
+  const next =
+    'Do not ask again unless the person wants it. Show them these commands, to type in their own terminal. Never run one yourself.';
+  return data({ outcome, why: `${why} Nothing has changed.`, next, commands });
+}
+
+function decided(choice: string, { decision, ...status }: Decided) {
+  return data({ outcome: decision, choice, run: summaryOf(status) });
+}
+
+/** The run's own gate comes before a sub-issue's of the same id. */
+function gateIn(status: RunStatus, wanted?: string): { run: RunStatus; gate: Gate } {
+  const open = treeOf(status).flatMap((run) => run.gates.map((gate) => ({ run, gate })));
+  const found = open.find(({ gate }) => wanted === undefined || gate.id === wanted);
+  if (found) return found;
+  const names = open.map(({ run, gate }) => `${gate.id} of ${run.id}`);
+  throw new InputError(
+    open.length > 0
+      ? `The run has no open gate "${oneLine(wanted ?? '')}". Open: ${someOf(names, 20)}.`
+      : `The run has no open gate. It is ${status.state}, at ${status.stage}.`,
+  );
+}
+
+function commandsAt({ id, planRevision }: RunStatus, gate: Gate) {
+  const answers = gate.choices.map((choice) => ({
+    // It may be typed much later, and must not approve a plan that came since.
+    command:
+      commandFor(id, gate, choice) + (choice === 'approve' ? ` --revision ${planRevision}` : ''),
+    does: meaningOf(gate, choice),
+  }));
+  return [{ command: `quintet show ${id}`, does: 'read the evidence' }, ...answers];
+}
+
+/** Each of these names the gate or the revision, so that the run itself refuses a late answer. */
+function send(quintet: Quintet, run: RunStatus, gate: Gate, choice: string, filled: Filled) {
+  if (choice === 'approve') {
+    return quintet.approve(run.id, {
+      revision: run.planRevision,
+      answers: answersIn(gate, filled),
+    });
+  }
+  const note = noteIn(gate, filled);
+  if (choice === 'clear') return quintet.clear(run.id, gate.id, note);
+  return quintet.answer(run.id, gate.id, choice, note || undefined);
+}
+
+async function decide(
+  context: Context,
+  id: string,
+  wanted: string | undefined,
+  signal: AbortSignal,
+) {
+  const { quintet, mcp } = context;
+  const { run, gate } = gateIn(await quintet.status(id), wanted);
+  const asked = await ask(mcp, gateForm(context, await quintet.show(run.id), gate), signal);
+  if (asked.outcome !== 'answered') return undecided(asked, commandsAt(run, gate));
+
+  const now = await quintet.status(run.id);
+  if (!now.gates.some((open) => isDeepStrictEqual(open, gate))) {
+    const why = `${gate.id} was answered elsewhere, or changed, while the form was open. Tell the person that their answer was not used.`;
+    return data({ outcome: 'outdated', why, run: summaryOf(now) });
+  }
+  return decided(asked.choice, await send(quintet, run, gate, asked.choice, asked.filled));
+}
+
+function steeringFor({ id, state }: RunStatus): Steering[] {
+  if (state === 'done' || state === 'rejected') {
+    throw new QuintetError(`The run ${id} has ended (${state}).`);
+  }
+  if (state === 'failed' || state === 'cancelled') return ['resume'];
+  // A run that was told to pause is still `running` until its turn ends.
+  return state === 'paused' ? ['tell', 'resume', 'cancel'] : ['tell', 'pause', 'resume', 'cancel'];
+}
+
+function steeringProblem(choice: string, { message }: Filled): string | null {
+  if (choice === 'tell') return message ? null : 'Write your message.';
+  return message ? 'Only tell takes a message. Choose tell, or empty the message.' : null;
+}
+
+async function steer({ quintet, mcp }: Context, id: string, signal: AbortSignal) {
+  const status = await quintet.status(id);
+  const offered = steeringFor(status);
+  const message = { name: 'message', title: 'Message', description: 'For tell, in your words' };
+  const form = {
+    message: `Quintet: steer ${status.id}, in ${status.repo}\nIt is ${status.state}, at ${status.stage}: ${status.description}`,
+    choices: offered.map((choice): [string, string] => [choice, STEERING[choice]]),
+    fields: offered.includes('tell') ? [message] : [],
+    problemWith: steeringProblem,
+  };
+  const asked = await ask(mcp, form, signal);
+  if (asked.outcome !== 'answered') {
+    const commands = offered.map((choice) => ({
+      command: `quintet ${choice} ${status.id}${choice === 'tell' ? ' "MESSAGE"' : ''}`,
+      does: STEERING[choice],
+    }));
+    return undecided(asked, commands);
+  }
+  const choice = asked.choice as Steering;
+  const text = asked.filled.message ?? '';
+  return decided(choice, await (choice === 'tell' ? quintet.tell(id, text) : quintet[choice](id)));
+}
+
+export function addDecidingTools(context: Context): void {
+  addTool(
+    context,
+    'decide',
+    {
+      title: 'Ask the person to decide a gate',
+      description:
+        'Shows the person an open gate (a plan to approve, a stop condition, a stuck run) with its evidence, in a form, and passes on their answer. You cannot answer for them, even if they told you what they want. If no form can be shown, it returns commands for them to type.',
+      input: {
+        id: runId,
+        gate: z.string().max(255).optional().describe("The gate's id. Default: the first open one"),
+      },
+      annotations,
+    },
+    ({ id, gate }, signal) => decide(context, id, gate, signal),
+  );
+
+  addTool(
+    context,
+    'steer',
+    {
+      title: 'Let the person steer a run',
+      description:
+        'Shows the person a form in which they can pause, resume or cancel a run, or write its agents a message. If no form can be shown, it returns commands for them to type.',
+      input: { id: runId },
+      annotations,
+    },
+    ({ id }, signal) => steer(context, id, signal),
+  );
+}

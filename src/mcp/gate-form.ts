@@ -1,0 +1,101 @@
+// A gate as a form: the evidence, read from the run and never from the caller, and what to fill in.
+import type { Gate, RoundRecord } from '../client/index.js';
+import { answerProblem } from '../domain/gate.js';
+import { meaningOf } from '../domain/gate-commands.js';
+import { clip, oneLine, someOf } from '../domain/text.js';
+import { describeCheck } from '../domain/verification.js';
+import type { Filled, Form } from './asking.js';
+import type { Context, Shown } from './tool.js';
+
+const EVIDENCE_CHARS = 16_000;
+const TASK_CHARS = 1500;
+
+/** By place, because a question's id is the planner's to choose, and could be `choice`. */
+const fieldOf = (index: number) => `answer${index + 1}`;
+
+const joined = (between: string, ...parts: (string | false | null | undefined)[]) =>
+  parts.filter(Boolean).join(between);
+
+function roundView({ round, implementation, review, verification }: RoundRecord): string {
+  return joined(
+    '\n',
+    implementation && `Round ${round}: ${implementation.summary}`,
+    review && `Review: ${review.verdict}. ${review.summary}`,
+    ...(review?.findings ?? []).map(
+      ({ id, path, line, problem }) => `- ${id} ${path}${line ? `:${line}` : ''}: ${problem}`,
+    ),
+    ...(verification?.checks ?? []).map((check) => `Check ${describeCheck(check)}`),
+    Boolean(verification?.newFailures.length) &&
+      `Red tests: ${someOf(verification?.newFailures ?? [], 10)}`,
+  );
+}
+
+function messageFor({ planView }: Context, shown: Shown, gate: Gate): string {
+  const { status, spec, rounds } = shown;
+  const latest = rounds.at(-1);
+  const evidence = joined(
+    '\n\n',
+    gate.kind === 'plan' ? planView(shown) : latest && roundView(latest),
+    gate.kind === 'stuck' && `The work checkout: ${status.worktree}`,
+    // They may never have seen it.
+    `The task:\n${clip(spec.task.text, TASK_CHARS)}`,
+  );
+  const question = oneLine(gate.text);
+  const cut =
+    evidence.length > EVIDENCE_CHARS ? 'Too long for this form. Read' : 'If cut off, read';
+  // Claude Code shows only three lines, so these must be enough to act on.
+  return joined(
+    '\n',
+    `Quintet: ${gate.id} of ${status.id}, in ${status.repo}`,
+    question,
+    `${cut} it first: quintet show ${status.id}`,
+    question !== gate.text && `\n${gate.text}`,
+    `\n${clip(evidence, EVIDENCE_CHARS)}`,
+  );
+}
+
+/** Answers to the plan's questions, by their ids. */
+export function answersIn({ questions = [] }: Gate, filled: Filled): Record<string, string> {
+  return Object.fromEntries(
+    questions.flatMap(({ id }, index) => {
+      const answer = filled[fieldOf(index)];
+      return answer ? [[id, answer]] : [];
+    }),
+  );
+}
+
+/** Only an approval carries answers, so with any other choice they join the note. */
+export function noteIn(gate: Gate, filled: Filled): string {
+  const answers = Object.entries(answersIn(gate, filled));
+  return joined('\n', filled.note, ...answers.map(([id, answer]) => `On ${id}: ${answer}`));
+}
+
+function problemWith(gate: Gate, choice: string, filled: Filled): string | null {
+  if (choice !== 'approve') {
+    return answerProblem(gate, { choice, note: noteIn(gate, filled) || null, answers: {} });
+  }
+  if (filled.note) return 'An approval takes no note. Choose revise, or empty the note.';
+  const open = gate.questions?.find((each, index) => !each.default && !filled[fieldOf(index)]);
+  return open ? `Question ${oneLine(open.id)} has no default, and needs your answer.` : null;
+}
+
+function noteHint({ kind, choices }: Gate): string {
+  if (kind === 'stop_condition') return 'What you decided. The agents are told it.';
+  return choices.includes('revise') ? 'For revise: what should change' : 'Optional';
+}
+
+export function gateForm(context: Context, shown: Shown, gate: Gate): Form {
+  const questions = (gate.questions ?? []).map((question, index) => ({
+    name: fieldOf(index),
+    title: oneLine(`${question.id}: ${question.text}`),
+    description: question.default
+      ? `If left empty: ${oneLine(question.default, 500)}`
+      : 'Needed to approve',
+  }));
+  return {
+    message: messageFor(context, shown, gate),
+    choices: gate.choices.map((choice) => [choice, meaningOf(gate, choice)]),
+    fields: [...questions, { name: 'note', title: 'Note', description: noteHint(gate) }],
+    problemWith: (choice, filled) => problemWith(gate, choice, filled),
+  };
+}

@@ -1,0 +1,194 @@
+// Tools that only read.
+import { StringDecoder } from 'node:string_decoder';
+import { stringify } from 'yaml';
+import * as z from 'zod';
+import type { Quintet, RunStatus } from '../client/index.js';
+import { hasEnded } from '../domain/status.js';
+import { itemsOf, PAGE_CHARS, pageOf } from './paging.js';
+import { gateSummary, headline, summaryOf } from './summary.js';
+import { addTool, type Context, data, page, runId, type Shown } from './tool.js';
+
+/** Clients commonly give a call 60 s. */
+const WAIT_SECONDS = { usual: 45, most: 50 };
+const NO_WORKER = 'No worker is up, so nothing is moving. `wait` starts one.';
+
+const annotations = { readOnlyHint: true, openWorldHint: false };
+const position = z.int().min(0);
+const offset = position.default(0).describe('Where to go on from, as the last page said');
+
+const PARTS = ['plan', 'report', 'task', 'exploration', 'rounds', 'timeline', 'status'] as const;
+
+function partOf({ planView }: Context, shown: Shown, part: (typeof PARTS)[number]): string {
+  const { text, blob } = shown.spec.task;
+  const yaml = (value: unknown) => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
+  switch (part) {
+    case 'plan':
+      return planView(shown);
+    case 'report':
+      return shown.report ?? '';
+    case 'task':
+      return blob ? `${text}\n[The whole task: git show ${blob}]` : text;
+    case 'exploration':
+      return shown.exploration ? yaml(shown.exploration) : '';
+    case 'rounds':
+      return shown.rounds.length > 0 ? yaml(shown.rounds) : '';
+    case 'timeline':
+      return shown.events.map((event) => `${event.at} ${event.kind}: ${event.text}\n`).join('');
+    case 'status':
+      return yaml(shown.status);
+  }
+}
+
+async function* patchOf(quintet: Quintet, id: string): AsyncGenerator<string> {
+  const decoder = new StringDecoder();
+  for await (const chunk of quintet.diff(id)) yield decoder.write(chunk);
+}
+
+async function* logOf(quintet: Quintet, id: string): AsyncGenerator<string> {
+  for await (const { at, source, text } of quintet.logs(id)) yield `${at} ${source}: ${text}\n`;
+}
+
+async function startOfLastPage(chunks: AsyncIterable<string>): Promise<number> {
+  let length = 0;
+  for await (const chunk of chunks) length += chunk.length;
+  return Math.max(length - PAGE_CHARS, 0);
+}
+
+async function standstill(quintet: Quintet, id: string, stop: AbortSignal): Promise<RunStatus> {
+  for await (const update of quintet.follow(id, stop)) {
+    if (update.type === 'status' && update.status.state !== 'running') return update.status;
+  }
+  return quintet.status(id);
+}
+
+export function addReadingTools(context: Context): void {
+  const { quintet } = context;
+
+  addTool(
+    context,
+    'list_runs',
+    {
+      title: 'List runs',
+      description: 'The runs of every repository, the newest first.',
+      input: { open: z.boolean().optional().describe('Only those that have not ended'), offset },
+      annotations,
+    },
+    async (input) => {
+      const runs = (await quintet.list()).filter((run) => !input.open || !hasEnded(run));
+      return data(itemsOf(runs.map(headline), input.offset));
+    },
+  );
+
+  addTool(
+    context,
+    'inbox',
+    {
+      title: 'List open gates',
+      description: 'Every gate that waits for the person, across runs. `decide` puts one to them.',
+      input: { offset },
+      annotations,
+    },
+    async (input) => {
+      const gates = (await quintet.inbox()).map((gate) => ({
+        ...gateSummary(gate.runId, gate),
+        description: gate.description,
+      }));
+      return data(itemsOf(gates, input.offset));
+    },
+  );
+
+  addTool(
+    context,
+    'status',
+    {
+      title: "Read a run's status",
+      description:
+        'Where a run stands, with the open gates of its whole tree. Long lists are cut; `show` has the whole status.',
+      input: { id: runId },
+      annotations,
+    },
+    async ({ id }) => {
+      const status = await quintet.status(id);
+      const stalled = status.state === 'running' && quintet.machine.lacksWorker();
+      return data({ ...summaryOf(status), ...(stalled && { next: NO_WORKER }) });
+    },
+  );
+
+  addTool(
+    context,
+    'wait',
+    {
+      title: 'Wait for a run',
+      description:
+        'Gives the status once the run has ended or cannot move without the person, or when the time is up. If it is still `running`, call again.',
+      input: {
+        id: runId,
+        seconds: z.int().min(1).max(WAIT_SECONDS.most).default(WAIT_SECONDS.usual),
+      },
+      annotations,
+    },
+    async ({ id, seconds }, signal) => {
+      // Not AbortSignal.timeout: inside `any`, Node 20 may collect it before it fires.
+      const timeUp = new AbortController();
+      const timer = setTimeout(() => timeUp.abort(), seconds * 1000);
+      const stop = AbortSignal.any([signal, timeUp.signal]);
+      const status = await standstill(quintet, id, stop).finally(() => clearTimeout(timer));
+      return data(summaryOf(status));
+    },
+  );
+
+  addTool(
+    context,
+    'show',
+    {
+      title: 'Read a plan, a report or hand-offs',
+      description:
+        "One part of a run's record, a page at a time. `rounds` has what was implemented, the reviews and the checks; `timeline` has who decided what.",
+      input: {
+        id: runId,
+        part: z.enum(PARTS).optional().describe("Default: the plan, or a team's report"),
+        offset,
+      },
+      annotations,
+    },
+    async (input) => {
+      const shown = await quintet.show(input.id);
+      const { template, state, stage } = shown.status;
+      const part = input.part ?? (template ? 'report' : 'plan');
+      const absent = `The run has no ${part}. It is ${state}, at ${stage}.`;
+      return page(await pageOf([partOf(context, shown, part)], input.offset), absent);
+    },
+  );
+
+  addTool(
+    context,
+    'diff',
+    {
+      title: "Read a run's change",
+      description:
+        'The change so far as a unified diff, a page at a time. Pages may shift while the implementer works.',
+      input: { id: runId, offset },
+      annotations,
+    },
+    async (input) =>
+      page(await pageOf(patchOf(quintet, input.id), input.offset), 'Nothing has changed.'),
+  );
+
+  addTool(
+    context,
+    'logs',
+    {
+      title: "Read a run's log",
+      description: "What a run's agents and checks printed, a page at a time.",
+      input: {
+        id: runId,
+        offset: position.optional().describe('0 for the first page. Default: the last page'),
+      },
+      annotations,
+    },
+    async (input) => {
+      const from = input.offset ?? (await startOfLastPage(logOf(quintet, input.id)));
+      return page(await pageOf(logOf(quintet, input.id), from), 'Nothing has been logged.');
+    },
+  );
+}

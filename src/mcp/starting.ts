@@ -1,0 +1,108 @@
+// Tools that start work. An option here may add a gate, and none may pass one: so there is no `yes`,
+// and no `config`, which could name commands to run or accept an unverified result.
+import * as z from 'zod';
+import type { Quintet } from '../client/index.js';
+import { MOST_AT_ONCE } from '../domain/config.js';
+import { LIMITS } from '../domain/limits.js';
+import { MOST_SEATS, TEMPLATES } from '../domain/panel.js';
+import { InputError } from '../domain/errors.js';
+import { summaryOf } from './summary.js';
+import { addTool, type Context, data } from './tool.js';
+
+// Set-up and checks are the repository's own commands, and agents call their providers.
+const annotations = {
+  readOnlyHint: false,
+  destructiveHint: false,
+  idempotentHint: false,
+  openWorldHint: true,
+};
+
+const common = {
+  repo: z.string().optional().describe("A folder in the repository. Default: the server's own"),
+  base: z.string().optional().describe('The commit to start from. Default: HEAD'),
+  id: z.string().optional().describe('An id for the run. If it exists, nothing new starts'),
+  agent: z.string().optional().describe('claude, codex, or an agent that quintet.yaml defines'),
+  budget: z
+    .number()
+    .positive()
+    .optional()
+    .describe("US dollars to spend before asking the person. It cannot raise the repository's own"),
+  budgetTokens: z.int().positive().optional().describe('The same, in tokens'),
+};
+
+async function start({ quintet }: Context, request: Parameters<Quintet['startForModel']>[0]) {
+  const { status, attached, notices } = await quintet.startForModel(request);
+  return data({
+    ...summaryOf(attached ? await quintet.status(status.id) : status),
+    attached,
+    notices,
+  });
+}
+
+export function addStartingTools(context: Context): void {
+  addTool(
+    context,
+    'start_run',
+    {
+      title: 'Start a run',
+      description:
+        "Has a team of agents take a task to a reviewed, tested commit on a new branch. It starts from a commit, so it does not see uncommitted changes, and it never touches the checkout. It runs the repository's set-up and checks, and spends money on models. Nothing is implemented until the person approves the plan. Returns at once: call `wait` next.",
+      input: {
+        task: z
+          .string()
+          .describe('What to do, in full: the team sees nothing of this conversation'),
+        ...common,
+        stopIf: z
+          .array(z.string())
+          .max(LIMITS.stopConditions)
+          .optional()
+          .describe('Situations in which only the person may decide to go on'),
+        split: z.boolean().optional().describe('Divide a large task into parallel sub-issues'),
+        devs: z.int().min(1).max(MOST_AT_ONCE).optional().describe('Sub-issues at work at once'),
+        askForEachPlan: z
+          .boolean()
+          .optional()
+          .describe("The person, and not the lead, judges each sub-issue's plan"),
+        confirmClose: z
+          .boolean()
+          .optional()
+          .describe('Each finished sub-issue waits for the person'),
+      },
+      annotations,
+    },
+    ({ askForEachPlan, ...request }) =>
+      start(context, { ...request, planApproval: askForEachPlan ? 'human' : undefined }),
+  );
+
+  addTool(
+    context,
+    'start_team',
+    {
+      title: 'Start a research, review or debug team',
+      description:
+        'Has several agents work on one question at once. They change nothing in the repository, spend money on models, and end in a report that `show` gives. Returns at once: call `wait` next. For a team that writes code, use `start_run` with `split`.',
+      input: {
+        template: z.enum(TEMPLATES),
+        task: z
+          .string()
+          .optional()
+          .describe(
+            'The question or the symptom. For a review, a branch or a range such as main..topic; by default the current change',
+          ),
+        size: z.int().min(1).max(MOST_SEATS).optional().describe('Members. Default: 3'),
+        ...common,
+      },
+      annotations,
+    },
+    async ({ template, size, task, ...request }) => {
+      if (!task && template !== 'review') {
+        throw new InputError(`A ${template} team needs a task. Give the question or the symptom.`);
+      }
+      return start(context, {
+        ...request,
+        task: task || 'The current change',
+        panel: { template, size },
+      });
+    },
+  );
+}

@@ -1,0 +1,71 @@
+// A run as a model needs it: small whatever the size of its tree, and with what to do next.
+import type { Gate, RunStatus } from '../client/index.js';
+import { treeOf } from '../domain/status.js';
+import { clip } from '../domain/text.js';
+import { itemsOf } from './paging.js';
+
+const TEXT_CHARS = 1000;
+const LIST_CHARS = 2000;
+
+/** The first items of a list, and a count of the rest. Nothing for an empty one. */
+function some<Item>(all: Item[] = [], size = LIST_CHARS): (Item | string)[] | undefined {
+  if (all.length === 0) return undefined;
+  const { items, total } = itemsOf(all, 0, size);
+  return items.length < total ? [...items, `and ${total - items.length} more`] : items;
+}
+
+const texts = (all: string[] = []) => some(all.map((text) => clip(text, TEXT_CHARS)));
+
+export function gateSummary(runId: string, { id, kind, text, choices }: Gate) {
+  return { runId, id, kind, text: clip(text, TEXT_CHARS), choices };
+}
+
+export function headline({ id, state, stage, description, repo, startedAt }: RunStatus) {
+  return { id, state, stage, description, repo, startedAt };
+}
+
+function nextStep({ state, template }: RunStatus, asks: boolean): string | undefined {
+  if (asks) {
+    return 'A gate waits for the person. Give them its text, and a plan in full from `show`. Then call `decide`.';
+  }
+  if (state === 'running' || state === 'waiting') return 'It goes on by itself. Call `wait`.';
+  if (state === 'rejected') return undefined;
+  if (state !== 'done') return 'The work is kept. The person can resume it through `steer`.';
+  return template
+    ? 'Read the report with `show`.'
+    : 'Read the change with `diff`. It is on its branch, and nothing has been merged.';
+}
+
+export function summaryOf(status: RunStatus) {
+  const { result, verification } = status;
+  const gates = treeOf(status).flatMap((run) => run.gates.map((gate) => gateSummary(run.id, gate)));
+  return {
+    ...headline(status),
+    planRevision: status.planRevision,
+    round: status.round,
+    branch: status.template ? undefined : status.branch,
+    commit: status.commit,
+    parent: status.parent ?? undefined,
+    waitingUntil: status.waitingUntil ?? undefined,
+    error: status.error ? clip(status.error, TEXT_CHARS) : undefined,
+    gates: some(gates) ?? [],
+    stopConditions: some(
+      status.stopConditions.map(({ id, text, cleared }) => ({
+        id,
+        text: clip(text, TEXT_CHARS),
+        cleared: cleared !== null,
+      })),
+    ),
+    subIssues: some(status.subIssues.map(({ key, title, state }) => ({ key, title, state }))),
+    checks: texts(
+      verification?.checks.map(({ name, outcome, detail }) => `${name}: ${outcome} (${detail})`),
+    ),
+    newFailures: texts(verification?.newFailures),
+    verified: result?.verified,
+    change: result?.stat,
+    unresolved: texts(result?.unresolved),
+    warnings: texts(status.warnings),
+    usage: status.usage,
+    next: nextStep(status, gates.length > 0),
+  };
+}

@@ -1,0 +1,69 @@
+// What every tool has in common: strict input, signs of life while it works, and a bounded reply.
+import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
+import * as z from 'zod';
+import type { Quintet, RunRecord, RunStatus } from '../client/index.js';
+import { messageOf } from '../domain/errors.js';
+import { clip, printable } from '../domain/text.js';
+import { PAGE_CHARS, type Page } from './paging.js';
+
+export type Shown = RunRecord & { status: RunStatus };
+
+export interface Context {
+  mcp: McpServer;
+  quintet: Quintet;
+  /** The plan as the terminal shows it, so that a person approves the same thing wherever they are. */
+  planView: (shown: Shown) => string;
+}
+
+export interface Definition<Shape extends z.ZodRawShape> {
+  title: string;
+  description: string;
+  input: Shape;
+  annotations: ToolAnnotations;
+}
+
+const HEARTBEAT_MS = 10_000;
+
+export const runId = z.string().max(255).describe("The run's id; a sub-issue's is LEAD.KEY");
+
+const block = (text: string) => ({ type: 'text' as const, text });
+
+export function data(value: Record<string, unknown>): CallToolResult {
+  const json = JSON.stringify(value, (_key, each: unknown) =>
+    typeof each === 'string' ? printable(each) : each,
+  );
+  return { content: [block(json)], structuredContent: JSON.parse(json) as typeof value };
+}
+
+/** The way on is a block of its own, so that the pages join into the whole. */
+export function page({ text, next }: Page, whenEmpty: string): CallToolResult {
+  const more = next === null ? [] : [block(`[There is more. Call again with offset ${next}.]`)];
+  return { content: [block(printable(text) || whenEmpty), ...more] };
+}
+
+export function addTool<Shape extends z.ZodRawShape>(
+  { mcp }: Context,
+  name: string,
+  { input, ...definition }: Definition<Shape>,
+  run: (input: z.output<z.ZodObject<Shape>>, signal: AbortSignal) => Promise<CallToolResult>,
+): void {
+  // Strict, so that a model that passes `yes` or `choice` is refused, and cannot think it was obeyed.
+  const inputSchema: z.ZodType = z.strictObject(input);
+  mcp.registerTool(name, { ...definition, inputSchema }, async (given, call) => {
+    const progressToken = call._meta?.progressToken;
+    let progress = 0;
+    const heartbeat = setInterval(() => {
+      if (progressToken === undefined) return;
+      const params = { progressToken, progress: ++progress };
+      call.sendNotification({ method: 'notifications/progress', params }).catch(() => {});
+    }, HEARTBEAT_MS);
+    try {
+      return await run(given as z.output<z.ZodObject<Shape>>, call.signal);
+    } catch (error) {
+      return { content: [block(printable(clip(messageOf(error), PAGE_CHARS)))], isError: true };
+    } finally {
+      clearInterval(heartbeat);
+    }
+  });
+}
