@@ -84,7 +84,8 @@ export async function serveBoard(quintet: Quintet, port = 0): Promise<Board> {
     throw new QuintetError(`The board cannot have port ${port}: ${why}. Choose another --port.`);
   });
 
-  const origin = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+  const bound = server.address() as AddressInfo;
+  const origin = `http://${bound.address}:${bound.port}`;
   return {
     url: `${origin}/?token=${keys.token}`,
     ticketUrl: () => `${origin}/?ticket=${keys.issueTicket()}`,

@@ -6,13 +6,16 @@ import { act, useAttempt } from '../acting.js';
 import { labelOf } from '../format.js';
 import { submitOnCtrlEnter, useKeys } from '../keys.js';
 import { Problem } from '../parts/states.js';
-import { Prose, Text } from '../parts/text.js';
+import { Text } from '../parts/text.js';
+import { hrefOf } from '../route.js';
 
 interface Props {
   run: RunStatus;
   gate: Gate;
   /** Whether this is the one gate that the shortcuts act on. */
   keys?: boolean;
+  /** Names the run, on a page that is another's. */
+  named?: boolean;
   onAnswered?: () => void;
 }
 
@@ -25,12 +28,31 @@ const PROMPTS: Partial<Record<string, string>> = {
 const SHORTCUTS: Partial<Record<string, string>> = { approve: 'A', revise: 'R' };
 const ends = (choice: string) => choice === 'abort' || choice === 'reject';
 
-function questionOf({ kind, text }: Gate, run: RunStatus): string {
-  // The plan's description is the heading already.
-  return kind === 'plan' ? text.replace(`? ${run.description}`, '?') : text;
+/** A second press of a key must not answer the gate that has just come up. */
+const KEY_REST_MS = 700;
+let lastAnswered = -Infinity;
+
+const HEADLINE_CHARS = 120;
+
+function Asking({ run, gate: { kind, text } }: Props) {
+  // A plan's description is the heading already.
+  const asked = kind === 'plan' ? text.replace(`? ${run.description}`, '?') : text;
+  const [headline = ''] = asked.split('\n', 1);
+  return (
+    <p class="question prose">
+      {headline.length <= HEADLINE_CHARS ? (
+        <strong>
+          <Text>{headline}</Text>
+        </strong>
+      ) : (
+        <Text>{headline}</Text>
+      )}
+      <Text>{asked.slice(headline.length)}</Text>
+    </p>
+  );
 }
 
-export function GateForm({ run, gate, keys, onAnswered }: Props) {
+export function GateForm({ run, gate, keys, named, onAnswered }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const box = useRef<HTMLTextAreaElement>(null);
   const { busy, problem, attempt } = useAttempt();
@@ -51,6 +73,7 @@ export function GateForm({ run, gate, keys, onAnswered }: Props) {
     const action = { do: 'answer', gate: gate.id, choice, note, answers: given } as const;
     attempt(async () => {
       await act(run.id, action, `You chose ${choice}: ${run.description}`);
+      lastAnswered = performance.now();
       onAnswered?.();
     });
   }
@@ -58,8 +81,10 @@ export function GateForm({ run, gate, keys, onAnswered }: Props) {
     if (choice !== inHand && (ends(choice) || PROMPTS[choice])) setPending(choice);
     else send(choice);
   }
-  const shortcut = (choice: string) =>
-    !pending && gate.choices.includes(choice) ? () => choose(choice) : undefined;
+  const shortcut = (choice: string) => () => {
+    const seen = form.current?.checkVisibility() && performance.now() - lastAnswered > KEY_REST_MS;
+    if (seen && !pending && gate.choices.includes(choice)) choose(choice);
+  };
   useKeys(
     keys ? { a: shortcut('approve'), r: shortcut('revise'), c: () => box.current?.focus() } : {},
   );
@@ -76,11 +101,15 @@ export function GateForm({ run, gate, keys, onAnswered }: Props) {
     >
       <p class="row">
         <span class="kind">{labelOf(gate.kind)}</span>
-        <span class="muted id">{gate.id}</span>
+        {named ? (
+          <a class="id" href={hrefOf('inbox', run.id, gate.id)}>
+            {run.key}
+          </a>
+        ) : (
+          <span class="muted id">{gate.id}</span>
+        )}
       </p>
-      <div class="question">
-        <Prose>{questionOf(gate, run)}</Prose>
-      </div>
+      <Asking run={run} gate={gate} />
       {!pending &&
         gate.questions?.map(({ id, text, default: usual }) => (
           <label key={id}>

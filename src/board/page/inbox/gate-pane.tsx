@@ -1,6 +1,5 @@
 // One gate, with the evidence beside it.
 import { ArrowUpRight, FolderGit2 } from 'lucide-preact';
-import { hasEnded } from '../../../domain/status.js';
 import type { Question, RunView } from '../../protocol.js';
 import { costOf, folderName } from '../format.js';
 import { useKeys } from '../keys.js';
@@ -38,7 +37,13 @@ function Evidence({ view, gate }: { view: RunView; gate: Question['gate'] }) {
       )}
       {reviewed?.review && <Verdict round={reviewed.round} review={reviewed.review} />}
       {status.verification && <Checks view={view} />}
-      {status.round > 0 && !hasEnded(status) && <Changes view={view} />}
+      {status.round > 0 && <Changes view={view} quiet />}
+      {gate.kind === 'stuck' && status.worktree && (
+        <section>
+          <h3>The work checkout, which you may edit</h3>
+          <code class="command">{status.worktree}</code>
+        </section>
+      )}
       <Timeline view={view} last={RECENT_EVENTS} />
     </div>
   );

@@ -1,5 +1,6 @@
 import type { FunctionComponent } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useState } from 'preact/hooks';
+import { messageOf } from '../../../domain/errors.js';
 import { Loading, Problem } from './states.js';
 
 /** A component whose code is fetched when it is first shown, so that the first view comes sooner. */
@@ -7,6 +8,8 @@ export function later<Props extends object>(load: () => Promise<FunctionComponen
   let Loaded: FunctionComponent<Props> | undefined;
   return function Later(props: Props) {
     const [outcome, setOutcome] = useState<'loaded' | 'failed'>();
+    // These parse what others wrote, and a failure must not take the gate beside them down.
+    const [broken] = useErrorBoundary() as [unknown, unknown];
     useEffect(() => {
       load()
         .then((component) => {
@@ -15,6 +18,7 @@ export function later<Props extends object>(load: () => Promise<FunctionComponen
         })
         .catch(() => setOutcome('failed'));
     }, []);
+    if (broken) return <Problem text={`This cannot be drawn. ${messageOf(broken)}`} />;
     if (Loaded) return <Loaded {...props} />;
     return outcome ? <Problem text="The board does not answer. Reload the page." /> : <Loading />;
   };

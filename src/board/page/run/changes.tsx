@@ -79,13 +79,16 @@ function filesIn({ files }: Patches): FileChange[] {
   );
 }
 
-export function Changes({ view: { status, rounds } }: { view: RunView }) {
+/** With `quiet`, no change is shown as nothing at all. */
+export function Changes({ view: { status, rounds }, quiet }: { view: RunView; quiet?: boolean }) {
   const everyMs = status.state === 'running' ? 3000 : 10_000;
   const { data, trouble } = useLive<Patches>(`${runPath(status.id)}/changes`, everyMs);
   const files = useMemo(() => data && filesIn(data), [data]);
   if (!data || !files) return trouble ? <Problem text={trouble.message} /> : <Loading />;
   if (files.length === 0 && !data.cut) {
-    return <Empty icon={FileDiff} title="No changes" text="No file differs from the base." />;
+    return quiet ? null : (
+      <Empty icon={FileDiff} title="No changes" text="No file differs from the base." />
+    );
   }
 
   const notes = notesOf(rounds);

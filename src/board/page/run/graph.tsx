@@ -12,7 +12,10 @@ import { arrange, BOX_WIDTH } from './layout.js';
 
 const HEIGHT = { bare: 88, condition: 22 };
 const LISTED_CONDITIONS = 4;
-const SMALLEST_ZOOM = 0.62;
+const SMALLEST_ZOOM = 0.7;
+const FRAME_WIDTH = 44;
+/** In less room than this, a list reads better than a drawing. */
+const NARROWEST = 480;
 
 /** Its own conditions, after the lead's that hold it back. */
 const conditionsOf = (lead: RunStatus, { key, stopConditions }: SubIssueStatus) => [
@@ -34,11 +37,12 @@ function standing(lead: RunStatus, { key, state }: SubIssueStatus, child?: RunSt
 interface NodeProps {
   lead: RunStatus;
   subIssue: SubIssueStatus;
+  /** Its place in the drawing. With none, it says in words what it comes after. */
   style?: CSSProperties;
 }
 
 function Node({ lead, subIssue, style }: NodeProps) {
-  const { key, title } = subIssue;
+  const { key, title, after } = subIssue;
   const child = lead.children.find((each) => each.key === key);
   const conditions = conditionsOf(lead, subIssue);
   const listed = conditions.length > LISTED_CONDITIONS ? LISTED_CONDITIONS - 1 : LISTED_CONDITIONS;
@@ -56,6 +60,7 @@ function Node({ lead, subIssue, style }: NodeProps) {
         <Pill state={state} label={label} />
       </span>
       <strong title={title}>{title}</strong>
+      {!style && after.length > 0 && <small>After {after.join(', ')}</small>}
       {conditions.slice(0, listed).map((condition) => (
         <Condition key={condition.id} {...condition} />
       ))}
@@ -64,7 +69,7 @@ function Node({ lead, subIssue, style }: NodeProps) {
   );
 }
 
-function Drawn({ status }: { status: RunStatus }) {
+function Drawn({ status, room }: { status: RunStatus; room: number }) {
   const { subIssues } = status;
   const boxes = subIssues.map((each) => {
     const rows = Math.min(conditionsOf(status, each).length, LISTED_CONDITIONS);
@@ -73,17 +78,10 @@ function Drawn({ status }: { status: RunStatus }) {
   const { width, height, corners, edges } = useMemo(() => arrange(boxes), [JSON.stringify(boxes)]);
   const done = new Set(subIssues.filter(({ commit }) => commit).map(({ key }) => key));
 
-  const frame = useRef<HTMLDivElement>(null);
-  const [room, setRoom] = useState(Infinity);
-  useLayoutEffect(() => {
-    const observer = new ResizeObserver(([seen]) => seen && setRoom(seen.contentRect.width));
-    if (frame.current) observer.observe(frame.current);
-    return () => observer.disconnect();
-  }, []);
-  const zoom = Math.max(SMALLEST_ZOOM, Math.min(1, room / width));
+  const zoom = Math.max(SMALLEST_ZOOM, Math.min(1, (room - FRAME_WIDTH) / width));
 
   return (
-    <div ref={frame} class="graph" tabIndex={0}>
+    <div class="graph" tabIndex={0}>
       <div style={{ width: `${width}px`, height: `${height}px`, zoom: String(zoom) }}>
         <svg width={width} height={height} aria-hidden>
           <marker
@@ -126,11 +124,18 @@ function Drawn({ status }: { status: RunStatus }) {
 
 export function Graph({ status }: { status: RunStatus }) {
   const { subIssues, template } = status;
+  const frame = useRef<HTMLElement>(null);
+  const [room, setRoom] = useState(Infinity);
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([seen]) => seen && setRoom(seen.contentRect.width));
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
+  }, []);
   return (
-    <section>
+    <section ref={frame}>
       <h3>{template ? 'The panel' : 'Sub-issues'}</h3>
-      {subIssues.some(({ after }) => after.length > 0) ? (
-        <Drawn status={status} />
+      {room >= NARROWEST && subIssues.some(({ after }) => after.length > 0) ? (
+        <Drawn status={status} room={room} />
       ) : (
         <div class="graph unlinked">
           {subIssues.map((subIssue) => (

@@ -40,8 +40,11 @@ function useLog(id: string, live: boolean): Log {
   const [log, setLog] = useState<Log>({ dropped: 0 });
   useEffect(() => {
     const leaving = new AbortController();
+    // A new stream starts from nothing, which should not blank what is there.
+    const show = (next: Log) =>
+      setLog((last) => (last.entries?.length && !next.entries?.length ? last : next));
     function read() {
-      readLog(id, leaving.signal, setLog).catch((error: unknown) => {
+      readLog(id, leaving.signal, show).catch((error: unknown) => {
         if (leaving.signal.aborted) return;
         setLog((last) => ({ ...last, problem: asTrouble(error).message }));
         setTimeout(read, RETRY_MS);

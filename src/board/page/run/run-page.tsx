@@ -1,4 +1,5 @@
 import { SearchX } from 'lucide-preact';
+import type { RunStatus } from '../../../client/index.js';
 import { hasEnded, treeOf } from '../../../domain/status.js';
 import type { RunView } from '../../protocol.js';
 import { labelOf } from '../format.js';
@@ -14,23 +15,22 @@ import { Details } from './details.js';
 import { Heading, Progress } from './heading.js';
 import { tabsOf } from './tabs.js';
 
-/** The gates of its sub-issues, which are answered in the inbox with their own evidence. */
-function GatesBelow({ status }: RunView) {
-  const below = treeOf(status)
-    .slice(1)
-    .flatMap((run) => run.gates.map((gate) => ({ run, gate })));
-  if (below.length === 0) return null;
-  return (
-    <section class="card gate stack">
-      <h3>Sub-issues that need you</h3>
-      {below.map(({ run, gate }) => (
-        <a key={run.id + gate.id} class="below" href={hrefOf('inbox', run.id, gate.id)}>
+/** A sub-issue's stop condition is cleared here. Its other gates need their evidence, in the inbox. */
+function GatesBelow({ status }: { status: RunStatus }) {
+  const gates = status.children.flatMap(treeOf).flatMap((run) =>
+    run.gates.map((gate) => {
+      const href = hrefOf('inbox', run.id, gate.id);
+      return gate.kind === 'stop_condition' ? (
+        <GateForm key={href} run={run} gate={gate} named />
+      ) : (
+        <a key={href} class="card gate below" href={href}>
           <span class="kind">{labelOf(gate.kind)}</span>
           <strong>{run.description}</strong>
         </a>
-      ))}
-    </section>
+      );
+    }),
   );
+  return <>{gates}</>;
 }
 
 function Run({ view, tab }: { view: RunView; tab?: string }) {
@@ -53,9 +53,14 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
         {asking && (
           <aside class="asks stack">
             {status.gates.map((gate) => (
-              <GateForm key={gate.id} run={status} gate={gate} />
+              <GateForm
+                key={gate.id}
+                run={status}
+                gate={gate}
+                keys={atPlan && shown?.name === 'plan'}
+              />
             ))}
-            <GatesBelow {...view} />
+            <GatesBelow status={status} />
           </aside>
         )}
         <div class="card sheet">
