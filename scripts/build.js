@@ -46,6 +46,7 @@ async function bundleWorkflow() {
   const { bundleWorkflowCode, DefaultLogger } = await import('@temporalio/worker');
   const { code } = await bundleWorkflowCode({
     workflowsPath: at('dist/workflows/index.js'),
+    payloadConverterPath: at('dist/workflows/payload-converter.js'),
     logger: new DefaultLogger('WARN'),
   });
   writeFileSync(at('dist/workflow-bundle.js'), code);

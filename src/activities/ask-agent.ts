@@ -15,11 +15,26 @@ export const OVERSIZED = 'oversized';
 
 const LONGEST_CONVERSATION_ID = 1000;
 
-/**
- * Sends one request to the role's agent, and records on the receipt what comes back as it comes.
- * Returns null when the receipt holds an answer.
- */
+/** Sends one request to the role's agent. Returns null when the receipt holds an answer. */
 export async function askAgent(
+  workspace: Workspace,
+  receipt: Receipt,
+  post: Post,
+  request: TurnRequest,
+): Promise<Failure | null> {
+  const free = await workspace.place('turns');
+  try {
+    saveReceipt(workspace, Object.assign(receipt, { interrupted: true }));
+    // A host that has been replaced finds out here, before its agent spends anything.
+    await workspace.deps.custody.save(workspace);
+    return await listen(workspace, receipt, post, request);
+  } finally {
+    free();
+  }
+}
+
+/** Records on the receipt what comes back, as it comes. */
+async function listen(
   workspace: Workspace,
   receipt: Receipt,
   post: Post,
@@ -57,7 +72,6 @@ export async function askAgent(
 
   const over = new AbortController();
   let delivering: Promise<void> | undefined;
-  update({ interrupted: true });
   const promptFile = workspace.path('turns', `${receipt.turn}.${request.role}.md`);
   writeFileSync(promptFile, workspace.redact(request.prompt));
   try {

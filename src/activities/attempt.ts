@@ -1,7 +1,11 @@
-// What every activity shares: heartbeats, one attempt at a time, and a cap on real errors.
+// What every activity shares: heartbeats, one attempt at a time, custody of the run, and a cap on
+// real errors.
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { LOW_DISK, LowDiskError, messageOf, QuintetError } from '../domain/errors.js';
+import { canMove, HOST_LEFT, HostLeftError, type Lease, RemoteDownError } from '../domain/fleet.js';
 import type { RunSpec } from '../domain/spec.js';
+import { refusalOf } from './claim.js';
+import { whileRepeating } from './repeating.js';
 import { type Dependencies, Workspace } from './workspace.js';
 
 /** The checkout that an activity needs to itself, or else a name that no other activity has. */
@@ -9,6 +13,35 @@ type Lane<Input> = 'work' | 'verify' | ((input: Input) => string);
 
 const HEARTBEAT_MS = 500;
 const ERRORS_BEFORE_FAILING = 3;
+const LAST_PUSH_MS = 20_000;
+
+/** The types of failure that the workflow acts on. */
+function typeOf(error: unknown): string | undefined {
+  if (error instanceof HostLeftError || error instanceof RemoteDownError) return error.name;
+  const lowDisk =
+    error instanceof LowDiskError || /no space left on device/i.test(messageOf(error));
+  return lowDisk ? LOW_DISK : undefined;
+}
+
+/** Pushes the run while `work` lasts, and once more before its result can count. */
+async function inCustody<T>(workspace: Workspace, abort: AbortController, work: () => Promise<T>) {
+  const { custody } = workspace.deps;
+  await custody.hold(workspace);
+  if (!workspace.spec.repo.remote?.checkpoints) return work();
+
+  async function save(): Promise<void> {
+    try {
+      await workspace.keepProgress();
+      await custody.saveOnce(workspace, workspace.signal);
+    } catch (error) {
+      // Any other failure is met again by the last push, which insists.
+      if (error instanceof HostLeftError) abort.abort(error);
+    }
+  }
+  const output = await whileRepeating(workspace.spec.limits.checkpointMs, save, work);
+  await custody.save(workspace);
+  return output;
+}
 
 export function attemptRunner(deps: Dependencies) {
   const lanes = new Map<string, { abort: AbortController; ended: Promise<unknown> }>();
@@ -19,11 +52,11 @@ export function attemptRunner(deps: Dependencies) {
    * The workflow never puts two activities in one lane, so whoever holds it is an attempt that
    * the server has given up on. It is ended before the next begins.
    */
-  async function exclusively<T>(key: string, work: (superseded: AbortSignal) => Promise<T>) {
+  async function exclusively<T>(key: string, work: (abort: AbortController) => Promise<T>) {
     const before = lanes.get(key);
     before?.abort.abort(new Error('A later attempt has taken over.'));
     const abort = new AbortController();
-    const result = Promise.resolve(before?.ended).then(() => work(abort.signal));
+    const result = Promise.resolve(before?.ended).then(() => work(abort));
     const holder = { abort, ended: result.catch(() => {}) };
     lanes.set(key, holder);
     try {
@@ -33,42 +66,60 @@ export function attemptRunner(deps: Dependencies) {
     }
   }
 
+  function failureFor(error: unknown, key: string, workspace?: Workspace): ApplicationFailure {
+    const count = (errors.get(key) ?? 0) + 1;
+    const type = typeOf(error);
+    const final = !!type || error instanceof QuintetError || count >= ERRORS_BEFORE_FAILING;
+    if (final) errors.delete(key);
+    else errors.set(key, count);
+    const message = workspace?.redact(messageOf(error)) ?? messageOf(error);
+    return ApplicationFailure.create({ message, nonRetryable: final, type });
+  }
+
+  /** Pushes what there is, and has the workflow find another host at once. */
+  async function handOver(workspace?: Workspace): Promise<never> {
+    if (workspace) {
+      await deps.custody.saveOnce(workspace, AbortSignal.timeout(LAST_PUSH_MS)).catch(() => {});
+    }
+    throw ApplicationFailure.nonRetryable(`${deps.host.name} is shutting down.`, HOST_LEFT);
+  }
+
   return <Input extends { spec: RunSpec }, Output>(
       lane: Lane<Input>,
       activity: (workspace: Workspace, input: Input) => Promise<Output>,
     ) =>
     async (input: Input): Promise<Output> => {
       const context = Context.current();
-      const key = `${input.spec.id}/${typeof lane === 'string' ? lane : lane(input)}`;
+      const { spec, lease } = input as Input & { lease?: Lease };
+      const key = `${spec.id}/${typeof lane === 'string' ? lane : lane(input)}`;
       let workspace: Workspace | undefined;
       const heartbeat = setInterval(() => context.heartbeat(workspace?.progress), HEARTBEAT_MS);
+      const leave = deps.capacity.enter(spec.id);
       try {
-        const output = await exclusively(key, (superseded) => {
-          const signal = AbortSignal.any([superseded, context.cancellationSignal]);
+        // The list may have changed since the run was taken.
+        const refusal = refusalOf(deps, spec.repo);
+        if (refusal) throw canMove(spec) ? new HostLeftError(refusal) : new QuintetError(refusal);
+
+        const output = await exclusively(key, (abort) => {
+          const signal = AbortSignal.any([abort.signal, context.cancellationSignal]);
           signal.throwIfAborted();
-          workspace = new Workspace(input.spec, deps, signal);
-          if (typeof lane === 'string') workspace[lane].clearStaleLock();
-          return activity(workspace, input);
+          const here = (workspace = new Workspace(spec, deps, signal, lease));
+          return inCustody(here, abort, () => {
+            if (typeof lane === 'string') here[lane].clearStaleLock();
+            return activity(here, { ...input, spec: here.spec });
+          });
         });
         errors.delete(key);
         return output;
       } catch (error) {
+        if (deps.draining.aborted && canMove(spec)) return await handOver(workspace);
         context.cancellationSignal.throwIfAborted();
-        workspace?.signal.throwIfAborted();
-        const count = (errors.get(key) ?? 0) + 1;
-        const lowDisk =
-          error instanceof LowDiskError || /no space left on device/i.test(messageOf(error));
-        const final = lowDisk || error instanceof QuintetError || count >= ERRORS_BEFORE_FAILING;
-        if (final) errors.delete(key);
-        else errors.set(key, count);
-        const message = workspace?.redact(messageOf(error)) ?? messageOf(error);
-        throw ApplicationFailure.create({
-          message,
-          nonRetryable: final,
-          type: lowDisk ? LOW_DISK : undefined,
-        });
+        const reason: unknown = workspace?.signal.reason;
+        if (reason && !(reason instanceof HostLeftError)) throw reason;
+        throw failureFor(reason ?? error, key, workspace);
       } finally {
         clearInterval(heartbeat);
+        leave();
       }
     };
 }

@@ -10,7 +10,7 @@ import { paragraphs } from '../roles/markup.js';
 import { preface } from '../roles/prompts.js';
 import { askAgent, OVERSIZED } from './ask-agent.js';
 import { Post } from './post.js';
-import type { Receipt } from './receipt.js';
+import { isOwnConversation, type Receipt } from './receipt.js';
 import type { Membership } from './team-tools.js';
 import type { Workspace } from './workspace.js';
 
@@ -103,6 +103,9 @@ export async function converse<Handoff>(
 ): Promise<TurnResult<Handoff>> {
   // An answer from before a crash was given without the messages that have come since.
   const answered = receipt.answer !== null;
+  if (receipt.conversation && !isOwnConversation(workspace, receipt.conversation)) {
+    receipt.conversation = null;
+  }
   const post = new Post(workspace, exchange.membership, state.messages.length);
   const ended = await untilValid(workspace, state, receipt, { ...exchange, post });
   const sent = post.close('handoff' in ended && !answered);

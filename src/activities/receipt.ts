@@ -1,15 +1,17 @@
 // A turn's record on disk. The server may be down, or the worker may die, between an agent's answer
 // and the activity's completion; the receipt is how a retry knows what is already done.
-import type { Role } from '../domain/role.js';
+import path from 'node:path';
+import { accessOf, type Role } from '../domain/role.js';
 import { NO_USAGE, type Usage } from '../domain/usage.js';
 import type { Untouched } from '../git/work-checkout.js';
 import { readJson, writeJson } from '../store/files.js';
+import { namesIn } from '../store/portable.js';
 import type { Workspace } from './workspace.js';
 
 export interface Receipt<Outcome = unknown> {
   role: Role;
   turn: number;
-  /** Null in a panel, whose members share a checkout. */
+  /** Null in a panel, whose members share a checkout, and for a turn begun on another host. */
   before: Untouched | null;
   /** How many of the person's messages the agent has been given. */
   told: number;
@@ -47,4 +49,31 @@ export function loadReceipt<Outcome>(workspace: Workspace, turn: number) {
 
 export function saveReceipt(workspace: Workspace, receipt: Receipt): void {
   writeJson(workspace.path('turns', `${receipt.turn}.json`), receipt);
+}
+
+const receiptsIn = (runDir: string) =>
+  namesIn(runDir, 'turns').flatMap((name) => {
+    const file = path.join(runDir, name);
+    const receipt = readJson<Receipt>(file);
+    return receipt ? { file, receipt } : [];
+  });
+
+/** For receipts that have come from another host, whose checkout and conversations have not. */
+export function naturaliseReceipts(runDir: string): void {
+  for (const { file, receipt } of receiptsIn(runDir)) {
+    // A writer's answer speaks of files, and only its outcome proves that all of them were saved.
+    const unproven = receipt.answer && !receipt.outcome && accessOf(receipt.role) === 'write';
+    writeJson(file, {
+      ...receipt,
+      ...(unproven && { answer: null, interrupted: true }),
+      before: null,
+      conversation: null,
+    } satisfies Receipt);
+  }
+}
+
+/** Whether an agent on this host can continue a conversation. */
+export function isOwnConversation(workspace: Workspace, id: string): boolean {
+  if (!workspace.spec.repo.remote) return true;
+  return receiptsIn(workspace.path()).some(({ receipt }) => receipt.conversation === id);
 }

@@ -24,7 +24,13 @@ export interface Assignment<Handoff> extends Expectation<Handoff> {
   prompt: (briefing: Briefing, start: Checkpoint) => string | Promise<string>;
 }
 
-async function begin(workspace: Workspace, state: RunState, role: Role): Promise<Receipt<never>> {
+/** `elsewhere` is the same turn, as far as another host got with it. */
+async function begin(
+  workspace: Workspace,
+  state: RunState,
+  role: Role,
+  elsewhere?: Receipt,
+): Promise<Receipt> {
   const { work, spec } = workspace;
   const head = spec.base.commit;
   const checkpoint = await work.checkpoint('Edits made between turns');
@@ -38,8 +44,10 @@ async function begin(workspace: Workspace, state: RunState, role: Role): Promise
     accessOf(role) === 'read' ? work.ignored() : [],
     work.resetHead(head),
   ]);
+  const before = { checkpoint, ignored };
+  if (elsewhere) return { ...elsewhere, before };
   const conversation = state.conversations[role] ?? null;
-  return newReceipt(role, { ...state, conversation }, { checkpoint, ignored });
+  return newReceipt(role, { ...state, conversation }, before);
 }
 
 /** A sub-issue speaks through its implementer, and a lead listens through its reviewer. */
@@ -91,6 +99,23 @@ export async function settle(
   return { checkpoint: await work.checkpoint(`Turn ${turn}: ${role}`), warnings };
 }
 
+/** Lets a writer's unfinished work be checkpointed, and does so once more if it is cut short. */
+async function keepingProgress<T>(workspace: Workspace, turn: number, talk: () => Promise<T>) {
+  const keep = () => workspace.work.checkpointInPassing(`Turn ${turn}, unfinished`);
+  let keeping = Promise.resolve();
+  workspace.keepProgress = () => (keeping = keep());
+  let cutShort = true;
+  try {
+    const result = await talk();
+    cutShort = false;
+    return result;
+  } finally {
+    workspace.keepProgress = async () => {};
+    await keeping.catch(() => {});
+    if (cutShort) await keep().catch(() => {});
+  }
+}
+
 export async function takeTurn<Handoff>(
   workspace: Workspace,
   state: RunState,
@@ -102,16 +127,19 @@ export async function takeTurn<Handoff>(
   if (earlier?.outcome) return earlier.outcome;
 
   await openWork(workspace);
-  const receipt = earlier ?? (await begin(workspace, state, role));
+  const receipt = earlier?.before ? earlier : await begin(workspace, state, role, earlier);
   const start = known(receipt.before, 'checkpoint').checkpoint;
-  const result = await converse(workspace, state, receipt, {
+  const exchange = {
     ...assignment,
     brief: await assignment.prompt(await briefingFor(workspace, state), start),
     cwd: work.dir,
     access: accessOf(role),
     key: spec.parent?.key ?? null,
     membership: membershipOf(spec, state, role),
-  });
+  };
+  const talk = () => converse(workspace, state, receipt, exchange);
+  const travels = exchange.access === 'write' && spec.repo.remote?.checkpoints;
+  const result = await (travels ? keepingProgress(workspace, state.turn, talk) : talk());
   const outcome = { ...result, ...(await settle(workspace, receipt)) };
   saveReceipt(workspace, { ...receipt, outcome });
   return outcome;

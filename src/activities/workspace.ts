@@ -1,6 +1,7 @@
 import type { Agent } from '../agents/agent.js';
 import type { CommandResult } from '../domain/check.js';
-import { type Environment, redactor } from '../domain/environment.js';
+import { type Environment, redactor, withoutOwnSecrets } from '../domain/environment.js';
+import type { Lease } from '../domain/fleet.js';
 import type { AgentSpec } from '../domain/role.js';
 import type { RunSpec } from '../domain/spec.js';
 import type { Progress } from '../domain/status.js';
@@ -14,9 +15,17 @@ import type { Home } from '../store/home.js';
 import { loadEnvironment } from '../store/run-environment.js';
 import { logFile, LogWriter } from '../store/run-log.js';
 import type { SubIssueStatus } from '../domain/team.js';
+import type { Capacity } from './capacity.js';
+import type { Custody } from './custody.js';
 
 export interface Dependencies {
   home: Home;
+  /** `repos` is null when it may work on any. */
+  host: { name: string; repos: string[] | null };
+  capacity: Capacity;
+  custody: Custody;
+  /** Aborts when the worker begins to shut down. */
+  draining: AbortSignal;
   supervisor: Supervisor;
   createAgent: (spec: AgentSpec) => Agent;
   /** The sub-issues or seats of a team, as its lead has published them. */
@@ -25,24 +34,49 @@ export interface Dependencies {
   fallbackEnv: Environment;
 }
 
+/** The person who started the run is the author. A host with no identity commits as them too. */
+function identityOf({ repo }: RunSpec, env: Environment): Environment {
+  if (!repo.remote) return {};
+  const { name, email } = repo.remote.author;
+  return {
+    GIT_AUTHOR_NAME: name,
+    GIT_AUTHOR_EMAIL: email,
+    GIT_COMMITTER_NAME: env.GIT_COMMITTER_NAME || name,
+    GIT_COMMITTER_EMAIL: env.GIT_COMMITTER_EMAIL || email,
+  };
+}
+
 /** One run's belongings on this machine, as one attempt of an activity sees them. */
 export class Workspace {
+  readonly spec: RunSpec;
+  /** For agents, checks and hooks. */
   readonly env: Environment;
+  /** For Quintet's own calls to other services: it has the tokens that `env` lacks. */
+  readonly ownEnv: Environment;
   readonly redact: (text: string) => string;
   readonly repo: Repository;
+  /** The same repository, for fetching and pushing. */
+  readonly remoteRepo: Repository;
   readonly work: WorkCheckout;
   readonly verify: Checkout;
   /** Sent with each heartbeat, for the live view. */
   readonly progress: Progress = { action: null, usage: null };
+  /** Set while an agent writes, to checkpoint what it has done so far. */
+  keepProgress: () => Promise<void> = async () => {};
 
   constructor(
-    readonly spec: RunSpec,
+    spec: RunSpec,
     readonly deps: Dependencies,
     readonly signal: AbortSignal,
+    readonly lease: Pick<Lease, 'host' | 'epoch'> = { host: deps.host.name, epoch: 1 },
   ) {
-    this.env = loadEnvironment(deps.home, spec.id) ?? deps.fallbackEnv;
-    this.redact = redactor(this.env);
-    this.repo = new Repository(spec.repo, this.env);
+    this.spec = { ...spec, repo: deps.home.locate(spec.repo) };
+    const env = loadEnvironment(deps.home, spec.id) ?? deps.fallbackEnv;
+    this.ownEnv = { ...env, ...identityOf(spec, env) };
+    this.env = withoutOwnSecrets(this.ownEnv);
+    this.redact = redactor(this.ownEnv);
+    this.repo = new Repository(this.spec.repo, this.env);
+    this.remoteRepo = new Repository(this.spec.repo, this.ownEnv);
     this.work = new WorkCheckout(this.path('work'), this.repo, spec);
     this.verify = new Checkout(this.path('verify'), this.repo, spec);
   }
@@ -66,6 +100,12 @@ export class Workspace {
     log.write('action', action);
   }
 
+  /** Waits for a place among the host's turns or checks. Returns the function that gives it back. */
+  place(kind: 'turns' | 'checks'): Promise<() => void> {
+    this.show(`Waiting for a place among the host's ${kind}`);
+    return this.deps.capacity.take(kind, this.signal).finally(() => (this.progress.action = null));
+  }
+
   /** Runs a command with its output logged, and returns a result that is safe for the history. */
   async command<Result extends CommandResult>(
     source: string,
@@ -73,12 +113,14 @@ export class Workspace {
     run: (context: CommandContext) => Promise<Result>,
   ): Promise<Result> {
     const log = this.log(source);
-    this.announce(log, action);
+    const free = await this.place('checks');
     try {
+      this.announce(log, action);
       const { env, signal, deps } = this;
       const result = await run({ supervisor: deps.supervisor, env, signal, onOutput: log.output });
       return this.redacted(result);
     } finally {
+      free();
       log.flush();
     }
   }

@@ -35,7 +35,7 @@ export async function wrapUp(
     if (!workspace.work.exists() || (committed && !spec.closeWhenDone)) return null;
     await openWork(workspace);
     const receipt = loadReceipt(workspace, turn);
-    if (!receipt) {
+    if (!receipt?.before) {
       await workspace.work.checkpoint('Edits made before the run ended');
       if (committed) await workspace.work.remove();
       return null;

@@ -1,16 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
+import { summaryOf } from '../domain/details.js';
 import { runEnvironment } from '../domain/environment.js';
 import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
+import { searchAttributesOf } from '../domain/search-attributes.js';
 import { initialState, known, type RunInput } from '../domain/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
 import type { RunRequest } from '../intake/request.js';
+import { hostNameOf } from '../store/host-name.js';
 import { saveEnvironment } from '../store/run-environment.js';
 import { PANEL_WORKFLOW, RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
 import { requirePerson } from './deciding.js';
 import { findRun, requireRun } from './reading.js';
-import { ALREADY_EXISTS, decode, encode } from './transport.js';
+import { ALREADY_EXISTS, decode, encode, type SearchAttributes } from './transport.js';
 
 export interface Started {
   status: RunStatus;
@@ -27,22 +30,38 @@ export function handOverEnvironment({ options }: Backend, id: string): void {
   saveEnvironment(options.home, id, runEnvironment(options.env));
 }
 
+function indexed(status: RunStatus): SearchAttributes {
+  const fields = searchAttributesOf(status).flatMap(({ key, value }) =>
+    typeof value === 'string' ? [[key.name, encode(value, 'Keyword')] as const] : [],
+  );
+  return { indexedFields: Object.fromEntries(fields) };
+}
+
 /** Returns undefined when someone else has just started the same run. */
 async function execute(backend: Backend, input: RunInput): Promise<RunStatus | undefined> {
   const { spec, resumed } = input;
   const temporal = await backend.connect('worker');
   // In the memo from the start, so that the run can be read before any worker has seen it.
   const status = statusOf(spec, initialState(input), AT_THE_START);
-  handOverEnvironment(backend, spec.id);
-  try {
-    await temporal.call('startWorkflowExecution', {
+  // A worker on another machine gives the run its own.
+  if (!(spec.fleet && spec.repo.remote)) handOverEnvironment(backend, spec.id);
+  const begin = (searchAttributes?: SearchAttributes) =>
+    temporal.call('startWorkflowExecution', {
       workflowId: spec.id,
       workflowType: { name: spec.panel ? PANEL_WORKFLOW : RUN_WORKFLOW },
       taskQueue: { name: TASK_QUEUE },
       input: { payloads: [encode(input)] },
       memo: { fields: { status: encode(status) } },
+      searchAttributes,
+      userMetadata: { summary: encode(summaryOf(status.description)) },
       requestId: randomUUID(),
       workflowIdReusePolicy: resumed ? ID_REUSE.allow : ID_REUSE.reject,
+    });
+  try {
+    await begin(indexed(status)).catch((error: unknown) => {
+      // A namespace that lacks the attributes costs the run only its filters.
+      if (!/search attribute/i.test(messageOf(error))) throw error;
+      return begin();
     });
     return status;
   } catch (error) {
@@ -62,12 +81,14 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
   if (existing) return existing;
 
   const { intake, withTaskStored } = await import('../intake/intake.js');
-  const env = runEnvironment(backend.options.env);
-  const { spec, plan, notices } = await intake(request, env);
-  const used = existsSync(backend.options.home.run(spec.id, 'turns'));
+  const { home, env } = backend.options;
+  const fleet = backend.embedded ? null : { near: hostNameOf(home) ?? null };
+  const setting = { env: runEnvironment(env), home, fleet };
+  const { spec, plan, notices } = await intake(request, setting);
+  const used = existsSync(home.run(spec.id, 'turns'));
   const status = used
     ? undefined
-    : await execute(backend, { spec: await withTaskStored(spec, env), plan });
+    : await execute(backend, { spec: await withTaskStored(spec, setting), plan });
   if (status) return { status, attached: false, notices };
 
   if (request.id === undefined) return start(backend, request);

@@ -6,7 +6,7 @@ import { json } from 'node:stream/consumers';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 
 export interface Payload {
-  metadata?: { encoding?: string };
+  metadata?: { encoding?: string; type?: string };
   data?: string;
 }
 interface Payloads {
@@ -14,6 +14,9 @@ interface Payloads {
 }
 export interface Memo {
   fields?: Record<string, Payload | undefined>;
+}
+export interface SearchAttributes {
+  indexedFields: Record<string, Payload>;
 }
 interface Execution {
   workflowId: string;
@@ -59,6 +62,8 @@ interface Calls {
       taskQueue: { name: string };
       input: Payloads;
       memo: Memo;
+      searchAttributes?: SearchAttributes;
+      userMetadata: { summary: Payload };
       requestId: string;
       workflowIdReusePolicy: number;
     },
@@ -90,8 +95,12 @@ export const ALREADY_EXISTS = 6;
 
 const toBase64 = (text: string) => Buffer.from(text).toString('base64');
 
-export function encode(value: unknown): Payload {
-  return { metadata: { encoding: toBase64('json/plain') }, data: toBase64(JSON.stringify(value)) };
+/** A search attribute names its `type`. */
+export function encode(value: unknown, type?: string): Payload {
+  return {
+    metadata: { encoding: toBase64('json/plain'), ...(type && { type: toBase64(type) }) },
+    data: toBase64(JSON.stringify(value)),
+  };
 }
 
 export function decode<T>(payload: Payload | undefined): T | undefined {

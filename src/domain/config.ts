@@ -60,6 +60,7 @@ export const configSchema = z.strictObject({
       'each check needs a name of its own',
     )
     .optional(),
+  checkpoints: text.optional(),
   close: z.enum(['ask', 'auto']).default('ask'),
   review: z.strictObject({ items: z.array(text).max(20).default([]) }).prefault({}),
   limits: z
@@ -72,6 +73,7 @@ export const configSchema = z.strictObject({
       idle: duration.prefault('10m'),
       hooks: duration.prefault('10m'),
       backoff: duration.prefault('2s'),
+      checkpoint: duration.prefault('30s'),
     })
     .prefault({}),
 });

@@ -14,6 +14,13 @@ export function runEnvironment(shell: Record<string, string | undefined>): Envir
   );
 }
 
+const QUINTETS_OWN = /^((GH|GITHUB)(_ENTERPRISE)?_TOKEN|QUINTET_PAYLOAD_KEY)$/;
+
+/** What agents, checks and hooks get: nothing that lets them act as Quintet. */
+export function withoutOwnSecrets(env: Environment): Environment {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !QUINTETS_OWN.test(name)));
+}
+
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)|COOKIE|DSN/i;
 const URL_WITH_PASSWORD = /:\/\/[^/\s:]*:[^/\s@]+@/;
 const SHORTEST_SECRET = 8;

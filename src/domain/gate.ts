@@ -41,6 +41,10 @@ export const GATE_CHOICES = {
     retry: 'try again, now that there is room',
     abort: 'end the run, keeping the work',
   },
+  remote: {
+    retry: 'try again, now that git can reach it',
+    abort: 'end the run, keeping the work',
+  },
   budget: {
     continue: 'allow the same amount again',
     abort: 'end the run, keeping the work',

@@ -2,6 +2,7 @@ import type { Check, Command } from './check.js';
 import type { AgentSpec, Role } from './role.js';
 import type { StopCondition } from './stop-condition.js';
 import type { CommitStyle } from './commit-style.js';
+import type { Remote } from './fleet.js';
 import type { PanelSpec } from './panel.js';
 
 /** A snapshot commit, with the tree that verdicts name. */
@@ -17,6 +18,8 @@ export interface RepoSpec {
   gitDir: string;
   /** The folder in which the command was typed, relative to `root`; `.` for the root. */
   startDir: string;
+  /** With this, `root` and `gitDir` are the URL, until a host puts its own mirror in their place. */
+  remote?: Remote;
 }
 
 export interface Casting {
@@ -67,6 +70,8 @@ export interface RunSpec {
   team: { parallel: number; planApproval: PlanApproval; confirmClose: boolean };
   parent: Parent | null;
   panel: PanelSpec | null;
+  /** Null on the embedded server, which has one host. `near` is the host to ask first. */
+  fleet: { near: string | null } | null;
   /** Removes the work checkout once the run is done. */
   closeWhenDone: boolean;
   limits: {
@@ -77,6 +82,7 @@ export interface RunSpec {
     idleMs: number;
     hooksMs: number;
     backoffMs: number;
+    checkpointMs: number;
   };
   startedAt: string;
 }

@@ -9,6 +9,7 @@ import type { StopCondition } from './stop-condition.js';
 import { addUsage, NO_USAGE, type Usage } from './usage.js';
 import type { CheckVerdict, Verification } from './verification.js';
 import type { SentBack, Team } from './team.js';
+import type { Lease } from './fleet.js';
 import type { Panel } from './panel.js';
 
 /** What was found in the repository at the base commit, before any agent ran. */
@@ -71,6 +72,7 @@ export interface Committed {
 export interface RunState {
   /** A sub-issue's base moves when its lead sends it back. */
   base: Checkpoint;
+  lease: Lease | null;
   team: Team | null;
   panel: Panel | null;
   /** The ids of the teammates' messages that are in the run's story. */
@@ -139,6 +141,8 @@ export interface RunInput {
   plan?: Plan;
   /** What a sub-issue's lead was told before it started. */
   messages?: string[];
+  /** A sub-issue starts on its lead's host. */
+  lease?: Lease;
   resumed?: { state: RunState; execution: string };
 }
 
@@ -146,6 +150,7 @@ export function initialState({ spec, plan, messages = [], resumed }: RunInput): 
   if (resumed) return resumed.state;
   return {
     base: spec.base,
+    lease: null,
     team: null,
     panel: null,
     lettersNoted: [],

@@ -44,6 +44,10 @@ export interface RunStatus extends Position {
   base: string;
   branch: string;
   worktree: string | null;
+  /** In a fleet, the host that holds the checkouts; null until one has room. */
+  host: string | null;
+  /** The git URL that holds the checkpoints, and the branch as `refs/quintet/<id>/branch`. */
+  checkpoints: string | null;
   commit: string | null;
   planRevision: number;
   round: number;
@@ -115,7 +119,12 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     repo: spec.repo.root,
     base: state.base.commit,
     branch: spec.branch,
-    worktree: state.project?.worktree ?? null,
+    worktree:
+      state.project && state.lease
+        ? `${state.lease.home}/runs/${spec.id}/work`
+        : (state.project?.worktree ?? null),
+    host: state.lease?.host ?? null,
+    checkpoints: spec.repo.remote?.checkpoints ?? null,
     commit: state.result?.commit ?? null,
     planRevision: state.planRevision,
     round: state.round,

@@ -1,7 +1,15 @@
 // A folder that caches a checkpoint. Quintet reads and writes it through the user's git directory
 // and an index of its own, kept outside: nothing done to the `.git` inside can hide a change.
 import { randomUUID } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
@@ -117,11 +125,23 @@ export class Checkout {
   }
 
   /** A snapshot that is safe to take while an agent or an activity is at work. */
-  async peek(): Promise<string> {
+  async peek(options: { withoutEmptyFilesNewSince?: string } = {}): Promise<string> {
     const copy = `${this.index}.${randomUUID()}`;
     cpSync(this.index, copy, { preserveTimestamps: true });
     try {
-      return await this.snapshot(copy);
+      const tree = await this.snapshot(copy);
+      if (!options.withoutEmptyFilesNewSince) return tree;
+      const changed = await this.repo.changedFiles(options.withoutEmptyFilesNewSince, tree);
+      const empty = changed.filter(
+        (file) =>
+          file.status === 'added' &&
+          !lstatSync(path.join(this.dir, file.path), { throwIfNoEntry: false })?.size,
+      );
+      if (empty.length === 0) return tree;
+      const env = { GIT_INDEX_FILE: copy };
+      const input = empty.map((file) => file.path).join('\0');
+      await this.git(['update-index', '--force-remove', '-z', '--stdin'], { env, input });
+      return await this.git(['write-tree'], { env });
     } finally {
       rmSync(copy, { force: true });
     }

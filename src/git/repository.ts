@@ -100,7 +100,10 @@ export class Repository {
 
   async storeText(ref: string, text: string): Promise<string> {
     const blob = await this.git(['hash-object', '-w', '--stdin'], { input: text });
-    await this.git(['update-ref', ref, blob]);
+    // In a commit, because a git host may refuse a ref to anything else.
+    const tree = await this.git(['mktree'], { input: `100644 blob ${blob}\ttext\n` });
+    const commit = ['commit-tree', '--no-gpg-sign', '-m', 'Text', tree];
+    await this.git(['update-ref', ref, await this.git(commit, { env: QUINTET_IDENTITY })]);
     return blob;
   }
 

@@ -47,6 +47,14 @@ export class WorkCheckout extends Checkout {
     return tree === last.tree ? last : this.append(tree, label);
   }
 
+  /** Saves the files while an agent is changing them. */
+  async checkpointInPassing(label: string): Promise<void> {
+    const last = await this.lastCheckpoint();
+    // A sandbox puts empty files in the checkout while a command runs, and they are no one's work.
+    const tree = await this.peek({ withoutEmptyFilesNewSince: last.tree });
+    if (tree !== last.tree) await this.append(tree, label);
+  }
+
   /** Moves the checkout on to a tree that was made elsewhere. */
   async adopt(tree: string, label: string): Promise<Checkpoint> {
     const checkpoint = await this.append(tree, label);

@@ -71,14 +71,15 @@ function costNotice({ type, name }: AgentSpec): string[] {
 export async function castRun(
   config: Config,
   request: { agent?: string; modelProfile?: string; budget?: number; budgetTokens?: number },
-  surroundings: Surroundings,
+  /** With no `repo`, the agents are not tried: their commands may be in a checkout yet to be made. */
+  { env, repo }: Pick<Surroundings, 'env'> & { repo: string | null },
 ): Promise<{ roles: Cast; notices: string[] }> {
   const { modelProfile } = request;
   const profile = modelProfile === undefined ? undefined : await readModelProfile(modelProfile);
   const notices = [...(profile?.notices ?? [])];
   let usual = request.agent ?? config.agent;
   if (usual === undefined) {
-    const installed = installedAgent(surroundings.env);
+    const installed = installedAgent(env);
     usual = installed.name;
     if (ROLES.slice(0, RUN_ROLES).some((role) => !config.roles[role]?.agent)) {
       notices.push(installed.notice);
@@ -90,7 +91,7 @@ export async function castRun(
     (request.budget ?? config.limits.budgetUsd) !== undefined &&
     (request.budgetTokens ?? config.limits.budgetTokens) === undefined;
   for (const { agent, models } of agentsIn(roles)) {
-    notices.push(...(await checkAgent(agent, surroundings, models)).notes);
+    if (repo) notices.push(...(await checkAgent(agent, { env, repo }, models)).notes);
     if (budgeted) notices.push(...costNotice(agent));
   }
   return { roles, notices };

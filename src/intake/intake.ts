@@ -1,27 +1,17 @@
 // Turns a request into a run's spec. Whatever is wrong with it is found here, before anything starts.
-import path from 'node:path';
 import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
 import type { Config } from '../domain/config.js';
-import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import type { Plan } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/spec.js';
-import { gitIn } from '../git/git.js';
+import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { castRun } from './casting.js';
-import { readConfig } from './config-file.js';
 import { readGraph } from './graph-file.js';
-import {
-  checkCopies,
-  locateRepository,
-  requireFreeNames,
-  requireIdentity,
-  resolveBase,
-  uncommittedNotice,
-} from './repository.js';
 import { checkOptions, type RunRequest } from './request.js';
 import { checkRunId, newRunId } from './run-id.js';
+import { openSource, type Setting } from './source.js';
 import { readStopConditions, unreadNotice } from './stop-conditions.js';
 import { readTextFile } from './text-file.js';
 import { reviewTarget } from './review-target.js';
@@ -59,18 +49,10 @@ export function commandsIn(config: Config): { setup: Command[] | null; checks: C
   };
 }
 
-/** Like `Promise.all`, but the error is that of the first to be listed, not the first to come. */
-async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) {
-  for (const result of await Promise.allSettled(promises)) {
-    if (result.status === 'rejected') throw result.reason;
-  }
-  return Promise.all(promises);
-}
-
-/** Changes no ref and no file. */
+/** Changes nothing but this home's mirror of a URL. */
 export async function intake(
   request: RunRequest,
-  env: Environment,
+  setting: Setting,
 ): Promise<{ spec: RunSpec; plan?: Plan; notices: string[] }> {
   const plan = request.graph === undefined ? undefined : await readGraph(request.graph);
   const text = await taskOf(request, plan);
@@ -78,18 +60,18 @@ export async function intake(
   const branch = `quintet/${id}`;
   checkOptions(request);
 
-  const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
-  const git = gitIn(repo.root, { env });
-  const [base, config, conditions, uncommitted] = await inOrder([
-    resolveBase(git, request.base),
-    readConfig(repo.root, request.config),
-    readStopConditions(text, request.stopIf ?? []),
-    uncommittedNotice(git),
-    request.panel ? Promise.resolve() : requireIdentity(git),
-    requireFreeNames(git, id, branch),
-  ]);
-  const { roles, notices: ofCast } = await castRun(config, request, { env, repo: repo.root });
-  const { copy, notices } = await checkCopies(git, repo.root, config.copy);
+  const conditions = await readStopConditions(text, request.stopIf ?? []);
+  const { repo, git, base, config, copy, uncommitted, notices } = await openSource(
+    request,
+    id,
+    setting,
+  );
+  // What other machines have installed, this one cannot tell.
+  const surroundings = {
+    env: repo.remote && setting.fleet ? {} : setting.env,
+    repo: repo.remote ? null : repo.root,
+  };
+  const { roles, notices: ofCast } = await castRun(config, request, surroundings);
 
   const target =
     request.panel?.template === 'review' ? await reviewTarget(git, text, request.base) : undefined;
@@ -125,7 +107,9 @@ export async function intake(
     },
     parent: null,
     panel: panel ?? null,
-    closeWhenDone: config.close === 'auto',
+    fleet: setting.fleet && repo.remote ? { near: null } : setting.fleet,
+    // No client can reach another machine's checkouts to close them, and the remote has it all.
+    closeWhenDone: config.close === 'auto' || Boolean(repo.remote && setting.fleet),
     limits: {
       budgetTokens: request.budgetTokens ?? config.limits.budgetTokens ?? null,
       freeDiskBytes: config.limits.freeDisk,
@@ -134,6 +118,7 @@ export async function intake(
       idleMs: idle,
       hooksMs: hooks,
       backoffMs: backoff,
+      checkpointMs: config.limits.checkpoint,
     },
     startedAt,
   };
@@ -150,17 +135,18 @@ export async function intake(
 }
 
 /** Puts into git what the history should only refer to: a long task, and a change to review. */
-export async function withTaskStored(spec: RunSpec, env: Environment): Promise<RunSpec> {
+export async function withTaskStored(spec: RunSpec, { env, home }: Setting): Promise<RunSpec> {
   const { text } = spec.task;
+  const repo = new Repository(home.locate(spec.repo), env);
   if (spec.panel?.from) {
     // A snapshot of uncommitted changes is on no branch, so only this ref keeps it.
-    await new Repository(spec.repo, env).git([
-      'update-ref',
-      runRef(spec.id, 'work'),
-      spec.base.commit,
-    ]);
+    await repo.git(['update-ref', runRef(spec.id, 'work'), spec.base.commit]);
   }
   if (text.length <= LIMITS.inlineTaskChars) return spec;
-  const blob = await new Repository(spec.repo, env).storeText(runRef(spec.id, 'task'), text);
+
+  const ref = runRef(spec.id, 'task');
+  const blob = await repo.storeText(ref, text);
+  const checkpoints = spec.repo.remote?.checkpoints;
+  if (checkpoints) await new CheckpointRemote(repo, checkpoints, spec.id).push(`${ref}:${ref}`);
   return { ...spec, task: { text: text.slice(0, LIMITS.inlineTaskChars), blob } };
 }

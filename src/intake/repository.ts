@@ -43,6 +43,9 @@ export async function resolveBase(git: Git, ref?: string): Promise<Checkpoint> {
     resolve(`${name}^{tree}`),
   ]);
   if (/^[\da-f]+$/.test(commit) && tree) return { commit, tree };
+  // A branch that was never checked out here, as is true of all in a mirror.
+  const fetched = ref && (await resolve(`refs/remotes/origin/${ref}^{commit}`));
+  if (fetched && /^[\da-f]+$/.test(fetched)) return resolveBase(git, fetched);
   throw new InputError(
     ref === undefined
       ? 'The repository has no commits on this branch. Make a first commit, so that a run has a base.'

@@ -7,8 +7,10 @@ export interface RunRequest {
   task?: string;
   /** A file that holds the task; `-` is stdin. */
   file?: string;
-  /** A folder in the repository. Default: the current one. */
+  /** A folder in the repository, or a git URL. Default: the current folder. */
   repo?: string;
+  /** For a URL: `origin` or another git URL, to which the run may push its checkpoints. */
+  checkpoints?: string;
   /** Default: HEAD. */
   base?: string;
   id?: string;

@@ -18,6 +18,7 @@ export interface ReviewTarget {
 const USUAL_TRUNKS = ['origin/HEAD', 'main', 'master'];
 
 async function uncommitted(git: Git, head: Checkpoint): Promise<Checkpoint> {
+  if ((await git(['rev-parse', '--is-bare-repository'])) === 'true') return head;
   const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-index-'));
   try {
     const index = await git(['rev-parse', '--path-format=absolute', '--git-path', 'index']);

@@ -1,6 +1,7 @@
 // The embedded Temporal server. Call these with the home's lock held.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/errors.js';
+import { SEARCH_ATTRIBUTES } from '../domain/search-attributes.js';
 import type { Home } from '../store/home.js';
 import { end, launch, POLL_MS, START_TIMEOUT_MS, startFailure } from './daemon.js';
 import { completeDatabase, databaseVersion, prepareDatabase } from './database.js';
@@ -40,6 +41,7 @@ function argumentsFor(ports: Ports): string[] {
     ['--ip', LOOPBACK, '--port', `${ports.grpc}`, '--http-port', `${ports.http}`],
     ['--ui-ip', LOOPBACK, '--ui-port', `${ports.ui}`],
     ['--db-filename', DATABASE_FILE],
+    ...Object.entries(SEARCH_ATTRIBUTES).map((pair) => ['--search-attribute', pair.join('=')]),
     ...PRAGMAS.map((pragma) => ['--sqlite-pragma', pragma]),
     ...SETTINGS.map((setting) => ['--dynamic-config-value', setting]),
   ].flat();

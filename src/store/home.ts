@@ -1,5 +1,7 @@
+import { createHash } from 'node:crypto';
 import path from 'node:path';
 import envPaths from 'env-paths';
+import type { RepoSpec } from '../domain/spec.js';
 
 /** Where Quintet keeps all its local state. */
 export class Home {
@@ -20,6 +22,14 @@ export class Home {
   /** Records of supervised processes. */
   get processes(): string {
     return this.path('processes');
+  }
+
+  /** A repository as this home has it: one that is known by its URL is a mirror here. */
+  locate(repo: RepoSpec): RepoSpec {
+    if (!repo.remote) return repo;
+    const name = createHash('sha256').update(repo.remote.url).digest('hex').slice(0, 16);
+    const mirror = this.path('mirrors', `${name}.git`);
+    return { ...repo, root: mirror, gitDir: mirror };
   }
 
   run(id: string, ...parts: string[]): string {

@@ -13,10 +13,11 @@ export interface LogEntry {
   text: string;
 }
 
+export const LOG_FILE = 'log.jsonl';
 const ENTRY_CHARS = 200_000;
 
 export function logFile(home: Home, runId: string): string {
-  return home.run(runId, 'log.jsonl');
+  return home.run(runId, LOG_FILE);
 }
 
 /** Writes the entries of one turn or command, up to its share of the log. */

@@ -10,13 +10,12 @@ import {
 } from '@temporalio/worker';
 import { pino } from 'pino';
 import { createActivities } from '../activities/index.js';
-import { createAgent } from '../agents/create-agent.js';
-import { runEnvironment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 import { runGitElsewhere } from '../git/git.js';
 import { Supervisor } from '../processes/supervisor.js';
 import type { Home } from '../store/home.js';
-import { subIssuesIn, TASK_QUEUE } from '../workflows/messages.js';
+import { TASK_QUEUE } from '../workflows/messages.js';
+import { createDependencies } from './dependencies.js';
 import { workerIdentity } from './identity.js';
 import { takeOver } from './takeover.js';
 
@@ -85,21 +84,15 @@ export async function runWorker({
   const connection = await patiently(() => NativeConnection.connect(options.connectionOptions));
   await patiently(() => connection.workflowService.describeNamespace({ namespace }));
   const client = new Client({ connection, namespace });
-  const workList = async (runId: string) =>
-    subIssuesIn((await client.workflow.getHandle(runId).describe()).memo ?? {});
   const worker = await Worker.create({
     connection,
     namespace,
     taskQueue: TASK_QUEUE,
     identity: workerIdentity(home),
     workflowBundle: { codePath: fileURLToPath(new URL('../workflow-bundle.js', import.meta.url)) },
-    activities: createActivities({
-      home,
-      supervisor,
-      createAgent,
-      workList,
-      fallbackEnv: runEnvironment(env),
-    }),
+    activities: createActivities(
+      createDependencies({ home, supervisor, client, env, draining: new AbortController().signal }),
+    ),
     // Cancellation reaches an activity in the reply to a heartbeat.
     maxHeartbeatThrottleInterval: '1 second',
     // A dead worker's sticky queue would otherwise hold each of its runs for ten seconds.

@@ -1,16 +1,60 @@
-import { ActivityCancellationType, proxyActivities } from '@temporalio/workflow';
+import {
+  ActivityCancellationType,
+  type ActivityOptions,
+  scheduleActivity,
+} from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
+import { canMove } from '../domain/fleet.js';
+import type { LiveRun } from './live-run.js';
+import { hostQueue } from './messages.js';
+import { lossIn } from './placement.js';
 
-/** The activities, labelled with `summary` on the Temporal UI's timeline. */
-export function activities(summary: string): Activities {
-  return proxyActivities<Activities>({
-    summary,
-    // Agents and commands have limits of their own; this one only has to outlast them.
-    startToCloseTimeout: '7 days',
-    heartbeatTimeout: '20 seconds',
-    // A cancelled run is over only when its processes are.
-    cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
-    // These attempts are for crashes. An activity that keeps throwing gives up much sooner.
-    retry: { initialInterval: '100 ms', maximumInterval: '1 second', maximumAttempts: 100 },
+const USUAL = {
+  // Agents and commands have limits of their own; this one only has to outlast them.
+  startToCloseTimeout: '7 days',
+  heartbeatTimeout: '20 seconds',
+  // A cancelled run is over only when its processes are.
+  cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+  // These attempts are for crashes. An activity that keeps throwing gives up much sooner.
+  retry: { initialInterval: '100 ms', maximumInterval: '1 second', maximumAttempts: 100 },
+} satisfies ActivityOptions;
+
+/** A host starts whatever it is sent at once, and queues it itself. So any silence means trouble. */
+function watchingTheHost({ retry, ...options }: ActivityOptions): ActivityOptions {
+  const nonRetryableErrorTypes = [
+    ...(retry?.nonRetryableErrorTypes ?? []),
+    // A frozen host's open polls would swallow each retry.
+    'TemporalTimeout:Heartbeat',
+  ];
+  return {
+    ...options,
+    scheduleToStartTimeout: '8 seconds',
+    heartbeatTimeout: '12 seconds',
+    retry: { ...retry, nonRetryableErrorTypes },
+  };
+}
+
+async function schedule(run: LiveRun, name: string, input: object, options: ActivityOptions) {
+  if (!run.spec.fleet) return scheduleActivity(name, [input], options);
+  const movable = canMove(run.spec);
+  for (let lease = await run.placement.lease(); ;) {
+    try {
+      return await scheduleActivity(name, [{ ...input, lease }], {
+        ...(movable ? watchingTheHost(options) : options),
+        taskQueue: hostQueue(lease.host),
+      });
+    } catch (error) {
+      const loss = movable && lossIn(error);
+      if (!loss) throw error;
+      lease = await run.placement.lease({ epoch: lease.epoch, loss });
+    }
+  }
+}
+
+/** The activities, each of which runs on the run's host. */
+export function activitiesOf(run: LiveRun, options: ActivityOptions): Activities {
+  return new Proxy({} as Activities, {
+    get: (_target, name: string) => (input: object) =>
+      schedule(run, name, input, { ...USUAL, ...options }),
   });
 }

@@ -1,6 +1,5 @@
 import { isSound } from '../domain/rounds.js';
 import { known, type RunState } from '../domain/state.js';
-import { activities } from './activities.js';
 import { hearThePerson } from './conditions.js';
 import type { LiveRun } from './live-run.js';
 import type { Setback } from './setbacks.js';
@@ -29,7 +28,7 @@ export async function commit(run: LiveRun): Promise<Setback | undefined> {
 
   await run.baselineTaken;
   const outcome = await run.perform(() =>
-    activities('Commit').commit({
+    run.activities('Commit').commit({
       spec,
       project: known(state.project, 'project'),
       candidate: known(current.candidate, 'candidate'),

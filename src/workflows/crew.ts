@@ -22,6 +22,17 @@ import type { Gate } from '../domain/gate.js';
 
 const ALIVE: MemberState[] = ['running', 'waiting', 'ready'];
 
+/** Anyone can send any JSON from the Temporal UI, and an exception here would stall the run. */
+function isWhole(report: ChildReport | undefined): report is ChildReport {
+  if (!report?.usage) return false;
+  if (report.kind === 'cleared') return typeof report.condition?.id === 'string';
+  if (report.kind === 'reassigned') return Array.isArray(report.paths);
+  if (report.kind === 'ready') {
+    return typeof report.offer?.message === 'string' && !!report.offer.missing;
+  }
+  return true;
+}
+
 export class Crew {
   /** The keys of those that are waiting for a permit. */
   readonly asking = new Set<string>();
@@ -41,7 +52,7 @@ export class Crew {
   standing(gates: Gate[]): 'moving' | 'waiting' | 'still' {
     const budgetIsSpent = gates.some(({ kind }) => kind === 'budget');
     const queueIsHeld =
-      this.run.paused || gates.some(({ kind }) => kind === 'stuck' || kind === 'disk');
+      this.run.paused || gates.some(({ kind }) => ['stuck', 'disk', 'remote'].includes(kind));
     const moves = ({ key, state }: Member) =>
       (state === 'ready' && !queueIsHeld) ||
       (state === 'running' && !(budgetIsSpent && this.asking.has(key)));
@@ -105,8 +116,8 @@ export class Crew {
   private hear(report: ChildReport | undefined): void {
     const { run } = this;
     const member = this.members.find(({ key }) => key === report?.key);
-    if (!report?.usage || !member) {
-      return run.note('ignored', 'childReport was ignored. It names no sub-issue.');
+    if (!member || !isWhole(report)) {
+      return run.note('ignored', 'childReport was ignored. It is no report of a sub-issue.');
     }
     member.usage = report.usage;
     if (!ALIVE.includes(member.state)) return;

@@ -1,11 +1,10 @@
 // The only way in for a person's decision. Every signal is recorded, whether it is taken or not.
-import { defineSignal, setHandler } from '@temporalio/workflow';
+import { defineSignal, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
 import { type Answer, answerProblem, planGateId } from '../domain/gate.js';
 import { LIMITS } from '../domain/limits.js';
 import { oneLine } from '../domain/text.js';
 import type { LiveRun } from './live-run.js';
 import type { Signals } from './messages.js';
-import { activities } from './activities.js';
 
 /** A signal that the run cannot take, with the reason. */
 class Ignored extends Error {}
@@ -87,7 +86,7 @@ function tell(run: LiveRun, fields: Fields, by: string): string {
   } else if (run.busy) {
     // If this fails, the message still reaches the next turn.
     const input = { spec, index: state.messages.length - 1, text };
-    run.track('background', () => activities('Pass a message on').relay(input)).catch(() => {});
+    run.track('background', () => run.activities('Pass a message on').relay(input)).catch(() => {});
   }
   return `said: ${text}`;
 }
@@ -162,4 +161,10 @@ export function takeDecisions(run: LiveRun): void {
     };
     setHandler(defineSignal<[unknown?]>(name), onSignal, { description });
   }
+  setDefaultSignalHandler((name) =>
+    run.note(
+      'ignored',
+      `${oneLine(name, 100)} was ignored. The signals are: ${Object.keys(HANDLERS).join(', ')}.`,
+    ),
+  );
 }

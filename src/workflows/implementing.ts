@@ -1,7 +1,6 @@
 // The implementer's turns in a round, up to a candidate that is worth judging.
 import { whyNotJudge } from '../domain/rounds.js';
 import { oneLine, someOf } from '../domain/text.js';
-import { activities } from './activities.js';
 import { waitUntilCleared } from './conditions.js';
 import type { LiveRun } from './live-run.js';
 import type { Setback } from './setbacks.js';
@@ -22,7 +21,7 @@ async function settleOwnership(run: LiveRun, paths: string[], why: string): Prom
 async function implementerTurn(run: LiveRun): Promise<void> {
   const { state, spec } = run;
   const { current } = state;
-  const activity = activities(`Implement, round ${state.round}`).implement;
+  const activity = run.activities(`Implement, round ${state.round}`).implement;
   const { handoff, checkpoint, told, outside } = await turn(run, 'implementer', activity);
   state.messagesGiven = told;
   current.stoppedAt = handoff.stopCondition ?? undefined;

@@ -3,7 +3,6 @@ import { isSound, unexcusedTests } from '../domain/rounds.js';
 import { known } from '../domain/state.js';
 import { oneLine, plural, someOf } from '../domain/text.js';
 import { checksThat, describeCheck } from '../domain/verification.js';
-import { activities } from './activities.js';
 import type { LiveRun } from './live-run.js';
 import { editsAtGate, type Setback } from './setbacks.js';
 import { turn } from './turns.js';
@@ -11,7 +10,7 @@ import { turn } from './turns.js';
 async function review(run: LiveRun, summary: string): Promise<void> {
   const { current } = run.state;
   run.stage = 'review';
-  const { handoff } = await turn(run, 'reviewer', activities(summary).review);
+  const { handoff } = await turn(run, 'reviewer', run.activities(summary).review);
   current.review = { ...handoff, tree: known(current.candidate, 'candidate').tree };
   const findings = handoff.findings.map(({ id, problem }) => `${id} ${oneLine(problem, 150)}`);
   run.note(
@@ -26,7 +25,7 @@ async function verify(run: LiveRun): Promise<void> {
   const { spec, state } = run;
   await run.baselineTaken;
   const verification = await run.perform(() =>
-    activities(`Verify, round ${state.round}`).verify({
+    run.activities(`Verify, round ${state.round}`).verify({
       spec,
       project: known(state.project, 'project'),
       retries: state.checkRetries,

@@ -6,7 +6,6 @@ import { known } from '../domain/state.js';
 import { type Member, newMember, startConditionsOf, type Team } from '../domain/team.js';
 import { clip, oneLine } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
-import { activities } from './activities.js';
 import type { LiveRun } from './live-run.js';
 import type { Setback } from './setbacks.js';
 import { deliver, type Queue } from './sub-issue.js';
@@ -66,7 +65,7 @@ export async function delegate(run: LiveRun): Promise<Setback | undefined> {
   if (state.current.candidate?.commit === team.head.commit) return undefined;
   const expected = (state.previous?.candidate ?? spec.base).tree;
   const edits = await run.perform(() =>
-    activities('Gather the integrated work').gather({ spec, head: team.head, expected }),
+    run.activities('Gather the integrated work').gather({ spec, head: team.head, expected }),
   );
   if (edits) {
     run.warn(

@@ -10,7 +10,6 @@ import {
 } from '@temporalio/workflow';
 import type { RunInput } from '../domain/state.js';
 import type { Ending, RunStatus } from '../domain/status.js';
-import { activities } from './activities.js';
 import { takeDecisions } from './decisions.js';
 import { EndedByPerson, LiveRun } from './live-run.js';
 import { STATE_QUERY } from './messages.js';
@@ -26,13 +25,15 @@ const causeOf = (error: unknown) =>
 async function wrapUp(run: LiveRun): Promise<void> {
   const { spec, state } = run;
   await run.idle();
+  // No host ever took it, so none has anything of it.
+  if (spec.fleet && !state.lease) return;
   try {
     const seats = state.panel?.seats.map(({ key }) => key) ?? [];
     const input = { spec, turn: state.turn, committed: state.result !== null, seats };
-    const cutShort = await activities('Save the work, and tidy up').wrapUp(input);
+    const cutShort = await run.activities('Save the work, and tidy up').wrapUp(input);
     if (cutShort) run.account(cutShort, true);
     if (run.lead && !state.result) {
-      await activities('Keep the state for a retry').shelve({
+      await run.activities('Keep the state for a retry').shelve({
         spec,
         state,
         execution: workflowInfo().runId,

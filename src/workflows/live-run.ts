@@ -1,15 +1,19 @@
 // A run while its workflow executes: its state, its open gates, and what it publishes of both.
 import {
   ActivityFailure,
+  type ActivityOptions,
   ApplicationFailure,
   condition,
   sleep,
   upsertMemo,
 } from '@temporalio/workflow';
+import type { Activities } from '../activities/index.js';
+import { REMOTE_DOWN } from '../domain/fleet.js';
 import { type Answer, type Choice, choicesOf, type Gate, type GateKind } from '../domain/gate.js';
 import type { RunSpec } from '../domain/spec.js';
 import { initialState, type RunInput, type RunState, usageByRole } from '../domain/state.js';
 import {
+  AT_THE_START,
   type Ending,
   type Position,
   type RunEvent,
@@ -21,11 +25,20 @@ import { clip, oneLine } from '../domain/text.js';
 import type { TurnResult, TurnTraces } from '../domain/turn.js';
 import { addUsage, NO_USAGE } from '../domain/usage.js';
 import { LOW_DISK } from '../domain/errors.js';
+import { activitiesOf } from './activities.js';
 import { Crew } from './crew.js';
 import { LeadLink } from './lead-link.js';
+import { Placement } from './placement.js';
+import { Showcase } from './showcase.js';
 
 const KEPT_WARNINGS = 20;
 const GATE_TEXT_CHARS = 6000;
+
+/** The failures of an activity that a person can mend. */
+const GATE_FOR: Record<string, 'disk' | 'remote' | undefined> = {
+  [LOW_DISK]: 'disk',
+  [REMOTE_DOWN]: 'remote',
+};
 
 /** Thrown when a person ends the run at a gate. */
 export class EndedByPerson extends Error {
@@ -44,6 +57,8 @@ export class LiveRun {
   /** The line to this run's lead, when it is a sub-issue. */
   readonly lead: LeadLink | null;
   readonly crew = new Crew(this);
+  readonly placement: Placement;
+  readonly showcase: Showcase;
   /** The requests for a turn, in order. */
   permits: Promise<void> = Promise.resolve();
   stage: Stage = 'prepare';
@@ -70,6 +85,8 @@ export class LiveRun {
     this.lead =
       parent &&
       new LeadLink(parent.id, () => ({ key: parent.key, usage: usageByRole(this.state) }));
+    this.placement = new Placement(this);
+    this.showcase = new Showcase(statusOf(this.spec, this.state, AT_THE_START));
   }
 
   get spec(): RunSpec {
@@ -97,7 +114,10 @@ export class LiveRun {
   publish(): void {
     const { status } = this;
     const serialised = JSON.stringify(status);
-    if (serialised !== this.published) upsertMemo({ status });
+    if (serialised !== this.published) {
+      upsertMemo({ status });
+      this.showcase.show(status, this.state.plan);
+    }
     this.published = serialised;
 
     const standing = status.state === 'running' ? 'running' : 'waiting';
@@ -145,10 +165,16 @@ export class LiveRun {
       this.note('info', `${from} to ${to}: ${text}`);
     }
     state.usage[role] = addUsage(state.usage[role] ?? NO_USAGE, usage);
+    this.showcase.spend(role, usage);
     for (const warning of warnings) this.warn(warning);
   }
 
-  /** Runs an activity of the current stage, once the run is not paused and the disk has room. */
+  /** The activities, labelled with `summary` on the Temporal UI's timeline. */
+  activities(summary: string, options: ActivityOptions = {}): Activities {
+    return activitiesOf(this, { summary, ...options });
+  }
+
+  /** Runs an activity of the current stage, once the run is not paused, and its host is in order. */
   async perform<T>(activity: () => Promise<T>): Promise<T> {
     for (;;) {
       await this.unpaused();
@@ -156,8 +182,9 @@ export class LiveRun {
         return await this.track('foreground', activity);
       } catch (error) {
         const cause = error instanceof ActivityFailure ? error.cause : undefined;
-        if (!(cause instanceof ApplicationFailure && cause.type === LOW_DISK)) throw error;
-        await this.ask('disk', cause.message);
+        const kind = cause instanceof ApplicationFailure && GATE_FOR[cause.type ?? ''];
+        if (!kind) throw error;
+        await this.ask(kind, cause.message);
       }
     }
   }

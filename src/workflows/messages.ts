@@ -5,6 +5,9 @@ import type { SubIssueStatus } from '../domain/team.js';
 export const RUN_WORKFLOW = 'run';
 export const PANEL_WORKFLOW = 'panel';
 export const TASK_QUEUE = 'quintet';
+/** Polled by a host only while it has room for another run. */
+export const CLAIMS_QUEUE = 'quintet-claims';
+export const hostQueue = (host: string) => `quintet-host-${host}`;
 
 export interface Signals {
   approvePlan: { revision: number; answers?: Record<string, string> };

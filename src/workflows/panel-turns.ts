@@ -5,7 +5,6 @@ import { known } from '../domain/state.js';
 import type { SubIssueStatus } from '../domain/team.js';
 import { clip, oneLine } from '../domain/text.js';
 import { remedyFor, type TurnResult } from '../domain/turn.js';
-import { activities } from './activities.js';
 import { permitTurn } from './budget.js';
 import type { LiveRun } from './live-run.js';
 import { troubleOf, weather } from './turns.js';
@@ -53,7 +52,7 @@ export function showSeat(run: LiveRun, seat: Seat, state: SubIssueStatus['state'
 /** A member that fails is prompted again, then replaced, and then left out: the others go on. */
 export async function memberTurn(run: LiveRun, seat: Seat, errand: Errand): Promise<void> {
   const activity = (input: PanelInput) =>
-    activities(`${seat.key}: ${errand}`).contribute({ ...input, errand });
+    run.activities(`${seat.key}: ${errand}`).contribute({ ...input, errand });
   showSeat(run, seat, 'running');
   for (let retries = 0; ;) {
     const outcome = await speak(run, seat.key, seat, activity);

@@ -2,7 +2,6 @@ import { planGateId } from '../domain/gate.js';
 import { type Errand, reviewAssignments, type Seat, seatsFor, SILENT } from '../domain/panel.js';
 import { known, type RunInput } from '../domain/state.js';
 import type { RunStatus } from '../domain/status.js';
-import { activities } from './activities.js';
 import { conduct } from './lifecycle.js';
 import { EndedByPerson, type LiveRun } from './live-run.js';
 import { leadTurn, memberTurn, showSeat } from './panel-turns.js';
@@ -22,9 +21,9 @@ export function panel(input: RunInput): Promise<RunStatus> {
     await answerMail(run);
 
     run.stage = 'report';
-    team.conclusion ??= await leadTurn(run, activities('Conclude').conclude);
+    team.conclusion ??= await leadTurn(run, run.activities('Conclude').conclude);
     await tidy(run);
-    await run.perform(() => activities('Write the report').report({ spec, state }));
+    await run.perform(() => run.activities('Write the report').report({ spec, state }));
     run.note('handoff', 'The report is written.');
   });
 }
@@ -41,7 +40,7 @@ async function assign(run: LiveRun): Promise<void> {
       const assignments =
         template === 'review'
           ? reviewAssignments(size)
-          : (await leadTurn(run, activities('Assign').assign)).assignments;
+          : (await leadTurn(run, run.activities('Assign').assign)).assignments;
       team.seats = seatsFor(template, assignments);
       state.planRevision += 1;
       state.planFeedback = null;
@@ -66,7 +65,7 @@ async function assign(run: LiveRun): Promise<void> {
 async function tidy(run: LiveRun): Promise<void> {
   const input = { spec: run.spec, label: `before-turn-${run.state.turn}` };
   for (const warning of await run.perform(() =>
-    activities('Tidy the checkout').tidyShared(input),
+    run.activities('Tidy the checkout').tidyShared(input),
   )) {
     run.warn(warning);
   }
@@ -95,7 +94,7 @@ async function everyone(run: LiveRun, errand: Errand): Promise<void> {
 async function answerMail(run: LiveRun): Promise<void> {
   for (;;) {
     const waiting = await run.perform(() =>
-      activities('Look for messages').unreadMail({ spec: run.spec }),
+      run.activities('Look for messages').unreadMail({ spec: run.spec }),
     );
     const seats = seatsOf(run).filter(({ key, failure }) => !failure && waiting.includes(key));
     if (seats.length === 0) return tidy(run);

@@ -5,7 +5,6 @@ import { known } from '../domain/state.js';
 import { addedConditions } from '../domain/stop-condition.js';
 import { oneLine, plural, someOf } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
-import { activities } from './activities.js';
 import { EndedByPerson, type LiveRun } from './live-run.js';
 import { turn } from './turns.js';
 
@@ -17,7 +16,7 @@ export async function prepare(run: LiveRun): Promise<void> {
   const { spec, state } = run;
   while (state.setup === 'pending') {
     const { project, setupFailure } = await run.perform(() =>
-      activities('Make the checkout, and set it up').prepare({ spec, project: state.project }),
+      run.activities('Make the checkout, and set it up').prepare({ spec, project: state.project }),
     );
     state.project = project;
     if (!setupFailure || spec.parent?.setupWaived) {
@@ -42,7 +41,7 @@ export function startBaseline(run: LiveRun): void {
   if (state.baseline || project.checks.length === 0) return;
   const input = { spec, project, retries: state.checkRetries };
   run.baselineTaken = run
-    .track('background', () => activities('Run the checks at the base').baseline(input))
+    .track('background', () => run.activities('Run the checks at the base').baseline(input))
     .then((baseline) => {
       state.baseline = baseline;
       const red = baseline.red.map(({ name }) => name);
@@ -55,7 +54,7 @@ export function startBaseline(run: LiveRun): void {
 export async function explore(run: LiveRun): Promise<void> {
   if (run.state.exploration || run.state.plan) return;
   run.stage = 'explore';
-  const { handoff } = await turn(run, 'explorer', activities('Explore').explore);
+  const { handoff } = await turn(run, 'explorer', run.activities('Explore').explore);
   run.state.exploration = handoff;
   run.note('handoff', `Explored: ${oneLine(handoff.summary, 300)}`);
 }
@@ -82,8 +81,9 @@ async function decide(run: LiveRun, plan: Plan): Promise<Answer<Choice<'plan'>>>
     return run.ask('plan', `Approve this plan? ${plan.description}${refused}`, gate);
   }
   if (by === 'lead') {
-    const { approve, feedback } = (await turn(run, 'lead', activities('Judge the plan').judgePlan))
-      .handoff;
+    const { approve, feedback } = (
+      await turn(run, 'lead', run.activities('Judge the plan').judgePlan)
+    ).handoff;
     if (!approve) {
       state.leadRefusals += 1;
       run.note('decision', `The lead refused the plan: ${feedback}`);
@@ -106,7 +106,7 @@ export async function agreeOnPlan(run: LiveRun): Promise<void> {
       const { handoff } = await turn(
         run,
         'planner',
-        activities(`Plan, revision ${state.planRevision + 1}`).plan,
+        run.activities(`Plan, revision ${state.planRevision + 1}`).plan,
       );
       state.plan = handoff;
       state.planRevision += 1;

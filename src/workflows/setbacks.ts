@@ -3,7 +3,6 @@ import { isBlocked, startNextRound, whyStuck } from '../domain/rounds.js';
 import type { Checkpoint } from '../domain/spec.js';
 import { known, type Round } from '../domain/state.js';
 import { leads, type SentBack } from '../domain/team.js';
-import { activities } from './activities.js';
 import type { LiveRun } from './live-run.js';
 
 export type Setback =
@@ -24,7 +23,7 @@ export async function editsAtGate(
 ): Promise<(Setback & { kind: 'edited' }) | undefined> {
   const { spec, state } = run;
   if (leads(state)) return undefined;
-  const candidate = await run.perform(() => activities('Look for edits').checkpoint({ spec }));
+  const candidate = await run.perform(() => run.activities('Look for edits').checkpoint({ spec }));
   return candidate.tree === state.current.candidate?.tree
     ? undefined
     : { kind: 'edited', by: 'person', candidate };
@@ -68,7 +67,7 @@ async function moveToNewBase(run: LiveRun, sentBack: SentBack): Promise<void> {
   const { commit } = known(state.current.committed, 'commit');
   const spec = { ...run.spec, base: sentBack.base };
   run.stage = 'implement';
-  await run.perform(() => activities('Move to the new base').rebase({ spec, commit }));
+  await run.perform(() => run.activities('Move to the new base').rebase({ spec, commit }));
   state.base = sentBack.base;
   state.baseline = null;
   if (state.team) state.team.disbanded = true;

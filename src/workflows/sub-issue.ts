@@ -7,13 +7,14 @@ import {
   startChild,
   CancellationScope,
 } from '@temporalio/workflow';
+import { summaryOf } from '../domain/details.js';
 import { prerequisitesOf } from '../domain/graph.js';
 import type { SubIssue } from '../domain/handoffs.js';
+import { searchAttributesOf } from '../domain/search-attributes.js';
 import { initialState, known, type RunInput } from '../domain/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
 import { childSpec, type Member } from '../domain/team.js';
 import { someOf } from '../domain/text.js';
-import { activities } from './activities.js';
 import { permitTurn } from './budget.js';
 import { askAfterFailedCommit } from './committing.js';
 import { waitUntilCleared } from './conditions.js';
@@ -38,7 +39,7 @@ async function inputFor(run: LiveRun, subIssue: SubIssue, { started }: Member): 
 
   const { execution, attempts } = started;
   const saved = await run.perform(() =>
-    activities(`Recall ${subIssue.key}`).recall({ spec, execution }),
+    run.activities(`Recall ${subIssue.key}`).recall({ spec, execution }),
   );
   const resumed = saved ?? { ...initialState({ spec }), turn: attempts * TURNS_PER_ATTEMPT };
   resumed.messages.push(...state.messages.filter((text) => !resumed.messages.includes(text)));
@@ -51,7 +52,7 @@ async function integrate(run: LiveRun, member: Member): Promise<void> {
   const { commit, message } = known(member.offer, 'offer');
   await run.baselineTaken;
   const outcome = await run.perform(() =>
-    activities(`Integrate ${member.key}`).integrate({
+    run.activities(`Integrate ${member.key}`).integrate({
       spec: { ...run.spec, base: team.head },
       project: known(state.project, 'project'),
       retries: state.checkRetries,
@@ -91,12 +92,14 @@ async function attend(
   const { crew } = run;
   const input = await inputFor(run, subIssue, member);
   const { spec } = input;
+  const status = statusOf(spec, initialState(input), AT_THE_START);
   crew.set(member, 'running');
   const child = await startChild<(input: RunInput) => Promise<RunStatus>>(RUN_WORKFLOW, {
     workflowId: spec.id,
-    args: [input],
-    memo: { status: statusOf(spec, initialState(input), AT_THE_START) },
-    staticSummary: subIssue.title,
+    args: [{ ...input, lease: run.state.lease ?? undefined }],
+    memo: { status },
+    typedSearchAttributes: run.showcase.searchable ? searchAttributesOf(status) : undefined,
+    staticSummary: summaryOf(subIssue.title),
     cancellationType: ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED,
     parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
   });

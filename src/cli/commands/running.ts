@@ -31,7 +31,8 @@ async function startAndFollow(
 function withRunOptions(target: Command): Command {
   return target
     .option('--file <file>', 'read the task from a file, or from stdin with -')
-    .option('--repo <dir>', 'a folder in the repository (default: this one)')
+    .option('--repo <dir|url>', 'a folder in the repository, or a git URL (default: this folder)')
+    .option('--checkpoints <remote>', 'for a URL: push checkpoints to origin, or to this git URL')
     .option('--base <ref>', 'the commit to start from (default: HEAD)')
     .option('--id <id>', "the run's id; attaches if it exists")
     .option('--config <file>', 'the configuration (default: quintet.yaml at the root)')

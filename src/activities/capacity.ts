@@ -1,0 +1,67 @@
+// How much a host does at once. A run that waits for a person has no activity, and so holds nothing.
+import PQueue from 'p-queue';
+
+export interface HostLimits {
+  /** Runs at work; a sub-issue counts as one. Past this, the host takes no new run. */
+  runs: number;
+  /** Agents at work. */
+  turns: number;
+  /** Checks, set-ups and hooks. */
+  checks: number;
+}
+
+export const NO_LIMITS: HostLimits = { runs: Infinity, turns: Infinity, checks: Infinity };
+
+/** A run between two activities, or just claimed, still counts. */
+const LINGER_MS = 1500;
+
+export class Capacity {
+  private readonly queues: Record<'turns' | 'checks', PQueue>;
+  private readonly atWork = new Map<string, number>();
+  private readonly changes = new EventTarget();
+
+  constructor(private readonly limits: HostLimits) {
+    this.queues = {
+      turns: new PQueue({ concurrency: limits.turns }),
+      checks: new PQueue({ concurrency: limits.checks }),
+    };
+  }
+
+  get hasRoom(): boolean {
+    return this.atWork.size < this.limits.runs;
+  }
+
+  isAtWork(runId: string): boolean {
+    return this.atWork.has(runId);
+  }
+
+  onRoom(listener: () => void): void {
+    this.changes.addEventListener('room', listener);
+  }
+
+  /** Counts a run as at work, until the returned function is called. */
+  enter(runId: string): () => void {
+    this.atWork.set(runId, (this.atWork.get(runId) ?? 0) + 1);
+    const leave = () => {
+      const left = (this.atWork.get(runId) ?? 1) - 1;
+      if (left > 0) return void this.atWork.set(runId, left);
+      this.atWork.delete(runId);
+      this.changes.dispatchEvent(new Event('room'));
+    };
+    return () => void setTimeout(leave, LINGER_MS).unref();
+  }
+
+  /** Waits for a place, and returns the function that gives it back. */
+  take(kind: 'turns' | 'checks', signal: AbortSignal): Promise<() => void> {
+    return new Promise((taken, refused) => {
+      signal.throwIfAborted();
+      const giveUp = () => refused(signal.reason);
+      signal.addEventListener('abort', giveUp);
+      // Not the queue's own `signal`, which would free the place before the process has ended.
+      void this.queues[kind].add(async () => {
+        signal.removeEventListener('abort', giveUp);
+        if (!signal.aborted) await new Promise<void>((free) => taken(free));
+      });
+    });
+  }
+}

@@ -1,0 +1,37 @@
+// How a host takes a run.
+import { existsSync } from 'node:fs';
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { ApplicationFailureCategory } from '@temporalio/common';
+import { isListed, type Lease } from '../domain/fleet.js';
+import type { RepoSpec } from '../domain/spec.js';
+import type { Dependencies } from './workspace.js';
+
+/** Why this host may not work on a repository, if it may not. */
+export function refusalOf({ host }: Dependencies, { root, remote }: RepoSpec): string | null {
+  const unlisted = [root, remote?.checkpoints ?? root].find(
+    (each) => host.repos && !isListed(each, host.repos),
+  );
+  return unlisted ? `${host.name} is limited to other repositories than ${unlisted}.` : null;
+}
+
+export function createClaims(deps: Dependencies) {
+  const { host, home, capacity } = deps;
+  return {
+    async claim({ id, repo }: { id: string; repo: RepoSpec }): Promise<Omit<Lease, 'epoch'>> {
+      const byName = Context.current().info.taskQueue.endsWith(host.name);
+      const refusal =
+        refusalOf(deps, repo) ??
+        (repo.remote || existsSync(repo.gitDir) ? null : `${host.name} has no ${repo.root}.`) ??
+        (byName || capacity.hasRoom ? null : `${host.name} has no room.`);
+      if (refusal) {
+        // Temporal then offers the run again, to whichever host asks next.
+        const category = ApplicationFailureCategory.BENIGN;
+        throw ApplicationFailure.create({ message: refusal, category });
+      }
+      capacity.enter(id)();
+      return { host: host.name, home: home.root };
+    },
+  };
+}
+
+export type Claims = ReturnType<typeof createClaims>;

@@ -1,0 +1,161 @@
+// A host's custody of a run whose repository is a URL: it brings the run here from the checkpoint
+// remote, keeps the remote up to date, and lets go once another host has it.
+import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import pRetry from 'p-retry';
+import { messageOf, QuintetError } from '../domain/errors.js';
+import { HostLeftError, RemoteDownError } from '../domain/fleet.js';
+import { CheckpointRemote } from '../git/checkpoint-remote.js';
+import { GitError } from '../git/git.js';
+import { ensureMirror, fetchCommit } from '../git/mirror.js';
+import { readJson, writeJson } from '../store/files.js';
+import { joinLog, LEASE_FILE, portableFiles } from '../store/portable.js';
+import { ENV_FILE } from '../store/run-environment.js';
+import { naturaliseReceipts } from './receipt.js';
+import type { Workspace } from './workspace.js';
+
+/** Written once the remote knows of the lease. With it, the folder is the run's latest. */
+export const HELD_FILE = 'held.json';
+
+interface Held {
+  host: string;
+  epoch: number;
+}
+
+/** With the usual backoff, four minutes. */
+const RETRIES = { retries: 5, factor: 3 };
+const TRANSFER_MS = 10 * 60_000;
+
+export class Custody {
+  private readonly turns = new Map<string, Promise<unknown>>();
+
+  /** Makes this host's folder and refs of the run current. A sub-issue needs its leads' as well. */
+  async hold(workspace: Workspace): Promise<void> {
+    const { spec, remoteRepo, signal } = workspace;
+    if (!spec.repo.remote) return;
+    const { url, checkpoints } = spec.repo.remote;
+    await ensureMirror(remoteRepo, url);
+    for (const id of checkpoints ? lineOf(spec.id) : []) {
+      await this.alone(id, () => patiently(workspace, () => take(workspace, id)));
+    }
+    await patiently(workspace, () =>
+      this.alone(url, async () => {
+        for (const commit of [spec.base.commit, spec.panel?.from ?? []].flat()) {
+          await fetchCommit(remoteRepo, commit, { signal });
+        }
+      }),
+    );
+  }
+
+  /** Pushes the run as it is now. Rejects with a HostLeftError when it is no longer this host's. */
+  async save(workspace: Workspace): Promise<void> {
+    await patiently(workspace, () => this.saveOnce(workspace, workspace.signal));
+  }
+
+  async saveOnce(workspace: Workspace, signal: AbortSignal): Promise<void> {
+    const { spec } = workspace;
+    if (!spec.repo.remote?.checkpoints) return;
+    // A team's messages are in its lead's folder.
+    for (const id of lineOf(spec.id).slice(-2).reverse()) {
+      await this.alone(id, async () => {
+        const heldFile = workspace.deps.home.run(id, HELD_FILE);
+        if (readJson<Held>(heldFile)?.epoch !== workspace.lease.epoch) throw replaced(id);
+        if (await push(workspace, id, signal)) return;
+        rmSync(heldFile);
+        throw replaced(id);
+      });
+    }
+  }
+
+  /** Does one thing at a time for each key. */
+  async alone<T>(key: string, work: () => Promise<T>): Promise<T> {
+    const result = Promise.resolve(this.turns.get(key)).then(work);
+    const turn = result.catch(() => {});
+    this.turns.set(key, turn);
+    try {
+      return await result;
+    } finally {
+      if (this.turns.get(key) === turn) this.turns.delete(key);
+    }
+  }
+}
+
+/** The ids of a run's leads, from the top down, and its own. */
+function lineOf(id: string): string[] {
+  return id.split('.').map((_, index, keys) => keys.slice(0, index + 1).join('.'));
+}
+
+const replaced = (id: string) => new HostLeftError(`Another host has taken ${id} over.`);
+
+function remoteOf({ remoteRepo, spec }: Workspace, id: string): CheckpointRemote {
+  return new CheckpointRemote(remoteRepo, spec.repo.remote?.checkpoints ?? '', id);
+}
+
+const limited = (signal: AbortSignal) =>
+  AbortSignal.any([signal, AbortSignal.timeout(TRANSFER_MS)]);
+
+async function patiently(workspace: Workspace, transfer: () => Promise<void>): Promise<void> {
+  const { signal, spec } = workspace;
+  const isOutage = (error: unknown) =>
+    (error instanceof GitError && /^git (fetch|push) /.test(error.message)) ||
+    (error instanceof DOMException && error.name === 'TimeoutError');
+  await pRetry(transfer, {
+    ...RETRIES,
+    minTimeout: spec.limits.backoffMs,
+    signal,
+    shouldRetry: ({ error }) => isOutage(error),
+    onFailedAttempt: ({ error }) => workspace.show(`Trying again: ${error.message}`),
+  }).catch((error: unknown) => {
+    if (signal.aborted || !isOutage(error)) throw error;
+    throw new RemoteDownError(
+      `The host ${workspace.deps.host.name} cannot use the repository or its checkpoint remote. Check its network and its git credentials.\n${messageOf(error)}`,
+    );
+  });
+}
+
+async function push(workspace: Workspace, id: string, signal: AbortSignal): Promise<boolean> {
+  const { home } = workspace.deps;
+  const remote = remoteOf(workspace, id);
+  const refs = await remote.record(home.run(id), await portableFiles(home.run(id)));
+  if (refs === readJson<string>(home.run(id, 'pushed.json'))) return true;
+  if (!(await remote.push(refs, limited(signal)))) return false;
+  writeJson(home.run(id, 'pushed.json'), refs);
+  return true;
+}
+
+async function take(workspace: Workspace, id: string): Promise<void> {
+  const { lease, deps, remoteRepo, signal, spec } = workspace;
+  const file = (name: string) => deps.home.run(id, name);
+  const remote = remoteOf(workspace, id);
+  const held = readJson<Held>(file(HELD_FILE));
+  if (held?.epoch === lease.epoch) return;
+
+  await remote.fetch(limited(signal));
+  const state = await remote.fetched('state');
+  const last = state
+    ? (JSON.parse(await remoteRepo.readText(`${state}:${LEASE_FILE}`)) as Held & { run?: string })
+    : undefined;
+  const run = id === spec.id ? spec.startedAt : last?.run;
+  if (last?.run && last.run !== run && !spec.parent) {
+    throw new QuintetError(`The checkpoint remote holds another run "${id}". Choose another --id.`);
+  }
+  if (Math.max(last?.epoch ?? 0, held?.epoch ?? 0) > lease.epoch) throw replaced(id);
+
+  // Otherwise no other host has worked on it since this one did, and nothing here is stale.
+  if (!held || (last && last.epoch !== held.epoch)) {
+    const dir = deps.home.run(id);
+    mkdirSync(dir, { recursive: true, mode: 0o700 });
+    // First, so that a crash from here on leaves nothing that passes for current.
+    rmSync(file(HELD_FILE), { force: true });
+    for (const name of readdirSync(dir).filter((each) => each !== ENV_FILE)) {
+      await rm(file(name), { recursive: true, force: true });
+    }
+    await remote.adopt(dir);
+    joinLog(dir);
+    naturaliseReceipts(dir);
+  }
+  writeJson(file(LEASE_FILE), { host: lease.host, epoch: lease.epoch, run });
+  // The host before may have pushed since the fetch. That is newer work, so it is taken too.
+  if (!(await push(workspace, id, signal))) return take(workspace, id);
+  writeJson(file(HELD_FILE), { host: lease.host, epoch: lease.epoch } satisfies Held);
+}

@@ -1,0 +1,131 @@
+// The git remote in which a run outlives its host. It holds the run's refs, and under `state` a chain
+// of commits with its small files. Every push is atomic and must extend that chain, so a host that
+// has been replaced can change nothing.
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../domain/errors.js';
+import { entries, type Git, gitIn } from './git.js';
+import { fetchInto } from './mirror.js';
+import { QUINTET_IDENTITY, type Repository, runRef } from './repository.js';
+
+/** What was last fetched, apart from what this host has made. */
+const fetchedRef = (runId: string, name: string) => `refs/quintet-fetched/${runId}/${name}`;
+
+export class CheckpointRemote {
+  private readonly state: string;
+  private readonly branch: string;
+
+  constructor(
+    private readonly repo: Repository,
+    private readonly url: string,
+    private readonly id: string,
+  ) {
+    this.state = runRef(id, 'state');
+    this.branch = `refs/heads/quintet/${id}`;
+  }
+
+  async isUsed(): Promise<boolean> {
+    return (await this.repo.git(['ls-remote', '--', this.url, runRef(this.id, '*')])) !== '';
+  }
+
+  /** With the run's sub-issues, whose commits a lead merges. */
+  async fetch(signal?: AbortSignal): Promise<void> {
+    const refspecs = ['/*', '.*'].map(
+      (rest) => `+refs/quintet/${this.id}${rest}:refs/quintet-fetched/${this.id}${rest}`,
+    );
+    await fetchInto(this.repo, ['--prune', '--', this.url, ...refspecs], { signal });
+  }
+
+  /** The commit that one of the run's refs had at the last fetch. */
+  async fetched(name: string): Promise<string | undefined> {
+    return (await this.repo.commitAt(fetchedRef(this.id, name)))?.commit;
+  }
+
+  /** The files under `dir` in a state commit, with their blobs. */
+  async filesIn(commit: string, dir: string): Promise<{ name: string; blob: string }[]> {
+    const listed = await this.repo.git(['ls-tree', '-r', '-z', commit, '--', dir]);
+    return entries(listed).map((line) => {
+      const [, , blob = '', name = ''] = line.split(/\s/);
+      return { name, blob };
+    });
+  }
+
+  /** Makes this host's refs of the run those that were fetched, and writes its files into `dir`. */
+  async adopt(dir: string): Promise<void> {
+    const list = async (...patterns: string[]) =>
+      (await this.repo.git(['for-each-ref', '--format=%(refname) %(objectname)', ...patterns]))
+        .split('\n')
+        .filter(Boolean)
+        .map((line) => line.split(' ') as [string, string]);
+    const wanted = new Map(
+      (await list(fetchedRef(this.id, ''))).map(([ref, commit]) => {
+        const name = ref.slice(fetchedRef(this.id, '').length);
+        return [name === 'branch' ? this.branch : runRef(this.id, name), commit];
+      }),
+    );
+    const stale = (await list(runRef(this.id, ''), this.branch)).filter(
+      ([ref]) => !wanted.has(ref),
+    );
+    const commands = [
+      ...stale.map(([ref]) => ['delete', ref]),
+      ...[...wanted].map((pair) => ['update', ...pair]),
+    ];
+    for (const [, ref] of commands) this.unlock(`${ref}`);
+    await this.repo.git(['update-ref', '--stdin'], {
+      input: commands.map((words) => `${words.join(' ')}\n`).join(''),
+    });
+    if (wanted.has(this.state)) {
+      await this.inFolder(dir)(['read-tree', '--reset', '-u', this.state]);
+    }
+  }
+
+  /** Adds these files of `dir` to the state, and says how the run's refs now stand. */
+  async record(dir: string, files: string[]): Promise<string> {
+    const git = this.inFolder(dir);
+    rmSync(path.join(dir, 'state.index.lock'), { force: true });
+    await git(['update-index', '--add', '--remove', '-z', '--stdin'], { input: files.join('\0') });
+    const [tree, last] = await Promise.all([git(['write-tree']), this.repo.commitAt(this.state)]);
+    if (tree !== last?.tree) {
+      const parents = last ? ['-p', last.commit] : [];
+      const commit = await git(['commit-tree', '--no-gpg-sign', ...parents, '-m', 'State', tree], {
+        env: QUINTET_IDENTITY,
+      });
+      this.unlock(this.state);
+      await git(['update-ref', this.state, commit]);
+    }
+    const format = '--format=%(objectname):%(refname)';
+    return this.repo.git(['for-each-ref', format, runRef(this.id, ''), this.branch]);
+  }
+
+  /** Pushes the refs as `record` gave them. False when another host has extended the state. */
+  async push(refs: string, signal?: AbortSignal): Promise<boolean> {
+    const refspecs = refs
+      .replace(`:${this.branch}`, `:${runRef(this.id, 'branch')}`)
+      .split('\n')
+      .map((refspec) => (refspec.endsWith(`:${this.state}`) ? refspec : `+${refspec}`));
+    const flags = ['--atomic', '--no-verify', '--no-signed', '--no-follow-tags'];
+    try {
+      await this.repo.git(['push', ...flags, '--', this.url, ...refspecs], { signal });
+      return true;
+    } catch (error) {
+      if (/\((fetch first|non-fast-forward)\)/.test(messageOf(error))) return false;
+      throw error;
+    }
+  }
+
+  private unlock(ref: string): void {
+    rmSync(path.join(this.repo.spec.gitDir, `${ref}.lock`), { force: true });
+  }
+
+  private inFolder(dir: string): Git {
+    return gitIn(dir, {
+      env: {
+        ...this.repo.env,
+        GIT_DIR: this.repo.spec.gitDir,
+        GIT_WORK_TREE: dir,
+        GIT_INDEX_FILE: path.join(dir, 'state.index'),
+      },
+      config: { 'core.autocrlf': 'false', 'core.attributesFile': '/dev/null' },
+    });
+  }
+}

@@ -1,0 +1,69 @@
+// A bare copy of a repository that is known by its URL. Runs share it, as they would the user's own.
+import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { messageOf } from '../domain/errors.js';
+import { type GitOptions, gitIn } from './git.js';
+import type { Repository } from './repository.js';
+
+/** Git holds the lock on a ref for milliseconds, so one this old belongs to a process that died. */
+const STALE_LOCK_MS = 20_000;
+const LOCK_ATTEMPTS = 5;
+
+const FETCH = ['fetch', '--no-write-fetch-head', '--no-recurse-submodules', '--no-tags'];
+
+/** Makes an empty mirror, whole or not at all: several processes may try at once. */
+export async function ensureMirror({ spec, env }: Repository, url: string): Promise<void> {
+  if (existsSync(spec.gitDir)) return;
+  mkdirSync(path.dirname(spec.gitDir), { recursive: true, mode: 0o700 });
+  const draft = mkdtempSync(`${spec.gitDir}.`);
+  try {
+    const git = gitIn(draft, { env: { ...env, GIT_DIR: draft } });
+    await git(['init', '--quiet', '--bare', '--template=']);
+    await git(['remote', 'add', '--', 'origin', url]);
+    await git(['symbolic-ref', 'HEAD', 'refs/remotes/origin/HEAD']);
+    if (!existsSync(spec.gitDir)) renameSync(draft, spec.gitDir);
+  } catch (error) {
+    if (!existsSync(spec.gitDir)) throw error;
+  } finally {
+    rmSync(draft, { recursive: true, force: true });
+  }
+}
+
+/** Runs a fetch that may meet another one in the same mirror, or the locks of one that was killed. */
+export async function fetchInto(repo: Repository, args: string[], options?: GitOptions) {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      // Not --quiet: git would then keep to itself why it could not update a ref.
+      return await repo.git([...FETCH, ...args], options);
+    } catch (error) {
+      const said = messageOf(error);
+      if (attempt === LOCK_ATTEMPTS || !/cannot lock ref|unable to update local ref/.test(said)) {
+        throw error;
+      }
+      for (const [, lock = ''] of said.matchAll(/Unable to create '(.+\.lock)'/g)) {
+        const made = statSync(lock, { throwIfNoEntry: false })?.mtimeMs ?? Infinity;
+        if (Date.now() - made > STALE_LOCK_MS) rmSync(lock, { force: true });
+      }
+    }
+  }
+}
+
+/** The origin's branches go under `origin/`, so that the mirror's own are those of runs. */
+export async function updateMirror(repo: Repository, options?: GitOptions): Promise<void> {
+  const refspecs = [
+    '+refs/heads/*:refs/remotes/origin/*',
+    '+refs/tags/*:refs/tags/*',
+    // As a pattern, it is no error when the origin's HEAD names no branch.
+    '+HEAD*:refs/remotes/origin/HEAD*',
+  ];
+  await fetchInto(repo, ['--prune', 'origin', ...refspecs], options);
+}
+
+/** Makes sure that the mirror has `commit`, which need not be on a branch. */
+export async function fetchCommit(repo: Repository, commit: string, options?: GitOptions) {
+  const has = async () =>
+    (await repo.git(['rev-list', '--count', commit, '--not', '--all'], { allow: [128] })) !== '';
+  if (await has()) return;
+  await updateMirror(repo, options);
+  if (!(await has())) await fetchInto(repo, ['origin', commit], options);
+}

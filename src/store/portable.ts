@@ -1,0 +1,66 @@
+// The files of a run that another host needs, to go on with it. Its environment is never among them.
+import {
+  appendFileSync,
+  createReadStream,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  renameSync,
+  statSync,
+  createWriteStream,
+} from 'node:fs';
+import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { LOG_FILE } from './run-log.js';
+
+export const LEASE_FILE = 'lease.json';
+/** The log travels in parts, each named by its offset, so that no byte is stored twice. */
+export const LOG_PARTS = 'log';
+
+const FILES = [LEASE_FILE, 'instructions.json', 'state.json'];
+const FOLDERS = ['turns', 'told', 'mail', LOG_PARTS];
+/** Git hosts refuse files of a hundred megabytes. */
+const PART_BYTES = 8_000_000;
+
+export function namesIn(dir: string, folder: string): string[] {
+  const where = path.join(dir, folder);
+  return (existsSync(where) ? readdirSync(where) : [])
+    .filter((name) => /\.(json|part)$/.test(name))
+    .map((name) => `${folder}/${name}`)
+    .sort();
+}
+
+const sizeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+
+async function cutLog(dir: string): Promise<void> {
+  const last = namesIn(dir, LOG_PARTS).at(-1);
+  const size = sizeOf(path.join(dir, LOG_FILE));
+  let start = last ? Number(path.parse(last).name) + sizeOf(path.join(dir, last)) : 0;
+  mkdirSync(path.join(dir, LOG_PARTS), { recursive: true });
+  for (; start < size; start += PART_BYTES) {
+    const part = path.join(dir, LOG_PARTS, `${String(start).padStart(12, '0')}.part`);
+    const end = Math.min(start + PART_BYTES, size) - 1;
+    await pipeline(
+      createReadStream(path.join(dir, LOG_FILE), { start, end }),
+      createWriteStream(`${part}.draft`, { mode: 0o600 }),
+    );
+    renameSync(`${part}.draft`, part);
+  }
+}
+
+/** Their paths within the run's folder. */
+export async function portableFiles(dir: string): Promise<string[]> {
+  await cutLog(dir);
+  return [
+    ...FILES.filter((file) => existsSync(path.join(dir, file))),
+    ...FOLDERS.flatMap((folder) => namesIn(dir, folder)),
+  ];
+}
+
+/** For a folder into which those files have just been written. */
+export function joinLog(dir: string): void {
+  for (const part of namesIn(dir, LOG_PARTS)) {
+    appendFileSync(path.join(dir, LOG_FILE), readFileSync(path.join(dir, part)), { mode: 0o600 });
+  }
+}

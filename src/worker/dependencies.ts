@@ -1,0 +1,35 @@
+// What the activities are given to work with.
+import type { Client } from '@temporalio/client';
+import { Capacity, type HostLimits, NO_LIMITS } from '../activities/capacity.js';
+import { Custody } from '../activities/custody.js';
+import type { Dependencies } from '../activities/workspace.js';
+import { createAgent } from '../agents/create-agent.js';
+import { runEnvironment } from '../domain/environment.js';
+import { nameHost } from '../store/host-name.js';
+import { subIssuesIn } from '../workflows/messages.js';
+
+export interface Wiring
+  extends
+    Pick<Dependencies, 'home' | 'supervisor' | 'draining'>,
+    Partial<Pick<Dependencies, 'createAgent'>> {
+  client: Client;
+  env: Record<string, string | undefined>;
+  limits?: HostLimits;
+  repos?: string[];
+}
+
+export function createDependencies(wiring: Wiring): Dependencies {
+  const { home, supervisor, draining, client } = wiring;
+  return {
+    home,
+    host: { name: nameHost(home), repos: wiring.repos ?? null },
+    capacity: new Capacity(wiring.limits ?? NO_LIMITS),
+    custody: new Custody(),
+    draining,
+    supervisor,
+    createAgent: wiring.createAgent ?? createAgent,
+    workList: async (runId) =>
+      subIssuesIn((await client.workflow.getHandle(runId).describe()).memo ?? {}),
+    fallbackEnv: runEnvironment(wiring.env),
+  };
+}
