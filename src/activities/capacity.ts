@@ -10,8 +10,6 @@ export interface HostLimits {
   checks: number;
 }
 
-export const NO_LIMITS: HostLimits = { runs: Infinity, turns: Infinity, checks: Infinity };
-
 /** A run between two activities, or just claimed, still counts. */
 const LINGER_MS = 1500;
 
@@ -31,8 +29,9 @@ export class Capacity {
     return this.atWork.size < this.limits.runs;
   }
 
+  /** Whether the run, or one of its sub-issues, is at work. */
   isAtWork(runId: string): boolean {
-    return this.atWork.has(runId);
+    return [...this.atWork.keys()].some((id) => id === runId || id.startsWith(`${runId}.`));
   }
 
   onRoom(listener: () => void): void {

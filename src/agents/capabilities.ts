@@ -17,6 +17,17 @@ const MEANINGS = {
 
 export type Capabilities = Record<keyof typeof MEANINGS, Support>;
 
+const UNKNOWN: Capabilities = {
+  model: 'varies',
+  resume: 'varies',
+  readOnly: 'no',
+  schema: 'no',
+  tools: 'varies',
+  steering: 'varies',
+  tokens: 'varies',
+  cost: 'varies',
+};
+
 export const CAPABILITIES: Record<AgentSpec['type'], Capabilities> = {
   claude: {
     model: 'yes',
@@ -48,16 +59,8 @@ export const CAPABILITIES: Record<AgentSpec['type'], Capabilities> = {
     tokens: 'varies',
     cost: 'varies',
   },
-  command: {
-    model: 'varies',
-    resume: 'varies',
-    readOnly: 'no',
-    schema: 'no',
-    tools: 'varies',
-    steering: 'varies',
-    tokens: 'varies',
-    cost: 'varies',
-  },
+  command: UNKNOWN,
+  worker: UNKNOWN,
 };
 
 /** Such as "Can take a model, call team tools. Cannot report cost." */

@@ -4,8 +4,16 @@ import { claudeAgent } from './claude/claude-agent.js';
 import { codexAgent } from './codex/codex-agent.js';
 import { commandAgent } from './command/command-agent.js';
 
-export function createAgent(spec: AgentSpec): Agent {
+function missingAgent(name: string): Agent {
+  const message = `This worker was given no agent "${name}". Pass it in the \`agents\` option of startWorker.`;
+  return { turn: async () => ({ type: 'error', kind: 'other', message }) };
+}
+
+/** `supplied` are those that the worker's own program brings. */
+export function createAgent(spec: AgentSpec, supplied: Record<string, Agent> = {}): Agent {
   switch (spec.type) {
+    case 'worker':
+      return new Map(Object.entries(supplied)).get(spec.name) ?? missingAgent(spec.name);
     case 'command':
       return commandAgent(spec.command);
     case 'claude':

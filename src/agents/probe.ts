@@ -104,7 +104,7 @@ export async function describeAgent(
   const found = { name: spec.name, ...(await checkAgent(spec, surroundings, models)) };
   const { env } = surroundings;
   const notes = [...found.notes];
-  if (spec.type === 'command' || spec.type === 'acp') {
+  if (spec.type !== 'claude' && spec.type !== 'codex') {
     // Not started with --version: an unknown program could take any start for a turn.
     notes.push('Quintet does not confine this agent: it can do whatever you can.');
     return { ...found, sandbox: 'none', notes };
@@ -129,6 +129,7 @@ export async function describeAgent(
 
 /** The agent's program. Throws an InputError when it could not be started. */
 export function requireAgent(spec: AgentSpec, surroundings: Surroundings): string {
+  if (spec.type === 'worker') return "the worker's own";
   if ('command' in spec) return commandProgram(spec.name, spec.command, surroundings);
   const { env } = surroundings;
   const program = spec.type === 'claude' ? findClaude(env) : findOnPath('codex', env);

@@ -1,23 +1,30 @@
 // Reaches Temporal: the server that the environment names, or else the home's embedded one.
 import type { ClientConnectConfig } from '@temporalio/envconfig';
-import { InputError, messageOf, QuintetError } from '../domain/errors.js';
+import { messageOf, QuintetError } from '../domain/errors.js';
+import type { RunStatus } from '../domain/status.js';
+import { namesOutsideServer, outsideTarget } from '../local/outside.js';
 import {
   ensureServer,
   ensureServices,
   inspectServices,
   type LocalOptions,
 } from '../local/services.js';
+import { PayloadKeys } from '../store/payload-keys.js';
+import { encrypting } from './encryption.js';
 import { grpcTransport, httpTransport, type Transport } from './transport.js';
 
 /** Reading needs the server alone. */
 export type Need = 'server' | 'worker';
 
+const CLOUD = /\.(tmprl\.cloud|api\.temporal\.io):\d+$/;
+
 export class Backend {
   readonly embedded: boolean;
+  private outside: Required<ClientConnectConfig> | undefined;
   private readonly transports = new Map<string, Promise<Transport>>();
 
   constructor(readonly options: LocalOptions) {
-    this.embedded = !options.env.TEMPORAL_ADDRESS && !options.env.TEMPORAL_PROFILE;
+    this.embedded = !namesOutsideServer(options.env);
   }
 
   /** True when no run can exist, so that nothing need be started to find that out. */
@@ -31,18 +38,23 @@ export class Backend {
       const { address } = await ensureServer(this.options);
       return { connectionOptions: { address }, namespace: 'default' };
     }
-    const { loadClientConnectConfig } = await import('@temporalio/envconfig');
-    try {
-      const overrideEnvVars = this.options.env as Record<string, string>;
-      const { connectionOptions, namespace = 'default' } = loadClientConnectConfig({
-        overrideEnvVars,
-      });
-      return { connectionOptions, namespace };
-    } catch (error) {
-      throw new InputError(
-        `Temporal's settings cannot be read. Check TEMPORAL_PROFILE. ${messageOf(error)}`,
-      );
-    }
+    return (this.outside ??= await outsideTarget(this.options.env));
+  }
+
+  /** Whether the run's files are on a worker's machine, and can be read only from its remote. */
+  isElsewhere({ checkpoints }: RunStatus): boolean {
+    return !this.embedded && Boolean(checkpoints);
+  }
+
+  /** Where the Temporal UI lists this namespace's workflows, when that is known. */
+  workflowsPage(): string | undefined {
+    const { home, env } = this.options;
+    const { connectionOptions, namespace = 'default' } = this.outside ?? {};
+    const cloud = CLOUD.test(connectionOptions?.address ?? '')
+      ? 'https://cloud.temporal.io'
+      : undefined;
+    const ui = this.embedded ? inspectServices(home).uiUrl : env.QUINTET_UI_URL || cloud;
+    return ui && `${ui.replace(/\/+$/, '')}/namespaces/${encodeURIComponent(namespace)}/workflows`;
   }
 
   /** The embedded services that are needed are started or repaired first. */
@@ -78,11 +90,13 @@ export class Backend {
 
   private async connectOutside(): Promise<Transport> {
     const target = await this.target();
-    return grpcTransport(target).catch((error: unknown) => {
+    const keys = new PayloadKeys(this.options.env.QUINTET_PAYLOAD_KEY);
+    const transport = await grpcTransport(target).catch((error: unknown) => {
       this.transports.clear();
       throw new QuintetError(
         `Temporal does not answer at ${target.connectionOptions.address}. Check TEMPORAL_ADDRESS, or unset it to use the embedded server. (${messageOf(error)})`,
       );
     });
+    return encrypting(transport, keys);
   }
 }

@@ -12,21 +12,18 @@ import { WorkCheckout } from '../git/work-checkout.js';
 import { forgetEnvironment } from '../store/run-environment.js';
 import type { Backend } from './backend.js';
 import type { RunStatus } from '../domain/status.js';
+import { remoteChange } from './remote-runs.js';
 
 function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
-  if (!existsSync(spec.repo.gitDir)) {
-    throw new QuintetError(`The run's repository is not at ${spec.repo.root}. Move it back there.`);
+  const here = options.home.locate(spec.repo);
+  if (!existsSync(here.gitDir)) {
+    throw new QuintetError(`The run's repository is not at ${here.root}. Move it back there.`);
   }
-  const repo = new Repository(spec.repo, runEnvironment(options.env));
+  const repo = new Repository(here, runEnvironment(options.env));
   return new WorkCheckout(options.home.run(spec.id, 'work'), repo, spec);
 }
 
-/** The change as a patch that `git apply` takes: the commit, or else the files as they are now. */
-export async function* patchOf(
-  backend: Backend,
-  spec: RunSpec,
-  status: RunStatus,
-): AsyncGenerator<Buffer> {
+async function localChange(backend: Backend, spec: RunSpec, status: RunStatus) {
   const work = workOf(backend, spec);
   // A lead's change so far is what it has integrated.
   const integrated =
@@ -35,9 +32,22 @@ export async function* patchOf(
     status.commit ??
     (integrated ? integrated.commit : undefined) ??
     (work.exists() ? await work.peek() : (await work.lastCheckpoint()).tree);
+  return { repo: work.repo, to };
+}
+
+/** The change as a patch that `git apply` takes: the commit, or else the files as they are now. */
+export async function* patchOf(
+  backend: Backend,
+  spec: RunSpec,
+  status: RunStatus,
+): AsyncGenerator<Buffer> {
+  const { repo, to } = await (backend.isElsewhere(status)
+    ? remoteChange(backend, status)
+    : localChange(backend, spec, status));
+  if (!to) return;
   const dir = await mkdtemp(path.join(os.tmpdir(), 'quintet-diff-'));
   try {
-    await work.repo.writeDiff(status.base, to, path.join(dir, 'patch'), ['--binary']);
+    await repo.writeDiff(status.base, to, path.join(dir, 'patch'), ['--binary']);
     yield* createReadStream(path.join(dir, 'patch'));
   } finally {
     await rm(dir, { recursive: true, force: true });

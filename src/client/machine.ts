@@ -43,10 +43,10 @@ export class Machine {
     return this.backend.embedded && inspectServices(this.home).worker !== 'up';
   }
 
-  /** A run's page in the embedded Temporal UI. */
+  /** A run's page in the Temporal UI. For an outside server, QUINTET_UI_URL says where that is. */
   linkTo(id: string): string | undefined {
-    const { uiUrl } = this.backend.embedded ? inspectServices(this.home) : {};
-    return uiUrl && `${uiUrl}/namespaces/default/workflows/${id}`;
+    const page = this.backend.workflowsPage();
+    return page && `${page}/${id}`;
   }
 
   /** Saved preferences and open proposals. Only a person may change them. */

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { runEnvironment } from '../domain/environment.js';
 import { InputError, QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gate.js';
@@ -7,7 +6,7 @@ import type { ModelRequest } from '../intake/authorship.js';
 import type { RunRequest } from '../intake/request.js';
 import { Home } from '../store/home.js';
 import { type Letter, Mailbox } from '../store/mailbox.js';
-import { type LogEntry, logFile, LogReader } from '../store/run-log.js';
+import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
 import {
   checkAnswer,
@@ -20,6 +19,7 @@ import {
 } from './deciding.js';
 import { follow, type RunUpdate } from './following.js';
 import { recordOf, type RunRecord } from './history.js';
+import { logsOf } from './logs.js';
 import { Machine } from './machine.js';
 import { listRuns, openRuns, requireRun, type Snapshot, statusOfTree } from './reading.js';
 import { handOverEnvironment, restart, start, type Started } from './starting.js';
@@ -34,8 +34,6 @@ export interface QuintetOptions {
 }
 
 export type Message = Pick<Letter, 'from' | 'to' | 'text' | 'at'>;
-
-const LOG_POLL_MS = 300;
 
 function planGateOf({ id, gates, stage }: RunStatus): Gate {
   const gate = gates.find(({ kind }) => kind === 'plan');
@@ -111,18 +109,11 @@ export class Quintet {
     return this.status(id);
   }
 
-  async *logs(
+  logs(
     id: string,
     options: { follow?: boolean; signal?: AbortSignal } = {},
   ): AsyncGenerator<LogEntry> {
-    let ended = hasEnded(await this.status(id));
-    const reader = new LogReader(logFile(this.backend.options.home, id));
-    yield* reader.read();
-    while (options.follow && !ended && !options.signal?.aborted) {
-      await sleep(LOG_POLL_MS);
-      ended = hasEnded(await this.status(id));
-      yield* reader.read();
-    }
+    return logsOf(this.backend, id, options);
   }
 
   async *diff(id: string): AsyncGenerator<Buffer> {
@@ -178,7 +169,8 @@ export class Quintet {
   /** `retry` also gives the run this client's environment. */
   async answer(id: string, gateId: string, choice: string, note?: string): Promise<Decided> {
     if (note) checkText('note', note);
-    const { gates } = await liveRun(this.backend, id);
+    const status = await liveRun(this.backend, id);
+    const { gates } = status;
     const gate = gates.find((each) => each.id === gateId);
     if (!gate) {
       const open = gates.map((each) => each.id).join(', ') || 'none';
@@ -191,7 +183,7 @@ export class Quintet {
     }
     checkAnswer(gate, choice, note);
     // A key or a PATH that one sub-issue lacked, the rest of its tree lacks too.
-    if (choice === 'retry') {
+    if (choice === 'retry' && !this.backend.isElsewhere(status)) {
       for (const run of new Set([id, id.replace(/\..*/, '')])) {
         handOverEnvironment(this.backend, run);
       }
@@ -255,6 +247,8 @@ export class Quintet {
         `The run ${id} has not ended. Let it finish, or: quintet cancel ${id}`,
       );
     }
+    // Its host removes them.
+    if (this.backend.isElsewhere(status)) return status;
     const { removeCheckouts } = await import('./checkouts.js');
     const temporal = await this.backend.connect('server');
     for (const run of treeOf(status).toReversed()) {

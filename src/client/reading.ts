@@ -1,6 +1,7 @@
 // A run's status, from the memo that its workflow keeps up to date.
 import { existsSync } from 'node:fs';
 import { codeOf, InputError } from '../domain/errors.js';
+import { isGitUrl } from '../domain/fleet.js';
 import { hasEnded, type Progress, type RunStatus } from '../domain/status.js';
 import { oneLine } from '../domain/text.js';
 import type { Home } from '../store/home.js';
@@ -24,6 +25,7 @@ function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
     ([name, payload]) => [name, decode(payload)] as const,
   );
   status = { ...status, subIssues: subIssuesIn(Object.fromEntries(memo)) };
+  if (isGitUrl(status.repo) && !status.checkpoints) status.mirror = home.mirror(status.repo);
   const workflow = info.status.replace('WORKFLOW_EXECUTION_STATUS_', '').toLowerCase();
   if (workflow !== 'running' && !hasEnded(status)) {
     const error = `Its workflow was ended from outside (${workflow}).`;

@@ -4,11 +4,8 @@
 import http from 'node:http';
 import { json } from 'node:stream/consumers';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
+import type { Payload } from '../store/payload-keys.js';
 
-export interface Payload {
-  metadata?: { encoding?: string; type?: string };
-  data?: string;
-}
 interface Payloads {
   payloads?: Payload[];
 }

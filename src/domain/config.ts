@@ -23,7 +23,7 @@ const size = z
 const text = z.string().trim().min(1, 'must not be empty');
 
 const agent = z.discriminatedUnion('type', [
-  z.strictObject({ type: z.literal(['claude', 'codex']) }),
+  z.strictObject({ type: z.literal(['claude', 'codex', 'worker']) }),
   z.strictObject({
     type: z.literal(['command', 'acp']),
     command: z.tuple([text], z.string(), 'expected a list, such as [node, agent.mjs]'),

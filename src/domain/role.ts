@@ -19,6 +19,8 @@ export function accessOf(role: Role): Access {
 export type AgentSpec =
   | { type: 'claude'; name: string }
   | { type: 'codex'; name: string }
+  /** Supplied by the program that starts the worker. */
+  | { type: 'worker'; name: string }
   | { type: 'acp'; name: string; command: [string, ...string[]] }
   | { type: 'command'; name: string; command: [string, ...string[]] };
 

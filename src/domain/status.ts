@@ -49,6 +49,8 @@ export interface RunStatus extends Position {
   /** The git URL that holds the checkpoints, and the branch as `refs/quintet/<id>/branch`. */
   checkpoints: string | null;
   commit: string | null;
+  /** For a URL with no checkpoint remote, the mirror that holds the branch. The client fills it in. */
+  mirror?: string;
   planRevision: number;
   round: number;
   stopConditions: StopCondition[];
@@ -107,6 +109,11 @@ function verificationIn({ current, previous }: RunState): RunStatus['verificatio
   };
 }
 
+function worktreeOf({ id, closeWhenDone }: RunSpec, { project, lease, result }: RunState) {
+  if (!project || (result && closeWhenDone)) return null;
+  return lease ? `${lease.home}/runs/${id}/work` : project.worktree;
+}
+
 export function statusOf(spec: RunSpec, state: RunState, position: Position): RunStatus {
   const firstLine = spec.task.text
     .split('\n', 1)
@@ -119,10 +126,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     repo: spec.repo.root,
     base: state.base.commit,
     branch: spec.branch,
-    worktree:
-      state.project && state.lease
-        ? `${state.lease.home}/runs/${spec.id}/work`
-        : (state.project?.worktree ?? null),
+    worktree: worktreeOf(spec, state),
     host: state.lease?.host ?? null,
     checkpoints: spec.repo.remote?.checkpoints ?? null,
     commit: state.result?.commit ?? null,

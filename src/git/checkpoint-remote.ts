@@ -4,7 +4,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../domain/errors.js';
-import { entries, type Git, gitIn } from './git.js';
+import { type Git, gitIn } from './git.js';
 import { fetchInto } from './mirror.js';
 import { QUINTET_IDENTITY, type Repository, runRef } from './repository.js';
 
@@ -41,13 +41,10 @@ export class CheckpointRemote {
     return (await this.repo.commitAt(fetchedRef(this.id, name)))?.commit;
   }
 
-  /** The files under `dir` in a state commit, with their blobs. */
-  async filesIn(commit: string, dir: string): Promise<{ name: string; blob: string }[]> {
-    const listed = await this.repo.git(['ls-tree', '-r', '-z', commit, '--', dir]);
-    return entries(listed).map((line) => {
-      const [, , blob = '', name = ''] = line.split(/\s/);
-      return { name, blob };
-    });
+  /** Writes the run's small files into `dir`, as they were at the last fetch. */
+  async writeFetchedFiles(dir: string): Promise<void> {
+    const state = await this.fetched('state');
+    if (state) await this.inFolder(dir)(['read-tree', '--reset', '-u', state]);
   }
 
   /** Makes this host's refs of the run those that were fetched, and writes its files into `dir`. */
@@ -74,9 +71,7 @@ export class CheckpointRemote {
     await this.repo.git(['update-ref', '--stdin'], {
       input: commands.map((words) => `${words.join(' ')}\n`).join(''),
     });
-    if (wanted.has(this.state)) {
-      await this.inFolder(dir)(['read-tree', '--reset', '-u', this.state]);
-    }
+    await this.writeFetchedFiles(dir);
   }
 
   /** Adds these files of `dir` to the state, and says how the run's refs now stand. */

@@ -18,7 +18,7 @@ export async function ensureMirror({ spec, env }: Repository, url: string): Prom
   const draft = mkdtempSync(`${spec.gitDir}.`);
   try {
     const git = gitIn(draft, { env: { ...env, GIT_DIR: draft } });
-    await git(['init', '--quiet', '--bare', '--template=']);
+    await git(['init', '--quiet', '--bare']);
     await git(['remote', 'add', '--', 'origin', url]);
     await git(['symbolic-ref', 'HEAD', 'refs/remotes/origin/HEAD']);
     if (!existsSync(spec.gitDir)) renameSync(draft, spec.gitDir);

@@ -23,5 +23,5 @@ process.on('message', ({ id, call }: { id: number; call?: GitCall }) => {
 process.on('disconnect', () => {
   for (const family of running.values()) void endFamily(family);
 });
-// Ctrl-C reaches the whole group, and the worker still needs git while it stops.
-process.on('SIGINT', () => {});
+// Ctrl-C and service managers signal the whole group, and the worker needs git while it drains.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});

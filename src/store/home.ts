@@ -24,11 +24,15 @@ export class Home {
     return this.path('processes');
   }
 
+  mirror(url: string): string {
+    const name = createHash('sha256').update(url).digest('hex').slice(0, 16);
+    return this.path('mirrors', `${name}.git`);
+  }
+
   /** A repository as this home has it: one that is known by its URL is a mirror here. */
   locate(repo: RepoSpec): RepoSpec {
     if (!repo.remote) return repo;
-    const name = createHash('sha256').update(repo.remote.url).digest('hex').slice(0, 16);
-    const mirror = this.path('mirrors', `${name}.git`);
+    const mirror = this.mirror(repo.remote.url);
     return { ...repo, root: mirror, gitDir: mirror };
   }
 

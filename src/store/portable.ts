@@ -16,7 +16,7 @@ import { LOG_FILE } from './run-log.js';
 
 export const LEASE_FILE = 'lease.json';
 /** The log travels in parts, each named by its offset, so that no byte is stored twice. */
-export const LOG_PARTS = 'log';
+const LOG_PARTS = 'log';
 
 const FILES = [LEASE_FILE, 'instructions.json', 'state.json'];
 const FOLDERS = ['turns', 'told', 'mail', LOG_PARTS];
@@ -31,12 +31,13 @@ export function namesIn(dir: string, folder: string): string[] {
     .sort();
 }
 
+const offsetOf = (part: string) => Number(path.parse(part).name);
 const sizeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
 async function cutLog(dir: string): Promise<void> {
   const last = namesIn(dir, LOG_PARTS).at(-1);
   const size = sizeOf(path.join(dir, LOG_FILE));
-  let start = last ? Number(path.parse(last).name) + sizeOf(path.join(dir, last)) : 0;
+  let start = last ? offsetOf(last) + sizeOf(path.join(dir, last)) : 0;
   mkdirSync(path.join(dir, LOG_PARTS), { recursive: true });
   for (; start < size; start += PART_BYTES) {
     const part = path.join(dir, LOG_PARTS, `${String(start).padStart(12, '0')}.part`);
@@ -58,9 +59,10 @@ export async function portableFiles(dir: string): Promise<string[]> {
   ];
 }
 
-/** For a folder into which those files have just been written. */
+/** Adds to the log the parts that it lacks. */
 export function joinLog(dir: string): void {
   for (const part of namesIn(dir, LOG_PARTS)) {
+    if (offsetOf(part) < sizeOf(path.join(dir, LOG_FILE))) continue;
     appendFileSync(path.join(dir, LOG_FILE), readFileSync(path.join(dir, part)), { mode: 0o600 });
   }
 }

@@ -1,20 +1,19 @@
 // What the activities are given to work with.
 import type { Client } from '@temporalio/client';
-import { Capacity, type HostLimits, NO_LIMITS } from '../activities/capacity.js';
+import { Capacity, type HostLimits } from '../activities/capacity.js';
 import { Custody } from '../activities/custody.js';
 import type { Dependencies } from '../activities/workspace.js';
+import type { Agent } from '../agents/agent.js';
 import { createAgent } from '../agents/create-agent.js';
 import { runEnvironment } from '../domain/environment.js';
 import { nameHost } from '../store/host-name.js';
 import { subIssuesIn } from '../workflows/messages.js';
 
-export interface Wiring
-  extends
-    Pick<Dependencies, 'home' | 'supervisor' | 'draining'>,
-    Partial<Pick<Dependencies, 'createAgent'>> {
+export interface Wiring extends Pick<Dependencies, 'home' | 'supervisor' | 'draining'> {
   client: Client;
   env: Record<string, string | undefined>;
-  limits?: HostLimits;
+  limits: HostLimits;
+  agents?: Record<string, Agent>;
   repos?: string[];
 }
 
@@ -23,11 +22,11 @@ export function createDependencies(wiring: Wiring): Dependencies {
   return {
     home,
     host: { name: nameHost(home), repos: wiring.repos ?? null },
-    capacity: new Capacity(wiring.limits ?? NO_LIMITS),
+    capacity: new Capacity(wiring.limits),
     custody: new Custody(),
     draining,
     supervisor,
-    createAgent: wiring.createAgent ?? createAgent,
+    createAgent: (spec) => createAgent(spec, wiring.agents),
     workList: async (runId) =>
       subIssuesIn((await client.workflow.getHandle(runId).describe()).memo ?? {}),
     fallbackEnv: runEnvironment(wiring.env),

@@ -19,6 +19,8 @@ export interface Step {
   /** Waits until `release` is called with this name; `chatter` prints meanwhile. */
   holdUntil?: string;
   chatter?: boolean;
+  /** Run in the checkout once it is released. */
+  later?: string;
   error?: { kind: string; retryAt?: string };
   noResult?: boolean;
   /** Fields that replace those of a good hand-off; `raw` replaces all of it. */
@@ -36,7 +38,7 @@ export interface Step {
 /** `api/planner` is the planner of the sub-issue `api`; a star for the key stands for any. */
 export type Seat = Role | `${string}/${Role}`;
 export type Script = Partial<Record<Seat, Step[]>>;
-export type Call = TurnRequest & { pid: number; env: Record<string, string> };
+export type Call = TurnRequest & { pid: number; at: number; env: Record<string, string> };
 
 export class ScriptedAgent {
   /** A folder outside every checkout, for what tests and scripts tell each other. */

@@ -58,7 +58,7 @@ const command = step.sh ?? (role === 'implementer' ? edit : undefined);
 const env = { ...process.env, STAGE: stage, KEY: key ?? '' };
 appendFileSync(
   callsFile,
-  `${JSON.stringify({ role, runId: request.runId, key, ...request, pid: process.pid, env })}\n`,
+  `${JSON.stringify({ role, runId: request.runId, key, ...request, pid: process.pid, at: Date.now(), env })}\n`,
 );
 if (command) {
   spawnSync('/bin/sh', ['-c', command], { env, stdio: ['ignore', 'inherit', 'inherit'] });
@@ -85,6 +85,7 @@ while (step.holdUntil && !existsSync(path.join(stage, step.holdUntil))) {
   if (step.chatter) console.log('still working');
   await sleep(25);
 }
+if (step.later) spawnSync('/bin/sh', ['-c', step.later], { env });
 if (step.error) send({ type: 'error', message: 'As scripted.', ...step.error });
 else if (!step.noResult) {
   send({

@@ -2,8 +2,9 @@
 import type { Command } from 'commander';
 import type { Diagnosis } from '../../client/index.js';
 import { command, EXIT, type Json, withClient } from '../define.js';
-import { colour, hanging, report, say } from '../terminal.js';
+import { colour, hanging, report } from '../terminal.js';
 import { fields, lines } from '../views/parts.js';
+import { addWorkerCommand } from './worker.js';
 
 const MARKS = { ok: colour.green('✓'), note: colour.yellow('!'), problem: colour.red('✗') };
 
@@ -48,19 +49,7 @@ export function addMachineCommands(program: Command): void {
     ),
   );
 
-  program
-    .command('worker')
-    .description('run a worker in the foreground, for the server in TEMPORAL_ADDRESS')
-    .action(
-      withClient(async ({ machine }) => {
-        const [target, { runWorker }] = await Promise.all([
-          machine.workerTarget(),
-          import('../../worker/worker.js'),
-        ]);
-        say(`Connecting to ${target.connectionOptions.address}. Ctrl-C stops the worker.`);
-        await runWorker({ ...target, home: machine.home, env: process.env });
-      }),
-    );
+  addWorkerCommand(program);
 
   command(program, 'init', 'write a quintet.yaml with what is detected in this repository')
     .option('--repo <dir>', 'a folder in the repository (default: this one)')

@@ -23,17 +23,22 @@ function whereItStands({ stage, round, state, result, template }: RunStatus): st
   return round > 0 && stage !== 'plan' ? `at ${stage}, round ${round}` : `at ${stage}`;
 }
 
+function takingCommand({ id, repo, branch, checkpoints, mirror }: RunStatus): string {
+  if (checkpoints) return `git fetch ${shellWord(checkpoints)} refs/quintet/${id}/branch:${branch}`;
+  if (mirror) return `git fetch ${shellWord(mirror)} ${branch}:${branch}`;
+  return `${process.cwd() === repo ? 'git' : `git -C ${shellWord(repo)}`} merge ${branch}`;
+}
+
 function nextSteps(status: RunStatus): string {
-  const { id, state, repo, branch, result, worktree } = status;
+  const { id, state, result, worktree } = status;
   const command = (text: string) => colour.cyan(text);
   if (status.parent && hasEnded(status)) {
     return `Its lead: ${command(`quintet status ${status.parent}`)}`;
   }
   if (result) {
-    const git = process.cwd() === repo ? 'git' : `git -C ${shellWord(repo)}`;
     return fields([
       ['Read it', command(`quintet diff ${id}`)],
-      ['Take it', command(`${git} merge ${branch}`)],
+      ['Take it', command(takingCommand(status))],
       ['Tidy up', worktree && command(`quintet close ${id}`)],
     ]);
   }
@@ -72,6 +77,11 @@ export function statusView(status: RunStatus): string {
         ['Fixed tests', someOf(verification?.fixed ?? [])],
         ['Stop conditions', !hasEnded(status) && open.length > 0 && `${someOf(open)} open`],
         ['Docs', result?.docs],
+        [
+          'Host',
+          !hasEnded(status) &&
+            (status.host ?? (status.checkpoints && !status.worktree && 'none yet')),
+        ],
         ['Checkout', !commit && !status.template && status.worktree],
         ['Cost', (result !== null || status.usage.inputTokens > 0) && cost(status.usage)],
       ]),

@@ -1,0 +1,34 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasEnded, type RunStatus } from '../domain/status.js';
+import { type LogEntry, logFile, LogReader } from '../store/run-log.js';
+import type { Backend } from './backend.js';
+import { requireRun } from './reading.js';
+
+const POLL_MS = { here: 300, remote: 3000 };
+
+interface Source {
+  read(status: RunStatus): AsyncGenerator<LogEntry>;
+  close?(): Promise<void>;
+}
+
+export async function* logsOf(
+  backend: Backend,
+  id: string,
+  { follow, signal }: { follow?: boolean; signal?: AbortSignal },
+): AsyncGenerator<LogEntry> {
+  let { status } = await requireRun(backend, id);
+  const remote = backend.isElsewhere(status);
+  const source: Source = remote
+    ? await (await import('./remote-runs.js')).remoteLog(backend)
+    : new LogReader(logFile(backend.options.home, id));
+  try {
+    yield* source.read(status);
+    while (follow && !hasEnded(status) && !signal?.aborted) {
+      await sleep(POLL_MS[remote ? 'remote' : 'here']);
+      ({ status } = await requireRun(backend, id));
+      yield* source.read(status);
+    }
+  } finally {
+    await source.close?.();
+  }
+}

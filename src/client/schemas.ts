@@ -1,0 +1,10 @@
+// The package's `quintet/schemas` export. It stands apart so that the client does not load zod.
+export { configSchema } from '../domain/config.js';
+export {
+  explorationSchema,
+  implementationSchema,
+  jsonSchemaOf,
+  planSchema,
+  planVerdictSchema,
+  reviewSchema,
+} from '../domain/handoffs.js';

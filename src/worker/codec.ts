@@ -1,0 +1,31 @@
+import type { Payload as Bytes, PayloadCodec } from '@temporalio/common';
+import type { Payload, PayloadKeys } from '../store/payload-keys.js';
+
+const mapValues = <From, To>(record: Record<string, From>, change: (value: From) => To) =>
+  Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
+const toText = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
+const toBytes = (text: string) => Buffer.from(text, 'base64');
+
+function through(change: (payload: Payload) => Payload) {
+  return async (payloads: Bytes[]): Promise<Bytes[]> =>
+    payloads.map((payload) => {
+      const given = {
+        metadata: mapValues(payload.metadata ?? {}, toText),
+        data: toText(payload.data ?? new Uint8Array()),
+      };
+      const changed = change(given);
+      if (changed === given) return payload;
+      return {
+        metadata: mapValues(changed.metadata ?? {}, toBytes),
+        data: toBytes(changed.data ?? ''),
+      };
+    });
+}
+
+/** With no key too, so that an encrypted run is refused and left to a worker that has one. */
+export function payloadCodec(keys: PayloadKeys): PayloadCodec {
+  return {
+    encode: through((payload) => keys.seal(payload)),
+    decode: through((payload) => keys.open(payload)),
+  };
+}

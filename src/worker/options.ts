@@ -1,0 +1,38 @@
+import { isIP } from 'node:net';
+import type { HostLimits } from '../activities/capacity.js';
+import type { Agent } from '../agents/agent.js';
+import { InputError } from '../domain/errors.js';
+
+export interface WorkerOptions extends Partial<HostLimits> {
+  /** Chooses the home and the server, and is what runs get that bring none. Default: `process.env`. */
+  env?: Record<string, string | undefined>;
+  /** The repositories and checkpoint remotes that it may use. `HOST/TEAM/*` stands for all below. Default: any. */
+  repos?: string[];
+  /** Agents in this process. A run's configuration names one as `{ type: worker }`. */
+  agents?: Record<string, Agent>;
+  /** `IP:PORT` for /healthz and /readyz. Default: none. */
+  health?: string;
+  /** `IP:PORT` for Prometheus's /metrics. Default: none. */
+  metrics?: string;
+}
+
+/** Temporal would hold back activities past its own limit, and a run would take that for a lost host. */
+export const ACTIVITY_SLOTS = 10_000;
+const MOST = 1000;
+
+export function limitsOf({ turns = 4, checks = 2, runs }: WorkerOptions): HostLimits {
+  for (const [name, value] of Object.entries({ turns, checks, runs })) {
+    if (value === undefined || value === Infinity) continue;
+    if (Number.isInteger(value) && value >= 1 && value <= MOST) continue;
+    throw new InputError(`--${name} must be a whole number from 1 to ${MOST}.`);
+  }
+  return { turns, checks, runs: runs ?? turns + checks };
+}
+
+export function checkAddresses({ health, metrics }: WorkerOptions): void {
+  for (const [name, address] of Object.entries({ health, metrics })) {
+    const [, ip = '', port] = /^\[?(.*?)\]?:(\d+)$/.exec(address ?? '') ?? [];
+    if (address === undefined || (isIP(ip) && Number(port) <= 65_535)) continue;
+    throw new InputError(`--${name} must be an IP address and a port, such as 127.0.0.1:9464.`);
+  }
+}

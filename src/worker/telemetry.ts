@@ -1,0 +1,70 @@
+// A worker's logs, as JSON lines on stderr, and its metrics, for Prometheus.
+import { type LogLevel, type LogMetadata, Runtime } from '@temporalio/worker';
+import { type Logger, pino } from 'pino';
+import { type Environment, redactor } from '../domain/environment.js';
+import { messageOf } from '../domain/errors.js';
+
+const STAGE_SECONDS = [1, 5, 15, 60, 300, 900, 3600, 4 * 3600, 24 * 3600];
+
+/** The SDK's own chatter below a warning is left out, but for these. */
+const STEPS = new Set(['Activity started', 'Activity completed']);
+
+export function createLog(env: Environment, host: string): Logger {
+  const redact = redactor(env);
+  return pino(
+    {
+      base: { host },
+      timestamp: pino.stdTimeFunctions.isoTime,
+      formatters: { level: (level) => ({ level }) },
+      hooks: { streamWrite: redact },
+    },
+    pino.destination({ fd: 2, sync: true }),
+  );
+}
+
+let installed = false;
+
+/** The SDK has one runtime for a process, so the first worker's settings hold for all. */
+export function installRuntime(log: Logger, metricsAddress?: string): void {
+  if (installed) return;
+  installed = true;
+
+  function write(level: LogLevel, message: string, meta: LogMetadata = {}): void {
+    const as =
+      level === 'ERROR' ? 'error' : level === 'WARN' ? 'warn' : STEPS.has(message) && 'info';
+    if (!as) return;
+    const { workflowId, activityType, attempt, durationMs, error } = meta as Record<
+      string,
+      unknown
+    >;
+    const fields = { runId: workflowId, activityType, attempt, durationMs };
+    log[as]({ ...fields, error: error ? messageOf(error) : undefined }, message);
+  }
+  const at = (level: LogLevel) => (message: string, meta?: LogMetadata) =>
+    write(level, message, meta);
+  Runtime.install({
+    logger: {
+      log: write,
+      trace: at('TRACE'),
+      debug: at('DEBUG'),
+      info: at('INFO'),
+      warn: at('WARN'),
+      error: at('ERROR'),
+    },
+    // Activities must know of a shutdown before the SDK cancels them.
+    shutdownSignals: [],
+    telemetryOptions: {
+      logging: { filter: { core: 'WARN', other: 'ERROR' }, forward: {} },
+      ...(metricsAddress && {
+        metrics: {
+          prometheus: {
+            bindAddress: metricsAddress,
+            countersTotalSuffix: true,
+            useSecondsForDurations: true,
+            histogramBucketOverrides: { quintet_stage_seconds: STAGE_SECONDS },
+          },
+        },
+      }),
+    },
+  });
+}

@@ -1,0 +1,144 @@
+import { createWriteStream, rmSync } from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { execa, execaSync } from 'execa';
+import type { RunRequest } from '../../src/client/index.js';
+import type { Environment } from '../../src/domain/environment.js';
+import { makeRepo } from './repo.js';
+import { atEnd, scratchDir, scratchEnv, until, writeFiles } from './scratch.js';
+import { CLI, type Scenario, World } from './world.js';
+
+export async function freePort(): Promise<number> {
+  const server = net.createServer();
+  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
+  const { port } = server.address() as net.AddressInfo;
+  await new Promise((resolve) => server.close(resolve));
+  return port;
+}
+
+/** A bare repository with these files on `main`, and a way to ask git about it. */
+export function makeRemote(files?: Record<string, string>) {
+  const dir = path.join(scratchDir(), 'remote.git');
+  const options = { env: scratchEnv(), extendEnv: false };
+  execaSync('git', ['clone', '--quiet', '--bare', makeRepo(files), dir], options);
+  const git = (...args: string[]) => execaSync('git', ['-C', dir, ...args], options).stdout;
+  return { dir, url: `file://${dir}`, git };
+}
+
+export interface LogLine {
+  msg: string;
+  host: string;
+  time: string;
+  runId?: string;
+  activityType?: string;
+  command?: string;
+}
+
+/** `quintet worker`, with a home that nothing else reads. */
+export class Host {
+  readonly log: LogLine[] = [];
+  readonly exited: Promise<number | undefined>;
+  private readonly child;
+
+  constructor(
+    env: Environment,
+    args: string[],
+    readonly home = path.join(scratchDir(), 'host'),
+  ) {
+    this.child = execa(process.execPath, [CLI, 'worker', ...args], {
+      env: scratchEnv({ ...env, QUINTET_HOME: home, HOST_HOME: home }),
+      extendEnv: false,
+      reject: false,
+    });
+    this.exited = this.child.then(({ exitCode }) => exitCode);
+    this.child.stderr.pipe(createWriteStream(`${home}.log`, { flags: 'a' }));
+    void (async () => {
+      // Throws, and so fails the test, on a line that is not JSON.
+      for await (const line of this.child.iterable({ from: 'stderr' })) {
+        this.log.push(JSON.parse(line) as LogLine);
+      }
+    })();
+    atEnd(() => this.end('SIGKILL'));
+  }
+
+  get name(): string {
+    return this.log[0]!.host;
+  }
+
+  async ready(): Promise<this> {
+    await until('the worker is ready', () => this.log.some(({ msg }) => msg.includes('is ready')));
+    return this;
+  }
+
+  signal(name: NodeJS.Signals): void {
+    this.child.kill(name);
+  }
+
+  end(name: NodeJS.Signals) {
+    if (name === 'SIGKILL') this.signal(name);
+    else process.kill(this.child.pid!, name);
+    return this.exited;
+  }
+
+  /** As when the machine is gone. */
+  async destroy(): Promise<void> {
+    await this.end('SIGKILL');
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 10 });
+  }
+}
+
+/** A Temporal server that Quintet did not start, and a client that sees no worker's disk. */
+export class Cluster {
+  world!: World;
+  address = '';
+  uiUrl = '';
+  /** What every client and worker is told. */
+  env: Environment = {};
+
+  async start(env: Environment = {}, flags: string[] = []): Promise<void> {
+    const [port, uiPort] = [await freePort(), await freePort()];
+    const server = execa(
+      process.env.QUINTET_TEMPORAL_BIN!,
+      [
+        ['server', 'start-dev', '--ip', '127.0.0.1', '--port', `${port}`, '--ui-port', `${uiPort}`],
+        ['--dynamic-config-value', 'frontend.enableServerVersionCheck=false', ...flags],
+      ].flat(),
+      {
+        env: scratchEnv({ TEMPORAL_VERSION_CHECK_DISABLED: '1' }),
+        extendEnv: false,
+        reject: false,
+      },
+    );
+    atEnd(() => (server.kill('SIGKILL'), server));
+    this.address = `127.0.0.1:${port}`;
+    this.uiUrl = `http://127.0.0.1:${uiPort}`;
+    this.env = { TEMPORAL_ADDRESS: this.address, QUINTET_UI_URL: this.uiUrl, ...env };
+    this.world = new World(this.env);
+    writeFiles(this.world.env.HOME!, {
+      '.gitconfig': '[user]\nname = Far Away\nemail = far@example.com\n',
+    });
+    await until(
+      'the server answers',
+      async () => (await this.temporal('workflow', 'list')).exitCode === 0,
+    );
+  }
+
+  /** Temporal's own CLI. */
+  temporal(...args: string[]) {
+    return execa(process.env.QUINTET_TEMPORAL_BIN!, [...args, '--address', this.address], {
+      env: scratchEnv(),
+      extendEnv: false,
+      reject: false,
+    });
+  }
+
+  host(args: string[] = [], options: { home?: string; env?: Environment } = {}): Promise<Host> {
+    return new Host({ ...this.env, ...options.env }, args, options.home).ready();
+  }
+
+  /** Starts a run on a URL, with its checkpoints in that same repository. */
+  run(url: string, { request, ...scenario }: Scenario = {}) {
+    const whole: RunRequest = { checkpoints: 'origin', ...request };
+    return this.world.start({ ...scenario, repo: url, request: whole });
+  }
+}
