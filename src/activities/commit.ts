@@ -1,4 +1,5 @@
 import { finalMessage } from '../domain/commit-style.js';
+import { citing } from '../domain/defuse.js';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import type { Committed, Project, Round } from '../domain/state.js';
 import { oneLine } from '../domain/text.js';
@@ -60,7 +61,7 @@ export async function commitInVerify(
 export async function commit(workspace: Workspace, input: CommitInput): Promise<CommitOutcome> {
   const { spec, repo, work } = workspace;
   const { project, candidate } = input;
-  const message = finalMessage(input.message, project.commitStyle);
+  const message = citing(finalMessage(input.message, project.commitStyle), spec.github);
 
   // A lead's candidate is the tip of its branch already; and an earlier attempt may have got this far.
   const [tip, stat] = await Promise.all([

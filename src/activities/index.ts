@@ -9,7 +9,11 @@ import type { Dependencies } from './workspace.js';
 import { checkpoint, recall, shelve, wrapUp } from './wrap-up.js';
 import { assign, conclude, contribute, report, tidyShared } from './panel.js';
 import { relay, unreadMail } from './post.js';
+import * as github from './github.js';
+import { notify } from './notify.js';
 
+const reporting = () => 'reporting';
+const publishing = () => 'publishing';
 const bySeat = ({ seat }: { seat: string }) => `seat ${seat}`;
 
 export function createActivities(deps: Dependencies) {
@@ -37,6 +41,14 @@ export function createActivities(deps: Dependencies) {
     unreadMail: inLane('work', unreadMail),
     report: inLane('work', report),
     relay: inLane(({ index }) => `message ${index}`, relay),
+    postComment: inLane(reporting, github.postComment),
+    tickBox: inLane(reporting, github.tickBox),
+    compareBoxes: inLane(reporting, github.compareBoxes),
+    fileSubIssues: inLane(publishing, github.fileSubIssues),
+    push: inLane(publishing, github.push),
+    openPull: inLane(publishing, github.openPull),
+    comparePull: inLane(publishing, github.comparePull),
+    notify: inLane(({ notice }) => `notice ${notice.event} ${notice.gate}`, notify),
     wrapUp: inLane('work', wrapUp),
   };
 }

@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { Quintet } from '../client/index.js';
 import { colour, harmless, say } from './terminal.js';
 
@@ -33,4 +33,14 @@ export function withClient<Args extends unknown[]>(
 /** For an option that may be given several times. */
 export function collect(value: string, earlier: string[] = []): string[] {
   return [...earlier, value];
+}
+
+export const dollars = (text: string) => Number(text.replace(/^\$/, ''));
+
+export function allowOption(): Option {
+  const description = 'what may be written to GitHub: comment,issues,push,pr (default: none)';
+  return new Option('--allow <list>', description).argParser((text, earlier?: string[]) => [
+    ...(earlier ?? []),
+    ...text.split(/[,\s]+/).filter((name) => name && name !== 'none'),
+  ]);
 }

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../domain/errors.js';
 import { addBoardCommand } from './commands/board.js';
 import { addDecidingCommands } from './commands/deciding.js';
+import { addIntakeCommands } from './commands/intake.js';
 import { addMachineCommands } from './commands/machine.js';
 import { addMcpCommand } from './commands/mcp.js';
 import { addMemoryCommands } from './commands/memory.js';
@@ -20,6 +21,7 @@ function createProgram(): Command {
     .exitOverride()
     .showHelpAfterError('(add --help for the usage)');
   addRunningCommands(program.commandsGroup('Run:'));
+  addIntakeCommands(program);
   addReadingCommands(program.commandsGroup('Read:'));
   addBoardCommand(program.commandsGroup('Decide:'));
   addDecidingCommands(program);

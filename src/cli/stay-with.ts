@@ -11,7 +11,7 @@ import { treeView } from './views/tree.js';
 
 type Mode = 'wait' | 'attend' | 'watch';
 
-function exitCodeFor({ state }: RunStatus): number {
+export function exitCodeFor({ state }: RunStatus): number {
   if (state === 'done') return EXIT.ok;
   return state === 'waiting' || state === 'paused' ? EXIT.waiting : EXIT.failed;
 }

@@ -64,6 +64,12 @@ export class Quintet {
     return this.start(await vetted(request, runEnvironment(this.backend.options.env)));
   }
 
+  /** The schedules that start a run for each labelled issue. */
+  async intakes() {
+    const { Intakes } = await import('./intakes.js');
+    return new Intakes(this.backend);
+  }
+
   status(id: string): Promise<RunStatus> {
     return statusOfTree(this.backend, id);
   }

@@ -2,13 +2,14 @@
 import bytes from 'bytes';
 import ms, { type StringValue } from 'ms';
 import * as z from 'zod';
+import { AUTHORITY_NAMES } from './github.js';
 import { ROLES } from './role.js';
 
 export const MOST_AT_ONCE = 64;
 const LONGEST_TIMER_MS = ms('24d');
 const DURATION_HINT = 'expected a duration with its unit, such as 90s, 10m or 2h (at most 24d)';
 
-const duration = z
+export const duration = z
   .string(DURATION_HINT)
   .regex(/^\d+(\.\d+)? ?[a-z]+$/i, DURATION_HINT)
   .transform((text) => ms(text as StringValue))
@@ -63,6 +64,22 @@ export const configSchema = z.strictObject({
   checkpoints: text.optional(),
   close: z.enum(['ask', 'auto']).default('ask'),
   review: z.strictObject({ items: z.array(text).max(20).default([]) }).prefault({}),
+  github: z
+    .strictObject({
+      allow: z.array(z.enum(AUTHORITY_NAMES)).default([]),
+      repo: text.regex(/^[\w-]+\/[\w.-]+$/, 'expected OWNER/NAME').optional(),
+      remote: text.optional(),
+      sync: z.boolean().default(true),
+    })
+    .prefault({}),
+  notify: z
+    .strictObject({
+      desktop: z.boolean().optional(),
+      webhook: z.boolean('expected true or false; put the URL in QUINTET_WEBHOOK_URL').optional(),
+      command: text.optional(),
+      remind: duration.optional(),
+    })
+    .prefault({}),
   limits: z
     .strictObject({
       rounds: z.int().min(1).max(50).default(6),

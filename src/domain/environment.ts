@@ -14,14 +14,14 @@ export function runEnvironment(shell: Record<string, string | undefined>): Envir
   );
 }
 
-const QUINTETS_OWN = /^((GH|GITHUB)(_ENTERPRISE)?_TOKEN|QUINTET_PAYLOAD_KEY)$/;
+const QUINTETS_OWN = /^((GH|GITHUB)(_ENTERPRISE)?_TOKEN|QUINTET_(PAYLOAD_KEY|WEBHOOK_URL))$/;
 
 /** What agents, checks and hooks get: nothing that lets them act as Quintet. */
 export function withoutOwnSecrets(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !QUINTETS_OWN.test(name)));
 }
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)|COOKIE|DSN/i;
+const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)|COOKIE|DSN|WEBHOOK/i;
 const URL_WITH_PASSWORD = /:\/\/[^/\s:]*:[^/\s@]+@/;
 const SHORTEST_SECRET = 8;
 /** Such as `postgres`: hiding it would garble plans and test ids, and protect nothing. */

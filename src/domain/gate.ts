@@ -45,6 +45,10 @@ export const GATE_CHOICES = {
     retry: 'try again, now that git can reach it',
     abort: 'end the run, keeping the work',
   },
+  github: {
+    retry: "try again, with this shell's environment",
+    skip: 'go on without it',
+  },
   budget: {
     continue: 'allow the same amount again',
     abort: 'end the run, keeping the work',

@@ -3,6 +3,8 @@ import type { AgentSpec, Role } from './role.js';
 import type { StopCondition } from './stop-condition.js';
 import type { CommitStyle } from './commit-style.js';
 import type { Remote } from './fleet.js';
+import type { GitHubSpec } from './github.js';
+import type { NotifySpec } from './notice.js';
 import type { PanelSpec } from './panel.js';
 
 /** A snapshot commit, with the tree that verdicts name. */
@@ -70,6 +72,9 @@ export interface RunSpec {
   team: { parallel: number; planApproval: PlanApproval; confirmClose: boolean };
   parent: Parent | null;
   panel: PanelSpec | null;
+  /** Each is absent from a run that has no use for it. */
+  github?: GitHubSpec;
+  notify?: NotifySpec;
   /** Null on the embedded server, which has one host. `near` is the host to ask first. */
   fleet: { near: string | null } | null;
   /** Removes the work checkout once the run is done. */

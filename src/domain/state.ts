@@ -11,6 +11,7 @@ import type { CheckVerdict, Verification } from './verification.js';
 import type { SentBack, Team } from './team.js';
 import type { Lease } from './fleet.js';
 import type { Panel } from './panel.js';
+import { type GitHubState, newGitHubState } from './github.js';
 
 /** What was found in the repository at the base commit, before any agent ran. */
 export interface Project {
@@ -75,6 +76,7 @@ export interface RunState {
   lease: Lease | null;
   team: Team | null;
   panel: Panel | null;
+  github?: GitHubState;
   /** The ids of the teammates' messages that are in the run's story. */
   lettersNoted: string[];
   /** Paths outside `owns` that a person has given this sub-issue. */
@@ -188,6 +190,10 @@ export function initialState({ spec, plan, messages = [], resumed }: RunInput): 
     warnings: [],
     result: null,
   };
+}
+
+export function gitHubStateOf(state: RunState): GitHubState {
+  return (state.github ??= newGitHubState());
 }
 
 /** Of the run and all its sub-issues. */

@@ -1,5 +1,6 @@
 // What a run publishes about itself. It lives in the workflow's memo, so reading needs no worker.
 import type { Gate } from './gate.js';
+import { type GitHubStatus, gitHubStatus } from './github.js';
 import type { Role } from './role.js';
 import type { RunSpec } from './spec.js';
 import { type RunState, totalUsage, usageByRole } from './state.js';
@@ -61,6 +62,8 @@ export interface RunStatus extends Position {
   usageByRole: Partial<Record<Role, Usage>>;
   warnings: string[];
   result: RunResult | null;
+  /** Null for a run that has nothing to do with GitHub. */
+  github: GitHubStatus | null;
   startedAt: string;
   /** For a panel: research, review or debug. */
   template: Template | null;
@@ -138,6 +141,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     usageByRole: usageByRole(state),
     warnings: state.warnings,
     result: resultOf(state),
+    github: spec.github ? gitHubStatus(spec.github, state.github) : null,
     startedAt: spec.startedAt,
     template: spec.panel?.template ?? null,
     key: spec.parent?.key ?? null,

@@ -1,4 +1,5 @@
 // What a lead knows of its sub-issues, and what each child is given.
+import { forChild, ticketOf } from './github.js';
 import { covers } from './globs.js';
 import type { Plan, SubIssue } from './handoffs.js';
 import type { Role } from './role.js';
@@ -37,6 +38,8 @@ export interface SubIssueStatus extends Pick<
   reassigned: string[];
   /** Its commit on the lead's branch. */
   commit: string | null;
+  /** The URL of its latest report on GitHub. */
+  report?: string;
 }
 
 export interface Member extends SubIssueStatus {
@@ -75,6 +78,7 @@ export type ChildReport = { key: string; usage: Member['usage'] } & (
   | { kind: 'started' | 'waiting' | 'running' | 'asks' | 'ended' }
   | { kind: 'cleared'; condition: StopCondition }
   | { kind: 'reassigned'; paths: string[] }
+  | { kind: 'reported'; url: string }
   | { kind: 'ready'; offer: Offer }
 );
 
@@ -84,10 +88,18 @@ export function leads({ plan, approval, team }: RunState): boolean {
   return approval !== null && (plan?.subIssues.length ?? 0) > 0 && !team?.disbanded;
 }
 
-export function newMember({ key, title, owns, after, ...rest }: SubIssue, index: number): Member {
-  const stopConditions = addedConditions([], rest.stopConditions);
+/** Those of its issue on GitHub keep their ids, and no new plan can drop them. */
+function stopConditionsOf({ github }: RunSpec, subIssue: SubIssue): StopCondition[] {
+  const written = (github && ticketOf(github, undefined, subIssue.key)?.conditions) ?? [];
+  const kept = written.map((condition) => ({ ...condition, cleared: null }));
+  return [...kept, ...addedConditions(kept, subIssue.stopConditions)];
+}
+
+export function newMember(lead: RunSpec, subIssue: SubIssue, index: number): Member {
+  const { key, title, owns, after } = subIssue;
+  const stopConditions = stopConditionsOf(lead, subIssue);
   const unstarted = { reassigned: [], commit: null, started: null, offer: null, usage: {} };
-  const acceptance = rest.acceptance.slice(0, 10).map((fact) => clip(fact, 200));
+  const acceptance = subIssue.acceptance.slice(0, 10).map((fact) => clip(fact, 200));
   return {
     key,
     title,
@@ -193,9 +205,10 @@ export function childSpec(
     branch: `quintet/${id}`,
     setup: project.setup,
     checks: project.checks,
-    stopConditions: addedConditions([], subIssue.stopConditions),
+    stopConditions: stopConditionsOf(spec, subIssue),
     approveFirstPlan: false,
     split: false,
+    github: spec.github && forChild(spec.github, state.github, subIssue.key),
     parent: {
       id: spec.id,
       key: subIssue.key,

@@ -3,10 +3,10 @@ import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
+import { readStopConditions } from '../domain/written-conditions.js';
 import { readConfig } from './config-file.js';
 import { locateRepository } from './repository.js';
 import type { RunRequest } from './request.js';
-import { readStopConditions } from './stop-conditions.js';
 
 /** Listed by what it may hold, so that a new option of a run is a person's until it is named here. */
 export type ModelRequest = Pick<

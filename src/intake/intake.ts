@@ -5,31 +5,47 @@ import { InputError } from '../domain/errors.js';
 import type { Plan } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/spec.js';
+import { readStopConditions, unreadNotice } from '../domain/written-conditions.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
+import { itemNamed } from '../github/address.js';
 import { castRun } from './casting.js';
+import { consultGitHub } from './github.js';
 import { readGraph } from './graph-file.js';
+import { channelsFor } from './notifying.js';
 import { checkOptions, type RunRequest } from './request.js';
 import { checkRunId, newRunId } from './run-id.js';
 import { openSource, type Setting } from './source.js';
-import { readStopConditions, unreadNotice } from './stop-conditions.js';
+import type { Subject } from './subject.js';
 import { readTextFile } from './text-file.js';
 import { reviewTarget } from './review-target.js';
 
 const USUAL_SEATS = 3;
 
-async function taskOf({ task, file }: RunRequest, plan?: Plan): Promise<string> {
+/** The person's own words. A run that starts from GitHub needs none. */
+async function wordsOf({ task, file, issue, pr }: RunRequest, plan?: Plan): Promise<string> {
   const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
   const text = [task?.trim(), fromFile.trim()].filter(Boolean).join('\n\n') || plan?.description;
-  if (!text) {
+  if (!text && (issue ?? pr) === undefined) {
     throw new InputError(
       'The task is empty. Say what to do: quintet run "Reject empty passwords", or use --file.',
     );
   }
+  return text ?? '';
+}
+
+function taskOf(words: string, subject?: Subject): string {
+  const text = [subject?.title, words, subject?.material].filter(Boolean).join('\n\n');
   if (Buffer.byteLength(text) > LIMITS.taskBytes) {
     throw new InputError(`The task is over ${LIMITS.taskBytes} bytes. Shorten it.`);
   }
   return text;
+}
+
+function idFor({ id, issue, pr }: RunRequest, words: string): string {
+  if (id !== undefined) return checkRunId(id);
+  if (issue !== undefined) return newRunId(`issue ${itemNamed('--issue', issue).number}`);
+  return newRunId(pr === undefined ? words : `pr ${itemNamed('--pr', pr).number}`);
 }
 
 export function commandsIn(config: Config): { setup: Command[] | null; checks: Check[] | null } {
@@ -54,18 +70,18 @@ export async function intake(
   request: RunRequest,
   setting: Setting,
 ): Promise<{ spec: RunSpec; plan?: Plan; notices: string[] }> {
-  const plan = request.graph === undefined ? undefined : await readGraph(request.graph);
-  const text = await taskOf(request, plan);
-  const id = request.id === undefined ? newRunId(text) : checkRunId(request.id);
+  const graph = request.graph === undefined ? undefined : await readGraph(request.graph);
+  const words = await wordsOf(request, graph);
+  const id = idFor(request, words);
   const branch = `quintet/${id}`;
   checkOptions(request);
 
-  const conditions = await readStopConditions(text, request.stopIf ?? []);
-  const { repo, git, base, config, copy, uncommitted, notices } = await openSource(
-    request,
-    id,
-    setting,
-  );
+  const source = await openSource(request, id, setting);
+  const { repo, git, base, config, copy, uncommitted, notices } = source;
+  const { github, subject, notices: ofGitHub } = await consultGitHub(request, source, setting);
+  const text = taskOf(words, subject);
+  const plan = graph ?? subject?.plan;
+  const conditions = await readStopConditions(words, request.stopIf ?? [], subject?.conditions);
   // What other machines have installed, this one cannot tell.
   const surroundings = {
     env: repo.remote && setting.fleet ? {} : setting.env,
@@ -74,7 +90,9 @@ export async function intake(
   const { roles, notices: ofCast } = await castRun(config, request, surroundings);
 
   const target =
-    request.panel?.template === 'review' ? await reviewTarget(git, text, request.base) : undefined;
+    request.panel?.template === 'review'
+      ? (subject?.change ?? (await reviewTarget(git, words, request.base)))
+      : undefined;
   const gated = request.planApproval === 'human' && !request.yes;
   const panel = request.panel && {
     template: request.panel.template,
@@ -90,7 +108,7 @@ export async function intake(
     id,
     task: { text, blob: null },
     repo,
-    base: target?.to ?? base,
+    base: (target ?? subject?.change)?.to ?? base,
     branch,
     roles,
     ...commandsIn(config),
@@ -107,9 +125,14 @@ export async function intake(
     },
     parent: null,
     panel: panel ?? null,
+    github,
+    notify: channelsFor(config, repo.remote && setting.fleet ? null : setting.env),
     fleet: setting.fleet && repo.remote ? { near: null } : setting.fleet,
     // No client can reach another machine's checkouts to close them, and the remote has it all.
-    closeWhenDone: config.close === 'auto' || Boolean(repo.remote && setting.fleet),
+    closeWhenDone:
+      config.close === 'auto' ||
+      Boolean(panel && github?.pull) ||
+      Boolean(repo.remote && setting.fleet),
     limits: {
       budgetTokens: request.budgetTokens ?? config.limits.budgetTokens ?? null,
       freeDiskBytes: config.limits.freeDisk,
@@ -126,9 +149,10 @@ export async function intake(
     spec,
     plan,
     notices: [
-      ...unreadNotice(text, conditions.length - (request.stopIf?.length ?? 0)),
+      ...unreadNotice(words, conditions.length - (request.stopIf?.length ?? 0)),
+      ...ofGitHub,
       ...ofCast,
-      ...(target ? [`Reviewing ${target.label}.`] : uncommitted),
+      ...(target ? [`Reviewing ${target.label}.`] : subject?.change ? [] : uncommitted),
       ...notices,
     ],
   };

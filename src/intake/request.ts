@@ -1,5 +1,6 @@
 import { MOST_AT_ONCE } from '../domain/config.js';
 import { InputError } from '../domain/errors.js';
+import type { Authority } from '../domain/github.js';
 import { MOST_SEATS, type Template } from '../domain/panel.js';
 import type { PlanApproval } from '../domain/spec.js';
 
@@ -11,6 +12,12 @@ export interface RunRequest {
   repo?: string;
   /** For a URL: `origin` or another git URL, to which the run may push its checkpoints. */
   checkpoints?: string;
+  /** A GitHub issue to take the task from: its number or its URL. */
+  issue?: number | string;
+  /** A pull request to follow up, or for a panel to judge. */
+  pr?: number | string;
+  /** What may be written to GitHub. Default: as configured, and otherwise nothing. */
+  allow?: Authority[];
   /** Default: HEAD. */
   base?: string;
   id?: string;
@@ -40,7 +47,7 @@ export interface RunRequest {
   panel?: { template: Template; size?: number };
 }
 
-function requireCount(option: string, value: number | undefined, most: number): void {
+export function requireCount(option: string, value: number | undefined, most: number): void {
   if (value === undefined || (Number.isInteger(value) && value >= 1 && value <= most)) return;
   throw new InputError(`${option} must be a whole number from 1 to ${most}.`);
 }
@@ -51,6 +58,13 @@ export function checkOptions(request: RunRequest): void {
     throw new InputError(
       'The budget must be an amount of US dollars above zero, such as --budget 5.',
     );
+  }
+
+  if (request.pr !== undefined && request.issue !== undefined) {
+    throw new InputError('A run starts from --issue or from --pr, and not both.');
+  }
+  if (request.pr !== undefined && request.base !== undefined) {
+    throw new InputError("--pr starts from the pull request's head, so it takes no --base.");
   }
 
   requireCount("A panel's size", request.panel?.size, MOST_SEATS);

@@ -4,6 +4,7 @@ import { type Access, accessOf, type Role } from '../domain/role.js';
 import { feedbackOf } from '../domain/rounds.js';
 import type { RunSpec } from '../domain/spec.js';
 import { known, type RunState } from '../domain/state.js';
+import { materialSection } from './github-section.js';
 import { bullets, paragraphs, type Part, quoted, section } from './markup.js';
 import { type Change, changeSection, historySection, workSection } from './review-sections.js';
 import {
@@ -57,6 +58,7 @@ export function prompt(
       task.file && `It is too long to give whole. Read all of it in ${task.file}.`,
       quoted(task.text),
     ),
+    materialSection(spec, role === 'planner'),
     ownershipSection(spec, state),
     section(
       "The repository's instructions",

@@ -13,10 +13,11 @@ import { runGitElsewhere } from '../git/git.js';
 import { Supervisor } from '../processes/supervisor.js';
 import { Home } from '../store/home.js';
 import { nameHost } from '../store/host-name.js';
+import { payloadCodec } from '../store/payload-codec.js';
 import { PayloadKeys } from '../store/payload-keys.js';
 import { CLAIMS_QUEUE, hostQueue, TASK_QUEUE } from '../workflows/messages.js';
+import { createAdmissions } from './admissions.js';
 import { clearOutRuns, countOpenGates, registerSearchAttributes } from './chores.js';
-import { payloadCodec } from './codec.js';
 import { createDependencies } from './dependencies.js';
 import { serveHealth } from './health.js';
 import { workerIdentity } from './identity.js';
@@ -92,7 +93,8 @@ export async function startHost(target: Target, options: WorkerOptions): Promise
 
     const wiring = { home, supervisor, client, env, limits, repos, agents };
     const deps = createDependencies({ ...wiring, draining: draining.signal });
-    const [activities, claims] = [createActivities(deps), createClaims(deps)];
+    const activities = { ...createActivities(deps), ...createAdmissions(deps, client) };
+    const claims = createClaims(deps);
     const shared = {
       connection,
       namespace,

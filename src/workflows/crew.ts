@@ -120,6 +120,13 @@ export class Crew {
       return run.note('ignored', 'childReport was ignored. It is no report of a sub-issue.');
     }
     member.usage = report.usage;
+    // Its last one comes after it is integrated.
+    if (report.kind === 'reported') {
+      member.report = report.url;
+      this.publish([member]);
+      run.note('info', `${member.key} reported: ${report.url}`);
+      return run.publish();
+    }
     if (!ALIVE.includes(member.state)) return;
 
     switch (report.kind) {

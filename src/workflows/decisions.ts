@@ -73,6 +73,7 @@ function clear(run: LiveRun, fields: Fields, by: string): string {
 function tell(run: LiveRun, fields: Fields, by: string): string {
   const { spec, state, stage, status, crew } = run;
   const text = textIn(fields, 'text');
+  if (state.result) throw new Ignored('It is too late: the change is committed.');
   if ((stage === 'commit' || stage === 'integrate') && status.state === 'running') {
     throw new Ignored('It is too late: the change is being committed.');
   }

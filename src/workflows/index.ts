@@ -1,2 +1,3 @@
 export { run } from './run.js';
 export { panel } from './panel.js';
+export { intake } from './intake.js';

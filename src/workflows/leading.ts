@@ -7,6 +7,7 @@ import { type Member, newMember, startConditionsOf, type Team } from '../domain/
 import { clip, oneLine } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
 import type { LiveRun } from './live-run.js';
+import { fileSubIssues } from './publishing.js';
 import type { Setback } from './setbacks.js';
 import { deliver, type Queue } from './sub-issue.js';
 
@@ -22,13 +23,13 @@ function createQueue(): Queue {
 }
 
 /** Finds a sub-issue's member. One that has not started follows the latest plan. */
-function enrol({ state }: LiveRun, { members }: Team, subIssue: SubIssue): Member {
+function enrol({ spec, state }: LiveRun, { members }: Team, subIssue: SubIssue): Member {
   const earlier = members.find(({ key }) => key === subIssue.key);
   if (earlier?.started) {
     if (earlier.state !== 'integrated' && earlier.state !== 'dropped') earlier.state = 'pending';
     return earlier;
   }
-  const member = newMember(subIssue, earlier?.index ?? members.length);
+  const member = newMember(spec, subIssue, earlier?.index ?? members.length);
   members[member.index] = member;
   // A person's decision holds only for the very words that they cleared.
   const conditions = startConditionsOf(subIssue).map(
@@ -47,6 +48,7 @@ export async function delegate(run: LiveRun): Promise<Setback | undefined> {
   const { subIssues } = known(state.plan, 'plan');
   const team = (state.team ??= { head: spec.base, members: [], disbanded: false });
   run.stage = 'delegate';
+  await fileSubIssues(run);
 
   const work = subIssues.flatMap((subIssue) => {
     const member = enrol(run, team, subIssue);

@@ -13,6 +13,7 @@ import type { Ending, RunStatus } from '../domain/status.js';
 import { takeDecisions } from './decisions.js';
 import { EndedByPerson, LiveRun } from './live-run.js';
 import { STATE_QUERY } from './messages.js';
+import { announceEnd } from './notifying.js';
 
 function endingFor(error: unknown): Ending {
   if (error instanceof EndedByPerson) return error.ending;
@@ -22,14 +23,18 @@ function endingFor(error: unknown): Ending {
 const causeOf = (error: unknown) =>
   rootCause(error) ?? (error instanceof Error ? error.message : 'unknown');
 
-async function wrapUp(run: LiveRun): Promise<void> {
+async function wrapUp(run: LiveRun, ending: Pick<RunStatus, 'state' | 'error'>): Promise<void> {
   const { spec, state } = run;
   await run.idle();
   // No host ever took it, so none has anything of it.
   if (spec.fleet && !state.lease) return;
+  // Before the tidying, which forgets the environment that these need.
+  if (ending.state !== 'done') await run.reporter.finish(ending);
+  await announceEnd(run, ending);
   try {
     const seats = state.panel?.seats.map(({ key }) => key) ?? [];
-    const input = { spec, turn: state.turn, committed: state.result !== null, seats };
+    const finished = state.result !== null || ending.state === 'done';
+    const input = { spec, turn: state.turn, committed: finished, seats };
     const cutShort = await run.activities('Save the work, and tidy up').wrapUp(input);
     if (cutShort) run.account(cutShort, true);
     if (run.lead && !state.result) {
@@ -63,13 +68,18 @@ export async function conduct(
 
   const scope = new CancellationScope();
   let thrown: { error: unknown } | undefined;
-  await scope.run(() => process(run)).catch((error: unknown) => (thrown = { error }));
+  await scope
+    .run(async () => {
+      await process(run);
+      await run.reporter.finish({ state: 'done', error: null });
+    })
+    .catch((error: unknown) => (thrown = { error }));
   run.closing = true;
   scope.cancel();
-  await CancellationScope.nonCancellable(() => wrapUp(run));
 
   const ending = thrown ? endingFor(thrown.error) : 'done';
   const failure = ending === 'failed' ? causeOf(thrown?.error) : null;
+  await CancellationScope.nonCancellable(() => wrapUp(run, { state: ending, error: failure }));
   run.end(ending, failure);
   // The Temporal UI should tell the same story as the status.
   if (failure !== null) throw ApplicationFailure.nonRetryable(failure);

@@ -28,7 +28,9 @@ import { LOW_DISK } from '../domain/errors.js';
 import { activitiesOf } from './activities.js';
 import { Crew } from './crew.js';
 import { LeadLink } from './lead-link.js';
+import { announceGate } from './notifying.js';
 import { Placement } from './placement.js';
+import { Reporter } from './reporter.js';
 import { Showcase } from './showcase.js';
 
 const KEPT_WARNINGS = 20;
@@ -57,6 +59,7 @@ export class LiveRun {
   /** The line to this run's lead, when it is a sub-issue. */
   readonly lead: LeadLink | null;
   readonly crew = new Crew(this);
+  readonly reporter = new Reporter(this);
   readonly placement: Placement;
   readonly showcase: Showcase;
   /** The requests for a turn, in order. */
@@ -119,6 +122,7 @@ export class LiveRun {
       this.showcase.show(status, this.state.plan);
     }
     this.published = serialised;
+    this.reporter.nudge();
 
     const standing = status.state === 'running' ? 'running' : 'waiting';
     if (standing !== this.reportedAs && !this.closing) this.lead?.report({ kind: standing });
@@ -239,6 +243,8 @@ export class LiveRun {
     };
     this.gates.push(open);
     this.publish();
+    this.reporter.gateOpened(open.gate);
+    void announceGate(this, open.gate);
     try {
       await condition(() => open.answer !== undefined);
     } finally {

@@ -1,5 +1,6 @@
 // From a task to an approved plan. Each step does nothing when a resumed run has already taken it.
 import { answerTo, type Answer, type Choice, planGateId } from '../domain/gate.js';
+import { ownAuthority } from '../domain/github.js';
 import type { Plan } from '../domain/handoffs.js';
 import { known } from '../domain/state.js';
 import { addedConditions } from '../domain/stop-condition.js';
@@ -77,8 +78,10 @@ async function decide(run: LiveRun, plan: Plan): Promise<Answer<Choice<'plan'>>>
       state.leadRefusals > 0
         ? ` (The lead has refused ${plural(state.leadRefusals, 'plan')}.)`
         : '';
+    const authority = ownAuthority(run.status).join(', ');
+    const allowed = authority && `\nAllowed on GitHub: ${authority}.`;
     const gate = { id: planGateId(state.planRevision), questions: plan.questions };
-    return run.ask('plan', `Approve this plan? ${plan.description}${refused}`, gate);
+    return run.ask('plan', `Approve this plan? ${plan.description}${refused}${allowed}`, gate);
   }
   if (by === 'lead') {
     const { approve, feedback } = (

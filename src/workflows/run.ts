@@ -9,6 +9,7 @@ import { judge } from './judging.js';
 import { delegate, followUp } from './leading.js';
 import { conduct } from './lifecycle.js';
 import { agreeOnPlan, explore, prepare, startBaseline } from './planning.js';
+import { publish } from './publishing.js';
 import { recover } from './setbacks.js';
 
 /**
@@ -36,5 +37,6 @@ export function run(input: RunInput): Promise<RunStatus> {
       if (leading && setback && setback.kind !== 'sentBack') await followUp(run, setback);
       else if (setback) await recover(run, setback);
     }
+    await publish(run);
   });
 }

@@ -35,13 +35,15 @@ async function inputFor(run: LiveRun, subIssue: SubIssue, { started }: Member): 
     subIssue,
     started ?? { base: known(state.team, 'team').head, at: new Date().toISOString() },
   );
-  if (!started) return { spec, messages: state.messages };
+  // An issue that has sub-issues of its own brings their graph.
+  const plan = spec.github?.ticket?.plan;
+  if (!started) return { spec, plan, messages: state.messages };
 
   const { execution, attempts } = started;
   const saved = await run.perform(() =>
     run.activities(`Recall ${subIssue.key}`).recall({ spec, execution }),
   );
-  const resumed = saved ?? { ...initialState({ spec }), turn: attempts * TURNS_PER_ATTEMPT };
+  const resumed = saved ?? { ...initialState({ spec, plan }), turn: attempts * TURNS_PER_ATTEMPT };
   resumed.messages.push(...state.messages.filter((text) => !resumed.messages.includes(text)));
   return { spec, resumed: { execution, state: resumed } };
 }

@@ -7,10 +7,13 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { historyToJSON } from '@temporalio/common/proto-utils';
+import { outage, StandIn } from '../github/stand-in.js';
+import { until } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
 import { standing, World } from '../support/world.js';
 
-const world = new World();
+const hub = await StandIn.start();
+const world = new World(hub.env);
 const { client } = world;
 const here = path.dirname(fileURLToPath(import.meta.url));
 
@@ -83,6 +86,34 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     });
     expect(standing(await run.answer('approve'))).toBe('done');
     return [run.id];
+  },
+
+  async github() {
+    const { repo, site } = hub.open();
+    site.add({ title: 'Add a file', body: '## Stop conditions\n- [ ] Careful' });
+    const faults = [outage, { status: 403, body: { message: 'Forbidden' } }];
+    hub.fault = ({ route }) => (/^POST.*pulls$/.test(route) ? faults.shift() : undefined);
+    const run = await world.run({
+      repo,
+      graph: [{ key: 'a' }],
+      request: { issue: 1, allow: ['comment', 'issues', 'push', 'pr'] },
+      config: { notify: { command: 'true', remind: '10ms' }, limits: { backoff: '10ms' } },
+    });
+    await client.clear(run.id, 'sc-1', 'Fine');
+    expect(standing(await run.wait())).toBe('github');
+    expect(standing(await run.answer('retry'))).toBe('done');
+    return [run.id, `${run.id}.a`];
+  },
+
+  async intake() {
+    const { repo, site } = hub.open();
+    site.add({ title: 'Add a file', labels: ['quintet'] });
+    const intakes = await client.intakes();
+    const { id } = await intakes.add({ label: 'quintet', repo, config: world.arrange().config });
+    await until('it has looked', async () => (await intakes.list())[0]?.last !== null);
+    await intakes.remove(id);
+    const [started] = (await world.history('acme-app-1')).events!;
+    return [started!.workflowExecutionStartedEventAttributes!.parentWorkflowExecution!.workflowId!];
   },
 
   async 'low-disk'() {

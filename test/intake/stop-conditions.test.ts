@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { readStopConditions, unreadNotice } from '../../src/intake/stop-conditions.js';
+import { readStopConditions, unreadNotice } from '../../src/domain/written-conditions.js';
 
 const texts = async (task: string) => (await readStopConditions(task, [])).map(({ text }) => text);
 

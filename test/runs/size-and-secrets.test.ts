@@ -6,17 +6,6 @@ import { standing, World } from '../support/world.js';
 
 const world = new World({ ONLY_AT_FIRST: 'yes' });
 
-/** Every payload in a run's history, as text. */
-async function historyText(id: string): Promise<string> {
-  const texts: string[] = [];
-  JSON.stringify(await world.history(id), (key, value) => {
-    if (key === 'data') texts.push(Buffer.from(value, 'base64').toString());
-    if (key === 'message') texts.push(value);
-    return value;
-  });
-  return texts.join('\n');
-}
-
 test("a run gets its own shell's environment, which reaches neither history nor logs", async () => {
   await world.cli(['up']);
   const env = {
@@ -43,9 +32,11 @@ test("a run gets its own shell's environment, which reaches neither history nor 
   const logs = readdirSync(path.join(world.home, 'logs')).map((name) =>
     readFileSync(path.join(world.home, 'logs', name)),
   );
-  const written = [await historyText(id), (await world.cli(['logs', id])).stdout, ...logs].join(
-    '\n',
-  );
+  const written = [
+    await world.historyText(id),
+    (await world.cli(['logs', id])).stdout,
+    ...logs,
+  ].join('\n');
   for (const source of ['agent', 'check', 'Found']) {
     expect(written).toContain(`${source} [$SERVICE_TOKEN]`);
   }
@@ -73,7 +64,7 @@ test('a 1 MB task, a 50 MB diff and 500 MB of output leave a small history, log 
 
   const [, diff = ''] = /All of it is in (.*): read/.exec(agent.prompt('reviewer'))!;
   expect(statSync(diff).size).toBeGreaterThan(50e6);
-  expect((await historyText(id)).length).toBeLessThan(300_000);
+  expect((await world.historyText(id)).length).toBeLessThan(300_000);
   expect(statSync(path.join(world.home, 'runs', id, 'log.jsonl')).size).toBeLessThan(45e6);
   const { stdout: kilobytes } = await execa('ps', [
     '-o',

@@ -71,6 +71,17 @@ export class World {
       .finally(() => connection.close());
   }
 
+  /** Every payload and message in a run's history, as text. */
+  async historyText(id: string): Promise<string> {
+    const texts: string[] = [];
+    JSON.stringify(await this.history(id), (key, value) => {
+      if (key === 'data') texts.push(Buffer.from(value, 'base64').toString());
+      if (key === 'message') texts.push(value);
+      return value;
+    });
+    return texts.join('\n');
+  }
+
   /** Runs the built CLI. */
   cli(args: string[], options: Pick<Options, 'cwd' | 'input'> & { env?: Environment } = {}) {
     const env = { ...this.env, ...options.env };

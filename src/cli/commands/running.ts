@@ -6,18 +6,24 @@ import type { Quintet, RunRequest } from '../../client/index.js';
 import { InputError } from '../../domain/errors.js';
 import { type Template, TEMPLATES } from '../../domain/panel.js';
 import { PLAN_APPROVALS } from '../../domain/spec.js';
-import { collect, command, type Json, withClient } from '../define.js';
+import { allowOption, collect, command, dollars, type Json, withClient } from '../define.js';
+import { reviewSeveral } from '../review-several.js';
 import { stayWith } from '../stay-with.js';
 import { colour, harmless, interactive, report, say } from '../terminal.js';
 import { statusView } from '../views/status.js';
 
 const SIZE_OPTIONS = { research: 'researchers', review: 'reviewers', debug: 'debuggers' } as const;
 
+/** As the options give it: `--pr` may be repeated. */
+type Typed = Omit<RunRequest, 'pr'> & { pr?: string[] };
+
 async function startAndFollow(
   quintet: Quintet,
-  request: RunRequest,
+  { pr: pulls = [], ...given }: Typed,
   options: Json & { detach?: boolean },
 ) {
+  if (pulls.length > 1) return reviewSeveral(quintet, given, pulls, options);
+  const request = { ...given, pr: pulls[0] };
   const { status, attached, notices } = await quintet.start(request);
   for (const notice of harmless(notices)) say(colour.yellow(notice));
   const link = quintet.machine.linkTo(status.id);
@@ -31,6 +37,9 @@ async function startAndFollow(
 function withRunOptions(target: Command): Command {
   return target
     .option('--file <file>', 'read the task from a file, or from stdin with -')
+    .option('--issue <number|url>', 'take the task from a GitHub issue')
+    .option('--pr <number|url>', 'start from a pull request; team review takes several', collect)
+    .addOption(allowOption())
     .option('--repo <dir|url>', 'a folder in the repository, or a git URL (default: this folder)')
     .option('--checkpoints <remote>', 'for a URL: push checkpoints to origin, or to this git URL')
     .option('--base <ref>', 'the commit to start from (default: HEAD)')
@@ -39,9 +48,7 @@ function withRunOptions(target: Command): Command {
     .option('--agent <name>', 'the agent for every role that names none')
     .option('--model-profile <file>', 'a JSON file that maps roles to models')
     .option('--stop-if <text>', 'a stop condition; may be repeated', collect)
-    .option('--budget <usd>', 'ask before spending more than this', (text) =>
-      Number(text.replace(/^\$/, '')),
-    )
+    .option('--budget <usd>', 'ask before spending more than this', dollars)
     .option('--budget-tokens <count>', 'ask before using more tokens than this', Number)
     .option('--split', 'have the planner propose sub-issues')
     .option('--graph <file>', 'take the sub-issues from a file, with no planner')
@@ -57,7 +64,7 @@ function withRunOptions(target: Command): Command {
     .option('-d, --detach', 'return once the run has started');
 }
 
-type TeamOptions = RunRequest &
+type TeamOptions = Typed &
   Json & { out?: string; detach?: boolean } & Partial<
     Record<(typeof SIZE_OPTIONS)[Template], number>
   >;
@@ -66,7 +73,7 @@ function teamRequest(
   template: Template | 'cook',
   task: string | undefined,
   options: TeamOptions,
-): RunRequest {
+): Typed {
   const own = template === 'cook' ? 'devs' : SIZE_OPTIONS[template];
   const stray = [...Object.values(SIZE_OPTIONS), 'devs' as const].find(
     (name) => name !== own && name in options,
@@ -84,7 +91,9 @@ function teamRequest(
   }
   return {
     ...options,
-    task: task ?? (template === 'review' && !options.file ? 'The current change' : undefined),
+    task:
+      task ??
+      (template === 'review' && !options.file && !options.pr ? 'The current change' : undefined),
     ...(template === 'cook' ? { split: true } : { panel: { template, size: options[own] } }),
   };
 }
@@ -93,9 +102,8 @@ export function addRunningCommands(program: Command): void {
   withRunOptions(
     command(program, 'run [task]', 'take a task to a reviewed, tested commit on a new branch'),
   ).action(
-    withClient(
-      (quintet, task: string | undefined, options: RunRequest & Json & { detach?: boolean }) =>
-        startAndFollow(quintet, { ...options, task }, options),
+    withClient((quintet, task: string | undefined, options: Typed & Json & { detach?: boolean }) =>
+      startAndFollow(quintet, { ...options, task }, options),
     ),
   );
 
@@ -129,7 +137,11 @@ export function addRunningCommands(program: Command): void {
         say(
           `This is a demo. The agent is ${colour.bold('scripted')}, so no model is called and no key is needed.\nThe rest is real: Temporal, git, the tests and the commit.\nTask: ${request.task}\n`,
         );
-        await startAndFollow(quintet, { ...request, yes: options.yes ?? !watched }, options);
+        await startAndFollow(
+          quintet,
+          { ...request, pr: [], yes: options.yes ?? !watched },
+          options,
+        );
         say(
           colour.dim(
             '\nIn a clone, put `npx` before these. `quintet down` stops the server and the worker.',

@@ -4,6 +4,7 @@ import type { Exploration, Review, SubIssue } from '../../domain/handoffs.js';
 import { addedConditions } from '../../domain/stop-condition.js';
 import { describeCheck } from '../../domain/verification.js';
 import { colour, hanging } from '../terminal.js';
+import { authorityView, draftView } from './github.js';
 import { blocks, cost, lines, list } from './parts.js';
 import { eventView, statusView } from './status.js';
 import { someOf } from '../../domain/text.js';
@@ -61,6 +62,7 @@ export function planView({ plans, project, spec, status }: Shown): string {
       plan.cuts.map(({ what, evidence }) => `${what}\n${colour.dim(evidence)}`),
     ),
     list('Checks', checks.length > 0 ? checks : [`${noChecks} The result will be unverified.`]),
+    authorityView(status),
     list('Tests that must pass', plan.mustPass),
     list(
       `Stop conditions${conditions.some(({ cleared }) => !cleared) ? ' (you must clear each before the commit)' : ''}`,
@@ -170,6 +172,7 @@ export function recordView(shown: Shown): string {
     exploration && explorationView(exploration),
     planView(shown),
     ...rounds.map((round) => roundView(round, checklistWith(spec.reviewItems))),
+    draftView(status),
     heading('Timeline'),
     lines(...events.map((event) => eventView(event, spec.startedAt))),
     list(

@@ -2,6 +2,7 @@ import { hasEnded, type RunEvent, type RunStatus, treeOf } from '../../domain/st
 import { clip, duration, plural, shellWord, someOf } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
 import { gateView } from './gate.js';
+import { driftView } from './github.js';
 import { blocks, cost, fields, lines, list } from './parts.js';
 import { treeView } from './tree.js';
 
@@ -58,6 +59,7 @@ export function statusView(status: RunStatus): string {
       `${colour[STATE_COLOUR[state]](colour.bold(state))}  ${colour.bold(status.description)}`,
       fields([
         ['Run', `${id}, ${whereItStands(status)}`],
+        ['From', status.github?.source],
         ['Error', status.error],
         ['Goes on at', status.waitingUntil],
         ['Branch', commit && status.branch],
@@ -66,6 +68,8 @@ export function statusView(status: RunStatus): string {
           commit &&
             `${commit.slice(0, 7)} ${result?.subIssues && !status.parent ? '(the last; each sub-issue has its own)' : result?.subject}`,
         ],
+        ['Pushed to', status.github?.pushedTo],
+        ['Pull request', status.github?.pullRequest],
         ['Change', stat && `${plural(stat.files, 'file')}, +${stat.insertions} -${stat.deletions}`],
         [
           'Checks',
@@ -89,6 +93,7 @@ export function statusView(status: RunStatus): string {
     treeView(status),
     list('Reassigned', result?.subIssues?.reassigned ?? []),
     list('Unresolved', result?.unresolved ?? []),
+    driftView(status),
     list('Warnings', status.warnings),
     ...treeOf(status).flatMap((run) => run.gates.map((gate) => gateView(run.id, gate))),
     nextSteps(status),

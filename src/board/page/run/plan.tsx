@@ -1,5 +1,6 @@
 import { ListChecks } from 'lucide-preact';
 import { useState } from 'preact/hooks';
+import { allowances } from '../../../domain/github.js';
 import type { RunView } from '../../protocol.js';
 import { Empty } from '../parts/states.js';
 import { List, Prose, Text } from '../parts/text.js';
@@ -34,6 +35,7 @@ function Surroundings({ view: { project, exploration, status, plans } }: { view:
         title="Checks"
         items={checks.length > 0 ? checks : ['None, so the result will be unverified.']}
       />
+      <List title="Allowed on GitHub" items={allowances(status)} />
       {exploration && (
         <details>
           <summary>What the explorer found</summary>

@@ -1,10 +1,10 @@
 // Reads a task's stop conditions. A missed condition is a gate that never opens, so whatever stands
 // under their heading is either read or refused with the mend.
 import type { List, Nodes, RootContent } from 'mdast';
-import { InputError } from '../domain/errors.js';
-import { GATE_CHOICES } from '../domain/gate.js';
-import { LIMITS } from '../domain/limits.js';
-import { printable } from '../domain/text.js';
+import { InputError } from './errors.js';
+import { GATE_CHOICES } from './gate.js';
+import { LIMITS } from './limits.js';
+import { printable } from './text.js';
 
 export interface WrittenCondition {
   id: string;
@@ -12,7 +12,17 @@ export interface WrittenCondition {
   cleared: boolean;
 }
 
-type Draft = Omit<WrittenCondition, 'id'> & { id?: string; place: string };
+/** One in an issue. Its tick is only a mark: it clears nothing. */
+export interface IssueCondition {
+  id: string;
+  text: string;
+  ticked: boolean;
+  line: number;
+}
+
+type Draft = Omit<WrittenCondition, 'id'> & { id?: string; place: string; line?: number };
+
+const TASK = 'the task';
 
 const NAME = String.raw`(?:stop(?:ping)?[\s-]+conditions?|停止[条條]件)`;
 const MENTION = new RegExp(NAME, 'iu');
@@ -42,7 +52,6 @@ const INLINE_SYNTAX = [
   'labelEnd',
 ];
 
-const placeOf = (node: Nodes) => `Line ${node.position?.start.line} of the task`;
 const refusal = (place: string, why: string) => new InputError(`${place}: ${why}`);
 
 function asMarkdown(task: string): string {
@@ -56,7 +65,10 @@ function asMarkdown(task: string): string {
 }
 
 class Reader {
-  constructor(private readonly source: string) {}
+  constructor(
+    private readonly source: string,
+    private readonly name: string,
+  ) {}
 
   /** The conditions among these blocks, and in the quotations and lists among them. */
   blocks(nodes: RootContent[]): Draft[] {
@@ -65,6 +77,10 @@ class Reader {
       if (node.type === 'list') return node.children.flatMap((item) => this.blocks(item.children));
       return this.isTitle(node) ? this.section(node, nodes.slice(index + 1)) : [];
     });
+  }
+
+  private placeOf(node: Nodes): string {
+    return `Line ${node.position?.start.line} of ${this.name}`;
   }
 
   private textOf(node: Nodes): string {
@@ -76,8 +92,9 @@ class Reader {
     if (node.type !== 'heading' && node.type !== 'paragraph') return false;
     const lines = this.textOf(node).split('\n');
     const candidates = node.type === 'heading' ? lines.slice(0, 1) : lines;
-    // The first heading is the task's own title, which may well be about stop conditions.
-    const subtitle = node.type === 'heading' && node.position?.start.line !== 1;
+    // A task's first heading is its own title, which may well be about stop conditions.
+    const ownTitle = this.name === TASK && node.position?.start.line === 1;
+    const subtitle = node.type === 'heading' && !ownTitle;
     return candidates.some(
       (line) =>
         line.length <= TITLE_CHARS && (subtitle ? HEADING : TITLE).test(line.normalize('NFKC')),
@@ -102,7 +119,7 @@ class Reader {
     );
     if (stray && lists.length === 0) {
       throw refusal(
-        placeOf(stray),
+        this.placeOf(stray),
         'stop conditions must be a list. Start each with "- [ ] ", or write "None".',
       );
     }
@@ -120,7 +137,8 @@ class Reader {
       const detail = nested
         .filter((inner) => !standsAlone(inner))
         .map((inner) => this.textOf(inner));
-      const draft = draftOf([...own, ...detail].join(' '), placeOf(item));
+      const line = item.position?.start.line;
+      const draft = { ...draftOf([...own, ...detail].join(' '), this.placeOf(item)), line };
       const inner = nested.filter(standsAlone).flatMap((each) => this.items(each));
       return !draft.id && NONE.test(draft.text) ? inner : [draft, ...inner];
     });
@@ -167,34 +185,25 @@ function checkLength(text: string, place: string): void {
   );
 }
 
-async function draftsIn(task: string): Promise<Draft[]> {
+async function draftsIn(task: string, name: string): Promise<Draft[]> {
   if (!MENTION.test(task.normalize('NFKC'))) return [];
   const { fromMarkdown } = await import('mdast-util-from-markdown');
   const source = asMarkdown(task);
   const { children } = fromMarkdown(source, { extensions: [{ disable: { null: INLINE_SYNTAX } }] });
-  return new Reader(source).blocks(children);
+  return new Reader(source, name).blocks(children);
 }
 
 /** A warning for a task that speaks of stop conditions in a way that gave none. */
-export function unreadNotice(task: string, read: number): string[] {
+export function unreadNotice(task: string, read: number, name = TASK): string[] {
   if (read > 0 || !MENTION.test(task)) return [];
   const line = task.slice(0, task.search(MENTION)).split('\n').length;
   return [
-    `Line ${line} of the task mentions stop conditions, but none was read. They must be a list under "## Stop conditions".`,
+    `Line ${line} of ${name} mentions stop conditions, but none was read. They must be a list under "## Stop conditions".`,
   ];
 }
 
-/** The conditions of a task, then one for each `--stop-if` text. */
-export async function readStopConditions(
-  task: string,
-  extra: string[],
-): Promise<WrittenCondition[]> {
-  const given = extra.map((text, index): Draft => ({
-    place: `--stop-if number ${index + 1}`,
-    text: text.trim(),
-    cleared: false,
-  }));
-  const drafts = [...(await draftsIn(task)), ...given];
+/** Checks them as a set, and gives an id to each that has none. */
+function numbered(drafts: Draft[]): (Draft & { id: string })[] {
   const surplus = drafts[LIMITS.stopConditions];
   if (surplus) {
     throw refusal(
@@ -214,5 +223,31 @@ export async function readStopConditions(
 
   let count = 0;
   const freshId = (): string => (taken.has(`sc-${++count}`) ? freshId() : `sc-${count}`);
-  return drafts.map(({ id, text, cleared }) => ({ id: id ?? freshId(), text, cleared }));
+  return drafts.map((draft) => ({ ...draft, id: draft.id ?? freshId() }));
+}
+
+/** The conditions of the run's issue and of its task, then one for each `--stop-if` text. */
+export async function readStopConditions(
+  task: string,
+  extra: string[],
+  ofIssue: IssueCondition[] = [],
+): Promise<WrittenCondition[]> {
+  const given = extra.map((text, index): Draft => ({
+    place: `--stop-if number ${index + 1}`,
+    text: text.trim(),
+    cleared: false,
+  }));
+  const filed = ofIssue.map(({ id, text, line }): Draft => ({
+    place: `Line ${line} of the issue`,
+    id,
+    text,
+    cleared: false,
+  }));
+  const drafts = [...filed, ...(await draftsIn(task, TASK)), ...given];
+  return numbered(drafts).map(({ id, text, cleared }) => ({ id, text, cleared }));
+}
+
+export async function conditionsInIssue(body: string, name: string): Promise<IssueCondition[]> {
+  const drafts = numbered(await draftsIn(body, name));
+  return drafts.map(({ id, text, cleared, line = 0 }) => ({ id, text, ticked: cleared, line }));
 }

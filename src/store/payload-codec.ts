@@ -1,5 +1,5 @@
 import type { Payload as Bytes, PayloadCodec } from '@temporalio/common';
-import type { Payload, PayloadKeys } from '../store/payload-keys.js';
+import type { Payload, PayloadKeys } from './payload-keys.js';
 
 const mapValues = <From, To>(record: Record<string, From>, change: (value: From) => To) =>
   Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));

@@ -1,0 +1,66 @@
+import type { Command } from 'commander';
+import type { IntakeRequest, IntakeStatus } from '../../client/index.js';
+import { duration } from '../../domain/text.js';
+import { allowOption, command, dollars, type Json, withClient } from '../define.js';
+import { colour, report } from '../terminal.js';
+import { blocks, fields, lines } from '../views/parts.js';
+
+function intakeView({ id, label, github, limit, everyMs, next, last }: IntakeStatus): string {
+  return lines(
+    colour.bold(id),
+    fields([
+      ['Takes', `issues of ${github.owner}/${github.repo} labelled "${label}", ${limit} at a time`],
+      ['Looks', `every ${duration(everyMs)}${next ? `, next at ${next}` : ''}`],
+      ['Last look', last && `${last.at}; started ${last.started.join(', ') || 'nothing'}`],
+      ['Problems', last?.problems.join('\n')],
+    ]),
+  );
+}
+
+export function addIntakeCommands(program: Command): void {
+  const intake = program
+    .command('intake')
+    .description('start a run for each labelled GitHub issue');
+
+  intake
+    .command('add', { isDefault: true })
+    .description('make the schedule, or replace it (the default)')
+    .requiredOption('--label <label>', 'the label that asks for a run')
+    .option('--limit <count>', 'how many of its runs may be unfinished (default: 3)', Number)
+    .option('--every <duration>', 'how often to look (default: 5m)')
+    .option('--repo <dir>', 'a folder in the repository (default: this one), or a git URL')
+    .option('--checkpoints <remote>', 'for a URL: push checkpoints to origin, or to this git URL')
+    .option('--base <ref>', 'where each run starts (default: the current branch)')
+    .option('--config <file>', 'the configuration (default: quintet.yaml at the root)')
+    .option('--agent <name>', 'the agent for every role that names none')
+    .option('--budget <usd>', 'have each run ask before spending more than this', dollars)
+    .addOption(allowOption())
+    .option('--json', 'print JSON, and nothing else, on stdout')
+    .action(
+      withClient(async (quintet, options: IntakeRequest & Json) =>
+        report(options, await (await quintet.intakes()).add(options), intakeView),
+      ),
+    );
+
+  command(intake, 'list', 'the schedules, each with its last look').action(
+    withClient(async (quintet, options: Json) =>
+      report(
+        options,
+        await (await quintet.intakes()).list(),
+        (all) =>
+          blocks(...all.map(intakeView)) ||
+          'There is none. Make one with: quintet intake --label LABEL',
+      ),
+    ),
+  );
+
+  command(
+    intake,
+    'remove <id>',
+    'remove a schedule, by its id or its label; its runs go on',
+  ).action(
+    withClient(async (quintet, id: string, options: Json) =>
+      report(options, await (await quintet.intakes()).remove(id), (gone) => `Removed ${gone.id}.`),
+    ),
+  );
+}

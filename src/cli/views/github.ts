@@ -1,0 +1,24 @@
+import { allowances } from '../../domain/github.js';
+import type { RunStatus } from '../../domain/status.js';
+import { colour } from '../terminal.js';
+import { blocks, lines, list } from './parts.js';
+
+export function authorityView(status: RunStatus): string {
+  const source = status.github?.source;
+  return list(`Allowed on GitHub${source ? `, for ${source}` : ''}`, allowances(status));
+}
+
+export function driftView({ id, github }: RunStatus): string {
+  if (!github?.drift) return '';
+  return lines(
+    list(`The description of ${github.drift.url} has drifted`, github.drift.reasons),
+    `Quintet has not edited it. A draft to replace it: ${colour.cyan(`quintet show ${id}`)}`,
+  );
+}
+
+/** Not wrapped, so that it can be copied. */
+export function draftView({ github }: RunStatus): string {
+  if (!github?.drift) return '';
+  const { url, title, body } = github.drift;
+  return blocks(colour.bold(colour.underline(`A new description for ${url}`)), title, body);
+}

@@ -1,0 +1,132 @@
+// Unattended intake. Each is a Temporal Schedule, whose workflow takes one look at a label.
+import {
+  Client,
+  Connection,
+  ScheduleAlreadyRunning,
+  ScheduleNotFoundError,
+} from '@temporalio/client';
+import { runEnvironment } from '../domain/environment.js';
+import { InputError } from '../domain/errors.js';
+import { oneLine } from '../domain/text.js';
+import type { Look, Watch } from '../domain/watch.js';
+import type { IntakeRequest } from '../intake/watch.js';
+import { hostNameOf } from '../store/host-name.js';
+import { payloadCodec } from '../store/payload-codec.js';
+import { PayloadKeys } from '../store/payload-keys.js';
+import {
+  forgetWatchEnvironment,
+  saveWatchEnvironment,
+  watchesIn,
+} from '../store/watch-environment.js';
+import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/messages.js';
+import type { Backend, Need } from './backend.js';
+import { requirePerson } from './deciding.js';
+
+export interface IntakeStatus extends Omit<Watch, 'fleet'> {
+  next: string | null;
+  last: Look | null;
+}
+
+async function lastLook(client: Client, looks: string[]): Promise<Look | null> {
+  for (const id of looks.toReversed()) {
+    const handle = client.workflow.getHandle(id);
+    const found = await handle.describe().catch(() => undefined);
+    if (found?.status.name === 'COMPLETED') return (await handle.result()) as Look;
+  }
+  return null;
+}
+
+async function statusOf(client: Client, id: string): Promise<IntakeStatus | undefined> {
+  try {
+    const { action, info } = await client.schedule.getHandle(id).describe();
+    if (action.workflowType !== INTAKE_WORKFLOW) return undefined;
+    const { fleet: _fleet, ...watch } = (action.args ?? [])[0] as Watch;
+    const looks = info.recentActions.map((each) => each.action.workflow.workflowId);
+    const next = info.nextActionTimes[0]?.toISOString() ?? null;
+    return { ...watch, next, last: await lastLook(client, looks) };
+  } catch (error) {
+    if (error instanceof ScheduleNotFoundError) return undefined;
+    throw error;
+  }
+}
+
+export class Intakes {
+  constructor(private readonly backend: Backend) {}
+
+  /** Makes the schedule for a label, or replaces it, and takes the first look at once. */
+  async add(request: IntakeRequest): Promise<IntakeStatus> {
+    requirePerson(this.backend);
+    const { home } = this.backend.options;
+    const env = runEnvironment(this.backend.options.env);
+    const fleet = this.backend.embedded ? null : { near: hostNameOf(home) ?? null };
+    const { watchFor } = await import('../intake/watch.js');
+    const watch = await watchFor(request, { env, home, fleet });
+    const { id: scheduleId, everyMs } = watch;
+    const settings = {
+      spec: { intervals: [{ every: Math.round(everyMs / 1000) * 1000 }] },
+      action: {
+        type: 'startWorkflow' as const,
+        workflowType: INTAKE_WORKFLOW,
+        taskQueue: TASK_QUEUE,
+        args: [watch],
+      },
+      // One look finds all that the missed ones would have.
+      policies: { overlap: 'SKIP', catchupWindow: '1 minute' } as const,
+    };
+
+    // Workers on other machines have their own.
+    if (!watch.fleet || watch.fleet.near) saveWatchEnvironment(home, scheduleId, env);
+    return this.using('worker', async (client) => {
+      const handle = client.schedule.getHandle(scheduleId);
+      await client.schedule.create({ scheduleId, ...settings }).catch((error: unknown) => {
+        if (!(error instanceof ScheduleAlreadyRunning)) throw error;
+        return handle.update(({ state }) => ({ ...settings, state }));
+      });
+      await handle.trigger('SKIP');
+      const { fleet: _fleet, ...shown } = watch;
+      return { next: null, last: null, ...(await statusOf(client, scheduleId)), ...shown };
+    });
+  }
+
+  async list(): Promise<IntakeStatus[]> {
+    if (this.backend.isEmpty()) return [];
+    return this.using('server', async (client) => {
+      // The server's list lags, so it may lack one that was made a moment ago.
+      const ids = new Set(watchesIn(this.backend.options.home));
+      for await (const { scheduleId } of client.schedule.list()) {
+        if (scheduleId.startsWith('intake-')) ids.add(scheduleId);
+      }
+      const all = await Promise.all([...ids].toSorted().map((id) => statusOf(client, id)));
+      return all.filter((each) => each !== undefined);
+    });
+  }
+
+  /** By its id, or by its label. The runs that it has started go on. */
+  async remove(name: string): Promise<IntakeStatus> {
+    requirePerson(this.backend);
+    const [found, another] = (await this.list()).filter(
+      ({ id, label }) => id === name || label.toLowerCase() === name.toLowerCase(),
+    );
+    if (!found || another) {
+      const problem = found ? 'Several intakes have the label' : 'There is no intake';
+      throw new InputError(
+        `${problem} "${oneLine(name, 100)}". \`quintet intake list\` shows their ids.`,
+      );
+    }
+    await this.using('server', (client) => client.schedule.getHandle(found.id).delete());
+    forgetWatchEnvironment(this.backend.options.home, found.id);
+    return found;
+  }
+
+  private async using<T>(need: Need, work: (client: Client) => Promise<T>): Promise<T> {
+    await this.backend.connect(need);
+    const { connectionOptions, namespace } = await this.backend.target();
+    const { embedded, options } = this.backend;
+    const keys = new PayloadKeys(embedded ? '' : options.env.QUINTET_PAYLOAD_KEY);
+    const dataConverter = { payloadCodecs: [payloadCodec(keys)] };
+    const connection = await Connection.connect(connectionOptions);
+    return work(new Client({ connection, namespace, dataConverter })).finally(() =>
+      connection.close(),
+    );
+  }
+}

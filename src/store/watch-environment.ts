@@ -1,0 +1,24 @@
+// The environment of the shell that made an intake's schedule, for the runs that it starts.
+import { existsSync, readdirSync, rmSync } from 'node:fs';
+import type { Environment } from '../domain/environment.js';
+import { readJson, writeJson } from './files.js';
+import type { Home } from './home.js';
+
+const fileOf = (home: Home, id: string) => home.path('intakes', `${encodeURIComponent(id)}.json`);
+
+export function saveWatchEnvironment(home: Home, id: string, env: Environment): void {
+  writeJson(fileOf(home, id), env);
+}
+
+export function loadWatchEnvironment(home: Home, id: string): Environment | undefined {
+  return readJson<Environment>(fileOf(home, id));
+}
+
+export function forgetWatchEnvironment(home: Home, id: string): void {
+  rmSync(fileOf(home, id), { force: true });
+}
+
+export function watchesIn(home: Home): string[] {
+  const names = existsSync(home.path('intakes')) ? readdirSync(home.path('intakes')) : [];
+  return names.flatMap((name) => (name.endsWith('.json') ? name.slice(0, -'.json'.length) : []));
+}

@@ -1,0 +1,89 @@
+// The activities of unattended intake. They do on a worker what `quintet run --issue` does in a shell.
+import { ApplicationFailure, Context } from '@temporalio/activity';
+import { ApplicationFailureCategory } from '@temporalio/common';
+import { type Client, WorkflowNotFoundError } from '@temporalio/client';
+import { refusalOf } from '../activities/claim.js';
+import type { Dependencies } from '../activities/workspace.js';
+import { type Environment, redactor } from '../domain/environment.js';
+import { messageOf } from '../domain/errors.js';
+import { type Admissions, runPrefix, type Watch } from '../domain/watch.js';
+import { connect } from '../github/client.js';
+import { listIssues } from '../github/issues.js';
+import { saveEnvironment } from '../store/run-environment.js';
+import { loadWatchEnvironment } from '../store/watch-environment.js';
+
+const HEARTBEAT_MS = 5000;
+/** Beyond the room, for those that will be refused. */
+const SPARE = 20;
+
+export function createAdmissions(deps: Dependencies, client: Client): Admissions {
+  const { home, fallbackEnv } = deps;
+
+  async function inEnvironment<T>(watch: Watch, work: (env: Environment) => Promise<T>) {
+    const env = loadWatchEnvironment(home, watch.id) ?? fallbackEnv;
+    const context = Context.current();
+    const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    try {
+      const { repo: root } = watch.request;
+      const refusal = refusalOf(deps, { root, gitDir: root, startDir: '.' });
+      if (refusal) throw new Error(refusal);
+      return await work(env);
+    } catch (error) {
+      const message = redactor(env)(messageOf(error));
+      throw ApplicationFailure.create({ message, category: ApplicationFailureCategory.BENIGN });
+    } finally {
+      clearInterval(heartbeat);
+    }
+  }
+
+  async function standingOf(id: string): Promise<'new' | 'unfinished' | 'ended'> {
+    try {
+      const { status } = await client.workflow.getHandle(id).describe();
+      return status.name === 'RUNNING' ? 'unfinished' : 'ended';
+    } catch (error) {
+      if (error instanceof WorkflowNotFoundError) return 'new';
+      throw error;
+    }
+  }
+
+  async function dueIssues(watch: Watch, env: Environment) {
+    const github = await connect(env, Context.current().cancellationSignal);
+    const labelled = await listIssues(github, watch.github, { state: 'open', labels: watch.label });
+    const addresses = new Set<string | null>(labelled.map(({ address }) => address));
+    const prefix = runPrefix(watch.github);
+
+    // A search finds those whose issue has lost its label. It lags, so the rest are asked for by id.
+    const unfinished = new Set<string>();
+    const query = `WorkflowId STARTS_WITH '${prefix}' AND ExecutionStatus = 'Running'`;
+    for await (const { workflowId } of client.workflow.list({ query })) {
+      if (/^\d+$/.test(workflowId.slice(prefix.length))) unfinished.add(workflowId);
+    }
+    const numbers: number[] = [];
+    for (const { ref } of labelled.filter(({ parent }) => !addresses.has(parent))) {
+      const standing = await standingOf(`${prefix}${ref.number}`);
+      if (standing === 'new') numbers.push(ref.number);
+      if (standing === 'unfinished') unfinished.add(`${prefix}${ref.number}`);
+    }
+    const room = Math.max(watch.limit - unfinished.size, 0);
+    const searchable = await client.workflow.count("QuintetState = 'running'").then(
+      () => true,
+      () => false,
+    );
+    return { numbers: numbers.slice(0, room + SPARE), room, searchable };
+  }
+
+  async function admitIssue(watch: Watch, issue: number, env: Environment) {
+    // oxlint-disable-next-line no-restricted-imports -- here a worker starts a run, as a client does
+    const { intake, withTaskStored } = await import('../intake/intake.js');
+    const id = `${runPrefix(watch.github)}${issue}`;
+    const setting = { env, home, fleet: watch.fleet };
+    const { spec, plan } = await intake({ ...watch.request, id, issue }, setting);
+    if (env !== fallbackEnv) saveEnvironment(home, id, env);
+    return { spec: await withTaskStored(spec, setting), plan };
+  }
+
+  return {
+    dueIssues: (watch) => inEnvironment(watch, (env) => dueIssues(watch, env)),
+    admitIssue: (watch, issue) => inEnvironment(watch, (env) => admitIssue(watch, issue, env)),
+  };
+}

@@ -1,0 +1,58 @@
+import {
+  isCancellation,
+  ParentClosePolicy,
+  proxyActivities,
+  rootCause,
+  startChild,
+  WorkflowIdReusePolicy,
+} from '@temporalio/workflow';
+import { summaryOf } from '../domain/details.js';
+import { searchAttributesOf } from '../domain/search-attributes.js';
+import { initialState, type RunInput } from '../domain/state.js';
+import { AT_THE_START, statusOf } from '../domain/status.js';
+import { oneLine } from '../domain/text.js';
+import type { Admissions, Look, Watch } from '../domain/watch.js';
+import { hostQueue, RUN_WORKFLOW, TASK_QUEUE } from './messages.js';
+
+/** How many issues one look may refuse, so that a heap of bad ones cannot use up the rate limit. */
+const MOST_PROBLEMS = 20;
+
+async function begin(input: RunInput, searchable: boolean): Promise<void> {
+  const status = statusOf(input.spec, initialState(input), AT_THE_START);
+  await startChild(RUN_WORKFLOW, {
+    workflowId: status.id,
+    args: [input],
+    memo: { status },
+    typedSearchAttributes: searchable ? searchAttributesOf(status) : undefined,
+    staticSummary: summaryOf(status.description),
+    workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
+    parentClosePolicy: ParentClosePolicy.ABANDON,
+  });
+}
+
+/** One look at a label, made by its schedule. Whatever goes wrong, the next look tries again. */
+export async function intake(watch: Watch): Promise<Look> {
+  const { dueIssues, admitIssue } = proxyActivities<Admissions>({
+    taskQueue: watch.fleet?.near ? hostQueue(watch.fleet.near) : TASK_QUEUE,
+    scheduleToCloseTimeout: '10 minutes',
+    heartbeatTimeout: '20 seconds',
+    retry: { maximumAttempts: 1 },
+  });
+  const look: Look = { at: new Date().toISOString(), started: [], problems: [] };
+  const noting = (about: string) => (error: unknown) => {
+    if (isCancellation(error)) throw error;
+    look.problems.push(oneLine(`${about}${rootCause(error)}`, 1000));
+  };
+
+  const due = await dueIssues(watch).catch(noting(''));
+  for (const number of due?.numbers ?? []) {
+    if (look.started.length === due?.room || look.problems.length === MOST_PROBLEMS) break;
+    await admitIssue(watch, number)
+      .then(async (input) => {
+        await begin(input, due?.searchable ?? false);
+        look.started.push(input.spec.id);
+      })
+      .catch(noting(`#${number}: `));
+  }
+  return look;
+}

@@ -1,0 +1,46 @@
+// Calls on GitHub, through outages, rate limits and refusals. None of them can fail a run.
+import { isCancellation, rootCause } from '@temporalio/workflow';
+import type { Attempted, Trouble } from '../domain/github.js';
+import type { LiveRun } from './live-run.js';
+
+const LONGEST_PAUSE_MS = 5 * 60_000;
+const PATIENCE_MS = 24 * 3_600_000;
+
+export type Call<T> = () => Promise<Attempted<T>>;
+
+export async function attempt<T>(call: Call<T>): Promise<Attempted<T>> {
+  try {
+    return await call();
+  } catch (error) {
+    if (isCancellation(error)) throw error;
+    return { trouble: { message: rootCause(error) ?? 'It failed.', lasting: true } };
+  }
+}
+
+export function pauseAfter({ spec }: LiveRun, { retryAt }: Trouble, failures: number): number {
+  const backoff = Math.min(spec.limits.backoffMs * 2 ** failures, LONGEST_PAUSE_MS);
+  return Math.max(backoff, Date.parse(retryAt ?? '') - Date.now() || 0);
+}
+
+/** Waits out trouble that passes, for up to a day. */
+export async function patiently<T>(run: LiveRun, call: Call<T>): Promise<Attempted<T>> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (let failures = 0; ; failures++) {
+    const outcome = await run.perform(() => attempt(call));
+    if ('value' in outcome || outcome.trouble.lasting || Date.now() > deadline) return outcome;
+    if (failures === 0) run.note('info', `${outcome.trouble.message} The run waits for it.`);
+    await run.wait(pauseAfter(run, outcome.trouble, failures), 'Waiting for GitHub');
+  }
+}
+
+/** Goes on until `what` is done. Undefined when a person chose to do without. */
+export async function insist<T>(run: LiveRun, what: string, call: Call<T>): Promise<T | undefined> {
+  for (;;) {
+    const outcome = await patiently(run, call);
+    if ('value' in outcome) return outcome.value;
+    const text = `Quintet could not ${what}. ${outcome.trouble.message}`;
+    if ((await run.ask('github', text)).choice === 'retry') continue;
+    run.warn(text);
+    return undefined;
+  }
+}
