@@ -67,6 +67,8 @@ export class CheckpointRemote {
       ...stale.map(([ref]) => ['delete', ref]),
       ...[...wanted].map((pair) => ['update', ...pair]),
     ];
+    // Given no input at all, git would wait for some.
+    if (commands.length === 0) return;
     for (const [, ref] of commands) this.unlock(`${ref}`);
     await this.repo.git(['update-ref', '--stdin'], {
       input: commands.map((words) => `${words.join(' ')}\n`).join(''),

@@ -9,6 +9,9 @@ const STAGE_SECONDS = [1, 5, 15, 60, 300, 900, 3600, 4 * 3600, 24 * 3600];
 /** The SDK's own chatter below a warning is left out, but for these. */
 const STEPS = new Set(['Activity started', 'Activity completed']);
 
+/** Two of a host's three queues have activities only. */
+const EXPECTED = 'No workflows registered';
+
 export function createLog(env: Environment, host: string): Logger {
   const redact = redactor(env);
   return pino(
@@ -32,7 +35,7 @@ export function installRuntime(log: Logger, metricsAddress?: string): void {
   function write(level: LogLevel, message: string, meta: LogMetadata = {}): void {
     const as =
       level === 'ERROR' ? 'error' : level === 'WARN' ? 'warn' : STEPS.has(message) && 'info';
-    if (!as) return;
+    if (!as || message.startsWith(EXPECTED)) return;
     const { workflowId, activityType, attempt, durationMs, error } = meta as Record<
       string,
       unknown
