@@ -7,6 +7,7 @@ import type { RunRequest } from '../../src/intake/request.js';
 import { Home } from '../../src/store/home.js';
 import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';
+import { replyProblems, requestProblems } from './description.js';
 import { outage, rateLimit, StandIn, TOKEN } from './stand-in.js';
 
 const hub = await StandIn.start();
@@ -137,4 +138,14 @@ test('sub-issues nest, an outside blocker holds one back, and a GitHub without l
 
   hub.fault = ({ route }) => (route.endsWith('}') ? undefined : { status: 404, body: {} });
   expect((await read({ repo, issue })).plan).toBeUndefined();
+});
+
+test("the stand-in's judge does refuse what GitHub's description does not allow", () => {
+  const route = 'POST /repos/{owner}/{repo}/issues/{issue_number}/comments';
+  expect(requestProblems(route, { issue_number: 'one' }, { text: 'Hello' })).toEqual([
+    expect.stringContaining('must be integer'),
+    expect.stringContaining('takes no field text'),
+    expect.stringContaining("required property 'body'"),
+  ]);
+  expect(replyProblems(route, 201, { id: 1 })).toEqual([expect.stringContaining('required')]);
 });

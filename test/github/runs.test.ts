@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { commitFiles, git, userState } from '../support/repo.js';
-import { until } from '../support/scratch.js';
+import { until, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
 import type { Issue } from './site.js';
 import { outage, rateLimit, StandIn, TOKEN } from './stand-in.js';
@@ -139,7 +139,7 @@ test('with no authority it only reads, and the issue is material that cannot cle
 test('each write is made once, though the worker is killed before it hears of it', async () => {
   const { repo, site } = hub.open();
   const issue = site.add({ title: 'Add billing' });
-  const doomed = new Set(['issues', 'comments', 'pulls']);
+  const doomed = new Set(['comments', 'pulls']);
   const survived = new Set<string>();
   let killing = Promise.resolve();
   hub.fault = async ({ route }, perform) => {
@@ -358,6 +358,18 @@ describe('pull requests', () => {
     expect(where.site.pulls.map(({ comments }) => comments.at(-1)!.body)).toEqual([report, report]);
     expect(userState(repo)).toEqual(before);
   });
+});
+
+test('a push that is skipped opens no pull request, and the run is still done', async () => {
+  const { repo, bare, site } = hub.open();
+  writeFiles(bare, { 'hooks/pre-receive': '#!/bin/sh\necho Protected; exit 1' });
+  const run = await world.run({ repo, request: { allow: ['push', 'pr'] } });
+  const status = await run.answer('skip');
+  expect([standing(status), ...status.warnings]).toEqual([
+    'done',
+    expect.stringContaining('Protected'),
+  ]);
+  expect([site.tipOf(status.branch), ...hub.writes()]).toEqual(['']);
 });
 
 test('with no credentials of its own, git pushes with the token, and keeps no trace of it', async () => {

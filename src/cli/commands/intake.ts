@@ -20,7 +20,11 @@ function intakeView({ id, label, github, limit, everyMs, next, last }: IntakeSta
 export function addIntakeCommands(program: Command): void {
   const intake = program
     .command('intake')
-    .description('start a run for each labelled GitHub issue');
+    .description('start a run for each labelled GitHub issue')
+    .addHelpText(
+      'after',
+      '\nFor example: quintet intake --label quintet\nIts options: quintet intake add --help',
+    );
 
   intake
     .command('add', { isDefault: true })

@@ -40,7 +40,7 @@ function nextSteps(status: RunStatus): string {
     return fields([
       ['Read it', command(`quintet diff ${id}`)],
       ['Take it', command(takingCommand(status))],
-      ['Tidy up', worktree && command(`quintet close ${id}`)],
+      ['Tidy up', worktree && hasEnded(status) && command(`quintet close ${id}`)],
     ]);
   }
   if (state === 'paused') return `Go on with: ${command(`quintet resume ${id}`)}`;
