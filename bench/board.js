@@ -43,7 +43,8 @@ async function makeRuns() {
   async function lane() {
     while (started < RUNS) {
       const yes = ++started > WAITING;
-      await quintet.wait((await quintet.start({ task: 'Add a file', repo, yes })).status.id);
+      const { status } = await quintet.start({ task: `Add file ${started}`, repo, yes });
+      await quintet.wait(status.id);
     }
   }
   await Promise.all(Array.from({ length: AT_ONCE }, lane));
