@@ -4,7 +4,7 @@ import { bodyLimit } from 'hono/body-limit';
 import { etag } from 'hono/etag';
 import { stream } from 'hono/streaming';
 import type * as z from 'zod';
-import type { Quintet, RunRequest } from '../client/index.js';
+import type { Message, Quintet, RunRequest } from '../client/index.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import { problemsIn } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
@@ -25,7 +25,7 @@ function readable(value: unknown): string {
   );
 }
 
-const send = (c: Context, value: Overview | RunView) =>
+const send = (c: Context, value: Overview | RunView | Message[]) =>
   c.body(readable(value), 200, { 'content-type': 'application/json' });
 
 async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
@@ -58,13 +58,13 @@ export function createApi(quintet: Quintet): Hono {
 
   api.get('/runs/:id', etag(), async (c) => {
     const id = c.req.param('id');
-    const [shown, activities, messages] = await Promise.all([
-      quintet.show(id),
-      quintet.activities(id),
-      quintet.messages(id),
-    ]);
-    return send(c, { ...shown, activities, messages, temporalUrl: machine.linkTo(id) ?? null });
+    const [shown, activities] = await Promise.all([quintet.show(id), quintet.activities(id)]);
+    return send(c, { ...shown, activities, temporalUrl: machine.linkTo(id) ?? null });
   });
+
+  api.get('/runs/:id/messages', etag(), async (c) =>
+    send(c, await quintet.messages(c.req.param('id'))),
+  );
 
   api.get('/runs/:id/changes', etag(), async (c) =>
     c.json(await changesIn(quintet.diff(c.req.param('id')))),

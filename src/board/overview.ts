@@ -5,7 +5,7 @@ import type { Card, Question } from './protocol.js';
 
 export function cardOf(status: RunStatus): Card {
   const { id, description, repo, state, stage, round, template, usage, subIssues } = status;
-  const { startedAt, waitingUntil } = status;
+  const { startedAt, endedAt, waitingUntil } = status;
   const done = subIssues.filter((each) => each.state === 'integrated' || each.state === 'done');
   return {
     id,
@@ -17,6 +17,7 @@ export function cardOf(status: RunStatus): Card {
     template,
     usage,
     startedAt,
+    endedAt,
     waitingUntil,
     asks: questionsIn([status]).length,
     verified: status.result?.verified ?? null,

@@ -1,6 +1,6 @@
 // What passes between the board's server and its page. The page takes only types from here.
 import * as z from 'zod';
-import type { Gate, Message, Quintet, RunRecord, RunStatus } from '../client/index.js';
+import type { Gate, Quintet, RunRecord, RunStatus } from '../client/index.js';
 import { TEMPLATES } from '../domain/panel.js';
 
 export const actionSchema = z.discriminatedUnion('do', [
@@ -42,6 +42,7 @@ export type Card = Pick<
   | 'template'
   | 'usage'
   | 'startedAt'
+  | 'endedAt'
   | 'waitingUntil'
 > & {
   /** How many gates are open in its whole tree. */
@@ -66,7 +67,6 @@ export interface Overview {
 export interface RunView extends RunRecord {
   status: RunStatus;
   activities: Awaited<ReturnType<Quintet['activities']>>;
-  messages: Message[];
   temporalUrl: string | null;
 }
 

@@ -12,5 +12,6 @@ export type { Decided } from './deciding.js';
 export type { RunUpdate } from './following.js';
 export type { RoundRecord, RunRecord } from './history.js';
 export type { IntakeStatus } from './intakes.js';
-export { type Message, Quintet, type QuintetOptions } from './quintet.js';
+export type { Message } from './messages.js';
+export { Quintet, type QuintetOptions } from './quintet.js';
 export type { Started } from './starting.js';

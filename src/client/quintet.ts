@@ -5,7 +5,6 @@ import { hasEnded, type RunStatus, treeOf } from '../domain/status.js';
 import type { ModelRequest } from '../intake/authorship.js';
 import type { RunRequest } from '../intake/request.js';
 import { Home } from '../store/home.js';
-import { type Letter, Mailbox } from '../store/mailbox.js';
 import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
 import {
@@ -21,6 +20,7 @@ import { follow, type RunUpdate } from './following.js';
 import { recordOf, type RunRecord } from './history.js';
 import { logsOf } from './logs.js';
 import { Machine } from './machine.js';
+import { type Message, messagesOf } from './messages.js';
 import { listRuns, openRuns, requireRun, type Snapshot, statusOfTree } from './reading.js';
 import { handOverEnvironment, restart, start, type Started } from './starting.js';
 
@@ -32,8 +32,6 @@ export interface QuintetOptions {
   /** For a client that keeps asking: reading throws `StoppedError`, and starts no embedded server. */
   passive?: boolean;
 }
-
-export type Message = Pick<Letter, 'from' | 'to' | 'text' | 'at'>;
 
 function planGateOf({ id, gates, stage }: RunStatus): Gate {
   const gate = gates.find(({ kind }) => kind === 'plan');
@@ -96,10 +94,8 @@ export class Quintet {
   }
 
   /** What the members of a lead's team or a panel have told each other, the oldest first. */
-  async messages(id: string): Promise<Message[]> {
-    await requireRun(this.backend, id);
-    const letters = new Mailbox(this.backend.options.home.run(id, 'mail')).letters();
-    return letters.map(({ from, to, text, at }) => ({ from, to, text, at }));
+  messages(id: string): Promise<Message[]> {
+    return messagesOf(this.backend, id);
   }
 
   follow(id: string, signal?: AbortSignal): AsyncGenerator<RunUpdate> {

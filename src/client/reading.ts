@@ -18,6 +18,14 @@ export interface Snapshot {
   activities: (Progress & { name: string })[];
 }
 
+function timeOf(time: NonNullable<ExecutionInfo['closeTime']>): string {
+  const ms =
+    typeof time === 'string'
+      ? Date.parse(time)
+      : Number(time.seconds) * 1000 + (time.nanos ?? 0) / 1e6;
+  return new Date(ms).toISOString();
+}
+
 function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
   let status = decode<RunStatus>(info.memo?.fields?.status);
   if (!status) return undefined;
@@ -26,6 +34,7 @@ function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
   );
   status = { ...status, subIssues: subIssuesIn(Object.fromEntries(memo)) };
   if (isGitUrl(status.repo) && !status.checkpoints) status.mirror = home.mirror(status.repo);
+  if (info.closeTime) status.endedAt = timeOf(info.closeTime);
   const workflow = info.status.replace('WORKFLOW_EXECUTION_STATUS_', '').toLowerCase();
   if (workflow !== 'running' && !hasEnded(status)) {
     const error = `Its workflow was ended from outside (${workflow}).`;

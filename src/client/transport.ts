@@ -24,6 +24,8 @@ export interface ExecutionInfo {
   execution: Required<Execution>;
   status: string;
   historyLength?: string;
+  /** Text over HTTP, and seconds over gRPC. */
+  closeTime?: string | { seconds?: string; nanos?: number };
   memo?: Memo;
 }
 

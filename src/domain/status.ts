@@ -65,6 +65,8 @@ export interface RunStatus extends Position {
   /** Null for a run that has nothing to do with GitHub. */
   github: GitHubStatus | null;
   startedAt: string;
+  /** When its workflow closed. The client fills it in. */
+  endedAt?: string;
   /** For a panel: research, review or debug. */
   template: Template | null;
   /** A sub-issue's key, and its lead's id. */

@@ -287,7 +287,7 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await page.getByLabel('Repository').selectOption(repo);
     const cards = page.locator('.run-card');
     await until('one card is left', async () => (await cards.count()) === 1);
-    await expectText(cards, /Cancelled.*Tidy the shop/);
+    await expectText(cards, /Cancelled.*Tidy the shop.*Explore.*\d+s/);
     await button(/^Done/).click();
     await expectText(page.locator('h2'), 'No run matches');
   });

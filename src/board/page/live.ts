@@ -1,5 +1,5 @@
 // Keeps a view up to date by asking again. An unchanged answer is a 304, and draws nothing.
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import { asTrouble, request, type Trouble } from './server.js';
 
 /** `data` outlives a `trouble`, so that the page stays readable. */
@@ -19,7 +19,8 @@ document.addEventListener('visibilitychange', () => document.hidden || refresh()
 export function useLive<T>(path: string, everyMs = 1000): Live<T> {
   const [live, setLive] = useState<Live<T> & { path: string }>({ path });
 
-  useEffect(() => {
+  // Not `useEffect`, which would hold the first request back until after a paint.
+  useLayoutEffect(() => {
     let latest: { tag: string | null; data: T } | undefined;
     let [timer, troubled, asking] = [0, false, new AbortController()];
 

@@ -44,11 +44,7 @@ function Since({ at }: { at: string }) {
   return <>{duration(useNow() - Date.parse(at))}</>;
 }
 
-export function Elapsed({
-  run,
-}: {
-  run: Pick<RunStatus, 'state' | 'startedAt'> & { endedAt?: string };
-}) {
+export function Elapsed({ run }: { run: Pick<RunStatus, 'state' | 'startedAt' | 'endedAt'> }) {
   const { startedAt, endedAt } = run;
   if (hasEnded(run) && !endedAt) return null;
   return (

@@ -13,7 +13,11 @@ const link = (href: string | null | undefined, label: string) =>
     </Outward>
   );
 
+/** The `#12` of an issue's or a pull request's address. */
+const numberIn = (url?: string | null) => `#${url?.split('/').at(-1)}`;
+
 export function Details({ view: { status, spec, temporalUrl } }: { view: RunView }) {
+  const { github } = status;
   const agents = new Set(Object.values(spec.roles).map(({ agent }) => agent.name));
   const rows: Record<string, ComponentChildren> = {
     Repository: <span title={status.repo}>{folderName(status.repo)}</span>,
@@ -21,6 +25,10 @@ export function Details({ view: { status, spec, temporalUrl } }: { view: RunView
     Base: id(status.base.slice(0, 7)),
     Commit: id(status.commit?.slice(0, 7)),
     Checkout: !status.commit && !status.template && id(status.worktree),
+    From: link(github?.source, numberIn(github?.source)),
+    'Pushed to': id(github?.pushedTo),
+    'Pull request': link(github?.pullRequest, numberIn(github?.pullRequest)),
+    Host: status.host,
     Agents: [...agents].join(', '),
     Started: dateOf(status.startedAt),
     History: link(temporalUrl, 'Temporal UI'),

@@ -15,7 +15,7 @@ interface Tab {
   count?: number;
 }
 
-export function tabsOf({ status, rounds, messages }: RunView): Tab[] {
+export function tabsOf({ status, rounds }: RunView): Tab[] {
   const findings = rounds.findLast(({ review }) => review)?.review?.findings.length;
   const ofChange: Tab[] = [
     { name: 'plan', Content: Plans },
@@ -27,7 +27,7 @@ export function tabsOf({ status, rounds, messages }: RunView): Tab[] {
   return [
     { name: 'overview', Content: Summary },
     ...(status.template ? [{ name: 'timeline', Content: Timeline }] : ofChange),
-    ...(team ? [{ name: 'messages', Content: Messages, count: messages.length }] : []),
+    ...(team ? [{ name: 'messages', Content: Messages }] : []),
     { name: 'output', Content: Output },
   ];
 }
