@@ -5,7 +5,7 @@ import type { Role } from './role.js';
 import type { RunSpec } from './spec.js';
 import { type RunState, totalUsage, usageByRole } from './state.js';
 import type { StopCondition } from './stop-condition.js';
-import { oneLine } from './text.js';
+import { oneLine, shellWord } from './text.js';
 import type { Usage } from './usage.js';
 import type { CheckVerdict, SortedTests } from './verification.js';
 import { resultOf, type RunResult } from './result.js';
@@ -163,4 +163,14 @@ export interface Progress {
 /** A run and every sub-issue below it. */
 export function treeOf(status: RunStatus): RunStatus[] {
   return [status, ...status.children.flatMap(treeOf)];
+}
+
+/** The git command that takes a finished run's work, for a shell in `cwd`. */
+export function takingCommand(
+  { id, repo, branch, checkpoints, mirror }: RunStatus,
+  cwd?: string,
+): string {
+  if (checkpoints) return `git fetch ${shellWord(checkpoints)} refs/quintet/${id}/branch:${branch}`;
+  if (mirror) return `git fetch ${shellWord(mirror)} ${branch}:${branch}`;
+  return `${cwd === repo ? 'git' : `git -C ${shellWord(repo)}`} merge ${branch}`;
 }

@@ -1,5 +1,11 @@
-import { hasEnded, type RunEvent, type RunStatus, treeOf } from '../../domain/status.js';
-import { clip, duration, plural, shellWord, someOf } from '../../domain/text.js';
+import {
+  hasEnded,
+  type RunEvent,
+  type RunStatus,
+  takingCommand,
+  treeOf,
+} from '../../domain/status.js';
+import { clip, duration, plural, someOf } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
 import { gateView } from './gate.js';
 import { driftView } from './github.js';
@@ -24,12 +30,6 @@ function whereItStands({ stage, round, state, result, template }: RunStatus): st
   return round > 0 && stage !== 'plan' ? `at ${stage}, round ${round}` : `at ${stage}`;
 }
 
-function takingCommand({ id, repo, branch, checkpoints, mirror }: RunStatus): string {
-  if (checkpoints) return `git fetch ${shellWord(checkpoints)} refs/quintet/${id}/branch:${branch}`;
-  if (mirror) return `git fetch ${shellWord(mirror)} ${branch}:${branch}`;
-  return `${process.cwd() === repo ? 'git' : `git -C ${shellWord(repo)}`} merge ${branch}`;
-}
-
 function nextSteps(status: RunStatus): string {
   const { id, state, result, worktree } = status;
   const command = (text: string) => colour.cyan(text);
@@ -39,7 +39,7 @@ function nextSteps(status: RunStatus): string {
   if (result) {
     return fields([
       ['Read it', command(`quintet diff ${id}`)],
-      ['Take it', command(takingCommand(status))],
+      ['Take it', command(takingCommand(status, process.cwd()))],
       ['Tidy up', worktree && hasEnded(status) && command(`quintet close ${id}`)],
     ]);
   }

@@ -1,6 +1,7 @@
 // A run's first tab: what came of it, its team, its task and its story.
 import type { RunStatus } from '../../../client/index.js';
-import { plural, shellWord } from '../../../domain/text.js';
+import { takingCommand } from '../../../domain/status.js';
+import { plural } from '../../../domain/text.js';
 import type { RunView } from '../../protocol.js';
 import { Markdown } from '../parts/later.js';
 import { Pill } from '../parts/marks.js';
@@ -8,7 +9,8 @@ import { List } from '../parts/text.js';
 import { Graph } from './heavy.js';
 import { Timeline } from './timeline.js';
 
-function Result({ status: { result, repo, branch, parent } }: { status: RunStatus }) {
+function Result({ status }: { status: RunStatus }) {
+  const { result, parent } = status;
   if (!result) return null;
   const { files, insertions, deletions } = result.stat;
   return (
@@ -24,11 +26,7 @@ function Result({ status: { result, repo, branch, parent } }: { status: RunStatu
             {plural(files, 'file')} <ins>+{insertions}</ins> <del>−{deletions}</del>
           </span>
         </p>
-        {!parent && (
-          <code class="command">
-            git -C {shellWord(repo)} merge {branch}
-          </code>
-        )}
+        {!parent && <code class="command">{takingCommand(status)}</code>}
       </section>
       <List title="Unresolved" items={result.unresolved} />
     </>
