@@ -3,6 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { changesIn, MOST } from '../../src/board/changes.js';
+import { isTame } from '../../src/board/page/parts/markdown-limits.js';
 import { notesOf } from '../../src/board/page/run/findings.js';
 import { highlight } from '../../src/board/page/run/highlight.js';
 import { arrange, BOX_WIDTH } from '../../src/board/page/run/layout.js';
@@ -144,4 +145,10 @@ test('a timeline has a chapter for each round, and one for each stretch of plann
     [0, 1000],
     [2, 1000],
   ]);
+});
+
+test('Markdown that would freeze the page is not parsed, and a long report is', () => {
+  const wild = ['*a '.repeat(2000), '- '.repeat(2000), '> 1. '.repeat(500), 'a'.repeat(300_000)];
+  expect(wild.filter(isTame)).toEqual([]);
+  expect(isTame('**1.** A `claim`\n\n- [source](x)\n  - more\n\n---\n\n'.repeat(1000))).toBe(true);
 });

@@ -8,10 +8,8 @@ import { gfm } from 'micromark-extension-gfm';
 import type { ComponentChildren } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { Fragment, jsx, jsxs } from 'preact/jsx-runtime';
+import { isTame, MOST_DEPTH } from './markdown-limits.js';
 import { Outward } from './text.js';
-
-/** The parser is slow on some long texts, and drawing recurses. Past these, text is shown plain. */
-const MOST = { chars: 200_000, marks: 10_000, depth: 40 };
 
 interface Tree {
   type: string;
@@ -24,10 +22,11 @@ const deeperThan = (depth: number, { children = [] }: Tree): boolean =>
 const text = (value: string) => ({ type: 'text' as const, value });
 const picture = (_: unknown, { alt }: Image | ImageReference) => text(`[image: ${alt}]`);
 
+/** Null for a text that is better shown plain. */
 function elementsOf(source: string): ComponentChildren {
-  if (source.length > MOST.chars || source.split(/[*_[\]>]/).length > MOST.marks) return null;
+  if (!isTame(source)) return null;
   const tree = fromMarkdown(source, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
-  if (deeperThan(MOST.depth, tree)) return null;
+  if (deeperThan(MOST_DEPTH, tree)) return null;
   const handlers = {
     html: (_: unknown, { value }: Html) => text(value),
     image: picture,

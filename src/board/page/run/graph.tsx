@@ -12,7 +12,7 @@ import { arrange, BOX_WIDTH } from './layout.js';
 
 const HEIGHT = { bare: 88, condition: 22 };
 const LISTED_CONDITIONS = 4;
-const SMALLEST_ZOOM = 0.7;
+const SMALLEST_ZOOM = 0.65;
 const FRAME_WIDTH = 44;
 /** In less room than this, a list reads better than a drawing. */
 const NARROWEST = 480;
