@@ -2,17 +2,35 @@
 import { type Gate, GATE_CHOICES } from './gate.js';
 import type { Plan } from './handoffs.js';
 import type { RunStatus } from './status.js';
-import { clip, oneLine } from './text.js';
+import { oneLine, printable } from './text.js';
 
 const PLAN_CHARS = 12_000;
 const SHOWN_GATES = 10;
 
-/** An indented block is never markup, whatever it holds. */
-const verbatim = (text: string) => text.replaceAll(/^/gm, '    ');
+/**
+ * Each line as a code span, which is never markup. Nor is a code block, but the UI cuts its long
+ * lines off. The UI puts all this in a URL, which cannot hold half of a character.
+ */
+function verbatim(text: string): string {
+  const lines = printable(text)
+    .replaceAll(/\p{Surrogate}/gu, '')
+    .split('\n');
+  return lines
+    .map((line) => line.trim())
+    .filter(Boolean)
+    .map((line) => {
+      const longest = (line.match(/`+/g) ?? []).toSorted().at(-1);
+      return longest ? `\`${longest} ${line} ${longest}\`` : `\`${line}\``;
+    })
+    .join('\n');
+}
+
+/** On one line, with spaces at which it can wrap. */
+const json = (value: object) => JSON.stringify(value, null, 1).replaceAll(/\n */g, ' ');
 
 /** A workflow's summary is Markdown too, and Temporal keeps it to 400 bytes. */
 export function summaryOf(text: string): string {
-  return `\`${oneLine(text, 80).replaceAll('`', "'")}\``;
+  return verbatim(oneLine(text, 80));
 }
 
 /** The signal that gives this answer. Words in capitals are for the person to replace. */
@@ -37,25 +55,23 @@ function gateSection(gate: Gate, revision: number): string[] {
   return [
     `## Waiting for you: ${gate.kind.replace('_', ' ')}`,
     verbatim(gate.text),
-    ...gate.choices.flatMap((choice) => {
+    'Answer under More Actions, Send a Signal. Put your own words for those in capitals.',
+    ...gate.choices.map((choice) => {
       const [name, argument] = signalFor(gate, choice, revision);
-      return [
-        `To ${meanings[choice]}, send the signal \`${name}\` with:`,
-        verbatim(JSON.stringify(argument)),
-      ];
+      return `To ${meanings[choice]}, send **${name}** with:\n${verbatim(json(argument))}`;
     }),
   ];
 }
 
 function planText(plan: Plan): string {
   const listed = (title: string, items: string[]) =>
-    items.length > 0 ? [[`${title}:`, ...items.map((item) => `- ${item}`)].join('\n')] : [];
+    items.length > 0 ? [`\n**${title}**`, ...items.map((item) => `• ${verbatim(item)}`)] : [];
   const questions = plan.questions.map(
     (each) =>
       `${each.id}: ${each.text} (${each.default ? `default: ${each.default}` : 'no default'})`,
   );
-  return [
-    plan.goal,
+  const whole = [
+    verbatim(plan.goal),
     ...listed('Questions', questions),
     ...listed(
       'Steps',
@@ -72,7 +88,11 @@ function planText(plan: Plan): string {
       'Left out',
       plan.cuts.map(({ what }) => what),
     ),
-  ].join('\n\n');
+  ].join('\n');
+  if (whole.length <= PLAN_CHARS) return whole;
+  // Only whole lines: a span that is not closed would be markup.
+  const start = whole.slice(0, whole.lastIndexOf('\n', PLAN_CHARS) + 1);
+  return `${start}\n**The plan goes on.** Read all of it with \`quintet show\`.`;
 }
 
 export function detailsOf(status: RunStatus, plan: Plan | null): string {
@@ -81,8 +101,6 @@ export function detailsOf(status: RunStatus, plan: Plan | null): string {
     `**${state}** at ${stage}${round > 0 ? `, round ${round}` : ''}`,
     verbatim(status.error ?? status.description),
     ...gates.slice(0, SHOWN_GATES).flatMap((gate) => gateSection(gate, planRevision)),
-    ...(plan
-      ? [`## Plan, revision ${planRevision}`, verbatim(clip(planText(plan), PLAN_CHARS))]
-      : []),
+    ...(plan ? [`## Plan, revision ${planRevision}`, planText(plan)] : []),
   ].join('\n\n');
 }
