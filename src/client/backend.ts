@@ -1,8 +1,8 @@
 // Reaches Temporal: the server that the environment names, or else the home's embedded one.
 import type { ClientConnectConfig } from '@temporalio/envconfig';
-import { messageOf, QuintetError } from '../domain/errors.js';
+import { QuintetError } from '../domain/errors.js';
 import type { RunStatus } from '../domain/status.js';
-import { namesOutsideServer, outsideTarget } from '../local/outside.js';
+import { connectionFailure, isCloud, namesOutsideServer, outsideTarget } from '../local/outside.js';
 import {
   ensureServer,
   ensureServices,
@@ -15,8 +15,6 @@ import { grpcTransport, httpTransport, type Transport } from './transport.js';
 
 /** Reading needs the server alone. */
 export type Need = 'server' | 'worker';
-
-const CLOUD = /\.(tmprl\.cloud|api\.temporal\.io):\d+$/;
 
 export class Backend {
   readonly embedded: boolean;
@@ -50,9 +48,7 @@ export class Backend {
   workflowsPage(): string | undefined {
     const { home, env } = this.options;
     const { connectionOptions, namespace = 'default' } = this.outside ?? {};
-    const cloud = CLOUD.test(connectionOptions?.address ?? '')
-      ? 'https://cloud.temporal.io'
-      : undefined;
+    const cloud = isCloud(connectionOptions?.address) ? 'https://cloud.temporal.io' : undefined;
     const ui = this.embedded ? inspectServices(home).uiUrl : env.QUINTET_UI_URL || cloud;
     return ui && `${ui.replace(/\/+$/, '')}/namespaces/${encodeURIComponent(namespace)}/workflows`;
   }
@@ -93,9 +89,7 @@ export class Backend {
     const keys = new PayloadKeys(this.options.env.QUINTET_PAYLOAD_KEY);
     const transport = await grpcTransport(target).catch((error: unknown) => {
       this.transports.clear();
-      throw new QuintetError(
-        `Temporal does not answer at ${target.connectionOptions.address}. Check TEMPORAL_ADDRESS, or unset it to use the embedded server. (${messageOf(error)})`,
-      );
+      throw connectionFailure(target, error);
     });
     return encrypting(transport, keys);
   }

@@ -34,3 +34,11 @@ export function registrationCommand(namespace: string): string {
   );
   return `temporal operator search-attribute create --namespace ${namespace} ${pairs.join(' ')}`;
 }
+
+/** Temporal Cloud registers attributes through a program of its own. */
+export function cloudRegistrationCommand(namespace: string): string {
+  const pairs = Object.entries(SEARCH_ATTRIBUTES).map(
+    (pair) => `--search-attribute ${pair.join('=')}`,
+  );
+  return `tcld namespace search-attributes add --namespace ${namespace} ${pairs.join(' ')}`;
+}

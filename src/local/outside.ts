@@ -1,11 +1,14 @@
 // A Temporal server that is not the embedded one.
 import type { ClientConnectConfig } from '@temporalio/envconfig';
-import { InputError, messageOf } from '../domain/errors.js';
+import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
 
 type Variables = Record<string, string | undefined>;
 
 export const namesOutsideServer = (env: Variables): boolean =>
   Boolean(env.TEMPORAL_ADDRESS || env.TEMPORAL_PROFILE);
+
+export const isCloud = (address = ''): boolean =>
+  /\.(tmprl\.cloud|api\.temporal\.io):\d+$/.test(address);
 
 export async function outsideTarget(env: Variables): Promise<Required<ClientConnectConfig>> {
   if (!namesOutsideServer(env)) {
@@ -24,4 +27,20 @@ export async function outsideTarget(env: Variables): Promise<Required<ClientConn
       `Temporal's settings cannot be read. Check TEMPORAL_PROFILE and the TEMPORAL_TLS variables. ${messageOf(error)}`,
     );
   }
+}
+
+const [PERMISSION_DENIED, UNAUTHENTICATED] = [7, 16];
+
+/** The SDK says only that it failed to connect. What the server said is the error's cause. */
+export function connectionFailure({ connectionOptions }: ClientConnectConfig, error: unknown) {
+  const { address, tls } = connectionOptions;
+  const cause = (error instanceof Error && error.cause) || error;
+  const code = codeOf(cause);
+  const advice =
+    code === PERMISSION_DENIED || code === UNAUTHENTICATED
+      ? `Temporal at ${address} refuses these credentials. Check TEMPORAL_API_KEY and the client certificate.`
+      : tls
+        ? `Temporal does not answer at ${address} over TLS. Check the address, and the TEMPORAL_TLS variables or the profile.`
+        : `Temporal does not answer at ${address}. Check TEMPORAL_ADDRESS, or unset it to use the embedded server.`;
+  return new QuintetError(`${advice} (${messageOf(cause)})`);
 }

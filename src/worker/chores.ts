@@ -2,21 +2,27 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { Client } from '@temporalio/client';
+import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { type NativeConnection, Runtime } from '@temporalio/worker';
 import type { Logger } from 'pino';
 import { HELD_FILE } from '../activities/custody.js';
 import type { Dependencies } from '../activities/workspace.js';
 import { codeOf, messageOf } from '../domain/errors.js';
 import { GATE_CHOICES } from '../domain/gate.js';
-import { registrationCommand, SEARCH_ATTRIBUTES } from '../domain/search-attributes.js';
+import {
+  cloudRegistrationCommand,
+  registrationCommand,
+  SEARCH_ATTRIBUTES,
+} from '../domain/search-attributes.js';
 import { hasEnded, type RunStatus } from '../domain/status.js';
+import { isCloud } from '../local/outside.js';
 
 const INDEXED_VALUE_TYPE = { Keyword: 2, KeywordList: 7 };
 const ALREADY_EXISTS = 6;
 
 export async function registerSearchAttributes(
   { operatorService }: NativeConnection,
-  namespace: string,
+  { namespace, connectionOptions }: Required<ClientConnectConfig>,
   log: Logger,
 ): Promise<void> {
   try {
@@ -31,8 +37,11 @@ export async function registerSearchAttributes(
     });
   } catch (error) {
     if (codeOf(error) === ALREADY_EXISTS) return;
+    const command = isCloud(connectionOptions.address)
+      ? cloudRegistrationCommand
+      : registrationCommand;
     log.warn(
-      { error: messageOf(error), command: registrationCommand(namespace) },
+      { error: messageOf(error), command: command(namespace) },
       'Could not register the search attributes. Runs work without them; to filter by them, run the command',
     );
   }

@@ -89,7 +89,7 @@ export async function startHost(target: Target, options: WorkerOptions): Promise
     const connection = await connect(target);
     cleanUps.push(() => connection.close());
     const client = new Client({ connection, namespace, dataConverter });
-    await registerSearchAttributes(connection, namespace, log);
+    await registerSearchAttributes(connection, target, log);
 
     const wiring = { home, supervisor, client, env, limits, repos, agents };
     const deps = createDependencies({ ...wiring, draining: draining.signal });
