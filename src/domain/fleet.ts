@@ -38,7 +38,7 @@ export class RemoteDownError extends QuintetError {
 }
 
 const SCP_LIKE = /^(?:[\w.-]+@)?([\w-]+(?:\.[\w-]+)*):(?!\/\/)(.+)$/;
-const WITH_SCHEME = /^(https?|ssh|git|file):\/\/(?:[^/@]*@)?([^/]*)\/(.+)$/i;
+const WITH_SCHEME = /^(https?|ssh|git|file):\/\/(?:[^/@#?\\]*@)?([^/]*)\/(.+)$/i;
 
 export function isGitUrl(text: string): boolean {
   return WITH_SCHEME.test(text) || (SCP_LIKE.test(text) && !/^-|::/.test(text));

@@ -95,6 +95,8 @@ export class Placement {
       (await claimOn({
         summary: 'Wait for a host with room',
         taskQueue: CLAIMS_QUEUE,
+        // Work that is under way goes before work that has not begun.
+        priority: before ? { priorityKey: 1 } : undefined,
         startToCloseTimeout: ANSWER_TIME,
         retry: { initialInterval: '100 ms', maximumInterval: '3 seconds' },
       }));

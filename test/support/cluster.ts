@@ -94,6 +94,7 @@ export class Cluster {
   uiUrl = '';
   /** What every client and worker is told. */
   env: Environment = {};
+  stop!: () => Promise<unknown>;
 
   async start(env: Environment = {}, flags: string[] = []): Promise<void> {
     const [port, uiPort] = [await freePort(), await freePort()];
@@ -109,7 +110,8 @@ export class Cluster {
         reject: false,
       },
     );
-    atEnd(() => (server.kill('SIGKILL'), server));
+    this.stop = () => (server.kill('SIGKILL'), server);
+    atEnd(this.stop);
     this.address = `127.0.0.1:${port}`;
     this.uiUrl = `http://127.0.0.1:${uiPort}`;
     this.env = { TEMPORAL_ADDRESS: this.address, QUINTET_UI_URL: this.uiUrl, ...env };
