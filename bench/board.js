@@ -1,14 +1,12 @@
 // Times the board in Chromium, in a home that holds 200 real runs. docs/figures.md has the method.
-import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import os from 'node:os';
-import path from 'node:path';
 import { execa } from 'execa';
 import { chromium } from 'playwright-core';
 import which from 'which';
 import { Quintet } from '../dist/client/index.js';
-import { findTemporal } from '../dist/local/temporal-binary.js';
+import { CLI, dir, env, makeRepo, print, repo } from './setting.js';
 
 const RUNS = 200;
 const WAITING = 20;
@@ -16,29 +14,10 @@ const AT_ONCE = 4;
 const SAMPLES = 11;
 
 const executablePath = await which('chromium');
-const here = (name) => path.join(import.meta.dirname, name);
-const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-bench-'));
-const repo = path.join(dir, 'repo');
-const env = {
-  PATH: [path.dirname(process.execPath), '/usr/bin', '/bin'].join(path.delimiter),
-  HOME: dir,
-  QUINTET_HOME: path.join(dir, 'home'),
-  QUINTET_TEMPORAL_BIN: await findTemporal({ env: process.env }),
-};
 const quintet = new Quintet({ env });
 
 async function makeRuns() {
-  mkdirSync(repo);
-  const config = {
-    agent: 'instant',
-    agents: { instant: { type: 'command', command: [here('agent.sh')] } },
-    checks: [{ name: 'test', run: 'true' }],
-  };
-  writeFileSync(path.join(repo, 'quintet.yaml'), JSON.stringify(config));
-  writeFileSync(path.join(dir, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n');
-  for (const args of [['init'], ['add', '--all'], ['commit', '--message=Start']]) {
-    execFileSync('git', args, { cwd: repo, env, stdio: 'pipe' });
-  }
+  makeRepo();
   let started = 0;
   async function lane() {
     while (started < RUNS) {
@@ -73,7 +52,7 @@ async function sample(browser, samples) {
   })) {
     const began = performance.now();
     const options = { env, extendEnv: false };
-    const board = execa(process.execPath, [here('../bin/quintet.js'), 'board', '--json'], options);
+    const board = execa(process.execPath, [CLI, 'board', '--json'], options);
     try {
       const { url } = JSON.parse(await once(board.stdout, 'data'));
       (samples['From the command to its address'] ??= []).push((performance.now() - began) / 1000);
@@ -93,11 +72,7 @@ try {
   console.log(
     `Node ${process.version}, Chromium ${browser.version()}, ${os.availableParallelism()} cores, load ${os.loadavg()[0].toFixed(1)}. Medians:`,
   );
-  for (const [label, times] of Object.entries(samples)) {
-    const sorted = times.toSorted((a, b) => a - b);
-    const [least, median, most] = [0, sorted.length >> 1, -1].map((at) => sorted.at(at).toFixed(2));
-    console.log(`${label.padEnd(44)}${median} s  (${least} to ${most}, ${sorted.length} samples)`);
-  }
+  for (const [label, times] of Object.entries(samples)) print(label, times);
 } finally {
   await browser.close();
   await quintet.machine.down();

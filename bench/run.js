@@ -1,25 +1,15 @@
 // Times whole processes, in a home and a repository of its own. docs/figures.md has the method.
 import { execFileSync } from 'node:child_process';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import pWaitFor from 'p-wait-for';
 import { execa } from 'execa';
-import { findTemporal } from '../dist/local/temporal-binary.js';
+import { CLI, dir, env, here, makeRepo, print, repo, timed } from './setting.js';
 
 const SAMPLES = 11;
 const RECOVERIES = 5;
 
-const here = (name) => path.join(import.meta.dirname, name);
-const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-bench-'));
-const repo = path.join(dir, 'repo');
-const env = {
-  PATH: [path.dirname(process.execPath), '/usr/bin', '/bin'].join(path.delimiter),
-  HOME: dir,
-  QUINTET_HOME: path.join(dir, 'home'),
-  QUINTET_TEMPORAL_BIN: await findTemporal({ env: process.env }),
-};
-const cli = [here('../bin/quintet.js')];
 const sh = (file, args, extra) =>
   execFileSync(file, args, {
     cwd: repo,
@@ -28,36 +18,7 @@ const sh = (file, args, extra) =>
     stdio: 'pipe',
     maxBuffer: Infinity,
   });
-const quintet = (args, extra) =>
-  JSON.parse(sh(process.execPath, [...cli, ...args, '--json'], extra));
-
-function makeRepo() {
-  mkdirSync(repo);
-  const config = {
-    agent: 'instant',
-    agents: { instant: { type: 'command', command: [here('agent.sh')] } },
-    checks: [{ name: 'test', run: 'true' }],
-  };
-  writeFileSync(path.join(repo, 'quintet.yaml'), JSON.stringify(config));
-  writeFileSync(path.join(dir, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n');
-  for (const args of [['init'], ['add', '--all'], ['commit', '--message=Start']]) sh('git', args);
-}
-
-async function timed(work) {
-  const began = performance.now();
-  await work();
-  return (performance.now() - began) / 1000;
-}
-
-function print(label, samples) {
-  const sorted = samples.toSorted((a, b) => a - b);
-  const [least, median, most] = [0, sorted.length >> 1, -1].map((index) =>
-    sorted.at(index).toFixed(2),
-  );
-  console.log(
-    `${label.padEnd(58)}${median.padStart(6)} s  (${least} to ${most}, ${sorted.length} samples)`,
-  );
-}
+const quintet = (args, extra) => JSON.parse(sh(process.execPath, [CLI, ...args, '--json'], extra));
 
 async function warmRuns() {
   const { id } = quintet(['run', 'Warm up', '--yes']);
@@ -94,7 +55,7 @@ async function recoveries() {
     for (let sample = 0; sample < RECOVERIES; sample++) {
       const services = quintet(['up']);
       for (const victim of victims) process.kill(services[victim], 'SIGKILL');
-      const up = execa(process.execPath, [...cli, 'up'], { env, extendEnv: false });
+      const up = execa(process.execPath, [CLI, 'up'], { env, extendEnv: false });
       samples.push(await timed(() => started(++starts)));
       await up;
     }

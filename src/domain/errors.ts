@@ -8,6 +8,9 @@ export class InputError extends QuintetError {
   override name = 'InputError';
 }
 
+/** Another run has left its work under this id. */
+export class IdTakenError extends InputError {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -1,7 +1,7 @@
 // Turns a request into a run's spec. Whatever is wrong with it is found here, before anything starts.
 import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
 import type { Config } from '../domain/config.js';
-import { InputError } from '../domain/errors.js';
+import { IdTakenError, InputError } from '../domain/errors.js';
 import type { Plan } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/spec.js';
@@ -65,6 +65,18 @@ export function commandsIn(config: Config): { setup: Command[] | null; checks: C
   };
 }
 
+/** An id that Quintet made up is made up again when the repository has met it before. */
+async function openUnderFreeId(request: RunRequest, words: string, setting: Setting) {
+  for (;;) {
+    const id = idFor(request, words);
+    try {
+      return { id, source: await openSource(request, id, setting) };
+    } catch (error) {
+      if (!(error instanceof IdTakenError) || request.id !== undefined) throw error;
+    }
+  }
+}
+
 /** Changes nothing but this home's mirror of a URL. */
 export async function intake(
   request: RunRequest,
@@ -72,11 +84,10 @@ export async function intake(
 ): Promise<{ spec: RunSpec; plan?: Plan; notices: string[] }> {
   const graph = request.graph === undefined ? undefined : await readGraph(request.graph);
   const words = await wordsOf(request, graph);
-  const id = idFor(request, words);
-  const branch = `quintet/${id}`;
   checkOptions(request);
 
-  const source = await openSource(request, id, setting);
+  const { id, source } = await openUnderFreeId(request, words, setting);
+  const branch = `quintet/${id}`;
   const { repo, git, base, config, copy, uncommitted, notices } = source;
   const { github, subject, notices: ofGitHub } = await consultGitHub(request, source, setting);
   const text = taskOf(words, subject);

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { type Config, configSchema } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
-import { InputError, messageOf } from '../domain/errors.js';
+import { IdTakenError, InputError, messageOf } from '../domain/errors.js';
 import { isGitUrl, type Remote } from '../domain/fleet.js';
 import { LIMITS } from '../domain/limits.js';
 import type { RepoSpec } from '../domain/spec.js';
@@ -80,7 +80,7 @@ export async function checkpointRemote(
       );
     });
   if (used) {
-    throw new InputError(
+    throw new IdTakenError(
       `${checkpoints} already holds the work of a run "${id}". Choose another --id.`,
     );
   }

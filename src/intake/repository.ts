@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { findOnPath } from '../agents/programs.js';
 import type { Environment } from '../domain/environment.js';
-import { InputError, messageOf } from '../domain/errors.js';
+import { IdTakenError, InputError, messageOf } from '../domain/errors.js';
 import type { Checkpoint, RepoSpec } from '../domain/spec.js';
 import { plural, someOf } from '../domain/text.js';
 import { entries, type Git, gitIn } from '../git/git.js';
@@ -73,7 +73,7 @@ export async function requireFreeNames(git: Git, id: string, branch: string): Pr
     );
   }
   if (taken.includes(`refs/heads/${branch}`) || taken.includes(runRef(id, 'work'))) {
-    throw new InputError(
+    throw new IdTakenError(
       `This repository already holds the work of a run "${id}". Choose another --id.`,
     );
   }

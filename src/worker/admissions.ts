@@ -73,7 +73,6 @@ export function createAdmissions(deps: Dependencies, client: Client): Admissions
   }
 
   async function admitIssue(watch: Watch, issue: number, env: Environment) {
-    // oxlint-disable-next-line no-restricted-imports -- here a worker starts a run, as a client does
     const { intake, withTaskStored } = await import('../intake/intake.js');
     const id = `${runPrefix(watch.github)}${issue}`;
     const setting = { env, home, fleet: watch.fleet };

@@ -15,7 +15,7 @@ export function onlyWithRoom(capacity: Capacity): WorkerTuner {
         await new Promise<void>((resolve) => (wake = resolve));
       }
       signal.removeEventListener('abort', onAbort);
-      if (signal.aborted) throw new DOMException('The worker is stopping.', 'AbortError');
+      signal.throwIfAborted();
       asking = true;
       return {};
     },

@@ -49,6 +49,7 @@ export class Host {
       env: scratchEnv({ ...env, QUINTET_HOME: home, HOST_HOME: home }),
       extendEnv: false,
       reject: false,
+      forceKillAfterDelay: false,
     });
     this.exited = this.child.then(({ exitCode }) => exitCode);
     this.child.stderr.pipe(createWriteStream(`${home}.log`, { flags: 'a' }));
@@ -75,8 +76,7 @@ export class Host {
   }
 
   end(name: NodeJS.Signals) {
-    if (name === 'SIGKILL') this.signal(name);
-    else process.kill(this.child.pid!, name);
+    this.signal(name);
     return this.exited;
   }
 

@@ -1,0 +1,47 @@
+// What every benchmark starts from: a home and a repository of its own, and an instant agent.
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { findTemporal } from '../dist/local/temporal-binary.js';
+
+export const here = (name) => path.join(import.meta.dirname, name);
+export const CLI = here('../bin/quintet.js');
+export const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-bench-'));
+export const repo = path.join(dir, 'repo');
+export const env = {
+  PATH: [path.dirname(process.execPath), '/usr/bin', '/bin'].join(path.delimiter),
+  HOME: dir,
+  QUINTET_HOME: path.join(dir, 'home'),
+  QUINTET_TEMPORAL_BIN: await findTemporal({ env: process.env }),
+};
+
+export function makeRepo() {
+  mkdirSync(repo);
+  const config = {
+    agent: 'instant',
+    agents: { instant: { type: 'command', command: [here('agent.sh')] } },
+    checks: [{ name: 'test', run: 'true' }],
+  };
+  writeFileSync(path.join(repo, 'quintet.yaml'), JSON.stringify(config));
+  writeFileSync(path.join(dir, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n');
+  for (const args of [['init'], ['add', '--all'], ['commit', '--message=Start']]) {
+    execFileSync('git', args, { cwd: repo, env, stdio: 'pipe' });
+  }
+}
+
+export async function timed(work) {
+  const began = performance.now();
+  await work();
+  return (performance.now() - began) / 1000;
+}
+
+export function print(label, samples) {
+  const sorted = samples.toSorted((a, b) => a - b);
+  const [least, median, most] = [0, sorted.length >> 1, -1].map((index) =>
+    sorted.at(index).toFixed(2),
+  );
+  console.log(
+    `${label.padEnd(58)}${median.padStart(6)} s  (${least} to ${most}, ${sorted.length} samples)`,
+  );
+}
