@@ -1,6 +1,6 @@
 // `npm run histories` saves the history of each scenario that has none yet. A saved one stands for
 // runs in flight on a released build, so it is never recorded again.
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, renameSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -8,6 +8,7 @@ import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { outage, StandIn } from '../github/stand-in.js';
+import { Cluster, makeRemote } from '../support/cluster.js';
 import { until } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
 import { standing, World } from '../support/world.js';
@@ -15,6 +16,7 @@ import { standing, World } from '../support/world.js';
 const hub = await StandIn.start();
 const world = new World(hub.env);
 const { client } = world;
+const cluster = new Cluster();
 const here = path.dirname(fileURLToPath(import.meta.url));
 
 /** Each plays a run, and gives the ids of the workflows to save. */
@@ -116,6 +118,28 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     return [started!.workflowExecutionStartedEventAttributes!.parentWorkflowExecution!.workflowId!];
   },
 
+  async fleet() {
+    await cluster.start();
+    const remote = makeRemote();
+    const first = await cluster.host();
+    const run = await cluster.run(remote.url, {
+      graph: [{ key: 'a' }],
+      config: { limits: { backoff: '1ms' } },
+      script: { 'a/implementer': [{ holdUntil: 'never' }, { holdUntil: 'go' }] },
+    });
+    await run.agent.called('a/implementer');
+    await first.destroy();
+    await cluster.host();
+    await run.agent.called('a/implementer', 2);
+    renameSync(remote.dir, `${remote.dir}.away`);
+    run.agent.release('go');
+    expect(standing((await run.wait()).children[0]!)).toBe('remote');
+    renameSync(`${remote.dir}.away`, remote.dir);
+    await cluster.world.client.answer(`${run.id}.a`, 'remote-1', 'retry');
+    expect(standing(await run.wait())).toBe('done');
+    return [run.id, `${run.id}.a`];
+  },
+
   async 'low-disk'() {
     const run = await world.run({ config: { limits: { freeDisk: '900PB' } } });
     expect(standing(await run.answer('abort'))).toBe('cancelled');
@@ -138,7 +162,8 @@ function anonymous(json: string): string {
   const scrub = (text: string) =>
     text
       .replaceAll(path.resolve(here, '../..'), '/quintet')
-      .replaceAll(`@${os.hostname()}`, '@host');
+      .replaceAll(`@${os.hostname()}`, '@host')
+      .replaceAll(new RegExp(`\\b${os.hostname()}(?=-[\\da-f]{8})`, 'g'), 'host');
   const scrubData = (key: string, value: unknown) =>
     key === 'data'
       ? Buffer.from(scrub(Buffer.from(String(value), 'base64').toString())).toString('base64')
@@ -150,7 +175,8 @@ test.each(Object.entries(scenarios))('%s', async (name, play) => {
   const file = (index: number) => path.join(here, `${name}${index > 0 ? `-${index}` : ''}.json.gz`);
   if (!existsSync(file(0))) {
     for (const [index, id] of (await play()).entries()) {
-      writeFileSync(file(index), gzipSync(anonymous(historyToJSON(await world.history(id)))));
+      const history = await (name === 'fleet' ? cluster.world : world).history(id);
+      writeFileSync(file(index), gzipSync(anonymous(historyToJSON(history))));
     }
   }
   expect(existsSync(file(0))).toBe(true);
