@@ -11,6 +11,9 @@ import { type Dependencies, Workspace } from './workspace.js';
 /** The checkout that an activity needs to itself, or else a name that no other activity has. */
 type Lane<Input> = 'work' | 'verify' | ((input: Input) => string);
 
+/** One that needs `nothing` of the run on this host can go ahead while the checkpoint remote is down. */
+type Needs = 'the run' | 'nothing';
+
 const HEARTBEAT_MS = 500;
 const ERRORS_BEFORE_FAILING = 3;
 const LAST_PUSH_MS = 20_000;
@@ -87,6 +90,7 @@ export function attemptRunner(deps: Dependencies) {
   return <Input extends { spec: RunSpec }, Output>(
       lane: Lane<Input>,
       activity: (workspace: Workspace, input: Input) => Promise<Output>,
+      needs: Needs = 'the run',
     ) =>
     async (input: Input): Promise<Output> => {
       const context = Context.current();
@@ -104,10 +108,11 @@ export function attemptRunner(deps: Dependencies) {
           const signal = AbortSignal.any([abort.signal, context.cancellationSignal]);
           signal.throwIfAborted();
           const here = (workspace = new Workspace(spec, deps, signal, lease));
-          return inCustody(here, abort, () => {
+          const work = () => {
             if (typeof lane === 'string') here[lane].clearStaleLock();
             return activity(here, { ...input, spec: here.spec });
-          });
+          };
+          return needs === 'nothing' ? work() : inCustody(here, abort, work);
         });
         errors.delete(key);
         return output;

@@ -14,15 +14,19 @@ export function refusalOf({ host }: Dependencies, { root, remote }: RepoSpec): s
   return unlisted ? `${host.name} is limited to other repositories than ${unlisted}.` : null;
 }
 
+/** Why this host cannot begin work on a repository: it may not, or it lacks the folder. */
+export function obstacleTo(deps: Dependencies, repo: RepoSpec): string | null {
+  const isHere = repo.remote || existsSync(repo.gitDir);
+  return refusalOf(deps, repo) ?? (isHere ? null : `${deps.host.name} has no ${repo.root}.`);
+}
+
 export function createClaims(deps: Dependencies) {
   const { host, home, capacity } = deps;
   return {
     async claim({ id, repo }: { id: string; repo: RepoSpec }): Promise<Omit<Lease, 'epoch'>> {
       const byName = Context.current().info.taskQueue.endsWith(host.name);
       const refusal =
-        refusalOf(deps, repo) ??
-        (repo.remote || existsSync(repo.gitDir) ? null : `${host.name} has no ${repo.root}.`) ??
-        (byName || capacity.hasRoom ? null : `${host.name} has no room.`);
+        obstacleTo(deps, repo) ?? (byName || capacity.hasRoom ? null : `${host.name} has no room.`);
       if (refusal) {
         // Temporal then offers the run again, to whichever host asks next.
         const category = ApplicationFailureCategory.BENIGN;

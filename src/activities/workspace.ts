@@ -35,7 +35,7 @@ export interface Dependencies {
 }
 
 /** The person who started the run is the author. A host with no identity commits as them too. */
-function identityOf({ repo }: RunSpec, env: Environment): Environment {
+export function identityOf({ repo }: Pick<RunSpec, 'repo'>, env: Environment): Environment {
   if (!repo.remote) return {};
   const { name, email } = repo.remote.author;
   return {

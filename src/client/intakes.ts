@@ -22,10 +22,12 @@ import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/messages.js';
 import type { Backend, Need } from './backend.js';
 import { requirePerson } from './deciding.js';
 
-export interface IntakeStatus extends Omit<Watch, 'fleet'> {
+export interface IntakeStatus extends Omit<Watch, 'fleet' | 'repo'> {
   next: string | null;
   last: Look | null;
 }
+
+const shown = ({ fleet: _fleet, repo: _repo, ...rest }: Watch) => rest;
 
 async function lastLook(client: Client, looks: string[]): Promise<Look | null> {
   for (const id of looks.toReversed()) {
@@ -40,7 +42,7 @@ async function statusOf(client: Client, id: string): Promise<IntakeStatus | unde
   try {
     const { action, info } = await client.schedule.getHandle(id).describe();
     if (action.workflowType !== INTAKE_WORKFLOW) return undefined;
-    const { fleet: _fleet, ...watch } = (action.args ?? [])[0] as Watch;
+    const watch = shown((action.args ?? [])[0] as Watch);
     const looks = info.recentActions.map((each) => each.action.workflow.workflowId);
     const next = info.nextActionTimes[0]?.toISOString() ?? null;
     return { ...watch, next, last: await lastLook(client, looks) };
@@ -83,8 +85,7 @@ export class Intakes {
         return handle.update(({ state }) => ({ ...settings, state }));
       });
       await handle.trigger('SKIP');
-      const { fleet: _fleet, ...shown } = watch;
-      return { next: null, last: null, ...(await statusOf(client, scheduleId)), ...shown };
+      return { next: null, last: null, ...(await statusOf(client, scheduleId)), ...shown(watch) };
     });
   }
 

@@ -1,6 +1,6 @@
 // Unattended intake: a label that is watched, and what came of each look at it.
 import type { Authority, RepoName } from './github.js';
-import type { RunSpec } from './spec.js';
+import type { RepoSpec, RunSpec } from './spec.js';
 import type { RunInput } from './state.js';
 
 /** The argument of each look. Nothing in it is secret. */
@@ -21,6 +21,8 @@ export interface Watch {
     budget?: number;
     allow?: Authority[];
   };
+  /** As the shell that made the schedule found it, with its author and its checkpoint remote. */
+  repo: RepoSpec;
   fleet: RunSpec['fleet'];
 }
 

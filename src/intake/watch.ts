@@ -69,7 +69,14 @@ export async function watchFor(given: IntakeRequest, setting: Setting): Promise<
     label,
     limit,
     everyMs,
-    request: { ...shared, repo: spec.repo.root, base },
+    // The remote may have come from a variable, which no worker has.
+    request: {
+      ...shared,
+      repo: spec.repo.root,
+      base,
+      checkpoints: spec.repo.remote?.checkpoints ?? undefined,
+    },
+    repo: spec.repo,
     fleet: spec.fleet,
   };
 }

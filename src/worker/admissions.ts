@@ -2,8 +2,8 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
-import { refusalOf } from '../activities/claim.js';
-import type { Dependencies } from '../activities/workspace.js';
+import { obstacleTo } from '../activities/claim.js';
+import { type Dependencies, identityOf } from '../activities/workspace.js';
 import { type Environment, redactor } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 import { type Admissions, runPrefix, type Watch } from '../domain/watch.js';
@@ -20,17 +20,19 @@ export function createAdmissions(deps: Dependencies, client: Client): Admissions
   const { home, fallbackEnv } = deps;
 
   async function inEnvironment<T>(watch: Watch, work: (env: Environment) => Promise<T>) {
+    const category = ApplicationFailureCategory.BENIGN;
+    // Temporal then offers it again, to whichever worker asks next.
+    const obstacle = obstacleTo(deps, watch.repo);
+    if (obstacle) throw ApplicationFailure.create({ message: obstacle, category });
+
     const env = loadWatchEnvironment(home, watch.id) ?? fallbackEnv;
     const context = Context.current();
     const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
     try {
-      const { repo: root } = watch.request;
-      const refusal = refusalOf(deps, { root, gitDir: root, startDir: '.' });
-      if (refusal) throw new Error(refusal);
       return await work(env);
     } catch (error) {
       const message = redactor(env)(messageOf(error));
-      throw ApplicationFailure.create({ message, category: ApplicationFailureCategory.BENIGN });
+      throw ApplicationFailure.create({ message, category, nonRetryable: true });
     } finally {
       clearInterval(heartbeat);
     }
@@ -75,7 +77,7 @@ export function createAdmissions(deps: Dependencies, client: Client): Admissions
   async function admitIssue(watch: Watch, issue: number, env: Environment) {
     const { intake, withTaskStored } = await import('../intake/intake.js');
     const id = `${runPrefix(watch.github)}${issue}`;
-    const setting = { env, home, fleet: watch.fleet };
+    const setting = { env: { ...env, ...identityOf(watch, env) }, home, fleet: watch.fleet };
     const { spec, plan } = await intake({ ...watch.request, id, issue }, setting);
     if (env !== fallbackEnv) saveEnvironment(home, id, env);
     return { spec: await withTaskStored(spec, setting), plan };

@@ -36,7 +36,8 @@ export async function intake(watch: Watch): Promise<Look> {
     taskQueue: watch.fleet?.near ? hostQueue(watch.fleet.near) : TASK_QUEUE,
     scheduleToCloseTimeout: '10 minutes',
     heartbeatTimeout: '20 seconds',
-    retry: { maximumAttempts: 1 },
+    // For a worker that may not have the repository, or that died. Other failures are final.
+    retry: { initialInterval: '100 ms', maximumInterval: '2 seconds', maximumAttempts: 30 },
   });
   const look: Look = { at: new Date().toISOString(), started: [], problems: [] };
   const noting = (about: string) => (error: unknown) => {
