@@ -7,8 +7,8 @@ import {
   type Attempted,
   type Authority,
   type GitHubSpec,
+  type IssueRef,
   may,
-  referenceTo,
   threadOf,
 } from '../domain/github.js';
 import type { RunSpec } from '../domain/spec.js';
@@ -23,7 +23,7 @@ import { driftOf } from '../github/drift.js';
 import { readIssue } from '../github/issues.js';
 import { inline } from '../github/markdown.js';
 import { markOf } from '../github/marks.js';
-import { pullBody, templateAt } from '../github/pull-text.js';
+import { linksOf, pullBody, templateAt } from '../github/pull-text.js';
 import { openDraft, pullsFrom, readPull } from '../github/pulls.js';
 import { endReport, gateReport, statusComment } from '../github/reports.js';
 import { createSubIssues, type Wanted } from '../github/sub-issues.js';
@@ -119,31 +119,19 @@ export const push = needing(
   },
 );
 
-/** It closes only what it completes: nothing, while a part is missing. */
-function linksOf({ ticket, pull, origin }: GitHubSpec, { parts, result }: Digest): string[] {
-  const { dropped = [], blocked = [] } = result?.subIssues ?? {};
-  const missing = [...dropped, ...blocked];
-  const isWhole = (key: string) => !missing.some((each) => `${each}.`.startsWith(`${key}.`));
-  return [
-    ticket && `${missing.length > 0 ? 'Part of' : 'Closes'} ${referenceTo(ticket.issue, origin)}`,
-    ...parts.map(
-      ({ key, state, issue }) =>
-        issue && state === 'integrated' && isWhole(key) && `Closes ${referenceTo(issue, origin)}`,
-    ),
-    pull && `Follows up ${referenceTo(pull, origin)}`,
-  ].filter((line) => typeof line === 'string');
-}
-
 export const openPull = needing(
   'pr',
-  async ({ github, place, workspace }, { digest }: { digest: Digest }) => {
+  async (
+    { github, place, workspace },
+    { digest, finished }: { digest: Digest; finished: IssueRef[] },
+  ) => {
     const { spec, repo } = workspace;
     const template = await templateAt(repo.git, spec.base.commit);
     return openDraft(github, known(place.origin, 'repository'), {
       head: `${place.pushTo.owner}:${spec.branch}`,
       base: place.baseBranch,
       title: inline(digest.result?.subject ?? digest.description, 200),
-      body: pullBody(digest, template, linksOf(place, digest)),
+      body: pullBody(digest, template, linksOf(place, finished)),
       mark: markOf(spec, 'pull request'),
     });
   },

@@ -33,6 +33,8 @@ export interface Ticket {
   plan?: Plan;
   /** Its sub-issues, by key. */
   parts: Record<string, Ticket>;
+  /** Whether it has open sub-issues in other repositories, which no run here can do. */
+  partsElsewhere?: boolean;
 }
 
 export interface GitHubSpec {
@@ -156,6 +158,17 @@ export function referenceTo(issue: Omit<IssueRef, 'url'>, from: RepoName | null 
 export function ticketOf(github: GitHubSpec, state: GitHubState | undefined, key: string) {
   const among = (parts: Ticket['parts'] = {}) => (Object.hasOwn(parts, key) ? parts[key] : null);
   return among(github.ticket?.parts) ?? among(state?.created) ?? null;
+}
+
+function conditionsBelow({ conditions, parts }: Ticket): string[] {
+  return [...conditions.map(({ text }) => text), ...Object.values(parts).flatMap(conditionsBelow)];
+}
+
+/** The stop conditions of the issue's sub-issues that are not among `keys`, and so get no run. */
+export function conditionsLeftBehind(github: GitHubSpec | undefined, keys: string[]): string[] {
+  return Object.entries(github?.ticket?.parts ?? {}).flatMap(([key, part]) =>
+    keys.includes(key) ? [] : conditionsBelow(part),
+  );
 }
 
 /** A child has its lead's authority, and no way to come by more. */

@@ -1,5 +1,5 @@
 // What a lead knows of its sub-issues, and what each child is given.
-import { forChild, ticketOf } from './github.js';
+import { forChild, type IssueRef, ticketOf } from './github.js';
 import { covers } from './globs.js';
 import type { Plan, SubIssue } from './handoffs.js';
 import type { Role } from './role.js';
@@ -57,6 +57,8 @@ export interface Offer {
   unresolved: string[];
   /** Its own sub-issues that were never done, at any depth. */
   missing: { dropped: string[]; blocked: string[] };
+  /** The issues on GitHub that it completes. */
+  finished?: IssueRef[];
 }
 
 export interface Team {
@@ -76,6 +78,8 @@ export interface SentBack {
 
 export type ChildReport = { key: string; usage: Member['usage'] } & (
   | { kind: 'started' | 'waiting' | 'running' | 'asks' | 'ended' }
+  /** Its work is integrated, and its last report waits for GitHub. */
+  | { kind: 'delayed' }
   | { kind: 'cleared'; condition: StopCondition }
   | { kind: 'reassigned'; paths: string[] }
   | { kind: 'reported'; url: string }

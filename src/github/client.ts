@@ -129,7 +129,8 @@ export async function connect(env: Environment, signal?: AbortSignal): Promise<G
   for (const client of [api, direct]) {
     client.hook.before('request', (request) => {
       // A write that got no answer may have been made. Its caller looks before it tries again.
-      if (request.method !== 'GET') request.request = { ...request.request, retries: 0 };
+      const reads = request.method === 'GET' || request.url.endsWith('/graphql');
+      if (!reads) request.request = { ...request.request, retries: 0 };
     });
     client.hook.error('request', (error: Refusal) => {
       signal?.throwIfAborted();

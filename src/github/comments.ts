@@ -1,7 +1,7 @@
 import type { IssueRef } from '../domain/github.js';
 import { type GitHub, PAGE } from './client.js';
 import { at } from './issues.js';
-import { bears, type Mark, marked } from './marks.js';
+import { type Mark, marked } from './marks.js';
 
 /**
  * Makes the comment with this mark exist, and returns its URL. With `update`, one that exists is
@@ -18,8 +18,8 @@ export async function putComment(
     ...PAGE,
     since: mark.since,
   });
-  // The oldest comes first, so a reply that quotes the mark is never taken for it.
-  const found = comments.find(bears(mark));
+  // A reply that quotes the mark has it further in, and is somebody else's to edit.
+  const found = comments.find((each) => each.body?.startsWith(mark.text));
   if (!found) {
     const route = 'POST /repos/{owner}/{repo}/issues/{issue_number}/comments';
     return (await api.request(route, { ...at(issue), body })).data.html_url;

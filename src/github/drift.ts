@@ -25,7 +25,7 @@ const FILLER = new Set(
 );
 const HOUSEKEEPING =
   /^(fixup!|squash!|amend!|wip\b|(address|apply)\b.*\b(review|feedback|comments?|suggestions?)\b)/i;
-const CLOSING_LINE = /^[-* ]*(close[sd]?|fix(e[sd])?|resolve[sd]?):? +\S*(#|\/issues\/)\d.*$/gim;
+const CLOSING = /\b(close[sd]?|fix(e[sd])?|resolve[sd]?):? +\S{0,300}?(#|\/issues\/)\d+/gi;
 
 function stemsOf(text: string): string[] {
   const segmenter = new Intl.Segmenter('en', { granularity: 'word' });
@@ -73,7 +73,7 @@ export function driftOf(
     title: titleFits ? pull.title : inline(subjects[0] ?? digest.description, 200),
     // Its author chose what it closes, and a new description should not undo that.
     body: clip(
-      blocks(body.match(CLOSING_LINE)?.join('\n'), fillTemplate(template, sections)),
+      blocks(body.match(CLOSING)?.join('\n'), fillTemplate(template, sections)),
       DRAFT_CHARS,
     ),
   };

@@ -1,5 +1,6 @@
 // A pull request's description, in the repository's own template.
 import type { Digest } from '../domain/digest.js';
+import { type GitHubSpec, type IssueRef, referenceTo } from '../domain/github.js';
 import type { Git } from '../git/git.js';
 import { blocks, page } from './markdown.js';
 import { conditionsPart, partsPart, planPart, reviewPart, verificationPart } from './reports.js';
@@ -66,7 +67,17 @@ export function evidenceOf(digest: Digest): Section[] {
   ];
 }
 
-/** `links` are the lines that tie it to its issues. They go first, where no template can hide them. */
+/** The lines that tie a pull request to its issues. It closes only those that it has `finished`. */
+export function linksOf({ ticket, pull, origin }: GitHubSpec, finished: IssueRef[]): string[] {
+  const isPartial = ticket && !finished.some(({ url }) => url === ticket.issue.url);
+  return [
+    ...(isPartial ? [`Part of ${referenceTo(ticket.issue, origin)}`] : []),
+    ...finished.map((issue) => `Closes ${referenceTo(issue, origin)}`),
+    ...(pull ? [`Follows up ${referenceTo(pull, origin)}`] : []),
+  ];
+}
+
+/** The `links` go first, where no template can hide them. */
 export function pullBody(digest: Digest, template: string, links: string[]): string {
   const plan = blocks(planPart(digest), partsPart(digest), conditionsPart(digest));
   return page(

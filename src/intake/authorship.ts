@@ -50,5 +50,6 @@ export async function vetted(request: ModelRequest, env: Environment): Promise<R
   const { limits } = await readConfig(root);
   requireWithin('budgetUsd', request.budget, limits.budgetUsd);
   requireWithin('budgetTokens', request.budgetTokens, limits.budgetTokens);
-  return { ...request, task };
+  // The model chooses the task and the base, so the configuration must not let it publish them.
+  return { ...request, task, allow: [] };
 }

@@ -33,18 +33,13 @@ async function remotesOf(git: Git): Promise<Map<string, string[]>> {
   return remotes;
 }
 
+/** Null for a commit or a tag, and for a mirror's HEAD, which does not say what it stands for. */
 async function branchNamed(git: Git, base = 'HEAD'): Promise<string | null> {
-  const args = [
-    'rev-parse',
-    '--quiet',
-    '--verify',
-    '--symbolic-full-name',
-    '--end-of-options',
-    base,
-  ];
-  return (
-    /^refs\/(?:heads|remotes\/[^/]+)\/(.+)$/.exec(await git(args, { allow: [1, 128] }))?.[1] ?? null
-  );
+  const args = ['rev-parse', '--quiet', '--verify', '--symbolic-full-name', '--end-of-options'];
+  const fullName = (name: string) => git([...args, name], { allow: [1, 128] });
+  // As for the base itself, a branch need not have been checked out here.
+  const ref = (await fullName(base)) || (await fullName(`refs/remotes/origin/${base}`));
+  return /^refs\/(?:heads|remotes\/[^/]+)\/(?!HEAD$)(.+)$/.exec(ref)?.[1] ?? null;
 }
 
 function authorityOf(request: RunRequest, config: Config): Authority[] {

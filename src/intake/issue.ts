@@ -6,7 +6,11 @@ import type { SubIssue } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
 import { planOfGraph } from '../domain/team.js';
 import { clip } from '../domain/text.js';
-import { conditionsInIssue, type IssueCondition } from '../domain/written-conditions.js';
+import {
+  conditionsInIssue,
+  type IssueCondition,
+  unreadNotice,
+} from '../domain/written-conditions.js';
 import type { GitHub } from '../github/client.js';
 import { type Issue, readComments, readLinked } from '../github/issues.js';
 import { issueMaterial, titleOf } from '../github/material.js';
@@ -59,11 +63,17 @@ export async function readTree(
   const open = linked.filter((each) => each.open);
   const parts = open.filter((each) => sameRepo(each.ref, ref));
   const read: ReadIssue = {
-    ticket: { issue: ref, conditions: conditions.map(({ id, text }) => ({ id, text })), parts: {} },
+    ticket: {
+      issue: ref,
+      conditions: conditions.map(({ id, text }) => ({ id, text })),
+      parts: {},
+      partsElsewhere: parts.length < open.length,
+    },
     material: issueMaterial(issue, comments),
     conditions,
     blockers: blockers.filter((each) => each.open),
     notices: [
+      ...unreadNotice(issue.body, conditions.length, name),
       ...open
         .filter((each) => !parts.includes(each))
         .map((each) => `${referenceTo(each.ref)} is in another repository, and is left out.`),

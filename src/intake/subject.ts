@@ -5,7 +5,7 @@ import type { Plan } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
 import { known } from '../domain/state.js';
 import { plural } from '../domain/text.js';
-import { type IssueCondition, unreadNotice } from '../domain/written-conditions.js';
+import type { IssueCondition } from '../domain/written-conditions.js';
 import type { Repository } from '../git/repository.js';
 import { itemNamed } from '../github/address.js';
 import { connect, type GitHub, TOKEN_MEND, unlessMissing } from '../github/client.js';
@@ -57,7 +57,6 @@ async function fromIssue(github: GitHub, place: GitHubSpec, request: RunRequest)
       ...read.blockers.map(
         ({ ref }) => `${name} is blocked by ${referenceTo(ref)}, which is open.`,
       ),
-      ...unreadNotice(issue.body, read.conditions.length, name),
       ...read.notices,
     ],
   };

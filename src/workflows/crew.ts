@@ -36,6 +36,8 @@ function isWhole(report: ChildReport | undefined): report is ChildReport {
 export class Crew {
   /** The keys of those that are waiting for a permit. */
   readonly asking = new Set<string>();
+  /** The keys of those that are integrated, and live on only to report to GitHub. */
+  readonly delayed = new Set<string>();
   private readonly places = new Set<string>();
 
   constructor(private readonly run: LiveRun) {
@@ -89,6 +91,15 @@ export class Crew {
     this.places.delete(key);
   }
 
+  /** A lead's end would cancel those that have yet to report. */
+  async lastReports(): Promise<void> {
+    if (this.delayed.size === 0) return;
+    this.run.lead?.report({ kind: 'delayed' });
+    this.run.stage = 'report';
+    this.run.publish();
+    await condition(() => this.delayed.size === 0);
+  }
+
   /** Whether some implementer has yet to have its last turn. */
   canStillListen(): boolean {
     return this.members.some(({ state }) =>
@@ -127,6 +138,7 @@ export class Crew {
       run.note('info', `${member.key} reported: ${report.url}`);
       return run.publish();
     }
+    if (report.kind === 'delayed') return void this.delayed.add(member.key);
     if (!ALIVE.includes(member.state)) return;
 
     switch (report.kind) {

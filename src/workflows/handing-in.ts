@@ -1,4 +1,5 @@
 // The last step. A sub-issue's work counts only once its lead has integrated it.
+import { finishedIssues } from '../domain/finished-issues.js';
 import { known } from '../domain/state.js';
 import { accountOf, unresolvedIn } from '../domain/result.js';
 import type { Offer } from '../domain/team.js';
@@ -10,12 +11,13 @@ import { editsAtGate, type Setback } from './setbacks.js';
 const SUMMARY_CHARS = 1000;
 const PASSED_UP = 5;
 
-function offerOf({ state }: LiveRun): Offer {
+function offerOf({ spec, state }: LiveRun): Offer {
   const { committed, implementation } = state.current;
   const { commit, message } = known(committed, 'commit');
   const { dropped = [], blocked = [] } = accountOf(state) ?? {};
   return {
     missing: { dropped, blocked },
+    finished: finishedIssues(spec, state),
     commit,
     message,
     summary: clip(implementation?.summary ?? known(state.plan, 'plan').goal, SUMMARY_CHARS),

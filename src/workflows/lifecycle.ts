@@ -71,6 +71,7 @@ export async function conduct(
   await scope
     .run(async () => {
       await process(run);
+      await run.crew.lastReports();
       await run.reporter.finish({ state: 'done', error: null });
     })
     .catch((error: unknown) => (thrown = { error }));

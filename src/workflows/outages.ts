@@ -1,5 +1,6 @@
 // Calls on GitHub, through outages, rate limits and refusals. None of them can fail a run.
-import { isCancellation, rootCause } from '@temporalio/workflow';
+import { ApplicationFailure, isCancellation, rootCause } from '@temporalio/workflow';
+import { REMOTE_DOWN } from '../domain/fleet.js';
 import type { Attempted, Trouble } from '../domain/github.js';
 import type { LiveRun } from './live-run.js';
 
@@ -13,7 +14,10 @@ export async function attempt<T>(call: Call<T>): Promise<Attempted<T>> {
     return await call();
   } catch (error) {
     if (isCancellation(error)) throw error;
-    return { trouble: { message: rootCause(error) ?? 'It failed.', lasting: true } };
+    // The checkpoint remote is often on GitHub too, and then is down with it.
+    const cause = error instanceof Error ? error.cause : undefined;
+    const passing = cause instanceof ApplicationFailure && cause.type === REMOTE_DOWN;
+    return { trouble: { message: rootCause(error) ?? 'It failed.', lasting: !passing } };
   }
 }
 
@@ -23,12 +27,19 @@ export function pauseAfter({ spec }: LiveRun, { retryAt }: Trouble, failures: nu
 }
 
 /** Waits out trouble that passes, for up to a day. */
-export async function patiently<T>(run: LiveRun, call: Call<T>): Promise<Attempted<T>> {
+export async function patiently<T>(
+  run: LiveRun,
+  call: Call<T>,
+  onDelay?: () => void,
+): Promise<Attempted<T>> {
   const deadline = Date.now() + PATIENCE_MS;
   for (let failures = 0; ; failures++) {
     const outcome = await run.perform(() => attempt(call));
     if ('value' in outcome || outcome.trouble.lasting || Date.now() > deadline) return outcome;
-    if (failures === 0) run.note('info', `${outcome.trouble.message} The run waits for it.`);
+    if (failures === 0) {
+      run.note('info', `${outcome.trouble.message} The run waits for it.`);
+      onDelay?.();
+    }
     await run.wait(pauseAfter(run, outcome.trouble, failures), 'Waiting for GitHub');
   }
 }

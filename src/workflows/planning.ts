@@ -1,6 +1,6 @@
 // From a task to an approved plan. Each step does nothing when a resumed run has already taken it.
 import { answerTo, type Answer, type Choice, planGateId } from '../domain/gate.js';
-import { ownAuthority } from '../domain/github.js';
+import { conditionsLeftBehind, ownAuthority } from '../domain/github.js';
 import type { Plan } from '../domain/handoffs.js';
 import { known } from '../domain/state.js';
 import { addedConditions } from '../domain/stop-condition.js';
@@ -101,6 +101,13 @@ async function decide(run: LiveRun, plan: Plan): Promise<Answer<Choice<'plan'>>>
   return { choice: 'approve', note: null, answers: {}, by };
 }
 
+/** A plan that does the work of an issue's sub-issue in another way takes over its stop conditions. */
+function conditionsOf({ spec, crew }: LiveRun, plan: Plan): string[] {
+  const done = crew.members.filter(({ state }) => state === 'integrated');
+  const keys = [...plan.subIssues, ...done].map(({ key }) => key);
+  return [...plan.stopConditions, ...conditionsLeftBehind(spec.github, keys)];
+}
+
 export async function agreeOnPlan(run: LiveRun): Promise<void> {
   const { state } = run;
   while (!state.approval) {
@@ -138,7 +145,7 @@ export async function agreeOnPlan(run: LiveRun): Promise<void> {
         assumed: ['lead', 'none', '--yes'].includes(by),
       })),
     };
-    state.conditions.push(...addedConditions(state.conditions, plan.stopConditions));
+    state.conditions.push(...addedConditions(state.conditions, conditionsOf(run, plan)));
     state.round ||= 1;
   }
 }

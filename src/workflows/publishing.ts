@@ -1,5 +1,6 @@
 // What a run makes on GitHub besides comments. Each step is taken only with its authority.
 import { digestOf } from '../domain/digest.js';
+import { finishedIssues } from '../domain/finished-issues.js';
 import { may, ticketOf } from '../domain/github.js';
 import { gitHubStateOf, known } from '../domain/state.js';
 import { plural } from '../domain/text.js';
@@ -48,7 +49,9 @@ export async function publish(run: LiveRun): Promise<void> {
     if (record.pushedTo) run.note('handoff', `Pushed ${spec.branch} to ${record.pushedTo}.`);
   }
   if (may(github, 'pr') && record.pushedTo && !record.pullRequest) {
-    const call = () => run.activities('Open the pull request').openPull({ spec, digest: digest() });
+    const finished = finishedIssues(spec, state);
+    const call = () =>
+      run.activities('Open the pull request').openPull({ spec, digest: digest(), finished });
     record.pullRequest = (await insist(run, 'open the pull request', call)) ?? null;
     if (record.pullRequest) run.note('handoff', `Opened a draft: ${record.pullRequest}`);
   }

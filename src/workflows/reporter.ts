@@ -62,7 +62,8 @@ export class Reporter {
     let reachable = true;
     const make = async (write: Call<unknown>) => {
       if (!reachable) return;
-      const outcome = await (done ? patiently(run, write) : attempt(write));
+      const release = () => run.lead?.report({ kind: 'delayed' });
+      const outcome = await (done ? patiently(run, write, release) : attempt(write));
       reachable = isSettled(outcome);
       this.complain(outcome);
     };

@@ -84,7 +84,7 @@ async function integrate(run: LiveRun, member: Member): Promise<void> {
   void crew.reply(member, outcome.kind === 'integrated' ? { kind: 'integrated' } : outcome);
 }
 
-/** Starts the child, and serves it until it ends. Returns how it ended. */
+/** Starts the child, and serves it until it has no more need of its lead. Returns how it ended. */
 async function attend(
   run: LiveRun,
   subIssue: SubIssue,
@@ -119,7 +119,10 @@ async function attend(
     .then(
       ({ state }) => (ending = `was ${state}`),
       (error: unknown) => (ending = `did not finish: ${rootCause(error) || 'it was cancelled'}`),
-    );
+    )
+    .finally(() => crew.delayed.delete(member.key));
+  // GitHub's outage must not hold up the lead's own review and commit.
+  const onlyReports = () => member.state === 'integrated' && crew.delayed.has(member.key);
   async function letItGoOn(): Promise<void> {
     await permitTurn(run);
     if (ending === undefined) await crew.takePlace(member);
@@ -132,9 +135,14 @@ async function attend(
 
   for (;;) {
     await condition(
-      () => ending !== undefined || member.state === 'ready' || crew.asking.has(member.key),
+      () =>
+        ending !== undefined ||
+        onlyReports() ||
+        member.state === 'ready' ||
+        crew.asking.has(member.key),
     );
     if (ending !== undefined) return ending;
+    if (onlyReports()) return 'has yet to report';
     if (member.state === 'ready') {
       await queue(async () => (ending === undefined ? integrate(run, member) : undefined));
       if (member.state === 'ready') await condition(() => ending !== undefined);

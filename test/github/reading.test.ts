@@ -2,6 +2,9 @@
 import { expect, test } from '@jest/globals';
 import type { Environment } from '../../src/domain/environment.js';
 import { InputError } from '../../src/domain/errors.js';
+import { vetted } from '../../src/intake/authorship.js';
+import { connect } from '../../src/github/client.js';
+import { putComment } from '../../src/github/comments.js';
 import { intake } from '../../src/intake/intake.js';
 import type { RunRequest } from '../../src/intake/request.js';
 import { Home } from '../../src/store/home.js';
@@ -82,6 +85,35 @@ test("a fork reads upstream, pushes to itself, and --allow replaces the configur
   );
 });
 
+test("a run that a model starts has none of the configuration's authority", async () => {
+  const { repo } = hub.open();
+  const request = await vetted({ task: 'Go', repo }, scratchEnv());
+  expect((await read(request, {}, { allow: ['push', 'pr'] })).spec.github?.allow).toEqual([]);
+});
+
+test('a branch that was never checked out here is still the one that a run continues', async () => {
+  const { repo, bare } = hub.open();
+  git(bare, 'branch', 'release/2', 'main');
+  git(repo, 'fetch', 'origin');
+  const env = {
+    HOME: writeFiles(scratchDir(), { '.gitconfig': '[user]\nname = A\nemail = a@b.example' }),
+  };
+  const continued = async (request: RunRequest) =>
+    (await read({ task: 'Go', ...request }, env, { repo: 'acme/app' })).spec.github?.baseBranch;
+  expect(await continued({ repo, base: 'release/2' })).toBe('release/2');
+  expect(await continued({ repo: `file://${bare}`, base: 'release/2' })).toBe('release/2');
+  expect(await continued({ repo: `file://${bare}` })).toBeNull();
+});
+
+test("a sub-issue's stop conditions that could not be read are warned of", async () => {
+  const { repo, site } = hub.open();
+  const part = site.add({ title: 'Part', body: 'Go.\r\nThe stop conditions: ask before a drop.' });
+  const issue = site.add({ title: 'Whole', subIssues: [part] }).number;
+  expect((await read({ repo, issue })).notices).toEqual([
+    expect.stringContaining('Line 2 of acme/app#1 mentions stop conditions'),
+  ]);
+});
+
 test('the token may come from GITHUB_TOKEN, or from gh', async () => {
   const { repo, site } = hub.open();
   site.add({ title: 'Private' });
@@ -138,6 +170,27 @@ test('sub-issues nest, an outside blocker holds one back, and a GitHub without l
 
   hub.fault = ({ route }) => (route.endsWith('}') ? undefined : { status: 404, body: {} });
   expect((await read({ repo, issue })).plan).toBeUndefined();
+});
+
+test("someone's reply that quotes a deleted comment of Quintet's is not overwritten", async () => {
+  const { site } = hub.open();
+  const issue = site.add({ title: 'Plain' });
+  const mark = { text: '<!-- quintet:0 -->', since: '2020-01-01T00:00:00Z' };
+  const reply = `> ${mark.text}\n> The old status\n\nI object.`;
+  site.comment(issue, reply);
+  const ref = { owner: 'acme', repo: 'app', number: 1, url: '' };
+  await putComment(await connect(scratchEnv(hub.env)), ref, { mark, text: 'New', update: true });
+  expect(issue.comments.map(({ body }) => body)).toEqual([reply, `${mark.text}\n\nNew`]);
+});
+
+test('a failed read of review threads is tried again, though it is a POST', async () => {
+  const { repo, site } = hub.open();
+  const threads = [{ path: 'README.md', isResolved: false, says: ['Name it'] }];
+  site.add({ title: 'A pull request', pull: { head: 'main', base: 'main', threads } });
+  const faults = [outage];
+  hub.fault = ({ route }) => (route === 'POST /graphql' ? faults.shift() : undefined);
+  expect((await read({ repo, pr: 1 })).spec.task.text).toContain('> Name it');
+  expect(faults).toEqual([]);
 });
 
 test("the stand-in's judge does refuse what GitHub's description does not allow", () => {

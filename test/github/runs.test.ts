@@ -222,6 +222,48 @@ test('an outage and a rate limit delay the report, a refusal asks, and the commi
   expect(issue.comments.at(-1)!.body).toMatch(/Quintet, done[^]*Added late/);
 });
 
+test("an outage holds up no lead's commit, and the pull request closes only what is finished, at any depth", async () => {
+  const { repo, site } = hub.open();
+  const leaf = site.add({ title: 'Leaf' });
+  const middle = site.add({ title: 'Middle', subIssues: [leaf] });
+  const elsewhere = site.add({ title: 'Of the other repository', repo: 'acme/site' });
+  const top = site.add({ title: 'Top', subIssues: [middle, elsewhere] });
+  hub.fault = ({ route }) => (/^POST.*comments$/.test(route) ? outage : undefined);
+  const run = await world.start({
+    repo,
+    config: quick,
+    request: { issue: top.number, allow: [...ALL], planApproval: 'none' },
+  });
+  await until('the draft is open', () => site.pulls.length > 0);
+  expect(site.pulls[0]!.body).toContain('\nPart of #4\nCloses #2\nCloses #1\n\n');
+
+  hub.fault = undefined;
+  const status = await run.wait();
+  expect([status, ...status.children].map(standing)).toEqual(['done', 'done']);
+  expect([leaf, middle, top].map(reportsOn)).toEqual([['done'], ['done'], ['done']]);
+});
+
+test('a new plan that drops a sub-issue keeps its stop conditions', async () => {
+  const { repo, site } = hub.open();
+  const leaf = site.add({ title: 'Leaf', body: CONDITIONS });
+  const middle = site.add({ title: 'Middle', subIssues: [leaf] });
+  const issue = site.add({ title: 'Top', subIssues: [middle] }).number;
+  const run = await world.run({
+    repo,
+    request: { issue },
+    script: {
+      'issue-2/lead': [
+        { raw: { approve: false, feedback: 'Do it in one.' } },
+        { raw: { approve: true, feedback: '' } },
+      ],
+    },
+  });
+  expect(run.status.children.flatMap(({ gates }) => gates.map(({ text }) => text))).toEqual([
+    expect.stringContaining('Stop condition: A public route changes'),
+  ]);
+  await client.cancel(run.id);
+});
+
 test('a run that is cut short says so, and a refused comment is only a warning', async () => {
   const { repo, site } = hub.open();
   const issue = site.add({ title: 'Add a file', body: CONDITIONS });

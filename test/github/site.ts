@@ -23,6 +23,8 @@ export interface Issue {
   comments: Comment[];
   subIssues: Issue[];
   blockedBy: Issue[];
+  /** Another repository than acme/app, as a sub-issue's may be. */
+  repo?: string;
   pull?: {
     head: string;
     base: string;
@@ -81,7 +83,7 @@ const invalid = (message: string) =>
 
 function issueJson(site: Site, issue: Issue): Json {
   const { number, title, body, state, labels, comments, pull } = issue;
-  const home = `${site.url}/repos/acme/app`;
+  const home = `${site.url}/repos/${issue.repo ?? 'acme/app'}`;
   const parent = site.issues.find(({ subIssues }) => subIssues.includes(issue));
   return instanceOf('issue', {
     number,

@@ -129,8 +129,10 @@ export class StandIn {
     authorization?: string,
   ): Promise<Reply> {
     if (url.pathname === '/graphql') {
-      this.seen.push({ route: 'POST /graphql', params: {}, body });
-      return { status: 200, body: await answerQuery(this.site, body, PAGE_SIZE) };
+      const seen = { route: 'POST /graphql', params: {}, body };
+      this.seen.push(seen);
+      const reply = { status: 200, body: await answerQuery(this.site, body, PAGE_SIZE) };
+      return (await this.fault?.(seen, () => reply)) ?? reply;
     }
     const { route, params } = match(method, url.pathname);
     const seen = { route, body, params: { ...params, ...Object.fromEntries(url.searchParams) } };

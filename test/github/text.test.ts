@@ -200,7 +200,7 @@ describe('drift', () => {
   test('one that does not gets reasons and a whole draft, which closes what it closed', () => {
     const found = drift(
       'Draft',
-      'Edits src/old.ts for empty passwords.\r\nFixes #3\r\n<!-- cache session -->',
+      'Edits src/old.ts for empty passwords.\r\nFixes #3. It also closes acme/site#4, at last.\r\n<!-- cache session -->',
     );
     expect(found?.reasons).toEqual([
       'Its title names nothing that is in the change.',
@@ -209,7 +209,7 @@ describe('drift', () => {
     ]);
     expect(found?.title).toBe(subjects[0]);
     expect(found?.body).toMatch(
-      /^Fixes #3\n[^]*empty passwords\n- Cache the sessions[^]*src\/login.ts/,
+      /^Fixes #3\ncloses acme\/site#4\n[^]*empty passwords\n- Cache the sessions[^]*src\/login.ts/,
     );
   });
 });
