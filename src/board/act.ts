@@ -1,3 +1,4 @@
+import { sendAnswer } from '../client/answering.js';
 import type { Decided, Quintet } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
 import type { Action } from './protocol.js';
@@ -6,17 +7,12 @@ import type { Action } from './protocol.js';
 async function answer(
   quintet: Quintet,
   id: string,
-  { gate: gateId, choice, note, answers }: Extract<Action, { do: 'answer' }>,
+  { gate: gateId, ...given }: Extract<Action, { do: 'answer' }>,
 ): Promise<Decided> {
-  const { gates, planRevision } = await quintet.status(id);
-  const gate = gates.find((each) => each.id === gateId);
+  const run = await quintet.status(id);
+  const gate = run.gates.find((each) => each.id === gateId);
   if (!gate) throw new QuintetError(`The gate ${gateId} is no longer open.`);
-  if (gate.kind === 'plan' && choice === 'approve') {
-    return quintet.approve(id, { revision: planRevision, answers });
-  }
-  return gate.kind === 'stop_condition' && choice === 'clear'
-    ? quintet.clear(id, gateId, note ?? '')
-    : quintet.answer(id, gateId, choice, note);
+  return sendAnswer(quintet, run, gate, given);
 }
 
 export function act(quintet: Quintet, id: string, action: Action): Promise<Decided> {

@@ -2,13 +2,14 @@
 // person's name comes from the form.
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import type { Decided, Gate, Quintet, RunStatus } from '../client/index.js';
+import { sendAnswer } from '../client/answering.js';
+import type { Decided, Gate, RunStatus } from '../client/index.js';
 import { InputError, QuintetError } from '../domain/errors.js';
 import { commandFor, meaningOf } from '../domain/gate-commands.js';
 import { treeOf } from '../domain/status.js';
 import { oneLine, someOf } from '../domain/text.js';
 import { ask, type Asked, type Filled } from './asking.js';
-import { answersIn, gateForm, noteIn } from './gate-form.js';
+import { gateForm, wordsIn } from './gate-form.js';
 import { summaryOf } from './summary.js';
 import { addTool, type Context, data, runId } from './tool.js';
 
@@ -64,19 +65,6 @@ function commandsAt({ id, planRevision }: RunStatus, gate: Gate) {
   return [{ command: `quintet show ${id}`, does: 'read the evidence' }, ...answers];
 }
 
-/** Each of these names the gate or the revision, so that the run itself refuses a late answer. */
-function send(quintet: Quintet, run: RunStatus, gate: Gate, choice: string, filled: Filled) {
-  if (choice === 'approve') {
-    return quintet.approve(run.id, {
-      revision: run.planRevision,
-      answers: answersIn(gate, filled),
-    });
-  }
-  const note = noteIn(gate, filled);
-  if (choice === 'clear') return quintet.clear(run.id, gate.id, note);
-  return quintet.answer(run.id, gate.id, choice, note || undefined);
-}
-
 async function decide(
   context: Context,
   id: string,
@@ -93,7 +81,11 @@ async function decide(
     const why = `${gate.id} was answered elsewhere, or changed, while the form was open. Tell the person that their answer was not used.`;
     return data({ outcome: 'outdated', why, run: summaryOf(now) });
   }
-  return decided(asked.choice, await send(quintet, run, gate, asked.choice, asked.filled));
+  const { choice, filled } = asked;
+  return decided(
+    choice,
+    await sendAnswer(quintet, run, gate, { choice, ...wordsIn(gate, filled) }),
+  );
 }
 
 function steeringFor({ id, state }: RunStatus): Steering[] {

@@ -1,4 +1,5 @@
 // A gate as a form: the evidence, read from the run and never from the caller, and what to fill in.
+import { type FormAnswer, noteOf } from '../client/answering.js';
 import type { Gate, RoundRecord } from '../client/index.js';
 import { answerProblem } from '../domain/gate.js';
 import { meaningOf } from '../domain/gate-commands.js';
@@ -36,7 +37,8 @@ function messageFor({ planView }: Context, shown: Shown, gate: Gate): string {
   const evidence = joined(
     '\n\n',
     gate.kind === 'plan' ? planView(shown) : latest && roundView(latest),
-    gate.kind === 'stuck' && `The work checkout: ${status.worktree}`,
+    gate.kind === 'stuck' &&
+      `The work checkout${status.host ? ` on ${status.host}` : ''}: ${status.worktree}`,
     // They may never have seen it.
     `The task:\n${clip(spec.task.text, TASK_CHARS)}`,
   );
@@ -54,25 +56,22 @@ function messageFor({ planView }: Context, shown: Shown, gate: Gate): string {
   );
 }
 
-/** Answers to the plan's questions, by their ids. */
-export function answersIn({ questions = [] }: Gate, filled: Filled): Record<string, string> {
-  return Object.fromEntries(
-    questions.flatMap(({ id }, index) => {
-      const answer = filled[fieldOf(index)];
-      return answer ? [[id, answer]] : [];
-    }),
-  );
-}
-
-/** Only an approval carries answers, so with any other choice they join the note. */
-export function noteIn(gate: Gate, filled: Filled): string {
-  const answers = Object.entries(answersIn(gate, filled));
-  return joined('\n', filled.note, ...answers.map(([id, answer]) => `On ${id}: ${answer}`));
+/** The note, and the answers to the plan's questions by their ids. */
+export function wordsIn({ questions = [] }: Gate, filled: Filled): Omit<FormAnswer, 'choice'> {
+  const answers = questions.flatMap(({ id }, index) => {
+    const answer = filled[fieldOf(index)];
+    return answer ? [[id, answer] as const] : [];
+  });
+  return { note: filled.note, answers: Object.fromEntries(answers) };
 }
 
 function problemWith(gate: Gate, choice: string, filled: Filled): string | null {
   if (choice !== 'approve') {
-    return answerProblem(gate, { choice, note: noteIn(gate, filled) || null, answers: {} });
+    return answerProblem(gate, {
+      choice,
+      note: noteOf(wordsIn(gate, filled)) || null,
+      answers: {},
+    });
   }
   if (filled.note) return 'An approval takes no note. Choose revise, or empty the note.';
   const open = gate.questions?.find((each, index) => !each.default && !filled[fieldOf(index)]);

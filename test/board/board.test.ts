@@ -8,7 +8,7 @@ import { serveBoard } from '../../src/board/server.js';
 import { inspectServices } from '../../src/local/services.js';
 import { makeRepo } from '../support/repo.js';
 import { atEnd, until, writeFiles } from '../support/scratch.js';
-import { finding } from '../support/script.js';
+import { finding, refusal } from '../support/script.js';
 import { CLI, standing, World } from '../support/world.js';
 import { CHROMIUM, expectText, launchBrowser, startBoard } from './support.js';
 
@@ -135,18 +135,19 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
       request: { yes: false },
       script: {
         planner: [
-          { output: { steps: steps('Write the file in red.') } },
+          { output: { steps: steps('Write the file in red.'), questions } },
           { output: { steps: steps('Write the file in blue.'), questions } },
         ],
         implementer: [{ sh: `echo x > change.txt; node '${CLI}' board --json > "$STAGE/board"` }],
       },
     });
+    await page.getByLabel('Which name?').fill('Navy');
     await button(/^Revise/).click();
     await page.getByLabel('What should change?').fill('Make it blue');
     await page.keyboard.press('Control+Enter');
     await expectText(page.locator('.plan ins'), /^blue$/);
     await expectText(page.locator('.plan del'), /^red$/);
-    expect(agent.prompt('planner', 1)).toContain('Make it blue');
+    expect(agent.prompt('planner', 1)).toContain('Make it blue\nOn q1: Navy');
 
     const stale = JSON.stringify({ do: 'answer', gate: 'plan-1', choice: 'approve' });
     expect((await ask(`/api/runs/${id}`, bearer(), stale)).status).toBe(409);
@@ -161,6 +162,59 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     expect(agent.prompt('implementer')).toContain('Azure');
     // The implementer tried for a board of its own.
     expect(JSON.parse(agent.read('board')).error).toMatch(/only a person may decide/);
+  });
+
+  test('no stray key or click decides, and what was typed is kept', async () => {
+    const { id, answer } = await world.run({
+      request: { yes: false },
+      config: { limits: { rounds: 1 } },
+      script: { reviewer: [refusal('F1')] },
+    });
+    await answer('revise', 'Once more');
+    const sent: string[] = [];
+    page.on('request', (request) => {
+      if (request.method() === 'POST') sent.push(request.postDataJSON().choice);
+    });
+    const ready = (name: RegExp) => button(name).click({ trial: true });
+
+    // The key comes in the same instant as the plan.
+    await open('runs');
+    await page.locator('.run-card').first().waitFor();
+    await page.evaluate(`new MutationObserver((_, observer) => {
+      if (!document.querySelector('.choices')?.textContent.includes('go ahead')) return;
+      observer.disconnect();
+      dispatchEvent(new KeyboardEvent('keydown', { key: 'a' }));
+    }).observe(document.body, { childList: true, characterData: true, subtree: true })`);
+    await open(`runs/${id}`);
+    await ready(/^Approve/);
+    await page.evaluate(
+      `for (const key of 'what') dispatchEvent(new KeyboardEvent('keydown', { key }))`,
+    );
+
+    for (const lookAway of [() => button('Revision 1').click(), () => tab('Output')]) {
+      await lookAway();
+      await expectText(button(/^Approve/), 'open revision 2');
+      await button(/^Approve/).click({ force: true });
+    }
+
+    await button(/^Reject/).focus();
+    await page.keyboard.down('Enter');
+    await ready(/^Yes, reject/);
+    await page.keyboard.down('Enter');
+    await page.keyboard.up('Enter');
+
+    expect(standing(await answer('approve'))).toBe('stuck');
+    await ready(/^Replan/);
+    await page.getByLabel('A note').fill('Start afresh');
+    await page.keyboard.press('Control+Enter');
+    await open(`inbox/${id}/stuck-1`);
+    await page.locator('.in-hand .gate').waitFor();
+    expect(await page.getByLabel('A note').inputValue()).toBe('Start afresh');
+
+    await button(/^Abort/).click();
+    await button(/^Yes, abort/).click();
+    await expectText(page.locator('h2'), 'Nothing is waiting');
+    expect(sent).toEqual(['abort']);
   });
 
   test("clearing a child's stop condition changes its lead's graph", async () => {

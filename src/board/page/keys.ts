@@ -3,6 +3,19 @@ import { useLayoutEffect } from 'preact/hooks';
 
 const TAKES_TEXT = 'input, textarea, select';
 
+const TYPING_MS = 600;
+let [latest, other]: (KeyboardEvent | undefined)[] = [];
+
+function remember(event: KeyboardEvent) {
+  if (!/^.$/u.test(event.key)) return;
+  if (event.key !== latest?.key) other = latest;
+  latest = event;
+}
+addEventListener('keydown', remember, { capture: true });
+
+/** Whether the key in hand came close behind another, as in words typed outside their box. */
+export const isTyping = () => !!latest && !!other && latest.timeStamp - other.timeStamp < TYPING_MS;
+
 /** Single-key shortcuts. None fires while typing, under a dialog, or from a key that is held down. */
 export function useKeys(keys: Record<string, (() => void) | undefined>): void {
   useLayoutEffect(() => {
@@ -25,6 +38,7 @@ export function useKeys(keys: Record<string, (() => void) | undefined>): void {
 /** For a text area, in which Enter alone is a new line. */
 export function submitOnCtrlEnter(event: TargetedKeyboardEvent<HTMLTextAreaElement>): void {
   if (event.key === 'Enter' && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
     event.currentTarget.form?.requestSubmit();
   }
 }

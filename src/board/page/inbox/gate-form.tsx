@@ -1,17 +1,21 @@
 // A gate's question and its choices, drawn from its data alone.
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Gate, RunStatus } from '../../../client/index.js';
-import { GATE_CHOICES } from '../../../domain/gate.js';
+import { commandFor, meaningOf } from '../../../domain/gate-commands.js';
 import { act, useAttempt } from '../acting.js';
 import { labelOf } from '../format.js';
-import { submitOnCtrlEnter, useKeys } from '../keys.js';
+import { isTyping, submitOnCtrlEnter, useKeys } from '../keys.js';
 import { Problem } from '../parts/states.js';
 import { Text } from '../parts/text.js';
 import { hrefOf } from '../route.js';
+import { useDraft, useSettled } from './form-state.js';
+import { Asking } from './question.js';
 
 interface Props {
   run: RunStatus;
   gate: Gate;
+  /** Whether the latest revision of the run's plan is on the page. */
+  planShown?: boolean;
   /** Whether this is the one gate that the shortcuts act on. */
   keys?: boolean;
   /** Names the run, on a page that is another's. */
@@ -19,71 +23,57 @@ interface Props {
   onAnswered?: () => void;
 }
 
-const MEANINGS: Partial<Record<string, Partial<Record<string, string>>>> = GATE_CHOICES;
 /** The choices that are nothing without words. */
 const PROMPTS: Partial<Record<string, string>> = {
   revise: 'What should change?',
   clear: 'Your decision',
 };
 const SHORTCUTS: Partial<Record<string, string>> = { approve: 'A', revise: 'R' };
+const SHELL = "this shell's";
 const ends = (choice: string) => choice === 'abort' || choice === 'reject';
 
-/** A second press of a key must not answer the gate that has just come up. */
-const KEY_REST_MS = 700;
-let lastAnswered = -Infinity;
-
-const HEADLINE_CHARS = 120;
-
-function Asking({ run, gate: { kind, text } }: Props) {
-  // A plan's description is the heading already.
-  const asked = kind === 'plan' ? text.replace(`? ${run.description}`, '?') : text;
-  const [headline = ''] = asked.split('\n', 1);
-  return (
-    <p class="question prose">
-      {headline.length <= HEADLINE_CHARS ? (
-        <strong>
-          <Text>{headline}</Text>
-        </strong>
-      ) : (
-        <Text>{headline}</Text>
-      )}
-      <Text>{asked.slice(headline.length)}</Text>
-    </p>
-  );
-}
-
-export function GateForm({ run, gate, keys, named, onAnswered }: Props) {
+export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const box = useRef<HTMLTextAreaElement>(null);
   const { busy, problem, attempt } = useAttempt();
+  const { note, answers, edit } = useDraft(hrefOf(run.id, gate.id));
   const [first = ''] = gate.choices;
   /** A choice that waits for its words, or for a second thought. */
   const [pending, setPending] = useState<string>();
-  const [answers, setAnswers] = useState<Record<string, string>>({});
   const inHand = pending ?? first;
+  const offered = pending ? [pending] : gate.choices;
   const takesNote = PROMPTS[inHand] !== undefined || (gate.kind !== 'plan' && !ends(inHand));
   useLayoutEffect(() => {
     if (pending) box.current?.focus();
   }, [pending]);
 
+  const settled = useSettled(ends(inHand) ? 'confirming' : 'asking');
+  // A panel's plan is its gate's own text.
+  const unread = (choice: string) => choice === 'approve' && !run.template && !planShown;
+  const mayChoose = (choice: string) => settled && !unread(choice);
+
   function send(choice: string) {
     if (!ends(choice) && !form.current?.reportValidity()) return;
-    const note = box.current?.value.trim() || undefined;
-    const given = Object.fromEntries(Object.entries(answers).filter(([, text]) => text.trim()));
-    const action = { do: 'answer', gate: gate.id, choice, note, answers: given } as const;
+    const action = {
+      do: 'answer' as const,
+      gate: gate.id,
+      choice,
+      note: box.current?.value.trim(),
+      answers: Object.fromEntries(Object.entries(answers).filter(([, text]) => text.trim())),
+    };
     attempt(async () => {
       await act(run.id, action, `You chose ${choice}: ${run.description}`);
-      lastAnswered = performance.now();
       onAnswered?.();
     });
   }
   function choose(choice: string) {
+    if (!mayChoose(choice)) return;
     if (choice !== inHand && (ends(choice) || PROMPTS[choice])) setPending(choice);
     else send(choice);
   }
   const shortcut = (choice: string) => () => {
-    const seen = form.current?.checkVisibility() && performance.now() - lastAnswered > KEY_REST_MS;
-    if (seen && !pending && gate.choices.includes(choice)) choose(choice);
+    const meant = form.current?.checkVisibility() && !isTyping();
+    if (meant && !pending && gate.choices.includes(choice)) choose(choice);
   };
   useKeys(
     keys ? { a: shortcut('approve'), r: shortcut('revise'), c: () => box.current?.focus() } : {},
@@ -96,7 +86,9 @@ export function GateForm({ run, gate, keys, named, onAnswered }: Props) {
       aria-label={`${gate.id} of ${run.id}`}
       onSubmit={(event) => {
         event.preventDefault();
-        send(inHand);
+        // Words alone do not say which of several choices they are for.
+        if (offered.length === 1) send(inHand);
+        else form.current?.querySelector<HTMLElement>('.choices button')?.focus();
       }}
     >
       <p class="row">
@@ -110,7 +102,7 @@ export function GateForm({ run, gate, keys, named, onAnswered }: Props) {
         )}
       </p>
       <Asking run={run} gate={gate} />
-      {!pending &&
+      {!ends(inHand) &&
         gate.questions?.map(({ id, text, default: usual }) => (
           <label key={id}>
             <span>
@@ -118,10 +110,12 @@ export function GateForm({ run, gate, keys, named, onAnswered }: Props) {
             </span>
             <textarea
               rows={1}
-              required={!usual}
-              placeholder={usual ? `Default: ${usual}` : 'Needs your answer'}
+              required={!usual && !pending}
+              placeholder={usual ? `Default: ${usual}` : 'Needed to approve'}
               value={Object.hasOwn(answers, id) ? answers[id] : ''}
-              onInput={(event) => setAnswers({ ...answers, [id]: event.currentTarget.value })}
+              onInput={(event) =>
+                edit({ answers: { ...answers, [id]: event.currentTarget.value } })
+              }
               onKeyDown={submitOnCtrlEnter}
             />
           </label>
@@ -129,21 +123,34 @@ export function GateForm({ run, gate, keys, named, onAnswered }: Props) {
       {takesNote && (
         <label>
           {PROMPTS[inHand] ?? 'A note (optional)'}
-          <textarea ref={box} rows={3} required={inHand in PROMPTS} onKeyDown={submitOnCtrlEnter} />
+          <textarea
+            ref={box}
+            rows={3}
+            required={inHand in PROMPTS}
+            value={note}
+            onInput={(event) => edit({ note: event.currentTarget.value })}
+            onKeyDown={submitOnCtrlEnter}
+          />
         </label>
       )}
       <Problem text={problem} />
       <div class="choices" aria-busy={busy}>
-        {(pending ? [pending] : gate.choices).map((choice) => (
+        {offered.map((choice) => (
           <button
             key={choice}
             type="button"
             class={choice !== inHand ? '' : ends(choice) ? 'danger' : 'primary'}
+            aria-disabled={!mayChoose(choice)}
             // The second click of a double click would land on whatever has taken this button's place.
             onClick={(event) => event.detail < 2 && choose(choice)}
+            onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
           >
             <strong>{pending && ends(choice) ? `Yes, ${choice}` : labelOf(choice)}</strong>
-            <small>{MEANINGS[gate.kind]?.[choice]}</small>
+            <small>
+              {unread(choice)
+                ? `open revision ${run.planRevision} of the plan first`
+                : meaningOf(gate, choice).replace(SHELL, "the board's")}
+            </small>
             {keys && !pending && SHORTCUTS[choice] && <kbd>{SHORTCUTS[choice]}</kbd>}
           </button>
         ))}
@@ -153,6 +160,14 @@ export function GateForm({ run, gate, keys, named, onAnswered }: Props) {
           </button>
         )}
       </div>
+      {offered.includes('retry') &&
+        meaningOf(gate, 'retry').includes(SHELL) &&
+        !run.checkpoints && (
+          <>
+            <small>To retry with a key or a PATH that you have set since the board started:</small>
+            <code class="command">{commandFor(run.id, gate, 'retry')}</code>
+          </>
+        )}
     </form>
   );
 }

@@ -1,5 +1,6 @@
 // One gate, with the evidence beside it.
 import { ArrowUpRight, FolderGit2 } from 'lucide-preact';
+import { useState } from 'preact/hooks';
 import type { Question, RunView } from '../../protocol.js';
 import { costOf, folderName } from '../format.js';
 import { useKeys } from '../keys.js';
@@ -11,8 +12,9 @@ import { go, hrefOf } from '../route.js';
 import { Checks } from '../run/checks.js';
 import { Cost } from '../run/cost.js';
 import { Changes, Graph } from '../run/heavy.js';
-import { Plans } from '../run/plan.js';
+import { type PlanProps, Plans } from '../run/plan.js';
 import { Verdict } from '../run/review.js';
+import { Task } from '../run/task.js';
 import { Timeline } from '../run/timeline.js';
 import { runPath } from '../server.js';
 import { GateForm } from './gate-form.js';
@@ -20,9 +22,11 @@ import { GateForm } from './gate-form.js';
 const RECENT_EVENTS = 6;
 
 /** Whatever the run has that bears on going on, so that a new kind of gate needs nothing here. */
-function Evidence({ view, gate }: { view: RunView; gate: Question['gate'] }) {
+function Evidence({ view, gate, onPlanShown }: PlanProps & Pick<Question, 'gate'>) {
   const { status, plans, rounds } = view;
-  if (gate.kind === 'plan' && plans.length > 0) return <Plans view={view} />;
+  if (gate.kind === 'plan' && plans.length > 0) {
+    return <Plans view={view} onPlanShown={onPlanShown} />;
+  }
   const work = rounds.findLast((round) => round.implementation);
   const reviewed = rounds.findLast((round) => round.review);
   return (
@@ -40,17 +44,19 @@ function Evidence({ view, gate }: { view: RunView; gate: Question['gate'] }) {
       {status.round > 0 && <Changes view={view} quiet />}
       {gate.kind === 'stuck' && status.worktree && (
         <section>
-          <h3>The work checkout, which you may edit</h3>
+          <h3>The work checkout{status.host && ` on ${status.host}`}, which you may edit</h3>
           <code class="command">{status.worktree}</code>
         </section>
       )}
-      <Timeline view={view} last={RECENT_EVENTS} />
+      <Task view={view} open={status.round === 0} />
+      {view.events.length > 0 && <Timeline view={view} last={RECENT_EVENTS} />}
     </div>
   );
 }
 
 export function GatePane({ run, gate, onAnswered }: Question & { onAnswered: () => void }) {
   const { data: view, trouble } = useLive<RunView>(runPath(run.id), 2000);
+  const [planShown, setPlanShown] = useState(false);
   useKeys({ o: () => go('runs', run.id) });
   return (
     <article>
@@ -73,10 +79,16 @@ export function GatePane({ run, gate, onAnswered }: Question & { onAnswered: () 
       {view ? (
         <div class={`columns ${gate.kind === 'plan' && !view.status.template ? '' : 'ask-first'}`}>
           <div class="card padded">
-            <Evidence view={view} gate={gate} />
+            <Evidence view={view} gate={gate} onPlanShown={setPlanShown} />
           </div>
           <aside class="sticky">
-            <GateForm run={view.status} gate={gate} keys onAnswered={onAnswered} />
+            <GateForm
+              run={view.status}
+              gate={gate}
+              planShown={planShown}
+              keys
+              onAnswered={onAnswered}
+            />
           </aside>
         </div>
       ) : trouble ? (

@@ -1,10 +1,11 @@
 import { ListChecks } from 'lucide-preact';
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { allowances } from '../../../domain/github.js';
 import type { RunView } from '../../protocol.js';
 import { Empty } from '../parts/states.js';
 import { List, Prose, Text } from '../parts/text.js';
 import { compare, type Piece, sectionsOf } from './revisions.js';
+import { Task } from './task.js';
 
 function Item({ pieces }: { pieces: Piece[] }) {
   return (
@@ -22,7 +23,8 @@ function Item({ pieces }: { pieces: Piece[] }) {
 }
 
 /** What else approving sets going, and what the plan was made from. */
-function Surroundings({ view: { project, exploration, status, plans } }: { view: RunView }) {
+function Surroundings({ view }: { view: RunView }) {
+  const { project, exploration, status, plans } = view;
   const planned = plans.at(-1)?.stopConditions ?? [];
   const checks = project?.checks.map(({ run }, index) => <code key={index}>{run}</code>) ?? [];
   return (
@@ -36,6 +38,7 @@ function Surroundings({ view: { project, exploration, status, plans } }: { view:
         items={checks.length > 0 ? checks : ['None, so the result will be unverified.']}
       />
       <List title="Allowed on GitHub" items={allowances(status)} />
+      <Task view={view} />
       {exploration && (
         <details>
           <summary>What the explorer found</summary>
@@ -62,10 +65,20 @@ function Cause({ view: { events } }: { view: RunView }) {
   return cause ? <blockquote>{cause.text}</blockquote> : null;
 }
 
-function Revisions({ view }: { view: RunView }) {
+export interface PlanProps {
+  view: RunView;
+  /** Hears whether the latest revision is on the page, since no other can be approved. */
+  onPlanShown?: (shown: boolean) => void;
+}
+
+function Revisions({ view, onPlanShown }: PlanProps) {
   const { plans } = view;
   const [index, setIndex] = useState(plans.length - 1);
   const [marked, setMarked] = useState(true);
+  useLayoutEffect(() => {
+    onPlanShown?.(index === plans.length - 1);
+    return () => onPlanShown?.(false);
+  }, [index]);
   const plan = plans[index];
   if (!plan) {
     return <Empty icon={ListChecks} title="No plan yet" text="It comes after the exploration." />;
@@ -108,6 +121,6 @@ function Revisions({ view }: { view: RunView }) {
 }
 
 /** A new revision takes the place of whichever was shown. */
-export function Plans({ view }: { view: RunView }) {
-  return <Revisions key={view.plans.length} view={view} />;
+export function Plans(props: PlanProps) {
+  return <Revisions key={props.view.plans.length} {...props} />;
 }

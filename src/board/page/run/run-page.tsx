@@ -1,4 +1,5 @@
 import { SearchX } from 'lucide-preact';
+import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
 import { hasEnded, treeOf } from '../../../domain/status.js';
 import type { RunView } from '../../protocol.js';
@@ -36,6 +37,7 @@ function GatesBelow({ status }: { status: RunStatus }) {
 function Run({ view, tab }: { view: RunView; tab?: string }) {
   const { status } = view;
   const tabs = tabsOf(view);
+  const [planShown, setPlanShown] = useState(false);
   const atPlan = status.gates.some(({ kind }) => kind === 'plan');
   const wanted = tab ?? (atPlan ? 'plan' : 'overview');
   const shown = tabs.find(({ name }) => name === wanted) ?? tabs[0];
@@ -57,7 +59,8 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
                 key={gate.id}
                 run={status}
                 gate={gate}
-                keys={atPlan && shown?.name === 'plan'}
+                planShown={planShown}
+                keys={gate.kind === 'plan'}
               />
             ))}
             <GatesBelow status={status} />
@@ -76,7 +79,9 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
               </a>
             ))}
           </nav>
-          <div class="padded">{shown && <shown.Content view={view} />}</div>
+          <div class="padded">
+            {shown && <shown.Content view={view} onPlanShown={setPlanShown} />}
+          </div>
         </div>
         <aside class="about card">
           <Details view={view} />

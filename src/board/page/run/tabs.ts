@@ -4,14 +4,14 @@ import { Checks } from './checks.js';
 import { Changes } from './heavy.js';
 import { Messages } from './messages.js';
 import { Output } from './output.js';
-import { Plans } from './plan.js';
+import { type PlanProps, Plans } from './plan.js';
 import { Reviews } from './review.js';
 import { Summary } from './summary.js';
 import { Timeline } from './timeline.js';
 
 interface Tab {
   name: string;
-  Content: FunctionComponent<{ view: RunView }>;
+  Content: FunctionComponent<PlanProps>;
   count?: number;
 }
 

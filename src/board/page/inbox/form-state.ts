@@ -1,0 +1,33 @@
+// What a gate's form remembers, and when it is ready for an answer.
+import { useLayoutEffect, useState } from 'preact/hooks';
+
+interface Draft {
+  note: string;
+  answers: Record<string, string>;
+}
+
+const drafts = new Map<string, Draft>();
+
+/** What was typed at a gate. It outlives the form, so that a look at the run does not lose it. */
+export function useDraft(key: string) {
+  const [draft, setDraft] = useState(drafts.get(key) ?? { note: '', answers: {} });
+  function edit(change: Partial<Draft>) {
+    const next = { ...draft, ...change };
+    drafts.set(key, next);
+    setDraft(next);
+  }
+  return { ...draft, edit };
+}
+
+const SETTLE_MS = 600;
+
+/** False for a moment after each `step` appears: a key or a click then was meant for what was there. */
+export function useSettled(step: string): boolean {
+  const [settled, setSettled] = useState<string>();
+  useLayoutEffect(() => {
+    setSettled(undefined);
+    const timer = setTimeout(() => setSettled(step), SETTLE_MS);
+    return () => clearTimeout(timer);
+  }, [step]);
+  return settled === step;
+}

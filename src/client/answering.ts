@@ -1,0 +1,35 @@
+// An answer that a person gave in a form, whatever the kind of its gate.
+import type { Gate } from '../domain/gate.js';
+import type { RunStatus } from '../domain/status.js';
+import type { Decided } from './deciding.js';
+import type { Quintet } from './quintet.js';
+
+export interface FormAnswer {
+  choice: string;
+  note?: string;
+  /** To a plan's questions, by id. */
+  answers?: Record<string, string>;
+}
+
+/** Only an approval carries answers, so with any other choice they join the note. */
+export function noteOf({ note, answers = {} }: Omit<FormAnswer, 'choice'>): string {
+  const lines = Object.entries(answers).map(([id, answer]) => `On ${id}: ${answer}`);
+  return [note, ...lines].filter(Boolean).join('\n');
+}
+
+/** `run` is the status in which `gate` was open. Each call names the gate or the revision, so that
+ * the run itself refuses a late answer. */
+export function sendAnswer(
+  quintet: Quintet,
+  { id, planRevision }: RunStatus,
+  gate: Gate,
+  given: FormAnswer,
+): Promise<Decided> {
+  const { choice, answers } = given;
+  if (gate.kind === 'plan' && choice === 'approve') {
+    return quintet.approve(id, { revision: planRevision, answers });
+  }
+  return gate.kind === 'stop_condition' && choice === 'clear'
+    ? quintet.clear(id, gate.id, noteOf(given))
+    : quintet.answer(id, gate.id, choice, noteOf(given) || undefined);
+}
