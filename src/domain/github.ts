@@ -155,6 +155,9 @@ export function referenceTo(issue: Omit<IssueRef, 'url'>, from: RepoName | null 
   return `${sameRepo(issue, from) ? '' : `${issue.owner}/${issue.repo}`}#${issue.number}`;
 }
 
+/** The key of an issue among its parent's sub-issues. */
+export const keyOf = ({ number }: IssueRef) => `issue-${number}`;
+
 export function ticketOf(github: GitHubSpec, state: GitHubState | undefined, key: string) {
   const among = (parts: Ticket['parts'] = {}) => (Object.hasOwn(parts, key) ? parts[key] : null);
   return among(github.ticket?.parts) ?? among(state?.created) ?? null;

@@ -1,6 +1,6 @@
 // An issue as a task, and its sub-issues as a graph.
 import { InputError } from '../domain/errors.js';
-import { referenceTo, sameRepo, type Ticket } from '../domain/github.js';
+import { keyOf, referenceTo, sameRepo, type Ticket } from '../domain/github.js';
 import { graphProblems } from '../domain/graph.js';
 import type { SubIssue } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
@@ -26,18 +26,16 @@ export interface ReadIssue {
   notices: string[];
 }
 
-const keyOf = ({ ref }: Issue) => `issue-${ref.number}`;
-
 function subIssueOf(parent: Issue, issue: Issue, read: ReadIssue, siblings: Issue[]): SubIssue {
   const isSibling = ({ id }: Issue) => siblings.some((each) => each.id === id);
   const context = `It is a part of this:\n\n${clip(issueMaterial(parent, []), CONTEXT_CHARS)}`;
   return {
-    key: keyOf(issue),
+    key: keyOf(issue.ref),
     title: titleOf(issue),
     body: `${clip(read.material, LIMITS.noteChars - context.length - 2)}\n\n${context}`,
     acceptance: [],
     owns: [],
-    after: read.blockers.filter(isSibling).map(keyOf),
+    after: read.blockers.filter(isSibling).map(({ ref }) => keyOf(ref)),
     stopConditions: read.conditions.map(({ text }) => text),
     // The run cannot finish these itself, so a person says when they are out of the way.
     startConditions: read.blockers

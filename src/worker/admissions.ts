@@ -6,9 +6,10 @@ import { obstacleTo } from '../activities/claim.js';
 import { type Dependencies, identityOf } from '../activities/workspace.js';
 import { type Environment, redactor } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
+import { keyOf } from '../domain/github.js';
 import { type Admissions, runPrefix, type Watch } from '../domain/watch.js';
 import { connect } from '../github/client.js';
-import { listIssues } from '../github/issues.js';
+import { type Issue, listIssues } from '../github/issues.js';
 import { saveEnvironment } from '../store/run-environment.js';
 import { loadWatchEnvironment } from '../store/watch-environment.js';
 
@@ -48,6 +49,17 @@ export function createAdmissions(deps: Dependencies, client: Client): Admissions
     }
   }
 
+  /** Whether its parent's run has it, which holds even once the parent has lost the label. */
+  async function isTakenAbove(prefix: string, { ref, address, parent }: Issue): Promise<boolean> {
+    const issues = address.replace(/\d+$/, '');
+    if (!parent?.startsWith(issues)) return false;
+    const lead = `${prefix}${parent.slice(issues.length)}`;
+    return (
+      (await standingOf(lead)) === 'unfinished' ||
+      (await standingOf(`${lead}.${keyOf(ref)}`)) !== 'new'
+    );
+  }
+
   async function dueIssues(watch: Watch, env: Environment) {
     const github = await connect(env, Context.current().cancellationSignal);
     const labelled = await listIssues(github, watch.github, { state: 'open', labels: watch.label });
@@ -61,10 +73,11 @@ export function createAdmissions(deps: Dependencies, client: Client): Admissions
       if (/^\d+$/.test(workflowId.slice(prefix.length))) unfinished.add(workflowId);
     }
     const numbers: number[] = [];
-    for (const { ref } of labelled.filter(({ parent }) => !addresses.has(parent))) {
-      const standing = await standingOf(`${prefix}${ref.number}`);
-      if (standing === 'new') numbers.push(ref.number);
-      if (standing === 'unfinished') unfinished.add(`${prefix}${ref.number}`);
+    for (const issue of labelled.filter(({ parent }) => !addresses.has(parent))) {
+      const { number } = issue.ref;
+      const standing = await standingOf(`${prefix}${number}`);
+      if (standing === 'new' && !(await isTakenAbove(prefix, issue))) numbers.push(number);
+      if (standing === 'unfinished') unfinished.add(`${prefix}${number}`);
     }
     const room = Math.max(watch.limit - unfinished.size, 0);
     const searchable = await client.workflow.count("QuintetState = 'running'").then(

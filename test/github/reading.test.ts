@@ -1,5 +1,5 @@
 // From a request to a spec, with no run.
-import { expect, test } from '@jest/globals';
+import { beforeAll, describe, expect, test } from '@jest/globals';
 import type { Environment } from '../../src/domain/environment.js';
 import { InputError } from '../../src/domain/errors.js';
 import { vetted } from '../../src/intake/authorship.js';
@@ -22,34 +22,41 @@ function read(request: RunRequest, env: Environment = {}, github?: object) {
   return intake({ config: `${dir}/config.yaml`, ...request }, setting);
 }
 
-test.each<[RunRequest, Environment, string]>([
-  [{ issue: 9 }, {}, 'shows no issue acme/app#9. Check the number'],
-  [{ issue: 1 }, { GH_TOKEN: '' }, 'shows no issue acme/app#1. Set GH_TOKEN'],
-  [{ issue: 1 }, { GH_TOKEN: 'two words' }, 'GH_TOKEN does not hold a token'],
-  [{ issue: 1 }, { GITHUB_API_URL: 'nowhere' }, 'GITHUB_API_URL must be'],
-  [{ issue: 2 }, {}, 'is a pull request. Use --pr 2'],
-  [{ issue: 3 }, {}, 'Line 2 of acme/app#3: stop conditions must be a list'],
-  [{ issue: 4 }, {}, 'wait for each other in a cycle'],
-  [{ issue: 1, pr: 2 }, {}, 'not both'],
-  [{ pr: 1 }, {}, 'shows no pull request'],
-  [{ pr: 2 }, {}, 'has no unresolved review thread'],
-  [{ pr: 2, base: 'main' }, {}, 'takes no --base'],
-  [{ task: 'Go', allow: ['pr'] }, {}, '--allow push,pr'],
-  [{ task: 'Go', allow: ['merge' as never] }, {}, 'not "merge"'],
-  [{ task: 'Go', allow: ['issues'] }, { GH_TOKEN: '' }, 'takes a token'],
-  [{ task: 'Why?', allow: ['push'], panel: { template: 'debug' } }, {}, 'only --allow comment'],
-])('%j with %j is refused', async (request, env, message) => {
-  const { repo, site } = hub.open();
-  site.add({ title: 'Plain' });
-  site.add({ title: 'A pull request', pull: { head: 'main', base: 'main' } });
-  site.add({ title: 'Unclear', body: '## Stop conditions\nWhen it feels wrong.' });
-  const { subIssues } = site.add({ title: 'Circular' });
-  subIssues.push(site.add({ title: 'A' }), site.add({ title: 'B' }));
-  subIssues.forEach((each, index) => each.blockedBy.push(subIssues[1 - index]!));
+describe('a request', () => {
+  let repo = '';
+  beforeAll(() => {
+    const opened = hub.open();
+    const { site } = opened;
+    repo = opened.repo;
+    site.add({ title: 'Plain' });
+    site.add({ title: 'A pull request', pull: { head: 'main', base: 'main' } });
+    site.add({ title: 'Unclear', body: '## Stop conditions\nWhen it feels wrong.' });
+    const { subIssues } = site.add({ title: 'Circular' });
+    subIssues.push(site.add({ title: 'A' }), site.add({ title: 'B' }));
+    subIssues.forEach((each, index) => each.blockedBy.push(subIssues[1 - index]!));
+  });
 
-  const failure = await read({ repo, ...request }, env).catch((error: unknown) => error);
-  expect(failure).toBeInstanceOf(InputError);
-  expect((failure as Error).message).toContain(message);
+  test.each<[RunRequest, Environment, string]>([
+    [{ issue: 9 }, {}, 'shows no issue acme/app#9. Check the number'],
+    [{ issue: 1 }, { GH_TOKEN: '' }, 'shows no issue acme/app#1. Set GH_TOKEN'],
+    [{ issue: 1 }, { GH_TOKEN: 'two words' }, 'GH_TOKEN does not hold a token'],
+    [{ issue: 1 }, { GITHUB_API_URL: 'nowhere' }, 'GITHUB_API_URL must be'],
+    [{ issue: 2 }, {}, 'is a pull request. Use --pr 2'],
+    [{ issue: 3 }, {}, 'Line 2 of acme/app#3: stop conditions must be a list'],
+    [{ issue: 4 }, {}, 'wait for each other in a cycle'],
+    [{ issue: 1, pr: 2 }, {}, 'not both'],
+    [{ pr: 1 }, {}, 'shows no pull request'],
+    [{ pr: 2 }, {}, 'has no unresolved review thread'],
+    [{ pr: 2, base: 'main' }, {}, 'takes no --base'],
+    [{ task: 'Go', allow: ['pr'] }, {}, '--allow push,pr'],
+    [{ task: 'Go', allow: ['merge' as never] }, {}, 'not "merge"'],
+    [{ task: 'Go', allow: ['issues'] }, { GH_TOKEN: '' }, 'takes a token'],
+    [{ task: 'Why?', allow: ['push'], panel: { template: 'debug' } }, {}, 'only --allow comment'],
+  ])('%j with %j is refused', async (request, env, message) => {
+    const failure = await read({ repo, ...request }, env).catch((error: unknown) => error);
+    expect(failure).toBeInstanceOf(InputError);
+    expect((failure as Error).message).toContain(message);
+  });
 });
 
 test('a plain run calls nobody, and has no place on GitHub without a remote there', async () => {

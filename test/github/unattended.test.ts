@@ -21,12 +21,13 @@ test('each labelled issue gets one run, up to the limit, and each waits for appr
   const labels = ['for quintet'];
   site.add({ title: 'Unreadable', labels, body: '## Stop conditions\nWhenever.' });
   const part = site.add({ title: 'A part of the next', labels });
-  site.add({ title: 'First', labels, subIssues: [part] });
+  const first = site.add({ title: 'First', labels, subIssues: [part] });
   site.add({ title: 'Not labelled' });
   site.add({ title: 'A pull request', labels, pull: { head: 'main', base: 'main' } });
   site.add({ title: 'Second', labels });
+  site.add({ title: 'Third', labels });
   const { config } = world.arrange({ repo });
-  const options = ['--label', labels[0]!, '--repo', repo, '--config', config, '--limit', '1'];
+  const options = ['--label', labels[0]!, '--repo', repo, '--config', config, '--limit', '2'];
   await client.machine.up();
 
   expect((await intake(...options, '--every', 'often')).exitCode).toBe(2);
@@ -40,27 +41,33 @@ test('each labelled issue gets one run, up to the limit, and each waits for appr
       async () => ((await intakes.list())[0]?.last?.at ?? '') > now,
     );
   };
-  await until('a run has started', async () => (await runs()).length > 0);
+  await until('two runs have started', async () => (await runs()).length > 1);
   expect(standing(await client.wait('acme-app-3'))).toBe('plan');
-  await looksAgain();
-  expect(await runs()).toEqual(['acme-app-3']);
-
-  await client.reject('acme-app-3');
-  await until('the next has started', async () => (await runs()).length > 1);
   expect(standing(await client.wait('acme-app-6'))).toBe('plan');
-  await client.approve('acme-app-6');
-  expect(await client.wait('acme-app-6')).toMatchObject({
-    state: 'done',
-    base: git(repo, 'rev-parse', 'main'),
-  });
+  // Its run still counts, and still has its sub-issue to do.
+  first.labels = [];
   await looksAgain();
   expect(await runs()).toEqual(['acme-app-3', 'acme-app-6']);
-  expect((await client.status('acme-app-3')).state).toBe('rejected');
+
+  await client.reject('acme-app-6');
+  await until('the next has started', async () => (await runs()).length > 2);
+  expect(await runs()).toEqual(['acme-app-3', 'acme-app-6', 'acme-app-7']);
+  expect(await client.wait('acme-app-7')).toMatchObject({
+    gates: [{ kind: 'plan' }],
+    base: git(repo, 'rev-parse', 'main'),
+  });
+  await client.reject('acme-app-7');
+  await looksAgain();
+  expect((await client.list()).map(({ state }) => state).toSorted()).toEqual([
+    'rejected',
+    'rejected',
+    'waiting',
+  ]);
 
   const { said: listed } = await intake('list');
-  expect(listed).toMatchObject([{ id: made.id, label: labels[0], limit: 1 }]);
+  expect(listed).toMatchObject([{ id: made.id, label: labels[0], limit: 2 }]);
   expect(listed[0].last.problems).toEqual([expect.stringContaining('Line 2 of acme/app#1')]);
-  expect(JSON.stringify(listed) + (await world.historyText('acme-app-6'))).not.toContain(TOKEN);
+  expect(JSON.stringify(listed) + (await world.historyText('acme-app-7'))).not.toContain(TOKEN);
 
   expect((await intake('remove', labels[0]!)).exitCode).toBe(0);
   expect(await intakes.list()).toEqual([]);
