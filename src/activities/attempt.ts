@@ -2,7 +2,13 @@
 // real errors.
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { LOW_DISK, LowDiskError, messageOf, QuintetError } from '../domain/errors.js';
-import { canMove, HOST_LEFT, HostLeftError, type Lease, RemoteDownError } from '../domain/fleet.js';
+import {
+  canMove,
+  HOST_LEFT,
+  HostLeftError,
+  type Lease,
+  HostTroubleError,
+} from '../domain/fleet.js';
 import type { RunSpec } from '../domain/spec.js';
 import { refusalOf } from './claim.js';
 import { whileRepeating } from './repeating.js';
@@ -20,7 +26,7 @@ const LAST_PUSH_MS = 20_000;
 
 /** The types of failure that the workflow acts on. */
 function typeOf(error: unknown): string | undefined {
-  if (error instanceof HostLeftError || error instanceof RemoteDownError) return error.name;
+  if (error instanceof HostLeftError || error instanceof HostTroubleError) return error.name;
   const lowDisk =
     error instanceof LowDiskError || /no space left on device/i.test(messageOf(error));
   return lowDisk ? LOW_DISK : undefined;

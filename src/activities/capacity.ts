@@ -52,15 +52,19 @@ export class Capacity {
 
   /** Waits for a place, and returns the function that gives it back. */
   take(kind: 'turns' | 'checks', signal: AbortSignal): Promise<() => void> {
-    return new Promise((taken, refused) => {
-      signal.throwIfAborted();
-      const giveUp = () => refused(signal.reason);
-      signal.addEventListener('abort', giveUp);
-      // Not the queue's own `signal`, which would free the place before the process has ended.
-      void this.queues[kind].add(async () => {
-        signal.removeEventListener('abort', giveUp);
-        if (!signal.aborted) await new Promise<void>((free) => taken(free));
-      });
-    });
+    return placeIn(this.queues[kind], signal);
   }
+}
+
+/** Not the queue's own `signal`, which would free a place while its work still goes on. */
+export function placeIn(queue: PQueue, signal?: AbortSignal): Promise<() => void> {
+  return new Promise((taken, refused) => {
+    const giveUp = () => refused(signal?.reason);
+    if (signal?.aborted) giveUp();
+    signal?.addEventListener('abort', giveUp);
+    void queue.add(async () => {
+      signal?.removeEventListener('abort', giveUp);
+      if (!signal?.aborted) await new Promise<void>((free) => taken(free));
+    });
+  });
 }

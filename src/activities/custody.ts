@@ -1,21 +1,24 @@
 // A host's custody of a run whose repository is a URL: it brings the run here from the checkpoint
 // remote, keeps the remote up to date, and lets go once another host has it.
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
+import PQueue from 'p-queue';
 import pRetry from 'p-retry';
 import { messageOf, QuintetError } from '../domain/errors.js';
-import { HostLeftError, RemoteDownError } from '../domain/fleet.js';
+import { HostLeftError, HostTroubleError } from '../domain/fleet.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { GitError } from '../git/git.js';
-import { ensureMirror, fetchCommit } from '../git/mirror.js';
+import { ensureMirror, fetchCommit, hasCommit } from '../git/mirror.js';
 import { readJson, writeJson } from '../store/files.js';
+import type { Home } from '../store/home.js';
 import { joinLog, LEASE_FILE, portableFiles } from '../store/portable.js';
 import { ENV_FILE } from '../store/run-environment.js';
+import { placeIn } from './capacity.js';
 import { naturaliseReceipts } from './receipt.js';
 import type { Workspace } from './workspace.js';
 
 /** Written once the remote knows of the lease. With it, the folder is the run's latest. */
-export const HELD_FILE = 'held.json';
+const HELD_FILE = 'held.json';
 
 interface Held {
   host: string;
@@ -27,7 +30,7 @@ const RETRIES = { retries: 5, factor: 3 };
 const TRANSFER_MS = 10 * 60_000;
 
 export class Custody {
-  private readonly turns = new Map<string, Promise<unknown>>();
+  private readonly queues = new Map<string, PQueue>();
 
   /** Makes this host's folder and refs of the run current. A sub-issue needs its leads' as well. */
   async hold(workspace: Workspace): Promise<void> {
@@ -36,15 +39,20 @@ export class Custody {
     const { url, checkpoints } = spec.repo.remote;
     await ensureMirror(remoteRepo, url);
     for (const id of checkpoints ? lineOf(spec.id) : []) {
-      await this.alone(id, () => patiently(workspace, () => take(workspace, id)));
+      await this.alone(id, () => patiently(workspace, () => take(workspace, id)), signal);
     }
-    await patiently(workspace, () =>
-      this.alone(url, async () => {
-        for (const commit of [spec.base.commit, spec.panel?.from ?? []].flat()) {
-          await fetchCommit(remoteRepo, commit, { signal });
-        }
-      }),
-    );
+    for (const commit of [spec.base.commit, spec.panel?.from ?? []].flat()) {
+      if (await hasCommit(remoteRepo, commit)) continue;
+      const fetch = () => fetchCommit(remoteRepo, commit, { signal: limited(signal) });
+      await patiently(workspace, () => this.alone(url, fetch, signal));
+    }
+  }
+
+  /** A sub-issue may have made its commit on the host that its lead has left. */
+  async fetchOffer(workspace: Workspace, commit: string): Promise<void> {
+    const { spec, remoteRepo, signal } = workspace;
+    if (!spec.repo.remote?.checkpoints || (await hasCommit(remoteRepo, commit))) return;
+    await patiently(workspace, () => remoteOf(workspace, spec.id).fetch(limited(signal)));
   }
 
   /** Pushes the run as it is now. Rejects with a HostLeftError when it is no longer this host's. */
@@ -57,26 +65,38 @@ export class Custody {
     if (!spec.repo.remote?.checkpoints) return;
     // A team's messages are in its lead's folder.
     for (const id of lineOf(spec.id).slice(-2).reverse()) {
-      await this.alone(id, async () => {
-        const heldFile = workspace.deps.home.run(id, HELD_FILE);
-        if (readJson<Held>(heldFile)?.epoch !== workspace.lease.epoch) throw replaced(id);
-        if (await push(workspace, id, signal)) return;
-        rmSync(heldFile);
-        throw replaced(id);
-      });
+      await this.alone(
+        id,
+        async () => {
+          const heldFile = workspace.deps.home.run(id, HELD_FILE);
+          if (readJson<Held>(heldFile)?.epoch !== workspace.lease.epoch) throw replaced(id);
+          if (await push(workspace.deps.home, remoteOf(workspace, id), id, signal)) return;
+          rmSync(heldFile);
+          throw replaced(id);
+        },
+        signal,
+      );
     }
   }
 
-  /** Does one thing at a time for each key. */
-  async alone<T>(key: string, work: () => Promise<T>): Promise<T> {
-    const result = Promise.resolve(this.turns.get(key)).then(work);
-    const turn = result.catch(() => {});
-    this.turns.set(key, turn);
-    try {
-      return await result;
-    } finally {
-      if (this.turns.get(key) === turn) this.turns.delete(key);
+  /** Removes a run's folder, once what it holds is pushed or another host has replaced it. */
+  async release(home: Home, remote: CheckpointRemote, id: string, signal: AbortSignal) {
+    if (existsSync(home.run(id, HELD_FILE))) await push(home, remote, id, signal);
+    rmSync(home.run(id, HELD_FILE), { force: true });
+    await rm(home.run(id), { recursive: true, force: true });
+  }
+
+  /** Does one thing at a time for each key. `signal` ends the wait, and not the work. */
+  async alone<T>(key: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+    const queue = this.queues.get(key) ?? new PQueue({ concurrency: 1 });
+    if (!this.queues.has(key)) {
+      this.queues.set(
+        key,
+        queue.once('idle', () => this.queues.delete(key)),
+      );
     }
+    const free = await placeIn(queue, signal);
+    return work().finally(free);
   }
 }
 
@@ -107,15 +127,15 @@ async function patiently(workspace: Workspace, transfer: () => Promise<void>): P
     onFailedAttempt: ({ error }) => workspace.show(`Trying again: ${error.message}`),
   }).catch((error: unknown) => {
     if (signal.aborted || !isOutage(error)) throw error;
-    throw new RemoteDownError(
-      `The host ${workspace.deps.host.name} cannot use the repository or its checkpoint remote. Check its network and its git credentials.\n${messageOf(error)}`,
-    );
+    const { name } = workspace.deps.host;
+    const cause = messageOf(error).includes('[remote rejected]')
+      ? `The checkpoint remote refuses what ${name} pushes. Check its rules on sizes, secrets and refs.`
+      : `${name} cannot use the repository or its checkpoint remote. Mend its network or its git credentials, or stop it so that another host takes the run.`;
+    throw new HostTroubleError(`${cause}\n${messageOf(error)}`);
   });
 }
 
-async function push(workspace: Workspace, id: string, signal: AbortSignal): Promise<boolean> {
-  const { home } = workspace.deps;
-  const remote = remoteOf(workspace, id);
+async function push(home: Home, remote: CheckpointRemote, id: string, signal: AbortSignal) {
   const refs = await remote.record(home.run(id), await portableFiles(home.run(id)));
   if (refs === readJson<string>(home.run(id, 'pushed.json'))) return true;
   if (!(await remote.push(refs, limited(signal)))) return false;
@@ -139,10 +159,11 @@ async function take(workspace: Workspace, id: string): Promise<void> {
   if (last?.run && last.run !== run && !spec.parent) {
     throw new QuintetError(`The checkpoint remote holds another run "${id}". Choose another --id.`);
   }
-  if (Math.max(last?.epoch ?? 0, held?.epoch ?? 0) > lease.epoch) throw replaced(id);
+  const isRival = last?.epoch === lease.epoch && last.host !== lease.host;
+  if (isRival || Math.max(last?.epoch ?? 0, held?.epoch ?? 0) > lease.epoch) throw replaced(id);
 
   // Otherwise no other host has worked on it since this one did, and nothing here is stale.
-  if (!held || (last && last.epoch !== held.epoch)) {
+  if (!held || (last && (last.epoch !== held.epoch || last.host !== held.host))) {
     const dir = deps.home.run(id);
     mkdirSync(dir, { recursive: true, mode: 0o700 });
     // First, so that a crash from here on leaves nothing that passes for current.
@@ -156,6 +177,6 @@ async function take(workspace: Workspace, id: string): Promise<void> {
   }
   writeJson(file(LEASE_FILE), { host: lease.host, epoch: lease.epoch, run });
   // The host before may have pushed since the fetch. That is newer work, so it is taken too.
-  if (!(await push(workspace, id, signal))) return take(workspace, id);
+  if (!(await push(deps.home, remote, id, signal))) return take(workspace, id);
   writeJson(file(HELD_FILE), { host: lease.host, epoch: lease.epoch } satisfies Held);
 }

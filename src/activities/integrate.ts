@@ -44,6 +44,7 @@ export async function integrate(
     return { kind: 'integrated', head: { commit, tree } };
   };
 
+  await workspace.deps.custody.fetchOffer(workspace, offer.commit);
   const { tree, conflicts } = await repo.merge(base.commit, offer.commit);
   if (conflicts.length > 0) return sentBack({ conflicts: conflicts.slice(0, LISTED_CONFLICTS) });
   if (tree === base.tree) return land(base.commit);

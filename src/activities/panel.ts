@@ -38,6 +38,8 @@ async function speak<Handoff>(
   { spec, state, seat, voice }: PanelInput,
   errand: Expectation<Handoff> & { prompt: (briefing: Briefing) => string },
 ): Promise<TurnResult<Handoff>> {
+  // On a new host there is no checkout yet, and every seat arrives at once.
+  await workspace.deps.custody.alone(workspace.work.dir, () => openWork(workspace));
   const earlier = loadReceipt<TurnResult<Handoff>>(workspace, voice.turn);
   if (earlier?.outcome) return earlier.outcome;
 

@@ -100,8 +100,8 @@ export async function settle(
 }
 
 /** Lets a writer's unfinished work be checkpointed, and does so once more if it is cut short. */
-async function keepingProgress<T>(workspace: Workspace, turn: number, talk: () => Promise<T>) {
-  const keep = () => workspace.work.checkpointInPassing(`Turn ${turn}, unfinished`);
+async function keepingProgress<T>(workspace: Workspace, talk: () => Promise<T>) {
+  const keep = () => workspace.work.checkpointInPassing();
   let keeping = Promise.resolve();
   workspace.keepProgress = () => (keeping = keep());
   let cutShort = true;
@@ -139,8 +139,14 @@ export async function takeTurn<Handoff>(
   };
   const talk = () => converse(workspace, state, receipt, exchange);
   const travels = exchange.access === 'write' && spec.repo.remote?.checkpoints;
-  const result = await (travels ? keepingProgress(workspace, state.turn, talk) : talk());
+  const result = await (travels ? keepingProgress(workspace, talk) : talk());
   const outcome = { ...result, ...(await settle(workspace, receipt)) };
   saveReceipt(workspace, { ...receipt, outcome });
   return outcome;
+}
+
+/** Saves the work checkout between turns, which shows whether a person has edited it. */
+export async function checkpoint(workspace: Workspace, _input: { spec: RunSpec }) {
+  await openWork(workspace);
+  return workspace.work.checkpoint('Edits made at a gate');
 }

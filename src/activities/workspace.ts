@@ -32,6 +32,8 @@ export interface Dependencies {
   workList: (runId: string) => Promise<SubIssueStatus[]>;
   /** For runs that were started on another machine, and so brought no environment. */
   fallbackEnv: Environment;
+  /** No run is given these, but a process may find them, and they must then stay out of its log. */
+  temporalEnv: Environment;
 }
 
 /** The person who started the run is the author. A host with no identity commits as them too. */
@@ -74,7 +76,7 @@ export class Workspace {
     const env = loadEnvironment(deps.home, spec.id) ?? deps.fallbackEnv;
     this.ownEnv = { ...env, ...identityOf(spec, env) };
     this.env = withoutOwnSecrets(this.ownEnv);
-    this.redact = redactor(this.ownEnv);
+    this.redact = redactor({ ...deps.temporalEnv, ...this.ownEnv });
     this.repo = new Repository(this.spec.repo, this.env);
     this.remoteRepo = new Repository(this.spec.repo, this.ownEnv);
     this.work = new WorkCheckout(this.path('work'), this.repo, spec);

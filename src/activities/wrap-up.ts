@@ -5,15 +5,7 @@ import { openWork } from './checkouts.js';
 import { loadReceipt } from './receipt.js';
 import { settle } from './turn.js';
 import type { Workspace } from './workspace.js';
-import type { RunState } from '../domain/state.js';
-import { readJson, writeJson } from '../store/files.js';
 import { Checkout } from '../git/checkout.js';
-
-/** Saves the work checkout between turns, and says whether a person has edited it. */
-export async function checkpoint(workspace: Workspace, _input: { spec: RunSpec }) {
-  await openWork(workspace);
-  return workspace.work.checkpoint('Edits made at a gate');
-}
 
 /**
  * Ends a run, however it went: saves the work, and removes what only a live run needs.
@@ -55,23 +47,4 @@ export async function wrapUp(
     await workspace.verify.remove();
     forgetEnvironment(workspace.deps.home, spec.id);
   }
-}
-
-const STATE_FILE = 'state.json';
-
-/** Keeps the state of a sub-issue that has ended early. It is too large for its lead to carry. */
-export async function shelve(
-  workspace: Workspace,
-  saved: { spec: RunSpec; execution: string; state: RunState },
-) {
-  writeJson(workspace.path(STATE_FILE), saved);
-}
-
-/** Null when that execution had no time to save its state. */
-export async function recall(
-  workspace: Workspace,
-  { execution }: { spec: RunSpec; execution: string },
-) {
-  const saved = readJson<{ execution: string; state: RunState }>(workspace.path(STATE_FILE));
-  return saved?.execution === execution ? saved.state : null;
 }

@@ -6,18 +6,13 @@ import { runEnvironment } from '../domain/environment.js';
 import { messageOf, QuintetError } from '../domain/errors.js';
 import type { RunStatus } from '../domain/status.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
-import { ensureMirror } from '../git/mirror.js';
-import { Repository } from '../git/repository.js';
+import { ensureMirror, mirrorAt } from '../git/mirror.js';
 import { joinLog } from '../store/portable.js';
 import { LOG_FILE, type LogEntry, LogReader } from '../store/run-log.js';
 import type { Backend } from './backend.js';
 
 async function fetchRun({ options }: Backend, { id, repo: url, checkpoints }: RunStatus) {
-  const mirror = options.home.mirror(url);
-  const repo = new Repository(
-    { root: mirror, gitDir: mirror, startDir: '.' },
-    runEnvironment(options.env),
-  );
+  const repo = mirrorAt(options.home.mirror(url), runEnvironment(options.env));
   const remote = new CheckpointRemote(repo, checkpoints ?? '', id);
   await ensureMirror(repo, url);
   await remote.fetch().catch((error: unknown) => {

@@ -30,11 +30,11 @@ export class HostLeftError extends QuintetError {
   override name = HOST_LEFT;
 }
 
-/** The repository or the checkpoint remote has refused a host for a long time. */
-export const REMOTE_DOWN = 'RemoteDown';
+/** The run's hosts cannot do its work until a person has mended something. */
+export const HOST_TROUBLE = 'HostTrouble';
 
-export class RemoteDownError extends QuintetError {
-  override name = REMOTE_DOWN;
+export class HostTroubleError extends QuintetError {
+  override name = HOST_TROUBLE;
 }
 
 const SCP_LIKE = /^(?:[\w.-]+@)?([\w-]+(?:\.[\w-]+)*):(?!\/\/)(.+)$/;

@@ -41,8 +41,8 @@ export const GATE_CHOICES = {
     retry: 'try again, now that there is room',
     abort: 'end the run, keeping the work',
   },
-  remote: {
-    retry: 'try again, now that git can reach it',
+  host: {
+    retry: 'try again, now that the cause is mended',
     abort: 'end the run, keeping the work',
   },
   github: {

@@ -1,15 +1,19 @@
 // A bare copy of a repository that is known by its URL. Runs share it, as they would the user's own.
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
+import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 import { type GitOptions, gitIn } from './git.js';
-import type { Repository } from './repository.js';
+import { Repository } from './repository.js';
 
 /** Git holds the lock on a ref for milliseconds, so one this old belongs to a process that died. */
 const STALE_LOCK_MS = 20_000;
 const LOCK_ATTEMPTS = 5;
 
 const FETCH = ['fetch', '--no-write-fetch-head', '--no-recurse-submodules', '--no-tags'];
+
+export const mirrorAt = (dir: string, env: Environment) =>
+  new Repository({ root: dir, gitDir: dir, startDir: '.' }, env);
 
 /** Makes an empty mirror, whole or not at all: several processes may try at once. */
 export async function ensureMirror({ spec, env }: Repository, url: string): Promise<void> {
@@ -59,11 +63,16 @@ export async function updateMirror(repo: Repository, options?: GitOptions): Prom
   await fetchInto(repo, ['--prune', 'origin', ...refspecs], options);
 }
 
+/** With its history, which a fetch that was cut short may not have brought. */
+export async function hasCommit(repo: Repository, commit: string): Promise<boolean> {
+  return (
+    (await repo.git(['rev-list', '--count', commit, '--not', '--all'], { allow: [128] })) !== ''
+  );
+}
+
 /** Makes sure that the mirror has `commit`, which need not be on a branch. */
 export async function fetchCommit(repo: Repository, commit: string, options?: GitOptions) {
-  const has = async () =>
-    (await repo.git(['rev-list', '--count', commit, '--not', '--all'], { allow: [128] })) !== '';
-  if (await has()) return;
+  if (await hasCommit(repo, commit)) return;
   await updateMirror(repo, options);
-  if (!(await has())) await fetchInto(repo, ['origin', commit], options);
+  if (!(await hasCommit(repo, commit))) await fetchInto(repo, ['origin', commit], options);
 }

@@ -19,8 +19,13 @@ export interface PutBack {
   copies: string[];
 }
 
+const IN_PASSING = 'A turn under way';
+
+/** `lasting` is the tip itself, unless that was taken in passing. */
+type Tip = Checkpoint & { lasting: string };
+
 export class WorkCheckout extends Checkout {
-  private latest: Checkpoint | undefined;
+  private latest: Tip | undefined;
   private readonly ref: string;
   /** Where things go that are removed and that no checkpoint can hold. It outlasts the checkout. */
   readonly setAside: string;
@@ -37,22 +42,26 @@ export class WorkCheckout extends Checkout {
 
   /** The last checkpoint, or the base before there is one. */
   async lastCheckpoint(): Promise<Checkpoint> {
-    const { commit, tree } = this.latest ?? (await this.repo.commitAt(this.ref)) ?? this.spec.base;
-    return (this.latest = { commit, tree });
+    const { commit, tree } = await this.tip();
+    return { commit, tree };
   }
 
   /** Saves the files as they are now. Without a change, it gives the last checkpoint again. */
   async checkpoint(label: string): Promise<Checkpoint> {
-    const [tree, last] = await Promise.all([this.snapshot(), this.lastCheckpoint()]);
-    return tree === last.tree ? last : this.append(tree, label);
+    const [tree, tip] = await Promise.all([this.snapshot(), this.tip()]);
+    const same = tree === tip.tree && tip.commit === tip.lasting;
+    return same ? this.lastCheckpoint() : this.append(tree, label);
   }
 
-  /** Saves the files while an agent is changing them. */
-  async checkpointInPassing(label: string): Promise<void> {
-    const last = await this.lastCheckpoint();
+  /**
+   * Saves the files while an agent is changing them. The next checkpoint takes this one's place, so
+   * that a file which was there for a moment is not pushed for ever.
+   */
+  async checkpointInPassing(): Promise<void> {
+    const { tree: before } = await this.tip();
     // A sandbox puts empty files in the checkout while a command runs, and they are no one's work.
-    const tree = await this.peek({ withoutEmptyFilesNewSince: last.tree });
-    if (tree !== last.tree) await this.append(tree, label);
+    const tree = await this.peek({ withoutEmptyFilesNewSince: before });
+    if (tree !== before) await this.append(tree, IN_PASSING);
   }
 
   /** Moves the checkout on to a tree that was made elsewhere. */
@@ -130,8 +139,18 @@ export class WorkCheckout extends Checkout {
     rmSync(path.join(this.repo.spec.gitDir, `${this.ref}.lock`), { force: true });
   }
 
+  private async tip(): Promise<Tip> {
+    if (this.latest) return this.latest;
+    const found = await this.repo.commitAt(this.ref);
+    const { commit, tree } = found ?? this.spec.base;
+    const lasting = found?.subject === IN_PASSING ? found.parents : commit;
+    return (this.latest = { commit, tree, lasting });
+  }
+
   private async append(tree: string, label: string): Promise<Checkpoint> {
-    const parent = (await this.lastCheckpoint()).commit;
-    return (this.latest = await this.repo.checkpoint(this.ref, tree, parent, label));
+    const { lasting } = await this.tip();
+    const made = await this.repo.checkpoint(this.ref, tree, lasting, label);
+    this.latest = { ...made, lasting: label === IN_PASSING ? lasting : made.commit };
+    return made;
   }
 }

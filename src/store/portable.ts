@@ -15,10 +15,11 @@ import { pipeline } from 'node:stream/promises';
 import { LOG_FILE } from './run-log.js';
 
 export const LEASE_FILE = 'lease.json';
+export const SHELF_FILE = 'state.json';
 /** The log travels in parts, each named by its offset, so that no byte is stored twice. */
 const LOG_PARTS = 'log';
 
-const FILES = [LEASE_FILE, 'instructions.json', 'state.json'];
+const FILES = [LEASE_FILE, 'instructions.json', SHELF_FILE];
 const FOLDERS = ['turns', 'told', 'mail', LOG_PARTS];
 /** Git hosts refuse files of a hundred megabytes. */
 const PART_BYTES = 8_000_000;

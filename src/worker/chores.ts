@@ -1,54 +1,22 @@
 // What a worker does beside its activities. None of it is needed for a run to be right.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
+import { existsSync, readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
-import type { ClientConnectConfig } from '@temporalio/envconfig';
-import { type NativeConnection, Runtime } from '@temporalio/worker';
+import { Runtime } from '@temporalio/worker';
 import type { Logger } from 'pino';
-import { HELD_FILE } from '../activities/custody.js';
 import type { Dependencies } from '../activities/workspace.js';
-import { codeOf, messageOf } from '../domain/errors.js';
+import { messageOf } from '../domain/errors.js';
 import { GATE_CHOICES } from '../domain/gate.js';
-import {
-  cloudRegistrationCommand,
-  registrationCommand,
-  SEARCH_ATTRIBUTES,
-} from '../domain/search-attributes.js';
-import { hasEnded, type RunStatus } from '../domain/status.js';
-import { isCloud } from '../local/outside.js';
+import type { RunStatus } from '../domain/status.js';
+import { CheckpointRemote } from '../git/checkpoint-remote.js';
+import { mirrorAt } from '../git/mirror.js';
+import { LEASE_FILE } from '../store/portable.js';
+import { takeOver } from './takeover.js';
 
-const INDEXED_VALUE_TYPE = { Keyword: 2, KeywordList: 7 };
-const ALREADY_EXISTS = 6;
-
-export async function registerSearchAttributes(
-  { operatorService }: NativeConnection,
-  { namespace, connectionOptions }: Required<ClientConnectConfig>,
-  log: Logger,
-): Promise<void> {
-  try {
-    const { customAttributes } = await operatorService.listSearchAttributes({ namespace });
-    const missing = Object.entries(SEARCH_ATTRIBUTES)
-      .filter(([name]) => !customAttributes[name])
-      .map(([name, type]) => [name, INDEXED_VALUE_TYPE[type]] as const);
-    if (missing.length === 0) return;
-    await operatorService.addSearchAttributes({
-      namespace,
-      searchAttributes: Object.fromEntries(missing),
-    });
-  } catch (error) {
-    if (codeOf(error) === ALREADY_EXISTS) return;
-    const command = isCloud(connectionOptions.address)
-      ? cloudRegistrationCommand
-      : registrationCommand;
-    log.warn(
-      { error: messageOf(error), command: command(namespace) },
-      'Could not register the search attributes. Runs work without them; to filter by them, run the command',
-    );
-  }
-}
+const EVERY_MS = { gates: 15_000, clearOut: 10 * 60_000 };
 
 /** Every worker reports the whole namespace's gates. */
-export async function countOpenGates(client: Client): Promise<void> {
+async function countOpenGates(client: Client): Promise<void> {
   const kinds: string[] = [];
   for await (const { memo } of client.workflow.list({ query: "ExecutionStatus = 'Running'" })) {
     const { gates = [] } = (memo?.status ?? {}) as Partial<RunStatus>;
@@ -65,11 +33,11 @@ export async function countOpenGates(client: Client): Promise<void> {
   }
 }
 
-/** Removes the folders of runs that have ended or moved away. The checkpoint remote has their work. */
-export async function clearOutRuns(client: Client, deps: Dependencies): Promise<void> {
-  const { home, host, capacity, custody } = deps;
+/** Removes the folders of runs that have ended or moved away. */
+async function clearOutRuns(client: Client, deps: Dependencies): Promise<void> {
+  const { home, host, capacity, custody, draining } = deps;
   const ids = existsSync(home.path('runs')) ? readdirSync(home.path('runs')) : [];
-  for (const id of ids.filter((each) => existsSync(home.run(each, HELD_FILE)))) {
+  for (const id of ids.filter((each) => existsSync(home.run(each, LEASE_FILE)))) {
     const top = id.replace(/\..*/, '');
     const described = await client.workflow
       .getHandle(top)
@@ -77,11 +45,41 @@ export async function clearOutRuns(client: Client, deps: Dependencies): Promise<
       // Perhaps it is of another namespace, or past its retention.
       .catch(() => undefined);
     const status = described?.memo?.status as RunStatus | undefined;
-    if (!status?.host || (status.host === host.name && !hasEnded(status))) continue;
-    await custody.alone(id, async () => {
-      if (capacity.isAtWork(top)) return;
-      rmSync(home.run(id, HELD_FILE), { force: true });
-      await rm(home.run(id), { recursive: true, force: true });
-    });
+    if (!status?.host || !status.checkpoints) continue;
+    if (status.host === host.name && described?.status.name === 'RUNNING') continue;
+
+    const remote = new CheckpointRemote(
+      mirrorAt(home.mirror(status.repo), deps.fallbackEnv),
+      status.checkpoints,
+      id,
+    );
+    await custody
+      .alone(id, async () => {
+        if (!capacity.isAtWork(top)) await custody.release(home, remote, id, draining);
+      })
+      // What cannot be pushed is kept, and tried again the next time.
+      .catch(() => {});
   }
+}
+
+/** They last until the worker drains. */
+export function startChores(
+  client: Client,
+  deps: Dependencies,
+  log: Logger,
+  { measured }: { measured: boolean },
+): void {
+  const { draining: signal } = deps;
+  async function chore(what: string, work: () => Promise<void>, everyMs?: number) {
+    do {
+      await work().catch((error: unknown) => {
+        if (!signal.aborted) log.warn({ error: messageOf(error) }, `Could not ${what}`);
+      });
+    } while (everyMs && (await sleep(everyMs, true, { signal }).catch(() => false)));
+  }
+  void chore('take over; interrupted work resumes when it times out', () =>
+    takeOver(client, deps.home, signal),
+  );
+  void chore('clear out ended runs', () => clearOutRuns(client, deps), EVERY_MS.clearOut);
+  if (measured) void chore('count open gates', () => countOpenGates(client), EVERY_MS.gates);
 }

@@ -30,5 +30,9 @@ export function createDependencies(wiring: Wiring): Dependencies {
     workList: async (runId) =>
       subIssuesIn((await client.workflow.getHandle(runId).describe()).memo ?? {}),
     fallbackEnv: runEnvironment(wiring.env),
+    temporalEnv: {
+      TEMPORAL_API_KEY: wiring.env.TEMPORAL_API_KEY ?? '',
+      TEMPORAL_TLS_CLIENT_KEY_DATA: wiring.env.TEMPORAL_TLS_CLIENT_KEY_DATA ?? '',
+    },
   };
 }

@@ -16,8 +16,6 @@ export interface WorkerOptions extends Partial<HostLimits> {
   metrics?: string;
 }
 
-/** Temporal would hold back activities past its own limit, and a run would take that for a lost host. */
-export const ACTIVITY_SLOTS = 10_000;
 const MOST = 1000;
 
 export function limitsOf({ turns = 4, checks = 2, runs }: WorkerOptions): HostLimits {

@@ -1,7 +1,7 @@
 // A worker's logs, as JSON lines on stderr, and its metrics, for Prometheus.
 import { type LogLevel, type LogMetadata, Runtime } from '@temporalio/worker';
 import { type Logger, pino } from 'pino';
-import { type Environment, redactor } from '../domain/environment.js';
+import { redactor } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 
 const STAGE_SECONDS = [1, 5, 15, 60, 300, 900, 3600, 4 * 3600, 24 * 3600];
@@ -12,8 +12,12 @@ const STEPS = new Set(['Activity started', 'Activity completed']);
 /** Two of a host's three queues have activities only. */
 const EXPECTED = 'No workflows registered';
 
-export function createLog(env: Environment, host: string): Logger {
-  const redact = redactor(env);
+export function createLog(env: Record<string, string | undefined>, host: string): Logger {
+  // Each secret as it looks inside a JSON string.
+  const escaped = Object.entries(env).map(
+    ([name, value]) => [name, JSON.stringify(value ?? '').slice(1, -1)] as const,
+  );
+  const redact = redactor(Object.fromEntries(escaped));
   return pino(
     {
       base: { host },

@@ -1,13 +1,15 @@
 import {
   ActivityCancellationType,
   type ActivityOptions,
+  ApplicationFailure,
+  rootCause,
   scheduleActivity,
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
-import { canMove } from '../domain/fleet.js';
+import { canMove, HOST_TROUBLE } from '../domain/fleet.js';
 import type { LiveRun } from './live-run.js';
 import { hostQueue } from './messages.js';
-import { lossIn } from './placement.js';
+import { CLOSING_PATIENCE, lossIn } from './placement.js';
 
 const USUAL = {
   // Agents and commands have limits of their own; this one only has to outlast them.
@@ -34,18 +36,27 @@ function watchingTheHost({ retry, ...options }: ActivityOptions): ActivityOption
   };
 }
 
+/** Work that takes its hosts down, as by using up their memory, must not go round the fleet. */
+const MOST_LOSSES = { silent: 4, gone: 20 };
+
 async function schedule(run: LiveRun, name: string, input: object, options: ActivityOptions) {
   if (!run.spec.fleet) return scheduleActivity(name, [input], options);
   const movable = canMove(run.spec);
+  const losses = { silent: 0, gone: 0 };
   for (let lease = await run.placement.lease(); ;) {
     try {
       return await scheduleActivity(name, [{ ...input, lease }], {
+        ...(run.closing && { scheduleToStartTimeout: CLOSING_PATIENCE }),
         ...(movable ? watchingTheHost(options) : options),
         taskQueue: hostQueue(lease.host),
       });
     } catch (error) {
       const loss = movable && lossIn(error);
       if (!loss) throw error;
+      if (++losses[loss] === MOST_LOSSES[loss]) {
+        const text = `"${options.summary}" has lost its host ${losses[loss]} times in a row, last at ${lease.host}: ${rootCause(error)}\nSee whether the workers run out of memory, or are being restarted.`;
+        throw ApplicationFailure.nonRetryable(text, HOST_TROUBLE);
+      }
       lease = await run.placement.lease({ epoch: lease.epoch, loss });
     }
   }

@@ -54,7 +54,7 @@ export class Crew {
   standing(gates: Gate[]): 'moving' | 'waiting' | 'still' {
     const budgetIsSpent = gates.some(({ kind }) => kind === 'budget');
     const queueIsHeld =
-      this.run.paused || gates.some(({ kind }) => ['stuck', 'disk', 'remote'].includes(kind));
+      this.run.paused || gates.some(({ kind }) => ['stuck', 'disk', 'host'].includes(kind));
     const moves = ({ key, state }: Member) =>
       (state === 'ready' && !queueIsHeld) ||
       (state === 'running' && !(budgetIsSpent && this.asking.has(key)));

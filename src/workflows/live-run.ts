@@ -8,7 +8,7 @@ import {
   upsertMemo,
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
-import { REMOTE_DOWN } from '../domain/fleet.js';
+import { HOST_TROUBLE } from '../domain/fleet.js';
 import { type Answer, type Choice, choicesOf, type Gate, type GateKind } from '../domain/gate.js';
 import type { RunSpec } from '../domain/spec.js';
 import { initialState, type RunInput, type RunState, usageByRole } from '../domain/state.js';
@@ -37,9 +37,9 @@ const KEPT_WARNINGS = 20;
 const GATE_TEXT_CHARS = 6000;
 
 /** The failures of an activity that a person can mend. */
-const GATE_FOR: Record<string, 'disk' | 'remote' | undefined> = {
+const GATE_FOR: Record<string, 'disk' | 'host' | undefined> = {
   [LOW_DISK]: 'disk',
-  [REMOTE_DOWN]: 'remote',
+  [HOST_TROUBLE]: 'host',
 };
 
 /** Thrown when a person ends the run at a gate. */
@@ -185,7 +185,7 @@ export class LiveRun {
       try {
         return await this.track('foreground', activity);
       } catch (error) {
-        const cause = error instanceof ActivityFailure ? error.cause : undefined;
+        const cause = error instanceof ActivityFailure ? error.cause : error;
         const kind = cause instanceof ApplicationFailure && GATE_FOR[cause.type ?? ''];
         if (!kind) throw error;
         await this.ask(kind, cause.message);

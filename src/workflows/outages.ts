@@ -1,6 +1,6 @@
 // Calls on GitHub, through outages, rate limits and refusals. None of them can fail a run.
 import { ApplicationFailure, isCancellation, rootCause } from '@temporalio/workflow';
-import { REMOTE_DOWN } from '../domain/fleet.js';
+import { HOST_TROUBLE } from '../domain/fleet.js';
 import type { Attempted, Trouble } from '../domain/github.js';
 import type { LiveRun } from './live-run.js';
 
@@ -16,7 +16,7 @@ export async function attempt<T>(call: Call<T>): Promise<Attempted<T>> {
     if (isCancellation(error)) throw error;
     // The checkpoint remote is often on GitHub too, and then is down with it.
     const cause = error instanceof Error ? error.cause : undefined;
-    const passing = cause instanceof ApplicationFailure && cause.type === REMOTE_DOWN;
+    const passing = cause instanceof ApplicationFailure && cause.type === HOST_TROUBLE;
     return { trouble: { message: rootCause(error) ?? 'It failed.', lasting: !passing } };
   }
 }

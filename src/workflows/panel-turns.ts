@@ -5,9 +5,8 @@ import { known } from '../domain/state.js';
 import type { SubIssueStatus } from '../domain/team.js';
 import { clip, oneLine } from '../domain/text.js';
 import { remedyFor, type TurnResult } from '../domain/turn.js';
-import { permitTurn } from './budget.js';
 import type { LiveRun } from './live-run.js';
-import { troubleOf, weather } from './turns.js';
+import { attempt, troubleOf, untilHandoff, weather } from './turns.js';
 
 async function speak<Handoff>(
   run: LiveRun,
@@ -16,11 +15,10 @@ async function speak<Handoff>(
   activity: (input: PanelInput) => Promise<TurnResult<Handoff>>,
 ): Promise<TurnResult<Handoff>> {
   const { spec, state } = run;
-  await permitTurn(run);
-  const turn = (voice.turn ??= state.turn++);
-  const outcome = await run.perform(() =>
-    activity({ spec, state, seat, voice: { ...voice, turn } }),
-  );
+  const outcome = await attempt(run, () => {
+    const turn = (voice.turn ??= state.turn++);
+    return activity({ spec, state, seat, voice: { ...voice, turn } });
+  });
   Object.assign(voice, {
     turn: null,
     conversation: outcome.conversation,
@@ -35,11 +33,10 @@ export async function leadTurn<Handoff>(
   run: LiveRun,
   activity: (input: PanelInput) => Promise<TurnResult<Handoff>>,
 ): Promise<Handoff> {
-  for (let retries = 0; ;) {
-    const outcome = await speak(run, 'lead', known(run.state.panel, 'panel').lead, activity);
-    if ('handoff' in outcome) return outcome.handoff;
-    retries = await weather(run, 'lead', outcome.failure, retries);
-  }
+  const { lead } = known(run.state.panel, 'panel');
+  const forget = () => (lead.conversation = null);
+  return (await untilHandoff(run, 'lead', () => speak(run, 'lead', lead, activity), forget))
+    .handoff;
 }
 
 export function showSeat(run: LiveRun, seat: Seat, state: SubIssueStatus['state']): void {
@@ -53,6 +50,7 @@ export function showSeat(run: LiveRun, seat: Seat, state: SubIssueStatus['state'
 export async function memberTurn(run: LiveRun, seat: Seat, errand: Errand): Promise<void> {
   const activity = (input: PanelInput) =>
     run.activities(`${seat.key}: ${errand}`).contribute({ ...input, errand });
+  const forget = () => (seat.conversation = null);
   showSeat(run, seat, 'running');
   for (let retries = 0; ;) {
     const outcome = await speak(run, seat.key, seat, activity);
@@ -75,9 +73,9 @@ export async function memberTurn(run: LiveRun, seat: Seat, errand: Errand): Prom
       return showSeat(run, seat, 'failed');
     }
     if (outcome.failure.kind === 'other' && retries > 0) {
-      seat.conversation = null;
+      forget();
       run.note('info', `${seat.key} is replaced, with the same assignment.`);
     }
-    retries = await weather(run, 'panelist', outcome.failure, retries);
+    retries = await weather(run, 'panelist', outcome.failure, { retries, forget });
   }
 }

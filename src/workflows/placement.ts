@@ -14,6 +14,7 @@ import {
 } from '@temporalio/workflow';
 import type { Claims } from '../activities/claim.js';
 import { HOST_LEFT, type Lease } from '../domain/fleet.js';
+import { known } from '../domain/state.js';
 import type { LiveRun } from './live-run.js';
 import { CLAIMS_QUEUE, hostQueue } from './messages.js';
 
@@ -26,16 +27,20 @@ const hostFound = defineSignal<[Lease?]>('hostFound');
 /** How long a host that is alive takes, at most, to answer a claim. */
 const ANSWER_TIME = '4 seconds';
 
+/** How long a run that is ending looks for a host to tidy up on. */
+export const CLOSING_PATIENCE = '10 seconds';
+
 export function lossIn(error: unknown): Loss | undefined {
   const cause = error instanceof ActivityFailure ? error.cause : undefined;
   if (cause instanceof ApplicationFailure && cause.type === HOST_LEFT) return 'gone';
-  if (!(cause instanceof TimeoutFailure)) return undefined;
-  return cause.timeoutType === 'SCHEDULE_TO_START' ? 'gone' : 'silent';
+  return cause instanceof TimeoutFailure ? 'silent' : undefined;
 }
 
 export class Placement {
   private searching = false;
-  private fromLead: Lease | undefined;
+  private gaveUp = false;
+  /** How often the lead has named a host. */
+  private answers = 0;
 
   constructor(private readonly run: LiveRun) {
     run.state.lease = run.input.lease ?? run.state.lease;
@@ -43,35 +48,70 @@ export class Placement {
     setHandler(hostLost, (report) => this.serveChild(report), {
       description: "For this run's children only",
     });
-    setHandler(
-      hostFound,
-      (lease) => {
-        if (this.searching && lease?.host && lease.epoch > 0) this.fromLead = lease;
-        else run.note('ignored', 'hostFound was ignored. The run is not looking for a host.');
-      },
-      { description: "For this run's lead only" },
-    );
+    setHandler(hostFound, (lease) => this.hearLead(lease), {
+      description: "For this run's lead only",
+    });
   }
 
   /** The run's lease. With `lost`, a later one than that, unless its host turns out to be there. */
   async lease(lost?: { epoch: number; loss: Loss }): Promise<Lease> {
-    const { run } = this;
+    const { state } = this.run;
     while (this.searching) await condition(() => !this.searching);
-    const before = run.state.lease;
+    const before = state.lease;
     if (before && before.epoch !== lost?.epoch) return before;
 
     this.searching = true;
     try {
-      const lease = (lost && (await this.askLead(lost))) ?? (await this.claim(before, lost?.loss));
-      run.state.lease = lease;
-      if (before && before.host !== lease.host) {
-        run.note('info', `${before.host} is gone. Going on at ${lease.host}, from a checkpoint.`);
-      }
-      run.publish();
-      return lease;
+      await this.untilClosed(async () => {
+        if (!(lost && (await this.askLead(lost)))) this.adopt(await this.claim(before, lost?.loss));
+      });
+      return known(state.lease, 'host');
     } finally {
       this.searching = false;
     }
+  }
+
+  /** Sub-issues that are idle have noticed nothing, so all are told. */
+  private adopt(lease: Lease): void {
+    const { run } = this;
+    const before = run.state.lease;
+    if (before && lease.epoch <= before.epoch) return;
+    run.state.lease = lease;
+    if (before && before.host !== lease.host) {
+      run.note('info', `${before.host} is gone. Going on at ${lease.host}, from a checkpoint.`);
+    }
+    run.crew.forward(hostFound.name, lease);
+    run.publish();
+  }
+
+  private hearLead(lease?: Lease): void {
+    if (!this.run.spec.parent || typeof lease?.host !== 'string' || !(lease.epoch > 0)) {
+      return this.run.note('ignored', 'hostFound was ignored. It is no word from a lead.');
+    }
+    this.answers += 1;
+    this.adopt(lease);
+  }
+
+  /** A run must be able to end though no host will take it. */
+  private async untilClosed(search: () => Promise<void>): Promise<void> {
+    const scope = new CancellationScope();
+    let over = false;
+    void CancellationScope.nonCancellable(async () => {
+      await condition(() => over || this.run.closing);
+      if (over || (await condition(() => over, CLOSING_PATIENCE, { summary: 'Wait for a host' }))) {
+        return;
+      }
+      this.gaveUp = true;
+      scope.cancel();
+    });
+    try {
+      if (!this.gaveUp) await scope.run(search);
+    } catch (error) {
+      if (!this.gaveUp) throw error;
+    } finally {
+      over = true;
+    }
+    if (this.gaveUp) throw ApplicationFailure.nonRetryable('No host could take the run.');
   }
 
   private async claim(before: Lease | null, loss?: Loss): Promise<Lease> {
@@ -90,6 +130,7 @@ export class Placement {
           if (isCancellation(error)) throw error;
         })
       : undefined;
+    if (asked && before) return before;
     const found =
       asked ??
       (await claimOn({
@@ -100,25 +141,25 @@ export class Placement {
         startToCloseTimeout: ANSWER_TIME,
         retry: { initialInterval: '100 ms', maximumInterval: '3 seconds' },
       }));
-    return found.host === before?.host ? before : { ...found, epoch: (before?.epoch ?? 0) + 1 };
+    return { ...found, epoch: (before?.epoch ?? 0) + 1 };
   }
 
-  /** Undefined when there is no lead, or it was terminated. */
-  private async askLead(lost: { epoch: number; loss: Loss }): Promise<Lease | undefined> {
+  /** False when there is no lead, or it was terminated. */
+  private async askLead(lost: { epoch: number; loss: Loss }): Promise<boolean> {
     const { id, parent } = this.run.spec;
-    if (!parent) return undefined;
-    this.fromLead = undefined;
+    if (!parent) return false;
+    const { answers } = this;
     // Asking again finds out about a lead that was terminated before it could answer.
-    while (!this.fromLead) {
+    while (this.answers === answers) {
       try {
         await getExternalWorkflowHandle(parent.id).signal(hostLost, { ...lost, child: id });
       } catch (error) {
         if (isCancellation(error)) throw error;
-        return undefined;
+        return false;
       }
-      await condition(() => this.fromLead !== undefined, '1 hour', { summary: 'Wait for a host' });
+      await condition(() => this.answers > answers, '1 hour', { summary: 'Wait for the lead' });
     }
-    return this.fromLead;
+    return true;
   }
 
   private async serveChild(report?: { child: string; epoch: number; loss: Loss }): Promise<void> {
@@ -127,11 +168,8 @@ export class Placement {
       return run.note('ignored', 'hostLost was ignored. It names no sub-issue.');
     }
     await CancellationScope.nonCancellable(async () => {
-      const lease = await this.lease(report);
-      // It may have ended meanwhile.
-      await getExternalWorkflowHandle(report.child)
-        .signal(hostFound, lease)
-        .catch(() => {});
-    });
+      await getExternalWorkflowHandle(report.child).signal(hostFound, await this.lease(report));
+      // Either of the two may have ended meanwhile.
+    }).catch(() => {});
   }
 }

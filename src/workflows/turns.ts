@@ -1,7 +1,8 @@
 // Gets a hand-off from a role, through outages, usage limits and budgets. No stage is ever skipped.
 import type { TurnInput } from '../activities/turn.js';
+import { canMove } from '../domain/fleet.js';
 import type { Role } from '../domain/role.js';
-import { remedyFor, type TurnFailure, type TurnOutcome } from '../domain/turn.js';
+import { remedyFor, type TurnFailure, type TurnOutcome, type TurnResult } from '../domain/turn.js';
 import { permitTurn } from './budget.js';
 import type { LiveRun } from './live-run.js';
 
@@ -18,12 +19,21 @@ export function troubleOf({ spec }: LiveRun, role: Role, { kind, message }: Turn
   return `The ${role}'s agent (${spec.roles[role].agent.name}) ${TROUBLE[kind]}: ${message}`;
 }
 
-/** Waits out a failure, or asks a person about it. Returns how many retries have now been used. */
+function howToSignIn({ spec, state }: LiveRun): string {
+  return canMove(spec)
+    ? `Restart the worker of ${state.lease?.host} with a valid key, and answer retry.`
+    : 'Set a valid key in your shell, and answer retry from it.';
+}
+
+/**
+ * Waits out a failure, or asks a person about it. Returns how many retries have now been used.
+ * `forget` drops the conversation, which may itself be what is broken.
+ */
 export async function weather(
   run: LiveRun,
   role: Role,
   failure: TurnFailure,
-  retries: number,
+  { retries, forget }: { retries: number; forget: () => void },
 ): Promise<number> {
   const trouble = troubleOf(run, role, failure);
   const remedy = remedyFor(failure, {
@@ -33,10 +43,8 @@ export async function weather(
     now: Date.now(),
   });
   if (remedy.action === 'ask') {
-    const mend =
-      failure.kind === 'auth' ? '\nSet a valid key in your shell, and answer retry from it.' : '';
-    // The conversation itself may be what is broken, so the next try starts a new one.
-    if (failure.kind === 'other') run.state.conversations[role] = undefined;
+    const mend = failure.kind === 'auth' ? `\n${howToSignIn(run)}` : '';
+    if (failure.kind === 'other') forget();
     await run.ask('agent_unavailable', trouble + mend);
     return 0;
   }
@@ -46,23 +54,42 @@ export async function weather(
   return remedy.action === 'retry' ? retries + 1 : retries;
 }
 
-export async function turn<Outcome extends TurnOutcome<unknown>>(
+/** One attempt, once the run may spend. */
+export async function attempt<Outcome extends TurnResult<unknown>>(
+  run: LiveRun,
+  activity: () => Promise<Outcome>,
+): Promise<Outcome> {
+  // First, because a paused child gives up its place, and must ask for it again.
+  await run.unpaused();
+  await permitTurn(run);
+  const outcome = await run.perform(activity);
+  if ('handoff' in outcome) run.waits = 0;
+  return outcome;
+}
+
+/** Repeats `speak` until there is a hand-off. */
+export async function untilHandoff<Outcome extends TurnResult<unknown>>(
+  run: LiveRun,
+  role: Role,
+  speak: () => Promise<Outcome>,
+  forget: () => void,
+): Promise<Extract<Outcome, { handoff: unknown }>> {
+  for (let retries = 0; ;) {
+    const outcome: TurnResult<unknown> = await speak();
+    if ('handoff' in outcome) return outcome as Extract<Outcome, { handoff: unknown }>;
+    retries = await weather(run, role, outcome.failure, { retries, forget });
+  }
+}
+
+export function turn<Outcome extends TurnOutcome<unknown>>(
   run: LiveRun,
   role: Role,
   activity: (input: TurnInput) => Promise<Outcome>,
-): Promise<Extract<Outcome, { handoff: unknown }>> {
-  for (let retries = 0; ;) {
-    // First, because a paused child gives up its place, and must ask for it again.
-    await run.unpaused();
-    await permitTurn(run);
-    const outcome: TurnOutcome<unknown> = await run.perform(() =>
-      activity({ spec: run.spec, state: run.state }),
-    );
+) {
+  async function speak(): Promise<Outcome> {
+    const outcome = await attempt(run, () => activity({ spec: run.spec, state: run.state }));
     run.account(outcome, 'failure' in outcome);
-    if ('handoff' in outcome) {
-      run.waits = 0;
-      return outcome as Extract<Outcome, { handoff: unknown }>;
-    }
-    retries = await weather(run, role, outcome.failure, retries);
+    return outcome;
   }
+  return untilHandoff(run, role, speak, () => (run.state.conversations[role] = undefined));
 }

@@ -1,13 +1,18 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
+import type { Quintet } from '../../src/client/index.js';
 import { Cluster, type Host, makeRemote } from '../support/cluster.js';
 import { git, makeRepo } from '../support/repo.js';
 import { until } from '../support/scratch.js';
 import { standing } from '../support/world.js';
 
 const cluster = new Cluster();
-beforeAll(() => cluster.start());
+let client: Quintet;
+beforeAll(async () => {
+  await cluster.start();
+  ({ client } = cluster.world);
+});
 
 const hosts: Host[] = [];
 async function host(...args: Parameters<Cluster['host']>): Promise<Host> {
@@ -89,7 +94,11 @@ describe('a turn that is cut short', () => {
     const first = await host();
     const run = await cluster.run(remote.url, {
       config: { limits: { checkpoint: '300ms' } },
-      graph: [{ key: 'a' }, { key: 'b', after: ['a'] }, { key: 'c', after: ['a'] }],
+      graph: [
+        { key: 'a' },
+        { key: 'b', after: ['a'] },
+        { key: 'c', after: ['a'], stopConditions: ['Careful'] },
+      ],
       script: {
         'b/implementer': [
           {
@@ -99,10 +108,10 @@ describe('a turn that is cut short', () => {
           },
           { sh: 'cat a/file b/half > b/file' },
         ],
-        'c/implementer': [{ holdUntil: 'never' }, {}],
       },
     });
-    await run.agent.called('c/implementer');
+    await run.agent.called('c/reviewer');
+    await until('c is idle', async () => (await client.status(`${run.id}.c`)).state === 'waiting');
     await run.agent.called('b/implementer');
     await until('the letter is saved', () =>
       remote.git('ls-tree', '-r', `refs/quintet/${run.id}/state`).includes('mail/'),
@@ -112,7 +121,11 @@ describe('a turn that is cut short', () => {
     );
 
     await Promise.all([host(), host()]);
-    await first.destroy();
+    first.signal('SIGSTOP');
+    await run.agent.called('b/implementer', 2);
+    // The old host is back, and would serve a sub-issue that had not heard of the move.
+    first.signal('SIGCONT');
+    await client.clear(`${run.id}.c`, 'sc-1', 'Fine');
     const status = await run.wait();
 
     expect(standing(status)).toBe('done');
@@ -129,9 +142,70 @@ describe('a turn that is cut short', () => {
   });
 });
 
+test('a panel moves, and a run that no host will take can still be cancelled', async () => {
+  const first = await host();
+  const waiting = await cluster.run(makeRemote().url, { request: { yes: false } });
+  await waiting.wait();
+  const { url } = makeRemote();
+  const assignments = [{ title: 'Speed', brief: 'Look.' }];
+  const panel = await cluster.run(url, {
+    request: { panel: { template: 'research', size: 1 } },
+    script: {
+      lead: [{ raw: { assignments } }, { raw: { summary: 'The answer.' } }],
+      '*/panelist': [
+        { holdUntil: 'never' },
+        { sh: 'cp README.md $STAGE', raw: { summary: 'Fast.' } },
+      ],
+    },
+  });
+  await panel.agent.called('researcher-1/panelist');
+  const second = await host(['--repos', url]);
+  await first.end('SIGTERM');
+  await client.cancel(waiting.id);
+
+  expect(await panel.wait()).toMatchObject({ state: 'done', host: second.name, warnings: [] });
+  expect(existsSync(path.join(panel.agent.stage, 'README.md'))).toBe(true);
+  await until('it has ended', async () => (await client.status(waiting.id)).state === 'cancelled');
+});
+
+test('neither a passing file that the remote refuses, nor clearing out, costs a finished turn', async () => {
+  const remote = makeRemote();
+  remote.git('config', 'receive.maxInputSize', '100000');
+  const first = await host();
+  const run = await cluster.run(remote.url, {
+    config: { limits: { checkpoint: '100ms', backoff: '1ms' } },
+    script: {
+      implementer: [
+        {
+          sh: 'head -c 200000 /dev/urandom > big',
+          holdUntil: 'go',
+          later: 'rm big; echo kept > change.txt',
+        },
+      ],
+    },
+  });
+  await run.agent.called('implementer');
+  const mirror = path.join(first.home, 'mirrors', readdirSync(`${first.home}/mirrors`)[0]!);
+  await until('the file is in a checkpoint', () =>
+    git(mirror, 'log', '--name-only', `--glob=refs/quintet/${run.id}/wor?`, 'HEAD').includes('big'),
+  );
+  renameSync(remote.dir, `${remote.dir}.away`);
+  run.agent.release('go');
+  expect(standing(await run.wait())).toBe('host');
+  expect(standing(await run.answer('abort'))).toBe('cancelled');
+
+  await first.end('SIGTERM');
+  renameSync(`${remote.dir}.away`, remote.dir);
+  await host([], { home: first.home });
+  await until('it has cleared out', () => readdirSync(`${first.home}/runs`).length === 0);
+  await client.resume(run.id);
+  expect(standing(await run.wait())).toBe('done');
+  expect(run.agent.calls('implementer')).toHaveLength(1);
+  expect(remote.git('show', `refs/quintet/${run.id}/branch:change.txt`)).toBe('kept');
+});
+
 test('a run at a gate holds no room, and goes on elsewhere when its host has gone', async () => {
   const { url } = makeRemote();
-  const { client } = cluster.world;
   const first = await host(['--runs', '1']);
   const waiting = await cluster.run(url, { request: { yes: false } });
   expect(standing(await waiting.wait())).toBe('plan');
@@ -169,7 +243,7 @@ test('a host keeps to its repositories, and a remote that is away becomes a gate
   await run.agent.called('implementer');
   renameSync(checkpoints.dir, `${checkpoints.dir}.away`);
   run.agent.release('go');
-  expect(standing(await run.wait())).toBe('remote');
+  expect(standing(await run.wait())).toBe('host');
 
   renameSync(`${checkpoints.dir}.away`, checkpoints.dir);
   expect(await run.answer('retry')).toMatchObject({ state: 'done', host: limited.name });

@@ -1,4 +1,6 @@
 import { randomBytes } from 'node:crypto';
+import { renameSync } from 'node:fs';
+import path from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { Cluster, freePort, type Host, makeRemote } from '../support/cluster.js';
 import { until } from '../support/scratch.js';
@@ -90,6 +92,22 @@ test('a run is encrypted, searchable, measured and logged, and shrugs off bad si
   expect(page).toMatch(/quintet_rounds_total\{.*\} 1/);
   expect(page).toMatch(/quintet_runs_ended_total\{[^}]*state="done"[^}]*\} 1/);
   expect(page).toMatch(/temporal_activity_execution_latency/);
+});
+
+test("the worker's log hides its secrets", async () => {
+  // Git names the remote in its error, and the failed step is logged.
+  const checkpoints = makeRemote();
+  const named = path.join(path.dirname(checkpoints.dir), SECRET);
+  renameSync(checkpoints.dir, named);
+  const run = await cluster.run(makeRemote().url, {
+    config: { limits: { backoff: '1ms' } },
+    request: { checkpoints: `file://${named}` },
+    script: { explorer: [{ sh: `rm -r ${named}` }] },
+  });
+  expect(standing(await run.wait())).toBe('host');
+  await run.answer('abort');
+  expect(JSON.stringify(host.log)).toContain('[$SOME_API_KEY]');
+  expect(JSON.stringify(host.log)).not.toContain(SECRET);
 });
 
 test('turns and checks have limits of their own', async () => {

@@ -38,12 +38,12 @@ test('intake on a URL finds a worker that may, and a run speaks though its remot
 
   renameSync(bare, `${bare}.away`);
   await client.approve('acme-app-1');
-  expect(standing(await client.wait('acme-app-1'))).toBe('remote');
-  await until('the person is told', () => readFileSync(told, 'utf8').includes('remote-1'));
+  expect(standing(await client.wait('acme-app-1'))).toBe('host');
+  await until('the person is told', () => readFileSync(told, 'utf8').includes('host-1'));
   await until('the issue is told', () => issue.comments.length === 3);
 
   renameSync(`${bare}.away`, bare);
-  await client.answer('acme-app-1', 'remote-1', 'retry');
+  await client.answer('acme-app-1', 'host-1', 'retry');
   const status = await client.wait('acme-app-1');
   expect([standing(status), ...status.warnings]).toEqual(['done']);
   expect(git(bare, 'log', '-1', '--format=%H %an', status.branch)).toBe(

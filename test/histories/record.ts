@@ -133,9 +133,9 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     await run.agent.called('a/implementer', 2);
     renameSync(remote.dir, `${remote.dir}.away`);
     run.agent.release('go');
-    expect(standing((await run.wait()).children[0]!)).toBe('remote');
+    expect(standing((await run.wait()).children[0]!)).toBe('host');
     renameSync(`${remote.dir}.away`, remote.dir);
-    await cluster.world.client.answer(`${run.id}.a`, 'remote-1', 'retry');
+    await cluster.world.client.answer(`${run.id}.a`, 'host-1', 'retry');
     expect(standing(await run.wait())).toBe('done');
     return [run.id, `${run.id}.a`];
   },

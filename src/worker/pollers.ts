@@ -1,0 +1,56 @@
+// A host's three Temporal workers: workflows from the shared queue, its own runs' activities, and
+// claims while it has room.
+import { fileURLToPath } from 'node:url';
+import type { Client } from '@temporalio/client';
+import { Worker, type WorkerOptions } from '@temporalio/worker';
+import { createClaims } from '../activities/claim.js';
+import { createActivities } from '../activities/index.js';
+import type { Dependencies } from '../activities/workspace.js';
+import { CLAIMS_QUEUE, hostQueue, TASK_QUEUE } from '../workflows/messages.js';
+import { createAdmissions } from './admissions.js';
+import { workerIdentity } from './identity.js';
+import { onlyWithRoom } from './room.js';
+
+/** Temporal would hold back activities past its own limit, and a run would take that for a lost host. */
+const ACTIVITY_SLOTS = 10_000;
+
+export function createPollers(
+  deps: Dependencies,
+  client: Client,
+  server: Pick<WorkerOptions, 'connection' | 'namespace' | 'dataConverter'>,
+): Promise<Worker[]> {
+  const activities = { ...createActivities(deps), ...createAdmissions(deps, client) };
+  const claims = createClaims(deps);
+  const shared = {
+    ...server,
+    identity: workerIdentity(deps.home),
+    // Cancellation reaches an activity in the reply to a heartbeat.
+    maxHeartbeatThrottleInterval: '1 second',
+    shutdownGraceTime: 0,
+  } as const;
+  return Promise.all([
+    Worker.create({
+      ...shared,
+      taskQueue: TASK_QUEUE,
+      workflowBundle: {
+        codePath: fileURLToPath(new URL('../workflow-bundle.js', import.meta.url)),
+      },
+      activities,
+      // A dead worker's sticky queue would otherwise hold each of its runs for ten seconds.
+      stickyQueueScheduleToStartTimeout: '1 second',
+    }),
+    Worker.create({
+      ...shared,
+      taskQueue: hostQueue(deps.host.name),
+      activities: { ...activities, ...claims },
+      maxConcurrentActivityTaskExecutions: ACTIVITY_SLOTS,
+    }),
+    Worker.create({
+      ...shared,
+      taskQueue: CLAIMS_QUEUE,
+      activities: claims,
+      tuner: onlyWithRoom(deps.capacity),
+      maxConcurrentActivityTaskPolls: 1,
+    }),
+  ]);
+}
