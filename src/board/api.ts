@@ -8,15 +8,14 @@ import type { Message, Quintet, RunRequest } from '../client/index.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import { problemsIn } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
-import { clip, printable } from '../domain/text.js';
+import { printable } from '../domain/text.js';
 import { act } from './act.js';
 import { changesIn } from './changes.js';
-import { cardOf, questionsIn } from './overview.js';
+import type { Overviews } from './overview.js';
 import { actionSchema, newRunSchema, type Overview, type RunView } from './protocol.js';
 
 /** The longest task, with room for JSON's escapes. */
 const BODY_BYTES = 2 * LIMITS.taskBytes;
-const LOG_ENTRY_CHARS = 20_000;
 
 /** JSON whose text has no escape sequences or marks that reorder it. Ids must come back intact. */
 function readable(value: unknown): string {
@@ -37,7 +36,7 @@ async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
   return data;
 }
 
-export function createApi(quintet: Quintet): Hono {
+export function createApi(quintet: Quintet, overviews: Overviews): Hono {
   const api = new Hono();
   const { machine } = quintet;
 
@@ -46,15 +45,7 @@ export function createApi(quintet: Quintet): Hono {
     return c.json({ id: status.id, notices });
   }
 
-  api.get('/overview', etag(), async (c) => {
-    const runs = await quintet.list();
-    return send(c, {
-      cwd: process.cwd(),
-      lacksWorker: machine.lacksWorker(),
-      inbox: questionsIn(runs),
-      runs: runs.map(cardOf),
-    });
-  });
+  api.get('/overview', etag(), async (c) => send(c, await overviews.read()));
 
   api.get('/runs/:id', etag(), async (c) => {
     const id = c.req.param('id');
@@ -78,7 +69,7 @@ export function createApi(quintet: Quintet): Hono {
       lines.onAbort(() => gone.abort());
       try {
         for await (const entry of quintet.logs(id, { follow: true, signal: gone.signal })) {
-          await lines.writeln(readable({ ...entry, text: clip(entry.text, LOG_ENTRY_CHARS) }));
+          await lines.writeln(readable(entry));
         }
       } catch (error) {
         await lines.writeln(readable({ error: messageOf(error) }));

@@ -1,9 +1,11 @@
 // Every run as a card, and every open gate: all that the page's first views need.
-import type { RunStatus } from '../client/index.js';
+import type { Quintet, RunStatus } from '../client/index.js';
 import { treeOf } from '../domain/status.js';
-import type { Card, Question } from './protocol.js';
+import type { Card, Overview, Question } from './protocol.js';
 
-export function cardOf(status: RunStatus): Card {
+const FRESH_MS = 2000;
+
+function cardOf(status: RunStatus): Card {
   const { id, description, repo, state, stage, round, template, usage, subIssues } = status;
   const { startedAt, endedAt, waitingUntil } = status;
   const done = subIssues.filter((each) => each.state === 'integrated' || each.state === 'done');
@@ -26,11 +28,36 @@ export function cardOf(status: RunStatus): Card {
 }
 
 /** Those of the oldest run first, so that a new gate does not push the others about. */
-export function questionsIn(runs: RunStatus[]): Question[] {
+function questionsIn(runs: RunStatus[]): Question[] {
   return runs
     .toReversed()
     .flatMap(treeOf)
     .flatMap(({ id, description, repo, gates }) =>
       gates.map((gate) => ({ run: { id, description, repo }, gate })),
     );
+}
+
+export class Overviews {
+  private ahead: { runs: Promise<RunStatus[]>; until: number } | undefined;
+
+  constructor(private readonly quintet: Quintet) {}
+
+  /** Lists the runs while a browser is still loading the page that will ask for them. */
+  readAhead(): void {
+    this.ahead = { runs: this.quintet.list(), until: Date.now() + FRESH_MS };
+    // It is `read` that reports a failure.
+    this.ahead.runs.catch(() => {});
+  }
+
+  async read(): Promise<Overview> {
+    const { ahead, quintet } = this;
+    this.ahead = undefined;
+    const runs = await (ahead && Date.now() < ahead.until ? ahead.runs : quintet.list());
+    return {
+      cwd: process.cwd(),
+      lacksWorker: quintet.machine.lacksWorker(),
+      inbox: questionsIn(runs),
+      runs: runs.map(cardOf),
+    };
+  }
 }

@@ -19,6 +19,7 @@ export const actionSchema = z.discriminatedUnion('do', [
 export const newRunSchema = z.strictObject({
   task: z.string(),
   repo: z.string(),
+  checkpoints: z.string().optional(),
   base: z.string().optional(),
   agent: z.string().optional(),
   budget: z.number().optional(),

@@ -10,6 +10,7 @@ import { type Quintet, StoppedError } from '../client/index.js';
 import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
 import { Keys, ownOriginOnly, strictHeaders } from './access.js';
 import { createApi } from './api.js';
+import { Overviews } from './overview.js';
 import type { Refusal } from './protocol.js';
 
 export interface Board {
@@ -36,6 +37,12 @@ function createApp(quintet: Quintet, keys: Keys) {
   // Read once, so that an upgrade cannot leave an open page with half of another build.
   const files = new Map(readdirSync(PAGE).map((name) => [name, readFileSync(new URL(name, PAGE))]));
   const page = String(files.get('index.html'));
+  // Or the browser would learn of the script's shared parts only once it has the script.
+  const link = [...files.keys()]
+    .filter((name) => name.startsWith('chunk-'))
+    .map((name) => `</static/${name}>; rel=modulepreload`)
+    .join(', ');
+  const overviews = new Overviews(quintet);
   const app = new Hono<{ Bindings: HttpBindings }>();
 
   app.use(strictHeaders, ownOriginOnly, (c, next) => {
@@ -47,7 +54,9 @@ function createApp(quintet: Quintet, keys: Keys) {
   // it goes on, and in any other it says how to get in.
   app.get('/', (c) => {
     const { token, ticket } = c.req.query();
-    return c.html(page, keys.isToken(token) || keys.isTicket(ticket) ? 200 : 401);
+    const admitted = keys.isToken(token) || keys.isTicket(ticket);
+    if (admitted) overviews.readAhead();
+    return c.html(page, admitted ? 200 : 401, { link });
   });
 
   app.get('/static/:name', async (c, next) => {
@@ -64,7 +73,7 @@ function createApp(quintet: Quintet, keys: Keys) {
   app.use(async (c, next) =>
     keys.isToken(bearerOf(c)) ? next() : c.json({ error: NO_TOKEN }, 401),
   );
-  app.route('/api', createApi(quintet));
+  app.route('/api', createApi(quintet, overviews));
   app.notFound((c) => c.json({ error: 'There is nothing at this address.' }, 404));
   app.onError(refuse);
   return app;

@@ -16,7 +16,7 @@ export async function* logsOf(
   id: string,
   { follow, signal }: { follow?: boolean; signal?: AbortSignal },
 ): AsyncGenerator<LogEntry> {
-  let { status } = await requireRun(backend, id);
+  let { status, historyLength } = await requireRun(backend, id);
   const remote = backend.isElsewhere(status);
   const source: Source = remote
     ? await (await import('./remote-runs.js')).remoteLog(backend)
@@ -25,8 +25,11 @@ export async function* logsOf(
     yield* source.read(status);
     while (follow && !hasEnded(status) && !signal?.aborted) {
       await sleep(POLL_MS[remote ? 'remote' : 'here']);
-      ({ status } = await requireRun(backend, id));
-      yield* source.read(status);
+      const before = historyLength;
+      ({ status, historyLength } = await requireRun(backend, id));
+      // A run may wait at a gate for days, and each remote read is a git fetch.
+      const idle = remote && status.state !== 'running' && historyLength === before;
+      if (!idle) yield* source.read(status);
     }
   } finally {
     await source.close?.();

@@ -87,6 +87,7 @@ describe('the server', () => {
     ['/api/runs', 'not json', /not JSON/],
     ['/api/runs', '{"task":"x","repo":".","file":"-"}', /malformed.*file/],
     ['/api/runs', '{"task":" ","repo":"."}', /task is empty/],
+    ['/api/runs', '{"task":"x","repo":".","checkpoints":"origin"}', /by its URL/],
     ['/api/runs/none', '{"do":"disconnect"}', /malformed/],
     ['/api/runs/none', '{"do":"pause"}', /no run/],
   ])('says what is wrong with %s %s', async (route, body, message) => {
@@ -312,7 +313,14 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     const repo = makeRepo({}, 'shop');
     const { agent } = world.arrange({
       repo,
-      script: { explorer: [{ holdUntil: 'never', sh: 'echo first words' }] },
+      script: {
+        explorer: [
+          {
+            holdUntil: 'never',
+            emit: [{ type: 'text', text: `${'many '.repeat(9000)}first words` }],
+          },
+        ],
+      },
     });
     const agents = { scripted: { type: 'command', command: agent.command } };
     writeFiles(repo, { 'quintet.yaml': JSON.stringify({ agent: 'scripted', agents }) });
@@ -327,6 +335,15 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await expectText(page.locator('h1'), 'Tidy the shop');
     await tab('Output');
     await expectText(page.getByRole('log'), 'first words');
+    const dropped = page.waitForEvent('requestfailed', (request) =>
+      request.url().endsWith('/logs'),
+    );
+    await page.evaluate(`Object.defineProperty(document, 'hidden', { value: true, configurable: true });
+      document.dispatchEvent(new Event('visibilitychange'))`);
+    await dropped;
+    await page.evaluate(
+      `delete document.hidden; document.dispatchEvent(new Event('visibilitychange'))`,
+    );
 
     await button('Message').click();
     await page.getByRole('textbox').fill('Keep the till');

@@ -7,6 +7,7 @@ import { isTame } from '../../src/board/page/parts/markdown-limits.js';
 import { notesOf } from '../../src/board/page/run/findings.js';
 import { highlight } from '../../src/board/page/run/highlight.js';
 import { arrange, BOX_WIDTH } from '../../src/board/page/run/layout.js';
+import { KEPT, tailOf } from '../../src/board/page/run/log-tail.js';
 import { type Line, readPatch } from '../../src/board/page/run/patch.js';
 import { compare, type Piece } from '../../src/board/page/run/revisions.js';
 import { chaptersOf } from '../../src/board/page/run/story.js';
@@ -151,4 +152,25 @@ test('Markdown that would freeze the page is not parsed, and a long report is', 
   const wild = ['*a '.repeat(2000), '- '.repeat(2000), '> 1. '.repeat(500), 'a'.repeat(300_000)];
   expect(wild.filter(isTame)).toEqual([]);
   expect(isTame('**1.** A `claim`\n\n- [source](x)\n  - more\n\n---\n\n'.repeat(1000))).toBe(true);
+});
+
+test("a log's tail is its end, and as long as the limits allow", () => {
+  const entryOf = (length: number) => ({
+    at: '',
+    source: '',
+    type: 'output' as const,
+    text: 'x'.repeat(length),
+  });
+  const charsIn = (entries: { text: string }[]) =>
+    entries.reduce((sum, { text }) => sum + text.length, 0);
+  fc.assert(
+    fc.property(fc.array(fc.nat(200_000).map(entryOf), { minLength: 1 }), (log) => {
+      const tail = tailOf(log);
+      expect(tail.at(-1)).toBe(log.at(-1));
+      expect(charsIn(tail)).toBeLessThanOrEqual(KEPT.chars);
+      const oneMore = log.slice(-tail.length - 1);
+      expect(tail.length === log.length || charsIn(oneMore) > KEPT.chars).toBe(true);
+    }),
+  );
+  expect(tailOf(Array.from({ length: 1500 }, () => entryOf(1)))).toHaveLength(KEPT.entries);
 });

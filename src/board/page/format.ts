@@ -6,7 +6,8 @@ const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 export const labelOf = (name: string) =>
   name.replaceAll(/[_-]/g, ' ').replace(/^./, (first) => first.toUpperCase());
 
-export const folderName = (path: string) => path.split('/').findLast(Boolean) ?? path;
+export const folderName = (path: string) =>
+  (path.split('/').findLast(Boolean) ?? path).replace(/(?<=.)\.git$/, '');
 
 export const tokensOf = ({ inputTokens, outputTokens }: Usage) => inputTokens + outputTokens;
 

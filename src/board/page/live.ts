@@ -9,6 +9,7 @@ export interface Live<T> {
 }
 
 const HIDDEN_MS = 10_000;
+const RETRY_MS = 10_000;
 /** A slow answer is asked for less often, so that no view keeps the server busy. */
 const REST_FACTOR = 4;
 
@@ -45,7 +46,8 @@ export function useLive<T>(path: string, everyMs = 1000): Live<T> {
         troubled = true;
         setLive((last) => ({ ...(last.path === path && last), path, trouble: asTrouble(error) }));
       }
-      const rest = Math.max(everyMs, REST_FACTOR * (performance.now() - began));
+      const pace = troubled ? Math.min(everyMs, RETRY_MS) : everyMs;
+      const rest = Math.max(pace, REST_FACTOR * (performance.now() - began));
       const wait = document.hidden ? Math.max(rest, HIDDEN_MS) : rest;
       if (!signal.aborted) timer = window.setTimeout(again, wait);
     }
@@ -60,6 +62,16 @@ export function useLive<T>(path: string, everyMs = 1000): Live<T> {
   }, [path, everyMs]);
 
   return live.path === path ? live : {};
+}
+
+export function useVisible(): boolean {
+  const [visible, setVisible] = useState(!document.hidden);
+  useEffect(() => {
+    const follow = () => setVisible(!document.hidden);
+    document.addEventListener('visibilitychange', follow);
+    return () => document.removeEventListener('visibilitychange', follow);
+  }, []);
+  return visible;
 }
 
 export function useNow(): number {

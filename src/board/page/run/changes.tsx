@@ -79,10 +79,16 @@ function filesIn({ files }: Patches): FileChange[] {
   );
 }
 
+/** How often to ask. Each answer for a run on another machine costs a git fetch. */
+function paceOf({ state, checkpoints, commit }: RunView['status']): number {
+  if (state === 'running') return checkpoints ? 15_000 : 3000;
+  // Only a checkout on this machine changes now, under the person's own hands.
+  return checkpoints || commit ? 120_000 : 10_000;
+}
+
 /** With `quiet`, no change is shown as nothing at all. */
 export function Changes({ view: { status, rounds }, quiet }: { view: RunView; quiet?: boolean }) {
-  const everyMs = status.state === 'running' ? 3000 : 10_000;
-  const { data, trouble } = useLive<Patches>(`${runPath(status.id)}/changes`, everyMs);
+  const { data, trouble } = useLive<Patches>(`${runPath(status.id)}/changes`, paceOf(status));
   const files = useMemo(() => data && filesIn(data), [data]);
   if (!data || !files) return trouble ? <Problem text={trouble.message} /> : <Loading />;
   if (files.length === 0 && !data.cut) {
@@ -95,13 +101,16 @@ export function Changes({ view: { status, rounds }, quiet }: { view: RunView; qu
   const isOn = (note: Note, file: FileChange) => note.path.replace(/^\.\//, '') === file.path;
   const disputed = (file: FileChange) =>
     Number(notes.some((note) => note.open && isOn(note, file)));
+  const whole = !data.cut && !data.files.some(({ tooLarge }) => tooLarge);
   let lines = 0;
   return (
     <section class="stack">
       <h3 class="row">
-        {plural(files.length, 'file')} changed <Stat lines={files.flatMap((f) => f.hunks.flat())} />
+        {data.cut && 'Over '}
+        {plural(files.length, 'file')} changed{' '}
+        {whole && <Stat lines={files.flatMap((f) => f.hunks.flat())} />}
       </h3>
-      {(data.cut || data.files.some(({ tooLarge }) => tooLarge)) && (
+      {!whole && (
         <p class="notice">
           This is not the whole change. For all of it: <code>quintet diff {status.id}</code>
         </p>

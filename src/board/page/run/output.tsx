@@ -5,10 +5,12 @@ import type { LogEntry } from '../../../client/index.js';
 import { hasEnded } from '../../../domain/status.js';
 import type { Refusal, RunView } from '../../protocol.js';
 import { timeOf } from '../format.js';
+import { useVisible } from '../live.js';
 import { Empty, Loading, Problem } from '../parts/states.js';
 import { asTrouble, request, runPath, Trouble } from '../server.js';
+import { tailOf } from './log-tail.js';
 
-const KEPT = 1000;
+const DRAW_MS = 100;
 const RETRY_MS = 2000;
 
 interface Log {
@@ -31,28 +33,43 @@ async function readLog(id: string, signal: AbortSignal, onGrown: (log: Log) => v
     const more = lines.map((line) => JSON.parse(line) as LogEntry | Refusal);
     for (const each of more) if ('error' in each) throw new Trouble('refused', each.error);
     count += more.length;
-    entries = [...entries, ...(more as LogEntry[])].slice(-KEPT);
+    entries = tailOf([...entries, ...(more as LogEntry[])]);
   }
 }
 
 /** The stream ends with the run, so a run that is resumed needs another. */
 function useLog(id: string, live: boolean): Log {
   const [log, setLog] = useState<Log>({ dropped: 0 });
+  const visible = useVisible();
   useEffect(() => {
+    // A browser gives all its tabs six connections to the board, so a hidden one holds none.
+    if (!visible) return undefined;
     const leaving = new AbortController();
-    // A new stream starts from nothing, which should not blank what is there.
-    const show = (next: Log) =>
-      setLog((last) => (last.entries?.length && !next.entries?.length ? last : next));
+    let drawing: number | undefined;
+    let latest: Log = { dropped: 0 };
+    // A long log comes in hundreds of chunks, and only its end stays on the page.
+    function show(next: Log) {
+      latest = next;
+      drawing ??= window.setTimeout(() => {
+        drawing = undefined;
+        // A new stream starts from nothing, which should not blank what is there.
+        setLog((last) =>
+          last.entries?.length && !latest.entries?.length
+            ? { ...last, problem: latest.problem }
+            : latest,
+        );
+      }, DRAW_MS);
+    }
     function read() {
       readLog(id, leaving.signal, show).catch((error: unknown) => {
         if (leaving.signal.aborted) return;
-        setLog((last) => ({ ...last, problem: asTrouble(error).message }));
+        show({ ...latest, problem: asTrouble(error).message });
         setTimeout(read, RETRY_MS);
       });
     }
     read();
     return () => leaving.abort();
-  }, [id, live]);
+  }, [id, live, visible]);
   return log;
 }
 

@@ -1,4 +1,5 @@
 import { useState } from 'preact/hooks';
+import { isGitUrl } from '../../../domain/fleet.js';
 import type { NewRun, Overview } from '../../protocol.js';
 import { useAttempt } from '../acting.js';
 import { labelOf } from '../format.js';
@@ -26,6 +27,7 @@ function requestFrom(form: HTMLFormElement, kind: Kind): NewRun {
   const common = {
     task: text('task') ?? '',
     repo: text('repo') ?? '',
+    checkpoints: text('checkpoints'),
     base: text('base'),
     agent: text('agent'),
     budget: text('budget') ? Number(text('budget')) : undefined,
@@ -37,6 +39,7 @@ function requestFrom(form: HTMLFormElement, kind: Kind): NewRun {
 
 export function NewRunDialog({ overview, onClose }: { overview: Overview; onClose: () => void }) {
   const [kind, setKind] = useState<Kind>('change');
+  const [remote, setRemote] = useState(false);
   const { busy, problem, attempt } = useAttempt();
   const changes = kind === 'change' || kind === 'split';
   return (
@@ -80,8 +83,20 @@ export function NewRunDialog({ overview, onClose }: { overview: Overview; onClos
         </label>
         <label>
           Repository
-          <input name="repo" list="repos" required defaultValue={overview.cwd} />
+          <input
+            name="repo"
+            list="repos"
+            required
+            defaultValue={overview.cwd}
+            onInput={(event) => setRemote(isGitUrl(event.currentTarget.value.trim()))}
+          />
         </label>
+        {remote && (
+          <label>
+            Checkpoints, for workers on other machines
+            <input name="checkpoints" placeholder="origin, or a git URL. Default: as configured" />
+          </label>
+        )}
         <datalist id="repos">
           {reposOf(overview.runs).map((repo) => (
             <option key={repo} value={repo} />
