@@ -6,6 +6,7 @@ import { makefilesIn } from './definitions/makefile.js';
 import { withScripts } from './definitions/manifest.js';
 import { withRecipes } from './definitions/recipes.js';
 import { withSettings } from './definitions/settings.js';
+import { shapeOf } from './definitions/shape.js';
 import { simpleCommands } from './definitions/shell.js';
 import { trace } from './definitions/trace.js';
 import { readText } from './files.js';
@@ -13,7 +14,10 @@ import type { Overlay } from './overlay.js';
 
 /** Records in each check what its command means in `root`, a checkout of the base commit. */
 export function pinChecks(root: string, checks: Check[]): Check[] {
-  return checks.map((check) => ({ ...check, pinned: trace(root, check.dir, check.run).pinned }));
+  return checks.map((check) => {
+    const traced = trace(root, check.dir, check.run);
+    return { ...check, pinned: { ...traced.pinned, ...shapeOf(root, check, traced) } };
+  });
 }
 
 /** The files of a checkout that differ from what is pinned, as they must be while the check runs. */

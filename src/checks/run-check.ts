@@ -12,6 +12,7 @@ import { pinnedOverlay } from './pin.js';
 import { installProbes } from './probes/install.js';
 import { collectResults, parseProbeReport } from './reports/collect.js';
 import { parseJunit } from './reports/junit.js';
+import { problemReader } from './reports/problems.js';
 
 function unattended(env: Environment): Environment {
   const { FORCE_COLOR: _node, CLICOLOR_FORCE: _others, PY_COLORS: _pytest, ...rest } = env;
@@ -24,6 +25,25 @@ function junitFiles(root: string, { junit, dir }: Check): string[] {
   const options = { cwd: path.join(root, dir), absolute: true, dot: true };
   const found = globSync([junit, escapePath(junit)], options);
   return found.filter((file) => isInside(root, realpathSync(file)));
+}
+
+async function runReadingProblems(
+  { run, dir, timeoutMs, pinned }: Check,
+  root: string,
+  context: CommandContext,
+): Promise<Omit<CheckRun, 'tests'>> {
+  const invocation = { command: run, cwd: path.join(root, dir), timeoutMs };
+  if (!pinned?.linter) return runCommand(invocation, context);
+  const readers = { stdout: problemReader(root), stderr: problemReader(root) };
+  const result = await runCommand(invocation, {
+    ...context,
+    onOutput(text, stream) {
+      readers[stream].push(text);
+      context.onOutput?.(text, stream);
+    },
+  });
+  const [out, err] = [readers.stdout.end(), readers.stderr.end()];
+  return result.exitCode && out && err ? { ...result, problems: [...out, ...err] } : result;
 }
 
 /** Runs a check as it was defined at the base commit, and reads the result of each of its tests. */
@@ -45,10 +65,7 @@ export async function runCheck(
       return collectResults(files, parseProbeReport, root);
     };
     return await withOverlay(root, overlay, async () => {
-      const result = await runCommand(
-        { command: check.run, cwd: path.join(root, check.dir), timeoutMs: check.timeoutMs },
-        { ...context, env },
-      );
+      const result = await runReadingProblems(check, root, { ...context, env });
       try {
         return { ...result, tests: readTests() };
       } catch (error) {

@@ -23,6 +23,10 @@ export interface Pinned {
   makefiles: Record<string, PinnedMakefile>;
   /** Scripts and config files that the command names. They are shown when changed, not put back. */
   files: string[];
+  /** A step that runs only if the tests before it pass, as `b` does in `jest && b`. */
+  afterTests?: string;
+  /** It runs one linter or compiler and nothing else, so its problems explain a red exit. */
+  linter?: true;
 }
 
 export interface PinnedMakefile {
@@ -66,9 +70,18 @@ export interface TestResult {
   message?: string;
 }
 
+/** One complaint of a linter or a compiler. */
+export interface Problem {
+  /** Its file and text. Several problems may share one. */
+  id: string;
+  line: number;
+}
+
 export interface CheckRun extends CommandResult {
   /** Null when the command gave no per-test results; empty when its runner found no tests. */
   tests: TestResult[] | null;
+  /** Of a linter that is red, when all of them could be read. */
+  problems?: Problem[];
 }
 
 export const DEFAULT_COMMAND_TIMEOUT_MS = 30 * 60_000;

@@ -1,5 +1,5 @@
 // Compares what the checks did on a candidate with what they did at the base.
-import type { Check, CheckRun, CommandResult, TestResult } from './check.js';
+import type { Check, CheckRun, CommandResult, Problem, TestResult } from './check.js';
 import { LIMITS } from './limits.js';
 import { clip, plural } from './text.js';
 
@@ -25,7 +25,7 @@ export interface CheckVerdict {
   exitCode: number | null;
   /** Empty when it passed. */
   output: string;
-  /** The first of the tests that block, with their messages. */
+  /** The first of the tests or problems that block, with their messages. */
   failures: { id: string; message: string }[];
 }
 
@@ -95,6 +95,27 @@ export function sortTests(
   };
 }
 
+/** How many problems a linter has gained, and where they may be: alike ones cannot be told apart. */
+function newProblems(base: CheckRun, run: CheckRun) {
+  const gained = new Map<string, number>();
+  const tally = (problems: Problem[] | undefined, by: number) =>
+    problems?.forEach(({ id }) => gained.set(id, (gained.get(id) ?? 0) + by));
+  tally(run.problems, 1);
+  tally(base.problems, -1);
+  return {
+    count: [...gained.values()].reduce((sum, each) => sum + Math.max(0, each), 0),
+    among: run.problems?.filter(({ id }) => (gained.get(id) ?? 0) > 0) ?? [],
+  };
+}
+
+function linterOutcome(base: CheckRun, run: CheckRun): [CheckVerdict['outcome'], string] | null {
+  if (!run.problems?.length || !(base.exitCode === 0 || base.problems?.length)) return null;
+  const { count } = newProblems(base, run);
+  if (count > 0) return ['failed', plural(count, 'new problem')];
+  if (run.exitCode !== base.exitCode) return null;
+  return ['passed', plural(run.problems.length, 'known problem')];
+}
+
 function outcomeOf(
   { check, base, run, rerun }: CheckEvidence,
   tests: SortedTests,
@@ -102,6 +123,8 @@ function outcomeOf(
 ): [CheckVerdict['outcome'], string] {
   const last = rerun ?? run;
   const green = last.exitCode === 0 && tests.newFailures.length === 0;
+  const linted = mustPass.includes(check.name) ? null : linterOutcome(base, last);
+  if (linted) return linted;
   // An empty report at the base is a clean slate: every red test since is new.
   const comparable = isExplained(base) || (base.tests !== null && idsOf(run, 'failed').size > 0);
   if (!green && !comparable && !mustPass.includes(check.name)) {
@@ -112,6 +135,11 @@ function outcomeOf(
   if (ranTests(base) && !ranTests(run)) return ['failed', 'it ran tests at the base, and now none'];
   if (!green && tests.flaky.length === 0 && last.exitCode !== base.exitCode) {
     return ['failed', `${howItEnded(last)}, where the known failures gave ${howItEnded(base)}`];
+  }
+  const hidden = check.pinned?.afterTests;
+  if (last.exitCode !== 0 && hidden) {
+    const why = `its red tests are not new, but may have stopped it before \`${clip(hidden, 100)}\``;
+    return ['unverified', `${why}. Make each step a check of its own in quintet.yaml`];
   }
   const counts = [
     run.tests && plural(idsOf(run, 'passed').size, 'green test'),
@@ -133,10 +161,18 @@ export function commandVerdict(
 }
 
 function verdictOf(evidence: CheckEvidence, tests: SortedTests, mustPass: string[]): CheckVerdict {
-  const { check, run } = evidence;
+  const { check, base, run } = evidence;
   const [outcome, detail] = outcomeOf(evidence, tests, mustPass);
   const verdict = { ...commandVerdict(check.name, check.run, outcome, run), detail };
   if (outcome === 'passed') return { ...verdict, output: '' };
+  if (outcome === 'failed' && run.problems) {
+    const problems = newProblems(base, run).among.slice(0, DETAILED_FAILURES);
+    const failures = problems.map(({ id, line }) => ({
+      id: clip(id, ID_CHARS),
+      message: `At line ${line}.`,
+    }));
+    return { ...verdict, failures };
+  }
   const failures = tests.newFailures.slice(0, DETAILED_FAILURES).map((id) => ({
     id: clip(id, ID_CHARS),
     message: clip(run.tests?.find((test) => test.id === id)?.message ?? '', 1000),

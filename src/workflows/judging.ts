@@ -36,9 +36,10 @@ async function verify(run: LiveRun): Promise<void> {
     }),
   );
   state.current.verification = verification;
-  const results = verification.checks.map(
-    ({ name, outcome, detail }) => `${name} ${outcome} (${detail})`,
-  );
+  const results = verification.checks.map(({ name, outcome, detail, failures }) => {
+    const first = failures[0] ? `, first: ${oneLine(failures[0].id, 150)}` : '';
+    return `${name} ${outcome} (${detail}${first})`;
+  });
   run.note('handoff', `Checks: ${results.join('; ') || 'none to run'}.`);
   run.publish();
 }

@@ -46,6 +46,8 @@ test.each<[string, Files, Files]>([
     },
     { test: 'npm run test', lint: 'npm run lint', typecheck: 'npm run type-check' },
   ],
+  ['types that are checked', scripts({ types: 'tsc --noEmit' }), { typecheck: 'npm run types' }],
+  ['no types that are written', scripts({ types: 'tsc -d' }), {}],
   ['no placeholder', scripts({ test: 'echo "Error: no test specified" && exit 1' }), {}],
   [
     'nothing that watches or rewrites',

@@ -55,7 +55,15 @@ const MANAGERS = [PNPM, BUN, YARN, NPM];
 const SCRIPTS: Record<CheckKind, string[]> = {
   test: ['test', 'test:ci', 'test:run', 'test:unit'],
   lint: ['lint', 'lint:check', 'lint:ci', 'check:lint'],
-  typecheck: ['typecheck', 'type-check', 'check-types', 'check:types', 'types:check', 'tsc'],
+  typecheck: [
+    'typecheck',
+    'type-check',
+    'check-types',
+    'check:types',
+    'types:check',
+    'test:types',
+    'tsc',
+  ],
 };
 const INSTALL_SCRIPT = /^((pre|post)?(install|prepare)|prepublish)$/;
 const PLACEHOLDER = /^echo .*no test specified[^&]*(&& exit \d)?$/i;
@@ -101,6 +109,10 @@ export function nodeProject(root: string, dir: string): Project | undefined {
     [
       ...SCRIPTS[kind].filter((s) => has(s)(manifest)).map((s) => `${manager.tool} run ${s}`),
       ...SCRIPTS[kind].flatMap(inWorkspaces),
+      // As often as not, a script of this name writes declarations.
+      ...(kind === 'typecheck' && /^[^&;|]*--noEmit\b[^&;|]*$/.test(manifest.scripts.types ?? '')
+        ? [`${manager.tool} run types`]
+        : []),
     ].find((command) => isReadOnly(trace(root, dir, command).commands));
 
   const locked = manager.lockfiles.some((lockfile) => isFile(root, dir, lockfile));

@@ -1,0 +1,112 @@
+// A check that is red at the base must neither hide a new fault nor block a sound change.
+import { expect, test } from '@jest/globals';
+import { pinChecks } from '../../src/checks/pin.js';
+import { MOST_PROBLEMS, problemReader } from '../../src/checks/reports/problems.js';
+import type { Check, CheckRun } from '../../src/domain/check.js';
+import { verificationOf } from '../../src/domain/verification.js';
+import { writeFiles } from '../support/scratch.js';
+import { check, checkout, describeWith, manifest, nodeCheckout, run } from './support.js';
+
+type Files = Record<string, string>;
+
+const pinned = (root: string, command: string) => pinChecks(root, [check(command)])[0]!;
+const shape = (scripts: Files) =>
+  pinned(checkout({ 'package.json': manifest(scripts) }), 'npm run test').pinned;
+const verdict = (what: Check, base: CheckRun, now: CheckRun, mustPass: string[] = []) =>
+  verificationOf('tree', [{ check: what, base, run: now }], { mustPass, redLastRound: [] })
+    .checks[0];
+
+function problemsIn(output: string) {
+  const reader = problemReader('/repo');
+  for (const chunk of output.match(/[^]{1,7}/g) ?? []) reader.push(chunk);
+  return reader.end()?.map(({ id, line }) => `${line} ${id}`);
+}
+
+test.each<[Files, string | undefined]>([
+  [{ test: 'jest && eslint .' }, 'eslint .'],
+  [{ test: 'npm run a && npm run b', a: 'cross-env X=1 vitest run', b: 'mocha' }, 'npm run b'],
+  [{ test: 'node --test', posttest: 'tsc' }, 'tsc'],
+  [{ test: 'mocha', pretest: 'jest' }, 'mocha'],
+  [{ test: 'run-s -l a b', a: 'jest', b: 'tsc' }, 'npm run b'],
+  [{ test: 'run-s -c a b', a: 'jest', b: 'tsc' }, undefined],
+  [{ test: 'tsc && jest && echo done' }, undefined],
+])('the step that red tests keep from running: %j', (scripts, step) => {
+  expect(shape(scripts)?.afterTests).toBe(step);
+});
+
+test('a known failure that stops a script early does not make it pass', async () => {
+  const root = nodeCheckout(
+    { test: 'node --test a.test.js && node b.js' },
+    { 'a.test.js': "require('node:test')('old', () => { throw 1; });", 'b.js': 'throw 1;' },
+  );
+  const chained = pinned(root, 'npm test');
+  const red = await run(root, chained);
+  expect(verdict(chained, red, red)).toMatchObject({
+    outcome: 'unverified',
+    detail: expect.stringContaining('before `node b.js`'),
+  });
+  expect(verdict(check('npm test'), red, red)?.outcome).toBe('passed');
+});
+
+test.each<[Files, true | undefined]>([
+  [{ test: 'eslint .' }, true],
+  [{ test: 'npm run a', a: 'tsc --noEmit' }, true],
+  [{ test: 'eslint . && prettier --check .' }, undefined],
+  [{ test: 'eslint . && yarn knip' }, undefined],
+  [{ test: 'tsc', pretest: 'eslint .' }, undefined],
+  [{ test: 'biome lint' }, undefined],
+])('problems explain the exit of one known linter alone: %j', (scripts, linter) => {
+  expect(shape(scripts)?.linter).toBe(linter);
+});
+
+test.each<[string, string, string[] | undefined]>([
+  ['ruff', 'F401 unused\r\n --> a b.py:2:8\r\n  |\r\nhelp: Remove\r\n', ['2 a b.py: F401 unused']],
+  [
+    'mypy',
+    'a.py:3: error: Defined on line 1  [no-redef]\na.py:3: note: See\nFound 1 error',
+    ['3 a.py: error: Defined on line N [no-redef]'],
+  ],
+  ['mypy that gave up', 'a.py:1: error: x\n(errors prevented further checking)', undefined],
+  ['tsc', 'a.ts(4,2): error TS2322: No.\n  More.', ['4 a.ts: error TS2322: No.']],
+  ['tsc that stopped at the syntax', "a.ts(1,2): error TS1005: ';' expected.", undefined],
+  [
+    'eslint',
+    '\n\u001B[4m/repo/a.js\u001B[24m\n  1:7  warning  Hm  x\n  12:1  error  No   y\n',
+    ['12 a.js: error No y'],
+  ],
+  [
+    'clippy',
+    'warning: hm\n --> a.rs:1:1\nerror: no\n  --> a.rs:10:5\nnote: set here\n --> b.rs:1:1',
+    ['10 a.rs: error: no'],
+  ],
+  ['too many', 'a.go:1:1: x\n'.repeat(MOST_PROBLEMS + 1), undefined],
+])('problems of %s', (_, output, expected) => {
+  expect(problemsIn(output)).toEqual(expected);
+});
+
+describeWith('go', (env) => {
+  test('a linter that was red fails only for a problem that is new', async () => {
+    const source = (...names: string[]) => ({
+      'a.go': `package a\n${names.map((name) => `func ${name}(n int) { n = n }\n`).join('')}`,
+    });
+    const root = checkout({ 'go.mod': 'module example.com/a\n', ...source('A') });
+    const vet = pinned(root, 'go vet ./...');
+    const base = await run(root, vet, env);
+
+    writeFiles(root, { 'a.go': `\n\n${source('A')['a.go']}` });
+    const moved = await run(root, vet, env);
+    expect(verdict(vet, base, moved)).toMatchObject({
+      outcome: 'passed',
+      detail: '1 known problem',
+    });
+    expect(verdict(vet, base, moved, [vet.name])?.outcome).toBe('failed');
+
+    writeFiles(root, source('A', 'B'));
+    const worse = verdict(vet, base, await run(root, vet, env));
+    expect(worse).toMatchObject({ outcome: 'failed', detail: '1 new problem' });
+    expect(worse?.failures.at(-1)).toEqual({
+      id: expect.stringMatching(/a\.go: self-assignment of n/),
+      message: 'At line 3.',
+    });
+  });
+});
