@@ -129,7 +129,8 @@ export function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
 
 /** Zod's complaints, each as `path: problem`. */
 export function problemsIn(error: z.ZodError): string[] {
-  return error.issues.map(({ path, message }) =>
-    path.length === 0 ? message : `${z.core.toDotPath(path)}: ${message}`,
-  );
+  return error.issues.map(({ path, message }) => {
+    const problem = message.replace(/^Invalid input: (.+), received undefined$/, 'is missing; $1');
+    return path.length === 0 ? problem : `${z.core.toDotPath(path)}: ${problem}`;
+  });
 }

@@ -5,7 +5,7 @@ import { type Config, configSchema } from '../domain/config.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import { problemsIn } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
-import { readTextFile } from './text-file.js';
+import { pastedData, readTextFile } from './text-file.js';
 
 export const CONFIG_FILE = 'quintet.yaml';
 
@@ -36,8 +36,7 @@ function guardCommands(document: Document, lines: LineCounter, values: 'typed' |
 /** With `text`, no value is read as a number or a boolean. */
 export function parseYaml(text: string, file: string, values: 'typed' | 'text' = 'typed'): unknown {
   const lineCounter = new LineCounter();
-  // Pasted from a page, spaces are often the non-breaking kind.
-  const document = parseDocument(text.replaceAll('\u00A0', ' '), { merge: true, lineCounter });
+  const document = parseDocument(pastedData(text, file), { merge: true, lineCounter });
   try {
     if (document.errors[0]) throw document.errors[0];
     guardCommands(document, lineCounter, values);

@@ -4,7 +4,7 @@ import { InputError, messageOf } from '../domain/errors.js';
 import { problemsIn } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
 import { ROLES } from '../domain/role.js';
-import { readTextFile } from './text-file.js';
+import { pastedData, readTextFile } from './text-file.js';
 
 export interface ModelProfile {
   defaultModel: string | null;
@@ -35,11 +35,14 @@ const profileSchema = z.strictObject({
 export function parseModelProfile(text: string, file: string): ModelProfile {
   const refusal = (problems: string[]) =>
     new InputError([`${file} is not a valid model profile. Mend these:`, ...problems].join('\n  '));
+  const json = pastedData(text, file);
   let data: unknown;
   try {
-    data = JSON.parse(text);
+    data = JSON.parse(json);
   } catch (error) {
-    throw refusal([`It is not JSON: ${messageOf(error)}`]);
+    throw refusal([
+      `It is not JSON, which has no comments and no trailing commas: ${messageOf(error)}`,
+    ]);
   }
   const parsed = profileSchema.safeParse(data);
   if (!parsed.success) throw refusal(problemsIn(parsed.error));

@@ -30,3 +30,11 @@ export async function readTextFile(what: string, file: string, maxBytes: number)
   if (text.includes('\0')) throw refusal('it is not UTF-8 text. Save it as UTF-8');
   return text.replaceAll(/\r\n?/g, '\n');
 }
+
+/** Data as it is pasted from a page or a chat: its spaces are often the non-breaking kind. */
+export function pastedData(text: string, file: string): string {
+  if (/^\s*(```|~~~)/.test(text)) {
+    throw new InputError(`${file} starts with a Markdown code fence. Remove it, and its end.`);
+  }
+  return text.replaceAll('\u00A0', ' ');
+}

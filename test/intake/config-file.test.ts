@@ -2,6 +2,7 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { parseConfig, readConfig } from '../../src/intake/config-file.js';
+import { parseModelProfile } from '../../src/intake/model-profile.js';
 import { checkRunId, newRunId } from '../../src/intake/run-id.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 
@@ -51,4 +52,12 @@ test('a command is kept as typed, or refused where YAML would change it', () => 
   expect(() => parseConfig('\nchecks: [{ name: a, run: eslint --ext .js,.ts }]', 'f')).toThrow(
     /line 2.*quotes/,
   );
+});
+
+test('pasted data is read, or refused with its cause', () => {
+  const profile = '{\n\u00A0"schema_version":\u00A01, "default_model": "m"}';
+  expect(parseModelProfile(profile, 'f').defaultModel).toBe('m');
+  expect(() => parseModelProfile('```json\n{}\n```', 'f')).toThrow(/code fence/);
+  expect(() => parseConfig('```yaml\nagent: a\n```', 'f')).toThrow(/code fence/);
+  expect(() => parseConfig('checks: [{ name: a }]', 'f')).toThrow('checks[0].run: is missing');
 });
