@@ -7,10 +7,16 @@ export function meaningOf(gate: Gate, choice: string): string {
   return meanings[choice] ?? '';
 }
 
-/** The command that gives this answer. */
+/** The command that gives this answer to this gate, and to no later one. Not for `clear` or `approve`. */
+export function answerCommand(runId: string, gate: Gate, choice: string): string {
+  const note = choice === 'revise' ? ' --note "FEEDBACK"' : '';
+  return `quintet answer ${runId} ${gate.id} ${choice}${note}`;
+}
+
+/** The usual command that gives this answer. */
 export function commandFor(runId: string, gate: Gate, choice: string): string {
   if (choice === 'clear') return `quintet clear ${runId} ${shellWord(gate.id)} "DECISION"`;
-  if (gate.kind !== 'plan') return `quintet answer ${runId} ${gate.id} ${choice}`;
+  if (gate.kind !== 'plan') return answerCommand(runId, gate, choice);
   if (choice === 'revise') return `quintet revise ${runId} "FEEDBACK"`;
   const needed = (gate.questions ?? []).filter(
     (question) => choice === 'approve' && !question.default,

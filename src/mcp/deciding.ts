@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { sendAnswer } from '../client/answering.js';
 import type { Decided, Gate, RunStatus } from '../client/index.js';
 import { InputError, QuintetError } from '../domain/errors.js';
-import { commandFor, meaningOf } from '../domain/gate-commands.js';
+import { answerCommand, commandFor, meaningOf } from '../domain/gate-commands.js';
 import { treeOf } from '../domain/status.js';
 import { oneLine, someOf } from '../domain/text.js';
 import { ask, type Asked, type Filled } from './asking.js';
@@ -55,14 +55,20 @@ function gateIn(status: RunStatus, wanted?: string): { run: RunStatus; gate: Gat
   );
 }
 
-function commandsAt({ id, planRevision }: RunStatus, gate: Gate) {
+/** It may be typed much later, and must not fall on a plan that came since. */
+function lastingCommand({ id, planRevision }: RunStatus, gate: Gate, choice: string): string {
+  if (gate.kind !== 'plan') return commandFor(id, gate, choice);
+  return choice === 'approve'
+    ? `${commandFor(id, gate, choice)} --revision ${planRevision}`
+    : answerCommand(id, gate, choice);
+}
+
+function commandsAt(run: RunStatus, gate: Gate) {
   const answers = gate.choices.map((choice) => ({
-    // It may be typed much later, and must not approve a plan that came since.
-    command:
-      commandFor(id, gate, choice) + (choice === 'approve' ? ` --revision ${planRevision}` : ''),
+    command: lastingCommand(run, gate, choice),
     does: meaningOf(gate, choice),
   }));
-  return [{ command: `quintet show ${id}`, does: 'read the evidence' }, ...answers];
+  return [{ command: `quintet show ${run.id}`, does: 'read the evidence' }, ...answers];
 }
 
 async function decide(

@@ -23,7 +23,10 @@ function partOf({ planView }: Context, shown: Shown, part: (typeof PARTS)[number
   const yaml = (value: unknown) => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
   switch (part) {
     case 'plan':
-      return planView(shown);
+      // A panel's assignments are its gate's own text.
+      return (
+        planView(shown) || (shown.status.gates.find(({ kind }) => kind === 'plan')?.text ?? '')
+      );
     case 'report':
       return shown.report ?? '';
     case 'task':

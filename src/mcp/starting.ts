@@ -6,6 +6,7 @@ import { MOST_AT_ONCE } from '../domain/config.js';
 import { LIMITS } from '../domain/limits.js';
 import { MOST_SEATS, TEMPLATES } from '../domain/panel.js';
 import { InputError } from '../domain/errors.js';
+import { isGitUrl } from '../domain/fleet.js';
 import { summaryOf } from './summary.js';
 import { addTool, type Context, data } from './tool.js';
 
@@ -31,6 +32,11 @@ const common = {
 };
 
 async function start({ quintet }: Context, request: Parameters<Quintet['startForModel']>[0]) {
+  if (isGitUrl(request.repo ?? '')) {
+    throw new InputError(
+      "Only the person may start a run on a URL, with `quintet run --repo`. Give a checkout's folder.",
+    );
+  }
   const { status, attached, notices } = await quintet.startForModel(request);
   return data({
     ...summaryOf(attached ? await quintet.status(status.id) : status),

@@ -1,6 +1,6 @@
 // A run as a model needs it: small whatever the size of its tree, and with what to do next.
 import type { Gate, RunStatus } from '../client/index.js';
-import { treeOf } from '../domain/status.js';
+import { takingCommand, treeOf } from '../domain/status.js';
 import { clip } from '../domain/text.js';
 import { itemsOf } from './paging.js';
 
@@ -45,6 +45,8 @@ export function summaryOf(status: RunStatus) {
     round: status.round,
     branch: status.template ? undefined : status.branch,
     commit: status.commit,
+    commandToTakeIt: status.commit && !status.parent ? takingCommand(status) : undefined,
+    pullRequest: status.github?.pullRequest ?? undefined,
     parent: status.parent ?? undefined,
     waitingUntil: status.waitingUntil ?? undefined,
     error: status.error ? clip(status.error, TEXT_CHARS) : undefined,

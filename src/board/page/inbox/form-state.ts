@@ -26,8 +26,15 @@ export function useSettled(step: string): boolean {
   const [settled, setSettled] = useState<string>();
   useLayoutEffect(() => {
     setSettled(undefined);
-    const timer = setTimeout(() => setSettled(step), SETTLE_MS);
-    return () => clearTimeout(timer);
+    // From the frame that draws it, which a hidden tab puts off until it is shown.
+    let timer: number | undefined;
+    const frame = requestAnimationFrame(() => {
+      timer = window.setTimeout(() => setSettled(step), SETTLE_MS);
+    });
+    return () => {
+      cancelAnimationFrame(frame);
+      clearTimeout(timer);
+    };
   }, [step]);
   return settled === step;
 }
