@@ -42,8 +42,13 @@ async function listen(
 ): Promise<Failure | null> {
   const { spec, deps, env } = workspace;
   const log = workspace.log(request.role === 'panelist' ? (request.key ?? '') : request.role);
-  const update = (change: Partial<Receipt>) =>
-    saveReceipt(workspace, Object.assign(receipt, change));
+  function update(change: Partial<Receipt>): void {
+    try {
+      saveReceipt(workspace, Object.assign(receipt, change));
+    } catch {
+      // Thrown from a stream's handler, it would end the worker. The turn's last save meets it again.
+    }
+  }
   const idle = new AbortController();
   const idleTimer = setTimeout(() => idle.abort(), spec.limits.idleMs);
 

@@ -45,6 +45,8 @@ export async function commitInVerify(
   const result = await workspace.command('commit', 'git commit', (context) =>
     runGitCommit(verify, spec, message, context),
   );
+  // A crash, to be retried: no hook has refused anything.
+  if (result.exitCode === null && !result.timedOut) throw new Error('git commit was killed.');
   if (result.exitCode === GIT_FATAL) return { kind: 'impossible', output: result.output };
   if (result.exitCode !== 0) {
     return {
@@ -77,6 +79,8 @@ export async function commit(workspace: Workspace, input: CommitInput): Promise<
   }
   if (tip?.tree === candidate.tree && tip.parents === spec.base.commit) return committed(tip);
 
+  // This activity has both checkouts to itself.
+  work.clearStaleLock();
   await openWork(workspace);
   const now = await work.checkpoint('Edits made before the commit');
   if (now.tree !== candidate.tree) return { kind: 'edited', by: 'person', candidate: now };

@@ -43,12 +43,21 @@ export function newReceipt(
   return { role, turn, before, conversation, interrupted, ...blank };
 }
 
+/** Receipts that the disk would not take, by file. A retry finds them once there is room again. */
+const unsaved = new Map<string, Receipt>();
+
 export function loadReceipt<Outcome>(workspace: Workspace, turn: number) {
-  return readJson<Receipt<Outcome>>(workspace.path('turns', `${turn}.json`));
+  const file = workspace.path('turns', `${turn}.json`);
+  const kept = unsaved.get(file) as Receipt<Outcome> | undefined;
+  if (kept) saveReceipt(workspace, kept);
+  return readJson<Receipt<Outcome>>(file);
 }
 
 export function saveReceipt(workspace: Workspace, receipt: Receipt): void {
-  writeJson(workspace.path('turns', `${receipt.turn}.json`), receipt);
+  const file = workspace.path('turns', `${receipt.turn}.json`);
+  unsaved.set(file, receipt);
+  writeJson(file, receipt);
+  unsaved.delete(file);
 }
 
 const receiptsIn = (runDir: string) =>

@@ -12,8 +12,8 @@ import {
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import type { RunSpec } from '../domain/spec.js';
+import { writeWhole } from '../store/files.js';
 import { entries, type Git, gitIn } from './git.js';
 import { PrivateGitDir } from './private-git-dir.js';
 import type { Repository } from './repository.js';
@@ -158,7 +158,7 @@ export class Checkout {
     for (const list of [this.excludes, this.furnishings]) {
       const lines = new Set(textOf(list).split('\n'));
       const added = files.map(literalPattern).filter((line) => !lines.has(line));
-      if (added.length > 0) writeFileAtomic.sync(list, `${textOf(list)}\n${added.join('\n')}\n`);
+      if (added.length > 0) writeWhole(list, `${textOf(list)}\n${added.join('\n')}\n`);
     }
   }
 

@@ -72,6 +72,7 @@ export async function runGitCommit(
 export async function fetchHead({ repo, dir }: Checkout, spec: RunSpec) {
   const ref = runRef(spec.id, 'commit');
   const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  await repo.unlock(ref);
   await repo.git(['fetch', ...options, '--no-auto-gc', dir, `+HEAD:${ref}`], {
     config: { 'protocol.file.allow': 'always', 'fetch.writeCommitGraph': 'false' },
   });
@@ -101,5 +102,6 @@ export async function moveBranch(
       `The branch ${spec.branch} has to move, but is checked out in ${checkedOut}. Switch away from it.`,
     );
   }
+  await repo.unlock(ref);
   await repo.git(['update-ref', '-m', 'quintet: commit', ref, commit, at]);
 }

@@ -61,7 +61,7 @@ export class PrivateGitDir {
   /** Puts HEAD on the run's branch at `head`, with a copy of `index`. */
   async reset(head: string, index: string, excludes: string): Promise<void> {
     if (!existsSync(path.join(this.dir, 'objects/info/alternates'))) await this.create(head);
-    for (const name of UNFINISHED_OPERATIONS) {
+    for (const name of [...UNFINISHED_OPERATIONS, `refs/heads/${this.branch}.lock`]) {
       rmSync(path.join(this.dir, name), { recursive: true, force: true });
     }
     this.write('HEAD', `ref: refs/heads/${this.branch}\n`);

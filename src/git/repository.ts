@@ -1,8 +1,10 @@
 // The user's repository. Quintet adds objects, refs under refs/quintet/ and one branch for each run.
+import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import type { Checkpoint, RepoSpec } from '../domain/spec.js';
 import type { DiffStat } from '../domain/state.js';
 import { entries, type Git, gitIn } from './git.js';
+import { outwaitLock } from './stale-lock.js';
 
 export interface ChangedFile {
   path: string;
@@ -32,6 +34,11 @@ export class Repository {
     this.git = gitIn(spec.gitDir, { env: { ...env, GIT_DIR: spec.gitDir } });
   }
 
+  /** Call before writing one of a run's own refs, so that a crash in mid-write cannot block it. */
+  unlock(ref: string): Promise<void> {
+    return outwaitLock(path.join(this.spec.gitDir, `${ref}.lock`));
+  }
+
   /** Makes a checkpoint of `tree`, and keeps it under `ref`. */
   async checkpoint(
     ref: string,
@@ -43,6 +50,7 @@ export class Repository {
       ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', message, tree],
       { env: QUINTET_IDENTITY },
     );
+    await this.unlock(ref);
     await this.git(['update-ref', ref, commit]);
     return { commit, tree };
   }
@@ -103,6 +111,7 @@ export class Repository {
     // In a commit, because a git host may refuse a ref to anything else.
     const tree = await this.git(['mktree'], { input: `100644 blob ${blob}\ttext\n` });
     const commit = ['commit-tree', '--no-gpg-sign', '-m', 'Text', tree];
+    await this.unlock(ref);
     await this.git(['update-ref', ref, await this.git(commit, { env: QUINTET_IDENTITY })]);
     return blob;
   }

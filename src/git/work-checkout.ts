@@ -82,7 +82,9 @@ export class WorkCheckout extends Checkout {
     let changed: string[] = [];
     if (tree !== before.checkpoint.tree) {
       ref = runRef(this.spec.id, `put-back/${name}`);
-      await this.repo.checkpoint(ref, tree, commit, `Put back after ${name}`);
+      // An attempt that died while putting back has left a copy, which may hold more than this one.
+      const parent = (await this.repo.commitAt(ref))?.commit ?? commit;
+      await this.repo.checkpoint(ref, tree, parent, `Put back after ${name}`);
       changed = (await this.repo.changedFiles(commit, tree)).map((file) => file.path);
     }
     if (ref || movedHead) await this.restore(commit, this.spec.base.commit);
@@ -132,11 +134,6 @@ export class WorkCheckout extends Checkout {
     rmSync(to, { recursive: true, force: true });
     mkdirSync(path.dirname(to), { recursive: true });
     renameSync(from, to);
-  }
-
-  override clearStaleLock(): void {
-    super.clearStaleLock();
-    rmSync(path.join(this.repo.spec.gitDir, `${this.ref}.lock`), { force: true });
   }
 
   private async tip(): Promise<Tip> {

@@ -1,8 +1,7 @@
 // Saved entries: one Markdown file each, in a folder for the user and one for each project.
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
-import { readJson, writeJson } from '../store/files.js';
+import { readJson, writeJson, writeWhole } from '../store/files.js';
 import type { Home } from '../store/home.js';
 import { ID, idFrom, MAX_MEMORY_CHARS, type MemoryEntry, type MemoryScope } from './entry.js';
 
@@ -53,7 +52,7 @@ export function makeShelf({ dir, repo }: Shelf): string {
 }
 
 export function writeEntry(file: string, text: string): void {
-  writeFileAtomic.sync(file, `${text}\n`, { mode: 0o600 });
+  writeWhole(file, `${text}\n`);
 }
 
 function readText(file: string): string {

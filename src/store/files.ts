@@ -1,6 +1,14 @@
-import { mkdirSync, readFileSync } from 'node:fs';
+import { randomUUID } from 'node:crypto';
+import {
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { codeOf } from '../domain/errors.js';
 
 /** Reads a JSON file that Quintet wrote. Undefined when there is none. */
@@ -13,8 +21,22 @@ export function readJson<T>(file: string): T | undefined {
   }
 }
 
-/** Writes whole or not at all, readable by the user alone. */
+/**
+ * Writes whole or not at all, readable by the user alone. Not with write-file-atomic, which takes a
+ * short write on a nearly full disk for a whole one.
+ */
+export function writeWhole(file: string, text: string): void {
+  const target = existsSync(file) ? realpathSync(file) : file;
+  const draft = `${target}.${randomUUID()}`;
+  try {
+    writeFileSync(draft, text, { mode: 0o600, flush: true });
+    renameSync(draft, target);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
+
 export function writeJson(file: string, value: unknown): void {
   mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(file, JSON.stringify(value), { mode: 0o600 });
+  writeWhole(file, JSON.stringify(value));
 }

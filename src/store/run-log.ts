@@ -23,6 +23,7 @@ export function logFile(home: Home, runId: string): string {
 /** Writes the entries of one turn or command, up to its share of the log. */
 export class LogWriter {
   private written = 0;
+  private torn = false;
   private readonly unfinished = new Map<string, string>();
 
   constructor(
@@ -56,7 +57,13 @@ export class LogWriter {
     const entry: LogEntry = { at: new Date().toISOString(), source: this.source, type, text };
     const line = `${JSON.stringify(entry)}\n`;
     this.written += line.length;
-    appendFileSync(this.file, line, { mode: 0o600 });
+    try {
+      appendFileSync(this.file, this.torn ? `\n${line}` : line, { mode: 0o600 });
+      this.torn = false;
+    } catch {
+      // A full disk costs the log its lines. It must not cost the turn, or the worker.
+      this.torn = true;
+    }
   }
 }
 

@@ -25,7 +25,8 @@ export function createLog(env: Record<string, string | undefined>, host: string)
       formatters: { level: (level) => ({ level }) },
       hooks: { streamWrite: redact },
     },
-    pino.destination({ fd: 2, sync: true }),
+    // A log on a full disk must not end the worker.
+    pino.destination({ fd: 2, sync: true }).on('error', () => {}),
   );
 }
 

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { writeWhole } from '../../store/files.js';
 
 export interface Entry {
   /** Where it began. An agent may go on working there, whatever folder it is resumed in. */
@@ -22,5 +22,5 @@ export function readEntry(stateDir: string, session: string): Entry | undefined 
 
 export function saveEntry(stateDir: string, session: string, entry: Entry): void {
   mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-  writeFileAtomic.sync(fileOf(stateDir, session), JSON.stringify(entry));
+  writeWhole(fileOf(stateDir, session), JSON.stringify(entry));
 }

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { SDKMessage } from '@anthropic-ai/claude-agent-sdk';
-import writeFileAtomic from 'write-file-atomic';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
+import { writeWhole } from '../../store/files.js';
 
 type Counts = Partial<
   Record<
@@ -46,7 +46,7 @@ export function usageMeter(
     if (total === 0) return null; // A failed start says zero, whatever was spent before.
     const file = path.join(stateDir, `claude-cost-${conversation}`);
     const reported = existsSync(file) ? Number(readFileSync(file, 'utf8')) : 0;
-    writeFileAtomic.sync(file, String(total));
+    writeWhole(file, String(total));
     return Math.max(0, total - reported);
   }
 
