@@ -136,6 +136,10 @@ function outcomeOf(
   if (!green && tests.flaky.length === 0 && last.exitCode !== base.exitCode) {
     return ['failed', `${howItEnded(last)}, where the known failures gave ${howItEnded(base)}`];
   }
+  // As when a dependency is not installed, and no test file loads.
+  if (tests.knownFailures.length > 0 && idsOf(last, 'passed').size === 0) {
+    return ['unverified', 'no test passes, and its red ones were red at the base'];
+  }
   const hidden = check.pinned?.afterTests;
   if (last.exitCode !== 0 && hidden) {
     const why = `its red tests are not new, but may have stopped it before \`${clip(hidden, 100)}\``;

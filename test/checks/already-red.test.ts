@@ -37,7 +37,11 @@ test.each<[Files, string | undefined]>([
 test('a known failure that stops a script early does not make it pass', async () => {
   const root = nodeCheckout(
     { test: 'node --test a.test.js && node b.js' },
-    { 'a.test.js': "require('node:test')('old', () => { throw 1; });", 'b.js': 'throw 1;' },
+    {
+      'a.test.js':
+        "const { it } = require('node:test'); it('ok', () => {}); it('old', () => { throw 1; });",
+      'b.js': 'throw 1;',
+    },
   );
   const chained = pinned(root, 'npm test');
   const red = await run(root, chained);

@@ -40,7 +40,8 @@ test.each<[string, CheckRun, CheckRun, string]>([
   ['red to red, with no tests to tell them apart', ran(null, 1), ran(null, 1), 'unverified'],
   ['red tests where the base could not even run', ran(null, 1), ran({ a: 'failed' }), 'unverified'],
   ['the first test ever is red', ran({}, 1), ran({ a: 'failed' }), 'failed'],
-  ['only known failures', ran({ a: 'failed' }), ran({ a: 'failed' }), 'passed'],
+  ['known failures', ran({ a: 'failed' }), ran({ a: 'failed', b: 'passed' }), 'passed'],
+  ['nothing but known failures', ran({ a: 'failed' }), ran({ a: 'failed' }), 'unverified'],
   ['known failures and a crash', ran({ a: 'failed' }), ran({ a: 'failed' }, 139), 'failed'],
   ['a red test behind `|| true`', ran({ a: 'passed' }), ran({ a: 'failed' }, 0), 'failed'],
   ['green tests and a red exit', ran({ a: 'passed' }), ran({ a: 'passed' }, 1), 'failed'],
@@ -95,8 +96,9 @@ test('a test that passed at the base cannot stop passing unnoticed, whatever the
   );
 });
 
-test('the same results as at the base always pass', () => {
-  fc.assert(fc.property(results, (same) => outcomes(ran(same), ran(same)) === 'passed'));
+test('the same results as at the base pass, if any test is green', () => {
+  const someGreen = results.map((rest) => ran({ ...rest, green: 'passed' }));
+  fc.assert(fc.property(someGreen, (same) => outcomes(same, same) === 'passed'));
 });
 
 test('a hundred thousand red tests make a small verdict', () => {
