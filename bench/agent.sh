@@ -8,17 +8,17 @@ key=${request#*'"key":"'}
 [ "$key" = "$request" ] && key=change || key=${key%%'"'*}
 [ -z "$BENCH_SLEEP" ] || sleep "$BENCH_SLEEP"
 
+# Some benchmarks hold a role, and watch for its starts.
+case $request in
+*"\"role\":\"$BENCH_HOLD_ROLE\""*) echo >>"$BENCH_HOLD" && sleep 600 ;;
+esac
+
 case $request in
 *'"role":"lead"'*) result '{"approve":true}' ;;
 *'"role":"explorer"'*) result '{"summary":"Small."}' ;;
 *'"role":"planner"'*)
   result '{"description":"Add a file","goal":"A file.","steps":[{"id":"1","text":"Write it."}],"acceptance":["It exists."]}' ;;
 *'"role":"implementer"'*)
-  # The recovery benchmark holds the implementer, and watches for its starts.
-  if [ -n "$BENCH_HOLD" ]; then
-    echo >>"$BENCH_HOLD"
-    sleep 600
-  fi
   echo changed >"$key.txt"
   result '{"summary":"Done.","steps":[{"id":"1","status":"done"}],"commitMessage":"feat: add a file"}' ;;
 *'"role":"reviewer"'*)

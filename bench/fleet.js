@@ -16,7 +16,12 @@ const { port } = probe.address();
 probe.close();
 
 const starts = path.join(dir, 'starts');
-const shared = { ...env, TEMPORAL_ADDRESS: `127.0.0.1:${port}`, BENCH_HOLD: starts };
+const shared = {
+  ...env,
+  TEMPORAL_ADDRESS: `127.0.0.1:${port}`,
+  BENCH_HOLD: starts,
+  BENCH_HOLD_ROLE: 'implementer',
+};
 const children = [];
 function launch(file, args, extra) {
   const options = { env: { ...shared, ...extra }, extendEnv: false, reject: false };

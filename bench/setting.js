@@ -16,17 +16,32 @@ export const env = {
   QUINTET_TEMPORAL_BIN: await findTemporal({ env: process.env }),
 };
 
-export function makeRepo() {
-  mkdirSync(repo);
+export const sh = (file, args, extra) =>
+  execFileSync(file, args, {
+    cwd: repo,
+    env: { ...env, ...extra },
+    encoding: 'utf8',
+    stdio: 'pipe',
+    maxBuffer: Infinity,
+  });
+export const quintet = (args, extra) =>
+  JSON.parse(sh(process.execPath, [CLI, ...args, '--json'], extra));
+
+export function makeRepo(root = repo, files = {}) {
+  mkdirSync(root);
+  for (const [name, text] of Object.entries(files)) {
+    mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
+    writeFileSync(path.join(root, name), text);
+  }
   const config = {
     agent: 'instant',
     agents: { instant: { type: 'command', command: [here('agent.sh')] } },
     checks: [{ name: 'test', run: 'true' }],
   };
-  writeFileSync(path.join(repo, 'quintet.yaml'), JSON.stringify(config));
+  writeFileSync(path.join(root, 'quintet.yaml'), JSON.stringify(config));
   writeFileSync(path.join(dir, '.gitconfig'), '[user]\nname = Bench\nemail = bench@example.com\n');
   for (const args of [['init'], ['add', '--all'], ['commit', '--message=Start']]) {
-    execFileSync('git', args, { cwd: repo, env, stdio: 'pipe' });
+    execFileSync('git', args, { cwd: root, env, stdio: 'ignore' });
   }
 }
 
@@ -36,12 +51,14 @@ export async function timed(work) {
   return (performance.now() - began) / 1000;
 }
 
+/** Returns the median. */
 export function print(label, samples) {
   const sorted = samples.toSorted((a, b) => a - b);
   const [least, median, most] = [0, sorted.length >> 1, -1].map((index) =>
-    sorted.at(index).toFixed(2),
+    sorted.at(index).toFixed(3),
   );
   console.log(
     `${label.padEnd(58)}${median.padStart(6)} s  (${least} to ${most}, ${sorted.length} samples)`,
   );
+  return sorted[sorted.length >> 1];
 }
