@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { summaryOf } from '../domain/details.js';
 import { runEnvironment } from '../domain/environment.js';
 import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
+import { workflowTaskSeconds } from '../domain/fleet.js';
 import { searchAttributesOf } from '../domain/search-attributes.js';
 import { initialState, known, type RunInput } from '../domain/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
@@ -54,6 +55,7 @@ async function execute(backend: Backend, input: RunInput): Promise<RunStatus | u
       memo: { fields: { status: encode(status) } },
       searchAttributes,
       userMetadata: { summary: encode(summaryOf(status.description)) },
+      workflowTaskTimeout: spec.fleet ? { seconds: workflowTaskSeconds(spec) } : undefined,
       requestId: randomUUID(),
       workflowIdReusePolicy: resumed ? ID_REUSE.allow : ID_REUSE.reject,
     });

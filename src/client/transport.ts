@@ -64,6 +64,8 @@ interface Calls {
       memo: Memo;
       searchAttributes?: SearchAttributes;
       userMetadata: { summary: Payload };
+      /** For gRPC only. */
+      workflowTaskTimeout?: { seconds: number };
       requestId: string;
       workflowIdReusePolicy: number;
     },

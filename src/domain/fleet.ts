@@ -23,6 +23,14 @@ export function canMove({ fleet, repo }: RunSpec): boolean {
   return fleet !== null && Boolean(repo.remote?.checkpoints);
 }
 
+/**
+ * A host that vanishes leaves its polls open, and each holds up one workflow task for this long.
+ * A lead keeps Temporal's default, because its history may take seconds to replay.
+ */
+export function workflowTaskSeconds(spec: RunSpec): number {
+  return canMove(spec) && !spec.split ? 5 : 10;
+}
+
 /** The host is shutting down, or the run has been given to another. */
 export const HOST_LEFT = 'HostLeft';
 

@@ -7,6 +7,7 @@ import {
   WorkflowIdReusePolicy,
 } from '@temporalio/workflow';
 import { summaryOf } from '../domain/details.js';
+import { workflowTaskSeconds } from '../domain/fleet.js';
 import { searchAttributesOf } from '../domain/search-attributes.js';
 import { initialState, type RunInput } from '../domain/state.js';
 import { AT_THE_START, statusOf } from '../domain/status.js';
@@ -24,6 +25,7 @@ async function begin(input: RunInput, searchable: boolean): Promise<void> {
     args: [input],
     memo: { status },
     typedSearchAttributes: searchable ? searchAttributesOf(status) : undefined,
+    workflowTaskTimeout: workflowTaskSeconds(input.spec) * 1000,
     staticSummary: summaryOf(status.description),
     workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
     parentClosePolicy: ParentClosePolicy.ABANDON,

@@ -8,6 +8,7 @@ import {
   CancellationScope,
 } from '@temporalio/workflow';
 import { summaryOf } from '../domain/details.js';
+import { workflowTaskSeconds } from '../domain/fleet.js';
 import { prerequisitesOf } from '../domain/graph.js';
 import type { SubIssue } from '../domain/handoffs.js';
 import { searchAttributesOf } from '../domain/search-attributes.js';
@@ -101,6 +102,7 @@ async function attend(
     args: [{ ...input, lease: run.state.lease ?? undefined }],
     memo: { status },
     typedSearchAttributes: run.showcase.searchable ? searchAttributesOf(status) : undefined,
+    workflowTaskTimeout: workflowTaskSeconds(spec) * 1000,
     staticSummary: summaryOf(subIssue.title),
     cancellationType: ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED,
     parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,

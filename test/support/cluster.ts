@@ -77,6 +77,8 @@ export class Host {
 
   end(name: NodeJS.Signals) {
     this.signal(name);
+    // It may be frozen.
+    this.signal('SIGCONT');
     return this.exited;
   }
 
