@@ -60,9 +60,10 @@ export async function drive(setting, options) {
   const before = userFiles(setting);
   const over = new AbortController();
   const keeping = keepUp(machine, over.signal);
+  const lastStart = performance.now() + (options.minutes ?? Infinity) * 60_000;
   const runs = [];
   const tasks = Array.from({ length: count }, (_, index) => async () => {
-    if (signal.aborted) return;
+    if (signal.aborted || performance.now() > lastStart) return;
     const scenario = scenarioOf(seed, index, { fullDisk: Boolean(smallDisk) });
     const run = await takeThrough(
       setting,

@@ -1,4 +1,4 @@
-// The crash test: npm run chaos -- --runs N --seed S. docs/figures.md gives its method.
+// The crash test: npm run chaos -- --runs N --seed S. docs/crash-test.md gives its method.
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { InvalidArgumentError, Option, program } from 'commander';
@@ -17,6 +17,7 @@ const options = program
   .name('npm run chaos --')
   .option('--runs <n>', 'single runs, graphs and panels, in turn', count, 12)
   .option('--seed <s>', 'chooses the scenarios and the faults', '1')
+  .option('--minutes <n>', 'start no run after this long', count)
   .option('--at-once <n>', 'runs under way at a time', count, 4)
   .option('--small-disk <dir>', 'a mount of at most 1 GB, to fill in the place of killing services')
   .option('--evidence <file>', 'save the evidence as JSON')
