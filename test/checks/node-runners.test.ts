@@ -169,7 +169,10 @@ describe('node:test', () => {
 });
 
 describe('pnpm', () => {
-  test('a recursive run goes on after a failure, and still fails', async () => {
+  test.each([
+    '--color -r --workspace-concurrency=1 test',
+    'run -F "./p/*" --workspace-concurrency=1 test',
+  ])('`pnpm %s` goes on after a failure, and still fails', async (args) => {
     const member = (name: string) => ({
       [`p/${name}/package.json`]: manifest(
         { test: 'pnpm run unit', unit: 'node --test' },
@@ -178,7 +181,7 @@ describe('pnpm', () => {
       [`p/${name}/x.test.js`]: 'throw 1',
     });
     const root = checkout({
-      'package.json': manifest({ test: 'pnpm -r --workspace-concurrency=1 test' }),
+      'package.json': manifest({ test: `pnpm ${args}` }),
       'pnpm-workspace.yaml': 'packages: [p/*]',
       ...member('a'),
       ...member('b'),

@@ -35,11 +35,16 @@ function reachYarnScripts(): void {
   };
 }
 
+const PNPM_OPTIONS = String.raw`(?:(?:--filter|-F) \S+ |-\S+ )*`;
+/** What comes after a script's name is the script's own. */
+const PNPM_BEFORE_SCRIPT = new RegExp(`^${PNPM_OPTIONS}(?:run ${PNPM_OPTIONS}|test\\S* )`);
+const PNPM_RECURSIVE = /(^| )(-r|--recursive|-F|--filter)[ =]/;
+
 /** Only for a recursive run: any other exits 0 after a failed script when told not to bail. */
 function keepPnpmGoing(): void {
   delete process.env.npm_config_bail;
   const args = process.argv.slice(2).join(' ');
-  if (/^((-r|--recursive) (-\S+ )*(run|test)|run (-r|--recursive))( |$)/.test(args)) {
+  if (PNPM_RECURSIVE.test(PNPM_BEFORE_SCRIPT.exec(`${args} `)?.[0] ?? '')) {
     process.argv.splice(2, 0, '--no-bail');
   }
 }
