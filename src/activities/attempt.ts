@@ -81,7 +81,11 @@ export function attemptRunner(deps: Dependencies) {
     const final = !!type || error instanceof QuintetError || count >= ERRORS_BEFORE_FAILING;
     if (final) errors.delete(key);
     else errors.set(key, count);
-    const message = workspace?.redact(messageOf(error)) ?? messageOf(error);
+    const said = workspace?.redact(messageOf(error)) ?? messageOf(error);
+    const isRaw = type === LOW_DISK && !(error instanceof LowDiskError);
+    const message = isRaw
+      ? `A disk is full. Make room for ${deps.home.root} and the repository. (${said})`
+      : said;
     return ApplicationFailure.create({ message, nonRetryable: final, type });
   }
 
