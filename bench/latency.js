@@ -14,12 +14,9 @@ const holding = (role) => ({ BENCH_HOLD: file, BENCH_HOLD_ROLE: role });
 /** Seconds from `trigger` until one more agent has started. */
 async function untilAgent(trigger) {
   writeFileSync(file, '');
-  let triggered;
-  const seconds = await timed(() => {
-    triggered = trigger();
-    return pWaitFor(() => readFileSync(file).length > 0, { interval: 5, timeout: 60_000 });
-  });
-  await triggered;
+  const started = () =>
+    pWaitFor(() => readFileSync(file).length > 0, { interval: 5, timeout: 60_000 });
+  const [seconds] = await Promise.all([timed(started), trigger()]);
   return seconds;
 }
 
