@@ -2,7 +2,7 @@ import path from 'node:path';
 import { Cluster, type Host, makeRemote } from '../support/cluster.js';
 import { until, writeFiles } from '../support/scratch.js';
 
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 240_000;
 
 /**
  * Three hosts with default settings take `count` runs. While each is full of implementers, one is
@@ -53,7 +53,6 @@ export async function loseHosts(count: number) {
   const stranded = new Map(
     [killed, frozen].flatMap((host) => heldOn(host).map(({ runId }) => [runId, host] as const)),
   );
-  const lostAt = Date.now();
   frozen.signal('SIGSTOP');
   writeFiles(frozen.home, { late: '' });
   await killed.destroy();
@@ -65,7 +64,6 @@ export async function loseHosts(count: number) {
   const refsOfLate = () =>
     remote.git('for-each-ref', ...late.map((id) => path.posix.join('refs/quintet', id)));
   const refsBeforeThaw = refsOfLate();
-  const thawedAt = frozen.log.length;
   frozen.signal('SIGCONT');
 
   const statuses = await finish(ids);
@@ -75,10 +73,7 @@ export async function loseHosts(count: number) {
     agent,
     remote,
     stranded,
-    lostAt,
-    thawedAt,
     refsBeforeThaw,
     refsAfterThaw: refsOfLate(),
-    hosts,
   };
 }

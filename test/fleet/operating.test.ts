@@ -108,6 +108,7 @@ test("the worker's log hides its secrets", async () => {
   await run.answer('abort');
   expect(JSON.stringify(host.log)).toContain('[$SOME_API_KEY]');
   expect(JSON.stringify(host.log)).not.toContain(SECRET);
+  expect(host.notJson).toEqual([]);
 });
 
 test('turns and checks have limits of their own', async () => {

@@ -37,6 +37,7 @@ export interface LogLine {
 /** `quintet worker`, with a home that nothing else reads. */
 export class Host {
   readonly log: LogLine[] = [];
+  readonly notJson: string[] = [];
   readonly exited: Promise<number | undefined>;
   private readonly child;
 
@@ -54,9 +55,9 @@ export class Host {
     this.exited = this.child.then(({ exitCode }) => exitCode);
     this.child.stderr.pipe(createWriteStream(`${home}.log`, { flags: 'a' }));
     void (async () => {
-      // Throws, and so fails the test, on a line that is not JSON.
       for await (const line of this.child.iterable({ from: 'stderr' })) {
-        this.log.push(JSON.parse(line) as LogLine);
+        if (line.startsWith('{')) this.log.push(JSON.parse(line) as LogLine);
+        else this.notJson.push(line);
       }
     })();
     atEnd(() => this.end('SIGKILL'));

@@ -38,7 +38,7 @@ export interface Step {
 /** `api/planner` is the planner of the sub-issue `api`; a star for the key stands for any. */
 export type Seat = Role | `${string}/${Role}`;
 export type Script = Partial<Record<Seat, Step[]>>;
-export type Call = TurnRequest & { pid: number; at: number; env: Record<string, string> };
+export type Call = TurnRequest & { pid: number; env: Record<string, string> };
 
 export class ScriptedAgent {
   /** A folder outside every checkout, for what tests and scripts tell each other. */

@@ -58,7 +58,7 @@ const command = step.sh ?? (role === 'implementer' ? edit : undefined);
 const env = { ...process.env, STAGE: stage, KEY: key ?? '' };
 appendFileSync(
   callsFile,
-  `${JSON.stringify({ role, runId: request.runId, key, ...request, pid: process.pid, at: Date.now(), env })}\n`,
+  `${JSON.stringify({ role, runId: request.runId, key, ...request, pid: process.pid, env })}\n`,
 );
 if (command) {
   spawnSync('/bin/sh', ['-c', command], { env, stdio: ['ignore', 'inherit', 'inherit'] });
