@@ -39,7 +39,7 @@ async function startHost() {
 }
 
 const started = (count) =>
-  pWaitFor(() => readFileSync(starts).length >= count, { interval: 20, timeout: 180_000 });
+  pWaitFor(() => readFileSync(starts).length >= count, { interval: 20, timeout: 90_000 });
 
 makeRepo();
 writeFileSync(starts, '');
@@ -51,10 +51,12 @@ launch(
 const quintet = new Quintet({ env: shared });
 try {
   let holder = await startHost();
-  await quintet.start({ task: 'Hold', repo: `file://${repo}`, checkpoints: 'origin', yes: true });
-  let turns = 1;
-  await started(turns);
+  let turns = 0;
   for (const [loss, signal] of Object.entries(LOSSES)) {
+    // A run of its own, because one that loses four hosts in a row waits for a person.
+    const request = { task: 'Hold', repo: `file://${repo}`, checkpoints: 'origin', yes: true };
+    const { id } = (await quintet.start(request)).status;
+    await started(++turns);
     const samples = [];
     while (samples.length < SAMPLES) {
       const next = await startHost();
@@ -64,6 +66,7 @@ try {
       holder = next;
     }
     print(`To the agent working elsewhere, when its host ${loss}`, samples);
+    await quintet.cancel(id);
   }
 } finally {
   await quintet.disconnect();
