@@ -10,8 +10,13 @@ export interface FamilyRecord extends Family {
 
 export function saveRecord(dir: string, record: FamilyRecord): void {
   const file = path.join(dir, record.token);
-  writeFileSync(`${file}.new`, JSON.stringify(record));
-  renameSync(`${file}.new`, `${file}.json`);
+  try {
+    writeFileSync(`${file}.new`, JSON.stringify(record));
+    renameSync(`${file}.new`, `${file}.json`);
+  } catch (error) {
+    rmSync(`${file}.new`, { force: true });
+    throw error;
+  }
 }
 
 export function readRecords(dir: string): FamilyRecord[] {

@@ -51,20 +51,21 @@ export class Supervisor {
       env: { ...options.env, PWD: options.cwd, [FAMILY_VARIABLE]: record.token },
       detached: true,
     });
-    record.leader = child.pid;
-    saveRecord(this.recordsDir, record);
+    const exited = new Promise<Exit>((resolve) => {
+      child.once('exit', (code) => resolve({ code }));
+      child.on('error', (error) => resolve({ code: null, error }));
+    });
     // A process may exit without reading its input. Its exit says what went wrong.
     child.stdin.on('error', () => {});
+    record.leader = child.pid;
+    try {
+      saveRecord(this.recordsDir, record);
+    } catch {
+      // A full disk. The process runs, so the caller must get it; the first record has its token.
+    }
 
     let ending: Promise<void> | undefined;
-    return {
-      child,
-      exited: new Promise((resolve) => {
-        child.once('exit', (code) => resolve({ code }));
-        child.on('error', (error) => resolve({ code: null, error }));
-      }),
-      end: () => (ending ??= endRecorded(this.recordsDir, record)),
-    };
+    return { child, exited, end: () => (ending ??= endRecorded(this.recordsDir, record)) };
   }
 
   /** Lets the guardian go, which ends anything still running. */

@@ -1,10 +1,10 @@
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { endFamily, FAMILY_VARIABLE } from '../../src/processes/family.js';
-import { saveRecord } from '../../src/processes/records.js';
+import { readRecords, saveRecord } from '../../src/processes/records.js';
 import { runCommand } from '../../src/processes/run-command.js';
 import { Supervisor } from '../../src/processes/supervisor.js';
 import { identify, procTable, psTable } from '../../src/processes/table.js';
@@ -60,6 +60,27 @@ describe('a family of processes', () => {
     await new Supervisor(records).sweep();
 
     expect(family.alive()).toEqual([]);
+  });
+
+  test('is still ended when its record cannot be written after its start', async () => {
+    const records = scratchDir();
+    const own = new Supervisor(records);
+    atEnd(() => own.close());
+    // The environment is read between the two writes.
+    const blocking = {
+      ...env,
+      get BLOCK() {
+        symlinkSync(records, path.join(records, `${readRecords(records)[0]!.token}.new`));
+        return '';
+      },
+    };
+    const started = own.spawn('sleep', ['60'], { cwd: records, env: blocking });
+    expect(readRecords(records).map(({ leader }) => leader)).toEqual([undefined]);
+
+    await started.end();
+
+    expect(identify(started.child.pid!)).toBeUndefined();
+    expect(readdirSync(records)).toEqual([]);
   });
 });
 
