@@ -23,8 +23,8 @@ export interface Pinned {
   makefiles: Record<string, PinnedMakefile>;
   /** Scripts and config files that the command names. They are shown when changed, not put back. */
   files: string[];
-  /** A step that runs only if the tests before it pass, as `b` does in `jest && b`. */
-  afterTests?: string;
+  /** A step whose failure red tests would hide, as they do that of `b` in `jest && b`. */
+  hiddenStep?: string;
   /** It runs one linter or compiler and nothing else, so its problems explain a red exit. */
   linter?: true;
 }

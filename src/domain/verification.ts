@@ -140,9 +140,9 @@ function outcomeOf(
   if (tests.knownFailures.length > 0 && idsOf(last, 'passed').size === 0) {
     return ['unverified', 'no test passes, and its red ones were red at the base'];
   }
-  const hidden = check.pinned?.afterTests;
+  const hidden = check.pinned?.hiddenStep;
   if (last.exitCode !== 0 && hidden) {
-    const why = `its red tests are not new, but may have stopped it before \`${clip(hidden, 100)}\``;
+    const why = `its red tests are not new, but could hide a failure of \`${clip(hidden, 100)}\``;
     return ['unverified', `${why}. Make each step a check of its own in quintet.yaml`];
   }
   const counts = [

@@ -28,10 +28,30 @@ test.each<[Files, string | undefined]>([
   [{ test: 'node --test', posttest: 'tsc' }, 'tsc'],
   [{ test: 'mocha', pretest: 'jest' }, 'mocha'],
   [{ test: 'run-s -l a b', a: 'jest', b: 'tsc' }, 'npm run b'],
-  [{ test: 'run-s -c a b', a: 'jest', b: 'tsc' }, undefined],
-  [{ test: 'tsc && jest && echo done' }, undefined],
-])('the step that red tests keep from running: %j', (scripts, step) => {
-  expect(shape(scripts)?.afterTests).toBe(step);
+  [{ test: 'run-s -c a b', a: 'jest', b: 'tsc' }, 'npm run b'],
+  [{ test: 'run-s b a', a: 'jest', b: 'tsc' }, undefined],
+  [{ test: 'run-p b a', a: 'jest', b: 'tsc' }, 'npm run b'],
+  [{ test: 'run-p a b', a: 'jest', b: 'mocha' }, undefined],
+  [{ test: 'run-s test:*', 'test:a': 'jest', 'test:b': 'mocha' }, 'npm run test:b'],
+  [{ test: 'sh -c "jest && tsc"' }, 'tsc'],
+  [{ test: 'tsc && jest -t "a; b" $(ls src) 2>&1 && echo done' }, undefined],
+])('the step of a script that red tests hide: %j', (scripts, step) => {
+  expect(shape(scripts)?.hiddenStep).toBe(step);
+});
+
+const PARTS = 'unit:\n\tpytest\nlint:\n\truff check\n';
+test.each<[string, string, string | undefined]>([
+  ['make -k test', 'test:\n\t@pytest\n\truff \\\ncheck\n', 'ruff  check'],
+  ['make -k test', 'test: lint\n\t@echo Running pytest\n\tpytest\n\t@echo done\n', undefined],
+  ['make -k test', 'test: unit\n\t./smoke\n', './smoke'],
+  ['make -k test', 'test: lint unit\n', 'make lint'],
+  ['make test', 'test: lint unit\n', undefined],
+  ['make test', 'test: unit lint\n', 'ruff check'],
+  ['sh test.sh', 'set -e\r\n# Both.\r\npytest\r\nmypy .\r\n', 'mypy .'],
+  ['sh test.sh', 'mypy .\nif ! pytest; then\n  code=1\nfi\nexit $code\n', undefined],
+])('the step of `%s` that red tests hide: %j', (command, text, step) => {
+  const root = checkout({ Makefile: text + PARTS, 'test.sh': text });
+  expect(pinned(root, command).pinned?.hiddenStep).toBe(step);
 });
 
 test('a known failure that stops a script early does not make it pass', async () => {
@@ -47,7 +67,7 @@ test('a known failure that stops a script early does not make it pass', async ()
   const red = await run(root, chained);
   expect(verdict(chained, red, red)).toMatchObject({
     outcome: 'unverified',
-    detail: expect.stringContaining('before `node b.js`'),
+    detail: expect.stringContaining('a failure of `node b.js`'),
   });
   expect(verdict(check('npm test'), red, red)?.outcome).toBe('passed');
 });

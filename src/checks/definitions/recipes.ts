@@ -37,19 +37,21 @@ export function pinRecipes(root: string, file: string, goals: string[]) {
 
   const first = all.find(({ kind, names }) => kind === 'rule' && /^[^.%]/.test(names[0] ?? ''));
   const wanted = goals.length > 0 ? goals : (first?.names.slice(0, 1) ?? []);
-  const reached = new Set(wanted.filter((goal) => rulesFor(all, goal).length > 0));
   const targets: PinnedMakefile['targets'] = {};
-  for (const target of reached) {
+  /** In the order in which make runs them. */
+  const reach = (target: string): string[] => {
+    if (Object.hasOwn(targets, target)) return [];
     targets[target] = prerequisitesOf(all, target).filter(isCommand);
-    for (const prerequisite of targets[target]) reached.add(prerequisite);
-  }
+    return [...targets[target].flatMap(reach), target];
+  };
+  const reached = wanted.filter((goal) => rulesFor(all, goal).length > 0).flatMap(reach);
 
-  const shell = [...reached].map(recipeOf).join('\n');
+  const shell = reached.map(recipeOf).join('\n');
   const programs = simpleCommands(shell).map((words) => words.find((word) => !word.includes('=')));
   const used = [...programs.join(' ').matchAll(VARIABLE)].map(([, name = '']) => name);
   const pin = {
     targets,
-    phony: [...reached].filter((name) => wanted.includes(name) || declaredPhony.includes(name)),
+    phony: reached.filter((name) => wanted.includes(name) || declaredPhony.includes(name)),
     variables: [...new Set([...HOW_RECIPES_RUN, ...used])],
   };
   const statements = all

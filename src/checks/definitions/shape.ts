@@ -1,58 +1,42 @@
 // What a red exit of a command can be put down to.
-import path from 'node:path';
 import type { Pinned } from '../../domain/check.js';
 import { simpleCommands } from './shell.js';
-import { trace, type Trace } from './trace.js';
+import { type Sequence, trace, type Trace } from './trace.js';
 
 const TEST_RUNNER =
   /(^|[ /])(jest|vitest|_?mocha|pytest|(node|tsx)( .+)? --test|(go|cargo|react-scripts)( \+\S+)? test)(\.m?js)?( |$)/;
 const LINTER = /(^|[ /])(eslint|(vue-)?tsc|ruff check|mypy|go vet|cargo (clippy|check))( |$)/;
 const PASSES_ON = /^((npm|pnpm|yarn|bun) run \S+|(npm|pnpm|yarn) [\w:-]+|make( -k)? \S+)$/;
-const NO_VERDICT = /^(echo|printf|cd|rm|rimraf|exit|true)$/;
+const NO_VERDICT = /^(echo|printf|cd|rm|rimraf|exit|true|fi|esac)$/;
+const BEFORE_THE_PROGRAM = /^(then|else|do|[{}]|\w+=.*)$/;
 
-const runsTests = ({ commands }: Trace) =>
-  commands.some((words) => TEST_RUNNER.test(words.join(' ')));
-const judges = (text: string) =>
-  simpleCommands(text).some(([program]) => !NO_VERDICT.test(program ?? ''));
-
-/** The steps of a line, where each runs only if the one before it passed. */
-function stepsOf(text: string): string[] {
-  const serial = simpleCommands(text).find(
-    ([program, ...args]) =>
-      /^(run-s|npm-run-all2?)$/.test(program ?? '') &&
-      !args.some((word) => /^(-[cp]|--continue-on-error|--parallel)$/.test(word)),
-  );
-  if (!serial || text.includes('&&')) return text.split('&&').map((step) => step.trim());
-  return serial.slice(1).flatMap((name) => (name.startsWith('-') ? [] : `npm run ${name}`));
+function judges(words: string[]): boolean {
+  const program = words.find((word) => !BEFORE_THE_PROGRAM.test(word));
+  return program !== undefined && !NO_VERDICT.test(program);
 }
 
-function stepAfterTests(root: string, dir: string, steps: string[]): string | undefined {
-  const first = steps.findIndex((_, index) =>
-    // With the steps before it, since one may be a `cd`.
-    runsTests(trace(root, dir, steps.slice(0, index + 1).join(' && '))),
+/** A step whose failure would not show while tests are red: it never runs, or exits red as they do. */
+function hiddenIn(root: string, { dir, steps, afterFailure }: Sequence): string | undefined {
+  const runsTests = (step: string, index: number) => {
+    const moves = steps.slice(0, index).filter((earlier) => /\bcd /.test(earlier));
+    const { commands } = trace(root, dir, [...moves, step].join('\n'));
+    return commands.some((words) => judges(words) && TEST_RUNNER.test(words.join(' ')));
+  };
+  const first = steps.findIndex(runsTests);
+  if (first < 0) return undefined;
+  return steps.find(
+    (step, index) =>
+      simpleCommands(step).some(judges) &&
+      (afterFailure === 'may stop' ? index > first : !runsTests(step, index)),
   );
-  return first < 0 ? undefined : steps.slice(first + 1).find(judges);
 }
 
 export function shapeOf(
   root: string,
-  { dir, run }: { dir: string; run: string },
-  { commands, pinned }: Trace,
-): Pick<Pinned, 'afterTests' | 'linter'> {
-  const chains = [
-    { dir, steps: stepsOf(run) },
-    ...Object.entries(pinned.scripts).flatMap(([file, scripts]) =>
-      Object.entries(scripts).map(([name, text]) => ({
-        dir: path.dirname(file),
-        steps: [scripts[`pre${name}`], text, scripts[`post${name}`]].flatMap((each) =>
-          each ? stepsOf(each) : [],
-        ),
-      })),
-    ),
-  ].filter(({ steps }) => steps.length > 1);
-  const [afterTests] = chains.flatMap(
-    (chain) => stepAfterTests(root, chain.dir, chain.steps) ?? [],
-  );
+  { commands, sequences }: Trace,
+): Pick<Pinned, 'hiddenStep' | 'linter'> {
+  const several = sequences.filter(({ steps }) => steps.length > 1);
+  const [hiddenStep] = several.flatMap((sequence) => hiddenIn(root, sequence) ?? []);
 
   const lines = commands.map((words) => words.join(' '));
   const linter =
@@ -60,6 +44,6 @@ export function shapeOf(
     lines.every((line) => LINTER.test(line) || PASSES_ON.test(line)) &&
     // Each of these hands over to the next, so none is a tool of its own beside the linter.
     LINTER.test(lines.at(-1) ?? '') &&
-    chains.length === 0;
-  return { ...(afterTests && { afterTests }), ...(linter && { linter }) };
+    several.length === 0;
+  return { ...(hiddenStep && { hiddenStep }), ...(linter && { linter }) };
 }

@@ -6,12 +6,20 @@ import { makefilesIn } from './makefile.js';
 import { readManifest, workspaceManifests } from './manifest.js';
 import { pinRecipes } from './recipes.js';
 import { scriptSettings, SETTINGS_FILES } from './settings.js';
-import { optionValue, simpleCommands } from './shell.js';
+import { optionValue, simpleCommands, stepsOf } from './shell.js';
+
+/** Steps that share one exit code. */
+export interface Sequence {
+  dir: string;
+  steps: string[];
+  afterFailure: 'may stop' | 'goes on';
+}
 
 export interface Trace {
   pinned: Pinned;
   /** Every simple command that was reached. */
   commands: string[][];
+  sequences: Sequence[];
 }
 
 interface Tracing extends Trace {
@@ -22,6 +30,8 @@ interface Tracing extends Trace {
 
 const SCRIPT_RUNNER =
   /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?|concurrently|turbo|nx|lerna|--run|\$npm_execpath)$/;
+const RUNS_SEVERAL = /^(run-[sp]|npm-run-all2?|concurrently)$/;
+const GOES_ON = /^(run-p|concurrently|-[cp]|--continue-on-error|--parallel)$/;
 const INTO_WORKSPACES =
   /^(-r|-w|-ws|-F|--(recursive|workspaces?|filter)(=.*)?|workspaces?|recursive|turbo|nx|lerna)$/;
 const TAKES_A_COMMAND = /^(concurrently|cross-env-shell|(ba|z|da)?sh)$/;
@@ -60,12 +70,28 @@ function followScripts(state: Tracing, words: string[], cwd: string): void {
     ...(fansOut ? workspaceManifests(root, dir) : []),
   ]) {
     const scripts = readManifest(root, file)?.scripts ?? {};
-    const called = Object.keys(scripts).filter((name) => words.some((word) => names(word, name)));
-    for (const name of called.flatMap((script) => [`pre${script}`, script, `post${script}`])) {
-      const text = scripts[name];
-      if (text === undefined) continue;
-      (pinned.scripts[file] ??= {})[name] = text;
-      follow(state, text, path.dirname(file));
+    const called = words.flatMap((word) =>
+      Object.keys(scripts).filter((name) => names(word, name)),
+    );
+    const at = path.dirname(file);
+    if (words.some((word) => RUNS_SEVERAL.test(word))) {
+      const afterFailure = words.some((word) => GOES_ON.test(word)) ? 'goes on' : 'may stop';
+      state.sequences.push({
+        dir: at,
+        steps: called.map((name) => `npm run ${name}`),
+        afterFailure,
+      });
+    }
+    for (const script of called) {
+      const steps: string[] = [];
+      for (const name of [`pre${script}`, script, `post${script}`]) {
+        const text = scripts[name];
+        if (text === undefined) continue;
+        (pinned.scripts[file] ??= {})[name] = text;
+        steps.push(...stepsOf(text));
+        follow(state, text, at);
+      }
+      state.sequences.push({ dir: at, steps, afterFailure: 'may stop' });
     }
   }
   for (const file of ancestry(dir).flatMap((up) => SETTINGS_FILES.map((f) => path.join(up, f)))) {
@@ -85,6 +111,11 @@ function followMake(state: Tracing, args: string[], cwd: string): void {
   state.goals.set(file, allGoals);
   state.pinned.makefiles[file] = pinRecipes(state.root, file, allGoals).pin;
   follow(state, shell, dir);
+  if (!args.some((word) => /^(-k|--keep-going|-j\d*)$/.test(word))) return;
+  for (const targets of [goals, ...Object.values(pin.targets)]) {
+    const steps = targets.map((target) => `make ${named ? `-f ${named} ` : ''}${target}`);
+    state.sequences.push({ dir, steps, afterFailure: 'goes on' });
+  }
 }
 
 function followFiles(state: Tracing, words: string[], cwd: string): void {
@@ -107,6 +138,7 @@ function followFiles(state: Tracing, words: string[], cwd: string): void {
 function follow(state: Tracing, text: string, dir: string): void {
   if (state.seen.has(`${dir}\0${text}`)) return;
   state.seen.add(`${dir}\0${text}`);
+  state.sequences.push({ dir, steps: stepsOf(text), afterFailure: 'may stop' });
   // A `cd` may be in a subshell or on a recipe line of its own, so earlier folders stay possible.
   const folders = [dir];
   for (const words of simpleCommands(text)) {
@@ -128,7 +160,7 @@ function follow(state: Tracing, text: string, dir: string): void {
 
 export function trace(root: string, dir: string, command: string): Trace {
   const pinned: Pinned = { scripts: {}, settings: {}, makefiles: {}, files: [] };
-  const state: Tracing = { root, pinned, commands: [], seen: new Set(), goals: new Map() };
-  follow(state, command, path.join(dir, '.'));
-  return { pinned, commands: state.commands };
+  const found: Trace = { pinned, commands: [], sequences: [] };
+  follow({ ...found, root, seen: new Set(), goals: new Map() }, command, path.join(dir, '.'));
+  return found;
 }
