@@ -1,6 +1,6 @@
 // What passes between the board's server and its page. The page takes only types from here.
 import * as z from 'zod';
-import type { Gate, Quintet, RunRecord, RunStatus } from '../client/index.js';
+import type { Gate, Quintet, RunStatus, ShownRun } from '../client/index.js';
 import { TEMPLATES } from '../domain/panel.js';
 
 export const actionSchema = z.discriminatedUnion('do', [
@@ -65,8 +65,7 @@ export interface Overview {
   runs: Card[];
 }
 
-export interface RunView extends RunRecord {
-  status: RunStatus;
+export interface RunView extends ShownRun {
   activities: Awaited<ReturnType<Quintet['activities']>>;
   temporalUrl: string | null;
 }

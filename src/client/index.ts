@@ -14,4 +14,5 @@ export type { RoundRecord, RunRecord } from './history.js';
 export type { IntakeStatus } from './intakes.js';
 export type { Message } from './messages.js';
 export { Quintet, type QuintetOptions } from './quintet.js';
+export type { ShownRun } from './records.js';
 export type { Started } from './starting.js';

@@ -17,11 +17,19 @@ import {
   send,
 } from './deciding.js';
 import { follow, type RunUpdate } from './following.js';
-import { recordOf, type RunRecord } from './history.js';
+import { recordOf } from './history.js';
 import { logsOf } from './logs.js';
 import { Machine } from './machine.js';
 import { type Message, messagesOf } from './messages.js';
-import { listRuns, openRuns, requireRun, type Snapshot, statusOfTree } from './reading.js';
+import {
+  listRuns,
+  openRuns,
+  requireRun,
+  type Snapshot,
+  statusOfTree,
+  withTree,
+} from './reading.js';
+import { Records, type ShownRun } from './records.js';
 import { handOverEnvironment, restart, start, type Started } from './starting.js';
 
 export interface QuintetOptions {
@@ -46,6 +54,7 @@ export class Quintet {
   /** The embedded services, memory, and what else belongs to no one run. */
   readonly machine: Machine;
   private readonly backend: Backend;
+  private readonly records = new Records();
 
   constructor({ env = process.env, ...options }: QuintetOptions = {}) {
     this.backend = new Backend({ home: Home.from(env), env, ...options });
@@ -88,9 +97,10 @@ export class Quintet {
     );
   }
 
-  async show(id: string): Promise<RunRecord & { status: RunStatus }> {
-    const status = await this.status(id);
-    return { status, ...(await recordOf(await this.backend.connect('server'), id)) };
+  async show(id: string): Promise<ShownRun> {
+    const snapshot = await requireRun(this.backend, id);
+    const status = await withTree(this.backend, snapshot.status);
+    return { status, ...(await this.records.read(await this.backend.connect('server'), snapshot)) };
   }
 
   /** What the members of a lead's team or a panel have told each other, the oldest first. */

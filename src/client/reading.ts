@@ -107,10 +107,13 @@ export function openRuns(backend: Backend): Promise<RunStatus[]> {
 
 /** A run's status with its whole tree. */
 export async function statusOfTree(backend: Backend, id: string): Promise<RunStatus> {
-  const { status } = await requireRun(backend, id);
+  return withTree(backend, (await requireRun(backend, id)).status);
+}
+
+export async function withTree(backend: Backend, status: RunStatus): Promise<RunStatus> {
   if (status.subIssues.length === 0 || status.template) return status;
   // One search gives those that are done. It lags a little, so the others are asked for by id.
-  const listed = await search(backend, `WorkflowId STARTS_WITH '${id}.'`);
+  const listed = await search(backend, `WorkflowId STARTS_WITH '${status.id}.'`);
   const done = new Map(
     listed.filter(({ state }) => state === 'done').map((child) => [child.id, child]),
   );
