@@ -1,7 +1,10 @@
 // Times the board in Chromium, in a home that holds 200 real runs. docs/figures.md has the method.
+// `node bench/board.js FOLDER` keeps the home there, so that the runs are made only once.
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { execa } from 'execa';
 import { chromium } from 'playwright-core';
 import which from 'which';
@@ -12,13 +15,15 @@ const RUNS = 200;
 const WAITING = 20;
 const AT_ONCE = 4;
 const SAMPLES = 11;
+const IDLE = { share: 0.85, overMs: 250, tries: 240 };
 
+if (process.argv[2]) env.QUINTET_HOME = path.resolve(process.argv[2]);
 const executablePath = await which('chromium');
 const quintet = new Quintet({ env });
 
 async function makeRuns() {
   makeRepo();
-  let started = 0;
+  let started = (await quintet.list()).length;
   async function lane() {
     while (started < RUNS) {
       const yes = ++started > WAITING;
@@ -29,35 +34,58 @@ async function makeRuns() {
   await Promise.all(Array.from({ length: AT_ONCE }, lane));
 }
 
-/** Seconds from the start of navigation to the frame after `selector` first matches. */
-async function timeUntil(browser, url, selector) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  await page.addInitScript((wanted) => {
-    window.shown = new Promise((resolve) => {
-      const painted = () => setTimeout(() => resolve(performance.now() / 1000));
-      const look = () => (document.querySelector(wanted) ? painted() : requestAnimationFrame(look));
-      look();
-    });
-  }, selector);
-  await page.goto(url);
-  const seconds = await page.evaluate(() => window.shown);
-  await page.close();
-  return seconds;
+/** Making the runs, and starting a browser or a tab, leave work behind that is not the board's. */
+async function untilIdle() {
+  const idleMs = () => os.cpus().reduce((sum, { times }) => sum + times.idle, 0) / os.cpus().length;
+  for (let tries = 0; tries < IDLE.tries; tries++) {
+    const before = idleMs();
+    await sleep(IDLE.overMs);
+    if (idleMs() - before >= IDLE.share * IDLE.overMs) return;
+  }
+  throw new Error('The machine does not come to rest.');
 }
 
+/**
+ * Runs in the page. After each frame it looks for `selector`, and with `click` it clicks there until
+ * the page sends a decision. That is held back, so that the gate stays open for the next sample.
+ */
+function watch({ selector, click }) {
+  const { promise, resolve } = Promise.withResolvers();
+  window.reached = promise.then(() => performance.now() / 1000);
+  const send = window.fetch;
+  window.fetch = (url, init) =>
+    init.body?.includes('"approve"') ? new Promise(() => resolve()) : send(url, init);
+  function look() {
+    const found = document.querySelector(selector);
+    requestAnimationFrame(look);
+    if (found) setTimeout(() => (click ? found.click() : resolve()));
+  }
+  look();
+}
+
+const VIEWS = {
+  'Until a click on Approve is sent': { route: 'inbox', selector: '.choices button', click: true },
+  [`Until all ${RUNS} cards are drawn`]: {
+    route: 'runs',
+    selector: `.run-card:nth-child(${RUNS - WAITING})`,
+  },
+};
+
+/** A new board and a new tab for each view, so that nothing is cached or warm. */
 async function sample(browser, samples) {
-  for (const [label, [route, selector]] of Object.entries({
-    'The inbox, with a plan ready to approve': ['inbox', 'article:has(.plan) .choices'],
-    [`All ${RUNS} cards`]: ['runs', `.run-card:nth-child(${RUNS - WAITING})`],
-  })) {
+  for (const [label, { route, ...wanted }] of Object.entries(VIEWS)) {
+    const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
+    await page.addInitScript(watch, wanted);
+    await untilIdle();
     const began = performance.now();
-    const options = { env, extendEnv: false };
-    const board = execa(process.execPath, [CLI, 'board', '--json'], options);
+    const board = execa(process.execPath, [CLI, 'board', '--json'], { env, extendEnv: false });
     try {
       const { url } = JSON.parse(await once(board.stdout, 'data'));
       (samples['From the command to its address'] ??= []).push((performance.now() - began) / 1000);
-      (samples[label] ??= []).push(await timeUntil(browser, `${url}#/${route}`, selector));
+      await page.goto(`${url}#/${route}`, { waitUntil: 'commit' });
+      (samples[label] ??= []).push(await page.evaluate(() => window.reached));
     } finally {
+      await page.close();
       board.kill();
       await board;
     }
@@ -67,10 +95,11 @@ async function sample(browser, samples) {
 const browser = await chromium.launch({ executablePath, env });
 try {
   await makeRuns();
+  await quintet.machine.up();
   const samples = {};
   for (let count = 0; count < SAMPLES; count++) await sample(browser, samples);
   console.log(
-    `Node ${process.version}, Chromium ${browser.version()}, ${os.availableParallelism()} cores, load ${os.loadavg()[0].toFixed(1)}. Medians:`,
+    `Node ${process.version}, Chromium ${browser.version()}, ${os.availableParallelism()} cores. Medians:`,
   );
   for (const [label, times] of Object.entries(samples)) print(label, times);
 } finally {

@@ -156,7 +156,7 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await page.getByLabel('Which name?').fill('Azure');
     await page.keyboard.press('Escape');
     await until('the key is taken', async () => {
-      await page.keyboard.press('a');
+      await page.keyboard.press('Alt+Enter');
       return page.getByText('Nothing is waiting for you').isVisible();
     });
     expect(standing(await wait())).toBe('done');
@@ -184,13 +184,13 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await page.evaluate(`new MutationObserver((_, observer) => {
       if (!document.querySelector('.choices')?.textContent.includes('go ahead')) return;
       observer.disconnect();
-      dispatchEvent(new KeyboardEvent('keydown', { key: 'a' }));
+      dispatchEvent(new KeyboardEvent('keydown', { key: 'Enter', altKey: true }));
     }).observe(document.body, { childList: true, characterData: true, subtree: true })`);
     await open(`runs/${id}`);
     await ready(/^Approve/);
-    await page.evaluate(
-      `for (const key of 'what') dispatchEvent(new KeyboardEvent('keydown', { key }))`,
-    );
+    await page.keyboard.type('a bad Ask\n');
+    await button(/^Approve/).focus();
+    await page.keyboard.type('a bad Ask\n');
 
     for (const lookAway of [() => button('Revision 1').click(), () => tab('Output')]) {
       await lookAway();
@@ -216,6 +216,21 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await button(/^Yes, abort/).click();
     await expectText(page.locator('h2'), 'Nothing is waiting');
     expect(sent).toEqual(['abort']);
+  });
+
+  test('a gate that is there when the page loads takes the first click', async () => {
+    const { id, wait } = await world.run({ request: { yes: false } });
+    const fresh = await page.context().browser()!.newPage();
+    await fresh.addInitScript(`new MutationObserver((_, observer) => {
+      const approve = document.querySelector('.choices button');
+      if (!approve?.textContent.includes('go ahead')) return;
+      observer.disconnect();
+      approve.click();
+    }).observe(document, { childList: true, characterData: true, subtree: true })`);
+    await fresh.goto(`${board.url.href}#/runs/${id}`);
+    await expectText(fresh.getByRole('status'), 'You chose approve');
+    await fresh.close();
+    expect(standing(await wait())).toBe('done');
   });
 
   test("clearing a child's stop condition changes its lead's graph", async () => {

@@ -10,7 +10,7 @@ const KEYS = {
   },
   'In the inbox': {
     'J K': 'The next and previous gate',
-    A: 'Approve the plan',
+    'Alt Enter': 'Approve the plan',
     R: 'Ask for a revision',
     C: 'Write your decision',
     O: 'Open the run',

@@ -3,36 +3,34 @@ import { useLayoutEffect } from 'preact/hooks';
 
 const TAKES_TEXT = 'input, textarea, select';
 
-const TYPING_MS = 600;
-let [latest, other]: (KeyboardEvent | undefined)[] = [];
-
-function remember(event: KeyboardEvent) {
-  if (!/^.$/u.test(event.key)) return;
-  if (event.key !== latest?.key) other = latest;
-  latest = event;
+function nameOf({ key, altKey, ctrlKey, metaKey }: KeyboardEvent): string {
+  if (ctrlKey || metaKey) return '';
+  return altKey ? `Alt+${key}` : key;
 }
-addEventListener('keydown', remember, { capture: true });
 
-/** Whether the key in hand came close behind another, as in words typed outside their box. */
-export const isTyping = () => !!latest && !!other && latest.timeStamp - other.timeStamp < TYPING_MS;
-
-/** Single-key shortcuts. None fires while typing, under a dialog, or from a key that is held down. */
+/** Shortcuts. None fires in a text box, under a dialog, or from a key that is held down. */
 export function useKeys(keys: Record<string, (() => void) | undefined>): void {
   useLayoutEffect(() => {
     function onKey(event: KeyboardEvent) {
-      if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-      if (document.querySelector('dialog[open]')) return;
+      if (event.repeat || document.querySelector('dialog[open]')) return;
       const { target, key } = event;
+      const action = keys[nameOf(event)];
       if (target instanceof HTMLElement && target.matches(TAKES_TEXT)) {
         if (key === 'Escape') target.blur();
-      } else if (keys[key]) {
+      } else if (action) {
         event.preventDefault();
-        keys[key]();
+        action();
       }
     }
     addEventListener('keydown', onKey);
     return () => removeEventListener('keydown', onKey);
   });
+}
+
+/** For a button that decides. Neither a held Enter nor the space after a stray word may press it. */
+export function ignoreTyping(event: TargetedKeyboardEvent<HTMLButtonElement>): void {
+  if (event.repeat && event.key === 'Enter') event.preventDefault();
+  if (/^\S$|^(?:Dead|Process)$/u.test(event.key)) event.currentTarget.blur();
 }
 
 /** For a text area, in which Enter alone is a new line. */

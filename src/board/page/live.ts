@@ -36,6 +36,7 @@ export function useLive<T>(path: string, everyMs = 1000): Live<T> {
       const began = performance.now();
       try {
         const response = await request(path, { signal, tag: latest?.tag });
+        if (troubled || (response.ok && latest)) dispatchEvent(new Event('news'));
         if (response.ok) {
           latest = { tag: response.headers.get('etag'), data: (await response.json()) as T };
         }

@@ -4,7 +4,7 @@ import type { Gate, RunStatus } from '../../../client/index.js';
 import { commandFor, meaningOf } from '../../../domain/gate-commands.js';
 import { act, useAttempt } from '../acting.js';
 import { labelOf } from '../format.js';
-import { isTyping, submitOnCtrlEnter, useKeys } from '../keys.js';
+import { ignoreTyping, submitOnCtrlEnter, useKeys } from '../keys.js';
 import { Problem } from '../parts/states.js';
 import { Text } from '../parts/text.js';
 import { hrefOf } from '../route.js';
@@ -28,7 +28,8 @@ const PROMPTS: Partial<Record<string, string>> = {
   revise: 'What should change?',
   clear: 'Your decision',
 };
-const SHORTCUTS: Partial<Record<string, string>> = { approve: 'A', revise: 'R' };
+/** Approving takes a chord that types a character on no keyboard, so that no stray word can. */
+const SHORTCUTS: Partial<Record<string, string>> = { approve: 'Alt Enter', revise: 'R' };
 const SHELL = "this shell's";
 const ends = (choice: string) => choice === 'abort' || choice === 'reject';
 
@@ -72,12 +73,10 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
     else send(choice);
   }
   const shortcut = (choice: string) => () => {
-    const meant = form.current?.checkVisibility() && !isTyping();
-    if (meant && !pending && gate.choices.includes(choice)) choose(choice);
+    if (form.current?.checkVisibility() && !pending && offered.includes(choice)) choose(choice);
   };
-  useKeys(
-    keys ? { a: shortcut('approve'), r: shortcut('revise'), c: () => box.current?.focus() } : {},
-  );
+  const write = () => box.current?.focus();
+  useKeys(keys ? { 'Alt+Enter': shortcut('approve'), r: shortcut('revise'), c: write } : {});
 
   return (
     <form
@@ -143,7 +142,7 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
             aria-disabled={!mayChoose(choice)}
             // The second click of a double click would land on whatever has taken this button's place.
             onClick={(event) => event.detail < 2 && choose(choice)}
-            onKeyDown={(event) => event.repeat && event.key === 'Enter' && event.preventDefault()}
+            onKeyDown={ignoreTyping}
           >
             <strong>{pending && ends(choice) ? `Yes, ${choice}` : labelOf(choice)}</strong>
             <small>
