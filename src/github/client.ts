@@ -1,6 +1,7 @@
 // Octokit, with its token, and with errors that say whether waiting will help.
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import type { ThrottlingOptions } from '@octokit/plugin-throttling';
-import { execa } from 'execa';
 import type { Environment } from '../domain/environment.js';
 import { InputError, messageOf, QuintetError } from '../domain/errors.js';
 import type { Trouble } from '../domain/github.js';
@@ -37,11 +38,11 @@ async function tokenFor(host: string, env: Environment): Promise<string | undefi
   const enterprise =
     host === 'github.com' ? [] : ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
   const name = [...enterprise, 'GH_TOKEN', 'GITHUB_TOKEN'].find((each) => env[each]?.trim());
-  const askGh = async () => {
-    const options = { env, extendEnv: false, reject: false, timeout: 10_000, input: '' } as const;
-    const { failed, stdout } = await execa('gh', ['auth', 'token', '--hostname', host], options);
-    return failed ? undefined : stdout;
-  };
+  const askGh = () =>
+    promisify(execFile)('gh', ['auth', 'token', '--hostname', host], { env, timeout: 10_000 }).then(
+      ({ stdout }) => stdout,
+      () => undefined,
+    );
   const token = (name ? env[name] : await askGh())?.trim();
   // Otherwise `fetch` would refuse the header, and quote it.
   if (token && !/^[!-~]+$/.test(token)) {
