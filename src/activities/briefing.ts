@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { RunState } from '../domain/state.js';
 import { Memory } from '../memory/memory.js';
-import type { Briefing } from '../roles/prompts.js';
+import type { Briefing } from '../roles/frame.js';
 import { readJson } from '../store/files.js';
 import type { Document } from './conventions.js';
 import type { Workspace } from './workspace.js';

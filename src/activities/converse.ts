@@ -7,7 +7,7 @@ import type { RunState } from '../domain/state.js';
 import { clip } from '../domain/text.js';
 import type { TurnFailure, TurnResult } from '../domain/turn.js';
 import { paragraphs } from '../roles/markup.js';
-import { preface } from '../roles/prompts.js';
+import { preface } from '../roles/frame.js';
 import { askAgent, OVERSIZED } from './ask-agent.js';
 import { Post } from './post.js';
 import { isOwnConversation, type Receipt } from './receipt.js';

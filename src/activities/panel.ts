@@ -15,7 +15,7 @@ import { known, type RunState } from '../domain/state.js';
 import { clip } from '../domain/text.js';
 import type { TurnResult } from '../domain/turn.js';
 import { assignPrompt, concludePrompt, panelistPrompt } from '../roles/panel-prompts.js';
-import type { Briefing } from '../roles/prompts.js';
+import type { Briefing } from '../roles/frame.js';
 import { briefingFor, changeBetween } from './briefing.js';
 import { openDisposable, openWork } from './checkouts.js';
 import { converse, type Expectation } from './converse.js';

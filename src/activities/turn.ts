@@ -6,7 +6,7 @@ import { leads } from '../domain/team.js';
 import { someOf } from '../domain/text.js';
 import type { TurnOutcome } from '../domain/turn.js';
 import type { Untouched } from '../git/work-checkout.js';
-import type { Briefing } from '../roles/prompts.js';
+import type { Briefing } from '../roles/frame.js';
 import { briefingFor } from './briefing.js';
 import { openWork, setUp, wasSetUp } from './checkouts.js';
 import { converse, type Expectation } from './converse.js';

@@ -1,16 +1,13 @@
 // The verifier is not a model: it runs the checks on the candidate, in a checkout no agent enters.
 import type { Check, CheckRun } from '../domain/check.js';
+import { blockers, type CheckEvidence, isExplained, verificationOf } from '../domain/comparison.js';
 import type { Checkpoint } from '../domain/spec.js';
 import { known } from '../domain/state.js';
 import {
-  blockers,
-  type CheckEvidence,
   commandVerdict,
   couldNotStart,
-  isExplained,
   type Verification,
   verificationFrom,
-  verificationOf,
 } from '../domain/verification.js';
 import {
   type BaselineInput,

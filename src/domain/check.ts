@@ -59,7 +59,6 @@ export interface CommandResult {
   timedOut: boolean;
   /** The end of stdout and stderr together, bounded. */
   output: string;
-  durationMs: number;
 }
 
 export interface TestResult {

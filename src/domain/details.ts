@@ -1,5 +1,6 @@
 // A run's page in the Temporal UI, in Markdown: enough to decide a gate there with no other tool.
-import { type Gate, GATE_CHOICES } from './gate.js';
+import type { Gate } from './gate.js';
+import { meaningOf } from './gate-commands.js';
 import type { Plan } from './handoffs.js';
 import type { RunStatus } from './status.js';
 import { oneLine, printable } from './text.js';
@@ -34,7 +35,7 @@ export function summaryOf(text: string): string {
 }
 
 /** The signal that gives this answer. Words in capitals are for the person to replace. */
-export function signalFor(gate: Gate, choice: string, revision: number): [string, object] {
+function signalFor(gate: Gate, choice: string, revision: number): [string, object] {
   if (choice === 'clear') return ['clearStopCondition', { id: gate.id, decision: 'DECISION' }];
   if (gate.kind !== 'plan') {
     return ['answerGate', { gate: gate.id, choice, ...(choice === 'revise' && { note: 'NOTE' }) }];
@@ -51,14 +52,13 @@ export function signalFor(gate: Gate, choice: string, revision: number): [string
 }
 
 function gateSection(gate: Gate, revision: number): string[] {
-  const meanings: Record<string, string> = GATE_CHOICES[gate.kind];
   return [
     `## Waiting for you: ${gate.kind.replace('_', ' ')}`,
     verbatim(gate.text),
     'Answer under More Actions, Send a Signal. Put your own words for those in capitals.',
     ...gate.choices.map((choice) => {
       const [name, argument] = signalFor(gate, choice, revision);
-      return `To ${meanings[choice]}, send **${name}** with:\n${verbatim(json(argument))}`;
+      return `To ${meaningOf(gate, choice)}, send **${name}** with:\n${verbatim(json(argument))}`;
     }),
   ];
 }

@@ -3,7 +3,7 @@ import type { Plan } from './handoffs.js';
 import type { StopCondition } from './stop-condition.js';
 
 /** Each authority, with what it lets a run do. With none, a run only reads. */
-export const AUTHORITIES = {
+const AUTHORITIES = {
   comment: 'post the plan, gates and result as comments',
   issues: 'create the approved sub-issues, and tick cleared stop conditions',
   push: "push the run's branch, never by force",

@@ -1,6 +1,6 @@
 // The rules of a graph of sub-issues.
 import { globProblem, overlap } from './globs.js';
-import type { SubIssue } from './handoffs.js';
+import type { Plan, SubIssue } from './handoffs.js';
 import { LIMITS } from './limits.js';
 
 /** For each key, everything that must be integrated before it can start. */
@@ -61,4 +61,20 @@ export function graphProblems(graph: SubIssue[]): string[] {
       : []),
   ];
   return problems.length > 0 ? problems : clashes(graph, before);
+}
+
+/** The plan of a graph that a person wrote. */
+export function planOfGraph(title: string, subIssues: SubIssue[]): Plan {
+  return {
+    description: title,
+    goal: title,
+    steps: [{ id: '1', text: 'Complete the sub-issues, and integrate them.' }],
+    acceptance: ['Every sub-issue does what it says, and they work together.'],
+    questions: [],
+    risks: [],
+    cuts: [],
+    stopConditions: [],
+    mustPass: [],
+    subIssues,
+  };
 }

@@ -55,7 +55,8 @@ export function planProblems(plan: Plan, spec: RunSpec, state: RunState): string
   ];
 }
 
-export interface Assignment {
+/** What the implementer was given. */
+interface Given {
   plan: Plan;
   findings: Finding[];
   conditions: StopCondition[];
@@ -72,7 +73,7 @@ function stopProblems(id: string, conditions: StopCondition[]): string[] {
       ];
 }
 
-export function implementationProblems(work: Implementation, given: Assignment): string[] {
+export function implementationProblems(work: Implementation, given: Given): string[] {
   // Work that stops half-way cannot account for everything yet.
   if (work.stopCondition) return stopProblems(work.stopCondition.id, given.conditions);
 

@@ -10,7 +10,7 @@ const disagreements = list(z.object({ with: text.describe('A seat'), about: text
   "Where you hold a teammate's claim to be wrong, with your evidence",
 );
 
-export const researchSchema = z.object({
+const researchSchema = z.object({
   summary: text,
   findings: list(
     z.object({
@@ -23,9 +23,7 @@ export const researchSchema = z.object({
   disagreements,
 });
 
-export const SEVERITIES = ['blocker', 'major', 'minor'] as const;
-
-export const panelReviewSchema = z.object({
+const panelReviewSchema = z.object({
   summary: text,
   findings: list(
     z.object({
@@ -33,7 +31,7 @@ export const panelReviewSchema = z.object({
       line: optional(z.int().min(1)).describe(
         'In the file as it is now; null only for a deleted file',
       ),
-      severity: z.enum(SEVERITIES),
+      severity: z.enum(['blocker', 'major', 'minor']),
       problem: text,
       evidence: text,
       fix: text,
@@ -42,7 +40,7 @@ export const panelReviewSchema = z.object({
   disagreements,
 });
 
-export const experimentSchema = z.object({
+const experimentSchema = z.object({
   summary: text,
   verdict: z.enum(['supported', 'refuted', 'inconclusive']),
   evidence: list(z.object({ supports: z.boolean(), command: optional(text), observation: text })),
@@ -70,7 +68,7 @@ export const MEMBER_SCHEMAS = {
 
 export type Assignment = z.infer<typeof assignmentsSchema>['assignments'][number];
 export type Research = z.infer<typeof researchSchema>;
-export type Experiment = z.infer<typeof experimentSchema>;
+type Experiment = z.infer<typeof experimentSchema>;
 export type Conclusion = z.infer<typeof conclusionSchema>;
 /** `unlocated`: the numbers of the findings that point at no real line. */
 export type PanelReview = z.infer<typeof panelReviewSchema> & { unlocated?: number[] };

@@ -30,9 +30,9 @@ export function isSound({ candidate, review, verification }: Round): boolean {
 }
 
 /** Tests that no longer run, and on which the reviewer has yet to rule. */
-export function unexcusedTests({ current, excusedTests }: RunState): string[] {
-  const { vanished = [], dropped = [] } = current.verification ?? {};
-  return [...vanished, ...dropped].filter((id) => !excusedTests.includes(id));
+export function unexcusedTests(state: RunState, round: Round | null = state.current): string[] {
+  const { vanished = [], dropped = [] } = round?.verification ?? {};
+  return [...vanished, ...dropped].filter((id) => !state.excusedTests.includes(id));
 }
 
 /** Whether an agent has said that it takes a person to go on. */

@@ -1,10 +1,10 @@
-// What a lead knows of its sub-issues, and what each child is given.
-import { forChild, type IssueRef, ticketOf } from './github.js';
+// What a lead knows of its sub-issues.
+import { type IssueRef, ticketOf } from './github.js';
 import { covers } from './globs.js';
-import type { Plan, SubIssue } from './handoffs.js';
+import type { SubIssue } from './handoffs.js';
 import type { Role } from './role.js';
 import type { Checkpoint, RunSpec } from './spec.js';
-import type { Project, RunState } from './state.js';
+import type { RunState } from './state.js';
 import { addedConditions, type StopCondition } from './stop-condition.js';
 import { clip } from './text.js';
 import type { Usage } from './usage.js';
@@ -93,7 +93,7 @@ export function leads({ plan, approval, team }: RunState): boolean {
 }
 
 /** Those of its issue on GitHub keep their ids, and no new plan can drop them. */
-function stopConditionsOf({ github }: RunSpec, subIssue: SubIssue): StopCondition[] {
+export function stopConditionsOf({ github }: RunSpec, subIssue: SubIssue): StopCondition[] {
   const written = (github && ticketOf(github, undefined, subIssue.key)?.conditions) ?? [];
   const kept = written.map((condition) => ({ ...condition, cleared: null }));
   return [...kept, ...addedConditions(kept, subIssue.stopConditions)];
@@ -127,22 +127,6 @@ export function startConditionsOf({ key, startConditions }: SubIssue): StopCondi
   }));
 }
 
-/** The plan of a graph that a person wrote. */
-export function planOfGraph(title: string, subIssues: SubIssue[]): Plan {
-  return {
-    description: title,
-    goal: title,
-    steps: [{ id: '1', text: 'Complete the sub-issues, and integrate them.' }],
-    acceptance: ['Every sub-issue does what it says, and they work together.'],
-    questions: [],
-    risks: [],
-    cuts: [],
-    stopConditions: [],
-    mustPass: [],
-    subIssues,
-  };
-}
-
 /** Those of `paths` that a child may not change. A sub-issue with no `owns` may change anything. */
 export function outsideScope(spec: RunSpec, reassigned: string[], paths: string[]): string[] {
   const scopes = spec.parent?.scopes ?? [];
@@ -151,77 +135,4 @@ export function outsideScope(spec: RunSpec, reassigned: string[], paths: string[
       !reassigned.some((given) => given === path || covers(given, path)) &&
       !scopes.every((globs) => globs.some((glob) => covers(glob, path))),
   );
-}
-
-const SUMMARY_CHARS = 1000;
-
-function taskOf(subIssue: SubIssue, state: RunState): string {
-  const listed = (title: string, items: string[]) =>
-    items.length > 0 ? `${title}\n${items.map((item) => `- ${item}`).join('\n')}` : '';
-  const prerequisites = (state.team?.members ?? []).filter(({ key }) =>
-    subIssue.after.includes(key),
-  );
-  const forAll = state.conditions.filter(({ holds, cleared }) => !holds && !cleared);
-  const decided = state.conditions.filter(
-    ({ holds = subIssue.key, cleared }) => holds === subIssue.key && cleared,
-  );
-  const answers = (assumed: boolean) =>
-    (state.approval?.answers ?? [])
-      .filter((each) => each.assumed === assumed)
-      .map(({ question, answer }) => `${question} ${answer}`);
-  return [
-    subIssue.title,
-    subIssue.body,
-    listed('Acceptance:', subIssue.acceptance),
-    listed(
-      'Already done, and in the checkout:',
-      prerequisites.map(
-        ({ title, offer }) => `${title}: ${clip(offer?.summary ?? '', SUMMARY_CHARS)}`,
-      ),
-    ),
-    listed('Decided by the person:', [
-      ...answers(false),
-      ...decided.map(({ text, cleared }) => `${text}: ${cleared?.decision}`),
-    ]),
-    listed('Assumed, with no word from the person:', answers(true)),
-    listed(
-      'Only a person may decide these. If one comes up, stop and report the step as blocked:',
-      forAll.map(({ text }) => text),
-    ),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
-}
-
-/** A child gets its own scope and its prerequisites' summaries, and the checks as its lead fixed them. */
-export function childSpec(
-  lead: { spec: RunSpec; state: RunState; project: Project },
-  subIssue: SubIssue,
-  start: { base: Checkpoint; at: string },
-): RunSpec {
-  const { spec, state, project } = lead;
-  const id = `${spec.id}.${subIssue.key}`;
-  return {
-    ...spec,
-    id,
-    task: { text: taskOf(subIssue, state), blob: null },
-    base: start.base,
-    branch: `quintet/${id}`,
-    setup: project.setup,
-    checks: project.checks,
-    stopConditions: stopConditionsOf(spec, subIssue),
-    approveFirstPlan: false,
-    split: false,
-    github: spec.github && forChild(spec.github, state.github, subIssue.key),
-    parent: {
-      id: spec.id,
-      key: subIssue.key,
-      depth: (spec.parent?.depth ?? 0) + 1,
-      goal: clip(state.plan?.goal ?? '', 2 * SUMMARY_CHARS),
-      scopes: [...(spec.parent?.scopes ?? []), subIssue.owns].filter((globs) => globs.length > 0),
-      commitStyle: project.commitStyle,
-      setupWaived: state.setup === 'waived',
-    },
-    startedAt: start.at,
-  };
 }

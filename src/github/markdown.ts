@@ -17,13 +17,6 @@ export const inline = (text: string, length = 1000) => defuse(oneLine(text, leng
 
 export const quote = (text: string) => defuse(text).trim().replaceAll(/^/gm, '> ');
 
-/** GitHub acts on nothing in a fence, so a command in one can be copied as it is. */
-export function fenced(text: string, language = 'text'): string {
-  const longest = Math.max(2, ...(text.match(/`{3,}/g) ?? []).map((run) => run.length));
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text}\n${fence}`;
-}
-
 /** A list of lines that are safe already, under a title; or nothing when it is empty. */
 export function titled(title: string, lines: string[], bullet = '-'): string {
   const list = lines.map((line) => `${bullet} ${line}`).join('\n');

@@ -4,8 +4,8 @@ import type { Digest } from '../domain/digest.js';
 import type { Gate } from '../domain/gate.js';
 import { commandFor } from '../domain/gate-commands.js';
 import { referenceTo } from '../domain/github.js';
-import { plural, someOf } from '../domain/text.js';
-import { blocks, fenced, folded, inline, list, page, quote, titled } from './markdown.js';
+import { fenced, plural, someOf } from '../domain/text.js';
+import { blocks, folded, inline, list, page, quote, titled } from './markdown.js';
 
 export function planPart({ plan }: Digest): string {
   if (!plan) return '';
@@ -71,6 +71,7 @@ function gatePart(runId: string, gate: Gate): string {
   return blocks(
     `**Waiting for a person at \`${gate.id}\`.** A comment or a tick here decides nothing.`,
     quote(gate.text),
+    // GitHub acts on nothing in a fence, so these can be copied as they are.
     fenced(commands.join('\n'), 'sh'),
   );
 }

@@ -1,11 +1,10 @@
 import * as z from 'zod';
 import { InputError } from '../domain/errors.js';
-import { graphProblems } from '../domain/graph.js';
+import { graphProblems, planOfGraph } from '../domain/graph.js';
 import { type Plan, planSchema, problemsIn, subIssueSchema } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
-import { planOfGraph } from '../domain/team.js';
-import { parseYaml } from './config-file.js';
 import { readTextFile } from './text-file.js';
+import { parseYaml } from './yaml.js';
 
 const SHOWN_PROBLEMS = 20;
 

@@ -1,10 +1,9 @@
 // An issue as a task, and its sub-issues as a graph.
 import { InputError } from '../domain/errors.js';
 import { keyOf, referenceTo, sameRepo, type Ticket } from '../domain/github.js';
-import { graphProblems } from '../domain/graph.js';
+import { graphProblems, planOfGraph } from '../domain/graph.js';
 import type { SubIssue } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
-import { planOfGraph } from '../domain/team.js';
 import { clip } from '../domain/text.js';
 import {
   conditionsInIssue,

@@ -42,7 +42,6 @@ export async function runCommand(
   { supervisor, env, signal, onOutput }: CommandContext,
 ): Promise<CommandResult> {
   signal.throwIfAborted();
-  const began = performance.now();
   const [file, ...args] =
     typeof command === 'string' ? (['/bin/sh', '-c', command] as const) : command;
   const process = supervisor.spawn(file, args, { cwd, env });
@@ -73,6 +72,5 @@ export async function runCommand(
     exitCode: exit.error ? COMMAND_NOT_FOUND : timedOut ? null : exit.code,
     timedOut,
     output: exit.error ? `Could not start ${file} in ${cwd}: ${exit.error.message}` : tail,
-    durationMs: Math.round(performance.now() - began),
   };
 }

@@ -18,11 +18,3 @@ export function bullets(items: readonly string[], leadIn?: string): string {
   const list = items.map((item) => `- ${item.replaceAll('\n', '\n  ')}`).join('\n');
   return list && paragraphs(leadIn, list);
 }
-
-/** Someone else's text, in a fence that nothing inside it can close. */
-export function quoted(text: string, language = 'text'): string {
-  let longest = 2;
-  for (const [run] of text.matchAll(/`{3,}/g)) longest = Math.max(longest, run.length);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
-}

@@ -1,7 +1,8 @@
 import type { Errand, PanelSpec, Seat } from '../domain/panel.js';
 import { known } from '../domain/state.js';
-import { bullets, paragraphs, quoted, section } from './markup.js';
-import { type Briefing, prompt } from './prompts.js';
+import { fenced } from '../domain/text.js';
+import { type Briefing, prompt } from './frame.js';
+import { bullets, paragraphs, section } from './markup.js';
 import { type Change, changeSection } from './review-sections.js';
 
 const panelOf = ({ spec }: Briefing): PanelSpec => known(spec.panel, 'panel');
@@ -19,7 +20,7 @@ function contributionOf({ key, title, contribution, failure }: Seat): string {
           })),
         }
       : { id: key, ...contribution };
-  return paragraphs(`## ${key}: ${title}`, quoted(JSON.stringify(numbered, null, 1), 'json'));
+  return paragraphs(`## ${key}: ${title}`, fenced(JSON.stringify(numbered, null, 1), 'json'));
 }
 
 export function assignPrompt(briefing: Briefing): string {
@@ -33,7 +34,7 @@ export function assignPrompt(briefing: Briefing): string {
       section(
         'Your last assignments',
         bullets((panel?.seats ?? []).map(({ title, brief }) => `${title}: ${brief}`)),
-        quoted(planFeedback),
+        fenced(planFeedback),
       ),
   );
 }

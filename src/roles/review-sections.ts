@@ -1,7 +1,8 @@
 // The parts of a prompt that only the reviewer gets.
 import { unexcusedTests } from '../domain/rounds.js';
 import type { RunState } from '../domain/state.js';
-import { bullets, paragraphs, quoted, section } from './markup.js';
+import { fenced } from '../domain/text.js';
+import { bullets, paragraphs, section } from './markup.js';
 import { findingLines, fixLines } from './sections.js';
 
 export interface Change {
@@ -29,7 +30,7 @@ export function changeSection({ files, shapesChecks, file, diff }: Change): stri
     ),
     diff === null
       ? `The diff is too long to give here. All of it is in ${file}: read it in parts.`
-      : quoted(diff, 'diff'),
+      : fenced(diff, 'diff'),
   );
 }
 
@@ -75,7 +76,7 @@ export function workSection(state: RunState): string {
           'Commands that it says it ran:',
         ) || 'It reports running no command.',
         !editedBy && bullets(fixLines(work.fixes), 'Its answers to the findings. Rule on each:'),
-        work.commitMessage && paragraphs('Its commit message:', quoted(work.commitMessage)),
+        work.commitMessage && paragraphs('Its commit message:', fenced(work.commitMessage)),
         editedBy && EDITED[editedBy],
         sentBack &&
           "The change was moved onto other sub-issues' work. Check that nothing of theirs was lost.",

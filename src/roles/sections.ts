@@ -3,9 +3,9 @@ import type { CommitStyle } from '../domain/commit-style.js';
 import type { Exploration, Finding, Implementation, Plan } from '../domain/handoffs.js';
 import type { RunState } from '../domain/state.js';
 import type { StopCondition } from '../domain/stop-condition.js';
-import { someOf } from '../domain/text.js';
+import { fenced, someOf } from '../domain/text.js';
 import type { CheckVerdict } from '../domain/verification.js';
-import { bullets, paragraphs, quoted, section } from './markup.js';
+import { bullets, paragraphs, section } from './markup.js';
 
 const cutLines = (cuts: Plan['cuts']) => cuts.map(({ what, evidence }) => `${what} (${evidence})`);
 
@@ -55,7 +55,7 @@ export function planSection(title: string, { plan, approval, revisionNotes }: Ru
         )
       : bullets(
           plan.questions.map(
-            ({ id, text, ...rest }) => `${id}: ${text} (default: ${rest.default})`,
+            ({ id, text, ...rest }) => `${id}: ${text} (default: ${rest.default ?? 'none'})`,
           ),
           'Questions:',
         ),
@@ -131,7 +131,7 @@ export function failedCheck({ name, command, exitCode, detail, failures, output 
       ),
       'Tests to mend:',
     ),
-    output.trim() && paragraphs('The end of its output:', quoted(output)),
+    output.trim() && paragraphs('The end of its output:', fenced(output)),
   );
 }
 
@@ -144,12 +144,12 @@ export function commitStyleSection(style: CommitStyle): string {
         `Use Conventional Commits, because ${style.because}: a subject of at most 72 characters, such as \`fix(login): reject empty passwords\`.`,
       );
     case 'written':
-      return section(title, `Follow what ${style.file} says:`, quoted(style.rules));
+      return section(title, `Follow what ${style.file} says:`, fenced(style.rules));
     case 'habit':
       return section(
         title,
         'Write the subject as the log does:',
-        quoted(style.examples.join('\n')),
+        fenced(style.examples.join('\n')),
       );
   }
 }

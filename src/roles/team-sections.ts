@@ -1,15 +1,11 @@
 // The parts of prompts that concern leads and sub-issues.
-import { readFileSync } from 'node:fs';
 import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/spec.js';
 import type { RunState } from '../domain/state.js';
 import { clip } from '../domain/text.js';
+import { brief } from './briefs.js';
 import { bullets, paragraphs, section } from './markup.js';
 import { failedCheck } from './sections.js';
-
-export function brief(name: string): string {
-  return readFileSync(new URL(`briefs/${name}.md`, import.meta.url), 'utf8').trim();
-}
 
 export function ownershipSection({ parent }: RunSpec, { reassigned }: RunState): string {
   if (!parent) return '';

@@ -7,6 +7,7 @@ import {
   startChild,
   CancellationScope,
 } from '@temporalio/workflow';
+import { childSpec } from '../domain/child-spec.js';
 import { summaryOf } from '../domain/details.js';
 import { workflowTaskSeconds } from '../domain/fleet.js';
 import { prerequisitesOf } from '../domain/graph.js';
@@ -14,7 +15,7 @@ import type { SubIssue } from '../domain/handoffs.js';
 import { searchAttributesOf } from '../domain/search-attributes.js';
 import { initialState, known, type RunInput } from '../domain/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
-import { childSpec, type Member } from '../domain/team.js';
+import type { Member } from '../domain/team.js';
 import { someOf } from '../domain/text.js';
 import { permitTurn } from './budget.js';
 import { askAfterFailedCommit } from './committing.js';

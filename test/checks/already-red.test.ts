@@ -3,7 +3,7 @@ import { expect, test } from '@jest/globals';
 import { pinChecks } from '../../src/checks/pin.js';
 import { MOST_PROBLEMS, problemReader } from '../../src/checks/reports/problems.js';
 import type { Check, CheckRun } from '../../src/domain/check.js';
-import { verificationOf } from '../../src/domain/verification.js';
+import { verificationOf } from '../../src/domain/comparison.js';
 import { writeFiles } from '../support/scratch.js';
 import { check, checkout, describeWith, manifest, nodeCheckout, run } from './support.js';
 

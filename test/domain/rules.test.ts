@@ -8,10 +8,9 @@ import { reviewProblems } from '../../src/domain/handoff-rules.js';
 import { reviewSchema } from '../../src/domain/handoffs.js';
 import { isSound } from '../../src/domain/rounds.js';
 import { addedConditions } from '../../src/domain/stop-condition.js';
-import { printable, shellWord } from '../../src/domain/text.js';
+import { fenced, printable, shellWord } from '../../src/domain/text.js';
 import { remedyFor } from '../../src/domain/turn.js';
 import { commandVerdict, verificationFrom } from '../../src/domain/verification.js';
-import { quoted } from '../../src/roles/markup.js';
 import { finding } from '../support/script.js';
 
 const anyText = fc.string({ unit: 'binary' });
@@ -45,7 +44,7 @@ test('a round is sound only with both verdicts in favour of its own tree', () =>
         verdict: approved ? 'approved' : 'needs_changes',
         summary: 's',
       });
-      const result = { exitCode: 0, timedOut: false, output: '', durationMs: 0 };
+      const result = { exitCode: 0, timedOut: false, output: '' };
       const verification = verificationFrom(verified, [
         commandVerdict('t', 't', green ? 'passed' : 'failed', result),
       ]);
@@ -177,7 +176,7 @@ describe('text stays text', () => {
   test('in a prompt', () => {
     fc.assert(
       fc.property(fc.array(fc.constantFrom('`', '```', '\n', 'a')), (parts) => {
-        const lines = quoted(parts.join('')).split('\n');
+        const lines = fenced(parts.join('')).split('\n');
         return !lines.slice(1, -1).join('\n').includes(lines.at(-1)!);
       }),
     );

@@ -1,7 +1,8 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { CheckRun, TestResult } from '../../src/domain/check.js';
-import { sortTests, TEST_LISTS, verificationOf } from '../../src/domain/verification.js';
+import { sortTests, verificationOf } from '../../src/domain/comparison.js';
+import { TEST_LISTS } from '../../src/domain/verification.js';
 
 type Results = Record<string, TestResult['status']>;
 
@@ -13,7 +14,6 @@ function ran(results: Results | null, exitCode?: number): CheckRun {
     exitCode: exitCode ?? (red ? 1 : 0),
     timedOut: false,
     output: 'said',
-    durationMs: 1,
   };
 }
 

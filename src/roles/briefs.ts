@@ -1,0 +1,5 @@
+import { readFileSync } from 'node:fs';
+
+export function brief(name: string): string {
+  return readFileSync(new URL(`briefs/${name}.md`, import.meta.url), 'utf8').trim();
+}

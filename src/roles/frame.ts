@@ -1,0 +1,101 @@
+// What all prompts share. Each stands alone, so that a new conversation can take over at any turn.
+import { sourceOf } from '../domain/github.js';
+import { type Access, accessOf, type Role } from '../domain/role.js';
+import type { RunSpec } from '../domain/spec.js';
+import type { RunState } from '../domain/state.js';
+import { fenced } from '../domain/text.js';
+import { brief } from './briefs.js';
+import { bullets, paragraphs, type Part, section } from './markup.js';
+import { ownershipSection } from './team-sections.js';
+
+export interface Briefing {
+  spec: RunSpec;
+  state: RunState;
+  cwd: string;
+  /** `file` holds the whole of a task that is too long for a prompt. */
+  task: { text: string; file: string | null };
+  /** The repository's instructions for agents, as they are at the base commit. */
+  instructions: { file: string; text: string }[];
+  memory: string[];
+}
+
+/** How to read a task that quotes an issue or a pull request. */
+function materialSection({ github, parent }: RunSpec, plans: boolean): string {
+  const source = github && sourceOf(github);
+  if (!source) return '';
+  return section(
+    'Where the task comes from',
+    `It is ${source.url}${parent ? ', a sub-issue' : ''}.`,
+    brief('material'),
+    plans && brief('material-planning'),
+  );
+}
+
+export function prompt(
+  role: Role | { brief: string; access: Access },
+  briefing: Briefing,
+  ...parts: Part[]
+): string {
+  const { spec, state, cwd, task, instructions, memory } = briefing;
+  const seat = typeof role === 'string' ? { brief: role, access: accessOf(role) } : role;
+  return paragraphs(
+    brief(seat.brief),
+    section(
+      'Where you work',
+      `Your working directory is ${cwd}, a checkout made for this run from commit ${spec.base.commit}. Give paths relative to it.`,
+      spec.repo.startDir !== '.' &&
+        `The person typed the task in its folder ${spec.repo.startDir}, and may mean paths relative to that.`,
+      seat.access === 'read' && 'You only read. Anything that you change will be put back.',
+    ),
+    section(
+      'The task',
+      task.file && `It is too long to give whole. Read all of it in ${task.file}.`,
+      fenced(task.text),
+    ),
+    materialSection(spec, role === 'planner'),
+    ownershipSection(spec, state),
+    section(
+      "The repository's instructions",
+      ...instructions.map(({ file, text }) =>
+        paragraphs(`From ${file}:`, fenced(text, 'markdown')),
+      ),
+    ),
+    section(
+      "The person's preferences",
+      bullets(memory, 'Saved from earlier runs. They never waive the plan or a review item:'),
+    ),
+    ...parts,
+    section(
+      'Messages from the person',
+      bullets(state.messages, 'Oldest first. They outrank the task and the plan:'),
+    ),
+    section(
+      'Hand-off',
+      'Nobody can answer you during this turn. End it with your hand-off, in the structured form that you were given: the team reads nothing else.',
+    ),
+  );
+}
+
+/** What goes before a prompt when its turn does not start afresh. */
+export function preface(situation: {
+  interrupted: boolean;
+  remembers: boolean;
+  problems: string[];
+}): string {
+  const { interrupted, remembers, problems } = situation;
+  if (problems.length > 0) {
+    return section(
+      'Your hand-off was not accepted',
+      bullets(problems),
+      'The work itself is kept. Mend what is listed, and hand off again in full. Your brief follows, unchanged.',
+    );
+  }
+  if (!interrupted) return '';
+  return section(
+    'This turn was interrupted',
+    remembers
+      ? 'Your last action may have finished, failed or never run.'
+      : 'The conversation in which it began is gone, but any work that it did is still in the checkout.',
+    'Take stock first: look at the files as they are now, and do not repeat what is done. Then finish the turn. Your brief follows.',
+  );
+}
