@@ -1,17 +1,17 @@
 // A notice as the body of a Slack incoming webhook, which Mattermost and others take too.
-import { setTimeout as sleep } from 'node:timers/promises';
+import pRetry, { AbortError } from 'p-retry';
 import { withoutMentions } from '../domain/defuse.js';
 import { codeOf } from '../domain/errors.js';
 import { type Notice, WEBHOOK_VARIABLE } from '../domain/notice.js';
 
 const TIMEOUT_MS = 10_000;
-const PAUSES_MS = [500, 2000];
+const RETRY = { retries: 2, minTimeout: 500, factor: 4 };
 
 /** `<!channel>` and `<url|label>` are Slack's commands; a bare `@here` is other chats'. */
 const inert = (text: string) =>
   withoutMentions(text).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
 
-export function webhookBody(notice: Notice) {
+function webhookBody(notice: Notice) {
   const { title, description, text, command } = notice;
   return {
     text: inert(`${title}: ${description}\n${text}\n${command}`),
@@ -30,36 +30,30 @@ export function webhookProblem(url: string | undefined): string | undefined {
     : `${WEBHOOK_VARIABLE} must be an http or https URL, with no user name.`;
 }
 
-async function attempt(url: string, body: string, signal: AbortSignal) {
-  try {
-    const response = await fetch(url, {
-      method: 'POST',
-      headers: { 'content-type': 'application/json' },
-      body,
-      redirect: 'manual',
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
-    });
-    await response.body?.cancel();
-    const { ok, status } = response;
-    return ok ? null : { why: `It answered ${status}.`, again: status === 429 || status >= 500 };
-  } catch (error) {
-    signal.throwIfAborted();
+async function attempt(url: string, body: string, signal: AbortSignal): Promise<void> {
+  const response = await fetch(url, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body,
+    redirect: 'manual',
+    signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+  }).catch((error: unknown) => {
     // The error's own text may hold the address. With no code it is a timeout, and may have arrived.
     const code = codeOf(error instanceof Error ? error.cause : undefined);
-    const again = typeof code === 'string';
-    return { why: again ? `It cannot be reached (${code}).` : 'It did not answer.', again };
-  }
+    throw typeof code === 'string'
+      ? new Error(`It cannot be reached (${code}).`)
+      : new AbortError('It did not answer.');
+  });
+  await response.body?.cancel();
+  const { ok, status } = response;
+  if (ok) return;
+  const why = `It answered ${status}.`;
+  throw status === 429 || status >= 500 ? new Error(why) : new AbortError(why);
 }
 
 export async function postWebhook(notice: Notice, url = '', signal: AbortSignal): Promise<void> {
   const problem = webhookProblem(url);
   if (problem) throw new Error(problem);
   const body = JSON.stringify(webhookBody(notice));
-  let failure = await attempt(url, body, signal);
-  for (const pause of PAUSES_MS) {
-    if (!failure?.again) break;
-    await sleep(pause, undefined, { signal });
-    failure = await attempt(url, body, signal);
-  }
-  if (failure) throw new Error(failure.why);
+  await pRetry(() => attempt(url, body, signal), { ...RETRY, signal });
 }
