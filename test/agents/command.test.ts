@@ -46,6 +46,7 @@ post() { curl -s -w ' %{http_code}\n' -H "Authorization: Bearer $1" -d "$3" "$ur
 post wrong messages
 post $token tools/echo '{"say":"hé"}'
 post $token tools/echo '{'
+head -c 1000001 /dev/zero | curl -s -w ' %{http_code}\n' -H "Authorization: Bearer $token" -X POST -T - "$url/tools/echo"
 post $token tools/other
 post $token messages
 post $token messages
@@ -65,6 +66,7 @@ ${RESULT}`);
       expect.stringMatching(/ 401$/),
       '{"say":"hé"} 200',
       expect.stringMatching(/not JSON.* 400$/),
+      expect.stringMatching(/over 1000000 bytes.* 413$/),
       expect.stringMatching(/ 404$/),
       '{"messages":["Psst"]} 200',
       '{"messages":[]} 200',

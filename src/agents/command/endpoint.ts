@@ -3,7 +3,6 @@ import { randomUUID, timingSafeEqual } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { text } from 'node:stream/consumers';
 import { messageOf } from '../../domain/errors.js';
 import type { AgentTool } from '../agent.js';
 import type { Mailbox } from '../mailbox.js';
@@ -21,6 +20,16 @@ function sameText(a: string, b: string): boolean {
   return left.length === right.length && timingSafeEqual(left, right);
 }
 
+/** Undefined past the limit. The rest is read and dropped, so that the sender gets its answer. */
+async function bodyOf(request: IncomingMessage): Promise<string | undefined> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of request as AsyncIterable<Buffer>) {
+    if ((size += chunk.length) <= INPUT_BYTES) chunks.push(chunk);
+  }
+  return size > INPUT_BYTES ? undefined : new TextDecoder().decode(Buffer.concat(chunks));
+}
+
 /** `onCall` hears of each tool call. */
 export async function openEndpoint(
   tools: AgentTool[],
@@ -30,8 +39,8 @@ export async function openEndpoint(
   const token = randomUUID();
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
-    const answer = (status: number, body: string, type = 'text/plain') =>
-      response.writeHead(status, { 'content-type': `${type}; charset=utf-8` }).end(body);
+    const answer = (status: number, text: string, type = 'text/plain') =>
+      response.writeHead(status, { 'content-type': `${type}; charset=utf-8` }).end(text);
     const { method, url, headers } = request;
     if (!sameText(headers.authorization ?? '', `Bearer ${token}`)) {
       return answer(401, 'Send the header "Authorization: Bearer TOKEN".');
@@ -46,12 +55,11 @@ export async function openEndpoint(
 
     const tool = tools.find(({ name }) => method === 'POST' && url === `/tools/${name}`);
     if (!tool) return answer(404, 'Use POST /messages, or POST /tools/NAME with a tool on offer.');
-    if (Number(headers['content-length']) > INPUT_BYTES) {
-      return answer(413, `The input is over ${INPUT_BYTES} bytes.`);
-    }
+    const body = await bodyOf(request);
+    if (body === undefined) return answer(413, `The input is over ${INPUT_BYTES} bytes.`);
     let input: unknown;
     try {
-      input = JSON.parse((await text(request)) || '{}');
+      input = JSON.parse(body || '{}');
     } catch (error) {
       return answer(400, `The input is not JSON: ${messageOf(error)}`);
     }
