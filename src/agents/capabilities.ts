@@ -17,6 +17,17 @@ const MEANINGS = {
 
 export type Capabilities = Record<keyof typeof MEANINGS, Support>;
 
+const ALL: Capabilities = {
+  model: 'yes',
+  resume: 'yes',
+  readOnly: 'yes',
+  schema: 'yes',
+  tools: 'yes',
+  steering: 'yes',
+  tokens: 'yes',
+  cost: 'yes',
+};
+
 const UNKNOWN: Capabilities = {
   model: 'varies',
   resume: 'varies',
@@ -29,36 +40,9 @@ const UNKNOWN: Capabilities = {
 };
 
 export const CAPABILITIES: Record<AgentSpec['type'], Capabilities> = {
-  claude: {
-    model: 'yes',
-    resume: 'yes',
-    readOnly: 'yes',
-    schema: 'yes',
-    tools: 'yes',
-    steering: 'yes',
-    tokens: 'yes',
-    cost: 'yes',
-  },
-  codex: {
-    model: 'yes',
-    resume: 'yes',
-    readOnly: 'yes',
-    schema: 'yes',
-    tools: 'yes',
-    steering: 'yes',
-    tokens: 'yes',
-    cost: 'no',
-  },
-  acp: {
-    model: 'varies',
-    resume: 'varies',
-    readOnly: 'no',
-    schema: 'no',
-    tools: 'yes',
-    steering: 'no',
-    tokens: 'varies',
-    cost: 'varies',
-  },
+  claude: ALL,
+  codex: { ...ALL, cost: 'no' },
+  acp: { ...UNKNOWN, tools: 'yes', steering: 'no' },
   command: UNKNOWN,
   worker: UNKNOWN,
 };

@@ -10,7 +10,7 @@ import { CAPABILITIES, type Capabilities } from './capabilities.js';
 import { findClaude, NO_CLAUDE } from './claude/program.js';
 import { findSandbox, noSandboxNotice } from './claude/sandbox.js';
 import { NO_CODEX, sandboxFault } from './codex/program.js';
-import { findOnPath } from './programs.js';
+import { findOnPath } from '../processes/programs.js';
 
 export interface Surroundings {
   env: Environment;

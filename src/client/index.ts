@@ -3,7 +3,7 @@ export type { Gate, GateKind } from '../domain/gate.js';
 export type { Exploration, Implementation, Plan, Review } from '../domain/handoffs.js';
 export type { RunEvent, RunStatus } from '../domain/status.js';
 export type { RunRequest } from '../intake/request.js';
-export type { Diagnosis } from '../intake/survey.js';
+export type { Diagnosis } from '../intake/doctor.js';
 export { StoppedError } from '../local/services.js';
 export type { IntakeRequest } from '../intake/watch.js';
 export type { MemoryEntry } from '../memory/memory.js';

@@ -1,6 +1,6 @@
 import { runEnvironment } from '../domain/environment.js';
 import { messageOf, QuintetError } from '../domain/errors.js';
-import type { Diagnosis } from '../intake/survey.js';
+import type { Diagnosis } from '../intake/doctor.js';
 import { ensureServices, inspectServices, stopServices } from '../local/services.js';
 import type { Home } from '../store/home.js';
 import type { Backend } from './backend.js';
@@ -70,13 +70,13 @@ export class Machine {
   }
 
   async init(repo = '.') {
-    const { writeConfig } = await import('../intake/survey.js');
+    const { writeConfig } = await import('../intake/init.js');
     return writeConfig(repo, runEnvironment(this.backend.options.env));
   }
 
   /** Looks at everything that a run needs. It starts and installs nothing. */
   async doctor(options: { repo?: string; config?: string } = {}): Promise<Diagnosis[]> {
-    const { diagnoseProject } = await import('../intake/survey.js');
+    const { diagnoseProject } = await import('../intake/doctor.js');
     return [
       { name: 'node', level: 'ok', detail: process.version },
       { name: 'home', level: 'ok', detail: this.home.root },

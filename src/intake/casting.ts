@@ -1,7 +1,8 @@
 // Who plays each role, with which model, and whether they can.
 import { CAPABILITIES } from '../agents/capabilities.js';
-import { checkAgent, installedAgent, type Surroundings } from '../agents/probe.js';
+import { checkAgent, installedAgent } from '../agents/probe.js';
 import type { Config } from '../domain/config.js';
+import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { type AgentSpec, type Role, ROLES } from '../domain/role.js';
 import type { Casting } from '../domain/spec.js';
@@ -9,7 +10,6 @@ import { type ModelProfile, readModelProfile } from './model-profile.js';
 
 type Cast = Record<Role, Casting>;
 
-const RUN_ROLES = 4;
 const BUILT_IN = { claude: { type: 'claude' }, codex: { type: 'codex' } } as const;
 
 function agentNamed(name: string, config: Config): AgentSpec {
@@ -27,22 +27,30 @@ function modelOf(role: Role, config: Config, profile?: ModelProfile): string | n
   return config.roles[role]?.model ?? profile?.defaultModel ?? null;
 }
 
-/** `usual` plays every role for which the configuration names no agent of its own. */
+/** `notices` says so when a role is left to whichever agent is installed. */
 export function castRoles(
   config: Config,
-  usual: string,
-  profile?: ModelProfile,
-  chosen = config.agent !== undefined,
-): Cast {
-  const cast = (role: Role): [Role, Casting] => {
+  env: Environment,
+  { agent: usual = config.agent, profile }: { agent?: string; profile?: ModelProfile } = {},
+): { roles: Cast; notices: string[] } {
+  const chosenFor = (role: Role): string | undefined =>
+    config.roles[role]?.agent ??
+    usual ??
     // A configuration that casts the four roles of a run by name has chosen for the team's too.
-    const like =
-      (role === 'lead' || role === 'panelist') && !chosen ? config.roles.planner?.agent : undefined;
-    const { agent = like ?? usual, escalateTo = null } = config.roles[role] ?? {};
-    const model = modelOf(role, config, profile);
-    return [role, { agent: agentNamed(agent, config), model, escalateTo }];
+    (role === 'lead' || role === 'panelist' ? chosenFor('planner') : undefined);
+  const installed = installedAgent(env);
+  const cast = (role: Role): [Role, Casting] => [
+    role,
+    {
+      agent: agentNamed(chosenFor(role) ?? installed.name, config),
+      model: modelOf(role, config, profile),
+      escalateTo: config.roles[role]?.escalateTo ?? null,
+    },
+  ];
+  return {
+    roles: Object.fromEntries(ROLES.map(cast)) as Cast,
+    notices: ROLES.every(chosenFor) ? [] : [installed.notice],
   };
-  return Object.fromEntries(ROLES.map(cast)) as Cast;
 }
 
 /** Each agent of a cast, once, with every model that it may be asked for. */
@@ -72,21 +80,12 @@ export async function castRun(
   config: Config,
   request: { agent?: string; modelProfile?: string; budget?: number; budgetTokens?: number },
   /** With no `repo`, the agents are not tried: their commands may be in a checkout yet to be made. */
-  { env, repo }: Pick<Surroundings, 'env'> & { repo: string | null },
+  { env, repo }: { env: Environment; repo: string | null },
 ): Promise<{ roles: Cast; notices: string[] }> {
   const { modelProfile } = request;
   const profile = modelProfile === undefined ? undefined : await readModelProfile(modelProfile);
-  const notices = [...(profile?.notices ?? [])];
-  let usual = request.agent ?? config.agent;
-  if (usual === undefined) {
-    const installed = installedAgent(env);
-    usual = installed.name;
-    if (ROLES.slice(0, RUN_ROLES).some((role) => !config.roles[role]?.agent)) {
-      notices.push(installed.notice);
-    }
-  }
-
-  const roles = castRoles(config, usual, profile, (request.agent ?? config.agent) !== undefined);
+  const { roles, notices } = castRoles(config, env, { agent: request.agent, profile });
+  notices.push(...(profile?.notices ?? []));
   const budgeted =
     (request.budget ?? config.limits.budgetUsd) !== undefined &&
     (request.budgetTokens ?? config.limits.budgetTokens) === undefined;

@@ -1,6 +1,4 @@
 // Turns a request into a run's spec. Whatever is wrong with it is found here, before anything starts.
-import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
-import type { Config } from '../domain/config.js';
 import { IdTakenError, InputError } from '../domain/errors.js';
 import type { Plan } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
@@ -10,6 +8,7 @@ import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { itemNamed } from '../github/address.js';
 import { castRun } from './casting.js';
+import { commandsIn } from './config-file.js';
 import { consultGitHub } from './github.js';
 import { readGraph } from './graph-file.js';
 import { channelsFor } from './notifying.js';
@@ -48,23 +47,6 @@ function idFor({ id, issue, pr }: RunRequest, words: string): string {
   return newRunId(pr === undefined ? words : `pr ${itemNamed('--pr', pr).number}`);
 }
 
-export function commandsIn(config: Config): { setup: Command[] | null; checks: Check[] | null } {
-  const command = (run: string, timeoutMs = DEFAULT_COMMAND_TIMEOUT_MS) => ({
-    run,
-    dir: '.',
-    timeoutMs,
-  });
-  return {
-    setup: config.setup?.map((run) => command(run)) ?? null,
-    checks:
-      config.checks?.map(({ name, run, timeout, junit }) => ({
-        name,
-        junit,
-        ...command(run, timeout),
-      })) ?? null,
-  };
-}
-
 /** An id that Quintet made up is made up again when the repository has met it before. */
 async function openUnderFreeId(request: RunRequest, words: string, setting: Setting) {
   for (;;) {
@@ -94,8 +76,9 @@ export async function intake(
   const plan = graph ?? subject?.plan;
   const conditions = await readStopConditions(words, request.stopIf ?? [], subject?.conditions);
   // What other machines have installed, this one cannot tell.
+  const runsElsewhere = Boolean(repo.remote && setting.fleet);
   const surroundings = {
-    env: repo.remote && setting.fleet ? {} : setting.env,
+    env: runsElsewhere ? {} : setting.env,
     repo: repo.remote ? null : repo.root,
   };
   const { roles, notices: ofCast } = await castRun(config, request, surroundings);
@@ -137,13 +120,10 @@ export async function intake(
     parent: null,
     panel: panel ?? null,
     github,
-    notify: channelsFor(config, repo.remote && setting.fleet ? null : setting.env),
-    fleet: setting.fleet && repo.remote ? { near: null } : setting.fleet,
+    notify: channelsFor(config, runsElsewhere ? null : setting.env),
+    fleet: runsElsewhere ? { near: null } : setting.fleet,
     // No client can reach another machine's checkouts to close them, and the remote has it all.
-    closeWhenDone:
-      config.close === 'auto' ||
-      Boolean(panel && github?.pull) ||
-      Boolean(repo.remote && setting.fleet),
+    closeWhenDone: config.close === 'auto' || Boolean(panel && github?.pull) || runsElsewhere,
     limits: {
       budgetTokens: request.budgetTokens ?? config.limits.budgetTokens ?? null,
       freeDiskBytes: config.limits.freeDisk,

@@ -15,7 +15,7 @@ export interface ModelProfile {
 
 /** The names that a profile may use. The capitalised ones are those of maigo's profiles. */
 const ROLE_OF = new Map<string, string>([
-  ...[...ROLES, 'lead', 'panelist', 'verifier'].map((role) => [role, role] as const),
+  ...[...ROLES, 'verifier'].map((role) => [role, role] as const),
   ['Raana', 'explorer'],
   ['Tomori', 'planner'],
   ['Anon', 'implementer'],

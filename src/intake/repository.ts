@@ -1,13 +1,13 @@
 // Questions about the user's checkout, all of them read-only.
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { findOnPath } from '../agents/programs.js';
 import type { Environment } from '../domain/environment.js';
 import { IdTakenError, InputError, messageOf } from '../domain/errors.js';
 import type { Checkpoint, RepoSpec } from '../domain/spec.js';
 import { plural, someOf } from '../domain/text.js';
 import { entries, type Git, gitIn } from '../git/git.js';
 import { runRef } from '../git/repository.js';
+import { findOnPath } from '../processes/programs.js';
 
 export async function locateRepository(dir: string, env: Environment): Promise<RepoSpec> {
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {

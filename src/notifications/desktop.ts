@@ -1,9 +1,9 @@
 // A notice on the desktop, through the program that each system has for it. The text is only ever
 // an argument or a variable, and never part of a script.
-import which from 'which';
 import type { Environment } from '../domain/environment.js';
 import type { Notice } from '../domain/notice.js';
 import { clip } from '../domain/text.js';
+import { findOnPath } from '../processes/programs.js';
 
 export interface Launch {
   command: [string, ...string[]];
@@ -68,7 +68,7 @@ const DESKTOPS: Desktop[] = [
 
 function installed(env: Environment) {
   return DESKTOPS.flatMap((desktop) => {
-    const found = env.PATH && which.sync(desktop.program, { path: env.PATH, nothrow: true });
+    const found = findOnPath(desktop.program, env);
     return found ? { ...desktop, program: found } : [];
   });
 }

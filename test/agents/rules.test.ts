@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { describeCall } from '../../src/agents/claude/actions.js';
 import { readsHistory } from '../../src/agents/claude/git-command.js';
-import { lineSplitter } from '../../src/agents/lines.js';
+import { lineSplitter } from '../../src/processes/lines.js';
 import { readProtocol } from '../../src/agents/command/protocol.js';
 
 test('lines are the same however the text is cut into chunks', () => {

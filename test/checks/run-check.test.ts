@@ -1,7 +1,6 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { LINE_CHARS, lineSplitter } from '../../src/checks/probes/lines.js';
 import { tidyResults } from '../../src/checks/reports/collect.js';
 import { parseJunit } from '../../src/checks/reports/junit.js';
 import { check, checkout, run, statuses } from './support.js';
@@ -95,17 +94,6 @@ test('ids are unique, however they clash', () => {
         '/repo',
       );
       expect(new Set(tidy.map(({ id }) => id)).size).toBe(all.length);
-    }),
-  );
-});
-
-test('lines do not depend on how the text was cut', () => {
-  const chunks = fc.array(fc.constantFrom('a', '\n', 'b\nc', 'x'.repeat(40_000)));
-  fc.assert(
-    fc.property(chunks, (all) => {
-      const splitter = lineSplitter();
-      const whole = `${all.join('')}.`.split('\n').map((line) => line.slice(0, LINE_CHARS));
-      expect([...[...all, '.'].flatMap((c) => splitter.push(c)), ...splitter.end()]).toEqual(whole);
     }),
   );
 });

@@ -3,14 +3,13 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { setImmediate as updatesHandled } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import { QuintetError } from '../../domain/errors.js';
 import type { Access } from '../../domain/role.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { holdDialogue } from '../dialogue.js';
 import { lostConversation, otherError } from '../exit.js';
 import { handOffIn } from '../json-answer.js';
 import { type Pulse, startPulse } from '../pulse.js';
-import { failureOf } from './failure.js';
+import { endingFor, failureOf } from './failure.js';
 import { readEntry, saveEntry } from './ledger.js';
 import { chooseModel, greet, newSession, resumeMethod, type Session, streamOf } from './session.js';
 import { openToolBridge } from './tool-bridge.js';
@@ -112,9 +111,7 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
       ? { type: 'result', output: handOffIn(current.follower.finish(), request.schema) }
       : otherError(`The agent stopped early: ${response.stopReason}.`);
   } catch (error) {
-    if (error instanceof acp.RequestError) return failureOf(error);
-    if (error instanceof QuintetError) return otherError(error.message);
-    throw error;
+    return endingFor(error);
   } finally {
     current?.follower.finish();
   }

@@ -1,7 +1,10 @@
 // ACP has a code for a missing sign-in, and for nothing else that a model's API can say. The rest
 // is read from the message, which agents pass on from their provider.
+import { RequestError } from '@agentclientprotocol/sdk';
+import { QuintetError } from '../../domain/errors.js';
 import type { AgentErrorKind } from '../../domain/role.js';
 import type { TurnEnd } from '../agent.js';
+import { otherError } from '../exit.js';
 
 const CODES: Record<number, AgentErrorKind> = {
   [-32_000]: 'auth',
@@ -21,7 +24,7 @@ const WORDS: [RegExp, AgentErrorKind][] = [
   ],
 ];
 
-export interface AcpError {
+interface AcpError {
   code: number;
   message: string;
   data?: unknown;
@@ -32,4 +35,11 @@ export function failureOf({ code, message, data }: AcpError): Extract<TurnEnd, {
   const kind = WORDS.find(([words]) => words.test(said))?.[1] ?? CODES[code] ?? 'other';
   const mend = kind === 'auth' ? "\nSign in with the agent's own command, or set its key." : '';
   return { type: 'error', kind, message: said + mend };
+}
+
+/** How an error ends a turn. Any other is a broken connection, and is thrown on. */
+export function endingFor(error: unknown): TurnEnd {
+  if (error instanceof RequestError) return failureOf(error);
+  if (error instanceof QuintetError) return otherError(error.message);
+  throw error;
 }

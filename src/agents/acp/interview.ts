@@ -8,7 +8,7 @@ import { QuintetError } from '../../domain/errors.js';
 import { Supervisor } from '../../processes/supervisor.js';
 import { type Dialogue, holdDialogue } from '../dialogue.js';
 import { otherError } from '../exit.js';
-import { failureOf } from './failure.js';
+import { endingFor } from './failure.js';
 import { greet, modelFault, modelSetting, newSession, resumeMethod, streamOf } from './session.js';
 
 const PATIENCE_MS = 60_000;
@@ -44,9 +44,7 @@ export async function interview(
       };
       return { type: 'result', output };
     } catch (error) {
-      if (error instanceof acp.RequestError) return failureOf(error);
-      if (error instanceof QuintetError) return otherError(error.message);
-      throw error;
+      return endingFor(error);
     }
   };
 

@@ -1,8 +1,7 @@
 import path from 'node:path';
+import { oneLine } from '../../domain/text.js';
 import type { ToolInput } from './permissions.js';
 import { TOOL_PREFIX } from './teamwork.js';
-
-const ACTION_CHARS = 200;
 
 /** One line for a person on what a tool call does. */
 export function describeCall(tool: string, input: ToolInput, checkout: string): string {
@@ -17,8 +16,5 @@ export function describeCall(tool: string, input: ToolInput, checkout: string): 
     Glob: `Find ${relative(field('pattern'))}${where}`,
     StructuredOutput: 'Hand off',
   };
-  const line = (lines[tool] ?? `${tool.replace(TOOL_PREFIX, '')} ${relative(field('file_path'))}`)
-    .replaceAll(/\s+/g, ' ')
-    .trim();
-  return line.length > ACTION_CHARS ? `${line.slice(0, ACTION_CHARS - 1)}…` : line;
+  return oneLine(lines[tool] ?? `${tool.replace(TOOL_PREFIX, '')} ${relative(field('file_path'))}`);
 }

@@ -1,9 +1,8 @@
 // Turns Claude Code's running totals into what was used since the last report.
-import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { SDKMessage } from '@anthropic-ai/claude-agent-sdk';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
-import { writeWhole } from '../../store/files.js';
+import { readJson, writeJson } from '../../store/files.js';
 
 type Counts = Partial<
   Record<
@@ -45,8 +44,8 @@ export function usageMeter(
   function newCost(total: number): number | null {
     if (total === 0) return null; // A failed start says zero, whatever was spent before.
     const file = path.join(stateDir, `claude-cost-${conversation}`);
-    const reported = existsSync(file) ? Number(readFileSync(file, 'utf8')) : 0;
-    writeWhole(file, String(total));
+    const reported = readJson<number>(file) ?? 0;
+    writeJson(file, total);
     return Math.max(0, total - reported);
   }
 

@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Environment } from '../../domain/environment.js';
-import { findOnPath } from '../programs.js';
+import { findOnPath } from '../../processes/programs.js';
 
 const SDK = '@anthropic-ai/claude-agent-sdk';
 

@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
-import { findOnPath } from '../programs.js';
+import { findOnPath } from '../../processes/programs.js';
 
 /** What Claude Code can confine its shell with on this system. */
 export type Sandbox = { kind: 'seatbelt' | 'bubblewrap' } | { kind: 'none'; reason: string };

@@ -5,7 +5,7 @@ import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { holdDialogue } from '../dialogue.js';
 import { isUuid, lostConversation, otherError } from '../exit.js';
 import { handOffIn } from '../json-answer.js';
-import { findOnPath } from '../programs.js';
+import { findOnPath } from '../../processes/programs.js';
 import { type Pulse, startPulse } from '../pulse.js';
 import { callTool, declare } from '../tools.js';
 import { type Connection, connect, Refusal } from './connection.js';

@@ -5,7 +5,7 @@ import { endAndDrain } from '../../processes/run-command.js';
 import type { Supervised } from '../../processes/supervisor.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { otherError, watchExit } from '../exit.js';
-import { type Line, lineSplitter } from '../lines.js';
+import { type Line, lineSplitter } from '../../processes/lines.js';
 import { Mailbox } from '../mailbox.js';
 import { declare } from '../tools.js';
 import { openEndpoint } from './endpoint.js';

@@ -2,8 +2,9 @@
 import * as z from 'zod';
 import { messageOf } from '../../domain/errors.js';
 import { AGENT_ERROR_KINDS } from '../../domain/role.js';
+import { clip } from '../../domain/text.js';
 import type { AgentEvent, TurnEnd } from '../agent.js';
-import type { Line } from '../lines.js';
+import type { Line } from '../../processes/lines.js';
 
 export const LINE_LIMIT = 8_000_000;
 const QUOTED_CHARS = 300;
@@ -59,8 +60,7 @@ function translate(said: z.infer<typeof message>): Reading {
 }
 
 function malformed(line: string, reason: string): Reading {
-  const quoted = line.length > QUOTED_CHARS ? `${line.slice(0, QUOTED_CHARS)}…` : line;
-  return { type: 'malformed', text: `Ignored a line (${reason}): ${quoted}` };
+  return { type: 'malformed', text: `Ignored a line (${reason}): ${clip(line, QUOTED_CHARS)}` };
 }
 
 /** Reads a line of stderr, where nothing is protocol. */

@@ -5,7 +5,7 @@ import type { MakeStatement } from '../../domain/check.js';
 import { isFile, isInside, readText } from '../files.js';
 
 /** In the order in which make looks for them. */
-export const MAKEFILE_NAMES = ['GNUmakefile', 'makefile', 'Makefile'];
+const MAKEFILE_NAMES = ['GNUmakefile', 'makefile', 'Makefile'];
 
 export interface Located extends MakeStatement {
   prerequisites: string[];
@@ -28,7 +28,7 @@ const DEFINE = new RegExp(String.raw`^\s*${MODIFIERS}define\s+([^\s:=?+]+)`);
 const RULE = /^(([^:=#]+)::?([^;#]*))(?:;(.*))?/s;
 const words = (text = '') => text.split(/[\s\\|]+/).filter(Boolean);
 
-export function parseMakefile(file: string, text: string): Makefile {
+function parseMakefile(file: string, text: string): Makefile {
   const lines = text.replaceAll('\r\n', '\n').split(/(?<!\\)\n/);
   const statements: Located[] = [];
   const conditions: string[] = [];

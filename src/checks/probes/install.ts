@@ -3,6 +3,7 @@ import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Environment } from '../../domain/environment.js';
+import { shellWord } from '../../domain/text.js';
 import { isFile } from '../files.js';
 import type { Addition, ProbeSettings } from './protocol.js';
 import { PYTEST_PLUGIN_FILES } from './pytest.js';
@@ -12,7 +13,6 @@ const SHIMMED = ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'go', 'c
 // Resolved through dist/ so that they are found from the sources too.
 const built = (name: string) =>
   fileURLToPath(new URL(`../../../dist/checks/probes/${name}`, import.meta.url));
-const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
 
 /**
  * Stands first on PATH for each of `SHIMMED`. It relays `go test` and `cargo test`, and mends
@@ -21,9 +21,9 @@ const quoted = (text: string) => `'${text.replaceAll("'", `'\\''`)}'`;
  */
 function shim(dir: string, restored: Addition[]): string {
   const restore = ({ name, text, separator }: Addition) =>
-    `case $${name} in *${quoted(text)}*) ;; *) export ${name}=${quoted(text)}"\${${name}:+${separator}$${name}}" ;; esac`;
+    `case $${name} in *${shellWord(text)}*) ;; *) export ${name}=${shellWord(text)}"\${${name}:+${separator}$${name}}" ;; esac`;
   return `#!/bin/sh
-name=\${0##*/} own=${quoted(`:${dir}/bin:`)} list=:$PATH:
+name=\${0##*/} own=${shellWord(`:${dir}/bin:`)} list=:$PATH:
 while case $list in *"$own"*) ;; *) false ;; esac; do list=\${list%%"$own"*}:\${list#*"$own"}; done
 list=\${list#:}
 PATH=\${list%:}
@@ -31,7 +31,7 @@ ${restored.map(restore).join('\n')}
 case "$name $* " in
   'go '*' -c '* | 'go '*' -list'* | 'cargo '*' --no-run '* | 'cargo '*' --list '*) ;;
   'go test '* | 'go -C '*' test '* | 'cargo test '* | 'cargo t '* | 'cargo +'*' test '*)
-    exec ${[process.execPath, built('relay.js'), `${dir}/settings.json`].map(quoted).join(' ')} "$name" "$@" ;;
+    exec ${[process.execPath, built('relay.js'), `${dir}/settings.json`].map(shellWord).join(' ')} "$name" "$@" ;;
 esac
 exec "$name" "$@"
 `;

@@ -5,9 +5,9 @@ import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import os from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
+import { type Line, lineSplitter } from '../../processes/lines.js';
 import { cargoReader } from './cargo.js';
 import { goReader } from './go.js';
-import { lineSplitter } from './lines.js';
 import type { AddResult, OutputReader, ProbeSettings, Report } from './protocol.js';
 import session = require('./session.cjs');
 
@@ -16,6 +16,7 @@ interface Plan {
   reader: OutputReader;
 }
 
+const LINE_CHARS = 64 * 1024;
 const SIGNAL_EXIT_BASE = 128;
 const [settingsFile = '', tool = '', ...given] = process.argv.slice(2);
 let report: Report | undefined;
@@ -65,8 +66,8 @@ const { command, reader } = tool === 'go' ? goPlan() : cargoPlan();
 const child = spawn(command[0], command.slice(1), { stdio: ['inherit', 'pipe', 'inherit'] });
 const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>;
 
-const lines = lineSplitter();
-const read = (batch: string[]) => batch.map((line) => reader.line(line)).join('');
+const lines = lineSplitter(LINE_CHARS);
+const read = (batch: Line[]) => batch.map(({ text }) => reader.line(text)).join('');
 for await (const chunk of child.stdout.setEncoding('utf8')) {
   await print(read(lines.push(String(chunk))));
 }

@@ -5,7 +5,7 @@ import type { TestResult } from '../../domain/check.js';
 import { QuintetError } from '../../domain/errors.js';
 import { readText } from '../files.js';
 
-export const REPORT_LIMIT_MB = 32;
+const REPORT_LIMIT_MB = 32;
 const ID_CHARS = 500;
 const MESSAGE_CHARS = 2000;
 

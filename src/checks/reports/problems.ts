@@ -1,7 +1,7 @@
 // What a linter or a compiler complains of, read from its output, so that old complaints hide no new one.
 import { stripVTControlCharacters } from 'node:util';
 import type { Problem } from '../../domain/check.js';
-import { lineSplitter } from '../probes/lines.js';
+import { type Line, lineSplitter } from '../../processes/lines.js';
 
 export const MOST_PROBLEMS = 20_000;
 const LINE_CHARS = 1000;
@@ -20,15 +20,13 @@ const GAVE_UP = /errors prevented further checking|error TS1\d{3}:/;
 
 /** Reads one stream. `end` gives undefined when the list would not be the whole of it. */
 export function problemReader(root: string) {
-  const lines = lineSplitter();
+  const lines = lineSplitter(LINE_CHARS);
   const problems: Problem[] = [];
   let heading = '';
   let whole = true;
 
-  const read = (raw: string) => {
-    const printed = stripVTControlCharacters(raw.slice(0, LINE_CHARS))
-      .replaceAll(`${root}/`, '')
-      .trimEnd();
+  const read = (raw: Line) => {
+    const printed = stripVTControlCharacters(raw.text).replaceAll(`${root}/`, '').trimEnd();
     if (GAVE_UP.test(printed)) whole = false;
     const found = [UNDER_ITS_TEXT, UNDER_ITS_FILE, ...ON_ONE_LINE]
       .map((pattern) => pattern.exec(printed)?.groups)

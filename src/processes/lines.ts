@@ -1,4 +1,4 @@
-// Node's readline keeps a line whole however long it grows, so an agent could fill the memory.
+// Node's readline keeps a line whole however long it grows, so a process could fill the memory.
 
 export interface Line {
   text: string;

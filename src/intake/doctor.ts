@@ -1,61 +1,23 @@
-// What Quintet would do in a repository, for `init` and `doctor`.
-import { writeFileSync } from 'node:fs';
+// What Quintet would do in a repository, and what would keep a run from starting.
 import path from 'node:path';
-import { stringify } from 'yaml';
 import { describeCapabilities } from '../agents/capabilities.js';
-import { describeAgent, installedAgent } from '../agents/probe.js';
+import { describeAgent } from '../agents/probe.js';
 import { detectChecks, detectSetup } from '../checks/detect.js';
-import type { Command } from '../domain/check.js';
 import { configSchema } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
-import { codeOf, InputError, messageOf } from '../domain/errors.js';
-import { ROLES } from '../domain/role.js';
-import { shellWord } from '../domain/text.js';
+import { messageOf } from '../domain/errors.js';
 import { gitIn } from '../git/git.js';
+import { findOnPath } from '../processes/programs.js';
 import { agentsIn, castRoles } from './casting.js';
-import { CONFIG_FILE, readConfig } from './config-file.js';
-import { commandsIn } from './intake.js';
+import { commandsIn, readConfig } from './config-file.js';
+import { fromRoot } from './init.js';
 import { locateRepository, requireIdentity } from './repository.js';
-import { findOnPath } from '../agents/programs.js';
 
 export interface Diagnosis {
   name: string;
   /** `problem`: a run could not start. */
   level: 'ok' | 'note' | 'problem';
   detail: string;
-}
-
-const fromRoot = ({ run, dir }: Command) => (dir === '.' ? run : `cd ${shellWord(dir)} && ${run}`);
-
-/** Writes a quintet.yaml that spells out what is detected. It never replaces one. */
-export async function writeConfig(dir: string, env: Environment) {
-  const { root, startDir } = await locateRepository(path.resolve(dir), env);
-  const setup = detectSetup(root, startDir).map(fromRoot);
-  const checks = detectChecks(root, startDir).map((check) => ({
-    name: check.name,
-    run: fromRoot(check),
-  }));
-  const text = `# Every key is optional. This file runs commands, so it is trusted as a build script is.
-
-agent: ${installedAgent(env).name}
-
-# Runs in each new checkout.
-${setup.length > 0 ? stringify({ setup }) : '# setup: ./install.sh\n'}
-# Each must pass before anything is committed.
-${checks.length > 0 ? stringify({ checks }) : '# checks:\n#   - { name: test, run: ./test.sh }\n'}
-# Ignored files to bring into checkouts. They are never committed.
-# copy: [.env]
-
-# limits: { rounds: 6, budgetUsd: 20, idle: 10m }
-`;
-  const file = path.join(root, CONFIG_FILE);
-  try {
-    writeFileSync(file, text, { flag: 'wx' });
-  } catch (error) {
-    if (codeOf(error) !== 'EEXIST') throw error;
-    throw new InputError(`${file} already exists. Edit it, or remove it and run init again.`);
-  }
-  return { file, setup, checks };
 }
 
 export async function diagnoseProject(
@@ -95,24 +57,18 @@ export async function diagnoseProject(
     () => requireIdentity(git),
     () => 'set',
   );
-  const installed = installedAgent(env);
   const configured = await examine(
     'configuration',
     'problem',
     async () => {
       const config = await readConfig(root, options.config);
-      return { config, roles: castRoles(config, config.agent ?? installed.name) };
+      return { config, cast: castRoles(config, env) };
     },
     () => 'valid',
   );
 
-  if (
-    configured &&
-    ROLES.some((role) => !(configured.config.roles[role]?.agent ?? configured.config.agent))
-  ) {
-    found.push({ name: 'agent', level: 'ok', detail: installed.notice });
-  }
-  const roles = configured?.roles ?? castRoles(configSchema.parse({}), installed.name);
+  const { roles, notices } = configured?.cast ?? castRoles(configSchema.parse({}), env);
+  if (configured) for (const detail of notices) found.push({ name: 'agent', level: 'ok', detail });
   for (const { agent, models } of agentsIn(roles)) {
     const name = `agent ${agent.name}`;
     const described = await examine(
