@@ -1,4 +1,2 @@
 #!/usr/bin/env node
-import { main } from '../dist/cli-bundle/main.js';
-
-await main(process.argv);
+require('../dist/cli/launch.cjs');

@@ -4,6 +4,7 @@ import { createHash } from 'node:crypto';
 import {
   cpSync,
   existsSync,
+  mkdirSync,
   readdirSync,
   readFileSync,
   rmSync,
@@ -52,24 +53,37 @@ async function bundleWorkflow() {
   writeFileSync(at('dist/workflow-bundle.js'), code);
 }
 
-/** Most of a command's time would otherwise go to finding and reading hundreds of modules. */
+/** One function for src/cli/launch.cts to call, so that a command need not find hundreds of modules. */
 async function bundleCli() {
   const esbuild = await import('esbuild');
-  await esbuild.build({
+  const englishOnly = (build) =>
+    build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  const { outputFiles } = await esbuild.build({
     entryPoints: [at('dist/cli/main.js')],
-    // As deep as the modules in it, so that their paths relative to the package still hold.
-    outdir: at('dist/cli-bundle'),
+    plugins: [{ name: 'zod', setup: englishOnly }],
     external: [at('dist/worker/worker.js'), '@temporalio/*'],
     bundle: true,
-    splitting: true,
     minifyWhitespace: true,
-    format: 'esm',
     platform: 'node',
-    banner: {
-      js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url), __filename = import.meta.filename;",
-    },
+    format: 'iife',
+    globalName: 'cli',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': '__fileUrl' },
+    banner: { js: "(function (require, __filename, __fileUrl) { 'use strict';" },
+    footer: { js: 'return cli; })' },
     logLevel: 'warning',
+    write: false,
   });
+  // In ASCII, it loads without decoding. esbuild escapes all else, but not regular expressions.
+  const escape = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  // As deep as the modules in it, so that their paths relative to the package still hold.
+  mkdirSync(at('dist/cli-bundle'));
+  writeFileSync(
+    at('dist/cli-bundle/main.js'),
+    outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape),
+  );
 }
 
 if (!existsSync(at('dist/build.json')) || readJson(at('dist/build.json')).id !== build.id) {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { codeOf, messageOf } from '../domain/errors.js';
+import { codeOf, InputError, messageOf } from '../domain/errors.js';
 import { addBoardCommand } from './commands/board.js';
 import { addDecidingCommands } from './commands/deciding.js';
 import { addIntakeCommands } from './commands/intake.js';
@@ -45,8 +45,6 @@ export async function main(argv: string[]): Promise<void> {
     if (usage && error.exitCode === 0) return;
     if (!usage) say(`${colour.red('error:')} ${harmless(messageOf(error))}`);
     if (argv.includes('--json')) await write(`${json({ error: messageOf(error) })}\n`);
-    // By name, because the worker is outside this bundle, and has a copy of the class.
-    const badInput = error instanceof Error && error.name === 'InputError';
-    process.exitCode = usage || badInput ? EXIT.badInput : EXIT.failed;
+    process.exitCode = usage || error instanceof InputError ? EXIT.badInput : EXIT.failed;
   }
 }

@@ -1,4 +1,4 @@
-import { readFileSync, symlinkSync } from 'node:fs';
+import { readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
@@ -26,9 +26,20 @@ test('the packed files run the demo, with only the declared dependencies beside 
     symlinkSync(path.join(root, 'node_modules', name), link);
   }
 
-  const { stdout } = await execa(process.execPath, ['package/bin/quintet.js', 'demo', '--json'], {
-    ...options,
-    cwd: dir,
-  });
-  expect(JSON.parse(stdout)).toMatchObject({ state: 'done', round: 2 });
+  const bundle = path.join(dir, 'package/dist/cli-bundle');
+  expect(readdirSync(bundle)).toEqual(['main.js']);
+  const quintet = async (command: string) => {
+    const args = ['package/bin/quintet.js', command, '--json'];
+    return JSON.parse((await execa(process.execPath, args, { ...options, cwd: dir })).stdout);
+  };
+  expect(await quintet('demo')).toMatchObject({ state: 'done', round: 2 });
+
+  // The code that another version of Node has left is replaced, and then used.
+  const cache = path.join(bundle, 'main.js.list.cache');
+  writeFileSync(cache, 'foreign');
+  expect(await quintet('list')).toHaveLength(1);
+  const kept = readFileSync(cache);
+  expect(kept.length).toBeGreaterThan(10_000);
+  expect(await quintet('list')).toHaveLength(1);
+  expect(readFileSync(cache).equals(kept)).toBe(true);
 });

@@ -1,0 +1,40 @@
+// Starts the CLI's bundle. Compiling takes most of a command's time, so each command keeps the code
+// that V8 made for it, beside the bundle. Node's own compile cache needs Node 22, and keeps only the
+// top level. This file is CommonJS because the ES module loader alone takes 15 ms to start.
+import fs = require('node:fs');
+import path = require('node:path');
+import url = require('node:url');
+import vm = require('node:vm');
+
+type Main = (argv: string[]) => Promise<void>;
+type Bundle = (load: NodeJS.Require, file: string, fileUrl: string) => { main: Main };
+
+const BAD_INPUT = 2;
+const bundle = path.join(__dirname, '../cli-bundle/main.js');
+
+function keep(script: vm.Script, cache: string): void {
+  const draft = `${cache}.${process.pid}.cache`;
+  try {
+    fs.writeFileSync(draft, script.createCachedData(), { flush: true });
+    fs.renameSync(draft, cache);
+  } catch {
+    // A full disk, or a package that is not this user's. The next start is as slow as this one.
+    if (fs.existsSync(draft)) fs.rmSync(draft);
+  }
+}
+
+function load(command: string): { main: Main } {
+  const cache = `${bundle}.${command}.cache`;
+  const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+  const script = new vm.Script(fs.readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
+  // V8 rejects the code of another version of itself.
+  if (!cachedData || script.cachedDataRejected) {
+    process.once('exit', (code) => code !== BAD_INPUT && keep(script, cache));
+  }
+  return (script.runInThisContext() as Bundle)(require, bundle, url.pathToFileURL(bundle).href);
+}
+
+const command = /^[a-z]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'help';
+// A worker finds its helper programs beside its modules, and gains nothing from a quick start.
+const cli = command === 'worker' ? import('./main.js') : Promise.resolve(load(command));
+void cli.then(({ main }) => main(process.argv));
