@@ -32,7 +32,7 @@ export class Checkout {
   private readonly privateGit: PrivateGitDir;
   /** Quintet's own files about this checkout. */
   readonly stateDir: string;
-  private readonly index: string;
+  protected readonly index: string;
   private readonly excludes: string;
   /** The patterns of what was copied in or set up. */
   private readonly furnishings: string;
@@ -97,24 +97,26 @@ export class Checkout {
     return this.privateGit.hasMovedFrom(head);
   }
 
-  /** The tree of every file that is not ignored, tracked or not. */
-  async snapshot(index = this.index): Promise<string> {
+  /** Stages every file that is not ignored, tracked or not. Returns whether any had changed. */
+  protected async stage(index = this.index): Promise<boolean> {
     const env = { GIT_INDEX_FILE: index };
-    try {
-      await this.git(['add', '--all'], { env });
-    } catch (error) {
+    const add = ['add', '--all', '--verbose'];
+    const changes = await this.git(add, { env }).catch(async (error: unknown) => {
       // A repository with no commit, made inside the checkout, is the one thing git cannot add.
       const nested = await this.nestedRepositories(index);
       if (nested.length === 0) throw error;
       const without = nested.map((dir) => `:(exclude,literal)${dir}`);
-      await this.git(['add', '--all', '--', '.', ...without], { env });
-    }
-    if (this.run.copy.length > 0) {
-      // A `!` in .gitignore outranks every exclude of ours.
-      const copies = this.run.copy.map((file) => `:(literal)${file}`);
-      await this.git(['rm', '-rfq', '--cached', '--ignore-unmatch', '--', ...copies], { env });
-    }
-    return this.git(['write-tree'], { env });
+      return this.git([...add, '--', '.', ...without], { env });
+    });
+    if (this.run.copy.length === 0) return changes !== '';
+    // A `!` in .gitignore outranks every exclude of ours.
+    const copies = this.run.copy.map((file) => `:(literal)${file}`);
+    const rm = ['rm', '-rf', '--cached', '--ignore-unmatch', '--', ...copies];
+    return changes + (await this.git(rm, { env })) !== '';
+  }
+
+  protected stagedTree(index = this.index): Promise<string> {
+    return this.git(['write-tree'], { env: { GIT_INDEX_FILE: index } });
   }
 
   /** Untracked folders that have a `.git` of their own. */
@@ -129,7 +131,8 @@ export class Checkout {
     const copy = `${this.index}.${randomUUID()}`;
     cpSync(this.index, copy, { preserveTimestamps: true });
     try {
-      const tree = await this.snapshot(copy);
+      await this.stage(copy);
+      const tree = await this.stagedTree(copy);
       if (!options.withoutEmptyFilesNewSince) return tree;
       const changed = await this.repo.changedFiles(options.withoutEmptyFilesNewSince, tree);
       const empty = changed.filter(
@@ -141,7 +144,7 @@ export class Checkout {
       const env = { GIT_INDEX_FILE: copy };
       const input = empty.map((file) => file.path).join('\0');
       await this.git(['update-index', '--force-remove', '-z', '--stdin'], { env, input });
-      return await this.git(['write-tree'], { env });
+      return await this.stagedTree(copy);
     } finally {
       rmSync(copy, { force: true });
     }

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import { Checkout } from './checkout.js';
+import { IndexNote } from './index-note.js';
 import { type Repository, runRef } from './repository.js';
 import { setAsideSubmoduleEdits, submodulesOf } from './submodules.js';
 
@@ -27,6 +28,7 @@ type Tip = Checkpoint & { lasting: string };
 export class WorkCheckout extends Checkout {
   private latest: Tip | undefined;
   private readonly ref: string;
+  private readonly note: IndexNote;
   /** Where things go that are removed and that no checkpoint can hold. It outlasts the checkout. */
   readonly setAside: string;
 
@@ -38,6 +40,13 @@ export class WorkCheckout extends Checkout {
     super(dir, repo, spec);
     this.setAside = path.join(path.dirname(dir), 'set-aside');
     this.ref = runRef(spec.id, 'work');
+    this.note = new IndexNote(this.index, spec.base.commit);
+  }
+
+  override async create(...args: Parameters<Checkout['create']>): Promise<void> {
+    await super.create(...args);
+    const tip = await this.tip();
+    if (args[0] === tip.commit && tip.commit === tip.lasting) this.note.write(tip);
   }
 
   /** The last checkpoint, or the base before there is one. */
@@ -48,9 +57,13 @@ export class WorkCheckout extends Checkout {
 
   /** Saves the files as they are now. Without a change, it gives the last checkpoint again. */
   async checkpoint(label: string): Promise<Checkpoint> {
-    const [tree, tip] = await Promise.all([this.snapshot(), this.tip()]);
+    const unchanged = await this.stageChanges();
+    if (unchanged) return unchanged;
+    const [tree, tip] = await Promise.all([this.stagedTree(), this.tip()]);
     const same = tree === tip.tree && tip.commit === tip.lasting;
-    return same ? this.lastCheckpoint() : this.append(tree, label);
+    const checkpoint = await (same ? this.lastCheckpoint() : this.append(tree, label));
+    this.note.write(checkpoint);
+    return checkpoint;
   }
 
   /**
@@ -76,7 +89,8 @@ export class WorkCheckout extends Checkout {
     const { commit } = before.checkpoint;
     const movedHead = this.headMovedFrom(this.spec.base.commit);
     const inSubmodules = await this.setAsideSubmoduleEdits();
-    const [tree, ignoredNow] = await Promise.all([this.snapshot(), this.ignored()]);
+    const [unchanged, ignoredNow] = await Promise.all([this.stageChanges(), this.ignored()]);
+    const tree = unchanged?.tree ?? (await this.stagedTree());
 
     let ref: string | null = null;
     let changed: string[] = [];
@@ -136,6 +150,15 @@ export class WorkCheckout extends Checkout {
     renameSync(from, to);
   }
 
+  /** Returns the last checkpoint, if there is known to be no change since. */
+  private async stageChanges(): Promise<Checkpoint | undefined> {
+    const noted = this.note.read();
+    if ((await this.stage()) || !noted) return undefined;
+    // Git may have refreshed the index's timestamps.
+    this.note.write(noted);
+    return noted;
+  }
+
   private async tip(): Promise<Tip> {
     if (this.latest) return this.latest;
     const found = await this.repo.commitAt(this.ref);
@@ -146,6 +169,7 @@ export class WorkCheckout extends Checkout {
 
   private async append(tree: string, label: string): Promise<Checkpoint> {
     const { lasting } = await this.tip();
+    this.note.drop();
     const made = await this.repo.checkpoint(this.ref, tree, lasting, label);
     this.latest = { ...made, lasting: label === IN_PASSING ? lasting : made.commit };
     return made;

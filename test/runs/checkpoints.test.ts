@@ -1,0 +1,65 @@
+import { execFileSync } from 'node:child_process';
+import { rmSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import type { RunSpec } from '../../src/domain/spec.js';
+import { Repository } from '../../src/git/repository.js';
+import { WorkCheckout } from '../../src/git/work-checkout.js';
+import { git, makeRepo } from '../support/repo.js';
+import { scratchDir, scratchEnv } from '../support/scratch.js';
+
+const root = makeRepo({ a: 'one\n' });
+const env = scratchEnv();
+const repo = new Repository({ root, gitDir: path.join(root, '.git'), startDir: '.' }, env);
+const base = { commit: git(root, 'rev-parse', 'HEAD'), tree: git(root, 'rev-parse', 'HEAD:') };
+
+const shell = (cwd: string, line: string, more = {}) =>
+  execFileSync('sh', ['-c', line], { cwd, env: { ...env, ...more }, encoding: 'utf8' }).trim();
+
+type Step = (work: WorkCheckout) => unknown;
+const edit = (line: string) => (work: WorkCheckout) => shell(work.dir, line);
+const STEPS: Record<string, Step> = {
+  'rewrite a file at its size': edit('rm -rf a && echo two > a'),
+  'undo that': edit('rm -rf a && echo one > a'),
+  'change a mode': edit('chmod +x README.md'),
+  'delete a file': edit('rm -rf a'),
+  'put a folder in its place': edit('rm -rf a && mkdir a && echo > a/b'),
+  'add a link': edit('ln -sf a link'),
+  'save in passing': (work) => work.checkpointInPassing(),
+  'adopt a tree': (work) => work.adopt(base.tree, 'Adopted'),
+  'restore the base': (work) => work.restore(base.commit, base.commit),
+  'put back': async (work) =>
+    work.putBack({ checkpoint: await work.lastCheckpoint(), ignored: [] }, 'reader'),
+};
+
+test('whatever came before it, a checkpoint holds the files and is the tip of its ref', async () => {
+  const rounds = fc.array(fc.array(fc.constantFrom(...Object.keys(STEPS)), { maxLength: 3 }), {
+    minLength: 4,
+    maxLength: 4,
+  });
+  let runs = 0;
+  const property = fc.asyncProperty(rounds, async (steps) => {
+    const spec = { id: `r${++runs}`, branch: 'b', copy: [], base } as unknown as RunSpec;
+    const dir = path.join(scratchDir(), 'work');
+    // Each activity has an object of its own.
+    const work = () => new WorkCheckout(dir, repo, spec);
+    await work().create(base.commit, base.commit, () => {}, new AbortController().signal);
+
+    for (const names of steps) {
+      for (const name of names) await STEPS[name]!(work());
+      const checkpoint = await work().checkpoint('Now');
+      rmSync(`${dir}.index`, { force: true });
+      const tree = shell(dir, 'git add --all && git write-tree', {
+        GIT_INDEX_FILE: `${dir}.index`,
+      });
+      const tip = await repo.commitAt(`refs/quintet/${spec.id}/work`);
+      expect(checkpoint).toEqual({ tree, commit: (tip ?? base).commit });
+      expect(tip?.subject).not.toBe('A turn under way');
+    }
+  });
+  await fc.assert(property, {
+    numRuns: 12,
+    examples: [[[[], ['add a link', 'save in passing', 'restore the base'], [], []]]],
+  });
+});
