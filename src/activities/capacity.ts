@@ -1,5 +1,6 @@
 // How much a host does at once. A run that waits for a person has no activity, and so holds nothing.
 import PQueue from 'p-queue';
+import { placeIn } from './locks.js';
 
 export interface HostLimits {
   /** Runs at work; a sub-issue counts as one. Past this, the host takes no new run. */
@@ -16,7 +17,8 @@ const LINGER_MS = 1500;
 export class Capacity {
   private readonly queues: Record<'turns' | 'checks', PQueue>;
   private readonly atWork = new Map<string, number>();
-  private readonly changes = new EventTarget();
+  /** Called when a run stops being at work. */
+  onRoom = () => {};
 
   constructor(private readonly limits: HostLimits) {
     this.queues = {
@@ -34,10 +36,6 @@ export class Capacity {
     return [...this.atWork.keys()].some((id) => id === runId || id.startsWith(`${runId}.`));
   }
 
-  onRoom(listener: () => void): void {
-    this.changes.addEventListener('room', listener);
-  }
-
   /** Counts a run as at work, until the returned function is called. */
   enter(runId: string): () => void {
     this.atWork.set(runId, (this.atWork.get(runId) ?? 0) + 1);
@@ -45,7 +43,7 @@ export class Capacity {
       const left = (this.atWork.get(runId) ?? 1) - 1;
       if (left > 0) return void this.atWork.set(runId, left);
       this.atWork.delete(runId);
-      this.changes.dispatchEvent(new Event('room'));
+      this.onRoom();
     };
     return () => void setTimeout(leave, LINGER_MS).unref();
   }
@@ -54,17 +52,4 @@ export class Capacity {
   take(kind: 'turns' | 'checks', signal: AbortSignal): Promise<() => void> {
     return placeIn(this.queues[kind], signal);
   }
-}
-
-/** Not the queue's own `signal`, which would free a place while its work still goes on. */
-export function placeIn(queue: PQueue, signal?: AbortSignal): Promise<() => void> {
-  return new Promise((taken, refused) => {
-    const giveUp = () => refused(signal?.reason);
-    if (signal?.aborted) giveUp();
-    signal?.addEventListener('abort', giveUp);
-    void queue.add(async () => {
-      signal?.removeEventListener('abort', giveUp);
-      if (!signal?.aborted) await new Promise<void>((free) => taken(free));
-    });
-  });
 }

@@ -2,10 +2,10 @@
 // remote, keeps the remote up to date, and lets go once another host has it.
 import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import PQueue from 'p-queue';
 import pRetry from 'p-retry';
 import { messageOf, QuintetError } from '../domain/errors.js';
 import { HostLeftError, HostTroubleError } from '../domain/fleet.js';
+import { lineOf } from '../domain/lineage.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { GitError } from '../git/git.js';
 import { ensureMirror, fetchCommit, hasCommit } from '../git/mirror.js';
@@ -13,7 +13,7 @@ import { readJson, writeJson } from '../store/files.js';
 import type { Home } from '../store/home.js';
 import { joinLog, LEASE_FILE, portableFiles } from '../store/portable.js';
 import { ENV_FILE } from '../store/run-environment.js';
-import { placeIn } from './capacity.js';
+import type { Locks } from './locks.js';
 import { naturaliseReceipts } from './receipt.js';
 import type { Workspace } from './workspace.js';
 
@@ -30,7 +30,7 @@ const RETRIES = { retries: 5, factor: 3 };
 const TRANSFER_MS = 10 * 60_000;
 
 export class Custody {
-  private readonly queues = new Map<string, PQueue>();
+  constructor(private readonly locks: Locks) {}
 
   /** Makes this host's folder and refs of the run current. A sub-issue needs its leads' as well. */
   async hold(workspace: Workspace): Promise<void> {
@@ -39,12 +39,12 @@ export class Custody {
     const { url, checkpoints } = spec.repo.remote;
     await ensureMirror(remoteRepo, url);
     for (const id of checkpoints ? lineOf(spec.id) : []) {
-      await this.alone(id, () => patiently(workspace, () => take(workspace, id)), signal);
+      await this.locks.alone(id, () => patiently(workspace, () => take(workspace, id)), signal);
     }
     for (const commit of [spec.base.commit, spec.panel?.from ?? []].flat()) {
       if (await hasCommit(remoteRepo, commit)) continue;
       const fetch = () => fetchCommit(remoteRepo, commit, { signal: limited(signal) });
-      await patiently(workspace, () => this.alone(url, fetch, signal));
+      await patiently(workspace, () => this.locks.alone(url, fetch, signal));
     }
   }
 
@@ -65,7 +65,7 @@ export class Custody {
     if (!spec.repo.remote?.checkpoints) return;
     // A team's messages are in its lead's folder.
     for (const id of lineOf(spec.id).slice(-2).reverse()) {
-      await this.alone(
+      await this.locks.alone(
         id,
         async () => {
           const heldFile = workspace.deps.home.run(id, HELD_FILE);
@@ -85,24 +85,6 @@ export class Custody {
     rmSync(home.run(id, HELD_FILE), { force: true });
     await rm(home.run(id), { recursive: true, force: true });
   }
-
-  /** Does one thing at a time for each key. `signal` ends the wait, and not the work. */
-  async alone<T>(key: string, work: () => Promise<T>, signal?: AbortSignal): Promise<T> {
-    const queue = this.queues.get(key) ?? new PQueue({ concurrency: 1 });
-    if (!this.queues.has(key)) {
-      this.queues.set(
-        key,
-        queue.once('idle', () => this.queues.delete(key)),
-      );
-    }
-    const free = await placeIn(queue, signal);
-    return work().finally(free);
-  }
-}
-
-/** The ids of a run's leads, from the top down, and its own. */
-function lineOf(id: string): string[] {
-  return id.split('.').map((_, index, keys) => keys.slice(0, index + 1).join('.'));
 }
 
 const replaced = (id: string) => new HostLeftError(`Another host has taken ${id} over.`);

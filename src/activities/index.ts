@@ -7,7 +7,7 @@ import { explore, implement, judgePlan, plan, review } from './roles.js';
 import { verify } from './verify.js';
 import type { Dependencies } from './workspace.js';
 import { recall, shelve } from './shelf.js';
-import { checkpoint } from './turn.js';
+import { checkpoint } from './settle.js';
 import { wrapUp } from './wrap-up.js';
 import { assign, conclude, contribute, report, tidyShared } from './panel.js';
 import { relay, unreadMail } from './post.js';

@@ -21,7 +21,7 @@ import { openDisposable, openWork } from './checkouts.js';
 import { converse, type Expectation } from './converse.js';
 import { loadReceipt, newReceipt, saveReceipt } from './receipt.js';
 import { LEAD_SEAT } from './team-tools.js';
-import { putBack } from './turn.js';
+import { putBack } from './settle.js';
 import type { Workspace } from './workspace.js';
 
 export interface PanelInput {
@@ -39,7 +39,7 @@ async function speak<Handoff>(
   errand: Expectation<Handoff> & { prompt: (briefing: Briefing) => string },
 ): Promise<TurnResult<Handoff>> {
   // On a new host there is no checkout yet, and every seat arrives at once.
-  await workspace.deps.custody.alone(workspace.work.dir, () => openWork(workspace));
+  await workspace.deps.locks.alone(workspace.work.dir, () => openWork(workspace));
   const earlier = loadReceipt<TurnResult<Handoff>>(workspace, voice.turn);
   if (earlier?.outcome) return earlier.outcome;
 

@@ -1,16 +1,15 @@
-// One role's turn in the work checkout, and what becomes of the files after it.
+// One role's turn in the work checkout.
 import { accessOf, type Role } from '../domain/role.js';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import { known, type RunState } from '../domain/state.js';
 import { leads } from '../domain/team.js';
-import { someOf } from '../domain/text.js';
 import type { TurnOutcome } from '../domain/turn.js';
-import type { Untouched } from '../git/work-checkout.js';
 import type { Briefing } from '../roles/frame.js';
 import { briefingFor } from './briefing.js';
 import { openWork, setUp, wasSetUp } from './checkouts.js';
 import { converse, type Expectation } from './converse.js';
 import { loadReceipt, newReceipt, type Receipt, saveReceipt } from './receipt.js';
+import { settle } from './settle.js';
 import { LEAD_SEAT, type Membership } from './team-tools.js';
 import type { Workspace } from './workspace.js';
 
@@ -54,49 +53,6 @@ async function begin(
 function membershipOf({ id, parent }: RunSpec, state: RunState, role: Role): Membership | null {
   if (role === 'reviewer' && leads(state)) return { team: id, seat: LEAD_SEAT };
   return role === 'implementer' && parent ? { team: parent.id, seat: parent.key } : null;
-}
-
-/** Undoes what a reader did, and returns the warning, if there was anything to undo. */
-export async function putBack(
-  { work }: Workspace,
-  before: Untouched,
-  who: string,
-  label: string,
-): Promise<string[]> {
-  const undone = await work.putBack(before, label);
-  if (!undone) return [];
-  const deeds = [
-    undone.files.length > 0 && `changed ${someOf(undone.files, 5)}`,
-    undone.movedHead && 'moved HEAD',
-  ];
-  const kept = undone.copies.length > 0 ? `; a copy is at ${undone.copies.join(' and ')}` : '';
-  return [
-    `${who} may only read, but ${deeds.filter(Boolean).join(' and ')}. That was put back${kept}.`,
-  ];
-}
-
-/** Keeps what the implementer wrote, and puts back what any other role did. */
-export async function settle(
-  workspace: Workspace,
-  { role, turn, ...receipt }: Receipt,
-): Promise<{ checkpoint: Checkpoint; warnings: string[] }> {
-  const { work } = workspace;
-  if (accessOf(role) === 'read') {
-    const before = known(receipt.before, 'checkpoint');
-    return {
-      checkpoint: before.checkpoint,
-      warnings: await putBack(workspace, before, `The ${role}`, `${turn}-${role}`),
-    };
-  }
-  const [edited] = await Promise.all([
-    work.setAsideSubmoduleEdits(),
-    work.flattenNestedRepositories(`${turn}-${role}`),
-  ]);
-  const warnings = edited.map(
-    (dir) =>
-      `The submodule ${dir} was edited, which a commit here cannot hold. The edits were undone, and are a patch in ${work.setAside}.`,
-  );
-  return { checkpoint: await work.checkpoint(`Turn ${turn}: ${role}`), warnings };
 }
 
 /** Lets a writer's unfinished work be checkpointed, and does so once more if it is cut short. */
@@ -143,10 +99,4 @@ export async function takeTurn<Handoff>(
   const outcome = { ...result, ...(await settle(workspace, receipt)) };
   saveReceipt(workspace, { ...receipt, outcome });
   return outcome;
-}
-
-/** Saves the work checkout between turns, which shows whether a person has edited it. */
-export async function checkpoint(workspace: Workspace, _input: { spec: RunSpec }) {
-  await openWork(workspace);
-  return workspace.work.checkpoint('Edits made at a gate');
 }

@@ -5,6 +5,7 @@ import type { Lease } from '../domain/fleet.js';
 import type { AgentSpec } from '../domain/role.js';
 import type { RunSpec } from '../domain/spec.js';
 import type { Progress } from '../domain/status.js';
+import type { SubIssueStatus } from '../domain/team.js';
 import { oneLine } from '../domain/text.js';
 import { Checkout } from '../git/checkout.js';
 import { Repository } from '../git/repository.js';
@@ -14,9 +15,9 @@ import type { Supervisor } from '../processes/supervisor.js';
 import type { Home } from '../store/home.js';
 import { loadEnvironment } from '../store/run-environment.js';
 import { logFile, LogWriter } from '../store/run-log.js';
-import type { SubIssueStatus } from '../domain/team.js';
 import type { Capacity } from './capacity.js';
 import type { Custody } from './custody.js';
+import type { Locks } from './locks.js';
 
 export interface Dependencies {
   home: Home;
@@ -24,6 +25,7 @@ export interface Dependencies {
   host: { name: string; repos: string[] | null };
   capacity: Capacity;
   custody: Custody;
+  locks: Locks;
   /** Aborts when the worker begins to shut down. */
   draining: AbortSignal;
   supervisor: Supervisor;

@@ -1,11 +1,11 @@
 import type { RunSpec } from '../domain/spec.js';
 import type { TurnTraces } from '../domain/turn.js';
+import { Checkout } from '../git/checkout.js';
 import { forgetEnvironment } from '../store/run-environment.js';
 import { openWork } from './checkouts.js';
 import { loadReceipt } from './receipt.js';
-import { settle } from './turn.js';
+import { settle } from './settle.js';
 import type { Workspace } from './workspace.js';
-import { Checkout } from '../git/checkout.js';
 
 /**
  * Ends a run, however it went: saves the work, and removes what only a live run needs.

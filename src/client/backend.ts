@@ -11,7 +11,9 @@ import {
 } from '../local/services.js';
 import { PayloadKeys } from '../store/payload-keys.js';
 import { encrypting } from './encryption.js';
-import { grpcTransport, httpTransport, type Transport } from './transport.js';
+import { grpcTransport } from './grpc-transport.js';
+import { httpTransport } from './http-transport.js';
+import type { Transport } from './transport.js';
 
 /** Reading needs the server alone. */
 export type Need = 'server' | 'worker';

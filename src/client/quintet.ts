@@ -1,5 +1,5 @@
 import { runEnvironment } from '../domain/environment.js';
-import { InputError, QuintetError } from '../domain/errors.js';
+import { QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gate.js';
 import { hasEnded, type RunStatus, treeOf } from '../domain/status.js';
 import type { ModelRequest } from '../intake/authorship.js';
@@ -7,15 +7,7 @@ import type { RunRequest } from '../intake/request.js';
 import { Home } from '../store/home.js';
 import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
-import {
-  checkAnswer,
-  checkText,
-  type Decided,
-  liveRun,
-  outcome,
-  requirePerson,
-  send,
-} from './deciding.js';
+import { type Decided, requirePerson } from './deciding.js';
 import { follow, type RunUpdate } from './following.js';
 import { recordOf } from './history.js';
 import { logsOf } from './logs.js';
@@ -30,7 +22,8 @@ import {
   withTree,
 } from './reading.js';
 import { Records, type ShownRun } from './records.js';
-import { handOverEnvironment, restart, start, type Started } from './starting.js';
+import { start, type Started } from './starting.js';
+import * as steer from './steering.js';
 
 export interface QuintetOptions {
   /** Chooses the home and the server, and is what runs get. Default: `process.env`. */
@@ -39,14 +32,6 @@ export interface QuintetOptions {
   onProgress?: (text: string) => void;
   /** For a client that keeps asking: reading throws `StoppedError`, and starts no embedded server. */
   passive?: boolean;
-}
-
-function planGateOf({ id, gates, stage }: RunStatus): Gate {
-  const gate = gates.find(({ kind }) => kind === 'plan');
-  if (gate) return gate;
-  throw new QuintetError(
-    `No plan of ${id} is waiting: the run is at ${stage}. See \`quintet status ${id}\`.`,
-  );
 }
 
 /** Starts, reads and steers runs. Call `disconnect` when done. */
@@ -137,109 +122,43 @@ export class Quintet {
   }
 
   /** Unanswered questions take their defaults. An old `revision` is recorded, and refused. */
-  async approve(
-    id: string,
-    options: { revision?: number; answers?: Record<string, string> } = {},
-  ): Promise<Decided> {
-    const status = await liveRun(this.backend, id);
-    const { revision = status.planRevision, answers = {} } = options;
-    for (const [question, answer] of Object.entries(answers)) {
-      checkText(`answer to ${question}`, answer);
-    }
-    if (revision === status.planRevision) {
-      checkAnswer(planGateOf(status), 'approve', undefined, answers);
-    }
-    return send(this.backend, id, 'approvePlan', { revision, answers });
+  approve(id: string, options: steer.Approval = {}): Promise<Decided> {
+    return steer.approve(this.backend, id, options);
   }
 
-  async revise(id: string, feedback: string): Promise<Decided> {
-    checkText('feedback', feedback);
-    const status = await liveRun(this.backend, id);
-    planGateOf(status);
-    return send(this.backend, id, 'revisePlan', { revision: status.planRevision, feedback });
+  revise(id: string, feedback: string): Promise<Decided> {
+    return steer.revise(this.backend, id, feedback);
   }
 
-  async reject(id: string): Promise<Decided> {
-    const status = await liveRun(this.backend, id);
-    planGateOf(status);
-    return this.untilEnded(
-      await send(this.backend, id, 'rejectPlan', { revision: status.planRevision }),
-    );
+  reject(id: string): Promise<Decided> {
+    return steer.reject(this.backend, id);
   }
 
-  async clear(id: string, condition: string, decision: string): Promise<Decided> {
-    checkText('decision', decision);
-    const ids = (await liveRun(this.backend, id)).stopConditions.map((each) => each.id);
-    if (!ids.includes(condition)) {
-      throw new InputError(
-        `The run ${id} has no stop condition "${condition}". It has: ${ids.join(', ') || 'none'}.`,
-      );
-    }
-    return send(this.backend, id, 'clearStopCondition', { id: condition, decision });
+  clear(id: string, condition: string, decision: string): Promise<Decided> {
+    return steer.clear(this.backend, id, condition, decision);
   }
 
   /** `retry` also gives the run this client's environment. */
-  async answer(id: string, gateId: string, choice: string, note?: string): Promise<Decided> {
-    if (note) checkText('note', note);
-    const status = await liveRun(this.backend, id);
-    const { gates } = status;
-    const gate = gates.find((each) => each.id === gateId);
-    if (!gate) {
-      const open = gates.map((each) => each.id).join(', ') || 'none';
-      throw new InputError(`The run ${id} has no open gate "${gateId}". Its open gates: ${open}.`);
-    }
-    if (gate.kind === 'stop_condition') {
-      throw new InputError(
-        `${gateId} is a stop condition. Clear it with: quintet clear ${id} ${gateId} "your decision"`,
-      );
-    }
-    checkAnswer(gate, choice, note);
-    // A key or a PATH that one sub-issue lacked, the rest of its tree lacks too.
-    if (choice === 'retry' && !this.backend.isElsewhere(status)) {
-      for (const run of new Set([id, id.replace(/\..*/, '')])) {
-        handOverEnvironment(this.backend, run);
-      }
-    }
-    const decided = await send(this.backend, id, 'answerGate', { gate: gateId, choice, note });
-    return choice === 'abort' || choice === 'reject' ? this.untilEnded(decided) : decided;
+  answer(id: string, gateId: string, choice: string, note?: string): Promise<Decided> {
+    return steer.answer(this.backend, id, { gate: gateId, choice, note });
   }
 
-  async tell(id: string, text: string): Promise<Decided> {
-    checkText('message', text);
-    await liveRun(this.backend, id);
-    return send(this.backend, id, 'tell', { text });
+  tell(id: string, text: string): Promise<Decided> {
+    return steer.tell(this.backend, id, text);
   }
 
-  async pause(id: string): Promise<Decided> {
-    await liveRun(this.backend, id);
-    return send(this.backend, id, 'pause', {});
+  pause(id: string): Promise<Decided> {
+    return steer.pause(this.backend, id);
   }
 
   /** Lets a paused run go on, or continues a cancelled or failed one from its last checkpoint. */
-  async resume(id: string): Promise<Decided> {
-    requirePerson(this.backend);
-    const { state, parent, key } = await this.status(id);
-    if (state === 'cancelled' || state === 'failed') {
-      if (parent) return this.retrySubIssue(parent, key, id);
-      return { ...(await restart(this.backend, id)), decision: 'taken' };
-    }
-    await liveRun(this.backend, id);
-    return send(this.backend, id, 'resume', {});
+  resume(id: string): Promise<Decided> {
+    return steer.resume(this.backend, id);
   }
 
   /** Ends the run's processes, and keeps its work. */
-  async cancel(id: string): Promise<Decided> {
-    const status = await liveRun(this.backend, id);
-    if (status.stage === 'integrate') {
-      throw new QuintetError(
-        `${id} is finished, and its lead is integrating it. To stop that: quintet cancel ${status.parent}`,
-      );
-    }
-    const temporal = await this.backend.connect('worker');
-    await temporal.call('requestCancelWorkflowExecution', {
-      workflowExecution: { workflowId: id },
-    });
-    return this.untilEnded({ ...status, decision: 'taken' });
+  cancel(id: string): Promise<Decided> {
+    return steer.cancel(this.backend, id);
   }
 
   /**
@@ -271,23 +190,5 @@ export class Quintet {
 
   disconnect(): Promise<void> {
     return this.backend.close();
-  }
-
-  /** Only its lead can start a sub-issue again. */
-  private async retrySubIssue(lead: string, key: string | null, id: string): Promise<Decided> {
-    const gate = (await this.status(lead)).gates.find(({ subIssue }) => subIssue === key);
-    if (gate) return this.answer(lead, gate.id, 'retry');
-    throw new QuintetError(
-      `${id} is a sub-issue, and its lead is not waiting for it. See: quintet status ${lead}`,
-    );
-  }
-
-  private async untilEnded(decided: Decided): Promise<Decided> {
-    if (decided.decision === 'queued') return decided;
-    return outcome(
-      this.backend,
-      decided.id,
-      (update) => update.type === 'status' && hasEnded(update.status),
-    );
   }
 }

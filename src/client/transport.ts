@@ -1,10 +1,4 @@
 // The few calls that the client makes of Temporal's WorkflowService, in their JSON form.
-// Loading the gRPC SDK takes longer than all else in a command, so the embedded server is reached
-// through its HTTP API; any other server, with its TLS and keys, through the SDK.
-import http from 'node:http';
-import { json } from 'node:stream/consumers';
-import type { ClientConnectConfig } from '@temporalio/envconfig';
-import { codeOf } from '../domain/errors.js';
 import type { Payload } from '../store/payload-keys.js';
 
 interface Payloads {
@@ -39,7 +33,7 @@ export interface HistoryEvent {
 }
 
 /** Each call's request and response. */
-interface Calls {
+export interface Calls {
   describeWorkflowExecution: [
     { execution: Execution },
     {
@@ -109,95 +103,4 @@ export function decode<T>(payload: Payload | undefined): T | undefined {
   return payload?.data
     ? (JSON.parse(Buffer.from(payload.data, 'base64').toString()) as T)
     : undefined;
-}
-
-type Route = { path: string; query?: Record<string, string | boolean | undefined> };
-
-/** A route with a `query` is a GET; any other takes the request as the body of a POST. */
-const ROUTES: { [Name in keyof Calls]: (request: Calls[Name][0]) => Route } = {
-  describeWorkflowExecution: ({ execution }) => ({ path: `/${execution.workflowId}`, query: {} }),
-  listWorkflowExecutions: (query) => ({ path: '', query }),
-  getWorkflowExecutionHistory: ({ execution, ...query }) => ({
-    path: `/${execution.workflowId}/history`,
-    query: { ...query, 'execution.runId': execution.runId },
-  }),
-  startWorkflowExecution: ({ workflowId }) => ({ path: `/${workflowId}` }),
-  signalWorkflowExecution: ({ workflowExecution, signalName }) => ({
-    path: `/${workflowExecution.workflowId}/signal/${signalName}`,
-  }),
-  requestCancelWorkflowExecution: ({ workflowExecution }) => ({
-    path: `/${workflowExecution.workflowId}/cancel`,
-  }),
-  queryWorkflow: ({ execution, query }) => ({
-    path: `/${execution.workflowId}/query/${query.queryType}`,
-  }),
-};
-
-export function httpTransport(origin: string): Transport {
-  const agent = new http.Agent({ keepAlive: true });
-  return {
-    async call(name, request, signal) {
-      const { path, query } = ROUTES[name](request);
-      const url = new URL(
-        `/api/v1/namespaces/default/workflows${path}?noPayloadShorthand=true`,
-        origin,
-      );
-      for (const [key, value] of Object.entries(query ?? {})) {
-        if (value) url.searchParams.set(key, String(value));
-      }
-      const response = await new Promise<http.IncomingMessage>((resolve, reject) =>
-        http
-          .request(url, { method: query ? 'GET' : 'POST', agent, signal }, resolve)
-          .on('error', reject)
-          .end(query ? undefined : JSON.stringify(request)),
-      );
-      const body = await json(response);
-      if (response.statusCode === 200) return body as never;
-      const { message, code } = body as { message: string; code: number };
-      throw Object.assign(new Error(message), { code });
-    },
-    close: async () => agent.destroy(),
-  };
-}
-
-/** Resource exhausted, aborted and unavailable. */
-const PASSING = [8, 10, 14];
-const RETRIES = { retries: 6, minTimeout: 100, randomize: true };
-
-type Service = Record<keyof Calls, (request: object) => Promise<{ toJSON(): object }>>;
-
-export async function grpcTransport({
-  connectionOptions,
-  namespace,
-}: ClientConnectConfig): Promise<Transport> {
-  const [{ Connection }, { default: pRetry }] = await Promise.all([
-    import('@temporalio/client'),
-    import('p-retry'),
-  ]);
-  const connection = await Connection.connect({
-    ...connectionOptions,
-    connectTimeout: '5 seconds',
-    // The SDK's own retry throws from a timer when the connection is closed meanwhile.
-    interceptors: [],
-  });
-  const closed = new AbortController();
-  const service = connection.workflowService as unknown as Service;
-  return {
-    async call(name, request, signal) {
-      // Protobuf messages take bytes as base64, and give them so in `toJSON`, as the HTTP API does.
-      const send = () => service[name]({ namespace, ...request });
-      // A signal for each call, because the SDK never removes its listener.
-      const stop = AbortSignal.any([closed.signal, ...(signal ? [signal] : [])]);
-      const response = await pRetry(() => connection.withAbortSignal(stop, send), {
-        ...RETRIES,
-        signal: stop,
-        shouldRetry: ({ error }) => PASSING.includes(Number(codeOf(error))),
-      });
-      return response.toJSON() as never;
-    },
-    close() {
-      closed.abort();
-      return connection.close();
-    },
-  };
 }

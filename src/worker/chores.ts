@@ -7,6 +7,7 @@ import type { Logger } from 'pino';
 import type { Dependencies } from '../activities/workspace.js';
 import { messageOf } from '../domain/errors.js';
 import { GATE_CHOICES } from '../domain/gate.js';
+import { rootOf } from '../domain/lineage.js';
 import type { RunStatus } from '../domain/status.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { mirrorAt } from '../git/mirror.js';
@@ -35,10 +36,10 @@ async function countOpenGates(client: Client): Promise<void> {
 
 /** Removes the folders of runs that have ended or moved away. */
 async function clearOutRuns(client: Client, deps: Dependencies): Promise<void> {
-  const { home, host, capacity, custody, draining } = deps;
+  const { home, host, capacity, custody, locks, draining } = deps;
   const ids = existsSync(home.path('runs')) ? readdirSync(home.path('runs')) : [];
   for (const id of ids.filter((each) => existsSync(home.run(each, LEASE_FILE)))) {
-    const top = id.replace(/\..*/, '');
+    const top = rootOf(id);
     const described = await client.workflow
       .getHandle(top)
       .describe()
@@ -53,7 +54,7 @@ async function clearOutRuns(client: Client, deps: Dependencies): Promise<void> {
       status.checkpoints,
       id,
     );
-    await custody
+    await locks
       .alone(id, async () => {
         if (!capacity.isAtWork(top)) await custody.release(home, remote, id, draining);
       })

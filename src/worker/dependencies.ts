@@ -2,6 +2,7 @@
 import type { Client } from '@temporalio/client';
 import { Capacity, type HostLimits } from '../activities/capacity.js';
 import { Custody } from '../activities/custody.js';
+import { Locks } from '../activities/locks.js';
 import type { Dependencies } from '../activities/workspace.js';
 import type { Agent } from '../agents/agent.js';
 import { createAgent } from '../agents/create-agent.js';
@@ -19,11 +20,13 @@ export interface Wiring extends Pick<Dependencies, 'home' | 'supervisor' | 'drai
 
 export function createDependencies(wiring: Wiring): Dependencies {
   const { home, supervisor, draining, client } = wiring;
+  const locks = new Locks();
   return {
     home,
     host: { name: nameHost(home), repos: wiring.repos ?? null },
     capacity: new Capacity(wiring.limits),
-    custody: new Custody(),
+    custody: new Custody(locks),
+    locks,
     draining,
     supervisor,
     createAgent: (spec) => createAgent(spec, wiring.agents),

@@ -5,7 +5,7 @@ import type { Capacity } from '../activities/capacity.js';
 export function onlyWithRoom(capacity: Capacity): WorkerTuner {
   let asking = false;
   let wake = () => {};
-  capacity.onRoom(() => wake());
+  capacity.onRoom = () => wake();
   const claims: CustomSlotSupplier<ActivitySlotInfo> = {
     type: 'custom',
     async reserveSlot(_context, signal) {

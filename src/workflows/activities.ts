@@ -7,9 +7,10 @@ import {
 } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
 import { canMove, HOST_TROUBLE } from '../domain/fleet.js';
+import { lossIn } from './failures.js';
 import type { LiveRun } from './live-run.js';
 import { hostQueue } from './messages.js';
-import { CLOSING_PATIENCE, lossIn } from './placement.js';
+import { CLOSING_PATIENCE } from './placement.js';
 
 const USUAL = {
   // Agents and commands have limits of their own; this one only has to outlast them.

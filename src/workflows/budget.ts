@@ -7,14 +7,14 @@ async function ownBudget(run: LiveRun): Promise<void> {
   const { costUsd, inputTokens, outputTokens } = totalUsage(state);
   const [usd, tokens] = [costUsd ?? 0, inputTokens + outputTokens];
   if (state.budgetUsd !== null && usd >= state.budgetUsd) {
-    await run.ask(
+    await run.gates.ask(
       'budget',
       `The run has spent $${usd.toFixed(2)} of its budget of $${state.budgetUsd.toFixed(2)}.`,
     );
     state.budgetUsd = usd + (spec.limits.budgetUsd ?? 0);
   }
   if (state.budgetTokens !== null && tokens >= state.budgetTokens) {
-    await run.ask(
+    await run.gates.ask(
       'budget',
       `The run has used ${tokens} tokens of its budget of ${state.budgetTokens}.`,
     );

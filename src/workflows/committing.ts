@@ -6,7 +6,7 @@ import type { Setback } from './setbacks.js';
 
 export async function askAfterFailedCommit(run: LiveRun, output: string): Promise<void> {
   const text = `Git could not make the commit. Mend the cause, then continue.\n${output.slice(-1500)}`;
-  await run.ask('stuck', text, { choices: ['continue', 'abort'] });
+  await run.gates.ask('stuck', text, { choices: ['continue', 'abort'] });
 }
 
 function messageFor(state: RunState): string {

@@ -4,7 +4,7 @@ import type { Setback } from './setbacks.js';
 
 export async function waitUntilCleared(run: LiveRun, condition: StopCondition, situation: string) {
   if (condition.cleared) return;
-  await run.ask(
+  await run.gates.ask(
     'stop_condition',
     `${condition.holds ? 'Start' : 'Stop'} condition: ${condition.text}\n${situation}`,
     { id: condition.id },

@@ -43,7 +43,7 @@ function answer(
   id: string,
   given: { choice: string; by: string; note?: string; answers?: Answer['answers'] },
 ): string {
-  const open = run.openGate(id);
+  const open = run.gates.find(id);
   if (!open) throw new Ignored(`The gate ${id} is not open.`);
   if (open.gate.kind === 'stop_condition') {
     throw new Ignored('Only `quintet clear` (clearStopCondition) clears a stop condition.');
@@ -65,7 +65,7 @@ function clear(run: LiveRun, fields: Fields, by: string): string {
   if (!condition.holds) {
     run.crew.forward('tell', { by, text: `On "${condition.text}": ${decision}` });
   }
-  const open = run.openGate(id);
+  const open = run.gates.find(id);
   if (open) open.answer = { choice: 'clear', note: decision, answers: {}, by };
   return `cleared ${id}: ${decision}`;
 }

@@ -29,7 +29,7 @@ function offerOf({ spec, state }: LiveRun): Offer {
 
 async function confirmClosing(run: LiveRun): Promise<Setback | undefined> {
   const { spec, state } = run;
-  const { choice, note } = await run.ask(
+  const { choice, note } = await run.gates.ask(
     'close',
     `This sub-issue is finished on ${spec.branch}. Let it count?`,
   );

@@ -10,7 +10,7 @@ import { turn } from './turns.js';
 async function settleOwnership(run: LiveRun, paths: string[], why: string): Promise<void> {
   const { current, messages } = run.state;
   const text = `This sub-issue does not own ${someOf(paths, 20)}.\n${why}`;
-  const { choice, note } = await run.ask('ownership', text);
+  const { choice, note } = await run.gates.ask('ownership', text);
   if (note) messages.push(note);
   if (choice === 'reassign') run.grant(paths);
   current.trespass = choice === 'reassign' ? undefined : { paths, why: null, refused: true };

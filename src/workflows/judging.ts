@@ -82,14 +82,14 @@ async function settleUnverified(run: LiveRun): Promise<'accept' | 'repair' | 're
   if (spec.checks === null && known(state.project, 'project').checks.length === 0) {
     const text =
       'No check was found, so nothing has tested this change. For later runs, list `checks` in quintet.yaml.';
-    await run.ask('unverified', text, { choices: ['accept', 'abort'] });
+    await run.gates.ask('unverified', text, { choices: ['accept', 'abort'] });
     return 'accept';
   }
   const doubtful = checksThat('unverified', state.current.verification).filter(
     ({ name }) => name !== 'setup' || state.setup !== 'waived',
   );
   if (doubtful.length === 0) return 'accept';
-  const { choice, note } = await run.ask(
+  const { choice, note } = await run.gates.ask(
     'unverified',
     ['The change is reviewed, but cannot be verified.', ...doubtful.map(describeCheck)].join('\n'),
   );

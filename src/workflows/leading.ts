@@ -95,7 +95,7 @@ export async function followUp(run: LiveRun, setback: Setback): Promise<void> {
   const reason = stuck
     ? setback.reason
     : `The integrated work needs more. Continuing starts a sub-issue for this:\n${found.map((each) => `- ${oneLine(each, 400)}`).join('\n')}`;
-  const { choice, note } = await run.ask(
+  const { choice, note } = await run.gates.ask(
     'stuck',
     reason,
     stuck ? { choices: ['replan', 'abort'] } : {},

@@ -11,7 +11,8 @@ import {
 import type { RunInput } from '../domain/state.js';
 import type { Ending, RunStatus } from '../domain/status.js';
 import { takeDecisions } from './decisions.js';
-import { EndedByPerson, LiveRun } from './live-run.js';
+import { EndedByPerson } from './gates.js';
+import { LiveRun } from './live-run.js';
 import { STATE_QUERY } from './messages.js';
 import { announceEnd } from './notifying.js';
 

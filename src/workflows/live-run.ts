@@ -1,15 +1,8 @@
-// A run while its workflow executes: its state, its open gates, and what it publishes of both.
-import {
-  ActivityFailure,
-  type ActivityOptions,
-  ApplicationFailure,
-  condition,
-  sleep,
-  upsertMemo,
-} from '@temporalio/workflow';
+// A run while its workflow executes: its state, what it has under way, and what it publishes of both.
+import { type ActivityOptions, condition, sleep, upsertMemo } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
+import { LOW_DISK } from '../domain/errors.js';
 import { HOST_TROUBLE } from '../domain/fleet.js';
-import { type Answer, type Choice, choicesOf, type Gate, type GateKind } from '../domain/gate.js';
 import type { RunSpec } from '../domain/spec.js';
 import { initialState, type RunInput, type RunState, usageByRole } from '../domain/state.js';
 import {
@@ -24,17 +17,16 @@ import {
 import { clip, oneLine } from '../domain/text.js';
 import type { TurnResult, TurnTraces } from '../domain/turn.js';
 import { addUsage, NO_USAGE } from '../domain/usage.js';
-import { LOW_DISK } from '../domain/errors.js';
 import { activitiesOf } from './activities.js';
 import { Crew } from './crew.js';
+import { reasonOf } from './failures.js';
+import { Gates } from './gates.js';
 import { LeadLink } from './lead-link.js';
-import { announceGate } from './notifying.js';
 import { Placement } from './placement.js';
 import { Reporter } from './reporter.js';
 import { Showcase } from './showcase.js';
 
 const KEPT_WARNINGS = 20;
-const GATE_TEXT_CHARS = 6000;
 
 /** The failures of an activity that a person can mend. */
 const GATE_FOR: Record<string, 'disk' | 'host' | undefined> = {
@@ -42,22 +34,11 @@ const GATE_FOR: Record<string, 'disk' | 'host' | undefined> = {
   [HOST_TROUBLE]: 'host',
 };
 
-/** Thrown when a person ends the run at a gate. */
-export class EndedByPerson extends Error {
-  constructor(readonly ending: 'rejected' | 'cancelled') {
-    super(ending);
-  }
-}
-
-export interface OpenGate {
-  gate: Gate;
-  answer?: Answer;
-}
-
 export class LiveRun {
   readonly state: RunState;
   /** The line to this run's lead, when it is a sub-issue. */
   readonly lead: LeadLink | null;
+  readonly gates = new Gates(this);
   readonly crew = new Crew(this);
   readonly reporter = new Reporter(this);
   readonly placement: Placement;
@@ -74,7 +55,6 @@ export class LiveRun {
   baselineTaken: Promise<void> = Promise.resolve();
 
   private ending: { state: Ending; error: string | null } | null = null;
-  private gates: OpenGate[] = [];
   private waitingUntil: string | null = null;
   private readonly inFlight = { foreground: 0, background: 0 };
   private published = '';
@@ -97,7 +77,7 @@ export class LiveRun {
   }
 
   get status(): RunStatus {
-    const gates = this.gates.filter((open) => !open.answer).map((open) => open.gate);
+    const gates = this.gates.unanswered;
     const crew = this.crew.standing(gates);
     const still =
       crew !== 'moving' &&
@@ -185,10 +165,10 @@ export class LiveRun {
       try {
         return await this.track('foreground', activity);
       } catch (error) {
-        const cause = error instanceof ActivityFailure ? error.cause : error;
-        const kind = cause instanceof ApplicationFailure && GATE_FOR[cause.type ?? ''];
-        if (!kind) throw error;
-        await this.ask(kind, cause.message);
+        const reason = reasonOf(error);
+        const kind = GATE_FOR[reason?.type ?? ''];
+        if (!reason || !kind) throw error;
+        await this.gates.ask(kind, reason.message);
       }
     }
   }
@@ -225,37 +205,6 @@ export class LiveRun {
     } finally {
       this.waitingUntil = null;
     }
-  }
-
-  /** Opens a gate, and waits for as long as it takes. `abort` ends the run from any gate. */
-  async ask<Kind extends GateKind>(
-    kind: Kind,
-    text: string,
-    options: Partial<Pick<Gate, 'id' | 'questions' | 'subIssue'>> & {
-      choices?: Choice<Kind>[];
-    } = {},
-  ): Promise<Answer<Exclude<Choice<Kind>, 'abort'>>> {
-    const number = (this.state.gatesOpened[kind] ?? 0) + 1;
-    this.state.gatesOpened[kind] = number;
-    const defaults = { id: `${kind}-${number}`, choices: choicesOf(kind) };
-    const open: OpenGate = {
-      gate: { ...defaults, kind, text: clip(text, GATE_TEXT_CHARS), ...options },
-    };
-    this.gates.push(open);
-    this.publish();
-    this.reporter.gateOpened(open.gate);
-    void announceGate(this, open.gate);
-    try {
-      await condition(() => open.answer !== undefined);
-    } finally {
-      this.gates = this.gates.filter((other) => other !== open);
-    }
-    if (open.answer?.choice === 'abort') throw new EndedByPerson('cancelled');
-    return open.answer as Answer<Exclude<Choice<Kind>, 'abort'>>;
-  }
-
-  openGate(id: string): OpenGate | undefined {
-    return this.gates.find((open) => open.gate.id === id && !open.answer);
   }
 
   end(state: Ending, error: string | null): void {

@@ -19,7 +19,7 @@ export async function announceGate(run: LiveRun, gate: Gate): Promise<void> {
   if (!notify) return;
   await send(run, gateNotice(run.status, gate, 'gate'));
   if (notify.remindMs === null) return;
-  const isOver = () => run.closing || run.openGate(gate.id)?.gate !== gate;
+  const isOver = () => run.closing || run.gates.find(gate.id)?.gate !== gate;
   const { remindMs } = notify;
   const answered = await CancellationScope.nonCancellable(() => condition(isOver, remindMs));
   if (!answered) await send(run, gateNotice(run.status, gate, 'reminder'));

@@ -1,7 +1,8 @@
 // Calls on GitHub, through outages, rate limits and refusals. None of them can fail a run.
-import { ApplicationFailure, isCancellation, rootCause } from '@temporalio/workflow';
+import { isCancellation, rootCause } from '@temporalio/workflow';
 import { HOST_TROUBLE } from '../domain/fleet.js';
 import type { Attempted, Trouble } from '../domain/github.js';
+import { reasonOf } from './failures.js';
 import type { LiveRun } from './live-run.js';
 
 const LONGEST_PAUSE_MS = 5 * 60_000;
@@ -15,8 +16,7 @@ export async function attempt<T>(call: Call<T>): Promise<Attempted<T>> {
   } catch (error) {
     if (isCancellation(error)) throw error;
     // The checkpoint remote is often on GitHub too, and then is down with it.
-    const cause = error instanceof Error ? error.cause : undefined;
-    const passing = cause instanceof ApplicationFailure && cause.type === HOST_TROUBLE;
+    const passing = reasonOf(error)?.type === HOST_TROUBLE;
     return { trouble: { message: rootCause(error) ?? 'It failed.', lasting: !passing } };
   }
 }
@@ -50,7 +50,7 @@ export async function insist<T>(run: LiveRun, what: string, call: Call<T>): Prom
     const outcome = await patiently(run, call);
     if ('value' in outcome) return outcome.value;
     const text = `Quintet could not ${what}. ${outcome.trouble.message}`;
-    if ((await run.ask('github', text)).choice === 'retry') continue;
+    if ((await run.gates.ask('github', text)).choice === 'retry') continue;
     run.warn(text);
     return undefined;
   }

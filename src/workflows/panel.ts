@@ -3,7 +3,8 @@ import { type Errand, reviewAssignments, type Seat, seatsFor, SILENT } from '../
 import { known, type RunInput } from '../domain/state.js';
 import type { RunStatus } from '../domain/status.js';
 import { conduct } from './lifecycle.js';
-import { EndedByPerson, type LiveRun } from './live-run.js';
+import { EndedByPerson } from './gates.js';
+import type { LiveRun } from './live-run.js';
 import { leadTurn, memberTurn, showSeat } from './panel-turns.js';
 import { prepare } from './planning.js';
 
@@ -53,7 +54,7 @@ async function assign(run: LiveRun): Promise<void> {
       ...(template === 'review' && { choices: ['approve' as const, 'reject' as const] }),
     };
     const answer = gated
-      ? await run.ask('plan', ['Approve these assignments?', ...listed].join('\n\n'), gate)
+      ? await run.gates.ask('plan', ['Approve these assignments?', ...listed].join('\n\n'), gate)
       : null;
     if (answer?.choice === 'reject') throw new EndedByPerson('rejected');
     if (answer?.choice === 'revise') state.planFeedback = `The person says: ${answer.note}`;
@@ -83,7 +84,7 @@ async function everyone(run: LiveRun, errand: Errand): Promise<void> {
     !done.includes(errand) && (errand === 'work' || contribution !== null);
   await together(run, seats.filter(due), errand);
   if (seats.some(({ contribution }) => contribution)) return;
-  await run.ask(
+  await run.gates.ask(
     'agent_unavailable',
     `No member of the panel handed off anything. ${seats[0]?.failure}`,
   );

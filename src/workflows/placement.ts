@@ -1,7 +1,6 @@
 // Keeps a run's activities on the host that holds its checkouts, and finds another when it is gone.
 // A sub-issue lives where its lead does, so that a team shares one disk.
 import {
-  ActivityFailure,
   ApplicationFailure,
   CancellationScope,
   condition,
@@ -10,16 +9,13 @@ import {
   isCancellation,
   proxyActivities,
   setHandler,
-  TimeoutFailure,
 } from '@temporalio/workflow';
 import type { Claims } from '../activities/claim.js';
-import { HOST_LEFT, type Lease } from '../domain/fleet.js';
+import type { Lease } from '../domain/fleet.js';
 import { known } from '../domain/state.js';
+import type { Loss } from './failures.js';
 import type { LiveRun } from './live-run.js';
 import { CLAIMS_QUEUE, hostQueue } from './messages.js';
-
-/** A `silent` host may only have been cut off for a moment, so it is asked once more. */
-export type Loss = 'silent' | 'gone';
 
 const hostLost = defineSignal<[{ child: string; epoch: number; loss: Loss }?]>('hostLost');
 const hostFound = defineSignal<[Lease?]>('hostFound');
@@ -29,12 +25,6 @@ const ANSWER_TIME = '4 seconds';
 
 /** How long a run that is ending looks for a host to tidy up on. */
 export const CLOSING_PATIENCE = '10 seconds';
-
-export function lossIn(error: unknown): Loss | undefined {
-  const cause = error instanceof ActivityFailure ? error.cause : undefined;
-  if (cause instanceof ApplicationFailure && cause.type === HOST_LEFT) return 'gone';
-  return cause instanceof TimeoutFailure ? 'silent' : undefined;
-}
 
 export class Placement {
   private searching = false;

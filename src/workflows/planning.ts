@@ -6,7 +6,8 @@ import { known } from '../domain/state.js';
 import { addedConditions } from '../domain/stop-condition.js';
 import { oneLine, plural, someOf } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
-import { EndedByPerson, type LiveRun } from './live-run.js';
+import { EndedByPerson } from './gates.js';
+import type { LiveRun } from './live-run.js';
 import { turn } from './turns.js';
 
 const KEPT_NOTES = 10;
@@ -26,7 +27,7 @@ export async function prepare(run: LiveRun): Promise<void> {
     }
 
     run.note('info', `Set-up failed: ${setupFailure.command} (${setupFailure.detail}).`);
-    const { choice } = await run.ask(
+    const { choice } = await run.gates.ask(
       'unverified',
       `The project cannot be set up at the base commit, so no check can run.\n${describeCheck(setupFailure)}`,
       { choices: ['retry', 'accept', 'abort'] },
@@ -81,7 +82,11 @@ async function decide(run: LiveRun, plan: Plan): Promise<Answer<Choice<'plan'>>>
     const authority = ownAuthority(run.status).join(', ');
     const allowed = authority && `\nAllowed on GitHub: ${authority}.`;
     const gate = { id: planGateId(state.planRevision), questions: plan.questions };
-    return run.ask('plan', `Approve this plan? ${plan.description}${refused}${allowed}`, gate);
+    return run.gates.ask(
+      'plan',
+      `Approve this plan? ${plan.description}${refused}${allowed}`,
+      gate,
+    );
   }
   if (by === 'lead') {
     const { approve, feedback } = (

@@ -95,7 +95,7 @@ export class Reporter {
           }
           await condition(() => this.stopped, pauseAfter(this.run, outcome.trouble, failures++));
           // Nobody needs to be asked what has been answered meanwhile.
-          this.gates = this.gates.filter(({ gate }) => this.run.openGate(gate.id));
+          this.gates = this.gates.filter(({ gate }) => this.run.gates.find(gate.id));
           this.behind = true;
           break;
         }

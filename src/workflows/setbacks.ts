@@ -44,7 +44,7 @@ function escalate(run: LiveRun, reason: string): boolean {
 /** Asks what to do, and returns what is already known of the next round. */
 async function askWhatNext(run: LiveRun, reason: string): Promise<Round> {
   const { spec, state } = run;
-  const { choice, note } = await run.ask('stuck', reason);
+  const { choice, note } = await run.gates.ask('stuck', reason);
   if (state.round >= state.roundCap) state.roundCap = state.round + spec.limits.rounds;
   if (choice === 'replan') {
     state.approval = null;

@@ -168,7 +168,7 @@ async function askAfterFailure(
   run.crew.asking.delete(member.key);
   run.crew.set(member, 'failed');
   const text = `The sub-issue ${member.key} (${member.title}) ${ending}${blocks}`;
-  return (await run.ask('sub_issue', text, { subIssue: member.key })).choice;
+  return (await run.gates.ask('sub_issue', text, { subIssue: member.key })).choice;
 }
 
 export async function deliver(

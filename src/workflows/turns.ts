@@ -45,7 +45,7 @@ export async function weather(
   if (remedy.action === 'ask') {
     const mend = failure.kind === 'auth' ? `\n${howToSignIn(run)}` : '';
     if (failure.kind === 'other') forget();
-    await run.ask('agent_unavailable', trouble + mend);
+    await run.gates.ask('agent_unavailable', trouble + mend);
     return 0;
   }
   if (remedy.action === 'wait') run.waits += 1;
