@@ -20,6 +20,7 @@ case $request in
   result '{"description":"Add a file","goal":"A file.","steps":[{"id":"1","text":"Write it."}],"acceptance":["It exists."]}' ;;
 *'"role":"implementer"'*)
   echo changed >"$key.txt"
+  [ -z "$BENCH_LINES" ] || seq -f "Line %.0f, added by $$" "$BENCH_LINES" >"$key.txt"
   result '{"summary":"Done.","steps":[{"id":"1","status":"done"}],"commitMessage":"feat: add a file"}' ;;
 *'"role":"reviewer"'*)
   result "{\"verdict\":\"approved\",\"summary\":\"Sound.\",\"checklist\":[$(for n in 1 2 3 4 5 6 7 8; do item $n && printf ,; done; item 9)]}" ;;

@@ -5,8 +5,10 @@ import { graphs } from './graphs.js';
 import { latency } from './latency.js';
 import { peer } from './peer.js';
 import { dir, makeRepo, quintet } from './setting.js';
+import { sizes } from './sizes.js';
+import { waiting } from './waiting.js';
 
-const PARTS = { peer, latency, graphs };
+const PARTS = { peer, latency, graphs, sizes, waiting };
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 
 makeRepo();

@@ -51,6 +51,26 @@ export async function timed(work) {
   return (performance.now() - began) / 1000;
 }
 
+export async function sample(count, work) {
+  const samples = [];
+  while (samples.length < count) samples.push(await timed(work));
+  return samples;
+}
+
+/** Gives `work` the variables of a new home, whose services have done nothing else. */
+export async function ownHome(name, work) {
+  const home = { QUINTET_HOME: path.join(dir, name) };
+  try {
+    return await work(home);
+  } finally {
+    quintet(['down'], home);
+  }
+}
+
+export function compare(label, large, small) {
+  console.log(`  ${label}: ${(large / small).toFixed(1)} times as long`);
+}
+
 /** Returns the median. */
 export function print(label, samples) {
   const sorted = samples.toSorted((a, b) => a - b);
