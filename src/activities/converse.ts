@@ -1,8 +1,8 @@
 // From a prompt to a valid hand-off, surviving a crash at any point between.
 import type * as z from 'zod';
-import { jsonSchemaOf, problemsIn } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
 import type { Access } from '../domain/role.js';
+import { jsonSchemaOf, problemsIn } from '../domain/schema.js';
 import type { RunState } from '../domain/state.js';
 import { clip } from '../domain/text.js';
 import type { TurnFailure, TurnResult } from '../domain/turn.js';

@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
 import type { AgentTool } from '../agents/agent.js';
-import { jsonSchemaOf, problemsIn } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
+import { jsonSchemaOf, problemsIn } from '../domain/schema.js';
 import type { Letter, Mailbox } from '../store/mailbox.js';
 import type { Workspace } from './workspace.js';
 

@@ -3,8 +3,8 @@ export { configSchema } from '../domain/config.js';
 export {
   explorationSchema,
   implementationSchema,
-  jsonSchemaOf,
   planSchema,
   planVerdictSchema,
   reviewSchema,
 } from '../domain/handoffs.js';
+export { jsonSchemaOf } from '../domain/schema.js';

@@ -122,15 +122,3 @@ export type Question = Plan['questions'][number];
 export type Implementation = z.infer<typeof implementationSchema>;
 export type Review = z.infer<typeof reviewSchema>;
 export type Finding = Review['findings'][number];
-
-export function jsonSchemaOf(schema: z.ZodType): Record<string, unknown> {
-  return z.toJSONSchema(schema, { target: 'draft-7', io: 'input' });
-}
-
-/** Zod's complaints, each as `path: problem`. */
-export function problemsIn(error: z.ZodError): string[] {
-  return error.issues.map(({ path, message }) => {
-    const problem = message.replace(/^Invalid input: (.+), received undefined$/, 'is missing; $1');
-    return path.length === 0 ? problem : `${z.core.toDotPath(path)}: ${problem}`;
-  });
-}

@@ -24,3 +24,6 @@ export const LIMITS = {
   /** What one turn or command may add to the run's log. */
   loggedChars: 20_000_000,
 } as const;
+
+/** How many of a lead's sub-issues can be set to work at once. */
+export const MOST_AT_ONCE = 64;

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
 import { type Config, configSchema } from '../domain/config.js';
 import { InputError } from '../domain/errors.js';
-import { problemsIn } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
+import { problemsIn } from '../domain/schema.js';
 import { readTextFile } from './text-file.js';
 import { parseYaml } from './yaml.js';
 

@@ -1,8 +1,9 @@
 import * as z from 'zod';
 import { InputError } from '../domain/errors.js';
 import { graphProblems, planOfGraph } from '../domain/graph.js';
-import { type Plan, planSchema, problemsIn, subIssueSchema } from '../domain/handoffs.js';
+import { type Plan, planSchema, subIssueSchema } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
+import { problemsIn } from '../domain/schema.js';
 import { readTextFile } from './text-file.js';
 import { parseYaml } from './yaml.js';
 

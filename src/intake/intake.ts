@@ -10,7 +10,6 @@ import { itemNamed } from '../github/address.js';
 import { castRun } from './casting.js';
 import { commandsIn } from './config-file.js';
 import { consultGitHub } from './github.js';
-import { readGraph } from './graph-file.js';
 import { channelsFor } from './notifying.js';
 import { checkOptions, type RunRequest } from './request.js';
 import { checkRunId, newRunId } from './run-id.js';
@@ -20,6 +19,13 @@ import { readTextFile } from './text-file.js';
 import { reviewTarget } from './review-target.js';
 
 const USUAL_SEATS = 3;
+
+async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
+  if (graph === undefined) return undefined;
+  // Building the hand-offs' schemas would slow the start of every other run.
+  const { readGraph } = await import('./graph-file.js');
+  return readGraph(graph);
+}
 
 /** The person's own words. A run that starts from GitHub needs none. */
 async function wordsOf({ task, file, issue, pr }: RunRequest, plan?: Plan): Promise<string> {
@@ -64,7 +70,7 @@ export async function intake(
   request: RunRequest,
   setting: Setting,
 ): Promise<{ spec: RunSpec; plan?: Plan; notices: string[] }> {
-  const graph = request.graph === undefined ? undefined : await readGraph(request.graph);
+  const graph = await graphOf(request);
   const words = await wordsOf(request, graph);
   checkOptions(request);
 

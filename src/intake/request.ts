@@ -1,6 +1,6 @@
-import { MOST_AT_ONCE } from '../domain/config.js';
 import { InputError } from '../domain/errors.js';
 import type { Authority } from '../domain/github.js';
+import { MOST_AT_ONCE } from '../domain/limits.js';
 import { MOST_SEATS, type Template } from '../domain/panel.js';
 import type { PlanApproval } from '../domain/spec.js';
 

@@ -6,10 +6,11 @@ import { strictSchema } from '../../src/agents/codex/strict-schema.js';
 import { handOffIn } from '../../src/agents/json-answer.js';
 import * as handoffs from '../../src/domain/handoffs.js';
 import * as panelHandoffs from '../../src/domain/panel-handoffs.js';
+import { jsonSchemaOf } from '../../src/domain/schema.js';
 import { strictModeFaults } from '../support/strict-mode.js';
 import { SCHEMA } from './setting.js';
 
-const { jsonSchemaOf, planSchema } = handoffs;
+const { planSchema } = handoffs;
 const strict = (schema: z.ZodType) => strictSchema(jsonSchemaOf(schema));
 
 describe("OpenAI's strict mode", () => {
