@@ -1,10 +1,10 @@
 // What a lead gives each sub-issue that it starts.
 import { forChild } from './github.js';
 import type { SubIssue } from './handoffs.js';
-import type { Checkpoint, RunSpec } from './spec.js';
+import { branchOf, type Checkpoint, type RunSpec } from './spec.js';
 import type { Project, RunState } from './state.js';
 import { stopConditionsOf } from './team.js';
-import { clip } from './text.js';
+import { clip, paragraphs } from './text.js';
 
 const SUMMARY_CHARS = 1000;
 
@@ -22,7 +22,7 @@ function taskOf(subIssue: SubIssue, state: RunState): string {
     (state.approval?.answers ?? [])
       .filter((each) => each.assumed === assumed)
       .map(({ question, answer }) => `${question} ${answer}`);
-  return [
+  return paragraphs(
     subIssue.title,
     subIssue.body,
     listed('Acceptance:', subIssue.acceptance),
@@ -41,9 +41,7 @@ function taskOf(subIssue: SubIssue, state: RunState): string {
       'Only a person may decide these. If one comes up, stop and report the step as blocked:',
       forAll.map(({ text }) => text),
     ),
-  ]
-    .filter(Boolean)
-    .join('\n\n');
+  );
 }
 
 /** A child gets its own scope and its prerequisites' summaries, and the checks as its lead fixed them. */
@@ -59,7 +57,7 @@ export function childSpec(
     id,
     task: { text: taskOf(subIssue, state), blob: null },
     base: start.base,
-    branch: `quintet/${id}`,
+    branch: branchOf(id),
     setup: project.setup,
     checks: project.checks,
     stopConditions: stopConditionsOf(spec, subIssue),

@@ -2,7 +2,7 @@
 // from their own hand-offs, so nothing that it leaves out is lost.
 import { claimIds, type Seat, type Template } from './panel.js';
 import type { Conclusion } from './panel-handoffs.js';
-import { oneLine } from './text.js';
+import { oneLine, paragraphs } from './text.js';
 
 const TITLES: Record<Template, [report: string, standing: string, fallen: string]> = {
   research: ['Research', 'Findings', 'Not borne out'],
@@ -96,5 +96,5 @@ export function reportOf(
       ),
     ),
   ];
-  return `${sections.filter(Boolean).join('\n\n')}\n`;
+  return `${paragraphs(...sections)}\n`;
 }

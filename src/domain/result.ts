@@ -1,7 +1,7 @@
 // The summary of a finished run.
 import type { DiffStat, RunState } from './state.js';
 import { leads } from './team.js';
-import { oneLine, someOf } from './text.js';
+import { firstOf, oneLine, someOf } from './text.js';
 import { checksThat } from './verification.js';
 
 export interface RunResult {
@@ -77,17 +77,12 @@ export function unresolvedIn(state: RunState, extent: 'own' | 'all'): string[] {
 export function resultOf(state: RunState): RunResult | null {
   if (!state.result) return null;
   const { verification, review } = state.current;
-  const unresolved = unresolvedIn(state, 'all');
-  const rest = unresolved.length - LISTED;
   return {
     subject: state.result.subject,
     stat: state.result.stat,
     verified:
       Boolean(verification?.checks.length) && checksThat('unverified', verification).length === 0,
-    unresolved: [
-      ...unresolved.slice(0, LISTED).map((line) => oneLine(line, 1000)),
-      ...(rest > 0 ? [`And ${rest} more.`] : []),
-    ],
+    unresolved: firstOf(unresolvedIn(state, 'all'), LISTED).map((line) => oneLine(line, 1000)),
     subIssues: accountOf(state),
     docs: review?.docs ? oneLine(review.docs.why, 1000) : undefined,
   };

@@ -91,3 +91,5 @@ export interface RunSpec {
   };
   startedAt: string;
 }
+
+export const branchOf = (runId: string) => `quintet/${runId}`;

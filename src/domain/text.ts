@@ -53,3 +53,16 @@ export function fenced(text: string, language = 'text'): string {
   const fence = '`'.repeat(longest + 1);
   return `${fence}${language}\n${text.trimEnd()}\n${fence}`;
 }
+
+/** The first items, and a last one that counts the rest. */
+export function firstOf(items: readonly string[], most: number): string[] {
+  const rest = items.length - most;
+  return [...items.slice(0, most), ...(rest > 0 ? [`And ${rest} more.`] : [])];
+}
+
+/** A part of a text; a falsy one is left out. */
+export type Part = string | false | null | undefined;
+
+export function paragraphs(...parts: Part[]): string {
+  return parts.filter(Boolean).join('\n\n');
+}

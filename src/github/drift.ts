@@ -2,8 +2,8 @@
 // asks no model.
 import type { Digest } from '../domain/digest.js';
 import type { Drift } from '../domain/github.js';
-import { clip, oneLine, someOf } from '../domain/text.js';
-import { blocks, inline, list } from './markdown.js';
+import { clip, firstOf, oneLine, paragraphs, someOf } from '../domain/text.js';
+import { inline, list } from './markdown.js';
 import { evidenceOf, fillTemplate, SUMMARY } from './pull-text.js';
 
 /** From where the pull request left its base, to the run's commit. */
@@ -61,11 +61,10 @@ export function driftOf(
   ];
   if (reasons.length === 0) return null;
 
-  const some = (items: string[]) =>
-    items.length > LISTED
-      ? [...items.slice(0, LISTED), `And ${items.length - LISTED} more.`]
-      : items;
-  const summary = blocks(list('Changes', some(subjects)), list('Files', some(change.files)));
+  const summary = paragraphs(
+    list('Changes', firstOf(subjects, LISTED)),
+    list('Files', firstOf(change.files, LISTED)),
+  );
   const sections = [{ title: 'Summary', fits: SUMMARY, text: summary }, ...evidenceOf(digest)];
   return {
     url: pull.url,
@@ -73,7 +72,7 @@ export function driftOf(
     title: titleFits ? pull.title : inline(subjects[0] ?? digest.description, 200),
     // Its author chose what it closes, and a new description should not undo that.
     body: clip(
-      blocks(body.match(CLOSING)?.join('\n'), fillTemplate(template, sections)),
+      paragraphs(body.match(CLOSING)?.join('\n'), fillTemplate(template, sections)),
       DRAFT_CHARS,
     ),
   };

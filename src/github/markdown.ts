@@ -1,17 +1,13 @@
 // The shapes of what Quintet writes on GitHub. Text from a run goes through one of these, which
 // defuse it and keep it inside its own block.
 import { defuse } from '../domain/defuse.js';
-import { clip, oneLine } from '../domain/text.js';
-
-type Part = string | false | null | undefined;
+import { clip, oneLine, paragraphs, type Part } from '../domain/text.js';
 
 /** GitHub takes 65,536 characters, and a mark goes in front. */
 const BODY_CHARS = 65_000;
 
-export const blocks = (...parts: Part[]) => parts.filter(Boolean).join('\n\n');
-
 /** A whole body. Cutting it can only shorten what is already defused. */
-export const page = (...parts: Part[]) => clip(blocks(...parts), BODY_CHARS);
+export const page = (...parts: Part[]) => clip(paragraphs(...parts), BODY_CHARS);
 
 export const inline = (text: string, length = 1000) => defuse(oneLine(text, length));
 

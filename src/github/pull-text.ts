@@ -1,8 +1,9 @@
 // A pull request's description, in the repository's own template.
 import type { Digest } from '../domain/digest.js';
 import { type GitHubSpec, type IssueRef, referenceTo } from '../domain/github.js';
+import { paragraphs } from '../domain/text.js';
 import type { Git } from '../git/git.js';
-import { blocks, page } from './markdown.js';
+import { page } from './markdown.js';
 import { conditionsPart, partsPart, planPart, reviewPart, verificationPart } from './reports.js';
 
 const TEMPLATE_CHARS = 20_000;
@@ -52,7 +53,7 @@ export function fillTemplate(template: string, sections: Section[]): string {
     left.delete(section);
     return `${line}\n\n${section.text}\n`;
   });
-  return blocks(
+  return paragraphs(
     filled.join('\n').trim(),
     ...[...left].map(({ title, text }) => `## ${title}\n\n${text}`),
   );
@@ -79,7 +80,7 @@ export function linksOf({ ticket, pull, origin }: GitHubSpec, finished: IssueRef
 
 /** The `links` go first, where no template can hide them. */
 export function pullBody(digest: Digest, template: string, links: string[]): string {
-  const plan = blocks(planPart(digest), partsPart(digest), conditionsPart(digest));
+  const plan = paragraphs(planPart(digest), partsPart(digest), conditionsPart(digest));
   return page(
     links.join('\n'),
     fillTemplate(template, [{ title: 'Plan', fits: SUMMARY, text: plan }, ...evidenceOf(digest)]),

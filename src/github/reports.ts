@@ -4,8 +4,8 @@ import type { Digest } from '../domain/digest.js';
 import type { Gate } from '../domain/gate.js';
 import { commandFor } from '../domain/gate-commands.js';
 import { referenceTo } from '../domain/github.js';
-import { fenced, plural, someOf } from '../domain/text.js';
-import { blocks, folded, inline, list, page, quote, titled } from './markdown.js';
+import { fenced, paragraphs, plural, someOf } from '../domain/text.js';
+import { folded, inline, list, page, quote, titled } from './markdown.js';
 
 export function planPart({ plan }: Digest): string {
   if (!plan) return '';
@@ -14,7 +14,7 @@ export function planPart({ plan }: Digest): string {
     ? approval.answers.map(({ question, answer }) => `${question} Answer: ${answer}`)
     : questions.map(({ id, text, ...rest }) => `${id}: ${text} Default: ${rest.default ?? 'none'}`);
   const steps = plan.steps.map(({ text }) => text);
-  return blocks(
+  return paragraphs(
     quote(plan.goal),
     list('Steps', steps, '1.'),
     list('Acceptance', plan.acceptance),
@@ -45,7 +45,7 @@ export function conditionsPart({ stopConditions }: Digest): string {
 export function reviewPart({ review, round }: Digest): string {
   if (!review) return '';
   const passed = review.checklist.filter(({ pass }) => pass).length;
-  return blocks(
+  return paragraphs(
     `The reviewer approved in round ${round}, with ${passed} of ${review.checklist.length} checklist items passed.`,
     quote(review.summary),
   );
@@ -57,7 +57,7 @@ export function verificationPart({ verification, result, commit }: Digest): stri
     ({ name, outcome, detail }) => `${name}: ${outcome} (${detail})`,
   );
   const fixed = verification?.fixed ?? [];
-  return blocks(
+  return paragraphs(
     result.verified
       ? `The checks were run on the tree of ${commit}, and compared with the base.`
       : '**Unverified**: not every check vouches for this change.',
@@ -68,7 +68,7 @@ export function verificationPart({ verification, result, commit }: Digest): stri
 
 function gatePart(runId: string, gate: Gate): string {
   const commands = gate.choices.map((choice) => commandFor(runId, gate, choice));
-  return blocks(
+  return paragraphs(
     `**Waiting for a person at \`${gate.id}\`.** A comment or a tick here decides nothing.`,
     quote(gate.text),
     // GitHub acts on nothing in a fence, so these can be copied as they are.
@@ -79,7 +79,7 @@ function gatePart(runId: string, gate: Gate): string {
 function outcomePart(digest: Digest): string {
   const { result, commit, branch, pushedTo, pullRequest, error } = digest;
   const { files, insertions, deletions } = result?.stat ?? {};
-  return blocks(
+  return paragraphs(
     error && quote(error),
     result &&
       `Commit ${commit} on \`${branch}\`${pushedTo ? '' : ' (not pushed)'}: ${plural(files ?? 0, 'file')}, +${insertions} -${deletions}.`,
@@ -110,7 +110,7 @@ export function gateReport(digest: Digest, gate: Gate): string {
     `${heading(digest, 'waiting')}.`,
     gatePart(digest.id, gate),
     gate.kind === 'plan' &&
-      blocks(
+      paragraphs(
         planPart(digest),
         partsPart(digest),
         conditionsPart(digest),

@@ -2,7 +2,8 @@
 import { IdTakenError, InputError } from '../domain/errors.js';
 import type { Plan } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
-import type { RunSpec } from '../domain/spec.js';
+import { branchOf, type RunSpec } from '../domain/spec.js';
+import { paragraphs } from '../domain/text.js';
 import { readStopConditions, unreadNotice } from '../domain/written-conditions.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
@@ -30,7 +31,7 @@ async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
 /** The person's own words. A run that starts from GitHub needs none. */
 async function wordsOf({ task, file, issue, pr }: RunRequest, plan?: Plan): Promise<string> {
   const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
-  const text = [task?.trim(), fromFile.trim()].filter(Boolean).join('\n\n') || plan?.description;
+  const text = paragraphs(task?.trim(), fromFile.trim()) || plan?.description;
   if (!text && (issue ?? pr) === undefined) {
     throw new InputError(
       'The task is empty. Say what to do: quintet run "Reject empty passwords", or use --file.',
@@ -40,7 +41,7 @@ async function wordsOf({ task, file, issue, pr }: RunRequest, plan?: Plan): Prom
 }
 
 function taskOf(words: string, subject?: Subject): string {
-  const text = [subject?.title, words, subject?.material].filter(Boolean).join('\n\n');
+  const text = paragraphs(subject?.title, words, subject?.material);
   if (Buffer.byteLength(text) > LIMITS.taskBytes) {
     throw new InputError(`The task is over ${LIMITS.taskBytes} bytes. Shorten it.`);
   }
@@ -75,7 +76,6 @@ export async function intake(
   checkOptions(request);
 
   const { id, source } = await openUnderFreeId(request, words, setting);
-  const branch = `quintet/${id}`;
   const { repo, git, base, config, copy, uncommitted, notices } = source;
   const { github, subject, notices: ofGitHub } = await consultGitHub(request, source, setting);
   const text = taskOf(words, subject);
@@ -109,7 +109,7 @@ export async function intake(
     task: { text, blob: null },
     repo,
     base: (target ?? subject?.change)?.to ?? base,
-    branch,
+    branch: branchOf(id),
     roles,
     ...commandsIn(config),
     copy,

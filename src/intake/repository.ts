@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { IdTakenError, InputError, messageOf } from '../domain/errors.js';
-import type { Checkpoint, RepoSpec } from '../domain/spec.js';
+import { branchOf, type Checkpoint, type RepoSpec } from '../domain/spec.js';
 import { plural, someOf } from '../domain/text.js';
 import { entries, type Git, gitIn } from '../git/git.js';
 import { runRef } from '../git/repository.js';
@@ -63,7 +63,7 @@ export async function requireIdentity(git: Git): Promise<void> {
   });
 }
 
-export async function requireFreeNames(git: Git, id: string, branch: string): Promise<void> {
+export async function requireFreeNames(git: Git, id: string): Promise<void> {
   const taken = (
     await git(['for-each-ref', '--format=%(refname)', 'refs/heads/quintet', runRef(id, 'work')])
   ).split('\n');
@@ -72,7 +72,7 @@ export async function requireFreeNames(git: Git, id: string, branch: string): Pr
       'A branch named "quintet" keeps git from making branches under quintet/. Rename it: git branch -m quintet NEW',
     );
   }
-  if (taken.includes(`refs/heads/${branch}`) || taken.includes(runRef(id, 'work'))) {
+  if (taken.includes(`refs/heads/${branchOf(id)}`) || taken.includes(runRef(id, 'work'))) {
     throw new IdTakenError(
       `This repository already holds the work of a run "${id}". Choose another --id.`,
     );

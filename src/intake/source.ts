@@ -56,7 +56,7 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Set
     readConfig(repo.root, request.config),
     uncommittedNotice(git),
     request.panel ? Promise.resolve() : requireIdentity(git),
-    requireFreeNames(git, id, `quintet/${id}`),
+    requireFreeNames(git, id),
   ]);
   const { copy, notices } = await checkCopies(git, repo.root, config.copy);
   if (fleet?.near === null) {
@@ -81,7 +81,7 @@ async function fromUrl(
   const [base] = await inOrder([
     resolveBase(git, request.base),
     request.panel ? Promise.resolve() : requireIdentity(git),
-    requireFreeNames(git, id, `quintet/${id}`),
+    requireFreeNames(git, id),
   ]);
   const config = await (request.config
     ? readConfig(mirror.spec.root, request.config)

@@ -4,6 +4,7 @@ import type { Environment } from '../domain/environment.js';
 import type { Notice } from '../domain/notice.js';
 import { clip } from '../domain/text.js';
 import { findOnPath } from '../processes/programs.js';
+import { escaped } from './escape.js';
 
 export interface Launch {
   command: [string, ...string[]];
@@ -34,12 +35,7 @@ const POWERSHELL = [
 ].join('; ');
 
 /** notify-send reads backslashes in the body, and the desktop reads markup. */
-const forNotifySend = (body: string) =>
-  body
-    .replaceAll('\\', '\\\\')
-    .replaceAll('&', '&amp;')
-    .replaceAll('<', '&lt;')
-    .replaceAll('>', '&gt;');
+const forNotifySend = (body: string) => escaped(body.replaceAll('\\', '\\\\'));
 
 const DESKTOPS: Desktop[] = [
   {

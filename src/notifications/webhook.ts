@@ -3,13 +3,13 @@ import pRetry, { AbortError } from 'p-retry';
 import { withoutMentions } from '../domain/defuse.js';
 import { codeOf } from '../domain/errors.js';
 import { type Notice, WEBHOOK_VARIABLE } from '../domain/notice.js';
+import { escaped } from './escape.js';
 
 const TIMEOUT_MS = 10_000;
 const RETRY = { retries: 2, minTimeout: 500, factor: 4 };
 
 /** `<!channel>` and `<url|label>` are Slack's commands; a bare `@here` is other chats'. */
-const inert = (text: string) =>
-  withoutMentions(text).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+const inert = (text: string) => escaped(withoutMentions(text));
 
 function webhookBody(notice: Notice) {
   const { title, description, text, command } = notice;

@@ -3,9 +3,9 @@ import { sourceOf } from '../domain/github.js';
 import { type Access, accessOf, type Role } from '../domain/role.js';
 import type { RunSpec } from '../domain/spec.js';
 import type { RunState } from '../domain/state.js';
-import { fenced } from '../domain/text.js';
+import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
-import { bullets, paragraphs, type Part, section } from './markup.js';
+import { bullets, section } from './markup.js';
 import { ownershipSection } from './team-sections.js';
 
 export interface Briefing {

@@ -1,11 +1,5 @@
 // The few shapes that prompts are made of.
-
-/** A part of a prompt; a falsy one is left out. */
-export type Part = string | false | null | undefined;
-
-export function paragraphs(...parts: Part[]): string {
-  return parts.filter(Boolean).join('\n\n');
-}
+import { paragraphs, type Part } from '../domain/text.js';
 
 /** A section, or nothing when it has no content. */
 export function section(title: string, ...parts: Part[]): string {

@@ -1,8 +1,8 @@
 import type { Errand, PanelSpec, Seat } from '../domain/panel.js';
 import { known } from '../domain/state.js';
-import { fenced } from '../domain/text.js';
+import { fenced, paragraphs } from '../domain/text.js';
 import { type Briefing, prompt } from './frame.js';
-import { bullets, paragraphs, section } from './markup.js';
+import { bullets, section } from './markup.js';
 import { type Change, changeSection } from './review-sections.js';
 
 const panelOf = ({ spec }: Briefing): PanelSpec => known(spec.panel, 'panel');

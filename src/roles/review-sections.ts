@@ -1,8 +1,8 @@
 // The parts of a prompt that only the reviewer gets.
 import { unexcusedTests } from '../domain/rounds.js';
 import type { RunState } from '../domain/state.js';
-import { fenced } from '../domain/text.js';
-import { bullets, paragraphs, section } from './markup.js';
+import { fenced, paragraphs } from '../domain/text.js';
+import { bullets, section } from './markup.js';
 import { findingLines, fixLines } from './sections.js';
 
 export interface Change {

@@ -3,9 +3,9 @@ import type { CommitStyle } from '../domain/commit-style.js';
 import type { Exploration, Finding, Implementation, Plan } from '../domain/handoffs.js';
 import type { RunState } from '../domain/state.js';
 import type { StopCondition } from '../domain/stop-condition.js';
-import { fenced, someOf } from '../domain/text.js';
+import { fenced, paragraphs, someOf } from '../domain/text.js';
 import type { CheckVerdict } from '../domain/verification.js';
-import { bullets, paragraphs, section } from './markup.js';
+import { bullets, section } from './markup.js';
 
 const cutLines = (cuts: Plan['cuts']) => cuts.map(({ what, evidence }) => `${what} (${evidence})`);
 

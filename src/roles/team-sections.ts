@@ -2,9 +2,9 @@
 import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/spec.js';
 import type { RunState } from '../domain/state.js';
-import { clip } from '../domain/text.js';
+import { clip, paragraphs } from '../domain/text.js';
 import { brief } from './briefs.js';
-import { bullets, paragraphs, section } from './markup.js';
+import { bullets, section } from './markup.js';
 import { failedCheck } from './sections.js';
 
 export function ownershipSection({ parent }: RunSpec, { reassigned }: RunState): string {
