@@ -3,10 +3,11 @@ import type { Agent } from './agent.js';
 import { claudeAgent } from './claude/claude-agent.js';
 import { codexAgent } from './codex/codex-agent.js';
 import { commandAgent } from './command/command-agent.js';
+import { otherError } from './failures.js';
 
 function missingAgent(name: string): Agent {
   const message = `This worker was given no agent "${name}". Pass it in the \`agents\` option of startWorker.`;
-  return { turn: async () => ({ type: 'error', kind: 'other', message }) };
+  return { turn: async () => otherError(message) };
 }
 
 /** `supplied` are those that the worker's own program brings. */

@@ -5,7 +5,8 @@ import { messageOf } from '../domain/errors.js';
 import { endAndDrain } from '../processes/run-command.js';
 import type { Supervised } from '../processes/supervisor.js';
 import type { TurnContext, TurnEnd } from './agent.js';
-import { otherError, watchExit } from './exit.js';
+import { watchExit } from './exit.js';
+import { otherError } from './failures.js';
 
 /** How long a program gets after its stdin closes to save the conversation and exit by itself. */
 const GRACE_MS = 2000;

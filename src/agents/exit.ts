@@ -1,6 +1,5 @@
 // What to say about an agent's program that ended without a result.
 import type { Supervised } from '../processes/supervisor.js';
-import type { TurnEnd } from './agent.js';
 
 const STDERR_CHARS = 2000;
 
@@ -19,16 +18,4 @@ export function watchExit(program: string, process: Supervised): () => Promise<s
     const said = stderr.trim() && ` The end of its stderr:\n${stderr.trim()}`;
     return `${program} ${how} before it gave a result.${said}`;
   };
-}
-
-export function otherError(message: string): TurnEnd {
-  return { type: 'error', kind: 'other', message };
-}
-
-export function lostConversation(id: string): TurnEnd {
-  return { type: 'error', kind: 'conversation_lost', message: `No conversation is named ${id}.` };
-}
-
-export function isUuid(id: string): boolean {
-  return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id);
 }

@@ -1,6 +1,7 @@
 // Who plays each role, with which model, and whether they can.
 import { CAPABILITIES } from '../agents/capabilities.js';
-import { checkAgent, installedAgent } from '../agents/probe.js';
+import { installedAgent } from '../agents/locate.js';
+import { checkAgent } from '../agents/probe.js';
 import type { Config } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { installedAgent } from '../agents/probe.js';
+import { installedAgent } from '../agents/locate.js';
 import { detectChecks, detectSetup } from '../checks/detect.js';
 import type { Command } from '../domain/check.js';
 import type { Environment } from '../domain/environment.js';

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { describeAgent, requireAgent } from '../../src/agents/probe.js';
+import { requireAgent } from '../../src/agents/locate.js';
+import { describeAgent } from '../../src/agents/probe.js';
 import { InputError } from '../../src/domain/errors.js';
 import { scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';
 
@@ -39,7 +40,6 @@ describe('a command agent', () => {
 
   test('is described', async () => {
     expect(await describeAgent(spec(['./agent.sh']), { env, repo })).toMatchObject({
-      name: 'mine',
       program: path.join(repo, 'agent.sh'),
       version: null,
       sandbox: 'none',

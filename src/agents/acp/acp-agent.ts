@@ -6,7 +6,7 @@ import * as z from 'zod';
 import type { Access } from '../../domain/role.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { holdDialogue } from '../dialogue.js';
-import { lostConversation, otherError } from '../exit.js';
+import { lostConversation, otherError } from '../failures.js';
 import { handOffIn } from '../json-answer.js';
 import { type Pulse, startPulse } from '../pulse.js';
 import { endingFor, failureOf } from './failure.js';

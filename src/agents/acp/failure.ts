@@ -4,7 +4,7 @@ import { RequestError } from '@agentclientprotocol/sdk';
 import { QuintetError } from '../../domain/errors.js';
 import type { AgentErrorKind } from '../../domain/role.js';
 import type { TurnEnd } from '../agent.js';
-import { otherError } from '../exit.js';
+import { otherError } from '../failures.js';
 
 const CODES: Record<number, AgentErrorKind> = {
   [-32_000]: 'auth',

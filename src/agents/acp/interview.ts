@@ -7,7 +7,7 @@ import type { Environment } from '../../domain/environment.js';
 import { QuintetError } from '../../domain/errors.js';
 import { Supervisor } from '../../processes/supervisor.js';
 import { type Dialogue, holdDialogue } from '../dialogue.js';
-import { otherError } from '../exit.js';
+import { otherError } from '../failures.js';
 import { endingFor } from './failure.js';
 import { greet, modelFault, modelSetting, newSession, resumeMethod, streamOf } from './session.js';
 

@@ -1,10 +1,11 @@
 // How Claude Code is started for a turn: what it loads, what it may do, and what it can see.
-import { mkdirSync, realpathSync, writeFileSync } from 'node:fs';
+import { realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
 import { DEFAULT_COMMAND_TIMEOUT_MS } from '../../domain/check.js';
 import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
+import { makeCaches } from '../caches.js';
 import { GIT_ONLY, rule, type Scope, secretsOf, type ToolInput, toolsFor } from './permissions.js';
 
 const KEYS = [
@@ -30,18 +31,13 @@ export function optionsFor(
   sandboxed: boolean,
 ): Options {
   const scope: Scope = { checkout: realpathSync(request.cwd), access: request.access, sandboxed };
-  const caches = path.join(stateDir, 'claude-caches');
-  mkdirSync(caches, { recursive: true });
+  const caches = makeCaches(stateDir, 'claude');
   const note = sandboxed ? SANDBOX_NOTE : request.access === 'read' ? GIT_ONLY : undefined;
 
   return {
     cwd: request.cwd,
     model: request.model ?? undefined,
-    env: {
-      ...ownEnvironment(env, stateDir),
-      // These tools fail without a cache to write to, and the user's own is out of reach.
-      ...(sandboxed && { GOCACHE: path.join(caches, 'go'), UV_CACHE_DIR: path.join(caches, 'uv') }),
-    },
+    env: { ...ownEnvironment(env, stateDir), ...(sandboxed && caches.env) },
     systemPrompt: { type: 'preset', preset: 'claude_code', append: note },
     outputFormat: { type: 'json_schema', schema: request.schema },
     includePartialMessages: true,
@@ -58,7 +54,7 @@ export function optionsFor(
     permissionMode: 'dontAsk',
     tools: toolsFor(request.access),
     hooks: { PreToolUse: [{ hooks: [gatekeeper(scope)] }] },
-    sandbox: sandboxed ? sandboxFor(scope, caches) : { enabled: false },
+    sandbox: sandboxed ? sandboxFor(scope, caches.dir) : { enabled: false },
   };
 }
 

@@ -1,11 +1,11 @@
 // Codex, through `codex app-server`.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { messageOf } from '../../domain/errors.js';
+import { findOnPath } from '../../processes/programs.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { holdDialogue } from '../dialogue.js';
-import { isUuid, lostConversation, otherError } from '../exit.js';
+import { isUuid, lostConversation, otherError } from '../failures.js';
 import { handOffIn } from '../json-answer.js';
-import { findOnPath } from '../../processes/programs.js';
 import { type Pulse, startPulse } from '../pulse.js';
 import { callTool, declare } from '../tools.js';
 import { type Connection, connect, Refusal } from './connection.js';

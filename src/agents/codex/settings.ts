@@ -1,7 +1,7 @@
 // How Codex is set up for a turn: what it loads, and what it may do.
-import { mkdirSync, realpathSync } from 'node:fs';
-import path from 'node:path';
+import { realpathSync } from 'node:fs';
 import type { TurnRequest } from '../agent.js';
+import { makeCaches } from '../caches.js';
 import type { UserConfig } from './protocol.js';
 
 const KEYS = ['OPENAI_API_KEY', 'CODEX_API_KEY'];
@@ -26,8 +26,7 @@ export function threadSettings(
   user: UserConfig,
   stateDir: string,
 ) {
-  const caches = path.join(stateDir, 'codex-caches');
-  mkdirSync(caches, { recursive: true, mode: 0o700 });
+  const caches = makeCaches(stateDir, 'codex');
   const keys = Object.values(user.model_providers ?? {}).flatMap(({ env_key }) => env_key ?? []);
   const each = (names: string[], value: unknown) =>
     Object.fromEntries(names.map((name) => [name, value]));
@@ -45,16 +44,9 @@ export function threadSettings(
       mcp_servers: each(Object.keys(user.mcp_servers ?? {}), { enabled: false }),
       notify: [],
       sandbox_workspace_write: {
-        writable_roots: [...(user.sandbox_workspace_write?.writable_roots ?? []), caches],
+        writable_roots: [...(user.sandbox_workspace_write?.writable_roots ?? []), caches.dir],
       },
-      shell_environment_policy: {
-        set: {
-          ...each([...KEYS, ...keys], ''),
-          // These tools fail without a cache to write to, and the user's own is out of reach.
-          GOCACHE: path.join(caches, 'go'),
-          UV_CACHE_DIR: path.join(caches, 'uv'),
-        },
-      },
+      shell_environment_policy: { set: { ...each([...KEYS, ...keys], ''), ...caches.env } },
     },
   };
 }

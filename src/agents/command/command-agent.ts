@@ -1,11 +1,12 @@
 // Any executable as an agent: one JSON request on stdin, JSON lines on stdout.
 import type { Readable } from 'node:stream';
 import { messageOf } from '../../domain/errors.js';
+import { type Line, lineSplitter } from '../../processes/lines.js';
 import { endAndDrain } from '../../processes/run-command.js';
 import type { Supervised } from '../../processes/supervisor.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
-import { otherError, watchExit } from '../exit.js';
-import { type Line, lineSplitter } from '../../processes/lines.js';
+import { watchExit } from '../exit.js';
+import { otherError } from '../failures.js';
 import { Mailbox } from '../mailbox.js';
 import { declare } from '../tools.js';
 import { openEndpoint } from './endpoint.js';

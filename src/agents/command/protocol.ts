@@ -3,8 +3,8 @@ import * as z from 'zod';
 import { messageOf } from '../../domain/errors.js';
 import { AGENT_ERROR_KINDS } from '../../domain/role.js';
 import { clip } from '../../domain/text.js';
-import type { AgentEvent, TurnEnd } from '../agent.js';
 import type { Line } from '../../processes/lines.js';
+import type { AgentEvent, TurnEnd } from '../agent.js';
 
 export const LINE_LIMIT = 8_000_000;
 const QUOTED_CHARS = 300;

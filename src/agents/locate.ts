@@ -1,0 +1,75 @@
+// Finds an agent's program. Nothing is started.
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../domain/environment.js';
+import { InputError } from '../domain/errors.js';
+import type { AgentSpec } from '../domain/role.js';
+import { findOnPath } from '../processes/programs.js';
+import { findClaude, NO_CLAUDE } from './claude/program.js';
+import { NO_CODEX } from './codex/program.js';
+
+export interface Surroundings {
+  env: Environment;
+  /** The repository's root. An agent starts in a checkout of it. */
+  repo: string;
+}
+
+const INTERPRETER = /^(node|bun|tsx|python[\d.]*|ruby|perl|php|(ba|z|da)?sh)$/;
+const SCRIPT = /^[^-].*(\/|\.\w+$)|^\//;
+
+/** The agent to use when none is configured, and a sentence that says so. */
+export function installedAgent(env: Environment): { name: string; notice: string } {
+  const using = (what: string) => `No agent is configured, so Quintet uses ${what}.`;
+  const claude = findOnPath('claude', env);
+  if (claude) return { name: 'claude', notice: using(`Claude Code (${claude})`) };
+  const codex = findOnPath('codex', env);
+  if (codex) return { name: 'codex', notice: using(`Codex (${codex})`) };
+  return { name: 'claude', notice: using('the Claude Code that comes with it') };
+}
+
+/** The agent's program. Throws an InputError when it could not be started. */
+export function requireAgent(spec: AgentSpec, surroundings: Surroundings): string {
+  if (spec.type === 'worker') return "the worker's own";
+  if ('command' in spec) return commandProgram(spec.name, spec.command, surroundings);
+  const { env } = surroundings;
+  const program = spec.type === 'claude' ? findClaude(env) : findOnPath('codex', env);
+  if (!program) throw new InputError(spec.type === 'claude' ? NO_CLAUDE : NO_CODEX);
+  return program;
+}
+
+/** Only an interpreter's first argument is surely a file to read: others may be files to write. */
+export function scriptOf(
+  program: string,
+  argument: string | undefined,
+  repo: string,
+): string | undefined {
+  return argument && INTERPRETER.test(path.basename(program)) && SCRIPT.test(argument)
+    ? path.resolve(repo, argument)
+    : undefined;
+}
+
+function commandProgram(
+  name: string,
+  [first, second]: [string, ...string[]],
+  { env, repo }: Surroundings,
+): string {
+  const refusal = (cause: string, mend: string) =>
+    new InputError(`The agent "${name}" cannot start: ${cause}. ${mend}.`);
+  const correct = `agents.${name}.command in the configuration`;
+
+  const program = first.includes('/') ? path.resolve(repo, first) : findOnPath(first, env);
+  if (!program) throw refusal(`${first} is not on PATH`, `Install it, or correct ${correct}`);
+  if (!existsSync(program)) throw refusal(`${program} does not exist`, `Correct ${correct}`);
+  if (!statSync(program).isFile()) throw refusal(`${program} is not a file`, `Correct ${correct}`);
+  try {
+    accessSync(program, constants.X_OK);
+  } catch {
+    throw refusal(`${program} is not executable`, 'Run chmod +x on it');
+  }
+
+  const script = scriptOf(first, second, repo);
+  if (script && !existsSync(script)) {
+    throw refusal(`its script ${script} does not exist`, `Correct ${correct}`);
+  }
+  return program;
+}
