@@ -17,17 +17,19 @@ import type { StopCondition } from '../domain/stop-condition.js';
 import { oneLine } from '../domain/text.js';
 import { entries } from '../git/git.js';
 import { differences, tick } from '../github/boxes.js';
-import { connect, type GitHub, troubleOf } from '../github/client.js';
+import { connect, type GitHub } from '../github/client.js';
 import { putComment } from '../github/comments.js';
 import { driftOf } from '../github/drift.js';
 import { readIssue } from '../github/issues.js';
 import { inline } from '../github/markdown.js';
 import { markOf } from '../github/marks.js';
-import { linksOf, pullBody, templateAt } from '../github/pull-text.js';
+import { linksOf, pullBody } from '../github/pull-text.js';
 import { openDraft, pullsFrom, readPull } from '../github/pulls.js';
 import { endReport, gateReport, statusComment } from '../github/reports.js';
 import { createSubIssues, type Wanted } from '../github/sub-issues.js';
+import { templateAt } from '../github/template.js';
 import { fetchPull, pushBranch } from '../github/transfer.js';
+import { troubleOf } from '../github/trouble.js';
 import type { Workspace } from './workspace.js';
 
 interface Scene {

@@ -4,7 +4,8 @@ import type { Digest } from '../domain/digest.js';
 import type { Drift } from '../domain/github.js';
 import { clip, firstOf, oneLine, paragraphs, someOf } from '../domain/text.js';
 import { inline, list } from './markdown.js';
-import { evidenceOf, fillTemplate, SUMMARY } from './pull-text.js';
+import { evidenceOf, SUMMARY } from './pull-text.js';
+import { fillTemplate } from './template.js';
 
 /** From where the pull request left its base, to the run's commit. */
 export interface WholeChange {

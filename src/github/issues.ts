@@ -1,8 +1,9 @@
 // Reading issues.
 import type { IssueRef, RepoName } from '../domain/github.js';
 import { repoNamed } from './address.js';
-import { type GitHub, PAGE, unlessMissing } from './client.js';
+import { type GitHub, PAGE } from './client.js';
 import { isQuintets } from './marks.js';
+import { unlessMissing } from './trouble.js';
 
 type Item = Omit<IssueRef, 'url'>;
 

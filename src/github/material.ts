@@ -3,7 +3,8 @@
 import { referenceTo } from '../domain/github.js';
 import { oneLine, printable } from '../domain/text.js';
 import type { Issue, Remark } from './issues.js';
-import type { Pull, Thread } from './pulls.js';
+import type { Pull } from './pulls.js';
+import type { Thread } from './threads.js';
 
 const quoted = (text: string) => (printable(text).trim() || '(No text.)').replaceAll(/^/gm, '> ');
 

@@ -3,8 +3,9 @@ import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
 import type { Repository } from '../git/repository.js';
-import { type GitHub, GitHubError } from './client.js';
+import type { GitHub } from './client.js';
 import type { Pull } from './pulls.js';
+import { GitHubError } from './trouble.js';
 
 const PATIENCE_MS = 10 * 60_000;
 const NO_CREDENTIALS = /could not read (Username|Password)/;

@@ -8,8 +8,8 @@ import { conditionsInIssue } from '../../src/domain/written-conditions.js';
 import { addressIn, itemNamed, repoAt } from '../../src/github/address.js';
 import { differences, ticked } from '../../src/github/boxes.js';
 import { driftOf } from '../../src/github/drift.js';
-import { fillTemplate } from '../../src/github/pull-text.js';
 import { subIssueBody } from '../../src/github/sub-issues.js';
+import { fillTemplate } from '../../src/github/template.js';
 
 const app = { owner: 'acme', repo: 'app' };
 const made = (...pieces: string[]) =>
