@@ -2,7 +2,8 @@
 import { existsSync } from 'node:fs';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
-import { isListed, type Lease } from '../domain/fleet.js';
+import type { Lease } from '../domain/fleet.js';
+import { isListed } from '../domain/git-url.js';
 import type { RepoSpec } from '../domain/spec.js';
 import type { Dependencies } from './workspace.js';
 

@@ -1,7 +1,7 @@
 // The activities that an agent performs.
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { definesChecks } from '../checks/pin.js';
+import { definesChecks } from '../checks/defining-files.js';
 import { checklistWith } from '../domain/checklist.js';
 import { breaksStyle } from '../domain/commit-style.js';
 import { implementationProblems, planProblems, reviewProblems } from '../domain/handoff-rules.js';

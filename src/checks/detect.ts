@@ -1,13 +1,13 @@
 // Finds a repository's set-up and checks from its files. Nothing is run.
 import path from 'node:path';
 import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
-import { ancestry } from './definitions/trace.js';
 import { cargoProject } from './ecosystems/cargo.js';
 import { goProject } from './ecosystems/go.js';
 import { makeProject } from './ecosystems/make.js';
 import { nodeProject } from './ecosystems/node.js';
 import { CHECK_KINDS, type Project } from './ecosystems/project.js';
 import { pythonProject } from './ecosystems/python.js';
+import { ancestry } from './files.js';
 
 const timeoutMs = DEFAULT_COMMAND_TIMEOUT_MS;
 

@@ -19,3 +19,9 @@ export function readText(...parts: string[]): string | undefined {
 export function isInside(root: string, file: string): boolean {
   return path.relative(root, path.resolve(root, file)).split(path.sep)[0] !== '..';
 }
+
+/** A folder and those above it, nearest first, ending with the root. */
+export function ancestry(dir: string): string[] {
+  const parent = path.dirname(dir);
+  return parent === dir ? [dir] : [dir, ...ancestry(parent)];
+}

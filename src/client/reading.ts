@@ -1,7 +1,7 @@
 // A run's status, from the memo that its workflow keeps up to date.
 import { existsSync } from 'node:fs';
 import { codeOf, InputError } from '../domain/errors.js';
-import { isGitUrl } from '../domain/fleet.js';
+import { isGitUrl } from '../domain/git-url.js';
 import { hasEnded, type Progress, type RunStatus } from '../domain/status.js';
 import { oneLine } from '../domain/text.js';
 import type { Home } from '../store/home.js';

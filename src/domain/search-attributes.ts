@@ -1,5 +1,5 @@
 // What runs can be filtered by, in the Temporal UI and CLI. Quintet itself reads only the memo.
-import { repositoryName } from './fleet.js';
+import { repositoryName } from './git-url.js';
 import type { RunStatus } from './status.js';
 import { clip } from './text.js';
 

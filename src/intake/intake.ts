@@ -1,4 +1,5 @@
 // Turns a request into a run's spec. Whatever is wrong with it is found here, before anything starts.
+import type { Config } from '../domain/config.js';
 import { IdTakenError, InputError } from '../domain/errors.js';
 import type { Plan } from '../domain/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
@@ -13,11 +14,11 @@ import { commandsIn } from './config-file.js';
 import { consultGitHub } from './github.js';
 import { channelsFor } from './notifying.js';
 import { checkOptions, type RunRequest } from './request.js';
+import { reviewTarget } from './review-target.js';
 import { checkRunId, newRunId } from './run-id.js';
 import { openSource, type Setting } from './source.js';
 import type { Subject } from './subject.js';
 import { readTextFile } from './text-file.js';
-import { reviewTarget } from './review-target.js';
 
 const USUAL_SEATS = 3;
 
@@ -52,6 +53,19 @@ function idFor({ id, issue, pr }: RunRequest, words: string): string {
   if (id !== undefined) return checkRunId(id);
   if (issue !== undefined) return newRunId(`issue ${itemNamed('--issue', issue).number}`);
   return newRunId(pr === undefined ? words : `pr ${itemNamed('--pr', pr).number}`);
+}
+
+function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {
+  return {
+    rounds: limits.rounds,
+    budgetUsd: request.budget ?? limits.budgetUsd ?? null,
+    budgetTokens: request.budgetTokens ?? limits.budgetTokens ?? null,
+    freeDiskBytes: limits.freeDisk,
+    idleMs: limits.idle,
+    hooksMs: limits.hooks,
+    backoffMs: limits.backoff,
+    checkpointMs: limits.checkpoint,
+  };
 }
 
 /** An id that Quintet made up is made up again when the repository has met it before. */
@@ -103,7 +117,6 @@ export async function intake(
 
   const startedAt = new Date().toISOString();
   const ticked = { decision: 'Allowed in advance.', by: 'a tick in the task', at: startedAt };
-  const { rounds, budgetUsd = null, idle, hooks, backoff } = config.limits;
   const spec: RunSpec = {
     id,
     task: { text, blob: null },
@@ -130,16 +143,7 @@ export async function intake(
     fleet: runsElsewhere ? { near: null } : setting.fleet,
     // No client can reach another machine's checkouts to close them, and the remote has it all.
     closeWhenDone: config.close === 'auto' || Boolean(panel && github?.pull) || runsElsewhere,
-    limits: {
-      budgetTokens: request.budgetTokens ?? config.limits.budgetTokens ?? null,
-      freeDiskBytes: config.limits.freeDisk,
-      rounds,
-      budgetUsd: request.budget ?? budgetUsd,
-      idleMs: idle,
-      hooksMs: hooks,
-      backoffMs: backoff,
-      checkpointMs: config.limits.checkpoint,
-    },
+    limits: limitsOf(request, config),
     startedAt,
   };
   return {

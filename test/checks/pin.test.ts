@@ -1,8 +1,9 @@
 import { readFileSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { definesChecks } from '../../src/checks/defining-files.js';
 import { withScripts } from '../../src/checks/definitions/manifest.js';
-import { definesChecks, pinChecks, pinnedOverlay } from '../../src/checks/pin.js';
+import { pinChecks, pinnedOverlay } from '../../src/checks/pin.js';
 import type { Check } from '../../src/domain/check.js';
 import { writeFiles } from '../support/scratch.js';
 import { check, checkout, describeWith, manifest, run } from './support.js';

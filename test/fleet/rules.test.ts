@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { isGitUrl, isListed, repositoryName } from '../../src/domain/fleet.js';
+import { isGitUrl, isListed, repositoryName } from '../../src/domain/git-url.js';
 import { PayloadKeys } from '../../src/store/payload-keys.js';
 
 describe('repositories', () => {

@@ -1,7 +1,7 @@
 // Follows a command through package scripts, makefiles and shell scripts to all that it runs.
 import path from 'node:path';
 import type { Pinned } from '../../domain/check.js';
-import { isFile, isInside, readText } from '../files.js';
+import { ancestry, isFile, isInside, readText } from '../files.js';
 import { makefilesIn } from './makefile.js';
 import { readManifest, workspaceManifests } from './manifest.js';
 import { pinRecipes } from './recipes.js';
@@ -37,12 +37,6 @@ const INTO_WORKSPACES =
 const TAKES_A_COMMAND = /^(concurrently|cross-env-shell|(ba|z|da)?sh)$/;
 const INTERPRETER = /^((ba|z|da)?sh|source|\.|node|tsx|ts-node|bun|python3?|ruby|perl)$/;
 const CONFIG_OPTIONS = ['-c', '--config', '-p', '--project', '-r', '--require', '--import'];
-
-/** A folder and those above it, nearest first, ending with the root. */
-export function ancestry(dir: string): string[] {
-  const parent = path.dirname(dir);
-  return parent === dir ? [dir] : [dir, ...ancestry(parent)];
-}
 
 /** Script runners take names, globs (`lint:*`), prefixes (`npm:lint`) and, for pnpm, `/regex/`. */
 function names(word: string, script: string): boolean {

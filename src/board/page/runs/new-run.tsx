@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { isGitUrl } from '../../../domain/fleet.js';
+import { isGitUrl } from '../../../domain/git-url.js';
 import type { NewRun, Overview } from '../../protocol.js';
 import { useAttempt } from '../acting.js';
 import { labelOf } from '../format.js';
