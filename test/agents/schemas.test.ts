@@ -14,8 +14,9 @@ const { planSchema } = handoffs;
 const strict = (schema: z.ZodType) => strictSchema(jsonSchemaOf(schema));
 
 describe("OpenAI's strict mode", () => {
-  // A schema added to that file is tested without being listed here.
-  const schemas = Object.entries<unknown>({ ...handoffs, ...panelHandoffs }).filter(
+  // A schema added to those files is tested without being listed here.
+  const all = { ...handoffs, ...panelHandoffs, ...panelHandoffs.MEMBER_SCHEMAS };
+  const schemas = Object.entries<unknown>(all).filter(
     (entry): entry is [string, z.ZodType] => entry[1] instanceof z.ZodObject,
   );
 
