@@ -4,8 +4,11 @@ request=$(cat)
 result() { printf '{"type":"result","output":%s}\n' "$1"; }
 item() { printf '{"item":%s,"pass":true,"note":"Seen."}' "$1"; }
 
-key=${request#*'"key":"'}
-[ "$key" = "$request" ] && key=change || key=${key%%'"'*}
+# Cutting a string at a pattern takes a shell quadratic time when the pattern is not there.
+case $request in
+*'"key":"'*) key=${request#*'"key":"'} && key=${key%%'"'*} ;;
+*) key=change ;;
+esac
 [ -z "$BENCH_SLEEP" ] || sleep "$BENCH_SLEEP"
 
 # Some benchmarks hold a role, and watch for its starts.
