@@ -1,6 +1,12 @@
 import type { Usage } from '../../domain/usage.js';
 
-const compact = new Intl.NumberFormat('en', { notation: 'compact' });
+/** The first formatter that a page makes takes tens of milliseconds, which the first view may not need. */
+function lazy<T>(make: () => T): () => T {
+  let made: T | undefined;
+  return () => (made ??= make());
+}
+
+const compact = lazy(() => new Intl.NumberFormat('en', { notation: 'compact' }));
 
 /** A name from the data, such as `stop_condition`, as a label. */
 export const labelOf = (name: string) =>
@@ -14,17 +20,21 @@ export const tokensOf = ({ inputTokens, outputTokens }: Usage) => inputTokens + 
 /** The price, or the tokens when the agent gave no price, or nothing. */
 export function costOf(usage: Usage): string {
   if (usage.costUsd !== null) return `$${usage.costUsd.toFixed(2)}`;
-  return tokensOf(usage) > 0 ? `${compact.format(tokensOf(usage))} tokens` : '';
+  return tokensOf(usage) > 0 ? `${compact().format(tokensOf(usage))} tokens` : '';
 }
 
 export const tokensInAndOut = ({ inputTokens, outputTokens }: Usage) =>
-  `${compact.format(inputTokens)} tokens in, ${compact.format(outputTokens)} out`;
+  `${compact().format(inputTokens)} tokens in, ${compact().format(outputTokens)} out`;
 
-const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
-const calendar = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
+const clock = lazy(
+  () => new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' }),
+);
+const calendar = lazy(
+  () => new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' }),
+);
 
-export const timeOf = (at: string) => clock.format(new Date(at));
-export const dateOf = (at: string) => calendar.format(new Date(at));
+export const timeOf = (at: string) => clock().format(new Date(at));
+export const dateOf = (at: string) => calendar().format(new Date(at));
 
 /** The address, if it is one that a link may lead to. */
 export const webAddress = (url: unknown) =>

@@ -48,7 +48,11 @@ export function Elapsed({ run }: { run: Pick<RunStatus, 'state' | 'startedAt' | 
   const { startedAt, endedAt } = run;
   if (hasEnded(run) && !endedAt) return null;
   return (
-    <span class="fact" title={`Started ${dateOf(startedAt)}`}>
+    <span
+      class="fact"
+      // Only when it is wanted, since a page has hundreds of these.
+      onPointerEnter={({ currentTarget }) => (currentTarget.title = `Started ${dateOf(startedAt)}`)}
+    >
       <Clock />
       {endedAt ? duration(Date.parse(endedAt) - Date.parse(startedAt)) : <Since at={startedAt} />}
     </span>
