@@ -365,6 +365,10 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await button('Send').click();
     await tab('Overview');
     await expectText(page.locator('.timeline'), 'tester said: Keep the till');
+    await button('Pause').click();
+    await expectText(page.locator('.heading .pill'), 'Pauses after this step');
+    await button('Resume').click();
+    await expectText(page.locator('.heading .pill'), 'Running');
     await button('Cancel').click();
     await button('Cancel the run').click();
     await button('Resume').waitFor();

@@ -8,8 +8,14 @@ function lazy<T>(make: () => T): () => T {
 
 const compact = lazy(() => new Intl.NumberFormat('en', { notation: 'compact' }));
 
+const SPELLINGS = new Map([
+  ['github', 'GitHub'],
+  ['sub_issue', 'Sub-issue'],
+]);
+
 /** A name from the data, such as `stop_condition`, as a label. */
 export const labelOf = (name: string) =>
+  SPELLINGS.get(name) ??
   name.replaceAll(/[_-]/g, ' ').replace(/^./, (first) => first.toUpperCase());
 
 export const folderName = (path: string) =>

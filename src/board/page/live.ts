@@ -1,5 +1,5 @@
 // Keeps a view up to date by asking again. An unchanged answer is a 304, and draws nothing.
-import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { asTrouble, request, type Trouble } from './server.js';
 
 /** `data` outlives a `trouble`, so that the page stays readable. */
@@ -63,23 +63,4 @@ export function useLive<T>(path: string, everyMs = 1000): Live<T> {
   }, [path, everyMs]);
 
   return live.path === path ? live : {};
-}
-
-export function useVisible(): boolean {
-  const [visible, setVisible] = useState(!document.hidden);
-  useEffect(() => {
-    const follow = () => setVisible(!document.hidden);
-    document.addEventListener('visibilitychange', follow);
-    return () => document.removeEventListener('visibilitychange', follow);
-  }, []);
-  return visible;
-}
-
-export function useNow(): number {
-  const [now, setNow] = useState(Date.now);
-  useEffect(() => {
-    const timer = setInterval(() => setNow(Date.now()), 1000);
-    return () => clearInterval(timer);
-  }, []);
-  return now;
 }

@@ -8,8 +8,9 @@ import { ignoreTyping, submitOnCtrlEnter, useKeys } from '../keys.js';
 import { Problem } from '../parts/states.js';
 import { Text } from '../parts/text.js';
 import { hrefOf } from '../route.js';
-import { useDraft, useSettled } from './form-state.js';
+import { useDraft } from './draft.js';
 import { Asking } from './question.js';
+import { useSettled } from './settling.js';
 
 interface Props {
   run: RunStatus;

@@ -9,7 +9,7 @@ export function Asking({ run, gate: { kind, text } }: { run: RunStatus; gate: Ga
     kind === 'plan'
       ? text.replace(`? ${run.description}`, '?')
       : text.replace(/^Stop condition: /, '');
-  const [headline = ''] = asked.split('\n', 1);
+  const [headline = ''] = asked.split(/\n|(?<=[.?]) (?=[A-Z`])/, 1);
   return (
     <p class="question prose">
       {headline.length <= HEADLINE_CHARS ? (

@@ -1,75 +1,17 @@
 // The change so far, with the reviewer's findings at their lines.
 import { FileDiff } from 'lucide-preact';
-import { Fragment } from 'preact';
-import { useMemo, useState } from 'preact/hooks';
+import { useMemo } from 'preact/hooks';
 import { plural } from '../../../domain/text.js';
 import type { Changes as Patches, RunView } from '../../protocol.js';
 import { useLive } from '../live.js';
 import { Empty, Loading, Problem } from '../parts/states.js';
 import { runPath } from '../server.js';
+import { drawn, File, Stat } from './file.js';
 import { type Note, notesOf } from './findings.js';
-import { highlight } from './highlight.js';
-import { type FileChange, type Line, readPatch } from './patch.js';
-import { FindingNote } from './review.js';
+import { type FileChange, readPatch } from './patch.js';
 
 /** Files are drawn unfolded until they come to this many lines. */
 const UNFOLDED_LINES = 1500;
-const SIGNS = { added: '+', removed: '−', kept: '', note: '' };
-
-const drawn = (notes: Note[]) => notes.map((note) => <FindingNote key={note.id} note={note} />);
-
-function Stat({ lines }: { lines: Line[] }) {
-  const count = (kind: Line['kind']) => lines.filter((line) => line.kind === kind).length;
-  return (
-    <span class="stat">
-      <ins>+{count('added')}</ins> <del>−{count('removed')}</del>
-    </span>
-  );
-}
-
-function Hunk({ path, lines, notes }: { path: string; lines: Line[]; notes: Note[] }) {
-  const tokens = useMemo(() => highlight(path, lines), [path, lines]);
-  return (
-    <div class="hunk">
-      {lines.map((line, index) => (
-        <Fragment key={index}>
-          <div class={`line ${line.kind}`}>
-            <i>{line.before}</i>
-            <i>{line.after}</i>
-            <i>{SIGNS[line.kind]}</i>
-            <span>
-              {tokens.get(line)?.map((token, place) => (
-                <span key={place} class={token.class}>
-                  {token.text}
-                </span>
-              )) ?? line.text}
-            </span>
-          </div>
-          {drawn(notes.filter((note) => note.line === line.after))}
-        </Fragment>
-      ))}
-    </div>
-  );
-}
-
-function File({ file, notes, unfolded }: { file: FileChange; notes: Note[]; unfolded: boolean }) {
-  const { path, remarks, hunks } = file;
-  const [open, setOpen] = useState(unfolded || notes.some((note) => note.open));
-  const lines = hunks.flat();
-  const astray = notes.filter((note) => !lines.some(({ after }) => after === note.line));
-  return (
-    <details class="file" open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
-      <summary>
-        <span class="id whole">{path}</span>
-        <span class="muted grow">{remarks.join(', ')}</span>
-        {lines.length > 0 && <Stat lines={lines} />}
-      </summary>
-      {drawn(astray)}
-      {open &&
-        hunks.map((hunk, index) => <Hunk key={index} path={path} lines={hunk} notes={notes} />)}
-    </details>
-  );
-}
 
 function filesIn({ files }: Patches): FileChange[] {
   return files.flatMap(({ patch, tooLarge }) =>

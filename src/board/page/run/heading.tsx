@@ -6,9 +6,12 @@ import { Elapsed, Pill, toneOf } from '../parts/marks.js';
 import { stepsOf } from '../parts/stages.js';
 import { Problem } from '../parts/states.js';
 import { hrefOf } from '../route.js';
+import { isPausing } from './pausing.js';
 import { Steering } from './steering.js';
 
-export function Heading({ view: { status } }: { view: RunView }) {
+export function Heading({ view }: { view: RunView }) {
+  const { status } = view;
+  const pausing = isPausing(view);
   const { id, parent, key, description, state, round, template, usage } = status;
   return (
     <header class="heading">
@@ -28,7 +31,11 @@ export function Heading({ view: { status } }: { view: RunView }) {
         </nav>
         <h1>{description}</h1>
         <p class="facts">
-          <Pill state={state} />
+          {pausing ? (
+            <Pill state="paused" label="Pauses after this step" />
+          ) : (
+            <Pill state={state} />
+          )}
           {template ? (
             <span>{labelOf(template)} panel</span>
           ) : (
@@ -38,7 +45,7 @@ export function Heading({ view: { status } }: { view: RunView }) {
           <span>{costOf(usage)}</span>
         </p>
       </div>
-      <Steering status={status} />
+      <Steering status={status} held={pausing || state === 'paused'} />
     </header>
   );
 }

@@ -14,7 +14,7 @@ const DONE = {
   cancel: 'Cancelled. The work is kept.',
 };
 
-export function Steering({ status }: { status: RunStatus }) {
+export function Steering({ status, held }: { status: RunStatus; held: boolean }) {
   const { id, state } = status;
   const [dialog, setDialog] = useState<'tell' | 'cancel'>();
   const { busy, attempt } = useAttempt(toast);
@@ -33,12 +33,12 @@ export function Steering({ status }: { status: RunStatus }) {
           <MessageSquare /> Message
         </button>
       )}
-      {live && state !== 'paused' && (
+      {live && !held && (
         <button onClick={() => steer('pause')}>
           <Pause /> Pause
         </button>
       )}
-      {(state === 'paused' || state === 'cancelled' || state === 'failed') && (
+      {(held || state === 'cancelled' || state === 'failed') && (
         <button class="primary" onClick={() => steer('resume')}>
           <Play /> Resume
         </button>
