@@ -1,6 +1,7 @@
 // What stands in for content that is absent, on its way, or refused.
 import type { LucideIcon } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
+import { Text } from './text.js';
 
 interface EmptyProps {
   icon: LucideIcon;
@@ -36,7 +37,7 @@ export function Loading() {
 export function Problem({ text }: { text: string | null | undefined }) {
   return text ? (
     <p class="problem" role="alert">
-      {text}
+      <Text>{text}</Text>
     </p>
   ) : null;
 }

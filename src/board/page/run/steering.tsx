@@ -1,4 +1,4 @@
-import { MessageSquare, Pause, Play, Square } from 'lucide-preact';
+import { CircleStop, MessageSquare, Pause, Play } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
 import { hasEnded } from '../../../domain/status.js';
@@ -45,7 +45,7 @@ export function Steering({ status, held }: { status: RunStatus; held: boolean })
       )}
       {live && (
         <button onClick={() => setDialog('cancel')}>
-          <Square /> Cancel
+          <CircleStop /> Cancel
         </button>
       )}
       {dialog === 'tell' && (
