@@ -1,10 +1,11 @@
 // Asks a gate's question on the terminal.
 import { isCancel, select, text } from '@clack/prompts';
+import { sendAnswer } from '../client/answering.js';
 import type { Gate, Quintet, RunStatus } from '../client/index.js';
 import { meaningOf } from '../domain/gate-commands.js';
 import { colour, harmless, say } from './terminal.js';
 import { gateQuestion } from './views/gate.js';
-import { planView } from './views/record.js';
+import { planView } from './views/plan.js';
 
 /** The person pressed Ctrl-C, or the gate was answered elsewhere. */
 export class Dismissed extends Error {}
@@ -59,15 +60,11 @@ export async function askAt(
       const answer = await askText(message, !fallback, fallback ?? undefined);
       if (answer.trim()) answers.push([id, answer]);
     }
-    await quintet.approve(run.id, {
-      revision: run.planRevision,
-      answers: Object.fromEntries(answers),
-    });
+    await sendAnswer(quintet, run, gate, { choice, answers: Object.fromEntries(answers) });
     return;
   }
 
   const wanted = gate.kind === 'stuck' && choice === 'continue' ? NOTES.repair : NOTES[choice];
   const note = wanted ? (await askText(wanted.message, wanted.required)).trim() : '';
-  if (choice === 'clear') await quintet.clear(run.id, gate.id, note);
-  else await quintet.answer(run.id, gate.id, choice, note || undefined);
+  await sendAnswer(quintet, run, gate, { choice, note });
 }

@@ -5,7 +5,7 @@ import { EXIT, type Json } from './define.js';
 import { saveReport } from './save-report.js';
 import { colour, harmless, interactive, json, report, say, write } from './terminal.js';
 import { gateView } from './views/gate.js';
-import { planView } from './views/record.js';
+import { planView } from './views/plan.js';
 import { eventView, statusView } from './views/status.js';
 import { treeView } from './views/tree.js';
 

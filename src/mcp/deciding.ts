@@ -1,46 +1,18 @@
-// Tools that put a question to the person. The caller says which run; all that is recorded in the
+// The tool that puts a gate to the person. The caller says which run; all that is recorded in the
 // person's name comes from the form.
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { sendAnswer } from '../client/answering.js';
-import type { Decided, Gate, RunStatus } from '../client/index.js';
-import { InputError, QuintetError } from '../domain/errors.js';
+import type { Gate, RunStatus } from '../client/index.js';
+import { InputError } from '../domain/errors.js';
 import { answerCommand, commandFor, meaningOf } from '../domain/gate-commands.js';
 import { treeOf } from '../domain/status.js';
 import { oneLine, someOf } from '../domain/text.js';
-import { ask, type Asked, type Filled } from './asking.js';
+import { ask } from './asking.js';
 import { gateForm, wordsIn } from './gate-form.js';
+import { annotations, decided, undecided } from './outcomes.js';
 import { summaryOf } from './summary.js';
 import { addTool, type Context, data, runId } from './tool.js';
-
-// The person may choose to end the run, or to let it spend and act.
-const annotations = {
-  readOnlyHint: false,
-  destructiveHint: true,
-  idempotentHint: false,
-  openWorldHint: true,
-};
-
-const STEERING = {
-  tell: 'give the agents your message',
-  pause: 'hold the run once what is under way has finished',
-  resume: 'let it go on',
-  cancel: 'end it now, and keep its work',
-};
-type Steering = keyof typeof STEERING;
-
-function undecided(
-  { outcome, why }: Exclude<Asked, { outcome: 'answered' }>,
-  commands: { command: string; does: string }[],
-) {
-  const next =
-    'Do not ask again unless the person wants it. Show them these commands, to type in their own terminal. Never run one yourself.';
-  return data({ outcome, why: `${why} Nothing has changed.`, next, commands });
-}
-
-function decided(choice: string, { decision, ...status }: Decided) {
-  return data({ outcome: decision, choice, run: summaryOf(status) });
-}
 
 /** The run's own gate comes before a sub-issue's of the same id. */
 function gateIn(status: RunStatus, wanted?: string): { run: RunStatus; gate: Gate } {
@@ -94,44 +66,7 @@ async function decide(
   );
 }
 
-function steeringFor({ id, state }: RunStatus): Steering[] {
-  if (state === 'done' || state === 'rejected') {
-    throw new QuintetError(`The run ${id} has ended (${state}).`);
-  }
-  if (state === 'failed' || state === 'cancelled') return ['resume'];
-  // A run that was told to pause is still `running` until its turn ends.
-  return state === 'paused' ? ['tell', 'resume', 'cancel'] : ['tell', 'pause', 'resume', 'cancel'];
-}
-
-function steeringProblem(choice: string, { message }: Filled): string | null {
-  if (choice === 'tell') return message ? null : 'Write your message.';
-  return message ? 'Only tell takes a message. Choose tell, or empty the message.' : null;
-}
-
-async function steer({ quintet, mcp }: Context, id: string, signal: AbortSignal) {
-  const status = await quintet.status(id);
-  const offered = steeringFor(status);
-  const message = { name: 'message', title: 'Message', description: 'For tell, in your words' };
-  const form = {
-    message: `Quintet: steer ${status.id}, in ${status.repo}\nIt is ${status.state}, at ${status.stage}: ${status.description}`,
-    choices: offered.map((choice): [string, string] => [choice, STEERING[choice]]),
-    fields: offered.includes('tell') ? [message] : [],
-    problemWith: steeringProblem,
-  };
-  const asked = await ask(mcp, form, signal);
-  if (asked.outcome !== 'answered') {
-    const commands = offered.map((choice) => ({
-      command: `quintet ${choice} ${status.id}${choice === 'tell' ? ' "MESSAGE"' : ''}`,
-      does: STEERING[choice],
-    }));
-    return undecided(asked, commands);
-  }
-  const choice = asked.choice as Steering;
-  const text = asked.filled.message ?? '';
-  return decided(choice, await (choice === 'tell' ? quintet.tell(id, text) : quintet[choice](id)));
-}
-
-export function addDecidingTools(context: Context): void {
+export function addDecidingTool(context: Context): void {
   addTool(
     context,
     'decide',
@@ -146,18 +81,5 @@ export function addDecidingTools(context: Context): void {
       annotations,
     },
     ({ id, gate }, signal) => decide(context, id, gate, signal),
-  );
-
-  addTool(
-    context,
-    'steer',
-    {
-      title: 'Let the person steer a run',
-      description:
-        'Shows the person a form in which they can pause, resume or cancel a run, or write its agents a message. If no form can be shown, it returns commands for them to type.',
-      input: { id: runId },
-      annotations,
-    },
-    ({ id }, signal) => steer(context, id, signal),
   );
 }

@@ -1,12 +1,12 @@
 // A gate as a form: the evidence, read from the run and never from the caller, and what to fill in.
 import { type FormAnswer, noteOf } from '../client/answering.js';
-import type { Gate, RoundRecord } from '../client/index.js';
+import type { Gate, RoundRecord, ShownRun } from '../client/index.js';
 import { answerProblem } from '../domain/gate.js';
 import { meaningOf } from '../domain/gate-commands.js';
 import { clip, oneLine, someOf } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
 import type { Filled, Form } from './asking.js';
-import type { Context, Shown } from './tool.js';
+import type { Context } from './tool.js';
 
 const EVIDENCE_CHARS = 16_000;
 const TASK_CHARS = 1500;
@@ -31,7 +31,7 @@ function roundView({ round, implementation, review, verification }: RoundRecord)
   );
 }
 
-function messageFor({ planView }: Context, shown: Shown, gate: Gate): string {
+function messageFor({ planView }: Context, shown: ShownRun, gate: Gate): string {
   const { status, spec, rounds } = shown;
   const latest = rounds.at(-1);
   const evidence = joined(
@@ -83,7 +83,7 @@ function noteHint({ kind, choices }: Gate): string {
   return choices.includes('revise') ? 'For revise: what should change' : 'Optional';
 }
 
-export function gateForm(context: Context, shown: Shown, gate: Gate): Form {
+export function gateForm(context: Context, shown: ShownRun, gate: Gate): Form {
   const questions = (gate.questions ?? []).map((question, index) => ({
     name: fieldOf(index),
     title: oneLine(`${question.id}: ${question.text}`),

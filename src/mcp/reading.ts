@@ -2,11 +2,11 @@
 import { StringDecoder } from 'node:string_decoder';
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import type { Quintet, RunStatus } from '../client/index.js';
+import type { Quintet, RunStatus, ShownRun } from '../client/index.js';
 import { hasEnded } from '../domain/status.js';
 import { itemsOf, PAGE_CHARS, pageOf } from './paging.js';
 import { gateSummary, headline, summaryOf } from './summary.js';
-import { addTool, type Context, data, page, runId, type Shown } from './tool.js';
+import { addTool, type Context, data, page, runId } from './tool.js';
 
 /** Clients commonly give a call 60 s. */
 const WAIT_SECONDS = { usual: 45, most: 50 };
@@ -18,7 +18,7 @@ const offset = position.default(0).describe('Where to go on from, as the last pa
 
 const PARTS = ['plan', 'report', 'task', 'exploration', 'rounds', 'timeline', 'status'] as const;
 
-function partOf({ planView }: Context, shown: Shown, part: (typeof PARTS)[number]): string {
+function partOf({ planView }: Context, shown: ShownRun, part: (typeof PARTS)[number]): string {
   const { text, blob } = shown.spec.task;
   const yaml = (value: unknown) => stringify(value, { lineWidth: 0, aliasDuplicateObjects: false });
   switch (part) {

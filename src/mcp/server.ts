@@ -1,9 +1,10 @@
 // Quintet as an MCP server, for the person's own agent.
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { addDecidingTools } from './deciding.js';
+import { addDecidingTool } from './deciding.js';
 import { addReadingTools } from './reading.js';
 import { addStartingTools } from './starting.js';
+import { addSteeringTool } from './steering.js';
 import type { Context } from './tool.js';
 
 const INSTRUCTIONS = `Quintet hands a coding task to a durable team of agents, which leaves a reviewed, tested commit on a new branch. Runs go on after this conversation ends.
@@ -19,7 +20,8 @@ export async function serve(options: Omit<Context, 'mcp'> & { version: string })
   const context = { ...rest, mcp };
   addStartingTools(context);
   addReadingTools(context);
-  addDecidingTools(context);
+  addDecidingTool(context);
+  addSteeringTool(context);
 
   const closed = new Promise<void>((resolve) => (mcp.server.onclose = resolve));
   // The transport does not watch for this. Closing aborts every wait and every open form.

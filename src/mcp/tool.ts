@@ -2,18 +2,16 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
-import type { Quintet, RunRecord, RunStatus } from '../client/index.js';
+import type { Quintet, ShownRun } from '../client/index.js';
 import { messageOf } from '../domain/errors.js';
 import { clip, printable } from '../domain/text.js';
 import { PAGE_CHARS, type Page } from './paging.js';
-
-export type Shown = RunRecord & { status: RunStatus };
 
 export interface Context {
   mcp: McpServer;
   quintet: Quintet;
   /** The plan as the terminal shows it, so that a person approves the same thing wherever they are. */
-  planView: (shown: Shown) => string;
+  planView: (shown: ShownRun) => string;
 }
 
 export interface Definition<Shape extends z.ZodRawShape> {

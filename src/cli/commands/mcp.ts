@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { withClient } from '../define.js';
 import { say } from '../terminal.js';
-import { planView } from '../views/record.js';
+import { planView } from '../views/plan.js';
 
 export function addMcpCommand(program: Command): void {
   program

@@ -6,9 +6,9 @@ import { printable } from '../../domain/text.js';
 import { command, type Json, withClient } from '../define.js';
 import { colour, harmless, json, report, say, write } from '../terminal.js';
 import { inboxView } from '../views/gate.js';
+import { mermaidOf } from '../views/mermaid.js';
 import { recordView } from '../views/record.js';
 import { listView, statusView } from '../views/status.js';
-import { mermaidOf } from '../views/tree.js';
 import { saveReport } from '../save-report.js';
 
 function warnIfStalled(quintet: Quintet, runs: RunStatus[]): void {

@@ -2,7 +2,7 @@ import type { Gate } from '../../domain/gate.js';
 import { commandFor, meaningOf } from '../../domain/gate-commands.js';
 import { shellWord } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
-import { lines } from './parts.js';
+import { blocks, lines } from './parts.js';
 
 export function gateQuestion(runId: string, gate: Gate): string {
   return lines(
@@ -26,14 +26,11 @@ export function gateView(runId: string, gate: Gate): string {
     ]);
   }
   const width = Math.max(...commands.map(([command]) => command.length));
-  return lines(
-    gateQuestion(runId, gate),
-    ' ',
-    ...commands.map(
-      ([command, meaning]) =>
-        `  ${colour.cyan(command.padEnd(width))}  ${colour.dim(`# ${meaning}`)}`,
-    ),
-  ).replace('\n \n', '\n\n');
+  const rows = commands.map(
+    ([command, meaning]) =>
+      `  ${colour.cyan(command.padEnd(width))}  ${colour.dim(`# ${meaning}`)}`,
+  );
+  return blocks(gateQuestion(runId, gate), lines(...rows));
 }
 
 export function inboxView(gates: (Gate & { runId: string; description: string })[]): string {

@@ -5,6 +5,8 @@ type Part = string | false | null | undefined;
 
 export const lines = (...parts: Part[]) => parts.filter(Boolean).join('\n');
 export const blocks = (...parts: Part[]) => parts.filter(Boolean).join('\n\n');
+export const heading = (text: string) => colour.bold(colour.underline(text));
+export const prose = (text: string) => hanging('', text);
 
 /** A titled list, or nothing when it is empty. */
 export function list(

@@ -1,89 +1,15 @@
-import type { RoundRecord, RunRecord, RunStatus } from '../../client/index.js';
+import type { RoundRecord, ShownRun } from '../../client/index.js';
 import { checklistWith } from '../../domain/checklist.js';
-import type { Exploration, Review, SubIssue } from '../../domain/handoffs.js';
-import { addedConditions } from '../../domain/stop-condition.js';
-import { describeCheck } from '../../domain/verification.js';
-import { colour, hanging } from '../terminal.js';
-import { authorityView, draftView } from './github.js';
-import { blocks, cost, lines, list } from './parts.js';
-import { eventView, statusView } from './status.js';
+import type { Exploration, Review } from '../../domain/handoffs.js';
 import { someOf } from '../../domain/text.js';
+import { describeCheck } from '../../domain/verification.js';
+import { colour } from '../terminal.js';
+import { draftView } from './github.js';
+import { blocks, cost, heading, lines, list, prose } from './parts.js';
+import { planView } from './plan.js';
+import { eventView, statusView } from './status.js';
 
-type Shown = RunRecord & { status: RunStatus };
-
-const heading = (text: string) => colour.bold(colour.underline(text));
-const prose = (text: string) => hanging('', text);
 const tick = (good: boolean) => (good ? colour.green('✓') : colour.red('✗'));
-
-function subIssueView({
-  key,
-  title,
-  body,
-  acceptance,
-  owns,
-  after,
-  ...conditions
-}: SubIssue): string {
-  return lines(
-    `${colour.bold(key)}: ${title}`,
-    body,
-    ...acceptance.map((fact) => `Accepted when: ${fact}`),
-    colour.dim(
-      `Owns ${owns.join(', ') || 'anything, and so may conflict'}${after.length > 0 ? `; after ${after.join(', ')}` : ''}`,
-    ),
-    ...conditions.startConditions.map((text) => colour.yellow(`Starts when you confirm: ${text}`)),
-    ...conditions.stopConditions.map((text) => colour.yellow(`Stops for you if: ${text}`)),
-  );
-}
-
-/** The latest plan, with all that approving it would set going. */
-export function planView({ plans, project, spec, status }: Shown): string {
-  const plan = plans.at(-1);
-  if (!plan) return '';
-  const conditions = [
-    ...status.stopConditions,
-    ...addedConditions(status.stopConditions, plan.stopConditions),
-  ];
-  const checks = project?.checks.map(({ name, run }) => `${name}: ${run}`) ?? [];
-  const noChecks = spec.checks && !spec.parent ? 'None, as configured.' : 'None was found.';
-  return blocks(
-    heading(`Plan, revision ${plans.length}: ${plan.description}`),
-    prose(plan.goal),
-    list(
-      'Steps',
-      plan.steps.map((step) => step.text),
-      (index) => `${index + 1}.`,
-    ),
-    list('Sub-issues', plan.subIssues.map(subIssueView)),
-    list('Acceptance', plan.acceptance),
-    list('Risks', plan.risks),
-    list(
-      'Could be cut (revise the plan to cut it)',
-      plan.cuts.map(({ what, evidence }) => `${what}\n${colour.dim(evidence)}`),
-    ),
-    list('Checks', checks.length > 0 ? checks : [`${noChecks} The result will be unverified.`]),
-    authorityView(status),
-    list('Tests that must pass', plan.mustPass),
-    list(
-      `Stop conditions${conditions.some(({ cleared }) => !cleared) ? ' (you must clear each before the commit)' : ''}`,
-      conditions.map(
-        ({ id, text, cleared }) =>
-          `${id}: ${text}${cleared ? `\nCleared by ${cleared.by}: ${cleared.decision}` : ''}`,
-      ),
-    ),
-    list(
-      'Questions',
-      plan.questions.map((question) =>
-        lines(
-          `${question.id}: ${question.text}`,
-          question.default
-            ? `Default: ${question.default}`
-            : colour.yellow('No default: it needs your answer.'),
-        ),
-      ),
-    ),
-  );
-}
 
 function explorationView(found: Exploration): string {
   return blocks(
@@ -161,7 +87,7 @@ function roundView(
   );
 }
 
-export function recordView(shown: Shown): string {
+export function recordView(shown: ShownRun): string {
   const { spec, exploration, rounds, events, status } = shown;
   return blocks(
     heading('Task'),

@@ -1,0 +1,76 @@
+import type { ShownRun } from '../../client/index.js';
+import type { SubIssue } from '../../domain/handoffs.js';
+import { addedConditions } from '../../domain/stop-condition.js';
+import { colour } from '../terminal.js';
+import { authorityView } from './github.js';
+import { blocks, heading, lines, list, prose } from './parts.js';
+
+function subIssueView({
+  key,
+  title,
+  body,
+  acceptance,
+  owns,
+  after,
+  ...conditions
+}: SubIssue): string {
+  return lines(
+    `${colour.bold(key)}: ${title}`,
+    body,
+    ...acceptance.map((fact) => `Accepted when: ${fact}`),
+    colour.dim(
+      `Owns ${owns.join(', ') || 'anything, and so may conflict'}${after.length > 0 ? `; after ${after.join(', ')}` : ''}`,
+    ),
+    ...conditions.startConditions.map((text) => colour.yellow(`Starts when you confirm: ${text}`)),
+    ...conditions.stopConditions.map((text) => colour.yellow(`Stops for you if: ${text}`)),
+  );
+}
+
+/** The latest plan, with all that approving it would set going. */
+export function planView({ plans, project, spec, status }: ShownRun): string {
+  const plan = plans.at(-1);
+  if (!plan) return '';
+  const conditions = [
+    ...status.stopConditions,
+    ...addedConditions(status.stopConditions, plan.stopConditions),
+  ];
+  const checks = project?.checks.map(({ name, run }) => `${name}: ${run}`) ?? [];
+  const noChecks = spec.checks && !spec.parent ? 'None, as configured.' : 'None was found.';
+  return blocks(
+    heading(`Plan, revision ${plans.length}: ${plan.description}`),
+    prose(plan.goal),
+    list(
+      'Steps',
+      plan.steps.map((step) => step.text),
+      (index) => `${index + 1}.`,
+    ),
+    list('Sub-issues', plan.subIssues.map(subIssueView)),
+    list('Acceptance', plan.acceptance),
+    list('Risks', plan.risks),
+    list(
+      'Could be cut (revise the plan to cut it)',
+      plan.cuts.map(({ what, evidence }) => `${what}\n${colour.dim(evidence)}`),
+    ),
+    list('Checks', checks.length > 0 ? checks : [`${noChecks} The result will be unverified.`]),
+    authorityView(status),
+    list('Tests that must pass', plan.mustPass),
+    list(
+      `Stop conditions${conditions.some(({ cleared }) => !cleared) ? ' (you must clear each before the commit)' : ''}`,
+      conditions.map(
+        ({ id, text, cleared }) =>
+          `${id}: ${text}${cleared ? `\nCleared by ${cleared.by}: ${cleared.decision}` : ''}`,
+      ),
+    ),
+    list(
+      'Questions',
+      plan.questions.map((question) =>
+        lines(
+          `${question.id}: ${question.text}`,
+          question.default
+            ? `Default: ${question.default}`
+            : colour.yellow('No default: it needs your answer.'),
+        ),
+      ),
+    ),
+  );
+}

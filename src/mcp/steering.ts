@@ -1,0 +1,66 @@
+// The tool by which the person pauses, resumes or cancels a run, or writes to its agents.
+import type { RunStatus } from '../client/index.js';
+import { QuintetError } from '../domain/errors.js';
+import { ask, type Filled } from './asking.js';
+import { annotations, decided, undecided } from './outcomes.js';
+import { addTool, type Context, runId } from './tool.js';
+
+const STEERING = {
+  tell: 'give the agents your message',
+  pause: 'hold the run once what is under way has finished',
+  resume: 'let it go on',
+  cancel: 'end it now, and keep its work',
+};
+type Steering = keyof typeof STEERING;
+
+function steeringFor({ id, state }: RunStatus): Steering[] {
+  if (state === 'done' || state === 'rejected') {
+    throw new QuintetError(`The run ${id} has ended (${state}).`);
+  }
+  if (state === 'failed' || state === 'cancelled') return ['resume'];
+  // A run that was told to pause is still `running` until its turn ends.
+  return state === 'paused' ? ['tell', 'resume', 'cancel'] : ['tell', 'pause', 'resume', 'cancel'];
+}
+
+function steeringProblem(choice: string, { message }: Filled): string | null {
+  if (choice === 'tell') return message ? null : 'Write your message.';
+  return message ? 'Only tell takes a message. Choose tell, or empty the message.' : null;
+}
+
+async function steer({ quintet, mcp }: Context, id: string, signal: AbortSignal) {
+  const status = await quintet.status(id);
+  const offered = steeringFor(status);
+  const message = { name: 'message', title: 'Message', description: 'For tell, in your words' };
+  const form = {
+    message: `Quintet: steer ${status.id}, in ${status.repo}\nIt is ${status.state}, at ${status.stage}: ${status.description}`,
+    choices: offered.map((choice): [string, string] => [choice, STEERING[choice]]),
+    fields: offered.includes('tell') ? [message] : [],
+    problemWith: steeringProblem,
+  };
+  const asked = await ask(mcp, form, signal);
+  if (asked.outcome !== 'answered') {
+    const commands = offered.map((choice) => ({
+      command: `quintet ${choice} ${status.id}${choice === 'tell' ? ' "MESSAGE"' : ''}`,
+      does: STEERING[choice],
+    }));
+    return undecided(asked, commands);
+  }
+  const choice = asked.choice as Steering;
+  const text = asked.filled.message ?? '';
+  return decided(choice, await (choice === 'tell' ? quintet.tell(id, text) : quintet[choice](id)));
+}
+
+export function addSteeringTool(context: Context): void {
+  addTool(
+    context,
+    'steer',
+    {
+      title: 'Let the person steer a run',
+      description:
+        'Shows the person a form in which they can pause, resume or cancel a run, or write its agents a message. If no form can be shown, it returns commands for them to type.',
+      input: { id: runId },
+      annotations,
+    },
+    ({ id }, signal) => steer(context, id, signal),
+  );
+}
