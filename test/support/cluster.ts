@@ -122,6 +122,10 @@ export class Cluster {
     writeFiles(this.world.env.HOME!, {
       '.gitconfig': '[user]\nname = Far Away\nemail = far@example.com\n',
     });
+    // Each question costs a start of Temporal's CLI.
+    let said = '';
+    server.stdout.on('data', (chunk) => (said += chunk));
+    await until('the server listens', () => said.includes(`:${uiPort}`));
     await until(
       'the server answers',
       async () => (await this.temporal('workflow', 'list')).exitCode === 0,

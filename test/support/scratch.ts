@@ -54,5 +54,7 @@ export async function until(
   holds: () => boolean | Promise<boolean>,
   milliseconds = 60_000,
 ): Promise<void> {
-  await pWaitFor(holds, { timeout: { milliseconds, message: `Timed out waiting until ${what}` } });
+  const timeout = { milliseconds, message: `Timed out waiting until ${what}` };
+  // Many conditions ask the server or start a program, which takes the cores from what is awaited.
+  await pWaitFor(holds, { interval: 100, timeout });
 }

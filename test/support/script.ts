@@ -50,7 +50,7 @@ export class ScriptedAgent {
       'script.json': JSON.stringify(script),
       'calls.jsonl': '',
     });
-    const program = fileURLToPath(new URL('scripted-agent.js', import.meta.url));
+    const program = fileURLToPath(new URL('scripted-agent.cjs', import.meta.url));
     this.command = [process.execPath, program, this.stage];
   }
 

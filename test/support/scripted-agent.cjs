@@ -1,13 +1,12 @@
 // A command agent that follows a script. Each role takes its next step on each call, and repeats
-// its last. See `Step` in script.ts.
-import { spawnSync } from 'node:child_process';
-import { appendFileSync, existsSync, readFileSync } from 'node:fs';
-import path from 'node:path';
-import { json } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
+// its last. See `Step` in script.ts. It starts thousands of times, and CommonJS starts sooner.
+const { spawnSync } = require('node:child_process');
+const { appendFileSync, existsSync, readFileSync } = require('node:fs');
+const path = require('node:path');
+const { setTimeout: sleep } = require('node:timers/promises');
 
 const stage = process.argv[2];
-const request = await json(process.stdin);
+const request = JSON.parse(readFileSync(0, 'utf8'));
 const { role, round, prompt, key } = request;
 const send = (message) => console.log(JSON.stringify(message));
 
@@ -77,24 +76,28 @@ async function ask(route, input) {
   }
   return answer;
 }
-for (const [name, input] of step.tools ?? []) await ask(`/tools/${name}`, input);
-while (step.listen && (await ask('/messages')).includes('"messages":[]')) await sleep(25);
-if (step.release) appendFileSync(path.join(stage, step.release), '');
 
-while (step.holdUntil && !existsSync(path.join(stage, step.holdUntil))) {
-  if (step.chatter) console.log('still working');
-  await sleep(25);
+async function finish() {
+  for (const [name, input] of step.tools ?? []) await ask(`/tools/${name}`, input);
+  while (step.listen && (await ask('/messages')).includes('"messages":[]')) await sleep(25);
+  if (step.release) appendFileSync(path.join(stage, step.release), '');
+
+  while (step.holdUntil && !existsSync(path.join(stage, step.holdUntil))) {
+    if (step.chatter) console.log('still working');
+    await sleep(25);
+  }
+  if (step.later) spawnSync('/bin/sh', ['-c', step.later], { env });
+  if (step.error) send({ type: 'error', message: 'As scripted.', ...step.error });
+  else if (!step.noResult) {
+    send({
+      type: 'result',
+      output: step.raw ?? {
+        ...usual[role],
+        ...(prompt.includes(step.unless ?? '\0') ? step.otherwise : step.output),
+      },
+    });
+  }
+  if (step.after) spawnSync('/bin/sh', ['-c', step.after], { env });
+  if (step.linger) setInterval(() => {}, 1000);
 }
-if (step.later) spawnSync('/bin/sh', ['-c', step.later], { env });
-if (step.error) send({ type: 'error', message: 'As scripted.', ...step.error });
-else if (!step.noResult) {
-  send({
-    type: 'result',
-    output: step.raw ?? {
-      ...usual[role],
-      ...(prompt.includes(step.unless ?? '\0') ? step.otherwise : step.output),
-    },
-  });
-}
-if (step.after) spawnSync('/bin/sh', ['-c', step.after], { env });
-if (step.linger) setInterval(() => {}, 1000);
+void finish();
