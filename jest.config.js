@@ -5,7 +5,10 @@ export default {
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },
   globalSetup: '<rootDir>/test/support/global-setup.js',
+  globalTeardown: '<rootDir>/test/support/global-teardown.js',
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   setupFiles: ['<rootDir>/test/support/seed.ts'],
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // More than two cores have, because many tests wait for a timeout or a restart.
+  maxWorkers: 4,
 };

@@ -61,7 +61,7 @@ test('Claude Code implements, Codex reviews, and each goes on in its own convers
     ({ api, prompts, toolResults }) => REPLIES[api]![prompts.length - 1]![toolResults.length]!,
   );
   atEnd(() => server.close());
-  const world = new World({ ...claudeEnv(server.url), ...codexEnv(server.url) });
+  const world = World.shared({ ...claudeEnv(server.url), ...codexEnv(server.url) });
   const profile = { schema_version: 1, roles: { Anon: 'claude-haiku-4-5', Soyo: 'gpt-5.4' } };
   const dir = writeFiles(scratchDir(), { 'models.json': JSON.stringify(profile) });
 

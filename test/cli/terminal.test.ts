@@ -7,7 +7,7 @@ import { shellWord } from '../../src/domain/text.js';
 import { atEnd, scratchDir, until } from '../support/scratch.js';
 import { CLI, World } from '../support/world.js';
 
-const world = new World();
+const world = World.shared();
 const program = which.sync('tmux', { nothrow: true });
 const withTmux = program || process.env.CI ? describe : describe.skip;
 

@@ -44,7 +44,7 @@ async function sendSignal(page: Page, name: string, json: string): Promise<strin
 
 inBrowser(`the Temporal UI${CHROMIUM ? '' : ' (chromium is not installed)'}`, () => {
   test('shows a person the plan, and takes their approval', async () => {
-    const world = new World();
+    const world = World.shared();
     const { repo, config, agent } = world.arrange({ script: { planner: [{ output: PLAN }] } });
     const args = ['run', MARKUP, '--id', 'login', '--repo', repo, '--config', config];
     const { stderr, exitCode } = await world.cli(args);

@@ -24,7 +24,7 @@ atEnd(() => server.close().closeAllConnections());
 beforeEach(() => void posted.splice(0));
 
 const webhook = `http://127.0.0.1:${(server.address() as AddressInfo).port}/${SECRET}`;
-const world = new World({ QUINTET_WEBHOOK_URL: webhook });
+const world = World.shared({ QUINTET_WEBHOOK_URL: webhook });
 const events = () =>
   posted.map(({ quintet }) => `${quintet.event} ${quintet.gate ?? quintet.title}`);
 

@@ -4,7 +4,7 @@ import { changedFiles, git } from '../support/repo.js';
 import { finding, refusal, type Step } from '../support/script.js';
 import { CLI, standing, World } from '../support/world.js';
 
-const world = new World();
+const world = World.shared();
 
 const files = {
   '.gitignore': 'cache/\n',

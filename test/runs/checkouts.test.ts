@@ -8,7 +8,7 @@ import { changedFiles, commitFiles, git, makeRepo, userState } from '../support/
 import { scratchDir, until, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
 
-const world = new World();
+const world = World.shared();
 const implementer = (sh: string) => ({ implementer: [{ sh }] });
 
 describe('a run starts from', () => {

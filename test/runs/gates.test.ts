@@ -6,7 +6,7 @@ import { until } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
 import { standing, World } from '../support/world.js';
 
-const world = new World();
+const world = World.shared();
 const { client } = world;
 
 describe('stop conditions', () => {

@@ -8,7 +8,7 @@ import { until, writeFiles } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
 import { standing, subIssue, World } from '../support/world.js';
 
-const world = new World();
+const world = World.shared();
 const { client } = world;
 
 const two = [{ key: 'a' }, { key: 'b' }];

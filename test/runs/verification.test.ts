@@ -5,7 +5,7 @@ import { changedFiles, makeRepo } from '../support/repo.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
 
-const world = new World();
+const world = World.shared();
 const checks = [{ name: 'test', run: 'node --test' }];
 
 /** A test file whose tests pass while their conditions hold. */

@@ -27,13 +27,22 @@ export function subIssue<Given extends { key: string }>(given: Given) {
   return { title: `Part ${given.key}`, owns: [`${given.key}/**`], ...given };
 }
 
+const SHARED_HOME = process.env.SHARED_TEST_HOME!;
+
 /** A home of its own, with a real Temporal server and worker that are stopped when the file ends. */
 export class World {
   readonly env: Environment;
-  readonly home = path.join(scratchDir(), 'quintet home');
   readonly client: Quintet;
 
-  constructor(extra: Environment = {}) {
+  /** The suite's one home, which saves a start. Other files' runs are in it, so stop nothing. */
+  static shared(extra: Environment = {}): World {
+    return new World(extra, SHARED_HOME);
+  }
+
+  constructor(
+    extra: Environment = {},
+    readonly home = path.join(scratchDir(), 'quintet home'),
+  ) {
     this.env = scratchEnv({
       QUINTET_HOME: this.home,
       QUINTET_TEMPORAL_BIN: process.env.QUINTET_TEMPORAL_BIN!,
@@ -41,7 +50,7 @@ export class World {
       ...extra,
     });
     this.client = this.clientWith({});
-    atEnd(() => this.client.machine.down());
+    if (home !== SHARED_HOME) atEnd(() => this.client.machine.down());
   }
 
   /** A client as from another shell. */
@@ -53,6 +62,7 @@ export class World {
 
   /** kill -9, and waits until they are dead. */
   async kill(...services: readonly ('worker' | 'server')[]): Promise<void> {
+    if (this.home === SHARED_HOME) throw new Error('To kill a service, use `new World()`.');
     const running = await this.client.machine.up();
     const pids = services.map((service) => running[`${service}Pid`]!);
     for (const pid of pids) process.kill(pid, 'SIGKILL');
