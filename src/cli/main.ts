@@ -10,7 +10,7 @@ import { addMemoryCommands } from './commands/memory.js';
 import { addReadingCommands } from './commands/reading.js';
 import { addRunningCommands } from './commands/running.js';
 import { EXIT } from './define.js';
-import { colour, harmless, json, say, write } from './terminal.js';
+import { colour, harmless, json, prepareTerminal, say, write } from './terminal.js';
 
 function createProgram(): Command {
   const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
@@ -38,6 +38,7 @@ export async function main(argv: string[]): Promise<void> {
     process.exit(EXIT.ok);
   });
   try {
+    await prepareTerminal();
     await createProgram().parseAsync(argv);
   } catch (error) {
     // Commander has printed its own message, or the help.

@@ -1,7 +1,6 @@
 // Where the CLI's output goes. Results go to stdout, and everything else to stderr.
 import { once } from 'node:events';
 import picocolors from 'picocolors';
-import wrapAnsi from 'wrap-ansi';
 import { printable } from '../domain/text.js';
 
 const WIDEST = 100;
@@ -21,15 +20,21 @@ export function harmless<T>(value: T): T {
   return JSON.parse(JSON.stringify(value, clean)) as T;
 }
 
+let wrap = (text: string, _indent: number) => text;
+
+/** Only a terminal gets its prose wrapped, and the library is a fifth of a command's time to load. */
+export async function prepareTerminal(): Promise<void> {
+  if (!process.stdout.isTTY) return;
+  const { default: wrapAnsi } = await import('wrap-ansi');
+  wrap = (text, indent) => {
+    const columns = Math.min(process.stdout.columns || WIDEST, WIDEST);
+    return wrapAnsi(text, Math.max(columns - indent, 20), { trim: false });
+  };
+}
+
 /** Wraps prose to the terminal, with `first` before its first line and the rest aligned under it. */
 export function hanging(first: string, text: string, width = first.length): string {
-  const columns = Math.min(
-    process.stdout.columns || Infinity,
-    process.stdout.isTTY ? WIDEST : Infinity,
-  );
-  const wrapped =
-    columns === Infinity ? text : wrapAnsi(text, Math.max(columns - width, 20), { trim: false });
-  return first + wrapped.replaceAll(/\n ?(?=\S)|\n/g, `\n${' '.repeat(width)}`);
+  return first + wrap(text, width).replaceAll(/\n ?(?=\S)|\n/g, `\n${' '.repeat(width)}`);
 }
 
 /** Writes to stdout, no faster than it is read. */
