@@ -14,6 +14,9 @@ import { onlyWithRoom } from './room.js';
 /** Temporal would hold back activities past its own limit, and a run would take that for a lost host. */
 const ACTIVITY_SLOTS = 10_000;
 
+/** Runs may wait for days. One that has left memory is replayed when its answer comes. */
+const CACHED_WORKFLOWS = 200;
+
 /**
  * A process that is frozen in workflow code passes the SDK's limit of five seconds, and Node then
  * aborts, because the interrupted code leaves its async hooks unbalanced. The SDK has no type for this.
@@ -44,6 +47,7 @@ export function createPollers(
       activities,
       // A dead worker's sticky queue would otherwise hold each of its runs for ten seconds.
       stickyQueueScheduleToStartTimeout: '1 second',
+      maxCachedWorkflows: CACHED_WORKFLOWS,
       ...PATIENT_SANDBOX,
     }),
     Worker.create({
