@@ -16,8 +16,9 @@ export async function loseHosts(count: number) {
   const remote = makeRemote();
   const { client } = cluster.world;
 
-  // Each writes its run's id. The frozen host's agents leave it spoilt, which must never count.
-  const write = 'basename "$(dirname "$PWD")" > change.txt';
+  // Each writes its run's id. The agents of the freeze leave it spoilt, which must never count.
+  const runOf = '$(basename "$(dirname "$PWD")")';
+  const write = `echo ${runOf} > change.txt`;
   const { agent, config } = cluster.world.arrange({
     repo: remote.url,
     script: {
@@ -25,7 +26,7 @@ export async function loseHosts(count: number) {
         {
           sh: `${write}; echo unfinished >> change.txt`,
           holdUntil: 'go',
-          later: `test -e "$HOST_HOME/late" || ${write}`,
+          later: `test -e "$HOST_HOME/late/${runOf}" || ${write}`,
         },
         { sh: write },
       ],
@@ -53,13 +54,14 @@ export async function loseHosts(count: number) {
   const stranded = new Map(
     [killed, frozen].flatMap((host) => heldOn(host).map(({ runId }) => [runId, host] as const)),
   );
+  const late = heldOn(frozen).map(({ runId }) => runId);
   frozen.signal('SIGSTOP');
-  writeFiles(frozen.home, { late: '' });
+  // By run, because the host may take others once it is back.
+  for (const id of late) writeFiles(frozen.home, { [`late/${id}`]: '' });
   await killed.destroy();
   agent.release('go');
 
   const finish = (some: string[]) => Promise.all(some.map((id) => client.wait(id)));
-  const late = heldOn(frozen).map(({ runId }) => runId);
   await finish(late);
   const refsOfLate = () =>
     remote.git('for-each-ref', ...late.map((id) => path.posix.join('refs/quintet', id)));

@@ -2,9 +2,12 @@ import { beforeAll, expect, test } from '@jest/globals';
 import type { RunStatus } from '../../src/client/index.js';
 import { loseHosts } from './lose-hosts.js';
 
+// Three hosts have room for eighteen, so some runs also wait for a host.
+const RUNS = 20;
+
 let outcome: Awaited<ReturnType<typeof loseHosts>>;
 beforeAll(async () => {
-  outcome = await loseHosts(30);
+  outcome = await loseHosts(RUNS);
 }, 400_000);
 
 const callsOf = (id: string) => outcome.agent.calls().filter(({ runId }) => runId === id);
@@ -12,7 +15,7 @@ const moved = ({ id }: RunStatus) => outcome.stranded.has(id);
 
 test('every run ends as one commit with the right tree, which the remote holds', () => {
   const { statuses, remote } = outcome;
-  expect(statuses.map(({ state }) => state)).toEqual(Array.from({ length: 30 }, () => 'done'));
+  expect(statuses.map(({ state }) => state)).toEqual(Array.from({ length: RUNS }, () => 'done'));
   for (const { id, commit } of statuses) {
     const branch = `refs/quintet/${id}/branch`;
     expect(remote.git('log', '--format=%H %an', `main..${branch}`)).toBe(`${commit} Far Away`);
