@@ -15,11 +15,13 @@ const RUNS = 200;
 const WAITING = 20;
 const AT_ONCE = 4;
 const SAMPLES = 11;
-const IDLE = { share: 0.85, overMs: 250, tries: 240 };
+const IDLE = { share: 0.85, overMs: 250, tries: 8 };
 
 if (process.argv[2]) env.QUINTET_HOME = path.resolve(process.argv[2]);
 const executablePath = await which('chromium');
 const quintet = new Quintet({ env });
+/** How many samples began on a machine that had not come to rest. */
+let crowded = 0;
 
 async function makeRuns() {
   makeRepo();
@@ -40,9 +42,9 @@ async function untilIdle() {
   for (let tries = 0; tries < IDLE.tries; tries++) {
     const before = idleMs();
     await sleep(IDLE.overMs);
-    if (idleMs() - before >= IDLE.share * IDLE.overMs) return;
+    if (idleMs() - before >= IDLE.share * IDLE.overMs) return true;
   }
-  throw new Error('The machine does not come to rest.');
+  return false;
 }
 
 /**
@@ -76,7 +78,7 @@ async function sample(browser, samples) {
   for (const [label, { route, ...wanted }] of Object.entries(VIEWS)) {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     await page.addInitScript(watch, wanted);
-    await untilIdle();
+    if (!(await untilIdle())) crowded++;
     const began = performance.now();
     const board = execa(process.execPath, [CLI, 'board', '--json'], { env, extendEnv: false });
     try {
@@ -102,6 +104,7 @@ try {
     `Node ${process.version}, Chromium ${browser.version()}, ${os.availableParallelism()} cores. Medians:`,
   );
   for (const [label, times] of Object.entries(samples)) print(label, times);
+  console.log(`${crowded} samples began while the machine was busy.`);
 } finally {
   await browser.close();
   await quintet.machine.down();
