@@ -23,9 +23,19 @@ function keep(script: vm.Script, cache: string): void {
   }
 }
 
+function kept(cache: string): Buffer | undefined {
+  try {
+    return fs.readFileSync(cache);
+  } catch {
+    return undefined;
+  }
+}
+
 function load(command: string): { main: Main } {
-  const cache = `${bundle}.${command}.cache`;
-  const cachedData = fs.existsSync(cache) ? fs.readFileSync(cache) : undefined;
+  // V8 itself compares only the length of the source.
+  const { id } = require('../build.json') as { id: string };
+  const cache = `${bundle}.${id}.${command}.cache`;
+  const cachedData = kept(cache);
   const script = new vm.Script(fs.readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
   // V8 rejects the code of another version of itself.
   if (!cachedData || script.cachedDataRejected) {

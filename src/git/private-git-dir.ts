@@ -1,7 +1,15 @@
 // The `.git` inside a checkout. It borrows the user's objects and reads their config, but shares no
 // refs, stash or config file with them, as a linked worktree would. So `git stash` by an agent, or
 // `husky` during set-up, stays inside the checkout. The layout is that of gitrepository-layout(5).
-import { cpSync, existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import path from 'node:path';
 import { entries } from './git.js';
 import type { Repository } from './repository.js';
@@ -61,7 +69,8 @@ export class PrivateGitDir {
   /** Puts HEAD on the run's branch at `head`, with a copy of `index`. */
   async reset(head: string, index: string, excludes: string): Promise<void> {
     if (!existsSync(path.join(this.dir, 'objects/info/alternates'))) await this.create(head);
-    for (const name of [...UNFINISHED_OPERATIONS, `refs/heads/${this.branch}.lock`]) {
+    const unfinished = readdirSync(this.dir).filter((name) => UNFINISHED_OPERATIONS.includes(name));
+    for (const name of [...unfinished, `refs/heads/${this.branch}.lock`]) {
       rmSync(path.join(this.dir, name), { recursive: true, force: true });
     }
     this.write('HEAD', `ref: refs/heads/${this.branch}\n`);

@@ -3,6 +3,8 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import type { GitCall, GitResult } from './execute.js';
 
+const STAY_SMALL = ['--max-semi-space-size=1', '--single-threaded'];
+
 export class GitRunner {
   private readonly waiting = new Map<number, (result: GitResult) => void>();
   private calls = 0;
@@ -27,7 +29,7 @@ export class GitRunner {
   }
 
   private start(): ChildProcess {
-    return fork(new URL('runner-process.js', import.meta.url), { env: {}, execArgv: [] })
+    return fork(new URL('runner-process.js', import.meta.url), { env: {}, execArgv: STAY_SMALL })
       .on('message', ({ id, result }: { id: number; result: GitResult }) =>
         this.waiting.get(id)?.(result),
       )

@@ -31,8 +31,9 @@ export function writeWhole(file: string, text: string): void {
   try {
     writeFileSync(draft, text, { mode: 0o600, flush: true });
     renameSync(draft, target);
-  } finally {
+  } catch (error) {
     rmSync(draft, { force: true });
+    throw error;
   }
 }
 

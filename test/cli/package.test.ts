@@ -35,7 +35,11 @@ test('the packed files run the demo, with only the declared dependencies beside 
   expect(await quintet('demo')).toMatchObject({ state: 'done', round: 2 });
 
   // The code that another version of Node has left is replaced, and then used.
-  const cache = path.join(bundle, 'main.js.list.cache');
+  await quintet('list');
+  const cache = path.join(
+    bundle,
+    readdirSync(bundle).find((name) => name.includes('list'))!,
+  );
   writeFileSync(cache, 'foreign');
   expect(await quintet('list')).toHaveLength(1);
   const kept = readFileSync(cache);
