@@ -41,8 +41,9 @@ async function checkpoints(id, root, count) {
   const gitStatus = () => execFileSync('git', ['status', '--porcelain'], { cwd: root, env });
   const [ours, gits] = [[], []];
   while (ours.length < 11) {
-    for (const tree of [root, status.worktree])
+    for (const tree of [root, status.worktree]) {
       appendFileSync(path.join(tree, 'd0/f0.txt'), 'More\n');
+    }
     ours.push(await timed(() => work().checkpoint('Edits')));
     gits.push(await timed(gitStatus));
   }

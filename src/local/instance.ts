@@ -12,7 +12,7 @@ export interface Instance {
 
 const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 
-export function birthFromProc(pid: number): string | undefined {
+function birthFromProc(pid: number): string | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
     const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');

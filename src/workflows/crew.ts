@@ -7,6 +7,7 @@ import {
   setHandler,
   upsertMemo,
 } from '@temporalio/workflow';
+import type { Gate } from '../domain/gate.js';
 import type {
   ChildReport,
   LeadReply,
@@ -18,7 +19,6 @@ import { someOf } from '../domain/text.js';
 import { childReport, leadReply } from './lead-link.js';
 import type { LiveRun } from './live-run.js';
 import { SUB_ISSUE_MEMO } from './messages.js';
-import type { Gate } from '../domain/gate.js';
 
 const ALIVE: MemberState[] = ['running', 'waiting', 'ready'];
 

@@ -4,7 +4,7 @@ import type { SubIssue } from '../domain/handoffs.js';
 import { feedbackOf, startNextRound } from '../domain/rounds.js';
 import { known } from '../domain/state.js';
 import { type Member, newMember, startConditionsOf, type Team } from '../domain/team.js';
-import { clip, oneLine } from '../domain/text.js';
+import { clip, oneLine, paragraphs } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
 import type { LiveRun } from './live-run.js';
 import { fileSubIssues } from './publishing.js';
@@ -111,7 +111,7 @@ export async function followUp(run: LiveRun, setback: Setback): Promise<void> {
       key: `follow-up-${state.round}`,
       title: `Finish: ${plan.description}`,
       body: clip(
-        ['The work is integrated. Mend what is left:', note, ...found].filter(Boolean).join('\n\n'),
+        paragraphs('The work is integrated. Mend what is left:', note, ...found),
         FOLLOW_UP_CHARS,
       ),
       acceptance: [],
