@@ -136,8 +136,10 @@ test('a command that is following a run revives what dies under it', async () =>
 test('a worker of another build is replaced, and its turn goes on', async () => {
   const root = path.dirname(path.dirname(CLI));
   const older = scratchDir();
+  // Other files' commands are writing and renaming these meanwhile.
+  const filter = (file: string) => !file.endsWith('.cache');
   for (const name of ['bin', 'dist', 'package.json']) {
-    cpSync(path.join(root, name), path.join(older, name), { recursive: true });
+    cpSync(path.join(root, name), path.join(older, name), { recursive: true, filter });
   }
   symlinkSync(path.join(root, 'node_modules'), path.join(older, 'node_modules'));
   writeFiles(older, { 'dist/build.json': JSON.stringify({ version: '0.0.1', id: 'older' }) });

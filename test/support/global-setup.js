@@ -1,17 +1,25 @@
 // Tests run the built CLI and worker against a real Temporal server, so both must exist first.
 import { execFileSync } from 'node:child_process';
-import { mkdtempSync, realpathSync } from 'node:fs';
+import { mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
 export default async function setUp() {
   execFileSync(process.execPath, ['scripts/build.js'], { stdio: 'inherit' });
   const { findTemporal } = await import('../../dist/local/temporal-binary.js');
-  process.env.QUINTET_TEMPORAL_BIN = await findTemporal({
+  const { shellWord } = await import('../../dist/domain/text.js');
+  // In watch mode, the variable names the last run's script by now.
+  const temporal = (globalThis.realTemporal ??= await findTemporal({
     env: process.env,
     onProgress: console.error,
-  });
-  // For `World.shared`. The first test that needs its services starts them.
+  }));
   const dir = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'quintet-')));
+
+  // Several servers share the cores, so each keeps to one thread and collects its garbage less often.
+  const thrifty = `#!/bin/sh\nGOMAXPROCS=1 GOGC=400 exec ${shellWord(temporal)} "$@"\n`;
+  process.env.QUINTET_TEMPORAL_BIN = path.join(dir, 'temporal');
+  writeFileSync(process.env.QUINTET_TEMPORAL_BIN, thrifty, { mode: 0o755 });
+
+  // For `World.shared`. The first test that needs its services starts them.
   process.env.SHARED_TEST_HOME = path.join(dir, 'quintet home');
 }
