@@ -7,13 +7,14 @@ const FRESH_MS = 2000;
 
 function cardOf(status: RunStatus): Card {
   const { id, description, repo, state, stage, round, template, usage, subIssues } = status;
-  const { startedAt, endedAt, waitingUntil } = status;
+  const { startedAt, endedAt, waitingUntil, pausing } = status;
   const done = subIssues.filter((each) => each.state === 'integrated' || each.state === 'done');
   return {
     id,
     description,
     repo,
     state,
+    pausing,
     stage,
     round,
     template,

@@ -38,6 +38,7 @@ export type Card = Pick<
   | 'description'
   | 'repo'
   | 'state'
+  | 'pausing'
   | 'stage'
   | 'round'
   | 'template'

@@ -2,12 +2,12 @@
 import { createLogUpdate } from 'log-update';
 import wrapAnsi from 'wrap-ansi';
 import type { Quintet, RunStatus } from '../client/index.js';
+import { stepsOf } from '../domain/steps.js';
 import { clip, duration } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import { colour, harmless, say } from './terminal.js';
 import { dollars, lines } from './views/parts.js';
 import { treeView } from './views/tree.js';
-import type { Stage } from '../domain/status.js';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
@@ -69,16 +69,11 @@ export class LiveView {
     if (!status) return;
     const now = Date.now();
     const spinner = SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length];
-    const leads = status.stage === 'delegate' || status.subIssues.length > 0;
-    const order: Stage[] = status.template
-      ? ['plan', 'investigate', 'report']
-      : ['explore', 'plan', leads ? 'delegate' : 'implement', 'review', 'verify', 'commit'];
-    const stages = order.map((stage, index) => {
+    const stages = stepsOf(status, status.subIssues.length > 0).map(({ stage, state }) => {
       if (stage === status.stage || activities.some(({ name }) => name === stage)) {
         return colour.cyan(`${spinner} ${stage}`);
       }
-      const past = index < order.indexOf(status.stage);
-      return past ? `${colour.green('✓')} ${stage}` : colour.dim(`  ${stage}`);
+      return state === 'past' ? `${colour.green('✓')} ${stage}` : colour.dim(`  ${stage}`);
     });
 
     const { costUsd } = activities.reduce(
@@ -86,6 +81,7 @@ export class LiveView {
       status.usage,
     );
     const facts = [
+      status.pausing && 'pausing',
       status.state === 'paused' && 'paused',
       status.waitingUntil && `goes on in ${duration(Date.parse(status.waitingUntil) - now)}`,
       status.round > 0 && `round ${status.round}`,

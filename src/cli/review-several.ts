@@ -1,10 +1,10 @@
 // Several pull requests, each with a panel of its own, all at once.
 import type { Quintet, RunRequest, RunStatus } from '../client/index.js';
 import { InputError } from '../domain/errors.js';
+import { paragraphs } from '../domain/text.js';
 import { EXIT, type Json } from './define.js';
 import { exitCodeFor } from './stay-with.js';
 import { colour, harmless, report, say } from './terminal.js';
-import { blocks } from './views/parts.js';
 import { statusView } from './views/status.js';
 
 export async function reviewSeveral(
@@ -23,7 +23,7 @@ export async function reviewSeveral(
     say(`Started ${colour.bold(status.id)}`);
     started.push(status);
   }
-  if (options.detach) return report(options, started, (all) => blocks(...all.map(statusView)));
+  if (options.detach) return report(options, started, (all) => paragraphs(...all.map(statusView)));
 
   const ended = await Promise.all(
     started.map(async ({ id }) => ({
@@ -33,6 +33,6 @@ export async function reviewSeveral(
   );
   process.exitCode = ended.map(exitCodeFor).find((code) => code !== EXIT.ok) ?? EXIT.ok;
   await report(options, ended, (all) =>
-    blocks(...all.flatMap((each) => [each.report, statusView(each)])),
+    paragraphs(...all.flatMap((each) => [each.report, statusView(each)])),
   );
 }

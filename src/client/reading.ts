@@ -38,7 +38,14 @@ function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
   const workflow = info.status.replace('WORKFLOW_EXECUTION_STATUS_', '').toLowerCase();
   if (workflow !== 'running' && !hasEnded(status)) {
     const error = `Its workflow was ended from outside (${workflow}).`;
-    status = { ...status, state: 'failed', gates: [], waitingUntil: null, error };
+    status = {
+      ...status,
+      state: 'failed',
+      pausing: undefined,
+      gates: [],
+      waitingUntil: null,
+      error,
+    };
   }
   // `close` comes after the workflow's end, so only this machine's disk can tell.
   const closed =

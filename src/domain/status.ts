@@ -29,6 +29,8 @@ export type Stage =
 /** Where the workflow stands at this moment. */
 export interface Position {
   state: 'running' | 'waiting' | 'paused' | Ending;
+  /** Told to pause, and `running` until what is under way has finished. */
+  pausing?: true;
   stage: Stage;
   gates: Gate[];
   /** When a run that waits for a usage limit or a retry goes on by itself. */

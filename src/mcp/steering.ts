@@ -13,13 +13,12 @@ const STEERING = {
 };
 type Steering = keyof typeof STEERING;
 
-function steeringFor({ id, state }: RunStatus): Steering[] {
+function steeringFor({ id, state, pausing }: RunStatus): Steering[] {
   if (state === 'done' || state === 'rejected') {
     throw new QuintetError(`The run ${id} has ended (${state}).`);
   }
   if (state === 'failed' || state === 'cancelled') return ['resume'];
-  // A run that was told to pause is still `running` until its turn ends.
-  return state === 'paused' ? ['tell', 'resume', 'cancel'] : ['tell', 'pause', 'resume', 'cancel'];
+  return ['tell', pausing || state === 'paused' ? 'resume' : 'pause', 'cancel'];
 }
 
 function steeringProblem(choice: string, { message }: Filled): string | null {

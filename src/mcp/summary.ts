@@ -48,6 +48,7 @@ export function summaryOf(status: RunStatus) {
     commandToTakeIt: status.commit && !status.parent ? takingCommand(status) : undefined,
     pullRequest: status.github?.pullRequest ?? undefined,
     parent: status.parent ?? undefined,
+    pausing: status.pausing,
     waitingUntil: status.waitingUntil ?? undefined,
     error: status.error ? clip(status.error, TEXT_CHARS) : undefined,
     gates: some(gates) ?? [],

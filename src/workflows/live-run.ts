@@ -85,6 +85,7 @@ export class LiveRun {
     const needsPerson = gates.length > 0 || crew === 'waiting';
     const position: Position = {
       state: still && this.paused ? 'paused' : still && needsPerson ? 'waiting' : 'running',
+      ...(this.paused && !still && !this.ending && { pausing: true }),
       stage: this.stage,
       gates,
       waitingUntil: this.waitingUntil,

@@ -273,9 +273,10 @@ describe('steering', () => {
   test('a paused run finishes its turn, and starts no other', async () => {
     const { id, agent, wait } = await world.start({ script: { explorer: [{ holdUntil: 'go' }] } });
     await agent.called('explorer');
-    expect(await client.pause(id)).toMatchObject({ state: 'running' });
+    expect(await client.pause(id)).toMatchObject({ state: 'running', pausing: true });
     agent.release('go');
-    expect(standing(await wait())).toBe('paused');
+    const held = await wait();
+    expect([standing(held), held.pausing]).toEqual(['paused', undefined]);
     expect(agent.roles()).toEqual(['explorer']);
     await client.resume(id);
     expect(standing(await wait())).toBe('done');

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { IntakeRequest, IntakeStatus } from '../../client/index.js';
-import { duration } from '../../domain/text.js';
+import { duration, paragraphs } from '../../domain/text.js';
 import { allowOption, command, dollars, type Json, withClient } from '../define.js';
 import { colour, report } from '../terminal.js';
-import { blocks, fields, lines } from '../views/parts.js';
+import { fields, lines } from '../views/parts.js';
 
 function intakeView({ id, label, github, limit, everyMs, next, last }: IntakeStatus): string {
   return lines(
@@ -52,7 +52,7 @@ export function addIntakeCommands(program: Command): void {
         options,
         await (await quintet.intakes()).list(),
         (all) =>
-          blocks(...all.map(intakeView)) ||
+          paragraphs(...all.map(intakeView)) ||
           'There is none. Make one with: quintet intake --label LABEL',
       ),
     ),

@@ -1,8 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { MemoryEntry } from '../../client/index.js';
+import { paragraphs } from '../../domain/text.js';
 import { command, type Json, withClient } from '../define.js';
 import { colour, report } from '../terminal.js';
-import { blocks, lines, list } from '../views/parts.js';
+import { lines, list } from '../views/parts.js';
 
 function entryView({ id, scope, text, quote, runId, repo }: MemoryEntry): string {
   const where = scope === 'project' ? `project ${repo?.replace(/\/\.git$/, '')}` : scope;
@@ -16,7 +17,7 @@ function memoryView(entries: MemoryEntry[]): string {
   const those = (state: MemoryEntry['state']) =>
     entries.filter((entry) => entry.state === state).map(entryView);
   return (
-    blocks(
+    paragraphs(
       list('Proposed (quintet memory save ID, or skip ID)', those('proposed')),
       list('Saved', those('saved')),
     ) || 'Nothing is saved or proposed.'

@@ -1,8 +1,8 @@
 import type { Gate } from '../../domain/gate.js';
 import { commandFor, meaningOf } from '../../domain/gate-commands.js';
-import { shellWord } from '../../domain/text.js';
+import { paragraphs, shellWord } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
-import { blocks, lines } from './parts.js';
+import { lines } from './parts.js';
 
 export function gateQuestion(runId: string, gate: Gate): string {
   return lines(
@@ -30,7 +30,7 @@ export function gateView(runId: string, gate: Gate): string {
     ([command, meaning]) =>
       `  ${colour.cyan(command.padEnd(width))}  ${colour.dim(`# ${meaning}`)}`,
   );
-  return blocks(gateQuestion(runId, gate), lines(...rows));
+  return paragraphs(gateQuestion(runId, gate), lines(...rows));
 }
 
 export function inboxView(gates: (Gate & { runId: string; description: string })[]): string {

@@ -1,7 +1,8 @@
 import { allowances } from '../../domain/github.js';
 import type { RunStatus } from '../../domain/status.js';
+import { paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
-import { blocks, heading, lines, list } from './parts.js';
+import { heading, lines, list } from './parts.js';
 
 export function authorityView(status: RunStatus): string {
   const source = status.github?.source;
@@ -20,5 +21,5 @@ export function driftView({ id, github }: RunStatus): string {
 export function draftView({ github }: RunStatus): string {
   if (!github?.drift) return '';
   const { url, title, body } = github.drift;
-  return blocks(heading(`A new description for ${url}`), title, body);
+  return paragraphs(heading(`A new description for ${url}`), title, body);
 }

@@ -1,10 +1,8 @@
+import type { Part } from '../../domain/text.js';
 import type { Usage } from '../../domain/usage.js';
 import { colour, hanging } from '../terminal.js';
 
-type Part = string | false | null | undefined;
-
 export const lines = (...parts: Part[]) => parts.filter(Boolean).join('\n');
-export const blocks = (...parts: Part[]) => parts.filter(Boolean).join('\n\n');
 export const heading = (text: string) => colour.bold(colour.underline(text));
 export const prose = (text: string) => hanging('', text);
 

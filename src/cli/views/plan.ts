@@ -1,9 +1,10 @@
 import type { ShownRun } from '../../client/index.js';
 import type { SubIssue } from '../../domain/handoffs.js';
 import { addedConditions } from '../../domain/stop-condition.js';
+import { paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
 import { authorityView } from './github.js';
-import { blocks, heading, lines, list, prose } from './parts.js';
+import { heading, lines, list, prose } from './parts.js';
 
 function subIssueView({
   key,
@@ -36,7 +37,7 @@ export function planView({ plans, project, spec, status }: ShownRun): string {
   ];
   const checks = project?.checks.map(({ name, run }) => `${name}: ${run}`) ?? [];
   const noChecks = spec.checks && !spec.parent ? 'None, as configured.' : 'None was found.';
-  return blocks(
+  return paragraphs(
     heading(`Plan, revision ${plans.length}: ${plan.description}`),
     prose(plan.goal),
     list(

@@ -1,18 +1,18 @@
 import type { RoundRecord, ShownRun } from '../../client/index.js';
 import { checklistWith } from '../../domain/checklist.js';
 import type { Exploration, Review } from '../../domain/handoffs.js';
-import { someOf } from '../../domain/text.js';
+import { paragraphs, someOf } from '../../domain/text.js';
 import { describeCheck } from '../../domain/verification.js';
 import { colour } from '../terminal.js';
 import { draftView } from './github.js';
-import { blocks, cost, heading, lines, list, prose } from './parts.js';
+import { cost, heading, lines, list, prose } from './parts.js';
 import { planView } from './plan.js';
 import { eventView, statusView } from './status.js';
 
 const tick = (good: boolean) => (good ? colour.green('✓') : colour.red('✗'));
 
 function explorationView(found: Exploration): string {
-  return blocks(
+  return paragraphs(
     heading('Exploration'),
     prose(found.summary),
     list(
@@ -30,7 +30,7 @@ function explorationView(found: Exploration): string {
 }
 
 function reviewView(review: Review, items: string[]): string {
-  return blocks(
+  return paragraphs(
     prose(`${colour.bold(`Review: ${review.verdict}.`)} ${review.summary}`),
     list(
       'Checklist',
@@ -57,7 +57,7 @@ function roundView(
   { round, implementation: work, review, verification }: RoundRecord,
   items: string[],
 ): string {
-  return blocks(
+  return paragraphs(
     heading(`Round ${round}`),
     work && prose(work.summary),
     list(
@@ -89,7 +89,7 @@ function roundView(
 
 export function recordView(shown: ShownRun): string {
   const { spec, exploration, rounds, events, status } = shown;
-  return blocks(
+  return paragraphs(
     heading('Task'),
     prose(
       spec.task.text + (spec.task.blob ? `\n[The whole task: git show ${spec.task.blob}]` : ''),

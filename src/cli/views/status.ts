@@ -5,11 +5,11 @@ import {
   takingCommand,
   treeOf,
 } from '../../domain/status.js';
-import { clip, duration, plural, someOf } from '../../domain/text.js';
+import { clip, duration, paragraphs, plural, someOf } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
 import { gateView } from './gate.js';
 import { driftView } from './github.js';
-import { blocks, cost, fields, lines, list } from './parts.js';
+import { cost, fields, lines, list } from './parts.js';
 import { treeView } from './tree.js';
 
 const STATE_COLOUR = {
@@ -43,6 +43,7 @@ function nextSteps(status: RunStatus): string {
       ['Tidy up', worktree && hasEnded(status) && command(`quintet close ${id}`)],
     ]);
   }
+  if (status.pausing) return 'It pauses once what is under way has finished.';
   if (state === 'paused') return `Go on with: ${command(`quintet resume ${id}`)}`;
   if (state !== 'failed' && state !== 'cancelled') return '';
   return `The work is kept. Go on with: ${command(`quintet resume ${id}`)}`;
@@ -54,7 +55,7 @@ export function statusView(status: RunStatus): string {
   const open = status.stopConditions
     .filter((condition) => !condition.cleared)
     .map((each) => each.id);
-  return blocks(
+  return paragraphs(
     lines(
       `${colour[STATE_COLOUR[state]](colour.bold(state))}  ${colour.bold(status.description)}`,
       fields([

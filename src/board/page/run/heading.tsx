@@ -1,18 +1,15 @@
 import { ChevronRight } from 'lucide-preact';
 import { hasEnded } from '../../../domain/status.js';
+import { stepsOf } from '../../../domain/steps.js';
 import type { RunView } from '../../protocol.js';
 import { costOf, dateOf, labelOf } from '../format.js';
 import { Elapsed, Pill, toneOf } from '../parts/marks.js';
-import { stepsOf } from '../parts/stages.js';
 import { Problem } from '../parts/states.js';
 import { hrefOf } from '../route.js';
-import { isPausing } from './pausing.js';
 import { Steering } from './steering.js';
 
-export function Heading({ view }: { view: RunView }) {
-  const { status } = view;
-  const pausing = isPausing(view);
-  const { id, parent, key, description, state, round, template, usage } = status;
+export function Heading({ view: { status } }: { view: RunView }) {
+  const { id, parent, key, description, state, pausing, round, template, usage } = status;
   return (
     <header class="heading">
       <div>
@@ -45,7 +42,7 @@ export function Heading({ view }: { view: RunView }) {
           <span>{costOf(usage)}</span>
         </p>
       </div>
-      <Steering status={status} held={pausing || state === 'paused'} />
+      <Steering status={status} held={pausing ?? state === 'paused'} />
     </header>
   );
 }

@@ -1,13 +1,14 @@
 import { FolderGit2 } from 'lucide-preact';
+import { stepsOf } from '../../../domain/steps.js';
 import { plural } from '../../../domain/text.js';
 import type { Card } from '../../protocol.js';
 import { costOf, dateOf, folderName, labelOf } from '../format.js';
 import { Elapsed, Pill, toneOf } from '../parts/marks.js';
-import { stepsOf } from '../parts/stages.js';
 import { hrefOf } from '../route.js';
 
 function whereItStands(run: Card): string {
   const { state, stage, round, template, subIssues, waitingUntil } = run;
+  if (run.pausing) return `Pauses after ${stage}`;
   if (waitingUntil) return `Goes on ${dateOf(waitingUntil)}`;
   if (state === 'done') {
     if (template) return `${labelOf(template)} report`;

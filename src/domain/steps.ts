@@ -1,12 +1,11 @@
-import type { Stage } from '../../../domain/status.js';
-import type { Card } from '../../protocol.js';
+import type { RunStatus, Stage } from './status.js';
 
-export type Standing = Pick<Card, 'state' | 'stage' | 'template'>;
+type Standing = Pick<RunStatus, 'state' | 'stage' | 'template'>;
 
-export interface Step {
+interface Step {
   stage: Stage;
   /** The run's own state at the step where it stands. */
-  state: Card['state'] | 'past' | 'ahead';
+  state: RunStatus['state'] | 'past' | 'ahead';
 }
 
 /** The road that this run takes, and how far along it is. */
