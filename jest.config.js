@@ -10,5 +10,5 @@ export default {
   setupFiles: ['<rootDir>/test/support/seed.ts'],
   testTimeout: 120_000,
   // More than two cores have, because many tests wait for a timeout or a restart.
-  maxWorkers: 4,
+  maxWorkers: 5,
 };
