@@ -1,5 +1,5 @@
 // A run while its workflow executes: its state, what it has under way, and what it publishes of both.
-import { type ActivityOptions, condition, sleep, upsertMemo } from '@temporalio/workflow';
+import { type ActivityOptions, condition, patched, sleep, upsertMemo } from '@temporalio/workflow';
 import type { Activities } from '../activities/index.js';
 import { LOW_DISK } from '../domain/errors.js';
 import { HOST_TROUBLE } from '../domain/fleet.js';
@@ -85,7 +85,7 @@ export class LiveRun {
     const needsPerson = gates.length > 0 || crew === 'waiting';
     const position: Position = {
       state: still && this.paused ? 'paused' : still && needsPerson ? 'waiting' : 'running',
-      ...(this.paused && !still && !this.ending && { pausing: true }),
+      ...(this.paused && !still && !this.ending && patched('pausing') && { pausing: true }),
       stage: this.stage,
       gates,
       waitingUntil: this.waitingUntil,

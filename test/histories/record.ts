@@ -146,6 +146,17 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     return [run.id];
   },
 
+  async 'pause-in-mid-turn'() {
+    const run = await world.start({ script: { implementer: [{ holdUntil: 'go' }] } });
+    await run.agent.called('implementer');
+    await client.pause(run.id);
+    run.agent.release('go');
+    expect(standing(await run.wait())).toBe('paused');
+    await client.resume(run.id);
+    expect(standing(await run.wait())).toBe('done');
+    return [run.id];
+  },
+
   async 'steer-and-cancel'() {
     const run = await world.start({ script: { implementer: [{ holdUntil: 'never' }] } });
     await run.agent.called('implementer');
