@@ -97,22 +97,24 @@ export class Checkout {
     return this.privateGit.hasMovedFrom(head);
   }
 
-  /** Stages every file that is not ignored, tracked or not. Returns whether any had changed. */
+  /** Stages every file that is not ignored, tracked or not. False when none had changed. */
   protected async stage(index = this.index): Promise<boolean> {
     const env = { GIT_INDEX_FILE: index };
     const add = ['add', '--all', '--verbose'];
-    const changes = await this.git(add, { env }).catch(async (error: unknown) => {
+    const changed = await this.git(add, { env }).then(Boolean, async (error: unknown) => {
       // A repository with no commit, made inside the checkout, is the one thing git cannot add.
       const nested = await this.nestedRepositories(index);
       if (nested.length === 0) throw error;
       const without = nested.map((dir) => `:(exclude,literal)${dir}`);
-      return this.git([...add, '--', '.', ...without], { env });
+      await this.git([...add, '--', '.', ...without], { env });
+      // The attempt that failed may have staged the changes already.
+      return true;
     });
-    if (this.run.copy.length === 0) return changes !== '';
+    if (this.run.copy.length === 0) return changed;
     // A `!` in .gitignore outranks every exclude of ours.
     const copies = this.run.copy.map((file) => `:(literal)${file}`);
     const rm = ['rm', '-rf', '--cached', '--ignore-unmatch', '--', ...copies];
-    return changes + (await this.git(rm, { env })) !== '';
+    return Boolean(await this.git(rm, { env })) || changed;
   }
 
   protected stagedTree(index = this.index): Promise<string> {

@@ -14,6 +14,7 @@ const env = scratchEnv();
 const repo = new Repository({ root, gitDir: path.join(root, '.git'), startDir: '.' }, env);
 const base = { commit: git(root, 'rev-parse', 'HEAD'), tree: git(root, 'rev-parse', 'HEAD:') };
 
+const specOf = (id: string) => ({ id, branch: 'b', copy: [], base }) as unknown as RunSpec;
 const shell = (cwd: string, line: string, more = {}) =>
   execFileSync('sh', ['-c', line], { cwd, env: { ...env, ...more }, encoding: 'utf8' }).trim();
 
@@ -40,7 +41,7 @@ test('whatever came before it, a checkpoint holds the files and is the tip of it
   });
   let runs = 0;
   const property = fc.asyncProperty(rounds, async (steps) => {
-    const spec = { id: `r${++runs}`, branch: 'b', copy: [], base } as unknown as RunSpec;
+    const spec = specOf(`r${++runs}`);
     const dir = path.join(scratchDir(), 'work');
     // Each activity has an object of its own.
     const work = () => new WorkCheckout(dir, repo, spec);
@@ -62,4 +63,17 @@ test('whatever came before it, a checkpoint holds the files and is the tip of it
     numRuns: 12,
     examples: [[[[], ['add a link', 'save in passing', 'restore the base'], [], []]]],
   });
+});
+
+test('an edit is saved although git stages it and then fails', async () => {
+  const config = {
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'add.ignoreErrors',
+    GIT_CONFIG_VALUE_0: '1',
+  };
+  const lenient = new Repository(repo.spec, { ...env, ...config });
+  const work = new WorkCheckout(path.join(scratchDir(), 'work'), lenient, specOf('lenient'));
+  await work.create(base.commit, base.commit, () => {}, new AbortController().signal);
+  shell(work.dir, 'echo two > a && git init --quiet empty');
+  expect(git(root, 'show', `${(await work.checkpoint('Now')).commit}:a`)).toBe('two');
 });
