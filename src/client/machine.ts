@@ -33,11 +33,6 @@ export class Machine {
     requirePerson(this.backend);
   }
 
-  /** Where a worker of this home should connect. */
-  workerTarget() {
-    return this.backend.target();
-  }
-
   /** True when it is known that runs cannot move. */
   lacksWorker(): boolean {
     return this.backend.embedded && inspectServices(this.home).worker !== 'up';

@@ -148,6 +148,7 @@ test.each([
   [['--turns', '0'], {}, '--turns must be'],
   [['--checks', 'many'], {}, '--checks must be'],
   [['--metrics', '9464'], {}, '127.0.0.1:9464'],
+  [[], { TEMPORAL_ADDRESS: '' }, 'Set TEMPORAL_ADDRESS'],
   [[], { QUINTET_PAYLOAD_KEY: 'hunter2' }, 'openssl rand'],
 ])('worker %j with %j is refused', async (args, env, mend) => {
   const { exitCode, stderr } = await cluster.world.cli(['worker', ...args], { env });

@@ -1,6 +1,5 @@
 import { type Command, Option } from 'commander';
 import type { WorkerOptions } from '../../worker/options.js';
-import { withClient } from '../define.js';
 
 /** A container is configured through its environment, so each option has a variable. */
 const option = (flags: string, variable: string, description: string) =>
@@ -39,26 +38,21 @@ export function addWorkerCommand(program: Command): void {
     )
     .addOption(option('--health <ip:port>', 'HEALTH', 'serve /healthz and /readyz'))
     .addOption(option('--metrics <ip:port>', 'METRICS', 'serve /metrics for Prometheus'))
-    .action(
-      withClient(async ({ machine }, given: WorkerOptions) => {
-        // A variable that is set but empty is one that is not set.
-        const { turns, checks, runs, health, metrics } = Object.fromEntries(
-          Object.entries(given).filter(([, value]) => value !== ''),
-        ) as WorkerOptions;
-        const repos = given.repos?.filter(Boolean);
-        const [target, { startHost, untilSignalled }] = await Promise.all([
-          machine.workerTarget(),
-          import('../../worker/worker.js'),
-        ]);
-        const options = {
-          turns,
-          checks,
-          runs,
-          health,
-          metrics,
-          repos: repos?.length ? repos : undefined,
-        };
-        await untilSignalled(await startHost(target, options));
-      }),
-    );
+    .action(async (given: WorkerOptions) => {
+      // A variable that is set but empty is one that is not set.
+      const { turns, checks, runs, health, metrics } = Object.fromEntries(
+        Object.entries(given).filter(([, value]) => value !== ''),
+      ) as WorkerOptions;
+      const repos = given.repos?.filter(Boolean);
+      const { startWorker, untilSignalled } = await import('../../worker/index.js');
+      const options = {
+        turns,
+        checks,
+        runs,
+        health,
+        metrics,
+        repos: repos?.length ? repos : undefined,
+      };
+      await untilSignalled(await startWorker(options));
+    });
 }
