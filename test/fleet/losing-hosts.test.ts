@@ -3,7 +3,7 @@ import type { RunStatus } from '../../src/client/index.js';
 import { loseHosts } from './lose-hosts.js';
 
 // Three hosts have room for eighteen, so some runs also wait for a host.
-const RUNS = 20;
+const RUNS = 30;
 
 let outcome: Awaited<ReturnType<typeof loseHosts>>;
 beforeAll(async () => {
