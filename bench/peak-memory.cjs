@@ -1,7 +1,9 @@
 // Loaded into a command, to learn the most memory that it took.
-const { writeFileSync } = require('node:fs');
+const { readFileSync, writeFileSync } = require('node:fs');
 
 process.on('exit', () => {
-  const megabytes = Math.round((process.resourceUsage().maxRSS * 1024) / 1e6);
+  // Not `resourceUsage`, whose peak starts at that of the parent.
+  const [, kibibytes] = /VmHWM:\s+(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'));
+  const megabytes = Math.round((kibibytes * 1024) / 1e6);
   writeFileSync(process.env.BENCH_PEAK, String(megabytes));
 });

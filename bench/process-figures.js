@@ -1,7 +1,11 @@
 // What Linux says that a process has used.
 import { readFileSync } from 'node:fs';
+import { systemTable } from '../dist/processes/table.js';
 
 const TICKS_PER_SECOND = 100;
+
+export const childrenOf = (pid) =>
+  systemTable.list().flatMap((row) => (row.parent === pid ? row.pid : []));
 
 export function cpuSeconds(pid) {
   const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ');

@@ -32,7 +32,7 @@ function unread(args, extra) {
   return readFileSync(peak, 'utf8');
 }
 
-/** A checkpoint of one changed file, as the worker takes it after a turn, beside `git status`. */
+/** A checkpoint with one changed file, beside `git status`. */
 async function checkpoints(id, root, count) {
   const client = new Quintet({ env });
   const { spec, status } = await client.show(id);

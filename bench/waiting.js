@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import { Quintet } from '../dist/client/index.js';
-import { cpuSeconds, memoryMb } from './process-figures.js';
+import { childrenOf, cpuSeconds, memoryMb } from './process-figures.js';
 import { compare, env, ownHome, print, quintet, repo, sample, timed } from './setting.js';
 
 const AT_ONCE = 6;
@@ -21,7 +21,8 @@ async function addRuns(home, count) {
 
 async function measure(home, total) {
   const { workerPid, serverPid } = quintet(['up'], home);
-  const services = Object.entries({ worker: workerPid, server: serverPid });
+  const helpers = childrenOf(workerPid).map((pid, n) => [`worker's helper ${n + 1}`, pid]);
+  const services = [['worker', workerPid], ...helpers, ['server', serverPid]];
   const before = services.map(([, pid]) => cpuSeconds(pid));
   await sleep(IDLE_SECONDS * 1000);
   for (const [index, [name, pid]] of services.entries()) {
