@@ -63,7 +63,7 @@ async function bundleCli() {
   const { outputFiles } = await esbuild.build({
     entryPoints: [at('dist/cli/main.js')],
     plugins: [{ name: 'zod', setup: englishOnly }],
-    external: [at('dist/worker/worker.js'), '@temporalio/*'],
+    external: [at('dist/worker/index.js'), '@temporalio/*'],
     bundle: true,
     minifyWhitespace: true,
     platform: 'node',
@@ -80,6 +80,8 @@ async function bundleCli() {
   const escape = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
   // As deep as the modules in it, so that their paths relative to the package still hold.
   mkdirSync(at('dist/cli-bundle'));
+  // For a Linux that has none. `open` looks for it beside its own code.
+  cpSync(new URL('xdg-open', import.meta.resolve('open')), at('dist/cli-bundle/xdg-open'));
   writeFileSync(
     at('dist/cli-bundle/main.js'),
     outputFiles[0].text.replace(/[\u0080-\uffff]/g, escape),

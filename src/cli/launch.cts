@@ -34,17 +34,18 @@ function kept(cache: string): Buffer | undefined {
 function load(command: string): { main: Main } {
   // V8 itself compares only the length of the source.
   const { id } = require('../build.json') as { id: string };
-  const cache = `${bundle}.${id}.${command}.cache`;
+  const cache = `${bundle}.${id}.${process.version}-${process.arch}.${command}.cache`;
   const cachedData = kept(cache);
   const script = new vm.Script(fs.readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
-  // V8 rejects the code of another version of itself.
+  // V8 rejects code that was made under other flags.
   if (!cachedData || script.cachedDataRejected) {
     process.once('exit', (code) => code !== BAD_INPUT && keep(script, cache));
   }
   return (script.runInThisContext() as Bundle)(require, bundle, url.pathToFileURL(bundle).href);
 }
 
-const command = /^[a-z]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'help';
+const command =
+  /^[a-z]+$/.exec(process.argv.slice(2).find((word) => word !== '--') ?? '')?.[0] ?? 'help';
 // A worker finds its helper programs beside its modules, and gains nothing from a quick start.
 const cli = command === 'worker' ? import('./main.js') : Promise.resolve(load(command));
 void cli.then(({ main }) => main(process.argv));

@@ -27,14 +27,14 @@ test('the packed files run the demo, with only the declared dependencies beside 
   }
 
   const bundle = path.join(dir, 'package/dist/cli-bundle');
-  expect(readdirSync(bundle)).toEqual(['main.js']);
+  expect(readdirSync(bundle)).toEqual(['main.js', 'xdg-open']);
   const quintet = async (command: string) => {
     const args = ['package/bin/quintet.js', command, '--json'];
     return JSON.parse((await execa(process.execPath, args, { ...options, cwd: dir })).stdout);
   };
   expect(await quintet('demo')).toMatchObject({ state: 'done', round: 2 });
 
-  // The code that another version of Node has left is replaced, and then used.
+  // Code that V8 rejects is replaced, and then used.
   await quintet('list');
   const cache = path.join(
     bundle,

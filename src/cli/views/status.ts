@@ -103,7 +103,7 @@ export function statusView(status: RunStatus): string {
 
 export function listView(runs: RunStatus[]): string {
   if (runs.length === 0) return 'No runs yet. Start one with: quintet run "TASK"';
-  const width = Math.max(...runs.map(({ id }) => id.length));
+  const width = Math.max('RUN'.length, ...runs.map(({ id }) => id.length));
   const row = (id: string, state: string, stage: string, age: string, description: string) =>
     [id.padEnd(width), state, stage.padEnd(9), age.padStart(7), description].join('  ');
   return lines(
