@@ -1,11 +1,14 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import path from 'node:path';
-import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
+import { afterEach, beforeAll, describe, expect, jest, test } from '@jest/globals';
 import type { Quintet } from '../../src/client/index.js';
 import { Cluster, type Host, makeRemote } from '../support/cluster.js';
 import { git, makeRepo } from '../support/repo.js';
 import { until } from '../support/scratch.js';
 import { standing } from '../support/world.js';
+
+// Each open poll of a frozen host swallows a task until it times out, which adds up to over a minute.
+jest.setTimeout(300_000);
 
 const cluster = new Cluster();
 let client: Quintet;
