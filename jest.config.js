@@ -10,5 +10,7 @@ export default {
   setupFiles: ['<rootDir>/test/support/seed.ts'],
   testTimeout: 120_000,
   // More than two cores have, because many tests wait for a timeout or a restart.
-  maxWorkers: 5,
+  maxWorkers: 6,
+  // A worker keeps every file's modules, and starting a process costs in step with its parent's size.
+  workerIdleMemoryLimit: '100MB',
 };
