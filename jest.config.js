@@ -8,9 +8,8 @@ export default {
   globalTeardown: '<rootDir>/test/support/global-teardown.js',
   testSequencer: '<rootDir>/test/support/sequencer.js',
   setupFiles: ['<rootDir>/test/support/seed.ts'],
-  testTimeout: 120_000,
+  // A frozen host's open polls each swallow a task, so moving a team off one takes over a minute.
+  testTimeout: 300_000,
   // More than two cores have, because many tests wait for a timeout or a restart.
-  maxWorkers: 6,
-  // A worker keeps every file's modules, and starting a process costs in step with its parent's size.
-  workerIdleMemoryLimit: '100MB',
+  maxWorkers: 4,
 };

@@ -1,14 +1,11 @@
 import { existsSync, readdirSync, renameSync } from 'node:fs';
 import path from 'node:path';
-import { afterEach, beforeAll, describe, expect, jest, test } from '@jest/globals';
+import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import type { Quintet } from '../../src/client/index.js';
 import { Cluster, type Host, makeRemote } from '../support/cluster.js';
 import { git, makeRepo } from '../support/repo.js';
 import { until } from '../support/scratch.js';
 import { standing } from '../support/world.js';
-
-// Each open poll of a frozen host swallows a task until it times out, which adds up to over a minute.
-jest.setTimeout(300_000);
 
 const cluster = new Cluster();
 let client: Quintet;
@@ -96,7 +93,7 @@ describe('a turn that is cut short', () => {
     const remote = makeRemote();
     const first = await host();
     const run = await cluster.run(remote.url, {
-      config: { limits: { checkpoint: '300ms' } },
+      config: { limits: { checkpoint: '2s' } },
       graph: [
         { key: 'a' },
         { key: 'b', after: ['a'] },

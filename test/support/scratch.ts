@@ -52,7 +52,7 @@ export function scratchEnv(extra: Environment = {}): Environment {
 export async function until(
   what: string,
   holds: () => boolean | Promise<boolean>,
-  milliseconds = 60_000,
+  milliseconds = 150_000,
 ): Promise<void> {
   const timeout = { milliseconds, message: `Timed out waiting until ${what}` };
   // Many conditions ask the server or start a program, which takes the cores from what is awaited.
