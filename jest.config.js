@@ -11,5 +11,5 @@ export default {
   // A frozen host's open polls each swallow a task, so moving a team off one takes over a minute.
   testTimeout: 300_000,
   // More than two cores have, because many tests wait for a timeout or a restart.
-  maxWorkers: 4,
+  maxWorkers: 5,
 };
