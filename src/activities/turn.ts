@@ -32,18 +32,15 @@ async function begin(
 ): Promise<Receipt> {
   const { work, spec } = workspace;
   const head = spec.base.commit;
-  const checkpoint = await work.checkpoint('Edits made between turns');
-  // A failure is left to verification, which tells the agent's fault from the environment's.
-  const commands =
-    state.setup === 'done' && (role === 'implementer' || !wasSetUp(work))
-      ? state.project?.setup
-      : [];
-  await setUp(workspace, work, commands ?? [], { commit: checkpoint.commit, head });
-  const [ignored] = await Promise.all([
-    accessOf(role) === 'read' ? work.ignored() : [],
-    work.resetHead(head),
-  ]);
-  const before = { checkpoint, ignored };
+  const label = 'Edits made between turns';
+  let before = await work.untouched(label);
+  const wanted = state.setup === 'done' && (role === 'implementer' || !wasSetUp(work));
+  if (wanted && state.project?.setup.length) {
+    // A failure is left to verification, which tells the agent's fault from the environment's.
+    await setUp(workspace, work, state.project.setup, { commit: before.checkpoint.commit, head });
+    if (accessOf(role) === 'read') before = await work.untouched(label);
+  }
+  await work.resetHead(head);
   if (elsewhere) return { ...elsewhere, before };
   const conversation = state.conversations[role] ?? null;
   return newReceipt(role, { ...state, conversation }, before);

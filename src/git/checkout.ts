@@ -152,10 +152,17 @@ export class Checkout {
     }
   }
 
-  /** Ignored files, and folders that hold nothing else. */
-  async ignored(): Promise<string[]> {
-    const args = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
-    return entries(await this.git(args));
+  /** How the files stand against the index. A folder that is ignored as a whole is one entry. */
+  protected async survey(): Promise<{ modified: boolean; untracked: string[]; ignored: string[] }> {
+    const which = ['--untracked-files=all', '--ignored=matching', '--ignore-submodules=dirty'];
+    // Git then notes the files that it had to read, and need not read them again.
+    const env = { GIT_OPTIONAL_LOCKS: '1' };
+    const status = entries(await this.git(['status', '-z', '--no-renames', ...which], { env }));
+    const marked = (mark: string) =>
+      status.filter((entry) => entry.startsWith(mark)).map((entry) => entry.slice(3));
+    // The first column compares the index with the user's HEAD, which is nothing to this checkout.
+    const modified = status.some((entry) => /^.[^ ?!]/.test(entry));
+    return { modified, untracked: marked('??'), ignored: marked('!!') };
   }
 
   /** Keeps these paths out of every snapshot, whatever becomes of `.gitignore`. */
@@ -169,21 +176,10 @@ export class Checkout {
 
   /** Excludes whatever has appeared since the last snapshot or restore. */
   async excludeUntracked(): Promise<void> {
-    const status = entries(
-      await this.git([
-        'status',
-        '-z',
-        '--no-renames',
-        '--ignored=matching',
-        '--untracked-files=all',
-      ]),
-    );
-    const marked = (mark: string) =>
-      status.filter((entry) => entry.startsWith(mark)).map((entry) => entry.slice(3));
+    const { untracked, ignored } = await this.survey();
     const folders = ['ls-files', '-z', '--others', '--exclude-standard', '--directory'];
-    const untracked = marked('??');
     this.exclude([
-      ...marked('!!'),
+      ...ignored,
       ...(untracked.length > FILES_TO_LIST ? entries(await this.git(folders)) : untracked),
     ]);
   }

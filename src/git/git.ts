@@ -29,7 +29,7 @@ const QUIET = {
   'maintenance.auto': 'false',
 };
 
-const PREDICTABLE = { LC_ALL: 'C', GIT_OPTIONAL_LOCKS: '0', GIT_TERMINAL_PROMPT: '0' };
+const PREDICTABLE = { LC_ALL: 'C', GIT_TERMINAL_PROMPT: '0' };
 
 let runner: GitRunner | undefined;
 
@@ -42,7 +42,7 @@ export function runGitElsewhere(): () => void {
 export function gitIn(dir: string, shared: GitOptions & { env: Environment }): Git {
   return async (args, { allow = [], ...own } = {}) => {
     const config = { ...QUIET, ...shared.config, ...own.config };
-    const env = { ...shared.env, ...own.env, ...PREDICTABLE };
+    const env = { ...shared.env, GIT_OPTIONAL_LOCKS: '0', ...own.env, ...PREDICTABLE };
     const call = { dir, args, config, env, input: own.input };
     const { exitCode, stdout, stderr } = await (runner
       ? runner.execute(call, own.signal)

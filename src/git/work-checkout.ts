@@ -7,7 +7,7 @@ import { IndexNote } from './index-note.js';
 import { type Repository, runRef } from './repository.js';
 import { setAsideSubmoduleEdits, submodulesOf } from './submodules.js';
 
-/** The checkout as a read-only role found it. */
+/** The checkout as a role found it. */
 export interface Untouched {
   checkpoint: Checkpoint;
   ignored: string[];
@@ -43,10 +43,15 @@ export class WorkCheckout extends Checkout {
     this.note = new IndexNote(this.index, spec.base.commit);
   }
 
-  override async create(...args: Parameters<Checkout['create']>): Promise<void> {
-    await super.create(...args);
+  override async create(
+    commit: string,
+    head: string,
+    furnish: () => void,
+    signal: AbortSignal,
+  ): Promise<void> {
+    await super.create(commit, head, furnish, signal);
     const tip = await this.tip();
-    if (args[0] === tip.commit && tip.commit === tip.lasting) this.note.write(tip);
+    if (commit === tip.commit && commit === tip.lasting) this.note.write(tip);
   }
 
   /** The last checkpoint, or the base before there is one. */
@@ -57,13 +62,20 @@ export class WorkCheckout extends Checkout {
 
   /** Saves the files as they are now. Without a change, it gives the last checkpoint again. */
   async checkpoint(label: string): Promise<Checkpoint> {
-    const unchanged = await this.stageChanges();
-    if (unchanged) return unchanged;
+    const noted = this.note.read();
+    if (!(await this.stage()) && noted) return this.still(noted);
+    if (noted) this.latest = { ...noted, lasting: noted.commit };
     const [tree, tip] = await Promise.all([this.stagedTree(), this.tip()]);
     const same = tree === tip.tree && tip.commit === tip.lasting;
     const checkpoint = await (same ? this.lastCheckpoint() : this.append(tree, label));
     this.note.write(checkpoint);
     return checkpoint;
+  }
+
+  /** Saves the files before a turn, and lists the ignored ones, which no checkpoint holds. */
+  async untouched(label: string): Promise<Untouched> {
+    const { unchanged, ignored } = await this.look();
+    return { checkpoint: unchanged ?? (await this.checkpoint(label)), ignored };
   }
 
   /**
@@ -89,7 +101,8 @@ export class WorkCheckout extends Checkout {
     const { commit } = before.checkpoint;
     const movedHead = this.headMovedFrom(this.spec.base.commit);
     const inSubmodules = await this.setAsideSubmoduleEdits();
-    const [unchanged, ignoredNow] = await Promise.all([this.stageChanges(), this.ignored()]);
+    const { unchanged, ignored } = await this.look();
+    if (!unchanged) await this.stage();
     const tree = unchanged?.tree ?? (await this.stagedTree());
 
     let ref: string | null = null;
@@ -105,7 +118,7 @@ export class WorkCheckout extends Checkout {
 
     const known = new Set(before.ignored);
     const holdsKnown = (dir: string) => before.ignored.some((file) => file.startsWith(dir));
-    const strays = (ref ? await this.ignored() : ignoredNow).filter(
+    const strays = (ref ? (await this.survey()).ignored : ignored).filter(
       (file) => !known.has(file) && !(file.endsWith('/') && holdsKnown(file)),
     );
     for (const file of strays) this.moveAside(file, name);
@@ -150,11 +163,16 @@ export class WorkCheckout extends Checkout {
     renameSync(from, to);
   }
 
-  /** Returns the last checkpoint, if there is known to be no change since. */
-  private async stageChanges(): Promise<Checkpoint | undefined> {
+  /** `unchanged` is the last checkpoint, if there is known to be no change since. */
+  private async look(): Promise<{ unchanged?: Checkpoint; ignored: string[] }> {
     const noted = this.note.read();
-    if ((await this.stage()) || !noted) return undefined;
-    // Git may have refreshed the index's timestamps.
+    const { modified, untracked, ignored } = await this.survey();
+    const same = noted && !modified && untracked.length === 0;
+    return { unchanged: same ? this.still(noted) : undefined, ignored };
+  }
+
+  /** Git may have refreshed the index's timestamps, and the note must then follow. */
+  private still(noted: Checkpoint): Checkpoint {
     this.note.write(noted);
     return noted;
   }

@@ -35,17 +35,13 @@ export async function locateRepository(dir: string, env: Environment): Promise<R
 }
 
 export async function resolveBase(git: Git, ref?: string): Promise<Checkpoint> {
-  const resolve = (name: string) =>
-    git(['rev-parse', '--quiet', '--verify', '--end-of-options', name], { allow: [1, 128] });
-  const name = ref ?? 'HEAD';
-  const [commit, tree] = await Promise.all([
-    resolve(`${name}^{commit}`),
-    resolve(`${name}^{tree}`),
-  ]);
-  if (/^[\da-f]+$/.test(commit) && tree) return { commit, tree };
-  // A branch that was never checked out here, as is true of all in a mirror.
-  const fetched = ref && (await resolve(`refs/remotes/origin/${ref}^{commit}`));
-  if (fetched && /^[\da-f]+$/.test(fetched)) return resolveBase(git, fetched);
+  // A branch may never have been checked out here, as is true of all in a mirror.
+  for (const name of ref === undefined ? ['HEAD'] : [ref, `refs/remotes/origin/${ref}`]) {
+    const input = `${name}^{commit}\n${name}^{tree}\n`;
+    const found = await git(['cat-file', '--batch-check=%(objectname)'], { input, allow: [128] });
+    const [, commit, tree] = /^([\da-f]+)\n([\da-f]+)$/.exec(found) ?? [];
+    if (commit && tree) return { commit, tree };
+  }
   throw new InputError(
     ref === undefined
       ? 'The repository has no commits on this branch. Make a first commit, so that a run has a base.'
