@@ -1,6 +1,6 @@
 // The checks' results at the base commit. They can be large, so they stay on disk.
 import { createHash } from 'node:crypto';
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { importingFrom } from '../checks/python-path.js';
 import { runCheck } from '../checks/run-check.js';
@@ -50,6 +50,11 @@ function cacheFile(
     key.update(stat?.isFile() ? readFileSync(file) : String(stat?.mtimeMs));
   }
   return deps.home.path('baselines', `${key.digest('hex')}.json`);
+}
+
+/** Whether another run has found every check green at this one's base. */
+export function isKnownGreen(workspace: Workspace, project: Project): boolean {
+  return existsSync(cacheFile(workspace, project, workspace.spec.base.tree));
 }
 
 export function shareBaseline(

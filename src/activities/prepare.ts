@@ -5,9 +5,17 @@ import type { RunSpec } from '../domain/spec.js';
 import type { Project } from '../domain/state.js';
 import { type CheckVerdict, commandVerdict } from '../domain/verification.js';
 import { writeJson } from '../store/files.js';
+import { isKnownGreen } from './baseline.js';
 import { openWork, setUp } from './checkouts.js';
 import { readInstructions, readStyleEvidence } from './conventions.js';
 import type { Workspace } from './workspace.js';
+
+export interface Prepared {
+  project: Project;
+  setupFailure: CheckVerdict | null;
+  /** The checks need not be run at the base. */
+  knownGreen: boolean;
+}
 
 async function survey(workspace: Workspace): Promise<Project> {
   const { spec, repo, work } = workspace;
@@ -32,17 +40,19 @@ async function survey(workspace: Workspace): Promise<Project> {
 export async function prepare(
   workspace: Workspace,
   input: { spec: RunSpec; project: Project | null },
-): Promise<{ project: Project; setupFailure: CheckVerdict | null }> {
+): Promise<Prepared> {
   const { spec, work } = workspace;
   await openWork(workspace);
   const project = input.project ?? (await survey(workspace));
+  const knownGreen = isKnownGreen(workspace, project);
   // A panel's shared checkout is only read.
-  if (project.setup.length === 0 || spec.panel) return { project, setupFailure: null };
+  if (project.setup.length === 0 || spec.panel) return { project, setupFailure: null, knownGreen };
 
   const { commit } = await work.checkpoint('Before set-up');
   const failure = await setUp(workspace, work, project.setup, { commit, head: spec.base.commit });
   return {
     project,
     setupFailure: failure && commandVerdict('setup', failure.command, 'unverified', failure),
+    knownGreen,
   };
 }
