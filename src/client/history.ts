@@ -1,4 +1,5 @@
 // Reads a run from its workflow history, which the server holds: no worker is involved.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Exploration, Implementation, Plan, Review } from '../domain/handoffs.js';
 import type { RunSpec } from '../domain/spec.js';
 import type { Project, RunInput } from '../domain/state.js';
@@ -13,6 +14,8 @@ export type HistoryEntry = { position: number } & (
   | { type: 'result'; activity: string; result: unknown }
   | { type: 'other' }
 );
+
+const LONGEST_PAUSE_MS = 250;
 
 /** What one execution has recorded, a page at a time. With `follow`, it waits for more until the end. */
 export async function* historyOf(
@@ -51,9 +54,16 @@ export async function* historyOf(
   let nextPageToken: string | undefined;
   do {
     const request = { execution, nextPageToken, waitNewEvent: follow !== undefined };
+    const asked = performance.now();
     const page = await temporal.call('getWorkflowExecutionHistory', request, follow);
-    yield (page.history?.events ?? []).flatMap((event) => [...entriesOf(event)]);
+    const took = performance.now() - asked;
+    const events = page.history?.events ?? [];
+    yield events.flatMap((event) => [...entriesOf(event)]);
     ({ nextPageToken } = page);
+    // The task's start would come as a page with no news. The slower the server, the longer it takes.
+    if (follow && events.at(-1)?.workflowTaskScheduledEventAttributes) {
+      await sleep(Math.min(took, LONGEST_PAUSE_MS));
+    }
   } while (nextPageToken);
 }
 

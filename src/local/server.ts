@@ -31,6 +31,8 @@ const SETTINGS = [
   'history.transferProcessorMaxPollRPS=1000',
   'system.enableActivityEagerExecution=true',
   'frontend.enableServerVersionCheck=false',
+  // The development server would read them from its database for every page of a history.
+  'system.forceSearchAttributesCacheRefreshOnRead=false',
   `system.namespaceCacheRefreshInterval="${NAMESPACE_REFRESH_MS}ms"`,
 ];
 

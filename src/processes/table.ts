@@ -23,7 +23,7 @@ const TICKS_PER_SECOND = 100;
 
 function readProc(pid: number | string, file: string): string {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, 'latin1');
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {
     return ''; // It has just ended, or is another user's.
   }
