@@ -1,4 +1,5 @@
-// Builds dist/, unless it was built from these very sources.
+// Builds dist/, unless it was built from these very sources. A bundle lies one folder deep, as do
+// the modules that name a file of the package, so that their relative paths still hold.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {
@@ -55,16 +56,47 @@ async function bundleWorkflow() {
   writeFileSync(at('dist/workflow-bundle.js'), code);
 }
 
+const englishOnly = {
+  name: 'zod',
+  setup: (build) =>
+    build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    })),
+};
+
+/**
+ * Finding and linking its modules would be a fifth of a worker's start, and so of each recovery.
+ * It has no chunks, which an upgrade would take from under a running worker.
+ */
+async function bundleWorker() {
+  const esbuild = await import('esbuild');
+  await esbuild.build({
+    entryPoints: {
+      background: at('dist/worker/background.js'),
+      cli: at('dist/cli/main.js'),
+      'git-runner': at('dist/git/runner-process.js'),
+    },
+    plugins: [englishOnly],
+    // These look for files of their own.
+    external: ['@temporalio/*', '@anthropic-ai/*', 'pino'],
+    bundle: true,
+    platform: 'node',
+    format: 'esm',
+    // For the CommonJS among the dependencies.
+    banner: {
+      js: "import __module from 'node:module'; const require = __module.createRequire(import.meta.url);",
+    },
+    logLevel: 'warning',
+    outdir: at('dist/worker-bundle'),
+  });
+}
+
 /** One function for src/cli/launch.cts to call, so that a command need not find hundreds of modules. */
 async function bundleCli() {
   const esbuild = await import('esbuild');
-  const englishOnly = (build) =>
-    build.onLoad({ filter: /zod.v4.locales.index\.js$/ }, () => ({
-      contents: "export { default as en } from './en.js';",
-    }));
   const { outputFiles } = await esbuild.build({
     entryPoints: [at('dist/cli/main.js')],
-    plugins: [{ name: 'zod', setup: englishOnly }],
+    plugins: [englishOnly],
     external: [at('dist/worker/index.js'), '@temporalio/*'],
     bundle: true,
     minifyWhitespace: true,
@@ -80,7 +112,6 @@ async function bundleCli() {
   });
   // In ASCII, it loads without decoding. esbuild escapes all else, but not regular expressions.
   const escape = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  // As deep as the modules in it, so that their paths relative to the package still hold.
   mkdirSync(at('dist/cli-bundle'));
   // For a Linux that has none. `open` looks for it beside its own code.
   cpSync(new URL('xdg-open', import.meta.resolve('open')), at('dist/cli-bundle/xdg-open'));
@@ -93,6 +124,6 @@ async function bundleCli() {
 if (!existsSync(at('dist/build.json')) || readJson(at('dist/build.json')).id !== build.id) {
   rmSync(at('dist'), { recursive: true, force: true });
   compile();
-  await Promise.all([bundleWorkflow(), bundleCli(), buildPage(root)]);
+  await Promise.all([bundleWorkflow(), bundleWorker(), bundleCli(), buildPage(root)]);
   writeFileSync(at('dist/build.json'), JSON.stringify(build));
 }

@@ -11,6 +11,7 @@ type Bundle = (load: NodeJS.Require, file: string, fileUrl: string) => { main: M
 
 const BAD_INPUT = 2;
 const bundle = path.join(__dirname, '../cli-bundle/main.js');
+const workerBundle = path.join(__dirname, '../worker-bundle/cli.js');
 
 function keep(script: vm.Script, cache: string): void {
   const draft = `${cache}.${process.pid}.cache`;
@@ -46,6 +47,9 @@ function load(command: string): { main: Main } {
 
 const command =
   /^[a-z]+$/.exec(process.argv.slice(2).find((word) => word !== '--') ?? '')?.[0] ?? 'help';
-// A worker finds its helper programs beside its modules, and gains nothing from a quick start.
-const cli = command === 'worker' ? import('./main.js') : Promise.resolve(load(command));
+// The SDKs that a worker needs are loaded as modules, which a cached script cannot do.
+const cli =
+  command === 'worker'
+    ? (import(url.pathToFileURL(workerBundle).href) as Promise<{ main: Main }>)
+    : Promise.resolve(load(command));
 void cli.then(({ main }) => main(process.argv));

@@ -3,6 +3,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import type { GitCall, GitResult } from './execute.js';
 
+const PROGRAM = new URL('../../dist/worker-bundle/git-runner.js', import.meta.url);
 const STAY_SMALL = ['--max-semi-space-size=1', '--single-threaded'];
 
 export class GitRunner {
@@ -29,7 +30,7 @@ export class GitRunner {
   }
 
   private start(): ChildProcess {
-    return fork(new URL('runner-process.js', import.meta.url), { env: {}, execArgv: STAY_SMALL })
+    return fork(PROGRAM, { env: {}, execArgv: STAY_SMALL })
       .on('message', ({ id, result }: { id: number; result: GitResult }) =>
         this.waiting.get(id)?.(result),
       )

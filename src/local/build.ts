@@ -12,7 +12,7 @@ export interface Build {
 const inDist = (file: string) => fileURLToPath(new URL(`../../dist/${file}`, import.meta.url));
 
 export function workerEntryOf(options: LocalOptions): string {
-  return options.workerEntry ?? inDist('worker/background.js');
+  return options.workerEntry ?? inDist('worker-bundle/background.js');
 }
 
 export function buildOf({ buildFile = inDist('build.json') }: LocalOptions): Build {

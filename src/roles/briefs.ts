@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs';
 
 export function brief(name: string): string {
-  return readFileSync(new URL(`briefs/${name}.md`, import.meta.url), 'utf8').trim();
+  return readFileSync(new URL(`../roles/briefs/${name}.md`, import.meta.url), 'utf8').trim();
 }

@@ -1,18 +1,13 @@
 // Probes reach a test runner through the environment, so it does not matter what starts the runner.
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Environment } from '../../domain/environment.js';
 import { shellWord } from '../../domain/text.js';
-import { isFile } from '../files.js';
+import { builtProbe, isFile } from '../files.js';
 import type { Addition, ProbeSettings } from './protocol.js';
 import { PYTEST_PLUGIN_FILES } from './pytest.js';
 
 const SHIMMED = ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'go', 'cargo'];
-
-// Resolved through dist/ so that they are found from the sources too.
-const built = (name: string) =>
-  fileURLToPath(new URL(`../../../dist/checks/probes/${name}`, import.meta.url));
 
 /**
  * Stands first on PATH for each of `SHIMMED`. It relays `go test` and `cargo test`, and mends
@@ -31,7 +26,7 @@ ${restored.map(restore).join('\n')}
 case "$name $* " in
   'go '*' -c '* | 'go '*' -list'* | 'cargo '*' --no-run '* | 'cargo '*' --list '*) ;;
   'go test '* | 'go -C '*' test '* | 'cargo test '* | 'cargo t '* | 'cargo +'*' test '*)
-    exec ${[process.execPath, built('relay.js'), `${dir}/settings.json`].map(shellWord).join(' ')} "$name" "$@" ;;
+    exec ${[process.execPath, builtProbe('relay.js'), `${dir}/settings.json`].map(shellWord).join(' ')} "$name" "$@" ;;
 esac
 exec "$name" "$@"
 `;
@@ -49,7 +44,10 @@ export function installProbes(dir: string, root: string, env: Environment) {
 
   const json = JSON.stringify(settings);
   writeFileSync(`${dir}/settings.json`, json);
-  writeFileSync(`${dir}/preload.cjs`, `require(${JSON.stringify(built('preload.cjs'))})(${json});`);
+  writeFileSync(
+    `${dir}/preload.cjs`,
+    `require(${JSON.stringify(builtProbe('preload.cjs'))})(${json});`,
+  );
   writeFileSync(`${dir}/shim`, shim(dir, restored), { mode: 0o755 });
   for (const [name, text] of Object.entries(PYTEST_PLUGIN_FILES)) {
     mkdirSync(path.dirname(`${dir}/python/${name}`), { recursive: true });
