@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
-import { expect, test } from '@jest/globals';
+import { beforeAll, expect, test } from '@jest/globals';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 import { GATE_CHOICES } from '../../src/domain/gate.js';
 import type { RunStatus } from '../../src/domain/status.js';
@@ -21,17 +21,26 @@ const workflowBundle = {
   codePath: fileURLToPath(new URL('../../dist/workflow-bundle.js', import.meta.url)),
 };
 
-function replay(json: string): Promise<void> {
-  const history = JSON.parse(json);
-  return Worker.runReplayHistory(
-    { workflowBundle },
-    history,
-    history.events[0].workflowExecutionStartedEventAttributes.workflowId,
-  );
-}
+const histories = {
+  ...Object.fromEntries(names.map((name) => [name, saved(name)])),
+  renamed: saved('every-gate.json.gz').replace('"name":"explore"', '"name":"scout"'),
+};
 
-test.each(names)('%s replays', async (name) => {
-  await expect(replay(saved(name))).resolves.toBeUndefined();
+// One worker replays them all, in order.
+const errors = new Map<string, Error | undefined>();
+beforeAll(async () => {
+  const all = Object.values(histories).map((json) => {
+    const history = JSON.parse(json);
+    const { workflowId } = history.events[0].workflowExecutionStartedEventAttributes;
+    return { workflowId, history };
+  });
+  for await (const { error } of Worker.runReplayHistories({ workflowBundle }, all)) {
+    errors.set(Object.keys(histories)[errors.size]!, error);
+  }
+});
+
+test.each(names)('%s replays', (name) => {
+  expect([errors.has(name), errors.get(name)]).toEqual([true, undefined]);
 });
 
 test('they cover every workflow, and every kind of gate', () => {
@@ -49,8 +58,6 @@ test('they cover every workflow, and every kind of gate', () => {
   expect(new Set(kinds)).toEqual(new Set(Object.keys(GATE_CHOICES)));
 });
 
-test('a renamed activity would not', async () => {
-  await expect(
-    replay(saved('every-gate.json.gz').replace('"name":"explore"', '"name":"scout"')),
-  ).rejects.toThrow(/scout/);
+test('a renamed activity would not', () => {
+  expect(errors.get('renamed')?.message).toContain('scout');
 });

@@ -8,6 +8,9 @@ import { makeRepo } from './repo.js';
 import { atEnd, scratchDir, scratchEnv, until, writeFiles } from './scratch.js';
 import { CLI, type Scenario, World } from './world.js';
 
+/** Linux shares the cores by session. In Jest's, a whole cluster would get as much as one agent. */
+const OWN_SESSION = { detached: true };
+
 export async function freePort(): Promise<number> {
   const server = net.createServer();
   await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
@@ -46,11 +49,13 @@ export class Host {
     args: string[],
     readonly home = path.join(scratchDir(), 'host'),
   ) {
-    this.child = execa(process.execPath, [CLI, 'worker', ...args], {
+    // It does not live long enough to repay V8's optimiser.
+    this.child = execa(process.execPath, ['--no-opt', CLI, 'worker', ...args], {
       env: scratchEnv({ ...env, QUINTET_HOME: home, HOST_HOME: home }),
       extendEnv: false,
       reject: false,
       forceKillAfterDelay: false,
+      ...OWN_SESSION,
     });
     this.exited = this.child.then(({ exitCode }) => exitCode);
     this.child.stderr.pipe(createWriteStream(`${home}.log`, { flags: 'a' }));
@@ -111,6 +116,7 @@ export class Cluster {
         env: scratchEnv({ TEMPORAL_VERSION_CHECK_DISABLED: '1' }),
         extendEnv: false,
         reject: false,
+        ...OWN_SESSION,
       },
     );
     this.stop = () => (server.kill('SIGKILL'), server);

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { execFileSync, execSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
@@ -18,11 +18,16 @@ export function commitFiles(dir: string, files: Record<string, string>, message 
 
 /** A repository with one commit, and an identity of its own. */
 export function makeRepo(files: Record<string, string> = {}, name = 'repo'): string {
-  const dir = writeFiles(path.join(scratchDir(), name), { 'README.md': '# Sample\n' });
-  git(dir, 'init', '--initial-branch=main');
-  git(dir, 'config', 'user.name', 'Test User');
-  git(dir, 'config', 'user.email', 'user@example.com');
-  commitFiles(dir, files);
+  const dir = writeFiles(path.join(scratchDir(), name), { 'README.md': '# Sample\n', ...files });
+  // In one shell, because a process is slow to start from one as large as Jest's.
+  const steps = [
+    'git init --initial-branch=main',
+    'git config user.name "Test User"',
+    'git config user.email user@example.com',
+    'git add --all',
+    'git -c maintenance.auto=false commit --message Start',
+  ];
+  execSync(steps.join(' && '), { cwd: dir, env, stdio: 'pipe' });
   return dir;
 }
 
