@@ -62,7 +62,7 @@ export async function* historyOf(
     ({ nextPageToken } = page);
     // The task's start would come as a page with no news. The slower the server, the longer it takes.
     if (follow && events.at(-1)?.workflowTaskScheduledEventAttributes) {
-      await sleep(Math.min(took, LONGEST_PAUSE_MS));
+      await sleep(Math.min(took / 4, LONGEST_PAUSE_MS));
     }
   } while (nextPageToken);
 }
