@@ -9,8 +9,8 @@ for word; do
 done
 case $command:$ref in
   update-ref:refs/heads/*) name=branch ;;
+  update-ref:*/commit | fetch:*) name=fetch ;;
   update-ref:*) name=checkpoint ;;
-  fetch:*) name=fetch ;;
   merge-tree:*) name=merge ;;
   *) exec "$CHAOS_GIT" "$@" ;;
 esac

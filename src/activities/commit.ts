@@ -54,7 +54,7 @@ export async function commitInVerify(
       verdict: commandVerdict('commit hooks', 'git commit', 'failed', result),
     };
   }
-  const head = await fetchHead(verify, spec);
+  const head = await fetchHead(verify, spec, tree);
   return head.tree === tree && head.parents !== spec.base.commit
     ? { kind: 'impossible', output: 'A hook added commits of its own, and a run makes only one.' }
     : { kind: 'made', head };

@@ -68,14 +68,32 @@ export async function runGitCommit(
   );
 }
 
-/** Brings the checkout's HEAD into the user's repository, on no branch yet. */
-export async function fetchHead({ repo, dir }: Checkout, spec: RunSpec) {
+/**
+ * Copies the checkout's HEAD, and returns its id, when it is the one object that the user's
+ * repository lacks. To find that out, `git fetch` would start six processes and read every ref.
+ */
+async function copyHead({ repo, dir }: Checkout, tree: string, parent: string) {
+  const shown = await gitIn(dir, { env: repo.env })(['cat-file', '--batch'], { input: 'HEAD\n' });
+  const input = shown.slice(shown.indexOf('\n') + 1);
+  if (!input.startsWith(`tree ${tree}\nparent ${parent}\nauthor `)) return undefined;
+  const copy = await repo.git(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
+  // Text that is not UTF-8 does not survive the trip.
+  return shown.startsWith(copy) ? copy : undefined;
+}
+
+/** Brings the checkout's HEAD into the user's repository, on no branch yet. `tree` is there already. */
+export async function fetchHead(checkout: Checkout, spec: RunSpec, tree: string) {
+  const { repo, dir } = checkout;
   const ref = runRef(spec.id, 'commit');
-  const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  const copy = await copyHead(checkout, tree, spec.base.commit);
   await repo.unlock(ref);
-  await repo.git(['fetch', ...options, '--no-auto-gc', dir, `+HEAD:${ref}`], {
-    config: { 'protocol.file.allow': 'always', 'fetch.writeCommitGraph': 'false' },
-  });
+  if (copy) await repo.git(['update-ref', ref, copy]);
+  else {
+    const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+    await repo.git(['fetch', ...options, '--no-auto-gc', dir, `+HEAD:${ref}`], {
+      config: { 'protocol.file.allow': 'always', 'fetch.writeCommitGraph': 'false' },
+    });
+  }
   const head = await repo.commitAt(ref);
   if (!head) throw new Error(`Fetching the commit left no ${ref}.`);
   return head;

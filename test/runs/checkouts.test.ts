@@ -208,6 +208,17 @@ describe('the commit', () => {
     expect(agent.calls()).toHaveLength(4);
   });
 
+  test('keeps its bytes in a repository that is not in UTF-8', async () => {
+    const repo = makeRepo({
+      '.git/hooks/commit-msg': `#!/bin/sh\nprintf '\\nSeen-by: Zo\\353\\n' >> "$1"\n`,
+    });
+    git(repo, 'config', 'i18n.commitEncoding', 'ISO-8859-1');
+    const { status } = await world.run({ repo });
+    expect(git(repo, 'log', '-1', '--encoding=UTF-8', '--format=%b', status.branch)).toBe(
+      'Seen-by: Zoë',
+    );
+  });
+
   test("follows the log's habit", async () => {
     const repo = makeRepo();
     for (const subject of ['[ui] One', '[db] Two', '[ui] Three']) commitFiles(repo, {}, subject);
