@@ -6,7 +6,7 @@ import { printable } from '../domain/text.js';
 const WIDEST = 100;
 
 export const interactive = Boolean(
-  process.stdin.isTTY && process.stdout.isTTY && process.stderr.isTTY,
+  process.stdout.isTTY && process.stderr.isTTY && process.stdin.isTTY,
 );
 
 export const colour = picocolors.createColors(

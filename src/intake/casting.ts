@@ -7,7 +7,7 @@ import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { type AgentSpec, type Role, ROLES } from '../domain/role.js';
 import type { Casting } from '../domain/spec.js';
-import { type ModelProfile, readModelProfile } from './model-profile.js';
+import type { ModelProfile } from './model-profile.js';
 
 type Cast = Record<Role, Casting>;
 
@@ -76,6 +76,12 @@ function costNotice({ type, name }: AgentSpec): string[] {
   return [`${fact} To limit tokens, use --budget-tokens N.`];
 }
 
+async function profileIn(file?: string): Promise<ModelProfile | undefined> {
+  if (file === undefined) return undefined;
+  const { readModelProfile } = await import('./model-profile.js');
+  return readModelProfile(file);
+}
+
 /** Casts a run, and refuses a cast that could not do what is asked of it. */
 export async function castRun(
   config: Config,
@@ -83,8 +89,7 @@ export async function castRun(
   /** With no `repo`, the agents are not tried: their commands may be in a checkout yet to be made. */
   { env, repo }: { env: Environment; repo: string | null },
 ): Promise<{ roles: Cast; notices: string[] }> {
-  const { modelProfile } = request;
-  const profile = modelProfile === undefined ? undefined : await readModelProfile(modelProfile);
+  const profile = await profileIn(request.modelProfile);
   const { roles, notices } = castRoles(config, env, { agent: request.agent, profile });
   notices.push(...(profile?.notices ?? []));
   const budgeted =
