@@ -37,13 +37,14 @@ test('a team on another machine is read from its remote, which is left alone at 
   });
 
   // Once the log has begun, another fetch would fail. Following ends after one more look at the run.
-  const leaving = new AbortController();
+  let looks = 0;
+  const signal = Object.defineProperty(new AbortController().signal, 'aborted', {
+    get: () => looks++ > 0,
+  });
   const texts: string[] = [];
-  const options = { follow: true, signal: leaving.signal };
-  for await (const { text } of cluster.world.client.logs(`${id}.api`, options)) {
-    if (texts.push(text) > 1) continue;
-    renameSync(remote.dir, `${remote.dir}.away`);
-    setTimeout(() => leaving.abort(), 1000);
+  for await (const { text } of cluster.world.client.logs(`${id}.api`, { follow: true, signal })) {
+    if (texts.push(text) === 1) renameSync(remote.dir, `${remote.dir}.away`);
   }
+  expect(looks).toBe(2);
   expect(texts).toContain('route');
 });

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { rmSync } from 'node:fs';
+import { readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
@@ -47,9 +47,11 @@ test('whatever came before it, a checkpoint holds the files and is the tip of it
     const work = () => new WorkCheckout(dir, repo, spec);
     await work().create(base.commit, base.commit, () => {}, new AbortController().signal);
 
-    for (const names of steps) {
+    for (const [round, names] of steps.entries()) {
       for (const name of names) await STEPS[name]!(work());
-      const checkpoint = await work().checkpoint('Now');
+      // The one looks before it stages, and the other does not.
+      const checkpoint =
+        round % 2 ? await work().checkpoint('Now') : (await work().untouched('Now')).checkpoint;
       rmSync(`${dir}.index`, { force: true });
       const tree = shell(dir, 'git add --all && git write-tree', {
         GIT_INDEX_FILE: `${dir}.index`,
@@ -61,7 +63,11 @@ test('whatever came before it, a checkpoint holds the files and is the tip of it
   });
   await fc.assert(property, {
     numRuns: 12,
-    examples: [[[[], ['add a link', 'save in passing', 'restore the base'], [], []]]],
+    examples: [
+      [[[], ['add a link', 'save in passing', 'restore the base'], [], []]],
+      [[['rewrite a file at its size'], [], ['change a mode'], []]],
+      [[['delete a file'], [], ['add a link'], []]],
+    ],
   });
 });
 
@@ -76,4 +82,29 @@ test('an edit is saved although git stages it and then fails', async () => {
   await work.create(base.commit, base.commit, () => {}, new AbortController().signal);
   shell(work.dir, 'echo two > a && git init --quiet empty');
   expect(git(root, 'show', `${(await work.checkpoint('Now')).commit}:a`)).toBe('two');
+});
+
+test("only a reader's own ignored files are moved aside, wherever the user's HEAD has gone", async () => {
+  const user = makeRepo({ '.gitignore': '*.log\nbuilt/\n', 'src/a': '' });
+  const start = { commit: git(user, 'rev-parse', 'HEAD'), tree: git(user, 'rev-parse', 'HEAD:') };
+  git(user, 'switch', '--orphan', 'elsewhere');
+  git(user, 'config', 'status.showUntrackedFiles', 'no');
+  const own = new Repository({ root: user, gitDir: path.join(user, '.git'), startDir: '.' }, env);
+  const spec = { ...specOf('strays'), base: start };
+  const work = new WorkCheckout(path.join(scratchDir(), 'work'), own, spec);
+  await work.create(start.commit, start.commit, () => {}, new AbortController().signal);
+  shell(work.dir, 'mkdir built logs && touch built/a logs/old.log');
+
+  const before = await work.untouched('Now');
+  expect(before).toEqual({ checkpoint: start, ignored: ['built/', 'logs/old.log'] });
+  expect(await work.putBack(before, 'idle')).toBeNull();
+
+  shell(work.dir, 'mkdir src/built && touch logs/new.log src/built/b src/new');
+  const undone = await work.putBack(before, 'reader');
+  expect(undone?.files).toEqual(['src/new', 'logs/new.log', 'src/built/']);
+  expect(['built', 'logs', 'src'].map((dir) => readdirSync(path.join(work.dir, dir)))).toEqual([
+    ['a'],
+    ['old.log'],
+    ['a'],
+  ]);
 });

@@ -17,6 +17,21 @@ const suite = (tests: Record<string, string>) => ({
       .join('\n')}`,
 });
 
+test('a base that another run found green is not checked again, and still counts', async () => {
+  const repo = makeRepo(suite({ 'holds at first': '!change' }));
+  const config = { checks, limits: { rounds: 1 } };
+  await world.run({ repo, config });
+  const { id, status } = await world.run({ repo, config });
+
+  expect(status.verification).toMatchObject({ newFailures: ['a.test.js > holds at first'] });
+  const scheduled = (await world.history(id)).events!.flatMap(
+    (event) => event.activityTaskScheduledEventAttributes?.activityType?.name ?? [],
+  );
+  expect(scheduled.toSorted()).toEqual(
+    ['prepare', 'explore', 'plan', 'implement', 'review', 'verify'].toSorted(),
+  );
+});
+
 test('tests are sorted against the baseline, and only new failures are sent for repair', async () => {
   const flip = JSON.stringify(path.join(scratchDir(), 'flipped'));
   const files = suite({
