@@ -101,6 +101,11 @@ export function hasEnded({ state }: Pick<Position, 'state'>): boolean {
   return state !== 'running' && state !== 'waiting' && state !== 'paused';
 }
 
+/** Paused, or about to be. */
+export function isHeld({ state, pausing }: Pick<Position, 'state' | 'pausing'>): boolean {
+  return state === 'paused' || pausing === true;
+}
+
 function verificationIn({ current, previous }: RunState): RunStatus['verification'] {
   const verification = current.verification ?? previous?.verification;
   if (!verification) return null;

@@ -1,6 +1,7 @@
 // The tool by which the person pauses, resumes or cancels a run, or writes to its agents.
 import type { RunStatus } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
+import { isHeld } from '../domain/status.js';
 import { ask, type Filled } from './asking.js';
 import { annotations, decided, undecided } from './outcomes.js';
 import { addTool, type Context, runId } from './tool.js';
@@ -13,12 +14,13 @@ const STEERING = {
 };
 type Steering = keyof typeof STEERING;
 
-function steeringFor({ id, state, pausing }: RunStatus): Steering[] {
+function steeringFor(status: RunStatus): Steering[] {
+  const { id, state } = status;
   if (state === 'done' || state === 'rejected') {
     throw new QuintetError(`The run ${id} has ended (${state}).`);
   }
   if (state === 'failed' || state === 'cancelled') return ['resume'];
-  return ['tell', pausing || state === 'paused' ? 'resume' : 'pause', 'cancel'];
+  return ['tell', isHeld(status) ? 'resume' : 'pause', 'cancel'];
 }
 
 function steeringProblem(choice: string, { message }: Filled): string | null {

@@ -1,5 +1,5 @@
 import { ChevronRight } from 'lucide-preact';
-import { hasEnded } from '../../../domain/status.js';
+import { hasEnded, isHeld } from '../../../domain/status.js';
 import { stepsOf } from '../../../domain/steps.js';
 import type { RunView } from '../../protocol.js';
 import { costOf, dateOf, labelOf } from '../format.js';
@@ -42,7 +42,7 @@ export function Heading({ view: { status } }: { view: RunView }) {
           <span>{costOf(usage)}</span>
         </p>
       </div>
-      <Steering status={status} held={pausing ?? state === 'paused'} />
+      <Steering status={status} held={isHeld(status)} />
     </header>
   );
 }
