@@ -5,7 +5,7 @@ import { CLI, dir, env, here, print, quintet, repo, timed } from './setting.js';
 
 const SAMPLES = 11;
 const CROWD = 20;
-const CROWDS = 3;
+const CROWDS = 7;
 
 const start = (file, args) =>
   execa(file, args, { cwd: repo, env, extendEnv: false, reject: false });
