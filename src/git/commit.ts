@@ -95,7 +95,7 @@ export async function fetchHead(checkout: Checkout, spec: RunSpec, tree: string)
     });
   }
   const head = await repo.commitAt(ref);
-  if (!head) throw new Error(`Fetching the commit left no ${ref}.`);
+  if (!head) throw new Error(`The commit did not arrive at ${ref}.`);
   return head;
 }
 

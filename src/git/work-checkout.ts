@@ -75,7 +75,9 @@ export class WorkCheckout extends Checkout {
   /** Saves the files before a turn, and lists the ignored ones, which no checkpoint holds. */
   async untouched(label: string): Promise<Untouched> {
     const { unchanged, ignored } = await this.look();
-    return { checkpoint: unchanged ?? (await this.checkpoint(label)), ignored };
+    if (unchanged) return { checkpoint: unchanged, ignored };
+    // A path that leaves the index may count as ignored from then on.
+    return { checkpoint: await this.checkpoint(label), ignored: (await this.survey()).ignored };
   }
 
   /**

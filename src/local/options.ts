@@ -7,7 +7,7 @@ export interface LocalOptions {
   onProgress?: (text: string) => void;
   /** Has `ensureServer` refuse, and not start it, when the server is down. */
   passive?: boolean;
-  /** The worker's script. Default: `dist/worker/background.js`. */
+  /** The worker's script. Default: `dist/worker-bundle/background.js`. */
   workerEntry?: string;
   /** The JSON file that describes the worker's build. Default: `dist/build.json`. */
   buildFile?: string;

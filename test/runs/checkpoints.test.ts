@@ -85,7 +85,9 @@ test('an edit is saved although git stages it and then fails', async () => {
 });
 
 test("only a reader's own ignored files are moved aside, wherever the user's HEAD has gone", async () => {
-  const user = makeRepo({ '.gitignore': '*.log\nbuilt/\n', 'src/a': '' });
+  const user = makeRepo({ '.gitignore': '*.log\nbuilt/\n', 'src/a': '', 'built/kept': '' });
+  git(user, 'add', '--force', 'built');
+  git(user, 'commit', '--message', 'Keep one');
   const start = { commit: git(user, 'rev-parse', 'HEAD'), tree: git(user, 'rev-parse', 'HEAD:') };
   git(user, 'switch', '--orphan', 'elsewhere');
   git(user, 'config', 'status.showUntrackedFiles', 'no');
@@ -93,17 +95,17 @@ test("only a reader's own ignored files are moved aside, wherever the user's HEA
   const spec = { ...specOf('strays'), base: start };
   const work = new WorkCheckout(path.join(scratchDir(), 'work'), own, spec);
   await work.create(start.commit, start.commit, () => {}, new AbortController().signal);
-  shell(work.dir, 'mkdir built logs && touch built/a logs/old.log');
+  shell(work.dir, 'mkdir logs && touch logs/old.log && rm built/kept');
 
   const before = await work.untouched('Now');
-  expect(before).toEqual({ checkpoint: start, ignored: ['built/', 'logs/old.log'] });
+  expect(before.ignored).toEqual(['built/', 'logs/old.log']);
   expect(await work.putBack(before, 'idle')).toBeNull();
 
   shell(work.dir, 'mkdir src/built && touch logs/new.log src/built/b src/new');
   const undone = await work.putBack(before, 'reader');
   expect(undone?.files).toEqual(['src/new', 'logs/new.log', 'src/built/']);
   expect(['built', 'logs', 'src'].map((dir) => readdirSync(path.join(work.dir, dir)))).toEqual([
-    ['a'],
+    [],
     ['old.log'],
     ['a'],
   ]);
