@@ -1,4 +1,5 @@
 // From a task to an approved plan. Each step does nothing when a resumed run has already taken it.
+import { patched } from '@temporalio/workflow';
 import { answerTo, type Answer, type Choice, planGateId } from '../domain/gate.js';
 import { conditionsLeftBehind, ownAuthority } from '../domain/github.js';
 import type { Plan } from '../domain/handoffs.js';
@@ -21,7 +22,7 @@ export async function prepare(run: LiveRun): Promise<void> {
       run.activities('Make the checkout, and set it up').prepare({ spec, project: state.project }),
     );
     state.project = project;
-    if (knownGreen) state.baseline = { red: [] };
+    state.baseline = knownGreen && patched('known-green') ? { red: [] } : null;
     if (!setupFailure || spec.parent?.setupWaived) {
       state.setup = setupFailure ? 'waived' : 'done';
       return;

@@ -157,6 +157,13 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     return [run.id];
   },
 
+  async 'known-green'() {
+    const { repo } = await world.run();
+    const run = await world.run({ repo });
+    expect(standing(run.status)).toBe('done');
+    return [run.id];
+  },
+
   async 'steer-and-cancel'() {
     const run = await world.start({ script: { implementer: [{ holdUntil: 'never' }] } });
     await run.agent.called('implementer');
