@@ -1,8 +1,7 @@
 // The official Temporal CLI release that Quintet is tested with.
 import { createHash } from 'node:crypto';
-import { createWriteStream, mkdirSync, rmSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
 
 export const PINNED = { cli: '1.7.0', server: '1.31.0' };
 
@@ -26,7 +25,7 @@ export interface Release {
   sha256?: string;
 }
 
-/** Leaves the CLI at `bin/temporal` under `prefix`. Nothing is unpacked before it is verified. */
+/** Leaves the CLI at `bin/temporal` under `prefix`. Nothing is written before it is verified. */
 export async function downloadRelease(
   prefix: string,
   { url = RELEASE_URL, sha256 = SHA256[PLATFORM] }: Release,
@@ -35,28 +34,19 @@ export async function downloadRelease(
   const name = `temporal_cli_${PINNED.cli}_${PLATFORM}.tar.gz`;
   const source = `${url.replace(/\/$/, '')}/${name}`;
   const response = await fetch(source, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
-  if (!response.ok || !response.body) {
+  if (!response.ok) {
     await response.body?.cancel();
     throw new Error(`${source} answered ${response.status}`);
   }
 
-  const bin = path.join(prefix, 'bin');
-  const archive = path.join(prefix, name);
-  const hash = createHash('sha256');
-  mkdirSync(bin, { recursive: true });
-  await pipeline(
-    response.body,
-    async function* (chunks: AsyncIterable<Uint8Array>) {
-      for await (const chunk of chunks) {
-        hash.update(chunk);
-        yield chunk;
-      }
-    },
-    createWriteStream(archive),
-  );
-  const actual = hash.digest('hex');
+  const bytes = new Uint8Array(await response.arrayBuffer());
+  const actual = createHash('sha256').update(bytes).digest('hex');
   if (actual !== sha256) throw new Error(`${source} has checksum ${actual}, not ${sha256}`);
 
+  const bin = path.join(prefix, 'bin');
+  const archive = path.join(prefix, name);
+  mkdirSync(bin, { recursive: true });
+  writeFileSync(archive, bytes);
   const { extract } = await import('tar');
   await extract({ file: archive, cwd: bin, strict: true, preserveOwner: false }, ['temporal']);
   rmSync(archive);
