@@ -4,7 +4,7 @@ import { type ChildProcess, fork } from 'node:child_process';
 import type { GitCall, GitResult } from './execute.js';
 
 const PROGRAM = new URL('../../dist/worker-bundle/git-runner.js', import.meta.url);
-const STAY_SMALL = ['--max-semi-space-size=1', '--single-threaded'];
+const STAY_SMALL = ['--max-semi-space-size=1', '--single-threaded', '--no-opt'];
 
 export class GitRunner {
   private readonly waiting = new Map<number, (result: GitResult) => void>();
