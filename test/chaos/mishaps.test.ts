@@ -8,7 +8,7 @@ import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, scratchEnv, until, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
 
-const world = new World();
+const world = World.shared();
 const ALL_FOUR = ['explorer', 'planner', 'implementer', 'reviewer'];
 
 test('a git that is killed in mid-commit, and the locks of others before it, cost no turn', async () => {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'smol-toml';
 import type { Environment } from '../../src/domain/environment.js';
-import { DUMMY_KEY } from './model-server.js';
+import { DUMMY_KEY, SHORT_LIVED_BUN } from './model-server.js';
 import { scratchDir, scratchEnv, writeFiles } from './scratch.js';
 
 const installed = (name: string) =>
@@ -72,12 +72,22 @@ function shortCatalogue(): string {
   return path.join(dir, 'models.json');
 }
 
+/** A config folder in which it finds nothing to do for npm, which it would load in the background. */
+function withPluginInstalled(): string {
+  const lock = { packages: { '': { dependencies: { '@opencode-ai/plugin': '*' } } } };
+  return writeFiles(scratchDir(), {
+    'opencode/node_modules/.keep': '',
+    'opencode/package-lock.json': JSON.stringify(lock),
+  });
+}
+
 export function opencodeEnv(url: string): Environment {
   const off = ['AUTOUPDATE', 'MODELS_FETCH', 'DEFAULT_PLUGINS', 'LSP_DOWNLOAD', 'SHARE'];
   return {
     ...Object.fromEntries(off.map((name) => [`OPENCODE_DISABLE_${name}`, '1'])),
-    // It installs its plugin package in the background.
+    XDG_CONFIG_HOME: withPluginInstalled(),
     npm_config_registry: url,
+    ...SHORT_LIVED_BUN,
     OPENCODE_PURE: '1',
     OPENCODE_MODELS_PATH: shortCatalogue(),
     OPENCODE_CONFIG_CONTENT: JSON.stringify({

@@ -8,6 +8,9 @@ import { json } from 'node:stream/consumers';
 import type { Environment } from '../../src/domain/environment.js';
 import { readResponsesRequest, type ResponsesBody, responsesEvents } from './responses-api.js';
 
+/** Claude Code and opencode run on Bun, whose optimiser a turn of seconds does not repay. */
+export const SHORT_LIVED_BUN = { BUN_JSC_useDFGJIT: '0' };
+
 export const DUMMY_KEY = 'sk-ant-dummy-key-for-tests';
 /** What each successful reply claims to have used. */
 export const REPLY_USAGE = { inputTokens: 100, outputTokens: 20 };
@@ -95,6 +98,7 @@ export function claudeEnv(url: string): Environment {
     DISABLE_TELEMETRY: '1',
     DISABLE_AUTOUPDATER: '1',
     DISABLE_ERROR_REPORTING: '1',
+    ...SHORT_LIVED_BUN,
   };
 }
 

@@ -84,7 +84,7 @@ async function finish() {
 
   while (step.holdUntil && !existsSync(path.join(stage, step.holdUntil))) {
     if (step.chatter) console.log('still working');
-    await sleep(25);
+    await sleep(step.chatter ? 25 : 100);
   }
   if (step.later) spawnSync('/bin/sh', ['-c', step.later], { env });
   if (step.error) send({ type: 'error', message: 'As scripted.', ...step.error });
