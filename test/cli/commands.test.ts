@@ -3,8 +3,9 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
+import { Cluster } from '../support/cluster.js';
 import { git, makeRepo } from '../support/repo.js';
-import { atEnd, scratchDir, until, writeFiles } from '../support/scratch.js';
+import { atEnd, until, writeFiles } from '../support/scratch.js';
 import { CLI, World } from '../support/world.js';
 
 const world = new World();
@@ -157,13 +158,9 @@ test('init writes what doctor accepts, and never overwrites', async () => {
 });
 
 test('with TEMPORAL_ADDRESS nothing is embedded, and decisions queue until a worker is up', async () => {
-  const host = new World();
-  const { address } = await host.client.machine.up();
-  await host.kill('worker');
-  const outside = new World({
-    TEMPORAL_ADDRESS: address!,
-    QUINTET_HOME: path.join(scratchDir(), 'home'),
-  });
+  const cluster = new Cluster();
+  await cluster.start();
+  const outside = cluster.world;
   const startWorker = () => {
     const worker = execa(process.execPath, [CLI, 'worker'], {
       env: outside.env,

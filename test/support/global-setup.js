@@ -1,5 +1,5 @@
 // Tests run the built CLI and worker against a real Temporal server, so both must exist first.
-import { execFileSync } from 'node:child_process';
+import { execFileSync, spawnSync } from 'node:child_process';
 import { mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -15,8 +15,11 @@ export default async function setUp() {
   }));
   const dir = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'quintet-')));
 
+  // A server hashes its own program as it starts, which is 600 MB in conda-forge's build. Started
+  // through Linux's loader, it hashes that instead.
+  const [loader = ''] = /\/\S*ld-linux\S*/.exec(spawnSync('ldd', [temporal]).stdout) ?? [];
   // Several servers share the cores, so each keeps to one thread and collects its garbage less often.
-  const thrifty = `#!/bin/sh\nGOMAXPROCS=1 GOGC=400 exec ${shellWord(temporal)} "$@"\n`;
+  const thrifty = `#!/bin/sh\nGOMAXPROCS=1 GOGC=400 exec ${loader} ${shellWord(temporal)} "$@"\n`;
   process.env.QUINTET_TEMPORAL_BIN = path.join(dir, 'temporal');
   writeFileSync(process.env.QUINTET_TEMPORAL_BIN, thrifty, { mode: 0o755 });
 
