@@ -12,6 +12,11 @@ const world = new World();
 const { client } = world;
 const ALL_FOUR = ['explorer', 'planner', 'implementer', 'reviewer'];
 const appears = (file: string) => until(`${file} exists`, () => existsSync(file));
+/** Waits until the worker has read this from the implementer, and put it on the turn's receipt. */
+const heard = (id: string, text: string) =>
+  until(`the worker has heard "${text}"`, () =>
+    readFileSync(path.join(world.home, 'runs', id, 'turns/3.json'), 'utf8').includes(text),
+  );
 
 describe('in the middle of a turn', () => {
   const stubborn = `nohup sh -c 'trap "" TERM; echo $$ > $STAGE/pid.new; mv $STAGE/pid.new $STAGE/pid; while :; do sleep 1; done' >/dev/null 2>&1 &`;
@@ -20,11 +25,12 @@ describe('in the middle of a turn', () => {
   test.each([[['worker']], [['worker', 'server']]] as const)(
     'killing %j ends the agent, and the turn resumes in its conversation',
     async (victims) => {
-      const { agent, repo, wait } = await world.start({
+      const { id, agent, repo, wait } = await world.start({
         script: { implementer: [interrupted, {}] },
       });
       const { pid } = await agent.called('implementer');
       await appears(path.join(agent.stage, 'pid'));
+      await heard(id, 'implementer-1');
 
       await world.kill(...victims);
       await until(
@@ -61,8 +67,7 @@ describe('in the middle of a turn', () => {
       script: { implementer: [{ after: 'sleep 600' }] },
     });
     await agent.called('implementer');
-    const receipt = path.join(world.home, 'runs', id, 'turns/3.json');
-    await until('the answer is heard', () => readFileSync(receipt, 'utf8').includes('Wrote it.'));
+    await heard(id, 'Wrote it.');
     await world.kill('worker', 'server');
     expect(standing(await wait())).toBe('done');
     expect(agent.roles()).toEqual(ALL_FOUR);
