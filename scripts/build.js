@@ -1,5 +1,5 @@
-// Builds dist/, unless it was built from these very sources. A bundle lies one folder deep, as do
-// the modules that name a file of the package, so that their relative paths still hold.
+// Builds dist/, unless it was built from these very sources. A bundle lies one folder deep in it,
+// as src/domain/package.ts expects.
 import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import {

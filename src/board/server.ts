@@ -3,11 +3,13 @@ import { once } from 'node:events';
 import { readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import path from 'node:path';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
 import { type Quintet, StoppedError } from '../client/index.js';
 import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
+import { inPackage } from '../domain/package.js';
 import { Keys, ownOriginOnly, strictHeaders } from './access.js';
 import { createApi } from './api.js';
 import { Overviews } from './overview.js';
@@ -21,7 +23,7 @@ export interface Board {
   close(): Promise<void>;
 }
 
-const PAGE = new URL('../../dist/board-page/', import.meta.url);
+const PAGE = inPackage('dist/board-page');
 const NO_TOKEN = 'This needs the token. Open the address that `quintet board` printed.';
 
 const bearerOf = (c: Context) => c.req.header('authorization')?.replace(/^Bearer /i, '');
@@ -35,7 +37,9 @@ function refuse(error: Error, c: Context): Response {
 
 function createApp(quintet: Quintet, keys: Keys) {
   // Read once, so that an upgrade cannot leave an open page with half of another build.
-  const files = new Map(readdirSync(PAGE).map((name) => [name, readFileSync(new URL(name, PAGE))]));
+  const files = new Map(
+    readdirSync(PAGE).map((name) => [name, readFileSync(path.join(PAGE, name))]),
+  );
   const page = String(files.get('index.html'));
   // Or the browser would learn of the script's shared parts only once it has the script.
   const link = [...files.keys()]

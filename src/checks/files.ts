@@ -1,6 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { inPackage } from '../domain/package.js';
 
 /** Words of a command are tried as paths, so any failure to look means that there is no file. */
 export function isFile(...parts: string[]): boolean {
@@ -27,7 +27,6 @@ export function ancestry(dir: string): string[] {
   return parent === dir ? [dir] : [dir, ...ancestry(parent)];
 }
 
-/** Resolved through dist/ so that it is found from the sources and from a bundle too. */
 export function builtProbe(name: string): string {
-  return fileURLToPath(new URL(`../../dist/checks/probes/${name}`, import.meta.url));
+  return inPackage(`dist/checks/probes/${name}`);
 }

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../domain/errors.js';
+import { inPackage } from '../domain/package.js';
 import { addBoardCommand } from './commands/board.js';
 import { addDecidingCommands } from './commands/deciding.js';
 import { addIntakeCommands } from './commands/intake.js';
@@ -13,7 +14,7 @@ import { EXIT } from './define.js';
 import { colour, harmless, json, prepareTerminal, say, write } from './terminal.js';
 
 function createProgram(): Command {
-  const manifest = readFileSync(new URL('../../package.json', import.meta.url), 'utf8');
+  const manifest = readFileSync(inPackage('package.json'), 'utf8');
   const { version, description } = JSON.parse(manifest) as { version: string; description: string };
   const program = new Command('quintet')
     .description(description)

@@ -1,12 +1,12 @@
 import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Environment } from '../domain/environment.js';
+import { inPackage } from '../domain/package.js';
 import { gitIn } from '../git/git.js';
 import type { Home } from '../store/home.js';
 import type { RunRequest } from './request.js';
 
-const inDemo = (name: string) => fileURLToPath(new URL(`../../demo/${name}`, import.meta.url));
+const inDemo = (name: string) => inPackage(`demo/${name}`);
 
 /** So that the demo works whatever the user's git is set up to do, or is not. */
 const GIT_SETTINGS = {

@@ -1,5 +1,5 @@
-import { fileURLToPath } from 'node:url';
 import { QuintetError } from '../domain/errors.js';
+import { inPackage } from '../domain/package.js';
 import { readJson } from '../store/files.js';
 import type { LocalOptions } from './options.js';
 
@@ -8,14 +8,11 @@ export interface Build {
   id: string;
 }
 
-// Resolved through dist/ so that they are found from the sources too.
-const inDist = (file: string) => fileURLToPath(new URL(`../../dist/${file}`, import.meta.url));
-
 export function workerEntryOf(options: LocalOptions): string {
-  return options.workerEntry ?? inDist('worker-bundle/background.js');
+  return options.workerEntry ?? inPackage('dist/worker-bundle/background.js');
 }
 
-export function buildOf({ buildFile = inDist('build.json') }: LocalOptions): Build {
+export function buildOf({ buildFile = inPackage('dist/build.json') }: LocalOptions): Build {
   const build = readJson<Build>(buildFile);
   if (build) return build;
   throw new QuintetError(`Quintet is not built: ${buildFile} is missing. Run \`npm run build\`.`);

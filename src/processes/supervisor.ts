@@ -2,8 +2,8 @@ import { type ChildProcess, type ChildProcessWithoutNullStreams, spawn } from 'n
 import { randomUUID } from 'node:crypto';
 import { mkdirSync } from 'node:fs';
 import os from 'node:os';
-import { fileURLToPath } from 'node:url';
 import type { Environment } from '../domain/environment.js';
+import { inPackage } from '../domain/package.js';
 import { FAMILY_VARIABLE } from './family.js';
 import { endRecorded, type FamilyRecord, readRecords, saveRecord } from './records.js';
 import { identify, isAlive } from './table.js';
@@ -75,8 +75,7 @@ export class Supervisor {
 
   private keepGuardian(): void {
     if (this.guardian?.exitCode === null && this.guardian.signalCode === null) return;
-    // Resolved through dist/ so that it is found from the sources too.
-    const script = fileURLToPath(new URL('../../dist/processes/guardian.js', import.meta.url));
+    const script = inPackage('dist/processes/guardian.js');
     this.guardian = spawn(process.execPath, [script, this.recordsDir, String(process.pid)], {
       detached: true,
       stdio: ['pipe', 'ignore', 'inherit'],

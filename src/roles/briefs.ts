@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
+import { inPackage } from '../domain/package.js';
 
 export function brief(name: string): string {
-  return readFileSync(new URL(`../roles/briefs/${name}.md`, import.meta.url), 'utf8').trim();
+  return readFileSync(inPackage(`dist/roles/briefs/${name}.md`), 'utf8').trim();
 }

@@ -1,11 +1,11 @@
 // A host's three Temporal workers: workflows from the shared queue, its own runs' activities, and
 // claims while it has room.
-import { fileURLToPath } from 'node:url';
 import type { Client } from '@temporalio/client';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { createClaims } from '../activities/claim.js';
 import { createActivities } from '../activities/index.js';
 import type { Dependencies } from '../activities/workspace.js';
+import { inPackage } from '../domain/package.js';
 import { CLAIMS_QUEUE, hostQueue, TASK_QUEUE } from '../workflows/messages.js';
 import { createAdmissions } from './admissions.js';
 import { workerIdentity } from './identity.js';
@@ -41,9 +41,7 @@ export function createPollers(
     Worker.create({
       ...shared,
       taskQueue: TASK_QUEUE,
-      workflowBundle: {
-        codePath: fileURLToPath(new URL('../workflow-bundle.js', import.meta.url)),
-      },
+      workflowBundle: { codePath: inPackage('dist/workflow-bundle.js') },
       activities,
       // A dead worker's sticky queue would otherwise hold each of its runs for ten seconds.
       stickyQueueScheduleToStartTimeout: '1 second',
