@@ -33,12 +33,16 @@ async function begin(
   const { work, spec } = workspace;
   const head = spec.base.commit;
   const label = 'Edits made between turns';
-  let before = await work.untouched(label);
+  const reads = accessOf(role) === 'read';
+  // Only what a reader does is put back, so a writer needs no list of the ignored files.
+  let before = reads
+    ? await work.untouched(label)
+    : { checkpoint: await work.checkpoint(label), ignored: [] };
   const wanted = state.setup === 'done' && (role === 'implementer' || !wasSetUp(work));
   if (wanted && state.project?.setup.length) {
     // A failure is left to verification, which tells the agent's fault from the environment's.
     await setUp(workspace, work, state.project.setup, { commit: before.checkpoint.commit, head });
-    if (accessOf(role) === 'read') before = await work.untouched(label);
+    if (reads) before = await work.untouched(label);
   }
   await work.resetHead(head);
   if (elsewhere) return { ...elsewhere, before };

@@ -64,6 +64,7 @@ export class WorkCheckout extends Checkout {
   async checkpoint(label: string): Promise<Checkpoint> {
     const noted = this.note.read();
     if (!(await this.stage()) && noted) return this.still(noted);
+    // The note names the tip, which saves asking git. Staging has outdated it on disk.
     if (noted) this.latest = { ...noted, lasting: noted.commit };
     const [tree, tip] = await Promise.all([this.stagedTree(), this.tip()]);
     const same = tree === tip.tree && tip.commit === tip.lasting;
