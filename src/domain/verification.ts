@@ -67,8 +67,15 @@ export function checksThat(
   return verification?.checks.filter((check) => check.outcome === outcome) ?? [];
 }
 
+const FRAME = /^\s+at /;
+
 /** A check for a person to read at a gate, with the end of its output. */
 export function describeCheck({ command, detail, output }: CheckVerdict): string {
-  const tail = output.trimEnd().split('\n').slice(-12).join('\n').slice(-1500);
+  // Only the top of a stack is kept, or its frames would push out the error above them.
+  const lines = output
+    .trimEnd()
+    .split('\n')
+    .filter((line, index, all) => !(FRAME.test(line) && FRAME.test(all[index - 1] ?? '')));
+  const tail = lines.slice(-12).join('\n').slice(-1500);
   return `${command}: ${detail}\n${tail}`.trimEnd();
 }

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { CheckRun, TestResult } from '../../src/domain/check.js';
 import { sortTests, verificationOf } from '../../src/domain/comparison.js';
-import { TEST_LISTS } from '../../src/domain/verification.js';
+import { commandVerdict, describeCheck, TEST_LISTS } from '../../src/domain/verification.js';
 
 type Results = Record<string, TestResult['status']>;
 
@@ -108,4 +108,16 @@ test('a hundred thousand red tests make a small verdict', () => {
   const verification = judge(ran({}), ran(many));
   expect(verification.newFailures.at(-1)).toBe('(99800 more)');
   expect(JSON.stringify(verification).length).toBeLessThan(10_000);
+});
+
+test('a gate shows the error above a long stack', () => {
+  const frames = Array.from({ length: 14 }, (_, index) => `    at emit (node:events:${index}:1)`);
+  const output = ['RequestError: self-signed certificate', ...frames, 'Failed in 2s\n'].join('\n');
+  const result = { exitCode: 1, timedOut: false, output };
+  expect(describeCheck(commandVerdict('setup', 'yarn', 'failed', result)).split('\n')).toEqual([
+    'yarn: exit code 1',
+    'RequestError: self-signed certificate',
+    frames[0],
+    'Failed in 2s',
+  ]);
 });
