@@ -1,13 +1,13 @@
 // A run's status, from the memo that its workflow keeps up to date.
 import { existsSync } from 'node:fs';
-import { codeOf, InputError } from '../domain/errors.js';
+import { codeOf, InputError, NOT_FOUND } from '../domain/errors.js';
 import { isGitUrl } from '../domain/git-url.js';
 import { hasEnded, type Progress, type RunStatus } from '../domain/status.js';
 import { oneLine } from '../domain/text.js';
 import type { Home } from '../store/home.js';
 import { PANEL_WORKFLOW, RUN_WORKFLOW, subIssuesIn } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
-import { decode, type ExecutionInfo, NOT_FOUND } from './transport.js';
+import { decode, type ExecutionInfo } from './transport.js';
 import { withChildren } from './tree.js';
 
 export interface Snapshot {

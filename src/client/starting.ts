@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { summaryOf } from '../domain/details.js';
 import { runEnvironment } from '../domain/environment.js';
-import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
+import { ALREADY_EXISTS, codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
 import { workflowTaskSeconds } from '../domain/fleet.js';
 import { searchAttributesOf } from '../domain/search-attributes.js';
 import { initialState, known, type RunInput } from '../domain/state.js';
@@ -14,7 +14,7 @@ import { PANEL_WORKFLOW, RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../workfl
 import type { Backend } from './backend.js';
 import { requirePerson } from './deciding.js';
 import { findRun, requireRun } from './reading.js';
-import { ALREADY_EXISTS, decode, encode, type SearchAttributes } from './transport.js';
+import { decode, encode, type SearchAttributes } from './transport.js';
 
 export interface Started {
   status: RunStatus;

@@ -87,9 +87,6 @@ export interface Transport {
   close(): Promise<void>;
 }
 
-export const NOT_FOUND = 5;
-export const ALREADY_EXISTS = 6;
-
 const toBase64 = (text: string) => Buffer.from(text).toString('base64');
 
 /** A search attribute names its `type`. */

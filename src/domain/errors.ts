@@ -20,6 +20,10 @@ export function codeOf(error: unknown): unknown {
   return typeof error === 'object' && error !== null && 'code' in error ? error.code : undefined;
 }
 
+/** The `code` of a refusal by the server: its gRPC status. */
+export const NOT_FOUND = 5;
+export const ALREADY_EXISTS = 6;
+
 /** The type of the failure by which an activity asks for more free disk. */
 export const LOW_DISK = 'LowDisk';
 

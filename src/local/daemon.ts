@@ -6,9 +6,10 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../domain/environment.js';
 import { codeOf, QuintetError } from '../domain/errors.js';
+import { sizeOf } from '../store/files.js';
 import type { Home } from '../store/home.js';
 import { type Instance, instanceOf, isRunning } from './instance.js';
-import { logOf, readTail, sizeOf, trimLog } from './logs.js';
+import { logOf, readTail, trimLog } from './logs.js';
 import type { LocalOptions } from './options.js';
 import { type Launch, readRecord, type Records, saveRecord, type Service } from './records.js';
 

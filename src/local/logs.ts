@@ -1,5 +1,6 @@
 // A service appends straight to its log, so that no pipe or third process can take it down.
-import { closeSync, openSync, readSync, statSync, truncateSync, writeFileSync } from 'node:fs';
+import { closeSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
+import { sizeOf } from '../store/files.js';
 import type { Home } from '../store/home.js';
 import { readRecord, type Service } from './records.js';
 
@@ -7,10 +8,6 @@ export const MAX_LOG_BYTES = 5 * 1024 * 1024;
 
 export function logOf(home: Home, service: Service): string {
   return home.path('logs', `${service}.log`);
-}
-
-export function sizeOf(log: string): number {
-  return statSync(log, { throwIfNoEntry: false })?.size ?? 0;
 }
 
 /** The last `limit` bytes of what follows `offset`. */

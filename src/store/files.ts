@@ -6,10 +6,16 @@ import {
   realpathSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../domain/errors.js';
+
+/** In bytes. A file that is not there has none. */
+export function sizeOf(file: string): number {
+  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+}
 
 /** Reads a JSON file that Quintet wrote. Undefined when there is none. */
 export function readJson<T>(file: string): T | undefined {

@@ -7,11 +7,11 @@ import {
   readdirSync,
   readFileSync,
   renameSync,
-  statSync,
   createWriteStream,
 } from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
+import { sizeOf } from './files.js';
 import { LOG_FILE } from './run-log.js';
 
 export const LEASE_FILE = 'lease.json';
@@ -33,7 +33,6 @@ export function namesIn(dir: string, folder: string): string[] {
 }
 
 const offsetOf = (part: string) => Number(path.parse(part).name);
-const sizeOf = (file: string) => statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 
 async function cutLog(dir: string): Promise<void> {
   const last = namesIn(dir, LOG_PARTS).at(-1);

@@ -1,6 +1,6 @@
 import type { NativeConnection } from '@temporalio/worker';
 import type { Logger } from 'pino';
-import { codeOf, messageOf } from '../domain/errors.js';
+import { ALREADY_EXISTS, codeOf, messageOf } from '../domain/errors.js';
 import {
   cloudRegistrationCommand,
   registrationCommand,
@@ -10,7 +10,6 @@ import { isCloud } from '../local/outside.js';
 import type { Target } from './connection.js';
 
 const INDEXED_VALUE_TYPE = { Keyword: 2, KeywordList: 7 };
-const ALREADY_EXISTS = 6;
 
 export async function registerSearchAttributes(
   { operatorService }: NativeConnection,
