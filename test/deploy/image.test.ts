@@ -4,7 +4,7 @@ import { beforeAll, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import type { Environment } from '../../src/domain/environment.js';
 import { describeWith } from '../checks/support.js';
-import { Cluster, freePort, makeRemote } from '../support/cluster.js';
+import { Cluster, makeRemote, twoFreePorts } from '../support/cluster.js';
 import { atEnd, scratchEnv, until, writeFiles } from '../support/scratch.js';
 import { buildImage, INSTRUCTIONS, last, PROJECT, type Stage } from './dockerfile.js';
 
@@ -87,8 +87,8 @@ describeWith('tini', ({ PATH }) => {
     writeFiles(cluster.world.env.HOME!, {
       '.gitconfig': '[user]\nname = Far Away\nemail = far@example.com\n[safe]\ndirectory = *\n',
     });
-    const metrics = `127.0.0.1:${await freePort()}`;
-    const health = `127.0.0.1:${await freePort()}`;
+    const ports = await twoFreePorts();
+    const [metrics, health] = [`127.0.0.1:${ports[0]}`, `127.0.0.1:${ports[1]}`];
     const options = {
       ...inImage({ ...cluster.env, QUINTET_METRICS: metrics, QUINTET_HEALTH: health }),
       ...user,

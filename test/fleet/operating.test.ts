@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
-import { Cluster, freePort, type Host, makeRemote } from '../support/cluster.js';
+import { Cluster, type Host, makeRemote, twoFreePorts } from '../support/cluster.js';
 import { until } from '../support/scratch.js';
 import { standing } from '../support/world.js';
 
@@ -14,7 +14,8 @@ let host: Host;
 let [health, metrics] = ['', ''];
 beforeAll(async () => {
   await cluster.start({ QUINTET_PAYLOAD_KEY: KEY });
-  [health, metrics] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
+  const ports = await twoFreePorts();
+  [health, metrics] = [`127.0.0.1:${ports[0]}`, `127.0.0.1:${ports[1]}`];
   host = await cluster.host(['--turns', '1', '--checks', '1', '--runs', '5', '--health', health], {
     env: { QUINTET_METRICS: metrics, SOME_API_KEY: SECRET, GH_TOKEN: 'ghp_of_the_worker' },
   });

@@ -1,9 +1,9 @@
 import { createWriteStream, rmSync } from 'node:fs';
-import net from 'node:net';
 import path from 'node:path';
 import { execa, execaSync } from 'execa';
 import type { RunRequest } from '../../src/client/index.js';
 import type { Environment } from '../../src/domain/environment.js';
+import { choosePorts } from '../../src/local/ports.js';
 import { makeRepo } from './repo.js';
 import { atEnd, scratchDir, scratchEnv, until, writeFiles } from './scratch.js';
 import { CLI, type Scenario, World } from './world.js';
@@ -11,12 +11,10 @@ import { CLI, type Scenario, World } from './world.js';
 /** Linux shares the cores by session. In Jest's, a whole cluster would get as much as one agent. */
 const OWN_SESSION = { detached: true };
 
-export async function freePort(): Promise<number> {
-  const server = net.createServer();
-  await new Promise<void>((resolve) => server.listen(0, '127.0.0.1', resolve));
-  const { port } = server.address() as net.AddressInfo;
-  await new Promise((resolve) => server.close(resolve));
-  return port;
+/** Not from `listen(0)`: the system may give such a port to another program before it is used. */
+export async function twoFreePorts(): Promise<[number, number]> {
+  const { grpc, ui } = await choosePorts(undefined);
+  return [grpc, ui];
 }
 
 /** A bare repository with these files on `main`, and a way to ask git about it. */
@@ -105,7 +103,7 @@ export class Cluster {
   stop!: () => Promise<unknown>;
 
   async start(env: Environment = {}, flags: string[] = []): Promise<void> {
-    const [port, uiPort] = [await freePort(), await freePort()];
+    const [port, uiPort] = await twoFreePorts();
     const server = execa(
       process.env.QUINTET_TEMPORAL_BIN!,
       [
@@ -131,7 +129,11 @@ export class Cluster {
     // Each question costs a start of Temporal's CLI.
     let said = '';
     server.stdout.on('data', (chunk) => (said += chunk));
-    await until('the server listens', () => said.includes(`:${uiPort}`));
+    server.stderr.on('data', (chunk) => (said += chunk));
+    await until('the server listens', () => {
+      if (server.exitCode !== null) throw new Error(`The server has ended: ${said}`);
+      return said.includes(`:${uiPort}\n`);
+    });
     await until(
       'the server answers',
       async () => (await this.temporal('workflow', 'list')).exitCode === 0,
