@@ -1,9 +1,9 @@
 // How a lead's time and history grow with its sub-issues.
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { dir, env, print, quintet, sh, timed } from './setting.js';
+import { dir, env, print, quintet, sample, sh } from './setting.js';
 
-/** Runs a graph of independent sub-issues, and returns its time and the size of its lead's history. */
+/** Runs a graph of independent sub-issues, and returns its median time and the size of its lead's history. */
 async function graph(size, devs, extra) {
   const file = path.join(dir, 'graph.json');
   const subIssues = Array.from({ length: size }, (_, n) => ({
@@ -13,7 +13,8 @@ async function graph(size, devs, extra) {
   }));
   writeFileSync(file, JSON.stringify({ title: 'Add files', subIssues }));
   let id;
-  const seconds = await timed(
+  const samples = await sample(
+    3,
     () => ({ id } = quintet(['run', '--yes', '--graph', file, '--devs', `${devs}`], extra)),
   );
   const describe = [
@@ -29,7 +30,10 @@ async function graph(size, devs, extra) {
   const { historyLength, historySizeBytes } = JSON.parse(
     sh(env.QUINTET_TEMPORAL_BIN, describe),
   ).workflowExecutionInfo;
-  print(`${size} at --devs ${devs}, ${extra ? 'with 2 s turns' : 'instant'}`, [seconds]);
+  const seconds = print(
+    `${size} at --devs ${devs}, ${extra ? 'with 2 s turns' : 'instant'}`,
+    samples,
+  );
   return { seconds, history: `${historyLength} events, ${(historySizeBytes / 1e6).toFixed(1)} MB` };
 }
 
