@@ -16,6 +16,8 @@ export async function startBoard(world: World) {
     env: world.env,
     extendEnv: false,
     reject: false,
+    // It first finishes a start of the services, which takes as long as the machine needs.
+    forceKillAfterDelay: false,
   });
   const stop = () => (child.kill(), child);
   atEnd(stop);

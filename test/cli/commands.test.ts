@@ -166,8 +166,9 @@ test('with TEMPORAL_ADDRESS nothing is embedded, and decisions queue until a wor
       env: outside.env,
       extendEnv: false,
       reject: false,
+      forceKillAfterDelay: false,
     });
-    atEnd(() => worker.kill());
+    atEnd(() => worker.kill('SIGKILL'));
     return { stop: async () => (worker.kill(), (await worker).exitCode) };
   };
   const { repo, config } = outside.arrange();

@@ -99,7 +99,10 @@ describeWith('tini', ({ PATH }) => {
 
     await namespaceJob('365d');
     const [program, ...args] = [...JSON.parse(last('ENTRYPOINT')), ...JSON.parse(last('CMD'))];
-    const container = execa(program as string, args as string[], options);
+    const container = execa(program as string, args as string[], {
+      ...options,
+      forceKillAfterDelay: false,
+    });
     atEnd(() => (container.kill(), container));
     await until('it is healthy', isHealthy);
 
