@@ -1,7 +1,7 @@
 // What every activity shares: heartbeats, one attempt at a time, custody of the run, and a cap on
 // real errors.
 import { ApplicationFailure, Context } from '@temporalio/activity';
-import { LOW_DISK, LowDiskError, messageOf, QuintetError } from '../domain/errors.js';
+import { LowDiskError, messageOf, QuintetError } from '../domain/errors.js';
 import {
   canMove,
   HOST_LEFT,
@@ -11,6 +11,7 @@ import {
 } from '../domain/fleet.js';
 import type { RunSpec } from '../domain/spec.js';
 import { refusalOf } from './claim.js';
+import { fullDiskBehind } from './disk.js';
 import { whileRepeating } from './repeating.js';
 import { type Dependencies, Workspace } from './workspace.js';
 
@@ -24,12 +25,9 @@ const HEARTBEAT_MS = 500;
 const ERRORS_BEFORE_FAILING = 3;
 const LAST_PUSH_MS = 20_000;
 
-/** The types of failure that the workflow acts on. */
-function typeOf(error: unknown): string | undefined {
-  if (error instanceof HostLeftError || error instanceof HostTroubleError) return error.name;
-  const lowDisk =
-    error instanceof LowDiskError || /no space left on device/i.test(messageOf(error));
-  return lowDisk ? LOW_DISK : undefined;
+/** The failures that the workflow acts on, by their names. */
+function isActedOn(error: unknown): error is Error {
+  return [HostLeftError, HostTroubleError, LowDiskError].some((kind) => error instanceof kind);
 }
 
 /** Pushes the run while `work` lasts, and once more before its result can count. */
@@ -75,18 +73,16 @@ export function attemptRunner(deps: Dependencies) {
     }
   }
 
-  function failureFor(error: unknown, key: string, workspace?: Workspace): ApplicationFailure {
+  function failureFor(error: unknown, key: string, spec: RunSpec, workspace?: Workspace) {
+    const said = messageOf(error);
+    const known = isActedOn(error) ? error : fullDiskBehind(deps.home, spec, said);
     const count = (errors.get(key) ?? 0) + 1;
-    const type = typeOf(error);
-    const final = !!type || error instanceof QuintetError || count >= ERRORS_BEFORE_FAILING;
+    const final = !!known || error instanceof QuintetError || count >= ERRORS_BEFORE_FAILING;
     if (final) errors.delete(key);
     else errors.set(key, count);
-    const said = workspace?.redact(messageOf(error)) ?? messageOf(error);
-    const isRaw = type === LOW_DISK && !(error instanceof LowDiskError);
-    const message = isRaw
-      ? `A disk is full. Make room for ${deps.home.root} and the repository. (${said})`
-      : said;
-    return ApplicationFailure.create({ message, nonRetryable: final, type });
+    const text = known?.message ?? said;
+    const message = workspace?.redact(text) ?? text;
+    return ApplicationFailure.create({ message, nonRetryable: final, type: known?.name });
   }
 
   /** Pushes what there is, and has the workflow find another host at once. */
@@ -131,7 +127,7 @@ export function attemptRunner(deps: Dependencies) {
         context.cancellationSignal.throwIfAborted();
         const reason: unknown = workspace?.signal.reason;
         if (reason && !(reason instanceof HostLeftError)) throw reason;
-        throw failureFor(reason ?? error, key, workspace);
+        throw failureFor(reason ?? error, key, spec, workspace);
       } finally {
         clearInterval(heartbeat);
         leave();

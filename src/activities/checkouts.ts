@@ -1,13 +1,12 @@
 // Brings a checkout into a usable state: its files, the user's ignored files, and the set-up.
-import { cpSync, existsSync, statfsSync } from 'node:fs';
+import { cpSync, existsSync } from 'node:fs';
 import path from 'node:path';
-import bytes from 'bytes';
 import { isDependencyFile } from '../checks/dependencies.js';
 import type { Command, CommandResult } from '../domain/check.js';
-import { LowDiskError } from '../domain/errors.js';
 import { Checkout } from '../git/checkout.js';
 import { runCommand } from '../processes/run-command.js';
 import { readJson, writeJson } from '../store/files.js';
+import { requireRoomForCheckout } from './disk.js';
 import type { Workspace } from './workspace.js';
 
 export interface SetupFailure extends CommandResult {
@@ -35,17 +34,8 @@ function copyIgnoredFiles({ spec }: Workspace, checkout: Checkout): void {
   }
 }
 
-function requireRoom({ spec, deps }: Workspace): void {
-  const { bavail, bsize } = statfsSync(deps.home.root);
-  const needed = spec.limits.freeDiskBytes;
-  if (bavail * bsize >= needed) return;
-  throw new LowDiskError(
-    `A checkout needs ${bytes.format(needed)} free (limits.freeDisk), and ${deps.home.root} has ${bytes.format(bavail * bsize)}. \`quintet close ID\` removes an ended run's checkouts.`,
-  );
-}
-
 async function create(workspace: Workspace, checkout: Checkout, { commit, head }: Contents) {
-  requireRoom(workspace);
+  requireRoomForCheckout(workspace.deps.home, workspace.spec);
   await checkout.create(
     commit,
     head,

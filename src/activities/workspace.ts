@@ -17,6 +17,7 @@ import { loadEnvironment } from '../store/run-environment.js';
 import { logFile, LogWriter } from '../store/run-log.js';
 import type { Capacity } from './capacity.js';
 import type { Custody } from './custody.js';
+import { fullDisk } from './disk.js';
 import type { Locks } from './locks.js';
 
 export interface Dependencies {
@@ -122,6 +123,9 @@ export class Workspace {
       this.announce(log, action);
       const { env, signal, deps } = this;
       const result = await run({ supervisor: deps.supervisor, env, signal, onOutput: log.output });
+      // A failure on a full disk is no verdict on the change, nor on the base.
+      const full = result.exitCode !== 0 && fullDisk(deps.home, this.spec, `${action} failed`);
+      if (full) throw full;
       return this.redacted(result);
     } finally {
       free();

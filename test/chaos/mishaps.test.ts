@@ -1,4 +1,4 @@
-// What the crash test has found: git killed with its locks held, and a disk that takes no more.
+// What the crash test has found: git killed with its locks held, and files that cannot be written.
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
