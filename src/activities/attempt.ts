@@ -73,9 +73,9 @@ export function attemptRunner(deps: Dependencies) {
     }
   }
 
-  function failureFor(error: unknown, key: string, spec: RunSpec, workspace?: Workspace) {
+  function failureFor(error: unknown, key: string, workspace?: Workspace): ApplicationFailure {
     const said = messageOf(error);
-    const known = isActedOn(error) ? error : fullDiskBehind(deps.home, spec, said);
+    const known = isActedOn(error) ? error : fullDiskBehind(workspace?.folders ?? [], said);
     const count = (errors.get(key) ?? 0) + 1;
     const final = !!known || error instanceof QuintetError || count >= ERRORS_BEFORE_FAILING;
     if (final) errors.delete(key);
@@ -127,7 +127,7 @@ export function attemptRunner(deps: Dependencies) {
         context.cancellationSignal.throwIfAborted();
         const reason: unknown = workspace?.signal.reason;
         if (reason && !(reason instanceof HostLeftError)) throw reason;
-        throw failureFor(reason ?? error, key, spec, workspace);
+        throw failureFor(reason ?? error, key, workspace);
       } finally {
         clearInterval(heartbeat);
         leave();

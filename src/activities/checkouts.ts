@@ -3,6 +3,7 @@ import { cpSync, existsSync } from 'node:fs';
 import path from 'node:path';
 import { isDependencyFile } from '../checks/dependencies.js';
 import type { Command, CommandResult } from '../domain/check.js';
+import { LowDiskError } from '../domain/errors.js';
 import { Checkout } from '../git/checkout.js';
 import { runCommand } from '../processes/run-command.js';
 import { readJson, writeJson } from '../store/files.js';
@@ -54,15 +55,21 @@ async function disown(checkout: Checkout, record: SetupRecord): Promise<void> {
   writeJson(recordFile(checkout), record);
 }
 
-async function disownInterruptedSetup(checkout: Checkout): Promise<void> {
-  const record = readJson<SetupRecord>(recordFile(checkout));
-  if (record?.state === 'running') await disown(checkout, { ...record, state: 'failed' });
+async function disownInterruptedSetup(workspace: Workspace): Promise<void> {
+  const { work } = workspace;
+  const record = readJson<SetupRecord>(recordFile(work));
+  if (record?.state !== 'running') return;
+  // A person may have edited the files since, and that cannot be told from what set-up did.
+  await work.excludeUntracked();
+  const copy = await work.copyEdits('set-up');
+  if (copy) workspace.log('setup').write('text', `Edits were put back; a copy is at ${copy}.`);
+  await disown(work, { ...record, state: 'failed' });
 }
 
 /** Rebuilds the work checkout from its last checkpoint, if it is gone. */
 export async function openWork(workspace: Workspace): Promise<void> {
   const { work, spec } = workspace;
-  if (work.exists()) return disownInterruptedSetup(work);
+  if (work.exists()) return disownInterruptedSetup(workspace);
   const { commit } = await work.lastCheckpoint();
   await create(workspace, work, { commit, head: spec.base.commit });
 }
@@ -93,6 +100,20 @@ export async function openDisposable(
   return checkout.dir;
 }
 
+async function firstFailure(
+  workspace: Workspace,
+  checkout: Checkout,
+  commands: Command[],
+): Promise<SetupFailure | null> {
+  for (const { run, dir, timeoutMs } of commands) {
+    const result = await workspace.command('setup', run, (context) =>
+      runCommand({ command: run, cwd: path.join(checkout.dir, dir), timeoutMs }, context),
+    );
+    if (result.exitCode !== 0) return { ...result, command: run };
+  }
+  return null;
+}
+
 /** Runs the set-up, unless it has run here and no dependency file has changed since. */
 export async function setUp(
   workspace: Workspace,
@@ -108,15 +129,13 @@ export async function setUp(
   }
 
   writeJson(recordFile(checkout), { ...contents, state: 'running' });
-  let failure: SetupFailure | null = null;
-  for (const { run, dir, timeoutMs } of commands) {
-    const result = await workspace.command('setup', run, (context) =>
-      runCommand({ command: run, cwd: path.join(checkout.dir, dir), timeoutMs }, context),
-    );
-    if (result.exitCode === 0) continue;
-    failure = { ...result, command: run };
-    break;
-  }
+  const failure = await firstFailure(workspace, checkout, commands).catch(
+    async (error: unknown) => {
+      // A gate follows, at which the files are the person's to edit.
+      if (error instanceof LowDiskError) await disown(checkout, { ...contents, state: 'failed' });
+      throw error;
+    },
+  );
   await disown(checkout, { ...contents, state: failure ? 'failed' : 'done' });
   return failure;
 }

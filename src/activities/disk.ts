@@ -1,6 +1,5 @@
 // Room on disk. A program that runs out of it may say anything, so the disk itself is asked.
 import { existsSync, statfsSync } from 'node:fs';
-import os from 'node:os';
 import bytes from 'bytes';
 import { LowDiskError } from '../domain/errors.js';
 import type { RunSpec } from '../domain/spec.js';
@@ -30,25 +29,19 @@ function isFull(dir: string): boolean {
   );
 }
 
-const placesOf = (home: Home, { repo }: RunSpec) => [
-  home.root,
-  home.locate(repo).gitDir,
-  os.tmpdir(),
-];
-
 const lowDisk = (where: string, failure: string) =>
   new LowDiskError(`A disk is full. Make room for ${where}. (${failure})`);
 
-/** The error to report in place of `failure`, when a disk that the run writes to is full. */
-export function fullDisk(home: Home, spec: RunSpec, failure: string): LowDiskError | undefined {
-  const full = placesOf(home, spec).filter(isFull);
+/** The error to report in place of `failure`, when one of the folders is on a full disk. */
+export function fullDisk(folders: string[], failure: string): LowDiskError | undefined {
+  const full = [...new Set(folders)].filter(isFull);
   return full.length > 0 ? lowDisk(full.join(' and '), failure) : undefined;
 }
 
 /** The same for one of Quintet's own errors, whose words can be believed. */
-export function fullDiskBehind(home: Home, spec: RunSpec, said: string): LowDiskError | undefined {
+export function fullDiskBehind(folders: string[], said: string): LowDiskError | undefined {
   return (
-    fullDisk(home, spec, said) ??
-    (SAYS_FULL.test(said) ? lowDisk(`${home.root} and the repository`, said) : undefined)
+    fullDisk(folders, said) ??
+    (SAYS_FULL.test(said) ? lowDisk("Quintet's home and the repository", said) : undefined)
   );
 }

@@ -1,3 +1,4 @@
+import os from 'node:os';
 import type { Agent } from '../agents/agent.js';
 import type { CommandResult } from '../domain/check.js';
 import { type Environment, redactor, withoutOwnSecrets } from '../domain/environment.js';
@@ -19,6 +20,8 @@ import type { Capacity } from './capacity.js';
 import type { Custody } from './custody.js';
 import { fullDisk } from './disk.js';
 import type { Locks } from './locks.js';
+
+const LAST_WORDS = 300;
 
 export interface Dependencies {
   home: Home;
@@ -90,6 +93,11 @@ export class Workspace {
     return this.deps.home.run(this.spec.id, ...parts);
   }
 
+  /** Where the run, and the programs that it starts, write. */
+  get folders(): string[] {
+    return [this.deps.home.root, this.spec.repo.gitDir, os.tmpdir(), this.env.TMPDIR || '/tmp'];
+  }
+
   log(source: string): LogWriter {
     return new LogWriter(logFile(this.deps.home, this.spec.id), source, this.redact);
   }
@@ -122,11 +130,15 @@ export class Workspace {
     try {
       this.announce(log, action);
       const { env, signal, deps } = this;
-      const result = await run({ supervisor: deps.supervisor, env, signal, onOutput: log.output });
+      const result = this.redacted(
+        await run({ supervisor: deps.supervisor, env, signal, onOutput: log.output }),
+      );
+      if (result.exitCode === 0) return result;
       // A failure on a full disk is no verdict on the change, nor on the base.
-      const full = result.exitCode !== 0 && fullDisk(deps.home, this.spec, `${action} failed`);
+      const said = oneLine(result.output.slice(-LAST_WORDS), LAST_WORDS);
+      const full = fullDisk(this.folders, `${action} failed${said && `: ${said}`}`);
       if (full) throw full;
-      return this.redacted(result);
+      return result;
     } finally {
       free();
       log.flush();

@@ -111,10 +111,7 @@ export class WorkCheckout extends Checkout {
     let ref: string | null = null;
     let changed: string[] = [];
     if (tree !== before.checkpoint.tree) {
-      ref = runRef(this.spec.id, `put-back/${name}`);
-      // An attempt that died while putting back has left a copy, which may hold more than this one.
-      const parent = (await this.repo.commitAt(ref))?.commit ?? commit;
-      await this.repo.checkpoint(ref, tree, parent, `Put back after ${name}`);
+      ref = await this.keepCopy(tree, commit, name);
       changed = (await this.repo.changedFiles(commit, tree)).map((file) => file.path);
     }
     if (ref || movedHead) await this.restore(commit, this.spec.base.commit);
@@ -139,6 +136,13 @@ export class WorkCheckout extends Checkout {
       : null;
   }
 
+  /** Keeps the files under the ref `name`, if they differ from the last checkpoint. Returns the ref. */
+  async copyEdits(name: string): Promise<string | null> {
+    await this.stage();
+    const [tree, tip] = await Promise.all([this.stagedTree(), this.tip()]);
+    return tree === tip.tree ? null : this.keepCopy(tree, tip.commit, name);
+  }
+
   setAsideSubmoduleEdits(): Promise<string[]> {
     return setAsideSubmoduleEdits(this.dir, this.repo.env, this.setAside);
   }
@@ -155,6 +159,14 @@ export class WorkCheckout extends Checkout {
   override async restore(commit: string, head: string): Promise<void> {
     await this.setAsideSubmoduleEdits();
     await super.restore(commit, head);
+  }
+
+  private async keepCopy(tree: string, from: string, name: string): Promise<string> {
+    const ref = runRef(this.spec.id, `put-back/${name}`);
+    // An attempt that died while putting back has left a copy, which may hold more than this one.
+    const parent = (await this.repo.commitAt(ref))?.commit ?? from;
+    await this.repo.checkpoint(ref, tree, parent, `Put back after ${name}`);
+    return ref;
   }
 
   private moveAside(file: string, name: string): void {

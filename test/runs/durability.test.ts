@@ -100,9 +100,9 @@ test('a kill during set-up, and another during the commit, leave one clean commi
   const repo = writeFiles(makeRepo(), {
     '.git/hooks/post-commit': `#!/bin/sh\n${once('commit')}\n`,
   });
-  const { agent, wait } = await world.start({
+  const { id, agent, wait } = await world.start({
     repo,
-    config: { setup: `touch made; ${once('setup')}` },
+    config: { setup: `touch made; echo edited > README.md; ${once('setup')}` },
   });
   for (const moment of ['setup', 'commit']) {
     await appears(path.join(dir, moment));
@@ -113,6 +113,10 @@ test('a kill during set-up, and another during the commit, leave one clean commi
   expect(git(repo, 'rev-list', `main..${branch}`)).toBe(commit);
   expect(changedFiles(repo, commit)).toEqual(['change.txt']);
   expect(agent.roles()).toEqual(ALL_FOUR);
+  // The edit might have been a person's.
+  expect(git(repo, 'diff', '--name-only', 'main', `refs/quintet/${id}/put-back/set-up`)).toBe(
+    'README.md',
+  );
 });
 
 test('a waiting run can be read with no worker, and survives down and the loss of its checkout', async () => {
