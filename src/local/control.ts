@@ -6,12 +6,12 @@ import { isRunning } from './instance.js';
 import { withLock } from './lock.js';
 import type { LocalOptions } from './options.js';
 import { addressOf, readRecord, type Records, type Service } from './records.js';
-import { awaitServer, launchServer, lostPort } from './server.js';
+import { awaitServer, launchServer, lostPort, watchServer } from './server.js';
 import { keepWorker } from './worker.js';
 
 type Server = Records['server'];
 
-const PORT_ATTEMPTS = 3;
+const ATTEMPTS = 3;
 
 function alone<T>({ home, onProgress }: LocalOptions, work: () => Promise<T>): Promise<T> {
   try {
@@ -29,19 +29,22 @@ function alone<T>({ home, onProgress }: LocalOptions, work: () => Promise<T>): P
   );
 }
 
-/** Starts the server, and does `meanwhile` as soon as its address is known. */
+/** Starts the server, and does `meanwhile` as soon as its address is known. `lasts` rejects if it fails. */
 async function startBeside<T>(
   options: LocalOptions,
-  meanwhile: (address: string, ready: Promise<void>) => Promise<T>,
+  meanwhile: (address: string, lasts: Promise<void>) => Promise<T>,
 ): Promise<[Server, T]> {
   for (let attempt = 1; ; attempt++) {
     const server = await launchServer(options);
     const ready = awaitServer(options, server);
-    const other = meanwhile(addressOf(server.ports), ready);
-    // Both are waited for, so that neither is still at work when the lock is released.
-    const [outcome] = await Promise.allSettled([ready, other]);
-    if (outcome.status === 'fulfilled') return [server, await other];
-    if (attempt === PORT_ATTEMPTS || !lostPort(options.home, server)) throw outcome.reason;
+    const over = new AbortController();
+    const lasts = ready.then(() => watchServer(options.home, server, over.signal));
+    const other = meanwhile(addressOf(server.ports), lasts).finally(() => over.abort());
+    // All are waited for, so that none is still at work when the lock is released.
+    const [started, lasted] = await Promise.allSettled([ready, lasts, other]);
+    if (lasted.status === 'fulfilled') return [server, await other];
+    const mayWork = started.status === 'fulfilled' || lostPort(options.home, server);
+    if (attempt === ATTEMPTS || !mayWork) throw lasted.reason;
   }
 }
 
@@ -49,9 +52,9 @@ export async function startServer(options: LocalOptions): Promise<Server> {
   const [server] = await alone(options, () => {
     const worker = readRecord(options.home, 'worker');
     const polled = worker && isRunning(worker) ? worker.address : undefined;
-    return startBeside(options, async (address, ready) => {
+    return startBeside(options, async (address, lasts) => {
       // A worker must not be left polling an address that is now another program's.
-      if (polled && polled !== address) await keepWorker(options, address, ready);
+      if (polled && polled !== address) await keepWorker(options, address, lasts);
     });
   });
   return server;
@@ -60,7 +63,7 @@ export async function startServer(options: LocalOptions): Promise<Server> {
 /** Returns the server and the worker's pid. */
 export function startBoth(options: LocalOptions): Promise<[Server, number]> {
   return alone(options, () =>
-    startBeside(options, (address, ready) => keepWorker(options, address, ready)),
+    startBeside(options, (address, lasts) => keepWorker(options, address, lasts)),
   );
 }
 

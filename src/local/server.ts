@@ -125,3 +125,10 @@ export async function awaitServer(options: LocalOptions, server: Server): Promis
   }
   throw startFailure(home, 'server', 'ended as it started');
 }
+
+/** Rejects if the server ends before `over`. A worker would wait a minute for it, with the lock held. */
+export async function watchServer(home: Home, server: Server, over: AbortSignal): Promise<void> {
+  for (; !over.aborted; await sleep(POLL_MS)) {
+    if (!isRunning(server)) throw startFailure(home, 'server', 'ended while the worker started');
+  }
+}

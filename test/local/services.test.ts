@@ -12,7 +12,7 @@ import {
   inspectServices,
   stopServices,
 } from '../../src/local/services.js';
-import { atEnd, writeFiles } from '../support/scratch.js';
+import { atEnd, until, writeFiles } from '../support/scratch.js';
 import {
   api,
   command,
@@ -144,6 +144,26 @@ describe('after kill -9', () => {
       workerPid: pidsIn(setting, 'workers').at(-1),
     });
     expect(inspectServices(home).worker).toBe('up');
+  });
+
+  test('a server that dies while the worker starts is started again by the same command', async () => {
+    const before = await ensureServices(setting);
+    const latest = (name: string) => pidsIn(setting, name).at(-1);
+    await kill(before.workerPid);
+    writeFiles(home.root, { slow: '' });
+    const starting = ensureServices(setting);
+    await until('a worker is starting', () => latest('workers') !== before.workerPid);
+    await kill(before.serverPid);
+    await until('a server is starting', () => latest('servers') !== before.serverPid).finally(() =>
+      rmSync(home.path('slow')),
+    );
+    const after = await starting;
+    expect(after).toEqual({
+      ...before,
+      serverPid: latest('servers'),
+      workerPid: latest('workers'),
+    });
+    expect(inspectServices(home)).toMatchObject({ server: 'up', worker: 'up' });
   });
 
   test('a pid that is another process by now is not signalled', async () => {
