@@ -82,10 +82,9 @@ export function scenarioOf(seed, index, { fullDisk = false } = {}) {
     blind: { afterMs: below(6000), fault: pick(CRASHES) },
   };
   if (!fullDisk) return scenario;
-  // What a full disk refuses is held in the worker's memory, so no worker is killed beside one.
   const traps = Object.entries(scenario.traps).map(([at, fault]) => [
     at,
-    CRASHES.includes(fault) ? 'disk' : fault.replace(' and worker', ''),
+    CRASHES.includes(fault) ? 'disk' : fault,
   ]);
   return {
     ...scenario,

@@ -4,7 +4,7 @@ import { importingFrom } from '../checks/python-path.js';
 import { LIMITS } from '../domain/limits.js';
 import { clip } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
-import { type Receipt, saveReceipt } from './receipt.js';
+import { type Receipt, roomFor, saveReceipt } from './receipt.js';
 import type { Workspace } from './workspace.js';
 import type { Post } from './post.js';
 
@@ -42,9 +42,17 @@ async function listen(
 ): Promise<Failure | null> {
   const { spec, deps, env } = workspace;
   const log = workspace.log(request.role === 'panelist' ? (request.key ?? '') : request.role);
+  const promptFile = workspace.path('turns', `${receipt.turn}.${request.role}.md`);
+  writeFileSync(promptFile, workspace.redact(request.prompt));
+  const room = roomFor(workspace, receipt);
+  room.take();
+
   function update(change: Partial<Receipt>): void {
+    Object.assign(receipt, change);
     try {
-      saveReceipt(workspace, Object.assign(receipt, change));
+      if (change.conversation || change.answer) room.free();
+      saveReceipt(workspace, receipt);
+      if (change.conversation) room.take();
     } catch {
       // Thrown from a stream's handler, it would end the worker. The turn's last save meets it again.
     }
@@ -77,8 +85,6 @@ async function listen(
 
   const over = new AbortController();
   let delivering: Promise<void> | undefined;
-  const promptFile = workspace.path('turns', `${receipt.turn}.${request.role}.md`);
-  writeFileSync(promptFile, workspace.redact(request.prompt));
   try {
     const end = await deps.createAgent(spec.roles[request.role].agent).turn(request, {
       env: importingFrom(request.cwd, env),
@@ -105,5 +111,6 @@ async function listen(
     over.abort();
     await delivering;
     receipt.told = post.told;
+    room.free();
   }
 }

@@ -1,10 +1,13 @@
 // A turn's record on disk. The server may be down, or the worker may die, between an agent's answer
 // and the activity's completion; the receipt is how a retry knows what is already done.
+import { randomBytes } from 'node:crypto';
+import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { LIMITS } from '../domain/limits.js';
 import { accessOf, type Role } from '../domain/role.js';
 import { NO_USAGE, type Usage } from '../domain/usage.js';
 import type { Untouched } from '../git/work-checkout.js';
-import { readJson, writeJson } from '../store/files.js';
+import { readJson, sizeOf, writeJson } from '../store/files.js';
 import { namesIn } from '../store/portable.js';
 import type { Workspace } from './workspace.js';
 
@@ -58,6 +61,17 @@ export function saveReceipt(workspace: Workspace, receipt: Receipt): void {
   unsaved.set(file, receipt);
   writeJson(file, receipt);
   unsaved.delete(file);
+}
+
+/** Room on disk for a saved receipt to grow into, in case the disk fills while an agent works. */
+export function roomFor(workspace: Workspace, { turn }: Receipt) {
+  const file = workspace.path('turns', `${turn}.room`);
+  const size = sizeOf(workspace.path('turns', `${turn}.json`)) + 2 * LIMITS.handoffBytes;
+  return {
+    // Zeros would take none on a file system that compresses.
+    take: () => writeFileSync(file, randomBytes(size)),
+    free: () => rmSync(file, { force: true }),
+  };
 }
 
 const receiptsIn = (runDir: string) =>

@@ -1,13 +1,32 @@
-import { rmSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { changedFiles, makeRepo } from '../support/repo.js';
-import { scratchDir, writeFiles } from '../support/scratch.js';
+import { atEnd, scratchDir, until, writeFiles } from '../support/scratch.js';
 import { CLI, standing, World } from '../support/world.js';
 
 // Bubblewrap mounts the small disks.
 const onLinux = process.platform === 'linux' ? describe : describe.skip;
+
+const quintet = `'${process.execPath}' '${CLI}'`;
+const id = 'cramped';
+const runIn = (repo: string, config: string) =>
+  `${quintet} run 'Add a file' --yes --detach --id ${id} --config '${config}' --repo '${repo}'`;
+
+/** Only this shell and the services that it starts see the disks. */
+function withSmallDisks({ env }: World, dirs: string[], script: string) {
+  const mounts = dirs.flatMap((dir) => ['--size', String(2 ** 23), '--tmpfs', dir]);
+  return execa('bwrap', ['--dev-bind', '/', '/', ...mounts, 'sh', '-c', script], {
+    env,
+    extendEnv: false,
+  });
+}
+
+async function asWorkerSees({ client }: World, file: string) {
+  return `/proc/${(await client.machine.up()).workerPid}/root${file}`;
+}
 
 onLinux('on a full disk', () => {
   test('what fails waits for room, however it words its failure', async () => {
@@ -25,41 +44,12 @@ onLinux('on a full disk', () => {
     const setup = fillsOnce('setup', temporary, 'echo Installing');
     const { agent, config } = world.arrange({ repo: original, config: { setup } });
 
-    // Only this shell and the services that it starts see the disks. The run's TMPDIR is not the worker's.
-    const small = (dir: string) => ['--size', String(2 ** 23), '--tmpfs', dir];
-    const quintet = `'${process.execPath}' '${CLI}'`;
-    const script = `cp -a '${original}' '${repo}' && ${quintet} up && TMPDIR='${temporary}' ${quintet} "$@"`;
-    const id = 'cramped';
-    const run = [
-      'run',
-      'Add a file',
-      '--yes',
-      '--detach',
-      '--id',
-      id,
-      '--config',
-      config,
-      '--repo',
-      repo,
-    ];
-    await execa(
-      'bwrap',
-      [
-        '--dev-bind',
-        '/',
-        '/',
-        ...small(disk),
-        ...small(temporary),
-        'sh',
-        '-c',
-        script,
-        'sh',
-        ...run,
-      ],
-      { env: world.env, extendEnv: false },
+    // The run's TMPDIR is not the worker's.
+    await withSmallDisks(
+      world,
+      [disk, temporary],
+      `cp -a '${original}' '${repo}' && ${quintet} up && TMPDIR='${temporary}' ${runIn(repo, config)}`,
     );
-    const { workerPid } = await world.client.machine.up();
-    const inside = (dir: string) => `/proc/${workerPid}/root${dir}`;
 
     for (const [full, cause] of [
       [temporary, 'failed: Installing'],
@@ -82,14 +72,49 @@ onLinux('on a full disk', () => {
           'mine.txt': '',
         });
       }
-      rmSync(`${inside(full)}/ballast`);
+      rmSync(await asWorkerSees(world, `${full}/ballast`));
       await world.client.answer(id, gates[0]!.id, 'retry');
     }
     const status = await world.client.wait(id);
     expect(standing(status)).toBe('done');
     expect(agent.roles()).toEqual(['explorer', 'planner', 'implementer', 'reviewer']);
     const copy = path.join(scratchDir(), 'repo');
-    await execa('cp', ['-a', inside(repo), copy]);
+    await execa('cp', ['-a', await asWorkerSees(world, repo), copy]);
     expect(changedFiles(copy, status.commit)).toEqual(['README.md', 'change.txt', 'mine.txt']);
+  });
+
+  test('a conversation and an answer are saved, and outlive the worker', async () => {
+    const world = new World();
+    const runs = path.join(world.home, 'runs');
+    mkdirSync(runs, { recursive: true, mode: 0o700 });
+    const ballast = path.join(runs, 'ballast');
+    const fill = `cat /dev/zero >> '${ballast}' 2> /dev/null`;
+    const sh = `echo one > change.txt; ${fill}; echo '{"type":"conversation","id":"told-late"}'`;
+    const { agent, repo, config } = world.arrange({
+      script: { implementer: [{ sh, holdUntil: 'go', later: fill }, {}] },
+    });
+    const shell = withSmallDisks(
+      world,
+      [runs],
+      `${runIn(repo, config)} > /dev/null && echo started && read line && ${quintet} up`,
+    );
+    atEnd(() => shell.stdin.destroy());
+    await Promise.race([once(shell.stdout, 'data'), shell]);
+    await agent.called('implementer');
+    const receipt = await asWorkerSees(world, path.join(runs, id, 'turns', '3.json'));
+    await until('it is on record', () => readFileSync(receipt, 'utf8').includes('told-late'));
+    agent.release('go');
+    const waiting = await world.client.wait(id);
+    expect(standing(waiting)).toBe('disk');
+
+    await world.kill('worker');
+    shell.stdin.end('\n');
+    await shell;
+    rmSync(await asWorkerSees(world, ballast));
+    await world.client.answer(id, waiting.gates[0]!.id, 'retry');
+    const status = await world.client.wait(id);
+    expect(standing(status)).toBe('done');
+    expect(agent.roles()).toEqual(['explorer', 'planner', 'implementer', 'reviewer']);
+    expect(changedFiles(repo, status.commit)).toEqual(['change.txt']);
   });
 });
