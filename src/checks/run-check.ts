@@ -3,7 +3,6 @@ import os from 'node:os';
 import path from 'node:path';
 import { escapePath, globSync } from 'tinyglobby';
 import type { Check, CheckRun } from '../domain/check.js';
-import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 import { type CommandContext, runCommand } from '../processes/run-command.js';
 import { isInside } from './files.js';
@@ -13,11 +12,6 @@ import { installProbes } from './probes/install.js';
 import { collectResults, parseProbeReport } from './reports/collect.js';
 import { parseJunit } from './reports/junit.js';
 import { problemReader } from './reports/problems.js';
-
-function unattended(env: Environment): Environment {
-  const { FORCE_COLOR: _node, CLICOLOR_FORCE: _others, PY_COLORS: _pytest, ...rest } = env;
-  return { ...rest, CI: 'true', NO_COLOR: '1', CARGO_TERM_COLOR: 'never' };
-}
 
 /** Only files that are really in the checkout count, as only those are cleared before the run. */
 function junitFiles(root: string, { junit, dir }: Check): string[] {
@@ -46,11 +40,15 @@ async function runReadingProblems(
   return result.exitCode && out && err ? { ...result, problems: [...out, ...err] } : result;
 }
 
-/** Runs a check as it was defined at the base commit, and reads the result of each of its tests. */
+/**
+ * Runs a check as it was defined at the base commit, and reads the result of each of its tests.
+ * Without `probes`, the environment gains only `CI`, and only a `junit` file gives such results.
+ */
 export async function runCheck(
   check: Check,
   checkout: string,
   context: CommandContext,
+  { probes = true }: { probes?: boolean } = {},
 ): Promise<CheckRun> {
   const root = realpathSync(checkout);
   const overlay: Overlay = check.pinned ? pinnedOverlay(root, check.pinned) : new Map();
@@ -58,9 +56,13 @@ export async function runCheck(
 
   const temporary = mkdtempSync(path.join(os.tmpdir(), 'quintet-check-'));
   try {
-    const { env, reports } = installProbes(temporary, root, unattended(context.env));
+    const given = { ...context.env, CI: 'true' };
+    const { env, reports } = probes
+      ? installProbes(temporary, root, given)
+      : { env: given, reports: undefined };
     const readTests = () => {
       if (check.junit) return collectResults(junitFiles(root, check), parseJunit, root);
+      if (!reports) return null;
       const files = readdirSync(reports).map((name) => path.join(reports, name));
       return collectResults(files, parseProbeReport, root);
     };

@@ -2,6 +2,7 @@ import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandResult } from '../domain/check.js';
 import type { Environment } from '../domain/environment.js';
+import { plainTextStream } from './plain-text.js';
 import type { Supervised, Supervisor } from './supervisor.js';
 
 /** What a command of a run needs from its surroundings. */
@@ -9,7 +10,7 @@ export interface CommandContext {
   supervisor: Supervisor;
   env: Environment;
   signal: AbortSignal;
-  /** Receives all output as it arrives, in chunks that need not be lines. */
+  /** Receives all output as it arrives, without colour, in chunks that need not be lines. */
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
 }
 
@@ -48,12 +49,15 @@ export async function runCommand(
   process.child.stdin.end();
 
   let tail = '';
-  for (const stream of ['stdout', 'stderr'] as const) {
-    process.child[stream].setEncoding('utf8').on('data', (text: string) => {
+  const flushes = (['stdout', 'stderr'] as const).map((stream) => {
+    const plain = plainTextStream();
+    const take = (text: string) => {
       tail = (tail + text.slice(-TAIL_CHARS)).slice(-TAIL_CHARS);
-      onOutput?.(text, stream);
-    });
-  }
+      if (text) onOutput?.(text, stream);
+    };
+    process.child[stream].setEncoding('utf8').on('data', (text: string) => take(plain.push(text)));
+    return () => take(plain.end());
+  });
 
   let timedOut = false;
   const stop = () => void process.end();
@@ -66,6 +70,7 @@ export async function runCommand(
   clearTimeout(timer);
   signal.removeEventListener('abort', stop);
   await endAndDrain(process);
+  for (const flush of flushes) flush();
   signal.throwIfAborted();
 
   return {

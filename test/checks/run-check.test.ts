@@ -3,22 +3,36 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { tidyResults } from '../../src/checks/reports/collect.js';
 import { parseJunit } from '../../src/checks/reports/junit.js';
+import { plainTextStream } from '../../src/processes/plain-text.js';
+import { scratchEnv } from '../support/scratch.js';
 import { check, checkout, run, statuses } from './support.js';
 
 const XML = '<testsuite name="s"><testcase classname="c" name="t"/></testsuite>';
 
 describe('runCheck', () => {
-  test('gives the exit code, sets CI, and leaves nothing behind', async () => {
+  test('gives the exit code, sets only CI, and leaves nothing behind', async () => {
     const root = checkout({ 'sub/a': '' });
     const command = check('echo "$CI,$NO_COLOR,$FORCE_COLOR,$(ls),${PATH%%:*}"; exit 3', {
       dir: 'sub',
     });
     const result = await run(root, command, { FORCE_COLOR: '1' });
     const [probes = '', ...seen] = result.output.trim().split(',').reverse();
-    expect(seen.reverse()).toEqual(['true', '1', '', 'a']);
+    expect(seen.reverse()).toEqual(['true', '', '1', 'a']);
     expect(result).toMatchObject({ exitCode: 3, tests: null });
     expect(existsSync(probes)).toBe(false);
     expect(readdirSync(root)).toEqual(['sub']);
+  });
+
+  test('colour is taken out of the output, even when it arrives in pieces', async () => {
+    const pieces = String.raw`printf 'a\033[3'; sleep 0.1; printf '1mred\033[0m\n'`;
+    expect((await run(checkout({ a: '' }), pieces)).output).toBe('ared\n');
+  });
+
+  test('without probes, the environment is the given one', async () => {
+    const root = checkout({ 'a.test.js': '' });
+    const command = 'node --test > /dev/null; echo "$CI,$NODE_OPTIONS,$PYTHONPATH,$PATH"';
+    const result = await run(root, command, {}, { probes: false });
+    expect(result).toMatchObject({ output: `true,,,${scratchEnv().PATH}\n`, tests: null });
   });
 
   test("the person's NODE_OPTIONS hold, and a missing program stays missing", async () => {
@@ -94,6 +108,28 @@ test('ids are unique, however they clash', () => {
         '/repo',
       );
       expect(new Set(tidy.map(({ id }) => id)).size).toBe(all.length);
+    }),
+  );
+});
+
+test('text loses its escapes and nothing else, wherever it is split', () => {
+  const escape = fc.constantFrom(
+    '\u001B[0m',
+    '\u001B[38;5;196m',
+    '\u001B[2K',
+    '\u001B[?25l',
+    '\u001B(B',
+    '\u001B]8;;file:///a.js\u0007',
+    '\u001B]8;;\u001B\\',
+  );
+  const parts = fc.array(fc.tuple(escape, fc.stringMatching(/^[a-z [\n]*$/)));
+  fc.assert(
+    fc.property(parts, fc.integer({ min: 1, max: 20 }), (all, size) => {
+      const stream = plainTextStream();
+      const whole = all.flat().join('');
+      const chunks = whole.match(RegExp(`[^]{1,${size}}`, 'g')) ?? [];
+      const plain = chunks.map((chunk) => stream.push(chunk)).join('') + stream.end();
+      expect(plain).toBe(all.map(([, text]) => text).join(''));
     }),
   );
 });

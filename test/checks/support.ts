@@ -35,12 +35,14 @@ export const check = (run: string, rest: Partial<Check> = {}): Check => ({
   ...rest,
 });
 
-export function run(root: string, what: string | Check, env: Environment = {}): Promise<CheckRun> {
-  return runCheck(typeof what === 'string' ? check(what) : what, root, {
-    supervisor,
-    env: scratchEnv(env),
-    signal: new AbortController().signal,
-  });
+export function run(
+  root: string,
+  what: string | Check,
+  env: Environment = {},
+  options?: { probes: boolean },
+): Promise<CheckRun> {
+  const context = { supervisor, env: scratchEnv(env), signal: new AbortController().signal };
+  return runCheck(typeof what === 'string' ? check(what) : what, root, context, options);
 }
 
 export const statuses = ({ tests }: CheckRun) =>

@@ -54,7 +54,11 @@ function openReport(): Report {
   return {
     add(parts, status, why) {
       const id = parts.filter(Boolean).join(' > ');
-      const message = status === 'failed' ? why?.slice(0, MESSAGE_CHARS) : undefined;
+      // Colour goes first, or the cut could fall inside an escape.
+      const message =
+        status === 'failed' && why
+          ? util.stripVTControlCharacters(why).slice(0, MESSAGE_CHARS)
+          : undefined;
       appendFileSync(file, `${JSON.stringify({ id, status, message })}\n`);
     },
     discard: () => rmSync(file),
