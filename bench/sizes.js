@@ -5,6 +5,8 @@ import path from 'node:path';
 import { Quintet } from '../dist/client/index.js';
 import { Repository } from '../dist/git/repository.js';
 import { WorkCheckout } from '../dist/git/work-checkout.js';
+import { checkoutPlace } from '../dist/store/checkout-place.js';
+import { Home } from '../dist/store/home.js';
 import { memoryMb } from './process-figures.js';
 import {
   CLI,
@@ -37,7 +39,8 @@ async function checkpoints(id, root, count) {
   const client = new Quintet({ env });
   const { spec, status } = await client.show(id);
   await client.disconnect();
-  const work = () => new WorkCheckout(status.worktree, new Repository(spec.repo, env), spec);
+  const place = checkoutPlace(Home.from(env), spec, 'work', env);
+  const work = () => new WorkCheckout(place, new Repository(spec.repo, env), spec);
   const gitStatus = () => execFileSync('git', ['status', '--porcelain'], { cwd: root, env });
   const [ours, gits] = [[], []];
   while (ours.length < 11) {

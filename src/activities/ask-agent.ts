@@ -1,9 +1,11 @@
-import { writeFileSync } from 'node:fs';
-import type { AgentEvent, TurnEnd, TurnRequest } from '../agents/agent.js';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import type { AgentEvent, TurnContext, TurnEnd, TurnRequest } from '../agents/agent.js';
 import { importingFrom } from '../checks/python-path.js';
 import { LIMITS } from '../domain/limits.js';
 import { clip } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
+import type { Checkout } from '../git/checkout.js';
+import { outsideRoot } from '../store/checkout-place.js';
 import { type Receipt, roomFor, saveReceipt } from './receipt.js';
 import type { Workspace } from './workspace.js';
 import type { Post } from './post.js';
@@ -14,6 +16,13 @@ type Failure = Extract<TurnEnd, { type: 'error' }>;
 export const OVERSIZED = 'oversized';
 
 const LONGEST_CONVERSATION_ID = 1000;
+
+/** Other runs' checkouts may hold copies of secrets. */
+function foldersAround({ place }: Checkout): TurnContext['folders'] {
+  const everyRuns = outsideRoot(place);
+  mkdirSync(place.toolsDir, { recursive: true });
+  return { write: [place.toolsDir], read: [place.folder], hide: everyRuns ? [everyRuns] : [] };
+}
 
 /** Sends one request to the role's agent. Returns null when the receipt holds an answer. */
 export async function askAgent(
@@ -83,6 +92,7 @@ async function listen(
     update({ interrupted: false, told: post.told, answer: { output: kept } });
   }
 
+  const checkout = workspace.checkoutAt(request.cwd);
   const over = new AbortController();
   let delivering: Promise<void> | undefined;
   try {
@@ -90,6 +100,7 @@ async function listen(
       env: importingFrom(request.cwd, env),
       supervisor: deps.supervisor,
       stateDir: workspace.path('agents'),
+      folders: foldersAround(checkout),
       signal: AbortSignal.any([workspace.signal, idle.signal]),
       emit,
       onResult,

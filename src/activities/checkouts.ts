@@ -4,7 +4,7 @@ import path from 'node:path';
 import { isDependencyFile } from '../checks/dependencies.js';
 import type { Command, CommandResult } from '../domain/check.js';
 import { LowDiskError } from '../domain/errors.js';
-import { Checkout } from '../git/checkout.js';
+import type { Checkout } from '../git/checkout.js';
 import { runCommand } from '../processes/run-command.js';
 import { readJson, writeJson } from '../store/files.js';
 import { requireRoomForCheckout } from './disk.js';
@@ -36,7 +36,7 @@ function copyIgnoredFiles({ spec }: Workspace, checkout: Checkout): void {
 }
 
 async function create(workspace: Workspace, checkout: Checkout, { commit, head }: Contents) {
-  requireRoomForCheckout(workspace.deps.home, workspace.spec);
+  requireRoomForCheckout(checkout.dir, workspace.spec);
   await checkout.create(
     commit,
     head,
@@ -78,7 +78,7 @@ export async function openWork(workspace: Workspace): Promise<void> {
 export async function openVerify(workspace: Workspace, commit: string): Promise<void> {
   const { verify } = workspace;
   if (!verify.exists()) return create(workspace, verify, { commit, head: commit });
-  await verify.restore(commit, commit, 'remove');
+  await verify.restore(commit, commit, 'remove others');
   copyIgnoredFiles(workspace, verify);
 }
 
@@ -88,8 +88,8 @@ export async function openDisposable(
   seat: string,
   setup: Command[],
 ): Promise<string> {
-  const { repo, spec } = workspace;
-  const checkout = new Checkout(workspace.path(seat), repo, spec);
+  const { spec } = workspace;
+  const checkout = workspace.checkout(seat);
   const contents = { commit: spec.base.commit, head: spec.base.commit };
   if (checkout.exists() && readJson<SetupRecord>(recordFile(checkout))?.state !== 'running') {
     return checkout.dir;

@@ -9,6 +9,7 @@ import { lineOf } from '../domain/lineage.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { GitError } from '../git/git.js';
 import { ensureMirror, fetchCommit, hasCommit } from '../git/mirror.js';
+import { removeAllPlaces } from '../store/checkout-place.js';
 import { readJson, writeJson } from '../store/files.js';
 import type { Home } from '../store/home.js';
 import { joinLog, LEASE_FILE, portableFiles } from '../store/portable.js';
@@ -83,6 +84,7 @@ export class Custody {
   async release(home: Home, remote: CheckpointRemote, id: string, signal: AbortSignal) {
     if (existsSync(home.run(id, HELD_FILE))) await push(home, remote, id, signal);
     rmSync(home.run(id, HELD_FILE), { force: true });
+    await removeAllPlaces(home, id);
     await rm(home.run(id), { recursive: true, force: true });
   }
 }
@@ -150,6 +152,7 @@ async function take(workspace: Workspace, id: string): Promise<void> {
     mkdirSync(dir, { recursive: true, mode: 0o700 });
     // First, so that a crash from here on leaves nothing that passes for current.
     rmSync(file(HELD_FILE), { force: true });
+    await removeAllPlaces(deps.home, id);
     for (const name of readdirSync(dir).filter((each) => each !== ENV_FILE)) {
       await rm(file(name), { recursive: true, force: true });
     }

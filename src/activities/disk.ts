@@ -1,9 +1,9 @@
 // Room on disk. A program that runs out of it may say anything, so the disk itself is asked.
 import { existsSync, statfsSync } from 'node:fs';
 import bytes from 'bytes';
+import { ancestry } from '../checks/files.js';
 import { LowDiskError } from '../domain/errors.js';
 import type { RunSpec } from '../domain/spec.js';
-import type { Home } from '../store/home.js';
 
 /** A program that fails removes its drafts, so a full disk seldom has nothing left. */
 const FULL_BELOW = { bytes: 2 ** 20, files: 100 };
@@ -11,12 +11,13 @@ const FULL_BELOW = { bytes: 2 ** 20, files: 100 };
 /** For a write so large that removing it has made room. The second wording is git's. */
 const SAYS_FULL = /no space left on device|out of diskspace/i;
 
-export function requireRoomForCheckout(home: Home, { limits }: RunSpec): void {
-  const { bavail, bsize } = statfsSync(home.root);
+export function requireRoomForCheckout(dir: string, { limits }: RunSpec): void {
+  const disk = ancestry(dir).find((each) => existsSync(each)) ?? dir;
+  const { bavail, bsize } = statfsSync(disk);
   const needed = limits.freeDiskBytes;
   if (bavail * bsize >= needed) return;
   throw new LowDiskError(
-    `A checkout needs ${bytes.format(needed)} free (limits.freeDisk), and ${home.root} has ${bytes.format(bavail * bsize)}. \`quintet close ID\` removes an ended run's checkouts.`,
+    `A checkout needs ${bytes.format(needed)} free (limits.freeDisk), and ${disk} has ${bytes.format(bavail * bsize)}. \`quintet close ID\` removes an ended run's checkouts.`,
   );
 }
 

@@ -13,6 +13,7 @@ import { Repository } from '../git/repository.js';
 import { WorkCheckout } from '../git/work-checkout.js';
 import type { CommandContext } from '../processes/run-command.js';
 import type { Supervisor } from '../processes/supervisor.js';
+import { checkoutPlace } from '../store/checkout-place.js';
 import type { Home } from '../store/home.js';
 import { loadEnvironment } from '../store/run-environment.js';
 import { logFile, LogWriter } from '../store/run-log.js';
@@ -71,6 +72,7 @@ export class Workspace {
   readonly progress: Progress = { action: null, usage: null };
   /** Set while an agent writes, to checkpoint what it has done so far. */
   keepProgress: () => Promise<void> = async () => {};
+  private readonly others = new Map<string, Checkout>();
 
   constructor(
     spec: RunSpec,
@@ -85,8 +87,20 @@ export class Workspace {
     this.redact = redactor({ ...deps.temporalEnv, ...this.ownEnv });
     this.repo = new Repository(this.spec.repo, this.env);
     this.remoteRepo = new Repository(this.spec.repo, this.ownEnv);
-    this.work = new WorkCheckout(this.path('work'), this.repo, spec);
-    this.verify = new Checkout(this.path('verify'), this.repo, spec);
+    this.work = new WorkCheckout(checkoutPlace(deps.home, spec, 'work', env), this.repo, spec);
+    this.verify = this.checkout('verify');
+  }
+
+  checkout(name: string): Checkout {
+    const { deps, spec, env, repo } = this;
+    const checkout = new Checkout(checkoutPlace(deps.home, spec, name, env), repo, spec);
+    this.others.set(checkout.dir, checkout);
+    return checkout;
+  }
+
+  /** An agent's folder is the work checkout, or else that of its seat. */
+  checkoutAt(dir: string): Checkout {
+    return this.others.get(dir) ?? this.work;
   }
 
   path(...parts: string[]): string {
@@ -95,7 +109,14 @@ export class Workspace {
 
   /** Where the run, and the programs that it starts, write. */
   get folders(): string[] {
-    return [this.deps.home.root, this.spec.repo.gitDir, os.tmpdir(), this.env.TMPDIR || '/tmp'];
+    const { deps, spec, work } = this;
+    return [
+      deps.home.root,
+      work.place.folder,
+      spec.repo.gitDir,
+      os.tmpdir(),
+      this.env.TMPDIR || '/tmp',
+    ];
   }
 
   log(source: string): LogWriter {

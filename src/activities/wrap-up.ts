@@ -1,6 +1,5 @@
 import type { RunSpec } from '../domain/spec.js';
 import type { TurnTraces } from '../domain/turn.js';
-import { Checkout } from '../git/checkout.js';
 import { forgetEnvironment } from '../store/run-environment.js';
 import { openWork } from './checkouts.js';
 import { loadReceipt } from './receipt.js';
@@ -21,9 +20,7 @@ export async function wrapUp(
   }: { spec: RunSpec; turn: number; committed: boolean; seats: string[] },
 ): Promise<TurnTraces | null> {
   try {
-    for (const seat of seats) {
-      await new Checkout(workspace.path(seat), workspace.repo, spec).remove();
-    }
+    for (const seat of seats) await workspace.checkout(seat).remove();
     if (!workspace.work.exists() || (committed && !spec.closeWhenDone)) return null;
     await openWork(workspace);
     const receipt = loadReceipt(workspace, turn);

@@ -55,6 +55,8 @@ export interface TurnContext {
   supervisor: Supervisor;
   /** A folder of the run's, outside the checkout, for what an adapter must know after a crash. */
   stateDir: string;
+  /** For an agent with a sandbox: the folders outside the checkout that it should treat apart. */
+  folders?: { write: string[]; read: string[]; hide: string[] };
   signal: AbortSignal;
   emit: (event: AgentEvent) => void;
   /** Called once with a result as soon as it is known, before the agent's processes are ended. */

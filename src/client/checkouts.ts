@@ -9,6 +9,7 @@ import type { RunSpec } from '../domain/spec.js';
 import { Checkout } from '../git/checkout.js';
 import { Repository } from '../git/repository.js';
 import { WorkCheckout } from '../git/work-checkout.js';
+import { checkoutPlace } from '../store/checkout-place.js';
 import { forgetEnvironment } from '../store/run-environment.js';
 import type { Backend } from './backend.js';
 import type { RunStatus } from '../domain/status.js';
@@ -20,7 +21,7 @@ function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
     throw new QuintetError(`The run's repository is not at ${here.root}. Move it back there.`);
   }
   const repo = new Repository(here, runEnvironment(options.env));
-  return new WorkCheckout(options.home.run(spec.id, 'work'), repo, spec);
+  return new WorkCheckout(checkoutPlace(options.home, spec, 'work', repo.env), repo, spec);
 }
 
 async function localChange(backend: Backend, spec: RunSpec, status: RunStatus) {
@@ -63,6 +64,7 @@ export async function removeCheckouts(backend: Backend, spec: RunSpec): Promise<
     await work.checkpoint('Edits made before closing');
   }
   await work.remove();
-  await new Checkout(home.run(spec.id, 'verify'), work.repo, spec).remove();
+  const verify = checkoutPlace(home, spec, 'verify', work.repo.env);
+  await new Checkout(verify, work.repo, spec).remove();
   forgetEnvironment(home, spec.id);
 }

@@ -13,6 +13,7 @@ import {
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { RunSpec } from '../domain/spec.js';
+import { type CheckoutPlace, makePlace, removePlace } from '../store/checkout-place.js';
 import { writeWhole } from '../store/files.js';
 import { entries, type Git, gitIn } from './git.js';
 import { PrivateGitDir } from './private-git-dir.js';
@@ -22,13 +23,15 @@ import { updateSubmodules } from './submodules.js';
 /** Past this many files, what set-up made is remembered by folder. */
 const FILES_TO_LIST = 2000;
 
-/** Slow to make again, and kept true to the sources by the tools that own them. */
-const TOOL_CACHES = ['node_modules/', '.venv/', '**/target/debug/', '**/target/release/'];
+const DEPENDENCY_FOLDERS = ['node_modules/', '.venv/'];
+/** Slow to make again, and kept true to the sources by cargo. */
+const BUILD_CACHES = ['**/target/debug/', '**/target/release/'];
 
 const literalPattern = (file: string) => `/${file.replaceAll(/[\\*?[\] ]/g, String.raw`\$&`)}`;
 const textOf = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : '');
 
 export class Checkout {
+  readonly dir: string;
   private readonly privateGit: PrivateGitDir;
   /** Quintet's own files about this checkout. */
   readonly stateDir: string;
@@ -38,12 +41,13 @@ export class Checkout {
   private readonly furnishings: string;
 
   constructor(
-    readonly dir: string,
+    readonly place: CheckoutPlace,
     readonly repo: Repository,
     private readonly run: Pick<RunSpec, 'branch' | 'copy'>,
   ) {
-    this.privateGit = new PrivateGitDir(dir, repo, run.branch);
-    this.stateDir = `${dir}.state`;
+    this.dir = place.dir;
+    this.privateGit = new PrivateGitDir(place.dir, repo, run.branch);
+    this.stateDir = `${place.link}.state`;
     this.index = path.join(this.stateDir, 'index');
     this.excludes = path.join(this.stateDir, 'excludes');
     this.furnishings = path.join(this.stateDir, 'furnishings');
@@ -61,7 +65,8 @@ export class Checkout {
     signal: AbortSignal,
   ): Promise<void> {
     await this.remove();
-    for (const dir of [this.dir, this.stateDir]) mkdirSync(dir, { recursive: true });
+    makePlace(this.place);
+    mkdirSync(this.stateDir, { recursive: true });
     await Promise.all([
       this.git(['read-tree', '--reset', '-u', commit], { signal }),
       this.inheritExcludes(),
@@ -71,15 +76,22 @@ export class Checkout {
     writeFileSync(path.join(this.stateDir, 'complete'), '');
   }
 
-  /** Makes the files those of `commit`, with HEAD at `head`. What was copied in or set up stays. */
+  /**
+   * Makes the files those of `commit`, with HEAD at `head`. What was copied in or set up stays,
+   * unless `ignored` is `remove all`.
+   */
   async restore(
     commit: string,
     head: string,
-    otherIgnored: 'keep' | 'remove' = 'keep',
+    ignored: 'keep' | 'remove others' | 'remove all' = 'keep',
   ): Promise<void> {
     await this.restoreTracked(commit);
-    const kept = [...textOf(this.furnishings).split('\n'), ...TOOL_CACHES].filter(Boolean);
-    const flags = otherIgnored === 'remove' ? '-ffdqx' : '-ffdq';
+    const installed =
+      ignored === 'remove all'
+        ? this.run.copy.map(literalPattern)
+        : [...textOf(this.furnishings).split('\n'), ...DEPENDENCY_FOLDERS];
+    const kept = [...installed, ...BUILD_CACHES].filter(Boolean);
+    const flags = ignored === 'keep' ? '-ffdq' : '-ffdqx';
     await this.git(['clean', flags, ...kept.map((pattern) => `--exclude=${pattern}`)]);
     await this.settle(head);
   }
@@ -190,7 +202,8 @@ export class Checkout {
   }
 
   async remove(): Promise<void> {
-    for (const dir of [this.stateDir, this.dir]) await rm(dir, { recursive: true, force: true });
+    await rm(this.stateDir, { recursive: true, force: true });
+    await removePlace(this.place);
   }
 
   private readonly git: Git = (args, options) =>

@@ -1,7 +1,8 @@
 // The checkout in which agents take turns, and the chain of checkpoints that it leaves.
-import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
+import type { CheckoutPlace } from '../store/checkout-place.js';
 import { Checkout } from './checkout.js';
 import { IndexNote } from './index-note.js';
 import { type Repository, runRef } from './repository.js';
@@ -33,12 +34,12 @@ export class WorkCheckout extends Checkout {
   readonly setAside: string;
 
   constructor(
-    dir: string,
+    place: CheckoutPlace,
     repo: Repository,
     private readonly spec: RunSpec,
   ) {
-    super(dir, repo, spec);
-    this.setAside = path.join(path.dirname(dir), 'set-aside');
+    super(place, repo, spec);
+    this.setAside = path.join(path.dirname(place.link), 'set-aside');
     this.ref = runRef(spec.id, 'work');
     this.note = new IndexNote(this.index, spec.base.commit);
   }
@@ -175,7 +176,9 @@ export class WorkCheckout extends Checkout {
     if (!existsSync(from)) return rmSync(from, { force: true });
     rmSync(to, { recursive: true, force: true });
     mkdirSync(path.dirname(to), { recursive: true });
-    renameSync(from, to);
+    if (statSync(this.dir).dev === statSync(this.setAside).dev) return renameSync(from, to);
+    cpSync(from, to, { recursive: true, verbatimSymlinks: true });
+    rmSync(from, { recursive: true });
   }
 
   /** `unchanged` is the last checkpoint, if there is known to be no change since. */

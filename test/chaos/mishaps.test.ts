@@ -14,7 +14,7 @@ const ALL_FOUR = ['explorer', 'planner', 'implementer', 'reviewer'];
 test('a git that is killed in mid-commit, and the locks of others before it, cost no turn', async () => {
   const killed = path.join(scratchDir(), 'killed');
   const repo = writeFiles(makeRepo(), {
-    '.git/hooks/reference-transaction': `#!/bin/sh\n[ -e '${killed}' ] && exit\ntouch '${killed}' ../work.state/index.lock\nkill -9 $PPID\n`,
+    '.git/hooks/reference-transaction': `#!/bin/sh\n[ -e '${killed}' ] && exit\ntouch '${killed}' '${world.home}/runs/locked/work.state/index.lock'\nkill -9 $PPID\n`,
     '.git/refs/quintet/locked/commit.lock': '',
     '.git/refs/heads/quintet/locked.lock': '',
   });

@@ -6,6 +6,7 @@ import fc from 'fast-check';
 import type { RunSpec } from '../../src/domain/spec.js';
 import { Repository } from '../../src/git/repository.js';
 import { WorkCheckout } from '../../src/git/work-checkout.js';
+import { placeAt } from '../../src/store/checkout-place.js';
 import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, scratchEnv } from '../support/scratch.js';
 
@@ -44,7 +45,7 @@ test('whatever came before it, a checkpoint holds the files and is the tip of it
     const spec = specOf(`r${++runs}`);
     const dir = path.join(scratchDir(), 'work');
     // Each activity has an object of its own.
-    const work = () => new WorkCheckout(dir, repo, spec);
+    const work = () => new WorkCheckout(placeAt(dir), repo, spec);
     await work().create(base.commit, base.commit, () => {}, new AbortController().signal);
 
     for (const [round, names] of steps.entries()) {
@@ -78,7 +79,11 @@ test('an edit is saved although git stages it and then fails', async () => {
     GIT_CONFIG_VALUE_0: '1',
   };
   const lenient = new Repository(repo.spec, { ...env, ...config });
-  const work = new WorkCheckout(path.join(scratchDir(), 'work'), lenient, specOf('lenient'));
+  const work = new WorkCheckout(
+    placeAt(path.join(scratchDir(), 'work')),
+    lenient,
+    specOf('lenient'),
+  );
   await work.create(base.commit, base.commit, () => {}, new AbortController().signal);
   shell(work.dir, 'echo two > a && git init --quiet empty');
   expect(git(root, 'show', `${(await work.checkpoint('Now')).commit}:a`)).toBe('two');
@@ -93,7 +98,7 @@ test("only a reader's own ignored files are moved aside, wherever the user's HEA
   git(user, 'config', 'status.showUntrackedFiles', 'no');
   const own = new Repository({ root: user, gitDir: path.join(user, '.git'), startDir: '.' }, env);
   const spec = { ...specOf('strays'), base: start };
-  const work = new WorkCheckout(path.join(scratchDir(), 'work'), own, spec);
+  const work = new WorkCheckout(placeAt(path.join(scratchDir(), 'work')), own, spec);
   await work.create(start.commit, start.commit, () => {}, new AbortController().signal);
   shell(work.dir, 'mkdir logs && touch logs/old.log && rm built/kept');
 

@@ -27,11 +27,12 @@ const SANDBOX_NOTE =
 
 export function optionsFor(
   request: TurnRequest,
-  { env, stateDir }: TurnContext,
+  { env, stateDir, folders }: TurnContext,
   sandboxed: boolean,
 ): Options {
-  const scope: Scope = { checkout: realpathSync(request.cwd), access: request.access, sandboxed };
   const caches = makeCaches(stateDir, 'claude');
+  const [checkout, run] = [realpathSync(request.cwd), realpathSync(path.dirname(stateDir))];
+  const scope: Scope = { checkout, run, access: request.access, sandboxed };
   const note = sandboxed ? SANDBOX_NOTE : request.access === 'read' ? GIT_ONLY : undefined;
 
   return {
@@ -54,7 +55,7 @@ export function optionsFor(
     permissionMode: 'dontAsk',
     tools: toolsFor(request.access),
     hooks: { PreToolUse: [{ hooks: [gatekeeper(scope)] }] },
-    sandbox: sandboxed ? sandboxFor(scope, caches.dir) : { enabled: false },
+    sandbox: sandboxed ? sandboxFor(scope, caches.dir, folders) : { enabled: false },
   };
 }
 
@@ -72,8 +73,11 @@ function ownEnvironment(env: Environment, stateDir: string): Environment {
   };
 }
 
-function sandboxFor({ checkout, access }: Scope, caches: string): Options['sandbox'] {
-  const run = path.dirname(checkout);
+function sandboxFor(
+  { checkout, run, access }: Scope,
+  caches: string,
+  { write, read, hide }: TurnContext['folders'] = { write: [], read: [], hide: [] },
+): Options['sandbox'] {
   // Every other run's folder holds secrets too.
   const runs = path.basename(path.dirname(run)) === 'runs' ? [path.dirname(run)] : [];
   return {
@@ -82,10 +86,10 @@ function sandboxFor({ checkout, access }: Scope, caches: string): Options['sandb
     // On Linux each command has a loopback of its own; macOS must be told.
     network: { allowLocalBinding: access === 'write' },
     filesystem: {
-      allowWrite: [caches],
+      allowWrite: [caches, ...write],
       denyWrite: access === 'read' ? [checkout] : [],
-      denyRead: [...runs, secretsOf(checkout)],
-      allowRead: [run],
+      denyRead: [...runs, ...hide, secretsOf(run)],
+      allowRead: [...new Set([run, ...read])],
     },
     credentials: { envVars: KEYS.map((name) => ({ name, mode: 'deny' })) },
   };

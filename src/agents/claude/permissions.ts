@@ -8,8 +8,9 @@ import { readsHistory } from './git-command.js';
 export type ToolInput = Record<string, unknown>;
 
 export interface Scope {
-  /** The real path of the checkout. Its parent is the run's folder. */
+  /** The real paths of the checkout, and of the run's folder. */
   checkout: string;
+  run: string;
   access: Access;
   sandboxed: boolean;
 }
@@ -29,8 +30,8 @@ export function toolsFor(access: Access): string[] {
 }
 
 /** The run's saved environment, which holds its secrets. */
-export function secretsOf(checkout: string): string {
-  return path.join(path.dirname(checkout), 'env.json');
+export function secretsOf(run: string): string {
+  return path.join(run, 'env.json');
 }
 
 /** `cwd` is where the agent's shell stands, which relative paths start from. */
@@ -70,12 +71,12 @@ function judgeWrite(file: string, { checkout, access }: Scope): Ruling | 'allow'
   return inGit ? deny("Git's own files cannot be changed.") : 'allow';
 }
 
-function judgeRead(file: string, { checkout }: Scope): Ruling | 'allow' {
+function judgeRead(file: string, { checkout, run }: Scope): Ruling | 'allow' {
   // Without regard to case, as macOS opens files.
-  if (contains(file.toLowerCase(), secretsOf(checkout).toLowerCase())) {
+  if (contains(file.toLowerCase(), secretsOf(run).toLowerCase())) {
     return deny("That would read the run's secrets. Name the checkout, or a file you were given.");
   }
-  return contains(path.dirname(checkout), file) ? 'allow' : { type: 'pass' };
+  return contains(checkout, file) || contains(run, file) ? 'allow' : { type: 'pass' };
 }
 
 function deny(reason: string): Ruling {

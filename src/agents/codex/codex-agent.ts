@@ -136,7 +136,7 @@ async function openThread(codex: Connection, { request, context }: Sitting): Pro
   });
   codex.notify('initialized');
   const { config } = await codex.request<{ config: UserConfig }>('config/read', {});
-  const settings = threadSettings(request, config, context.stateDir);
+  const settings = threadSettings(request, config, context);
   // A thread keeps the tools that it began with.
   const dynamicTools = context.tools?.map((tool) => ({ type: 'function', ...declare(tool) }));
   const { thread } = await codex.request<{ thread: { id: string } }>(

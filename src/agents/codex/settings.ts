@@ -1,6 +1,6 @@
 // How Codex is set up for a turn: what it loads, and what it may do.
 import { realpathSync } from 'node:fs';
-import type { TurnRequest } from '../agent.js';
+import type { TurnContext, TurnRequest } from '../agent.js';
 import { makeCaches } from '../caches.js';
 import type { UserConfig } from './protocol.js';
 
@@ -24,7 +24,7 @@ const FEATURES = {
 export function threadSettings(
   { cwd, access, model }: TurnRequest,
   user: UserConfig,
-  stateDir: string,
+  { stateDir, folders }: TurnContext,
 ) {
   const caches = makeCaches(stateDir, 'codex');
   const keys = Object.values(user.model_providers ?? {}).flatMap(({ env_key }) => env_key ?? []);
@@ -44,7 +44,11 @@ export function threadSettings(
       mcp_servers: each(Object.keys(user.mcp_servers ?? {}), { enabled: false }),
       notify: [],
       sandbox_workspace_write: {
-        writable_roots: [...(user.sandbox_workspace_write?.writable_roots ?? []), caches.dir],
+        writable_roots: [
+          ...(user.sandbox_workspace_write?.writable_roots ?? []),
+          caches.dir,
+          ...(folders?.write ?? []),
+        ],
       },
       shell_environment_policy: { set: { ...each([...KEYS, ...keys], ''), ...caches.env } },
     },

@@ -1,0 +1,109 @@
+// Where a run's checkouts are. Tools act on the path that they run in: a space breaks a Makefile, a
+// web server hides whatever lies below a dot, and npm names a package after its folder.
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import type { Environment } from '../domain/environment.js';
+import { repositoryName } from '../domain/git-url.js';
+import type { RunSpec } from '../domain/spec.js';
+import type { Home } from './home.js';
+
+/** In the user's home directory, for when Quintet's own has no plain path. */
+const OUTSIDE = 'quintet-checkouts';
+const PLAIN_PATH = /^(\/\w[\w.-]*)+$/;
+
+export interface CheckoutPlace {
+  dir: string;
+  /** `runs/<id>/<name>` in the home: a link to `dir`, or `dir` itself in a run of format 1. */
+  link: string;
+  /** What holds all the run's checkouts. */
+  folder: string;
+  /** For what tools build for this checkout, outside its files. */
+  toolsDir: string;
+}
+
+const realPath = (dir: string) => (fs.existsSync(dir) ? fs.realpathSync(dir) : dir);
+const lstat = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false });
+
+function isWritable(dir: string): boolean {
+  try {
+    fs.accessSync(dir, fs.constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Short, and different for each run of each home on a machine. */
+export function uniqueName(home: Home, runId: string): string {
+  return `${runId}-${createHash('sha256').update(home.run(runId)).digest('hex').slice(0, 6)}`;
+}
+
+/** `runs/<id>/checkouts` is the folder, or a link to it, so a run keeps the one that it first chose. */
+function folderOf(home: Home, runId: string, { HOME = '' }: Environment): string {
+  const inHome = home.run(runId, 'checkouts');
+  const stat = lstat(inHome);
+  if (stat) return stat.isSymbolicLink() ? fs.readlinkSync(inHome) : inHome;
+  const user = realPath(HOME);
+  const moves = !PLAIN_PATH.test(realPath(home.root)) && PLAIN_PATH.test(user) && isWritable(user);
+  return moves ? path.join(user, OUTSIDE, uniqueName(home, runId)) : inHome;
+}
+
+export function checkoutPlace(
+  home: Home,
+  { id, repo }: Pick<RunSpec, 'id' | 'repo'>,
+  name: string,
+  env: Environment,
+): CheckoutPlace {
+  const link = home.run(id, name);
+  if (lstat(link)?.isDirectory()) return placeAt(link);
+  const folder = folderOf(home, id, env);
+  const project = path.basename(repo.remote ? repositoryName(repo.remote.url) : repo.root);
+  const own = path.join(folder, name);
+  return { dir: path.join(own, project), link, folder, toolsDir: `${own}.tools` };
+}
+
+/** A checkout that is simply at `dir`. */
+export function placeAt(dir: string): CheckoutPlace {
+  return { dir, link: dir, folder: path.dirname(dir), toolsDir: `${dir}.tools` };
+}
+
+function relink(link: string, target: string): void {
+  if (link === target || lstat(link)) return;
+  mkdirPrivate(path.dirname(link));
+  fs.symlinkSync(target, link);
+}
+
+const mkdirPrivate = (dir: string) => fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+const folderLink = ({ link }: CheckoutPlace) => path.join(path.dirname(link), 'checkouts');
+
+export function makePlace(place: CheckoutPlace): void {
+  const { dir, link, folder } = place;
+  // First, so that a crash leaves no folder that nothing points to.
+  if (dir !== link) relink(folderLink(place), folder);
+  mkdirPrivate(folder);
+  fs.mkdirSync(dir, { recursive: true });
+  relink(link, dir);
+}
+
+export async function removePlace(place: CheckoutPlace): Promise<void> {
+  const { dir, link, folder, toolsDir } = place;
+  const moved = dir !== link;
+  for (const each of [moved ? path.dirname(dir) : dir, toolsDir, link]) {
+    await rm(each, { recursive: true, force: true });
+  }
+  if (!moved || !fs.existsSync(folder) || fs.readdirSync(folder).length > 0) return;
+  fs.rmdirSync(folder);
+  fs.rmSync(folderLink(place), { force: true });
+}
+
+/** For when a run's folder in the home is about to go, and with it the link to its checkouts. */
+export function removeAllPlaces(home: Home, runId: string): Promise<void> {
+  return rm(folderOf(home, runId, {}), { recursive: true, force: true });
+}
+
+/** The folder with every run's checkouts, when this run's are outside the home. */
+export function outsideRoot({ folder }: CheckoutPlace): string | undefined {
+  return path.basename(path.dirname(folder)) === OUTSIDE ? path.dirname(folder) : undefined;
+}
