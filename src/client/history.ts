@@ -82,8 +82,8 @@ export interface RunRecord {
   /** Revision `n` is at index `n - 1`. */
   plans: Plan[];
   rounds: RoundRecord[];
-  /** Each with the round in which it happened; 0 is before the first. */
-  events: (RunEvent & { round: number })[];
+  /** Each with its round, 0 being before the first, and a decision with the gate that it closed. */
+  events: (RunEvent & { round: number; gate?: string })[];
   /** A panel's, in Markdown. */
   report: string | null;
 }
@@ -115,7 +115,8 @@ export async function recordOf(
   runId?: string,
 ): Promise<RunRecord> {
   let record: RunRecord | undefined;
-  let round = 0;
+  let status: RunStatus | undefined;
+  let decidedAt: number | undefined;
   for await (const page of historyOf(temporal, { workflowId, runId })) {
     for (const entry of page) {
       if (entry.type === 'input') {
@@ -132,8 +133,19 @@ export async function recordOf(
               report: null,
             };
       }
-      if (entry.type === 'status') ({ round } = entry.status);
-      if (record && entry.type === 'event') record.events.push({ ...entry.event, round });
+      if (entry.type === 'status') {
+        // A run publishes its status right after each decision that changes it.
+        const decision = decidedAt === entry.position - 1 && record?.events.at(-1);
+        const closed = status?.gates.find(
+          ({ id }) => !entry.status.gates.some((gate) => gate.id === id),
+        );
+        if (decision && closed) decision.gate = closed.id;
+        ({ status } = entry);
+      }
+      if (record && entry.type === 'event') {
+        record.events.push({ ...entry.event, round: status?.round ?? 0 });
+        if (entry.event.kind === 'decision') decidedAt = entry.position;
+      }
       if (record && entry.type === 'result') fileResult(record, entry.activity, entry.result);
     }
   }

@@ -47,7 +47,8 @@ export function App() {
     );
   }
 
-  if (trouble?.kind === 'locked') return <Locked />;
+  // A page that has been in use may hold words that are not sent yet.
+  if (trouble?.kind === 'locked' && !data) return <Locked />;
   return (
     <>
       <header class="top">

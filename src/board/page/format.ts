@@ -1,3 +1,4 @@
+import { hasEnded, type Position } from '../../domain/status.js';
 import type { Usage } from '../../domain/usage.js';
 
 /** The first formatter that a page makes takes tens of milliseconds, which the first view may not need. */
@@ -45,3 +46,7 @@ export const dateOf = (at: string) => calendar().format(new Date(at));
 /** The address, if it is one that a link may lead to. */
 export const webAddress = (url: unknown) =>
   typeof url === 'string' && /^https?:\/\//i.test(url) ? url : undefined;
+
+/** Null while the run goes on. */
+export const endOf = (run: Pick<Position, 'state'>) =>
+  hasEnded(run) ? `The run has ended (${run.state}).` : null;

@@ -21,6 +21,11 @@ function ailmentOf({ data, trouble }: Live<Overview>): Ailment | undefined {
     const text = 'Runs go on without it. Start it again with: quintet board';
     return { icon: Unplug, title: 'The board has stopped', text };
   }
+  if (trouble?.kind === 'locked') {
+    const text =
+      'Open the address that quintet board printed in another tab, and this one goes on.';
+    return { icon: LockKeyhole, title: 'This board is locked', text };
+  }
   if (trouble?.kind === 'stopped') {
     const text = 'Runs stand still, and lose nothing.';
     return { icon: Power, title: 'Quintet is down', text, mend: 'Start it' };

@@ -1,36 +1,60 @@
 import type { TargetedKeyboardEvent } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
+import { toast } from './parts/toasts.js';
+import { isLetter, isTyping, TEXT_BOX, trackTyping } from './typing.js';
 
-const TAKES_TEXT = 'input, textarea, select';
+type Keys = Record<string, (() => void) | undefined>;
+
+const HELD_BACK =
+  'What you typed went into no box, and did nothing. Press Escape to use shortcuts.';
+const bound = new Set<Keys>();
+let warned = false;
 
 function nameOf({ key, altKey, ctrlKey, metaKey }: KeyboardEvent): string {
   if (ctrlKey || metaKey) return '';
   return altKey ? `Alt+${key}` : key;
 }
 
-/** Shortcuts. None fires in a text box, under a dialog, or from a key that is held down. */
-export function useKeys(keys: Record<string, (() => void) | undefined>): void {
+/** Returns whether the key was taken as a shortcut. */
+function onKey(event: KeyboardEvent, target: HTMLElement | undefined): boolean {
+  const { key, repeat } = event;
+  const underDialog = document.querySelector('dialog[open]') !== null;
+  if (target?.matches(`${TEXT_BOX}, select`)) {
+    if (key === 'Escape' && !underDialog) target.blur();
+    return false;
+  }
+  const actions = underDialog ? [] : [...bound].flatMap((keys) => keys[nameOf(event)] ?? []);
+  if (isTyping()) {
+    // They would press whichever button has the focus.
+    if (key === ' ' || key === 'Enter') event.preventDefault();
+    if (actions.length > 0 && !warned) toast(HELD_BACK);
+    warned ||= actions.length > 0;
+    return false;
+  }
+  warned = false;
+  if (actions.length === 0) return false;
+  event.preventDefault();
+  if (!repeat) for (const action of actions) action();
+  return true;
+}
+
+addEventListener('keydown', (event) => {
+  const target = event.target instanceof HTMLElement ? event.target : undefined;
+  if (!onKey(event, target)) trackTyping(event, target);
+});
+
+/** Shortcuts. None fires in a text box, under a dialog, amid typing, or from a key that is held down. */
+export function useKeys(keys: Keys): void {
   useLayoutEffect(() => {
-    function onKey(event: KeyboardEvent) {
-      if (event.repeat || document.querySelector('dialog[open]')) return;
-      const { target, key } = event;
-      const action = keys[nameOf(event)];
-      if (target instanceof HTMLElement && target.matches(TAKES_TEXT)) {
-        if (key === 'Escape') target.blur();
-      } else if (action) {
-        event.preventDefault();
-        action();
-      }
-    }
-    addEventListener('keydown', onKey);
-    return () => removeEventListener('keydown', onKey);
+    bound.add(keys);
+    return () => void bound.delete(keys);
   });
 }
 
 /** For a button that decides. Neither a held Enter nor the space after a stray word may press it. */
 export function ignoreTyping(event: TargetedKeyboardEvent<HTMLButtonElement>): void {
   if (event.repeat && event.key === 'Enter') event.preventDefault();
-  if (/^\S$|^(?:Dead|Process)$/u.test(event.key)) event.currentTarget.blur();
+  if (isLetter(event) && event.key !== ' ') event.currentTarget.blur();
 }
 
 /** For a text area, in which Enter alone is a new line. */

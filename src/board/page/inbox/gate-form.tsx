@@ -5,9 +5,10 @@ import { commandFor, meaningOf } from '../../../domain/gate-commands.js';
 import { act, useAttempt } from '../acting.js';
 import { labelOf } from '../format.js';
 import { ignoreTyping, submitOnCtrlEnter, useKeys } from '../keys.js';
-import { Problem } from '../parts/states.js';
+import { Problem, TooLate } from '../parts/states.js';
 import { Text } from '../parts/text.js';
 import { hrefOf } from '../route.js';
+import { useClosing } from './closing.js';
 import { useDraft } from './draft.js';
 import { Asking } from './question.js';
 import { useSettled } from './settling.js';
@@ -21,6 +22,7 @@ interface Props {
   keys?: boolean;
   /** Names the run, on a page that is another's. */
   named?: boolean;
+  /** Called when it is answered here, or dismissed after it has closed. */
   onAnswered?: () => void;
 }
 
@@ -34,16 +36,25 @@ const SHORTCUTS: Partial<Record<string, string>> = { approve: 'Alt Enter', revis
 const SHELL = "this shell's";
 const ends = (choice: string) => choice === 'abort' || choice === 'reject';
 
+function Closed({ run, gate }: Pick<Props, 'run' | 'gate'>) {
+  return <TooLate text={useClosing(run.id, gate.id)} />;
+}
+
 export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const box = useRef<HTMLTextAreaElement>(null);
   const { busy, problem, attempt } = useAttempt();
-  const { note, answers, edit } = useDraft(hrefOf(run.id, gate.id));
+  const { note, answers, edit, discard } = useDraft({ run, gate });
+  const isOpen = run.gates.some(({ id }) => id === gate.id);
+  // A gate that opens again under the same id may ask something else.
+  const [wasClosed, setWasClosed] = useState(false);
+  const closed = wasClosed || (!isOpen && !busy);
+  useLayoutEffect(() => setWasClosed(closed), [closed]);
   const [first = ''] = gate.choices;
   /** A choice that waits for its words, or for a second thought. */
   const [pending, setPending] = useState<string>();
   const inHand = pending ?? first;
-  const offered = pending ? [pending] : gate.choices;
+  const offered = closed ? [] : pending ? [pending] : gate.choices;
   const takesNote = PROMPTS[inHand] !== undefined || (gate.kind !== 'plan' && !ends(inHand));
   useLayoutEffect(() => {
     if (pending) box.current?.focus();
@@ -65,8 +76,12 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
     };
     attempt(async () => {
       await act(run.id, action, `You chose ${choice}: ${run.description}`);
-      onAnswered?.();
+      finish();
     });
+  }
+  function finish() {
+    discard();
+    onAnswered?.();
   }
   function choose(choice: string) {
     if (!mayChoose(choice)) return;
@@ -84,8 +99,10 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
       ref={form}
       class="card gate stack"
       aria-label={`${gate.id} of ${run.id}`}
+      onFocusIn={({ target }) => target instanceof HTMLTextAreaElement && edit({})}
       onSubmit={(event) => {
         event.preventDefault();
+        if (closed) return;
         // Words alone do not say which of several choices they are for.
         if (offered.length === 1) send(inHand);
         else form.current?.querySelector<HTMLElement>('.choices button')?.focus();
@@ -133,7 +150,7 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
           />
         </label>
       )}
-      <Problem text={problem} />
+      {closed ? <Closed run={run} gate={gate} /> : <Problem text={problem} />}
       <div class="choices" aria-busy={busy}>
         {offered.map((choice) => (
           <button
@@ -154,7 +171,17 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
             {keys && !pending && SHORTCUTS[choice] && <kbd>{SHORTCUTS[choice]}</kbd>}
           </button>
         ))}
-        {pending && (
+        {closed && (
+          <button
+            type="button"
+            onClick={isOpen ? () => setWasClosed(false) : finish}
+            onKeyDown={ignoreTyping}
+          >
+            <strong>{isOpen ? 'Answer it again' : 'Dismiss'}</strong>
+            <small>{isOpen ? 'this gate has opened once more' : 'drop what you typed'}</small>
+          </button>
+        )}
+        {pending && !closed && (
           <button type="button" onClick={() => setPending(undefined)}>
             <strong>Back</strong>
           </button>

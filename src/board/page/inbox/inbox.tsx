@@ -8,6 +8,8 @@ import { useKeys } from '../keys.js';
 import { Empty } from '../parts/states.js';
 import { go, hrefOf } from '../route.js';
 import { Welcome } from '../runs/welcome.js';
+import { useClosing } from './closing.js';
+import { keyOf, useClosedWithDraft } from './draft.js';
 import { GatePane } from './gate-pane.js';
 
 interface Props {
@@ -17,8 +19,15 @@ interface Props {
   onNew: () => void;
 }
 
-const routeTo = ({ run, gate }: Question) => ['inbox', run.id, gate.id];
-const keyOf = (question: Question) => hrefOf(...routeTo(question));
+function Closed({ runId, gateId, onNext }: { runId: string; gateId: string; onNext: () => void }) {
+  return (
+    <Empty icon={CheckCheck} title="That gate is closed" text={useClosing(runId, gateId)}>
+      <button onClick={onNext}>
+        Next gate <kbd>J</kbd>
+      </button>
+    </Empty>
+  );
+}
 
 function Quiet({ overview: { runs }, onNew }: Props) {
   if (runs.length === 0) return <Welcome onNew={onNew} />;
@@ -45,18 +54,20 @@ export function Inbox(props: Props) {
     setAnswered((keys) => keys.filter((key) => overview.inbox.some((each) => keyOf(each) === key)));
   }, [overview]);
   const open = overview.inbox.filter((each) => !answered.includes(keyOf(each)));
+  const closed = useClosedWithDraft(open);
+  const listed = [...closed, ...open];
 
   // Only the person changes what is in hand: a gate that slid into its place could be approved unread.
   const inHand = useRef<Question | undefined>(undefined);
   const named = runId && gateId ? hrefOf('inbox', runId, gateId) : undefined;
   const wanted = named ?? (inHand.current && keyOf(inHand.current));
-  const index = wanted ? open.findIndex((each) => keyOf(each) === wanted) : 0;
-  const question = open[index];
-  if (question || open.length === 0) inHand.current = question;
+  const index = wanted ? listed.findIndex((each) => keyOf(each) === wanted) : 0;
+  const question = listed[index];
+  if (question || listed.length === 0) inHand.current = question;
 
   function move(by: number) {
-    const next = open[index < 0 ? 0 : index + by];
-    if (next) go(...routeTo(next));
+    const next = listed[index < 0 ? 0 : index + by];
+    if (next) go('inbox', next.run.id, next.gate.id);
   }
   function onAnswered(done: Question) {
     setAnswered((keys) => [...keys, keyOf(done)]);
@@ -69,15 +80,15 @@ export function Inbox(props: Props) {
     document.querySelector('.queue [aria-current=true]')?.scrollIntoView({ block: 'nearest' });
   }, [wanted]);
 
-  if (open.length === 0) return <Quiet {...props} />;
+  if (listed.length === 0) return <Quiet {...props} />;
   return (
     <div class={`inbox ${named ? 'opened' : ''}`}>
       <nav class="queue" aria-label="Open gates">
         <h2>{plural(open.length, 'decision waits', 'decisions wait')} for you</h2>
-        {open.map((each) => (
+        {listed.map((each) => (
           <a key={keyOf(each)} href={keyOf(each)} aria-current={each === question}>
             <span class="row">
-              <span class="kind">{labelOf(each.gate.kind)}</span>
+              <span class="kind">{closed.includes(each) ? 'Closed' : labelOf(each.gate.kind)}</span>
               <span class="muted">{folderName(each.run.repo)}</span>
             </span>
             <strong>{each.run.description}</strong>
@@ -92,11 +103,11 @@ export function Inbox(props: Props) {
         {question ? (
           <GatePane key={keyOf(question)} {...question} onAnswered={() => onAnswered(question)} />
         ) : (
-          <Empty icon={CheckCheck} title="That gate is closed" text="It needs you no longer.">
-            <button onClick={() => move(1)}>
-              Next gate <kbd>J</kbd>
-            </button>
-          </Empty>
+          <Closed
+            runId={(named ? runId : inHand.current?.run.id) ?? ''}
+            gateId={(named ? gateId : inHand.current?.gate.id) ?? ''}
+            onNext={() => move(1)}
+          />
         )}
       </div>
     </div>

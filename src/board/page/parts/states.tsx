@@ -34,6 +34,15 @@ export function Loading() {
   );
 }
 
+/** Why a box that is still on the page can no longer be sent. */
+export function TooLate({ text }: { text: string }) {
+  return (
+    <p class="notice" role="alert">
+      <strong>Not sent.</strong> <Text>{text}</Text>
+    </p>
+  );
+}
+
 export function Problem({ text }: { text: string | null | undefined }) {
   return text ? (
     <p class="problem" role="alert">

@@ -1,16 +1,18 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { useAttempt } from '../acting.js';
 import { submitOnCtrlEnter } from '../keys.js';
-import { Problem } from './states.js';
+import { Problem, TooLate } from './states.js';
 
 interface Props {
   label: string;
   button: string;
+  /** Why it can no longer be sent. */
+  tooLate?: string | null;
   onSend: (text: string) => Promise<unknown>;
 }
 
 /** Asks for one piece of text, which stays in its box if it is refused. */
-export function TextForm({ label, button, onSend }: Props) {
+export function TextForm({ label, button, tooLate, onSend }: Props) {
   const box = useRef<HTMLTextAreaElement>(null);
   const { busy, problem, attempt } = useAttempt();
   useLayoutEffect(() => box.current?.focus(), []);
@@ -19,16 +21,16 @@ export function TextForm({ label, button, onSend }: Props) {
       class="stack"
       onSubmit={(event) => {
         event.preventDefault();
-        attempt(() => onSend(box.current?.value ?? ''));
+        if (!tooLate) attempt(() => onSend(box.current?.value ?? ''));
       }}
     >
       <label>
         {label}
         <textarea ref={box} rows={4} required autofocus onKeyDown={submitOnCtrlEnter} />
       </label>
-      <Problem text={problem} />
+      {tooLate && !busy ? <TooLate text={tooLate} /> : <Problem text={problem} />}
       <footer>
-        <button class="primary" aria-busy={busy}>
+        <button class="primary" aria-busy={busy} aria-disabled={Boolean(tooLate)}>
           {button}
         </button>
       </footer>

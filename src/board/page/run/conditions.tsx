@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
 import type { StopCondition } from '../../../domain/stop-condition.js';
 import { act } from '../acting.js';
+import { endOf } from '../format.js';
 import { Dialog } from '../parts/dialog.js';
 import { TextForm } from '../parts/text-form.js';
 import { List, Text } from '../parts/text.js';
@@ -26,6 +27,7 @@ export function Condition({ text, cleared }: StopCondition) {
 export function Conditions({ status, open }: { status: RunStatus; open: boolean }) {
   const [clearing, setClearing] = useState<StopCondition>();
   const close = () => setClearing(undefined);
+  const cleared = status.stopConditions.find(({ id }) => id === clearing?.id)?.cleared;
   const items = status.stopConditions.map((condition) => (
     <>
       <Condition {...condition} />
@@ -51,6 +53,9 @@ export function Conditions({ status, open }: { status: RunStatus; open: boolean 
           <TextForm
             label={clearing.text}
             button="Clear"
+            tooLate={
+              cleared ? `${cleared.by} cleared ${clearing.id}: ${cleared.decision}` : endOf(status)
+            }
             onSend={(decision) =>
               act(status.id, { do: 'clear', condition: clearing.id, decision }, 'Cleared.').then(
                 close,

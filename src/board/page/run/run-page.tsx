@@ -1,9 +1,10 @@
 import { SearchX } from 'lucide-preact';
 import { useState } from 'preact/hooks';
-import type { RunStatus } from '../../../client/index.js';
+import type { Gate, RunStatus } from '../../../client/index.js';
 import { hasEnded, treeOf } from '../../../domain/status.js';
 import type { RunView } from '../../protocol.js';
 import { labelOf } from '../format.js';
+import { keyOf, useClosedWithDraft } from '../inbox/draft.js';
 import { GateForm } from '../inbox/gate-form.js';
 import { useKeys } from '../keys.js';
 import { useLive } from '../live.js';
@@ -16,22 +17,18 @@ import { Details } from './details.js';
 import { Heading, Progress } from './heading.js';
 import { tabsOf } from './tabs.js';
 
-/** A sub-issue's stop condition is cleared here. Its other gates need their evidence, in the inbox. */
-function GatesBelow({ status }: { status: RunStatus }) {
-  const gates = status.children.flatMap(treeOf).flatMap((run) =>
-    run.gates.map((gate) => {
-      const href = hrefOf('inbox', run.id, gate.id);
-      return gate.kind === 'stop_condition' ? (
-        <GateForm key={href} run={run} gate={gate} named />
-      ) : (
-        <a key={href} class="card gate below" href={href}>
-          <span class="kind">{labelOf(gate.kind)}</span>
-          <strong>{run.description}</strong>
-        </a>
-      );
-    }),
+/** The gates of a run and its sub-issues, with any that closed while the person was writing at it. */
+function useGates(status: RunStatus): { run: RunStatus; gate: Gate }[] {
+  const tree = treeOf(status);
+  const closed = useClosedWithDraft(
+    tree.flatMap((run) => run.gates.map((gate) => ({ run, gate }))),
   );
-  return <>{gates}</>;
+  return tree.flatMap((run) =>
+    [...run.gates, ...closed.filter((each) => each.run.id === run.id).map(({ gate }) => gate)]
+      // A form that changed places would lose the focus.
+      .sort((a, b) => a.id.localeCompare(b.id, 'en', { numeric: true }))
+      .map((gate) => ({ run, gate })),
+  );
 }
 
 function Run({ view, tab }: { view: RunView; tab?: string }) {
@@ -46,24 +43,34 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
       tabs.map(({ name }, index) => [index + 1, () => go('runs', status.id, name)]),
     ),
   );
-  const asking = treeOf(status).some(({ gates }) => gates.length > 0);
+  const gates = useGates(status);
   return (
     <article class="page">
       <Heading view={view} />
       <Progress view={view} />
       <div class="columns run">
-        {asking && (
+        {gates.length > 0 && (
           <aside class="asks stack">
-            {status.gates.map((gate) => (
-              <GateForm
-                key={gate.id}
-                run={status}
-                gate={gate}
-                planShown={planShown}
-                keys={gate.kind === 'plan'}
-              />
-            ))}
-            <GatesBelow status={status} />
+            {gates.map(({ run, gate }) => {
+              const href = keyOf({ run, gate });
+              const own = run === status;
+              // A sub-issue's other gates need their evidence, in the inbox.
+              return own || gate.kind === 'stop_condition' ? (
+                <GateForm
+                  key={href}
+                  run={run}
+                  gate={gate}
+                  planShown={planShown}
+                  keys={gate.kind === 'plan' && run.gates.includes(gate)}
+                  named={!own}
+                />
+              ) : (
+                <a key={href} class="card gate below" href={href}>
+                  <span class="kind">{labelOf(gate.kind)}</span>
+                  <strong>{run.description}</strong>
+                </a>
+              );
+            })}
           </aside>
         )}
         <div class="card sheet">

@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
 import { hasEnded } from '../../../domain/status.js';
 import { act, useAttempt } from '../acting.js';
+import { endOf } from '../format.js';
 import { useKeys } from '../keys.js';
 import { Dialog } from '../parts/dialog.js';
 import { TextForm } from '../parts/text-form.js';
@@ -53,6 +54,7 @@ export function Steering({ status, held }: { status: RunStatus; held: boolean })
           <TextForm
             label="They get it in mid-turn where they can, and otherwise at their next turn"
             button="Send"
+            tooLate={endOf(status)}
             onSend={(text) =>
               act(id, { do: 'tell', text }, 'The run has your message.').then(close)
             }

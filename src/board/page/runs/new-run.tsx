@@ -1,4 +1,5 @@
-import { useState } from 'preact/hooks';
+import type { TargetedKeyboardEvent } from 'preact';
+import { useRef, useState } from 'preact/hooks';
 import { isGitUrl } from '../../../domain/git-url.js';
 import type { NewRun, Overview } from '../../protocol.js';
 import { useAttempt } from '../acting.js';
@@ -6,6 +7,7 @@ import { labelOf } from '../format.js';
 import { submitOnCtrlEnter } from '../keys.js';
 import { Dialog } from '../parts/dialog.js';
 import { Problem } from '../parts/states.js';
+import { isLetter } from '../typing.js';
 import { reposOf } from './filter.js';
 import { start } from './start.js';
 
@@ -20,6 +22,9 @@ type Kind = keyof typeof KINDS;
 
 /** Outlives the dialog, so that a stray Escape does not lose a long task. */
 let draft = '';
+
+/** A letter that comes this soon after the `n` that opened the dialog may be of the same word. */
+const SAME_WORD_MS = 400;
 
 function requestFrom(form: HTMLFormElement, kind: Kind): NewRun {
   const fields = new FormData(form);
@@ -41,6 +46,12 @@ export function NewRunDialog({ overview, onClose }: { overview: Overview; onClos
   const [kind, setKind] = useState<Kind>('change');
   const [remote, setRemote] = useState(false);
   const { busy, problem, attempt } = useAttempt();
+  const openedAt = useRef(performance.now());
+  const [unsure, setUnsure] = useState(false);
+  function onTaskKey(event: TargetedKeyboardEvent<HTMLTextAreaElement>) {
+    if (isLetter(event) && event.timeStamp - openedAt.current < SAME_WORD_MS) setUnsure(true);
+    else if (!unsure) submitOnCtrlEnter(event);
+  }
   const changes = kind === 'change' || kind === 'split';
   return (
     <Dialog title="New run" onClose={onClose}>
@@ -78,7 +89,7 @@ export function NewRunDialog({ overview, onClose }: { overview: Overview; onClos
             autofocus
             defaultValue={draft}
             onInput={(event) => (draft = event.currentTarget.value)}
-            onKeyDown={submitOnCtrlEnter}
+            onKeyDown={onTaskKey}
           />
         </label>
         <label>
@@ -123,6 +134,11 @@ export function NewRunDialog({ overview, onClose }: { overview: Overview; onClos
             )}
           </div>
         </details>
+        {unsure && (
+          <p class="notice" role="alert">
+            This opened while you were typing, so Ctrl-Enter is off. Press Start if you mean it.
+          </p>
+        )}
         <Problem text={problem} />
         <footer>
           {changes && (
