@@ -10,6 +10,7 @@ import {
   HostTroubleError,
 } from '../domain/fleet.js';
 import type { RunSpec } from '../domain/spec.js';
+import { lossIn } from '../git/losses.js';
 import { refusalOf } from './claim.js';
 import { fullDiskBehind } from './disk.js';
 import { whileRepeating } from './repeating.js';
@@ -28,6 +29,13 @@ const LAST_PUSH_MS = 20_000;
 /** The failures that the workflow acts on, by their names. */
 function isActedOn(error: unknown): error is Error {
   return [HostLeftError, HostTroubleError, LowDiskError].some((kind) => error instanceof kind);
+}
+
+/** A repository that has moved, or lost the base, fails in many ways, and a person can mend it. */
+async function lossBehind(workspace?: Workspace): Promise<HostTroubleError | undefined> {
+  if (!workspace || workspace.spec.repo.remote) return undefined;
+  const lost = await lossIn(workspace.spec.repo, workspace.spec.base.commit, workspace.env);
+  return lost ? new HostTroubleError(lost) : undefined;
 }
 
 /** Pushes the run while `work` lasts, and once more before its result can count. */
@@ -127,7 +135,7 @@ export function attemptRunner(deps: Dependencies) {
         context.cancellationSignal.throwIfAborted();
         const reason: unknown = workspace?.signal.reason;
         if (reason && !(reason instanceof HostLeftError)) throw reason;
-        throw failureFor(reason ?? error, key, workspace);
+        throw failureFor(reason ?? (await lossBehind(workspace)) ?? error, key, workspace);
       } finally {
         clearInterval(heartbeat);
         leave();

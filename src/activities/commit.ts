@@ -4,6 +4,7 @@ import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import type { Committed, Project, Round } from '../domain/state.js';
 import { oneLine } from '../domain/text.js';
 import { type CheckVerdict, commandVerdict } from '../domain/verification.js';
+import { branchRef } from '../git/branch-name.js';
 import { fetchHead, moveBranch, runGitCommit } from '../git/commit.js';
 import { openVerify, openWork, setUp } from './checkouts.js';
 import type { Workspace } from './workspace.js';
@@ -67,7 +68,7 @@ export async function commit(workspace: Workspace, input: CommitInput): Promise<
 
   // A lead's candidate is the tip of its branch already; and an earlier attempt may have got this far.
   const [tip, stat] = await Promise.all([
-    repo.commitAt(`refs/heads/${spec.branch}`),
+    repo.commitAt(branchRef(spec)),
     repo.diffStat(spec.base.tree, candidate.tree),
   ]);
   const committed = (made: { commit: string; subject: string }): CommitOutcome => ({

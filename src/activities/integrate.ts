@@ -3,6 +3,7 @@ import { QuintetError } from '../domain/errors.js';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import type { Offer, SentBack } from '../domain/team.js';
 import { checksThat } from '../domain/verification.js';
+import { branchRef } from '../git/branch-name.js';
 import { moveBranch } from '../git/commit.js';
 import { runRef } from '../git/repository.js';
 import type { BaselineInput } from './baseline.js';
@@ -49,7 +50,7 @@ export async function integrate(
   if (conflicts.length > 0) return sentBack({ conflicts: conflicts.slice(0, LISTED_CONFLICTS) });
   if (tree === base.tree) return land(base.commit);
   const [tip, parents] = await Promise.all([
-    repo.commitAt(`refs/heads/${spec.branch}`),
+    repo.commitAt(branchRef(spec)),
     repo.git(['rev-parse', `${offer.commit}^`]),
   ]);
   if (tip?.tree === tree && tip.parents === base.commit) return land(tip.commit);
@@ -84,6 +85,7 @@ export async function rebase(
   workspace: Workspace,
   { spec, commit }: { spec: RunSpec; commit: string },
 ): Promise<void> {
+  await workspace.repo.keepBase(spec);
   const { tree } = await workspace.repo.merge(spec.base.commit, commit);
   await openWork(workspace);
   await workspace.work.checkpoint('Before the base moved');

@@ -1,5 +1,6 @@
 // A run's status, from the memo that its workflow keeps up to date.
 import { existsSync } from 'node:fs';
+import { runEnvironment } from '../domain/environment.js';
 import { codeOf, InputError, NOT_FOUND } from '../domain/errors.js';
 import { isGitUrl } from '../domain/git-url.js';
 import { hasEnded, type Progress, type RunStatus } from '../domain/status.js';
@@ -114,7 +115,18 @@ export function openRuns(backend: Backend): Promise<RunStatus[]> {
 
 /** A run's status with its whole tree. */
 export async function statusOfTree(backend: Backend, id: string): Promise<RunStatus> {
-  return withTree(backend, (await requireRun(backend, id)).status);
+  return withTree(backend, await withLoss(backend, (await requireRun(backend, id)).status));
+}
+
+/** The repository may have changed since the run ended, so only it can tell that the work is kept. */
+async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus> {
+  const { id, state, repo: root, gitDir, base } = status;
+  const { home, env } = backend.options;
+  const resumable = state === 'failed' || state === 'cancelled';
+  if (!resumable || isGitUrl(root) || !existsSync(home.run(id))) return status;
+  const { lossIn } = await import('../git/losses.js');
+  const lost = await lossIn({ root, gitDir }, base, runEnvironment(env));
+  return lost ? { ...status, lost } : status;
 }
 
 export async function withTree(backend: Backend, status: RunStatus): Promise<RunStatus> {

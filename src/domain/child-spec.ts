@@ -57,7 +57,7 @@ export function childSpec(
     id,
     task: { text: taskOf(subIssue, state), blob: null },
     base: start.base,
-    branch: branchOf(id),
+    branch: branchOf(id, spec.branchPattern),
     setup: project.setup,
     checks: project.checks,
     stopConditions: stopConditionsOf(spec, subIssue),

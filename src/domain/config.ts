@@ -23,6 +23,9 @@ const size = z
 
 const text = z.string().trim().min(1, 'must not be empty');
 
+const BRANCH_HINT =
+  'expected a name in quotes with {id} as its one placeholder, such as "feat/{id}"';
+
 const agent = z.discriminatedUnion('type', [
   z.strictObject({ type: z.literal(['claude', 'codex', 'worker']) }),
   z.strictObject({
@@ -60,6 +63,11 @@ export const configSchema = z.strictObject({
       (checks) => new Set(checks.map(({ name }) => name)).size === checks.length,
       'each check needs a name of its own',
     )
+    .optional(),
+  branch: z
+    .string(BRANCH_HINT)
+    .max(120)
+    .regex(/^[^{}]*(\{id\}[^{}]*)+$/, BRANCH_HINT)
     .optional(),
   checkpoints: text.optional(),
   close: z.enum(['ask', 'auto']).default('ask'),

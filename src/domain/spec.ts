@@ -56,6 +56,8 @@ export interface RunSpec {
   repo: RepoSpec;
   base: Checkpoint;
   branch: string;
+  /** Names the branches of sub-issues too. */
+  branchPattern?: string;
   roles: Record<Role, Casting>;
   /** Null when it is to be detected. */
   setup: Command[] | null;
@@ -92,4 +94,5 @@ export interface RunSpec {
   startedAt: string;
 }
 
-export const branchOf = (runId: string) => `quintet/${runId}`;
+export const branchOf = (runId: string, pattern = 'quintet/{id}') =>
+  pattern.replaceAll('{id}', runId);

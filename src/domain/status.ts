@@ -44,6 +44,10 @@ export interface RunStatus extends Position {
   /** The plan's one line; before that, the task's first. */
   description: string;
   repo: string;
+  /** The git directory that holds the checkpoints, unless `repo` is a URL. */
+  gitDir?: string;
+  /** Why a failed or cancelled run cannot be resumed as things are. The client fills it in. */
+  lost?: string;
   base: string;
   branch: string;
   worktree: string | null;
@@ -136,6 +140,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     ...position,
     description: state.plan?.description ?? oneLine(firstLine, 100),
     repo: spec.repo.root,
+    gitDir: spec.repo.remote ? undefined : spec.repo.gitDir,
     base: state.base.commit,
     branch: spec.branch,
     worktree: worktreeOf(spec, state),
@@ -177,7 +182,9 @@ export function takingCommand(
   { id, repo, branch, checkpoints, mirror }: RunStatus,
   cwd?: string,
 ): string {
-  if (checkpoints) return `git fetch ${shellWord(checkpoints)} refs/quintet/${id}/branch:${branch}`;
-  if (mirror) return `git fetch ${shellWord(mirror)} ${branch}:${branch}`;
-  return `${cwd === repo ? 'git' : `git -C ${shellWord(repo)}`} merge ${branch}`;
+  const fetch = (url: string, ref: string) =>
+    `git fetch ${shellWord(url)} ${shellWord(`${ref}:${branch}`)}`;
+  if (checkpoints) return fetch(checkpoints, `refs/quintet/${id}/branch`);
+  if (mirror) return fetch(mirror, branch);
+  return `${cwd === repo ? 'git' : `git -C ${shellWord(repo)}`} merge ${shellWord(branch)}`;
 }

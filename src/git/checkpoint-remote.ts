@@ -4,6 +4,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../domain/errors.js';
+import { branchOf } from '../domain/spec.js';
 import { type Git, gitIn } from './git.js';
 import { fetchInto } from './mirror.js';
 import { QUINTET_IDENTITY, type Repository, runRef } from './repository.js';
@@ -21,7 +22,7 @@ export class CheckpointRemote {
     private readonly id: string,
   ) {
     this.state = runRef(id, 'state');
-    this.branch = `refs/heads/quintet/${id}`;
+    this.branch = `refs/heads/${branchOf(id)}`;
   }
 
   async isUsed(): Promise<boolean> {

@@ -5,6 +5,7 @@ import type { CommandResult } from '../domain/check.js';
 import { QuintetError } from '../domain/errors.js';
 import type { RunSpec } from '../domain/spec.js';
 import { type CommandContext, runCommand } from '../processes/run-command.js';
+import { branchRef } from './branch-name.js';
 import type { Checkout } from './checkout.js';
 import { entries, gitIn } from './git.js';
 import { type Repository, runRef } from './repository.js';
@@ -106,7 +107,7 @@ export async function moveBranch(
   commit: string,
   from: string | null,
 ): Promise<void> {
-  const ref = `refs/heads/${spec.branch}`;
+  const ref = branchRef(spec);
   const format = '--format=%(objectname)%00%(worktreepath)';
   const [at = '', checkedOut] = (await repo.git(['for-each-ref', format, ref])).split('\0');
   if (at === commit) return;

@@ -1,7 +1,7 @@
 // The user's repository. Quintet adds objects, refs under refs/quintet/ and one branch for each run.
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
-import type { Checkpoint, RepoSpec } from '../domain/spec.js';
+import type { Checkpoint, RepoSpec, RunSpec } from '../domain/spec.js';
 import type { DiffStat } from '../domain/state.js';
 import { entries, type Git, gitIn } from './git.js';
 import { outwaitLock } from './stale-lock.js';
@@ -37,6 +37,13 @@ export class Repository {
   /** Call before writing one of a run's own refs, so that a crash in mid-write cannot block it. */
   unlock(ref: string): Promise<void> {
     return outwaitLock(path.join(this.spec.gitDir, `${ref}.lock`));
+  }
+
+  /** The base may be on no branch by the time that the first checkpoint names it as its parent. */
+  async keepBase({ id, base }: Pick<RunSpec, 'id' | 'base'>): Promise<void> {
+    const ref = runRef(id, 'base');
+    await this.unlock(ref);
+    await this.git(['update-ref', ref, base.commit]);
   }
 
   /** Makes a checkpoint of `tree`, and keeps it under `ref`. */

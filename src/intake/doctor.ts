@@ -7,11 +7,13 @@ import { configSchema } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 import { gitIn } from '../git/git.js';
+import { requireRecentGit } from '../git/version.js';
 import { findOnPath } from '../processes/programs.js';
 import { agentsIn, castRoles } from './casting.js';
 import { commandsIn, readConfig } from './config-file.js';
 import { fromRoot } from './init.js';
-import { locateRepository, requireIdentity } from './repository.js';
+import { locateRepository, requireFreeNames, requireIdentity } from './repository.js';
+import { newRunId } from './run-id.js';
 
 export interface Diagnosis {
   name: string;
@@ -50,7 +52,7 @@ export async function diagnoseProject(
   );
   const root = repo?.root ?? process.cwd();
   const git = gitIn(root, { env });
-  await examine('git', 'problem', () => git(['version']), String);
+  await examine('git', 'problem', () => requireRecentGit(env), String);
   await examine(
     'git identity',
     'problem',
@@ -62,6 +64,7 @@ export async function diagnoseProject(
     'problem',
     async () => {
       const config = await readConfig(root, options.config);
+      if (repo) await requireFreeNames(git, newRunId('doctor'), config.branch);
       return { config, cast: castRoles(config, env) };
     },
     () => 'valid',

@@ -122,7 +122,8 @@ export async function intake(
     task: { text, blob: null },
     repo,
     base: (target ?? subject?.change)?.to ?? base,
-    branch: branchOf(id),
+    branch: branchOf(id, config.branch),
+    branchPattern: config.branch,
     roles,
     ...commandsIn(config),
     copy,
@@ -159,10 +160,11 @@ export async function intake(
   };
 }
 
-/** Puts into git what the history should only refer to: a long task, and a change to review. */
+/** Puts into git what the history only refers to: the base, a change to review, and a long task. */
 export async function withTaskStored(spec: RunSpec, { env, home }: Setting): Promise<RunSpec> {
   const { text } = spec.task;
   const repo = new Repository(home.locate(spec.repo), env);
+  await repo.keepBase(spec);
   if (spec.panel?.from) {
     // A snapshot of uncommitted changes is on no branch, so only this ref keeps it.
     await repo.git(['update-ref', runRef(spec.id, 'work'), spec.base.commit]);

@@ -5,17 +5,16 @@ import type { Environment } from '../domain/environment.js';
 import { IdTakenError, InputError, messageOf } from '../domain/errors.js';
 import { branchOf, type Checkpoint, type RepoSpec } from '../domain/spec.js';
 import { plural, someOf } from '../domain/text.js';
+import { branchProblem } from '../git/branch-name.js';
 import { entries, type Git, gitIn } from '../git/git.js';
 import { runRef } from '../git/repository.js';
-import { findOnPath } from '../processes/programs.js';
+import { requireRecentGit } from '../git/version.js';
 
 export async function locateRepository(dir: string, env: Environment): Promise<RepoSpec> {
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`${dir} is not a folder. Give --repo the path of a git repository.`);
   }
-  if (!findOnPath('git', env)) {
-    throw new InputError('git is not on PATH. Install git 2.38 or later.');
-  }
+  await requireRecentGit(env);
   const questions = [
     '--path-format=absolute',
     '--show-toplevel',
@@ -59,19 +58,17 @@ export async function requireIdentity(git: Git): Promise<void> {
   });
 }
 
-export async function requireFreeNames(git: Git, id: string): Promise<void> {
-  const taken = (
-    await git(['for-each-ref', '--format=%(refname)', 'refs/heads/quintet', runRef(id, 'work')])
-  ).split('\n');
-  if (taken.includes('refs/heads/quintet')) {
-    throw new InputError(
-      'A branch named "quintet" keeps git from making branches under quintet/. Rename it: git branch -m quintet NEW',
-    );
+export async function requireFreeNames(git: Git, id: string, pattern?: string): Promise<void> {
+  const [problem, work] = await Promise.all([
+    branchProblem(git, branchOf(id, pattern)),
+    git(['for-each-ref', runRef(id, 'work')]),
+  ]);
+  if (problem && !problem.exists) {
+    throw new InputError(pattern ? `branch: ${problem.text}` : problem.text);
   }
-  if (taken.includes(`refs/heads/${branchOf(id)}`) || taken.includes(runRef(id, 'work'))) {
-    throw new IdTakenError(
-      `This repository already holds the work of a run "${id}". Choose another --id.`,
-    );
+  if (problem || work) {
+    const what = work ? `This repository already holds the work of a run "${id}".` : problem?.text;
+    throw new IdTakenError(`${what} Choose another --id.`);
   }
 }
 

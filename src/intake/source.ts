@@ -5,6 +5,7 @@ import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import type { Checkpoint, RepoSpec, RunSpec } from '../domain/spec.js';
 import { type Git, gitIn } from '../git/git.js';
+import { requireRecentGit } from '../git/version.js';
 import type { Home } from '../store/home.js';
 import { readConfig } from './config-file.js';
 import { checkpointRemote, configAt, namesRemote, openRemote } from './remote-repository.js';
@@ -51,12 +52,13 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Set
   }
   const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
   const git = gitIn(repo.root, { env });
+  const configured = readConfig(repo.root, request.config);
   const [base, config, uncommitted] = await inOrder([
     resolveBase(git, request.base),
-    readConfig(repo.root, request.config),
+    configured,
     uncommittedNotice(git),
     request.panel ? Promise.resolve() : requireIdentity(git),
-    requireFreeNames(git, id),
+    configured.then(({ branch }) => requireFreeNames(git, id, branch)),
   ]);
   const { copy, notices } = await checkCopies(git, repo.root, config.copy);
   if (fleet?.near === null) {
@@ -73,6 +75,7 @@ async function fromUrl(
   id: string,
   { env, home, fleet }: Setting,
 ) {
+  await requireRecentGit(env);
   const { repo, mirror } = await openRemote(url, home, env);
   const { git } = mirror;
   if (!request.base && !(await mirror.commitAt('refs/remotes/origin/HEAD'))) {
@@ -81,11 +84,11 @@ async function fromUrl(
   const [base] = await inOrder([
     resolveBase(git, request.base),
     request.panel ? Promise.resolve() : requireIdentity(git),
-    requireFreeNames(git, id),
   ]);
   const config = await (request.config
     ? readConfig(mirror.spec.root, request.config)
     : configAt(mirror, base.commit));
+  await requireFreeNames(git, id, config.branch);
 
   const given = request.checkpoints ?? (env.QUINTET_CHECKPOINTS || config.checkpoints);
   if (given === undefined && fleet) {

@@ -24,12 +24,13 @@ export function headline({ id, state, stage, description, repo, startedAt }: Run
   return { id, state, stage, description, repo, startedAt };
 }
 
-function nextStep({ state, template }: RunStatus, asks: boolean): string | undefined {
+function nextStep({ state, template, lost }: RunStatus, asks: boolean): string | undefined {
   if (asks) {
     return 'A gate waits for the person. Give them its text, and a plan in full from `show`. Then call `decide`.';
   }
   if (state === 'running' || state === 'waiting') return 'It goes on by itself. Call `wait`.';
   if (state === 'rejected') return undefined;
+  if (lost) return `It cannot be resumed as things are. ${lost}`;
   if (state !== 'done') return 'The work is kept. The person can resume it through `steer`.';
   return template
     ? 'Read the report with `show`.'

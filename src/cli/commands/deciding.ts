@@ -5,15 +5,16 @@ import { InputError, QuintetError } from '../../domain/errors.js';
 import { hasEnded } from '../../domain/status.js';
 import { collect, command, type Json, withClient } from '../define.js';
 import { colour, interactive, report, say } from '../terminal.js';
+import { resumingView } from '../views/status.js';
 
 const QUEUED = 'It is queued: no worker is up. The run takes it as soon as one is.';
 
-function decidedView(done: string, { id, decision, state }: Decided): string {
+function decidedView(done: string, { id, decision, state, lost }: Decided): string {
   if (decision === 'queued') return QUEUED;
   const next = hasEnded({ state })
     ? `The run is ${state}.`
     : `Follow it with: ${colour.cyan(`quintet watch ${id}`)}`;
-  return `${done} ${state === 'cancelled' ? `The work is kept. Go on with: ${colour.cyan(`quintet resume ${id}`)}` : next}`;
+  return `${done} ${state === 'cancelled' ? resumingView({ id, lost }) : next}`;
 }
 
 /** An action whose last two arguments, as commander passes them, are the options and the command. */

@@ -46,7 +46,13 @@ function nextSteps(status: RunStatus): string {
   if (status.pausing) return 'It pauses once what is under way has finished.';
   if (state === 'paused') return `Go on with: ${command(`quintet resume ${id}`)}`;
   if (state !== 'failed' && state !== 'cancelled') return '';
-  return `The work is kept. Go on with: ${command(`quintet resume ${id}`)}`;
+  return resumingView(status);
+}
+
+export function resumingView({ id, lost }: Pick<RunStatus, 'id' | 'lost'>): string {
+  const resume = colour.cyan(`quintet resume ${id}`);
+  if (!lost) return `The work is kept. Go on with: ${resume}`;
+  return `${lost}\nThen go on with ${resume}, or give it up with ${colour.cyan(`quintet close ${id}`)}.`;
 }
 
 export function statusView(status: RunStatus): string {
