@@ -12,6 +12,8 @@ export interface Check extends Command {
   /** A JUnit file that the command writes, or a glob of them, relative to `dir`. */
   junit?: string;
   pinned?: Pinned;
+  /** What it runs, when it was detected. A configured check is taken at its word. */
+  detected?: 'tests' | 'other';
 }
 
 /** What a check's command meant at the base commit. Paths are relative to the checkout's root. */
@@ -27,6 +29,8 @@ export interface Pinned {
   hiddenStep?: string;
   /** It runs one linter or compiler and nothing else, so its problems explain a red exit. */
   linter?: true;
+  /** It runs a tool that would store the result, so red tests must not be made to exit with 0. */
+  cachesResults?: true;
 }
 
 export interface PinnedMakefile {
@@ -81,6 +85,13 @@ export interface CheckRun extends CommandResult {
   tests: TestResult[] | null;
   /** Of a linter that is red, when all of them could be read. */
   problems?: Problem[];
+  /**
+   * Of a red run whose runners were told to exit with 0 after red tests: whether the command then
+   * did too. If it did, nothing was left out because of them, and nothing else failed.
+   */
+  onlyTestsFailed?: boolean;
+  /** Why the results are missing or not whole, where some were due. */
+  unreported?: string;
 }
 
 export const DEFAULT_COMMAND_TIMEOUT_MS = 30 * 60_000;
