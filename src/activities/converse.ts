@@ -77,9 +77,8 @@ async function untilValid<Handoff>(
         continue;
       }
       if (failure) {
-        return {
-          failure: { kind: failure.kind, message: failure.message, retryAt: failure.retryAt },
-        };
+        const { kind, message, retryAt, cause } = failure;
+        return { failure: { kind, message, retryAt, cause } };
       }
     }
 

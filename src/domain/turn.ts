@@ -2,11 +2,15 @@ import type { AgentErrorKind, Role } from './role.js';
 import type { Checkpoint } from './spec.js';
 import type { Usage } from './usage.js';
 
+/** Why an `auth` failure needs a person, when it is not the key. Its message says the mend. */
+export type AuthCause = 'billing' | 'certificate';
+
 export interface TurnFailure {
   /** `invalid`: it kept handing off something unusable. */
   kind: AgentErrorKind | 'invalid';
   message: string;
   retryAt?: string;
+  cause?: AuthCause;
 }
 
 /** What a turn leaves behind, however it ended. */
