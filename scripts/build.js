@@ -97,7 +97,7 @@ async function bundleCli() {
   const { outputFiles } = await esbuild.build({
     entryPoints: [at('dist/cli/main.js')],
     plugins: [englishOnly],
-    external: [at('dist/worker/index.js'), '@temporalio/*'],
+    external: [at('dist/worker/index.js'), '@temporalio/*', 'undici'],
     bundle: true,
     minifyWhitespace: true,
     platform: 'node',

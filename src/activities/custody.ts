@@ -6,6 +6,7 @@ import pRetry from 'p-retry';
 import { messageOf, QuintetError } from '../domain/errors.js';
 import { HostLeftError, HostTroubleError } from '../domain/fleet.js';
 import { lineOf } from '../domain/lineage.js';
+import { gitCertificateMend } from '../domain/network.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { GitError } from '../git/git.js';
 import { ensureMirror, fetchCommit, hasCommit } from '../git/mirror.js';
@@ -107,7 +108,7 @@ async function patiently(workspace: Workspace, transfer: () => Promise<void>): P
     ...RETRIES,
     minTimeout: spec.limits.backoffMs,
     signal,
-    shouldRetry: ({ error }) => isOutage(error),
+    shouldRetry: ({ error }) => isOutage(error) && !gitCertificateMend(error.message),
     onFailedAttempt: ({ error }) => workspace.show(`Trying again: ${error.message}`),
   }).catch((error: unknown) => {
     if (signal.aborted || !isOutage(error)) throw error;
@@ -115,7 +116,9 @@ async function patiently(workspace: Workspace, transfer: () => Promise<void>): P
     const cause = messageOf(error).includes('[remote rejected]')
       ? `The checkpoint remote refuses what ${name} pushes. Check its rules on sizes, secrets and refs.`
       : `${name} cannot use the repository or its checkpoint remote. Mend its network or its git credentials, or stop it so that another host takes the run.`;
-    throw new HostTroubleError(`${cause}\n${messageOf(error)}`);
+    throw new HostTroubleError(
+      [cause, gitCertificateMend(messageOf(error)) ?? [], messageOf(error)].flat().join('\n'),
+    );
   });
 }
 

@@ -1,6 +1,8 @@
 // For any other server than the embedded one: the SDK knows its TLS and keys.
+import type { ConnectionOptions } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { codeOf } from '../domain/errors.js';
+import { isLoopback } from '../domain/network.js';
 import type { Calls, Transport } from './transport.js';
 
 /** Resource exhausted, aborted and unavailable. */
@@ -8,6 +10,12 @@ const PASSING = [8, 10, 14];
 const RETRIES = { retries: 6, minTimeout: 100, randomize: true };
 
 type Service = Record<keyof Calls, (request: object) => Promise<{ toJSON(): object }>>;
+
+/** gRPC would send even a call to this machine through the shell's proxy. */
+export function unproxiedOnLoopback(options: ConnectionOptions): ConnectionOptions {
+  const host = (options.address ?? 'localhost').replace(/:\d+$/, '');
+  return isLoopback(host) ? { ...options, channelArgs: { 'grpc.enable_http_proxy': 0 } } : options;
+}
 
 export async function grpcTransport({
   connectionOptions,
@@ -18,7 +26,7 @@ export async function grpcTransport({
     import('p-retry'),
   ]);
   const connection = await Connection.connect({
-    ...connectionOptions,
+    ...unproxiedOnLoopback(connectionOptions),
     connectTimeout: '5 seconds',
     // The SDK's own retry throws from a timer when the connection is closed meanwhile.
     interceptors: [],

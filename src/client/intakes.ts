@@ -20,6 +20,7 @@ import {
 } from '../store/watch-environment.js';
 import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/messages.js';
 import type { Backend, Need } from './backend.js';
+import { unproxiedOnLoopback } from './grpc-transport.js';
 import { requirePerson } from './deciding.js';
 
 export interface IntakeStatus extends Omit<Watch, 'fleet' | 'repo'> {
@@ -125,7 +126,7 @@ export class Intakes {
     const { embedded, options } = this.backend;
     const keys = new PayloadKeys(embedded ? '' : options.env.QUINTET_PAYLOAD_KEY);
     const dataConverter = { payloadCodecs: [payloadCodec(keys)] };
-    const connection = await Connection.connect(connectionOptions);
+    const connection = await Connection.connect(unproxiedOnLoopback(connectionOptions));
     return work(new Client({ connection, namespace, dataConverter })).finally(() =>
       connection.close(),
     );

@@ -2,6 +2,7 @@
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import type { RepoName } from '../domain/github.js';
+import { isLoopback } from '../domain/network.js';
 
 const NAME = String.raw`(?!\.{1,2}(?:/|$))[\w.-]+`;
 const OWNER_AND_REPO = new RegExp(`^/?(${NAME})/(${NAME}?)(?:\\.git)?/?$`);
@@ -27,8 +28,6 @@ export function addressIn(env: Environment): { api: string; host: string } {
   const api = apiIn(env);
   return { api, host: new URL(api).hostname.replace(/^api\./, '') };
 }
-
-export const isLoopback = (host: string) => /^(localhost|127(\.\d+){3}|\[::1\])$/.test(host);
 
 /** An API on this machine is a proxy or a stand-in, and so serves github.com's repositories too. */
 function isOn(hostname: string, host: string): boolean {

@@ -1,7 +1,9 @@
 // Octokit, with its token, its time limits and its retries.
 import type { ThrottlingOptions } from '@octokit/plugin-throttling';
 import type { Environment } from '../domain/environment.js';
-import { addressIn, isLoopback } from './address.js';
+import { isLoopback, NetworkSettingError } from '../domain/network.js';
+import { type Fetch, fetchIn } from '../network/fetch.js';
+import { addressIn } from './address.js';
 import type * as clients from './octokit.js';
 import { tokenFor } from './token.js';
 import { GitHubError, type Refusal, troubleWith } from './trouble.js';
@@ -34,11 +36,12 @@ function throttleFor(host: string): ThrottlingOptions {
 
 export async function connect(env: Environment, signal?: AbortSignal): Promise<GitHub> {
   const { api: baseUrl, host } = addressIn(env);
-  const [token, { Client, Octokit }] = await Promise.all([
+  const [token, fetch, { Client, Octokit }] = await Promise.all([
     tokenFor(host, env),
+    fetchIn(env),
     import('./octokit.js'),
   ]);
-  const bounded: typeof fetch = (url, init) =>
+  const bounded: Fetch = (url, init) =>
     fetch(url, {
       ...init,
       signal: AbortSignal.any([
@@ -52,7 +55,7 @@ export async function connect(env: Environment, signal?: AbortSignal): Promise<G
     auth: token,
     userAgent: 'quintet',
     log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
-    request: { fetch: bounded, log: { warn: quiet } },
+    request: { log: { warn: quiet } },
   };
   const api = new Client({
     ...options,
@@ -64,7 +67,12 @@ export async function connect(env: Environment, signal?: AbortSignal): Promise<G
     client.hook.before('request', (request) => {
       // A write that got no answer may have been made. Its caller looks before it tries again.
       const reads = request.method === 'GET' || request.url.endsWith('/graphql');
-      if (!reads) request.request = { ...request.request, retries: 0 };
+      const send: Fetch = (url, init) =>
+        bounded(url, init).catch((error: unknown) => {
+          if (error instanceof NetworkSettingError) request.request.retries = 0;
+          throw error;
+        });
+      request.request = { ...request.request, fetch: send, ...(!reads && { retries: 0 }) };
     });
     client.hook.error('request', (error: Refusal) => {
       signal?.throwIfAborted();

@@ -1,6 +1,7 @@
 // Commits to and from GitHub. Both go by URL, so that no remote-tracking ref of the user's moves.
 import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
+import { gitCertificateMend } from '../domain/network.js';
 import { oneLine } from '../domain/text.js';
 import type { Repository } from '../git/repository.js';
 import type { GitHub } from './client.js';
@@ -41,6 +42,8 @@ async function transfer(
     signal?.throwIfAborted();
     const said = messageOf(error).replaceAll(/^hint:.*|(?<=:\/\/)[^/\s]+@/gm, '');
     const message = oneLine(said, 1000);
+    const mend = gitCertificateMend(said);
+    if (mend) throw new GitHubError({ message: `${message} ${mend}`, lasting: true });
     throw new GitHubError({ message, lasting: !PASSING.test(message) });
   }
 }

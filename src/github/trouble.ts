@@ -1,6 +1,7 @@
 // Errors that say whether waiting will help.
 import { messageOf, QuintetError } from '../domain/errors.js';
 import type { Trouble } from '../domain/github.js';
+import { NetworkSettingError } from '../domain/network.js';
 import { oneLine } from '../domain/text.js';
 import { TOKEN_MEND } from './token.js';
 
@@ -22,6 +23,9 @@ export interface Refusal extends Error {
 }
 
 export function troubleWith(error: Refusal, host: string, token?: string): Trouble {
+  if (error.cause instanceof NetworkSettingError) {
+    return { message: `GitHub (${host}) cannot be used. ${error.cause.message}`, lasting: true };
+  }
   const { status = 500, response } = error;
   const said = oneLine(error.message.replace(/ - https:\S+$/, ''), 500);
   const headers = response?.headers ?? {};

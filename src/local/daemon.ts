@@ -1,7 +1,7 @@
 // Starting and ending a process that outlives the command that started it.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync, statSync } from 'node:fs';
+import { accessSync, closeSync, constants, mkdirSync, openSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../domain/environment.js';
@@ -19,7 +19,7 @@ const STOP_GRACE_MS = 10_000;
 const KILL_WAIT_MS = 10_000;
 const SHOWN_LOG_BYTES = 4000;
 
-const INHERITED = ['PATH', 'HOME', 'USER', 'LOGNAME', 'TMPDIR', 'LANG', 'LC_ALL'];
+const INHERITED = ['PATH', 'HOME', 'USER', 'LOGNAME', 'LANG', 'LC_ALL'];
 
 // The shell becomes the service only when told that it is on record. If the command is killed
 // before that, the shell reads the end of its input and exits: no service runs unrecorded.
@@ -27,6 +27,17 @@ const AWAIT_RECORD = 'read -r recorded && exec "$@" </dev/null';
 
 export function minimalEnvironment(env: LocalOptions['env']): Environment {
   return Object.fromEntries(INHERITED.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
+}
+
+/** Never the shell's TMPDIR, which may go with the shell. The home's path may be too long for a socket. */
+function temporaryFolder(home: Home): string {
+  try {
+    accessSync('/tmp', constants.W_OK);
+    return '/tmp';
+  } catch {
+    mkdirSync(home.path('tmp'), { recursive: true, mode: 0o700 });
+    return home.path('tmp');
+  }
 }
 
 export interface Daemon<S extends Service> {
@@ -47,7 +58,7 @@ export async function launch<S extends Service>(
   const output = openSync(log, 'a', 0o600);
   const child = spawn('/bin/sh', ['-c', AWAIT_RECORD, 'quintet', ...daemon.command], {
     cwd: home.root,
-    env: { ...minimalEnvironment(env), ...daemon.env },
+    env: { ...minimalEnvironment(env), TMPDIR: temporaryFolder(home), ...daemon.env },
     detached: true,
     stdio: ['pipe', output, output, daemon.service === 'worker' ? 'ipc' : 'ignore'],
   });

@@ -73,7 +73,7 @@ function sourcesOf({ env, release }: FindOptions): Source[] {
     return [{ name: `conda-forge, with ${name}`, install }];
   });
   const mirror = env.QUINTET_TEMPORAL_MIRROR || undefined;
-  const install = (prefix: string) => downloadRelease(prefix, { url: mirror, ...release });
+  const install = (prefix: string) => downloadRelease(prefix, { url: mirror, ...release }, env);
   return [...fromConda, { name: 'the official release', install }];
 }
 

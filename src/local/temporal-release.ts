@@ -2,6 +2,8 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { fetchIn } from '../network/fetch.js';
+import type { LocalOptions } from './options.js';
 
 export const PINNED = { cli: '1.7.0', server: '1.31.0' };
 
@@ -29,10 +31,12 @@ export interface Release {
 export async function downloadRelease(
   prefix: string,
   { url = RELEASE_URL, sha256 = SHA256[PLATFORM] }: Release,
+  env: LocalOptions['env'],
 ): Promise<void> {
   if (!sha256) throw new Error(`there is none for ${PLATFORM}`);
   const name = `temporal_cli_${PINNED.cli}_${PLATFORM}.tar.gz`;
   const source = `${url.replace(/\/$/, '')}/${name}`;
+  const fetch = await fetchIn(env);
   const response = await fetch(source, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
   if (!response.ok) {
     await response.body?.cancel();

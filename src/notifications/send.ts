@@ -46,7 +46,7 @@ export async function sendNotice(
 ): Promise<string[]> {
   const channels = {
     'desktop notice': desktop && (async () => launch(desktopLaunch(notice, around.env), around)),
-    webhook: webhook && (() => postWebhook(notice, around.webhookUrl, around.signal)),
+    webhook: webhook && (() => postWebhook(notice, around.webhookUrl, around)),
     'notify command': command && (() => launch({ command, env: variablesOf(notice) }, around)),
   };
   const warnings = await Promise.all(

@@ -1,8 +1,11 @@
 // A notice as the body of a Slack incoming webhook, which Mattermost and others take too.
 import pRetry, { AbortError } from 'p-retry';
 import { withoutMentions } from '../domain/defuse.js';
+import type { Environment } from '../domain/environment.js';
 import { codeOf } from '../domain/errors.js';
+import { NetworkSettingError } from '../domain/network.js';
 import { type Notice, WEBHOOK_VARIABLE } from '../domain/notice.js';
+import { type Fetch, fetchIn } from '../network/fetch.js';
 import { escaped } from './escape.js';
 
 const TIMEOUT_MS = 10_000;
@@ -30,7 +33,7 @@ export function webhookProblem(url: string | undefined): string | undefined {
     : `${WEBHOOK_VARIABLE} must be an http or https URL, with no user name.`;
 }
 
-async function attempt(url: string, body: string, signal: AbortSignal): Promise<void> {
+async function attempt(fetch: Fetch, url: string, body: string, signal: AbortSignal) {
   const response = await fetch(url, {
     method: 'POST',
     headers: { 'content-type': 'application/json' },
@@ -38,6 +41,7 @@ async function attempt(url: string, body: string, signal: AbortSignal): Promise<
     redirect: 'manual',
     signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
   }).catch((error: unknown) => {
+    if (error instanceof NetworkSettingError) throw new AbortError(error);
     // The error's own text may hold the address. With no code it is a timeout, and may have arrived.
     const code = codeOf(error instanceof Error ? error.cause : undefined);
     throw typeof code === 'string'
@@ -51,9 +55,14 @@ async function attempt(url: string, body: string, signal: AbortSignal): Promise<
   throw status === 429 || status >= 500 ? new Error(why) : new AbortError(why);
 }
 
-export async function postWebhook(notice: Notice, url = '', signal: AbortSignal): Promise<void> {
+export async function postWebhook(
+  notice: Notice,
+  url = '',
+  { env, signal }: { env: Environment; signal: AbortSignal },
+): Promise<void> {
   const problem = webhookProblem(url);
   if (problem) throw new Error(problem);
   const body = JSON.stringify(webhookBody(notice));
-  await pRetry(() => attempt(url, body, signal), { ...RETRY, signal });
+  const fetch = await fetchIn(env);
+  await pRetry(() => attempt(fetch, url, body, signal), { ...RETRY, signal });
 }

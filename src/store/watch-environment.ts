@@ -3,15 +3,17 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import type { Environment } from '../domain/environment.js';
 import { readJson, writeJson } from './files.js';
 import type { Home } from './home.js';
+import { withAbsolutePaths, withoutDeletedFolders } from './shell-paths.js';
 
 const fileOf = (home: Home, id: string) => home.path('intakes', `${encodeURIComponent(id)}.json`);
 
 export function saveWatchEnvironment(home: Home, id: string, env: Environment): void {
-  writeJson(fileOf(home, id), env);
+  writeJson(fileOf(home, id), withAbsolutePaths(env));
 }
 
 export function loadWatchEnvironment(home: Home, id: string): Environment | undefined {
-  return readJson<Environment>(fileOf(home, id));
+  const env = readJson<Environment>(fileOf(home, id));
+  return env && withoutDeletedFolders(env);
 }
 
 export function forgetWatchEnvironment(home: Home, id: string): void {

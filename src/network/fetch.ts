@@ -1,0 +1,71 @@
+// `fetch` with the proxy and the certificate authorities of an environment that is not this process's.
+import { readFileSync } from 'node:fs';
+import tls from 'node:tls';
+import type { Environment } from '../domain/environment.js';
+import { codeOf, messageOf } from '../domain/errors.js';
+import { AUTHORITY_VARIABLES, NetworkSettingError, proxyFor } from '../domain/network.js';
+
+export type Fetch = (url: string, init?: RequestInit) => Promise<Response>;
+
+/** OpenSSL's verdicts on a chain, and Node's on a name. */
+const CERTIFICATE_CODE =
+  /CERT|^(UNABLE_TO_VERIFY_LEAF_SIGNATURE|INVALID_CA|INVALID_PURPOSE|PATH_LENGTH_EXCEEDED|HOSTNAME_MISMATCH)$/;
+const PROXY_REFUSAL = /^Proxy\b.*\((40[137])\)/;
+
+/** As Node does, it goes on without a file that cannot be read. */
+function authoritiesIn(env: Partial<Environment>) {
+  const [texts, problems]: [string[], string[]] = [[], []];
+  for (const name of AUTHORITY_VARIABLES) {
+    const file = env[name];
+    if (!file) continue;
+    try {
+      const text = readFileSync(file, 'utf8');
+      if (text.includes('CERTIFICATE-----')) texts.push(text);
+      else problems.push(`${name} names ${file}, which holds no certificate as PEM text in UTF-8.`);
+    } catch (error) {
+      problems.push(`${name} names ${file}, which cannot be read (${String(codeOf(error))}).`);
+    }
+  }
+  return { texts, problems };
+}
+
+/** `fetch` says only that it failed, and keeps the reason some causes down. */
+function settingBehind(error: unknown, problems: string[]): NetworkSettingError | undefined {
+  if (!error || error instanceof NetworkSettingError) return error as NetworkSettingError;
+  const code = codeOf(error);
+  if (typeof code === 'string' && CERTIFICATE_CODE.test(code)) {
+    const mend = /EXPIRED|NOT_YET_VALID/.test(code)
+      ? "Check its dates, and this machine's clock."
+      : /ALTNAME|HOSTNAME/.test(code)
+        ? 'It is for another name. Check the address.'
+        : 'Name the file of its authority in NODE_EXTRA_CA_CERTS.';
+    return new NetworkSettingError(
+      [`Its certificate is not trusted (${code}).`, ...problems, mend].join(' '),
+    );
+  }
+  const [, status] = PROXY_REFUSAL.exec(messageOf(error)) ?? [];
+  if (!status) return settingBehind((error as Error).cause, problems);
+  return new NetworkSettingError(
+    `The proxy answered ${status}. Check the login in HTTPS_PROXY or HTTP_PROXY, or add the host to NO_PROXY.`,
+  );
+}
+
+/** Its calls reject with a NetworkSettingError when trying again cannot help. */
+export async function fetchIn(env: Partial<Environment>): Promise<Fetch> {
+  const { Agent, fetch, Pool, ProxyAgent } = await import('undici');
+  const { texts, problems } = authoritiesIn(env);
+  const trust = texts.length > 0 ? { ca: [...tls.rootCertificates, ...texts] } : {};
+  const dispatcher = new Agent({
+    // For each origin, because a redirect may lead to one that goes another way.
+    factory(origin) {
+      const uri = proxyFor(new URL(origin), env)?.href;
+      return uri
+        ? new ProxyAgent({ uri, requestTls: trust, proxyTls: trust, proxyTunnel: false })
+        : new Pool(origin, { connect: trust });
+    },
+  });
+  return (url, init) =>
+    (fetch as unknown as Fetch)(url, { ...init, dispatcher } as object).catch((error: unknown) => {
+      throw settingBehind(error, problems) ?? error;
+    });
+}
