@@ -7,6 +7,7 @@ import type { Checkpoint } from '../domain/spec.js';
 import type { Git } from '../git/git.js';
 import { QUINTET_IDENTITY } from '../git/repository.js';
 import { resolveBase } from './repository.js';
+import { requireFreeText, unknownName } from './review-text.js';
 
 export interface ReviewTarget {
   from: string;
@@ -45,7 +46,7 @@ async function uncommitted(git: Git, head: Checkpoint): Promise<Checkpoint> {
   }
 }
 
-/** `text` may name a branch or a range. Otherwise it is the uncommitted change, or the current branch. */
+/** `text` may name a branch or a range. Free text means the uncommitted change, or the current branch. */
 export async function reviewTarget(git: Git, text: string, base?: string): Promise<ReviewTarget> {
   const found = (name: string) => resolveBase(git, name).catch(() => undefined);
   async function since(to: Checkpoint, starts: string[], label: string): Promise<ReviewTarget> {
@@ -60,18 +61,21 @@ export async function reviewTarget(git: Git, text: string, base?: string): Promi
   }
 
   if (base) await resolveBase(git, base);
-  const [, start, end] = /^(\S+?)\.{2,3}(\S*)$/.exec(text) ?? [];
+  const [, start, end = 'HEAD'] = /^([^\s.]\S*?)\.{2,3}([^\s./]\S*)?$/.exec(text) ?? [];
   if (start) {
-    await resolveBase(git, start);
-    return since(await resolveBase(git, end || 'HEAD'), [start], end || 'HEAD');
+    const [from, to] = await Promise.all([found(start), found(end)]);
+    if (!from || !to) throw await unknownName(git, from ? end : start);
+    return since(to, [start], end);
   }
   const named = /^\S{1,255}$/.test(text) && (await found(text));
   if (named) return since(named, base ? [base] : ['HEAD', ...USUAL_TRUNKS], text);
 
   const head = await resolveBase(git);
   const now = await uncommitted(git, head);
-  if (now !== head && !base) {
-    return { from: head.commit, to: now, label: 'your uncommitted changes' };
-  }
-  return since(now, base ? [base] : USUAL_TRUNKS, 'this branch');
+  const remark = await requireFreeText(git, text, [now.tree, head.tree]);
+  const target =
+    now !== head && !base
+      ? { from: head.commit, to: now, label: 'your uncommitted changes' }
+      : await since(now, base ? [base] : USUAL_TRUNKS, 'this branch');
+  return { ...target, label: target.label + remark };
 }
