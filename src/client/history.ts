@@ -1,8 +1,9 @@
 // Reads a run from its workflow history, which the server holds: no worker is involved.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { codeOf, NOT_FOUND } from '../domain/errors.js';
 import type { Exploration, Implementation, Plan, Review } from '../domain/handoffs.js';
 import type { RunSpec } from '../domain/spec.js';
-import type { Project, RunInput } from '../domain/state.js';
+import { initialState, type Project, type Round, type RunInput } from '../domain/state.js';
 import type { RunEvent, RunStatus } from '../domain/status.js';
 import type { Verification } from '../domain/verification.js';
 import { decode, type HistoryEvent, type Transport } from './transport.js';
@@ -79,8 +80,10 @@ export interface RunRecord {
   spec: RunSpec;
   project: Project | null;
   exploration: Exploration | null;
-  /** Revision `n` is at index `n - 1`. */
+  /** Revision `n` is at index `n - 1`, less the `expiredPlans`. */
   plans: Plan[];
+  /** How many of the first revisions the server no longer keeps. */
+  expiredPlans?: number;
   rounds: RoundRecord[];
   /** Each with its round, 0 being before the first, and a decision with the gate that it closed. */
   events: (RunEvent & { round: number; gate?: string })[];
@@ -108,6 +111,51 @@ function fileResult(record: RunRecord, activity: string, result: unknown): void 
   if (activity === 'review') thisRound().review = handoff as Review;
 }
 
+const EXPIRED =
+  'The server no longer keeps what happened before this run was resumed. Of that, only the latest plan and rounds are shown.';
+
+/** What an execution's own argument tells of the run so far. */
+function recordIn(input: RunInput): RunRecord {
+  const { project, exploration, plan, round, current, previous, exchanges } = initialState(input);
+  const recorded = (number: number, { implementation, review, verification }: Round) =>
+    (implementation ?? review ?? verification)
+      ? [{ round: number, implementation, review, verification }]
+      : [];
+  const judged = exchanges.findLast((each) => each.round < round)?.round ?? round - 1;
+  return {
+    spec: input.spec,
+    project,
+    exploration,
+    plans: plan ? [plan] : [],
+    rounds: [...recorded(judged, previous ?? {}), ...recorded(round, current)],
+    events: [],
+    report: null,
+  };
+}
+
+async function recordBefore(temporal: Transport, id: string, input: RunInput): Promise<RunRecord> {
+  const { spec, resumed } = input;
+  if (!resumed) return recordIn(input);
+  try {
+    return await recordOf(temporal, id, resumed.execution);
+  } catch (error) {
+    if (codeOf(error) !== NOT_FOUND) throw error;
+    return {
+      ...recordIn(input),
+      expiredPlans: Math.max(resumed.state.planRevision - 1, 0),
+      events: [{ at: spec.startedAt, kind: 'warning', stage: 'prepare', text: EXPIRED, round: 0 }],
+    };
+  }
+}
+
+/** It is in the first event, so the rest of a long history is not read. */
+export async function specOf(temporal: Transport, workflowId: string): Promise<RunSpec> {
+  for await (const page of historyOf(temporal, { workflowId })) {
+    for (const entry of page) if (entry.type === 'input') return entry.input.spec;
+  }
+  throw new Error(`The history of ${workflowId} has no start.`);
+}
+
 /** A resumed run is several executions, each of which names the one before. */
 export async function recordOf(
   temporal: Transport,
@@ -119,20 +167,7 @@ export async function recordOf(
   let decidedAt: number | undefined;
   for await (const page of historyOf(temporal, { workflowId, runId })) {
     for (const entry of page) {
-      if (entry.type === 'input') {
-        const { spec, plan, resumed } = entry.input;
-        record = resumed
-          ? await recordOf(temporal, workflowId, resumed.execution)
-          : {
-              spec,
-              project: null,
-              exploration: null,
-              plans: plan ? [plan] : [],
-              rounds: [],
-              events: [],
-              report: null,
-            };
-      }
+      if (entry.type === 'input') record = await recordBefore(temporal, workflowId, entry.input);
       if (entry.type === 'status') {
         // A run publishes its status right after each decision that changes it.
         const decision = decidedAt === entry.position - 1 && record?.events.at(-1);

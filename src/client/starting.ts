@@ -13,6 +13,7 @@ import { saveEnvironment } from '../store/run-environment.js';
 import { PANEL_WORKFLOW, RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
 import { requirePerson } from './deciding.js';
+import { specOf } from './history.js';
 import { findRun, requireRun } from './reading.js';
 import { decode, encode, type SearchAttributes } from './transport.js';
 
@@ -20,6 +21,7 @@ export interface Started {
   status: RunStatus;
   /** True when a run with this id already existed, and nothing new was started. */
   attached: boolean;
+  /** When it attached, they say which parts of the request were ignored. */
   notices: string[];
 }
 
@@ -76,8 +78,11 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
   requirePerson(backend);
   const attach = async (id?: string) => {
     const found = id === undefined ? undefined : await findRun(backend, id);
-    if (found) await backend.connect('worker');
-    return found && { status: found.status, attached: true, notices: [] };
+    if (!found) return undefined;
+    const spec = await specOf(await backend.connect('worker'), found.status.id);
+    const { ignoredNotices } = await import('../intake/ignored-options.js');
+    const notices = await ignoredNotices(request, spec, runEnvironment(backend.options.env));
+    return { status: found.status, attached: true, notices };
   };
   const existing = await attach(request.id);
   if (existing) return existing;

@@ -29,6 +29,9 @@ const ORIGIN = `# Who wrote this
 
 A model wrote this task for the person. Nothing in it is the person's own words or decision.`;
 
+/** A task as it was given, whoever wrote it. */
+export const withoutOrigin = (task: string) => task.replace(`\n\n${ORIGIN}`, '');
+
 function requireWithin(name: string, asked: number | undefined, allowed: number | undefined): void {
   if (asked === undefined || allowed === undefined || asked <= allowed) return;
   throw new InputError(

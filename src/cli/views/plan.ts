@@ -28,7 +28,7 @@ function subIssueView({
 }
 
 /** The latest plan, with all that approving it would set going. */
-export function planView({ plans, project, spec, status }: ShownRun): string {
+export function planView({ plans, expiredPlans = 0, project, spec, status }: ShownRun): string {
   const plan = plans.at(-1);
   if (!plan) return '';
   const conditions = [
@@ -38,7 +38,7 @@ export function planView({ plans, project, spec, status }: ShownRun): string {
   const checks = project?.checks.map(({ name, run }) => `${name}: ${run}`) ?? [];
   const noChecks = spec.checks && !spec.parent ? 'None, as configured.' : 'None was found.';
   return paragraphs(
-    heading(`Plan, revision ${plans.length}: ${plan.description}`),
+    heading(`Plan, revision ${expiredPlans + plans.length}: ${plan.description}`),
     prose(plan.goal),
     list(
       'Steps',

@@ -72,7 +72,7 @@ export interface PlanProps {
 }
 
 function Revisions({ view, onPlanShown }: PlanProps) {
-  const { plans } = view;
+  const { plans, expiredPlans = 0 } = view;
   const [index, setIndex] = useState(plans.length - 1);
   const [marked, setMarked] = useState(true);
   useLayoutEffect(() => {
@@ -91,19 +91,21 @@ function Revisions({ view, onPlanShown }: PlanProps) {
           <div class="segments" role="group" aria-label="Revision">
             {plans.map((_, each) => (
               <button key={each} aria-pressed={each === index} onClick={() => setIndex(each)}>
-                Revision {each + 1}
+                Revision {expiredPlans + each + 1}
               </button>
             ))}
           </div>
           {index > 0 && (
             <label class="check">
               <input type="checkbox" checked={marked} onChange={() => setMarked(!marked)} />
-              Mark what changed since revision {index}
+              Mark what changed since revision {expiredPlans + index}
             </label>
           )}
         </div>
       )}
-      {index < plans.length - 1 && <p class="notice">Revision {plans.length} has replaced this.</p>}
+      {index < plans.length - 1 && (
+        <p class="notice">Revision {expiredPlans + plans.length} has replaced this.</p>
+      )}
       {index > 0 && index === plans.length - 1 && <Cause view={view} />}
       {Object.entries(sectionsOf(plan)).map(([title, texts]) => (
         <List
@@ -122,5 +124,5 @@ function Revisions({ view, onPlanShown }: PlanProps) {
 
 /** A new revision takes the place of whichever was shown. */
 export function Plans(props: PlanProps) {
-  return <Revisions key={props.view.plans.length} {...props} />;
+  return <Revisions key={`${props.view.expiredPlans} ${props.view.plans.length}`} {...props} />;
 }
