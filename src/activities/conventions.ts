@@ -3,6 +3,7 @@ import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { StyleEvidence } from '../domain/commit-style.js';
 import { clip } from '../domain/text.js';
+import { leftOut, writtenText } from '../domain/written-text.js';
 
 export interface Document {
   file: string;
@@ -18,22 +19,38 @@ const LINTER_SECTION = /"(commitlint|commitizen)"\s*:|^\[tool\.commitizen\]/m;
 const DOCUMENT_CHARS = 40_000;
 
 /** Those of `files` that exist. A link that leaves the checkout could name any file of the user's. */
-function read(root: string, files: string[]): Document[] {
+function contentsOf(root: string, files: string[]) {
   const inside = realpathSync(root) + path.sep;
   return files.flatMap((file) => {
     const where = path.join(root, file);
     if (!statSync(where, { throwIfNoEntry: false })?.isFile()) return [];
     if (!realpathSync(where).startsWith(inside)) return [];
-    return { file, text: new TextDecoder().decode(readFileSync(where)) };
+    return { file, text: writtenText(readFileSync(where)) };
   });
 }
 
-/** Instructions for agents, from the root down to the folder in which the task was typed. */
-export function readInstructions(root: string, startDir: string): Document[] {
+function read(root: string, files: string[]): Document[] {
+  return contentsOf(root, files).flatMap(({ file, text }) =>
+    text === undefined ? [] : { file, text },
+  );
+}
+
+/** From the root down to the folder in which the task was typed. */
+function instructionFiles(startDir: string): string[] {
   const steps = startDir === '.' ? [] : startDir.split('/');
   const folders = ['', ...steps.map((_, index) => steps.slice(0, index + 1).join('/'))];
-  const files = folders.flatMap((dir) => INSTRUCTION_FILES.map((name) => path.join(dir, name)));
-  return read(root, files)
+  return folders.flatMap((dir) => INSTRUCTION_FILES.map((name) => path.join(dir, name)));
+}
+
+/** A warning for each document that cannot be read. */
+export function unreadConventions(root: string, startDir: string): string[] {
+  return contentsOf(root, [...instructionFiles(startDir), ...CONTRIBUTING_FILES]).flatMap(
+    ({ file, text }) => (text === undefined ? leftOut(file) : []),
+  );
+}
+
+export function readInstructions(root: string, startDir: string): Document[] {
+  return read(root, instructionFiles(startDir))
     .filter(
       ({ text }, index, all) => text.trim() && all.findIndex((d) => d.text === text) === index,
     )

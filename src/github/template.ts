@@ -1,5 +1,6 @@
 // A repository's template for pull requests.
 import { paragraphs } from '../domain/text.js';
+import { leftOut, writtenText } from '../domain/written-text.js';
 import type { Git } from '../git/git.js';
 
 const TEMPLATE_CHARS = 20_000;
@@ -11,13 +12,22 @@ const TEMPLATES = [
   /^(\.github\/|docs\/)?pull_request_template\/[^/]+\.md$/i,
 ];
 
-/** As it is at `commit`, which should be the base: the change must not write its own description. */
-export async function templateAt(git: Git, commit: string): Promise<string> {
+async function readTemplate(git: Git, commit: string) {
   const files = (await git(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0');
   const [file] = TEMPLATES.flatMap((pattern) => files.filter((name) => pattern.test(name)));
-  return file
-    ? (await git(['cat-file', 'blob', `${commit}:${file}`])).slice(0, TEMPLATE_CHARS)
-    : '';
+  if (!file) return undefined;
+  return { file, text: writtenText(await git(['cat-file', 'blob', `${commit}:${file}`])) };
+}
+
+/** As it is at `commit`, which should be the base: the change must not write its own description. */
+export async function templateAt(git: Git, commit: string): Promise<string> {
+  return (await readTemplate(git, commit))?.text?.slice(0, TEMPLATE_CHARS) ?? '';
+}
+
+/** A warning, if there is a template that cannot be read. */
+export async function unreadTemplate(git: Git, commit: string): Promise<string[]> {
+  const template = await readTemplate(git, commit);
+  return template && template.text === undefined ? [leftOut(template.file)] : [];
 }
 
 export interface Section {

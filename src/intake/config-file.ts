@@ -1,14 +1,13 @@
-import { existsSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
 import { type Config, configSchema } from '../domain/config.js';
 import { InputError } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { problemsIn } from '../domain/schema.js';
+import { CONFIG_FILE, lookalikesIn, refuseLookalikes } from './config-names.js';
 import { readTextFile } from './text-file.js';
 import { parseYaml } from './yaml.js';
-
-export const CONFIG_FILE = 'quintet.yaml';
 
 export function parseConfig(text: string, file: string): Config {
   // Compiling a parser costs more than the one parse that it would serve.
@@ -24,16 +23,12 @@ export function parseConfig(text: string, file: string): Config {
 }
 
 /** Reads `given`, or else the repository's own file, if it has one. */
-export async function readConfig(root: string, given?: string): Promise<Config> {
+export async function readConfig(root: string, given?: string, startDir = '.'): Promise<Config> {
   const file = given ?? path.join(root, CONFIG_FILE);
-  if (given || existsSync(file)) {
+  if (given || lstatSync(file, { throwIfNoEntry: false })) {
     return parseConfig(await readTextFile('the configuration', file, LIMITS.configBytes), file);
   }
-  if (existsSync(path.join(root, 'quintet.yml'))) {
-    throw new InputError(
-      `Found quintet.yml, which Quintet does not read. Rename it to ${CONFIG_FILE}.`,
-    );
-  }
+  refuseLookalikes(lookalikesIn(root, startDir));
   return configSchema.parse({});
 }
 

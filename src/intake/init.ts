@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
 import { installedAgent } from '../agents/locate.js';
@@ -7,7 +7,7 @@ import type { Command } from '../domain/check.js';
 import type { Environment } from '../domain/environment.js';
 import { codeOf, InputError } from '../domain/errors.js';
 import { shellWord } from '../domain/text.js';
-import { CONFIG_FILE } from './config-file.js';
+import { CONFIG_FILE, lookalikesIn, refuseLookalikes } from './config-names.js';
 import { locateRepository } from './repository.js';
 
 export const fromRoot = ({ run, dir }: Command) =>
@@ -35,6 +35,7 @@ ${checks.length > 0 ? stringify({ checks }) : '# checks:\n#   - { name: test, ru
 # limits: { rounds: 6, budgetUsd: 20, idle: 10m }
 `;
   const file = path.join(root, CONFIG_FILE);
+  if (!existsSync(file)) refuseLookalikes(lookalikesIn(root, startDir));
   try {
     writeFileSync(file, text, { flag: 'wx' });
   } catch (error) {

@@ -7,11 +7,14 @@ import type { Remote } from '../domain/fleet.js';
 import { isGitUrl } from '../domain/git-url.js';
 import { LIMITS } from '../domain/limits.js';
 import type { RepoSpec } from '../domain/spec.js';
+import { NOT_UTF8, writtenText } from '../domain/written-text.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
+import { entries } from '../git/git.js';
 import { ensureMirror, updateMirror } from '../git/mirror.js';
 import { QUINTET_IDENTITY, Repository } from '../git/repository.js';
 import type { Home } from '../store/home.js';
-import { CONFIG_FILE, parseConfig } from './config-file.js';
+import { parseConfig } from './config-file.js';
+import { CONFIG_FILE, looksLikeConfig, refuseLookalikes } from './config-names.js';
 
 /** A user's name is short. A token in its place is not. */
 const CREDENTIALS = /^\w+:\/\/([^/@:]*:[^/@]*|[^/@]{31,})@/;
@@ -52,11 +55,17 @@ export async function openRemote(url: string, home: Home, env: Environment) {
 export async function configAt(mirror: Repository, commit: string): Promise<Config> {
   const object = `${commit}:${CONFIG_FILE}`;
   const size = await mirror.git(['cat-file', '-s', object], { allow: [128] });
-  if (!size) return configSchema.parse({});
+  if (!size) {
+    const names = entries(await mirror.git(['ls-tree', '-z', '--name-only', commit]));
+    refuseLookalikes(names.filter(looksLikeConfig));
+    return configSchema.parse({});
+  }
   if (Number(size) > LIMITS.configBytes) {
     throw new InputError(`${CONFIG_FILE} is over ${LIMITS.configBytes} bytes. Shorten it.`);
   }
-  return parseConfig(`${await mirror.readText(object)}\n`, CONFIG_FILE);
+  const text = writtenText(`${await mirror.readText(object)}\n`);
+  if (text === undefined) throw new InputError(`Cannot read ${CONFIG_FILE}: ${NOT_UTF8}.`);
+  return parseConfig(text, CONFIG_FILE);
 }
 
 /** The URL that `given` names, once it is known to answer and to hold no run with this id. */

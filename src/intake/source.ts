@@ -8,6 +8,7 @@ import { type Git, gitIn } from '../git/git.js';
 import { requireRecentGit } from '../git/version.js';
 import type { Home } from '../store/home.js';
 import { readConfig } from './config-file.js';
+import { lookalikeNotice, lookalikesIn } from './config-names.js';
 import { checkpointRemote, configAt, namesRemote, openRemote } from './remote-repository.js';
 import {
   checkCopies,
@@ -52,7 +53,7 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Set
   }
   const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
   const git = gitIn(repo.root, { env });
-  const configured = readConfig(repo.root, request.config);
+  const configured = readConfig(repo.root, request.config, repo.startDir);
   const [base, config, uncommitted] = await inOrder([
     resolveBase(git, request.base),
     configured,
@@ -61,6 +62,7 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Set
     configured.then(({ branch }) => requireFreeNames(git, id, branch)),
   ]);
   const { copy, notices } = await checkCopies(git, repo.root, config.copy);
+  if (!request.config) notices.push(...lookalikesIn(repo.root, repo.startDir).map(lookalikeNotice));
   if (fleet?.near === null) {
     notices.push(
       `The run waits for a worker that has ${repo.root}. Start one here with \`quintet worker\`, or give --repo a git URL.`,

@@ -1,12 +1,12 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
 import { codeOf, InputError, messageOf } from '../domain/errors.js';
+import { NOT_UTF8, writtenText } from '../domain/written-text.js';
 
 const REASONS: Record<string, string> = {
   ENOENT: 'it does not exist. Check the path',
   EISDIR: 'it is a folder. Name a file',
   EACCES: 'you may not read it. Check its permissions',
-  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8. Save it as UTF-8',
 };
 
 /** Reads a person's file, or stdin for `-`, and stops as soon as it is past `maxBytes`. */
@@ -15,7 +15,6 @@ export async function readTextFile(what: string, file: string, maxBytes: number)
   const stream: Readable = file === '-' ? process.stdin : createReadStream(file);
   const chunks: Buffer[] = [];
   let size = 0;
-  let text: string;
   try {
     for await (const chunk of stream as AsyncIterable<Buffer>) {
       chunks.push(chunk);
@@ -23,12 +22,12 @@ export async function readTextFile(what: string, file: string, maxBytes: number)
         throw new Error(`it is over ${maxBytes} bytes. Shorten it`);
       }
     }
-    text = new TextDecoder('utf-8', { fatal: true }).decode(Buffer.concat(chunks));
   } catch (error) {
     throw refusal(REASONS[String(codeOf(error))] ?? messageOf(error));
   }
-  if (text.includes('\0')) throw refusal('it is not UTF-8 text. Save it as UTF-8');
-  return text.replaceAll(/\r\n?/g, '\n');
+  const text = writtenText(Buffer.concat(chunks));
+  if (text === undefined) throw refusal(NOT_UTF8);
+  return text;
 }
 
 /** Data as it is pasted from a page or a chat: its spaces are often the non-breaking kind. */

@@ -1,7 +1,9 @@
 // YAML as people write it, with commands in it.
 import { type Document, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import { InputError, messageOf } from '../domain/errors.js';
+import { oneLine } from '../domain/text.js';
 import { pastedData } from './text-file.js';
+import { aliasProblem, shapeProblem } from './yaml-limits.js';
 
 /** Keys under which a number or a boolean is a word of a command, and must stay as it was typed. */
 const WORDS = ['command', 'run', 'setup', 'name'];
@@ -27,15 +29,49 @@ function guardCommands(document: Document, lines: LineCounter, values: 'typed' |
   });
 }
 
-/** With `text`, no value is read as a number or a boolean. */
-export function parseYaml(text: string, file: string, values: 'typed' | 'text' = 'typed'): unknown {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(pastedData(text, file), { merge: true, lineCounter });
+/** The parser makes an error for every fault, and their stack traces alone can fill the heap. */
+function parseCheaply(text: string, lineCounter: LineCounter): Document {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
   try {
-    if (document.errors[0]) throw document.errors[0];
+    return parseDocument(text, { merge: true, lineCounter, prettyErrors: false });
+  } finally {
+    Error.stackTraceLimit = stackTraceLimit;
+  }
+}
+
+function firstFault(
+  { errors: [error] }: Document,
+  text: string,
+  lines: LineCounter,
+): string | undefined {
+  if (!error) return undefined;
+  const { line, col } = lines.linePos(error.pos[0]);
+  const source = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]);
+  const near = source.slice(Math.max(0, col - 60), col + 60).trim();
+  return `line ${line}, column ${col}: ${oneLine(error.message, 200)}\n  ${near}`;
+}
+
+/** With `text`, no value is read as a number or a boolean. */
+export function parseYaml(
+  given: string,
+  file: string,
+  values: 'typed' | 'text' = 'typed',
+): unknown {
+  const text = pastedData(given, file);
+  const refuseIf = (problem: string | undefined) => {
+    if (problem) throw new InputError(`Cannot read ${file}: ${problem}. Simplify it.`);
+  };
+  refuseIf(shapeProblem(text));
+  const lineCounter = new LineCounter();
+  const document = parseCheaply(text, lineCounter);
+  refuseIf(aliasProblem(document.contents));
+  try {
+    const fault = firstFault(document, text, lineCounter);
+    if (fault) throw new Error(fault);
     guardCommands(document, lineCounter, values);
     // A key with nothing after it, as when its entries are commented out, is a key left out.
-    return document.toJS({ reviver: (_key, value) => value ?? undefined }) ?? {};
+    return document.toJS({ reviver: (_key, value) => value ?? undefined, maxAliasCount: -1 }) ?? {};
   } catch (error) {
     throw new InputError(`${file} is not valid YAML. Mend it here: ${messageOf(error).trimEnd()}`);
   }

@@ -20,6 +20,7 @@ import {
   projectShelves,
   readShelf,
   type Shelf,
+  unreadIn,
   userShelf,
   writeEntry,
 } from './shelves.js';
@@ -64,8 +65,7 @@ export class Memory {
 
   /** Proposals, then saved entries: the user's and this project's, or every project's. */
   list(repo?: string): MemoryEntry[] {
-    const projects = repo ? [projectShelf(this.home, repo)] : projectShelves(this.home);
-    const saved = [...projects, userShelf(this.home)].flatMap(readShelf);
+    const saved = this.shelves(repo).flatMap(readShelf);
     const proposals = namesIn(this.home.path('memory', 'proposals'))
       .filter((name) => name.endsWith('.json'))
       .flatMap((name) => readJson<MemoryEntry>(this.home.path('memory', 'proposals', name)) ?? [])
@@ -73,6 +73,11 @@ export class Memory {
       // A save that was interrupted leaves both.
       .filter((proposal) => !saved.some(({ id }) => id === proposal.id));
     return [...proposals, ...saved];
+  }
+
+  /** Names each file that `list` leaves out, with its mend. */
+  warnings(repo?: string): string[] {
+    return this.shelves(repo).flatMap(unreadIn);
   }
 
   /** Saves a proposal, or moves a saved entry. `repo` is for one that has no project of its own. */
@@ -128,13 +133,18 @@ export class Memory {
    * ("use British spelling"), so free places go to the project's newest, then the user's.
    */
   relevant(repo: string, query: string): string[] {
-    const saved = [projectShelf(this.home, repo), userShelf(this.home)].flatMap(readShelf);
+    const saved = this.shelves(repo).flatMap(readShelf);
     return rank([...new Set(saved.map(({ text }) => text))], query).slice(0, MOST_RELEVANT);
   }
 
   /** Makes and returns the folder where a person can add entries by hand. */
   folder(scope: MemoryScope, repo?: string): string {
     return makeShelf(this.shelf(scope, repo));
+  }
+
+  private shelves(repo: string | undefined): Shelf[] {
+    const projects = repo ? [projectShelf(this.home, repo)] : projectShelves(this.home);
+    return [...projects, userShelf(this.home)];
   }
 
   private shelf(scope: MemoryScope, repo: string | undefined): Shelf {

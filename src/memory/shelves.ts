@@ -1,6 +1,7 @@
 // Saved entries: one Markdown file each, in a folder for the user and one for each project.
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { leftOut, writtenText } from '../domain/written-text.js';
 import { readJson, writeJson, writeWhole } from '../store/files.js';
 import type { Home } from '../store/home.js';
 import { ID, idFrom, MAX_MEMORY_CHARS, type MemoryEntry, type MemoryScope } from './entry.js';
@@ -55,24 +56,38 @@ export function writeEntry(file: string, text: string): void {
   writeWhole(file, `${text}\n`);
 }
 
-function readText(file: string): string {
-  const text = new TextDecoder().decode(readFileSync(file)).replaceAll('\r\n', '\n').trim();
+function cut(text: string): string {
   if (text.length <= MAX_MEMORY_CHARS) return text;
   return `${text.slice(0, MAX_MEMORY_CHARS)}… [cut at ${MAX_MEMORY_CHARS} characters]`;
 }
 
-/** Newest first. A file that a person named gets its id from that name and its folder. */
-export function readShelf({ dir, scope, repo }: Shelf): SavedEntry[] {
-  const dated = namesIn(dir).flatMap((name) => {
-    const { name: stem, ext } = path.parse(name);
+/** The text of each is undefined when it is not UTF-8. */
+function filesIn(dir: string) {
+  return namesIn(dir).flatMap((name) => {
     const file = path.join(dir, name);
     const stat = statSync(file, { throwIfNoEntry: false });
-    if (ext.toLowerCase() !== '.md' || !stat?.isFile()) return [];
-    const text = readText(file);
-    if (!text) return [];
-    const id = ID.test(stem) ? stem : idFrom(path.basename(dir), name);
-    const entry: SavedEntry = { id, state: 'saved', scope, text, ...(repo && { repo }), file };
-    return { entry, changed: stat.mtimeMs };
+    if (path.extname(name).toLowerCase() !== '.md' || !stat?.isFile()) return [];
+    return { name, file, changed: stat.mtimeMs, text: writtenText(readFileSync(file))?.trim() };
   });
-  return dated.sort((a, b) => b.changed - a.changed).map(({ entry }) => entry);
+}
+
+/** Newest first. A file that a person named gets its id from that name and its folder. */
+export function readShelf({ dir, scope, repo }: Shelf): SavedEntry[] {
+  return filesIn(dir)
+    .sort((a, b) => b.changed - a.changed)
+    .flatMap(({ name, file, text }): SavedEntry[] => {
+      if (!text) return [];
+      const stem = path.parse(name).name;
+      const id = ID.test(stem) ? stem : idFrom(path.basename(dir), name);
+      return [{ id, state: 'saved', scope, text: cut(text), ...(repo && { repo }), file }];
+    });
+}
+
+/** A warning for each file that was meant as an entry, and is none. */
+export function unreadIn({ dir }: Shelf): string[] {
+  const misnamed = namesIn(dir).filter((name) => /\.(txt|markdown)$/i.test(name));
+  return [
+    ...filesIn(dir).flatMap(({ file, text }) => (text === undefined ? leftOut(file) : [])),
+    ...misnamed.map((name) => leftOut(path.join(dir, name), 'its name must end in .md')),
+  ];
 }

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import type { MemoryEntry } from '../../client/index.js';
 import { paragraphs } from '../../domain/text.js';
 import { command, type Json, withClient } from '../define.js';
-import { colour, report } from '../terminal.js';
+import { colour, harmless, report, say } from '../terminal.js';
 import { lines, list } from '../views/parts.js';
 
 function entryView({ id, scope, text, quote, runId, repo }: MemoryEntry): string {
@@ -32,9 +32,11 @@ export function addMemoryCommands(program: Command): void {
     .description('proposals and saved entries')
     .option('--json', 'print JSON, and nothing else, on stdout')
     .action(
-      withClient(async ({ machine }, options: Json) =>
-        report(options, (await machine.memory('read')).list(), memoryView),
-      ),
+      withClient(async ({ machine }, options: Json) => {
+        const saved = await machine.memory('read');
+        for (const warning of harmless(saved.warnings())) say(colour.yellow(warning));
+        await report(options, saved.list(), memoryView);
+      }),
     );
 
   command(memory, 'save <id>', 'save a proposal')
