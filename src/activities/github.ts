@@ -129,8 +129,10 @@ export const openPull = needing(
   ) => {
     const { spec, repo } = workspace;
     const template = await templateAt(repo.git, spec.base.commit);
+    const { owner, repo: name } = place.pushTo;
     return openDraft(github, known(place.origin, 'repository'), {
-      head: `${place.pushTo.owner}:${spec.branch}`,
+      head: `${owner}:${spec.branch}`,
+      from: owner && name ? { owner, repo: name } : undefined,
       base: place.baseBranch,
       title: inline(digest.result?.subject ?? digest.description, 200),
       body: pullBody(digest, template, linksOf(place, finished)),

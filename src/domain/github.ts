@@ -35,6 +35,8 @@ export interface Ticket {
   parts: Record<string, Ticket>;
   /** Whether it has open sub-issues in other repositories, which no run here can do. */
   partsElsewhere?: boolean;
+  /** For an issue that the run made: the links that GitHub would not take. */
+  warning?: string;
 }
 
 export interface GitHubSpec {
@@ -43,7 +45,7 @@ export interface GitHubSpec {
   /** Where pull requests are, and the git remote that leads there. Null when no remote does. */
   origin: (RepoName & { remote: string }) | null;
   /** Where the branch goes: `origin`, or a fork of it. */
-  pushTo: { remote: string; owner: string | null };
+  pushTo: { remote: string; owner: string | null; repo?: string };
   allow: Authority[];
   ticket: Ticket | null;
   /** The issues of the leads above this run, the nearest first. */

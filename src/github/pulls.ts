@@ -4,7 +4,7 @@ import { repoNamed } from './address.js';
 import { type GitHub, PAGE } from './client.js';
 import { type Remark, remarkOf } from './issues.js';
 import { bears, type Mark, marked } from './marks.js';
-import { unlessMissing } from './trouble.js';
+import { GitHubError, unlessMissing } from './trouble.js';
 
 export interface Pull extends Remark {
   ref: IssueRef;
@@ -54,14 +54,24 @@ export async function pullsFrom(
   return pulls.map((data) => pullOf(data, query));
 }
 
+interface Draft {
+  /** `owner:branch`, and that owner's repository where it is known. */
+  head: string;
+  from?: RepoName;
+  base: string | null;
+  title: string;
+  body: string;
+  mark: Mark;
+}
+
 /** Opens a draft against `base` if GitHub has that branch, and otherwise against the default one. */
 export async function openDraft(
   github: GitHub,
   { owner, repo }: RepoName,
-  draft: { head: string; base: string | null; title: string; body: string; mark: Mark },
+  draft: Draft,
 ): Promise<string> {
   const { api } = github;
-  const { head, title, mark } = draft;
+  const { head, from, title, mark } = draft;
   const earlier = await pullsFrom(github, { owner, repo }, head, 'all');
   const found = earlier.find(bears(mark)) ?? earlier.find(({ open }) => open);
   if (found) return found.ref.url;
@@ -75,5 +85,16 @@ export async function openDraft(
       ? draft.base
       : (await api.request('GET /repos/{owner}/{repo}', { owner, repo })).data.default_branch;
   const fields = { owner, repo, head, base, title, body: marked(mark, draft.body), draft: true };
-  return (await api.request('POST /repos/{owner}/{repo}/pulls', fields)).data.html_url;
+  // The owner in `head` does not tell a fork from its upstream when one organisation has both.
+  const isSibling =
+    from && sameRepo(from, { owner, repo: from.repo }) && !sameRepo(from, { owner, repo });
+  const fork = isSibling ? { head_repo: `${from.owner}/${from.repo}` } : {};
+  const create = (more = {}) =>
+    api.request('POST /repos/{owner}/{repo}/pulls', { ...fields, ...fork, ...more });
+  const { data } = await create().catch((error: unknown) => {
+    // By default it lets maintainers push to a fork's branch, which not every token may grant.
+    if (!(error instanceof GitHubError && /fork.collab/i.test(error.message))) throw error;
+    return create({ maintainer_can_modify: false });
+  });
+  return data.html_url;
 }

@@ -96,10 +96,11 @@ export async function placeOnGitHub(
   if (!repo && (item !== undefined || allow.some((name) => name !== 'push'))) {
     throw new InputError(`No remote of this repository is on ${host}. ${NO_REPOSITORY_MEND}`);
   }
+  const pushed = repoOf(pushRemote) ?? repo;
   return {
     host,
     origin: repo ? { ...repo, remote } : null,
-    pushTo: { remote: pushRemote, owner: (repoOf(pushRemote) ?? repo)?.owner ?? null },
+    pushTo: { remote: pushRemote, owner: pushed?.owner ?? null, repo: pushed?.repo },
     allow,
     ticket: null,
     above: [],

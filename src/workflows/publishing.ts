@@ -30,6 +30,8 @@ export async function fileSubIssues(run: LiveRun): Promise<void> {
   record.settled.push(...subIssues.map(({ key }) => `sub-issue/${key}`));
   Object.assign(record.created, created);
   if (created) run.note('info', `Created ${plural(subIssues.length, 'issue')} on GitHub.`);
+  const warnings = Object.values(created ?? {}).flatMap(({ warning }) => warning ?? []);
+  if (warnings.length > 0) run.warn(warnings.join('\n'));
 }
 
 /** After the commit, which nothing here can undo. A sub-issue's work goes out with its lead's. */

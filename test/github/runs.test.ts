@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { commitFiles, git, userState } from '../support/repo.js';
 import { until, writeFiles } from '../support/scratch.js';
@@ -421,4 +421,35 @@ test('with no credentials of its own, git pushes with the token, and keeps no tr
   expect(standing(status)).toBe('done');
   expect(site.tipOf(status.branch)).toBe(status.commit);
   expect(readFileSync(`${repo}/.git/config`, 'utf8')).not.toMatch(/extraheader|ghp_/i);
+});
+
+test("a fork in upstream's own organisation, pushed to with a bot's token, gets its pull request", async () => {
+  const { repo, bare, site } = hub.open({ '.github/pull_request_template.md': '' });
+  writeFileSync(`${repo}/.github/pull_request_template.md`, Buffer.from('## Why', 'utf16le'));
+  commitFiles(repo, {});
+  git(repo, 'remote', 'rename', 'origin', 'upstream');
+  git(repo, 'remote', 'add', 'origin', `${hub.url}/acme/app-fork.git`);
+  git(repo, 'config', '--add', `url.${bare}.insteadOf`, `${hub.url}/acme/app-fork.git`);
+  site.fork = { name: 'acme/app-fork', tokenMayShare: false };
+
+  const { status } = await world.run({ repo, request: { allow: ['push', 'pr'] } });
+  expect(standing(status)).toBe('done');
+  expect(site.pulls.map(({ pull }) => pull?.head)).toEqual([status.branch]);
+  expect(site.pulls[0]!.body).not.toContain('\0');
+});
+
+test('sub-issues that a full parent cannot take still get their issues, and the run goes on', async () => {
+  const { repo, site } = hub.open();
+  const parent = site.add({ title: 'Large' });
+  for (let n = 0; n < 99; n++) parent.subIssues.push(site.add({ title: 'Old', state: 'closed' }));
+  const { status } = await world.run({
+    repo,
+    graph: [{ key: 'api' }, { key: 'ui', after: ['api'] }],
+    request: { issue: 1, allow: ['issues'] },
+  });
+  expect(standing(status)).toBe('done');
+  const [api, ui] = site.issues.slice(100);
+  expect([parent.subIssues.slice(99), ui!.blockedBy]).toEqual([[api], [api]]);
+  expect(ui!.body).toContain('Part of acme/app#1');
+  expect(status.warnings).toEqual([expect.stringMatching(/acme\/app#102.*more than 100/)]);
 });

@@ -37,9 +37,12 @@ export interface Issue {
 export const NOT_FOUND: Reply = { status: 404, body: { message: 'Not Found' } };
 /** An id is not a number, and a caller that confuses them should fail. */
 const ID_OFFSET = 9000;
+const MOST_SUB_ISSUES = 100;
 
 export class Site {
   readonly issues: Issue[] = [];
+  /** The fork that new branches are in, and whether the token may let maintainers push there. */
+  fork?: { name: string; tokenMayShare: boolean };
   private lastComment = 0;
 
   constructor(
@@ -75,11 +78,13 @@ export class Site {
 }
 
 const ok = (body: Json, status = 200): Reply => ({ status, body });
-const invalid = (message: string) =>
-  ok(
-    { message: `Validation Failed: ${message}`, documentation_url: 'https://github.invalid/' },
+function invalid(message: string, field?: string): Reply {
+  const errors = [{ code: 'custom', message, field }];
+  return ok(
+    { message: 'Validation Failed', errors, documentation_url: 'https://github.invalid/' },
     422,
   );
+}
 
 function issueJson(site: Site, issue: Issue): Json {
   const { number, title, body, state, labels, comments, pull } = issue;
@@ -152,6 +157,9 @@ const linking = (kind: 'subIssues' | 'blockedBy', field: string) =>
   onIssue((site, issue, body) => {
     const other = site.issues[body[field] - ID_OFFSET - 1];
     if (!other || issue[kind].includes(other)) return invalid('no such issue, or linked already');
+    if (kind === 'subIssues' && issue.subIssues.length >= MOST_SUB_ISSUES) {
+      return invalid(`Parent cannot have more than ${MOST_SUB_ISSUES} sub-issues`);
+    }
     issue[kind].push(other);
     return ok(issueJson(site, issue), 201);
   });
@@ -209,6 +217,12 @@ export const ROUTES: Record<string, Handler> = {
   ),
   [`POST ${REPO}/pulls`]: (site, _, { title, body, base, draft, ...rest }) => {
     const [fork, head] = rest.head.split(':');
+    // The owner in `head` alone stands for acme/app itself.
+    const from = rest.head_repo ?? `${fork}/app`;
+    if (from !== (site.fork?.name ?? 'acme/app')) return invalid('no such branch', 'head');
+    if (site.fork?.tokenMayShare === false && rest.maintainer_can_modify !== false) {
+      return invalid("Fork collab can't be granted by someone without permission", 'fork_collab');
+    }
     if (!site.tipOf(head) || !site.tipOf(base)) return invalid('no such branch');
     return ok(pullJson(site, site.add({ title, body, pull: { fork, head, base, draft } })), 201);
   },
