@@ -77,8 +77,8 @@ async function untilValid<Handoff>(
         continue;
       }
       if (failure) {
-        const { kind, message, retryAt, cause } = failure;
-        return { failure: { kind, message, retryAt, cause } };
+        const { type: _type, ...details } = failure;
+        return { failure: details };
       }
     }
 
