@@ -1,11 +1,11 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import type { AgentEvent, TurnContext, TurnEnd, TurnRequest } from '../agents/agent.js';
-import { importingFrom } from '../checks/python-path.js';
 import { LIMITS } from '../domain/limits.js';
 import { clip } from '../domain/text.js';
 import { addUsage } from '../domain/usage.js';
 import type { Checkout } from '../git/checkout.js';
 import { outsideRoot } from '../store/checkout-place.js';
+import { environmentIn } from './checkout-tools.js';
 import { type Receipt, roomFor, saveReceipt } from './receipt.js';
 import type { Workspace } from './workspace.js';
 import type { Post } from './post.js';
@@ -49,7 +49,7 @@ async function listen(
   post: Post,
   request: TurnRequest,
 ): Promise<Failure | null> {
-  const { spec, deps, env } = workspace;
+  const { spec, deps } = workspace;
   const log = workspace.log(request.role === 'panelist' ? (request.key ?? '') : request.role);
   const promptFile = workspace.path('turns', `${receipt.turn}.${request.role}.md`);
   writeFileSync(promptFile, workspace.redact(request.prompt));
@@ -93,11 +93,14 @@ async function listen(
   }
 
   const checkout = workspace.checkoutAt(request.cwd);
+  const { agent } = spec.roles[request.role];
   const over = new AbortController();
   let delivering: Promise<void> | undefined;
   try {
-    const end = await deps.createAgent(spec.roles[request.role].agent).turn(request, {
-      env: importingFrom(request.cwd, env),
+    const end = await deps.createAgent(agent).turn(request, {
+      env: environmentIn(workspace, checkout, spec.repo.startDir, {
+        ownPython: agent.type === 'command',
+      }),
       supervisor: deps.supervisor,
       stateDir: workspace.path('agents'),
       folders: foldersAround(checkout),

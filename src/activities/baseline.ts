@@ -1,116 +1,138 @@
 // The checks' results at the base commit. They can be large, so they stay on disk.
-import { createHash } from 'node:crypto';
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import path from 'node:path';
-import { importingFrom } from '../checks/python-path.js';
-import { runCheck } from '../checks/run-check.js';
-import type { Check, CheckRun } from '../domain/check.js';
+import { type BaseRun, cannotRun, following, idsOf, isGreen } from '../domain/baseline.js';
+import type { Check } from '../domain/check.js';
 import type { RunSpec } from '../domain/spec.js';
 import { type BaselineSummary, known, type Project } from '../domain/state.js';
 import { clip } from '../domain/text.js';
+import { type CheckVerdict, commandVerdict } from '../domain/verification.js';
 import { readJson, writeJson } from '../store/files.js';
-import { openVerify, setUp } from './checkouts.js';
+import { type Baseline, baselineCache } from './baseline-cache.js';
+import { type CheckOptions, type CheckSession, openForChecks } from './running-checks.js';
 import type { Workspace } from './workspace.js';
 
 export interface BaselineInput {
   spec: RunSpec;
   project: Project;
-  /** Above zero, a person has mended something, so nothing measured before counts. */
+  /** Above zero, a person has mended something, so the base is measured anew. */
   retries: number;
-}
-
-export interface Baseline {
-  setUp: boolean;
-  /** In the order of the project's checks. */
-  runs: CheckRun[];
 }
 
 const NAMED_TESTS = 20;
 
-const redTests = ({ tests }: CheckRun) => tests?.filter(({ status }) => status === 'failed') ?? [];
-const isGreen = (run: CheckRun) => run.exitCode === 0 && redTests(run).length === 0;
+const ownFile = (workspace: Workspace, retries: number) =>
+  workspace.path('baselines', `${workspace.spec.base.tree}-${retries}.json`);
 
-export function runLogged(workspace: Workspace, check: Check, when = ''): Promise<CheckRun> {
-  return workspace.command(check.name, `${check.run}${when}`, (context) =>
-    runCheck(check, workspace.verify.dir, {
-      ...context,
-      env: importingFrom(path.join(workspace.verify.dir, check.dir), context.env),
-    }),
-  );
+function keep(workspace: Workspace, { project, retries }: BaselineInput, measured: Baseline) {
+  writeJson(ownFile(workspace, retries), measured);
+  baselineCache(workspace, project, workspace.spec.base.tree).record(measured.runs);
+  return measured;
 }
 
-function cacheFile(
-  { spec, env, deps }: Workspace,
-  { checks, setup }: Project,
-  tree: string,
-): string {
-  const key = createHash('sha256').update(JSON.stringify([tree, checks, setup, env.PATH]));
-  for (const file of spec.copy.map((name) => path.join(spec.repo.root, name))) {
-    const stat = statSync(file, { throwIfNoEntry: false });
-    key.update(stat?.isFile() ? readFileSync(file) : String(stat?.mtimeMs));
-  }
-  return deps.home.path('baselines', `${key.digest('hex')}.json`);
+export function openBase(workspace: Workspace, { setup }: Project): Promise<CheckSession> {
+  return openForChecks(workspace, setup, workspace.spec.base.commit);
 }
 
-/** Whether another run has found every check green at this one's base. */
-export function isKnownGreen(workspace: Workspace, project: Project): boolean {
-  return existsSync(cacheFile(workspace, project, workspace.spec.base.tree));
+async function runAtBase(
+  base: CheckSession,
+  check: Check,
+  options: CheckOptions,
+): Promise<BaseRun> {
+  const run = await base.run(check, options);
+  return options.probes === false ? { ...run, unprobed: true } : run;
 }
 
-export function shareBaseline(
+/** Runs a check from a clean start, after those before it, which may build what it needs. */
+async function runAgain(
   workspace: Workspace,
   project: Project,
-  tree: string,
-  runs: CheckRun[],
-): void {
-  // Red may be the environment's fault, and would then excuse a real failure in another run.
-  if (!runs.every(isGreen)) return;
-  writeJson(cacheFile(workspace, project, tree), { setUp: true, runs } satisfies Baseline);
+  before: BaseRun[],
+  options: CheckOptions,
+): Promise<BaseRun> {
+  const base = await openBase(workspace, project);
+  const check = (index: number) => known(project.checks[index], 'check');
+  for (const [index, { unprobed }] of before.entries()) {
+    await base.run(check(index), { why: options.why, probes: !unprobed });
+  }
+  return runAtBase(base, check(before.length), options);
 }
 
-export async function measureBaseline(workspace: Workspace, project: Project): Promise<Baseline> {
-  const { commit } = workspace.spec.base;
-  await openVerify(workspace, commit);
-  const failure = await setUp(workspace, workspace.verify, project.setup, { commit, head: commit });
-  const runs: CheckRun[] = [];
-  for (const check of project.checks) {
-    runs.push(
-      failure ? { ...failure, tests: null } : await runLogged(workspace, check, ' (at the base)'),
-    );
-  }
-  return { setUp: !failure, runs };
+/** A probe that breaks a runner must not make a green project red. */
+async function ruleOutProbes(
+  workspace: Workspace,
+  project: Project,
+  before: BaseRun[],
+  run: BaseRun,
+): Promise<BaseRun> {
+  if (!run.exitCode || run.problems?.length) return run;
+  const again = (options: CheckOptions) => runAgain(workspace, project, before, options);
+  const plain = await again({ why: 'at the base, without probes', probes: false });
+  if (plain.exitCode !== 0) return run;
+  const probed = await again({ why: 'at the base, again', company: 'alone' });
+  return probed.exitCode === 0 ? probed : plain;
 }
 
 export async function ensureBaseline(
   workspace: Workspace,
-  { project, retries }: BaselineInput,
+  input: BaselineInput,
 ): Promise<Baseline> {
-  const { tree } = workspace.spec.base;
-  const own = workspace.path('baselines', `${tree}-${retries}.json`);
-  const shared = cacheFile(workspace, project, tree);
-  const found = readJson<Baseline>(own) ?? (retries === 0 ? readJson<Baseline>(shared) : undefined);
+  const { project, retries } = input;
+  const cache = baselineCache(workspace, project, workspace.spec.base.tree);
+  const found =
+    readJson<Baseline>(ownFile(workspace, retries)) ?? (retries === 0 ? cache.read() : undefined);
   if (found) return found;
 
-  const measured = await measureBaseline(workspace, project);
-  writeJson(own, measured);
-  shareBaseline(workspace, project, tree, measured.runs);
-  return measured;
+  const earlier = readJson<Baseline>(ownFile(workspace, retries - 1)) ?? cache.lastGreen();
+  const base = await openBase(workspace, project);
+  const runs: BaseRun[] = [];
+  for (const [index, check] of project.checks.entries()) {
+    const first = await base.run(check, { why: 'at the base' });
+    const run = base.setupFailure ? first : await ruleOutProbes(workspace, project, runs, first);
+    runs.push(following(earlier?.runs[index], run));
+  }
+  return keep(workspace, input, { setUp: !base.setupFailure, runs });
+}
+
+/** Runs these checks at the base once more. Red counts only when no other check ran beside it. */
+export async function measureAgain(
+  workspace: Workspace,
+  input: BaselineInput,
+  baseline: Baseline,
+  indexes: number[],
+): Promise<Baseline> {
+  const { project } = input;
+  const runs = [...baseline.runs];
+  for (const index of indexes) {
+    const was = known(runs[index], 'baseline');
+    const options = { why: 'at the base, again', probes: !was.unprobed };
+    const check = known(project.checks[index], 'check');
+    const quick =
+      isGreen(was) && (await runAtBase(await openBase(workspace, project), check, options));
+    const alone = () =>
+      runAgain(workspace, project, runs.slice(0, index), { ...options, company: 'alone' });
+    runs[index] = following(
+      was,
+      quick && isGreen(quick) ? quick : { ...(await alone()), confirmed: true },
+    );
+  }
+  return keep(workspace, input, { ...baseline, runs });
 }
 
 export async function baseline(
   workspace: Workspace,
   input: BaselineInput,
-): Promise<BaselineSummary> {
-  const { runs } = await ensureBaseline(workspace, input);
-  const red = input.project.checks.flatMap(({ name }, index) => {
-    const run = known(runs[index], 'baseline');
-    if (isGreen(run)) return [];
-    return {
-      name,
-      tests: redTests(run)
-        .slice(0, NAMED_TESTS)
-        .map((test) => clip(test.id, 300)),
-    };
-  });
-  return { red };
+): Promise<BaselineSummary & { unable: CheckVerdict[] }> {
+  const { runs, setUp } = await ensureBaseline(workspace, input);
+  const red = input.project.checks
+    .map((check, index) => ({ check, run: known(runs[index], 'baseline') }))
+    .filter(({ run }) => !isGreen(run));
+  return {
+    red: red.map(({ check, run }) => ({
+      name: check.name,
+      tests: [...idsOf(run, 'failed')].slice(0, NAMED_TESTS).map((id) => clip(id, 300)),
+    })),
+    // A set-up that fails has had a gate of its own.
+    unable: red
+      .filter(({ run }) => setUp && cannotRun(run))
+      .map(({ check, run }) => commandVerdict(check.name, check.run, 'unverified', run)),
+  };
 }

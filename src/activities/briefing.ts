@@ -1,5 +1,6 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { unexcusedBlob } from '../domain/rounds.js';
 import type { RunState } from '../domain/state.js';
 import { Memory } from '../memory/memory.js';
 import type { Briefing } from '../roles/frame.js';
@@ -28,6 +29,14 @@ async function taskOf(workspace: Workspace): Promise<Briefing['task']> {
   return { text: `${text.slice(0, EXCERPT_CHARS)}\n[...]\n${text.slice(-EXCERPT_CHARS)}`, file };
 }
 
+async function moreVanished(workspace: Workspace, state: RunState): Promise<string | undefined> {
+  const blob = unexcusedBlob(state);
+  if (!blob) return undefined;
+  const file = notePath(workspace, 'vanished-tests.txt');
+  writeFileSync(file, `${await workspace.repo.readText(blob)}\n`);
+  return file;
+}
+
 export async function briefingFor(workspace: Workspace, state: RunState): Promise<Briefing> {
   const { spec, deps, work } = workspace;
   const about = [spec.task.text, state.plan?.goal, state.exploration?.summary].join('\n');
@@ -36,6 +45,7 @@ export async function briefingFor(workspace: Workspace, state: RunState): Promis
     state,
     cwd: work.dir,
     task: await taskOf(workspace),
+    moreVanished: await moreVanished(workspace, state),
     instructions: readJson<Document[]>(workspace.path('instructions.json')) ?? [],
     memory: new Memory(deps.home).relevant(spec.repo.gitDir, about),
   };

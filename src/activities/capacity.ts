@@ -1,6 +1,6 @@
 // How much a host does at once. A run that waits for a person has no activity, and so holds nothing.
 import PQueue from 'p-queue';
-import { placeIn } from './locks.js';
+import { placeIn, SharedLock } from './locks.js';
 
 export interface HostLimits {
   /** Runs at work; a sub-issue counts as one. Past this, the host takes no new run. */
@@ -11,11 +11,17 @@ export interface HostLimits {
   checks: number;
 }
 
+/** Whether other checks, set-ups and hooks may run beside one, which may want the same port. */
+export type Company = 'any' | 'alone' | 'alone if soon';
+
+const SOON_MS = 60_000;
+
 /** A run between two activities, or just claimed, still counts. */
 const LINGER_MS = 1500;
 
 export class Capacity {
   private readonly queues: Record<'turns' | 'checks', PQueue>;
+  private readonly commands = new SharedLock();
   private readonly atWork = new Map<string, number>();
   /** Called when a run stops being at work. */
   onRoom = () => {};
@@ -49,7 +55,34 @@ export class Capacity {
   }
 
   /** Waits for a place, and returns the function that gives it back. */
-  take(kind: 'turns' | 'checks', signal: AbortSignal): Promise<() => void> {
-    return placeIn(this.queues[kind], signal);
+  async take(
+    kind: 'turns' | 'checks',
+    signal: AbortSignal,
+    company: Company = 'any',
+  ): Promise<() => void> {
+    if (kind === 'turns') return placeIn(this.queues.turns, signal);
+    const unlock = await this.lockCommands(company, signal);
+    try {
+      const free = await placeIn(this.queues.checks, signal);
+      return () => {
+        free();
+        unlock();
+      };
+    } catch (error) {
+      unlock();
+      throw error;
+    }
+  }
+
+  private lockCommands(company: Company, signal: AbortSignal): Promise<() => void> {
+    if (company !== 'alone if soon') {
+      return this.commands.take(company === 'alone' ? 'alone' : 'shared', signal);
+    }
+    const impatient = new AbortController();
+    const timer = setTimeout(() => impatient.abort(), SOON_MS);
+    return this.commands
+      .take('alone', AbortSignal.any([signal, impatient.signal]))
+      .catch(() => this.commands.take('shared', signal))
+      .finally(() => clearTimeout(timer));
   }
 }

@@ -1,5 +1,5 @@
 // Brings a checkout into a usable state: its files, the user's ignored files, and the set-up.
-import { cpSync, existsSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { isDependencyFile } from '../checks/dependencies.js';
 import type { Command, CommandResult } from '../domain/check.js';
@@ -7,6 +7,8 @@ import { LowDiskError } from '../domain/errors.js';
 import type { Checkout } from '../git/checkout.js';
 import { runCommand } from '../processes/run-command.js';
 import { readJson, writeJson } from '../store/files.js';
+import { forgetInstalls, provideTools } from './checkout-tools.js';
+import { copyIgnoredFiles } from './copies.js';
 import { requireRoomForCheckout } from './disk.js';
 import type { Workspace } from './workspace.js';
 
@@ -21,19 +23,13 @@ interface Contents {
 
 interface SetupRecord extends Contents {
   state: 'running' | 'done' | 'failed';
+  /** What `provideTools` gave. */
+  tools?: string;
 }
 
 const recordFile = (checkout: Checkout) => path.join(checkout.stateDir, 'setup.json');
 
 export const wasSetUp = (checkout: Checkout) => existsSync(recordFile(checkout));
-
-function copyIgnoredFiles({ spec }: Workspace, checkout: Checkout): void {
-  for (const file of spec.copy) {
-    const source = path.join(spec.repo.root, file);
-    if (!existsSync(source)) continue;
-    cpSync(source, path.join(checkout.dir, file), { recursive: true, dereference: true });
-  }
-}
 
 async function create(workspace: Workspace, checkout: Checkout, { commit, head }: Contents) {
   requireRoomForCheckout(checkout.dir, workspace.spec);
@@ -42,7 +38,7 @@ async function create(workspace: Workspace, checkout: Checkout, { commit, head }
     head,
     () => {
       checkout.exclude(workspace.spec.copy);
-      copyIgnoredFiles(workspace, checkout);
+      copyIgnoredFiles(workspace.spec.repo.root, checkout.dir, workspace.spec.copy);
     },
     workspace.signal,
   );
@@ -74,12 +70,23 @@ export async function openWork(workspace: Workspace): Promise<void> {
   await create(workspace, work, { commit, head: spec.base.commit });
 }
 
-/** Makes the verify checkout a clean one of `commit`: no build of other sources may be left in it. */
+/**
+ * Makes the verify checkout a clean one of `commit`. A set-up can build from any file, and may skip
+ * what looks done, so nothing that it made for another commit stays.
+ */
 export async function openVerify(workspace: Workspace, commit: string): Promise<void> {
-  const { verify } = workspace;
-  if (!verify.exists()) return create(workspace, verify, { commit, head: commit });
-  await verify.restore(commit, commit, 'remove others');
-  copyIgnoredFiles(workspace, verify);
+  const { verify, spec } = workspace;
+  const opened = path.join(verify.stateDir, 'opened');
+  const same = verify.exists() && existsSync(opened) && readFileSync(opened, 'utf8') === commit;
+  if (verify.exists()) {
+    if (!same) for (const file of [opened, recordFile(verify)]) rmSync(file, { force: true });
+    await verify.restore(commit, commit, same ? 'remove others' : 'remove all');
+    if (!same) forgetInstalls(verify);
+    copyIgnoredFiles(spec.repo.root, verify.dir, spec.copy);
+  } else {
+    await create(workspace, verify, { commit, head: commit });
+  }
+  if (!same) writeFileSync(opened, commit);
 }
 
 /** A debugger's own checkout, which is never checkpointed. Returns its folder. */
@@ -106,24 +113,29 @@ async function firstFailure(
   commands: Command[],
 ): Promise<SetupFailure | null> {
   for (const { run, dir, timeoutMs } of commands) {
-    const result = await workspace.command('setup', run, (context) =>
-      runCommand({ command: run, cwd: path.join(checkout.dir, dir), timeoutMs }, context),
+    const result = await workspace.command(
+      'setup',
+      run,
+      (context) =>
+        runCommand({ command: run, cwd: path.join(checkout.dir, dir), timeoutMs }, context),
+      { checkout, dir },
     );
     if (result.exitCode !== 0) return { ...result, command: run };
   }
   return null;
 }
 
-/** Runs the set-up, unless it has run here and no dependency file has changed since. */
+/** Runs the set-up, unless it has run here and neither the tools nor a dependency file have changed since. */
 export async function setUp(
   workspace: Workspace,
   checkout: Checkout,
   commands: Command[],
   contents: Contents,
 ): Promise<SetupFailure | null> {
+  const tools = await provideTools(workspace, checkout, commands);
   if (commands.length === 0) return null;
   const last = readJson<SetupRecord>(recordFile(checkout));
-  if (last?.state === 'done') {
+  if (last?.state === 'done' && (last.tools ?? tools) === tools) {
     const changed = await workspace.repo.changedFiles(last.commit, contents.commit);
     if (!changed.some((file) => isDependencyFile(file.path))) return null;
   }
@@ -136,6 +148,6 @@ export async function setUp(
       throw error;
     },
   );
-  await disown(checkout, { ...contents, state: failure ? 'failed' : 'done' });
+  await disown(checkout, { ...contents, tools, state: failure ? 'failed' : 'done' });
   return failure;
 }

@@ -16,6 +16,35 @@ export function placeIn(queue: PQueue, signal?: AbortSignal): Promise<() => void
   });
 }
 
+/** Many may hold it together, or one alone. They are served in the order in which they ask. */
+export class SharedLock {
+  private readonly holders = new Set<Promise<void>>();
+  private readonly loneHolders = new Set<Promise<void>>();
+
+  /** Returns the function that gives it back. */
+  take(how: 'shared' | 'alone', signal: AbortSignal): Promise<() => void> {
+    const ahead = Promise.all(how === 'alone' ? this.holders : this.loneHolders);
+    return new Promise((taken, refused) => {
+      const held = new Promise<void>((free) => {
+        const giveUp = () => {
+          free();
+          refused(signal.reason);
+        };
+        if (signal.aborted) return giveUp();
+        signal.addEventListener('abort', giveUp);
+        void ahead.then(() => {
+          signal.removeEventListener('abort', giveUp);
+          taken(free);
+        });
+      });
+      for (const set of how === 'alone' ? [this.holders, this.loneHolders] : [this.holders]) {
+        set.add(held);
+        void held.then(() => set.delete(held));
+      }
+    });
+  }
+}
+
 /** A lock for each key, among the activities of one worker. */
 export class Locks {
   private readonly queues = new Map<string, PQueue>();

@@ -1,11 +1,13 @@
 import { detectChecks, detectSetup } from '../checks/detect.js';
+import { missingFor } from '../checks/missing.js';
 import { pinChecks } from '../checks/pin.js';
 import { commitStyleOf } from '../domain/commit-style.js';
 import type { RunSpec } from '../domain/spec.js';
 import type { Project } from '../domain/state.js';
 import { type CheckVerdict, commandVerdict } from '../domain/verification.js';
 import { writeJson } from '../store/files.js';
-import { isKnownGreen } from './baseline.js';
+import { baselineCache } from './baseline-cache.js';
+import { environmentIn, provideTools } from './checkout-tools.js';
 import { openWork, setUp } from './checkouts.js';
 import { readInstructions, readStyleEvidence } from './conventions.js';
 import type { Workspace } from './workspace.js';
@@ -15,7 +17,12 @@ export interface Prepared {
   setupFailure: CheckVerdict | null;
   /** The checks need not be run at the base. */
   knownGreen: boolean;
+  /** How long the first turn should wait for the baseline, in case a check cannot run at all. */
+  baselinePatienceMs?: number;
 }
+
+/** A check that cannot run says so at once, but the base has to be set up first. */
+const QUICK_FAILURE_MS = 10_000;
 
 async function survey(workspace: Workspace): Promise<Project> {
   const { spec, repo, work } = workspace;
@@ -44,15 +51,27 @@ export async function prepare(
   const { spec, work } = workspace;
   await openWork(workspace);
   const project = input.project ?? (await survey(workspace));
-  const knownGreen = isKnownGreen(workspace, project);
+  const knownGreen = baselineCache(workspace, project, spec.base.tree).has();
+  const prepared: Prepared = { project, setupFailure: null, knownGreen };
   // A panel's shared checkout is only read.
-  if (project.setup.length === 0 || spec.panel) return { project, setupFailure: null, knownGreen };
+  if (spec.panel) return prepared;
 
-  const { commit } = await work.checkpoint('Before set-up');
-  const failure = await setUp(workspace, work, project.setup, { commit, head: spec.base.commit });
-  return {
-    project,
-    setupFailure: failure && commandVerdict('setup', failure.command, 'unverified', failure),
-    knownGreen,
-  };
+  const began = Date.now();
+  if (project.setup.length === 0) await provideTools(workspace, work, []);
+  else {
+    const { commit } = await work.checkpoint('Before set-up');
+    const failure = await setUp(workspace, work, project.setup, { commit, head: spec.base.commit });
+    prepared.setupFailure =
+      failure && commandVerdict('setup', failure.command, 'unverified', failure);
+  }
+  // A sub-issue's lead has asked already.
+  if (knownGreen || prepared.setupFailure || spec.parent) return prepared;
+
+  let baselinePatienceMs = Date.now() - began + QUICK_FAILURE_MS;
+  for (const check of project.checks) {
+    const missing = await missingFor(check, work.dir, environmentIn(workspace, work, check.dir));
+    // Its turn may come after a long test suite.
+    if (missing) baselinePatienceMs = Math.max(baselinePatienceMs, check.timeoutMs);
+  }
+  return { ...prepared, baselinePatienceMs };
 }

@@ -1,22 +1,13 @@
 // The verifier is not a model: it runs the checks on the candidate, in a checkout no agent enters.
-import type { Check, CheckRun } from '../domain/check.js';
-import { blockers, type CheckEvidence, isExplained, verificationOf } from '../domain/comparison.js';
+import { isGreen, needsMeasuringAgain } from '../domain/baseline.js';
+import { blockers, type CheckEvidence, verificationOf } from '../domain/comparison.js';
 import type { Checkpoint } from '../domain/spec.js';
 import { known } from '../domain/state.js';
-import {
-  commandVerdict,
-  couldNotStart,
-  type Verification,
-  verificationFrom,
-} from '../domain/verification.js';
-import {
-  type BaselineInput,
-  ensureBaseline,
-  measureBaseline,
-  runLogged,
-  shareBaseline,
-} from './baseline.js';
-import { openVerify, setUp } from './checkouts.js';
+import { commandVerdict, type Verification, verificationFrom } from '../domain/verification.js';
+import { runRef } from '../git/repository.js';
+import { baselineCache } from './baseline-cache.js';
+import { type BaselineInput, ensureBaseline, measureAgain, openBase } from './baseline.js';
+import { openForChecks } from './running-checks.js';
 import type { Workspace } from './workspace.js';
 
 export interface VerifyInput extends BaselineInput {
@@ -27,6 +18,8 @@ export interface VerifyInput extends BaselineInput {
   forTeam?: boolean;
 }
 
+type Input = Omit<VerifyInput, 'round'>;
+
 export async function verify(
   workspace: Workspace,
   input: VerifyInput,
@@ -34,58 +27,63 @@ export async function verify(
   return { ...(await verificationFor(workspace, input)), round: input.round };
 }
 
-export async function verificationFor(
-  workspace: Workspace,
-  input: Omit<VerifyInput, 'round'>,
-): Promise<Verification> {
-  const { project, candidate, mustPass } = input;
+/** Gives a second run to each check whose failures would block, unless it has had one. */
+async function lookForFlakes(workspace: Workspace, input: Input, evidence: CheckEvidence[]) {
+  const due = ({ base, run, rerun }: CheckEvidence) =>
+    !rerun && !run.timedOut && blockers(base, run, input.mustPass).length > 0;
+  const last = evidence.findLastIndex(due);
+  if (last < 0) return;
+
+  const again = await openForChecks(workspace, input.project.setup, input.candidate.commit);
+  for (const each of evidence.slice(0, last + 1)) {
+    const rerun = await again.run(each.check, {
+      why: 'again, to find flaky tests',
+      probes: !each.base.unprobed,
+      company: due(each) ? 'alone if soon' : 'any',
+    });
+    if (due(each)) each.rerun = rerun;
+  }
+}
+
+export async function verificationFor(workspace: Workspace, input: Input): Promise<Verification> {
+  const { project, candidate } = input;
   const { commit, tree } = candidate;
   if (project.checks.length === 0) return verificationFrom(tree, []);
 
   const baseline = await ensureBaseline(workspace, input);
-  await openVerify(workspace, commit);
-  const failure = await setUp(workspace, workspace.verify, project.setup, { commit, head: commit });
+  const session = await openForChecks(workspace, project.setup, commit);
+  const failure = session.setupFailure;
   if (failure) {
     // It is the change's fault only if the base can still be set up.
-    const { setUp: works } = await measureBaseline(workspace, { ...project, checks: [] });
-    const outcome = works ? 'failed' : 'unverified';
+    const outcome = (await openBase(workspace, project)).setupFailure ? 'unverified' : 'failed';
     return verificationFrom(tree, [commandVerdict('setup', failure.command, outcome, failure)]);
   }
 
   const evidence: CheckEvidence[] = [];
-  let fresh = true;
-  const runOnCandidate = async (check: Check, when?: string) => {
-    // The run before may have rewritten files, and each must judge the candidate itself.
-    if (!fresh) await workspace.verify.restoreTracked(commit);
-    fresh = false;
-    return runLogged(workspace, check, when);
-  };
   for (const [index, check] of project.checks.entries()) {
     const base = known(baseline.runs[index], 'baseline');
-    const run = await runOnCandidate(check);
-    const doubtful = !run.timedOut && blockers(base, run, mustPass).length > 0;
-    let rerun: CheckRun | undefined;
-    if (doubtful) {
-      // From a clean start: a test that passes on what its first run left behind is not flaky.
-      await openVerify(workspace, commit);
-      for (const again of project.checks.slice(0, index + 1)) {
-        rerun = await runOnCandidate(again, ' (again, to find flaky tests)');
-      }
-    }
-    evidence.push({ check, base, run, rerun });
+    evidence.push({ check, base, run: await session.run(check, { probes: !base.unprobed }) });
+  }
+  await lookForFlakes(workspace, input, evidence);
+  const stale = evidence.flatMap(({ base, run, rerun }, index) =>
+    needsMeasuringAgain(base, rerun ?? run) ? index : [],
+  );
+  if (stale.length > 0) {
+    const { runs } = await measureAgain(workspace, input, baseline, stale);
+    for (const [index, each] of evidence.entries()) each.base = known(runs[index], 'baseline');
+    await lookForFlakes(workspace, input, evidence);
+  }
+  // In a team, this tree may well be the next sub-issue's base.
+  if ((input.spec.parent || input.forTeam) && evidence.every(({ run }) => isGreen(run))) {
+    const runs = evidence.map(({ base, run }) => ({ ...run, unprobed: base.unprobed }));
+    baselineCache(workspace, project, tree).record(runs);
   }
 
-  // A missing program is the change's fault only if the base can still find it.
-  for (const each of evidence) {
-    if (!couldNotStart(each.run) || !isExplained(each.base)) continue;
-    const { runs } = await measureBaseline(workspace, { ...project, checks: [each.check] });
-    each.base = known(runs[0], 'baseline');
-  }
-  const verification = verificationOf(tree, evidence, input);
-  // In a team, this tree may well be the next sub-issue's base.
-  if (input.spec.parent || input.forTeam) {
-    const runs = evidence.flatMap(({ run, rerun }) => (rerun ? [] : run));
-    if (runs.length === evidence.length) shareBaseline(workspace, project, tree, runs);
-  }
-  return verification;
+  const { unlisted, ...verification } = verificationOf(tree, evidence, input);
+  if (unlisted.length === 0) return verification;
+  const ref = runRef(input.spec.id, 'vanished');
+  return {
+    ...verification,
+    unlistedBlob: await workspace.repo.storeText(ref, unlisted.join('\n')),
+  };
 }

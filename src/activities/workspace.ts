@@ -17,7 +17,8 @@ import { checkoutPlace } from '../store/checkout-place.js';
 import type { Home } from '../store/home.js';
 import { loadEnvironment } from '../store/run-environment.js';
 import { logFile, LogWriter } from '../store/run-log.js';
-import type { Capacity } from './capacity.js';
+import type { Capacity, Company } from './capacity.js';
+import { environmentIn } from './checkout-tools.js';
 import type { Custody } from './custody.js';
 import { fullDisk } from './disk.js';
 import type { Locks } from './locks.js';
@@ -135,9 +136,12 @@ export class Workspace {
   }
 
   /** Waits for a place among the host's turns or checks. Returns the function that gives it back. */
-  place(kind: 'turns' | 'checks'): Promise<() => void> {
-    this.show(`Waiting for a place among the host's ${kind}`);
-    return this.deps.capacity.take(kind, this.signal).finally(() => (this.progress.action = null));
+  place(kind: 'turns' | 'checks', company: Company = 'any'): Promise<() => void> {
+    const wanted = company === 'any' ? `a place among the host's ${kind}` : 'other checks to end';
+    this.show(`Waiting for ${wanted}`);
+    return this.deps.capacity
+      .take(kind, this.signal, company)
+      .finally(() => (this.progress.action = null));
   }
 
   /** Runs a command with its output logged, and returns a result that is safe for the history. */
@@ -145,12 +149,18 @@ export class Workspace {
     source: string,
     action: string,
     run: (context: CommandContext) => Promise<Result>,
+    {
+      checkout = this.verify,
+      dir = '.',
+      company,
+    }: { checkout?: Checkout; dir?: string; company?: Company } = {},
   ): Promise<Result> {
     const log = this.log(source);
-    const free = await this.place('checks');
+    const free = await this.place('checks', company);
     try {
       this.announce(log, action);
-      const { env, signal, deps } = this;
+      const { signal, deps } = this;
+      const env = environmentIn(this, checkout, dir);
       const result = this.redacted(
         await run({ supervisor: deps.supervisor, env, signal, onOutput: log.output }),
       );

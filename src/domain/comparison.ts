@@ -1,11 +1,13 @@
 // Compares what the checks did on a candidate with what they did at the base.
-import type { Check, CheckRun, Problem, TestResult } from './check.js';
+import { type BaseRun, failingDifferently, idsOf, isGreen } from './baseline.js';
+import type { Check, CheckRun, Problem } from './check.js';
 import { LIMITS } from './limits.js';
-import { clip, plural } from './text.js';
+import { clip, plural, someOf } from './text.js';
 import {
   type CheckVerdict,
   commandVerdict,
   howItEnded,
+  namedIn,
   type SortedTests,
   TEST_LISTS,
   type Verification,
@@ -14,7 +16,7 @@ import {
 
 export interface CheckEvidence {
   check: Check;
-  base: CheckRun;
+  base: BaseRun;
   run: CheckRun;
   /** A second run, made when `blockers` found any. */
   rerun?: CheckRun;
@@ -23,13 +25,11 @@ export interface CheckEvidence {
 const ID_CHARS = 500;
 const DETAILED_FAILURES = 20;
 
-const idsOf = (run: CheckRun | undefined, status: TestResult['status']) =>
-  new Set(run?.tests?.filter((test) => test.status === status).map((test) => test.id));
 const ranTests = (run: CheckRun) => run.tests?.some((test) => test.status !== 'skipped') ?? false;
 const required = (id: string, mustPass: string[]) => mustPass.some((part) => id.includes(part));
 
 /** Whether a run's exit code is accounted for: green, or red with tests to blame. */
-export function isExplained(run: CheckRun): boolean {
+function isExplained(run: CheckRun): boolean {
   return run.exitCode === 0 || (!run.timedOut && idsOf(run, 'failed').size > 0);
 }
 
@@ -84,6 +84,27 @@ function linterOutcome(base: CheckRun, run: CheckRun): [CheckVerdict['outcome'],
   return ['passed', plural(run.problems.length, 'known problem')];
 }
 
+/** Why the base is no measure now: it has stopped passing what the candidate does not pass either. */
+function lapseOf({ base, run, rerun }: CheckEvidence, tests: SortedTests): string | undefined {
+  const stillGreen = idsOf(base, 'passed');
+  if (!base.lapsed || tests.newFailures.some((id) => stillGreen.has(id))) return undefined;
+  const passed = new Set([...idsOf(run, 'passed'), ...idsOf(rerun, 'passed')]);
+  const lost = base.lapsed.tests.filter((id) => !passed.has(id)).map((id) => clip(id, 150));
+  if (lost.length === 0 && !(base.lapsed.check && !isGreen(rerun ?? run))) return undefined;
+  return `${someOf(lost) || 'it'} passed at the base earlier, and no longer does there either. Something outside the change has stopped, such as a service, or it is flaky`;
+}
+
+function warningsOf({ check, base, run }: CheckEvidence, tests: SortedTests): string[] {
+  const known = new Set(tests.knownFailures);
+  const changed = failingDifferently(base, run).filter((id) => known.has(id));
+  return [
+    base.unprobed &&
+      `${check.name} fails at the base while Quintet reads its results, and passes otherwise. So it was judged by its exit code alone. Set \`junit\` for it to have each test compared.`,
+    changed.length > 0 &&
+      `Red at the base too, but now failing in another way: ${someOf(changed.map((id) => clip(id, 150)))}.`,
+  ].flatMap((warning) => warning || []);
+}
+
 function outcomeOf(
   { check, base, run, rerun }: CheckEvidence,
   tests: SortedTests,
@@ -123,8 +144,16 @@ function outcomeOf(
 
 function verdictOf(evidence: CheckEvidence, tests: SortedTests, mustPass: string[]): CheckVerdict {
   const { check, base, run } = evidence;
-  const [outcome, detail] = outcomeOf(evidence, tests, mustPass);
-  const verdict = { ...commandVerdict(check.name, check.run, outcome, run), detail };
+  const lapse = lapseOf(evidence, tests);
+  const [outcome, detail] = lapse
+    ? (['unverified', lapse] as const)
+    : outcomeOf(evidence, tests, mustPass);
+  const warnings = warningsOf(evidence, tests);
+  const verdict = {
+    ...commandVerdict(check.name, check.run, outcome, run),
+    detail,
+    ...(warnings.length > 0 && { warnings }),
+  };
   if (outcome === 'passed') return { ...verdict, output: '' };
   if (outcome === 'failed' && run.problems) {
     const problems = newProblems(base, run).among.slice(0, DETAILED_FAILURES);
@@ -156,11 +185,12 @@ function neverRan(evidence: CheckEvidence[], mustPass: string[]): string[] {
   });
 }
 
+/** `unlisted` has the vanished and dropped tests that are too many for the lists. */
 export function verificationOf(
   tree: string,
   evidence: CheckEvidence[],
   plan: { mustPass: string[]; redLastRound: string[] },
-): Verification {
+): Verification & { unlisted: string[] } {
   const { mustPass } = plan;
   const all = verificationFrom(tree, []);
   for (const each of evidence) {
@@ -187,7 +217,7 @@ export function verificationOf(
 
   // A test that the change itself added, and removed once it was red, is in no baseline.
   const ran = evidence.flatMap(({ run }) => [...idsOf(run, 'passed'), ...idsOf(run, 'failed')]);
-  const redBefore = ran.length > 0 ? plan.redLastRound.slice(0, LIMITS.listedTests) : [];
+  const redBefore = ran.length > 0 ? namedIn(plan.redLastRound) : [];
   // By prefix, because a file that could not be loaded is red under its own name.
   const runsNow = (id: string) =>
     ran.some((other) => clip(other, ID_CHARS) === id || other.startsWith(`${id} `));
@@ -195,12 +225,13 @@ export function verificationOf(
     (id) => !runsNow(id) && !all.vanished.includes(id) && !mustPass.includes(id),
   );
 
+  const unlisted = [all.vanished, all.dropped].flatMap((ids) => ids.slice(LIMITS.listedTests));
   for (const list of TEST_LISTS) all[list] = bounded(all[list]);
-  return all;
+  return { ...all, unlisted };
 }
 
 function bounded(ids: string[]): string[] {
   const rest = ids.length - LIMITS.listedTests;
-  const listed = ids.slice(0, LIMITS.listedTests).map((id) => clip(id, ID_CHARS));
+  const listed = namedIn(ids).map((id) => clip(id, ID_CHARS));
   return rest > 0 ? [...listed, `(${rest} more)`] : listed;
 }

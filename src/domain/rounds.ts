@@ -1,9 +1,10 @@
 // The rules of the implement, review and verify cycle.
+import { isSameFailure } from './baseline.js';
 import type { Finding } from './handoffs.js';
 import type { RunSpec } from './spec.js';
 import type { Round, RunState } from './state.js';
 import { oneLine, plural, someOf } from './text.js';
-import { checksThat, type CheckVerdict } from './verification.js';
+import { checksThat, type CheckVerdict, describeCheck, namedIn } from './verification.js';
 
 const EXCHANGES_BYTES = 400_000;
 
@@ -31,8 +32,16 @@ export function isSound({ candidate, review, verification }: Round): boolean {
 
 /** Tests that no longer run, and on which the reviewer has yet to rule. */
 export function unexcusedTests(state: RunState, round: Round | null = state.current): string[] {
-  const { vanished = [], dropped = [] } = round?.verification ?? {};
-  return [...vanished, ...dropped].filter((id) => !state.excusedTests.includes(id));
+  const { vanished = [], dropped = [], unlistedBlob } = round?.verification ?? {};
+  // A verification of format 1 has only the count at a list's end to stand for the rest.
+  const ids = [vanished, dropped].flatMap((list) => (unlistedBlob ? namedIn(list) : list));
+  return ids.filter((id) => !state.excusedTests.includes(id));
+}
+
+/** The blob that names those that are too many to list. A ruling holds for exactly that set. */
+export function unexcusedBlob({ current, excusedTests }: RunState): string | undefined {
+  const blob = current.verification?.unlistedBlob;
+  return blob && !excusedTests.includes(blob) ? blob : undefined;
 }
 
 /** Whether an agent has said that it takes a person to go on. */
@@ -88,6 +97,20 @@ export function whyStuck({ current, previous, round, roundCap }: RunState): stri
   );
   if (stillRed.length > 0) return `Red in two rounds running: ${someOf(stillRed)}.`;
   return round >= roundCap ? `The run has used its ${plural(round, 'round')}.` : null;
+}
+
+/** The two-round rule for what has no test to name: a set-up, a linter, a script's exit code. */
+export function failsAsBefore({ current, previous }: RunState): string | null {
+  const alike = (now: CheckVerdict, then: CheckVerdict) =>
+    now.name === 'setup' ||
+    (now.failures.length > 0
+      ? now.failures.some(({ id }) => then.failures.some((earlier) => earlier.id === id))
+      : now.detail === then.detail && isSameFailure(now.output, then.output));
+  const before = checksThat('failed', previous?.verification);
+  const check = checksThat('failed', current.verification).find((now) =>
+    before.some((then) => then.name === now.name && alike(now, then)),
+  );
+  return check ? `${check.name} has failed in two rounds running.\n${describeCheck(check)}` : null;
 }
 
 /** Files the current round away, and opens the next with what is already known of it. */

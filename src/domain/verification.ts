@@ -1,5 +1,6 @@
 // What the verifier says of a candidate.
 import type { CommandResult } from './check.js';
+import { LIMITS } from './limits.js';
 
 export const TEST_LISTS = [
   'newFailures',
@@ -25,12 +26,19 @@ export interface CheckVerdict {
   output: string;
   /** The first of the tests or problems that block, with their messages. */
   failures: { id: string; message: string }[];
+  /** What the person should know, whatever the outcome. */
+  warnings?: string[];
 }
 
 export interface Verification extends SortedTests {
   tree: string;
   checks: CheckVerdict[];
+  /** The git blob that names the vanished and dropped tests which the lists only count. */
+  unlistedBlob?: string;
 }
+
+/** The entries of a list of tests, without the count of those left off its end. */
+export const namedIn = (list: string[] = []) => list.slice(0, LIMITS.listedTests);
 
 const COMMAND_NOT_RUNNABLE = [126, 127];
 

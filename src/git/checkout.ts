@@ -86,11 +86,8 @@ export class Checkout {
     ignored: 'keep' | 'remove others' | 'remove all' = 'keep',
   ): Promise<void> {
     await this.restoreTracked(commit);
-    const installed =
-      ignored === 'remove all'
-        ? this.run.copy.map(literalPattern)
-        : [...textOf(this.furnishings).split('\n'), ...DEPENDENCY_FOLDERS];
-    const kept = [...installed, ...BUILD_CACHES].filter(Boolean);
+    const installed = [...textOf(this.furnishings).split('\n'), ...DEPENDENCY_FOLDERS];
+    const kept = [...(ignored === 'remove all' ? [] : installed), ...BUILD_CACHES].filter(Boolean);
     const flags = ignored === 'keep' ? '-ffdq' : '-ffdqx';
     await this.git(['clean', flags, ...kept.map((pattern) => `--exclude=${pattern}`)]);
     await this.settle(head);

@@ -3,6 +3,10 @@ import path from 'node:path';
 import { describeCapabilities } from '../agents/capabilities.js';
 import { describeAgent } from '../agents/probe.js';
 import { detectChecks, detectSetup } from '../checks/detect.js';
+import * as python from '../checks/environment/python-projects.js';
+import { ancestry } from '../checks/files.js';
+import { missingFor } from '../checks/missing.js';
+import type { Check } from '../domain/check.js';
 import { configSchema } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
@@ -20,6 +24,16 @@ export interface Diagnosis {
   /** `problem`: a run could not start. */
   level: 'ok' | 'note' | 'problem';
   detail: string;
+}
+
+/** With no set-up to install it, what a check lacks in the user's checkout it lacks in a run's. */
+async function whyCannotRun(check: Check, root: string, env: Environment) {
+  const own = python.virtualenvFor(check.dir, python.virtualenvsIn(root, ancestry(check.dir)));
+  const activated = own && !env.VIRTUAL_ENV ? python.activating(path.join(root, own), env) : {};
+  const missing = await missingFor(check, root, { ...env, ...activated });
+  return (
+    missing && `${check.name} cannot run: ${missing}. Install it, or set \`setup\` in quintet.yaml.`
+  );
 }
 
 export async function diagnoseProject(
@@ -89,16 +103,27 @@ export async function diagnoseProject(
     const setup = given.setup ?? detectSetup(root, repo.startDir);
     const checks = given.checks ?? detectChecks(root, repo.startDir);
     // Only a detected command is known to start with its program.
-    const detected = [...(given.setup ? [] : setup), ...(given.checks ? [] : checks)];
+    const detected = [
+      ...(given.setup ? [] : setup),
+      ...(given.checks || setup.length === 0 ? [] : checks),
+    ];
     for (const program of new Set(detected.map(({ run }) => run.split(' ')[0] ?? ''))) {
       if (!/^[\w-]+$/.test(program) || findOnPath(program, env)) continue;
       const detail = `This project uses ${program}, which is not on PATH. Install it, or set \`setup\` and \`checks\`.`;
       found.push({ name: program, level: 'problem', detail });
     }
+    const lacks: string[] = [];
+    for (const check of setup.length === 0 ? checks : []) {
+      lacks.push(...[(await whyCannotRun(check, root, env)) ?? []].flat());
+    }
     found.push(
       { name: 'set-up', level: 'ok', detail: setup.map(fromRoot).join('; ') || 'none' },
       checks.length > 0
-        ? { name: 'checks', level: 'ok', detail: checks.map(fromRoot).join('; ') }
+        ? {
+            name: 'checks',
+            level: lacks.length === 0 ? 'ok' : given.checks ? 'note' : 'problem',
+            detail: [checks.map(fromRoot).join('; '), ...lacks].join('\n'),
+          }
         : {
             name: 'checks',
             level: 'note',

@@ -12,6 +12,8 @@ export interface Briefing {
   spec: RunSpec;
   state: RunState;
   cwd: string;
+  /** The file with the vanished tests that are too many to list, while they need a ruling. */
+  moreVanished?: string;
   /** `file` holds the whole of a task that is too long for a prompt. */
   task: { text: string; file: string | null };
   /** The repository's instructions for agents, as they are at the base commit. */

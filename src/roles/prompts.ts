@@ -111,6 +111,6 @@ export function reviewerPrompt(briefing: Briefing, change: Change): string {
     changeSection(change),
     historySection(state),
     leads(state) && combinedReviewSection(state),
-    workSection(state),
+    workSection(state, briefing.moreVanished),
   );
 }

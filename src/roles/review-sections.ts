@@ -60,8 +60,9 @@ const EDITED = {
   hook: "A commit hook rewrote files after this report. Judge the hook's edits like the rest.",
 };
 
-export function workSection(state: RunState): string {
+export function workSection(state: RunState, moreVanished?: string): string {
   const { editedBy, implementation: work, sentBack } = state.current;
+  const vanished = unexcusedTests(state);
   return paragraphs(
     work &&
       section(
@@ -83,10 +84,11 @@ export function workSection(state: RunState): string {
       ),
     section(
       'Vanished tests: your ruling is needed',
-      bullets(
-        unexcusedTests(state),
+      (vanished.length > 0 || moreVanished) &&
         'The checks have now run, and these tests are missing or skipped. Rule on each in `rulings`. Accept one only if the task removes what it tested, or an equal test replaces it; otherwise raise a finding. Approving accepts them all. Hand off your whole review again.',
-      ),
+      bullets(vanished),
+      moreVanished &&
+        `More have vanished than fit here. Read the rest in ${moreVanished}, and rule on them by file or suite.`,
     ),
   );
 }

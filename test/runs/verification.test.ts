@@ -3,19 +3,11 @@ import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { changedFiles, makeRepo } from '../support/repo.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
+import { suite } from '../support/suite.js';
 import { standing, World } from '../support/world.js';
 
 const world = World.shared();
 const checks = [{ name: 'test', run: 'node --test' }];
-
-/** A test file whose tests pass while their conditions hold. */
-const suite = (tests: Record<string, string>) => ({
-  'a.test.js': `const test = require('node:test'), fs = require('fs'), assert = require('assert');
-    const change = fs.existsSync('change.txt') ? fs.readFileSync('change.txt', 'utf8').trim() : '';
-    ${Object.entries(tests)
-      .map(([name, holds]) => `test('${name}', () => assert(${holds}));`)
-      .join('\n')}`,
-});
 
 test('a base that another run found green is not checked again, and still counts', async () => {
   const repo = makeRepo(suite({ 'holds at first': '!change' }));
