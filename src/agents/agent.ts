@@ -1,5 +1,6 @@
 import type { Environment } from '../domain/environment.js';
 import type { Access, AgentErrorKind, Role } from '../domain/role.js';
+import type { AuthCause } from '../domain/turn.js';
 import type { Usage } from '../domain/usage.js';
 import type { Supervisor } from '../processes/supervisor.js';
 
@@ -33,7 +34,7 @@ export type AgentEvent =
 export type TurnEnd =
   /** `output` is not validated yet, and is undefined when the agent answered only in prose. */
   | { type: 'result'; output: unknown }
-  | { type: 'error'; kind: AgentErrorKind; message: string; retryAt?: string };
+  | { type: 'error'; kind: AgentErrorKind; message: string; retryAt?: string; cause?: AuthCause };
 
 export interface AgentTool {
   name: string;

@@ -5,8 +5,6 @@ import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import type { AgentSpec } from '../domain/role.js';
 import { findOnPath } from '../processes/programs.js';
-import { findClaude, NO_CLAUDE } from './claude/program.js';
-import { NO_CODEX } from './codex/program.js';
 
 export interface Surroundings {
   env: Environment;
@@ -27,16 +25,6 @@ export function installedAgent(env: Environment): { name: string; notice: string
   return { name: 'claude', notice: using('the Claude Code that comes with it') };
 }
 
-/** The agent's program. Throws an InputError when it could not be started. */
-export function requireAgent(spec: AgentSpec, surroundings: Surroundings): string {
-  if (spec.type === 'worker') return "the worker's own";
-  if ('command' in spec) return commandProgram(spec.name, spec.command, surroundings);
-  const { env } = surroundings;
-  const program = spec.type === 'claude' ? findClaude(env) : findOnPath('codex', env);
-  if (!program) throw new InputError(spec.type === 'claude' ? NO_CLAUDE : NO_CODEX);
-  return program;
-}
-
 /** Only an interpreter's first argument is surely a file to read: others may be files to write. */
 export function scriptOf(
   program: string,
@@ -48,9 +36,9 @@ export function scriptOf(
     : undefined;
 }
 
-function commandProgram(
-  name: string,
-  [first, second]: [string, ...string[]],
+/** The program of a command or ACP agent. Throws an InputError when it could not be started. */
+export function requireAgent(
+  { name, command: [first, second] }: Extract<AgentSpec, { command: unknown }>,
   { env, repo }: Surroundings,
 ): string {
   const refusal = (cause: string, mend: string) =>

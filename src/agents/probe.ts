@@ -1,11 +1,10 @@
 // Tries an agent's program, with no turn. Every run's start loads this: keep it light.
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
-import { InputError, messageOf, QuintetError } from '../domain/errors.js';
+import { InputError, QuintetError } from '../domain/errors.js';
 import type { AgentSpec } from '../domain/role.js';
 import { CAPABILITIES, type Capabilities } from './capabilities.js';
+import { chooseClaude, inspectClaude } from './claude/program.js';
 import { findSandbox, noSandboxNotice } from './claude/sandbox.js';
-import { sandboxFault } from './codex/program.js';
+import { chooseCodex, sandboxFault } from './codex/program.js';
 import { requireAgent, scriptOf, type Surroundings } from './locate.js';
 
 export interface Fitness {
@@ -21,20 +20,25 @@ export interface AgentDescription extends Fitness {
   sandbox: string;
 }
 
-const VERSION_TIMEOUT_MS = 20_000;
-
 /** Rejects with an InputError when the agent could not take a turn with each of `models`. */
 export async function checkAgent(
   spec: AgentSpec,
   surroundings: Surroundings,
   models: string[] = [],
 ): Promise<Fitness> {
-  const program = requireAgent(spec, surroundings);
-  const fitness = { program, version: null, capabilities: CAPABILITIES[spec.type], notes: [] };
+  const { env } = surroundings;
+  const usual = { version: null, capabilities: CAPABILITIES[spec.type], notes: [] };
+  if (spec.type === 'worker') return { ...usual, program: "the worker's own" };
+  if (spec.type === 'command') return { ...usual, program: requireAgent(spec, surroundings) };
   if (spec.type === 'acp') {
-    return { ...fitness, ...(await askOverAcp(spec, program, surroundings, models)) };
+    const program = requireAgent(spec, surroundings);
+    return { program, ...(await askOverAcp(spec, program, surroundings, models)) };
   }
-  const fault = spec.type === 'codex' && (await sandboxFault(program, surroundings.env));
+  const { path, version, notice } = await (spec.type === 'claude' ? chooseClaude : chooseCodex)(
+    env,
+  );
+  const fitness = { ...usual, program: path, version, notes: notice ? [notice] : [] };
+  const fault = spec.type === 'codex' && (await sandboxFault(path, env));
   if (!fault) return fitness;
   throw new InputError(
     `The agent "${spec.name}" cannot run a command in its sandbox here: ${fault}\n` +
@@ -87,19 +91,13 @@ export async function describeAgent(
     return { ...found, sandbox: 'none', notes };
   }
 
-  let sandbox = process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
-  if (spec.type === 'claude') {
-    const claudes = await findSandbox(env);
-    sandbox = claudes.kind;
-    if (claudes.kind === 'none') notes.push(noSandboxNotice(claudes.reason));
+  if (spec.type === 'codex') {
+    return { ...found, sandbox: process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap' };
   }
-  let version: string | null = null;
-  try {
-    const options = { env, timeout: VERSION_TIMEOUT_MS };
-    const { stdout } = await promisify(execFile)(found.program, ['--version'], options);
-    version = /\d+\.\d+\S*/.exec(stdout)?.[0] ?? null;
-  } catch (error) {
-    notes.push(`It does not start, so install it again. ${messageOf(error).trim()}`);
-  }
-  return { ...found, version, sandbox, notes };
+  const sandbox = await findSandbox(env);
+  if (sandbox.kind === 'none') notes.push(noSandboxNotice(sandbox.reason));
+  const asked = await inspectClaude(found.program, env);
+  if ('fault' in asked) notes.push(`${asked.fault}. Install Quintet again.`);
+  const version = 'version' in asked ? asked.version : null;
+  return { ...found, version, sandbox: sandbox.kind, notes };
 }

@@ -13,7 +13,8 @@ import { atEnd, scratchDir, scratchEnv, writeFiles } from '../support/scratch.js
 import { World } from '../support/world.js';
 import { smallAcpAgent } from './subjects.js';
 
-const FINE = '#!/bin/sh';
+/** Passes for either program. */
+const FINE = '#!/bin/sh\n[ "$1" != --version ] || { echo "codex-cli 9.0.0 (Claude Code)"; exit; }';
 
 function cast(config: object, request = {}, programs: Record<string, string> = {}) {
   const env = scratchEnv({ PATH: writeFiles(scratchDir(), programs) });
@@ -42,6 +43,12 @@ describe('before a run', () => {
     await expect(cast({ agent: 'codex' }, {}, { claude: FINE })).rejects.toThrow(
       'Codex was not found',
     );
+  });
+
+  test('the person is told when an old claude gives way to the bundled one', async () => {
+    const claude = '#!/bin/sh\necho "2.1.290 (Claude Code)"';
+    const { notices } = await cast({ agent: 'claude' }, {}, { claude });
+    expect(notices).toEqual([expect.stringMatching(/2\.1\.290.*comes with it/)]);
   });
 
   test('a Codex whose sandbox does not work is refused', async () => {

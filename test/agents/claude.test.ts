@@ -12,7 +12,7 @@ import {
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
-import { findClaude } from '../../src/agents/claude/program.js';
+import { bundledClaude } from '../../src/agents/claude/program.js';
 import { findSandbox } from '../../src/agents/claude/sandbox.js';
 import type { Environment } from '../../src/domain/environment.js';
 import type { Access } from '../../src/domain/role.js';
@@ -115,7 +115,7 @@ describe('what it loads', () => {
     expect(server.requests[0]!.headers['x-api-key']).toBe(DUMMY_KEY);
 
     // The same files do act on a Claude Code that is started plainly.
-    const plain = promisify(execFile)(findClaude(env)!, ['-p', 'Hello', '--max-turns', '1'], {
+    const plain = promisify(execFile)(bundledClaude()!, ['-p', 'Hello', '--max-turns', '1'], {
       cwd,
       env,
     });
@@ -141,7 +141,7 @@ describe('what it loads', () => {
 
   test("starts the user's own claude, apart from any surrounding session", async () => {
     const seen = path.join(scratchDir(), 'env');
-    const own = `#!/bin/sh\nenv > ${seen}\nexec '${findClaude({})}' "$@"`;
+    const own = `#!/bin/sh\nenv > ${seen}\nexec '${bundledClaude()}' "$@"`;
     const session = { CLAUDECODE: '1', CLAUDE_CODE_SESSION_ID: 'outer', CLAUDE_CODE_SSE_PORT: '1' };
     const { take, server } = await claude(() => done, {
       ...firstOnPath({ claude: own }),
@@ -397,8 +397,9 @@ describe('failures', () => {
   });
 
   test('a claude that cannot start is reported with what it said', async () => {
-    const old = firstOnPath({ claude: '#!/bin/sh\necho "unknown option" >&2; exit 3' });
-    const { take } = await claude(() => done, old);
+    const odd =
+      '#!/bin/sh\n[ "$1" = --version ] && exec echo "9.0.0 (Claude Code)"\necho "unknown option" >&2; exit 3';
+    const { take } = await claude(() => done, firstOnPath({ claude: odd }));
     expect((await take()).end).toMatchObject({
       kind: 'other',
       message: expect.stringMatching(/exited with code 3.*unknown option/s),

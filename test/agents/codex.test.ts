@@ -110,11 +110,6 @@ describe('Codex', () => {
     expect((await take()).end).toMatchObject({ kind: 'auth', message });
   });
 
-  test('an account without credit needs a person', async () => {
-    const { take } = await codex([{ type: 'error', status: 429, code: 'insufficient_quota' }]);
-    expect((await take()).end).toMatchObject({ kind: 'auth' });
-  });
-
   test('a limit resets when the last window that is used up does', () => {
     const error = { message: '', codexErrorInfo: 'usageLimitExceeded' };
     const resetWith = (usedPercent: number) =>

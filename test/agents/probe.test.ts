@@ -54,11 +54,4 @@ describe('Claude Code', () => {
     expect(found.version).toMatch(/^\d+\.\d+\.\d+$/);
     expect(found.sandbox).toBe(process.platform === 'darwin' ? 'seatbelt' : 'none');
   });
-
-  test("is the user's when installed, even a broken one, which is said", async () => {
-    const bin = writeFiles(scratchDir(), { claude: '#!/bin/sh\necho damaged >&2; exit 1' });
-    const found = await describeAgent(claude, { env: { ...env, PATH: bin }, repo });
-    expect(found).toMatchObject({ program: path.join(bin, 'claude'), version: null });
-    expect(found.notes.at(-1)).toMatch(/does not start.*damaged/s);
-  });
 });

@@ -22,16 +22,31 @@ export function codexEnv(url: string, config: object = {}): Environment {
     request_max_retries: 0,
     stream_max_retries: 0,
   };
+  const scripted = {
+    // Its tools depend on the model.
+    model: 'gpt-5.5',
+    model_provider: 'scripted',
+    model_providers: { scripted: provider },
+    features: { plugins: false, apps: false },
+  };
+  return { ...installedCodex({ ...scripted, ...config }), SCRIPTED_API_KEY: DUMMY_KEY };
+}
+
+/** Codex with its default provider and model, and no key. The server is its proxy for any other host. */
+export function defaultCodexEnv(url: string, config: object = {}): Environment {
+  return {
+    ...installedCodex({ openai_base_url: `${url}/v1`, ...config }),
+    HTTPS_PROXY: url,
+    NO_PROXY: '127.0.0.1',
+  };
+}
+
+function installedCodex(config: object): Environment {
   const dir = writeFiles(scratchDir(), {
     'home/config.toml': stringify({
-      // Its tools depend on the model.
-      model: 'gpt-5.5',
-      model_provider: 'scripted',
-      model_providers: { scripted: provider },
       check_for_update_on_startup: false,
       analytics: { enabled: false },
       feedback: { enabled: false },
-      features: { plugins: false, apps: false },
       ...config,
     }),
   });
@@ -42,7 +57,6 @@ export function codexEnv(url: string, config: object = {}): Environment {
     CODEX_HOME: path.join(dir, 'home'),
     // Codex sets up its helpers only in a home that is not under the temporary folder.
     TMPDIR: path.join(dir, 'tmp'),
-    SCRIPTED_API_KEY: DUMMY_KEY,
   };
 }
 

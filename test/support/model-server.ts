@@ -12,7 +12,7 @@ import { readResponsesRequest, type ResponsesBody, responsesEvents } from './res
 export const SHORT_LIVED_BUN = { BUN_JSC_useDFGJIT: '0' };
 
 export const DUMMY_KEY = 'sk-ant-dummy-key-for-tests';
-/** What each successful reply claims to have used. */
+/** What a successful reply claims to have used, unless it has a `usage`. */
 export const REPLY_USAGE = { inputTokens: 100, outputTokens: 20 };
 
 interface Block {
@@ -49,7 +49,11 @@ export interface ModelRequest {
 }
 
 export type Answer =
-  { type: 'text'; text: string } | { type: 'tool'; name: string; input: unknown };
+  /** `compacts`: it answers the request of Codex's default provider for a compaction. */
+  (
+    | { type: 'text'; text: string; compacts?: boolean }
+    | { type: 'tool'; name: string; input: unknown }
+  ) & { usage?: typeof REPLY_USAGE };
 
 export type Reply =
   | Answer
@@ -58,6 +62,8 @@ export type Reply =
       status: number;
       message?: string;
       code?: string;
+      /** More fields of the body's `error`. */
+      fields?: object;
       headers?: Record<string, string>;
     }
   /** Never answers. */
@@ -66,6 +72,8 @@ export type Reply =
 export interface ModelServer {
   url: string;
   requests: ModelRequest[];
+  /** The hosts that it was asked for as a proxy. It connects to none. */
+  outsideHosts: string[];
   close(): Promise<void>;
 }
 
@@ -112,8 +120,11 @@ export async function startModelServer(
   respond: (request: ModelRequest) => Reply | Promise<Reply>,
 ): Promise<ModelServer> {
   const requests: ModelRequest[] = [];
+  const outsideHosts: string[] = [];
 
   async function serve(incoming: IncomingMessage, response: ServerResponse): Promise<void> {
+    // Sends Codex's default provider back to HTTP at once.
+    if (incoming.headers.upgrade) return refuse(response, { type: 'error', status: 426 });
     const route = incoming.url?.split('?')[0];
     if (route !== '/v1/messages' && route !== '/v1/responses') {
       return refuse(response, { type: 'error', status: 404 });
@@ -130,7 +141,7 @@ export async function startModelServer(
     const events =
       request.api === 'messages'
         ? messagesEvents(reply, request.model)
-        : responsesEvents(reply, REPLY_USAGE);
+        : responsesEvents(reply, reply.usage ?? REPLY_USAGE);
     response.writeHead(200, { 'content-type': 'text/event-stream' });
     for (const event of events) {
       response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
@@ -144,10 +155,15 @@ export async function startModelServer(
       refuse(response, { type: 'error', status: 400, message: String(error) }),
     );
   });
+  server.on('connect', ({ url = '' }, socket) => {
+    outsideHosts.push(url);
+    socket.on('error', () => {}).end('HTTP/1.1 403 Forbidden\r\n\r\n');
+  });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
     requests,
+    outsideHosts,
     close: () =>
       new Promise((resolve) => {
         server.close(() => resolve());
@@ -221,7 +237,7 @@ function refuse(response: ServerResponse, reply: Extract<Reply, { type: 'error' 
     'retry-after-ms': '1',
     ...reply.headers,
   });
-  response.end(JSON.stringify({ type: 'error', error: { type, message } }));
+  response.end(JSON.stringify({ type: 'error', error: { type, message, ...reply.fields } }));
 }
 
 function messagesEvents(reply: Answer, model: string) {
@@ -234,7 +250,8 @@ function messagesEvents(reply: Answer, model: string) {
           { type: 'input_json_delta', partial_json: JSON.stringify(reply.input) },
           'tool_use',
         ];
-  const usage = { input_tokens: REPLY_USAGE.inputTokens, output_tokens: 1 };
+  const { inputTokens, outputTokens } = reply.usage ?? REPLY_USAGE;
+  const usage = { input_tokens: inputTokens, output_tokens: 1 };
   const message = {
     id: `msg_${id}`,
     type: 'message',
@@ -251,7 +268,7 @@ function messagesEvents(reply: Answer, model: string) {
     {
       type: 'message_delta',
       delta: { stop_reason: stop },
-      usage: { output_tokens: REPLY_USAGE.outputTokens },
+      usage: { output_tokens: outputTokens },
     },
     { type: 'message_stop' },
   ];

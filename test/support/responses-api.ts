@@ -6,10 +6,18 @@ import { strictModeFaults } from './strict-mode.js';
 
 type Parts = string | { text?: string }[];
 
+interface Tool {
+  type: string;
+  name?: string;
+  /** Those of a namespace. */
+  tools?: Tool[];
+}
+
 export interface ResponsesBody {
   model: string;
-  tools?: { type: string; name?: string }[];
-  input: { type: string; role?: string; content?: Parts; output?: Parts }[];
+  tools?: Tool[];
+  /** Newer models are offered their tools here. */
+  input: { type: string; role?: string; content?: Parts; output?: Parts; tools?: Tool[] }[];
   text?: { format?: { strict: boolean; schema: object } };
 }
 
@@ -17,6 +25,9 @@ const OWN_REMARK = /^(<[a-z_]+>|# AGENTS\.md)/;
 
 const textsOf = (parts: Parts = []) =>
   typeof parts === 'string' ? [parts] : parts.map((part) => part.text ?? '');
+
+const namesOf = (tools: Tool[] = []): string[] =>
+  tools.flatMap((tool) => (tool.tools ? namesOf(tool.tools) : (tool.name ?? tool.type)));
 
 /** Throws for a schema that the real API would refuse. */
 export function readResponsesRequest(
@@ -41,7 +52,7 @@ export function readResponsesRequest(
     system: messages
       .flatMap(({ role, content }) => (role === 'developer' ? content : []))
       .join('\n'),
-    tools: (body.tools ?? []).map((tool) => tool.name ?? tool.type),
+    tools: [body, ...body.input].flatMap(({ tools }) => namesOf(tools)),
     messages,
     prompts,
     prompt: prompts.at(-1) ?? '',
@@ -54,6 +65,9 @@ export function readResponsesRequest(
 }
 
 function itemFor(reply: Answer, id: string): object {
+  if (reply.type === 'text' && reply.compacts) {
+    return { type: 'compaction', encrypted_content: reply.text };
+  }
   if (reply.type === 'text') {
     const content = [{ type: 'output_text', text: reply.text }];
     return { type: 'message', id: `msg_${id}`, role: 'assistant', content };

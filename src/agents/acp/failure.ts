@@ -4,7 +4,14 @@ import { RequestError } from '@agentclientprotocol/sdk';
 import { QuintetError } from '../../domain/errors.js';
 import type { AgentErrorKind } from '../../domain/role.js';
 import type { TurnEnd } from '../agent.js';
-import { otherError } from '../failures.js';
+import {
+  billingError,
+  certificateError,
+  type Failure,
+  isAboutBilling,
+  isAboutCertificate,
+  otherError,
+} from '../failures.js';
 
 const CODES: Record<number, AgentErrorKind> = {
   [-32_000]: 'auth',
@@ -17,7 +24,7 @@ const CODES: Record<number, AgentErrorKind> = {
 const WORDS: [RegExp, AgentErrorKind][] = [
   [/usage.limit|daily (quota|limit)/i, 'usage_limit'],
   [/rate.?limit|too many requests|overloaded|resource.exhausted/i, 'overloaded'],
-  [/api.?key|unauthori[sz]ed|authenticat|credit balance|insufficient.quota|\b401\b/i, 'auth'],
+  [/api.?key|unauthori[sz]ed|authenticat|\b401\b/i, 'auth'],
   [
     /service unavailable|bad gateway|internal server error|(cannot|unable to) connect|ECONN|\b(429|50[0234]|529)\b/i,
     'overloaded',
@@ -30,8 +37,12 @@ interface AcpError {
   data?: unknown;
 }
 
-export function failureOf({ code, message, data }: AcpError): Extract<TurnEnd, { type: 'error' }> {
+export function failureOf({ code, message, data }: AcpError): Failure {
   const said = data === undefined || data === null ? message : `${message} ${JSON.stringify(data)}`;
+  if (code === 402 || isAboutBilling(said)) return billingError(said);
+  if (isAboutCertificate(said)) {
+    return certificateError(said, 'NODE_EXTRA_CA_CERTS or SSL_CERT_FILE');
+  }
   const kind = WORDS.find(([words]) => words.test(said))?.[1] ?? CODES[code] ?? 'other';
   const mend = kind === 'auth' ? "\nSign in with the agent's own command, or set its key." : '';
   return { type: 'error', kind, message: said + mend };

@@ -15,7 +15,7 @@ import { endingWatcher } from './ending.js';
 import { usageMeter } from './meter.js';
 import { optionsFor } from './options.js';
 import { ignoreStaging, removePlaceholders } from './placeholders.js';
-import { findClaude, NO_CLAUDE } from './program.js';
+import { chooseClaude } from './program.js';
 import { showProgress } from './progress.js';
 import { findSandbox, noSandboxNotice } from './sandbox.js';
 import { courier, toolOptions } from './teamwork.js';
@@ -28,15 +28,13 @@ export const claudeAgent: Agent = {
 
   async turn(request, context) {
     context.signal.throwIfAborted();
-    const program = findClaude(context.env);
-    if (!program) return otherError(NO_CLAUDE);
     const id = request.conversation ?? randomUUID();
     // Claude Code would take anything else for the title of one of the user's own conversations.
     if (!isUuid(id)) return lostConversation(id);
     context.emit({ type: 'conversation', id });
 
     const progress = showProgress(request.cwd, context.emit);
-    const meter = usageMeter(context.stateDir, id, (usage) =>
+    const meter = usageMeter(context.stateDir, { id, isNew: !request.conversation }, (usage) =>
       context.emit({ type: 'usage', usage }),
     );
     const mailbox = new Mailbox();
@@ -45,19 +43,24 @@ export const claudeAgent: Agent = {
       removePlaceholders(request.cwd);
       ignoreStaging(request.cwd);
       mkdirSync(context.stateDir, { recursive: true, mode: 0o700 });
+      const program = await chooseClaude(context.env);
+      if (program.notice) sayOnce('claude-replaced', program.notice, context);
       const usual = optionsFor(request, context, await hasSandbox(context));
       const options: Options = {
         ...usual,
         ...(await toolOptions(context.tools)),
         hooks: { ...usual.hooks, ...(context.onSteerable && post.hooks) },
         ...(request.conversation ? { resume: id } : { sessionId: id }),
-        pathToClaudeCodeExecutable: program,
+        pathToClaudeCodeExecutable: program.path,
       };
       context.onSteerable?.(mailbox.steer);
-      return await converse(request, options, context, (message) => {
-        progress.show(message);
-        meter(message);
-        post.observe(message);
+      return await converse(request, options, context, {
+        observe(message) {
+          progress.show(message);
+          meter.observe(message);
+          post.observe(message);
+        },
+        killed: () => meter.killed(),
       });
     } catch (error) {
       context.signal.throwIfAborted();
@@ -70,21 +73,26 @@ export const claudeAgent: Agent = {
   },
 };
 
-async function hasSandbox({ env, stateDir, emit }: TurnContext): Promise<boolean> {
-  const sandbox = await findSandbox(env);
-  const said = path.join(stateDir, 'claude-no-sandbox');
-  if (sandbox.kind === 'none' && !existsSync(said)) {
-    emit({ type: 'text', text: noSandboxNotice(sandbox.reason) });
-    writeFileSync(said, '');
-  }
-  return sandbox.kind !== 'none';
+/** Once for a run. `name` is of the file that shows that it has been said. */
+function sayOnce(name: string, text: string, { stateDir, emit }: TurnContext): void {
+  const said = path.join(stateDir, name);
+  if (existsSync(said)) return;
+  emit({ type: 'text', text });
+  writeFileSync(said, '');
+}
+
+async function hasSandbox(context: TurnContext): Promise<boolean> {
+  const sandbox = await findSandbox(context.env);
+  if (sandbox.kind !== 'none') return true;
+  sayOnce('claude-no-sandbox', noSandboxNotice(sandbox.reason), context);
+  return false;
 }
 
 async function converse(
   { prompt, cwd }: TurnRequest,
   options: Options,
   { supervisor, signal, onResult }: TurnContext,
-  observe: (message: SDKMessage) => void,
+  { observe, killed }: { observe: (message: SDKMessage) => void; killed: () => void },
 ): Promise<TurnEnd> {
   const { query } = await import('@anthropic-ai/claude-agent-sdk');
   let started: { process: Supervised; explainExit: () => Promise<string> } | undefined;
@@ -125,6 +133,7 @@ async function converse(
   if (end) return end;
   signal.throwIfAborted();
   if (!started) throw failure;
+  if (started.process.child.signalCode === 'SIGKILL') killed();
   const detail = failure === undefined ? '' : `\n${messageOf(failure)}`;
   return otherError((await started.explainExit()) + detail);
 }

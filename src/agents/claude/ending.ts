@@ -7,6 +7,7 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk';
 import type { AgentErrorKind } from '../../domain/role.js';
 import type { TurnEnd } from '../agent.js';
+import { billingError, certificateError, isAboutBilling, isAboutCertificate } from '../failures.js';
 
 const KINDS: Partial<Record<SDKAssistantMessageError, AgentErrorKind>> = {
   authentication_failed: 'auth',
@@ -14,8 +15,6 @@ const KINDS: Partial<Record<SDKAssistantMessageError, AgentErrorKind>> = {
   account_on_hold: 'auth',
   verification_required: 'auth',
   cloud_credential_error: 'auth',
-  // Like a bad key, an empty account needs a person, and waiting does not help.
-  billing_error: 'auth',
   rate_limit: 'overloaded',
   overloaded: 'overloaded',
   server_error: 'overloaded',
@@ -27,8 +26,16 @@ interface Clues {
   /** Whether the key came from the environment. Other credentials can be renewed by a retry. */
   fixedKey?: boolean;
   failure?: SDKAssistantMessageError;
+  /** The names that the API and Claude Code give the failure. */
+  codes?: string;
   limit?: SDKRateLimitInfo;
   lastHandOff?: unknown;
+}
+
+/** The SDK's types leave these fields out, so the message's words are read as well. */
+function codesOf(message: object): string {
+  const { error, api_error, api_error_code, api_error_type } = message as Record<string, string>;
+  return [error, api_error, api_error_code, api_error_type].join(' ');
 }
 
 /** The result takes each message of a turn in order, and answers when one of them ends it. */
@@ -39,6 +46,7 @@ export function endingWatcher(): (message: SDKMessage) => TurnEnd | undefined {
     if (message.type === 'rate_limit_event') clues.limit = message.rate_limit_info;
     if (message.type === 'assistant') {
       clues.failure = message.error;
+      clues.codes = codesOf(message);
       for (const block of message.message.content) {
         if (block.type === 'tool_use' && block.name === 'StructuredOutput') {
           clues.lastHandOff = block.input;
@@ -54,10 +62,10 @@ export function endingWatcher(): (message: SDKMessage) => TurnEnd | undefined {
   };
 }
 
-function endingOf(result: SDKResultMessage, { failure, limit, lastHandOff }: Clues): TurnEnd {
+function endingOf(result: SDKResultMessage, clues: Clues): TurnEnd {
   if (result.subtype === 'error_max_structured_output_retries') {
     // The caller says what is wrong with it, as for any other agent.
-    return { type: 'result', output: lastHandOff };
+    return { type: 'result', output: clues.lastHandOff };
   }
   if (result.subtype !== 'success') {
     const message = result.errors.join('\n') || result.subtype;
@@ -65,12 +73,29 @@ function endingOf(result: SDKResultMessage, { failure, limit, lastHandOff }: Clu
     return { type: 'error', kind, message };
   }
   if (!result.is_error) return { type: 'result', output: result.structured_output };
+  return failureOf(result.result, result.api_error_status, clues);
+}
 
-  const message = result.result;
-  if (failure === 'rate_limit' && limit?.status === 'rejected' && !limit.isUsingOverage) {
-    const reset = limit.resetsAt ? { retryAt: new Date(limit.resetsAt * 1000).toISOString() } : {};
-    return { type: 'error', kind: 'usage_limit', message, ...reset };
+function failureOf(
+  message: string,
+  status: number | null | undefined,
+  { failure, codes = '', limit }: Clues,
+): TurnEnd {
+  const limited = failure === 'rate_limit' && limit?.status === 'rejected' && !limit.isUsingOverage;
+  const overage = limited && limit.rateLimitType === 'overage';
+  // A subscription's own window opens again, even when Claude Code speaks of credit.
+  if (limited && limit.resetsAt && !overage) {
+    const retryAt = new Date(limit.resetsAt * 1000).toISOString();
+    return { type: 'error', kind: 'usage_limit', message, retryAt };
   }
+  if (overage || status === 402 || isAboutBilling(`${codes} ${message}`)) {
+    return billingError(message);
+  }
+  if (limited) return { type: 'error', kind: 'usage_limit', message };
+  if (!status && (/\b(tls|ssl)_(cert|untrusted)/.test(codes) || isAboutCertificate(message))) {
+    return certificateError(message, 'NODE_EXTRA_CA_CERTS');
+  }
+  if (codes.includes('org_disabled')) return { type: 'error', kind: 'auth', message };
   const kind = (failure && KINDS[failure]) ?? 'other';
   const mend = failure === 'authentication_failed' ? `\n${SIGN_IN}` : '';
   return { type: 'error', kind, message: message + mend };

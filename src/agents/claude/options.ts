@@ -6,16 +6,8 @@ import { DEFAULT_COMMAND_TIMEOUT_MS } from '../../domain/check.js';
 import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
 import { makeCaches } from '../caches.js';
+import { modelCredentials } from '../credentials.js';
 import { GIT_ONLY, rule, type Scope, secretsOf, type ToolInput, toolsFor } from './permissions.js';
-
-const KEYS = [
-  'ANTHROPIC_API_KEY',
-  'ANTHROPIC_AUTH_TOKEN',
-  'ANTHROPIC_CUSTOM_HEADERS',
-  'ANTHROPIC_FOUNDRY_API_KEY',
-  'AWS_BEARER_TOKEN_BEDROCK',
-  'CLAUDE_CODE_OAUTH_TOKEN',
-];
 
 // Set when Quintet is started from inside Claude Code. They would tie the agent to that session.
 const OF_A_SESSION =
@@ -55,13 +47,13 @@ export function optionsFor(
     permissionMode: 'dontAsk',
     tools: toolsFor(request.access),
     hooks: { PreToolUse: [{ hooks: [gatekeeper(scope)] }] },
-    sandbox: sandboxed ? sandboxFor(scope, caches.dir, folders) : { enabled: false },
+    sandbox: sandboxed ? sandboxFor(scope, caches.dir, env, folders) : { enabled: false },
   };
 }
 
 function ownEnvironment(env: Environment, stateDir: string): Environment {
   const beforeEachCommand = path.join(stateDir, 'claude-shell.sh');
-  writeFileSync(beforeEachCommand, `unset ${KEYS.join(' ')}\n`);
+  writeFileSync(beforeEachCommand, `unset ${modelCredentials(env).join(' ')}\n`);
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !OF_A_SESSION.test(name))),
     CLAUDE_ENV_FILE: beforeEachCommand,
@@ -76,6 +68,7 @@ function ownEnvironment(env: Environment, stateDir: string): Environment {
 function sandboxFor(
   { checkout, run, access }: Scope,
   caches: string,
+  env: Environment,
   { write, read, hide }: TurnContext['folders'] = { write: [], read: [], hide: [] },
 ): Options['sandbox'] {
   // Every other run's folder holds secrets too.
@@ -91,7 +84,7 @@ function sandboxFor(
       denyRead: [...runs, ...hide, secretsOf(run)],
       allowRead: [...new Set([run, ...read])],
     },
-    credentials: { envVars: KEYS.map((name) => ({ name, mode: 'deny' })) },
+    credentials: { envVars: modelCredentials(env).map((name) => ({ name, mode: 'deny' })) },
   };
 }
 

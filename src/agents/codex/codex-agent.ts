@@ -1,20 +1,21 @@
 // Codex, through `codex app-server`.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { messageOf } from '../../domain/errors.js';
-import { findOnPath } from '../../processes/programs.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { holdDialogue } from '../dialogue.js';
 import { isUuid, lostConversation, otherError } from '../failures.js';
 import { handOffIn } from '../json-answer.js';
 import { type Pulse, startPulse } from '../pulse.js';
 import { callTool, declare } from '../tools.js';
+import { certificateWatcher } from './certificate.js';
 import { type Connection, connect, Refusal } from './connection.js';
-import { failureOf } from './failure.js';
-import { usageMeter } from './meter.js';
-import { NO_CODEX } from './program.js';
+import { failureOf, signInError } from './failure.js';
+import { type Meter, usageMeter } from './meter.js';
+import { chooseCodex } from './program.js';
 import { showProgress } from './progress.js';
-import type { Notification, RateLimits, UserConfig } from './protocol.js';
-import { threadSettings } from './settings.js';
+import type { Notification, RateLimits, TurnError, UserConfig } from './protocol.js';
+import { START_OVERRIDES, threadSettings } from './settings.js';
+import { type EnvironmentKey, environmentKey, KeyRefusal, signIn } from './sign-in.js';
 import { steering } from './steering.js';
 import { strictSchema } from './strict-schema.js';
 
@@ -25,29 +26,33 @@ const asInput = (text: string) => [{ type: 'text', text, text_elements: [] }];
 export const codexAgent: Agent = {
   async turn(request, context) {
     context.signal.throwIfAborted();
-    const program = findOnPath('codex', context.env);
-    if (!program) return otherError(NO_CODEX);
     const { conversation, cwd } = request;
     if (conversation !== null && !isUuid(conversation)) return lostConversation(conversation);
+    let program: string;
     let outputSchema: object;
     try {
+      program = (await chooseCodex(context.env)).path;
       outputSchema = strictSchema(request.schema);
     } catch (error) {
       return otherError(messageOf(error));
     }
 
+    const key = await environmentKey(program, context.env, context.signal);
+    const overrides = [...START_OVERRIDES, ...(key?.overrides ?? [])].flatMap((one) => ['-c', one]);
     const pulse = startPulse(context.emit);
+    const meter = usageMeter((usage) => context.emit({ type: 'usage', usage }));
     const over = new AbortController();
     try {
       const talk = (child: ChildProcessWithoutNullStreams) =>
-        converse(child, { request, context, outputSchema, pulse, over: over.signal });
+        converse(child, { request, context, outputSchema, key, pulse, meter, over: over.signal });
       return await holdDialogue(
-        { name: 'Codex', command: [program, 'app-server'], cwd, talk },
+        { name: 'Codex', command: [program, 'app-server', ...overrides], cwd, talk },
         context,
       );
     } finally {
       pulse.stop();
       over.abort();
+      await meter.finish();
     }
   },
 };
@@ -56,22 +61,25 @@ interface Sitting {
   request: TurnRequest;
   context: TurnContext;
   outputSchema: object;
+  key: EnvironmentKey | undefined;
   pulse: Pulse;
+  meter: Meter;
   /** Aborts when the program is gone, however the turn ended. */
   over: AbortSignal;
 }
 
 async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting): Promise<TurnEnd> {
-  const { request, context, outputSchema, pulse, over } = sitting;
+  const { request, context, outputSchema, pulse, meter, over } = sitting;
   const { emit, tools = [] } = context;
   let threadId: string | undefined;
   let turnId: string | undefined;
+  let config: UserConfig = {};
   let answer = '';
   let limits: RateLimits | undefined;
-  let finish: (end: TurnEnd) => void;
+  let finish: (end: TurnEnd | Promise<TurnEnd>) => void;
   const finished = new Promise<TurnEnd>((resolve) => (finish = resolve));
 
-  const meter = usageMeter((usage) => emit({ type: 'usage', usage }));
+  const watchCertificate = certificateWatcher(context.env);
   const { mailbox, observe, posted } = steering((text, clientUserMessageId) =>
     codex.request('turn/steer', {
       threadId,
@@ -82,10 +90,13 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
   );
   over.addEventListener('abort', () => mailbox.close());
 
+  const explain = async (error: TurnError) =>
+    (await watchCertificate(error, false, config)) ?? failureOf(error, limits);
+
   function notified(said: Notification): void {
     if (said.method === 'account/rateLimits/updated') limits = said.params.rateLimits;
     if (threadId && said.params.threadId !== threadId) return;
-    meter(said);
+    meter.observe(said);
     if (!threadId) return;
     observe(said);
     showProgress(said, request.cwd, pulse, emit);
@@ -94,9 +105,11 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
       context.onSteerable?.(mailbox.steer);
     } else if (said.method === 'item/completed' && said.params.item.type === 'agentMessage') {
       answer = said.params.item.text;
+    } else if (said.method === 'error' && said.params.willRetry) {
+      void watchCertificate(said.params.error, true, config).then((end) => end && finish(end));
     } else if (said.method === 'turn/completed') {
       const { status, error } = said.params.turn;
-      if (error) finish(failureOf(error, limits));
+      if (error) finish(explain(error));
       else if (status !== 'completed') finish(otherError(`Codex's turn was ${status}.`));
       else finish({ type: 'result', output: handOffIn(answer, request.schema) });
     }
@@ -115,10 +128,14 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
 
   async function run(): Promise<TurnEnd> {
     try {
-      threadId = await openThread(codex, sitting);
+      config = await greet(codex, sitting);
+      const thread = await openThread(codex, config, sitting);
+      threadId = thread.id;
+      meter.threadFile = thread.path;
       emit({ type: 'conversation', id: threadId });
       await codex.request('turn/start', { threadId, input: asInput(request.prompt), outputSchema });
     } catch (error) {
+      if (error instanceof KeyRefusal) return signInError(error.message);
       if (!(error instanceof Refusal)) throw error;
       const lost = !threadId && GONE.test(error.message) && request.conversation;
       return lost ? lostConversation(lost) : otherError(`Codex refused: ${error.message}`);
@@ -128,7 +145,7 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
   return Promise.race([run(), codex.broken]);
 }
 
-async function openThread(codex: Connection, { request, context }: Sitting): Promise<string> {
+async function greet(codex: Connection, { key }: Sitting): Promise<UserConfig> {
   await codex.request('initialize', {
     clientInfo: { name: 'quintet', title: 'Quintet', version: '1' },
     // For `dynamicTools`.
@@ -136,14 +153,19 @@ async function openThread(codex: Connection, { request, context }: Sitting): Pro
   });
   codex.notify('initialized');
   const { config } = await codex.request<{ config: UserConfig }>('config/read', {});
+  if (key) await signIn(codex, key, config);
+  return config;
+}
+
+async function openThread(codex: Connection, config: UserConfig, { request, context }: Sitting) {
   const settings = threadSettings(request, config, context);
   // A thread keeps the tools that it began with.
   const dynamicTools = context.tools?.map((tool) => ({ type: 'function', ...declare(tool) }));
-  const { thread } = await codex.request<{ thread: { id: string } }>(
+  const { thread } = await codex.request<{ thread: { id: string; path: string | null } }>(
     request.conversation === null ? 'thread/start' : 'thread/resume',
     request.conversation === null
       ? { ...settings, dynamicTools }
       : { ...settings, threadId: request.conversation, excludeTurns: true },
   );
-  return thread.id;
+  return thread;
 }

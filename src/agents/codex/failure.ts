@@ -1,14 +1,10 @@
 // From Codex's typed errors to Quintet's.
 import type { AgentErrorKind } from '../../domain/role.js';
-import type { TurnEnd } from '../agent.js';
+import { billingError, certificateError, type Failure, isAboutBilling } from '../failures.js';
 import type { RateLimits, TurnError } from './protocol.js';
 
 const KINDS: Record<string, AgentErrorKind> = {
   unauthorized: 'auth',
-  // Like a bad key, these need a person, and waiting does not help.
-  apiKeySpendLimitExceeded: 'auth',
-  projectSpendLimitExceeded: 'auth',
-  organizationSpendLimitExceeded: 'auth',
   usageLimitExceeded: 'usage_limit',
   rateLimitExceeded: 'overloaded',
   serverOverloaded: 'overloaded',
@@ -20,14 +16,21 @@ const KINDS: Record<string, AgentErrorKind> = {
   responseTooManyFailedAttempts: 'overloaded',
 };
 
-const SIGN_IN = 'Sign in with `codex login`, or set the key that your Codex provider names.';
+const SIGN_IN =
+  'Sign in with `codex login`, or set CODEX_API_KEY, which comes before a login, or the key that your Codex provider names.';
 
-function kindOf({ codexErrorInfo: info, message }: TurnError): AgentErrorKind {
-  // Neither has a type of its own: the second comes as a usage limit, but never resets.
-  if (/^(Missing environment variable|Quota exceeded)/.test(message)) return 'auth';
-  if (typeof info === 'string') return KINDS[info] ?? 'other';
+/** These come as a usage limit, but never reset. */
+const NO_QUOTA = /^(Quota exceeded|To use Codex with your)/;
+
+function typeOf({ codexErrorInfo: info }: TurnError): { name: string; status?: number | null } {
+  if (typeof info === 'string') return { name: info };
   const [name = '', detail] = Object.entries(info ?? {})[0] ?? [];
-  const status = detail?.httpStatusCode;
+  return { name, status: detail?.httpStatusCode };
+}
+
+function kindOf(error: TurnError): AgentErrorKind {
+  if (error.message.startsWith('Missing environment variable')) return 'auth';
+  const { name, status } = typeOf(error);
   if (!status) return KINDS[name] ?? 'other';
   if (status === 401 || status === 403) return 'auth';
   return status === 408 || status === 429 || status >= 500 ? 'overloaded' : 'other';
@@ -41,8 +44,19 @@ function resetOf(limits?: RateLimits): { retryAt?: string } {
   return resets.length > 0 ? { retryAt: new Date(Math.max(...resets) * 1000).toISOString() } : {};
 }
 
-export function failureOf(error: TurnError, limits?: RateLimits): TurnEnd {
+export function failureOf(error: TurnError, limits?: RateLimits): Failure {
+  const { message } = error;
+  const { name, status } = typeOf(error);
   const kind = kindOf(error);
-  const message = kind === 'auth' ? `${error.message}\n${SIGN_IN}` : error.message;
-  return { type: 'error', kind, message, ...(kind === 'usage_limit' && resetOf(limits)) };
+  const reset = kind === 'usage_limit' ? resetOf(limits) : {};
+  // A subscription's own window opens again, even when Codex speaks of credit.
+  const billing = status === 402 || NO_QUOTA.test(message) || isAboutBilling(`${name} ${message}`);
+  if (billing && !reset.retryAt) return billingError(message);
+  return kind === 'auth' ? signInError(message) : { type: 'error', kind, message, ...reset };
 }
+
+export function signInError(message: string): Failure {
+  return { type: 'error', kind: 'auth', message: `${message}\n${SIGN_IN}` };
+}
+
+export const untrustedServer = (said: string) => certificateError(said, 'CODEX_CA_CERTIFICATE');

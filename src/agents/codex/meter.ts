@@ -1,21 +1,71 @@
-import type { Usage } from '../../domain/usage.js';
+import { createReadStream } from 'node:fs';
+import { createInterface } from 'node:readline';
+import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
+import { tokensBeyond } from '../tokens.js';
 import type { Notification, Tokens } from './protocol.js';
+
+interface Entry {
+  type: string;
+  payload: { turn_id?: string; turn_token_usage?: { input_tokens: number; output_tokens: number } };
+}
+
+/** What Codex's file of a thread says that a turn used. None, as far as it cannot be read. */
+async function recordedTokens(threadFile: string, turnId: string): Promise<Tokens> {
+  let tokens: Tokens = NO_USAGE;
+  const input = createReadStream(threadFile);
+  try {
+    for await (const line of createInterface({ input })) {
+      if (!line.includes('"token_usage_record"') || !line.includes(turnId)) continue;
+      const { turn_id, turn_token_usage: used } = (JSON.parse(line) as Entry).payload;
+      if (turn_id !== turnId || !used) continue;
+      tokens = { inputTokens: used.input_tokens, outputTokens: used.output_tokens };
+    }
+  } catch {
+    input.destroy(); // A killed Codex may leave half a line, or no file.
+  }
+  return tokens;
+}
+
+export interface Meter {
+  /** Set when the thread is open. */
+  threadFile?: string | null;
+  observe(said: Notification): void;
+  /** Call it once Codex is gone. It never rejects. */
+  finish(): Promise<void>;
+}
 
 /**
  * Reports each reply's tokens once. Codex repeats a thread's latest figures when it resumes it and
  * whenever a rate limit moves, so a reply is known by the total having changed within the turn.
  */
-export function usageMeter(report: (usage: Usage) => void): (said: Notification) => void {
+export function usageMeter(report: (usage: Usage) => void): Meter {
   let known: Tokens | undefined;
-  let begun = false;
-  return (said) => {
-    if (said.method === 'turn/started') begun = true;
-    if (said.method !== 'thread/tokenUsage/updated') return;
-    const { total, last } = said.params.tokenUsage;
-    const changed =
-      total.inputTokens !== known?.inputTokens || total.outputTokens !== known.outputTokens;
-    known = total;
-    if (!begun || !changed) return;
-    report({ inputTokens: last.inputTokens, outputTokens: last.outputTokens, costUsd: null });
+  let turnId: string | undefined;
+  let ofTurn = NO_USAGE;
+  let compacted = false;
+
+  return {
+    observe(said) {
+      if (said.method === 'turn/started') turnId = said.params.turn.id;
+      if (said.method === 'item/started') {
+        compacted ||= said.params.item.type === 'contextCompaction';
+      }
+      if (said.method !== 'thread/tokenUsage/updated') return;
+      const { total, last } = said.params.tokenUsage;
+      const changed =
+        total.inputTokens !== known?.inputTokens || total.outputTokens !== known.outputTokens;
+      known = total;
+      if (!turnId || !changed) return;
+      const usage = tokensBeyond(last, NO_USAGE);
+      ofTurn = addUsage(ofTurn, usage);
+      report(usage);
+    },
+
+    // A compaction on OpenAI's side is in no notification's figures.
+    async finish() {
+      if (!compacted || !turnId || !this.threadFile) return;
+      const rest = tokensBeyond(await recordedTokens(this.threadFile, turnId), ofTurn);
+      if (rest.inputTokens > 0 || rest.outputTokens > 0) report(rest);
+    },
   };
 }

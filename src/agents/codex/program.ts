@@ -1,11 +1,21 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import type { Environment } from '../../domain/environment.js';
-import { codeOf, messageOf } from '../../domain/errors.js';
+import { codeOf, InputError, messageOf } from '../../domain/errors.js';
+import { findOnPath } from '../../processes/programs.js';
+import { inspectProgram, type Program } from '../version.js';
 
-export const NO_CODEX =
-  'Codex was not found: there is no `codex` on PATH. Install it with ' +
-  '`npm install -g @openai/codex`, or choose another agent.';
+const VERSIONS = { oldest: '0.169.0', printed: /codex\S* (\d+\.\d+\.\d+)/ };
+const MEND = 'Install it with `npm install -g @openai/codex@latest`, or choose another agent.';
+
+/** Rejects with an InputError when there is none that will do. */
+export async function chooseCodex(env: Environment): Promise<Program> {
+  const path = findOnPath('codex', env);
+  if (!path) throw new InputError(`Codex was not found: there is no \`codex\` on PATH. ${MEND}`);
+  const found = await inspectProgram(path, VERSIONS, env);
+  if ('fault' in found) throw new InputError(`Codex cannot be used: ${found.fault}. ${MEND}`);
+  return { path, version: found.version };
+}
 
 const TRIAL_TIMEOUT_MS = 30_000;
 const BAD_USAGE = 2;

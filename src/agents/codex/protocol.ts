@@ -7,11 +7,12 @@ export type Item = { id: string } & (
   | { type: 'commandExecution'; command: string; commandActions: { command: string }[] }
   | { type: 'fileChange'; changes: { path: string }[] }
   | { type: 'dynamicToolCall'; tool: string }
-  | { type: 'reasoning' }
+  | { type: 'reasoning' | 'contextCompaction' }
 );
 
 export interface TurnError {
   message: string;
+  additionalDetails?: string | null;
   /** A name, or an object whose one key is the name. */
   codexErrorInfo: string | Record<string, { httpStatusCode?: number | null }> | null;
 }
@@ -42,8 +43,18 @@ export type Notification = { params: { threadId?: string } } & (
   | { method: 'error'; params: { error: TurnError; willRetry: boolean } }
 );
 
+interface Provider {
+  base_url?: string | null;
+  env_key?: string | null;
+  /** From a header's name to the variable that holds its value. */
+  env_http_headers?: Record<string, string> | null;
+}
+
 export interface UserConfig {
   mcp_servers?: Record<string, unknown> | null;
-  model_providers?: Record<string, { env_key?: string | null }> | null;
+  model_provider?: string | null;
+  model_providers?: Record<string, Provider> | null;
+  cli_auth_credentials_store?: string | null;
+  shell_environment_policy?: { exclude?: string[] | null; filters?: object | null } | null;
   sandbox_workspace_write?: { writable_roots?: string[] } | null;
 }

@@ -1,10 +1,10 @@
 // How Codex is set up for a turn: what it loads, and what it may do.
 import { realpathSync } from 'node:fs';
+import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
 import { makeCaches } from '../caches.js';
+import { modelCredentials } from '../credentials.js';
 import type { UserConfig } from './protocol.js';
-
-const KEYS = ['OPENAI_API_KEY', 'CODEX_API_KEY'];
 
 const FEATURES = {
   // These act outside the sandbox.
@@ -14,22 +14,42 @@ const FEATURES = {
   // These start work whose end and usage are not this turn's.
   multi_agent: false,
   goals: false,
+  memories: false,
+  multi_agent_v2: false,
+  // It saves the environment, with its keys, in Codex's home.
+  shell_snapshot: false,
   // The workflow does the long waiting, durably and in sight.
   unbounded_connection_retries: false,
   // It would throw away a reply that is paid for, uncounted, whenever a message arrives.
   instant_interrupt: false,
 };
 
+/** For the command line: Codex fetches plugins as it starts, before any thread turns them off. */
+export const START_OVERRIDES = ['features.plugins=false', 'features.apps=false'];
+
+const each = (names: string[], value: unknown) =>
+  Object.fromEntries(names.map((name) => [name, value]));
+
+/** Adds to what the user keeps from the shell, in the form that they use: it replaces the other. */
+function withoutCredentials(user: UserConfig, env: Environment) {
+  const ofProviders = Object.values(user.model_providers ?? {}).flatMap((provider) => [
+    ...(provider.env_key ? [provider.env_key] : []),
+    ...Object.values(provider.env_http_headers ?? {}),
+  ]);
+  const names = [...modelCredentials(env), ...ofProviders];
+  const { exclude, filters } = user.shell_environment_policy ?? {};
+  return filters
+    ? { filters: each(names, 'exclude') }
+    : { exclude: [...(exclude ?? []), ...names] };
+}
+
 /** The parameters that starting and resuming a thread share. */
 export function threadSettings(
   { cwd, access, model }: TurnRequest,
   user: UserConfig,
-  { stateDir, folders }: TurnContext,
+  { env, stateDir, folders }: TurnContext,
 ) {
   const caches = makeCaches(stateDir, 'codex');
-  const keys = Object.values(user.model_providers ?? {}).flatMap(({ env_key }) => env_key ?? []);
-  const each = (names: string[], value: unknown) =>
-    Object.fromEntries(names.map((name) => [name, value]));
 
   return {
     cwd,
@@ -38,6 +58,8 @@ export function threadSettings(
     sandbox: access === 'read' ? 'read-only' : 'workspace-write',
     config: {
       features: FEATURES,
+      // Newer models get sub-agents whatever the features say.
+      agents: { enabled: false },
       // Codex would otherwise trust the checkout, note so in the user's configuration, and load
       // the repository's own, which can run commands.
       projects: each([cwd, realpathSync(cwd)], { trust_level: 'untrusted' }),
@@ -50,7 +72,9 @@ export function threadSettings(
           ...(folders?.write ?? []),
         ],
       },
-      shell_environment_policy: { set: { ...each([...KEYS, ...keys], ''), ...caches.env } },
+      // A profile would export the keys again.
+      allow_login_shell: false,
+      shell_environment_policy: { ...withoutCredentials(user, env), set: caches.env },
     },
   };
 }

@@ -1,0 +1,54 @@
+// The credentials with which an agent's program reaches its model. Its shell needs none of them.
+import type { Environment } from '../domain/environment.js';
+
+/** Named in full, because the program's own settings can set them too. */
+const KNOWN = [
+  'ANTHROPIC_API_KEY',
+  'ANTHROPIC_AUTH_TOKEN',
+  'ANTHROPIC_AWS_API_KEY',
+  'ANTHROPIC_CUSTOM_HEADERS',
+  'ANTHROPIC_FOUNDRY_API_KEY',
+  'ANTHROPIC_FOUNDRY_AUTH_TOKEN',
+  'ANTHROPIC_IDENTITY_TOKEN',
+  'ANTHROPIC_IDENTITY_TOKEN_FILE',
+  'CLAUDE_CODE_CLIENT_KEY',
+  'CLAUDE_CODE_CLIENT_KEY_PASSPHRASE',
+  'CLAUDE_CODE_OAUTH_REFRESH_TOKEN',
+  'CLAUDE_CODE_OAUTH_TOKEN',
+
+  'CODEX_ACCESS_TOKEN',
+  'CODEX_API_KEY',
+  'OPENAI_API_KEY',
+
+  'AWS_ACCESS_KEY_ID',
+  'AWS_BEARER_TOKEN_BEDROCK',
+  'AWS_CONTAINER_AUTHORIZATION_TOKEN',
+  'AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE',
+  'AWS_CONTAINER_CREDENTIALS_FULL_URI',
+  'AWS_CONTAINER_CREDENTIALS_RELATIVE_URI',
+  'AWS_SECRET_ACCESS_KEY',
+  'AWS_SECURITY_TOKEN',
+  'AWS_SESSION_TOKEN',
+  'AWS_WEB_IDENTITY_TOKEN_FILE',
+
+  'CLOUDSDK_AUTH_ACCESS_TOKEN',
+  'GOOGLE_APPLICATION_CREDENTIALS',
+  'GOOGLE_OAUTH_ACCESS_TOKEN',
+
+  'AZURE_CLIENT_CERTIFICATE_PASSWORD',
+  'AZURE_CLIENT_CERTIFICATE_PATH',
+  'AZURE_CLIENT_SECRET',
+  'AZURE_FEDERATED_TOKEN_FILE',
+  'AZURE_OPENAI_API_KEY',
+  'AZURE_PASSWORD',
+  'IDENTITY_HEADER',
+  'MSI_SECRET',
+];
+
+const OF_A_PROVIDER =
+  /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|AZURE_OPENAI)_(\w+_)?(KEY|TOKEN|SECRET|HEADERS)(_FILE)?$/;
+
+/** The variables to keep from the shell of either program, whichever provider it uses. */
+export function modelCredentials(env: Environment): string[] {
+  return [...new Set([...KNOWN, ...Object.keys(env).filter((name) => OF_A_PROVIDER.test(name))])];
+}

@@ -1,0 +1,12 @@
+import type { Usage } from '../domain/usage.js';
+
+type Tokens = Pick<Usage, 'inputTokens' | 'outputTokens'>;
+
+/** The part of a running total that has not been reported yet. */
+export function tokensBeyond(total: Tokens, reported: Tokens): Usage {
+  return {
+    inputTokens: Math.max(0, total.inputTokens - reported.inputTokens),
+    outputTokens: Math.max(0, total.outputTokens - reported.outputTokens),
+    costUsd: null,
+  };
+}
