@@ -7,7 +7,7 @@ import { explore, implement, judgePlan, plan, review } from './roles.js';
 import { verify } from './verify.js';
 import type { Dependencies } from './workspace.js';
 import { recall, shelve } from './shelf.js';
-import { checkpoint } from './settle.js';
+import { allowEdits, checkpoint } from './settle.js';
 import { wrapUp } from './wrap-up.js';
 import { assign, conclude, contribute, report, tidyShared } from './panel.js';
 import { relay, unreadMail } from './post.js';
@@ -30,6 +30,7 @@ export function createActivities(deps: Dependencies) {
     verify: inLane('verify', verify),
     commit: inLane('verify', commit),
     checkpoint: inLane('work', checkpoint),
+    allowEdits: inLane(({ turn }) => `edits ${turn}`, allowEdits, 'nothing'),
     judgePlan: inLane('work', judgePlan),
     integrate: inLane('verify', integrate),
     rebase: inLane('work', rebase),

@@ -144,13 +144,13 @@ export async function conclude(workspace: Workspace, input: PanelInput) {
 /** Puts back whatever was written in the shared checkout. It runs only when nobody is in it. */
 export async function tidyShared(
   workspace: Workspace,
-  { spec, label }: { spec: RunSpec; label: string },
+  { spec, label, steered }: { spec: RunSpec; label: string; steered?: boolean },
 ): Promise<string[]> {
   await openWork(workspace);
   return putBack(
     workspace,
     { checkpoint: spec.base, ignored: spec.copy.flatMap((file) => [file, `${file}/`]) },
-    'A member of the panel',
+    steered ? null : 'A member of the panel',
     label,
   );
 }

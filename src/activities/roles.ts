@@ -17,6 +17,7 @@ import { feedbackOf } from '../domain/rounds.js';
 import { known, type RunState } from '../domain/state.js';
 import { outsideScope } from '../domain/team.js';
 import type { TurnOutcome } from '../domain/turn.js';
+import { withEarlierDefaults } from '../domain/words.js';
 import { Memory } from '../memory/memory.js';
 import {
   explorerPrompt,
@@ -26,6 +27,7 @@ import {
   reviewerPrompt,
 } from '../roles/prompts.js';
 import type { Change } from '../roles/review-sections.js';
+import { editedBetweenTurns } from './between-turns.js';
 import { changeBetween } from './briefing.js';
 import { takeTurn, type TurnInput } from './turn.js';
 import type { Workspace } from './workspace.js';
@@ -40,13 +42,16 @@ export function explore(workspace: Workspace, { state }: TurnInput) {
   });
 }
 
-export function plan(workspace: Workspace, { spec, state }: TurnInput) {
-  return takeTurn(workspace, state, {
+export async function plan(workspace: Workspace, { spec, state }: TurnInput) {
+  const outcome = await takeTurn(workspace, state, {
     role: 'planner',
     schema: planSchema,
     prompt: plannerPrompt,
     problems: (handoff) => planProblems(handoff, spec, state),
   });
+  return 'handoff' in outcome
+    ? { ...outcome, handoff: withEarlierDefaults(outcome.handoff, state.answered) }
+    : outcome;
 }
 
 export async function implement(workspace: Workspace, { spec, state }: TurnInput) {
@@ -83,11 +88,13 @@ export async function implement(workspace: Workspace, { spec, state }: TurnInput
   const changed = spec.parent
     ? await workspace.repo.changedFiles(spec.base.tree, outcome.checkpoint.tree)
     : [];
-  const outside = outsideScope(
+  const unowned = outsideScope(
     spec,
     state.reassigned,
     changed.map((file) => file.path),
   );
+  const byOthers = unowned.length > 0 ? await editedBetweenTurns(workspace, state.turn) : null;
+  const outside = unowned.filter((file) => !byOthers?.has(file));
   return { ...(await withProposals(workspace, outcome)), outside: outside.slice(0, LISTED_PATHS) };
 }
 

@@ -3,16 +3,19 @@ import { accessOf } from '../domain/role.js';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import { known } from '../domain/state.js';
 import { someOf } from '../domain/text.js';
+import { laterEdits } from '../git/later-edits.js';
+import { runRef } from '../git/repository.js';
 import type { Untouched } from '../git/work-checkout.js';
+import { readJson, writeJson } from '../store/files.js';
 import { openWork } from './checkouts.js';
 import type { Receipt } from './receipt.js';
 import type { Workspace } from './workspace.js';
 
-/** Undoes what a reader did, and returns the warning, if there was anything to undo. */
+/** Undoes what a reader did, and returns the warning, if any. `who` is null if it may be a person. */
 export async function putBack(
   { work }: Workspace,
   before: Untouched,
-  who: string,
+  who: string | null,
   label: string,
 ): Promise<string[]> {
   const undone = await work.putBack(before, label);
@@ -22,9 +25,46 @@ export async function putBack(
     undone.movedHead && 'moved HEAD',
   ];
   const kept = undone.copies.length > 0 ? `; a copy is at ${undone.copies.join(' and ')}` : '';
-  return [
-    `${who} may only read, but ${deeds.filter(Boolean).join(' and ')}. That was put back${kept}.`,
-  ];
+  const doer = who ? `${who} may only read, but` : 'This checkout takes no edits, but someone';
+  return [`${doer} ${deeds.filter(Boolean).join(' and ')}. That was put back${kept}.`];
+}
+
+const editableFile = (workspace: Workspace, turn: number) =>
+  workspace.path('editable', `${turn}.json`);
+
+/** Tells a reader's turn that is under way from when a person may have edited the checkout. */
+export async function allowEdits(
+  workspace: Workspace,
+  { turn, since }: { spec: RunSpec; turn: number; since: number },
+): Promise<void> {
+  const file = editableFile(workspace, turn);
+  writeJson(file, Math.min(since, readJson<number>(file) ?? since));
+}
+
+/** Puts back only what changed before `since`: anything later may be a person's. */
+async function keepLaterEdits(
+  workspace: Workspace,
+  { role, turn }: Pick<Receipt, 'role' | 'turn'>,
+  before: Untouched,
+  since: number,
+) {
+  const { work, repo, spec } = workspace;
+  const label = `Edits made during turn ${turn}`;
+  const later = await laterEdits(work, before, await work.untouched(label), since);
+  await work.resetHead(spec.base.commit);
+  const warnings: string[] = [];
+  if (later.anyEarlier) {
+    const ref = runRef(spec.id, 'later-edits');
+    const checkpoint = await repo.checkpoint(ref, later.tree, before.checkpoint.commit, label);
+    const kept = { ...before, checkpoint, ignored: later.ignored };
+    warnings.push(...(await putBack(workspace, kept, `The ${role}`, `${turn}-${role}`)));
+  }
+  if (later.files.length > 0) {
+    warnings.push(
+      `${someOf(later.files, 5)} changed after a pause or a gate, before the turn under way had ended. Quintet cannot tell who made those edits, so they are kept, and judged like yours.`,
+    );
+  }
+  return { checkpoint: await work.checkpoint(label), warnings };
 }
 
 /** Keeps what the implementer wrote, and puts back what any other role did. */
@@ -35,6 +75,8 @@ export async function settle(
   const { work } = workspace;
   if (accessOf(role) === 'read') {
     const before = known(receipt.before, 'checkpoint');
+    const since = readJson<number>(editableFile(workspace, turn));
+    if (since !== undefined) return keepLaterEdits(workspace, { role, turn }, before, since);
     return {
       checkpoint: before.checkpoint,
       warnings: await putBack(workspace, before, `The ${role}`, `${turn}-${role}`),

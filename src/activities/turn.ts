@@ -9,7 +9,7 @@ import { briefingFor } from './briefing.js';
 import { openWork, setUp, wasSetUp } from './checkouts.js';
 import { converse, type Expectation } from './converse.js';
 import { loadReceipt, newReceipt, type Receipt, saveReceipt } from './receipt.js';
-import { settle } from './settle.js';
+import { allowEdits, settle } from './settle.js';
 import { LEAD_SEAT, type Membership } from './team-tools.js';
 import type { Workspace } from './workspace.js';
 
@@ -84,6 +84,7 @@ export async function takeTurn<Handoff>(
   if (earlier?.outcome) return earlier.outcome;
 
   await openWork(workspace);
+  if (state.editable?.turn === state.turn) await allowEdits(workspace, { spec, ...state.editable });
   const receipt = earlier?.before ? earlier : await begin(workspace, state, role, earlier);
   const start = known(receipt.before, 'checkpoint').checkpoint;
   const exchange = {

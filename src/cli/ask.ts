@@ -12,7 +12,7 @@ export class Dismissed extends Error {}
 
 const NOTES: Record<string, { message: string; required: boolean }> = {
   revise: { message: 'What should change?', required: true },
-  clear: { message: 'Your decision', required: true },
+  clear: { message: 'Why may it go on? (Whatever you write, this is a yes.)', required: true },
   replan: { message: 'A note for the planner (optional)', required: false },
   repair: { message: 'A note for the implementer (optional)', required: false },
 };
@@ -49,7 +49,12 @@ export async function askAt(
     select({
       ...common,
       message: gate.kind === 'plan' ? 'Approve this plan?' : 'What now?',
-      options: gate.choices.map((value) => ({ value, hint: meaningOf(gate, value) })),
+      // A hint shows only on the choice in hand, and a person who wants to say no must see how.
+      options: gate.choices.map((value) =>
+        gate.kind === 'stop_condition'
+          ? { value, label: `${value}: ${meaningOf(gate, value)}` }
+          : { value, hint: meaningOf(gate, value) },
+      ),
     }),
   );
 

@@ -12,7 +12,11 @@ const TREE_POLL_MS = 500;
 
 const gatesIn = (status: RunStatus) =>
   treeOf(status).flatMap((run) =>
-    run.gates.map((gate) => ({ run, gate, name: `${run.id} ${gate.id} ${gate.text}` })),
+    run.gates.map((gate) => ({
+      run,
+      gate,
+      name: `${run.id} ${gate.id} ${gate.asked} ${gate.text}`,
+    })),
   );
 
 /** Resolves with the last status: that of the ended run, or of the moment at which the person left. */

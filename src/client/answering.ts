@@ -11,12 +11,6 @@ export interface FormAnswer {
   answers?: Record<string, string>;
 }
 
-/** Only an approval carries answers, so with any other choice they join the note. */
-export function noteOf({ note, answers = {} }: Omit<FormAnswer, 'choice'>): string {
-  const lines = Object.entries(answers).map(([id, answer]) => `On ${id}: ${answer}`);
-  return [note, ...lines].filter(Boolean).join('\n');
-}
-
 /** `run` is the status in which `gate` was open. Each call names the gate or the revision, so that
  * the run itself refuses a late answer. */
 export function sendAnswer(
@@ -25,11 +19,11 @@ export function sendAnswer(
   gate: Gate,
   given: FormAnswer,
 ): Promise<Decided> {
-  const { choice, answers } = given;
+  const { choice, note = '', answers } = given;
   if (gate.kind === 'plan' && choice === 'approve') {
-    return quintet.approve(id, { revision: planRevision, answers });
+    return quintet.approve(id, { revision: planRevision, answers, note: note || undefined });
   }
   return gate.kind === 'stop_condition' && choice === 'clear'
-    ? quintet.clear(id, gate.id, noteOf(given))
-    : quintet.answer(id, gate.id, choice, noteOf(given) || undefined);
+    ? quintet.clear(id, gate.id, note)
+    : quintet.answer(id, gate.id, choice, note || undefined, answers);
 }

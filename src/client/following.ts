@@ -1,6 +1,7 @@
 // Follows a run through a long poll on its history, so that news arrives at once and costs nothing idle.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { QuintetError } from '../domain/errors.js';
+import { withCurrentChoices } from '../domain/gate.js';
 import { hasEnded, type RunEvent, type RunStatus } from '../domain/status.js';
 import type { Backend } from './backend.js';
 import { historyOf } from './history.js';
@@ -40,7 +41,9 @@ export async function* follow(
     for await (const page of historyOf(temporal, { workflowId: id, runId: execution }, stop)) {
       failures = 0;
       for (const entry of page.filter(({ position }) => position > seen)) {
-        if (entry.type === 'status') latest = entry.status;
+        if (entry.type === 'status') {
+          latest = { ...entry.status, gates: entry.status.gates.map(withCurrentChoices) };
+        }
         leading ||= latest?.stage === 'delegate';
         if (entry.type === 'event') {
           yield { type: 'event', event: entry.event, past: entry.position <= historyLength };

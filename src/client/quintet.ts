@@ -126,29 +126,38 @@ export class Quintet {
     return steer.approve(this.backend, id, options);
   }
 
-  revise(id: string, feedback: string): Promise<Decided> {
-    return steer.revise(this.backend, id, feedback);
+  /** `answers` hold for every later revision. */
+  revise(id: string, feedback: string, answers?: steer.Answers): Promise<Decided> {
+    return steer.revise(this.backend, id, feedback, answers);
   }
 
   reject(id: string): Promise<Decided> {
     return steer.reject(this.backend, id);
   }
 
+  /** Says yes: the run goes on, whatever `decision` says. To say no, `answer` revise or abort. */
   clear(id: string, condition: string, decision: string): Promise<Decided> {
     return steer.clear(this.backend, id, condition, decision);
   }
 
   /** `retry` also gives the run this client's environment. */
-  answer(id: string, gateId: string, choice: string, note?: string): Promise<Decided> {
-    return steer.answer(this.backend, id, { gate: gateId, choice, note });
+  answer(
+    id: string,
+    gateId: string,
+    choice: string,
+    note?: string,
+    answers?: steer.Answers,
+  ): Promise<Decided> {
+    return steer.answer(this.backend, id, { gate: gateId, choice, note, answers });
   }
 
   tell(id: string, text: string): Promise<Decided> {
     return steer.tell(this.backend, id, text);
   }
 
-  pause(id: string): Promise<Decided> {
-    return steer.pause(this.backend, id);
+  /** Edit a checkout only once its run's `state` is `paused`, which `wait` waits for. */
+  pause(id: string, options: steer.Pausing = {}): Promise<Decided> {
+    return steer.pause(this.backend, id, options);
   }
 
   /** Lets a paused run go on, or continues a cancelled or failed one from its last checkpoint. */

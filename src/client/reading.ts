@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../domain/environment.js';
 import { codeOf, InputError, NOT_FOUND } from '../domain/errors.js';
+import { withCurrentChoices } from '../domain/gate.js';
 import { isGitUrl } from '../domain/git-url.js';
 import { hasEnded, type Progress, type RunStatus } from '../domain/status.js';
 import { oneLine } from '../domain/text.js';
@@ -33,7 +34,8 @@ function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
   const memo = Object.entries(info.memo?.fields ?? {}).map(
     ([name, payload]) => [name, decode(payload)] as const,
   );
-  status = { ...status, subIssues: subIssuesIn(Object.fromEntries(memo)) };
+  const gates = status.gates.map(withCurrentChoices);
+  status = { ...status, gates, subIssues: subIssuesIn(Object.fromEntries(memo)) };
   if (isGitUrl(status.repo) && !status.checkpoints) status.mirror = home.mirror(status.repo);
   if (info.closeTime) status.endedAt = timeOf(info.closeTime);
   const workflow = info.status.replace('WORKFLOW_EXECUTION_STATUS_', '').toLowerCase();

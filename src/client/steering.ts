@@ -1,14 +1,18 @@
 // What a person can tell a run. Each is checked here first, so that a mistake is heard at once.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, QuintetError } from '../domain/errors.js';
 import { answerProblem, type Gate } from '../domain/gate.js';
 import { LIMITS } from '../domain/limits.js';
 import { rootOf } from '../domain/lineage.js';
-import { hasEnded, type RunStatus } from '../domain/status.js';
+import { isStillWorking } from '../domain/pausing.js';
+import { hasEnded, isHeld, type RunStatus } from '../domain/status.js';
 import type { Signals } from '../workflows/messages.js';
 import type { Backend } from './backend.js';
 import { type Decided, outcome, requirePerson, send } from './deciding.js';
-import { requireRun } from './reading.js';
+import { requireRun, statusOfTree } from './reading.js';
 import { handOverEnvironment, restart } from './starting.js';
+
+const PAUSE_POLL_MS = 250;
 
 /** The status of a run that can still take a decision, with a worker on its way. */
 async function liveRun(backend: Backend, id: string): Promise<RunStatus> {
@@ -23,6 +27,11 @@ function checkText(what: string, text: string): void {
   if (text.length > LIMITS.noteChars) {
     throw new InputError(`The ${what} is over ${LIMITS.noteChars} characters. Shorten it.`);
   }
+}
+
+function checkWords(note: string | undefined, answers: Answers = {}): void {
+  if (note) checkText('note', note);
+  for (const [question, text] of Object.entries(answers)) checkText(`answer to ${question}`, text);
 }
 
 function checkAnswer(gate: Gate, choice: string, note?: string, answers = {}): void {
@@ -47,26 +56,37 @@ async function untilEnded(backend: Backend, decided: Decided): Promise<Decided> 
   );
 }
 
+/** To a plan's questions, by id. */
+export type Answers = Record<string, string>;
+
 export interface Approval {
   revision?: number;
-  answers?: Record<string, string>;
+  answers?: Answers;
+  /** A message for the agents. */
+  note?: string;
 }
 
 export async function approve(backend: Backend, id: string, approval: Approval): Promise<Decided> {
   const status = await liveRun(backend, id);
-  const { revision = status.planRevision, answers = {} } = approval;
-  for (const [question, text] of Object.entries(answers)) checkText(`answer to ${question}`, text);
+  const { revision = status.planRevision, answers = {}, note } = approval;
+  checkWords(note, answers);
   if (revision === status.planRevision) {
     checkAnswer(planGateOf(status), 'approve', undefined, answers);
   }
-  return send(backend, id, 'approvePlan', { revision, answers });
+  return send(backend, id, 'approvePlan', { revision, answers, note });
 }
 
-export async function revise(backend: Backend, id: string, feedback: string): Promise<Decided> {
+export async function revise(
+  backend: Backend,
+  id: string,
+  feedback: string,
+  answers?: Answers,
+): Promise<Decided> {
   checkText('feedback', feedback);
+  checkWords(undefined, answers);
   const status = await liveRun(backend, id);
-  planGateOf(status);
-  return send(backend, id, 'revisePlan', { revision: status.planRevision, feedback });
+  checkAnswer(planGateOf(status), 'revise', feedback, answers);
+  return send(backend, id, 'revisePlan', { revision: status.planRevision, feedback, answers });
 }
 
 export async function reject(backend: Backend, id: string): Promise<Decided> {
@@ -97,8 +117,8 @@ export async function answer(
   id: string,
   given: Signals['answerGate'],
 ): Promise<Decided> {
-  const { choice, note } = given;
-  if (note) checkText('note', note);
+  const { choice, note, answers } = given;
+  checkWords(note, answers);
   const status = await liveRun(backend, id);
   const gate = status.gates.find((each) => each.id === given.gate);
   if (!gate) {
@@ -107,12 +127,12 @@ export async function answer(
       `The run ${id} has no open gate "${given.gate}". Its open gates: ${open}.`,
     );
   }
-  if (gate.kind === 'stop_condition') {
+  if (gate.kind === 'stop_condition' && choice === 'clear') {
     throw new InputError(
-      `${gate.id} is a stop condition. Clear it with: quintet clear ${id} ${gate.id} "your decision"`,
+      `${gate.id} is a stop condition. To let the run go on: quintet clear ${id} ${gate.id} "your decision"`,
     );
   }
-  checkAnswer(gate, choice, note);
+  checkAnswer(gate, choice, note, answers);
   // A key or a PATH that one sub-issue lacked, the rest of its tree lacks too.
   if (choice === 'retry' && !backend.isElsewhere(status)) {
     for (const run of new Set([id, rootOf(id)])) handOverEnvironment(backend, run);
@@ -127,9 +147,30 @@ export async function tell(backend: Backend, id: string, text: string): Promise<
   return send(backend, id, 'tell', { text });
 }
 
-export async function pause(backend: Backend, id: string): Promise<Decided> {
+export interface Pausing {
+  /** Resolve only once nothing is under way, in the run or its sub-issues. */
+  wait?: boolean;
+  /** Hears that there is something to wait for. */
+  onWaiting?: (status: RunStatus) => void;
+}
+
+export async function pause(backend: Backend, id: string, options: Pausing): Promise<Decided> {
   await liveRun(backend, id);
-  return send(backend, id, 'pause', {});
+  const decided = await send(backend, id, 'pause', {});
+  if (!options.wait || decided.decision === 'queued') return decided;
+
+  let status: RunStatus = decided;
+  if (isStillWorking(status)) options.onWaiting?.(status);
+  // Each sub-issue has a history of its own, so following this run's would miss theirs.
+  while (isHeld(status) && isStillWorking(status)) {
+    await sleep(PAUSE_POLL_MS);
+    await backend.revive();
+    status = await statusOfTree(backend, id);
+  }
+  if (status.state === 'running' && !isHeld(status) && !status.result) {
+    throw new QuintetError(`The run ${id} was resumed before it had paused.`);
+  }
+  return { ...status, decision: 'taken' };
 }
 
 export async function resume(backend: Backend, id: string): Promise<Decided> {

@@ -36,6 +36,7 @@ function taskOf(subIssue: SubIssue, state: RunState): string {
       ...answers(false),
       ...decided.map(({ text, cleared }) => `${text}: ${cleared?.decision}`),
     ]),
+    listed('What the person said of earlier plans for the whole task:', state.revisionNotes),
     listed('Assumed, with no word from the person:', answers(true)),
     listed(
       'Only a person may decide these. If one comes up, stop and report the step as blocked:',

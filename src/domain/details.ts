@@ -100,6 +100,7 @@ export function detailsOf(status: RunStatus, plan: Plan | null): string {
   return [
     `**${state}** at ${stage}${round > 0 ? `, round ${round}` : ''}`,
     verbatim(status.error ?? status.description),
+    ...(status.pausing ? ['Not paused yet. Do not edit the work checkout until it is.'] : []),
     ...gates.slice(0, SHOWN_GATES).flatMap((gate) => gateSection(gate, planRevision)),
     ...(plan ? [`## Plan, revision ${planRevision}`, planText(plan)] : []),
   ].join('\n\n');

@@ -10,7 +10,7 @@ export function meaningOf(gate: Gate, choice: string): string {
 /** The command that gives this answer to this gate, and to no later one. Not for `clear` or `approve`. */
 export function answerCommand(runId: string, gate: Gate, choice: string): string {
   const note = choice === 'revise' ? ' --note "FEEDBACK"' : '';
-  return `quintet answer ${runId} ${gate.id} ${choice}${note}`;
+  return `quintet answer ${runId} ${shellWord(gate.id)} ${choice}${note}`;
 }
 
 /** The usual command that gives this answer. */

@@ -7,7 +7,11 @@ export const GATE_CHOICES = {
     revise: 'say what to change, and get a new plan',
     reject: 'end the run',
   },
-  stop_condition: { clear: 'give your decision, and go on' },
+  stop_condition: {
+    clear: 'say yes, and let the run go on',
+    revise: 'say no, and send the work back with your words',
+    abort: 'end the run, keeping the work',
+  },
   stuck: {
     continue: 'go on, with a note or after editing the work checkout',
     replan: 'go back to the planner, keeping the work so far',
@@ -68,6 +72,8 @@ export interface Gate {
   questions?: Question[];
   /** The key of the sub-issue that failed. */
   subIssue?: string;
+  /** From 2, when a stop condition's gate opens again under the same id. */
+  asked?: number;
 }
 
 export interface Answer<Chosen extends string = string> {
@@ -82,6 +88,11 @@ export function choicesOf(kind: GateKind): string[] {
   return Object.keys(GATE_CHOICES[kind]);
 }
 
+/** A gate that an earlier build left open takes today's choices, though it published fewer. */
+export function withCurrentChoices(gate: Gate): Gate {
+  return gate.kind === 'stop_condition' ? { ...gate, choices: choicesOf(gate.kind) } : gate;
+}
+
 export function planGateId(revision: number): string {
   return `plan-${revision}`;
 }
@@ -94,9 +105,10 @@ export function answerProblem(
   if (!gate.choices.includes(choice)) {
     return `"${choice}" is not a choice at ${gate.id}. Choose one of: ${gate.choices.join(', ')}.`;
   }
-  if (choice === 'revise' && !note) return 'Say what should change.';
-  if (choice === 'clear' && !note) return 'Say what you decided.';
-  if (choice !== 'approve') return null;
+  if (choice === 'revise' && !note && Object.keys(answers).length === 0) {
+    return 'Say what should change.';
+  }
+  if (choice === 'clear' && !note) return 'Say what you decided. Clearing lets the run go on.';
 
   const questions = gate.questions ?? [];
   const unknown = Object.keys(answers).find((id) => !questions.some((each) => each.id === id));
@@ -104,6 +116,7 @@ export function answerProblem(
     const ids = questions.map((question) => question.id).join(', ');
     return `The plan has no question "${unknown}". It has: ${ids || 'none'}.`;
   }
+  if (choice !== 'approve') return null;
   const open = questions.find((question) => !answerTo(question, answers));
   return open
     ? `Question ${open.id} has no default, and needs your answer first (--answer ${open.id}=TEXT): ${open.text}`

@@ -1,6 +1,6 @@
 // What a person is told when a run needs them, or ends.
 import type { Gate } from './gate.js';
-import { commandFor } from './gate-commands.js';
+import { commandFor, meaningOf } from './gate-commands.js';
 import type { RunStatus } from './status.js';
 import { clip, oneLine, printable } from './text.js';
 
@@ -38,11 +38,17 @@ const about = ({ id, description }: RunStatus, text: string) => ({
 
 export function gateNotice(status: RunStatus, gate: Gate, event: 'gate' | 'reminder'): Notice {
   const asked = (gate.questions ?? []).map(({ id, text }) => `${id}: ${text}`);
+  const shown = about(status, [gate.text, ...asked].join('\n'));
+  // `command` is the yes, and whoever has only that to hand would type their no into it.
+  const refusals = (gate.kind === 'stop_condition' ? gate.choices.slice(1) : []).map((choice) =>
+    printable(`To ${meaningOf(gate, choice)}: ${commandFor(status.id, gate, choice)}`),
+  );
   return {
     event,
     gate: gate.id,
     title: `Quintet ${event === 'gate' ? 'needs you' : 'still needs you'} at ${gate.id}`,
-    ...about(status, [gate.text, ...asked].join('\n')),
+    ...shown,
+    text: [shown.text, ...refusals].join('\n'),
     command: printable(commandFor(status.id, gate, gate.choices[0] ?? '')),
   };
 }

@@ -3,6 +3,7 @@ import type { DiffStat, RunState } from './state.js';
 import { leads } from './team.js';
 import { firstOf, oneLine, someOf } from './text.js';
 import { checksThat } from './verification.js';
+import { undeliveredIn } from './words.js';
 
 export interface RunResult {
   subject: string;
@@ -10,6 +11,8 @@ export interface RunResult {
   /** False when no check, or not every check, vouches for the commit. */
   verified: boolean;
   unresolved: string[];
+  /** What a person wrote in clearing a stop condition, when no agent had a turn after that. */
+  unreadDecisions?: string[];
   /** A lead's account of every sub-issue, by key. */
   subIssues?: Record<'completed' | 'dropped' | 'blocked' | 'reassigned', string[]>;
   /** The combined review's decision on the documentation. */
@@ -55,6 +58,7 @@ export function unresolvedIn(state: RunState, extent: 'own' | 'all'): string[] {
     ...named("Red and then removed, with the reviewer's consent", verification?.dropped),
   ];
   return [
+    ...undeliveredIn(state),
     ...(extent === 'all' ? forTheTop : []),
     ...(implementation?.steps ?? [])
       .filter((step) => step.status !== 'done')
@@ -74,6 +78,15 @@ export function unresolvedIn(state: RunState, extent: 'own' | 'all'): string[] {
   ];
 }
 
+function unreadDecisionsIn({ conditions, unreadDecisions }: RunState): string[] | undefined {
+  return (
+    unreadDecisions &&
+    conditions.flatMap(({ id, cleared }) =>
+      cleared && unreadDecisions.includes(id) ? `${id}: ${oneLine(cleared.decision, 300)}` : [],
+    )
+  );
+}
+
 export function resultOf(state: RunState): RunResult | null {
   if (!state.result) return null;
   const { verification, review } = state.current;
@@ -83,6 +96,7 @@ export function resultOf(state: RunState): RunResult | null {
     verified:
       Boolean(verification?.checks.length) && checksThat('unverified', verification).length === 0,
     unresolved: firstOf(unresolvedIn(state, 'all'), LISTED).map((line) => oneLine(line, 1000)),
+    unreadDecisions: unreadDecisionsIn(state),
     subIssues: accountOf(state),
     docs: review?.docs ? oneLine(review.docs.why, 1000) : undefined,
   };

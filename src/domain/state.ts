@@ -70,6 +70,11 @@ export interface Committed {
   stat: DiffStat;
 }
 
+export interface Answered {
+  question: string;
+  answer: string;
+}
+
 export interface RunState {
   /** A sub-issue's base moves when its lead sends it back. */
   base: Checkpoint;
@@ -97,6 +102,8 @@ export interface RunState {
   planFeedback: string | null;
   /** What the person said of earlier revisions. */
   revisionNotes: string[];
+  /** What the person answered to the questions of any revision. */
+  answered?: Answered[];
   /** How many plans the lead role has refused. */
   leadRefusals: number;
   /** `assumed`: a default that no person saw. */
@@ -108,6 +115,12 @@ export interface RunState {
   /** What the person told the run, and how many of those the implementer has been given. */
   messages: string[];
   messagesGiven: number;
+  /** What the person said with a choice that no turn follows. */
+  undelivered?: string[];
+  /** The stop conditions that were cleared after the implementer's last turn began. */
+  unreadDecisions?: string[];
+  /** The time, in a reader's turn, from which a person may have edited the work checkout. */
+  editable?: { turn: number; since: number };
 
   round: number;
   roundCap: number;

@@ -3,6 +3,8 @@ export interface StopCondition {
   text: string;
   /** For a start condition, the key of the sub-issue that it holds back. */
   holds?: string;
+  /** How often it was asked about, and left open. */
+  timesAsked?: number;
   /** Null while it is open. */
   cleared: { decision: string; by: string; at: string } | null;
 }

@@ -44,7 +44,16 @@ export interface SubIssueStatus extends Pick<
 
 export interface Member extends SubIssueStatus {
   /** Of its last start. */
-  started: { base: Checkpoint; at: string; execution: string; attempts: number } | null;
+  started: {
+    base: Checkpoint;
+    at: string;
+    execution: string;
+    attempts: number;
+    /** How many of its lead's messages it is known to have. */
+    told?: number;
+    /** The messages, told to it alone, that its implementer had not seen when it ended. */
+    unread?: string[];
+  } | null;
   offer: Offer | null;
   usage: Partial<Record<Role, Usage>>;
 }
@@ -77,7 +86,10 @@ export interface SentBack {
 }
 
 export type ChildReport = { key: string; usage: Member['usage'] } & (
-  | { kind: 'started' | 'waiting' | 'running' | 'asks' | 'ended' }
+  | { kind: 'started' | 'waiting' | 'running' | 'asks' }
+  | { kind: 'ended'; unread?: string[] }
+  /** A person has stepped in since it was ready, so it wants its offer back. */
+  | { kind: 'withdraws' }
   /** Its work is integrated, and its last report waits for GitHub. */
   | { kind: 'delayed' }
   | { kind: 'cleared'; condition: StopCondition }
@@ -86,7 +98,12 @@ export type ChildReport = { key: string; usage: Member['usage'] } & (
   | { kind: 'ready'; offer: Offer }
 );
 
-export type LeadReply = { kind: 'go' } | { kind: 'integrated' } | ({ kind: 'sentBack' } & SentBack);
+export type LeadReply =
+  | { kind: 'go' }
+  | { kind: 'integrated' }
+  | ({ kind: 'sentBack' } & SentBack)
+  /** The offer was not tried. `messages` are those of the lead's that it may lack. */
+  | { kind: 'returned'; messages: string[] };
 
 export function leads({ plan, approval, team }: RunState): boolean {
   return approval !== null && (plan?.subIssues.length ?? 0) > 0 && !team?.disbanded;

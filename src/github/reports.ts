@@ -2,7 +2,7 @@
 import { defuse } from '../domain/defuse.js';
 import type { Digest } from '../domain/digest.js';
 import type { Gate } from '../domain/gate.js';
-import { commandFor } from '../domain/gate-commands.js';
+import { commandFor, meaningOf } from '../domain/gate-commands.js';
 import { referenceTo } from '../domain/github.js';
 import { fenced, paragraphs, plural, someOf } from '../domain/text.js';
 import { folded, inline, list, page, quote, titled } from './markdown.js';
@@ -67,7 +67,11 @@ export function verificationPart({ verification, result, commit }: Digest): stri
 }
 
 function gatePart(runId: string, gate: Gate): string {
-  const commands = gate.choices.map((choice) => commandFor(runId, gate, choice));
+  const commands = gate.choices.flatMap((choice) => [
+    // `clear` takes words, and would pass for a way to say no.
+    ...(gate.kind === 'stop_condition' ? [`# To ${meaningOf(gate, choice)}:`] : []),
+    commandFor(runId, gate, choice),
+  ]);
   return paragraphs(
     `**Waiting for a person at \`${gate.id}\`.** A comment or a tick here decides nothing.`,
     quote(gate.text),

@@ -1,10 +1,11 @@
 // A gate as a form: the evidence, read from the run and never from the caller, and what to fill in.
-import { type FormAnswer, noteOf } from '../client/answering.js';
+import type { FormAnswer } from '../client/answering.js';
 import type { Gate, RoundRecord, ShownRun } from '../client/index.js';
 import { answerProblem } from '../domain/gate.js';
 import { meaningOf } from '../domain/gate-commands.js';
 import { clip, oneLine, someOf } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
+import { noteOf } from '../domain/words.js';
 import type { Filled, Form } from './asking.js';
 import type { Context } from './tool.js';
 
@@ -79,7 +80,9 @@ function problemWith(gate: Gate, choice: string, filled: Filled): string | null 
 }
 
 function noteHint({ kind, choices }: Gate): string {
-  if (kind === 'stop_condition') return 'What you decided. The agents are told it.';
+  if (kind === 'stop_condition') {
+    return 'For clear: why the run may go on. For revise: what should change. Never clear to say no.';
+  }
   return choices.includes('revise') ? 'For revise: what should change' : 'Optional';
 }
 

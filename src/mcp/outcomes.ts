@@ -21,6 +21,6 @@ export function undecided(
   return data({ outcome, why: `${why} Nothing has changed.`, next, commands });
 }
 
-export function decided(choice: string, { decision, ...status }: Decided) {
-  return data({ outcome: decision, choice, run: summaryOf(status) });
+export function decided(choice: string, { decision, ...status }: Decided, tellThePerson?: string) {
+  return data({ outcome: decision, choice, tellThePerson, run: summaryOf(status) });
 }

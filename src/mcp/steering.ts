@@ -1,6 +1,7 @@
 // The tool by which the person pauses, resumes or cancels a run, or writes to its agents.
 import type { RunStatus } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
+import { pauseAdvice } from '../domain/pausing.js';
 import { isHeld } from '../domain/status.js';
 import { ask, type Filled } from './asking.js';
 import { annotations, decided, undecided } from './outcomes.js';
@@ -8,7 +9,7 @@ import { addTool, type Context, runId } from './tool.js';
 
 const STEERING = {
   tell: 'give the agents your message',
-  pause: 'hold the run once what is under way has finished',
+  pause: 'hold the run once what is under way has finished; edit nothing until then',
   resume: 'let it go on',
   cancel: 'end it now, and keep its work',
 };
@@ -48,7 +49,8 @@ async function steer({ quintet, mcp }: Context, id: string, signal: AbortSignal)
   }
   const choice = asked.choice as Steering;
   const text = asked.filled.message ?? '';
-  return decided(choice, await (choice === 'tell' ? quintet.tell(id, text) : quintet[choice](id)));
+  const taken = await (choice === 'tell' ? quintet.tell(id, text) : quintet[choice](id));
+  return decided(choice, taken, choice === 'pause' ? pauseAdvice(taken) : undefined);
 }
 
 export function addSteeringTool(context: Context): void {

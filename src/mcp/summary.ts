@@ -1,6 +1,7 @@
 // A run as a model needs it: small whatever the size of its tree, and with what to do next.
 import type { Gate, RunStatus } from '../client/index.js';
-import { takingCommand, treeOf } from '../domain/status.js';
+import { pauseAdvice } from '../domain/pausing.js';
+import { isHeld, takingCommand, treeOf } from '../domain/status.js';
 import { clip } from '../domain/text.js';
 import { itemsOf } from './paging.js';
 
@@ -50,6 +51,7 @@ export function summaryOf(status: RunStatus) {
     pullRequest: status.github?.pullRequest ?? undefined,
     parent: status.parent ?? undefined,
     pausing: status.pausing,
+    editing: isHeld(status) ? clip(pauseAdvice(status), TEXT_CHARS) : undefined,
     waitingUntil: status.waitingUntil ?? undefined,
     error: status.error ? clip(status.error, TEXT_CHARS) : undefined,
     gates: some(gates) ?? [],
@@ -68,6 +70,7 @@ export function summaryOf(status: RunStatus) {
     verified: result?.verified,
     change: result?.stat,
     unresolved: texts(result?.unresolved),
+    decisionsThatNoAgentRead: texts(result?.unreadDecisions),
     warnings: texts(status.warnings),
     usage: status.usage,
     next: nextStep(status, gates.length > 0),

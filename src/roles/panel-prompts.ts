@@ -25,7 +25,7 @@ function contributionOf({ key, title, contribution, failure }: Seat): string {
 
 export function assignPrompt(briefing: Briefing): string {
   const { template, size } = panelOf(briefing);
-  const { planFeedback, panel } = briefing.state;
+  const { planFeedback, panel, revisionNotes } = briefing.state;
   return prompt(
     { brief: `${template}-assign`, access: 'read' },
     briefing,
@@ -34,6 +34,7 @@ export function assignPrompt(briefing: Briefing): string {
       section(
         'Your last assignments',
         bullets((panel?.seats ?? []).map(({ title, brief }) => `${title}: ${brief}`)),
+        bullets(revisionNotes.slice(0, -1), 'What the person said of earlier ones:'),
         fenced(planFeedback),
       ),
   );

@@ -1,10 +1,11 @@
 // Hand-offs and results, written out for the role that receives them.
 import type { CommitStyle } from '../domain/commit-style.js';
 import type { Exploration, Finding, Implementation, Plan } from '../domain/handoffs.js';
-import type { RunState } from '../domain/state.js';
+import type { Answered, RunState } from '../domain/state.js';
 import type { StopCondition } from '../domain/stop-condition.js';
 import { fenced, paragraphs, someOf } from '../domain/text.js';
 import type { CheckVerdict } from '../domain/verification.js';
+import { earlierAnswer } from '../domain/words.js';
 import { bullets, section } from './markup.js';
 
 const cutLines = (cuts: Plan['cuts']) => cuts.map(({ what, evidence }) => `${what} (${evidence})`);
@@ -25,8 +26,15 @@ export function explorationSection(found: Exploration | null): string {
   );
 }
 
-export function planSection(title: string, { plan, approval, revisionNotes }: RunState): string {
+export function planSection(title: string, state: RunState): string {
+  const { plan, approval, revisionNotes, answered = [] } = state;
   if (!plan) return '';
+  const answerLine = ({ question, answer }: Answered) => `${question}\nAnswer: ${answer}`;
+  // A default is only the planner's guess, which the person may have contradicted in other words.
+  const caveat = ({ question }: Answered) =>
+    revisionNotes.length + answered.length > 0 && !earlierAnswer(answered, question)
+      ? "\n(The planner's default. What the person has said outranks it.)"
+      : '';
   return section(
     title,
     plan.description,
@@ -50,7 +58,7 @@ export function planSection(title: string, { plan, approval, revisionNotes }: Ru
     ),
     approval
       ? bullets(
-          approval.answers.map(({ question, answer }) => `${question}\nAnswer: ${answer}`),
+          approval.answers.map((each) => answerLine(each) + caveat(each)),
           'Settled at approval. Where a step disagrees, the answer holds:',
         )
       : bullets(
@@ -59,8 +67,10 @@ export function planSection(title: string, { plan, approval, revisionNotes }: Ru
           ),
           'Questions:',
         ),
+    !approval &&
+      bullets(answered.map(answerLine), 'The person has answered these. Do not ask again:'),
     bullets(plan.risks, 'Risks:'),
-    approval && bullets(revisionNotes, 'What the person said of earlier revisions:'),
+    bullets(revisionNotes, 'What the person said of earlier revisions:'),
     !approval && bullets(cutLines(plan.cuts), 'Proposed cuts:'),
     bullets(plan.mustPass, 'Tests that must be green, even if they are red at the base:'),
   );

@@ -27,6 +27,10 @@ function isWhole(report: ChildReport | undefined): report is ChildReport {
   if (!report?.usage) return false;
   if (report.kind === 'cleared') return typeof report.condition?.id === 'string';
   if (report.kind === 'reassigned') return Array.isArray(report.paths);
+  if (report.kind === 'ended') {
+    const { unread = [] } = report;
+    return Array.isArray(unread) && unread.every((text) => typeof text === 'string');
+  }
   if (report.kind === 'ready') {
     return typeof report.offer?.message === 'string' && !!report.offer.missing;
   }
@@ -38,6 +42,8 @@ export class Crew {
   readonly asking = new Set<string>();
   /** The keys of those that are integrated, and live on only to report to GitHub. */
   readonly delayed = new Set<string>();
+  /** The key of the one whose integration has begun, and so cannot be withdrawn. */
+  integrating: string | null = null;
   private readonly places = new Set<string>();
 
   constructor(private readonly run: LiveRun) {
@@ -111,6 +117,17 @@ export class Crew {
     return this.signal(key, leadReply.name, reply);
   }
 
+  /** Takes its offer out of the queue untried, and gives it the messages that it may lack. */
+  returnOffer(member: Member): void {
+    const { messages } = this.run.state;
+    const { started } = member;
+    const lacked = messages.slice(started?.told ?? 0);
+    if (started) started.told = messages.length;
+    member.offer = null;
+    this.set(member, 'running');
+    void this.reply(member, { kind: 'returned', messages: lacked });
+  }
+
   /** Passes a person's signal on to every child that is alive. */
   forward(name: string, argument: object): void {
     for (const { key, state } of this.members) {
@@ -171,7 +188,15 @@ export class Crew {
       case 'ready':
         member.offer = report.offer;
         return this.set(member, 'ready');
+      case 'withdraws':
+        if (member.state === 'ready' && this.integrating !== member.key) this.returnOffer(member);
+        return;
       case 'ended':
+        if (member.started) {
+          member.started.unread = report.unread?.filter(
+            (text) => !run.state.messages.includes(text),
+          );
+        }
         return;
     }
   }

@@ -20,6 +20,11 @@ interface OpenGate {
   answer?: Answer;
 }
 
+type Options<Kind extends GateKind> = Partial<
+  Pick<Gate, 'id' | 'questions' | 'subIssue' | 'asked'>
+> & { choices?: Choice<Kind>[] };
+type Chosen<Kind extends GateKind> = Answer<Exclude<Choice<Kind>, 'abort'>>;
+
 export class Gates {
   private all: OpenGate[] = [];
 
@@ -34,13 +39,17 @@ export class Gates {
   }
 
   /** Opens a gate, and waits for as long as it takes. `abort` ends the run from any gate. */
-  async ask<Kind extends GateKind>(
+  ask<Kind extends GateKind>(kind: Kind, text: string, options: Options<Kind> = {}) {
+    return this.askUnless(() => false, kind, text, options) as Promise<Chosen<Kind>>;
+  }
+
+  /** As `ask`, but closes the gate with no answer once the question is `moot`. */
+  async askUnless<Kind extends GateKind>(
+    moot: () => boolean,
     kind: Kind,
     text: string,
-    options: Partial<Pick<Gate, 'id' | 'questions' | 'subIssue'>> & {
-      choices?: Choice<Kind>[];
-    } = {},
-  ): Promise<Answer<Exclude<Choice<Kind>, 'abort'>>> {
+    options: Options<Kind>,
+  ): Promise<Chosen<Kind> | undefined> {
     const { run } = this;
     const number = (run.state.gatesOpened[kind] ?? 0) + 1;
     run.state.gatesOpened[kind] = number;
@@ -49,15 +58,16 @@ export class Gates {
       gate: { ...defaults, kind, text: clip(text, GATE_TEXT_CHARS), ...options },
     };
     this.all.push(open);
+    run.edits.allow();
     run.publish();
     run.reporter.gateOpened(open.gate);
     void announceGate(run, open.gate);
     try {
-      await condition(() => open.answer !== undefined);
+      await condition(() => open.answer !== undefined || moot());
     } finally {
       this.all = this.all.filter((other) => other !== open);
     }
     if (open.answer?.choice === 'abort') throw new EndedByPerson('cancelled');
-    return open.answer as Answer<Exclude<Choice<Kind>, 'abort'>>;
+    return open.answer as Chosen<Kind> | undefined;
   }
 }

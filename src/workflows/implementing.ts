@@ -1,17 +1,16 @@
 // The implementer's turns in a round, up to a candidate that is worth judging.
 import { whyNotJudge } from '../domain/rounds.js';
 import { oneLine, someOf } from '../domain/text.js';
-import { waitUntilCleared } from './conditions.js';
+import { askAbout, type Asking } from './conditions.js';
 import type { LiveRun } from './live-run.js';
 import type { Setback } from './setbacks.js';
 import { turn } from './turns.js';
 
 /** Asks a person for files that the implementer of a sub-issue insists on. */
 async function settleOwnership(run: LiveRun, paths: string[], why: string): Promise<void> {
-  const { current, messages } = run.state;
+  const { current } = run.state;
   const text = `This sub-issue does not own ${someOf(paths, 20)}.\n${why}`;
   const { choice, note } = await run.gates.ask('ownership', text);
-  if (note) messages.push(note);
   if (choice === 'reassign') run.grant(paths);
   current.trespass = choice === 'reassign' ? undefined : { paths, why: null, refused: true };
   // Work that was finished but for the permission needs no further turn.
@@ -21,8 +20,10 @@ async function settleOwnership(run: LiveRun, paths: string[], why: string): Prom
 async function implementerTurn(run: LiveRun): Promise<void> {
   const { state, spec } = run;
   const { current } = state;
-  const activity = run.activities(`Implement, round ${state.round}`).implement;
-  const { handoff, checkpoint, told, outside } = await turn(run, 'implementer', activity);
+  const { handoff, checkpoint, told, outside } = await turn(run, 'implementer', (input) => {
+    state.unreadDecisions = undefined;
+    return run.activities(`Implement, round ${state.round}`).implement(input);
+  });
   state.messagesGiven = told;
   current.stoppedAt = handoff.stopCondition ?? undefined;
   if (current.stoppedAt) {
@@ -58,11 +59,10 @@ export async function implement(run: LiveRun): Promise<Setback | undefined> {
   for (;;) {
     const reached = state.conditions.find(({ id }) => id === current.stoppedAt?.id);
     if (reached) {
-      await waitUntilCleared(
-        run,
-        reached,
-        `The implementer stopped: ${current.stoppedAt?.situation}`,
-      );
+      const asking: Asking = {};
+      const situation = `The implementer stopped: ${current.stoppedAt?.situation}\nClearing it lets the work go on, and be committed. To say no, choose revise or abort.`;
+      await askAbout(run, reached, situation, asking);
+      if (asking.sentBack) current.stoppedAt = undefined;
     }
     if (current.trespass?.why) {
       await settleOwnership(run, current.trespass.paths, current.trespass.why);

@@ -89,11 +89,10 @@ async function settleUnverified(run: LiveRun): Promise<'accept' | 'repair' | 're
     ({ name }) => name !== 'setup' || state.setup !== 'waived',
   );
   if (doubtful.length === 0) return 'accept';
-  const { choice, note } = await run.gates.ask(
+  const { choice } = await run.gates.ask(
     'unverified',
     ['The change is reviewed, but cannot be verified.', ...doubtful.map(describeCheck)].join('\n'),
   );
-  if (choice === 'repair' && note) state.messages.push(note);
   return choice;
 }
 

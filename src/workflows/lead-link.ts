@@ -17,6 +17,8 @@ export type Report = Without<ChildReport, 'key' | 'usage'>;
 export class LeadLink {
   /** A child that waits gives up its place among those that may work at once. */
   holdsPlace = true;
+  /** Its work is in the lead's queue, or being integrated. */
+  offering = false;
   private sent: Promise<void> = Promise.resolve();
   private readonly replies: LeadReply[] = [];
 

@@ -6,6 +6,7 @@ import { known } from '../domain/state.js';
 import { type Member, newMember, startConditionsOf, type Team } from '../domain/team.js';
 import { clip, oneLine, paragraphs } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
+import { giveUpOnDropped, owesDelivery } from './delivery.js';
 import type { LiveRun } from './live-run.js';
 import { fileSubIssues } from './publishing.js';
 import type { Setback } from './setbacks.js';
@@ -43,6 +44,10 @@ function enrol({ spec, state }: LiveRun, { members }: Team, subIssue: SubIssue):
   return member;
 }
 
+export function warnOfEdits(run: LiveRun, commit: string): void {
+  run.warn(`A lead takes no edits of its own. Those in its checkout are kept in commit ${commit}.`);
+}
+
 export async function delegate(run: LiveRun): Promise<Setback | undefined> {
   const { state, spec, crew } = run;
   const { subIssues } = known(state.plan, 'plan');
@@ -54,12 +59,14 @@ export async function delegate(run: LiveRun): Promise<Setback | undefined> {
     const member = enrol(run, team, subIssue);
     return member.state === 'pending' ? { subIssue, member } : [];
   });
-  // Every child starts with the messages so far.
-  if (work.length > 0) state.messagesGiven = state.messages.length;
+  // A message counts as given once a child that had it is integrated.
+  if (work.length > 0 && !owesDelivery(run)) state.messagesGiven = state.messages.length;
   crew.publish(team.members);
   const queue = createQueue();
   await Promise.all(work.map(({ subIssue, member }) => deliver(run, subIssue, member, queue)));
   if (CancellationScope.current().consideredCancelled) throw new CancelledFailure('Cancelled');
+  giveUpOnDropped(run);
+  if (state.planFeedback !== null) return { kind: 'replan' };
 
   if (team.head.tree === spec.base.tree) {
     return { kind: 'stuck', reason: 'No sub-issue was integrated, so there is nothing to review.' };
@@ -69,11 +76,7 @@ export async function delegate(run: LiveRun): Promise<Setback | undefined> {
   const edits = await run.perform(() =>
     run.activities('Gather the integrated work').gather({ spec, head: team.head, expected }),
   );
-  if (edits) {
-    run.warn(
-      `A lead takes no edits of its own. Those in its checkout are kept in commit ${edits}.`,
-    );
-  }
+  if (edits) warnOfEdits(run, edits);
   state.current = { candidate: team.head };
   return undefined;
 }
@@ -81,6 +84,10 @@ export async function delegate(run: LiveRun): Promise<Setback | undefined> {
 /** What the combined review or the final checks found takes another sub-issue, and so a person's consent. */
 export async function followUp(run: LiveRun, setback: Setback): Promise<void> {
   const { state } = run;
+  if (setback.kind === 'replan') {
+    state.approval = null;
+    return startNextRound(state, {});
+  }
   const { findings, checks } = feedbackOf(state.current);
   const found = [
     ...findings.map(
@@ -95,12 +102,12 @@ export async function followUp(run: LiveRun, setback: Setback): Promise<void> {
   const reason = stuck
     ? setback.reason
     : `The integrated work needs more. Continuing starts a sub-issue for this:\n${found.map((each) => `- ${oneLine(each, 400)}`).join('\n')}`;
-  const { choice, note } = await run.gates.ask(
-    'stuck',
-    reason,
-    stuck ? { choices: ['replan', 'abort'] } : {},
-  );
-  state.messagesGiven = state.messages.length;
+  // A person who has sent the work back has consented already.
+  const { choice, note } =
+    setback.kind === 'message' && setback.atGate
+      ? { choice: 'continue', note: null }
+      : await run.gates.ask('stuck', reason, stuck ? { choices: ['replan', 'abort'] } : {});
+  if (choice === 'replan' || !owesDelivery(run)) state.messagesGiven = state.messages.length;
 
   const plan = known(state.plan, 'plan');
   if (choice === 'replan') {

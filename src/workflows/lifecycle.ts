@@ -10,7 +10,10 @@ import {
 } from '@temporalio/workflow';
 import type { RunInput } from '../domain/state.js';
 import type { Ending, RunStatus } from '../domain/status.js';
+import { unreadMessages } from '../domain/words.js';
 import { takeDecisions } from './decisions.js';
+import { warnOfUndelivered } from './delivery.js';
+import { keepsEdits } from './edits.js';
 import { EndedByPerson } from './gates.js';
 import { LiveRun } from './live-run.js';
 import { STATE_QUERY } from './messages.js';
@@ -27,6 +30,9 @@ const causeOf = (error: unknown) =>
 async function wrapUp(run: LiveRun, ending: Pick<RunStatus, 'state' | 'error'>): Promise<void> {
   const { spec, state } = run;
   await run.idle();
+  // Any other run says so in its result, or can still be resumed.
+  const final = ending.state === 'done' || (ending.state === 'rejected' && !run.lead);
+  if (final && !state.result) warnOfUndelivered(run);
   // No host ever took it, so none has anything of it.
   if (spec.fleet && !state.lease) return;
   // Before the tidying, which forgets the environment that these need.
@@ -48,7 +54,7 @@ async function wrapUp(run: LiveRun, ending: Pick<RunStatus, 'state' | 'error'>):
   } catch (error) {
     run.warn(`Tidying up failed: ${causeOf(error)}`);
   }
-  run.lead?.report({ kind: 'ended' });
+  run.lead?.report({ kind: 'ended', unread: unreadMessages(state) });
   await run.lead?.flush();
 }
 
@@ -63,6 +69,8 @@ export async function conduct(
     resumed: { state: run.state, execution: workflowInfo().runId },
   }));
   if (input.resumed) run.note('info', 'Resumed from the last checkpoint.');
+  // Its commit will not be made again, and that is the step that looks for edits.
+  if (run.state.current.committed && keepsEdits()) run.edits.expect();
 
   run.crew.publish(run.crew.members);
   run.lead?.report({ kind: 'started' });

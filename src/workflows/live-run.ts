@@ -19,6 +19,7 @@ import type { TurnResult, TurnTraces } from '../domain/turn.js';
 import { addUsage, NO_USAGE } from '../domain/usage.js';
 import { activitiesOf } from './activities.js';
 import { Crew } from './crew.js';
+import { Edits } from './edits.js';
 import { reasonOf } from './failures.js';
 import { Gates } from './gates.js';
 import { LeadLink } from './lead-link.js';
@@ -39,6 +40,7 @@ export class LiveRun {
   /** The line to this run's lead, when it is a sub-issue. */
   readonly lead: LeadLink | null;
   readonly gates = new Gates(this);
+  readonly edits = new Edits(this);
   readonly crew = new Crew(this);
   readonly reporter = new Reporter(this);
   readonly placement: Placement;
@@ -83,9 +85,12 @@ export class LiveRun {
       crew !== 'moving' &&
       (this.inFlight.foreground === 0 || (gates.length > 0 && !this.state.team));
     const needsPerson = gates.length > 0 || crew === 'waiting';
+    // A reader works on beside another step's gate, and a lead may be integrating what was offered.
+    const inUse = this.edits.reader === 'working' || this.lead?.offering;
+    const held = still && !(inUse && this.edits.expected);
     const position: Position = {
-      state: still && this.paused ? 'paused' : still && needsPerson ? 'waiting' : 'running',
-      ...(this.paused && !still && !this.ending && patched('pausing') && { pausing: true }),
+      state: held && this.paused ? 'paused' : still && needsPerson ? 'waiting' : 'running',
+      ...(this.paused && !held && !this.ending && patched('pausing') && { pausing: true }),
       stage: this.stage,
       gates,
       waitingUntil: this.waitingUntil,

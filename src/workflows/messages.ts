@@ -11,11 +11,11 @@ export const CLAIMS_QUEUE = 'quintet-claims';
 export const hostQueue = (host: string) => `quintet-host-${host}`;
 
 export interface Signals {
-  approvePlan: { revision: number; answers?: Record<string, string> };
-  revisePlan: { revision: number; feedback: string };
+  approvePlan: { revision: number; answers?: Record<string, string>; note?: string };
+  revisePlan: { revision: number; feedback: string; answers?: Record<string, string> };
   rejectPlan: { revision: number };
   clearStopCondition: { id: string; decision: string };
-  answerGate: { gate: string; choice: string; note?: string };
+  answerGate: { gate: string; choice: string; note?: string; answers?: Record<string, string> };
   tell: { text: string };
   pause: object;
   resume: object;

@@ -35,8 +35,9 @@ export async function leadTurn<Handoff>(
 ): Promise<Handoff> {
   const { lead } = known(run.state.panel, 'panel');
   const forget = () => (lead.conversation = null);
-  return (await untilHandoff(run, 'lead', () => speak(run, 'lead', lead, activity), forget))
-    .handoff;
+  const outcome = await untilHandoff(run, 'lead', () => speak(run, 'lead', lead, activity), forget);
+  run.state.messagesGiven = outcome.told;
+  return outcome.handoff;
 }
 
 export function showSeat(run: LiveRun, seat: Seat, state: SubIssueStatus['state']): void {

@@ -2,6 +2,7 @@ import { planGateId } from '../domain/gate.js';
 import { type Errand, reviewAssignments, type Seat, seatsFor, SILENT } from '../domain/panel.js';
 import { known, type RunInput } from '../domain/state.js';
 import type { RunStatus } from '../domain/status.js';
+import { owesDelivery } from './delivery.js';
 import { conduct } from './lifecycle.js';
 import { EndedByPerson } from './gates.js';
 import type { LiveRun } from './live-run.js';
@@ -22,7 +23,10 @@ export function panel(input: RunInput): Promise<RunStatus> {
     await answerMail(run);
 
     run.stage = 'report';
-    team.conclusion ??= await leadTurn(run, run.activities('Conclude').conclude);
+    while (!team.conclusion) {
+      const conclusion = await leadTurn(run, run.activities('Conclude').conclude);
+      if (!owesDelivery(run)) team.conclusion = conclusion;
+    }
     await tidy(run);
     await run.perform(() => run.activities('Write the report').report({ spec, state }));
     run.note('handoff', 'The report is written.');
@@ -64,9 +68,10 @@ async function assign(run: LiveRun): Promise<void> {
 }
 
 async function tidy(run: LiveRun): Promise<void> {
-  const input = { spec: run.spec, label: `before-turn-${run.state.turn}` };
+  const label = `before-turn-${run.state.turn}`;
+  const input = () => ({ spec: run.spec, label, steered: run.edits.expected });
   for (const warning of await run.perform(() =>
-    run.activities('Tidy the checkout').tidyShared(input),
+    run.activities('Tidy the checkout').tidyShared(input()),
   )) {
     run.warn(warning);
   }

@@ -1,17 +1,17 @@
 // From a task to an approved plan. Each step does nothing when a resumed run has already taken it.
 import { patched } from '@temporalio/workflow';
-import { answerTo, type Answer, type Choice, planGateId } from '../domain/gate.js';
+import { type Answer, type Choice, planGateId } from '../domain/gate.js';
 import { conditionsLeftBehind, ownAuthority } from '../domain/github.js';
 import type { Plan } from '../domain/handoffs.js';
 import { known } from '../domain/state.js';
 import { addedConditions } from '../domain/stop-condition.js';
 import { oneLine, plural, someOf } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
+import { settledAnswers } from '../domain/words.js';
 import { EndedByPerson } from './gates.js';
 import type { LiveRun } from './live-run.js';
 import { turn } from './turns.js';
 
-const KEPT_NOTES = 10;
 /** After this many, a person judges a sub-issue's plan. */
 const MOST_LEAD_REFUSALS = 3;
 
@@ -66,6 +66,10 @@ export async function explore(run: LiveRun): Promise<void> {
 /** Who approves this revision. A question with no default is always a person's to answer. */
 function approverOf({ spec, state }: LiveRun, plan: Plan): 'human' | 'lead' | 'none' | '--yes' {
   if (plan.questions.some((question) => !question.default)) return 'human';
+  // No agent may let a plan drop a start condition that a person has left open.
+  if (state.conditions.some(({ holds, timesAsked, cleared }) => holds && timesAsked && !cleared)) {
+    return 'human';
+  }
   if (spec.parent) {
     return state.leadRefusals < MOST_LEAD_REFUSALS ? spec.team.planApproval : 'human';
   }
@@ -139,18 +143,16 @@ export async function agreeOnPlan(run: LiveRun): Promise<void> {
     if (choice === 'reject') throw new EndedByPerson('rejected');
     if (choice === 'revise') {
       state.planFeedback = `The ${by === 'lead' ? 'lead' : 'person'} read that plan, and says:\n${note}`;
-      if (by !== 'lead' && note) {
-        state.revisionNotes = [...state.revisionNotes, note].slice(-KEPT_NOTES);
-      }
       continue;
     }
     state.approval = {
       by,
-      answers: plan.questions.map((each) => ({
-        question: each.text,
-        answer: answerTo(each, answers) ?? '',
-        assumed: ['lead', 'none', '--yes'].includes(by),
-      })),
+      answers: settledAnswers(
+        plan,
+        answers,
+        state.answered,
+        ['lead', 'none', '--yes'].includes(by),
+      ),
     };
     state.conditions.push(...addedConditions(state.conditions, conditionsOf(run, plan)));
     state.round ||= 1;

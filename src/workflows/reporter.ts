@@ -142,7 +142,8 @@ export class Reporter {
   private gateReports(): Call<unknown>[] {
     return this.gates.map((entry) => async () => {
       const { gate, digest } = entry;
-      const outcome = await this.report(`gate/${gate.id}`, { kind: 'gate', gate }, digest);
+      const name = `gate/${gate.id}${gate.asked ? `/${gate.asked}` : ''}`;
+      const outcome = await this.report(name, { kind: 'gate', gate }, digest);
       if (isSettled(outcome)) this.gates = this.gates.filter((other) => other !== entry);
       return outcome;
     });

@@ -3,6 +3,7 @@ import { isBlocked, startNextRound, whyStuck } from '../domain/rounds.js';
 import type { Checkpoint } from '../domain/spec.js';
 import { known, type Round } from '../domain/state.js';
 import { leads, type SentBack } from '../domain/team.js';
+import { hasUnread } from '../domain/words.js';
 import type { LiveRun } from './live-run.js';
 
 export type Setback =
@@ -12,8 +13,10 @@ export type Setback =
   | { kind: 'stuck'; reason: string }
   /** The files changed after they were judged. */
   | { kind: 'edited'; by: NonNullable<Round['editedBy']>; candidate: Checkpoint }
-  /** The person said something that the implementer has not seen. */
-  | { kind: 'message' }
+  /** The person said something that the implementer has not seen; `atGate`, to send the work back. */
+  | { kind: 'message'; atGate?: true }
+  /** At a start condition, a person sent a lead's plan back. */
+  | { kind: 'replan' }
   /** A sub-issue's lead could not integrate it. */
   | ({ kind: 'sentBack' } & SentBack);
 
@@ -51,8 +54,7 @@ async function askWhatNext(run: LiveRun, reason: string): Promise<Round> {
     state.planFeedback = `The run got stuck. ${reason}${note ? `\nThe person says: ${note}` : ''}`;
     return {};
   }
-  if (note) state.messages.push(note);
-  if (state.messages.length > state.messagesGiven || isBlocked(state.current)) return {};
+  if (hasUnread(state) || isBlocked(state.current)) return {};
 
   // Edits with no word to the implementer are the person's own fix: judge them as they are.
   const { candidate } = (await editsAtGate(run)) ?? {};

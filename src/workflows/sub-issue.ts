@@ -7,6 +7,7 @@ import {
   startChild,
   CancellationScope,
 } from '@temporalio/workflow';
+import type { Integration } from '../activities/integrate.js';
 import { childSpec } from '../domain/child-spec.js';
 import { summaryOf } from '../domain/details.js';
 import { workflowTaskSeconds } from '../domain/fleet.js';
@@ -15,11 +16,12 @@ import type { SubIssue } from '../domain/handoffs.js';
 import { searchAttributesOf } from '../domain/search-attributes.js';
 import { initialState, known, type RunInput } from '../domain/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../domain/status.js';
-import type { Member } from '../domain/team.js';
-import { someOf } from '../domain/text.js';
+import type { Member, Offer } from '../domain/team.js';
+import { paragraphs, someOf } from '../domain/text.js';
 import { permitTurn } from './budget.js';
 import { askAfterFailedCommit } from './committing.js';
-import { waitUntilCleared } from './conditions.js';
+import { askAbout, type Asking } from './conditions.js';
+import { deliversEveryWord } from './delivery.js';
 import type { LiveRun } from './live-run.js';
 import { RUN_WORKFLOW } from './messages.js';
 
@@ -39,7 +41,7 @@ async function inputFor(run: LiveRun, subIssue: SubIssue, { started }: Member): 
   );
   // An issue that has sub-issues of its own brings their graph.
   const plan = spec.github?.ticket?.plan;
-  if (!started) return { spec, plan, messages: state.messages };
+  if (!started) return { spec, plan, messages: [...state.messages] };
 
   const { execution, attempts } = started;
   const saved = await run.perform(() =>
@@ -50,27 +52,50 @@ async function inputFor(run: LiveRun, subIssue: SubIssue, { started }: Member): 
   return { spec, resumed: { execution, state: resumed } };
 }
 
-async function integrate(run: LiveRun, member: Member): Promise<void> {
+/** Whether the offer is still to be tried. One that was made without a message goes back for it. */
+function mayIntegrate({ state, crew }: LiveRun, member: Member, offer: Offer): boolean {
+  if (member.offer !== offer) return false;
+  if ((member.started?.told ?? 0) < state.messages.length && deliversEveryWord()) {
+    crew.returnOffer(member);
+    return false;
+  }
+  crew.integrating = member.key;
+  // A decision since the offer would have been passed on to it, and had it withdrawn.
+  state.unreadDecisions = undefined;
+  return true;
+}
+
+async function integrate(run: LiveRun, member: Member, offer: Offer): Promise<void> {
   const { state, crew } = run;
   const team = known(state.team, 'team');
-  const { commit, message } = known(member.offer, 'offer');
+  const { commit, message } = offer;
   await run.baselineTaken;
-  const outcome = await run.perform(() =>
-    run.activities(`Integrate ${member.key}`).integrate({
+  // An attempt that met a full disk or a lost host may have moved the branch, so it is seen through.
+  let begun = false;
+  const outcome = await run.perform((): Promise<Integration | null> => {
+    begun ||= mayIntegrate(run, member, offer);
+    if (!begun) return Promise.resolve(null);
+    return run.activities(`Integrate ${member.key}`).integrate({
       spec: { ...run.spec, base: team.head },
       project: known(state.project, 'project'),
       retries: state.checkRetries,
       offer: { commit, message },
-    }),
-  );
+    });
+  });
+  if (!outcome) {
+    crew.integrating = null;
+    return run.publish();
+  }
   if (outcome.kind === 'impossible') {
     await askAfterFailedCommit(run, outcome.output);
-    return integrate(run, member);
+    return integrate(run, member, offer);
   }
 
+  crew.integrating = null;
   if (outcome.kind === 'integrated') {
     team.head = outcome.head;
     member.commit = outcome.head.commit;
+    state.messagesGiven = Math.max(state.messagesGiven, member.started?.told ?? 0);
     run.note('handoff', `${member.key} is integrated: ${message.split('\n')[0]}`);
   } else {
     const why = [
@@ -96,6 +121,7 @@ async function attend(
   const { crew } = run;
   const input = await inputFor(run, subIssue, member);
   const { spec } = input;
+  const told = run.state.messages.length;
   const status = statusOf(spec, initialState(input), AT_THE_START);
   crew.set(member, 'running');
   const child = await startChild<(input: RunInput) => Promise<RunStatus>>(RUN_WORKFLOW, {
@@ -114,6 +140,7 @@ async function attend(
     at: spec.startedAt,
     execution: child.firstExecutionRunId,
     attempts,
+    told,
   };
 
   let ending: string | undefined;
@@ -147,7 +174,12 @@ async function attend(
     if (ending !== undefined) return ending;
     if (onlyReports()) return 'has yet to report';
     if (member.state === 'ready') {
-      await queue(async () => (ending === undefined ? integrate(run, member) : undefined));
+      const offer = known(member.offer, 'offer');
+      await Promise.race([
+        queue(async () => (ending === undefined ? integrate(run, member, offer) : undefined)),
+        // A child that has withdrawn needs its lead before the queue gets to it.
+        condition(() => member.offer !== offer),
+      ]);
       if (member.state === 'ready') await condition(() => ending !== undefined);
     } else {
       // The child may be cancelled while the budget or the places hold it up.
@@ -184,8 +216,17 @@ export async function deliver(
   if (lost()) return crew.set(member, 'blocked');
 
   const conditions = state.conditions.filter(({ holds }) => holds === member.key);
-  const situation = `The sub-issue ${member.key} (${member.title}) starts once you clear this.`;
-  await Promise.all(conditions.map((each) => waitUntilCleared(run, each, situation)));
+  const situation = `The sub-issue ${member.key} (${member.title}) starts once you clear this. To say no, choose revise, which has the plan made again, or abort.`;
+  const asking: Asking = {};
+  await Promise.all(conditions.map((each) => askAbout(run, each, situation, asking)));
+  if (asking.sentBack) {
+    const { condition: open, note } = asking.sentBack;
+    state.planFeedback = paragraphs(
+      state.planFeedback,
+      `The person did not let ${member.key} start, at its condition "${open.text}", and says:\n${note}`,
+    );
+    return crew.set(member, 'blocked');
+  }
 
   for (;;) {
     await run.unpaused();

@@ -1,7 +1,7 @@
 // Gets a hand-off from a role, through outages, usage limits and budgets. No stage is ever skipped.
 import type { TurnInput } from '../activities/turn.js';
 import { canMove } from '../domain/fleet.js';
-import type { Role } from '../domain/role.js';
+import { accessOf, type Role } from '../domain/role.js';
 import { remedyFor, type TurnFailure, type TurnOutcome, type TurnResult } from '../domain/turn.js';
 import { permitTurn } from './budget.js';
 import type { LiveRun } from './live-run.js';
@@ -87,7 +87,9 @@ export function turn<Outcome extends TurnOutcome<unknown>>(
   activity: (input: TurnInput) => Promise<Outcome>,
 ) {
   async function speak(): Promise<Outcome> {
-    const outcome = await attempt(run, () => activity({ spec: run.spec, state: run.state }));
+    const call = () => activity({ spec: run.spec, state: run.state });
+    const reads = accessOf(role) === 'read';
+    const outcome = await attempt(run, reads ? () => run.edits.whileReading(call) : call);
     run.account(outcome, 'failure' in outcome);
     return outcome;
   }

@@ -60,10 +60,26 @@ withTmux('on a terminal (needs tmux)', () => {
     expect(agent.prompt('implementer')).toContain('Answer: Green');
 
     agent.release('go');
-    await shows('Waiting for you at sc-1');
+    await shows('revise: say no');
+    await press('Down', 'Enter');
+    await shows('What should change?');
+    await press('Not yet', 'Enter');
+    expect((await agent.called('implementer', 2)).prompt).toContain('Not yet');
+    await until('it asks again', async () => (await screen()).split('at sc-1\n').length > 2);
     await world.client.clear('tty', 'sc-1', 'From another shell');
     await shows('exit 0');
     expect(await screen()).toMatch(/From another shell[^]*Take it/);
+  });
+
+  test('pause returns once it is safe to edit', async () => {
+    const { id, agent } = await world.start({ script: { reviewer: [{ holdUntil: 'go' }] } });
+    await agent.called('reviewer');
+    const { shows, screen } = await terminal(['pause', id]);
+    await shows('Not paused yet');
+    expect(await screen()).not.toContain('exit');
+    agent.release('go');
+    await shows('exit 0');
+    expect(await screen()).toContain('Paused. You may edit');
   });
 
   test('Ctrl-C at a prompt detaches, and decides nothing', async () => {

@@ -9,6 +9,8 @@ import { expect, test } from '@jest/globals';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import { outage, StandIn } from '../github/stand-in.js';
 import { Cluster, makeRemote } from '../support/cluster.js';
+import { repoWithHeldHook } from '../support/held-hook.js';
+import { git } from '../support/repo.js';
 import { until } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
 import { standing, World } from '../support/world.js';
@@ -172,6 +174,80 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     await client.resume(run.id);
     expect(standing(await client.cancel(run.id))).toBe('cancelled');
     return [run.id];
+  },
+
+  async 'steered-team'() {
+    const hook = repoWithHeldHook();
+    const graph = [{ key: 'a' }, { key: 'b', after: ['a'] }];
+    const run = await world.start({ repo: hook.repo, graph, request: { planApproval: 'none' } });
+    await hook.reached();
+    await client.tell(run.id, 'To all');
+    await client.pause(run.id);
+    await until('a has heard', async () => (await client.status(`${run.id}.a`)).pausing === true);
+    hook.release();
+    await run.wait();
+    await client.tell(`${run.id}.a`, 'To one');
+    await client.resume(run.id);
+    expect(standing(await run.wait())).toBe('done');
+    return [run.id, `${run.id}.a`];
+  },
+
+  async notes() {
+    const run = await world.start({
+      request: { yes: false, stopIf: ['Careful'] },
+      config: { checks: [{ name: 'test', run: 'false' }] },
+      script: {
+        planner: [{ holdUntil: 'go' }],
+        reviewer: [refusal('F1'), refusal('F1'), {}, { error: { kind: 'auth' } }, {}],
+      },
+    });
+    await run.agent.called('planner');
+    await client.pause(run.id);
+    run.agent.release('go');
+    await run.wait();
+    await client.resume(run.id);
+    for (const choice of ['revise', 'approve', 'continue', 'repair', 'retry']) {
+      await run.answer(choice, `A note with ${choice}`);
+    }
+    while (standing(await run.wait()) === 'unverified') await run.answer('accept', 'Fine');
+    await client.clear(run.id, 'sc-1', 'Fine');
+    expect(standing(await run.wait())).toBe('done');
+    return [run.id];
+  },
+
+  async 'sent-back'() {
+    const run = await world.start({
+      request: { stopIf: ['Careful', 'Also this'] },
+      script: { reviewer: [{ holdUntil: 'go' }] },
+    });
+    await run.agent.called('reviewer');
+    await client.pause(run.id);
+    run.agent.release('go');
+    await run.wait();
+    await client.resume(run.id);
+    await run.wait();
+    await run.answer('revise', 'No');
+    expect(standing(await run.answer('abort', 'Still no'))).toBe('cancelled');
+    return [run.id];
+  },
+
+  async 'withdrawn-offer'() {
+    const run = await world.start({
+      graph: [{ key: 'a' }, { key: 'b', after: ['a'] }, { key: 'c', after: ['a'] }],
+      request: { planApproval: 'none' },
+      script: { 'b/reviewer': [{ holdUntil: 'b' }], 'c/reviewer': [{ holdUntil: 'c' }] },
+    });
+    await run.agent.called('b/reviewer');
+    git(run.repo, 'switch', `quintet/${run.id}`);
+    run.agent.release('b');
+    await until('the lead asks', async () => (await client.status(run.id)).gates.length > 0);
+    run.agent.release('c');
+    await run.wait();
+    await client.pause(`${run.id}.c`, { wait: true });
+    await client.resume(`${run.id}.c`);
+    git(run.repo, 'switch', 'main');
+    expect(standing(await run.answer('continue', 'To all'))).toBe('done');
+    return [run.id, `${run.id}.c`];
   },
 };
 

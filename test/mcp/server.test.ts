@@ -100,7 +100,7 @@ describe('a client with forms', () => {
     expect(unanswered!.message).toMatch(/^Not sent yet\. Question choice has no default/);
     expect(noted!.requestedSchema.properties.note).toMatchObject({ default: 'But hurry.' });
     expect((await agent.called('implementer')).prompt).toMatch(
-      /Which name\?\s+Answer: Ada[^]*small/,
+      /Which name\?\s+Answer: Ada[^]*Which size\?\s+Answer: large/,
     );
 
     expect((await asking.wait(id)).gates).toMatchObject([{ kind: 'stop_condition' }]);

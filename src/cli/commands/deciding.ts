@@ -2,12 +2,14 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Decided, Quintet } from '../../client/index.js';
 import { InputError, QuintetError } from '../../domain/errors.js';
+import { isStillWorking, pauseAdvice } from '../../domain/pausing.js';
 import { hasEnded } from '../../domain/status.js';
 import { collect, command, type Json, withClient } from '../define.js';
-import { colour, interactive, report, say } from '../terminal.js';
+import { colour, harmless, interactive, report, say } from '../terminal.js';
 import { resumingView } from '../views/status.js';
 
-const QUEUED = 'It is queued: no worker is up. The run takes it as soon as one is.';
+const QUEUED =
+  'It is queued: no worker is up. The run takes it as soon as one is, or says in its story why it cannot.';
 
 function decidedView(done: string, { id, decision, state, lost }: Decided): string {
   if (decision === 'queued') return QUEUED;
@@ -28,6 +30,16 @@ function deciding<Args extends unknown[]>(
     if (options.json && decided.decision === 'queued') say(QUEUED);
     await report(options, decided, (shown) => decidedView(done, shown));
   });
+}
+
+function pausedView(status: Decided): string {
+  const { id, decision } = status;
+  if (decision === 'queued') return `${QUEUED} Do not edit the work checkout until it is paused.`;
+  if (hasEnded(status)) return pauseAdvice(status);
+  const next = isStillWorking(status)
+    ? `Wait for that with: ${colour.cyan(`quintet pause ${id} --wait`)}`
+    : `Go on with: ${colour.cyan(`quintet resume ${id}`)}`;
+  return `${pauseAdvice(status)}\n${next}`;
 }
 
 function revisionNumber(text: string): number {
@@ -72,11 +84,15 @@ export function addDecidingCommands(program: Command): void {
       ),
     );
 
-  command(program, 'revise <id> <text>', 'ask for a new plan').action(
-    deciding('The planner has your feedback.', (quintet, id: string, text: string) =>
-      quintet.revise(id, text),
-    ),
-  );
+  command(program, 'revise <id> <text>', 'ask for a new plan')
+    .option('--answer <question=text>', 'answer a question as well; may be repeated', collect)
+    .action(
+      deciding(
+        'The planner has your feedback.',
+        (quintet, id: string, text: string, options: { answer?: string[] }) =>
+          quintet.revise(id, text, answersIn(options.answer)),
+      ),
+    );
 
   command(program, 'reject <id>', 'end a run at its plan').action(
     deciding('Done.', (quintet, id: string) => quintet.reject(id)),
@@ -85,14 +101,19 @@ export function addDecidingCommands(program: Command): void {
   command(
     program,
     'clear <id> <condition> <text>',
-    'clear a stop condition with your decision',
+    'say yes to a stop condition, and go on; to say no, answer it with revise or abort',
   ).action(
-    deciding('Cleared.', (quintet, id: string, condition: string, text: string) =>
-      quintet.clear(id, condition, text),
+    deciding(
+      'Cleared: that is a yes, and the run goes on.',
+      (quintet, id: string, condition: string, text: string) => quintet.clear(id, condition, text),
     ),
   );
 
-  command(program, 'answer <id> <gate> <choice>', 'answer any other gate')
+  command(
+    program,
+    'answer <id> <gate> <choice>',
+    'answer any other gate, or say no to a stop condition',
+  )
     .option('--note <text>', 'a note to go with the answer')
     .action(
       deciding(
@@ -112,9 +133,21 @@ export function addDecidingCommands(program: Command): void {
     ),
   );
 
-  command(program, 'pause <id>', 'hold a run once what is under way has finished').action(
-    deciding('Nothing new starts until you resume.', (quintet, id: string) => quintet.pause(id)),
-  );
+  command(program, 'pause <id>', 'hold a run once what is under way has finished')
+    .option('--wait', 'return only once it is safe to edit; the default on a terminal')
+    .option('--no-wait', 'return at once')
+    .action(
+      withClient(async (quintet, id: string, options: Json & { wait?: boolean }) => {
+        const status = await quintet.pause(id, {
+          wait: options.wait ?? (interactive && !options.json),
+          onWaiting: (now) => say(`${pauseAdvice(harmless(now))} Waiting; Ctrl-C stops only that.`),
+        });
+        if (options.json && (status.decision === 'queued' || isStillWorking(status))) {
+          say(pausedView(harmless(status)));
+        }
+        await report(options, status, pausedView);
+      }),
+    );
 
   command(program, 'resume <id>', 'continue a paused, cancelled or failed run').action(
     deciding('Resumed.', (quintet, id: string) => quintet.resume(id)),

@@ -1,3 +1,4 @@
+import { pauseAdvice } from '../../domain/pausing.js';
 import {
   hasEnded,
   type RunEvent,
@@ -43,8 +44,10 @@ function nextSteps(status: RunStatus): string {
       ['Tidy up', worktree && hasEnded(status) && command(`quintet close ${id}`)],
     ]);
   }
-  if (status.pausing) return 'It pauses once what is under way has finished.';
-  if (state === 'paused') return `Go on with: ${command(`quintet resume ${id}`)}`;
+  if (status.pausing) return pauseAdvice(status);
+  if (state === 'paused') {
+    return `${pauseAdvice(status)}\nGo on with: ${command(`quintet resume ${id}`)}`;
+  }
   if (state !== 'failed' && state !== 'cancelled') return '';
   return resumingView(status);
 }
@@ -100,6 +103,7 @@ export function statusView(status: RunStatus): string {
     treeView(status),
     list('Reassigned', result?.subIssues?.reassigned ?? []),
     list('Unresolved', result?.unresolved ?? []),
+    list('Cleared after the last turn, so no agent read', result?.unreadDecisions ?? []),
     driftView(status),
     list('Warnings', status.warnings),
     ...treeOf(status).flatMap((run) => run.gates.map((gate) => gateView(run.id, gate))),

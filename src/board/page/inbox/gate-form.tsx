@@ -29,7 +29,7 @@ interface Props {
 /** The choices that are nothing without words. */
 const PROMPTS: Partial<Record<string, string>> = {
   revise: 'What should change?',
-  clear: 'Your decision',
+  clear: 'Your decision. Clear is a yes, whatever you write: to say no, choose Revise or Abort',
 };
 /** Approving takes a chord that types a character on no keyboard, so that no stray word can. */
 const SHORTCUTS: Partial<Record<string, string>> = { approve: 'Alt Enter', revise: 'R' };
@@ -55,9 +55,9 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
   const [pending, setPending] = useState<string>();
   const inHand = pending ?? first;
   const offered = closed ? [] : pending ? [pending] : gate.choices;
-  const takesNote = PROMPTS[inHand] !== undefined || (gate.kind !== 'plan' && !ends(inHand));
+  const takesNote = PROMPTS[inHand] !== undefined || gate.kind !== 'plan';
   useLayoutEffect(() => {
-    if (pending) box.current?.focus();
+    if (pending && !ends(pending)) box.current?.focus();
   }, [pending]);
 
   const settled = useSettled(ends(inHand) ? 'confirming' : 'asking');

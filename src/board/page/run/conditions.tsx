@@ -49,9 +49,9 @@ export function Conditions({ status, open }: { status: RunStatus; open: boolean 
     <>
       <List title="Stop conditions" kind="rows" items={items} />
       {clearing && (
-        <Dialog title="Your decision" onClose={close}>
+        <Dialog title="Say yes in advance" onClose={close}>
           <TextForm
-            label={clearing.text}
+            label={`${clearing.text} (Whatever you write, the run then goes on without asking.)`}
             button="Clear"
             tooLate={
               cleared ? `${cleared.by} cleared ${clearing.id}: ${cleared.decision}` : endOf(status)

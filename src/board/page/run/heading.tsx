@@ -1,4 +1,5 @@
 import { ChevronRight } from 'lucide-preact';
+import { pauseAdvice } from '../../../domain/pausing.js';
 import { hasEnded, isHeld } from '../../../domain/status.js';
 import { stepsOf } from '../../../domain/steps.js';
 import type { RunView } from '../../protocol.js';
@@ -41,6 +42,7 @@ export function Heading({ view: { status } }: { view: RunView }) {
           <Elapsed run={status} />
           <span>{costOf(usage)}</span>
         </p>
+        {isHeld(status) && <p class="muted">{pauseAdvice(status)}</p>}
       </div>
       <Steering status={status} held={isHeld(status)} />
     </header>

@@ -10,7 +10,7 @@ import { TextForm } from '../parts/text-form.js';
 import { toast } from '../parts/toasts.js';
 
 const DONE = {
-  pause: 'Nothing new starts until you resume.',
+  pause: 'Nothing new starts until you resume. Edit nothing until this page says that you may.',
   resume: 'Resumed.',
   cancel: 'Cancelled. The work is kept.',
 };

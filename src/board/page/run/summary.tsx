@@ -29,6 +29,10 @@ function Result({ status }: { status: RunStatus }) {
         {!parent && <code class="command">{takingCommand(status)}</code>}
       </section>
       <List title="Unresolved" items={result.unresolved} />
+      <List
+        title="Cleared after the last turn, so no agent read"
+        items={result.unreadDecisions ?? []}
+      />
     </>
   );
 }
