@@ -1,9 +1,11 @@
 // Every run as a card, and every open gate: all that the page's first views need.
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Quintet, RunStatus } from '../client/index.js';
 import { treeOf } from '../domain/status.js';
 import type { Card, Overview, Question } from './protocol.js';
 
 const FRESH_MS = 2000;
+const PROBE_WAIT_MS = 100;
 
 function cardOf(status: RunStatus): Card {
   const { id, description, repo, state, stage, round, template, usage, subIssues } = status;
@@ -40,6 +42,8 @@ function questionsIn(runs: RunStatus[]): Question[] {
 
 export class Overviews {
   private ahead: { runs: Promise<RunStatus[]>; until: number } | undefined;
+  private problems: string[] = [];
+  private probing: Promise<void> | undefined;
 
   constructor(private readonly quintet: Quintet) {}
 
@@ -54,11 +58,20 @@ export class Overviews {
     const { ahead, quintet } = this;
     this.ahead = undefined;
     const runs = await (ahead && Date.now() < ahead.until ? ahead.runs : quintet.list());
+    await Promise.race([(this.probing ??= this.probe()), sleep(PROBE_WAIT_MS)]);
     return {
       cwd: process.cwd(),
       lacksWorker: quintet.machine.lacksWorker(),
+      problems: this.problems,
       inbox: questionsIn(runs),
       runs: runs.map(cardOf),
     };
+  }
+
+  /** Finding a hang takes seconds, so a later read reports it. */
+  private async probe(): Promise<void> {
+    const problems = await this.quintet.machine.problems().catch(() => []);
+    this.problems = problems.flatMap(({ kind, text }) => (kind === 'slow' ? [] : text));
+    this.probing = undefined;
   }
 }

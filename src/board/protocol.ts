@@ -62,6 +62,8 @@ export interface Overview {
   /** The folder in which the board was started. */
   cwd: string;
   lacksWorker: boolean;
+  /** What is wrong with the embedded services. */
+  problems: string[];
   inbox: Question[];
   runs: Card[];
 }

@@ -30,7 +30,8 @@ const bearerOf = (c: Context) => c.req.header('authorization')?.replace(/^Bearer
 
 function refuse(error: Error, c: Context): Response {
   const refusal: Refusal = { error: messageOf(error) };
-  if (error instanceof StoppedError) return c.json({ ...refusal, stopped: true }, 503);
+  const stopped = error instanceof StoppedError && !error.comesBack;
+  if (stopped) return c.json({ ...refusal, stopped }, 503);
   if (error instanceof InputError) return c.json(refusal, 400);
   return c.json(refusal, error instanceof QuintetError ? 409 : 500);
 }

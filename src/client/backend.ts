@@ -2,16 +2,19 @@
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { QuintetError } from '../domain/errors.js';
 import type { RunStatus } from '../domain/status.js';
+import { ServerHungError } from '../local/health.js';
 import { connectionFailure, isCloud, namesOutsideServer, outsideTarget } from '../local/outside.js';
 import {
   ensureServer,
   ensureServices,
   inspectServices,
+  killHungServices,
   type LocalOptions,
 } from '../local/services.js';
 import { PayloadKeys } from '../store/payload-keys.js';
 import { encrypting } from './encryption.js';
 import { grpcTransport } from './grpc-transport.js';
+import { guardedAgainstHangs } from './hang-guard.js';
 import { httpTransport } from './http-transport.js';
 import type { Transport } from './transport.js';
 
@@ -61,7 +64,9 @@ export class Backend {
     await (need === 'worker' ? ensureServices : ensureServer)(this.options);
     const { httpUrl } = inspectServices(this.options.home);
     if (!httpUrl) throw new Error('The Temporal server has just died. Run the command again.');
-    return this.cached(httpUrl, async () => httpTransport(httpUrl));
+    return this.cached(httpUrl, async () =>
+      guardedAgainstHangs(httpTransport(httpUrl), this.options.home, () => this.replaceHung()),
+    );
   }
 
   /** Restarts what has died. Rejects when the services were stopped on purpose. */
@@ -78,6 +83,12 @@ export class Backend {
     const open = [...this.transports.values()];
     this.transports.clear();
     await Promise.allSettled(open.map(async (transport) => (await transport).close()));
+  }
+
+  private async replaceHung(): Promise<Transport> {
+    if (this.options.passive) throw new ServerHungError(this.options.home);
+    await killHungServices(this.options);
+    return this.connect('server');
   }
 
   private cached(key: string, open: () => Promise<Transport>): Promise<Transport> {

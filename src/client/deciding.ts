@@ -13,7 +13,8 @@ import { encode } from './transport.js';
 /** `queued`: Temporal holds it, and the run takes it when a worker is up. */
 export type Decided = RunStatus & { decision: 'taken' | 'queued' };
 
-const PATIENCE_MS = { embedded: 60_000, external: 5000 };
+/** An agent hears that it must stop with a heartbeat, which an outside server gets every 5 s. */
+const PATIENCE_MS = { embedded: 60_000, external: 15_000, externalSignal: 5000 };
 
 export function requirePerson({ options: { home, env } }: Backend): void {
   if (!isSupervised(home.processes, env)) return;
@@ -27,8 +28,9 @@ export async function outcome(
   backend: Backend,
   id: string,
   settles: (update: RunUpdate) => boolean,
+  externalMs = PATIENCE_MS.external,
 ): Promise<Decided> {
-  const patience = AbortSignal.timeout(PATIENCE_MS[backend.embedded ? 'embedded' : 'external']);
+  const patience = AbortSignal.timeout(backend.embedded ? PATIENCE_MS.embedded : externalMs);
   let taken = false;
   for await (const update of follow(backend, id, patience)) {
     if ((taken = settles(update))) break;
@@ -58,9 +60,14 @@ export async function send<Name extends keyof Signals>(
     input: { payloads: [encode({ ...argument, ...sender })] },
     requestId: sender.request,
   });
-  return outcome(backend, id, (update) => {
-    if (update.type !== 'event' || update.event.request !== sender.request) return false;
-    if (update.event.kind === 'ignored') throw new QuintetError(update.event.text);
-    return true;
-  });
+  return outcome(
+    backend,
+    id,
+    (update) => {
+      if (update.type !== 'event' || update.event.request !== sender.request) return false;
+      if (update.event.kind === 'ignored') throw new QuintetError(update.event.text);
+      return true;
+    },
+    PATIENCE_MS.externalSignal,
+  );
 }

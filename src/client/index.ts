@@ -4,6 +4,7 @@ export type { Exploration, Implementation, Plan, Review } from '../domain/handof
 export type { RunEvent, RunStatus } from '../domain/status.js';
 export type { RunRequest } from '../intake/request.js';
 export type { Diagnosis } from '../intake/doctor.js';
+export type { ServiceProblem } from '../local/health.js';
 export { StoppedError } from '../local/services.js';
 export type { IntakeRequest } from '../intake/watch.js';
 export type { MemoryEntry } from '../memory/memory.js';

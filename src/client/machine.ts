@@ -1,10 +1,24 @@
 import { runEnvironment } from '../domain/environment.js';
 import { messageOf, QuintetError } from '../domain/errors.js';
 import type { Diagnosis } from '../intake/doctor.js';
-import { ensureServices, inspectServices, stopServices } from '../local/services.js';
+import { requireAnswer, type ServiceProblem, serviceProblems } from '../local/health.js';
+import { isWatched } from '../local/records.js';
+import {
+  ensureServices,
+  inspectServices,
+  killHungServices,
+  stopServices,
+} from '../local/services.js';
 import type { Home } from '../store/home.js';
 import type { Backend } from './backend.js';
 import { requirePerson } from './deciding.js';
+
+const NO_WATCHDOG: Diagnosis = {
+  name: 'watchdog',
+  level: 'note',
+  detail:
+    'Not running, so a service that dies stays dead. `quintet up` starts it, unless QUINTET_WATCHDOG is off.',
+};
 
 /** What belongs to this machine and its home, and to no one run. */
 export class Machine {
@@ -16,7 +30,10 @@ export class Machine {
 
   /** Starts or repairs the embedded server and worker. With a server of your own, only connects. */
   async up() {
-    if (this.backend.embedded) return ensureServices(this.backend.options);
+    if (this.backend.embedded) {
+      await killHungServices(this.backend.options);
+      return ensureServices(this.backend.options);
+    }
     await this.backend.connect('server');
     const { address } = (await this.backend.target()).connectionOptions;
     return { address, uiUrl: null, serverPid: null, workerPid: null };
@@ -36,6 +53,16 @@ export class Machine {
   /** True when it is known that runs cannot move. */
   lacksWorker(): boolean {
     return this.backend.embedded && inspectServices(this.home).worker !== 'up';
+  }
+
+  /** The embedded services that are dead, hang or keep failing. Takes five seconds when one hangs. */
+  async problems(): Promise<ServiceProblem[]> {
+    return this.backend.embedded ? serviceProblems(this.home) : [];
+  }
+
+  /** Throws when the embedded server hangs. Other calls wait until it is replaced. */
+  async requireAnswer(): Promise<void> {
+    if (this.backend.embedded) await requireAnswer(this.home);
   }
 
   /** A run's page in the Temporal UI. For an outside server, QUINTET_UI_URL says where that is. */
@@ -90,19 +117,22 @@ export class Machine {
     const { locateTemporal } = await import('../local/temporal-binary.js');
     const program = locateTemporal(this.backend.options.env);
     const services = inspectServices(this.home);
-    const service = (name: 'server' | 'worker', where = ''): Diagnosis =>
-      services[name] === 'dead'
-        ? {
-            name,
-            level: 'note',
-            detail: 'It has died. `quintet up` starts it, and continues every run.',
-          }
-        : {
-            name,
-            level: 'ok',
-            detail:
-              services[name] === 'up' ? `up ${where}`.trim() : 'stopped; it starts when needed',
-          };
+    const problems = await this.problems();
+    function service(name: 'server' | 'worker', where = ''): Diagnosis {
+      const problem = problems.find(({ service }) => service === name);
+      const up = services[name] === 'up';
+      if (problem) {
+        // Any command that needs a dead service starts it, so that alone stops no run.
+        const stopsRuns = problem.kind === 'hung' || (problem.kind === 'unstable' && !up);
+        return { name, level: stopsRuns ? 'problem' : 'note', detail: problem.text };
+      }
+      return {
+        name,
+        level: 'ok',
+        detail: up ? `up ${where}`.trim() : 'stopped; it starts when needed',
+      };
+    }
+    const unwatched = services.server !== 'stopped' && !isWatched(this.home);
     return [
       program
         ? { name: 'temporal', level: 'ok', detail: program }
@@ -113,6 +143,7 @@ export class Machine {
           },
       service('server', `at ${services.address}, UI at ${services.uiUrl}`),
       service('worker'),
+      ...(unwatched ? [NO_WATCHDOG] : []),
     ];
   }
 }

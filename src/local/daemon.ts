@@ -5,13 +5,21 @@ import { accessSync, closeSync, constants, mkdirSync, openSync, statSync } from 
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Environment } from '../domain/environment.js';
-import { codeOf, QuintetError } from '../domain/errors.js';
+import { QuintetError } from '../domain/errors.js';
 import { sizeOf } from '../store/files.js';
 import type { Home } from '../store/home.js';
-import { type Instance, instanceOf, isRunning } from './instance.js';
+import { type Instance, instanceOf, isRunning, signal } from './instance.js';
 import { logOf, readTail, trimLog } from './logs.js';
 import type { LocalOptions } from './options.js';
-import { type Launch, readRecord, type Records, saveRecord, type Service } from './records.js';
+import {
+  type Launch,
+  readRecord,
+  type Recorded,
+  type Records,
+  saveRecord,
+  type Service,
+  TITLES,
+} from './records.js';
 
 export const START_TIMEOUT_MS = 60_000;
 export const POLL_MS = 20;
@@ -40,14 +48,14 @@ function temporaryFolder(home: Home): string {
   }
 }
 
-export interface Daemon<S extends Service> {
+export interface Daemon<S extends Recorded> {
   service: S;
   command: string[];
   env: Environment;
   details: Omit<Records[S], keyof Launch>;
 }
 
-export async function launch<S extends Service>(
+export async function launch<S extends Recorded>(
   { home, env }: LocalOptions,
   daemon: Daemon<S>,
 ): Promise<{ child: ChildProcess; record: Records[S] }> {
@@ -88,9 +96,8 @@ export function startFailure(home: Home, service: Service, why: string): Quintet
   const log = logOf(home, service);
   const offset = readRecord(home, service)?.logOffset ?? 0;
   const tail = readTail(log, offset, SHOWN_LOG_BYTES).toString().trim();
-  const name = service === 'server' ? 'The Temporal server' : 'The worker';
   return new QuintetError(
-    `${name} ${why}. ${tail ? `The end of ${log}:\n${tail}` : `It wrote nothing to ${log}.`}`,
+    `${TITLES[service]} ${why}. ${tail ? `The end of ${log}:\n${tail}` : `It wrote nothing to ${log}.`}`,
   );
 }
 
@@ -103,31 +110,35 @@ async function endsWithin(instance: Instance, milliseconds: number): Promise<boo
   return true;
 }
 
-function send(target: number, signal: NodeJS.Signals): void {
-  try {
-    process.kill(target, signal);
-  } catch (error) {
-    if (codeOf(error) !== 'ESRCH') throw error;
+/** Asks it to end, and then kills it. False when it outlives that too. */
+export async function endProcess(
+  service: Recorded,
+  instance: Instance,
+  graceMs = STOP_GRACE_MS,
+): Promise<boolean> {
+  if (!isRunning(instance)) return true;
+  const group = -instance.pid;
+  if (service !== 'watchdog') {
+    // The worker winds down its own children. The server may be the child of a wrapper script.
+    signal(service === 'worker' ? instance.pid : group, 'SIGTERM');
+    signal(group, 'SIGCONT');
+    if (await endsWithin(instance, graceMs)) return true;
   }
+  signal(group, 'SIGKILL');
+  return endsWithin(instance, KILL_WAIT_MS);
 }
 
 /** Ends a service and waits until it is gone. False when it was not running. */
 export async function end(
-  { home, stopGraceMs = STOP_GRACE_MS }: LocalOptions,
-  service: Service,
+  { home, stopGraceMs }: LocalOptions,
+  service: Recorded,
   phase: 'ending' | 'stopped',
 ): Promise<boolean> {
   const record = readRecord(home, service);
   if (!record) return false;
   saveRecord(home, service, { ...record, phase });
   if (!isRunning(record)) return false;
-
-  const group = -record.pid;
-  // The worker winds down its own children. The server may be the child of a wrapper script.
-  send(service === 'worker' ? record.pid : group, 'SIGTERM');
-  if (await endsWithin(record, stopGraceMs)) return true;
-  send(group, 'SIGKILL');
-  if (await endsWithin(record, KILL_WAIT_MS)) return true;
+  if (await endProcess(service, record, stopGraceMs)) return true;
   throw new QuintetError(
     `The ${service} (process ${record.pid}) does not end, even when killed. Check the disk that holds ${home.root}.`,
   );

@@ -43,6 +43,15 @@ export function instanceOf(pid: number): Instance {
   return { pid, birth };
 }
 
+/** A negative target is a process group. One that has ended is no error. */
+export function signal(target: number, name: NodeJS.Signals): void {
+  try {
+    process.kill(target, name);
+  } catch (error) {
+    if (codeOf(error) !== 'ESRCH') throw error;
+  }
+}
+
 export function isRunning({ pid, birth }: Instance): boolean {
   return birthOf(pid) === birth;
 }

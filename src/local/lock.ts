@@ -1,7 +1,7 @@
 // A lock between processes that is free the moment its holder dies, and never before. A lock that
 // goes stale by age would make a restart wait, and would be taken from a holder that is suspended.
 import { randomUUID } from 'node:crypto';
-import { mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../domain/errors.js';
@@ -35,6 +35,8 @@ function liveHolder(lock: string): Instance | undefined {
   }
   return undefined;
 }
+
+export const isHeld = (lock: string) => existsSync(lock) && liveHolder(lock) !== undefined;
 
 /** Does `work` alone. `onWait` hears once who holds the lock, when the wait is a long one. */
 export async function withLock<T>(

@@ -2,11 +2,11 @@
 import { closeSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
 import { sizeOf } from '../store/files.js';
 import type { Home } from '../store/home.js';
-import { readRecord, type Service } from './records.js';
+import { readRecord, type Recorded } from './records.js';
 
 export const MAX_LOG_BYTES = 5 * 1024 * 1024;
 
-export function logOf(home: Home, service: Service): string {
+export function logOf(home: Home, service: Recorded): string {
   return home.path('logs', `${service}.log`);
 }
 
@@ -30,9 +30,9 @@ export function trimLog(log: string): void {
   truncateSync(log);
 }
 
-/** Keeps both logs bounded. Cheap enough for every command, and for a timer in the worker. */
+/** Keeps the logs bounded. Cheap enough for every command, and for a timer in the worker. */
 export function trimLogs(home: Home): void {
-  for (const service of ['server', 'worker'] as const) {
+  for (const service of ['server', 'worker', 'watchdog'] as const) {
     // A start is judged by what it writes.
     if (readRecord(home, service)?.phase !== 'starting') trimLog(logOf(home, service));
   }

@@ -14,3 +14,5 @@ export interface LocalOptions {
   /** How long a service has between SIGTERM and SIGKILL. Default: 10 s. */
   stopGraceMs?: number;
 }
+
+export const wantsWatchdog = (env: LocalOptions['env']) => env.QUINTET_WATCHDOG !== 'off';

@@ -31,15 +31,22 @@ export interface Ports {
 }
 
 export interface Records {
-  server: Launch & { ports: Ports };
-  worker: Launch & { address: string; build: Build };
+  server: Launch & { ports: Ports; program?: string };
+  worker: Launch & { address: string; build: Build; healthUrl?: string };
+  watchdog: Launch;
 }
 
-export type Service = keyof Records;
+/** In the order for stopping: the worker needs the server to hand back its work. */
+export const SERVICES = ['worker', 'server'] as const;
 
-const fileOf = (home: Home, service: Service) => home.path('services', `${service}.json`);
+export type Service = (typeof SERVICES)[number];
+export type Recorded = keyof Records;
 
-export function readRecord<S extends Service>(home: Home, service: S): Records[S] | undefined {
+export const TITLES = { server: 'The Temporal server', worker: 'The worker' };
+
+const fileOf = (home: Home, service: Recorded) => home.path('services', `${service}.json`);
+
+export function readRecord<S extends Recorded>(home: Home, service: S): Records[S] | undefined {
   // A home that cannot be read has no services. Starting them says what is wrong with it.
   const file = fileOf(home, service);
   const record = existsSync(file) ? readJson<Records[S]>(file) : undefined;
@@ -48,13 +55,31 @@ export function readRecord<S extends Service>(home: Home, service: S): Records[S
   return isOwn ? record : undefined;
 }
 
-export function saveRecord<S extends Service>(home: Home, service: S, record: Records[S]): void {
+export function saveRecord<S extends Recorded>(home: Home, service: S, record: Records[S]): void {
   writeJson(fileOf(home, service), record);
 }
 
 export function isReady(record: Launch): boolean {
   return record.phase === 'ready' && isRunning(record);
 }
+
+/** `stopped`: never started, or stopped on purpose. `up` includes one that is still starting. */
+export type ServiceState = 'up' | 'dead' | 'stopped';
+
+export function stateOf(record: Launch | undefined): ServiceState {
+  if (record && isRunning(record)) return 'up';
+  return !record || record.phase === 'stopped' ? 'stopped' : 'dead';
+}
+
+/** Those that should be ready and are not. A command may be starting them. */
+export function failedServices(home: Home): Service[] {
+  return SERVICES.filter((service) => {
+    const record = readRecord(home, service);
+    return record && record.phase !== 'stopped' && !isReady(record);
+  });
+}
+
+export const isWatched = (home: Home) => stateOf(readRecord(home, 'watchdog')) === 'up';
 
 export const addressOf = (ports: Ports) => `${LOOPBACK}:${ports.grpc}`;
 export const uiUrlOf = (ports: Ports) => `http://${LOOPBACK}:${ports.ui}`;

@@ -18,6 +18,7 @@ import {
   type Records,
   saveRecord,
 } from './records.js';
+import { request } from './request.js';
 import { chooseProgram } from './server-program.js';
 
 type Server = Records['server'];
@@ -64,7 +65,7 @@ export async function launchServer(options: LocalOptions): Promise<Server> {
     service: 'server',
     command: [program.file, ...argumentsFor(ports), ...program.quietFlags],
     env: { TEMPORAL_VERSION_CHECK_DISABLED: '1' },
-    details: { ports },
+    details: { ports, program: program.file },
   });
   return record;
 }
@@ -79,12 +80,13 @@ export function lostPort(home: Home, server: Server): boolean {
 }
 
 async function call<T>(server: Server, route: string, body?: object): Promise<T> {
-  const response = await fetch(`${httpUrlOf(server.ports)}/api/v1/${route}`, {
-    ...(body && { method: 'POST', body: JSON.stringify(body) }),
-    signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-  });
-  if (!response.ok) throw new Error(`${route}: ${response.status} ${await response.text()}`);
-  return (await response.json()) as T;
+  const { status, text } = await request(
+    `${httpUrlOf(server.ports)}/api/v1/${route}`,
+    AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+    body && JSON.stringify(body),
+  );
+  if (status !== 200) throw new Error(`${route}: ${status} ${text}`);
+  return JSON.parse(text) as T;
 }
 
 /** Throws while the server cannot be used. Safe to repeat from any point. */

@@ -4,18 +4,24 @@ import { existsSync } from 'node:fs';
 import { QuintetError } from '../domain/errors.js';
 import type { Home } from '../store/home.js';
 import { buildOf, mayStay } from './build.js';
-import { isRunning } from './instance.js';
+import { crashOf } from './health.js';
+import { isRunning, signal } from './instance.js';
 import { trimLogs } from './logs.js';
-import type { LocalOptions } from './options.js';
+import { type LocalOptions, wantsWatchdog } from './options.js';
+import { killIfHung, probe, SILENCE } from './probe.js';
 import {
   addressOf,
   DATABASE_FILE,
   httpUrlOf,
   isReady,
-  type Launch,
+  isWatched,
   readRecord,
   type Records,
   type Service,
+  SERVICES,
+  type ServiceState,
+  stateOf,
+  TITLES,
   uiUrlOf,
 } from './records.js';
 
@@ -32,9 +38,6 @@ export interface ServicesInfo extends ServerInfo {
   workerPid: number;
 }
 
-/** `stopped`: never started, or stopped on purpose. `up` includes one that is still starting. */
-export type ServiceState = 'up' | 'dead' | 'stopped';
-
 /** Addresses and pids are given for what is up. */
 export interface Inspection extends Partial<ServicesInfo> {
   hasDatabase: boolean;
@@ -46,6 +49,13 @@ export interface Inspection extends Partial<ServicesInfo> {
 
 export class StoppedError extends QuintetError {
   override name = 'StoppedError';
+  /** `comesBack`: it has died, and the watchdog will start it. */
+  constructor(
+    message?: string,
+    readonly comesBack = false,
+  ) {
+    super(message);
+  }
 }
 
 const control = () => import('./control.js');
@@ -61,11 +71,29 @@ function readyServer(home: Home): ServerInfo | undefined {
   return infoOf(server);
 }
 
+/** Brings back a watchdog that is dead or suspended. Nothing is to fail for want of one. */
+export async function ensureWatchdog(options: LocalOptions): Promise<void> {
+  if (options.passive || !wantsWatchdog(options.env)) return;
+  try {
+    const watchdog = readRecord(options.home, 'watchdog');
+    if (watchdog && isRunning(watchdog)) signal(-watchdog.pid, 'SIGCONT');
+    else await (await control()).restoreWatchdog(options);
+  } catch {
+    // This process may not write in the home, or the disk is full. The next caller tries again.
+  }
+}
+
+function refusalOf(home: Home): StoppedError {
+  const crash = isWatched(home) && crashOf(home, 'server');
+  if (crash) return new StoppedError(crash.text, true);
+  return new StoppedError('Quintet is down. `quintet up` continues every run.');
+}
+
 /** Starts or repairs the server. A running worker follows it to a new address. */
 export async function ensureServer(options: LocalOptions): Promise<ServerInfo> {
   const ready = readyServer(options.home);
-  if (ready) return ready;
-  if (options.passive) throw new StoppedError('Quintet is down. `quintet up` continues every run.');
+  if (ready) return ensureWatchdog(options).then(() => ready);
+  if (options.passive) throw refusalOf(options.home);
   return infoOf(await (await control()).startServer(options));
 }
 
@@ -75,21 +103,32 @@ export async function ensureServices(options: LocalOptions): Promise<ServicesInf
   const server = readyServer(options.home);
   const worker = server && readRecord(options.home, 'worker');
   if (worker && worker.address === server.address && isReady(worker)) {
-    if (await mayStay(worker.build, build)) return { ...server, workerPid: worker.pid };
+    if (await mayStay(worker.build, build)) {
+      await ensureWatchdog(options);
+      return { ...server, workerPid: worker.pid };
+    }
   }
   const [started, workerPid] = await (await control()).startBoth(options);
   return { ...infoOf(started), workerPid };
+}
+
+const PATIENCE_MS = 60_000;
+
+/** Waits for each service to answer, and kills one that hangs, so that it can be started again. */
+export async function killHungServices({ home, onProgress }: LocalOptions): Promise<void> {
+  const patience = AbortSignal.timeout(PATIENCE_MS);
+  async function killHung(service: Service): Promise<void> {
+    if ((await probe(home, service, patience)) !== 'hung') return;
+    onProgress?.(`${TITLES[service]} does not answer. Waiting up to ${SILENCE.fatal} s for it`);
+    await killIfHung(home, service, patience);
+  }
+  await Promise.all(SERVICES.map(killHung));
 }
 
 /** Returns once both are gone, with those that were running. */
 export async function stopServices(options: LocalOptions): Promise<{ stopped: Service[] }> {
   if (!existsSync(options.home.path('services'))) return { stopped: [] };
   return { stopped: await (await control()).stopBoth(options) };
-}
-
-function stateOf(record: Launch | undefined): ServiceState {
-  if (record && isRunning(record)) return 'up';
-  return !record || record.phase === 'stopped' ? 'stopped' : 'dead';
 }
 
 /** Changes nothing. */

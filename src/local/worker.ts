@@ -59,6 +59,8 @@ export async function keepWorker(
     env: { QUINTET_HOME: home.root, TEMPORAL_ADDRESS: address },
     details: { address, build },
   });
+  let healthUrl: string | undefined;
+  child.on('message', (message: { healthUrl?: string }) => (healthUrl ??= message.healthUrl));
   try {
     const why = await hearFrom(child, server);
     if (why) throw startFailure(home, 'worker', why);
@@ -66,6 +68,6 @@ export async function keepWorker(
     await end(options, 'worker', 'ending');
     throw error;
   }
-  saveRecord(home, 'worker', { ...record, phase: 'ready' });
+  saveRecord(home, 'worker', { ...record, healthUrl, phase: 'ready' });
   return record.pid;
 }

@@ -12,6 +12,11 @@ import { addTool, type Context, data, page, runId } from './tool.js';
 const WAIT_SECONDS = { usual: 45, most: 50 };
 const NO_WORKER = 'No worker is up, so nothing is moving. `wait` starts one.';
 
+async function servicesNote({ machine }: Context['quintet']) {
+  const problems = await machine.problems();
+  return problems.length > 0 ? { services: problems.map(({ text }) => text) } : {};
+}
+
 const annotations = { readOnlyHint: true, openWorldHint: false };
 const position = z.int().min(0);
 const offset = position.default(0).describe('Where to go on from, as the last page said');
@@ -92,11 +97,12 @@ export function addReadingTools(context: Context): void {
       annotations,
     },
     async (input) => {
+      await quintet.machine.requireAnswer();
       const gates = (await quintet.inbox()).map((gate) => ({
         ...gateSummary(gate.runId, gate),
         description: gate.description,
       }));
-      return data(itemsOf(gates, input.offset));
+      return data({ ...itemsOf(gates, input.offset), ...(await servicesNote(quintet)) });
     },
   );
 
@@ -111,9 +117,14 @@ export function addReadingTools(context: Context): void {
       annotations,
     },
     async ({ id }) => {
+      await quintet.machine.requireAnswer();
       const status = await quintet.status(id);
       const stalled = status.state === 'running' && quintet.machine.lacksWorker();
-      return data({ ...summaryOf(status), ...(stalled && { next: NO_WORKER }) });
+      return data({
+        ...summaryOf(status),
+        ...(stalled && { next: NO_WORKER }),
+        ...(await servicesNote(quintet)),
+      });
     },
   );
 

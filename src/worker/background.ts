@@ -1,17 +1,29 @@
 // The entry point of a home's background worker.
-import { trimLogs } from '../local/services.js';
+import { LOOPBACK, readRecord } from '../local/records.js';
+import { ensureWatchdog, trimLogs } from '../local/services.js';
 import { Home } from '../store/home.js';
+import { serveHealth } from './health.js';
 import { startHost, untilSignalled } from './worker.js';
 
 const TRIM_LOGS_MS = 10 * 60_000;
+const CHECK_WATCHDOG_MS = 5000;
 
 const home = Home.from(process.env);
 setInterval(trimLogs, TRIM_LOGS_MS, home);
+setInterval(() => {
+  // One that was turned off, or whose home is gone, stays away.
+  const phase = readRecord(home, 'watchdog')?.phase;
+  if (phase && phase !== 'stopped') void ensureWatchdog({ home, env: process.env });
+}, CHECK_WATCHDOG_MS);
+
+const { port } = await serveHealth(`${LOOPBACK}:0`, async () => null);
+process.send?.({ healthUrl: `http://${LOOPBACK}:${port}/healthz` }, () => {});
 
 const worker = await startHost(
   { connectionOptions: { address: process.env.TEMPORAL_ADDRESS }, namespace: 'default' },
   // On one's own machine, the runs that one starts are the limit.
   { turns: Infinity, checks: Infinity },
+  'embedded',
 );
 // The command that started us may be gone by now.
 process.send?.('ready', () => {});

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import http from 'node:http';
+import type { AddressInfo } from 'node:net';
 import { InputError, messageOf } from '../domain/errors.js';
 
 /**
  * `/healthz` answers while the process does. `/readyz` answers 200 while `whyNotReady` gives null.
- * Returns the function that closes the server.
  */
 export async function serveHealth(address: string, whyNotReady: () => Promise<string | null>) {
   const server = http.createServer((request, response) => {
@@ -21,5 +21,6 @@ export async function serveHealth(address: string, whyNotReady: () => Promise<st
       `Cannot serve health at ${address}. Choose another. (${messageOf(error)})`,
     );
   });
-  return () => server.close().closeAllConnections();
+  const { port } = server.address() as AddressInfo;
+  return { port, close: () => server.close().closeAllConnections() };
 }

@@ -17,5 +17,5 @@ export { type RunningWorker, untilSignalled } from './worker.js';
 
 /** Starts a worker for the Temporal server that the environment or its profile names. */
 export async function startWorker(options: WorkerOptions = {}): Promise<RunningWorker> {
-  return startHost(await outsideTarget(options.env ?? process.env), options);
+  return startHost(await outsideTarget(options.env ?? process.env), options, 'outside');
 }

@@ -23,18 +23,25 @@ const CACHED_WORKFLOWS = 200;
  */
 const PATIENT_SANDBOX: object = { isolateExecutionTimeout: '1 hour' };
 
+/**
+ * Cancellation reaches an activity in the reply to a heartbeat, but Temporal Cloud bills each one.
+ * Two must fit in the 12 s after which a silent host loses its runs.
+ */
+export const HEARTBEAT_INTERVAL = { embedded: '1 second', outside: '5 seconds' } as const;
+
 export function createPollers(
   deps: Dependencies,
   client: Client,
-  server: Pick<WorkerOptions, 'connection' | 'namespace' | 'dataConverter'>,
+  server: Pick<
+    WorkerOptions,
+    'connection' | 'namespace' | 'dataConverter' | 'maxHeartbeatThrottleInterval'
+  >,
 ): Promise<Worker[]> {
   const activities = { ...createActivities(deps), ...createAdmissions(deps, client) };
   const claims = createClaims(deps);
   const shared = {
     ...server,
     identity: workerIdentity(deps.home),
-    // Cancellation reaches an activity in the reply to a heartbeat.
-    maxHeartbeatThrottleInterval: '1 second',
     shutdownGraceTime: 0,
   } as const;
   return Promise.all([

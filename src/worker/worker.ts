@@ -11,7 +11,7 @@ import { answers, connect, type Target } from './connection.js';
 import { createDependencies } from './dependencies.js';
 import { serveHealth } from './health.js';
 import { checkAddresses, limitsOf, type WorkerOptions } from './options.js';
-import { createPollers } from './pollers.js';
+import { createPollers, HEARTBEAT_INTERVAL } from './pollers.js';
 import { registerSearchAttributes } from './registration.js';
 import { createLog, installRuntime } from './telemetry.js';
 
@@ -25,7 +25,11 @@ export interface RunningWorker {
 }
 
 /** Resolves once the worker is polling. */
-export async function startHost(target: Target, options: WorkerOptions): Promise<RunningWorker> {
+export async function startHost(
+  target: Target,
+  options: WorkerOptions,
+  server: keyof typeof HEARTBEAT_INTERVAL,
+): Promise<RunningWorker> {
   const { env = process.env, repos, agents } = options;
   const { namespace } = target;
   const limits = limitsOf(options);
@@ -43,7 +47,8 @@ export async function startHost(target: Target, options: WorkerOptions): Promise
   const draining = new AbortController();
   let whyNotReady = async (): Promise<string | null> => 'starting';
   try {
-    if (options.health) cleanUps.push(await serveHealth(options.health, () => whyNotReady()));
+    const health = options.health && (await serveHealth(options.health, () => whyNotReady()));
+    if (health) cleanUps.push(health.close);
     cleanUps.push(runGitElsewhere());
     const supervisor = new Supervisor(home.processes);
     cleanUps.push(() => supervisor.close());
@@ -57,7 +62,12 @@ export async function startHost(target: Target, options: WorkerOptions): Promise
 
     const wiring = { home, supervisor, client, env, limits, repos, agents };
     const deps = createDependencies({ ...wiring, draining: draining.signal });
-    const workers = await createPollers(deps, client, { connection, namespace, dataConverter });
+    const workers = await createPollers(deps, client, {
+      connection,
+      namespace,
+      dataConverter,
+      maxHeartbeatThrottleInterval: HEARTBEAT_INTERVAL[server],
+    });
 
     function stop(): void {
       if (!draining.signal.aborted) log.info('Draining');

@@ -12,7 +12,8 @@ import { finding, refusal } from '../support/script.js';
 import { CLI, standing, World } from '../support/world.js';
 import { CHROMIUM, expectText, launchBrowser, startBoard } from './support.js';
 
-const world = new World();
+// What a test kills or suspends must stay so until the page has said it.
+const world = new World({ QUINTET_WATCHDOG: 'off' });
 const { client } = world;
 let board: Awaited<ReturnType<typeof startBoard>>;
 
@@ -384,6 +385,17 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
 
   test('says what is down, leaves it down, and starts it when asked', async () => {
     const alert = page.getByRole('alert');
+    const { workerPid, serverPid } = await client.machine.up();
+    for (const [pid, name] of [
+      [workerPid, 'worker'],
+      [serverPid, 'Temporal server'],
+    ] as const) {
+      process.kill(pid!, 'SIGSTOP');
+      await expectText(alert, `The ${name} is running but does not answer`).finally(() =>
+        process.kill(pid!, 'SIGCONT'),
+      );
+      await alert.waitFor({ state: 'detached' });
+    }
     await world.kill('worker');
     await expectText(alert, 'No worker is up');
     await client.machine.down();

@@ -2,8 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { renameSync } from 'node:fs';
 import path from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
+import { Connection } from '@temporalio/client';
 import { Cluster, type Host, makeRemote, twoFreePorts } from '../support/cluster.js';
-import { until } from '../support/scratch.js';
+import { atEnd, until } from '../support/scratch.js';
 import { standing } from '../support/world.js';
 
 const newKey = () => randomBytes(32).toString('base64');
@@ -136,6 +137,28 @@ test('turns and checks have limits of their own', async () => {
   await until('the open gate is counted', async () =>
     /quintet_open_gates\{[^}]*kind="plan"[^}]*\} 1/.test(await scrape()),
   );
+});
+
+test('heartbeats are few, and a cancellation still arrives', async () => {
+  const { client } = cluster.world;
+  const run = await cluster.run(makeRemote().url, {
+    script: { explorer: [{ holdUntil: 'never' }] },
+  });
+  await run.agent.called('explorer');
+  const connection = await Connection.connect({ address: cluster.address });
+  atEnd(() => connection.close());
+  const seconds = new Set<number>();
+  await until('the turn has sent three', async () => {
+    const { pendingActivities } = await connection.workflowService.describeWorkflowExecution({
+      namespace: 'default',
+      execution: { workflowId: run.id },
+    });
+    const turn = pendingActivities.find(({ activityType }) => activityType?.name === 'explore');
+    if (turn?.lastHeartbeatTime) seconds.add(Number(turn.lastHeartbeatTime.seconds));
+    return seconds.size === 3;
+  });
+  expect(Math.max(...seconds) - Math.min(...seconds)).toBeGreaterThanOrEqual(8);
+  expect(await client.cancel(run.id)).toMatchObject({ state: 'cancelled', decision: 'taken' });
 });
 
 test('a worker is healthy without its server, but not ready', async () => {

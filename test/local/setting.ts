@@ -15,12 +15,12 @@ export const TEMPORAL = process.env.QUINTET_TEMPORAL_BIN!;
 
 export type Setting = ReturnType<typeof newSetting>;
 
-/** A new home with the real server and a stand-in worker. */
+/** A new home with the real server and a stand-in worker. What is killed stays dead. */
 export function newSetting(extra: Environment = {}) {
   const dir = scratchDir();
   const setting = {
     home: new Home(path.join(dir, `my 家 $HOME's?#%`)),
-    env: scratchEnv({ QUINTET_TEMPORAL_BIN: TEMPORAL, ...extra }),
+    env: scratchEnv({ QUINTET_TEMPORAL_BIN: TEMPORAL, QUINTET_WATCHDOG: 'off', ...extra }),
     workerEntry: fixture('worker.mjs'),
     buildFile: path.join(dir, 'build.json'),
     stopGraceMs: 10_000,

@@ -31,8 +31,12 @@ function ailmentOf({ data, trouble }: Live<Overview>): Ailment | undefined {
     return { icon: Power, title: 'Quintet is down', text, mend: 'Start it' };
   }
   if (trouble) return { icon: Unplug, title: 'The runs cannot be read', text: trouble.message };
-  if (!data?.lacksWorker || data.runs.every(hasEnded)) return undefined;
-  const text = 'Nothing is moving, and nothing is lost.';
+  const problems = data?.problems.join(' ');
+  if (problems && !data?.lacksWorker) {
+    return { icon: CirclePause, title: 'Runs may stand still', text: problems };
+  }
+  if (!data?.lacksWorker || (!problems && data.runs.every(hasEnded))) return undefined;
+  const text = problems || 'Nothing is moving, and nothing is lost.';
   return { icon: CirclePause, title: 'No worker is up', text, mend: 'Start the worker' };
 }
 

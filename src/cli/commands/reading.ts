@@ -11,8 +11,21 @@ import { recordView } from '../views/record.js';
 import { listView, statusView } from '../views/status.js';
 import { saveReport } from '../save-report.js';
 
-function warnIfStalled(quintet: Quintet, runs: RunStatus[]): void {
-  if (runs.some(({ state }) => state === 'running') && quintet.machine.lacksWorker()) {
+/** Says at once that the server hangs, where another command would wait for the next one. */
+function withReader<Args extends unknown[]>(
+  action: (quintet: Quintet, ...args: Args) => Promise<void>,
+) {
+  return withClient(async (quintet, ...args: Args) => {
+    await quintet.machine.requireAnswer();
+    await action(quintet, ...args);
+  });
+}
+
+async function warnIfStalled({ machine }: Quintet, runs: () => Promise<RunStatus[]>) {
+  const problems = await machine.problems();
+  for (const { text } of problems) say(colour.yellow(harmless(text)));
+  if (problems.length > 0 || !machine.lacksWorker()) return;
+  if ((await runs()).some(({ state }) => state === 'running')) {
     say(colour.yellow('No worker is up, so nothing is moving. `quintet up` continues every run.'));
   }
 }
@@ -45,30 +58,33 @@ async function printPatch(id: string, patch: AsyncIterable<Buffer>, options: Jso
 
 export function addReadingCommands(program: Command): void {
   command(program, 'status <id>', 'where a run stands').action(
-    withClient(async (quintet, id: string, options: Json) => {
+    withReader(async (quintet, id: string, options: Json) => {
       const status = await quintet.status(id);
       await report(options, status, statusView);
-      warnIfStalled(quintet, [status]);
+      await warnIfStalled(quintet, async () => [status]);
     }),
   );
 
   command(program, 'list', 'every run, the newest first').action(
-    withClient(async (quintet, options: Json) => {
+    withReader(async (quintet, options: Json) => {
       const runs = await quintet.list();
       await report(options, runs, listView);
-      warnIfStalled(quintet, runs);
+      await warnIfStalled(quintet, async () => runs);
     }),
   );
 
   command(program, 'inbox', 'every gate that waits for you').action(
-    withClient(async (quintet, options: Json) => report(options, await quintet.inbox(), inboxView)),
+    withReader(async (quintet, options: Json) => {
+      await report(options, await quintet.inbox(), inboxView);
+      await warnIfStalled(quintet, () => quintet.list());
+    }),
   );
 
   command(program, 'show <id>', "a run's plan, hand-offs and decisions")
     .option('--out <file>', "save a panel's report")
     .option('--mermaid', 'print the graph of sub-issues as a Mermaid diagram')
     .action(
-      withClient(
+      withReader(
         async (quintet, id: string, options: Json & { mermaid?: boolean; out?: string }) => {
           const shown = await quintet.show(id);
           if (options.out) saveReport(options.out, shown);
@@ -80,13 +96,13 @@ export function addReadingCommands(program: Command): void {
     );
 
   command(program, 'diff <id>', 'the change so far').action(
-    withClient((quintet, id: string, options: Json) => printPatch(id, quintet.diff(id), options)),
+    withReader((quintet, id: string, options: Json) => printPatch(id, quintet.diff(id), options)),
   );
 
   command(program, 'logs <id>', 'what agents and checks printed')
     .option('-f, --follow', 'keep printing until the run ends')
     .action(
-      withClient(async (quintet, id: string, options: Json & { follow?: boolean }) => {
+      withReader(async (quintet, id: string, options: Json & { follow?: boolean }) => {
         for await (const entry of quintet.logs(id, options)) {
           await write(options.json ? `${json(entry)}\n` : logView(harmless(entry)));
         }

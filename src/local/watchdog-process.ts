@@ -1,0 +1,88 @@
+// The watchdog: it kills a service that hangs, and starts one that is dead.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf } from '../domain/errors.js';
+import { Home } from '../store/home.js';
+import { restartFailed } from './control.js';
+import { endProcess } from './daemon.js';
+import type { LocalOptions } from './options.js';
+import { killIfHung, SILENCE } from './probe.js';
+import { failedServices, type Launch, readRecord, type Service, SERVICES } from './records.js';
+import { forgetRestarts, pauseAfter, saveRestarts } from './restarts.js';
+import { lastProgram } from './server-program.js';
+
+const LOOK_S = 2;
+/** Services that have been up for this long are no longer failing "in a row". */
+const CALM_S = 120;
+
+const home = Home.from(process.env);
+const [workerEntry, buildFile] = process.argv.slice(2).map((given) => given || undefined);
+/** It is the shell that is on record. */
+const shell = process.ppid;
+
+const log = (text: string) => console.error(new Date().toISOString(), text);
+
+async function repeat(look: () => Promise<void>): Promise<never> {
+  for (;;) {
+    await look().catch((error: unknown) => log(messageOf(error)));
+    await sleep(LOOK_S * 1000);
+  }
+}
+
+const seen = new Map<Service, Launch>();
+
+async function leaveIfUnwanted(): Promise<void> {
+  const own = readRecord(home, 'watchdog');
+  const records = SERVICES.map((service) => [service, readRecord(home, service)] as const);
+  // The `down` of a release that had no watchdog stops only the services.
+  const stopped = own?.phase === 'stopped' || readRecord(home, 'server')?.phase === 'stopped';
+  if (own?.pid === shell && !stopped) {
+    for (const [service, record] of records) if (record) seen.set(service, record);
+    return;
+  }
+  // When the home has been removed, nothing else knows of its services.
+  for (const [service, record] of records) {
+    const last = seen.get(service);
+    if (last && last.pid !== record?.pid) await endProcess(service, last);
+  }
+  process.exit(0);
+}
+
+let [count, downFor, upFor, hung] = [0, 0, 0, false];
+
+async function killHung(service: Service): Promise<void> {
+  if (!(await killIfHung(home, service))) return;
+  log(`Killed the ${service}, which gave no answer for ${SILENCE.fatal} s`);
+  hung = true;
+}
+
+async function restartDead(): Promise<void> {
+  const services = failedServices(home);
+  [downFor, upFor] = services.length > 0 ? [downFor + LOOK_S, 0] : [0, upFor + LOOK_S];
+  if (count > 0 && upFor >= CALM_S) {
+    count = 0;
+    forgetRestarts(home);
+  }
+  if (services.length === 0 || downFor < pauseAfter(count, hung)) return;
+
+  [downFor, hung] = [0, false];
+  const env = { ...process.env, QUINTET_TEMPORAL_BIN: lastProgram(home) };
+  const options: LocalOptions = { home, env, workerEntry, buildFile, onProgress: log };
+  const outcome = await restartFailed(options).then(
+    (restarted) => restarted && {},
+    (error: unknown) => ({ error: messageOf(error) }),
+  );
+  if (!outcome) return;
+  count += 1;
+  if ('error' in outcome) log(outcome.error);
+  // Or the note would bring a removed home back.
+  if (readRecord(home, 'watchdog')) saveRestarts(home, { count, services, ...outcome });
+}
+
+// A log on a full disk must not end the watchdog.
+process.stderr.on('error', () => {});
+// Each by itself: a worker's start waits for a server that may hang meanwhile.
+await Promise.all([
+  repeat(leaveIfUnwanted),
+  repeat(restartDead),
+  ...SERVICES.map((service) => repeat(() => killHung(service))),
+]);
