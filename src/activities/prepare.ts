@@ -10,6 +10,7 @@ import { baselineCache } from './baseline-cache.js';
 import { environmentIn, provideTools } from './checkout-tools.js';
 import { openWork, setUp } from './checkouts.js';
 import { readInstructions, readStyleEvidence } from './conventions.js';
+import { unreadFiles } from './unread-files.js';
 import type { Workspace } from './workspace.js';
 
 export interface Prepared {
@@ -19,6 +20,8 @@ export interface Prepared {
   knownGreen: boolean;
   /** How long the first turn should wait for the baseline, in case a check cannot run at all. */
   baselinePatienceMs?: number;
+  /** From the first try only. */
+  warnings?: string[];
 }
 
 /** A check that cannot run says so at once, but the base has to be set up first. */
@@ -53,6 +56,7 @@ export async function prepare(
   const project = input.project ?? (await survey(workspace));
   const knownGreen = baselineCache(workspace, project, spec.base.tree).has();
   const prepared: Prepared = { project, setupFailure: null, knownGreen };
+  if (!input.project) prepared.warnings = await unreadFiles(workspace);
   // A panel's shared checkout is only read.
   if (spec.panel) return prepared;
 

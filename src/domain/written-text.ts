@@ -1,6 +1,6 @@
 // The text of a file that a person wrote. Quintet guesses no encoding: it is UTF-8, or it is named.
 
-export const NOT_UTF8 = 'it is not UTF-8. Save it as UTF-8';
+export const NOT_UTF8 = 'it is not UTF-8 text. Save it as UTF-8';
 
 function decoded(content: Uint8Array | string): string | undefined {
   // In git's output, each byte that is not UTF-8 has been replaced already.

@@ -15,6 +15,7 @@ import { requireRecentGit } from '../git/version.js';
 import { findOnPath } from '../processes/programs.js';
 import { agentsIn, castRoles } from './casting.js';
 import { commandsIn, readConfig } from './config-file.js';
+import { lookalikeNotice, lookalikesIn } from './config-names.js';
 import { fromRoot } from './init.js';
 import { locateRepository, requireFreeNames, requireIdentity } from './repository.js';
 import { newRunId } from './run-id.js';
@@ -77,12 +78,18 @@ export async function diagnoseProject(
     'configuration',
     'problem',
     async () => {
-      const config = await readConfig(root, options.config);
+      const config = await readConfig(root, options.config, repo?.startDir);
       if (repo) await requireFreeNames(git, newRunId('doctor'), config.branch);
       return { config, cast: castRoles(config, env) };
     },
     () => 'valid',
   );
+
+  if (configured && repo && !options.config) {
+    for (const detail of lookalikesIn(root, repo.startDir).map(lookalikeNotice)) {
+      found.push({ name: 'configuration', level: 'note', detail });
+    }
+  }
 
   const { roles, notices } = configured?.cast ?? castRoles(configSchema.parse({}), env);
   if (configured) for (const detail of notices) found.push({ name: 'agent', level: 'ok', detail });

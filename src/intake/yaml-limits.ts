@@ -8,6 +8,8 @@ const MOST_TOKENS = 200_000;
 const MOST_EXPANDED_CHARS = 4_000_000;
 /** Each alias is looked up among all the others, so even one of nothing has a price. */
 const ALIAS_CHARS = 1000;
+/** Even an empty value is built and validated. */
+const VALUE_CHARS = 80;
 
 /** Reads a token at a time, and stops at the first that is too much. */
 export function shapeProblem(text: string): string | undefined {
@@ -35,10 +37,12 @@ export function aliasProblem(root: unknown): string | undefined {
     // Until its end, an alias of it is inside it.
     if (node.anchor) anchors.set(node.anchor, Infinity);
     const items: unknown[] = isCollection(node) ? node.items : [];
-    const own = isScalar(node) ? String(node.source).length : 1;
+    const own = VALUE_CHARS + (isScalar(node) ? String(node.source).length : 0);
     const size = items.reduce<number>((sum, item) => sum + sizeOf(item), own);
     if (node.anchor) anchors.set(node.anchor, size);
     return size;
   }
-  return sizeOf(root) > MOST_EXPANDED_CHARS ? 'its aliases (*name) stand for too much' : undefined;
+  return sizeOf(root) > MOST_EXPANDED_CHARS
+    ? 'it holds too much, counting what its aliases (*name) stand for'
+    : undefined;
 }

@@ -3,6 +3,7 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
+import { diagnoseProject } from '../../src/intake/doctor.js';
 import { readGraph } from '../../src/intake/graph-file.js';
 import { writeConfig } from '../../src/intake/init.js';
 import { intake } from '../../src/intake/intake.js';
@@ -44,6 +45,8 @@ describe('the configuration', () => {
       expect.stringMatching(/^api\/quintet.yaml is not read/),
     ]);
     expect((await read({ repo, config: path.join(root, 'quintet.yaml') })).notices).toEqual([]);
+    const noted = (await diagnoseProject({ repo }, scratchEnv())).map(({ detail }) => detail);
+    expect(noted).toContainEqual(expect.stringMatching(/^api\/quintet.yaml is not read/));
   });
 
   test('is refused as a link that leads nowhere', async () => {
@@ -75,6 +78,11 @@ describe('a graph', () => {
     ['closing brackets', ']'.repeat(190_000), 'line 1'],
     ['bad escapes', `a: "${'\\q'.repeat(200_000)}"`, 'line 1'],
     ['aliases of nothing', `a0: &a0 []\n${[...Array(12).keys()].map(aliases).join('')}`, 'aliases'],
+    [
+      'many wrong values',
+      `subIssues:\n- &a { owns: [${'[],'.repeat(1900)}] }\n${'- *a\n'.repeat(1200)}`,
+      'aliases',
+    ],
     ['an alias of itself', 'a: &a [*a]', 'aliases'],
   ])('of %s is refused in a small heap', async (_, text, cause) => {
     const file = path.join(writeFiles(scratchDir(), { 'graph.yaml': text }), 'graph.yaml');
