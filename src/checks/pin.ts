@@ -15,7 +15,7 @@ import type { Overlay } from './overlay.js';
 export function pinChecks(root: string, checks: Check[]): Check[] {
   return checks.map((check) => {
     const traced = trace(root, check.dir, check.run);
-    return { ...check, pinned: { ...traced.pinned, ...shapeOf(root, traced) } };
+    return { ...check, pinned: { ...traced.pinned, ...shapeOf(root, check, traced) } };
   });
 }
 

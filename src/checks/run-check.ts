@@ -1,25 +1,13 @@
-import { mkdtempSync, readdirSync, realpathSync, rmSync } from 'node:fs';
+import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { escapePath, globSync } from 'tinyglobby';
 import type { Check, CheckRun } from '../domain/check.js';
-import { messageOf } from '../domain/errors.js';
 import { type CommandContext, runCommand } from '../processes/run-command.js';
-import { isInside } from './files.js';
 import { type Overlay, withOverlay } from './overlay.js';
 import { pinnedOverlay } from './pin.js';
 import { installProbes } from './probes/install.js';
-import { collectResults, parseProbeReport } from './reports/collect.js';
-import { parseJunit } from './reports/junit.js';
+import { junitFiles, withReports } from './reports/account.js';
 import { problemReader } from './reports/problems.js';
-
-/** Only files that are really in the checkout count, as only those are cleared before the run. */
-function junitFiles(root: string, { junit, dir }: Check): string[] {
-  if (junit === undefined) return [];
-  const options = { cwd: path.join(root, dir), absolute: true, dot: true };
-  const found = globSync([junit, escapePath(junit)], options);
-  return found.filter((file) => isInside(root, realpathSync(file)));
-}
 
 async function runReadingProblems(
   { run, dir, timeoutMs, pinned }: Check,
@@ -57,23 +45,12 @@ export async function runCheck(
   const temporary = mkdtempSync(path.join(os.tmpdir(), 'quintet-check-'));
   try {
     const given = { ...context.env, CI: 'true' };
-    const { env, reports } = probes
-      ? installProbes(temporary, root, given)
-      : { env: given, reports: undefined };
-    const readTests = () => {
-      if (check.junit) return collectResults(junitFiles(root, check), parseJunit, root);
-      if (!reports) return null;
-      const files = readdirSync(reports).map((name) => path.join(reports, name));
-      return collectResults(files, parseProbeReport, root);
-    };
+    const { env, settings } = probes
+      ? installProbes(temporary, given, { root, goOn: !check.pinned?.cachesResults })
+      : { env: given, settings: undefined };
     return await withOverlay(root, overlay, async () => {
-      const result = await runReadingProblems(check, root, { ...context, env });
-      try {
-        return { ...result, tests: readTests() };
-      } catch (error) {
-        const note = `Quintet could not read the test reports: ${messageOf(error)}`;
-        return { ...result, output: `${result.output}\n${note}\n`, tests: null };
-      }
+      const ran = await runReadingProblems(check, root, { ...context, env });
+      return withReports(ran, check, root, settings);
     });
   } finally {
     rmSync(temporary, { recursive: true, force: true });

@@ -51,7 +51,7 @@ export function sortTests(
   const blocking = new Set(blockers(base, run, mustPass));
   const steadyFailures = [...failed].filter((id) => !flaky.has(id));
   // A run that broke before it could report has lost no test; it fails as a whole.
-  const reported = run.tests !== null || run.exitCode === 0;
+  const reported = !run.unreported && (run.tests !== null || run.exitCode === 0);
   const gone = (id: string) => reported && !failed.has(id) && !passed.has(id);
   return {
     newFailures: steadyFailures.filter((id) => blocking.has(id)),
@@ -105,11 +105,34 @@ function warningsOf({ check, base, run }: CheckEvidence, tests: SortedTests): st
   ].flatMap((warning) => warning || []);
 }
 
+/** Why red tests that are not new may still not be all that is wrong with a red exit. */
+function doubtAboutExit({
+  check,
+  base,
+  run,
+  rerun,
+}: CheckEvidence): [CheckVerdict['outcome'], string] | null {
+  const last = rerun ?? run;
+  if (last.exitCode === 0 || last.onlyTestsFailed) return null;
+  const hidden = check.pinned?.hiddenStep;
+  if (last.onlyTestsFailed === false && (base.exitCode === 0 || base.onlyTestsFailed)) {
+    return ['failed', last.unreported ?? `${howItEnded(last)}, which its red tests do not explain`];
+  }
+  if (last.onlyTestsFailed === undefined && !hidden) return null;
+  const why = last.unreported
+    ? `some tests may not have run: ${last.unreported}`
+    : hidden
+      ? `could hide a failure of \`${clip(hidden, 100)}\`. Make each step a check of its own in quintet.yaml`
+      : 'it may have failed for another reason too, so some tests may not have run';
+  return ['unverified', `its red tests are not new, but ${why}`];
+}
+
 function outcomeOf(
-  { check, base, run, rerun }: CheckEvidence,
+  evidence: CheckEvidence,
   tests: SortedTests,
   mustPass: string[],
 ): [CheckVerdict['outcome'], string] {
+  const { check, base, run, rerun } = evidence;
   const last = rerun ?? run;
   const green = last.exitCode === 0 && tests.newFailures.length === 0;
   const linted = mustPass.includes(check.name) ? null : linterOutcome(base, last);
@@ -120,20 +143,22 @@ function outcomeOf(
     return ['unverified', `${howItEnded(last)}; already red at the base, with no test to blame`];
   }
   if (tests.newFailures.length > 0) return ['failed', plural(tests.newFailures.length, 'red test')];
+  const unreported = [run, last].find(
+    (each) => each.unreported && (each.exitCode === 0 || each.onlyTestsFailed),
+  )?.unreported;
+  if (unreported) return ['unverified', unreported];
   if (!isExplained(last)) return ['failed', howItEnded(last)];
   if (ranTests(base) && !ranTests(run)) return ['failed', 'it ran tests at the base, and now none'];
-  if (!green && tests.flaky.length === 0 && last.exitCode !== base.exitCode) {
+  const byCodeAlone = !green && last.onlyTestsFailed === undefined;
+  if (byCodeAlone && tests.flaky.length === 0 && last.exitCode !== base.exitCode) {
     return ['failed', `${howItEnded(last)}, where the known failures gave ${howItEnded(base)}`];
   }
   // As when a dependency is not installed, and no test file loads.
   if (tests.knownFailures.length > 0 && idsOf(last, 'passed').size === 0) {
     return ['unverified', 'no test passes, and its red ones were red at the base'];
   }
-  const hidden = check.pinned?.hiddenStep;
-  if (last.exitCode !== 0 && hidden) {
-    const why = `its red tests are not new, but could hide a failure of \`${clip(hidden, 100)}\``;
-    return ['unverified', `${why}. Make each step a check of its own in quintet.yaml`];
-  }
+  const doubt = doubtAboutExit(evidence);
+  if (doubt) return doubt;
   const counts = [
     run.tests && plural(idsOf(run, 'passed').size, 'green test'),
     tests.knownFailures.length > 0 && plural(tests.knownFailures.length, 'known failure'),

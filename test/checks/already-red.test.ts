@@ -1,20 +1,21 @@
 // A check that is red at the base must neither hide a new fault nor block a sound change.
 import { expect, test } from '@jest/globals';
-import { pinChecks } from '../../src/checks/pin.js';
 import { MOST_PROBLEMS, problemReader } from '../../src/checks/reports/problems.js';
-import type { Check, CheckRun } from '../../src/domain/check.js';
-import { verificationOf } from '../../src/domain/comparison.js';
 import { writeFiles } from '../support/scratch.js';
-import { check, checkout, describeWith, manifest, nodeCheckout, run } from './support.js';
+import {
+  checkout,
+  describeWith,
+  manifest,
+  nodeCheckout,
+  pinnedCheck,
+  run,
+  verdictOn,
+} from './support.js';
 
 type Files = Record<string, string>;
 
-const pinned = (root: string, command: string) => pinChecks(root, [check(command)])[0]!;
 const shape = (scripts: Files) =>
-  pinned(checkout({ 'package.json': manifest(scripts) }), 'npm run test').pinned;
-const verdict = (what: Check, base: CheckRun, now: CheckRun, mustPass: string[] = []) =>
-  verificationOf('tree', [{ check: what, base, run: now }], { mustPass, redLastRound: [] })
-    .checks[0];
+  pinnedCheck(checkout({ 'package.json': manifest(scripts) }), 'npm run test').pinned;
 
 function problemsIn(output: string) {
   const reader = problemReader('/repo');
@@ -51,7 +52,7 @@ test.each<[string, string, string | undefined]>([
   ['sh test.sh', 'mypy .\nif ! pytest; then\n  code=1\nfi\nexit $code\n', undefined],
 ])('the step of `%s` that red tests hide: %j', (command, text, step) => {
   const root = checkout({ Makefile: text + PARTS, 'test.sh': text });
-  expect(pinned(root, command).pinned?.hiddenStep).toBe(step);
+  expect(pinnedCheck(root, command).pinned?.hiddenStep).toBe(step);
 });
 
 test('a known failure that stops a script early does not make it pass', async () => {
@@ -63,13 +64,16 @@ test('a known failure that stops a script early does not make it pass', async ()
       'b.js': 'throw 1;',
     },
   );
-  const chained = pinned(root, 'npm test');
+  const chained = pinnedCheck(root, 'npm test');
   const red = await run(root, chained);
-  expect(verdict(chained, red, red)).toMatchObject({
+  expect(verdictOn(chained, red, red)).toMatchObject({
     outcome: 'unverified',
     detail: expect.stringContaining('a failure of `node b.js`'),
   });
-  expect(verdict(check('npm test'), red, red)?.outcome).toBe('passed');
+
+  writeFiles(root, { 'b.js': '' });
+  const sound = await run(root, chained);
+  expect(verdictOn(chained, sound, sound)?.outcome).toBe('passed');
 });
 
 test.each<[Files, true | undefined]>([
@@ -103,6 +107,11 @@ test.each<[string, string, string[] | undefined]>([
     'warning: hm\n --> a.rs:1:1\nerror: no\n  --> a.rs:10:5\nnote: set here\n --> b.rs:1:1',
     ['10 a.rs: error: no'],
   ],
+  [
+    'prettier',
+    'Checking formatting...\n[warn] a b.js\n[error] c.ts: SyntaxError: No (1:2)\n[warn] Code style issues found in 2 files.',
+    ['1 a b.js: not formatted', '1 c.ts: not formatted'],
+  ],
   ['too many', 'a.go:1:1: x\n'.repeat(MOST_PROBLEMS + 1), undefined],
 ])('problems of %s', (_, output, expected) => {
   expect(problemsIn(output)).toEqual(expected);
@@ -114,19 +123,19 @@ describeWith('go', (env) => {
       'a.go': `package a\n${names.map((name) => `func ${name}(n int) { n = n }\n`).join('')}`,
     });
     const root = checkout({ 'go.mod': 'module example.com/a\n', ...source('A') });
-    const vet = pinned(root, 'go vet ./...');
+    const vet = pinnedCheck(root, 'go vet ./...');
     const base = await run(root, vet, env);
 
     writeFiles(root, { 'a.go': `\n\n${source('A')['a.go']}` });
     const moved = await run(root, vet, env);
-    expect(verdict(vet, base, moved)).toMatchObject({
+    expect(verdictOn(vet, base, moved)).toMatchObject({
       outcome: 'passed',
       detail: '1 known problem',
     });
-    expect(verdict(vet, base, moved, [vet.name])?.outcome).toBe('failed');
+    expect(verdictOn(vet, base, moved, [vet.name])?.outcome).toBe('failed');
 
     writeFiles(root, source('A', 'B'));
-    const worse = verdict(vet, base, await run(root, vet, env));
+    const worse = verdictOn(vet, base, await run(root, vet, env));
     expect(worse).toMatchObject({ outcome: 'failed', detail: '1 new problem' });
     expect(worse?.failures.at(-1)).toEqual({
       id: expect.stringMatching(/a\.go: self-assignment of n/),

@@ -1,8 +1,16 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { scratchEnv } from '../support/scratch.js';
-import { checkout, manifest, messageOfTest, nodeCheckout, run, statuses } from './support.js';
+import { scratchEnv, writeFiles } from '../support/scratch.js';
+import {
+  checkout,
+  describeWithLatest,
+  manifest,
+  messageOfTest,
+  nodeCheckout,
+  run,
+  statuses,
+} from './support.js';
 
 /** The same suite for every runner. Its last test starts a runner that must not be heard. */
 const SUITE = `
@@ -28,10 +36,16 @@ const RESULTS = {
 const BROKEN = { 'test/broken.test.js': `throw new Error('cannot load');` };
 const WITH_BROKEN = { ...RESULTS, 'test/broken.test.js': 'failed' };
 
-async function expectSuite(root: string, command: string, expected: Record<string, string>) {
-  const result = await run(root, command);
+async function expectSuite(
+  root: string,
+  command: string,
+  expected: Record<string, string>,
+  env = {},
+) {
+  const result = await run(root, command, env);
   expect(statuses(result)).toEqual(expected);
-  expect(result.exitCode).toBe(1);
+  expect(result).toMatchObject({ exitCode: 1, onlyTestsFailed: command !== './all.sh' });
+  expect(result.unreported).toBeUndefined();
   expect(result.output).toContain('one is not two');
   expect(messageOfTest(result, 'test/a.test.js > sums > fails')).toContain('one is not two');
   return result;
@@ -86,6 +100,30 @@ describe('vitest', () => {
     });
     expect(result.output).toContain('Test Files');
     expect((await run(root, 'npm test -- nothing')).tests).toEqual([]);
+  });
+});
+
+describeWithLatest((env, project) => {
+  test('vitest, with its own reporter or the configured ones', async () => {
+    const root = project({ 'test/a.test.js': SUITE, ...BROKEN, ...INNER });
+    const plain = await expectSuite(root, 'vitest --globals --bail 1', WITH_BROKEN, env);
+    expect(plain.output).toContain('Test Files');
+
+    writeFiles(root, {
+      'mine.mjs': `export default class { onTestRunEnd() { console.log('mine ran'); } }`,
+      'vitest.config.mjs': `export default { test: { globals: true, testTimeout: 60000,
+        reporters: ['default', './mine.mjs', ['junit', { outputFile: 'out.xml' }]] } };`,
+    });
+    expect((await expectSuite(root, 'vitest', WITH_BROKEN, env)).output).toContain('mine ran');
+    expect(existsSync(`${root}/out.xml`)).toBe(true);
+  });
+
+  test.each(['', '--test-isolation=none', '--test-force-exit'])('node --test %s', async (flag) => {
+    const root = project({
+      'test/a.test.js': `const { describe, it } = require('node:test'); ${SUITE}`,
+      ...INNER,
+    });
+    await expectSuite(root, `node --test ${flag}`, RESULTS, env);
   });
 });
 

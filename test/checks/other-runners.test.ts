@@ -40,7 +40,7 @@ def test_starts_runners():
       'tests/test_a.py::test_teardown': 'failed',
       'tests/test_a.py::test_starts_runners': 'passed',
     });
-    expect(result.exitCode).toBe(1);
+    expect(result).toMatchObject({ exitCode: 1, onlyTestsFailed: true });
     expect(result.output).toContain('one is not two');
     expect(messageOfTest(result, 'tests/test_a.py::test_fails')).toContain('one is not two');
   });
@@ -104,10 +104,29 @@ func TestExits(t *testing.T) { os.Exit(3) }`,
       'example.test/m/broken': 'failed',
       'example.test/m/exits > TestExits': 'failed',
     });
-    expect(result.exitCode).toBe(1);
+    expect(result).toMatchObject({ exitCode: 1, onlyTestsFailed: false });
     expect(result.output).toMatch(/a_test.go:4: one is not two/);
     expect(result.output).toContain('cannot use "text"');
     expect(result.output).not.toMatch(/"Action"|chatter/);
+  });
+
+  test.each([
+    ['t.Fail()', true],
+    ['panic("the tests after it do not run")', false],
+  ])('a test that calls %s accounts for the exit: %s', async (call, onlyTestsFailed) => {
+    const files = {
+      'a/a_test.go': `package a\nimport "testing"\nfunc TestA(t *testing.T) { ${call} }`,
+    };
+    expect(await go(files, 'go test -vet=off ./...')).toMatchObject({
+      exitCode: 1,
+      onlyTestsFailed,
+    });
+  });
+
+  test('no result comes from the cache', async () => {
+    const files = { 'a/a_test.go': 'package a\nimport "testing"\nfunc TestA(t *testing.T) {}' };
+    const { output } = await go(files, 'go test -vet=off ./a && go test -vet=off ./a');
+    expect(output).toMatch(/^(ok\s+example.test\/m\/a\s+[\d.]+s\n){2}$/);
   });
 
   test('no tests are an empty list, and other commands are left alone', async () => {
@@ -143,12 +162,19 @@ pub fn add() {}
       'it > tests/it.rs > adds': 'passed',
       'sums > doc > src/lib.rs - add': 'passed',
     });
-    expect(result.exitCode).toBe(101);
+    expect(result).toMatchObject({ exitCode: 101, onlyTestsFailed: false });
     expect(messageOfTest(result, 'sums > src/lib.rs > fails')).toContain('one is not two');
+
+    const whole = await run(root, 'cargo test --offline --lib', {
+      ...env,
+      CARGO_TERM_QUIET: 'true',
+    });
+    expect(whole).toMatchObject({ exitCode: 101, onlyTestsFailed: true, tests: { length: 3 } });
 
     writeFiles(root, { 'src/lib.rs': 'pub fn add() -> u8 { "text" }' });
     const broken = await run(root, 'cargo test --offline', env);
     expect(statuses(broken)).toEqual({ sums: 'failed' });
+    expect(broken.onlyTestsFailed).toBe(false);
     expect(messageOfTest(broken, 'sums')).toContain('mismatched types');
   });
 });

@@ -1,10 +1,12 @@
-import { symlinkSync } from 'node:fs';
+import { existsSync, symlinkSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { describe } from '@jest/globals';
 import which from 'which';
+import { pinChecks } from '../../src/checks/pin.js';
 import { runCheck } from '../../src/checks/run-check.js';
 import type { Check, CheckRun } from '../../src/domain/check.js';
+import { verificationOf } from '../../src/domain/comparison.js';
 import type { Environment } from '../../src/domain/environment.js';
 import { Supervisor } from '../../src/processes/supervisor.js';
 import { atEnd, scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';
@@ -66,3 +68,41 @@ export function describeWith(program: string, tests: (env: Environment) => void)
   const suite = found ? describe : describe.skip;
   suite(`with ${program}${found ? '' : ' (not installed)'}`, () => tests(env));
 }
+
+const LATEST = path.join(
+  process.env.XDG_CACHE_HOME ?? path.join(os.homedir(), '.cache'),
+  'quintet-ci/latest',
+);
+
+/** Tests of the newest runners, which `.ci/run` installs apart, with the Node that they need. */
+export function describeWithLatest(
+  tests: (env: Environment, project: (files: Files) => string) => void,
+): void {
+  const modules = path.join(LATEST, 'tools/node_modules');
+  const found = existsSync(modules);
+  if (!found && process.env.CI === 'true') throw new Error(`CI must install ${modules}.`);
+  const env = {
+    PATH: `${LATEST}/bin:${modules}/.bin:/usr/bin:/bin`,
+    DO_NOT_TRACK: '1',
+    TURBO_TELEMETRY_DISABLED: '1',
+    TURBO_NO_UPDATE_NOTIFIER: '1',
+    NX_NO_CLOUD: 'true',
+    npm_config_update_notifier: 'false',
+  };
+  const project = (files: Files) => {
+    const root = checkout(files);
+    // Above the checkout, so that what a tool writes in node_modules stays out of the shared one.
+    symlinkSync(modules, path.join(root, '../node_modules'));
+    return root;
+  };
+  const suite = found ? describe : describe.skip;
+  suite(`with the latest releases${found ? '' : ' (not installed)'}`, () => tests(env, project));
+}
+
+/** What the verifier says of a check, given its runs at the base and on the change. */
+export const verdictOn = (what: Check, base: CheckRun, now: CheckRun, mustPass: string[] = []) =>
+  verificationOf('tree', [{ check: what, base, run: now }], { mustPass, redLastRound: [] })
+    .checks[0];
+
+export const pinnedCheck = (root: string, command: string, rest: Partial<Check> = {}) =>
+  pinChecks(root, [check(command, rest)])[0]!;

@@ -1,49 +1,67 @@
 // What a red exit of a command can be put down to.
-import type { Pinned } from '../../domain/check.js';
+import type { Check, Pinned } from '../../domain/check.js';
+import { readText } from '../files.js';
+import { CACHES_RESULTS, judges, LINTER, TEST_RUNNER } from './programs.js';
 import { simpleCommands } from './shell.js';
 import { type Sequence, trace, type Trace } from './trace.js';
 
-const TEST_RUNNER =
-  /(^|[ /])(jest|vitest|_?mocha|pytest|(node|tsx)( .+)? --test|(go|cargo|react-scripts)( \+\S+)? test)(\.m?js)?( |$)/;
-const LINTER = /(^|[ /])(eslint|(vue-)?tsc|ruff check|mypy|go vet|cargo (clippy|check))( |$)/;
 const PASSES_ON = /^((npm|pnpm|yarn|bun) run \S+|(npm|pnpm|yarn) [\w:-]+|make( -k)? \S+)$/;
-const NO_VERDICT = /^(echo|printf|cd|rm|rimraf|exit|true|fi|esac)$/;
-const BEFORE_THE_PROGRAM = /^(then|else|do|[{}]|\w+=.*)$/;
-
-function judges(words: string[]): boolean {
-  const program = words.find((word) => !BEFORE_THE_PROGRAM.test(word));
-  return program !== undefined && !NO_VERDICT.test(program);
-}
+/** Commands that go through several packages, and may stop at the first that is red. */
+const STOPS_AT_A_PACKAGE = [
+  /^(for|while) |(^|[ /])(xargs|turbo|nx|lerna|wireit|tox|nox)( |$)/,
+  /(^| )pnpm(?!.* --no-bail)( .+)? (-r|--recursive|-F|--filter)\b/,
+  /(^| )(yarn workspaces|bun( run)? (-F|--filter))\b/,
+  /(^|[ /])(gradlew?(?!.* --continue)|cargo nextest(?!.* --no-fail-fast))( |$)/,
+];
+const MAVEN = /(^|[ /])mvnw?( |$)/;
 
 /** A step whose failure would not show while tests are red: it never runs, or exits red as they do. */
-function hiddenIn(root: string, { dir, steps, afterFailure }: Sequence): string | undefined {
+function hiddenIn(
+  root: string,
+  { dir, steps, afterFailure }: Sequence,
+  anyStep: boolean,
+): string | undefined {
   const runsTests = (step: string, index: number) => {
     const moves = steps.slice(0, index).filter((earlier) => /\bcd /.test(earlier));
     const { commands } = trace(root, dir, [...moves, step].join('\n'));
     return commands.some((words) => judges(words) && TEST_RUNNER.test(words.join(' ')));
   };
-  const first = steps.findIndex(runsTests);
+  const known = steps.findIndex(runsTests);
+  const judging = (step: string) => simpleCommands(step).some(judges);
+  // With no runner that is known by its name, any step may be the one.
+  const first = known < 0 && anyStep ? steps.findIndex(judging) : known;
   if (first < 0) return undefined;
   return steps.find(
     (step, index) =>
-      simpleCommands(step).some(judges) &&
-      (afterFailure === 'may stop' ? index > first : !runsTests(step, index)),
+      judging(step) && (afterFailure === 'may stop' ? index > first : !runsTests(step, index)),
   );
 }
 
 export function shapeOf(
   root: string,
+  { dir, junit }: Check,
   { commands, sequences }: Trace,
-): Pick<Pinned, 'hiddenStep' | 'linter'> {
+): Pick<Pinned, 'hiddenStep' | 'linter' | 'cachesResults'> {
+  const lines = commands.filter(judges).map((words) => words.join(' '));
   const several = sequences.filter(({ steps }) => steps.length > 1);
-  const [hiddenStep] = several.flatMap((sequence) => hiddenIn(root, sequence) ?? []);
+  const anyStep = junit !== undefined && !lines.some((line) => TEST_RUNNER.test(line));
+  const hasModules = readText(root, dir, 'pom.xml')?.includes('<modules>');
+  const stopsEarly = (line: string) =>
+    STOPS_AT_A_PACKAGE.some((pattern) => pattern.test(line)) || (hasModules && MAVEN.test(line));
+  const [hiddenStep = lines.find(stopsEarly)] = several.flatMap(
+    (sequence) => hiddenIn(root, sequence, anyStep) ?? [],
+  );
 
-  const lines = commands.map((words) => words.join(' '));
+  const cachesResults = lines.some((line) => CACHES_RESULTS.test(line));
   const linter =
     lines.filter((line) => LINTER.test(line)).length === 1 &&
     lines.every((line) => LINTER.test(line) || PASSES_ON.test(line)) &&
     // Each of these hands over to the next, so none is a tool of its own beside the linter.
     LINTER.test(lines.at(-1) ?? '') &&
     several.length === 0;
-  return { ...(hiddenStep && { hiddenStep }), ...(linter && { linter }) };
+  return {
+    ...(hiddenStep && { hiddenStep }),
+    ...(linter && { linter }),
+    ...(cachesResults && { cachesResults }),
+  };
 }

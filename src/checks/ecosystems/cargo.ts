@@ -7,6 +7,7 @@ export function cargoProject(root: string, dir: string): Project | undefined {
   const clippy =
     /^\[(workspace\.)?lints\.clippy\]/m.test(manifest) ||
     ['clippy.toml', '.clippy.toml'].some((file) => isFile(root, dir, file));
+  const rustfmt = ['rustfmt.toml', '.rustfmt.toml'].some((file) => isFile(root, dir, file));
   return {
     tool: 'cargo',
     // Without a lockfile, fetching would write one. The checks then fetch what they need.
@@ -14,6 +15,7 @@ export function cargoProject(root: string, dir: string): Project | undefined {
     checks: {
       test: 'cargo test --workspace --no-fail-fast',
       lint: clippy ? 'cargo clippy --workspace --all-targets --keep-going' : undefined,
+      format: rustfmt ? 'cargo fmt --all --check' : undefined,
     },
     runBy: /\bcargo\b/i,
   };

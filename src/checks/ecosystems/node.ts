@@ -1,9 +1,11 @@
 import path from 'node:path';
 import { type Manifest, readManifest, workspaceManifests } from '../definitions/manifest.js';
+import { mayRunTests, workingCommands } from '../definitions/programs.js';
 import { trace } from '../definitions/trace.js';
-import { isFile, readText } from '../files.js';
-import { CHECK_KINDS, type CheckKind, type Project, unreadable } from './project.js';
-import { isReadOnly } from './read-only.js';
+import { ancestry, isFile, readText } from '../files.js';
+import { namedAs, seenToBe } from './names.js';
+import { type CheckKind, type Project, unreadable } from './project.js';
+import { isReadOnly, withoutWatching } from './read-only.js';
 
 interface Manager {
   tool: string;
@@ -51,20 +53,6 @@ const BUN: Manager = {
 };
 const MANAGERS = [PNPM, BUN, YARN, NPM];
 
-/** The first that exists and only reads is the check. */
-const SCRIPTS: Record<CheckKind, string[]> = {
-  test: ['test', 'test:ci', 'test:run', 'test:unit'],
-  lint: ['lint', 'lint:check', 'lint:ci', 'check:lint'],
-  typecheck: [
-    'typecheck',
-    'type-check',
-    'check-types',
-    'check:types',
-    'types:check',
-    'test:types',
-    'tsc',
-  ],
-};
 const INSTALL_SCRIPT = /^((pre|post)?(install|prepare)|prepublish)$/;
 const PLACEHOLDER = /^echo .*no test specified[^&]*(&& exit \d)?$/i;
 
@@ -90,37 +78,88 @@ function hasWorkToInstall(manifest: Manifest): boolean {
   );
 }
 
+const scriptsOf = (manifest?: Manifest) =>
+  Object.entries(manifest?.scripts ?? {}).flatMap(([name, text]) =>
+    text && !PLACEHOLDER.test(text) ? name : [],
+  );
+
+function checksOf(
+  root: string,
+  dir: string,
+  manifest: Manifest,
+  manager: Manager,
+): Pick<Project, 'checks' | 'passedOver'> {
+  const own = scriptsOf(manifest);
+  const members = workspaceManifests(root, dir).map((file) => scriptsOf(readManifest(root, file)));
+  const run = (script: string) => `${manager.tool} run ${script}`;
+  const traced = (command: string) => trace(root, dir, command);
+  const reads = (command: string) => isReadOnly(traced(command).commands);
+  const tests = (command: string) => mayRunTests(traced(command));
+
+  const inWorkspaces = (script: string) => {
+    if (manager.everywhere) return manager.everywhere(script);
+    return members.every((names) => names.includes(script)) ? `yarn workspaces run ${script}` : [];
+  };
+  const named = (kind: CheckKind) => [
+    ...namedAs(kind, own).map(run),
+    ...namedAs(kind, [...new Set(members.flat())]).flatMap(inWorkspaces),
+  ];
+  const runOnce = (script: string) => {
+    const how = withoutWatching(manifest.scripts[script] ?? '');
+    const hooks = [`pre${script}`, `post${script}`].filter((hook) => own.includes(hook));
+    if (!how || !hooks.map(run).every(reads)) return [];
+    if ('command' in how) return hooks.length > 0 ? [] : how.command;
+    return `${run(script)} ${manager === NPM ? '-- ' : ''}${how.args}`;
+  };
+
+  const watching = [
+    ...namedAs('test', own),
+    ...own.filter((name) => /^test[:-]watch$/.test(name)),
+  ].filter((script) => !reads(run(script)));
+  const readOnly = named('test').filter(reads);
+  const test = readOnly.find(tests) ?? watching.flatMap(runOnce)[0];
+  const checks: Project['checks'] = { test: test ?? readOnly[0] };
+
+  const addsSomething = (command: string) => {
+    const done = Object.values(checks).flatMap((other) =>
+      other ? workingCommands(traced(other)) : [],
+    );
+    return workingCommands(traced(command)).some((line) => !done.includes(line));
+  };
+  for (const kind of ['lint', 'typecheck', 'format'] as const) {
+    const seen = seenToBe(kind, own, (script) => traced(run(script))).map(run);
+    checks[kind] = [
+      ...named(kind).filter((command) => kind !== 'format' || addsSomething(command)),
+      ...seen.filter(addsSomething),
+    ].find(reads);
+  }
+  const passedOver = test ? undefined : [...named('test'), ...watching.map(run)].find(tests);
+  return { checks, passedOver };
+}
+
+function setupOf(root: string, dir: string, manifest: Manifest, manager: Manager) {
+  const locked = manager.lockfiles.some((lockfile) => isFile(root, dir, lockfile));
+  const installs =
+    manager === BERRY || workspaceManifests(root, dir).length > 0 || hasWorkToInstall(manifest);
+  return installs ? (locked ? manager.frozen : manager.unlocked) : undefined;
+}
+
 export function nodeProject(root: string, dir: string): Project | undefined {
   const file = path.join(dir, 'package.json');
   if (!isFile(root, file)) return undefined;
   const manifest = readManifest(root, file);
   if (!manifest) throw unreadable(file, 'JSON');
-  const manager = managerOf(path.join(root, dir), manifest);
-  const workspaces = workspaceManifests(root, dir).map((other) => readManifest(root, other));
-
-  const has = (script: string) => (one?: Manifest) =>
-    Boolean(one?.scripts[script]) && !PLACEHOLDER.test(one?.scripts[script] ?? '');
-  const inWorkspaces = (script: string) => {
-    if (!workspaces.some(has(script))) return [];
-    if (manager.everywhere) return manager.everywhere(script);
-    return workspaces.every(has(script)) ? `yarn workspaces run ${script}` : [];
-  };
-  const checkFor = (kind: CheckKind) =>
-    [
-      ...SCRIPTS[kind].filter((s) => has(s)(manifest)).map((s) => `${manager.tool} run ${s}`),
-      ...SCRIPTS[kind].flatMap(inWorkspaces),
-      // As often as not, a script of this name writes declarations.
-      ...(kind === 'typecheck' && /^[^&;|]*--noEmit\b[^&;|]*$/.test(manifest.scripts.types ?? '')
-        ? [`${manager.tool} run types`]
-        : []),
-    ].find((command) => isReadOnly(trace(root, dir, command).commands));
-
-  const locked = manager.lockfiles.some((lockfile) => isFile(root, dir, lockfile));
-  const installs = manager === BERRY || workspaces.length > 0 || hasWorkToInstall(manifest);
+  const setupDir =
+    ancestry(dir)
+      .slice(1)
+      .find((up) => workspaceManifests(root, up).includes(file)) ?? dir;
+  const top = readManifest(root, path.join(setupDir, 'package.json')) ?? manifest;
+  const manager = managerOf(path.join(root, setupDir), top);
   return {
     tool: manager.tool,
-    setup: installs ? (locked ? manager.frozen : manager.unlocked) : undefined,
-    checks: Object.fromEntries(CHECK_KINDS.map((kind) => [kind, checkFor(kind)])),
-    runBy: /\b(npm|npx|pnpm|yarn|bunx?|jest|vitest|mocha|eslint|tsc|node --test)\b/,
+    setup: setupOf(root, setupDir, top, manager),
+    setupDir,
+    ...checksOf(root, dir, manifest, manager),
+    runBy: /\b(npm|npx|pnpm|yarn|bunx?|jest|vitest|mocha|eslint|tsc|prettier|node --test)\b/,
   };
 }

@@ -1,6 +1,6 @@
 import { InputError } from '../../domain/errors.js';
 
-export const CHECK_KINDS = ['test', 'lint', 'typecheck'] as const;
+export const CHECK_KINDS = ['test', 'lint', 'typecheck', 'format'] as const;
 export type CheckKind = (typeof CHECK_KINDS)[number];
 
 /** What one ecosystem finds in a folder. */
@@ -8,7 +8,11 @@ export interface Project {
   /** Qualifies the names of its checks when another ecosystem has the same kind. */
   tool: string;
   setup?: string;
+  /** Where the set-up runs, when that is a folder above: the root of its workspaces. */
+  setupDir?: string;
   checks: Partial<Record<CheckKind, string>>;
+  /** A command for tests that cannot be a check, because it watches or rewrites files. */
+  passedOver?: string;
   /** Matches a command that runs the same checks, such as a make recipe. */
   runBy?: RegExp;
 }

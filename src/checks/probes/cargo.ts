@@ -21,6 +21,7 @@ export function cargoReader(add: AddResult): OutputReader {
   let section: 'outside' | 'listing' | 'failures' = 'outside';
   let current = '';
   let errors = '';
+  let cutShort = false;
 
   function endTarget(): void {
     // Doc tests differ only by their line, which is no part of an id, so their order must hold.
@@ -29,6 +30,7 @@ export function cargoReader(add: AddResult): OutputReader {
     )) {
       add([...target, name.replace(/ \(line \d+\)/, '')], status ?? 'failed', message);
     }
+    cutShort ||= section !== 'outside';
     tests.clear();
     [section, errors] = ['outside', ''];
   }
@@ -66,6 +68,7 @@ export function cargoReader(add: AddResult): OutputReader {
     } else if (/^running \d+ tests?$/.test(line)) {
       if (tests.size === 0 || target[1] === 'doc') section = 'listing';
     } else if (broken) {
+      cutShort = true;
       if (target[0] !== broken) add([broken], 'failed', errors || line);
       [target, errors] = [[broken], ''];
     } else if (errors ? errors.length < KEPT_CHARS : line.startsWith('error')) {
@@ -82,5 +85,6 @@ export function cargoReader(add: AddResult): OutputReader {
       endTarget();
       return '';
     },
+    cutShort: () => cutShort,
   };
 }

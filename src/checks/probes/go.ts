@@ -13,6 +13,7 @@ interface GoEvent {
 interface Running {
   output: string;
   children: 'none' | 'some' | 'failed';
+  panicked?: boolean;
 }
 
 const KEPT_CHARS = 8000;
@@ -31,6 +32,7 @@ function parseEvent(line: string): GoEvent {
 export function goReader(add: AddResult, verbose: boolean): OutputReader {
   /** By package, then by test. The package's own entry has the empty name. */
   const packages = new Map<string, Map<string, Running>>();
+  let crashed = false;
 
   function entry(pkg: string, test: string): Running {
     const tests = packages.get(pkg) ?? new Map<string, Running>();
@@ -40,7 +42,7 @@ export function goReader(add: AddResult, verbose: boolean): OutputReader {
   }
 
   function finishTest(pkg: string, test: string, status: (typeof STATUS)[keyof typeof STATUS]) {
-    const { output, children } = entry(pkg, test);
+    const { output, children, panicked = false } = entry(pkg, test);
     packages.get(pkg)?.delete(test);
     for (const [name, parent] of packages.get(pkg) ?? []) {
       if (name !== '' && !test.startsWith(`${name}/`)) continue;
@@ -49,14 +51,18 @@ export function goReader(add: AddResult, verbose: boolean): OutputReader {
     if (children === 'none' || (status === 'failed' && children !== 'failed')) {
       add([pkg, test], status, output);
     }
+    // A panic ends the package's process.
+    crashed ||= status === 'failed' && panicked;
     return status === 'failed' && !verbose ? output : '';
   }
 
   function failPackage(pkg: string, build = ''): string {
     // Tests that never ended were running at a timeout or an exit. Subtests go first.
     const unfinished = [...(packages.get(pkg)?.keys() ?? [])].filter(Boolean).reverse();
+    crashed ||= unfinished.length > 0;
     const text = unfinished.map((test) => finishTest(pkg, test, 'failed')).join('');
-    const { output, children } = entry(pkg, '');
+    const { output, children, panicked = false } = entry(pkg, '');
+    crashed ||= panicked;
     if (children !== 'failed') add([pkg], 'failed', entry(build, '').output + output);
     return text;
   }
@@ -74,6 +80,7 @@ export function goReader(add: AddResult, verbose: boolean): OutputReader {
       const running = entry(pkg, Test);
       if (Output !== undefined) {
         if (PROGRESS.test(Output)) return verbose ? Output : '';
+        running.panicked ||= Output.startsWith('panic: ');
         running.output = (running.output + Output).slice(-KEPT_CHARS);
         return verbose || !Test ? Output : '';
       }
@@ -84,5 +91,6 @@ export function goReader(add: AddResult, verbose: boolean): OutputReader {
       return text;
     },
     end: () => '',
+    cutShort: () => crashed,
   };
 }

@@ -7,7 +7,7 @@ import { builtProbe, isFile } from '../files.js';
 import type { Addition, ProbeSettings } from './protocol.js';
 import { PYTEST_PLUGIN_FILES } from './pytest.js';
 
-const SHIMMED = ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'go', 'cargo'];
+const SHIMMED = ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'go', 'cargo', 'turbo'];
 
 /**
  * Stands first on PATH for each of `SHIMMED`. It relays `go test` and `cargo test`, and mends
@@ -27,20 +27,32 @@ case "$name $* " in
   'go '*' -c '* | 'go '*' -list'* | 'cargo '*' --no-run '* | 'cargo '*' --list '*) ;;
   'go test '* | 'go -C '*' test '* | 'cargo test '* | 'cargo t '* | 'cargo +'*' test '*)
     exec ${[process.execPath, builtProbe('relay.js'), `${dir}/settings.json`].map(shellWord).join(' ')} "$name" "$@" ;;
+  'turbo '*)
+    exec ${[process.execPath, builtProbe('turbo.js')].map(shellWord).join(' ')} "$(command -v turbo)" "$@" ;;
 esac
 exec "$name" "$@"
 `;
 }
 
 /** Writes the probes into the empty folder `dir`, and returns the environment that loads them. */
-export function installProbes(dir: string, root: string, env: Environment) {
+export function installProbes(
+  dir: string,
+  env: Environment,
+  { root, goOn }: Pick<ProbeSettings, 'root' | 'goOn'>,
+) {
   const preload = `--require "${dir.replace(/["\\]/g, '\\$&')}/preload.cjs"`;
   const restored: Addition[] = [
     { name: 'NODE_OPTIONS', text: preload, separator: ' ' },
     { name: 'PYTHONPATH', text: `${dir}/python`, separator: ':' },
   ];
   const additions = restored.concat({ name: 'PATH', text: `${dir}/bin`, separator: ':' });
-  const settings: ProbeSettings = { root, reports: `${dir}/reports`, additions };
+  const settings: ProbeSettings = {
+    root,
+    reports: `${dir}/reports`,
+    endings: `${dir}/endings`,
+    goOn,
+    additions,
+  };
 
   const json = JSON.stringify(settings);
   writeFileSync(`${dir}/settings.json`, json);
@@ -54,6 +66,7 @@ export function installProbes(dir: string, root: string, env: Environment) {
     writeFileSync(`${dir}/python/${name}`, text);
   }
   mkdirSync(settings.reports);
+  mkdirSync(settings.endings);
   mkdirSync(`${dir}/bin`);
   // Only for programs that exist, since scripts ask `command -v`.
   const folders = env.PATH?.split(path.delimiter) ?? [];
@@ -65,5 +78,5 @@ export function installProbes(dir: string, root: string, env: Environment) {
   for (const { name, text, separator } of additions) {
     probed[name] = env[name] ? `${text}${separator}${env[name]}` : text;
   }
-  return { env: probed, reports: settings.reports };
+  return { env: probed, settings };
 }

@@ -20,7 +20,7 @@ interface Core {
   runCLI(
     argv: Record<string, unknown>,
     projects: string[],
-  ): Promise<{ results: { testResults: FileResult[] } }>;
+  ): Promise<{ results: { testResults: FileResult[]; numFailedTestSuites: number } }>;
   SearchSource: { prototype: { getTestPaths: (...args: unknown[]) => Promise<{ tests: [] }> } };
 }
 
@@ -46,14 +46,18 @@ function noteEmptySearch({ SearchSource: { prototype } }: Core): void {
   };
 }
 
-function recording(core: Core): Core {
+/** `byCommand` is false for a program that calls `runCLI` itself, and may stop at a red result. */
+function recording(core: Core, byCommand: boolean): Core {
   const runCLI: Core['runCLI'] = async (argv, projects) => {
-    if (argv.listTests || !session.claim('jest')) return core.runCLI(argv, projects);
+    const runsNoTest = argv.listTests || argv.showConfig || argv.clearCache;
+    if (runsNoTest || !session.claim('jest')) return core.runCLI(argv, projects);
+    const finish = session.startRunner('jest');
     noteEmptySearch(core);
     // In `jest --bail src`, the path arrives as the value of `bail`.
     const paths = [argv._ ?? [], typeof argv.bail === 'string' ? argv.bail : []].flat();
     const run = await core.runCLI({ ...argv, _: paths, bail: 0 }, projects);
     record(run.results.testResults);
+    finish(byCommand && run.results.numFailedTestSuites > 0);
     return run;
   };
   return Object.create(core, { runCLI: { value: runCLI, enumerable: true } }) as Core;
@@ -64,6 +68,8 @@ export = function watchJest(): void {
   const load = loader._load;
   loader._load = function (request, ...rest) {
     const loaded = load.call(this, request, ...rest);
-    return request === '@jest/core' ? recording(loaded as Core) : loaded;
+    if (request !== '@jest/core') return loaded;
+    const [parent] = rest as [{ filename?: string } | undefined];
+    return recording(loaded as Core, parent?.filename?.includes('/jest-cli/') ?? false);
   };
 };

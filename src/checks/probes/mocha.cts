@@ -18,8 +18,12 @@ function neverBail(suite: Suite): void {
   suite.suites.forEach(neverBail);
 }
 
-function record(runner: NodeJS.EventEmitter): void {
+function record(runner: NodeJS.EventEmitter & { failures?: number; _abort?: boolean }): void {
   const report = session.openReport();
+  const finish = session.startRunner('mocha');
+  runner.once('end', () => {
+    if (!runner._abort) finish(Boolean(runner.failures));
+  });
   const idOf = (test: Test) => [
     session.relative(test.file ?? test.parent?.file),
     ...test.titlePath(),
@@ -48,8 +52,11 @@ export = function watchMocha(): void {
   console.error = listen;
   process.on('exit', () => {
     if (started) return;
-    if (loading) session.openReport().add([session.relative(loading)], 'failed', complaint);
-    else if (complaint.includes('No test files found')) session.openReport();
+    if (loading) {
+      // It never finishes: the other files are not run either.
+      session.startRunner('mocha');
+      session.openReport().add([session.relative(loading)], 'failed', complaint);
+    } else if (complaint.includes('No test files found')) session.openReport();
   });
 
   // Not claimed at once: given a flag for Node, mocha starts itself again in a new process.

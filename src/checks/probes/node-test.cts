@@ -64,18 +64,32 @@ function beginFile(): (events: NodeJS.EventEmitter) => void {
   return (events) => record(events, file, report, tally);
 }
 
+/** Follows the tests of this process, or with `--test` those of the processes that it starts. */
+function followToEnd(events: NodeJS.EventEmitter, isTestFile: boolean): void {
+  const finish = session.startRunner('node:test', isTestFile ? process.argv[1] : undefined);
+  let red = false;
+  events.on('test:fail', ({ todo }: TestEvent) => (red ||= todo === undefined));
+  events.on('test:plan', ({ nesting }: TestEvent) => {
+    // A file's exit code is read by the runner that started it.
+    if (nesting === 0) finish(red && !isTestFile);
+  });
+}
+
 export = function watchNodeTest(): void {
   const isTestFile = process.env.NODE_TEST_CONTEXT !== undefined && session.claim('node:test');
   const listen = isTestFile ? beginFile() : undefined;
-  if (process.execArgv.includes('--test')) session.openReport();
+  const isCommand = process.execArgv.includes('--test');
+  if (isCommand) session.openReport();
 
   session.watchEvents(stream.Readable.prototype, (events, event, [data]) => {
     if (typeof event !== 'string' || !event.startsWith('test:')) return false;
     if (events.constructor.name !== 'TestsStream') return false;
     const { name, file } = data as Partial<TestEvent>;
     // A process whose tests are files only starts others, and those report.
-    const runsTests = name !== undefined && path.resolve(name) !== file;
-    if (runsTests && session.claim('node:test')) (listen ?? beginFile())(events);
+    const runsTests =
+      name !== undefined && path.resolve(name) !== file && session.claim('node:test');
+    if (runsTests) (listen ?? beginFile())(events);
+    if (runsTests || (isCommand && name !== undefined)) followToEnd(events, isTestFile);
     return true;
   });
 };

@@ -6,11 +6,15 @@ import watchJest = require('./jest.cjs');
 import watchMocha = require('./mocha.cjs');
 import watchNodeTest = require('./node-test.cjs');
 import session = require('./session.cjs');
+import caches = require('./task-caches.cjs');
 import type { ProbeSettings } from './protocol.js' with { 'resolution-mode': 'import' };
 
 const MOCHA = /\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli(\.c?js)?)$/;
 const VITEST = /\/vitest\/(vitest\.mjs|dist\/cli\.js)$/;
 const YARN = /\/yarn([^/]*|\/lib\/cli\.js)$/;
+const TURBO = /\/turbo\/bin\/turbo$/;
+const NX = /\/node_modules\/(nx|lerna)\//;
+const WIREIT = /\/wireit\/bin\/wireit\.js$/;
 const OTHER_RUNNER =
   /\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|@playwright\/test|playwright)\//;
 
@@ -49,6 +53,10 @@ function keepPnpmGoing(): void {
   }
 }
 
+function turnOffTurboCache(): void {
+  process.argv.push(...caches.turboWithoutCache(process.argv.splice(2)));
+}
+
 export = function preload(settings: ProbeSettings): void {
   if (!threads.isMainThread) return;
   session.begin(settings);
@@ -61,7 +69,11 @@ export = function preload(settings: ProbeSettings): void {
   else if (OTHER_RUNNER.test(script)) session.claim('other');
   else if (YARN.test(script)) reachYarnScripts();
   else if (/\/pnpm(\.[cm]?js)?$/.test(script)) keepPnpmGoing();
+  else if (TURBO.test(script)) turnOffTurboCache();
+  else if (WIREIT.test(script)) caches.turnOffWireitCache(settings.root);
   else {
+    // Its executors run jest in its own process.
+    if (NX.test(script)) caches.turnOffNxCache();
     watchJest();
     watchNodeTest();
   }

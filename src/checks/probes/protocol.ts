@@ -12,7 +12,22 @@ export interface ProbeSettings {
   root: string;
   /** The folder for reports. */
   reports: string;
+  /** The folder in which each runner keeps its `Ending`. */
+  endings: string;
+  /** Whether a runner that ends with red tests exits with 0, so that what started it goes on. */
+  goOn: boolean;
   additions: Addition[];
+}
+
+/** How far one runner got. It is first written at the start, as a runner may not live to say so. */
+export interface Ending {
+  runner: string;
+  /** Its folder or its test file, relative to the checkout. */
+  place: string;
+  /** It came to the end of its tests, and reported them. */
+  finished: boolean;
+  /** The exit code that it would have had without `goOn`. */
+  withheld?: number;
 }
 
 export type AddResult = (idParts: string[], status: TestResult['status'], why?: string) => void;
@@ -26,4 +41,6 @@ export interface Report {
 export interface OutputReader {
   line(text: string): string;
   end(): string;
+  /** Whether a crash or a failed build kept tests from running. */
+  cutShort(): boolean;
 }

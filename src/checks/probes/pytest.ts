@@ -25,6 +25,18 @@ class Recorder:
         self.results = {}
         self.file = os.path.join(SETTINGS["reports"], "%020d-%d" % (time.monotonic_ns(), os.getpid()))
         self.prefix = os.path.relpath(self.rootdir, SETTINGS["root"])
+        self.ending = os.path.join(SETTINGS["endings"], os.path.basename(self.file))
+        self.interrupted = False
+
+    def note_ending(self, **how):
+        with open(self.ending, "w") as file:
+            json.dump(dict(runner="pytest", place=self.prefix, **how), file)
+
+    def pytest_sessionstart(self):
+        self.note_ending(finished=False)
+
+    def pytest_keyboard_interrupt(self):  # Also called for pytest.exit.
+        self.interrupted = True
 
     def note(self, report, status):
         if self.results.get(report.nodeid, {}).get("status") == "failed":
@@ -42,10 +54,18 @@ class Recorder:
         if report.failed or report.skipped or (report.passed and report.when == "call"):
             self.note(report, report.outcome)
 
-    def pytest_sessionfinish(self, exitstatus):
+    def pytest_sessionfinish(self, session, exitstatus):
         if self.results or exitstatus in (0, 5):  # 5: no tests were collected
             with open(self.file, "a") as file:
                 file.writelines(json.dumps(result) + "\n" for result in self.results.values())
+        if self.interrupted or session.shouldfail or exitstatus not in (0, 1, 5):
+            return
+        red = any(result["status"] == "failed" for result in self.results.values())
+        if red and exitstatus == 1 and SETTINGS["goOn"]:
+            self.note_ending(finished=True, withheld=1)
+            session.exitstatus = 0
+        else:
+            self.note_ending(finished=True)
 
 
 def pytest_configure(config):

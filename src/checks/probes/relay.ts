@@ -20,7 +20,11 @@ const LINE_CHARS = 64 * 1024;
 const SIGNAL_EXIT_BASE = 128;
 const [settingsFile = '', tool = '', ...given] = process.argv.slice(2);
 let report: Report | undefined;
-const add: AddResult = (...result) => (report ??= session.openReport()).add(...result);
+let red = false;
+const add: AddResult = (id, status, why) => {
+  red ||= status === 'failed';
+  (report ??= session.openReport()).add(id, status, why);
+};
 
 function afterSubcommand(args: string[], ...added: string[]): string[] {
   return args.toSpliced(args.findIndex((arg) => arg === 'test' || arg === 't') + 1, 0, ...added);
@@ -33,7 +37,8 @@ function goPlan(): Plan {
   // Whoever asked for JSON, such as gotestsum, still gets it.
   const json = { ...text, line: (line: string) => (text.line(line), `${line}\n`) };
   return {
-    command: ['go', ...afterSubcommand(args, '-json', '-failfast=false')],
+    // With a count, no result is taken from the cache, which does not know all that a test reads.
+    command: ['go', ...afterSubcommand(args, '-json', '-failfast=false', '-count=1')],
     reader: has('json') ? json : text,
   };
 }
@@ -62,6 +67,7 @@ async function print(text: string): Promise<void> {
 
 session.begin(JSON.parse(readFileSync(settingsFile, 'utf8')) as ProbeSettings);
 session.claim(tool);
+const finish = session.startRunner(`${tool} test`);
 const { command, reader } = tool === 'go' ? goPlan() : cargoPlan();
 const child = spawn(command[0], command.slice(1), { stdio: ['inherit', 'pipe', 'inherit'] });
 const exited = once(child, 'exit') as Promise<[number | null, NodeJS.Signals]>;
@@ -75,4 +81,5 @@ await print(read(lines.end()) + reader.end());
 
 const [code, signal] = await exited;
 if (code === 0) report ??= session.openReport();
+if (code !== null && !reader.cutShort()) finish(red);
 process.exitCode = code ?? SIGNAL_EXIT_BASE + os.constants.signals[signal];

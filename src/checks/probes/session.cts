@@ -3,12 +3,12 @@ import crypto = require('node:crypto');
 import fs = require('node:fs');
 import path = require('node:path');
 import util = require('node:util');
-import type { Addition, ProbeSettings, Report } from './protocol.js' with {
+import type { Addition, Ending, ProbeSettings, Report } from './protocol.js' with {
   'resolution-mode': 'import',
 };
 
 // Taken now, because tests replace them with fakes.
-const { appendFileSync, rmSync } = fs;
+const { appendFileSync, rmSync, writeFileSync } = fs;
 const { hrtime } = process;
 const MESSAGE_CHARS = 2000;
 
@@ -65,6 +65,38 @@ function openReport(): Report {
   };
 }
 
+/** Changes the exit code after every listener has had its say: runners set theirs in one. */
+function atLastMoment(change: (code: number) => number): void {
+  const emit = process.emit.bind(process) as (event: string, ...args: unknown[]) => boolean;
+  process.emit = ((event: string, ...args: unknown[]) => {
+    const heard = emit(event, ...args);
+    if (event === 'exit') process.exitCode = change(Number(process.exitCode ?? 0));
+    return heard;
+  }) as typeof process.emit;
+}
+
+/**
+ * Notes that a runner has started, and returns what to call once it has reported every test.
+ * `explainsExit` says that red tests are why this process will fail, and that it has no more to do.
+ */
+function startRunner(runner: string, place = process.cwd()): (explainsExit: boolean) => void {
+  const file = path.join(settings.endings, crypto.randomUUID());
+  const note = (how: Pick<Ending, 'finished' | 'withheld'>) =>
+    writeFileSync(
+      file,
+      JSON.stringify({ runner, place: relative(place), ...how } satisfies Ending),
+    );
+  note({ finished: false });
+  return (explainsExit) => {
+    note({ finished: true });
+    if (!explainsExit || !settings.goOn) return;
+    atLastMoment((code) => {
+      if (code !== 0) note({ finished: true, withheld: code });
+      return 0;
+    });
+  };
+}
+
 function relative(file: string | undefined): string {
   return file ? path.relative(settings.root, file) : '';
 }
@@ -94,4 +126,4 @@ function watchEvents(
   };
 }
 
-export = { begin, spread, claim, openReport, relative, explain, watchEvents };
+export = { begin, spread, claim, openReport, startRunner, relative, explain, watchEvents };

@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
+import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
 import type { TestResult } from '../../domain/check.js';
-import { QuintetError } from '../../domain/errors.js';
-import { readText } from '../files.js';
+import { messageOf, QuintetError } from '../../domain/errors.js';
+import { isInside, readText } from '../files.js';
 
 const REPORT_LIMIT_MB = 32;
 const ID_CHARS = 500;
@@ -42,7 +43,7 @@ export function tidyResults(results: TestResult[], checkout: string): TestResult
   });
 }
 
-/** The results in `files`, or null when there is no file. Throws when they cannot be read. */
+/** The results in `files`, or null when there is no file. Names one that it cannot read. */
 export function collectResults(
   files: string[],
   parse: (text: string) => TestResult[],
@@ -50,8 +51,19 @@ export function collectResults(
 ): TestResult[] | null {
   if (files.length === 0) return null;
   if (files.reduce((bytes, file) => bytes + statSync(file).size, 0) > REPORT_LIMIT_MB * 2 ** 20) {
-    throw new QuintetError(`they are larger than ${REPORT_LIMIT_MB} MB. Split the check.`);
+    throw new QuintetError(
+      `The test reports are larger than ${REPORT_LIMIT_MB} MB. Split the check.`,
+    );
   }
-  const results = files.toSorted().flatMap((file) => parse(readText(file) ?? ''));
+  const results = files.toSorted().flatMap((file) => {
+    try {
+      return parse(readText(file) ?? '');
+    } catch (error) {
+      const name = isInside(checkout, file) ? path.relative(checkout, file) : file;
+      const why =
+        error instanceof QuintetError ? error.message : `cannot be read: ${messageOf(error)}`;
+      throw new QuintetError(`The test report ${name} ${why}`);
+    }
+  });
   return tidyResults(results, checkout);
 }

@@ -1,8 +1,13 @@
 import { SaxesParser } from 'saxes';
 import type { TestResult } from '../../domain/check.js';
+import { QuintetError } from '../../domain/errors.js';
 
 /** The test cases of a JUnit XML document. Throws when it is not well-formed. */
 export function parseJunit(xml: string): TestResult[] {
+  if (xml.trim() === '') throw new QuintetError('is empty');
+  if (xml.slice(0, 4).includes('\0')) {
+    throw new QuintetError('is not UTF-8. Have the runner write it as UTF-8');
+  }
   const tests: TestResult[] = [];
   const suites: string[] = [];
   let test: TestResult | undefined;

@@ -11,6 +11,8 @@ const ON_ONE_LINE = [
   /^(?:vet: )?(?<file>[^\s:][^:]*\.\w+):(?<line>\d+)(?::\d+)*(?::| -) (?<text>.+)/,
   /^(?<file>\S.*\.\w+)\((?<line>\d+),\d+\): (?<text>.+)/,
 ];
+/** Prettier names a file, and no line. */
+const UNFORMATTED = /^\[(?<level>warn|error)\] (?<file>[^:]+\.\w+)(?:$|: \w*Error)/;
 /** ruff and clippy put the place under the text. */
 const UNDER_ITS_TEXT = /^ *--> (?<file>.+?):(?<line>\d+):\d+$/;
 /** ESLint lists the problems of a file under its name. */
@@ -28,14 +30,14 @@ export function problemReader(root: string) {
   const read = (raw: Line) => {
     const printed = stripVTControlCharacters(raw.text).replaceAll(`${root}/`, '').trimEnd();
     if (GAVE_UP.test(printed)) whole = false;
-    const found = [UNDER_ITS_TEXT, UNDER_ITS_FILE, ...ON_ONE_LINE]
+    const found = [UNFORMATTED, UNDER_ITS_TEXT, UNDER_ITS_FILE, ...ON_ONE_LINE]
       .map((pattern) => pattern.exec(printed)?.groups)
       .find(Boolean);
     if (!found) {
       if (/^\S/.test(printed)) heading = printed;
       return;
     }
-    const { file = heading, line, text = heading } = found;
+    const { file = heading, line = 1, text = found.level ? 'not formatted' : heading } = found;
     if (HARMLESS.test(text)) return;
     if (problems.length === MOST_PROBLEMS) whole = false;
     else {
