@@ -19,7 +19,7 @@ import type { TurnResult, TurnTraces } from '../domain/turn.js';
 import { addUsage, NO_USAGE } from '../domain/usage.js';
 import { activitiesOf } from './activities.js';
 import { Crew } from './crew.js';
-import { Edits } from './edits.js';
+import { Edits, keepsEdits } from './edits.js';
 import { reasonOf } from './failures.js';
 import { Gates } from './gates.js';
 import { LeadLink } from './lead-link.js';
@@ -174,6 +174,8 @@ export class LiveRun {
         const reason = reasonOf(error);
         const kind = GATE_FOR[reason?.type ?? ''];
         if (!reason || !kind) throw error;
+        // A commit that was made before the failure is not made again, and so looks for no edits.
+        if (this.stage === 'commit' && keepsEdits()) this.edits.expect();
         await this.gates.ask(kind, reason.message);
       }
     }

@@ -1,9 +1,11 @@
 // What a person says reaches an agent, or is refused, or is reported as not delivered.
+import { renameSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import { sendAnswer } from '../../src/client/answering.js';
+import { Cluster, makeRemote } from '../support/cluster.js';
 import { repoWithHeldHook } from '../support/held-hook.js';
 import { git } from '../support/repo.js';
-import { until } from '../support/scratch.js';
+import { scratchDir, until, writeFiles } from '../support/scratch.js';
 import { type Scenario, standing, World } from '../support/world.js';
 
 const world = World.shared();
@@ -116,6 +118,26 @@ describe('tell', () => {
     expect(agent.prompt('implementer', 1)).toContain(NOTE);
     expect(git(repo, 'rev-list', '--count', `main..${branch}`)).toBe('1');
     expect(git(repo, 'show', `${branch}:change.txt`)).toBe('round 2');
+  });
+
+  test('at a gate that opens when the commit is made, but cannot be pushed', async () => {
+    const [cluster, remote] = [new Cluster(), makeRemote()];
+    const away = `${remote.dir}.away`;
+    const hooks = writeFiles(scratchDir(), {
+      'post-commit': `#!/bin/sh\nmkdir '${remote.dir}.once' && mv '${remote.dir}' '${away}'\n`,
+    });
+    await cluster.start();
+    const home = writeFiles(scratchDir(), { '.gitconfig': `[core]\nhooksPath = ${hooks}\n` });
+    await cluster.host([], { env: { HOME: home } });
+    const { id, agent, answer, wait } = await cluster.run(remote.url, {
+      config: { limits: { backoff: '1ms' } },
+    });
+    expect(await wait()).toMatchObject({ stage: 'commit', gates: [{ kind: 'host' }] });
+    await cluster.world.client.tell(id, NOTE);
+    renameSync(away, remote.dir);
+    expect(standing(await answer('retry'))).toBe('done');
+    expect(agent.prompt('implementer', 1)).toContain(NOTE);
+    expect(remote.git('show', `refs/quintet/${id}/branch:change.txt`)).toBe('round 2');
   });
 
   test("to a paused sub-issue in its lead's queue", async () => {
