@@ -5,7 +5,11 @@ import { codeOf, InputError, messageOf } from '../../domain/errors.js';
 import { findOnPath } from '../../processes/programs.js';
 import { inspectProgram, type Program } from '../version.js';
 
-const VERSIONS = { oldest: '0.169.0', printed: /codex\S* (\d+\.\d+\.\d+)/ };
+const VERSIONS = {
+  // An older one refuses the setting that turns its sub-agents off.
+  oldest: '0.145.0',
+  printed: /codex\S* (\d+\.\d+\.\d+)/,
+};
 const MEND = 'Install it with `npm install -g @openai/codex@latest`, or choose another agent.';
 
 /** Rejects with an InputError when there is none that will do. */
