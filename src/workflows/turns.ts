@@ -2,7 +2,13 @@
 import type { TurnInput } from '../activities/turn.js';
 import { canMove } from '../domain/fleet.js';
 import { accessOf, type Role } from '../domain/role.js';
-import { remedyFor, type TurnFailure, type TurnOutcome, type TurnResult } from '../domain/turn.js';
+import {
+  type AuthCause,
+  remedyFor,
+  type TurnFailure,
+  type TurnOutcome,
+  type TurnResult,
+} from '../domain/turn.js';
 import { permitTurn } from './budget.js';
 import type { LiveRun } from './live-run.js';
 
@@ -15,11 +21,22 @@ const TROUBLE: Record<TurnFailure['kind'], string> = {
   other: 'failed',
 };
 
-export function troubleOf({ spec }: LiveRun, role: Role, { kind, message }: TurnFailure): string {
-  return `The ${role}'s agent (${spec.roles[role].agent.name}) ${TROUBLE[kind]}: ${message}`;
+const CAUSES: Record<AuthCause, string> = {
+  billing: 'may spend no more',
+  certificate: "does not trust its model server's certificate",
+};
+
+export function troubleOf({ spec }: LiveRun, role: Role, failure: TurnFailure): string {
+  const trouble = failure.cause ? CAUSES[failure.cause] : TROUBLE[failure.kind];
+  return `The ${role}'s agent (${spec.roles[role].agent.name}) ${trouble}: ${failure.message}`;
 }
 
-function howToSignIn({ spec, state }: LiveRun): string {
+function howToRetry({ spec, state }: LiveRun, { cause }: TurnFailure): string {
+  if (cause) {
+    return canMove(spec)
+      ? `Then answer retry. To change a variable, first restart the worker of ${state.lease?.host} with it.`
+      : 'Then answer retry. The agent gets the variables of the shell that you answer from.';
+  }
   return canMove(spec)
     ? `Restart the worker of ${state.lease?.host} with a valid key, and answer retry.`
     : 'Set a valid key in your shell, and answer retry from it.';
@@ -43,7 +60,7 @@ export async function weather(
     now: Date.now(),
   });
   if (remedy.action === 'ask') {
-    const mend = failure.kind === 'auth' ? `\n${howToSignIn(run)}` : '';
+    const mend = failure.kind === 'auth' ? `\n${howToRetry(run, failure)}` : '';
     if (failure.kind === 'other') forget();
     await run.gates.ask('agent_unavailable', trouble + mend);
     return 0;

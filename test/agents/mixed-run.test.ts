@@ -92,3 +92,18 @@ test('Claude Code implements, Codex reviews, and each goes on in its own convers
   expect(await story()).not.toContain('put back');
   expect(status.usage).toMatchObject({ inputTokens: 800, outputTokens: 160 });
 });
+
+test('a spending limit opens a gate at once, which does not blame the key', async () => {
+  const message = 'You have reached your specified API usage limits.';
+  const server = await startModelServer(() => ({ type: 'error', status: 400, message }));
+  atEnd(() => server.close());
+
+  const { status } = await World.shared(claudeEnv(server.url)).run({
+    config: { agent: 'claude' },
+  });
+
+  expect(standing(status)).toBe('agent_unavailable');
+  const { text } = status.gates[0]!;
+  expect(text).toMatch(/may spend no more.*API usage limits.*Add credit.*answer retry/s);
+  expect(text).not.toMatch(/sign in|valid key/);
+});
