@@ -85,8 +85,8 @@ function planText(plan: Plan): string {
     ...listed('Stop conditions', plan.stopConditions),
     ...listed('Risks', plan.risks),
     ...listed(
-      'Left out',
-      plan.cuts.map(({ what }) => what),
+      'Could be cut (revise the plan to cut it)',
+      plan.cuts.map(({ what, evidence }) => `${what} (${oneLine(evidence)})`),
     ),
   ].join('\n');
   if (whole.length <= PLAN_CHARS) return whole;

@@ -47,6 +47,7 @@ function detailsWith(text: string, steps = 1): string {
   return detailsOf(status as RunStatus, {
     ...plan,
     goal: text,
+    cuts: [{ what: 'The cache', evidence: text }],
     steps: Array.from({ length: steps }, () => ({ id: '1', text })),
   });
 }
@@ -60,6 +61,12 @@ test("no text of a task's or an agent's becomes markup, or breaks the UI's URL",
       expect(frameOf(summaryOf(`x${text}`))).toBe(summary);
       expect(() => encodeURIComponent(detailsWith(text))).not.toThrow();
     }),
+  );
+});
+
+test('a proposed cut is shown as still in the plan, with its evidence', () => {
+  expect(detailsWith('It exists')).toContain(
+    '**Could be cut (revise the plan to cut it)**\n• `The cache (It exists)`',
   );
 });
 
