@@ -18,10 +18,11 @@ const MOST_LEAD_REFUSALS = 3;
 export async function prepare(run: LiveRun): Promise<void> {
   const { spec, state } = run;
   while (state.setup === 'pending') {
-    const { project, setupFailure, knownGreen } = await run.perform(() =>
+    const { project, setupFailure, knownGreen, warnings } = await run.perform(() =>
       run.activities('Make the checkout, and set it up').prepare({ spec, project: state.project }),
     );
     state.project = project;
+    for (const warning of warnings ?? []) run.warn(warning);
     state.baseline = knownGreen && patched('known-green') ? { red: [] } : null;
     if (!setupFailure || spec.parent?.setupWaived) {
       state.setup = setupFailure ? 'waived' : 'done';

@@ -436,6 +436,9 @@ test("a fork in upstream's own organisation, pushed to with a bot's token, gets 
   expect(standing(status)).toBe('done');
   expect(site.pulls.map(({ pull }) => pull?.head)).toEqual([status.branch]);
   expect(site.pulls[0]!.body).not.toContain('\0');
+  expect(status.warnings).toEqual([
+    expect.stringContaining('pull_request_template.md is left out'),
+  ]);
 });
 
 test('sub-issues that a full parent cannot take still get their issues, and the run goes on', async () => {

@@ -126,6 +126,11 @@ test('memory and instructions that are not UTF-8 reach no prompt, and are named'
 
   const { status, agent } = await world.run({ repo, request: { yes: false } });
   expect(standing(status)).toBe('plan');
+  expect(status.warnings).toEqual(
+    ['AGENTS.md', 'CONTRIBUTING.md', 'notepad.md', 'unmarked.md'].map((name) =>
+      expect.stringMatching(`${name} is left out: it is not UTF-8`),
+    ),
+  );
   expect(agent.prompt('planner')).toMatch(/Use tabs[^]*Prefer small|Prefer small[^]*Use tabs/);
   expect(agent.prompt('planner')).not.toMatch(/\uFFFD|\0/);
   const { stdout, stderr } = await world.cli(['memory', 'list', '--json']);

@@ -3,8 +3,10 @@ import { expect, test } from '@jest/globals';
 import { InputError } from '../../src/domain/errors.js';
 import { gitIn } from '../../src/git/git.js';
 import { reviewTarget } from '../../src/intake/review-target.js';
+import { connect, repoFor } from '../mcp/support.js';
 import { commitFiles, git, makeRepo } from '../support/repo.js';
 import { scratchEnv, writeFiles } from '../support/scratch.js';
+import { World } from '../support/world.js';
 
 const repo = makeRepo({ 'api/src/auth.ts': '' });
 git(repo, 'remote', 'add', 'origin', '/nowhere');
@@ -64,3 +66,14 @@ test.each(['payments', 'origin/fetched', 'fetched', tip.slice(0, 7), 'main..fetc
   '%s is that change',
   async (text) => expect((await target(text)).to.commit).toBe(tip),
 );
+
+test('the CLI and MCP refuse it too', async () => {
+  const world = World.shared();
+  const { repo: cwd } = repoFor(world);
+  const { exitCode, stderr } = await world.cli(['team', 'review', 'maim'], { cwd });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('Did you mean main?')]);
+  const { call } = await connect(world, { forms: false, cwd });
+  await expect(call('start_team', { template: 'review', task: 'origin/gone' })).rejects.toThrow(
+    '"origin/gone" is no branch',
+  );
+});

@@ -66,7 +66,9 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
                 />
               ) : (
                 <a key={href} class="card gate below" href={href}>
-                  <span class="kind">{labelOf(gate.kind)}</span>
+                  <span class="kind">
+                    {run.gates.includes(gate) ? labelOf(gate.kind) : 'Closed'}
+                  </span>
                   <strong>{run.description}</strong>
                 </a>
               );
