@@ -60,7 +60,10 @@ export async function changeBetween(
 ): Promise<Change> {
   const { repo } = workspace;
   const file = notePath(workspace, name);
-  const [files] = await Promise.all([repo.changedFiles(from, to), repo.writeDiff(from, to, file)]);
+  const [files] = await Promise.all([
+    repo.changedFiles(from, to),
+    repo.writeReadableDiff(from, to, file),
+  ]);
   const diff = statSync(file).size <= INLINE_CHARS ? readFileSync(file, 'utf8') : null;
   return { files, shapesChecks: [], file, diff };
 }

@@ -3,10 +3,12 @@ import { citing } from '../domain/defuse.js';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import type { Committed, Project, Round } from '../domain/state.js';
 import { oneLine } from '../domain/text.js';
-import { type CheckVerdict, commandVerdict } from '../domain/verification.js';
-import { branchRef } from '../git/branch-name.js';
-import { fetchHead, moveBranch, runGitCommit } from '../git/commit.js';
-import { openVerify, openWork, setUp } from './checkouts.js';
+import { branchProblem, branchRef } from '../git/branch-name.js';
+import { moveBranch } from '../git/commit.js';
+import { runRef } from '../git/repository.js';
+import { readJson, writeJson } from '../store/files.js';
+import { openWork } from './checkouts.js';
+import { commitInVerify, type NotCommitted } from './hooks.js';
 import type { Workspace } from './workspace.js';
 
 export interface CommitInput {
@@ -17,48 +19,34 @@ export interface CommitInput {
   message: string;
   /** Where this run has left its branch, if it has made it. */
   branchAt: string | null;
+  /** False once a person has chosen to go on though set-up fails. */
+  needsSetup?: boolean;
 }
-
-type NotCommitted =
-  | { kind: 'refused'; verdict: CheckVerdict }
-  /** Git itself could not commit, for example for want of a signing key. No agent can mend that. */
-  | { kind: 'impossible'; output: string };
 
 export type CommitOutcome =
   | { kind: 'committed'; committed: Committed }
-  /** The tree is no longer the one that was judged. */
-  | { kind: 'edited'; by: NonNullable<Round['editedBy']>; candidate: Checkpoint }
+  /** The tree is no longer the one that was judged. `passed`: the hooks need not run on it again. */
+  | { kind: 'edited'; by: NonNullable<Round['editedBy']>; candidate: Checkpoint; passed?: true }
   | NotCommitted;
 
-/** Git's own fatal errors; a hook's refusal makes it exit with 1. */
-const GIT_FATAL = 128;
+/** The commit that hooks made of an earlier candidate, with edits of their own, and what was asked of them. */
+interface Hooked {
+  commit: string;
+  message: string;
+}
 
-/** Hooks run where the checks do: with the project's tools installed, out of every agent's reach. */
-export async function commitInVerify(
-  workspace: Workspace,
-  project: Project,
-  { commit: candidate, tree }: Checkpoint,
-  message: string,
-): Promise<{ kind: 'made'; head: Checkpoint & { subject: string } } | NotCommitted> {
-  const { spec, verify } = workspace;
-  await openVerify(workspace, candidate);
-  await setUp(workspace, verify, project.setup, { commit: candidate, head: candidate });
-  const result = await workspace.command('commit', 'git commit', (context) =>
-    runGitCommit(verify, spec, message, context),
-  );
-  // A crash, to be retried: no hook has refused anything.
-  if (result.exitCode === null && !result.timedOut) throw new Error('git commit was killed.');
-  if (result.exitCode === GIT_FATAL) return { kind: 'impossible', output: result.output };
-  if (result.exitCode !== 0) {
-    return {
-      kind: 'refused',
-      verdict: commandVerdict('commit hooks', 'git commit', 'failed', result),
-    };
-  }
-  const head = await fetchHead(verify, spec, tree);
-  return head.tree === tree && head.parents !== spec.base.commit
-    ? { kind: 'impossible', output: 'A hook added commits of its own, and a run makes only one.' }
-    : { kind: 'made', head };
+function byHook(candidate: Checkpoint): CommitOutcome {
+  return { kind: 'edited', by: 'hook', candidate, passed: true };
+}
+
+const hookedFile = (workspace: Workspace) => workspace.path('hooked.json');
+
+async function hookedCommit(workspace: Workspace, message: string) {
+  const { repo, spec } = workspace;
+  const hooked = readJson<Hooked>(hookedFile(workspace));
+  if (hooked?.message !== message) return undefined;
+  const made = await repo.commitAt(runRef(spec.id, 'commit'));
+  return made?.commit === hooked.commit && made.parents === spec.base.commit ? made : undefined;
 }
 
 export async function commit(workspace: Workspace, input: CommitInput): Promise<CommitOutcome> {
@@ -84,17 +72,31 @@ export async function commit(workspace: Workspace, input: CommitInput): Promise<
   work.clearStaleLock();
   await openWork(workspace);
   const now = await work.checkpoint('Edits made before the commit');
-  if (now.tree !== candidate.tree) return { kind: 'edited', by: 'person', candidate: now };
-
-  const made = await commitInVerify(workspace, project, candidate, message);
-  if (made.kind !== 'made') return made;
-  if (made.head.tree !== candidate.tree) {
-    return {
-      kind: 'edited',
-      by: 'hook',
-      candidate: await work.adopt(made.head.tree, 'Edits by a hook'),
-    };
+  const hooked = await hookedCommit(workspace, message);
+  if (now.tree !== candidate.tree) {
+    if (now.tree === hooked?.tree) return byHook(now);
+    return { kind: 'edited', by: 'person', candidate: now };
   }
-  await moveBranch(repo, spec, made.head.commit, input.branchAt);
-  return committed(made.head);
+
+  // Run on their own result, hooks that raise a build number would never be done.
+  const made =
+    hooked?.tree === candidate.tree
+      ? ({ kind: 'made', head: hooked } as const)
+      : await commitInVerify(workspace, { ...input, message });
+  if (made.kind !== 'made') return made;
+  const { head } = made;
+  if (head.tree !== candidate.tree) {
+    writeJson(hookedFile(workspace), { commit: head.commit, message } satisfies Hooked);
+    return byHook(await work.adopt(head.tree, 'Edits by a hook'));
+  }
+  await moveBranch(repo, spec, head.commit, input.branchAt);
+  return committed(head);
+}
+
+/** Why the run's branch cannot take the name that a person has given, or null when it can. */
+export async function checkBranchName(
+  { repo }: Workspace,
+  { name }: { spec: RunSpec; name: string },
+): Promise<string | null> {
+  return (await branchProblem(repo.git, name))?.text ?? null;
 }

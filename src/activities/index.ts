@@ -1,6 +1,6 @@
 import { attemptRunner } from './attempt.js';
 import { baseline } from './baseline.js';
-import { commit } from './commit.js';
+import { checkBranchName, commit } from './commit.js';
 import { gather, integrate, rebase } from './integrate.js';
 import { prepare } from './prepare.js';
 import { explore, implement, judgePlan, plan, review } from './roles.js';
@@ -29,6 +29,7 @@ export function createActivities(deps: Dependencies) {
     review: inLane('work', review),
     verify: inLane('verify', verify),
     commit: inLane('verify', commit),
+    checkBranchName: inLane('verify', checkBranchName),
     checkpoint: inLane('work', checkpoint),
     allowEdits: inLane(({ turn }) => `edits ${turn}`, allowEdits, 'nothing'),
     judgePlan: inLane('work', judgePlan),

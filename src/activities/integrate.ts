@@ -8,14 +8,12 @@ import { moveBranch } from '../git/commit.js';
 import { runRef } from '../git/repository.js';
 import type { BaselineInput } from './baseline.js';
 import { openWork } from './checkouts.js';
-import { commitInVerify } from './commit.js';
+import { commitInVerify, type Impossible } from './hooks.js';
 import { verificationFor } from './verify.js';
 import type { Workspace } from './workspace.js';
 
 export type Integration =
-  | { kind: 'integrated'; head: Checkpoint }
-  | ({ kind: 'sentBack' } & SentBack)
-  | { kind: 'impossible'; output: string };
+  { kind: 'integrated'; head: Checkpoint } | ({ kind: 'sentBack' } & SentBack) | Impossible;
 
 const LISTED_CONFLICTS = 200;
 
@@ -73,7 +71,12 @@ export async function integrate(
   const checks = checksThat('failed', verification);
   if (checks.length > 0) return sentBack({ checks });
 
-  const made = await commitInVerify(workspace, project, candidate, offer.message);
+  const made = await commitInVerify(workspace, {
+    project,
+    candidate,
+    message: offer.message,
+    needsSetup: !verification.checks.some(({ name }) => name === 'setup'),
+  });
   if (made.kind === 'impossible') return made;
   if (made.kind === 'refused') return sentBack({ checks: [made.verdict] });
   // A hook's edits need a review, and reviews of a sub-issue's work are the child's.

@@ -68,7 +68,7 @@ async function keepLaterEdits(
 }
 
 /** Keeps what the implementer wrote, and puts back what any other role did. */
-export async function settle(
+async function settleFiles(
   workspace: Workspace,
   { role, turn, ...receipt }: Receipt,
 ): Promise<{ checkpoint: Checkpoint; warnings: string[] }> {
@@ -90,7 +90,15 @@ export async function settle(
     (dir) =>
       `The submodule ${dir} was edited, which a commit here cannot hold. The edits were undone, and are a patch in ${work.setAside}.`,
   );
+  // They hold nothing that the checkpoint lacks, unless a person made them, so nobody is told.
+  await work.keepCommits();
   return { checkpoint: await work.checkpoint(`Turn ${turn}: ${role}`), warnings };
+}
+
+/** Ends a turn, with all that there is to say of the checkouts. */
+export async function settle(workspace: Workspace, receipt: Receipt) {
+  const { checkpoint, warnings } = await settleFiles(workspace, receipt);
+  return { checkpoint, warnings: [...workspace.work.notices.take(), ...warnings] };
 }
 
 /** Saves the work checkout between turns, which shows whether a person has edited it. */

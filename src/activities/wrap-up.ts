@@ -6,42 +6,56 @@ import { loadReceipt } from './receipt.js';
 import { settle } from './settle.js';
 import type { Workspace } from './workspace.js';
 
-/**
- * Ends a run, however it went: saves the work, and removes what only a live run needs.
- * Returns the traces of a turn that was cut short, so that a resumed run can continue it.
- */
+export interface WrapUpInput {
+  spec: RunSpec;
+  turn: number;
+  committed: boolean;
+  seats: string[];
+  /** A workflow of an earlier release takes any result for a turn's traces. */
+  takesWarnings?: true;
+}
+
+/** Returns the traces of a turn that was cut short, so that a resumed run can continue it. */
+async function saveWork(
+  workspace: Workspace,
+  { spec, turn, committed }: WrapUpInput,
+): Promise<TurnTraces | null> {
+  const { work } = workspace;
+  if (!work.exists() || (committed && !spec.closeWhenDone)) return null;
+  await openWork(workspace);
+  const receipt = loadReceipt(workspace, turn);
+  if (!receipt?.before) {
+    const label = 'Edits made before the run ended';
+    await (committed ? work.close(label) : work.checkpoint(label));
+    return null;
+  }
+  // A worker that was killed in mid-turn left its agent no time for this.
+  workspace.deps.createAgent(spec.roles[receipt.role].agent).tidy?.(work.dir);
+  const { warnings } = await settle(workspace, receipt);
+  // A turn that has its answer is not cut short: its receipt serves the resumed run.
+  if (receipt.answer) {
+    for (const warning of warnings) work.notices.add(warning);
+    return null;
+  }
+  return { role: receipt.role, conversation: receipt.conversation, usage: receipt.usage, warnings };
+}
+
+/** Ends a run, however it went: saves the work, and removes what only a live run needs. */
 export async function wrapUp(
   workspace: Workspace,
-  {
-    spec,
-    turn,
-    committed,
-    seats,
-  }: { spec: RunSpec; turn: number; committed: boolean; seats: string[] },
-): Promise<TurnTraces | null> {
+  input: WrapUpInput,
+): Promise<TurnTraces | Pick<TurnTraces, 'warnings'> | null> {
+  let cutShort: TurnTraces | null;
   try {
-    for (const seat of seats) await workspace.checkout(seat).remove();
-    if (!workspace.work.exists() || (committed && !spec.closeWhenDone)) return null;
-    await openWork(workspace);
-    const receipt = loadReceipt(workspace, turn);
-    if (!receipt?.before) {
-      await workspace.work.checkpoint('Edits made before the run ended');
-      if (committed) await workspace.work.remove();
-      return null;
-    }
-    // A worker that was killed in mid-turn left its agent no time for this.
-    workspace.deps.createAgent(spec.roles[receipt.role].agent).tidy?.(workspace.work.dir);
-    const { warnings } = await settle(workspace, receipt);
-    // A turn that has its answer is not cut short: its receipt serves the resumed run.
-    if (receipt.answer) return null;
-    return {
-      role: receipt.role,
-      conversation: receipt.conversation,
-      usage: receipt.usage,
-      warnings,
-    };
+    for (const seat of input.seats) await workspace.checkout(seat).remove();
+    cutShort = await saveWork(workspace, input);
+    // A fleet's host removes the checkouts of an ended run by itself.
+    if (input.spec.repo.remote?.checkpoints) await workspace.work.keepAllRefs();
   } finally {
     await workspace.verify.remove();
-    forgetEnvironment(workspace.deps.home, spec.id);
+    forgetEnvironment(workspace.deps.home, input.spec.id);
   }
+  const notices = input.takesWarnings ? workspace.work.notices.take() : [];
+  if (notices.length === 0) return cutShort;
+  return { ...cutShort, warnings: [...(cutShort?.warnings ?? []), ...notices] };
 }

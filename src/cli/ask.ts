@@ -13,6 +13,7 @@ export class Dismissed extends Error {}
 const NOTES: Record<string, { message: string; required: boolean }> = {
   revise: { message: 'What should change?', required: true },
   clear: { message: 'Why may it go on? (Whatever you write, this is a yes.)', required: true },
+  rename: { message: "The branch's new name", required: true },
   replan: { message: 'A note for the planner (optional)', required: false },
   repair: { message: 'A note for the implementer (optional)', required: false },
 };

@@ -1,12 +1,14 @@
 // What the client does with a run's files on this machine.
-import { createReadStream, existsSync } from 'node:fs';
+import { createReadStream } from 'node:fs';
 import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { runEnvironment } from '../domain/environment.js';
 import { QuintetError } from '../domain/errors.js';
 import type { RunSpec } from '../domain/spec.js';
+import { branchRef } from '../git/branch-name.js';
 import { Checkout } from '../git/checkout.js';
+import { whyGone } from '../git/losses.js';
 import { Repository } from '../git/repository.js';
 import { WorkCheckout } from '../git/work-checkout.js';
 import { checkoutPlace } from '../store/checkout-place.js';
@@ -17,18 +19,18 @@ import { remoteChange } from './remote-runs.js';
 
 function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
   const here = options.home.locate(spec.repo);
-  if (!existsSync(here.gitDir)) {
-    throw new QuintetError(`The run's repository is not at ${here.root}. Move it back there.`);
-  }
   const repo = new Repository(here, runEnvironment(options.env));
   return new WorkCheckout(checkoutPlace(options.home, spec, 'work', repo.env), repo, spec);
 }
 
 async function localChange(backend: Backend, spec: RunSpec, status: RunStatus) {
   const work = workOf(backend, spec);
+  const gone = whyGone(work.repo.spec);
+  if (gone) throw new QuintetError(gone);
   // A lead's change so far is what it has integrated.
   const integrated =
-    status.subIssues.length > 0 && (await work.repo.commitAt(`refs/heads/${spec.branch}`));
+    status.subIssues.length > 0 &&
+    (await work.repo.commitAt(branchRef({ ...spec, branch: status.branch })));
   const to =
     status.commit ??
     (integrated ? integrated.commit : undefined) ??
@@ -55,16 +57,13 @@ export async function* patchOf(
   }
 }
 
-/** Removes the checkouts, after saving whatever a person has left in the work checkout. */
-export async function removeCheckouts(backend: Backend, spec: RunSpec): Promise<void> {
+/** Removes the checkouts, after saving whatever a person has left in them. Says where that is. */
+export async function removeCheckouts(backend: Backend, spec: RunSpec): Promise<string[]> {
   const { home } = backend.options;
   const work = workOf(backend, spec);
-  if (work.exists()) {
-    await work.setAsideSubmoduleEdits();
-    await work.checkpoint('Edits made before closing');
-  }
-  await work.remove();
+  await work.close('Edits made before closing');
   const verify = checkoutPlace(home, spec, 'verify', work.repo.env);
   await new Checkout(verify, work.repo, spec).remove();
   forgetEnvironment(home, spec.id);
+  return work.notices.take();
 }

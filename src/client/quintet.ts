@@ -172,9 +172,10 @@ export class Quintet {
 
   /**
    * Removes the checkouts of an ended run and its sub-issues; branches and checkpoints stay.
+   * `notices` says where to find what a person had left in them.
    * For a sub-issue at its `close` gate, it first lets it count, and waits for its integration.
    */
-  async close(id: string): Promise<RunStatus> {
+  async close(id: string): Promise<RunStatus & { notices: string[] }> {
     requirePerson(this.backend);
     let status = await this.status(id);
     const gate = status.gates.find(({ kind }) => kind === 'close');
@@ -188,13 +189,15 @@ export class Quintet {
       );
     }
     // Its host removes them.
-    if (this.backend.isElsewhere(status)) return status;
+    if (this.backend.isElsewhere(status)) return { ...status, notices: [] };
     const { removeCheckouts } = await import('./checkouts.js');
     const temporal = await this.backend.connect('server');
+    const notices: string[] = [];
     for (const run of treeOf(status).toReversed()) {
-      await removeCheckouts(this.backend, (await recordOf(temporal, run.id)).spec);
+      const { spec } = await recordOf(temporal, run.id);
+      notices.push(...(await removeCheckouts(this.backend, { ...spec, branch: run.branch })));
     }
-    return this.status(id);
+    return { ...(await this.status(id)), notices };
   }
 
   disconnect(): Promise<void> {

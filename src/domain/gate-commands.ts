@@ -2,6 +2,8 @@
 import { type Gate, GATE_CHOICES } from './gate.js';
 import { shellWord } from './text.js';
 
+const NEEDED_NOTES: Record<string, string> = { revise: 'FEEDBACK', rename: 'NAME' };
+
 export function meaningOf(gate: Gate, choice: string): string {
   const meanings: Record<string, string> = GATE_CHOICES[gate.kind];
   return meanings[choice] ?? '';
@@ -9,7 +11,7 @@ export function meaningOf(gate: Gate, choice: string): string {
 
 /** The command that gives this answer to this gate, and to no later one. Not for `clear` or `approve`. */
 export function answerCommand(runId: string, gate: Gate, choice: string): string {
-  const note = choice === 'revise' ? ' --note "FEEDBACK"' : '';
+  const note = choice in NEEDED_NOTES ? ` --note "${NEEDED_NOTES[choice]}"` : '';
   return `quintet answer ${runId} ${shellWord(gate.id)} ${choice}${note}`;
 }
 

@@ -14,6 +14,7 @@ export const GATE_CHOICES = {
   },
   stuck: {
     continue: 'go on, with a note or after editing the work checkout',
+    rename: "give the run's branch another name, as the note",
     replan: 'go back to the planner, keeping the work so far',
     abort: 'end the run, keeping the work',
   },
@@ -85,7 +86,8 @@ export interface Answer<Chosen extends string = string> {
 }
 
 export function choicesOf(kind: GateKind): string[] {
-  return Object.keys(GATE_CHOICES[kind]);
+  // Only a gate about the branch's name offers that.
+  return Object.keys(GATE_CHOICES[kind]).filter((choice) => choice !== 'rename');
 }
 
 /** A gate that an earlier build left open takes today's choices, though it published fewer. */
@@ -105,6 +107,7 @@ export function answerProblem(
   if (!gate.choices.includes(choice)) {
     return `"${choice}" is not a choice at ${gate.id}. Choose one of: ${gate.choices.join(', ')}.`;
   }
+  if (choice === 'rename' && !note) return "Give the branch's new name as the note.";
   if (choice === 'revise' && !note && Object.keys(answers).length === 0) {
     return 'Say what should change.';
   }

@@ -86,6 +86,8 @@ export interface RunState {
   lettersNoted: string[];
   /** Paths outside `owns` that a person has given this sub-issue. */
   reassigned: string[];
+  /** The name that a person gave the branch, when a hook refused the spec's. */
+  branch?: string;
   /** The commit that this run last put on its branch. */
   branchAt: string | null;
   project: Project | null;

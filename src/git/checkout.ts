@@ -12,12 +12,18 @@ import {
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
+import { messageOf } from '../domain/errors.js';
 import type { RunSpec } from '../domain/spec.js';
+import { someOf } from '../domain/text.js';
 import { type CheckoutPlace, makePlace, removePlace } from '../store/checkout-place.js';
 import { writeWhole } from '../store/files.js';
 import { entries, type Git, gitIn } from './git.js';
+import { keepRefs, keepSubmoduleRefs, type MadeRef } from './kept-refs.js';
+import { move } from './move.js';
+import { Notices } from './notices.js';
 import { PrivateGitDir } from './private-git-dir.js';
-import type { Repository } from './repository.js';
+import { type Repository, runRef } from './repository.js';
+import { Staging } from './staging.js';
 import { updateSubmodules } from './submodules.js';
 
 /** Past this many files, what set-up made is remembered by folder. */
@@ -30,9 +36,21 @@ const BUILD_CACHES = ['**/target/debug/', '**/target/release/'];
 const literalPattern = (file: string) => `/${file.replaceAll(/[\\*?[\] ]/g, String.raw`\$&`)}`;
 const textOf = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : '');
 
+/** For a list of literal patterns: whether one of them names a file, or a folder above it. */
+function matcherOf(list: string): (file: string) => boolean {
+  const patterns = new Set(list.split('\n').map((line) => line.replace(/\/$/, '')));
+  const matches = (file: string): boolean =>
+    file !== '.' && (patterns.has(literalPattern(file)) || matches(path.dirname(file)));
+  return matches;
+}
+
 export class Checkout {
   readonly dir: string;
-  private readonly privateGit: PrivateGitDir;
+  protected readonly privateGit: PrivateGitDir;
+  readonly staging: Staging;
+  readonly notices: Notices;
+  /** Where things go that are removed and that no checkpoint can hold. It outlasts the checkout. */
+  readonly setAside: string;
   /** Quintet's own files about this checkout. */
   readonly stateDir: string;
   protected readonly index: string;
@@ -43,7 +61,7 @@ export class Checkout {
   constructor(
     readonly place: CheckoutPlace,
     readonly repo: Repository,
-    private readonly run: Pick<RunSpec, 'branch' | 'copy'>,
+    private readonly run: Pick<RunSpec, 'id' | 'branch' | 'copy'>,
   ) {
     this.dir = place.dir;
     this.privateGit = new PrivateGitDir(place.dir, repo, run.branch);
@@ -51,6 +69,11 @@ export class Checkout {
     this.index = path.join(this.stateDir, 'index');
     this.excludes = path.join(this.stateDir, 'excludes');
     this.furnishings = path.join(this.stateDir, 'furnishings');
+    this.notices = new Notices(path.dirname(place.link));
+    this.setAside = path.join(path.dirname(place.link), 'set-aside');
+    const { git, dir, index, privateGit, notices } = this;
+    const furnished = () => matcherOf(textOf(this.furnishings));
+    this.staging = new Staging({ git, dir, index, privateGit, notices, furnished, copy: run.copy });
   }
 
   exists(): boolean {
@@ -67,6 +90,8 @@ export class Checkout {
     await this.remove();
     makePlace(this.place);
     mkdirSync(this.stateDir, { recursive: true });
+    // Before the files, because a filter may look for its key there.
+    await this.privateGit.ensure(head);
     await Promise.all([
       this.git(['read-tree', '--reset', '-u', commit], { signal }),
       this.inheritExcludes(),
@@ -198,9 +223,49 @@ export class Checkout {
     rmSync(`${this.index}.lock`, { force: true });
   }
 
+  /** Copies what was made in the checkout's `.git` to the user's repository. */
+  async keepAllRefs(): Promise<void> {
+    this.tellOfKept(
+      await this.keepRefs(async () => [
+        ...(await this.copyRefs(await this.privateGit.namedRefs())),
+        ...(await keepSubmoduleRefs(this.repo, this.run.id, this.dir)),
+      ]),
+    );
+  }
+
   async remove(): Promise<void> {
+    await this.keepAllRefs();
+    // First, so that a removal which is cut short leaves nothing that passes for a checkout.
+    await rm(path.join(this.stateDir, 'complete'), { force: true });
+    await rm(this.privateGit.dir, { recursive: true, force: true });
     await rm(this.stateDir, { recursive: true, force: true });
     await removePlace(this.place);
+  }
+
+  protected copyRefs(made: MadeRef[]): Promise<string[]> {
+    return keepRefs(this.repo, this.run.id, this.privateGit.dir, made);
+  }
+
+  /** Returns the copies. If they cannot be made, the whole `.git` is set aside. */
+  protected async keepRefs(copy: () => Promise<string[]>): Promise<string[]> {
+    if (!this.privateGit.exists()) return [];
+    try {
+      return await copy();
+    } catch (error) {
+      const to = path.join(this.setAside, `${Date.now()}.git`);
+      move(this.privateGit.dir, to);
+      this.notices.add(
+        `A checkout's .git is now at ${to}, because what was made in it could not be copied to the repository: ${messageOf(error)}`,
+      );
+      return [];
+    }
+  }
+
+  protected tellOfKept(refs: string[]): void {
+    if (refs.length === 0) return;
+    this.notices.add(
+      `Commits, branches, tags or stashes were made in a checkout. They are kept in the repository, as ${someOf(refs, 5)}. To list all: git for-each-ref ${runRef(this.run.id, 'kept')}`,
+    );
   }
 
   private readonly git: Git = (args, options) =>

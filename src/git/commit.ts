@@ -1,5 +1,5 @@
 // The run's one real commit: made as the user, with the repository's hooks and signing.
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { CommandResult } from '../domain/check.js';
 import { QuintetError } from '../domain/errors.js';
@@ -8,8 +8,10 @@ import { type CommandContext, runCommand } from '../processes/run-command.js';
 import { branchRef } from './branch-name.js';
 import type { Checkout } from './checkout.js';
 import { entries, gitIn } from './git.js';
+import { type HookRun, lastHookIn } from './hook-trace.js';
 import { type Repository, runRef } from './repository.js';
 
+const SAMPLE_FILE = 'quintet-sample.txt';
 const USER_SETTINGS = String.raw`^((user|author|committer|commit|gpg|i18n)\.|core\.hookspath$)`;
 
 /**
@@ -48,25 +50,68 @@ function hooksFolder({ dir, repo }: Checkout, configured?: string): string | und
   return installed ? users : undefined;
 }
 
-/** Runs `git commit` in a checkout that holds the candidate. */
-export async function runGitCommit(
-  checkout: Checkout,
-  spec: RunSpec,
-  message: string,
-  context: CommandContext,
-): Promise<CommandResult> {
-  const messageFile = path.join(checkout.stateDir, 'message');
-  writeFileSync(messageFile, `${message}\n`);
-  await checkout.resetHead(spec.base.commit);
-  const commit = ['commit', '--quiet', '--cleanup=whitespace', `--file=${messageFile}`];
+const messageFile = (checkout: Checkout) => path.join(checkout.stateDir, 'message');
+
+async function runGit(checkout: Checkout, spec: RunSpec, args: string[], context: CommandContext) {
   return runCommand(
     {
-      command: ['git', ...(await settingsFor(checkout)), '-c', 'maintenance.auto=false', ...commit],
+      command: ['git', ...(await settingsFor(checkout)), '-c', 'maintenance.auto=false', ...args],
       cwd: checkout.dir,
       timeoutMs: spec.limits.hooksMs,
     },
     context,
   );
+}
+
+/** Runs `git commit` in a checkout that holds the candidate. `hook` is the last to have run. */
+export async function runGitCommit(
+  checkout: Checkout,
+  spec: RunSpec,
+  message: string,
+  context: CommandContext,
+): Promise<CommandResult & { hook?: HookRun }> {
+  writeFileSync(messageFile(checkout), `${message}\n`);
+  await checkout.resetHead(spec.base.commit);
+  const trace = path.join(checkout.stateDir, 'trace');
+  rmSync(trace, { force: true });
+  const commit = ['commit', '--quiet', '--cleanup=whitespace', `--file=${messageFile(checkout)}`];
+  const env = { ...context.env, GIT_TRACE2_EVENT: trace };
+  const result = await runGit(checkout, spec, commit, { ...context, env });
+  return result.exitCode === 0 ? result : { ...result, hook: lastHookIn(trace) };
+}
+
+/** Commits what is staged with the message of `made`, which the hooks have passed already. */
+export async function repeatCommit(
+  checkout: Checkout,
+  spec: RunSpec,
+  made: string,
+  context: CommandContext,
+): Promise<CommandResult> {
+  await checkout.resetHead(spec.base.commit);
+  const commit = ['commit', '--quiet', '--cleanup=verbatim', '-C', made];
+  return runGit(checkout, spec, ['-c', 'core.hooksPath=/dev/null', ...commit], context);
+}
+
+/**
+ * Runs one hook on what it should have nothing against: the base with one more line of text, and
+ * the base's own message. It commits nothing.
+ */
+export async function runHookOnBase(
+  checkout: Checkout,
+  spec: RunSpec,
+  hook: string,
+  context: CommandContext,
+): Promise<CommandResult> {
+  const { repo, dir } = checkout;
+  const { commit } = spec.base;
+  await checkout.restore(commit, commit);
+  // Some hook managers run nothing unless a file is staged.
+  writeFileSync(path.join(dir, SAMPLE_FILE), 'Sample\n');
+  await gitIn(dir, { env: repo.env })(['add', '--force', SAMPLE_FILE]);
+  const message = ['log', '-1', '--no-merges', '--no-show-signature', '--format=%B', commit];
+  writeFileSync(messageFile(checkout), await repo.git(message));
+  const args = hook === 'pre-commit' ? [] : ['--', messageFile(checkout)];
+  return runGit(checkout, spec, ['hook', 'run', hook, ...args], context);
 }
 
 /**
@@ -89,12 +134,7 @@ export async function fetchHead(checkout: Checkout, spec: RunSpec, tree: string)
   const copy = await copyHead(checkout, tree, spec.base.commit);
   await repo.unlock(ref);
   if (copy) await repo.git(['update-ref', ref, copy]);
-  else {
-    const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-    await repo.git(['fetch', ...options, '--no-auto-gc', dir, `+HEAD:${ref}`], {
-      config: { 'protocol.file.allow': 'always', 'fetch.writeCommitGraph': 'false' },
-    });
-  }
+  else await repo.fetchLocal(dir, [`+HEAD:${ref}`]);
   const head = await repo.commitAt(ref);
   if (!head) throw new Error(`The commit did not arrive at ${ref}.`);
   return head;

@@ -55,6 +55,10 @@ export function gitIn(dir: string, shared: GitOptions & { env: Environment }): G
   };
 }
 
+export function withEnv(git: Git, env: Environment): Git {
+  return (args, options) => git(args, { ...options, env: { ...env, ...options?.env } });
+}
+
 /** Splits the output of a command that was given `-z`. */
 export function entries(output: string): string[] {
   return output.split('\0').filter(Boolean);

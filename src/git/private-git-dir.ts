@@ -1,6 +1,7 @@
 // The `.git` inside a checkout. It borrows the user's objects and reads their config, but shares no
 // refs, stash or config file with them, as a linked worktree would. So `git stash` by an agent, or
 // `husky` during set-up, stays inside the checkout. The layout is that of gitrepository-layout(5).
+import { createHash } from 'node:crypto';
 import {
   cpSync,
   existsSync,
@@ -11,8 +12,11 @@ import {
   writeFileSync,
 } from 'node:fs';
 import path from 'node:path';
-import { entries } from './git.js';
-import type { Repository } from './repository.js';
+import { copyFilterFiles } from './filter-files.js';
+import { entries, type Git, gitIn } from './git.js';
+import { type IndexEntries, readIndex } from './index-entries.js';
+import { localRefs, type MadeRef } from './kept-refs.js';
+import { type Repository, SKIP_BROKEN_REFS } from './repository.js';
 
 const UNFINISHED_OPERATIONS = [
   'index.lock',
@@ -27,11 +31,20 @@ const UNFINISHED_OPERATIONS = [
 
 const SHA1_LENGTH = 40;
 
+/** Written last, so it marks the directory as complete. */
+const ALTERNATES = 'objects/info/alternates';
+/** The copies of the user's refs, as they were made. */
+const GIVEN_REFS = 'quintet/refs';
+/** Each name that the run's branch has had. */
+const OWN_BRANCHES = 'quintet/branches';
+/** The digest of the index that Quintet last wrote or read. */
+const READ_INDEX = 'quintet/index';
+
 const quoted = (value: string) => JSON.stringify(value);
 
 /** The blanket rule below does not reach a remote with a push URL, or a longer rule of the user's. */
-function pushBlocks(remotes: string): string {
-  const rules = entries(remotes).map((entry) => {
+function pushBlocks(remotes: string[]): string {
+  const rules = remotes.map((entry) => {
     const [key = '', url = ''] = entry.split('\n');
     return `\t${key.endsWith('.pushurl') ? 'insteadOf' : 'pushInsteadOf'} = ${quoted(url)}\n`;
   });
@@ -56,7 +69,8 @@ function config(gitDir: string, sha256: boolean): string {
 }
 
 export class PrivateGitDir {
-  private readonly dir: string;
+  readonly dir: string;
+  private readonly git: Git;
 
   constructor(
     checkout: string,
@@ -64,28 +78,79 @@ export class PrivateGitDir {
     private readonly branch: string,
   ) {
     this.dir = path.join(checkout, '.git');
+    this.git = gitIn(checkout, { env: { ...repo.env, ...SKIP_BROKEN_REFS, GIT_DIR: this.dir } });
+  }
+
+  /** It need not be the one that Quintet made. */
+  exists(): boolean {
+    return this.has('HEAD');
+  }
+
+  async ensure(head: string): Promise<void> {
+    if (!this.has(ALTERNATES)) await this.create(head);
+  }
+
+  isReplaced(): boolean {
+    return this.exists() && !this.has(ALTERNATES);
   }
 
   /** Puts HEAD on the run's branch at `head`, with a copy of `index`. */
   async reset(head: string, index: string, excludes: string): Promise<void> {
-    if (!existsSync(path.join(this.dir, 'objects/info/alternates'))) await this.create(head);
+    await this.ensure(head);
     const unfinished = readdirSync(this.dir).filter((name) => UNFINISHED_OPERATIONS.includes(name));
     for (const name of [...unfinished, `refs/heads/${this.branch}.lock`]) {
       rmSync(path.join(this.dir, name), { recursive: true, force: true });
     }
+    this.write(OWN_BRANCHES, this.ownBranches().join('\n'));
     this.write('HEAD', `ref: refs/heads/${this.branch}\n`);
     this.write(`refs/heads/${this.branch}`, `${head}\n`);
     this.write('info/exclude', excludes);
     rmSync(path.join(this.dir, 'index'), { force: true });
     cpSync(index, path.join(this.dir, 'index'), { preserveTimestamps: true });
+    this.markIndexRead(this.indexDigest());
+  }
+
+  /** Names the index's present version, unless that has been read. */
+  unreadIndex(): string | undefined {
+    const digest = this.indexDigest();
+    return digest === this.read(READ_INDEX) ? undefined : digest;
+  }
+
+  markIndexRead(version: string): void {
+    // Overwriting a file makes some file systems flush it.
+    rmSync(path.join(this.dir, READ_INDEX), { force: true });
+    this.write(READ_INDEX, version);
+  }
+
+  /** Undefined when the index is broken or gone, or descends from none of Quintet's. */
+  async staged(): Promise<IndexEntries | undefined> {
+    if (!this.has(ALTERNATES) || !this.has('index')) return undefined;
+    return readIndex(this.git).catch(() => undefined);
+  }
+
+  /** The branches, tags and stashes that were made or moved here, apart from the run's branch. */
+  async namedRefs(): Promise<MadeRef[]> {
+    const given = new Set(this.givenRefs().split('\n'));
+    const own = this.ownBranches();
+    return (await localRefs(this.git)).filter(
+      ({ id, name }) => !own.includes(`refs/${name}`) && !given.has(`${id} refs/${name}`),
+    );
+  }
+
+  /** The commits that `reset` would leave on no ref, here or in the user's repository. */
+  async ownCommits(): Promise<MadeRef[]> {
+    const detached = !this.read('HEAD').startsWith('ref:');
+    const found: MadeRef[] = [];
+    for (const ref of [...this.ownBranches(), ...(detached ? ['HEAD'] : [])]) {
+      const id = await this.git(['rev-parse', '--quiet', '--verify', ref], { allow: [1] });
+      if (id && !(await this.repo.reaches(id))) found.push({ id, name: 'HEAD' });
+    }
+    return found;
   }
 
   /** Whether something has committed or checked out since the last `reset` to `head`. */
   hasMovedFrom(head: string): boolean {
-    const holds = (name: string, text: string) => {
-      const file = path.join(this.dir, name);
-      return existsSync(file) && readFileSync(file, 'utf8').trim() === text;
-    };
+    const holds = (name: string, text: string) => this.read(name).trim() === text;
     return (
       !holds('HEAD', `ref: refs/heads/${this.branch}`) || !holds(`refs/heads/${this.branch}`, head)
     );
@@ -93,7 +158,7 @@ export class PrivateGitDir {
 
   private async create(head: string): Promise<void> {
     const { gitDir } = this.repo.spec;
-    const [refs, remotes] = await Promise.all([
+    const [refs, listed] = await Promise.all([
       this.repo.git([
         'for-each-ref',
         '--format=%(objectname) %(refname)',
@@ -101,12 +166,17 @@ export class PrivateGitDir {
         'refs/remotes',
         'refs/tags',
       ]),
-      this.repo.git(['config', '-z', '--get-regexp', String.raw`^remote\..*\.(push)?url$`], {
-        allow: [1],
-      }),
+      this.repo.git(
+        ['config', '-z', '--get-regexp', String.raw`^(remote\..*\.(push)?url$|filter\.)`],
+        {
+          allow: [1],
+        },
+      ),
     ]);
     rmSync(this.dir, { recursive: true, force: true });
-    this.write('packed-refs', refs && `${refs}\n`);
+    const settings = entries(listed);
+    const remotes = settings.filter((entry) => entry.startsWith('remote.'));
+    for (const name of ['packed-refs', GIVEN_REFS]) this.write(name, refs && `${refs}\n`);
     this.write('config', config(gitDir, head.length > SHA1_LENGTH) + pushBlocks(remotes));
     mkdirSync(path.join(this.dir, 'hooks'));
     for (const name of ['shallow', 'info/attributes']) {
@@ -114,8 +184,35 @@ export class PrivateGitDir {
         this.write(name, readFileSync(path.join(gitDir, name)));
       }
     }
-    // Last, because it marks the directory as complete.
-    this.write('objects/info/alternates', `${path.join(gitDir, 'objects')}\n`);
+    if (settings.some((entry) => /^filter\.(?!lfs\.)/.test(entry))) {
+      copyFilterFiles(gitDir, this.dir);
+    }
+    this.write(ALTERNATES, `${path.join(gitDir, 'objects')}\n`);
+  }
+
+  private ownBranches(): string[] {
+    const earlier = this.read(OWN_BRANCHES).split('\n').filter(Boolean);
+    return [...new Set([...earlier, `refs/heads/${this.branch}`])];
+  }
+
+  /** An earlier release kept no list. Its `packed-refs` is one, until git rewrites it with a header. */
+  private givenRefs(): string {
+    if (this.has(GIVEN_REFS)) return this.read(GIVEN_REFS);
+    const packed = this.read('packed-refs');
+    return packed.startsWith('#') ? '' : packed;
+  }
+
+  private indexDigest(): string {
+    const index = this.has('index') ? readFileSync(path.join(this.dir, 'index')) : '';
+    return createHash('sha256').update(index).digest('hex');
+  }
+
+  private has(name: string): boolean {
+    return existsSync(path.join(this.dir, name));
+  }
+
+  private read(name: string): string {
+    return this.has(name) ? readFileSync(path.join(this.dir, name), 'utf8') : '';
   }
 
   private write(name: string, content: string | Buffer): void {

@@ -20,8 +20,15 @@ export const QUINTET_IDENTITY = {
   GIT_COMMITTER_EMAIL: 'quintet@localhost',
 };
 
+/** A checkout has copies of the user's refs, whose objects a gc may have removed since. */
+export const SKIP_BROKEN_REFS = { GIT_REF_PARANOIA: '0' };
+
 export function runRef(runId: string, name: string): string {
   return `refs/quintet/${runId}/${name}`;
+}
+
+function diffArgs(from: string, to: string, file: string, options: string[]): string[] {
+  return ['diff-tree', '-r', '-p', '-M', ...options, `--output=${file}`, from, to];
 }
 
 export class Repository {
@@ -44,6 +51,12 @@ export class Repository {
     const ref = runRef(id, 'base');
     await this.unlock(ref);
     await this.git(['update-ref', ref, base.commit]);
+  }
+
+  /** Whether some ref leads to a commit. */
+  async reaches(commit: string): Promise<boolean> {
+    const args = ['rev-list', '--count', commit, '--not', '--all'];
+    return (await this.git(args, { allow: [128] })) === '0';
   }
 
   /** Makes a checkpoint of `tree`, and keeps it under `ref`. */
@@ -71,6 +84,21 @@ export class Repository {
     return commit ? { commit, tree, parents, subject } : undefined;
   }
 
+  /** Fetches from a checkout's own `.git`, and nothing but what is named. */
+  async fetchLocal(source: string, refspecs: string[]): Promise<void> {
+    const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+    await this.git(['fetch', ...options, '--no-auto-gc', '--no-prune', '--stdin', source], {
+      input: `${refspecs.join('\n')}\n`,
+      env: SKIP_BROKEN_REFS,
+      config: {
+        'protocol.file.allow': 'always',
+        // The others send no object by its id alone.
+        'protocol.version': '2',
+        'fetch.writeCommitGraph': 'false',
+      },
+    });
+  }
+
   async changedFiles(from: string, to: string): Promise<ChangedFile[]> {
     const fields = entries(await this.git(['diff-tree', '-r', '-z', '--name-status', from, to]));
     return fields.flatMap((letter, index) =>
@@ -88,7 +116,18 @@ export class Repository {
 
   /** Writes a patch straight to a file, so that its size costs no memory here. */
   async writeDiff(from: string, to: string, file: string, options: string[] = []): Promise<void> {
-    await this.git(['diff-tree', '-r', '-p', '-M', ...options, `--output=${file}`, from, to]);
+    await this.git(diffArgs(from, to, file, options));
+  }
+
+  /**
+   * A patch for reading, through the user's `textconv` programs, as for encrypted files. The
+   * attributes are those of the user's own checkout, so that no change can hide itself.
+   */
+  async writeReadableDiff(from: string, to: string, file: string): Promise<void> {
+    const { root, gitDir } = this.spec;
+    const git = root === gitDir ? this.git : gitIn(root, { env: this.env });
+    // A converter may be missing, or refuse a file.
+    await git(diffArgs(from, to, file, ['--textconv'])).catch(() => this.writeDiff(from, to, file));
   }
 
   /** Merges two commits with no checkout. Files in conflict get markers in the tree. */

@@ -1,10 +1,14 @@
 // The checkout in which agents take turns, and the chain of checkpoints that it leaves.
-import { cpSync, existsSync, mkdirSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
+import { messageOf } from '../domain/errors.js';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
+import { someOf } from '../domain/text.js';
 import type { CheckoutPlace } from '../store/checkout-place.js';
 import { Checkout } from './checkout.js';
 import { IndexNote } from './index-note.js';
+import { whyGone } from './losses.js';
+import { move } from './move.js';
 import { type Repository, runRef } from './repository.js';
 import { setAsideSubmoduleEdits, submodulesOf } from './submodules.js';
 
@@ -30,8 +34,6 @@ export class WorkCheckout extends Checkout {
   private latest: Tip | undefined;
   private readonly ref: string;
   private readonly note: IndexNote;
-  /** Where things go that are removed and that no checkpoint can hold. It outlasts the checkout. */
-  readonly setAside: string;
 
   constructor(
     place: CheckoutPlace,
@@ -39,7 +41,6 @@ export class WorkCheckout extends Checkout {
     private readonly spec: RunSpec,
   ) {
     super(place, repo, spec);
-    this.setAside = path.join(path.dirname(place.link), 'set-aside');
     this.ref = runRef(spec.id, 'work');
     this.note = new IndexNote(this.index, spec.base.commit);
   }
@@ -50,7 +51,11 @@ export class WorkCheckout extends Checkout {
     furnish: () => void,
     signal: AbortSignal,
   ): Promise<void> {
-    await super.create(commit, head, furnish, signal);
+    // It was whole once, and has lost only Quintet's files about it, without which it cannot be saved.
+    if (this.privateGit.exists() && !existsSync(this.stateDir)) {
+      this.setAllAside('it had to be rebuilt');
+    }
+    await Promise.all([super.create(commit, head, furnish, signal), this.repo.keepBase(this.spec)]);
     const tip = await this.tip();
     if (commit === tip.commit && commit === tip.lasting) this.note.write(tip);
   }
@@ -77,7 +82,7 @@ export class WorkCheckout extends Checkout {
   /** Saves the files before a turn, and lists the ignored ones, which no checkpoint holds. */
   async untouched(label: string): Promise<Untouched> {
     const { unchanged, ignored } = await this.look();
-    if (unchanged) return { checkpoint: unchanged, ignored };
+    if (unchanged && !this.privateGit.unreadIndex()) return { checkpoint: unchanged, ignored };
     // A path that leaves the index may count as ignored from then on.
     return { checkpoint: await this.checkpoint(label), ignored: (await this.survey()).ignored };
   }
@@ -106,7 +111,7 @@ export class WorkCheckout extends Checkout {
     const movedHead = this.headMovedFrom(this.spec.base.commit);
     const inSubmodules = await this.setAsideSubmoduleEdits();
     const { unchanged, ignored } = await this.look();
-    if (!unchanged) await this.stage();
+    if (!unchanged) await super.stage();
     const tree = unchanged?.tree ?? (await this.stagedTree());
 
     let ref: string | null = null;
@@ -115,7 +120,9 @@ export class WorkCheckout extends Checkout {
       ref = await this.keepCopy(tree, commit, name);
       changed = (await this.repo.changedFiles(commit, tree)).map((file) => file.path);
     }
+    const commits = movedHead ? await this.keepCommits() : [];
     if (ref || movedHead) await this.restore(commit, this.spec.base.commit);
+    else if (this.privateGit.unreadIndex()) await this.resetHead(this.spec.base.commit);
 
     const known = new Set(before.ignored);
     const holdsKnown = (dir: string) => before.ignored.some((file) => file.startsWith(dir));
@@ -131,6 +138,7 @@ export class WorkCheckout extends Checkout {
           movedHead,
           copies: [
             ...(ref ? [ref] : []),
+            ...commits,
             ...(files.length > changed.length ? [this.setAside] : []),
           ],
         }
@@ -139,7 +147,7 @@ export class WorkCheckout extends Checkout {
 
   /** Keeps the files under the ref `name`, if they differ from the last checkpoint. Returns the ref. */
   async copyEdits(name: string): Promise<string | null> {
-    await this.stage();
+    await super.stage();
     const [tree, tip] = await Promise.all([this.stagedTree(), this.tip()]);
     return tree === tip.tree ? null : this.keepCopy(tree, tip.commit, name);
   }
@@ -149,17 +157,83 @@ export class WorkCheckout extends Checkout {
   }
 
   /** Scaffolding tools run `git init`, and git would then record a link in the place of the files. */
-  async flattenNestedRepositories(name: string): Promise<void> {
+  async flattenNestedRepositories(name: string): Promise<string[]> {
     const submodules = (await submodulesOf(this.dir, this.repo.env)).map((each) => `${each.path}/`);
-    for (const dir of await this.nestedRepositories()) {
-      if (!submodules.includes(dir)) this.moveAside(`${dir}.git`, name);
-    }
+    const nested = (await this.nestedRepositories()).filter((dir) => !submodules.includes(dir));
+    for (const dir of nested) this.moveAside(`${dir}.git`, name);
+    return nested;
   }
 
   /** Restoring resets the submodules too. */
   override async restore(commit: string, head: string): Promise<void> {
     await this.setAsideSubmoduleEdits();
     await super.restore(commit, head);
+  }
+
+  override async resetHead(head: string): Promise<void> {
+    if (this.privateGit.isReplaced()) await this.keepAllRefs();
+    else if (this.headMovedFrom(head)) this.tellOfKept(await this.keepCommits());
+    await super.resetHead(head);
+  }
+
+  /** Copies the commits on the run's branch or a detached HEAD. Returns the refs that are new. */
+  async keepCommits(): Promise<string[]> {
+    if (!this.headMovedFrom(this.spec.base.commit)) return [];
+    return this.keepRefs(async () => this.copyRefs(await this.privateGit.ownCommits()));
+  }
+
+  override async keepAllRefs(): Promise<void> {
+    this.tellOfKept(await this.keepCommits());
+    await super.keepAllRefs();
+  }
+
+  /** Removes the checkout, once all that was left in it is somewhere else. */
+  async close(label: string): Promise<void> {
+    const gone = whyGone(this.repo.spec) && 'its repository is gone';
+    if (gone && existsSync(this.dir)) this.setAllAside(gone);
+    if (this.exists()) {
+      await this.saveAll(label).catch((error: unknown) =>
+        this.setAllAside(`its files could not be saved (${messageOf(error)})`),
+      );
+    }
+    await this.remove();
+  }
+
+  protected override async stage(index = this.index): Promise<boolean> {
+    const taken = await this.staging.takeStaged(this.spec.base.commit, index);
+    return (await super.stage(index)) || taken;
+  }
+
+  protected override async stagedTree(index = this.index): Promise<string> {
+    const [tree, tip] = await Promise.all([super.stagedTree(index), this.tip()]);
+    const trees = [tip.tree, this.spec.base.tree];
+    const undone = tree !== tip.tree && (await this.staging.undoRewrites(trees, index));
+    return undone ? super.stagedTree(index) : tree;
+  }
+
+  private async saveAll(label: string): Promise<void> {
+    const apart = [
+      ...(await this.setAsideSubmoduleEdits()),
+      ...(await this.flattenNestedRepositories('closing')),
+    ];
+    if (apart.length > 0) {
+      this.notices.add(
+        `What no checkpoint can hold of the repositories in ${someOf(apart, 5)} is in ${this.setAside}.`,
+      );
+    }
+    // The note cannot know of a repository that has been cloned anew.
+    this.note.drop();
+    const before = await this.lastCheckpoint();
+    if ((await this.checkpoint(label)).tree === before.tree) return;
+    this.notices.add(
+      `Edits that were left in the checkout are kept in the repository. To see them: git show ${this.ref}`,
+    );
+  }
+
+  private setAllAside(why: string): void {
+    const to = path.join(this.setAside, `checkout-${Date.now()}`);
+    move(this.dir, to);
+    this.notices.add(`The work checkout is now at ${to}, because ${why}. Delete it when you like.`);
   }
 
   private async keepCopy(tree: string, from: string, name: string): Promise<string> {
@@ -174,11 +248,7 @@ export class WorkCheckout extends Checkout {
     const [from, to] = [path.resolve(this.dir, file), path.resolve(this.setAside, name, file)];
     // It may have gone along with its folder.
     if (!existsSync(from)) return rmSync(from, { force: true });
-    rmSync(to, { recursive: true, force: true });
-    mkdirSync(path.dirname(to), { recursive: true });
-    if (statSync(this.dir).dev === statSync(this.setAside).dev) return renameSync(from, to);
-    cpSync(from, to, { recursive: true, verbatimSymlinks: true });
-    rmSync(from, { recursive: true });
+    move(from, to);
   }
 
   /** `unchanged` is the last checkpoint, if there is known to be no change since. */

@@ -83,6 +83,7 @@ function noteHint({ kind, choices }: Gate): string {
   if (kind === 'stop_condition') {
     return 'For clear: why the run may go on. For revise: what should change. Never clear to say no.';
   }
+  if (choices.includes('rename')) return "For rename: the branch's new name";
   return choices.includes('revise') ? 'For revise: what should change' : 'Optional';
 }
 

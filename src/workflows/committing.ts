@@ -1,12 +1,48 @@
+import type { Impossible } from '../activities/hooks.js';
 import { isSound } from '../domain/rounds.js';
 import { known, type RunState } from '../domain/state.js';
+import { paragraphs } from '../domain/text.js';
 import { hearThePerson } from './conditions.js';
 import type { LiveRun } from './live-run.js';
 import type { Setback } from './setbacks.js';
 
-export async function askAfterFailedCommit(run: LiveRun, output: string): Promise<void> {
-  const text = `Git could not make the commit. Mend the cause, then continue.\n${output.slice(-1500)}`;
+const OUTPUT_CHARS = 1500;
+
+function whatWentWrong({ spec }: LiveRun, cause: Impossible['cause']): string {
+  if (cause === 'branch') {
+    return `A hook refuses commits on the branch ${spec.branch}, even without this change. Rename the branch, or mend the hook and continue. For later runs, set \`branch: "feat/{id}"\` or the like in quintet.yaml.`;
+  }
+  return cause === 'setup'
+    ? 'The set-up failed before the commit, and the hooks may depend on it. Mend the cause, then continue.'
+    : 'Git could not make the commit. Mend the cause, then continue.';
+}
+
+async function askForBranchName(run: LiveRun, text: string, problem?: string): Promise<void> {
+  const { choice, note } = await run.gates.ask('stuck', paragraphs(problem, text), {
+    choices: ['rename', 'continue', 'abort'],
+  });
+  const name = note?.trim() ?? '';
+  if (choice !== 'rename' || name === run.spec.branch) return;
+  const refusal = await run.perform(() =>
+    run.activities("Check the branch's name").checkBranchName({ spec: run.spec, name }),
+  );
+  if (refusal) return askForBranchName(run, text, refusal);
+  run.state.branch = name;
+}
+
+export async function askAfterFailedCommit(
+  run: LiveRun,
+  output: string,
+  cause?: Impossible['cause'],
+): Promise<void> {
+  const text = `${whatWentWrong(run, cause)}\n${output.slice(-OUTPUT_CHARS)}`;
+  if (cause === 'branch') return askForBranchName(run, text);
   await run.gates.ask('stuck', text, { choices: ['continue', 'abort'] });
+}
+
+/** False when the change was verified, or accepted, with a set-up that fails. */
+function needsSetup({ setup, current }: RunState): boolean {
+  return setup !== 'waived' && !current.verification?.checks.some(({ name }) => name === 'setup');
 }
 
 function messageFor(state: RunState): string {
@@ -34,6 +70,7 @@ export async function commit(run: LiveRun): Promise<Setback | undefined> {
       candidate: known(current.candidate, 'candidate'),
       message: messageFor(state),
       branchAt: state.branchAt,
+      needsSetup: needsSetup(state),
     }),
   );
   switch (outcome.kind) {
@@ -43,6 +80,8 @@ export async function commit(run: LiveRun): Promise<Setback | undefined> {
       run.note('handoff', `Committed ${outcome.committed.commit.slice(0, 7)} to ${spec.branch}.`);
       return undefined;
     case 'edited':
+      // It is no fault of the change's, and cannot recur, so it uses up no round.
+      if (outcome.passed) state.roundCap += 1;
       run.note(
         'info',
         `A ${outcome.by} changed the files after they were judged, so they are judged again.`,
@@ -53,7 +92,7 @@ export async function commit(run: LiveRun): Promise<Setback | undefined> {
       run.note('handoff', `The commit hooks failed (${outcome.verdict.detail}).`);
       return { kind: 'failed' };
     case 'impossible':
-      await askAfterFailedCommit(run, outcome.output);
+      await askAfterFailedCommit(run, outcome.output, outcome.cause);
       return (await hearThePerson(run)) ?? commit(run);
   }
 }

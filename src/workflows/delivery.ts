@@ -37,7 +37,8 @@ export function deliverAnswer(run: LiveRun, gate: Gate, answer: Answer): void {
   const { state } = run;
   const { choice, note, answers, by } = answer;
   if (gate.questions) state.answered = withAnswers(state.answered, gate.questions, answers);
-  if (!note) return;
+  // A branch's name is no word to an agent.
+  if (!note || choice === 'rename') return;
 
   const condition = state.conditions.find(({ id }) => id === gate.id);
   const text = condition

@@ -41,9 +41,16 @@ async function wrapUp(run: LiveRun, ending: Pick<RunStatus, 'state' | 'error'>):
   try {
     const seats = state.panel?.seats.map(({ key }) => key) ?? [];
     const finished = state.result !== null || ending.state === 'done';
-    const input = { spec, turn: state.turn, committed: finished, seats };
-    const cutShort = await run.activities('Save the work, and tidy up').wrapUp(input);
-    if (cutShort) run.account(cutShort, true);
+    const input = {
+      spec,
+      turn: state.turn,
+      committed: finished,
+      seats,
+      takesWarnings: true as const,
+    };
+    const left = await run.activities('Save the work, and tidy up').wrapUp(input);
+    if (left && 'role' in left) run.account(left, true);
+    else for (const warning of left?.warnings ?? []) run.warn(warning);
     if (run.lead && !state.result) {
       await run.activities('Keep the state for a retry').shelve({
         spec,

@@ -75,7 +75,8 @@ export class LiveRun {
   }
 
   get spec(): RunSpec {
-    return { ...this.input.spec, base: this.state.base };
+    const { base, branch = this.input.spec.branch } = this.state;
+    return { ...this.input.spec, base, branch };
   }
 
   get status(): RunStatus {

@@ -87,7 +87,7 @@ async function integrate(run: LiveRun, member: Member, offer: Offer): Promise<vo
     return run.publish();
   }
   if (outcome.kind === 'impossible') {
-    await askAfterFailedCommit(run, outcome.output);
+    await askAfterFailedCommit(run, outcome.output, outcome.cause);
     return integrate(run, member, offer);
   }
 

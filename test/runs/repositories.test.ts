@@ -1,8 +1,10 @@
 // What happens to a repository under a run, and the names and the git that a run needs.
-import { renameSync, symlinkSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync, rmSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { changedFiles, commitFiles, git, makeRepo } from '../support/repo.js';
+import { describeWith } from '../checks/support.js';
+import { shell } from '../git/support.js';
+import { changedFiles, commitFiles, git, makeRepo, userState } from '../support/repo.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
 
@@ -95,4 +97,86 @@ test('a git that is too old is refused at the start, and by doctor', async () =>
   const { repo, config } = world.arrange();
   const doctor = await world.cli(['doctor', '--repo', repo, '--config', config], { env });
   expect(doctor).toMatchObject({ exitCode: 1, stdout: expect.stringMatching(said) });
+});
+
+test('the run of a deleted repository can be closed, and its files are set aside', async () => {
+  const { id, repo, status } = await world.run();
+  rmSync(repo, { recursive: true });
+  expect((await world.cli(['diff', id])).stderr).toContain('no longer at');
+  const { exitCode, stdout } = await world.cli(['close', id, '--yes']);
+  expect(exitCode).toBe(0);
+  expect(existsSync(status.worktree!)).toBe(false);
+  const [, aside] = /now at (.+), because its repository is gone/.exec(stdout)!;
+  expect(readFileSync(path.join(aside!, 'change.txt'), 'utf8')).toContain('1');
+});
+
+describe("a person's work in the checkout", () => {
+  const WORK = 'git switch -qc idea; git commit -q --allow-empty -m Idea; git switch -q -';
+  const refsIn = (text: string) => text.match(/refs\/quintet\/[\w./-]+\w/g) ?? [];
+  const subjects = (repo: string, text: string) =>
+    refsIn(text).map((ref) => git(repo, 'for-each-ref', '--format=%(subject)', ref));
+
+  test('outlives `close`, which says where it is', async () => {
+    const { id, repo, status } = await world.run();
+    shell(status.worktree!, `git stash -qm Later; ${WORK}; echo mine > notes.txt`);
+    const { stdout } = await world.cli(['close', id, '--yes']);
+    expect(subjects(repo, stdout)).toEqual(
+      expect.arrayContaining([
+        'Idea',
+        expect.stringMatching(/^On .*: Later$/),
+        'Edits made before closing',
+      ]),
+    );
+    expect(git(repo, 'show', `refs/quintet/${id}/work:notes.txt`)).toBe('mine');
+  });
+
+  test('outlives the next turn and `close: auto`', async () => {
+    const { id, repo, status, wait } = await world.run({
+      config: { close: 'auto' },
+      request: atThePlan,
+    });
+    shell(status.worktree!, `${WORK}; touch mine; git add mine; git commit -qm Mine`);
+    await world.client.approve(id);
+    const { warnings, commit } = await wait();
+    expect(subjects(repo, warnings.join(' '))).toEqual(expect.arrayContaining(['Mine', 'Idea']));
+    expect(changedFiles(repo, commit)).toEqual(['change.txt', 'mine']);
+  });
+});
+
+// git-crypt 0.7 shows a file of under 23 bytes as empty in any diff.
+describeWith('git-crypt', () => {
+  test('works for agents, the reviewer, hooks and the commit', async () => {
+    const repo = makeRepo();
+    shell(repo, 'git-crypt init');
+    commitFiles(repo, { '.gitattributes': '*.key filter=git-crypt diff=git-crypt\n' });
+    commitFiles(repo, { 'a.key': 'old secret, of some length\n' });
+    writeFiles(repo, { '.git/hooks/pre-commit': '#!/bin/sh\ntouch a.key; git diff --quiet\n' });
+    const before = userState(repo);
+    const sh =
+      'echo new secret, of some length > a.key; git diff > "$STAGE/diff" 2>&1; rm -r .git/git-crypt';
+    const { status, agent } = await world.run({ repo, script: { implementer: [{ sh }] } });
+
+    expect(status).toMatchObject({ state: 'done', round: 1 });
+    expect(agent.read('diff')).toContain('+new secret, of some length');
+    expect(agent.prompt('reviewer')).toContain(
+      '-old secret, of some length\n+new secret, of some length',
+    );
+    expect(git(repo, 'cat-file', 'blob', `${status.commit}:a.key`)).toContain('GITCRYPT');
+    expect(git(repo, 'cat-file', '--filters', `${status.commit}:a.key`)).toBe(
+      'new secret, of some length',
+    );
+    expect(userState(repo)).toEqual(before);
+  });
+});
+
+test("a filter finds its key by a path into the checkout's .git", async () => {
+  const repo = writeFiles(makeRepo(), { '.git/vault/run': '#!/bin/sh\ntr a-z n-za-m\n' });
+  for (const way of ['clean', 'smudge']) {
+    git(repo, 'config', `filter.vault.${way}`, '.git/vault/run');
+  }
+  git(repo, 'config', 'filter.vault.required', 'true');
+  commitFiles(repo, { '.gitattributes': '*.txt filter=vault\n', 'a.txt': 'abc\n' });
+  const script = { implementer: [{ sh: 'grep abc a.txt > b.txt' }] };
+  const { status } = await world.run({ repo, script });
+  expect(git(repo, 'cat-file', 'blob', `${status.commit}:b.txt`)).toBe('nop');
 });

@@ -6,6 +6,7 @@ import { isStillWorking, pauseAdvice } from '../../domain/pausing.js';
 import { hasEnded } from '../../domain/status.js';
 import { collect, command, type Json, withClient } from '../define.js';
 import { colour, harmless, interactive, report, say } from '../terminal.js';
+import { lines } from '../views/parts.js';
 import { resumingView } from '../views/status.js';
 
 const QUEUED =
@@ -164,7 +165,9 @@ export function addDecidingCommands(program: Command): void {
         const status = await quintet.status(id);
         const closable = hasEnded(status) || status.gates.some(({ kind }) => kind === 'close');
         if (closable && !options.yes) await confirmClosing(id);
-        await report(options, await quintet.close(id), () => `Removed the checkouts of ${id}.`);
+        await report(options, await quintet.close(id), ({ notices }) =>
+          lines(`Removed the checkouts of ${id}.`, ...notices),
+        );
       }),
     );
 }

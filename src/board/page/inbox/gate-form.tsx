@@ -29,6 +29,7 @@ interface Props {
 /** The choices that are nothing without words. */
 const PROMPTS: Partial<Record<string, string>> = {
   revise: 'What should change?',
+  rename: "The branch's new name",
   clear: 'Your decision. Clear is a yes, whatever you write: to say no, choose Revise or Abort',
 };
 /** Approving takes a chord that types a character on no keyboard, so that no stray word can. */

@@ -23,6 +23,7 @@ export function Details({ view: { status, spec, temporalUrl } }: { view: RunView
     Repository: <span title={status.repo}>{folderName(status.repo)}</span>,
     Branch: !status.template && id(status.branch),
     Base: id(status.base.slice(0, 7)),
+    'Cannot resume': status.lost,
     Commit: id(status.commit?.slice(0, 7)),
     Checkout: !status.commit && !status.template && id(status.worktree),
     From: link(github?.source, numberIn(github?.source)),

@@ -12,7 +12,7 @@ import { toast } from '../parts/toasts.js';
 const DONE = {
   pause: 'Nothing new starts until you resume. Edit nothing until this page says that you may.',
   resume: 'Resumed.',
-  cancel: 'Cancelled. The work is kept.',
+  cancel: 'Cancelled.',
 };
 
 export function Steering({ status, held }: { status: RunStatus; held: boolean }) {
@@ -63,7 +63,7 @@ export function Steering({ status, held }: { status: RunStatus; held: boolean })
       )}
       {dialog === 'cancel' && (
         <Dialog title="Cancel this run?" onClose={close}>
-          <p>Its agents stop now. The work so far is kept, and you can resume it later.</p>
+          <p>Its agents stop now. You can resume it later, from its last checkpoint.</p>
           <footer>
             <button onClick={close}>Keep it going</button>
             <button class="danger" onClick={() => steer('cancel')}>

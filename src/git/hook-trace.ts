@@ -1,0 +1,40 @@
+// What the hooks of one `git commit` did, from git's own trace (api-trace2).
+import { existsSync, readFileSync } from 'node:fs';
+
+interface TraceEvent {
+  event?: string;
+  /** That of a nested git has its parents' before it, joined by slashes. */
+  sid?: string;
+  hook_name?: string;
+  argv?: string[];
+}
+
+export interface HookRun {
+  name: string;
+  askedForBranch: boolean;
+}
+
+const MAY_REFUSE = ['pre-commit', 'prepare-commit-msg', 'commit-msg'];
+const ASKS_FOR_BRANCH = /^(branch|symbolic-ref|name-rev|--abbrev-ref.*|--symbolic-full-name)$/;
+
+function parse(line: string): TraceEvent {
+  try {
+    return JSON.parse(line) as TraceEvent;
+  } catch {
+    return {}; // A git that was killed leaves half a line.
+  }
+}
+
+/** The last hook that ran and can refuse a commit, and whether it asked git which branch this is. */
+export function lastHookIn(trace: string): HookRun | undefined {
+  const events = existsSync(trace) ? readFileSync(trace, 'utf8').split('\n').map(parse) : [];
+  const start = events.findLastIndex(
+    ({ sid, hook_name: name = '' }) => sid === events[0]?.sid && MAY_REFUSE.includes(name),
+  );
+  const name = events[start]?.hook_name;
+  if (!name) return undefined;
+  const askedForBranch = events
+    .slice(start)
+    .some(({ event, argv }) => event === 'start' && argv?.some((arg) => ASKS_FOR_BRANCH.test(arg)));
+  return { name, askedForBranch };
+}
