@@ -2,9 +2,10 @@ import { existsSync, readdirSync, renameSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, beforeAll, describe, expect, test } from '@jest/globals';
 import type { Quintet } from '../../src/client/index.js';
+import { secureSite } from '../network/office.js';
 import { Cluster, type Host, makeRemote } from '../support/cluster.js';
 import { git, makeRepo } from '../support/repo.js';
-import { until } from '../support/scratch.js';
+import { scratchDir, until, writeFiles } from '../support/scratch.js';
 import { standing } from '../support/world.js';
 
 const cluster = new Cluster();
@@ -202,6 +203,20 @@ test('neither a passing file that the remote refuses, nor clearing out, costs a 
   expect(standing(await run.wait())).toBe('done');
   expect(run.agent.calls('implementer')).toHaveLength(1);
   expect(remote.git('show', `refs/quintet/${run.id}/branch:change.txt`)).toBe('kept');
+});
+
+test("a remote's certificate that the host does not trust opens a gate at once", async () => {
+  const { url } = makeRemote();
+  const site = await secureSite((_request, response) => response.end());
+  const gitconfig = `[url "${site.url}/app.git"]\ninsteadOf = ${url}\n`;
+  await host([], { env: { HOME: writeFiles(scratchDir(), { '.gitconfig': gitconfig }) } });
+  const run = await cluster.run(url);
+  expect((await run.wait()).gates).toMatchObject([
+    { kind: 'host', text: expect.stringContaining('GIT_SSL_CAINFO') },
+  ]);
+  // The first steps run side by side, and each tries once.
+  expect(site.connections).toBeLessThan(4);
+  await client.cancel(run.id);
 });
 
 test('a run at a gate holds no room, and goes on elsewhere when its host has gone', async () => {
