@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
+import { createServer as createHttpServer } from 'node:http';
 import { createServer } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
@@ -120,4 +121,25 @@ describe('a certificate that is not trusted', () => {
   ])("is known in an ACP agent's %j", (message) => {
     expect(acpFailure({ code: -32_603, message })).toMatchObject({ cause: 'certificate' });
   });
+});
+
+test("refused AWS keys are not blamed on Anthropic's", async () => {
+  const server = createHttpServer((_, response) => response.writeHead(403).end('{}'));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  atEnd(() => void server.close());
+  const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
+
+  const end = await endOf('claude', {
+    ...claudeEnv(url),
+    CLAUDE_CODE_USE_BEDROCK: '1',
+    ANTHROPIC_BEDROCK_BASE_URL: url,
+    AWS_ENDPOINT_URL: url,
+    AWS_EC2_METADATA_DISABLED: 'true',
+    AWS_REGION: 'us-east-1',
+    AWS_ACCESS_KEY_ID: 'dummy',
+    AWS_SECRET_ACCESS_KEY: 'dummy',
+  });
+
+  expect(end).toMatchObject({ kind: 'auth', message: expect.stringContaining('AWS') });
+  expect(JSON.stringify(end)).not.toContain('ANTHROPIC_API_KEY');
 });

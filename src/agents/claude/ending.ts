@@ -95,7 +95,10 @@ function failureOf(
   if (!status && (/\b(tls|ssl)_(cert|untrusted)/.test(codes) || isAboutCertificate(message))) {
     return certificateError(message, 'NODE_EXTRA_CA_CERTS');
   }
-  if (codes.includes('org_disabled')) return { type: 'error', kind: 'auth', message };
+  // Claude Code says the mend for these itself.
+  if (/org_disabled|provider_credentials/.test(codes)) {
+    return { type: 'error', kind: 'auth', message };
+  }
   const kind = (failure && KINDS[failure]) ?? 'other';
   const mend = failure === 'authentication_failed' ? `\n${SIGN_IN}` : '';
   return { type: 'error', kind, message: message + mend };
