@@ -3,7 +3,7 @@ import type { TurnTraces } from '../domain/turn.js';
 import { forgetEnvironment } from '../store/run-environment.js';
 import { openWork } from './checkouts.js';
 import { loadReceipt } from './receipt.js';
-import { settle } from './settle.js';
+import { allowEdits, settle } from './settle.js';
 import type { Workspace } from './workspace.js';
 
 export interface WrapUpInput {
@@ -35,6 +35,8 @@ async function saveWork(
   // A turn that has its answer is not cut short: its receipt serves the resumed run.
   if (receipt.answer) {
     for (const warning of warnings) work.notices.add(warning);
+    // That run settles the turn again, and must not put back what a person edits until then.
+    await allowEdits(workspace, { spec, turn, since: Date.now() });
     return null;
   }
   return { role: receipt.role, conversation: receipt.conversation, usage: receipt.usage, warnings };
