@@ -1,6 +1,7 @@
 // `fetch` with the proxy and the certificate authorities of an environment that is not this process's.
 import { readFileSync } from 'node:fs';
 import tls from 'node:tls';
+import type { Dispatcher } from 'undici';
 import type { Environment } from '../domain/environment.js';
 import { codeOf, messageOf } from '../domain/errors.js';
 import { AUTHORITY_VARIABLES, NetworkSettingError, proxyFor } from '../domain/network.js';
@@ -50,17 +51,39 @@ function settingBehind(error: unknown, problems: string[]): NetworkSettingError 
   );
 }
 
+/** Left to itself, undici asks a proxy that hangs up again and again, with no pause and no end. */
+async function tunnel(opening: Promise<Dispatcher.ConnectData>): Promise<Dispatcher.ConnectData> {
+  const failure = (message: string, code: string) => Object.assign(new Error(message), { code });
+  const opened = await opening.catch((error: unknown) => {
+    throw codeOf(error) === 'UND_ERR_SOCKET' ? failure('The proxy hung up', 'ECONNRESET') : error;
+  });
+  if (opened.statusCode === 200) return opened;
+  opened.socket.destroy();
+  throw failure(`Proxy refused (${opened.statusCode})`, `proxy ${opened.statusCode}`);
+}
+
 /** Its calls reject with a NetworkSettingError when trying again cannot help. */
 export async function fetchIn(env: Partial<Environment>): Promise<Fetch> {
   const { Agent, fetch, Pool, ProxyAgent } = await import('undici');
   const { texts, problems } = authoritiesIn(env);
   const trust = texts.length > 0 ? { ca: [...tls.rootCertificates, ...texts] } : {};
+  function clientFactory(proxy: URL, options: object): Dispatcher {
+    const pool = new Pool(proxy, options);
+    const open = pool.connect.bind(pool);
+    return Object.assign(pool, { connect: (to: Dispatcher.ConnectOptions) => tunnel(open(to)) });
+  }
   const dispatcher = new Agent({
     // For each origin, because a redirect may lead to one that goes another way.
     factory(origin) {
       const uri = proxyFor(new URL(origin), env)?.href;
       return uri
-        ? new ProxyAgent({ uri, requestTls: trust, proxyTls: trust, proxyTunnel: false })
+        ? new ProxyAgent({
+            uri,
+            requestTls: trust,
+            proxyTls: trust,
+            proxyTunnel: false,
+            clientFactory,
+          })
         : new Pool(origin, { connect: trust });
     },
   });

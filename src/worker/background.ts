@@ -10,11 +10,13 @@ const CHECK_WATCHDOG_MS = 5000;
 
 const home = Home.from(process.env);
 setInterval(trimLogs, TRIM_LOGS_MS, home);
-setInterval(() => {
+
+async function checkWatchdog(): Promise<void> {
   // One that was turned off, or whose home is gone, stays away.
   const phase = readRecord(home, 'watchdog')?.phase;
-  if (phase && phase !== 'stopped') void ensureWatchdog({ home, env: process.env });
-}, CHECK_WATCHDOG_MS);
+  if (phase && phase !== 'stopped') await ensureWatchdog({ home, env: process.env });
+}
+setInterval(() => void checkWatchdog().catch(() => {}), CHECK_WATCHDOG_MS);
 
 const { port } = await serveHealth(`${LOOPBACK}:0`, async () => null);
 process.send?.({ healthUrl: `http://${LOOPBACK}:${port}/healthz` }, () => {});

@@ -13,7 +13,7 @@ import { findTemporal } from '../../src/local/temporal-binary.js';
 import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, scratchEnv, until, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
-import { AUTHORITY, OTHER_AUTHORITY, plainSite, proxy, secureSite } from './office.js';
+import { AUTHORITY, brokenProxy, OTHER_AUTHORITY, plainSite, proxy, secureSite } from './office.js';
 
 const answering = () =>
   secureSite((_request, response) =>
@@ -71,6 +71,20 @@ describe('GitHub', () => {
       expect(JSON.stringify(trouble)).not.toContain('wrong');
     }
   });
+
+  test.each(['', 'HTTP/1.1 503 Later\r\n\r\n'])(
+    'behind a proxy that says %j is an outage',
+    async (reply) => {
+      const [site, broken] = [await answering(), await brokenProxy(reply)];
+      const { direct } = await connect({
+        GITHUB_API_URL: site.url,
+        GH_TOKEN: 'dummy',
+        HTTPS_PROXY: broken.address,
+      });
+      expect(await direct.request('GET /user').catch(troubleOf)).toMatchObject({ lasting: false });
+      expect(broken.calls).toBe(1);
+    },
+  );
 
   test("whose certificate git does not trust names git's setting", async () => {
     const root = makeRepo();

@@ -42,6 +42,17 @@ export async function secureSite(serve: http.RequestListener) {
 export const plainSite = async (serve: http.RequestListener) =>
   `http://${await listen(http.createServer(serve))}`;
 
+/** A proxy that is out of order: it says `reply` to every call, and hangs up. */
+export async function brokenProxy(reply: string) {
+  const server = http.createServer();
+  const broken = { address: await listen(server), calls: 0 };
+  server.on('connect', (_request, client: net.Socket) => {
+    broken.calls++;
+    client.on('error', () => {}).end(reply);
+  });
+  return broken;
+}
+
 /** It leads only to this machine. With a `login`, it refuses those who lack it. */
 export async function proxy(login?: string) {
   const asked: string[] = [];
