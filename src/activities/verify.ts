@@ -3,11 +3,19 @@ import { isGreen, needsMeasuringAgain } from '../domain/baseline.js';
 import { blockers, type CheckEvidence, verificationOf } from '../domain/comparison.js';
 import type { Checkpoint } from '../domain/spec.js';
 import { known } from '../domain/state.js';
-import { commandVerdict, type Verification, verificationFrom } from '../domain/verification.js';
+import { verdictsOnMissingTests } from '../domain/tests-run.js';
+import {
+  type CheckVerdict,
+  commandVerdict,
+  type Verification,
+  verificationFrom,
+} from '../domain/verification.js';
 import { runRef } from '../git/repository.js';
 import { baselineCache } from './baseline-cache.js';
 import { type BaselineInput, ensureBaseline, measureAgain, openBase } from './baseline.js';
+import { openVerify } from './checkouts.js';
 import { openForChecks } from './running-checks.js';
+import { furtherBaseline, leftOutIn, type Touched, touchedBy } from './touched-projects.js';
 import type { Workspace } from './workspace.js';
 
 export interface VerifyInput extends BaselineInput {
@@ -45,18 +53,25 @@ async function lookForFlakes(workspace: Workspace, input: Input, evidence: Check
   }
 }
 
-export async function verificationFor(workspace: Workspace, input: Input): Promise<Verification> {
+/** Runs a project's checks on the candidate. A set-up that fails gives a verdict instead. */
+async function evidenceFor(
+  workspace: Workspace,
+  input: Input,
+  checks: 'own' | 'further',
+): Promise<CheckEvidence[] | CheckVerdict> {
   const { project, candidate } = input;
   const { commit, tree } = candidate;
-  if (project.checks.length === 0) return verificationFrom(tree, []);
+  if (project.checks.length === 0) return [];
 
-  const baseline = await ensureBaseline(workspace, input);
+  const baseline = await (checks === 'own'
+    ? ensureBaseline(workspace, input)
+    : furtherBaseline(workspace, project));
   const session = await openForChecks(workspace, project.setup, commit);
   const failure = session.setupFailure;
   if (failure) {
     // It is the change's fault only if the base can still be set up.
     const outcome = (await openBase(workspace, project)).setupFailure ? 'unverified' : 'failed';
-    return verificationFrom(tree, [commandVerdict('setup', failure.command, outcome, failure)]);
+    return commandVerdict('setup', failure.command, outcome, failure);
   }
 
   const evidence: CheckEvidence[] = [];
@@ -69,7 +84,9 @@ export async function verificationFor(workspace: Workspace, input: Input): Promi
     needsMeasuringAgain(base, rerun ?? run) ? index : [],
   );
   if (stale.length > 0) {
-    const { runs } = await measureAgain(workspace, input, baseline, stale);
+    const { runs } = await (checks === 'own'
+      ? measureAgain(workspace, input, baseline, stale)
+      : furtherBaseline(workspace, project, baseline));
     for (const [index, each] of evidence.entries()) each.base = known(runs[index], 'baseline');
     await lookForFlakes(workspace, input, evidence);
   }
@@ -78,8 +95,40 @@ export async function verificationFor(workspace: Workspace, input: Input): Promi
     const runs = evidence.map(({ base, run }) => ({ ...run, unprobed: base.unprobed }));
     baselineCache(workspace, project, tree).record(runs);
   }
+  return evidence;
+}
 
+/** The tests of projects that the change touches, and verdicts on those that did not run. */
+async function furtherEvidence(
+  workspace: Workspace,
+  input: Input,
+  touched: Touched,
+  own: CheckEvidence[],
+) {
+  const project = touched.further;
+  const found = await evidenceFor(workspace, { ...input, project }, 'further');
+  if (!Array.isArray(found)) return { evidence: own, verdicts: [found] };
+  const evidence = [...own, ...found];
+  await openVerify(workspace, input.candidate.commit);
+  const verdicts = verdictsOnMissingTests(evidence, leftOutIn(workspace, touched, evidence));
+  return { evidence, verdicts };
+}
+
+export async function verificationFor(workspace: Workspace, input: Input): Promise<Verification> {
+  const { project } = input;
+  const { tree } = input.candidate;
+  const runs = project.checks.length > 0 ? (await ensureBaseline(workspace, input)).runs : [];
+  const atBase = project.checks.map((check, index) => ({ check, run: runs[index] }));
+  // Before the candidate is set up, which a look at the base would undo.
+  const touched = await touchedBy(workspace, project, tree, atBase);
+
+  const own = await evidenceFor(workspace, input, 'own');
+  if (!Array.isArray(own)) return verificationFrom(tree, [own]);
+  const { evidence, verdicts } = touched
+    ? await furtherEvidence(workspace, input, touched, own)
+    : { evidence: own, verdicts: [] };
   const { unlisted, ...verification } = verificationOf(tree, evidence, input);
+  verification.checks.push(...verdicts);
   if (unlisted.length === 0) return verification;
   const ref = runRef(input.spec.id, 'vanished');
   return {

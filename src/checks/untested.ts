@@ -31,6 +31,19 @@ export function foldersOf(files: string[]): string[] {
   return [...folders].filter((dir) => !NOT_A_PROJECT.test(dir)).toSorted();
 }
 
+const MANIFESTS: Record<string, RegExp> = {
+  python: /^(pyproject\.toml|setup\.py)$/,
+  cargo: /^Cargo\.toml$/,
+  go: /^go\.mod$/,
+  make: /^(GNUm|[Mm])akefile$/,
+};
+
+/** Whether a change that deletes these files has removed or moved the project. */
+export function isRemoved({ tool, dir }: Placed, deleted: string[]): boolean {
+  const manifest = MANIFESTS[tool] ?? /^package\.json$/;
+  return deleted.some((file) => path.dirname(file) === dir && manifest.test(path.basename(file)));
+}
+
 function filesOf(root: string, dir: string, patterns: string[]): string[] {
   const ignore = ['**/node_modules/**', 'target/**', 'vendor/**'];
   return globSync(patterns, { cwd: path.join(root, dir), ignore, followSymbolicLinks: false });
@@ -60,7 +73,7 @@ function leadsTo(root: string, check: Check, { tool, dir, checks }: Placed): boo
   const mentions = (text = '') =>
     text.split(/[\s"',=()[\]]+/).some((word) => word !== '' && path.join(word, '.') === below);
   const text = (file: string) => readText(root, check.dir, file);
-  const named = mentions(traced.commands.flat().join(' '));
+  const named = below === '' || mentions(traced.commands.flat().join(' '));
 
   switch (tool) {
     case 'go':

@@ -137,6 +137,10 @@ export async function diagnoseProject(
             detail: 'None, so results will be unverified. List `checks` in quintet.yaml.',
           },
     );
+    if (checks.length > 0 && checks.every((check) => check.detected === 'other')) {
+      const detail = 'None was found here, and a change that no test covers will be unverified.';
+      found.push({ name: 'tests', level: 'note', detail });
+    }
   }
   return found;
 }

@@ -17,7 +17,10 @@ export const fromRoot = ({ run, dir }: Command) =>
 export async function writeConfig(dir: string, env: Environment) {
   const { root, startDir } = await locateRepository(path.resolve(dir), env);
   const setup = detectSetup(root, startDir).map(fromRoot);
-  const checks = detectChecks(root, startDir).map((check) => ({
+  const detected = detectChecks(root, startDir);
+  // Listed checks are taken at their word, and a linter alone must not verify a change.
+  const listed = detected.some((check) => check.detected === 'tests') ? detected : [];
+  const checks = listed.map((check) => ({
     name: check.name,
     run: fromRoot(check),
   }));

@@ -1,6 +1,7 @@
 // Review and verification of a candidate. Both verdicts name its tree.
 import { isSound, unexcusedTests } from '../domain/rounds.js';
 import { known } from '../domain/state.js';
+import { isAboutMissingTests } from '../domain/tests-run.js';
 import { oneLine, plural, someOf } from '../domain/text.js';
 import { checksThat, describeCheck } from '../domain/verification.js';
 import type { LiveRun } from './live-run.js';
@@ -79,15 +80,16 @@ async function ruleOnVanishedTests(run: LiveRun): Promise<void> {
 async function settleUnverified(run: LiveRun): Promise<'accept' | 'repair' | 'retry'> {
   const { spec, state } = run;
   run.stage = 'verify';
-  if (spec.checks === null && known(state.project, 'project').checks.length === 0) {
+  if (spec.checks === null && state.current.verification?.checks.length === 0) {
     const text =
       'No check was found, so nothing has tested this change. For later runs, list `checks` in quintet.yaml.';
     await run.gates.ask('unverified', text, { choices: ['accept', 'abort'] });
     return 'accept';
   }
-  const doubtful = checksThat('unverified', state.current.verification).filter(
-    ({ name }) => name !== 'setup' || state.setup !== 'waived',
-  );
+  const doubtful = checksThat('unverified', state.current.verification)
+    .filter(({ name }) => name !== 'setup' || state.setup !== 'waived')
+    // The lead asks once, about the whole.
+    .filter(({ name }) => !spec.parent || !isAboutMissingTests(name));
   if (doubtful.length === 0) return 'accept';
   const { choice } = await run.gates.ask(
     'unverified',

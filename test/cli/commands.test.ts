@@ -157,6 +157,13 @@ test('init writes what doctor accepts, and never overwrites', async () => {
   expect(await json(['doctor', '--repo', repo], 1)).toMatchObject({ ok: false });
 });
 
+test('init does not make a linter the only check, which would then verify changes', async () => {
+  const repo = makeRepo({ 'package.json': JSON.stringify({ scripts: { lint: 'eslint .' } }) });
+  expect(await json(['init', '--repo', repo])).toMatchObject({ setup: [], checks: [] });
+  const { stdout } = await world.cli(['doctor', '--repo', repo]);
+  expect(stdout).toMatch(/tests +None was found here/);
+});
+
 test('with TEMPORAL_ADDRESS nothing is embedded, and decisions queue until a worker is up', async () => {
   const cluster = new Cluster();
   await cluster.start();

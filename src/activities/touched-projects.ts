@@ -1,0 +1,79 @@
+// Projects that a change touches, and whose tests the run's checks do not reach.
+import { pinChecks } from '../checks/pin.js';
+import { checksOf, type Placed, setupOf } from '../checks/projects.js';
+import { foldersOf, isRemoved, type Tried, untestedProjects } from '../checks/untested.js';
+import { type BaseRun, following } from '../domain/baseline.js';
+import type { Project } from '../domain/state.js';
+import type { LeftOut } from '../domain/tests-run.js';
+import { type Baseline, baselineCache } from './baseline-cache.js';
+import { openBase } from './baseline.js';
+import { openVerify } from './checkouts.js';
+import type { Workspace } from './workspace.js';
+
+export interface Touched {
+  /** Every folder that holds a changed file. */
+  folders: string[];
+  /** The set-up and the further checks for their tests, as the base commit has them. */
+  further: Project;
+}
+
+/** Null when the checks were configured. Leaves the verify checkout at any commit. */
+export async function touchedBy(
+  workspace: Workspace,
+  project: Project,
+  tree: string,
+  atBase: Tried[],
+): Promise<Touched | null> {
+  const { spec, repo, verify } = workspace;
+  // A sub-issue has its lead's checks in its spec, however they came about.
+  const detected = project.checks.some((check) => check.detected);
+  if (!detected && (spec.checks !== null || project.checks.length > 0)) return null;
+
+  const changed = await repo.changedFiles(spec.base.tree, tree);
+  const folders = foldersOf(changed.map((file) => file.path));
+  const below = folders.filter((dir) => dir !== '.');
+  let projects: Placed[] = [];
+  if (below.length > 0) {
+    await openVerify(workspace, spec.base.commit);
+    const deleted = changed.filter(({ status }) => status === 'deleted').map((file) => file.path);
+    projects = untestedProjects(verify.dir, below, atBase).filter(
+      (each) => each.checks.test && !isRemoved(each, deleted),
+    );
+  }
+  const tests = checksOf(verify.dir, projects, 'further').filter(
+    (check) => check.detected === 'tests',
+  );
+  const setup = spec.setup && !spec.parent ? project.setup : setupOf(projects, project.setup);
+  return { folders, further: { ...project, setup, checks: pinChecks(verify.dir, tests) } };
+}
+
+/**
+ * The further checks at the base, which are no part of the run's own baseline. With `earlier`, they
+ * are run again with no other check beside them.
+ */
+export async function furtherBaseline(
+  workspace: Workspace,
+  project: Project,
+  earlier?: Baseline,
+): Promise<Baseline> {
+  const cache = baselineCache(workspace, project, workspace.spec.base.tree);
+  const found = !earlier && cache.read();
+  if (found) return found;
+  const base = await openBase(workspace, project);
+  const runs: BaseRun[] = [];
+  for (const [index, check] of project.checks.entries()) {
+    const run = await base.run(check, { why: 'at the base', company: earlier ? 'alone' : 'any' });
+    runs.push(following((earlier ?? cache.lastGreen())?.runs[index], run));
+  }
+  cache.record(runs);
+  return { setUp: !base.setupFailure, runs };
+}
+
+/** What is still untested, as the verify checkout has it now. */
+export function leftOutIn({ verify }: Workspace, { folders }: Touched, tried: Tried[]): LeftOut[] {
+  return untestedProjects(verify.dir, folders, tried).map(({ dir, checks, passedOver }) =>
+    passedOver
+      ? { dir, command: passedOver, why: 'watches or writes' }
+      : { dir, command: checks.test ?? '', why: 'new' },
+  );
+}

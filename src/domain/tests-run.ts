@@ -1,0 +1,52 @@
+// Detected checks vouch for a change only when tests ran. Configured ones are taken at their word.
+import type { Check, CheckRun } from './check.js';
+import type { CheckVerdict } from './verification.js';
+
+const NO_TESTS = 'tests not run';
+
+export const isAboutMissingTests = (verdict: string) => verdict.startsWith(NO_TESTS);
+
+/** A project's tests that no check ran. */
+export interface LeftOut {
+  dir: string;
+  command: string;
+  why: 'watches or writes' | 'new';
+}
+
+const WHY = {
+  'watches or writes': 'the command watches or rewrites files',
+  new: 'the checks were fixed at the base commit, and none of them reaches these',
+};
+const MEND = 'For later runs, list `checks` in quintet.yaml';
+
+function unverified(name: string, command: string, detail: string): CheckVerdict {
+  return { name, command, outcome: 'unverified', detail, exitCode: null, output: '', failures: [] };
+}
+
+/** A red check has a verdict of its own. With no results for each test, its command must tell. */
+function accountsForTests({ check, run }: { check: Check; run: CheckRun }): boolean {
+  if (run.tests?.some(({ status }) => status !== 'skipped')) return true;
+  return check.detected === 'tests' && (run.tests === null || run.exitCode !== 0);
+}
+
+export function verdictsOnMissingTests(
+  evidence: { check: Check; run: CheckRun }[],
+  leftOut: LeftOut[],
+): CheckVerdict[] {
+  if (leftOut.length > 0) {
+    return leftOut.map(({ dir, command, why }) =>
+      dir === '.'
+        ? unverified(NO_TESTS, command, `the tests were not run: ${WHY[why]}. ${MEND}`)
+        : unverified(
+            `${NO_TESTS} in ${dir}`,
+            command,
+            `the tests in ${dir} were not run: ${WHY[why]}. ${MEND}`,
+          ),
+    );
+  }
+  if (evidence.length === 0 || evidence.some(accountsForTests)) return [];
+  const commands = evidence.map(({ check }) => check.run).join('; ');
+  return [
+    unverified(NO_TESTS, commands, `no test ran, so nothing has tested this change. ${MEND}`),
+  ];
+}
