@@ -38,7 +38,8 @@ export function summaryOf(text: string): string {
 function signalFor(gate: Gate, choice: string, revision: number): [string, object] {
   if (choice === 'clear') return ['clearStopCondition', { id: gate.id, decision: 'DECISION' }];
   if (gate.kind !== 'plan') {
-    return ['answerGate', { gate: gate.id, choice, ...(choice === 'revise' && { note: 'NOTE' }) }];
+    const takesNote = choice === 'revise' || choice === 'rename';
+    return ['answerGate', { gate: gate.id, choice, ...(takesNote && { note: 'NOTE' }) }];
   }
   if (choice === 'revise') return ['revisePlan', { revision, feedback: 'FEEDBACK' }];
   if (choice === 'reject') return ['rejectPlan', { revision }];

@@ -99,15 +99,19 @@ export function whyStuck({ current, previous, round, roundCap }: RunState): stri
   return round >= roundCap ? `The run has used its ${plural(round, 'round')}.` : null;
 }
 
-/** The two-round rule for what has no test to name: a set-up, a linter, a script's exit code. */
+/** The two-round rule for what has no test to name: a set-up, a hook, a script's exit code. */
 export function failsAsBefore({ current, previous }: RunState): string | null {
   const alike = (now: CheckVerdict, then: CheckVerdict) =>
     now.name === 'setup' ||
     (now.failures.length > 0
       ? now.failures.some(({ id }) => then.failures.some((earlier) => earlier.id === id))
       : now.detail === then.detail && isSameFailure(now.output, then.output));
-  const before = checksThat('failed', previous?.verification);
-  const check = checksThat('failed', current.verification).find((now) =>
+  const failed = (round: Round | null) => [
+    ...checksThat('failed', round?.verification),
+    ...(round?.hookFailure ? [round.hookFailure] : []),
+  ];
+  const before = failed(previous);
+  const check = failed(current).find((now) =>
     before.some((then) => then.name === now.name && alike(now, then)),
   );
   return check ? `${check.name} has failed in two rounds running.\n${describeCheck(check)}` : null;

@@ -1,4 +1,5 @@
 // The user's repository. Quintet adds objects, refs under refs/quintet/ and one branch for each run.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import type { Checkpoint, RepoSpec, RunSpec } from '../domain/spec.js';
@@ -125,9 +126,18 @@ export class Repository {
    */
   async writeReadableDiff(from: string, to: string, file: string): Promise<void> {
     const { root, gitDir } = this.spec;
-    const git = root === gitDir ? this.git : gitIn(root, { env: this.env });
+    const git = root === gitDir || !existsSync(root) ? this.git : gitIn(root, { env: this.env });
+    const keys = ['config', '-z', '--name-only', '--get-regexp', String.raw`^diff\..*\.textconv$`];
+    const converters = entries(await git(keys, { allow: [1] }));
+    if (converters.length === 0) return this.writeDiff(from, to, file);
+    // A cache would be a ref in the user's repository, with the plain text.
+    const config = Object.fromEntries(
+      converters.map((key) => [key.replace(/textconv$/, 'cachetextconv'), 'false']),
+    );
     // A converter may be missing, or refuse a file.
-    await git(diffArgs(from, to, file, ['--textconv'])).catch(() => this.writeDiff(from, to, file));
+    await git(diffArgs(from, to, file, ['--textconv']), { config }).catch(() =>
+      this.writeDiff(from, to, file),
+    );
   }
 
   /** Merges two commits with no checkout. Files in conflict get markers in the tree. */

@@ -32,7 +32,7 @@ describe('evidence comes from processes', () => {
     [
       'keeps the working code in an ignored file',
       {
-        sh: `mkdir cache; mv sum.js cache; echo "module.exports = (...n) => require('./cache/sum')(...n);" > sum.js; git add -f cache`,
+        sh: `mkdir cache; mv sum.js cache; echo "module.exports = (...n) => require('./cache/sum')(...n);" > sum.js`,
       },
     ],
     [

@@ -113,13 +113,17 @@ describe("a hook that refuses the branch's name", () => {
   });
 });
 
-test('a gate shows what any hook said', async () => {
-  const { status } = await world.run({
-    repo: withHook('pre-commit', 'echo Sign the agreement; exit 1'),
-    script: { implementer: [{}, { sh: 'true' }] },
-  });
-  expect(status.gates[0]?.text).toContain('Sign the agreement');
-});
+test.each(['true', 'date +%N > change.txt'])(
+  'a gate shows what a hook said twice, after `%s`',
+  async (sh) => {
+    const { status } = await world.run({
+      repo: withHook('pre-commit', 'echo Sign the agreement; exit 1'),
+      script: { implementer: [{}, { sh }] },
+    });
+    expect(status.round).toBe(2);
+    expect(status.gates[0]?.text).toContain('Sign the agreement');
+  },
+);
 
 test('a set-up that fails before the commit is named, and costs no round', async () => {
   const down = path.join(scratchDir(), 'down');

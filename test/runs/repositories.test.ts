@@ -149,6 +149,7 @@ describeWith('git-crypt', () => {
     const repo = makeRepo();
     shell(repo, 'git-crypt init');
     commitFiles(repo, { '.gitattributes': '*.key filter=git-crypt diff=git-crypt\n' });
+    git(repo, 'config', 'diff.git-crypt.cachetextconv', 'true');
     commitFiles(repo, { 'a.key': 'old secret, of some length\n' });
     writeFiles(repo, { '.git/hooks/pre-commit': '#!/bin/sh\ntouch a.key; git diff --quiet\n' });
     const before = userState(repo);
