@@ -4,7 +4,7 @@ import type { Check } from '../domain/check.js';
 import type { RunSpec } from '../domain/spec.js';
 import { type BaselineSummary, known, type Project } from '../domain/state.js';
 import { clip } from '../domain/text.js';
-import { type CheckVerdict, commandVerdict } from '../domain/verification.js';
+import { commandVerdict } from '../domain/verification.js';
 import { readJson, writeJson } from '../store/files.js';
 import { type Baseline, baselineCache } from './baseline-cache.js';
 import { type CheckOptions, type CheckSession, openForChecks } from './running-checks.js';
@@ -120,7 +120,7 @@ export async function measureAgain(
 export async function baseline(
   workspace: Workspace,
   input: BaselineInput,
-): Promise<BaselineSummary & { unable: CheckVerdict[] }> {
+): Promise<BaselineSummary> {
   const { runs, setUp } = await ensureBaseline(workspace, input);
   const red = input.project.checks
     .map((check, index) => ({ check, run: known(runs[index], 'baseline') }))

@@ -6,6 +6,7 @@ import { leads } from '../domain/team.js';
 import type { TurnOutcome } from '../domain/turn.js';
 import type { Briefing } from '../roles/frame.js';
 import { briefingFor } from './briefing.js';
+import { provideTools } from './checkout-tools.js';
 import { openWork, setUp, wasSetUp } from './checkouts.js';
 import { converse, type Expectation } from './converse.js';
 import { loadReceipt, newReceipt, type Receipt, saveReceipt } from './receipt.js';
@@ -34,6 +35,8 @@ async function begin(
   const head = spec.base.commit;
   const label = 'Edits made between turns';
   const reads = accessOf(role) === 'read';
+  // First, so that what it adds is not taken for a reader's.
+  await provideTools(workspace, work, state.project?.setup ?? []);
   // Only what a reader does is put back, so a writer needs no list of the ignored files.
   let before = reads
     ? await work.untouched(label)

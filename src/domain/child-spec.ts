@@ -73,6 +73,7 @@ export function childSpec(
       scopes: [...(spec.parent?.scopes ?? []), subIssue.owns].filter((globs) => globs.length > 0),
       commitStyle: project.commitStyle,
       setupWaived: state.setup === 'waived',
+      waivedChecks: state.waivedChecks ?? spec.parent?.waivedChecks,
     },
     startedAt: start.at,
   };

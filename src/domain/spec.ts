@@ -46,6 +46,8 @@ export interface Parent {
   commitStyle: CommitStyle;
   /** Whether a person has already chosen to go on though set-up fails. */
   setupWaived: boolean;
+  /** The same for checks that cannot run. */
+  waivedChecks?: string[];
 }
 
 /** Everything that is decided when a run starts. Nothing in it changes, and nothing is secret. */

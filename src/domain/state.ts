@@ -24,6 +24,8 @@ export interface Project {
 export interface BaselineSummary {
   /** Checks that are red at the base, with the first of their red tests. */
   red: { name: string; tests: string[] }[];
+  /** Those that cannot run at all. */
+  unable?: CheckVerdict[];
 }
 
 export interface Round {
@@ -96,6 +98,8 @@ export interface RunState {
   baseline: BaselineSummary | null;
   /** How often a person had the checks tried again; each try takes a new baseline. */
   checkRetries: number;
+  /** Checks that cannot run at the base, and that a person chose to go on without. */
+  waivedChecks?: string[];
   exploration: Exploration | null;
 
   plan: Plan | null;

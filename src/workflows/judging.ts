@@ -1,5 +1,5 @@
 // Review and verification of a candidate. Both verdicts name its tree.
-import { isSound, unexcusedTests } from '../domain/rounds.js';
+import { isSound, unexcusedBlob, unexcusedTests } from '../domain/rounds.js';
 import { known } from '../domain/state.js';
 import { isAboutMissingTests } from '../domain/tests-run.js';
 import { oneLine, plural, someOf } from '../domain/text.js';
@@ -41,6 +41,8 @@ async function verify(run: LiveRun): Promise<void> {
     const first = failures[0] ? `, first: ${oneLine(failures[0].id, 150)}` : '';
     return `${name} ${outcome} (${detail}${first})`;
   });
+  const warnings = verification.checks.flatMap((check) => check.warnings ?? []);
+  for (const warning of warnings) if (!state.warnings.includes(warning)) run.warn(warning);
   run.note('handoff', `Checks: ${results.join('; ') || 'none to run'}.`);
   run.publish();
 }
@@ -69,11 +71,11 @@ async function reviewAndVerify(run: LiveRun): Promise<void> {
 /** A test that no longer runs is a way to look green, so the reviewer rules on each. */
 async function ruleOnVanishedTests(run: LiveRun): Promise<void> {
   const { state } = run;
-  const tests = unexcusedTests(state);
-  if (tests.length === 0) return;
-  run.note('info', `No longer run, so the reviewer is asked to rule: ${someOf(tests)}.`);
+  const [tests, blob] = [unexcusedTests(state), unexcusedBlob(state)];
+  if (tests.length === 0 && !blob) return;
+  run.note('info', `No longer run, so the reviewer is asked to rule: ${someOf(tests) || 'more tests'}.`);
   await review(run, 'Rule on vanished tests');
-  if (isSound(state.current)) state.excusedTests.push(...tests);
+  if (isSound(state.current)) state.excusedTests.push(...tests, ...(blob ? [blob] : []));
 }
 
 /** What the checks cannot vouch for, only a person can accept. */
@@ -86,8 +88,10 @@ async function settleUnverified(run: LiveRun): Promise<'accept' | 'repair' | 're
     await run.gates.ask('unverified', text, { choices: ['accept', 'abort'] });
     return 'accept';
   }
+  const waived = [
+ state.setup === 'waived' && 'setup', ...(state.waivedChecks ?? spec.parent?.waivedChecks ?? [])];
   const doubtful = checksThat('unverified', state.current.verification)
-    .filter(({ name }) => name !== 'setup' || state.setup !== 'waived')
+    .filter(({ name }) => !waived.includes(name))
     // The lead asks once, about the whole.
     .filter(({ name }) => !spec.parent || !isAboutMissingTests(name));
   if (doubtful.length === 0) return 'accept';

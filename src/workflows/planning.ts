@@ -3,9 +3,8 @@ import { patched } from '@temporalio/workflow';
 import { type Answer, type Choice, planGateId } from '../domain/gate.js';
 import { conditionsLeftBehind, ownAuthority } from '../domain/github.js';
 import type { Plan } from '../domain/handoffs.js';
-import { known } from '../domain/state.js';
 import { addedConditions } from '../domain/stop-condition.js';
-import { oneLine, plural, someOf } from '../domain/text.js';
+import { oneLine, plural } from '../domain/text.js';
 import { describeCheck } from '../domain/verification.js';
 import { settledAnswers } from '../domain/words.js';
 import { EndedByPerson } from './gates.js';
@@ -15,18 +14,22 @@ import { turn } from './turns.js';
 /** After this many, a person judges a sub-issue's plan. */
 const MOST_LEAD_REFUSALS = 3;
 
-export async function prepare(run: LiveRun): Promise<void> {
+/** Returns how long the first turn should wait for the baseline. */
+export async function prepare(run: LiveRun): Promise<number | undefined> {
   const { spec, state } = run;
   while (state.setup === 'pending') {
-    const { project, setupFailure, knownGreen, warnings } = await run.perform(() =>
-      run.activities('Make the checkout, and set it up').prepare({ spec, project: state.project }),
+    const { project, setupFailure, knownGreen, baselinePatienceMs, warnings } = await run.perform(
+      () =>
+        run
+          .activities('Make the checkout, and set it up')
+          .prepare({ spec, project: state.project }),
     );
     state.project = project;
     for (const warning of warnings ?? []) run.warn(warning);
     state.baseline = knownGreen && patched('known-green') ? { red: [] } : null;
     if (!setupFailure || spec.parent?.setupWaived) {
       state.setup = setupFailure ? 'waived' : 'done';
-      return;
+      return baselinePatienceMs;
     }
 
     run.note('info', `Set-up failed: ${setupFailure.command} (${setupFailure.detail}).`);
@@ -37,23 +40,7 @@ export async function prepare(run: LiveRun): Promise<void> {
     );
     if (choice === 'accept') state.setup = 'waived';
   }
-}
-
-/** Runs the checks at the base commit, in the background. */
-export function startBaseline(run: LiveRun): void {
-  const { spec, state } = run;
-  const project = known(state.project, 'project');
-  if (state.baseline || project.checks.length === 0) return;
-  const input = { spec, project, retries: state.checkRetries };
-  run.baselineTaken = run
-    .track('background', () => run.activities('Run the checks at the base').baseline(input))
-    .then((baseline) => {
-      state.baseline = baseline;
-      const red = baseline.red.map(({ name }) => name);
-      if (red.length > 0) run.note('info', `Already red at the base: ${someOf(red)}.`);
-    })
-    // Verification takes the baseline itself if it is missing, and fails the run if it cannot.
-    .catch(() => {});
+  return undefined;
 }
 
 export async function explore(run: LiveRun): Promise<void> {

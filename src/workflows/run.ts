@@ -1,6 +1,7 @@
 import type { RunInput } from '../domain/state.js';
 import type { RunStatus } from '../domain/status.js';
 import { leads } from '../domain/team.js';
+import { requireRunnableChecks, startBaseline } from './baseline.js';
 import { commit } from './committing.js';
 import { hearThePerson } from './conditions.js';
 import { handIn } from './handing-in.js';
@@ -8,7 +9,7 @@ import { implement } from './implementing.js';
 import { judge } from './judging.js';
 import { delegate, followUp } from './leading.js';
 import { conduct } from './lifecycle.js';
-import { agreeOnPlan, explore, prepare, startBaseline } from './planning.js';
+import { agreeOnPlan, explore, prepare } from './planning.js';
 import { publish } from './publishing.js';
 import { recover } from './setbacks.js';
 
@@ -18,12 +19,14 @@ import { recover } from './setbacks.js';
  */
 export function run(input: RunInput): Promise<RunStatus> {
   return conduct(input, async (run) => {
-    await prepare(run);
+    const patienceMs = await prepare(run);
     startBaseline(run);
+    await requireRunnableChecks(run, patienceMs);
     await explore(run);
 
     while (!run.state.result) {
       await agreeOnPlan(run);
+      await requireRunnableChecks(run);
       const leading = leads(run.state);
 
       // One round. The first step that meets a setback ends it.

@@ -1,7 +1,8 @@
 // What follows a round that did not end in a commit.
-import { isBlocked, startNextRound, whyStuck } from '../domain/rounds.js';
+import { patched } from '@temporalio/workflow';
+import { failsAsBefore, isBlocked, startNextRound, whyStuck } from '../domain/rounds.js';
 import type { Checkpoint } from '../domain/spec.js';
-import { known, type Round } from '../domain/state.js';
+import { known, type Round, type RunState } from '../domain/state.js';
 import { leads, type SentBack } from '../domain/team.js';
 import { hasUnread } from '../domain/words.js';
 import type { LiveRun } from './live-run.js';
@@ -79,12 +80,17 @@ async function moveToNewBase(run: LiveRun, sentBack: SentBack): Promise<void> {
   startNextRound(state, { sentBack });
 }
 
+function whyNotAgain(state: RunState): string | null {
+  const repeated = failsAsBefore(state);
+  return whyStuck(state) ?? (repeated && patched('check-fails-twice') ? repeated : null);
+}
+
 export async function recover(run: LiveRun, setback: Setback): Promise<void> {
   const { state } = run;
   if (setback.kind === 'sentBack') return moveToNewBase(run, setback);
   const byPerson =
     setback.kind === 'message' || (setback.kind === 'edited' && setback.by === 'person');
-  const reason = setback.kind === 'stuck' ? setback.reason : byPerson ? null : whyStuck(state);
+  const reason = setback.kind === 'stuck' ? setback.reason : byPerson ? null : whyNotAgain(state);
   const { implementation } = state.current;
 
   let next: Round =

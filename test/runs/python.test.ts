@@ -4,7 +4,7 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { describeWith } from '../checks/support.js';
 import { changedFiles, git, makeRepo } from '../support/repo.js';
-import { scratchDir, scratchEnv } from '../support/scratch.js';
+import { scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
 
 const world = World.shared();
@@ -108,7 +108,13 @@ describeWith('hatchling', (found) => {
   });
 
   test("the project's .venv is used though it is not active, and `doctor` knows", async () => {
-    const repo = makeRepo(project('.', 'src/calc'));
+    const files = project('.', 'src/calc');
+    const repo = makeRepo({
+      ...files,
+      '.gitignore': `${files['.gitignore']}_version.py\n`,
+      'src/calc/__init__.py': 'from . import _version\n',
+    });
+    writeFiles(repo, { 'src/calc/_version.py': '' });
     const doctor = async () => (await world.cli(['doctor', '--json'], { cwd: repo })).stdout;
     expect(await doctor()).toContain('has no module pytest');
     virtualenv(`${repo}/.venv`, `-e '${repo}'`);

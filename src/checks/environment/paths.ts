@@ -3,6 +3,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
+import type { RepoSpec } from '../../domain/spec.js';
 import { isInside } from '../files.js';
 
 export interface Relocation {
@@ -14,6 +15,13 @@ export interface Relocation {
 }
 
 const SEARCH_PATH = /(PATH|LIB|DIRS)$/;
+
+/** The user's checkout and, if that is a linked worktree, the main one. */
+export function originalsOf({ root, gitDir, remote }: RepoSpec, env: Environment): string[] {
+  const main = path.basename(gitDir) === '.git' ? path.dirname(gitDir) : root;
+  // In a repository of dotfiles, every tool's own files would count as the project's.
+  return remote ? [] : [...new Set([root, main])].filter((dir) => !isInside(dir, env.HOME ?? '/'));
+}
 
 function relativeTo(originals: string[], entry: string): string | undefined {
   if (!path.isAbsolute(entry)) return undefined;

@@ -64,6 +64,7 @@ class CheckoutFirst:
     @classmethod
     def find_spec(cls, name, path=None, target=None):
         later = sys.meta_path[sys.meta_path.index(cls) + 1 :] if cls in sys.meta_path else []
+        path = path and [counterpart(each) or each for each in path]
         for finder in later:
             spec = hasattr(finder, "find_spec") and finder.find_spec(name, path, target)
             if spec:

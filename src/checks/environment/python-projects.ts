@@ -7,6 +7,7 @@ import { ancestry, isFile, readText } from '../files.js';
 
 const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg'];
 const MARKERS = /^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|(pytest|tox)\.ini|Pipfile)$/;
+const VERSION_FILES = ['_version.py', 'version.py', '__version__.py'];
 const VIRTUALENVS = ['.venv', 'venv', 'env', '.env'];
 /** What lies below these has the name of a package that is not the project's. */
 const NOT_THE_PROJECTS = /(^|\/)(tests?|fixtures|testdata|_?vendor(ed)?|third_party)(\/|$)/;
@@ -21,6 +22,13 @@ export const manifestsAmong = (files: string[]) =>
 /** The folders that may have a virtualenv of their own. */
 export function pythonFolders(files: string[]): string[] {
   return [...new Set(['.', ...foldersWith(files, (name) => MARKERS.test(name))])];
+}
+
+/** The files in `root` that setuptools-scm, hatch-vcs and their like write into a package. */
+export function versionFilesIn(root: string, files: string[]): string[] {
+  return foldersWith(files, (name) => name === '__init__.py')
+    .flatMap((dir) => VERSION_FILES.map((name) => path.join(dir, name)))
+    .filter((file) => isFile(root, file));
 }
 
 /** The virtualenvs in these folders of `root`, by their paths within it. */

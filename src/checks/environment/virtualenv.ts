@@ -62,12 +62,13 @@ function addScripts(dir: string, created: Created, python: string, env: Environm
       fs.symlinkSync(file, path.join(dir, 'bin', name));
     }
   }
-  // uv's virtualenvs have no pip, and the next one on PATH would install into its own Python.
-  const pip = findOnPath('pip3', env) ?? findOnPath('pip', env);
-  for (const name of ['pip', 'pip3'].filter((each) => !isFile(dir, 'bin', each))) {
-    if (pip) {
-      add(name, `PATH=${shellWord(env.PATH ?? '')} exec ${shellWord(pip)} --python ${own} "$@"\n`);
-    }
+  // A virtualenv may have no pip, as uv's do, and the next on PATH would install into its own Python.
+  const next = findOnPath('pip', env) ?? findOnPath('pip3', env);
+  const pip = created.sites.some((site) => isFile(site, 'pip/__main__.py'))
+    ? `exec ${own} -m pip`
+    : next && `PATH=${shellWord(env.PATH ?? '')} exec ${shellWord(next)} --python ${own}`;
+  for (const name of ['pip', 'pip3']) {
+    if (pip && !isFile(dir, 'bin', name)) add(name, `${pip} "$@"\n`);
   }
 }
 
