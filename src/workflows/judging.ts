@@ -73,7 +73,10 @@ async function ruleOnVanishedTests(run: LiveRun): Promise<void> {
   const { state } = run;
   const [tests, blob] = [unexcusedTests(state), unexcusedBlob(state)];
   if (tests.length === 0 && !blob) return;
-  run.note('info', `No longer run, so the reviewer is asked to rule: ${someOf(tests) || 'more tests'}.`);
+  run.note(
+    'info',
+    `No longer run, so the reviewer is asked to rule: ${someOf(tests) || 'more tests'}.`,
+  );
   await review(run, 'Rule on vanished tests');
   if (isSound(state.current)) state.excusedTests.push(...tests, ...(blob ? [blob] : []));
 }
@@ -89,7 +92,9 @@ async function settleUnverified(run: LiveRun): Promise<'accept' | 'repair' | 're
     return 'accept';
   }
   const waived = [
- state.setup === 'waived' && 'setup', ...(state.waivedChecks ?? spec.parent?.waivedChecks ?? [])];
+    state.setup === 'waived' && 'setup',
+    ...(state.waivedChecks ?? spec.parent?.waivedChecks ?? []),
+  ];
   const doubtful = checksThat('unverified', state.current.verification)
     .filter(({ name }) => !waived.includes(name))
     // The lead asks once, about the whole.
