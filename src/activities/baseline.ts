@@ -1,4 +1,5 @@
 // The checks' results at the base commit. They can be large, so they stay on disk.
+import { createHash } from 'node:crypto';
 import { type BaseRun, cannotRun, following, idsOf, isGreen } from '../domain/baseline.js';
 import type { Check } from '../domain/check.js';
 import type { RunSpec } from '../domain/spec.js';
@@ -15,16 +16,22 @@ export interface BaselineInput {
   project: Project;
   /** Above zero, a person has mended something, so the base is measured anew. */
   retries: number;
+  /** The checks are those of projects that a change touches, which differ from round to round. */
+  further?: true;
 }
 
 const NAMED_TESTS = 20;
 
-const ownFile = (workspace: Workspace, retries: number) =>
-  workspace.path('baselines', `${workspace.spec.base.tree}-${retries}.json`);
+function ownFile(workspace: Workspace, { project, retries, further }: BaselineInput): string {
+  const which = further
+    ? `-${createHash('sha1').update(JSON.stringify(project)).digest('hex')}`
+    : '';
+  return workspace.path('baselines', `${workspace.spec.base.tree}-${retries}${which}.json`);
+}
 
-function keep(workspace: Workspace, { project, retries }: BaselineInput, measured: Baseline) {
-  writeJson(ownFile(workspace, retries), measured);
-  baselineCache(workspace, project, workspace.spec.base.tree).record(measured.runs);
+function keep(workspace: Workspace, input: BaselineInput, measured: Baseline) {
+  writeJson(ownFile(workspace, input), measured);
+  baselineCache(workspace, input.project, workspace.spec.base.tree).record(measured.runs);
   return measured;
 }
 
@@ -78,10 +85,11 @@ export async function ensureBaseline(
   const { project, retries } = input;
   const cache = baselineCache(workspace, project, workspace.spec.base.tree);
   const found =
-    readJson<Baseline>(ownFile(workspace, retries)) ?? (retries === 0 ? cache.read() : undefined);
+    readJson<Baseline>(ownFile(workspace, input)) ?? (retries === 0 ? cache.read() : undefined);
   if (found) return found;
 
-  const earlier = readJson<Baseline>(ownFile(workspace, retries - 1)) ?? cache.lastGreen();
+  const earlier =
+    readJson<Baseline>(ownFile(workspace, { ...input, retries: retries - 1 })) ?? cache.lastGreen();
   const base = await openBase(workspace, project);
   const runs: BaseRun[] = [];
   for (const [index, check] of project.checks.entries()) {

@@ -2,11 +2,8 @@
 import { pinChecks } from '../checks/pin.js';
 import { checksOf, type Placed, setupOf } from '../checks/projects.js';
 import { foldersOf, isRemoved, type Tried, untestedProjects } from '../checks/untested.js';
-import { type BaseRun, following } from '../domain/baseline.js';
 import type { Project } from '../domain/state.js';
 import type { LeftOut } from '../domain/tests-run.js';
-import { type Baseline, baselineCache } from './baseline-cache.js';
-import { openBase } from './baseline.js';
 import { openVerify } from './checkouts.js';
 import type { Workspace } from './workspace.js';
 
@@ -45,28 +42,6 @@ export async function touchedBy(
   );
   const setup = spec.setup && !spec.parent ? project.setup : setupOf(projects, project.setup);
   return { folders, further: { ...project, setup, checks: pinChecks(verify.dir, tests) } };
-}
-
-/**
- * The further checks at the base, which are no part of the run's own baseline. With `earlier`, they
- * are run again with no other check beside them.
- */
-export async function furtherBaseline(
-  workspace: Workspace,
-  project: Project,
-  earlier?: Baseline,
-): Promise<Baseline> {
-  const cache = baselineCache(workspace, project, workspace.spec.base.tree);
-  const found = !earlier && cache.read();
-  if (found) return found;
-  const base = await openBase(workspace, project);
-  const runs: BaseRun[] = [];
-  for (const [index, check] of project.checks.entries()) {
-    const run = await base.run(check, { why: 'at the base', company: earlier ? 'alone' : 'any' });
-    runs.push(following((earlier ?? cache.lastGreen())?.runs[index], run));
-  }
-  cache.record(runs);
-  return { setUp: !base.setupFailure, runs };
 }
 
 /** What is still untested, as the verify checkout has it now. */

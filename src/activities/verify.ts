@@ -15,7 +15,7 @@ import { baselineCache } from './baseline-cache.js';
 import { type BaselineInput, ensureBaseline, measureAgain, openBase } from './baseline.js';
 import { openVerify } from './checkouts.js';
 import { openForChecks } from './running-checks.js';
-import { furtherBaseline, leftOutIn, type Touched, touchedBy } from './touched-projects.js';
+import { leftOutIn, type Touched, touchedBy } from './touched-projects.js';
 import type { Workspace } from './workspace.js';
 
 export interface VerifyInput extends BaselineInput {
@@ -57,15 +57,12 @@ async function lookForFlakes(workspace: Workspace, input: Input, evidence: Check
 async function evidenceFor(
   workspace: Workspace,
   input: Input,
-  checks: 'own' | 'further',
 ): Promise<CheckEvidence[] | CheckVerdict> {
   const { project, candidate } = input;
   const { commit, tree } = candidate;
   if (project.checks.length === 0) return [];
 
-  const baseline = await (checks === 'own'
-    ? ensureBaseline(workspace, input)
-    : furtherBaseline(workspace, project));
+  const baseline = await ensureBaseline(workspace, input);
   const session = await openForChecks(workspace, project.setup, commit);
   const failure = session.setupFailure;
   if (failure) {
@@ -84,9 +81,7 @@ async function evidenceFor(
     needsMeasuringAgain(base, rerun ?? run) ? index : [],
   );
   if (stale.length > 0) {
-    const { runs } = await (checks === 'own'
-      ? measureAgain(workspace, input, baseline, stale)
-      : furtherBaseline(workspace, project, baseline));
+    const { runs } = await measureAgain(workspace, input, baseline, stale);
     for (const [index, each] of evidence.entries()) each.base = known(runs[index], 'baseline');
     await lookForFlakes(workspace, input, evidence);
   }
@@ -106,7 +101,7 @@ async function furtherEvidence(
   own: CheckEvidence[],
 ) {
   const project = touched.further;
-  const found = await evidenceFor(workspace, { ...input, project }, 'further');
+  const found = await evidenceFor(workspace, { ...input, project, further: true });
   if (!Array.isArray(found)) return { evidence: own, verdicts: [found] };
   const evidence = [...own, ...found];
   await openVerify(workspace, input.candidate.commit);
@@ -122,7 +117,7 @@ export async function verificationFor(workspace: Workspace, input: Input): Promi
   // Before the candidate is set up, which a look at the base would undo.
   const touched = await touchedBy(workspace, project, tree, atBase);
 
-  const own = await evidenceFor(workspace, input, 'own');
+  const own = await evidenceFor(workspace, input);
   if (!Array.isArray(own)) return verificationFrom(tree, [own]);
   const { evidence, verdicts } = touched
     ? await furtherEvidence(workspace, input, touched, own)

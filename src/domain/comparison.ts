@@ -100,6 +100,11 @@ function warningsOf({ check, base, run }: CheckEvidence, tests: SortedTests): st
   return [
     base.unprobed &&
       `${check.name} fails at the base while Quintet reads its results, and passes otherwise. So it was judged by its exit code alone. Set \`junit\` for it to have each test compared.`,
+    check.detected === 'tests' &&
+      !base.unprobed &&
+      run.tests === null &&
+      run.exitCode === 0 &&
+      `${check.name} exited 0, but Quintet saw no test run, so it cannot tell that any did. Set \`junit\` for it in quintet.yaml to have each test compared.`,
     changed.length > 0 &&
       `Red at the base too, but now failing in another way: ${someOf(changed.map((id) => clip(id, 150)))}.`,
   ].flatMap((warning) => warning || []);

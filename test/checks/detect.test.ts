@@ -126,6 +126,11 @@ test.each<[string, Files, Files]>([
     },
   ],
   [
+    'black',
+    { 'pyproject.toml': '[dependency-groups]\ndev = ["black"]\n[tool.black]' },
+    { format: 'python3 -m black --check .' },
+  ],
+  [
     'make, where it adds something',
     {
       ...scripts({ test: 'jest' }),

@@ -30,6 +30,8 @@ describe('a red base', () => {
   });
 
   test("that another run's check caused is measured again once that has ended", async () => {
+    // In the shared one, another test could ask to run alone between these two runs' checks.
+    const world = new World();
     const [[port, taken], [ran, candidateRan]] = [mark(), mark()];
     const holdsPort = `[ -e change.txt ] || { touch '${port}'; while [ ! -e '${port}.go' ]; do sleep 0.1; done; rm '${port}'; }`;
     const other = await world.start({ config: { checks: [{ name: 'test', run: holdsPort }] } });
@@ -40,8 +42,7 @@ describe('a red base', () => {
       files: suite({ steady: 'true', binds }),
       config: oneRound,
     });
-    // Another test may be waiting to run alone, and this run's checks behind it.
-    await until('the candidate is tested', () => existsSync(ran), 30_000).catch(() => {});
+    await until('the candidate is tested', () => existsSync(ran));
     writeFileSync(`${port}.go`, '');
     expect((await wait()).verification).toMatchObject({ newFailures: ['a.test.js > binds'] });
     expect(standing(await other.wait())).toBe('done');

@@ -22,6 +22,12 @@ const writing = (files: Record<string, string>) => ({
 });
 const BREAKS_API = writing({ 'api/sum.js': 'throw 1;' });
 
+test('a test script that passes with no test to be seen is warned of', async () => {
+  const files = scripts('.', { test: 'if [ -n "$DB" ]; then node --test; fi' });
+  const { status } = await world.run({ files, config });
+  expect(status.warnings).toEqual([expect.stringContaining('saw no test run')]);
+});
+
 describe('is unverified, and says why', () => {
   test.each<[string, Record<string, string>, RegExp]>([
     ['lint alone', scripts('.', { lint: 'true' }), /no test ran/],

@@ -34,7 +34,7 @@ function uvSetup(folder: string, pyproject: Pyproject): string {
   // The tools that the checks run are often in an extra or a group that uv leaves out by default.
   const holding = (option: string, groups: Record<string, unknown[]> = {}) =>
     Object.entries(groups)
-      .filter(([name, items]) => name === 'dev' || requires(items, 'pytest|ruff|mypy'))
+      .filter(([name, items]) => name === 'dev' || requires(items, 'pytest|ruff|mypy|black'))
       .map(([name]) => ` ${option} ${name}`)
       .join('');
   const options =
@@ -66,6 +66,10 @@ export function pythonProject(root: string, dir: string): Project | undefined {
     globSync(TEST_FILES, { cwd: folder, ignore: ['**/node_modules/**'] }).length > 0;
   const ruff = requires(requirements, 'ruff');
   const mypy = requires(requirements, 'mypy') && ('mypy' in tool || has('mypy.ini', '.mypy.ini'));
+  const formatter =
+    ruff && tool.ruff?.format
+      ? 'ruff format --check'
+      : tool.black && requires(requirements, 'black') && 'black --check .';
 
   // `python -m` puts the checkout first on the path, ahead of a copy installed from elsewhere.
   const python = uv ? 'uv run --no-sync python -m' : 'python3 -m';
@@ -76,7 +80,8 @@ export function pythonProject(root: string, dir: string): Project | undefined {
       test: tested ? `${python} pytest` : undefined,
       lint: ruff ? `${python} ruff check --no-fix` : undefined,
       typecheck: mypy ? `${python} mypy${tool.mypy?.files ? '' : ' .'}` : undefined,
+      format: formatter ? `${python} ${formatter}` : undefined,
     },
-    runBy: /\b(pytest|ruff|mypy|tox)\b/,
+    runBy: /\b(pytest|ruff|mypy|black|tox)\b/,
   };
 }
