@@ -74,8 +74,10 @@ async function ruleOutProbes(
   const again = (options: CheckOptions) => runAgain(workspace, project, before, options);
   const plain = await again({ why: 'at the base, without probes', probes: false });
   if (plain.exitCode !== 0) return run;
-  const probed = await again({ why: 'at the base, again', company: 'alone' });
-  return probed.exitCode === 0 ? probed : plain;
+  // The command may hide its runner's exit code, as `pytest | tee` does. Then no probe is to blame.
+  const probed = await again({ why: 'at the base, again', company: 'alone', goOn: false });
+  if (probed.exitCode !== 0) return plain;
+  return isGreen(probed) ? probed : run;
 }
 
 export async function ensureBaseline(

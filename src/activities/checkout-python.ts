@@ -4,7 +4,7 @@ import path from 'node:path';
 import { writeImportHook } from '../checks/environment/python-imports.js';
 import * as projects from '../checks/environment/python-projects.js';
 import { layVirtualenv } from '../checks/environment/virtualenv.js';
-import { isFile, isInside } from '../checks/files.js';
+import { ancestry, isFile, isInside } from '../checks/files.js';
 import type { Command } from '../domain/check.js';
 import type { Environment } from '../domain/environment.js';
 import type { RunSpec } from '../domain/spec.js';
@@ -125,7 +125,10 @@ export function pythonVariables(
   { dir, ownPython }: { dir: string; ownPython: boolean },
 ): Environment {
   const outer = outerVirtualenv(checkout) in layers ? outerVirtualenv(checkout) : undefined;
-  const found = projects.virtualenvFor(dir, projects.virtualenvsIn(checkout.dir, folders));
+  // A project's command does not borrow the virtualenv of another project below it.
+  const isProject = projects.sourceRoot(path.join(checkout.dir, dir)) !== undefined;
+  const near = isProject ? ancestry(dir) : folders;
+  const found = projects.virtualenvFor(dir, projects.virtualenvsIn(checkout.dir, near));
   const inner = found && !ownPython ? path.join(checkout.dir, found) : undefined;
   // An active virtualenv is the user's choice over the project's, but not over one that set-up made.
   const chosen = inner && env.VIRTUAL_ENV && inner in layers ? (outer ?? inner) : (inner ?? outer);

@@ -1,5 +1,5 @@
 // Brings a checkout into a usable state: its files, the user's ignored files, and the set-up.
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { isDependencyFile } from '../checks/dependencies.js';
 import type { Command, CommandResult } from '../domain/check.js';
@@ -77,16 +77,21 @@ export async function openWork(workspace: Workspace): Promise<void> {
 export async function openVerify(workspace: Workspace, commit: string): Promise<void> {
   const { verify, spec } = workspace;
   const opened = path.join(verify.stateDir, 'opened');
-  const same = verify.exists() && existsSync(opened) && readFileSync(opened, 'utf8') === commit;
+  const changedAt = (name: string) =>
+    statSync(path.join(spec.repo.root, name), { throwIfNoEntry: false })?.mtimeMs;
+  const contents = [commit, ...spec.copy.map(changedAt)].join();
+  const same = verify.exists() && existsSync(opened) && readFileSync(opened, 'utf8') === contents;
+  // Nothing is copied again, which could overwrite what set-up has made.
+  if (same) return verify.restore(commit, commit, 'remove others');
   if (verify.exists()) {
-    if (!same) for (const file of [opened, recordFile(verify)]) rmSync(file, { force: true });
-    await verify.restore(commit, commit, same ? 'remove others' : 'remove all');
-    if (!same) forgetInstalls(verify);
+    for (const file of [opened, recordFile(verify)]) rmSync(file, { force: true });
+    await verify.restore(commit, commit, 'remove all');
+    forgetInstalls(verify);
     copyIgnoredFiles(spec.repo.root, verify.dir, spec.copy);
   } else {
     await create(workspace, verify, { commit, head: commit });
   }
-  if (!same) writeFileSync(opened, commit);
+  writeFileSync(opened, contents);
 }
 
 /** A debugger's own checkout, which is never checkpointed. Returns its folder. */

@@ -86,6 +86,8 @@ export async function commit(workspace: Workspace, input: CommitInput): Promise<
   if (made.kind !== 'made') return made;
   const { head } = made;
   if (head.tree !== candidate.tree) {
+    const later = await work.checkpoint('Edits made while the hooks ran');
+    if (later.tree !== candidate.tree) return { kind: 'edited', by: 'person', candidate: later };
     writeJson(hookedFile(workspace), { commit: head.commit, message } satisfies Hooked);
     return byHook(await work.adopt(head.tree, 'Edits by a hook'));
   }

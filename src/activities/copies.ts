@@ -6,20 +6,20 @@ import { isFile, isInside } from '../checks/files.js';
 interface Copying {
   /** Real folders, each with its counterpart in the checkout: what is being copied, then the root. */
   folders: [from: string, to: string][];
-  /** Whether a path in the checkout is there, or is about to be. */
-  arrives: (target: string) => boolean;
+  /** Whether a link may lead to this path of the checkout. */
+  mayLeadTo: (target: string) => boolean;
 }
 
 /** A link within the project leads to the checkout's file. Any other is replaced by its content. */
-function copyLink(from: string, to: string, { folders, arrives }: Copying): void {
+function copyLink(from: string, to: string, { folders, mayLeadTo }: Copying): void {
   if (!fs.existsSync(from)) return fs.symlinkSync(fs.readlinkSync(from), to);
   const real = fs.realpathSync(from);
   for (const [source, destination] of folders.filter(([each]) => isInside(each, real))) {
     const target = path.join(destination, path.relative(source, real));
-    if (target === to || !arrives(target)) continue;
+    if (target === to || !mayLeadTo(target)) continue;
     return fs.symlinkSync(path.relative(path.dirname(to), target) || '.', to);
   }
-  copy(real, to, { folders: [[real, to], ...folders], arrives });
+  copy(real, to, { folders: [[real, to], ...folders], mayLeadTo: () => true });
 }
 
 function copy(from: string, to: string, copying: Copying): void {
@@ -42,6 +42,9 @@ export function copyIgnoredFiles(root: string, checkout: string, names: string[]
   for (const name of names.filter((each) => fs.existsSync(path.join(root, each)))) {
     const to = path.join(checkout, name);
     fs.mkdirSync(path.dirname(to), { recursive: true });
-    copy(path.join(root, name), to, { folders: [[root, checkout]], arrives });
+    const from = path.join(root, name);
+    // In a folder, a link may dangle: the user's file in its place could be an old build of the project.
+    const mayLeadTo = fs.lstatSync(from).isSymbolicLink() ? arrives : () => true;
+    copy(from, to, { folders: [[root, checkout]], mayLeadTo });
   }
 }

@@ -10,6 +10,7 @@ export interface CheckOptions {
   why?: string;
   company?: Company;
   probes?: boolean;
+  goOn?: boolean;
 }
 
 export interface CheckSession {
@@ -29,7 +30,7 @@ export async function openForChecks(
   let untouched = true;
   return {
     setupFailure,
-    async run(check, { why, company, probes } = {}) {
+    async run(check, { why, company, ...probing } = {}) {
       if (setupFailure) return { ...setupFailure, tests: null };
       // The check before may have rewritten files, and each must judge the commit itself.
       if (!untouched) await verify.restoreTracked(commit);
@@ -37,7 +38,7 @@ export async function openForChecks(
       return workspace.command(
         check.name,
         why ? `${check.run} (${why})` : check.run,
-        (context) => runCheck(check, verify.dir, context, { probes }),
+        (context) => runCheck(check, verify.dir, context, probing),
         { dir: check.dir, company },
       );
     },

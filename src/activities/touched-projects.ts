@@ -1,4 +1,5 @@
 // Projects that a change touches, and whose tests the run's checks do not reach.
+import { otherProjects } from '../checks/other-projects.js';
 import { pinChecks } from '../checks/pin.js';
 import { checksOf, type Placed, setupOf } from '../checks/projects.js';
 import { foldersOf, isRemoved, type Tried, untestedProjects } from '../checks/untested.js';
@@ -8,6 +9,7 @@ import { openVerify } from './checkouts.js';
 import type { Workspace } from './workspace.js';
 
 export interface Touched {
+  files: string[];
   /** Every folder that holds a changed file. */
   folders: string[];
   /** The set-up and the further checks for their tests, as the base commit has them. */
@@ -27,7 +29,8 @@ export async function touchedBy(
   if (!detected && (spec.checks !== null || project.checks.length > 0)) return null;
 
   const changed = await repo.changedFiles(spec.base.tree, tree);
-  const folders = foldersOf(changed.map((file) => file.path));
+  const files = changed.map((file) => file.path);
+  const folders = foldersOf(files);
   const below = folders.filter((dir) => dir !== '.');
   let projects: Placed[] = [];
   if (below.length > 0) {
@@ -41,14 +44,21 @@ export async function touchedBy(
     (check) => check.detected === 'tests',
   );
   const setup = spec.setup && !spec.parent ? project.setup : setupOf(projects, project.setup);
-  return { folders, further: { ...project, setup, checks: pinChecks(verify.dir, tests) } };
+  return { files, folders, further: { ...project, setup, checks: pinChecks(verify.dir, tests) } };
 }
 
 /** What is still untested, as the verify checkout has it now. */
-export function leftOutIn({ verify }: Workspace, { folders }: Touched, tried: Tried[]): LeftOut[] {
-  return untestedProjects(verify.dir, folders, tried).map(({ dir, checks, passedOver }) =>
-    passedOver
-      ? { dir, command: passedOver, why: 'watches or writes' }
-      : { dir, command: checks.test ?? '', why: 'new' },
+export function leftOutIn(
+  { verify }: Workspace,
+  { files, folders }: Touched,
+  tried: Tried[],
+): LeftOut[] {
+  const checks = tried.map(({ check }) => check);
+  const known = untestedProjects(verify.dir, folders, tried).map(
+    ({ dir, checks: { test = '' }, passedOver }): LeftOut =>
+      passedOver
+        ? { dir, command: passedOver, why: 'watches or writes' }
+        : { dir, command: test, why: 'new' },
   );
+  return [...known, ...otherProjects(verify.dir, folders, files, checks)];
 }

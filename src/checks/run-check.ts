@@ -31,12 +31,13 @@ async function runReadingProblems(
 /**
  * Runs a check as it was defined at the base commit, and reads the result of each of its tests.
  * Without `probes`, the environment gains only `CI`, and only a `junit` file gives such results.
+ * Without `goOn`, runners keep their exit codes.
  */
 export async function runCheck(
   check: Check,
   checkout: string,
   context: CommandContext,
-  { probes = true }: { probes?: boolean } = {},
+  { probes = true, goOn = true }: { probes?: boolean; goOn?: boolean } = {},
 ): Promise<CheckRun> {
   const root = realpathSync(checkout);
   const overlay: Overlay = check.pinned ? pinnedOverlay(root, check.pinned) : new Map();
@@ -46,7 +47,7 @@ export async function runCheck(
   try {
     const given = { ...context.env, CI: 'true' };
     const { env, settings } = probes
-      ? installProbes(temporary, given, { root, goOn: !check.pinned?.cachesResults })
+      ? installProbes(temporary, given, { root, goOn: goOn && !check.pinned?.cachesResults })
       : { env: given, settings: undefined };
     return await withOverlay(root, overlay, async () => {
       const ran = await runReadingProblems(check, root, { ...context, env });

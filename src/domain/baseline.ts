@@ -75,6 +75,7 @@ const SAYS_MISSING = [
 /** Whether a check never got to its work, for want of a program or a package. */
 export function cannotRun(run: CheckRun): boolean {
   if (run.exitCode === 0 || run.timedOut || idsOf(run, 'passed').size > 0) return false;
+  if (run.problems?.length) return false;
   const said = [run.output, ...(run.tests ?? []).slice(0, 5).map(({ message }) => message)];
   return couldNotStart(run) || SAYS_MISSING.some((pattern) => pattern.test(said.join('\n')));
 }

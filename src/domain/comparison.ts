@@ -94,7 +94,14 @@ function lapseOf({ base, run, rerun }: CheckEvidence, tests: SortedTests): strin
   return `${someOf(lost) || 'it'} passed at the base earlier, and no longer does there either. Something outside the change has stopped, such as a service, or it is flaky`;
 }
 
-function warningsOf({ check, base, run }: CheckEvidence, tests: SortedTests): string[] {
+/** A project may have a formatter's configuration and not keep to it. That says nothing of its code. */
+function isUnkeptFormat({ check, base, run }: CheckEvidence): boolean {
+  const isFormat = check.detected === 'other' && check.name.startsWith('format');
+  return isFormat && !isGreen(base) && !base.problems?.length && !isGreen(run);
+}
+
+function warningsOf(evidence: CheckEvidence, tests: SortedTests): string[] {
+  const { check, base, run } = evidence;
   const known = new Set(tests.knownFailures);
   const changed = failingDifferently(base, run).filter((id) => known.has(id));
   return [
@@ -105,6 +112,8 @@ function warningsOf({ check, base, run }: CheckEvidence, tests: SortedTests): st
       run.tests === null &&
       run.exitCode === 0 &&
       `${check.name} exited 0, but Quintet saw no test run, so it cannot tell that any did. Set \`junit\` for it in quintet.yaml to have each test compared.`,
+    isUnkeptFormat(evidence) &&
+      `${check.name} is red at the base, so the change's formatting was not checked.`,
     changed.length > 0 &&
       `Red at the base too, but now failing in another way: ${someOf(changed.map((id) => clip(id, 150)))}.`,
   ].flatMap((warning) => warning || []);
@@ -142,6 +151,7 @@ function outcomeOf(
   const green = last.exitCode === 0 && tests.newFailures.length === 0;
   const linted = mustPass.includes(check.name) ? null : linterOutcome(base, last);
   if (linted) return linted;
+  if (isUnkeptFormat(evidence)) return ['passed', 'not enforced, since it is red at the base'];
   // An empty report at the base is a clean slate: every red test since is new.
   const comparable = isExplained(base) || (base.tests !== null && idsOf(run, 'failed').size > 0);
   if (!green && !comparable && !mustPass.includes(check.name)) {

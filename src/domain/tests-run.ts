@@ -10,11 +10,12 @@ export const isAboutMissingTests = (verdict: string) => verdict.startsWith(NO_TE
 export interface LeftOut {
   dir: string;
   command: string;
-  why: 'watches or writes' | 'new';
+  why: 'watches or writes' | 'new' | 'unknown';
 }
 
 const WHY = {
   'watches or writes': 'the command watches or rewrites files',
+  unknown: 'Quintet detects no checks for this kind of project',
   new: 'the checks were fixed at the base commit, and none of them reaches these',
 };
 const MEND = 'For later runs, list `checks` in quintet.yaml';

@@ -98,7 +98,12 @@ export class PrivateGitDir {
   async reset(head: string, index: string, excludes: string): Promise<void> {
     await this.ensure(head);
     const unfinished = readdirSync(this.dir).filter((name) => UNFINISHED_OPERATIONS.includes(name));
-    for (const name of [...unfinished, `refs/heads/${this.branch}.lock`]) {
+    const own = `refs/heads/${this.branch}`;
+    // After a rename, `feature` is in the way of `feature/login`, and the reverse.
+    const inTheWay = this.ownBranches()
+      .filter((ref) => own.startsWith(`${ref}/`) && !this.has(`${ref}/`))
+      .concat(this.has(`${own}/`) ? own : []);
+    for (const name of [...unfinished, ...inTheWay, `${own}.lock`]) {
       rmSync(path.join(this.dir, name), { recursive: true, force: true });
     }
     this.write(OWN_BRANCHES, this.ownBranches().join('\n'));
@@ -139,9 +144,11 @@ export class PrivateGitDir {
 
   /** The commits that `reset` would leave on no ref, here or in the user's repository. */
   async ownCommits(): Promise<MadeRef[]> {
-    const detached = !this.read('HEAD').startsWith('ref:');
+    const worktrees = this.has('worktrees') ? readdirSync(path.join(this.dir, 'worktrees')) : [];
+    const heads = ['HEAD', ...worktrees.map((name) => `worktrees/${name}/HEAD`)];
+    const detached = heads.filter((head) => !this.read(head).startsWith('ref:'));
     const found: MadeRef[] = [];
-    for (const ref of [...this.ownBranches(), ...(detached ? ['HEAD'] : [])]) {
+    for (const ref of [...this.ownBranches(), ...detached]) {
       const id = await this.git(['rev-parse', '--quiet', '--verify', ref], { allow: [1] });
       if (id && !(await this.repo.reaches(id))) found.push({ id, name: 'HEAD' });
     }

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { messageOf } from '../domain/errors.js';
 import type { Checkpoint, RunSpec } from '../domain/spec.js';
 import { someOf } from '../domain/text.js';
-import type { CheckoutPlace } from '../store/checkout-place.js';
+import { type CheckoutPlace, neighboursOf } from '../store/checkout-place.js';
 import { Checkout } from './checkout.js';
 import { IndexNote } from './index-note.js';
 import { whyGone } from './losses.js';
@@ -58,6 +58,15 @@ export class WorkCheckout extends Checkout {
     await Promise.all([super.create(commit, head, furnish, signal), this.repo.keepBase(this.spec)]);
     const tip = await this.tip();
     if (commit === tip.commit && commit === tip.lasting) this.note.write(tip);
+  }
+
+  override async remove(): Promise<void> {
+    for (const from of neighboursOf(this.place)) {
+      const to = path.join(this.setAside, `${Date.now()}-${path.basename(from)}`);
+      move(from, to);
+      this.notices.add(`${from} lay beside the checkout, and is now at ${to}.`);
+    }
+    await super.remove();
   }
 
   /** The last checkpoint, or the base before there is one. */

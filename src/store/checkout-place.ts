@@ -87,6 +87,14 @@ export function makePlace(place: CheckoutPlace): void {
   relink(link, dir);
 }
 
+/** What someone has put beside a checkout, as `git worktree add ../try` does. */
+export function neighboursOf({ dir, link }: CheckoutPlace): string[] {
+  const parent = path.dirname(dir);
+  if (dir === link || !fs.existsSync(parent)) return [];
+  const all = fs.readdirSync(parent).map((name) => path.join(parent, name));
+  return all.filter((each) => each !== dir);
+}
+
 export async function removePlace(place: CheckoutPlace): Promise<void> {
   const { dir, link, folder, toolsDir } = place;
   const moved = dir !== link;

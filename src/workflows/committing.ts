@@ -10,7 +10,7 @@ const OUTPUT_CHARS = 1500;
 
 function whatWentWrong({ spec }: LiveRun, cause: Impossible['cause']): string {
   if (cause === 'branch') {
-    return `A hook refuses commits on the branch ${spec.branch}, even without this change. Rename the branch, or mend the hook and continue. For later runs, set \`branch: "feat/{id}"\` or the like in quintet.yaml.`;
+    return `A hook may be refusing the branch ${spec.branch}: it looks at the branch, and fails without this change too. Rename the branch, or continue after mending the hook or with a note for the implementer. For later runs, set \`branch: "feat/{id}"\` or the like in quintet.yaml.`;
   }
   return cause === 'setup'
     ? 'The set-up failed before the commit, and the hooks may depend on it. Mend the cause, then continue.'

@@ -35,6 +35,14 @@ test('a base that was run once is run again for any red test of its own, and onl
   );
 });
 
+test('a detected format check that the base does not keep is warned of, and opens no gate', () => {
+  const red = { exitCode: 1, timedOut: false, output: '', tests: null };
+  const format = { ...check, name: 'format', detected: 'other' } as const;
+  expect(
+    verificationOf('tree', [{ check: format, base: red, run: red }], plan).checks,
+  ).toMatchObject([{ outcome: 'passed', warnings: [expect.stringContaining('not checked')] }]);
+});
+
 test.each([
   ['Error: no\n    at f (a.js:1:2)', 'Error: no\n    at g (a.js:9:2)', true],
   ['a.py:3: <A object at 0x7f01> in 1.2s', 'a.py:8: <A object at 0x7fa9> in 0.9s', true],

@@ -17,7 +17,7 @@ export async function loseHosts(count: number) {
   const { client } = cluster.world;
 
   // Each writes its run's id. The agents of the freeze leave it spoilt, which must never count.
-  const runOf = '$(basename "$(dirname "$PWD")")';
+  const runOf = '$RUN';
   const write = `echo ${runOf} > change.txt`;
   const { agent, config } = cluster.world.arrange({
     repo: remote.url,

@@ -57,6 +57,14 @@ describe('a red base', () => {
     });
   });
 
+  test('behind a command that hides its exit code is still compared test by test', async () => {
+    const { status } = await world.run({
+      files: suite({ steady: 'true', known: 'false', broken: '!change' }),
+      config: { ...oneRound, checks: [{ name: 'test', run: 'node --test | cat' }] },
+    });
+    expect(status.verification).toMatchObject({ newFailures: ['a.test.js > broken'] });
+  });
+
   test('that is green without the probes is checked without them', async () => {
     const run = 'case $NODE_OPTIONS in *preload*) exit 1 ;; esac; ! grep -s "round 1" change.txt';
     const { status } = await world.run({ config: { checks: [{ name: 'test', run }] } });

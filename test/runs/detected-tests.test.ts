@@ -31,12 +31,29 @@ test('a test script that passes with no test to be seen is warned of', async () 
 describe('is unverified, and says why', () => {
   test.each<[string, Record<string, string>, RegExp]>([
     ['lint alone', scripts('.', { lint: 'true' }), /no test ran/],
+    [
+      'a test script that only lints',
+      { ...scripts('.', { test: './next lint' }), next: '#!/bin/sh' },
+      /no test ran/,
+    ],
     ['a runner that finds nothing', scripts('.', { test: 'node --test' }), /no test ran/],
     ['tests that only watch', scripts('.', { test: 'nodemon run.js' }), /npm run test: .*watches/],
   ])('%s', async (_, files, why) => {
     const { status, answer } = await world.run({ files, config });
     expect(status.gates).toMatchObject([{ kind: 'unverified', text: expect.stringMatching(why) }]);
     expect((await answer('accept')).result).toMatchObject({ verified: false });
+  });
+
+  test('a touched project of a kind that gets no checks', async () => {
+    const files = { ...project('.'), 'api/manage.py': '', 'api/shop/tests.py': '' };
+    const { status } = await world.run({
+      files,
+      script: writing({ 'api/shop/views.py': '' }),
+      config,
+    });
+    expect(status.gates).toMatchObject([
+      { text: expect.stringMatching(/manage.py test: the tests in api/) },
+    ]);
   });
 
   test('a project that the change adds', async () => {

@@ -87,6 +87,17 @@ test("a hook's `git add --all` brings in no copy, and rewrites no untouched file
   expect(status.warnings).toEqual([expect.stringContaining('left out: .env')]);
 });
 
+test('edits made while a hook changes files are kept', async () => {
+  const id = 'edited-in-hook';
+  const work = `'${world.home}/runs/${id}/work'`;
+  const repo = withHook(
+    'pre-commit',
+    `echo mine > ${work}/mine.txt; echo 2 > BUILD; git add BUILD`,
+  );
+  const { status } = await world.run({ repo, request: { id } });
+  expect(changedFiles(repo, status.commit)).toEqual(['BUILD', 'change.txt', 'mine.txt']);
+});
+
 describe("a hook that refuses the branch's name", () => {
   const unless = (name: string) =>
     `case ${name} in *feat/*) ;; *) echo "Use feat/" >&2; exit 1;; esac`;
@@ -100,6 +111,7 @@ describe("a hook that refuses the branch's name", () => {
     expect(status).toMatchObject({ round: 1, gates: [gate] });
     expect((await answer('rename', 'feat/a b')).gates[0]?.text).toContain('Git takes no branch');
 
+    expect(standing(await answer('rename', 'feat'))).toBe('stuck');
     const done = await answer('rename', 'feat/mine');
     expect(done).toMatchObject({ state: 'done', branch: 'feat/mine', warnings: [] });
     expect(git(repo, 'rev-parse', 'feat/mine')).toBe(done.commit);

@@ -96,6 +96,28 @@ describeWith('hatchling', (found) => {
     });
   });
 
+  test("a package's conftest.py is no project, and the docs' virtualenv is not the tests'", async () => {
+    const repo = makeRepo({
+      ...project('.', 'src/calc'),
+      'src/calc/conftest.py': '',
+      'docs/requirements.txt': '',
+    });
+    sh(repo, 'python3 -m venv --without-pip docs/.venv');
+    const users = virtualenv(scratchDir(), `-e '${repo}'`);
+    const { status } = await world.run(
+      {
+        repo,
+        script: { implementer: [{ sh: 'touch src/calc/new.py' }] },
+        config: { checks: undefined },
+      },
+      world.clientWith({ PATH: `${users}/bin:${found.PATH}` }),
+    );
+    expect(status).toMatchObject({
+      result: { verified: true },
+      verification: { checks: [{ name: 'test' }] },
+    });
+  });
+
   test('a package installed from another clone', async () => {
     const repo = makeRepo(project('backend', 'backend/calc'));
     const clone = path.join(scratchDir(), 'clone');

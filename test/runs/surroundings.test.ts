@@ -4,8 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { describeWith } from '../checks/support.js';
-import { changedFiles, git, makeRepo } from '../support/repo.js';
+import { changedFiles, commitFiles, git, makeRepo } from '../support/repo.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
+import { suite } from '../support/suite.js';
 import { type Scenario, standing, World } from '../support/world.js';
 
 const world = World.shared();
@@ -167,4 +168,40 @@ test("`copy` keeps links, and they lead to the checkout's files", async () => {
     'stuck',
   );
   expect([fs.readFileSync(`${outside}/env`, 'utf8'), git(repo, 'diff')]).toEqual(['KEY=1', '']);
+});
+
+test("`copy` never puts the user's code in the place of a package that the change deletes", async () => {
+  const repo = makeRepo({ '.gitignore': 'node_modules\n', 'calc/index.js': '' });
+  fs.mkdirSync(`${repo}/node_modules`);
+  fs.symlinkSync('../calc', `${repo}/node_modules/calc`);
+  const config = { copy: ['node_modules'], checks: only(`node -e 'require("calc")'`) };
+  const { status } = await attempt('rm -r calc', { repo, config });
+  expect(status.verification?.checks).toMatchObject([{ outcome: 'failed' }]);
+});
+
+test('`copy` does not overwrite what set-up made, when a red test is run again', async () => {
+  const repo = makeRepo({
+    '.gitignore': 'gen\n',
+    source: '',
+    ...suite({ empty: `fs.statSync('gen/out').size === 0` }),
+  });
+  writeFiles(repo, { 'gen/out': '' });
+  const config = { copy: ['gen'], setup: 'cp source gen/out', checks: only('node --test') };
+  const { status } = await attempt('echo 1 > source', { repo, config });
+  expect(status.verification).toMatchObject({ newFailures: ['a.test.js > empty'], flaky: [] });
+});
+
+test('`close` keeps what was made in worktrees of the work checkout', async () => {
+  const { id, status, repo } = await world.run();
+  const [beside, apart] = [path.join(status.worktree!, '../try'), scratchDir()];
+  for (const dir of [beside, apart]) git(status.worktree!, 'worktree', 'add', '--detach', dir);
+  writeFiles(beside, { 'notes.txt': 'Mine' });
+  const commit = commitFiles(apart, { 'mine.txt': '' });
+  await world.client.close(id);
+
+  expect(git(repo, 'for-each-ref', '--points-at', commit)).toContain(`refs/quintet/${id}/kept/`);
+  const setAside = path.join(world.home, 'runs', id, 'set-aside');
+  expect(fs.readdirSync(setAside, { recursive: true })).toContainEqual(
+    expect.stringMatching(/try\/notes.txt$/),
+  );
 });

@@ -54,7 +54,7 @@ const edit = key
   ? `mkdir -p ${key}; echo round ${round} > ${key}/file`
   : `echo round ${round} > change.txt`;
 const command = step.sh ?? (role === 'implementer' ? edit : undefined);
-const env = { ...process.env, STAGE: stage, KEY: key ?? '' };
+const env = { ...process.env, STAGE: stage, KEY: key ?? '', RUN: request.runId };
 appendFileSync(
   callsFile,
   `${JSON.stringify({ role, runId: request.runId, key, ...request, pid: process.pid, env })}\n`,

@@ -23,7 +23,7 @@ export function judges(words: string[]): boolean {
 }
 
 const TYPE_CHECKERS = 'tsc|vue-tsc|tsgo|tsd|tstyche|flow|svelte-check|astro check|mypy|pyright';
-const STYLE_CHECKERS = String.raw`\w*lint(-cli2?)?|biome|standardx?|xo|ruff|flake8|shellcheck|knip|go vet|cargo clippy`;
+const STYLE_CHECKERS = String.raw`[\w-]*lint(-cli2?)?|(?!jest|vitest|mocha|pytest|make)[\w-]+ lint|pre-commit run|biome|standardx?|xo|ruff|flake8|shellcheck|knip|go vet|cargo clippy`;
 const FORMATTERS = 'prettier|dprint|oxfmt|black|isort|gofmt|(cargo|deno) fmt';
 const BUILDERS = 'svelte-kit sync|(vite|next|astro) build|tsup|webpack|rollup|esbuild';
 const LAUNCHERS = String.raw`(?:(?:\w+=\S*|cross-env|env|npx|bunx|(?:npm|pnpm) exec|pnpm|yarn|uv run|python3? -m|-\S+) )*`;

@@ -2,7 +2,7 @@ import path from 'node:path';
 import { parse } from 'smol-toml';
 import { globSync } from 'tinyglobby';
 import * as z from 'zod';
-import { isFile, readText } from '../files.js';
+import { ancestry, isFile, readText } from '../files.js';
 import { type Project, unreadable } from './project.js';
 
 const list = z.array(z.unknown()).catch([]);
@@ -16,7 +16,8 @@ const pyprojectSchema = z.object({
 type Pyproject = z.infer<typeof pyprojectSchema>;
 
 const MARKERS = ['pyproject.toml', 'setup.py', 'setup.cfg', 'requirements.txt', 'tox.ini'];
-const PYTEST_FILES = ['pytest.ini', '.pytest.ini', 'pytest.toml', 'conftest.py'];
+const PYTEST_CONFIGS = ['pytest.ini', '.pytest.ini', 'pytest.toml'];
+const PYTEST_FILES = [...PYTEST_CONFIGS, 'conftest.py'];
 const TEST_FILES = ['{,test/**/,tests/**/,*/,*/tests/,src/**/}{test_*,*_test}.py'];
 
 function readPyproject(root: string, file: string): Pyproject {
@@ -49,6 +50,10 @@ export function pythonProject(root: string, dir: string): Project | undefined {
   const folder = path.join(root, dir);
   const has = (...files: string[]) => files.some((file) => isFile(folder, file));
   if (!has(...MARKERS, ...PYTEST_FILES)) return undefined;
+  // A project may have a conftest.py in any of its folders.
+  const hasManifest = (at: string) =>
+    [...MARKERS, ...PYTEST_CONFIGS].some((file) => isFile(root, at, file));
+  if (!hasManifest(dir) && ancestry(dir).some(hasManifest)) return undefined;
   const pyproject = readPyproject(root, path.join(dir, 'pyproject.toml'));
   const { project, tool } = pyproject;
   const uv = has('pyproject.toml') && (has('uv.lock', 'uv.toml') || 'uv' in tool);

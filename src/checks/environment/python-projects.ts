@@ -12,6 +12,8 @@ const VIRTUALENVS = ['.venv', 'venv', 'env', '.env'];
 /** What lies below these has the name of a package that is not the project's. */
 const NOT_THE_PROJECTS = /(^|\/)(tests?|fixtures|testdata|_?vendor(ed)?|third_party)(\/|$)/;
 
+const BESIDE_THE_PROJECT = /(^|\/)(docs?|examples?|scripts?|tools?|notebooks?|bench(marks?)?)\//;
+
 const foldersWith = (files: string[], wanted: (name: string) => boolean) => [
   ...new Set(files.filter((file) => wanted(path.basename(file))).map((file) => path.dirname(file))),
 ];
@@ -41,10 +43,11 @@ export function virtualenvsIn(root: string, folders: string[]): string[] {
   );
 }
 
-/** The one that a command in `dir` means: the nearest above it, or else the only one. */
+/** The one that a command in `dir` means: the nearest above it, or else the only project's. */
 export function virtualenvFor(dir: string, found: string[]): string | undefined {
   const above = ancestry(dir).flatMap((up) => found.filter((each) => path.dirname(each) === up));
-  return above[0] ?? (found.length === 1 ? found[0] : undefined);
+  const others = found.filter((each) => !BESIDE_THE_PROJECT.test(each));
+  return above[0] ?? (others.length === 1 ? others[0] : undefined);
 }
 
 /** The interpreter that the shell means by `python3`. */
