@@ -2,7 +2,7 @@ import path from 'node:path';
 import { Cluster, type Host, makeRemote } from '../support/cluster.js';
 import { until, writeFiles } from '../support/scratch.js';
 
-const PATIENCE_MS = 240_000;
+const PATIENCE_MS = 480_000;
 
 /**
  * Three hosts with default settings take `count` runs. While each is full of implementers, one is

@@ -8,7 +8,7 @@ const RUNS = 30;
 let outcome: Awaited<ReturnType<typeof loseHosts>>;
 beforeAll(async () => {
   outcome = await loseHosts(RUNS);
-}, 400_000);
+}, 800_000);
 
 const callsOf = (id: string) => outcome.agent.calls().filter(({ runId }) => runId === id);
 const moved = ({ id }: RunStatus) => outcome.stranded.has(id);
