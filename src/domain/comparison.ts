@@ -25,7 +25,8 @@ export interface CheckEvidence {
 const ID_CHARS = 500;
 const DETAILED_FAILURES = 20;
 
-const ranTests = (run: CheckRun) => run.tests?.some((test) => test.status !== 'skipped') ?? false;
+export const ranTests = (run: CheckRun) =>
+  run.tests?.some((test) => test.status !== 'skipped') ?? false;
 const required = (id: string, mustPass: string[]) => mustPass.some((part) => id.includes(part));
 
 /** Whether a run's exit code is accounted for: green, or red with tests to blame. */

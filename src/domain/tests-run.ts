@@ -1,5 +1,5 @@
 // Detected checks vouch for a change only when tests ran. Configured ones are taken at their word.
-import type { Check, CheckRun } from './check.js';
+import { type CheckEvidence, ranTests } from './comparison.js';
 import type { CheckVerdict } from './verification.js';
 
 const NO_TESTS = 'tests not run';
@@ -24,16 +24,18 @@ function unverified(name: string, command: string, detail: string): CheckVerdict
   return { name, command, outcome: 'unverified', detail, exitCode: null, output: '', failures: [] };
 }
 
-/** A red check has a verdict of its own. With no results for each test, its command must tell. */
-function accountsForTests({ check, run }: { check: Check; run: CheckRun }): boolean {
-  if (run.tests?.some(({ status }) => status !== 'skipped')) return true;
+type Evidence = Pick<CheckEvidence, 'check' | 'base' | 'run'>;
+
+/**
+ * A check that is red, or has lost the base's tests, has a verdict of its own. With no results for
+ * each test, its command must tell.
+ */
+function accountsForTests({ check, base, run }: Evidence): boolean {
+  if (ranTests(base) || ranTests(run)) return true;
   return check.detected === 'tests' && (run.tests === null || run.exitCode !== 0);
 }
 
-export function verdictsOnMissingTests(
-  evidence: { check: Check; run: CheckRun }[],
-  leftOut: LeftOut[],
-): CheckVerdict[] {
+export function verdictsOnMissingTests(evidence: Evidence[], leftOut: LeftOut[]): CheckVerdict[] {
   if (leftOut.length > 0) {
     return leftOut.map(({ dir, command, why }) =>
       dir === '.'

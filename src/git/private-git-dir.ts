@@ -142,9 +142,13 @@ export class PrivateGitDir {
     );
   }
 
+  hasWorktrees(): boolean {
+    return this.has('worktrees');
+  }
+
   /** The commits that `reset` would leave on no ref, here or in the user's repository. */
   async ownCommits(): Promise<MadeRef[]> {
-    const worktrees = this.has('worktrees') ? readdirSync(path.join(this.dir, 'worktrees')) : [];
+    const worktrees = this.hasWorktrees() ? readdirSync(path.join(this.dir, 'worktrees')) : [];
     const heads = ['HEAD', ...worktrees.map((name) => `worktrees/${name}/HEAD`)];
     const detached = heads.filter((head) => !this.read(head).startsWith('ref:'));
     const found: MadeRef[] = [];

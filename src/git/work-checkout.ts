@@ -187,7 +187,7 @@ export class WorkCheckout extends Checkout {
 
   /** Copies the commits on the run's branch or a detached HEAD. Returns the refs that are new. */
   async keepCommits(): Promise<string[]> {
-    if (!this.headMovedFrom(this.spec.base.commit)) return [];
+    if (!this.headMovedFrom(this.spec.base.commit) && !this.privateGit.hasWorktrees()) return [];
     return this.keepRefs(async () => this.copyRefs(await this.privateGit.ownCommits()));
   }
 
