@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { httpTransport } from '../dist/client/http-transport.js';
 import { encode } from '../dist/client/transport.js';
-import { hasEnded, treeOf } from '../dist/domain/status.js';
+import { hasEnded, treeOf } from '../dist/domain/run/status.js';
 import { inspectServices } from '../dist/local/services.js';
 
 const POLL_MS = 200;

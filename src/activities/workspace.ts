@@ -1,12 +1,12 @@
 import os from 'node:os';
 import type { Agent } from '../agents/agent.js';
-import type { CommandResult } from '../domain/check.js';
+import type { CommandResult } from '../domain/verdicts/check.js';
 import { type Environment, redactor, withoutOwnSecrets } from '../domain/environment.js';
-import type { Lease } from '../domain/fleet.js';
-import type { AgentSpec } from '../domain/role.js';
-import type { RunSpec } from '../domain/spec.js';
-import type { Progress } from '../domain/status.js';
-import type { SubIssueStatus } from '../domain/team.js';
+import type { Lease } from '../domain/run/fleet.js';
+import type { AgentSpec } from '../domain/run/role.js';
+import type { RunSpec } from '../domain/run/spec.js';
+import type { Progress } from '../domain/run/status.js';
+import type { SubIssueStatus } from '../domain/team/team.js';
 import { oneLine } from '../domain/text.js';
 import { Checkout } from '../git/checkout.js';
 import { Repository } from '../git/repository.js';
@@ -17,11 +17,11 @@ import { checkoutPlace } from '../store/checkout-place.js';
 import type { Home } from '../store/home.js';
 import { loadEnvironment } from '../store/run-environment.js';
 import { logFile, LogWriter } from '../store/run-log.js';
-import type { Capacity, Company } from './capacity.js';
-import { environmentIn } from './checkout-tools.js';
-import type { Custody } from './custody.js';
-import { fullDisk } from './disk.js';
-import type { Locks } from './locks.js';
+import type { Capacity, Company } from './host/capacity.js';
+import { environmentIn } from './checkouts/tools.js';
+import type { CheckpointSync } from './host/checkpoint-sync.js';
+import { fullDisk } from './host/disk.js';
+import type { Locks } from './host/locks.js';
 
 const LAST_WORDS = 300;
 
@@ -30,7 +30,7 @@ export interface Dependencies {
   /** `repos` is null when it may work on any. */
   host: { name: string; repos: string[] | null };
   capacity: Capacity;
-  custody: Custody;
+  custody: CheckpointSync;
   locks: Locks;
   /** Aborts when the worker begins to shut down. */
   draining: AbortSignal;

@@ -1,7 +1,7 @@
 import type { Environment } from '../domain/environment.js';
-import type { Access, AgentErrorKind, Role } from '../domain/role.js';
-import type { AuthCause } from '../domain/turn.js';
-import type { Usage } from '../domain/usage.js';
+import type { Access, AgentErrorKind, Role } from '../domain/run/role.js';
+import type { AuthCause } from '../domain/run/turn.js';
+import type { Usage } from '../domain/run/usage.js';
 import type { Supervisor } from '../processes/supervisor.js';
 
 export interface TurnRequest {

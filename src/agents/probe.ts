@@ -1,6 +1,6 @@
 // Tries an agent's program, with no turn. Every run's start loads this: keep it light.
 import { InputError, QuintetError } from '../domain/errors.js';
-import type { AgentSpec } from '../domain/role.js';
+import type { AgentSpec } from '../domain/run/role.js';
 import { CAPABILITIES, type Capabilities } from './capabilities.js';
 import { chooseClaude, inspectClaude } from './claude/program.js';
 import { findSandbox, noSandboxNotice } from './claude/sandbox.js';

@@ -1,5 +1,5 @@
 // A long command is silent, but its agent is not idle.
-import { DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
+import { DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/verdicts/check.js';
 import type { AgentEvent } from './agent.js';
 
 const PULSE_MS = 250;

@@ -1,7 +1,7 @@
 // Every run as a card, and every open gate: all that the page's first views need.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Quintet, RunStatus } from '../client/index.js';
-import { treeOf } from '../domain/status.js';
+import { treeOf } from '../domain/run/status.js';
 import type { Card, Overview, Question } from './protocol.js';
 
 const FRESH_MS = 2000;

@@ -1,7 +1,7 @@
 // What passes between the board's server and its page. The page takes only types from here.
 import * as z from 'zod';
 import type { Gate, Quintet, RunStatus, ShownRun } from '../client/index.js';
-import { TEMPLATES } from '../domain/panel.js';
+import { TEMPLATES } from '../domain/team/panel.js';
 
 export const actionSchema = z.discriminatedUnion('do', [
   z.strictObject({

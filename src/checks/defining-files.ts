@@ -1,6 +1,6 @@
 // What pinning does not put back is pointed out to the reviewer.
 import path from 'node:path';
-import type { Check } from '../domain/check.js';
+import type { Check } from '../domain/verdicts/check.js';
 import { simpleCommands } from './definitions/shell.js';
 
 const CONFIG_FILES = [

@@ -1,6 +1,6 @@
 // Finds a repository's set-up and checks from its files. Nothing is run.
 import path from 'node:path';
-import type { Check, Command } from '../domain/check.js';
+import type { Check, Command } from '../domain/verdicts/check.js';
 import { ancestry } from './files.js';
 import { checksOf, type Placed, projectsIn, setupOf } from './projects.js';
 import { untestedProjects } from './untested.js';

@@ -1,6 +1,6 @@
 // What a command needs and this machine lacks, as far as that can be told without running it.
 import path from 'node:path';
-import type { Command } from '../domain/check.js';
+import type { Command } from '../domain/verdicts/check.js';
 import type { Environment } from '../domain/environment.js';
 import { findOnPath } from '../processes/programs.js';
 import { simpleCommands } from './definitions/shell.js';

@@ -1,8 +1,8 @@
 // Projects of kinds that get no checks. Their tests are named, so that they are not left out in silence.
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import type { Check } from '../domain/check.js';
-import type { LeftOut } from '../domain/tests-run.js';
+import type { Check } from '../domain/verdicts/check.js';
+import type { LeftOut } from '../domain/verdicts/tests-run.js';
 import { trace } from './definitions/trace.js';
 import { isInside } from './files.js';
 

@@ -1,7 +1,7 @@
 // Checks are fixed when the run starts. So are the scripts and recipes that their commands stand for.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Check, Pinned } from '../domain/check.js';
+import type { Check, Pinned } from '../domain/verdicts/check.js';
 import { makefilesIn } from './definitions/makefile.js';
 import { withScripts } from './definitions/manifest.js';
 import { withRecipes } from './definitions/recipes.js';

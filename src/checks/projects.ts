@@ -1,5 +1,5 @@
 // The projects in a folder, and the commands that set them up and check them.
-import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/check.js';
+import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/verdicts/check.js';
 import { InputError } from '../domain/errors.js';
 import { mayRunTests } from './definitions/programs.js';
 import { trace } from './definitions/trace.js';

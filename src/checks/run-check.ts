@@ -1,7 +1,7 @@
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Check, CheckRun } from '../domain/check.js';
+import type { Check, CheckRun } from '../domain/verdicts/check.js';
 import { type CommandContext, runCommand } from '../processes/run-command.js';
 import { type Overlay, withOverlay } from './overlay.js';
 import { pinnedOverlay } from './pin.js';

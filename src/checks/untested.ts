@@ -1,7 +1,7 @@
 // Projects whose tests no check runs.
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
-import type { Check, CheckRun } from '../domain/check.js';
+import type { Check, CheckRun } from '../domain/verdicts/check.js';
 import { mayRunTests, workingCommands } from './definitions/programs.js';
 import { trace } from './definitions/trace.js';
 import { ancestry, isInside, readText } from './files.js';

@@ -2,7 +2,7 @@
 import { isCancel, select, text } from '@clack/prompts';
 import { sendAnswer } from '../client/answering.js';
 import type { Gate, Quintet, RunStatus } from '../client/index.js';
-import { meaningOf } from '../domain/gate-commands.js';
+import { meaningOf } from '../domain/render/gate-commands.js';
 import { colour, harmless, say } from './terminal.js';
 import { gateQuestion } from './views/gate.js';
 import { planView } from './views/plan.js';

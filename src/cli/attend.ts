@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Quintet, RunStatus } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
-import { hasEnded, treeOf } from '../domain/status.js';
+import { hasEnded, treeOf } from '../domain/run/status.js';
 import { askAt, Dismissed } from './ask.js';
 import { LiveView } from './live-view.js';
 import { colour, harmless } from './terminal.js';

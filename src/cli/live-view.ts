@@ -2,9 +2,9 @@
 import { createLogUpdate } from 'log-update';
 import wrapAnsi from 'wrap-ansi';
 import type { Quintet, RunStatus } from '../client/index.js';
-import { stepsOf } from '../domain/steps.js';
+import { stepsOf } from '../domain/render/steps.js';
 import { clip, duration } from '../domain/text.js';
-import { addUsage } from '../domain/usage.js';
+import { addUsage } from '../domain/run/usage.js';
 import { colour, harmless, say } from './terminal.js';
 import { dollars, lines } from './views/parts.js';
 import { treeView } from './views/tree.js';

@@ -1,6 +1,6 @@
 // Follows a run until there is something to say, and says it.
 import type { Quintet, RunStatus } from '../client/index.js';
-import { hasEnded, treeOf } from '../domain/status.js';
+import { hasEnded, treeOf } from '../domain/run/status.js';
 import { EXIT, type Json } from './define.js';
 import { saveReport } from './save-report.js';
 import { colour, harmless, interactive, json, report, say, write } from './terminal.js';

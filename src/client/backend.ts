@@ -1,7 +1,7 @@
 // Reaches Temporal: the server that the environment names, or else the home's embedded one.
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { QuintetError } from '../domain/errors.js';
-import type { RunStatus } from '../domain/status.js';
+import type { RunStatus } from '../domain/run/status.js';
 import { ServerHungError } from '../local/health.js';
 import { connectionFailure, isCloud, namesOutsideServer, outsideTarget } from '../local/outside.js';
 import {

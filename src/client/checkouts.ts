@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { runEnvironment } from '../domain/environment.js';
 import { QuintetError } from '../domain/errors.js';
-import type { RunSpec } from '../domain/spec.js';
+import type { RunSpec } from '../domain/run/spec.js';
 import { branchRef } from '../git/branch-name.js';
 import { Checkout } from '../git/checkout.js';
 import { whyGone } from '../git/losses.js';
@@ -14,7 +14,7 @@ import { WorkCheckout } from '../git/work-checkout.js';
 import { checkoutPlace } from '../store/checkout-place.js';
 import { forgetEnvironment } from '../store/run-environment.js';
 import type { Backend } from './backend.js';
-import type { RunStatus } from '../domain/status.js';
+import type { RunStatus } from '../domain/run/status.js';
 import { remoteChange } from './remote-runs.js';
 
 function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {

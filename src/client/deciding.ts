@@ -2,9 +2,9 @@
 import { randomUUID } from 'node:crypto';
 import os from 'node:os';
 import { QuintetError } from '../domain/errors.js';
-import type { RunStatus } from '../domain/status.js';
+import type { RunStatus } from '../domain/run/status.js';
 import { isSupervised } from '../processes/records.js';
-import type { Sender, Signals } from '../workflows/messages.js';
+import type { Sender, Signals } from '../workflows/signals.js';
 import type { Backend } from './backend.js';
 import { follow, type RunUpdate } from './following.js';
 import { statusOfTree } from './reading.js';

@@ -1,11 +1,11 @@
 // Reads a run from its workflow history, which the server holds: no worker is involved.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, NOT_FOUND } from '../domain/errors.js';
-import type { Exploration, Implementation, Plan, Review } from '../domain/handoffs.js';
-import type { RunSpec } from '../domain/spec.js';
-import { initialState, type Project, type Round, type RunInput } from '../domain/state.js';
-import type { RunEvent, RunStatus } from '../domain/status.js';
-import type { Verification } from '../domain/verification.js';
+import type { Exploration, Implementation, Plan, Review } from '../domain/handoffs/handoffs.js';
+import type { RunSpec } from '../domain/run/spec.js';
+import { initialState, type Project, type Round, type RunInput } from '../domain/run/state.js';
+import type { RunEvent, RunStatus } from '../domain/run/status.js';
+import type { Verification } from '../domain/verdicts/verification.js';
 import { decode, type HistoryEvent, type Transport } from './transport.js';
 
 export type HistoryEntry = { position: number } & (

@@ -1,12 +1,12 @@
 export { InputError, QuintetError } from '../domain/errors.js';
-export type { Gate, GateKind } from '../domain/gate.js';
-export type { Exploration, Implementation, Plan, Review } from '../domain/handoffs.js';
-export type { RunEvent, RunStatus } from '../domain/status.js';
-export type { RunRequest } from '../intake/request.js';
-export type { Diagnosis } from '../intake/doctor.js';
+export type { Gate, GateKind } from '../domain/gates/gate.js';
+export type { Exploration, Implementation, Plan, Review } from '../domain/handoffs/handoffs.js';
+export type { RunEvent, RunStatus } from '../domain/run/status.js';
+export type { RunRequest } from '../request/request.js';
+export type { Diagnosis } from '../request/doctor.js';
 export type { ServiceProblem } from '../local/health.js';
 export { StoppedError } from '../local/services.js';
-export type { IntakeRequest } from '../intake/watch.js';
+export type { IntakeRequest } from '../request/intake.js';
 export type { MemoryEntry } from '../memory/memory.js';
 export type { LogEntry } from '../store/run-log.js';
 export type { Decided } from './deciding.js';

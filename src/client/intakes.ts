@@ -8,8 +8,8 @@ import {
 import { runEnvironment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
-import type { Look, Watch } from '../domain/watch.js';
-import type { IntakeRequest } from '../intake/watch.js';
+import type { Look, Watch } from '../domain/forge/watch.js';
+import type { IntakeRequest } from '../request/intake.js';
 import { hostNameOf } from '../store/host-name.js';
 import { payloadCodec } from '../store/payload-codec.js';
 import { PayloadKeys } from '../store/payload-keys.js';
@@ -18,7 +18,7 @@ import {
   saveWatchEnvironment,
   watchesIn,
 } from '../store/watch-environment.js';
-import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/messages.js';
+import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/signals.js';
 import type { Backend, Need } from './backend.js';
 import { unproxiedOnLoopback } from './grpc-transport.js';
 import { requirePerson } from './deciding.js';
@@ -62,7 +62,7 @@ export class Intakes {
     const { home } = this.backend.options;
     const env = runEnvironment(this.backend.options.env);
     const fleet = this.backend.embedded ? null : { near: hostNameOf(home) ?? null };
-    const { watchFor } = await import('../intake/watch.js');
+    const { watchFor } = await import('../request/intake.js');
     const watch = await watchFor(request, { env, home, fleet });
     const { id: scheduleId, everyMs } = watch;
     const settings = {

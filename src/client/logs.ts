@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasEnded, type RunStatus } from '../domain/status.js';
+import { hasEnded, type RunStatus } from '../domain/run/status.js';
 import { type LogEntry, logFile, LogReader } from '../store/run-log.js';
 import type { Backend } from './backend.js';
 import { requireRun } from './reading.js';

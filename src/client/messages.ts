@@ -1,10 +1,10 @@
 // What the members of a team have told each other.
-import { type Letter, Mailbox } from '../store/mailbox.js';
+import { type TeamMessage, Mailbox } from '../store/mailbox.js';
 import type { Backend } from './backend.js';
 import { recordOf } from './history.js';
 import { statusOfTree } from './reading.js';
 
-export type Message = Pick<Letter, 'from' | 'to' | 'text' | 'at'>;
+export type Message = Pick<TeamMessage, 'from' | 'to' | 'text' | 'at'>;
 
 export async function messagesOf(backend: Backend, id: string): Promise<Message[]> {
   const status = await statusOfTree(backend, id);

@@ -1,9 +1,9 @@
 import { runEnvironment } from '../domain/environment.js';
 import { QuintetError } from '../domain/errors.js';
-import type { Gate } from '../domain/gate.js';
-import { hasEnded, type RunStatus, treeOf } from '../domain/status.js';
-import type { ModelRequest } from '../intake/authorship.js';
-import type { RunRequest } from '../intake/request.js';
+import type { Gate } from '../domain/gates/gate.js';
+import { hasEnded, type RunStatus, treeOf } from '../domain/run/status.js';
+import type { ModelRequest } from '../request/authorship.js';
+import type { RunRequest } from '../request/request.js';
 import { Home } from '../store/home.js';
 import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
@@ -52,7 +52,7 @@ export class Quintet {
 
   /** For a request that a model wrote. The task says so, and may pass none of the person's gates. */
   async startForModel(request: ModelRequest): Promise<Started> {
-    const { vetted } = await import('../intake/authorship.js');
+    const { vetted } = await import('../request/authorship.js');
     return this.start(await vetted(request, runEnvironment(this.backend.options.env)));
   }
 

@@ -2,12 +2,12 @@
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../domain/environment.js';
 import { codeOf, InputError, NOT_FOUND } from '../domain/errors.js';
-import { withCurrentChoices } from '../domain/gate.js';
+import { withCurrentChoices } from '../domain/gates/gate.js';
 import { isGitUrl } from '../domain/git-url.js';
-import { hasEnded, type Progress, type RunStatus } from '../domain/status.js';
+import { hasEnded, type Progress, type RunStatus } from '../domain/run/status.js';
 import { oneLine } from '../domain/text.js';
 import type { Home } from '../store/home.js';
-import { PANEL_WORKFLOW, RUN_WORKFLOW, subIssuesIn } from '../workflows/messages.js';
+import { PANEL_WORKFLOW, RUN_WORKFLOW, subIssuesIn } from '../workflows/signals.js';
 import type { Backend } from './backend.js';
 import { decode, type ExecutionInfo } from './transport.js';
 import { withChildren } from './tree.js';

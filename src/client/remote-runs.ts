@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { runEnvironment } from '../domain/environment.js';
 import { messageOf, QuintetError } from '../domain/errors.js';
-import type { RunStatus } from '../domain/status.js';
+import type { RunStatus } from '../domain/run/status.js';
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { ensureMirror, mirrorAt } from '../git/mirror.js';
 import { joinLog } from '../store/portable.js';

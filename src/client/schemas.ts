@@ -6,5 +6,5 @@ export {
   planSchema,
   planVerdictSchema,
   reviewSchema,
-} from '../domain/handoffs.js';
+} from '../domain/handoffs/handoffs.js';
 export { jsonSchemaOf } from '../domain/schema.js';

@@ -2,9 +2,9 @@
 import bytes from 'bytes';
 import ms, { type StringValue } from 'ms';
 import * as z from 'zod';
-import { AUTHORITY_NAMES } from './github.js';
+import { AUTHORITY_NAMES } from './forge/forge.js';
 import { MOST_AT_ONCE } from './limits.js';
-import { ROLES } from './role.js';
+import { ROLES } from './run/role.js';
 
 const LONGEST_TIMER_MS = ms('24d');
 const DURATION_HINT = 'expected a duration with its unit, such as 90s, 10m or 2h (at most 24d)';

@@ -1,4 +1,4 @@
-import { branchOf, type RunSpec } from '../domain/spec.js';
+import { branchOf, type RunSpec } from '../domain/run/spec.js';
 import { oneLine } from '../domain/text.js';
 import type { Git } from './git.js';
 

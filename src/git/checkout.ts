@@ -13,7 +13,7 @@ import {
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf } from '../domain/errors.js';
-import type { RunSpec } from '../domain/spec.js';
+import type { RunSpec } from '../domain/run/spec.js';
 import { someOf } from '../domain/text.js';
 import { type CheckoutPlace, makePlace, removePlace } from '../store/checkout-place.js';
 import { writeWhole } from '../store/files.js';

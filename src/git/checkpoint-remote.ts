@@ -4,7 +4,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../domain/errors.js';
-import { branchOf } from '../domain/spec.js';
+import { branchOf } from '../domain/run/spec.js';
 import { type Git, gitIn } from './git.js';
 import { fetchInto } from './mirror.js';
 import { QUINTET_IDENTITY, type Repository, runRef } from './repository.js';

@@ -1,9 +1,9 @@
 // The run's one real commit: made as the user, with the repository's hooks and signing.
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { CommandResult } from '../domain/check.js';
+import type { CommandResult } from '../domain/verdicts/check.js';
 import { QuintetError } from '../domain/errors.js';
-import type { RunSpec } from '../domain/spec.js';
+import type { RunSpec } from '../domain/run/spec.js';
 import { type CommandContext, runCommand } from '../processes/run-command.js';
 import { branchRef } from './branch-name.js';
 import type { Checkout } from './checkout.js';

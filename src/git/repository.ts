@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
-import type { Checkpoint, RepoSpec, RunSpec } from '../domain/spec.js';
-import type { DiffStat } from '../domain/state.js';
+import type { Checkpoint, RepoSpec, RunSpec } from '../domain/run/spec.js';
+import type { DiffStat } from '../domain/run/state.js';
 import { entries, type Git, gitIn } from './git.js';
 import { outwaitLock } from './stale-lock.js';
 

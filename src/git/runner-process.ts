@@ -1,10 +1,10 @@
 // The small process that starts git on a worker's behalf. It ends when the worker does, and takes
 // along whatever git is still doing: a filter or a clone can hang for ever.
 import os from 'node:os';
-import { endFamily, type Family, FAMILY_VARIABLE } from '../processes/family.js';
+import { endProcessTree, type ProcessTree, FAMILY_VARIABLE } from '../processes/process-tree.js';
 import { execute, type GitCall } from './execute.js';
 
-const running = new Map<number, Family>();
+const running = new Map<number, ProcessTree>();
 
 async function run(id: number, call: GitCall): Promise<void> {
   const family = { token: `git-${process.pid}-${id}`, started: os.uptime() };
@@ -18,10 +18,10 @@ async function run(id: number, call: GitCall): Promise<void> {
 process.on('message', ({ id, call }: { id: number; call?: GitCall }) => {
   const family = running.get(id);
   if (call) void run(id, call);
-  else if (family) void endFamily(family);
+  else if (family) void endProcessTree(family);
 });
 process.on('disconnect', () => {
-  for (const family of running.values()) void endFamily(family);
+  for (const family of running.values()) void endProcessTree(family);
 });
 // Ctrl-C and service managers signal the whole group, and the worker needs git while it drains.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});

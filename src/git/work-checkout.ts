@@ -2,7 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../domain/errors.js';
-import type { Checkpoint, RunSpec } from '../domain/spec.js';
+import type { Checkpoint, RunSpec } from '../domain/run/spec.js';
 import { someOf } from '../domain/text.js';
 import { type CheckoutPlace, neighboursOf } from '../store/checkout-place.js';
 import { Checkout } from './checkout.js';

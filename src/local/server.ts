@@ -1,7 +1,7 @@
 // The embedded Temporal server. Call these with the home's lock held.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/errors.js';
-import { SEARCH_ATTRIBUTES } from '../domain/search-attributes.js';
+import { SEARCH_ATTRIBUTES } from '../domain/render/search-attributes.js';
 import type { Home } from '../store/home.js';
 import { end, launch, POLL_MS, START_TIMEOUT_MS, startFailure } from './daemon.js';
 import { completeDatabase, databaseVersion, prepareDatabase } from './database.js';

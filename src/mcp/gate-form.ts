@@ -1,11 +1,11 @@
 // A gate as a form: the evidence, read from the run and never from the caller, and what to fill in.
 import type { FormAnswer } from '../client/answering.js';
 import type { Gate, RoundRecord, ShownRun } from '../client/index.js';
-import { answerProblem } from '../domain/gate.js';
-import { meaningOf } from '../domain/gate-commands.js';
+import { answerProblem } from '../domain/gates/gate.js';
+import { meaningOf } from '../domain/render/gate-commands.js';
 import { clip, oneLine, someOf } from '../domain/text.js';
-import { describeCheck } from '../domain/verification.js';
-import { noteOf } from '../domain/words.js';
+import { describeCheck } from '../domain/verdicts/verification.js';
+import { noteOf } from '../domain/run/steering.js';
 import type { Filled, Form } from './asking.js';
 import type { Context } from './tool.js';
 

@@ -3,7 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { stringify } from 'yaml';
 import * as z from 'zod';
 import type { Quintet, RunStatus, ShownRun } from '../client/index.js';
-import { hasEnded } from '../domain/status.js';
+import { hasEnded } from '../domain/run/status.js';
 import { itemsOf, PAGE_CHARS, pageOf } from './paging.js';
 import { gateSummary, headline, summaryOf } from './summary.js';
 import { addTool, type Context, data, page, runId } from './tool.js';

@@ -4,7 +4,7 @@ import * as z from 'zod';
 import type { Quintet } from '../client/index.js';
 import { isGitUrl } from '../domain/git-url.js';
 import { LIMITS, MOST_AT_ONCE } from '../domain/limits.js';
-import { MOST_SEATS, TEMPLATES } from '../domain/panel.js';
+import { MOST_SEATS, TEMPLATES } from '../domain/team/panel.js';
 import { InputError } from '../domain/errors.js';
 import { summaryOf } from './summary.js';
 import { addTool, type Context, data } from './tool.js';

@@ -1,8 +1,8 @@
 // The tool by which the person pauses, resumes or cancels a run, or writes to its agents.
 import type { RunStatus } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
-import { pauseAdvice } from '../domain/pausing.js';
-import { isHeld } from '../domain/status.js';
+import { pauseAdvice } from '../domain/render/pausing.js';
+import { isHeld } from '../domain/run/status.js';
 import { ask, type Filled } from './asking.js';
 import { annotations, decided, undecided } from './outcomes.js';
 import { addTool, type Context, runId } from './tool.js';

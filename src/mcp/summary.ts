@@ -1,7 +1,7 @@
 // A run as a model needs it: small whatever the size of its tree, and with what to do next.
 import type { Gate, RunStatus } from '../client/index.js';
-import { pauseAdvice } from '../domain/pausing.js';
-import { isHeld, takingCommand, treeOf } from '../domain/status.js';
+import { pauseAdvice } from '../domain/render/pausing.js';
+import { isHeld, takingCommand, treeOf } from '../domain/run/status.js';
 import { clip } from '../domain/text.js';
 import { itemsOf } from './paging.js';
 

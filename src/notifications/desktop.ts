@@ -1,7 +1,7 @@
 // A notice on the desktop, through the program that each system has for it. The text is only ever
 // an argument or a variable, and never part of a script.
 import type { Environment } from '../domain/environment.js';
-import type { Notice } from '../domain/notice.js';
+import type { Notice } from '../domain/render/notice.js';
 import { clip } from '../domain/text.js';
 import { findOnPath } from '../processes/programs.js';
 import { escaped } from './escape.js';

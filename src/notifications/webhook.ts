@@ -1,10 +1,10 @@
 // A notice as the body of a Slack incoming webhook, which Mattermost and others take too.
 import pRetry, { AbortError } from 'p-retry';
-import { withoutMentions } from '../domain/defuse.js';
+import { withoutMentions } from '../domain/render/inert-text.js';
 import type { Environment } from '../domain/environment.js';
 import { codeOf } from '../domain/errors.js';
 import { NetworkSettingError } from '../domain/network.js';
-import { type Notice, WEBHOOK_VARIABLE } from '../domain/notice.js';
+import { type Notice, WEBHOOK_VARIABLE } from '../domain/render/notice.js';
 import { type Fetch, fetchIn } from '../network/fetch.js';
 import { escaped } from './escape.js';
 

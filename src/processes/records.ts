@@ -1,10 +1,10 @@
 // Each live family is recorded on disk, so that it can be ended by someone other than its owner.
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { endFamily, FAMILY_VARIABLE, type Family } from './family.js';
+import { endProcessTree, FAMILY_VARIABLE, type ProcessTree } from './process-tree.js';
 import { isSame, type ProcessId, type ProcessRow, systemTable } from './table.js';
 
-export interface FamilyRecord extends Family {
+export interface FamilyRecord extends ProcessTree {
   owner: ProcessId;
 }
 
@@ -31,8 +31,8 @@ export function readRecords(dir: string): FamilyRecord[] {
     });
 }
 
-export async function endRecorded(dir: string, family: Family): Promise<void> {
-  await endFamily(family);
+export async function endRecorded(dir: string, family: ProcessTree): Promise<void> {
+  await endProcessTree(family);
   rmSync(path.join(dir, `${family.token}.json`), { force: true });
 }
 

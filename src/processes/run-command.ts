@@ -1,6 +1,6 @@
 import { finished } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { CommandResult } from '../domain/check.js';
+import type { CommandResult } from '../domain/verdicts/check.js';
 import type { Environment } from '../domain/environment.js';
 import { plainTextStream } from './plain-text.js';
 import type { Supervised, Supervisor } from './supervisor.js';

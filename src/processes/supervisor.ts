@@ -4,7 +4,7 @@ import { mkdirSync } from 'node:fs';
 import os from 'node:os';
 import type { Environment } from '../domain/environment.js';
 import { inPackage } from '../domain/package.js';
-import { FAMILY_VARIABLE } from './family.js';
+import { FAMILY_VARIABLE } from './process-tree.js';
 import { endRecorded, type FamilyRecord, readRecords, saveRecord } from './records.js';
 import { identify, isAlive } from './table.js';
 
@@ -26,13 +26,13 @@ export interface Supervised {
 /** Starts processes that outlive neither their use nor this process. */
 export class Supervisor {
   private readonly owner = identify(process.pid) ?? { pid: process.pid, started: 0 };
-  private guardian: ChildProcess | undefined;
+  private orphanKiller: ChildProcess | undefined;
 
   constructor(private readonly recordsDir: string) {
     mkdirSync(recordsDir, { recursive: true, mode: 0o700 });
   }
 
-  /** Ends what dead workers left behind when their guardians died with them. */
+  /** Ends what dead workers left behind when their orphan-killers died with them. */
   async sweep(): Promise<void> {
     const orphans = readRecords(this.recordsDir).filter((record) => !isAlive(record.owner));
     // An old leader's pid may be a stranger's by now, so only the token is trusted.
@@ -42,7 +42,7 @@ export class Supervisor {
   }
 
   spawn(file: string, args: string[], options: { cwd: string; env: Environment }): Supervised {
-    this.keepGuardian();
+    this.keepOrphanKiller();
     const record: FamilyRecord = { token: randomUUID(), started: os.uptime(), owner: this.owner };
     // Recorded first: a crash just after the spawn must not leave a process that nobody knows.
     saveRecord(this.recordsDir, record);
@@ -68,19 +68,19 @@ export class Supervisor {
     return { child, exited, end: () => (ending ??= endRecorded(this.recordsDir, record)) };
   }
 
-  /** Lets the guardian go, which ends anything still running. */
+  /** Lets the orphan-killer go, which ends anything still running. */
   close(): void {
-    this.guardian?.stdin?.end();
+    this.orphanKiller?.stdin?.end();
   }
 
-  private keepGuardian(): void {
-    if (this.guardian?.exitCode === null && this.guardian.signalCode === null) return;
-    const script = inPackage('dist/processes/guardian.js');
-    this.guardian = spawn(process.execPath, [script, this.recordsDir, String(process.pid)], {
+  private keepOrphanKiller(): void {
+    if (this.orphanKiller?.exitCode === null && this.orphanKiller.signalCode === null) return;
+    const script = inPackage('dist/processes/orphan-killer.js');
+    this.orphanKiller = spawn(process.execPath, [script, this.recordsDir, String(process.pid)], {
       detached: true,
       stdio: ['pipe', 'ignore', 'inherit'],
       env: { PATH: '/usr/bin:/bin' },
     });
-    this.guardian.unref();
+    this.orphanKiller.unref();
   }
 }

@@ -1,8 +1,8 @@
 // What all prompts share. Each stands alone, so that a new conversation can take over at any turn.
-import { sourceOf } from '../domain/github.js';
-import { type Access, accessOf, type Role } from '../domain/role.js';
-import type { RunSpec } from '../domain/spec.js';
-import type { RunState } from '../domain/state.js';
+import { sourceOf } from '../domain/forge/forge.js';
+import { type Access, accessOf, type Role } from '../domain/run/role.js';
+import type { RunSpec } from '../domain/run/spec.js';
+import type { RunState } from '../domain/run/state.js';
 import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
 import { bullets, section } from './markup.js';

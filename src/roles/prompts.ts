@@ -1,8 +1,8 @@
 // What each role of a run is told.
-import { checklistWith } from '../domain/checklist.js';
-import { feedbackOf, unexcusedTests } from '../domain/rounds.js';
-import { known } from '../domain/state.js';
-import { leads } from '../domain/team.js';
+import { checklistWith } from '../domain/handoffs/checklist.js';
+import { feedbackOf, unexcusedTests } from '../domain/run/rounds.js';
+import { known } from '../domain/run/state.js';
+import { leads } from '../domain/team/team.js';
 import { someOf } from '../domain/text.js';
 import { type Briefing, prompt } from './frame.js';
 import { bullets, section } from './markup.js';

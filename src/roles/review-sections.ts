@@ -1,6 +1,6 @@
 // The parts of a prompt that only the reviewer gets.
-import { unexcusedTests } from '../domain/rounds.js';
-import type { RunState } from '../domain/state.js';
+import { unexcusedTests } from '../domain/run/rounds.js';
+import type { RunState } from '../domain/run/state.js';
 import { fenced, paragraphs } from '../domain/text.js';
 import { bullets, section } from './markup.js';
 import { findingLines, fixLines } from './sections.js';

@@ -1,11 +1,11 @@
 // Hand-offs and results, written out for the role that receives them.
-import type { CommitStyle } from '../domain/commit-style.js';
-import type { Exploration, Finding, Implementation, Plan } from '../domain/handoffs.js';
-import type { Answered, RunState } from '../domain/state.js';
-import type { StopCondition } from '../domain/stop-condition.js';
+import type { CommitStyle } from '../domain/handoffs/commit-style.js';
+import type { Exploration, Finding, Implementation, Plan } from '../domain/handoffs/handoffs.js';
+import type { Answered, RunState } from '../domain/run/state.js';
+import type { StopCondition } from '../domain/gates/stop-condition.js';
 import { fenced, paragraphs, someOf } from '../domain/text.js';
-import type { CheckVerdict } from '../domain/verification.js';
-import { earlierAnswer } from '../domain/words.js';
+import type { CheckVerdict } from '../domain/verdicts/verification.js';
+import { earlierAnswer } from '../domain/run/steering.js';
 import { bullets, section } from './markup.js';
 
 const cutLines = (cuts: Plan['cuts']) => cuts.map(({ what, evidence }) => `${what} (${evidence})`);

@@ -6,7 +6,7 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { repositoryName } from '../domain/git-url.js';
-import type { RunSpec } from '../domain/spec.js';
+import type { RunSpec } from '../domain/run/spec.js';
 import type { Home } from './home.js';
 
 /** In the user's home directory, for when Quintet's own has no plain path. */

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import envPaths from 'env-paths';
-import type { RepoSpec } from '../domain/spec.js';
+import type { RepoSpec } from '../domain/run/spec.js';
 
 /** Where Quintet keeps all its local state. */
 export class Home {

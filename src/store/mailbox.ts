@@ -3,7 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { readJson, writeJson } from './files.js';
 
-export interface Letter {
+export interface TeamMessage {
   /** Derived from what it says, so that a repeated turn does not send it twice. */
   id: string;
   from: string;
@@ -19,26 +19,26 @@ export class Mailbox {
   constructor(private readonly dir: string) {}
 
   /** The oldest first. */
-  letters(): Letter[] {
+  letters(): TeamMessage[] {
     return (existsSync(this.dir) ? readdirSync(this.dir) : [])
       .filter((name) => name.endsWith('.json'))
-      .flatMap((name) => readJson<Letter>(path.join(this.dir, name)) ?? [])
+      .flatMap((name) => readJson<TeamMessage>(path.join(this.dir, name)) ?? [])
       .sort((a, b) => a.at.localeCompare(b.at));
   }
 
-  unread(to: string): Letter[] {
+  unread(to: string): TeamMessage[] {
     return this.letters().filter((letter) => letter.to === to && !letter.read);
   }
 
-  post(letter: Letter): void {
+  post(letter: TeamMessage): void {
     if (!existsSync(this.fileOf(letter))) writeJson(this.fileOf(letter), letter);
   }
 
-  markRead(letter: Letter): void {
+  markRead(letter: TeamMessage): void {
     writeJson(this.fileOf(letter), { ...letter, read: true });
   }
 
-  private fileOf({ id }: Letter): string {
+  private fileOf({ id }: TeamMessage): string {
     return path.join(this.dir, `${id}.json`);
   }
 }

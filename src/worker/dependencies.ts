@@ -1,14 +1,14 @@
 // What the activities are given to work with.
 import type { Client } from '@temporalio/client';
-import { Capacity, type HostLimits } from '../activities/capacity.js';
-import { Custody } from '../activities/custody.js';
-import { Locks } from '../activities/locks.js';
+import { Capacity, type HostLimits } from '../activities/host/capacity.js';
+import { CheckpointSync } from '../activities/host/checkpoint-sync.js';
+import { Locks } from '../activities/host/locks.js';
 import type { Dependencies } from '../activities/workspace.js';
 import type { Agent } from '../agents/agent.js';
 import { createAgent } from '../agents/create-agent.js';
 import { runEnvironment } from '../domain/environment.js';
 import { nameHost } from '../store/host-name.js';
-import { subIssuesIn } from '../workflows/messages.js';
+import { subIssuesIn } from '../workflows/signals.js';
 
 export interface Wiring extends Pick<Dependencies, 'home' | 'supervisor' | 'draining'> {
   client: Client;
@@ -25,7 +25,7 @@ export function createDependencies(wiring: Wiring): Dependencies {
     home,
     host: { name: nameHost(home), repos: wiring.repos ?? null },
     capacity: new Capacity(wiring.limits),
-    custody: new Custody(locks),
+    custody: new CheckpointSync(locks),
     locks,
     draining,
     supervisor,

@@ -1,5 +1,5 @@
 import { isIP } from 'node:net';
-import type { HostLimits } from '../activities/capacity.js';
+import type { HostLimits } from '../activities/host/capacity.js';
 import type { Agent } from '../agents/agent.js';
 import { InputError } from '../domain/errors.js';
 

@@ -2,12 +2,12 @@
 // claims while it has room.
 import type { Client } from '@temporalio/client';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
-import { createClaims } from '../activities/claim.js';
+import { createClaims } from '../activities/host/claim.js';
 import { createActivities } from '../activities/index.js';
 import type { Dependencies } from '../activities/workspace.js';
 import { inPackage } from '../domain/package.js';
-import { CLAIMS_QUEUE, hostQueue, TASK_QUEUE } from '../workflows/messages.js';
-import { createAdmissions } from './admissions.js';
+import { CLAIMS_QUEUE, hostQueue, TASK_QUEUE } from '../workflows/signals.js';
+import { createIntakeActivities } from './intake-activities.js';
 import { workerIdentity } from './identity.js';
 import { onlyWithRoom } from './room.js';
 
@@ -37,7 +37,7 @@ export function createPollers(
     'connection' | 'namespace' | 'dataConverter' | 'maxHeartbeatThrottleInterval'
   >,
 ): Promise<Worker[]> {
-  const activities = { ...createActivities(deps), ...createAdmissions(deps, client) };
+  const activities = { ...createActivities(deps), ...createIntakeActivities(deps, client) };
   const claims = createClaims(deps);
   const shared = {
     ...server,

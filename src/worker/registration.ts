@@ -5,7 +5,7 @@ import {
   cloudRegistrationCommand,
   registrationCommand,
   SEARCH_ATTRIBUTES,
-} from '../domain/search-attributes.js';
+} from '../domain/render/search-attributes.js';
 import { isCloud } from '../local/outside.js';
 import type { Target } from './connection.js';
 

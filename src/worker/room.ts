@@ -1,5 +1,5 @@
 import type { ActivitySlotInfo, CustomSlotSupplier, WorkerTuner } from '@temporalio/worker';
-import type { Capacity } from '../activities/capacity.js';
+import type { Capacity } from '../activities/host/capacity.js';
 
 /** Has a worker ask for one claim at a time, and for none while the host is full. */
 export function onlyWithRoom(capacity: Capacity): WorkerTuner {

@@ -6,7 +6,7 @@ import { Home } from '../store/home.js';
 import { nameHost } from '../store/host-name.js';
 import { payloadCodec } from '../store/payload-codec.js';
 import { PayloadKeys } from '../store/payload-keys.js';
-import { startChores } from './chores.js';
+import { startMaintenance } from './maintenance.js';
 import { answers, connect, type Target } from './connection.js';
 import { createDependencies } from './dependencies.js';
 import { serveHealth } from './health.js';
@@ -84,7 +84,7 @@ export async function startHost(
       return (await answers(connection, namespace)) ? null : 'Temporal does not answer';
     };
     log.info({ ...limits, repos }, 'The worker is ready');
-    startChores(client, deps, log, { measured: Boolean(options.metrics) });
+    startMaintenance(client, deps, log, { measured: Boolean(options.metrics) });
     return { host, stopped, drain: () => (stop(), stopped) };
   } catch (error) {
     await cleanUp();

@@ -6,14 +6,14 @@ import {
   startChild,
   WorkflowIdReusePolicy,
 } from '@temporalio/workflow';
-import { summaryOf } from '../domain/details.js';
-import { workflowTaskSeconds } from '../domain/fleet.js';
-import { searchAttributesOf } from '../domain/search-attributes.js';
-import { initialState, type RunInput } from '../domain/state.js';
-import { AT_THE_START, statusOf } from '../domain/status.js';
+import { summaryOf } from '../domain/render/details.js';
+import { workflowTaskSeconds } from '../domain/run/fleet.js';
+import { searchAttributesOf } from '../domain/render/search-attributes.js';
+import { initialState, type RunInput } from '../domain/run/state.js';
+import { AT_THE_START, statusOf } from '../domain/run/status.js';
 import { oneLine } from '../domain/text.js';
-import type { Admissions, Look, Watch } from '../domain/watch.js';
-import { hostQueue, RUN_WORKFLOW, TASK_QUEUE } from './messages.js';
+import type { IntakeActivities, Look, Watch } from '../domain/forge/watch.js';
+import { hostQueue, RUN_WORKFLOW, TASK_QUEUE } from './signals.js';
 
 /** How many issues one look may refuse, so that a heap of bad ones cannot use up the rate limit. */
 const MOST_PROBLEMS = 20;
@@ -34,7 +34,7 @@ async function begin(input: RunInput, searchable: boolean): Promise<void> {
 
 /** One look at a label, made by its schedule. Whatever goes wrong, the next look tries again. */
 export async function intake(watch: Watch): Promise<Look> {
-  const { dueIssues, admitIssue } = proxyActivities<Admissions>({
+  const { dueIssues, admitIssue } = proxyActivities<IntakeActivities>({
     taskQueue: watch.fleet?.near ? hostQueue(watch.fleet.near) : TASK_QUEUE,
     scheduleToCloseTimeout: '10 minutes',
     heartbeatTimeout: '20 seconds',

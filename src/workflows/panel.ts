@@ -1,17 +1,23 @@
-import { planGateId } from '../domain/gate.js';
-import { type Errand, reviewAssignments, type Seat, seatsFor, SILENT } from '../domain/panel.js';
-import { known, type RunInput } from '../domain/state.js';
-import type { RunStatus } from '../domain/status.js';
-import { owesDelivery } from './delivery.js';
-import { conduct } from './lifecycle.js';
-import { EndedByPerson } from './gates.js';
-import type { LiveRun } from './live-run.js';
-import { leadTurn, memberTurn, showSeat } from './panel-turns.js';
-import { prepare } from './planning.js';
+import { planGateId } from '../domain/gates/gate.js';
+import {
+  type Errand,
+  reviewAssignments,
+  type Seat,
+  seatsFor,
+  SILENT,
+} from '../domain/team/panel.js';
+import { known, type RunInput } from '../domain/run/state.js';
+import type { RunStatus } from '../domain/run/status.js';
+import { owesDelivery } from './runtime/delivery.js';
+import { withRunLifecycle } from './runtime/lifecycle.js';
+import { EndedByPerson } from './runtime/gates.js';
+import type { LiveRun } from './runtime/live-run.js';
+import { leadTurn, memberTurn, showSeat } from './team/panel-turns.js';
+import { prepare } from './stages/plan.js';
 
 /** A question, taken by several agents at once to a report. It changes nothing in the repository. */
 export function panel(input: RunInput): Promise<RunStatus> {
-  return conduct(input, async (run) => {
+  return withRunLifecycle(input, async (run) => {
     const { spec, state } = run;
     const team = (state.panel ??= { lead: { ...SILENT }, seats: [], conclusion: null });
     await prepare(run);

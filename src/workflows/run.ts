@@ -1,24 +1,24 @@
-import type { RunInput } from '../domain/state.js';
-import type { RunStatus } from '../domain/status.js';
-import { leads } from '../domain/team.js';
-import { requireRunnableChecks, startBaseline } from './baseline.js';
-import { commit } from './committing.js';
-import { hearThePerson } from './conditions.js';
-import { handIn } from './handing-in.js';
-import { implement } from './implementing.js';
-import { judge } from './judging.js';
-import { delegate, followUp } from './leading.js';
-import { conduct } from './lifecycle.js';
-import { agreeOnPlan, explore, prepare } from './planning.js';
-import { publish } from './publishing.js';
-import { recover } from './setbacks.js';
+import type { RunInput } from '../domain/run/state.js';
+import type { RunStatus } from '../domain/run/status.js';
+import { leads } from '../domain/team/team.js';
+import { requireRunnableChecks, startBaseline } from './stages/baseline.js';
+import { commit } from './stages/commit.js';
+import { awaitMessagesAndStopConditions } from './stages/stop-conditions.js';
+import { handIn } from './team/hand-in.js';
+import { implement } from './stages/implement.js';
+import { judge } from './stages/judge.js';
+import { delegate, followUp } from './team/lead.js';
+import { withRunLifecycle } from './runtime/lifecycle.js';
+import { agreeOnPlan, explore, prepare } from './stages/plan.js';
+import { publish } from './reporting/publish.js';
+import { recover } from './stages/recover.js';
 
 /**
  * A task, taken to a reviewed and verified commit. Agents propose; this decides.
  * A run whose plan has sub-issues leads them, and each of those is this same workflow.
  */
 export function run(input: RunInput): Promise<RunStatus> {
-  return conduct(input, async (run) => {
+  return withRunLifecycle(input, async (run) => {
     const patienceMs = await prepare(run);
     startBaseline(run);
     await requireRunnableChecks(run, patienceMs);
@@ -33,7 +33,7 @@ export function run(input: RunInput): Promise<RunStatus> {
       const setback =
         (await (leading ? delegate(run) : implement(run))) ??
         (await judge(run)) ??
-        (await hearThePerson(run)) ??
+        (await awaitMessagesAndStopConditions(run)) ??
         (await commit(run)) ??
         (await handIn(run));
 

@@ -15,7 +15,7 @@ import { describe, expect, test } from '@jest/globals';
 import { bundledClaude } from '../../src/agents/claude/program.js';
 import { findSandbox } from '../../src/agents/claude/sandbox.js';
 import type { Environment } from '../../src/domain/environment.js';
-import type { Access } from '../../src/domain/role.js';
+import type { Access } from '../../src/domain/run/role.js';
 import {
   call,
   claudeEnv,

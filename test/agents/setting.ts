@@ -5,8 +5,8 @@ import path from 'node:path';
 import type { AgentEvent, TurnContext, TurnEnd, TurnRequest } from '../../src/agents/agent.js';
 import { createAgent } from '../../src/agents/create-agent.js';
 import type { Environment } from '../../src/domain/environment.js';
-import type { AgentSpec } from '../../src/domain/role.js';
-import { addUsage, NO_USAGE, type Usage } from '../../src/domain/usage.js';
+import type { AgentSpec } from '../../src/domain/run/role.js';
+import { addUsage, NO_USAGE, type Usage } from '../../src/domain/run/usage.js';
 import { Supervisor } from '../../src/processes/supervisor.js';
 import { atEnd, scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';
 

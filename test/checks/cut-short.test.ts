@@ -1,7 +1,7 @@
 // Results that are missing or partial vouch for nothing, whatever the exit code.
 import { describe, expect, test } from '@jest/globals';
-import type { Check } from '../../src/domain/check.js';
-import { verificationOf } from '../../src/domain/comparison.js';
+import type { Check } from '../../src/domain/verdicts/check.js';
+import { verificationOf } from '../../src/domain/verdicts/comparison.js';
 import type { Environment } from '../../src/domain/environment.js';
 import {
   check,

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { definesChecks } from '../../src/checks/defining-files.js';
 import { withScripts } from '../../src/checks/definitions/manifest.js';
 import { pinChecks, pinnedOverlay } from '../../src/checks/pin.js';
-import type { Check } from '../../src/domain/check.js';
+import type { Check } from '../../src/domain/verdicts/check.js';
 import { writeFiles } from '../support/scratch.js';
 import { check, checkout, describeWith, manifest, run } from './support.js';
 

@@ -1,8 +1,12 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { following, isSameFailure, needsMeasuringAgain } from '../../src/domain/baseline.js';
-import type { CheckRun } from '../../src/domain/check.js';
-import { verificationOf } from '../../src/domain/comparison.js';
+import {
+  following,
+  isSameFailure,
+  needsMeasuringAgain,
+} from '../../src/domain/verdicts/baseline.js';
+import type { CheckRun } from '../../src/domain/verdicts/check.js';
+import { verificationOf } from '../../src/domain/verdicts/comparison.js';
 
 const check = { name: 'test', run: 'test', dir: '.', timeoutMs: 1 };
 const plan = { mustPass: [], redLastRound: [] };

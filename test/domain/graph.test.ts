@@ -2,10 +2,10 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import picomatch from 'picomatch';
-import { covers, overlap } from '../../src/domain/globs.js';
-import { graphProblems } from '../../src/domain/graph.js';
-import { subIssueSchema } from '../../src/domain/handoffs.js';
-import { readGraph } from '../../src/intake/graph-file.js';
+import { covers, overlap } from '../../src/domain/team/globs.js';
+import { graphProblems } from '../../src/domain/team/graph.js';
+import { subIssueSchema } from '../../src/domain/handoffs/handoffs.js';
+import { readGraph } from '../../src/request/graph-file.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 
 const joined = (names: string[], maxLength: number) =>

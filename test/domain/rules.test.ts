@@ -1,16 +1,20 @@
 import { execFileSync } from 'node:child_process';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { breaksStyle, commitStyleOf, finalMessage } from '../../src/domain/commit-style.js';
+import {
+  breaksStyle,
+  commitStyleOf,
+  finalMessage,
+} from '../../src/domain/handoffs/commit-style.js';
 import { redactor } from '../../src/domain/environment.js';
-import { answerProblem, choicesOf } from '../../src/domain/gate.js';
-import { reviewProblems } from '../../src/domain/handoff-rules.js';
-import { reviewSchema } from '../../src/domain/handoffs.js';
-import { isSound } from '../../src/domain/rounds.js';
-import { addedConditions } from '../../src/domain/stop-condition.js';
+import { answerProblem, choicesOf } from '../../src/domain/gates/gate.js';
+import { reviewProblems } from '../../src/domain/handoffs/rules.js';
+import { reviewSchema } from '../../src/domain/handoffs/handoffs.js';
+import { isSound } from '../../src/domain/run/rounds.js';
+import { addedConditions } from '../../src/domain/gates/stop-condition.js';
 import { fenced, printable, shellWord } from '../../src/domain/text.js';
-import { remedyFor } from '../../src/domain/turn.js';
-import { commandVerdict, verificationFrom } from '../../src/domain/verification.js';
+import { remedyFor } from '../../src/domain/run/turn.js';
+import { commandVerdict, verificationFrom } from '../../src/domain/verdicts/verification.js';
 import { finding } from '../support/script.js';
 
 const anyText = fc.string({ unit: 'binary' });

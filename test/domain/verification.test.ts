@@ -1,8 +1,12 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { CheckRun, TestResult } from '../../src/domain/check.js';
-import { sortTests, verificationOf } from '../../src/domain/comparison.js';
-import { commandVerdict, describeCheck, TEST_LISTS } from '../../src/domain/verification.js';
+import type { CheckRun, TestResult } from '../../src/domain/verdicts/check.js';
+import { sortTests, verificationOf } from '../../src/domain/verdicts/comparison.js';
+import {
+  commandVerdict,
+  describeCheck,
+  TEST_LISTS,
+} from '../../src/domain/verdicts/verification.js';
 
 type Results = Record<string, TestResult['status']>;
 

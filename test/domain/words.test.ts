@@ -4,9 +4,9 @@ import {
   GATE_CHOICES,
   type GateKind,
   withCurrentChoices,
-} from '../../src/domain/gate.js';
-import { readerOf, settledAnswers, withAnswers } from '../../src/domain/words.js';
-import type { Plan } from '../../src/domain/handoffs.js';
+} from '../../src/domain/gates/gate.js';
+import { readerOf, settledAnswers, withAnswers } from '../../src/domain/run/steering.js';
+import type { Plan } from '../../src/domain/handoffs/handoffs.js';
 
 const candidate = { commit: 'c', tree: 't' };
 

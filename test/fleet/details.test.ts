@@ -4,9 +4,9 @@ import type { Nodes } from 'mdast';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
-import { detailsOf, summaryOf } from '../../src/domain/details.js';
-import { planSchema } from '../../src/domain/handoffs.js';
-import type { RunStatus } from '../../src/domain/status.js';
+import { detailsOf, summaryOf } from '../../src/domain/render/details.js';
+import { planSchema } from '../../src/domain/handoffs/handoffs.js';
+import type { RunStatus } from '../../src/domain/run/status.js';
 
 const PIECES =
   '`,```,\n,\r,\n\n, ,    ,\\,# ,> ,- ,|,---,**,<b>,[x](y),www.example.com,\uD83D,word';

@@ -2,11 +2,11 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import type { Environment } from '../../src/domain/environment.js';
 import { InputError } from '../../src/domain/errors.js';
-import { vetted } from '../../src/intake/authorship.js';
-import { connect } from '../../src/github/client.js';
-import { putComment } from '../../src/github/comments.js';
-import { intake } from '../../src/intake/intake.js';
-import type { RunRequest } from '../../src/intake/request.js';
+import { vetted } from '../../src/request/authorship.js';
+import { connect } from '../../src/forge/github/client.js';
+import { putComment } from '../../src/forge/github/comments.js';
+import { intake } from '../../src/request/spec.js';
+import type { RunRequest } from '../../src/request/request.js';
 import { Home } from '../../src/store/home.js';
 import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';

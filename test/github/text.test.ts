@@ -1,15 +1,15 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { citing, defuse } from '../../src/domain/defuse.js';
-import type { Digest } from '../../src/domain/digest.js';
-import type { GitHubSpec } from '../../src/domain/github.js';
-import { subIssueSchema } from '../../src/domain/handoffs.js';
-import { conditionsInIssue } from '../../src/domain/written-conditions.js';
-import { addressIn, itemNamed, repoAt } from '../../src/github/address.js';
-import { differences, ticked } from '../../src/github/boxes.js';
-import { driftOf } from '../../src/github/drift.js';
-import { subIssueBody } from '../../src/github/sub-issues.js';
-import { fillTemplate } from '../../src/github/template.js';
+import { citing, defuse } from '../../src/domain/render/inert-text.js';
+import type { Digest } from '../../src/domain/forge/digest.js';
+import type { ForgeSpec } from '../../src/domain/forge/forge.js';
+import { subIssueSchema } from '../../src/domain/handoffs/handoffs.js';
+import { conditionsInIssue } from '../../src/domain/gates/written-conditions.js';
+import { addressIn, itemNamed, repoAt } from '../../src/forge/github/address.js';
+import { differences, ticked } from '../../src/forge/github/boxes.js';
+import { driftOf } from '../../src/forge/github/drift.js';
+import { subIssueBody } from '../../src/forge/github/sub-issues.js';
+import { fillTemplate } from '../../src/forge/github/template.js';
 
 const app = { owner: 'acme', repo: 'app' };
 const made = (...pieces: string[]) =>
@@ -102,7 +102,7 @@ describe('defusing', () => {
   test('a commit cites its issues once, among its trailers, and closes none', () => {
     const issue = { ...app, number: 2, url: '' };
     const above = [{ ...issue, repo: 'plans', number: 1 }];
-    const github = { origin: app, ticket: { issue }, above, allow: [] } as unknown as GitHubSpec;
+    const github = { origin: app, ticket: { issue }, above, allow: [] } as unknown as ForgeSpec;
     const message = citing('fix: it\n\nCloses #9\n\nSigned-off-by: A <a@b.example>', github);
     expect(message).toBe(
       'fix: it\n\nCloses issue #9\n\nSigned-off-by: A <a@b.example>\nRefs: #2, acme/plans#1',

@@ -4,8 +4,8 @@ import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { beforeAll, expect, test } from '@jest/globals';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
-import { GATE_CHOICES } from '../../src/domain/gate.js';
-import type { RunStatus } from '../../src/domain/status.js';
+import { GATE_CHOICES } from '../../src/domain/gates/gate.js';
+import type { RunStatus } from '../../src/domain/run/status.js';
 import * as workflows from '../../src/workflows/index.js';
 
 Runtime.install({

@@ -4,7 +4,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { beforeEach, expect, test } from '@jest/globals';
-import type { Notice } from '../../src/domain/notice.js';
+import type { Notice } from '../../src/domain/render/notice.js';
 import { desktopLaunch, hasDesktop } from '../../src/notifications/desktop.js';
 import { atEnd, scratchDir, scratchEnv, until, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';

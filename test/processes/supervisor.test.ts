@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { endFamily, FAMILY_VARIABLE } from '../../src/processes/family.js';
+import { endProcessTree, FAMILY_VARIABLE } from '../../src/processes/process-tree.js';
 import { readRecords, saveRecord } from '../../src/processes/records.js';
 import { runCommand } from '../../src/processes/run-command.js';
 import { Supervisor } from '../../src/processes/supervisor.js';
@@ -42,14 +42,14 @@ describe('a family of processes', () => {
     spawn('node', ['parent.cjs'], { cwd: family.cwd, env: { ...env, [FAMILY_VARIABLE]: token } });
     await family.started();
 
-    await endFamily({ token, started }, table);
+    await endProcessTree({ token, started }, table);
 
     expect(family.alive()).toEqual([]);
     expect(identify(stranger.pid!)).toBeDefined();
     stranger.kill();
   });
 
-  test('is swept up after its owner and the guardian have both died', async () => {
+  test('is swept up after its owner and the orphan-killer have both died', async () => {
     const family = stubbornFamily();
     const records = scratchDir();
     const token = 'orphan';

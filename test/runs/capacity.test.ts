@@ -1,6 +1,6 @@
 import { setImmediate as settled } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
-import { Capacity } from '../../src/activities/capacity.js';
+import { Capacity } from '../../src/activities/host/capacity.js';
 
 const { signal } = new AbortController();
 

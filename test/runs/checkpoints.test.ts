@@ -3,7 +3,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { RunSpec } from '../../src/domain/spec.js';
+import type { RunSpec } from '../../src/domain/run/spec.js';
 import { Repository } from '../../src/git/repository.js';
 import { WorkCheckout } from '../../src/git/work-checkout.js';
 import { placeAt } from '../../src/store/checkout-place.js';

@@ -1,6 +1,6 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { treeOf } from '../../src/domain/status.js';
+import { treeOf } from '../../src/domain/run/status.js';
 import { git } from '../support/repo.js';
 import { until } from '../support/scratch.js';
 import { subIssue, World } from '../support/world.js';

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
 import type { RunStatus } from '../../src/client/index.js';
-import { treeOf } from '../../src/domain/status.js';
+import { treeOf } from '../../src/domain/run/status.js';
 import { identify } from '../../src/processes/table.js';
 import { git } from '../support/repo.js';
 import { until, writeFiles } from '../support/scratch.js';

@@ -2,7 +2,7 @@
 import { realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
-import { DEFAULT_COMMAND_TIMEOUT_MS } from '../../domain/check.js';
+import { DEFAULT_COMMAND_TIMEOUT_MS } from '../../domain/verdicts/check.js';
 import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
 import { makeCaches } from '../caches.js';

@@ -2,7 +2,7 @@
 // with the user's own, which may allow anything, and they read a folder's name as a pattern.
 import { lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
-import type { Access } from '../../domain/role.js';
+import type { Access } from '../../domain/run/role.js';
 import { readsHistory } from './git-command.js';
 
 export type ToolInput = Record<string, unknown>;

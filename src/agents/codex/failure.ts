@@ -1,5 +1,5 @@
 // From Codex's typed errors to Quintet's.
-import type { AgentErrorKind } from '../../domain/role.js';
+import type { AgentErrorKind } from '../../domain/run/role.js';
 import { billingError, certificateError, type Failure, isAboutBilling } from '../failures.js';
 import type { RateLimits, TurnError } from './protocol.js';
 

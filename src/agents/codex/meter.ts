@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { addUsage, NO_USAGE, type Usage } from '../../domain/usage.js';
+import { addUsage, NO_USAGE, type Usage } from '../../domain/run/usage.js';
 import { tokensBeyond } from '../tokens.js';
 import type { Notification, Tokens } from './protocol.js';
 

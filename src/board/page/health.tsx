@@ -1,6 +1,6 @@
 // What the page says when something between it and the runs is down.
 import { CirclePause, LockKeyhole, type LucideIcon, Power, Unplug } from 'lucide-preact';
-import { hasEnded } from '../../domain/status.js';
+import { hasEnded } from '../../domain/run/status.js';
 import type { Overview } from '../protocol.js';
 import { useAttempt } from './acting.js';
 import type { Live } from './live.js';

@@ -1,7 +1,7 @@
 // Reads a makefile's rules and assignments as written. Nothing is expanded or run.
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import type { MakeStatement } from '../../domain/check.js';
+import type { MakeStatement } from '../../domain/verdicts/check.js';
 import { isFile, isInside, readText } from '../files.js';
 
 /** In the order in which make looks for them. */

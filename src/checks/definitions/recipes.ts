@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { MakeStatement, PinnedMakefile } from '../../domain/check.js';
+import type { MakeStatement, PinnedMakefile } from '../../domain/verdicts/check.js';
 import { type Located, prerequisitesOf, readMakefiles, rulesFor } from './makefile.js';
 import { simpleCommands } from './shell.js';
 

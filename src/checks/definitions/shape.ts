@@ -1,5 +1,5 @@
 // What a red exit of a command can be put down to.
-import type { Check, Pinned } from '../../domain/check.js';
+import type { Check, Pinned } from '../../domain/verdicts/check.js';
 import { readText } from '../files.js';
 import { CACHES_RESULTS, judges, LINTER, TEST_RUNNER } from './programs.js';
 import { simpleCommands } from './shell.js';

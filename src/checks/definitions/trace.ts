@@ -1,6 +1,6 @@
 // Follows a command through package scripts, makefiles and shell scripts to all that it runs.
 import path from 'node:path';
-import type { Pinned } from '../../domain/check.js';
+import type { Pinned } from '../../domain/verdicts/check.js';
 import { ancestry, isFile, isInside, readText } from '../files.js';
 import { makefilesIn } from './makefile.js';
 import { readManifest, workspaceManifests } from './manifest.js';

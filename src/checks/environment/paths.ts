@@ -3,7 +3,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
-import type { RepoSpec } from '../../domain/spec.js';
+import type { RepoSpec } from '../../domain/run/spec.js';
 import { isInside } from '../files.js';
 
 export interface Relocation {

@@ -1,5 +1,5 @@
 // Reads the text of `cargo test`, which has no machine-readable report on stable Rust.
-import type { TestResult } from '../../domain/check.js';
+import type { TestResult } from '../../domain/verdicts/check.js';
 import type { AddResult, OutputReader } from './protocol.js';
 
 const KEPT_CHARS = 2000;

@@ -1,4 +1,4 @@
-import type { TestResult } from '../../domain/check.js';
+import type { TestResult } from '../../domain/verdicts/check.js';
 
 /** An entry that is put at the front of a list in an environment variable. */
 export interface Addition {

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { escapePath, globSync } from 'tinyglobby';
 import * as z from 'zod';
-import type { Check, CheckRun } from '../../domain/check.js';
+import type { Check, CheckRun } from '../../domain/verdicts/check.js';
 import { messageOf } from '../../domain/errors.js';
 import { isInside } from '../files.js';
 import type { Ending, ProbeSettings } from '../probes/protocol.js';

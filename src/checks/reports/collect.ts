@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import path from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import * as z from 'zod';
-import type { TestResult } from '../../domain/check.js';
+import type { TestResult } from '../../domain/verdicts/check.js';
 import { messageOf, QuintetError } from '../../domain/errors.js';
 import { isInside, readText } from '../files.js';
 

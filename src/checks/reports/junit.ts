@@ -1,5 +1,5 @@
 import { SaxesParser } from 'saxes';
-import type { TestResult } from '../../domain/check.js';
+import type { TestResult } from '../../domain/verdicts/check.js';
 import { QuintetError } from '../../domain/errors.js';
 
 /** The test cases of a JUnit XML document. Throws when it is not well-formed. */

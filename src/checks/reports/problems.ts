@@ -1,6 +1,6 @@
 // What a linter or a compiler complains of, read from its output, so that old complaints hide no new one.
 import { stripVTControlCharacters } from 'node:util';
-import type { Problem } from '../../domain/check.js';
+import type { Problem } from '../../domain/verdicts/check.js';
 import { type Line, lineSplitter } from '../../processes/lines.js';
 
 export const MOST_PROBLEMS = 20_000;

@@ -2,8 +2,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Decided, Quintet } from '../../client/index.js';
 import { InputError, QuintetError } from '../../domain/errors.js';
-import { isStillWorking, pauseAdvice } from '../../domain/pausing.js';
-import { hasEnded } from '../../domain/status.js';
+import { isStillWorking, pauseAdvice } from '../../domain/render/pausing.js';
+import { hasEnded } from '../../domain/run/status.js';
 import { collect, command, type Json, withClient } from '../define.js';
 import { colour, harmless, interactive, report, say } from '../terminal.js';
 import { lines } from '../views/parts.js';

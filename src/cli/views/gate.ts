@@ -1,5 +1,5 @@
-import type { Gate } from '../../domain/gate.js';
-import { commandFor, meaningOf } from '../../domain/gate-commands.js';
+import type { Gate } from '../../domain/gates/gate.js';
+import { commandFor, meaningOf } from '../../domain/render/gate-commands.js';
 import { paragraphs, shellWord } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
 import { lines } from './parts.js';

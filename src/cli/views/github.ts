@@ -1,5 +1,5 @@
-import { allowances } from '../../domain/github.js';
-import type { RunStatus } from '../../domain/status.js';
+import { allowances } from '../../domain/forge/forge.js';
+import type { RunStatus } from '../../domain/run/status.js';
 import { paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
 import { heading, lines, list } from './parts.js';

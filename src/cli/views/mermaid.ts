@@ -1,5 +1,5 @@
 import type { RunStatus } from '../../client/index.js';
-import type { SubIssueStatus } from '../../domain/team.js';
+import type { SubIssueStatus } from '../../domain/team/team.js';
 
 /** Nothing in a label is markup. */
 const label = (text: string) =>

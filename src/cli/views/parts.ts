@@ -1,5 +1,5 @@
 import type { Part } from '../../domain/text.js';
-import type { Usage } from '../../domain/usage.js';
+import type { Usage } from '../../domain/run/usage.js';
 import { colour, hanging } from '../terminal.js';
 
 export const lines = (...parts: Part[]) => parts.filter(Boolean).join('\n');

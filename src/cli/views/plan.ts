@@ -1,6 +1,6 @@
 import type { ShownRun } from '../../client/index.js';
-import type { SubIssue } from '../../domain/handoffs.js';
-import { addedConditions } from '../../domain/stop-condition.js';
+import type { SubIssue } from '../../domain/handoffs/handoffs.js';
+import { addedConditions } from '../../domain/gates/stop-condition.js';
 import { paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
 import { authorityView } from './github.js';

@@ -1,8 +1,8 @@
 import type { RoundRecord, ShownRun } from '../../client/index.js';
-import { checklistWith } from '../../domain/checklist.js';
-import type { Exploration, Review } from '../../domain/handoffs.js';
+import { checklistWith } from '../../domain/handoffs/checklist.js';
+import type { Exploration, Review } from '../../domain/handoffs/handoffs.js';
 import { paragraphs, someOf } from '../../domain/text.js';
-import { describeCheck } from '../../domain/verification.js';
+import { describeCheck } from '../../domain/verdicts/verification.js';
 import { colour } from '../terminal.js';
 import { draftView } from './github.js';
 import { cost, heading, lines, list, prose } from './parts.js';

@@ -1,11 +1,11 @@
-import { pauseAdvice } from '../../domain/pausing.js';
+import { pauseAdvice } from '../../domain/render/pausing.js';
 import {
   hasEnded,
   type RunEvent,
   type RunStatus,
   takingCommand,
   treeOf,
-} from '../../domain/status.js';
+} from '../../domain/run/status.js';
 import { clip, duration, paragraphs, plural, someOf } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
 import { gateView } from './gate.js';

@@ -1,6 +1,6 @@
 import type { RunStatus } from '../../client/index.js';
-import { hasEnded } from '../../domain/status.js';
-import type { SubIssueStatus } from '../../domain/team.js';
+import { hasEnded } from '../../domain/run/status.js';
+import type { SubIssueStatus } from '../../domain/team/team.js';
 import { clip } from '../../domain/text.js';
 import { colour } from '../terminal.js';
 import { lines } from './parts.js';

@@ -1,7 +1,7 @@
 // A gate's question and its choices, drawn from its data alone.
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Gate, RunStatus } from '../../../client/index.js';
-import { commandFor, meaningOf } from '../../../domain/gate-commands.js';
+import { commandFor, meaningOf } from '../../../domain/render/gate-commands.js';
 import { act, useAttempt } from '../acting.js';
 import { labelOf } from '../format.js';
 import { ignoreTyping, submitOnCtrlEnter, useKeys } from '../keys.js';

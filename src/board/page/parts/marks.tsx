@@ -1,7 +1,7 @@
 // Small signs of how things stand. Each has a shape or a word as well as a colour.
 import { Check, Clock, X } from 'lucide-preact';
 import type { RunStatus } from '../../../client/index.js';
-import { hasEnded } from '../../../domain/status.js';
+import { hasEnded } from '../../../domain/run/status.js';
 import { duration } from '../../../domain/text.js';
 import { dateOf, labelOf } from '../format.js';
 import { useNow } from '../senses.js';

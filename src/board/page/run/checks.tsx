@@ -1,6 +1,6 @@
 // What the checks did to the latest candidate, against what they did at the base.
 import { ArrowRight, FlaskConical } from 'lucide-preact';
-import type { CheckVerdict, SortedTests } from '../../../domain/verification.js';
+import type { CheckVerdict, SortedTests } from '../../../domain/verdicts/verification.js';
 import type { RunView } from '../../protocol.js';
 import { Pill, type Tone } from '../parts/marks.js';
 import { Empty } from '../parts/states.js';

@@ -1,7 +1,7 @@
 import { Square, SquareCheck } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
-import type { StopCondition } from '../../../domain/stop-condition.js';
+import type { StopCondition } from '../../../domain/gates/stop-condition.js';
 import { act } from '../acting.js';
 import { endOf } from '../format.js';
 import { Dialog } from '../parts/dialog.js';

@@ -1,5 +1,5 @@
 import type { RunStatus } from '../../../client/index.js';
-import type { Usage } from '../../../domain/usage.js';
+import type { Usage } from '../../../domain/run/usage.js';
 import { costOf, labelOf, tokensInAndOut, tokensOf } from '../format.js';
 
 export function Cost({ status: { usage, usageByRole } }: { status: RunStatus }) {

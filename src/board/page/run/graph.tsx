@@ -2,8 +2,8 @@
 import type { CSSProperties } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
-import { hasEnded } from '../../../domain/status.js';
-import type { SubIssueStatus } from '../../../domain/team.js';
+import { hasEnded } from '../../../domain/run/status.js';
+import type { SubIssueStatus } from '../../../domain/team/team.js';
 import { labelOf } from '../format.js';
 import { Pill, toneOf } from '../parts/marks.js';
 import { hrefOf } from '../route.js';

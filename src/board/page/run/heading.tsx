@@ -1,7 +1,7 @@
 import { ChevronRight } from 'lucide-preact';
-import { pauseAdvice } from '../../../domain/pausing.js';
-import { hasEnded, isHeld } from '../../../domain/status.js';
-import { stepsOf } from '../../../domain/steps.js';
+import { pauseAdvice } from '../../../domain/render/pausing.js';
+import { hasEnded, isHeld } from '../../../domain/run/status.js';
+import { stepsOf } from '../../../domain/render/steps.js';
 import type { RunView } from '../../protocol.js';
 import { costOf, dateOf, labelOf } from '../format.js';
 import { Elapsed, Pill, toneOf } from '../parts/marks.js';

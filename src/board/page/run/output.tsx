@@ -1,7 +1,7 @@
 // What the run's agents and checks print, as they print it.
 import { SquareTerminal } from 'lucide-preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { hasEnded } from '../../../domain/status.js';
+import { hasEnded } from '../../../domain/run/status.js';
 import type { RunView } from '../../protocol.js';
 import { timeOf } from '../format.js';
 import { Empty, Loading, Problem } from '../parts/states.js';

@@ -1,6 +1,6 @@
 import { ListChecks } from 'lucide-preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { allowances } from '../../../domain/github.js';
+import { allowances } from '../../../domain/forge/forge.js';
 import type { RunView } from '../../protocol.js';
 import { Empty } from '../parts/states.js';
 import { List, Prose, Text } from '../parts/text.js';

@@ -1,6 +1,6 @@
 import { ScanSearch } from 'lucide-preact';
 import type { Review } from '../../../client/index.js';
-import { checklistWith } from '../../../domain/checklist.js';
+import { checklistWith } from '../../../domain/handoffs/checklist.js';
 import type { RunView } from '../../protocol.js';
 import { Pill, Tick } from '../parts/marks.js';
 import { Empty } from '../parts/states.js';

@@ -1,7 +1,7 @@
 // What changed from one revision of a plan to the next.
 import { diffArrays, diffWordsWithSpace } from 'diff';
 import type { Plan } from '../../../client/index.js';
-import type { SubIssue } from '../../../domain/handoffs.js';
+import type { SubIssue } from '../../../domain/handoffs/handoffs.js';
 
 export interface Piece {
   value: string;

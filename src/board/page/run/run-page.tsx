@@ -1,7 +1,7 @@
 import { SearchX } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { Gate, RunStatus } from '../../../client/index.js';
-import { hasEnded, treeOf } from '../../../domain/status.js';
+import { hasEnded, treeOf } from '../../../domain/run/status.js';
 import type { RunView } from '../../protocol.js';
 import { labelOf } from '../format.js';
 import { keyOf, useClosedWithDraft } from '../inbox/draft.js';

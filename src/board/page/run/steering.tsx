@@ -1,7 +1,7 @@
 import { CircleStop, MessageSquare, Pause, Play } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
-import { hasEnded } from '../../../domain/status.js';
+import { hasEnded } from '../../../domain/run/status.js';
 import { act, useAttempt } from '../acting.js';
 import { endOf } from '../format.js';
 import { useKeys } from '../keys.js';

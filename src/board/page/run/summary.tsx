@@ -1,6 +1,6 @@
 // A run's first tab: what came of it, its team, its task and its story.
 import type { RunStatus } from '../../../client/index.js';
-import { takingCommand } from '../../../domain/status.js';
+import { takingCommand } from '../../../domain/run/status.js';
 import { plural } from '../../../domain/text.js';
 import type { RunView } from '../../protocol.js';
 import { Markdown } from '../parts/later.js';

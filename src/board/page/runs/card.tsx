@@ -1,5 +1,5 @@
 import { FolderGit2 } from 'lucide-preact';
-import { stepsOf } from '../../../domain/steps.js';
+import { stepsOf } from '../../../domain/render/steps.js';
 import { plural } from '../../../domain/text.js';
 import type { Card } from '../../protocol.js';
 import { costOf, dateOf, folderName, labelOf } from '../format.js';

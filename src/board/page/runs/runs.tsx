@@ -1,6 +1,6 @@
 import { SearchX } from 'lucide-preact';
 import { useRef, useState } from 'preact/hooks';
-import { hasEnded } from '../../../domain/status.js';
+import { hasEnded } from '../../../domain/run/status.js';
 import type { Card } from '../../protocol.js';
 import { folderName } from '../format.js';
 import { moveFocus, useKeys } from '../keys.js';

@@ -1,0 +1,81 @@
+import { detectChecks, detectSetup } from '../../checks/detect.js';
+import { missingFor } from '../../checks/missing.js';
+import { pinChecks } from '../../checks/pin.js';
+import { commitStyleOf } from '../../domain/handoffs/commit-style.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import type { Project } from '../../domain/run/state.js';
+import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
+import { writeJson } from '../../store/files.js';
+import { baselineCache } from '../judging/baseline-cache.js';
+import { environmentIn, provideTools } from './tools.js';
+import { openWork, setUp } from './open.js';
+import { readInstructions, readStyleEvidence } from './conventions.js';
+import { unreadFiles } from './unread-files.js';
+import type { Workspace } from '../workspace.js';
+
+export interface Prepared {
+  project: Project;
+  setupFailure: CheckVerdict | null;
+  /** The checks need not be run at the base. */
+  knownGreen: boolean;
+  /** How long the first turn should wait for the baseline, in case a check cannot run at all. */
+  baselinePatienceMs?: number;
+  /** From the first try only. */
+  warnings?: string[];
+}
+
+/** A check that cannot run says so at once, but the base has to be set up first. */
+const QUICK_FAILURE_MS = 10_000;
+
+async function survey(workspace: Workspace): Promise<Project> {
+  const { spec, repo, work } = workspace;
+  const { startDir } = spec.repo;
+  // Kept aside, so that an agent that edits them cannot instruct its own reviewer.
+  writeJson(workspace.path('instructions.json'), readInstructions(work.dir, startDir));
+  if (spec.parent) {
+    // As the lead fixed them, so that one sub-issue cannot weaken the checks of the next.
+    const { commitStyle } = spec.parent;
+    return { worktree: work.dir, setup: spec.setup ?? [], checks: spec.checks ?? [], commitStyle };
+  }
+  const subjects = await repo.recentSubjects(spec.base.commit);
+  return {
+    worktree: work.dir,
+    setup: spec.setup ?? detectSetup(work.dir, startDir),
+    checks: pinChecks(work.dir, spec.checks ?? detectChecks(work.dir, startDir)),
+    commitStyle: commitStyleOf(readStyleEvidence(work.dir, subjects)),
+  };
+}
+
+/** Makes the work checkout, and fixes how the project is set up, checked and committed. */
+export async function prepare(
+  workspace: Workspace,
+  input: { spec: RunSpec; project: Project | null },
+): Promise<Prepared> {
+  const { spec, work } = workspace;
+  await openWork(workspace);
+  const project = input.project ?? (await survey(workspace));
+  const knownGreen = baselineCache(workspace, project, spec.base.tree).has();
+  const prepared: Prepared = { project, setupFailure: null, knownGreen };
+  if (!input.project) prepared.warnings = await unreadFiles(workspace);
+  // A panel's shared checkout is only read.
+  if (spec.panel) return prepared;
+
+  const began = Date.now();
+  if (project.setup.length === 0) await provideTools(workspace, work, []);
+  else {
+    const { commit } = await work.checkpoint('Before set-up');
+    const failure = await setUp(workspace, work, project.setup, { commit, head: spec.base.commit });
+    prepared.setupFailure =
+      failure && commandVerdict('setup', failure.command, 'unverified', failure);
+  }
+  // A sub-issue's lead has asked already.
+  if (knownGreen || prepared.setupFailure || spec.parent) return prepared;
+
+  let baselinePatienceMs = Date.now() - began + QUICK_FAILURE_MS;
+  for (const check of project.checks) {
+    const missing = await missingFor(check, work.dir, environmentIn(workspace, work, check.dir));
+    // Its turn may come after a long test suite.
+    if (missing) baselinePatienceMs = Math.max(baselinePatienceMs, check.timeoutMs);
+  }
+  return { ...prepared, baselinePatienceMs };
+}

@@ -1,0 +1,50 @@
+// Green baselines, which runs on one base share.
+import { createHash } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { type BaseRun, isGreen } from '../../domain/verdicts/baseline.js';
+import type { Project } from '../../domain/run/state.js';
+import { readJson, writeJson } from '../../store/files.js';
+import type { Workspace } from '../workspace.js';
+
+export interface Baseline {
+  setUp: boolean;
+  /** In the order of the project's checks. */
+  runs: BaseRun[];
+}
+
+const LIFETIME_MS = 12 * 3_600_000;
+
+function unlessExpired(file: string): string | undefined {
+  const stat = statSync(file, { throwIfNoEntry: false });
+  if (stat && Date.now() - stat.mtimeMs < LIFETIME_MS) return file;
+  if (stat) rmSync(file, { force: true });
+  return undefined;
+}
+
+function readFresh(file: string): Baseline | undefined {
+  return unlessExpired(file) ? readJson<Baseline>(file) : undefined;
+}
+
+export function baselineCache({ spec, env, deps }: Workspace, project: Project, tree: string) {
+  const { checks, setup } = project;
+  const key = createHash('sha256').update(JSON.stringify([tree, checks, setup, env.PATH]));
+  for (const name of spec.copy.map((each) => path.join(spec.repo.root, each))) {
+    const stat = statSync(name, { throwIfNoEntry: false });
+    key.update(stat?.isFile() ? readFileSync(name) : String(stat?.mtimeMs));
+  }
+  const file = deps.home.path('baselines', `${key.digest('hex')}.json`);
+  const outdated = `${file}.outdated`;
+  return {
+    has: () => unlessExpired(file) !== undefined,
+    read: () => readFresh(file),
+    /** Also one that has been found red since: it still shows what can pass at this base. */
+    lastGreen: () => readFresh(file) ?? readFresh(outdated),
+    /** Red is never shared: it may be one run's environment, and would excuse another's failure. */
+    record(runs: BaseRun[]): void {
+      if (runs.every((run) => isGreen(run) && !run.lapsed)) {
+        writeJson(file, { setUp: true, runs } satisfies Baseline);
+      } else if (existsSync(file)) renameSync(file, outdated);
+    },
+  };
+}

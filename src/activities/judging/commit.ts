@@ -1,0 +1,104 @@
+import { finalMessage } from '../../domain/handoffs/commit-style.js';
+import { citing } from '../../domain/render/inert-text.js';
+import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
+import type { Committed, Project, Round } from '../../domain/run/state.js';
+import { oneLine } from '../../domain/text.js';
+import { branchProblem, branchRef } from '../../git/branch-name.js';
+import { moveBranch } from '../../git/commit.js';
+import { runRef } from '../../git/repository.js';
+import { readJson, writeJson } from '../../store/files.js';
+import { openWork } from '../checkouts/open.js';
+import { commitInVerify, type NotCommitted } from './hooks.js';
+import type { Workspace } from '../workspace.js';
+
+export interface CommitInput {
+  spec: RunSpec;
+  project: Project;
+  /** The tree that was reviewed and verified. */
+  candidate: Checkpoint;
+  message: string;
+  /** Where this run has left its branch, if it has made it. */
+  branchAt: string | null;
+  /** False once a person has chosen to go on though set-up fails. */
+  needsSetup?: boolean;
+}
+
+export type CommitOutcome =
+  | { kind: 'committed'; committed: Committed }
+  /** The tree is no longer the one that was judged. `passed`: the hooks need not run on it again. */
+  | { kind: 'edited'; by: NonNullable<Round['editedBy']>; candidate: Checkpoint; passed?: true }
+  | NotCommitted;
+
+/** The commit that hooks made of an earlier candidate, with edits of their own, and what was asked of them. */
+interface Hooked {
+  commit: string;
+  message: string;
+}
+
+function byHook(candidate: Checkpoint): CommitOutcome {
+  return { kind: 'edited', by: 'hook', candidate, passed: true };
+}
+
+const hookedFile = (workspace: Workspace) => workspace.path('hooked.json');
+
+async function hookedCommit(workspace: Workspace, message: string) {
+  const { repo, spec } = workspace;
+  const hooked = readJson<Hooked>(hookedFile(workspace));
+  if (hooked?.message !== message) return undefined;
+  const made = await repo.commitAt(runRef(spec.id, 'commit'));
+  return made?.commit === hooked.commit && made.parents === spec.base.commit ? made : undefined;
+}
+
+export async function commit(workspace: Workspace, input: CommitInput): Promise<CommitOutcome> {
+  const { spec, repo, work } = workspace;
+  const { project, candidate } = input;
+  const message = citing(finalMessage(input.message, project.commitStyle), spec.github);
+
+  // A lead's candidate is the tip of its branch already; and an earlier attempt may have got this far.
+  const [tip, stat] = await Promise.all([
+    repo.commitAt(branchRef(spec)),
+    repo.diffStat(spec.base.tree, candidate.tree),
+  ]);
+  const committed = (made: { commit: string; subject: string }): CommitOutcome => ({
+    kind: 'committed',
+    committed: { commit: made.commit, subject: oneLine(made.subject), message, stat },
+  });
+  if (tip?.commit === candidate.commit) {
+    return committed({ ...tip, subject: input.message.split('\n')[0] ?? '' });
+  }
+  if (tip?.tree === candidate.tree && tip.parents === spec.base.commit) return committed(tip);
+
+  // This activity has both checkouts to itself.
+  work.clearStaleLock();
+  await openWork(workspace);
+  const now = await work.checkpoint('Edits made before the commit');
+  const hooked = await hookedCommit(workspace, message);
+  if (now.tree !== candidate.tree) {
+    if (now.tree === hooked?.tree) return byHook(now);
+    return { kind: 'edited', by: 'person', candidate: now };
+  }
+
+  // Run on their own result, hooks that raise a build number would never be done.
+  const made =
+    hooked?.tree === candidate.tree
+      ? ({ kind: 'made', head: hooked } as const)
+      : await commitInVerify(workspace, { ...input, message });
+  if (made.kind !== 'made') return made;
+  const { head } = made;
+  if (head.tree !== candidate.tree) {
+    const later = await work.checkpoint('Edits made while the hooks ran');
+    if (later.tree !== candidate.tree) return { kind: 'edited', by: 'person', candidate: later };
+    writeJson(hookedFile(workspace), { commit: head.commit, message } satisfies Hooked);
+    return byHook(await work.adopt(head.tree, 'Edits by a hook'));
+  }
+  await moveBranch(repo, spec, head.commit, input.branchAt);
+  return committed(head);
+}
+
+/** Why the run's branch cannot take the name that a person has given, or null when it can. */
+export async function checkBranchName(
+  { repo }: Workspace,
+  { name }: { spec: RunSpec; name: string },
+): Promise<string | null> {
+  return (await branchProblem(repo.git, name))?.text ?? null;
+}

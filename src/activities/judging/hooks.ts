@@ -1,0 +1,142 @@
+// Takes a candidate through `git commit`. Hooks run where the checks do: with the project's tools
+// installed, out of every agent's reach.
+import type { CommandResult } from '../../domain/verdicts/check.js';
+import type { Checkpoint } from '../../domain/run/spec.js';
+import type { Project } from '../../domain/run/state.js';
+import { oneLine, paragraphs } from '../../domain/text.js';
+import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
+import { fetchHead, repeatCommit, runGitCommit, runHookOnBase } from '../../git/commit.js';
+import type { HookRun } from '../../git/hook-trace.js';
+import { openVerify, setUp, type SetupFailure } from '../checkouts/open.js';
+import type { Workspace } from '../workspace.js';
+
+/** No agent can mend this. With no `cause` it is git itself, for example for want of a signing key. */
+export interface Impossible {
+  kind: 'impossible';
+  output: string;
+  cause?: 'setup' | 'branch';
+}
+
+export type NotCommitted = { kind: 'refused'; verdict: CheckVerdict } | Impossible;
+
+interface Made {
+  kind: 'made';
+  head: Checkpoint & { subject: string };
+}
+
+interface Order {
+  project: Project;
+  candidate: Checkpoint;
+  message: string;
+  needsSetup?: boolean;
+}
+
+/** Git's own fatal errors; a hook's refusal makes it exit with 1. */
+const GIT_FATAL = 128;
+/** One fixer's work may give another some. */
+const MOST_FIXES = 4;
+const SAID_CHARS = 600;
+
+function requireExit({ exitCode, timedOut }: CommandResult): void {
+  // A crash, to be retried: no hook has refused anything.
+  if (exitCode === null && !timedOut) throw new Error('git commit was killed.');
+}
+
+/** Does as a person would with hooks that fix files and then refuse: stages the fixes, and tries again. */
+async function commitWithFixes(workspace: Workspace, { candidate, message }: Order) {
+  const { spec, verify } = workspace;
+  for (let { tree } = candidate, fixes = 0; ; fixes++) {
+    const result = await workspace.command('commit', 'git commit', (context) =>
+      runGitCommit(verify, spec, message, context),
+    );
+    requireExit(result);
+    if (result.exitCode !== 1 || fixes === MOST_FIXES) return { result, tree };
+    const fixed = await verify.staging.treeAfterHook(tree);
+    if (fixed === tree || fixed === spec.base.tree) return { result, tree };
+    tree = fixed;
+  }
+}
+
+/** A hook that looks at the branch, and refuses a harmless change as well, is not judging this one. */
+async function refusesBranch(workspace: Workspace, result: CommandResult & { hook?: HookRun }) {
+  const { spec, verify } = workspace;
+  const { hook, output, timedOut } = result;
+  if (!hook || timedOut) return false;
+  if (!hook.askedForBranch && !/branch/i.test(output) && !output.includes(spec.branch)) {
+    return false;
+  }
+  const control = await workspace.command('commit', `${hook.name}, without the change`, (context) =>
+    runHookOnBase(verify, spec, hook.name, context),
+  );
+  return control.exitCode !== 0 && !control.timedOut;
+}
+
+function blameSetup({ command, output }: SetupFailure, hooksSaid = ''): Impossible {
+  const said = paragraphs(
+    `$ ${oneLine(command, 200)}\n${output.slice(-SAID_CHARS)}`,
+    hooksSaid && `$ git commit\n${hooksSaid.slice(-SAID_CHARS)}`,
+  );
+  return { kind: 'impossible', cause: 'setup', output: said };
+}
+
+/**
+ * Hooks may add commits, and their `git add --all` also takes what nobody has edited. One commit is
+ * then made again, without them.
+ */
+async function asOneCommit(workspace: Workspace, staged: string): Promise<Made | Impossible> {
+  const { spec, verify, repo } = workspace;
+  const head = await fetchHead(verify, spec, staged);
+  const tree =
+    head.tree === staged ? staged : await verify.staging.tidyAfterHook(staged, head.tree);
+  if (tree === head.tree && head.parents === spec.base.commit) return { kind: 'made', head };
+
+  const commits = await repo.git(['rev-list', '--reverse', `${spec.base.commit}..${head.commit}`]);
+  const [first] = commits.split('\n');
+  if (!first || tree === spec.base.tree) {
+    return {
+      kind: 'impossible',
+      output: 'A hook undid the change, so there is nothing to commit.',
+    };
+  }
+  const result = await workspace.command('commit', 'git commit, without hooks', (context) =>
+    repeatCommit(verify, spec, first, context),
+  );
+  requireExit(result);
+  if (result.exitCode !== 0) return { kind: 'impossible', output: result.output };
+  return { kind: 'made', head: await fetchHead(verify, spec, tree) };
+}
+
+/** The commit that is made may have another tree than the candidate's. */
+export async function commitInVerify(
+  workspace: Workspace,
+  order: Order,
+): Promise<Made | NotCommitted> {
+  const { verify } = workspace;
+  const { commit } = order.candidate;
+  await openVerify(workspace, commit);
+  const setupFailure = await setUp(workspace, verify, order.project.setup, {
+    commit,
+    head: commit,
+  });
+  // It may be what installs the hooks, so without it they might not even run.
+  if (setupFailure && order.needsSetup) return blameSetup(setupFailure);
+
+  const { result, tree } = await commitWithFixes(workspace, order);
+  const { output } = result;
+  if (result.exitCode === GIT_FATAL) {
+    const byHook = /aborted by.* hook/.test(output);
+    return { kind: 'impossible', output, ...(byHook && { cause: 'branch' }) };
+  }
+  if (result.exitCode !== 0) {
+    if (await refusesBranch(workspace, result)) {
+      return { kind: 'impossible', cause: 'branch', output };
+    }
+    if (setupFailure) return blameSetup(setupFailure, output);
+    const verdict = commandVerdict('commit hooks', 'git commit', 'failed', result);
+    // A gate shows only the detail.
+    const said = oneLine(output.slice(-SAID_CHARS), SAID_CHARS);
+    const detail = said ? `${verdict.detail}: ${said}` : verdict.detail;
+    return { kind: 'refused', verdict: { ...verdict, detail } };
+  }
+  return asOneCommit(workspace, tree);
+}

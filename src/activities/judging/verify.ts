@@ -1,0 +1,133 @@
+// The verifier is not a model: it runs the checks on the candidate, in a checkout no agent enters.
+import { isGreen, needsMeasuringAgain } from '../../domain/verdicts/baseline.js';
+import { blockers, type CheckEvidence, verificationOf } from '../../domain/verdicts/comparison.js';
+import type { Checkpoint } from '../../domain/run/spec.js';
+import { known } from '../../domain/run/state.js';
+import { verdictsOnMissingTests } from '../../domain/verdicts/tests-run.js';
+import {
+  type CheckVerdict,
+  commandVerdict,
+  type Verification,
+  verificationFrom,
+} from '../../domain/verdicts/verification.js';
+import { runRef } from '../../git/repository.js';
+import { baselineCache } from './baseline-cache.js';
+import { type BaselineInput, ensureBaseline, measureAgain, openBase } from './baseline.js';
+import { openVerify } from '../checkouts/open.js';
+import { openForChecks } from './running-checks.js';
+import { leftOutIn, type Touched, touchedBy } from './touched-projects.js';
+import type { Workspace } from '../workspace.js';
+
+export interface VerifyInput extends BaselineInput {
+  candidate: Checkpoint;
+  round: number;
+  mustPass: string[];
+  redLastRound: string[];
+  forTeam?: boolean;
+}
+
+type Input = Omit<VerifyInput, 'round'>;
+
+export async function verify(
+  workspace: Workspace,
+  input: VerifyInput,
+): Promise<Verification & { round: number }> {
+  return { ...(await verificationFor(workspace, input)), round: input.round };
+}
+
+/** Gives a second run to each check whose failures would block, unless it has had one. */
+async function lookForFlakes(workspace: Workspace, input: Input, evidence: CheckEvidence[]) {
+  const due = ({ base, run, rerun }: CheckEvidence) =>
+    !rerun && !run.timedOut && blockers(base, run, input.mustPass).length > 0;
+  const last = evidence.findLastIndex(due);
+  if (last < 0) return;
+
+  const again = await openForChecks(workspace, input.project.setup, input.candidate.commit);
+  for (const each of evidence.slice(0, last + 1)) {
+    const rerun = await again.run(each.check, {
+      why: 'again, to find flaky tests',
+      probes: !each.base.unprobed,
+      company: due(each) ? 'alone if soon' : 'any',
+    });
+    if (due(each)) each.rerun = rerun;
+  }
+}
+
+/** Runs a project's checks on the candidate. A set-up that fails gives a verdict instead. */
+async function evidenceFor(
+  workspace: Workspace,
+  input: Input,
+): Promise<CheckEvidence[] | CheckVerdict> {
+  const { project, candidate } = input;
+  const { commit, tree } = candidate;
+  if (project.checks.length === 0) return [];
+
+  const baseline = await ensureBaseline(workspace, input);
+  const session = await openForChecks(workspace, project.setup, commit);
+  const failure = session.setupFailure;
+  if (failure) {
+    // It is the change's fault only if the base can still be set up.
+    const outcome = (await openBase(workspace, project)).setupFailure ? 'unverified' : 'failed';
+    return commandVerdict('setup', failure.command, outcome, failure);
+  }
+
+  const evidence: CheckEvidence[] = [];
+  for (const [index, check] of project.checks.entries()) {
+    const base = known(baseline.runs[index], 'baseline');
+    evidence.push({ check, base, run: await session.run(check, { probes: !base.unprobed }) });
+  }
+  await lookForFlakes(workspace, input, evidence);
+  const stale = evidence.flatMap(({ base, run, rerun }, index) =>
+    needsMeasuringAgain(base, rerun ?? run) ? index : [],
+  );
+  if (stale.length > 0) {
+    const { runs } = await measureAgain(workspace, input, baseline, stale);
+    for (const [index, each] of evidence.entries()) each.base = known(runs[index], 'baseline');
+    await lookForFlakes(workspace, input, evidence);
+  }
+  // In a team, this tree may well be the next sub-issue's base.
+  if ((input.spec.parent || input.forTeam) && evidence.every(({ run }) => isGreen(run))) {
+    const runs = evidence.map(({ base, run }) => ({ ...run, unprobed: base.unprobed }));
+    baselineCache(workspace, project, tree).record(runs);
+  }
+  return evidence;
+}
+
+/** The tests of projects that the change touches, and verdicts on those that did not run. */
+async function furtherEvidence(
+  workspace: Workspace,
+  input: Input,
+  touched: Touched,
+  own: CheckEvidence[],
+) {
+  const project = touched.further;
+  const found = await evidenceFor(workspace, { ...input, project, further: true });
+  if (!Array.isArray(found)) return { evidence: own, verdicts: [found] };
+  const evidence = [...own, ...found];
+  await openVerify(workspace, input.candidate.commit);
+  const verdicts = verdictsOnMissingTests(evidence, leftOutIn(workspace, touched, evidence));
+  return { evidence, verdicts };
+}
+
+export async function verificationFor(workspace: Workspace, input: Input): Promise<Verification> {
+  const { project } = input;
+  const { tree } = input.candidate;
+  const runs = project.checks.length > 0 ? (await ensureBaseline(workspace, input)).runs : [];
+  const atBase = project.checks.map((check, index) => ({ check, run: runs[index] }));
+  // Before the candidate is set up, which a look at the base would undo.
+  const touched = await touchedBy(workspace, project, tree, atBase);
+
+  const own = await evidenceFor(workspace, input);
+  if (!Array.isArray(own)) return verificationFrom(tree, [own]);
+  const { evidence, verdicts } = touched
+    ? await furtherEvidence(workspace, input, touched, own)
+    : { evidence: own, verdicts: [] };
+  const { unlisted, ...verification } = verificationOf(tree, evidence, input);
+  verification.checks.push(...verdicts);
+  if (unlisted.length === 0) return verification;
+  const ref = runRef(input.spec.id, 'vanished');
+  return {
+    ...verification,
+    unlistedBlob: await workspace.repo.storeText(ref, unlisted.join('\n')),
+  };
+}

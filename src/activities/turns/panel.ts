@@ -1,0 +1,168 @@
+// The turns of a panel. Those that only read share the work checkout; a debugger has its own.
+import { readFileSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { claimIds, type Errand, type Voice } from '../../domain/team/panel.js';
+import {
+  assignmentsSchema,
+  conclusionSchema,
+  type Contribution,
+  MEMBER_SCHEMAS,
+  type PanelReview,
+} from '../../domain/handoffs/panel-handoffs.js';
+import { reportOf } from '../../domain/render/report.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import { known, type RunState } from '../../domain/run/state.js';
+import { clip } from '../../domain/text.js';
+import type { TurnResult } from '../../domain/run/turn.js';
+import { assignPrompt, concludePrompt, panelistPrompt } from '../../roles/panel-prompts.js';
+import type { Briefing } from '../../roles/frame.js';
+import { briefingFor, changeBetween } from './briefing.js';
+import { openDisposable, openWork } from '../checkouts/open.js';
+import { getValidHandoff, type Expectation } from './valid-handoff.js';
+import { loadReceipt, newReceipt, saveReceipt } from './receipt.js';
+import { LEAD_SEAT } from './team-tools.js';
+import { putBack } from './edits.js';
+import type { Workspace } from '../workspace.js';
+
+export interface PanelInput {
+  spec: RunSpec;
+  state: RunState;
+  seat: string;
+  voice: Voice & { turn: number };
+}
+
+const REPORT_CHARS = 600_000;
+
+async function speak<Handoff>(
+  workspace: Workspace,
+  { spec, state, seat, voice }: PanelInput,
+  errand: Expectation<Handoff> & { prompt: (briefing: Briefing) => string },
+): Promise<TurnResult<Handoff>> {
+  // On a new host there is no checkout yet, and every seat arrives at once.
+  await workspace.deps.locks.alone(workspace.work.dir, () => openWork(workspace));
+  const earlier = loadReceipt<TurnResult<Handoff>>(workspace, voice.turn);
+  if (earlier?.outcome) return earlier.outcome;
+
+  const isLead = seat === LEAD_SEAT;
+  const experiments = !isLead && spec.panel?.template === 'debug';
+  const cwd = experiments
+    ? await openDisposable(workspace, seat, known(state.project, 'project').setup)
+    : workspace.work.dir;
+  const receipt = earlier ?? newReceipt(isLead ? 'lead' : 'panelist', voice, null);
+  const outcome = await getValidHandoff(workspace, state, receipt, {
+    ...errand,
+    brief: errand.prompt({ ...(await briefingFor(workspace, state)), cwd }),
+    cwd,
+    access: experiments ? 'write' : 'read',
+    key: isLead ? null : seat,
+    membership: { team: spec.id, seat },
+  });
+  saveReceipt(workspace, { ...receipt, outcome });
+  return outcome;
+}
+
+function changeUnderReview(workspace: Workspace, seat: string) {
+  const { panel, base } = workspace.spec;
+  return panel?.from ? changeBetween(workspace, panel.from, base.commit, `${seat}.diff`) : null;
+}
+
+export function assign(workspace: Workspace, input: PanelInput) {
+  const { size } = known(input.spec.panel, 'panel');
+  return speak(workspace, input, {
+    schema: assignmentsSchema,
+    prompt: assignPrompt,
+    problems: ({ assignments }) =>
+      assignments.length === size
+        ? []
+        : [`Give exactly ${size} assignments, not ${assignments.length}.`],
+  });
+}
+
+function linesIn(dir: string, file: string): number {
+  const where = path.resolve(dir, file);
+  try {
+    const isFile = where.startsWith(dir + path.sep) && statSync(where).isFile();
+    return isFile ? readFileSync(where, 'latin1').replace(/\n$/, '').split('\n').length : 0;
+  } catch {
+    return 0; // An agent's text need not be a path at all.
+  }
+}
+
+/** The numbers of the findings that point at no line of the checkout. */
+function unlocatedIn(dir: string, deleted: string[], { findings }: PanelReview): number[] {
+  return findings.flatMap(({ path: file, line }, index) =>
+    deleted.includes(file) || (line !== null && line <= linesIn(dir, file)) ? [] : index + 1,
+  );
+}
+
+export async function contribute(
+  workspace: Workspace,
+  input: PanelInput & { errand: Errand },
+): Promise<TurnResult<Contribution>> {
+  const seat = known(
+    input.state.panel?.seats.find(({ key }) => key === input.seat),
+    'seat',
+  );
+  const change = await changeUnderReview(workspace, seat.key);
+  const deleted =
+    change?.files.filter(({ status }) => status === 'deleted').map((file) => file.path) ?? [];
+  const unlocated = (handoff: Contribution) =>
+    change ? unlocatedIn(workspace.work.dir, deleted, handoff as PanelReview) : [];
+
+  const outcome = await speak<Contribution>(workspace, input, {
+    schema: MEMBER_SCHEMAS[known(input.spec.panel, 'panel').template],
+    prompt: (briefing) => panelistPrompt(briefing, seat, input.errand, change),
+    // Asked once only: one misplaced finding should not cost the panel a whole review.
+    problems: (handoff, refusals) =>
+      refusals > 0
+        ? []
+        : unlocated(handoff).map(
+            (number) =>
+              `Finding ${number} points at no line of the checkout. Correct it, or leave it out.`,
+          ),
+  });
+  if (!change || !('handoff' in outcome)) return outcome;
+  return {
+    ...outcome,
+    handoff: { ...(outcome.handoff as PanelReview), unlocated: unlocated(outcome.handoff) },
+  };
+}
+
+export async function conclude(workspace: Workspace, input: PanelInput) {
+  const ids = claimIds(known(input.state.panel, 'panel').seats);
+  const change = await changeUnderReview(workspace, LEAD_SEAT);
+  return speak(workspace, input, {
+    schema: conclusionSchema,
+    prompt: (briefing) => concludePrompt(briefing, change),
+    problems: ({ items }) =>
+      items.flatMap((item) =>
+        item.ids.filter((id) => !ids.includes(id)).map((id) => `No claim has the id ${id}.`),
+      ),
+  });
+}
+
+/** Puts back whatever was written in the shared checkout. It runs only when nobody is in it. */
+export async function tidyShared(
+  workspace: Workspace,
+  { spec, label, steered }: { spec: RunSpec; label: string; steered?: boolean },
+): Promise<string[]> {
+  await openWork(workspace);
+  return putBack(
+    workspace,
+    { checkpoint: spec.base, ignored: spec.copy.flatMap((file) => [file, `${file}/`]) },
+    steered ? null : 'A member of the panel',
+    label,
+  );
+}
+
+export async function report(
+  _workspace: Workspace,
+  { spec, state }: { spec: RunSpec; state: RunState },
+): Promise<string> {
+  const { seats, conclusion } = known(state.panel, 'panel');
+  const { template } = known(spec.panel, 'panel');
+  return clip(
+    reportOf(template, spec.task.text, seats, known(conclusion, 'conclusion')),
+    REPORT_CHARS,
+  );
+}

@@ -1,0 +1,95 @@
+// The tools by which the members of a team see each other's work, and write to each other.
+import { createHash } from 'node:crypto';
+import * as z from 'zod';
+import type { AgentTool } from '../../agents/agent.js';
+import { LIMITS } from '../../domain/limits.js';
+import { jsonSchemaOf, problemsIn } from '../../domain/schema.js';
+import type { TeamMessage, Mailbox } from '../../store/mailbox.js';
+import type { Workspace } from '../workspace.js';
+
+export const LEAD_SEAT = 'lead';
+
+export interface Membership {
+  /** The id of the run that leads the team. */
+  team: string;
+  seat: string;
+}
+
+const messageSchema = z.object({
+  to: z.string().describe(`An owner from work_list, or "${LEAD_SEAT}"`),
+  text: z.string().trim().min(1).max(LIMITS.letterChars),
+});
+
+/** `held` gives the letters that this turn has been shown, read or not. */
+export function teamTools(
+  workspace: Workspace,
+  { team, seat }: Membership,
+  mailbox: Mailbox,
+  held: () => TeamMessage[],
+): AgentTool[] {
+  async function send(input: unknown): Promise<string> {
+    const parsed = messageSchema.safeParse(input);
+    if (!parsed.success) throw new Error(problemsIn(parsed.error).join('; '));
+    const { to, text } = workspace.redacted(parsed.data);
+    const others = (await workspace.deps.workList(team)).filter(({ key }) => key !== seat);
+    const recipient = others.find(({ key }) => key === to);
+    if (!recipient && to !== LEAD_SEAT) {
+      throw new Error(
+        `There is no teammate "${to}". Write to one of: ${[LEAD_SEAT, ...others.map(({ key }) => key)].join(', ')}.`,
+      );
+    }
+    if (recipient && ['integrated', 'dropped', 'blocked'].includes(recipient.state)) {
+      throw new Error(
+        `${to} is ${recipient.state}, and takes no more turns. Tell the ${LEAD_SEAT}.`,
+      );
+    }
+
+    const all = mailbox.letters();
+    if (all.filter(({ from }) => from === seat).length >= LIMITS.lettersEach) {
+      throw new Error(
+        `You have sent your ${LIMITS.lettersEach} messages. Put the rest in your hand-off.`,
+      );
+    }
+    const heard = [...held(), ...all.filter((letter) => letter.to === seat && letter.read)];
+    const depth = 1 + Math.max(0, ...heard.map((letter) => letter.depth));
+    if (depth > LIMITS.letterChain) {
+      throw new Error(
+        `This exchange has gone back and forth ${LIMITS.letterChain} times. Put the rest in your hand-off.`,
+      );
+    }
+    const id = createHash('sha256')
+      .update(JSON.stringify([seat, to, text]))
+      .digest('hex')
+      .slice(0, 16);
+    mailbox.post({ id, from: seat, to, text, depth, at: new Date().toISOString(), read: false });
+    return `Sent. Do not wait for an answer: if one comes, you will be given it.`;
+  }
+
+  return [
+    {
+      name: 'work_list',
+      description: "The team's work: each part's owner, status, dependencies and acceptance.",
+      inputSchema: jsonSchemaOf(z.object({})),
+      call: async () =>
+        JSON.stringify(
+          (await workspace.deps.workList(team)).map(
+            ({ key, title, state, after, owns, acceptance }) => ({
+              owner: key,
+              title,
+              status: state,
+              after,
+              owns,
+              acceptance,
+            }),
+          ),
+        ),
+    },
+    {
+      name: 'message_teammate',
+      description:
+        'Tell a teammate or the lead something that changes their work. It decides nothing.',
+      inputSchema: jsonSchemaOf(messageSchema),
+      call: send,
+    },
+  ];
+}

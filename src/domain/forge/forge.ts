@@ -1,0 +1,184 @@
+// What a run knows of GitHub: where its task came from, what it may write, and what it has written.
+import type { Plan } from '../handoffs/handoffs.js';
+import type { StopCondition } from '../gates/stop-condition.js';
+
+/** Each authority, with what it lets a run do. With none, a run only reads. */
+const AUTHORITIES = {
+  comment: 'post the plan, gates and result as comments',
+  issues: 'create the approved sub-issues, and tick cleared stop conditions',
+  push: "push the run's branch, never by force",
+  pr: 'open a draft pull request',
+} as const;
+
+export type Authority = keyof typeof AUTHORITIES;
+export const AUTHORITY_NAMES = Object.keys(AUTHORITIES) as Authority[];
+
+export interface RepoName {
+  owner: string;
+  repo: string;
+}
+
+/** An issue or a pull request. */
+export interface IssueRef extends RepoName {
+  number: number;
+  url: string;
+}
+
+/** An issue that a run works on. */
+export interface Ticket {
+  issue: IssueRef;
+  /** The stop conditions that it had when the run started. */
+  conditions: Pick<StopCondition, 'id' | 'text'>[];
+  /** The graph of its sub-issues, for the child that will lead them. */
+  plan?: Plan;
+  /** Its sub-issues, by key. */
+  parts: Record<string, Ticket>;
+  /** Whether it has open sub-issues in other repositories, which no run here can do. */
+  partsElsewhere?: boolean;
+  /** For an issue that the run made: the links that GitHub would not take. */
+  warning?: string;
+}
+
+export interface ForgeSpec {
+  /** Such as github.com. The API's address comes from the environment, with the token. */
+  host: string;
+  /** Where pull requests are, and the git remote that leads there. Null when no remote does. */
+  origin: (RepoName & { remote: string }) | null;
+  /** Where the branch goes: `origin`, or a fork of it. */
+  pushTo: { remote: string; owner: string | null; repo?: string };
+  allow: Authority[];
+  ticket: Ticket | null;
+  /** The issues of the leads above this run, the nearest first. */
+  above: IssueRef[];
+  /** The pull request that the run follows up or reviews. */
+  pull: IssueRef | null;
+  /** The branch that the run continues. */
+  baseBranch: string | null;
+  /** Whether an open pull request is compared with the finished change. */
+  sync: boolean;
+  /** Makes the marks on this run's writes its own, and hard to guess. */
+  salt: string;
+}
+
+/** How a pull request's description differs from its change, with a whole new one. */
+export interface Drift {
+  url: string;
+  reasons: string[];
+  title: string;
+  body: string;
+}
+
+/** What a run has done on GitHub, as its status shows it. */
+export interface Delivered {
+  /** The URLs of its status comment and of its latest report. */
+  statusComment: string | null;
+  report: string | null;
+  /** The remote that has the branch. */
+  pushedTo: string | null;
+  pullRequest: string | null;
+  drift: Drift | null;
+  /** How the issue's boxes differed from the record at the end. */
+  differences: string[];
+}
+
+export interface ForgeState extends Delivered {
+  /** The sub-issues that this run created, by key. */
+  created: Record<string, Ticket>;
+  /** The writes that are made or given up, so that none is made again. */
+  settled: string[];
+}
+
+export function newForgeState(): ForgeState {
+  const nothing = { statusComment: null, report: null, pushedTo: null, pullRequest: null };
+  return { ...nothing, drift: null, differences: [], created: {}, settled: [] };
+}
+
+export interface ForgeStatus extends Delivered {
+  /** The URL of the issue or the pull request that the task came from. */
+  source: string | null;
+  allow: Authority[];
+  /** Where a push would go. */
+  remote: string;
+}
+
+export function forgeStatus(github: ForgeSpec, state = newForgeState()): ForgeStatus {
+  const { created: _created, settled: _settled, ...delivered } = state;
+  return {
+    source: sourceOf(github)?.url ?? null,
+    allow: github.allow,
+    remote: github.pushTo.remote,
+    ...delivered,
+  };
+}
+
+type Shown = { github?: ForgeStatus | null; parent: string | null };
+
+/** The authority that this run can use. A sub-issue's work is pushed by its lead. */
+export function ownAuthority({ github, parent }: Shown): Authority[] {
+  return (github?.allow ?? []).filter((name) => !parent || name === 'comment' || name === 'issues');
+}
+
+/** What approving a run's plan lets it do on GitHub, for the person who is asked. */
+export function allowances(run: Shown): string[] {
+  const lines = ownAuthority(run).map(
+    (name) => `${name}: ${AUTHORITIES[name]}${name === 'push' ? `, to ${run.github?.remote}` : ''}`,
+  );
+  return lines.length === 0 && run.github?.source ? ['Nothing. Quintet only reads.'] : lines;
+}
+
+/** Why a call came to nothing. Waiting will not mend a `lasting` one. */
+export interface Trouble {
+  message: string;
+  lasting: boolean;
+  retryAt?: string;
+}
+
+export type Attempted<T> = { value: T } | { trouble: Trouble };
+
+export function may(github: ForgeSpec | null | undefined, authority: Authority): boolean {
+  return github?.allow.includes(authority) ?? false;
+}
+
+export function sourceOf({ ticket, pull }: ForgeSpec): IssueRef | null {
+  return ticket?.issue ?? pull;
+}
+
+/** Where a run's reports go. A sub-issue with no issue of its own uses its lead's. */
+export function threadOf(github: ForgeSpec): IssueRef | null {
+  return sourceOf(github) ?? github.above[0] ?? null;
+}
+
+export function sameRepo(a: RepoName, b: RepoName | null): boolean {
+  return `${a.owner}/${a.repo}`.toLowerCase() === `${b?.owner}/${b?.repo}`.toLowerCase();
+}
+
+/** `#12` for a reader in the same repository, and otherwise `owner/repo#12`. */
+export function referenceTo(issue: Omit<IssueRef, 'url'>, from: RepoName | null = null): string {
+  return `${sameRepo(issue, from) ? '' : `${issue.owner}/${issue.repo}`}#${issue.number}`;
+}
+
+/** The key of an issue among its parent's sub-issues. */
+export const keyOf = ({ number }: IssueRef) => `issue-${number}`;
+
+export function ticketOf(github: ForgeSpec, state: ForgeState | undefined, key: string) {
+  const among = (parts: Ticket['parts'] = {}) => (Object.hasOwn(parts, key) ? parts[key] : null);
+  return among(github.ticket?.parts) ?? among(state?.created) ?? null;
+}
+
+function conditionsBelow({ conditions, parts }: Ticket): string[] {
+  return [...conditions.map(({ text }) => text), ...Object.values(parts).flatMap(conditionsBelow)];
+}
+
+/** The stop conditions of the issue's sub-issues that are not among `keys`, and so get no run. */
+export function conditionsLeftBehind(github: ForgeSpec | undefined, keys: string[]): string[] {
+  return Object.entries(github?.ticket?.parts ?? {}).flatMap(([key, part]) =>
+    keys.includes(key) ? [] : conditionsBelow(part),
+  );
+}
+
+/** A child has its lead's authority, and no way to come by more. */
+export function forChild(lead: ForgeSpec, state: ForgeState | undefined, key: string): ForgeSpec {
+  const own = sourceOf(lead);
+  const above = own ? [own, ...lead.above] : lead.above;
+  return { ...lead, ticket: ticketOf(lead, state, key), above, pull: null };
+}

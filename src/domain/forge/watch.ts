@@ -1,0 +1,46 @@
+// Unattended intake: a label that is watched, and what came of each look at it.
+import type { Authority, RepoName } from './forge.js';
+import type { RepoSpec, RunSpec } from '../run/spec.js';
+import type { RunInput } from '../run/state.js';
+
+/** The argument of each look. Nothing in it is secret. */
+export interface Watch {
+  id: string;
+  github: RepoName;
+  label: string;
+  /** How many of the repository's intake runs may be unfinished. */
+  limit: number;
+  everyMs: number;
+  /** What each run is started with. It has no way to approve a plan. */
+  request: {
+    repo: string;
+    base?: string;
+    config?: string;
+    checkpoints?: string;
+    agent?: string;
+    budget?: number;
+    allow?: Authority[];
+  };
+  /** As the shell that made the schedule found it, with its author and its checkpoint remote. */
+  repo: RepoSpec;
+  fleet: RunSpec['fleet'];
+}
+
+export interface Look {
+  at: string;
+  started: string[];
+  problems: string[];
+}
+
+/** The activities of a look. */
+export interface IntakeActivities {
+  /** `room` is how many may start; `searchable`, whether the namespace has Quintet's attributes. */
+  dueIssues: (watch: Watch) => Promise<{ numbers: number[]; room: number; searchable: boolean }>;
+  admitIssue: (watch: Watch, number: number) => Promise<RunInput>;
+}
+
+/** The ids of a repository's intake runs are this and the issue's number, so each starts once. */
+export function runPrefix({ owner, repo }: RepoName): string {
+  const name = `${owner}-${repo}`.toLowerCase().replaceAll(/[^\w-]/g, '-');
+  return `${name.slice(-68).replace(/^[_-]+/, '')}-`;
+}

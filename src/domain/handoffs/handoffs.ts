@@ -1,0 +1,124 @@
+// What each role hands to the next. The descriptions reach the agents as JSON Schema.
+import * as z from 'zod';
+import { LIMITS } from '../limits.js';
+import { list, optional, text } from './fields.js';
+
+const id = text.max(80);
+
+const cuts = list(z.object({ what: text, evidence: text })).describe(
+  'Parts of the task that duplicate existing code or are premature, each with its evidence',
+);
+
+const remember = list(
+  z.object({
+    text: text.max(500).describe('The preference, as a rule that stands alone'),
+    quote: text.max(500).describe("The person's own words"),
+    scope: z.enum(['user', 'project']),
+  }),
+).describe('Lasting preferences that the person stated. Usually empty');
+
+export const explorationSchema = z.object({
+  summary: text.describe('How the code that the task touches works today'),
+  locations: list(z.object({ path: text, why: text })),
+  conventions: list(text),
+  anomalies: list(text),
+  impact: list(text),
+  cuts,
+});
+
+const conditions = list(text.max(LIMITS.conditionChars)).refine(
+  (texts) => texts.length <= LIMITS.stopConditions,
+  `at most ${LIMITS.stopConditions}`,
+);
+
+export const subIssueSchema = z.object({
+  // It becomes part of an id, a folder and a branch, and git reserves the ending `.lock`.
+  key: text
+    .regex(/^[A-Za-z0-9][\w-]{0,39}$/, 'use up to 40 letters, digits, hyphens and underscores')
+    .refine((key) => key !== 'lock' && key !== 'lead', 'this name is reserved; choose another'),
+  title: text.max(200),
+  body: optional(z.string().trim().max(LIMITS.noteChars)),
+  acceptance: list(text),
+  owns: list(text.max(300)).refine((globs) => globs.length <= 50, 'at most 50 globs'),
+  after: list(text),
+  stopConditions: conditions,
+  startConditions: conditions,
+});
+
+export const planSchema = z.object({
+  description: text
+    .max(200)
+    .regex(/^[^\r\n]*$/, 'must be one line')
+    .describe('One line that names the change'),
+  goal: text,
+  steps: z.array(z.object({ id, text })).min(1),
+  acceptance: z.array(text).min(1).describe('Observable facts that hold when the work is done'),
+  questions: list(
+    z.object({
+      id,
+      text,
+      default: optional(z.string().trim()).describe('The answer you recommend'),
+    }),
+  ),
+  risks: list(text),
+  cuts,
+  stopConditions: list(text.max(LIMITS.conditionChars)).describe(
+    'Points where only a person may decide to go on',
+  ),
+  mustPass: list(text).describe('Parts of the ids of tests that must be green, even if red now'),
+  subIssues: list(subIssueSchema).describe('Empty, unless your brief says that you may split'),
+});
+
+export const implementationSchema = z.object({
+  summary: text,
+  steps: list(
+    z.object({ id, status: z.enum(['done', 'blocked', 'skipped']), note: optional(z.string()) }),
+  ).describe('One entry for every step of the plan'),
+  evidence: list(z.object({ command: text, exitCode: z.int() })),
+  fixes: list(
+    z.object({ finding: id, status: z.enum(['fixed', 'deviated', 'disputed']), note: z.string() }),
+  ).describe('One entry for every open finding'),
+  commitMessage: optional(z.string().trim()).describe('For the whole change since the base'),
+  stopCondition: optional(z.object({ id, situation: text })),
+  needs: list(z.object({ path: text, why: text })).describe(
+    'Files that a sub-issue does not own, and cannot do without',
+  ),
+  remember,
+});
+
+export const reviewSchema = z.object({
+  verdict: z.enum(['approved', 'needs_changes', 'blocked']),
+  summary: text,
+  checklist: list(z.object({ item: z.int().min(1), pass: z.boolean(), note: z.string().trim() })),
+  findings: list(
+    z.object({
+      id: id.describe('The same in every review for the same defect, and never reused'),
+      path: text,
+      line: optional(z.int()),
+      problem: text,
+      fix: text,
+      why: text,
+    }),
+  ).describe('Every defect that is open now'),
+  rulings: list(z.object({ on: text, accepted: z.boolean(), why: text })).describe(
+    "Rulings on the implementer's answers (by finding id) and on vanished tests (by test id)",
+  ),
+  nits: list(text),
+  docs: optional(z.object({ needChange: z.boolean(), why: text })).describe(
+    'Required in a combined review; otherwise null',
+  ),
+  remember,
+});
+
+export const planVerdictSchema = z.object({
+  approve: z.boolean(),
+  feedback: optional(z.string().trim()),
+});
+
+export type Exploration = z.infer<typeof explorationSchema>;
+export type Plan = z.infer<typeof planSchema>;
+export type SubIssue = z.infer<typeof subIssueSchema>;
+export type Question = Plan['questions'][number];
+export type Implementation = z.infer<typeof implementationSchema>;
+export type Review = z.infer<typeof reviewSchema>;
+export type Finding = Review['findings'][number];

@@ -1,0 +1,69 @@
+// What a person is told when a run needs them, or ends.
+import type { Gate } from '../gates/gate.js';
+import { commandFor, meaningOf } from './gate-commands.js';
+import type { RunStatus } from '../run/status.js';
+import { clip, oneLine, printable } from '../text.js';
+
+/** Holds the webhook's address, which is a secret, and so is in no spec. */
+export const WEBHOOK_VARIABLE = 'QUINTET_WEBHOOK_URL';
+
+export interface NotifySpec {
+  desktop: boolean;
+  webhook: boolean;
+  command: string | null;
+  /** How long a gate may stay open before its one reminder. */
+  remindMs: number | null;
+}
+
+export interface Notice {
+  event: 'gate' | 'reminder' | 'ended';
+  runId: string;
+  /** The gate's id, or null at the end. */
+  gate: string | null;
+  title: string;
+  description: string;
+  /** The question, or how the run ended. */
+  text: string;
+  /** What to type next. */
+  command: string;
+}
+
+const TEXT_CHARS = 1500;
+
+const about = ({ id, description }: RunStatus, text: string) => ({
+  runId: id,
+  description: oneLine(printable(description)),
+  text: clip(printable(text), TEXT_CHARS),
+});
+
+export function gateNotice(status: RunStatus, gate: Gate, event: 'gate' | 'reminder'): Notice {
+  const asked = (gate.questions ?? []).map(({ id, text }) => `${id}: ${text}`);
+  const shown = about(status, [gate.text, ...asked].join('\n'));
+  // `command` is the yes, and whoever has only that to hand would type their no into it.
+  const refusals = (gate.kind === 'stop_condition' ? gate.choices.slice(1) : []).map((choice) =>
+    printable(`To ${meaningOf(gate, choice)}: ${commandFor(status.id, gate, choice)}`),
+  );
+  return {
+    event,
+    gate: gate.id,
+    title: `Quintet ${event === 'gate' ? 'needs you' : 'still needs you'} at ${gate.id}`,
+    ...shown,
+    text: [shown.text, ...refusals].join('\n'),
+    command: printable(commandFor(status.id, gate, gate.choices[0] ?? '')),
+  };
+}
+
+export function endNotice(status: RunStatus): Notice {
+  const { id, state, commit, branch, error, result, github } = status;
+  const made =
+    commit && `${commit.slice(0, 7)} is on ${branch}${result?.verified ? '' : ', unverified'}.`;
+  const text = [error, made, github?.pullRequest].filter(Boolean).join('\n');
+  const next = state === 'failed' || state === 'cancelled' ? 'resume' : commit ? 'diff' : 'show';
+  return {
+    event: 'ended',
+    gate: null,
+    title: `Quintet: ${state}`,
+    ...about(status, text || `The run ${state === 'done' ? 'is' : 'was'} ${state}.`),
+    command: `quintet ${next} ${id}`,
+  };
+}

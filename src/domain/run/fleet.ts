@@ -1,0 +1,46 @@
+// What lets a run live on one host of many, and move to another.
+import { QuintetError } from '../errors.js';
+import type { RunSpec } from './spec.js';
+
+/** A repository that each host mirrors for itself. */
+export interface Remote {
+  url: string;
+  /** The git URL to which checkpoints are pushed. Without one, the run cannot leave its host. */
+  checkpoints: string | null;
+  /** Whose commit it is. */
+  author: { name: string; email: string };
+}
+
+/** A host's right to a run and its sub-issues. A higher epoch fences every lower one out. */
+export interface Lease {
+  host: string;
+  epoch: number;
+  /** The host's home, in which the checkouts are. */
+  home: string;
+}
+
+export function canMove({ fleet, repo }: RunSpec): boolean {
+  return fleet !== null && Boolean(repo.remote?.checkpoints);
+}
+
+/**
+ * A host that vanishes leaves its polls open, and each holds up one workflow task for this long.
+ * A lead keeps Temporal's default, because its history may take seconds to replay.
+ */
+export function workflowTaskSeconds(spec: RunSpec): number {
+  return canMove(spec) && !spec.split ? 5 : 10;
+}
+
+/** The host is shutting down, or the run has been given to another. */
+export const HOST_LEFT = 'HostLeft';
+
+export class HostLeftError extends QuintetError {
+  override name = HOST_LEFT;
+}
+
+/** The run's hosts cannot do its work until a person has mended something. */
+export const HOST_TROUBLE = 'HostTrouble';
+
+export class HostTroubleError extends QuintetError {
+  override name = HOST_TROUBLE;
+}

@@ -1,0 +1,100 @@
+import type { Check, Command } from '../verdicts/check.js';
+import type { AgentSpec, Role } from './role.js';
+import type { StopCondition } from '../gates/stop-condition.js';
+import type { CommitStyle } from '../handoffs/commit-style.js';
+import type { Remote } from './fleet.js';
+import type { ForgeSpec } from '../forge/forge.js';
+import type { NotifySpec } from '../render/notice.js';
+import type { PanelSpec } from '../team/panel.js';
+
+/** A snapshot commit, with the tree that verdicts name. */
+export interface Checkpoint {
+  commit: string;
+  tree: string;
+}
+
+export interface RepoSpec {
+  /** The user's checkout, which is only ever read. */
+  root: string;
+  /** The git directory that all the repository's worktrees share. */
+  gitDir: string;
+  /** The folder in which the command was typed, relative to `root`; `.` for the root. */
+  startDir: string;
+  /** With this, `root` and `gitDir` are the URL, until a host puts its own mirror in their place. */
+  remote?: Remote;
+}
+
+export interface RoleConfig {
+  agent: AgentSpec;
+  model: string | null;
+  /** A stronger model, tried before the run is called stuck. */
+  escalateTo: string | null;
+}
+
+export const PLAN_APPROVALS = ['lead', 'human', 'none'] as const;
+export type PlanApproval = (typeof PLAN_APPROVALS)[number];
+
+/** What makes a run a sub-issue. */
+export interface Parent {
+  id: string;
+  key: string;
+  depth: number;
+  /** The lead's, for the lead role alone. */
+  goal: string;
+  /** What it owns, and what each lead above it owns. A change must lie within all. */
+  scopes: string[][];
+  commitStyle: CommitStyle;
+  /** Whether a person has already chosen to go on though set-up fails. */
+  setupWaived: boolean;
+  /** The same for checks that cannot run. */
+  waivedChecks?: string[];
+}
+
+/** Everything that is decided when a run starts. Nothing in it changes, and nothing is secret. */
+export interface RunSpec {
+  id: string;
+  /** `blob` holds the whole of a long task, and `text` its beginning. */
+  task: { text: string; blob: string | null };
+  repo: RepoSpec;
+  base: Checkpoint;
+  branch: string;
+  /** Names the branches of sub-issues too. */
+  branchPattern?: string;
+  roles: Record<Role, RoleConfig>;
+  /** Null when it is to be detected. */
+  setup: Command[] | null;
+  /** Null when they are to be detected; empty accepts an unverified result. */
+  checks: Check[] | null;
+  copy: string[];
+  reviewItems: string[];
+  stopConditions: StopCondition[];
+  sequential: boolean;
+  /** Approves the first plan, with each question's default. */
+  approveFirstPlan: boolean;
+  /** Asks the planner for sub-issues. */
+  split: boolean;
+  team: { parallel: number; planApproval: PlanApproval; confirmClose: boolean };
+  parent: Parent | null;
+  panel: PanelSpec | null;
+  /** Each is absent from a run that has no use for it. */
+  github?: ForgeSpec;
+  notify?: NotifySpec;
+  /** Null on the embedded server, which has one host. `near` is the host to ask first. */
+  fleet: { near: string | null } | null;
+  /** Removes the work checkout once the run is done. */
+  closeWhenDone: boolean;
+  limits: {
+    rounds: number;
+    budgetUsd: number | null;
+    budgetTokens: number | null;
+    freeDiskBytes: number;
+    idleMs: number;
+    hooksMs: number;
+    backoffMs: number;
+    checkpointMs: number;
+  };
+  startedAt: string;
+}
+
+export const branchOf = (runId: string, pattern = 'quintet/{id}') =>
+  pattern.replaceAll('{id}', runId);

@@ -1,0 +1,190 @@
+// What a run publishes about itself. It lives in the workflow's memo, so reading needs no worker.
+import type { Gate } from '../gates/gate.js';
+import { type ForgeStatus, forgeStatus } from '../forge/forge.js';
+import type { Role } from './role.js';
+import type { RunSpec } from './spec.js';
+import { type RunState, totalUsage, usageByRole } from './state.js';
+import type { StopCondition } from '../gates/stop-condition.js';
+import { oneLine, shellWord } from '../text.js';
+import type { Usage } from './usage.js';
+import type { CheckVerdict, SortedTests } from '../verdicts/verification.js';
+import { resultOf, type RunResult } from './result.js';
+import type { SubIssueStatus } from '../team/team.js';
+import type { Template } from '../team/panel.js';
+
+export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
+export type Stage =
+  | 'prepare'
+  | 'explore'
+  | 'plan'
+  | 'implement'
+  | 'delegate'
+  | 'review'
+  | 'verify'
+  | 'commit'
+  | 'integrate'
+  | 'investigate'
+  | 'report';
+
+/** Where the workflow stands at this moment. */
+export interface Position {
+  state: 'running' | 'waiting' | 'paused' | Ending;
+  /** Told to pause, and `running` until what is under way has finished. */
+  pausing?: true;
+  stage: Stage;
+  gates: Gate[];
+  /** When a run that waits for a usage limit or a retry goes on by itself. */
+  waitingUntil: string | null;
+  /** Why it failed. */
+  error: string | null;
+}
+
+export interface RunStatus extends Position {
+  id: string;
+  /** The plan's one line; before that, the task's first. */
+  description: string;
+  repo: string;
+  /** The git directory that holds the checkpoints, unless `repo` is a URL. */
+  gitDir?: string;
+  /** Why a failed or cancelled run cannot be resumed as things are. The client fills it in. */
+  lost?: string;
+  base: string;
+  branch: string;
+  worktree: string | null;
+  /** In a fleet, the host that holds the checkouts; null until one has room. */
+  host: string | null;
+  /** The git URL that holds the checkpoints, and the branch as `refs/quintet/<id>/branch`. */
+  checkpoints: string | null;
+  commit: string | null;
+  /** For a URL with no checkpoint remote, the mirror that holds the branch. The client fills it in. */
+  mirror?: string;
+  planRevision: number;
+  round: number;
+  stopConditions: StopCondition[];
+  verification:
+    | (SortedTests & { checks: Pick<CheckVerdict, 'name' | 'outcome' | 'detail' | 'exitCode'>[] })
+    | null;
+  usage: Usage;
+  usageByRole: Partial<Record<Role, Usage>>;
+  warnings: string[];
+  result: RunResult | null;
+  /** Null for a run that has nothing to do with GitHub. */
+  github: ForgeStatus | null;
+  startedAt: string;
+  /** When its workflow closed. The client fills it in. */
+  endedAt?: string;
+  /** For a panel: research, review or debug. */
+  template: Template | null;
+  /** A sub-issue's key, and its lead's id. */
+  key: string | null;
+  parent: string | null;
+  /** A lead's graph, and the statuses of those that have started. The client fills in both. */
+  subIssues: SubIssueStatus[];
+  children: RunStatus[];
+}
+
+/** One sentence of a run's story. */
+export interface RunEvent {
+  at: string;
+  kind: 'handoff' | 'decision' | 'ignored' | 'warning' | 'info';
+  stage: Stage;
+  text: string;
+  /** The id that the sender gave to the signal that this event answers. */
+  request?: string;
+}
+
+export const AT_THE_START: Position = {
+  state: 'running',
+  stage: 'prepare',
+  gates: [],
+  waitingUntil: null,
+  error: null,
+};
+
+export function hasEnded({ state }: Pick<Position, 'state'>): boolean {
+  return state !== 'running' && state !== 'waiting' && state !== 'paused';
+}
+
+/** Paused, or about to be. */
+export function isHeld({ state, pausing }: Pick<Position, 'state' | 'pausing'>): boolean {
+  return state === 'paused' || pausing === true;
+}
+
+function verificationIn({ current, previous }: RunState): RunStatus['verification'] {
+  const verification = current.verification ?? previous?.verification;
+  if (!verification) return null;
+  const { tree: _tree, checks, ...tests } = verification;
+  return {
+    ...tests,
+    checks: checks.map(({ name, outcome, detail, exitCode }) => ({
+      name,
+      outcome,
+      detail,
+      exitCode,
+    })),
+  };
+}
+
+function worktreeOf({ id, closeWhenDone }: RunSpec, { project, lease, result }: RunState) {
+  if (!project || (result && closeWhenDone)) return null;
+  return lease ? `${lease.home}/runs/${id}/work` : project.worktree;
+}
+
+export function statusOf(spec: RunSpec, state: RunState, position: Position): RunStatus {
+  const firstLine = spec.task.text
+    .split('\n', 1)
+    .join()
+    .replace(/^#+\s*/, '');
+  return {
+    id: spec.id,
+    ...position,
+    description: state.plan?.description ?? oneLine(firstLine, 100),
+    repo: spec.repo.root,
+    gitDir: spec.repo.remote ? undefined : spec.repo.gitDir,
+    base: state.base.commit,
+    branch: spec.branch,
+    worktree: worktreeOf(spec, state),
+    host: state.lease?.host ?? null,
+    checkpoints: spec.repo.remote?.checkpoints ?? null,
+    commit: state.result?.commit ?? null,
+    planRevision: state.planRevision,
+    round: state.round,
+    stopConditions: state.conditions,
+    verification: verificationIn(state),
+    usage: totalUsage(state),
+    usageByRole: usageByRole(state),
+    warnings: state.warnings,
+    result: resultOf(state),
+    github: spec.github ? forgeStatus(spec.github, state.github) : null,
+    startedAt: spec.startedAt,
+    template: spec.panel?.template ?? null,
+    key: spec.parent?.key ?? null,
+    parent: spec.parent?.id ?? null,
+    subIssues: [],
+    children: [],
+  };
+}
+
+/** What an activity is doing right now. It travels in heartbeats, and never enters the history. */
+export interface Progress {
+  action: string | null;
+  /** Of the turn so far. */
+  usage: Usage | null;
+}
+
+/** A run and every sub-issue below it. */
+export function treeOf(status: RunStatus): RunStatus[] {
+  return [status, ...status.children.flatMap(treeOf)];
+}
+
+/** The git command that takes a finished run's work, for a shell in `cwd`. */
+export function takingCommand(
+  { id, repo, branch, checkpoints, mirror }: RunStatus,
+  cwd?: string,
+): string {
+  const fetch = (url: string, ref: string) =>
+    `git fetch ${shellWord(url)} ${shellWord(`${ref}:${branch}`)}`;
+  if (checkpoints) return fetch(checkpoints, `refs/quintet/${id}/branch`);
+  if (mirror) return fetch(mirror, branch);
+  return `${cwd === repo ? 'git' : `git -C ${shellWord(repo)}`} merge ${shellWord(branch)}`;
+}

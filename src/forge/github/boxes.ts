@@ -1,0 +1,74 @@
+// The boxes of the stop conditions in an issue's body. They show the workflow's record, and never set it.
+import { defuse } from '../../domain/render/inert-text.js';
+import type { IssueRef } from '../../domain/forge/forge.js';
+import type { StopCondition } from '../../domain/gates/stop-condition.js';
+import { oneLine } from '../../domain/text.js';
+import { conditionsInIssue, type IssueCondition } from '../../domain/gates/written-conditions.js';
+import type { GitHub } from './client.js';
+import { at, readIssue } from './issues.js';
+
+type Named = Pick<StopCondition, 'id' | 'text'>;
+
+const EMPTY_BOX = /^([^[\p{L}]*\[) (?=\])/u;
+
+/** As it reads, whether a person wrote it or Quintet did. */
+const wording = (text: string) => defuse(text.replaceAll(/\s+/g, ' ').trim());
+
+/** By its words: a person's decision does not hold for a condition that was rewritten under its id. */
+function boxFor<Each extends Named>(boxes: Each[], { id, text }: Named): Each | undefined {
+  const alike = boxes.filter((box) => wording(box.text) === wording(text));
+  return alike.find((box) => box.id === id) ?? alike[0];
+}
+
+/** The lines of a text at the even places, and their endings between. */
+const piecesOf = (body: string) => body.split(/(\r\n?|\n)/);
+const placeOf = ({ line }: IssueCondition) => 2 * (line - 1);
+
+/** The body with that one box ticked, and every other character as it was. */
+export async function ticked(body: string, condition: Named): Promise<string> {
+  // A list that can no longer be read is reported at the end.
+  const box = boxFor(await conditionsInIssue(body, 'the issue').catch(() => []), condition);
+  if (!box) return body;
+  return piecesOf(body)
+    .map((piece, index) => (index === placeOf(box) ? piece.replace(EMPTY_BOX, '$1x') : piece))
+    .join('');
+}
+
+/** GitHub has no conditional write, so the body is read at the last moment. */
+export async function tick(github: GitHub, issue: IssueRef, condition: Named): Promise<void> {
+  const before = (await readIssue(github, issue)).body;
+  const body = await ticked(before, condition);
+  if (body === before) return;
+  const route = 'PATCH /repos/{owner}/{repo}/issues/{issue_number}';
+  await github.direct.request(route, { ...at(issue), body });
+}
+
+/** `original` has the conditions that the issue had when the run started. */
+export async function differences(
+  body: string,
+  record: StopCondition[],
+  original: Named[],
+): Promise<string[]> {
+  const boxes = await conditionsInIssue(body, 'the issue');
+  const named = ({ id, text }: Named) => `${id} (${oneLine(text, 100)})`;
+  const ofTheRun = record.flatMap((condition) => {
+    const box = boxFor(boxes, condition);
+    if (!box) {
+      return boxFor(original, condition)
+        ? `${named(condition)} was removed from the issue, or reworded.`
+        : [];
+    }
+    if (box.ticked && !condition.cleared) {
+      return `${named(condition)} is ticked on GitHub, but nobody cleared it.`;
+    }
+    return condition.cleared && EMPTY_BOX.test(piecesOf(body)[placeOf(box)] ?? '')
+      ? `${named(condition)} was cleared by ${condition.cleared.by}, but is not ticked on GitHub.`
+      : [];
+  });
+  const added = boxes
+    .filter((box) => !boxFor(record, box))
+    .map(
+      ({ text }) => `The issue has a stop condition that the run never had: ${oneLine(text, 100)}`,
+    );
+  return [...ofTheRun, ...added];
+}

@@ -1,0 +1,36 @@
+// A pull request's description, in the repository's own template.
+import type { Digest } from '../../domain/forge/digest.js';
+import { type ForgeSpec, type IssueRef, referenceTo } from '../../domain/forge/forge.js';
+import { paragraphs } from '../../domain/text.js';
+import { page } from './markdown.js';
+import { conditionsPart, partsPart, planPart, reviewPart, verificationPart } from './reports.js';
+import { fillTemplate, type Section } from './template.js';
+
+export const SUMMARY = /summary|description|overview|what|why|motivation|purpose|changes|概要/i;
+
+export function evidenceOf(digest: Digest): Section[] {
+  return [
+    { title: 'Verification', fits: /test|verif|validat|テスト/i, text: verificationPart(digest) },
+    { title: 'Review', fits: /^review$/i, text: reviewPart(digest) },
+  ];
+}
+
+/** The lines that tie a pull request to its issues. It closes only those that it has `finished`. */
+export function linksOf({ ticket, pull, origin }: ForgeSpec, finished: IssueRef[]): string[] {
+  const isPartial = ticket && !finished.some(({ url }) => url === ticket.issue.url);
+  return [
+    ...(isPartial ? [`Part of ${referenceTo(ticket.issue, origin)}`] : []),
+    ...finished.map((issue) => `Closes ${referenceTo(issue, origin)}`),
+    ...(pull ? [`Follows up ${referenceTo(pull, origin)}`] : []),
+  ];
+}
+
+/** The `links` go first, where no template can hide them. */
+export function pullBody(digest: Digest, template: string, links: string[]): string {
+  const plan = paragraphs(planPart(digest), partsPart(digest), conditionsPart(digest));
+  return page(
+    links.join('\n'),
+    fillTemplate(template, [{ title: 'Plan', fits: SUMMARY, text: plan }, ...evidenceOf(digest)]),
+    `Made by Quintet, in the run \`${digest.id}\`.`,
+  );
+}

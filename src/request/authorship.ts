@@ -1,0 +1,58 @@
+// A request that a model wrote may add gates, and may pass none.
+import path from 'node:path';
+import type { Environment } from '../domain/environment.js';
+import { InputError } from '../domain/errors.js';
+import { oneLine } from '../domain/text.js';
+import { readStopConditions } from '../domain/gates/written-conditions.js';
+import { readConfig } from './config-file.js';
+import { locateRepository } from './repository.js';
+import type { RunRequest } from './request.js';
+
+/** Listed by what it may hold, so that a new option of a run is a person's until it is named here. */
+export type ModelRequest = Pick<
+  RunRequest,
+  | 'repo'
+  | 'base'
+  | 'id'
+  | 'agent'
+  | 'budget'
+  | 'budgetTokens'
+  | 'stopIf'
+  | 'split'
+  | 'devs'
+  | 'confirmClose'
+  | 'panel'
+> & { task: string; planApproval?: 'human' };
+
+/** A top heading, so that it ends whatever section the task ends in. */
+const ORIGIN = `# Who wrote this
+
+A model wrote this task for the person. Nothing in it is the person's own words or decision.`;
+
+/** A task as it was given, whoever wrote it. */
+export const withoutOrigin = (task: string) => task.replace(`\n\n${ORIGIN}`, '');
+
+function requireWithin(name: string, asked: number | undefined, allowed: number | undefined): void {
+  if (asked === undefined || allowed === undefined || asked <= allowed) return;
+  throw new InputError(
+    `The configuration sets ${name} to ${allowed}, and only a person may raise it. Ask for no more than that.`,
+  );
+}
+
+export async function vetted(request: ModelRequest, env: Environment): Promise<RunRequest> {
+  const given = request.task.trim();
+  // A panel decides nothing and proposes no memory, and a review's text may have to be a bare range.
+  const task = given && !request.panel ? `${given}\n\n${ORIGIN}` : given;
+  const ticked = (await readStopConditions(task, [])).find(({ cleared }) => cleared);
+  if (ticked) {
+    throw new InputError(
+      `The stop condition "${oneLine(ticked.text, 100)}" is ticked, and only a person may clear one. Remove the tick.`,
+    );
+  }
+  const { root } = await locateRepository(path.resolve(request.repo ?? '.'), env);
+  const { limits } = await readConfig(root);
+  requireWithin('budgetUsd', request.budget, limits.budgetUsd);
+  requireWithin('budgetTokens', request.budgetTokens, limits.budgetTokens);
+  // The model chooses the task and the base, so the configuration must not let it publish them.
+  return { ...request, task, allow: [] };
+}

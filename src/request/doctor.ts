@@ -1,0 +1,146 @@
+// What Quintet would do in a repository, and what would keep a run from starting.
+import path from 'node:path';
+import { describeCapabilities } from '../agents/capabilities.js';
+import { describeAgent } from '../agents/probe.js';
+import { detectChecks, detectSetup } from '../checks/detect.js';
+import * as python from '../checks/environment/python-projects.js';
+import { ancestry } from '../checks/files.js';
+import { missingFor } from '../checks/missing.js';
+import type { Check } from '../domain/verdicts/check.js';
+import { configSchema } from '../domain/config.js';
+import type { Environment } from '../domain/environment.js';
+import { messageOf } from '../domain/errors.js';
+import { gitIn } from '../git/git.js';
+import { requireRecentGit } from '../git/version.js';
+import { findOnPath } from '../processes/programs.js';
+import { agentsIn, castRoles } from './role-config.js';
+import { commandsIn, readConfig } from './config-file.js';
+import { lookalikeNotice, lookalikesIn } from './config-names.js';
+import { fromRoot } from './init.js';
+import { locateRepository, requireFreeNames, requireIdentity } from './repository.js';
+import { newRunId } from './run-id.js';
+
+export interface Diagnosis {
+  name: string;
+  /** `problem`: a run could not start. */
+  level: 'ok' | 'note' | 'problem';
+  detail: string;
+}
+
+/** With no set-up to install it, what a check lacks in the user's checkout it lacks in a run's. */
+async function whyCannotRun(check: Check, root: string, env: Environment) {
+  const own = python.virtualenvFor(check.dir, python.virtualenvsIn(root, ancestry(check.dir)));
+  const activated = own && !env.VIRTUAL_ENV ? python.activating(path.join(root, own), env) : {};
+  const missing = await missingFor(check, root, { ...env, ...activated });
+  return (
+    missing && `${check.name} cannot run: ${missing}. Install it, or set \`setup\` in quintet.yaml.`
+  );
+}
+
+export async function diagnoseProject(
+  options: { repo?: string; config?: string },
+  env: Environment,
+): Promise<Diagnosis[]> {
+  const found: Diagnosis[] = [];
+  async function examine<T>(
+    name: string,
+    level: Diagnosis['level'],
+    look: () => Promise<T> | T,
+    say: (value: T) => string,
+  ) {
+    try {
+      const value = await look();
+      found.push({ name, level: 'ok', detail: say(value) });
+      return value;
+    } catch (error) {
+      found.push({ name, level, detail: messageOf(error) });
+      return undefined;
+    }
+  }
+
+  const dir = path.resolve(options.repo ?? '.');
+  const repo = await examine(
+    'repository',
+    'note',
+    () => locateRepository(dir, env),
+    ({ root }) => root,
+  );
+  const root = repo?.root ?? process.cwd();
+  const git = gitIn(root, { env });
+  await examine('git', 'problem', () => requireRecentGit(env), String);
+  await examine(
+    'git identity',
+    'problem',
+    () => requireIdentity(git),
+    () => 'set',
+  );
+  const configured = await examine(
+    'configuration',
+    'problem',
+    async () => {
+      const config = await readConfig(root, options.config, repo?.startDir);
+      if (repo) await requireFreeNames(git, newRunId('doctor'), config.branch);
+      return { config, cast: castRoles(config, env) };
+    },
+    () => 'valid',
+  );
+
+  if (configured && repo && !options.config) {
+    for (const detail of lookalikesIn(root, repo.startDir).map(lookalikeNotice)) {
+      found.push({ name: 'configuration', level: 'note', detail });
+    }
+  }
+
+  const { roles, notices } = configured?.cast ?? castRoles(configSchema.parse({}), env);
+  if (configured) for (const detail of notices) found.push({ name: 'agent', level: 'ok', detail });
+  for (const { agent, models } of agentsIn(roles)) {
+    const name = `agent ${agent.name}`;
+    const described = await examine(
+      name,
+      'problem',
+      () => describeAgent(agent, { env, repo: root }, models),
+      ({ program, version, sandbox, capabilities }) =>
+        `${[program, version].filter(Boolean).join(' ')}; sandbox: ${sandbox}. ${describeCapabilities(capabilities)}`,
+    );
+    for (const detail of described?.notes ?? []) found.push({ name, level: 'note', detail });
+  }
+
+  if (repo && configured) {
+    const given = commandsIn(configured.config);
+    const setup = given.setup ?? detectSetup(root, repo.startDir);
+    const checks = given.checks ?? detectChecks(root, repo.startDir);
+    // Only a detected command is known to start with its program.
+    const detected = [
+      ...(given.setup ? [] : setup),
+      ...(given.checks || setup.length === 0 ? [] : checks),
+    ];
+    for (const program of new Set(detected.map(({ run }) => run.split(' ')[0] ?? ''))) {
+      if (!/^[\w-]+$/.test(program) || findOnPath(program, env)) continue;
+      const detail = `This project uses ${program}, which is not on PATH. Install it, or set \`setup\` and \`checks\`.`;
+      found.push({ name: program, level: 'problem', detail });
+    }
+    const lacks: string[] = [];
+    for (const check of setup.length === 0 ? checks : []) {
+      lacks.push(...[(await whyCannotRun(check, root, env)) ?? []].flat());
+    }
+    found.push(
+      { name: 'set-up', level: 'ok', detail: setup.map(fromRoot).join('; ') || 'none' },
+      checks.length > 0
+        ? {
+            name: 'checks',
+            level: lacks.length === 0 ? 'ok' : given.checks ? 'note' : 'problem',
+            detail: [checks.map(fromRoot).join('; '), ...lacks].join('\n'),
+          }
+        : {
+            name: 'checks',
+            level: 'note',
+            detail: 'None, so results will be unverified. List `checks` in quintet.yaml.',
+          },
+    );
+    if (checks.length > 0 && checks.every((check) => check.detected === 'other')) {
+      const detail = 'None was found here, and a change that no test covers will be unverified.';
+      found.push({ name: 'tests', level: 'note', detail });
+    }
+  }
+  return found;
+}

@@ -1,0 +1,141 @@
+// Finds a run's place on GitHub, and its authority there.
+import { randomBytes } from 'node:crypto';
+import type { Config } from '../domain/config.js';
+import type { Environment } from '../domain/environment.js';
+import { InputError } from '../domain/errors.js';
+import { type Authority, AUTHORITY_NAMES, type ForgeSpec } from '../domain/forge/forge.js';
+import { entries, type Git } from '../git/git.js';
+import { Repository } from '../git/repository.js';
+import {
+  addressIn,
+  addressProblem,
+  itemNamed,
+  repoAt,
+  repoNamed,
+} from '../forge/github/address.js';
+import type { RunRequest } from './request.js';
+import type { Setting, Source } from './source.js';
+import type { Subject } from './subject.js';
+
+/** In a fork, issues and pull requests are upstream. */
+const PREFERRED_REMOTES = ['upstream', 'github', 'origin'];
+
+export const NO_REPOSITORY_MEND = 'Set `github: { repo: OWNER/NAME }` in quintet.yaml.';
+
+/** Each remote's URLs: as written, and as `insteadOf` rewrites them. Either may be the one on GitHub. */
+async function remotesOf(git: Git): Promise<Map<string, string[]>> {
+  const pattern = String.raw`^remote\..*\.url$`;
+  const written = entries(await git(['config', '-z', '--get-regexp', pattern], { allow: [1] }));
+  const rewritten = written.length > 0 ? await git(['remote', '--verbose']) : '';
+  const pairs = [
+    ...written.map((entry) => /^remote\.(.*)\.url\n(.*)/.exec(entry)),
+    ...rewritten.matchAll(/^(\S+)\t(.*) \(fetch\)/gm),
+  ];
+  const remotes = new Map<string, string[]>();
+  for (const pair of pairs) {
+    const [, name = '', url = ''] = pair ?? [];
+    remotes.set(name, [...(remotes.get(name) ?? []), url]);
+  }
+  return remotes;
+}
+
+/** Null for a commit or a tag, and for a mirror's HEAD, which does not say what it stands for. */
+async function branchNamed(git: Git, base = 'HEAD'): Promise<string | null> {
+  const args = ['rev-parse', '--quiet', '--verify', '--symbolic-full-name', '--end-of-options'];
+  const fullName = (name: string) => git([...args, name], { allow: [1, 128] });
+  // As for the base itself, a branch need not have been checked out here.
+  const ref = (await fullName(base)) || (await fullName(`refs/remotes/origin/${base}`));
+  return /^refs\/(?:heads|remotes\/[^/]+)\/(?!HEAD$)(.+)$/.exec(ref)?.[1] ?? null;
+}
+
+function authorityOf(request: RunRequest, config: Config): Authority[] {
+  const given = request.allow ?? config.github.allow;
+  const unknown = given.find((name) => !AUTHORITY_NAMES.includes(name));
+  if (unknown !== undefined) {
+    throw new InputError(`--allow takes ${AUTHORITY_NAMES.join(', ')} or none, not "${unknown}".`);
+  }
+  if (request.panel) {
+    if (request.allow?.some((name) => name !== 'comment')) {
+      throw new InputError('A panel changes nothing, so it takes only --allow comment.');
+    }
+    return given.filter((name) => name === 'comment');
+  }
+  if (given.includes('pr') && !given.includes('push')) {
+    throw new InputError('A pull request needs its branch on GitHub. Allow both: --allow push,pr');
+  }
+  return AUTHORITY_NAMES.filter((name) => given.includes(name));
+}
+
+/** Undefined for a run that has nothing to do with GitHub. */
+export async function placeOnGitHub(
+  git: Git,
+  request: RunRequest,
+  config: Config,
+  env: Environment,
+): Promise<ForgeSpec | undefined> {
+  const allow = authorityOf(request, config);
+  const item = request.issue ?? request.pr;
+  const asked = item !== undefined || allow.length > 0;
+  const sync = config.github.sync && !request.panel;
+  const remotes = asked || sync ? await remotesOf(git) : new Map<string, string[]>();
+  if (!asked && (remotes.size === 0 || addressProblem(env))) return undefined;
+
+  const { host } = addressIn(env);
+  const repoOf = (remote: string) =>
+    remotes.get(remote)?.flatMap((url) => repoAt(url, host) ?? [])[0];
+  const names = [...PREFERRED_REMOTES.filter((name) => remotes.has(name)), ...remotes.keys()];
+  const pushRemote =
+    config.github.remote ?? (remotes.has('origin') ? 'origin' : names[0]) ?? 'origin';
+  const remote = names.find(repoOf) ?? pushRemote;
+  const option = request.issue === undefined ? '--pr' : '--issue';
+  const repo =
+    repoNamed(config.github.repo ?? '') ??
+    repoOf(remote) ??
+    (item === undefined ? undefined : itemNamed(option, item, host).repo);
+
+  if (allow.includes('push') && !remotes.has(pushRemote)) {
+    throw new InputError(
+      `There is no remote "${pushRemote}" to push to. Add it, or name another in quintet.yaml as github.remote.`,
+    );
+  }
+  if (!repo && !asked) return undefined;
+  if (!repo && (item !== undefined || allow.some((name) => name !== 'push'))) {
+    throw new InputError(`No remote of this repository is on ${host}. ${NO_REPOSITORY_MEND}`);
+  }
+  const pushed = repoOf(pushRemote) ?? repo;
+  return {
+    host,
+    origin: repo ? { ...repo, remote } : null,
+    pushTo: { remote: pushRemote, owner: pushed?.owner ?? null, repo: pushed?.repo },
+    allow,
+    ticket: null,
+    above: [],
+    pull: null,
+    baseBranch: await branchNamed(git, request.base),
+    sync: sync && repo !== undefined,
+    salt: randomBytes(8).toString('hex'),
+  };
+}
+
+/** A run that neither starts from GitHub nor writes to it calls nobody, and loads no Octokit. */
+export async function consultGitHub(
+  request: RunRequest,
+  { repo, git, config }: Source,
+  { env, home, fleet }: Setting,
+): Promise<{ github?: ForgeSpec; subject?: Subject; notices: string[] }> {
+  const place = await placeOnGitHub(git, request, config, env);
+  if (!place || ((request.issue ?? request.pr) === undefined && place.allow.length === 0)) {
+    return { github: place, notices: [] };
+  }
+  const { readSubject } = await import('./subject.js');
+  const repository = new Repository(home.locate(repo), env);
+  const subject = await readSubject(place, request, repository, !(fleet && repo.remote));
+  const notices = [...(subject?.notices ?? [])];
+  if (!request.allow && place.allow.length > 0) {
+    notices.push(`The configuration allows this on GitHub: ${place.allow.join(', ')}.`);
+  }
+  if (!subject && request.allow?.includes('comment')) {
+    notices.push('With no --issue or --pr, this run has nothing to comment on.');
+  }
+  return { github: { ...place, ...subject?.github }, subject, notices };
+}

@@ -1,0 +1,105 @@
+// A request whose id exists starts nothing. This says which of its parts the run does not have.
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import type { Environment } from '../domain/environment.js';
+import { LIMITS } from '../domain/limits.js';
+import type { RunSpec } from '../domain/run/spec.js';
+import { oneLine, paragraphs } from '../domain/text.js';
+import { gitIn } from '../git/git.js';
+import { itemNamed } from '../forge/github/address.js';
+import { withoutOrigin } from './authorship.js';
+import { locateRepository, resolveBase } from './repository.js';
+import type { RunRequest } from './request.js';
+import { readTextFile } from './text-file.js';
+
+type Option = Exclude<keyof RunRequest, 'id' | 'task' | 'file'>;
+type Same = boolean | Promise<boolean>;
+type Comparisons = { [Key in Option]: (given: NonNullable<RunRequest[Key]>) => Same };
+
+/** What a file held, the spec does not say. */
+const unknowable = () => false;
+
+function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
+  const { repo, github, limits, team, panel } = spec;
+  return {
+    repo: async (dir) =>
+      dir === repo.root || (await locateRepository(path.resolve(dir), env)).gitDir === repo.gitDir,
+    checkpoints: (url) => (url === 'origin' ? repo.root : url) === repo.remote?.checkpoints,
+    issue: (item) => itemNamed('--issue', item).number === github?.ticket?.issue.number,
+    pr: (item) => itemNamed('--pr', item).number === github?.pull?.number,
+    allow: (names) => String([...new Set(names)].sort()) === String(github?.allow.toSorted() ?? []),
+    base: async (name) =>
+      (await resolveBase(gitIn(repo.root, { env }), name)).commit ===
+      (panel?.from ?? spec.base.commit),
+    config: unknowable,
+    agent: (name) => Object.values(spec.roles).some(({ agent }) => agent.name === name),
+    modelProfile: unknowable,
+    sequential: (on) => on === spec.sequential,
+    yes: (on) => on === spec.approveFirstPlan,
+    budget: (usd) => usd === limits.budgetUsd,
+    budgetTokens: (count) => count === limits.budgetTokens,
+    stopIf: (texts) =>
+      texts.every((given) => spec.stopConditions.some(({ text }) => text === given.trim())),
+    split: (on) => on === spec.split,
+    graph: unknowable,
+    devs: (count) => count === team.parallel,
+    planApproval: (who) => who === team.planApproval,
+    confirmClose: (on) => on === team.confirmClose,
+    panel: ({ template, size }) =>
+      template === panel?.template && (size ?? panel.size) === panel.size,
+  };
+}
+
+function blobIdOf(text: string, like: string): string {
+  const hash = createHash(like.length > 40 ? 'sha256' : 'sha1');
+  return hash.update(`blob ${Buffer.byteLength(text)}\0${text}`).digest('hex');
+}
+
+async function isSameTask({ task, file }: RunRequest, spec: RunSpec): Promise<boolean> {
+  const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
+  const given = paragraphs(task?.trim(), fromFile.trim());
+  const [words, { text, blob }] = [withoutOrigin(given), spec.task];
+  if (!words) return true;
+  // There, the person's words stand between the title and the material.
+  if (spec.github?.ticket ?? spec.github?.pull) {
+    return `${text}\n`.includes(`\n\n${words}\n`.slice(0, LIMITS.inlineTaskChars / 2));
+  }
+  return blob
+    ? [given, words].some((each) => blobIdOf(each, blob) === blob)
+    : words === withoutOrigin(text);
+}
+
+const nameOf = (key: string) =>
+  key === 'panel' ? 'the kind of team' : `--${key.replaceAll(/[A-Z]/g, '-$&').toLowerCase()}`;
+
+/** What cannot even be read is not what the run has. */
+const holds = async (compare: () => Same) => {
+  try {
+    return await compare();
+  } catch {
+    return false;
+  }
+};
+
+export async function ignoredNotices(
+  request: RunRequest,
+  spec: RunSpec,
+  env: Environment,
+): Promise<string[]> {
+  const options: string[] = [];
+  for (const [key, isSame] of Object.entries(comparisonsWith(spec, env))) {
+    const given = request[key as Option];
+    if (given === undefined || (await holds(() => isSame(given as never)))) continue;
+    options.push(nameOf(key));
+  }
+  const sameTask = await holds(() => isSameTask(request, spec));
+  if (sameTask && options.length === 0) return [];
+  const said = [
+    `The run ${spec.id} exists already, in ${spec.repo.root}, so nothing new was started.`,
+    !sameTask &&
+      `The task was ignored: the run's own is "${oneLine(withoutOrigin(spec.task.text), 100)}".`,
+    options.length > 0 && `These were ignored: ${options.join(', ')}.`,
+    'Choose another --id for a new run.',
+  ];
+  return [said.filter(Boolean).join(' ')];
+}

@@ -1,0 +1,84 @@
+// From a request for unattended intake to a watch. What would refuse every run is found here.
+import { createHash } from 'node:crypto';
+import path from 'node:path';
+import { duration } from '../domain/config.js';
+import { InputError } from '../domain/errors.js';
+import { runPrefix, type Watch } from '../domain/forge/watch.js';
+import { connect } from '../forge/github/client.js';
+import { listIssues } from '../forge/github/issues.js';
+import { TOKEN_MEND } from '../forge/github/token.js';
+import { unlessMissing } from '../forge/github/trouble.js';
+import { NO_REPOSITORY_MEND, placeOnGitHub } from './github.js';
+import { intake } from './spec.js';
+import { requireCount } from './request.js';
+import { openSource, type Setting } from './source.js';
+
+const USUAL = { limit: 3, every: '5m' };
+const MOST_UNFINISHED = 100;
+const SHORTEST_INTERVAL_MS = 1000;
+
+export interface IntakeRequest extends Partial<Watch['request']> {
+  label: string;
+  /** How many of its runs may be unfinished. Default: 3. */
+  limit?: number;
+  /** How often to look, such as `10m`. Default: `5m`. */
+  every?: string;
+}
+
+export async function watchFor(given: IntakeRequest, setting: Setting): Promise<Watch> {
+  const { limit = USUAL.limit, every = USUAL.every, agent, budget, allow, checkpoints } = given;
+  const label = given.label.trim();
+  // GitHub reads a comma as a list of labels.
+  if (!/^[^,\p{Cc}]{1,50}$/u.test(label)) {
+    throw new InputError('--label takes one label, of up to 50 characters and with no comma.');
+  }
+  requireCount('--limit', limit, MOST_UNFINISHED);
+  const everyMs = duration.safeParse(every).data ?? 0;
+  if (everyMs < SHORTEST_INTERVAL_MS) {
+    throw new InputError('--every takes a duration from 1s to 24d, with its unit, such as 10m.');
+  }
+
+  const config = given.config && path.resolve(given.config);
+  const shared = { config, checkpoints, agent, budget, allow };
+  const trial = { ...shared, repo: given.repo, base: given.base, task: 'A trial' };
+  const github = await connect(setting.env);
+  const { spec } = await intake(trial, setting);
+  if (config && spec.fleet && spec.repo.remote) {
+    throw new InputError('Workers cannot read your --config. Commit it as quintet.yaml.');
+  }
+  // A run with no use for GitHub does not look for its place there.
+  const { git, config: settings } = await openSource(trial, spec.id, setting);
+  const looking = { ...settings, github: { ...settings.github, sync: true } };
+  const place = await placeOnGitHub(git, trial, looking, setting.env);
+  if (!place?.origin) throw new InputError(`No remote is on ${github.host}. ${NO_REPOSITORY_MEND}`);
+  const { owner, repo } = place.origin;
+  if (
+    !(await unlessMissing(listIssues(github, { owner, repo }, { state: 'open', labels: label })))
+  ) {
+    throw new InputError(`${github.host} shows no issues of ${owner}/${repo}. ${TOKEN_MEND}`);
+  }
+
+  const plain = label.toLowerCase();
+  const name = /^[\w-]+$/.test(plain)
+    ? plain
+    : createHash('sha256').update(plain).digest('hex').slice(0, 8);
+  // Not HEAD, which is wherever the user happens to be when an issue comes.
+  const base =
+    given.base ?? (spec.repo.remote ? undefined : (place.baseBranch ?? spec.base.commit));
+  return {
+    id: `intake-${runPrefix({ owner, repo })}${name}`,
+    github: { owner, repo },
+    label,
+    limit,
+    everyMs,
+    // The remote may have come from a variable, which no worker has.
+    request: {
+      ...shared,
+      repo: spec.repo.root,
+      base,
+      checkpoints: spec.repo.remote?.checkpoints ?? undefined,
+    },
+    repo: spec.repo,
+    fleet: spec.fleet,
+  };
+}

@@ -1,0 +1,116 @@
+// An issue as a task, and its sub-issues as a graph.
+import { InputError } from '../domain/errors.js';
+import { keyOf, referenceTo, sameRepo, type Ticket } from '../domain/forge/forge.js';
+import { graphProblems, planOfGraph } from '../domain/team/graph.js';
+import type { SubIssue } from '../domain/handoffs/handoffs.js';
+import { LIMITS } from '../domain/limits.js';
+import { clip } from '../domain/text.js';
+import {
+  conditionsInIssue,
+  type IssueCondition,
+  unreadNotice,
+} from '../domain/gates/written-conditions.js';
+import type { GitHub } from '../forge/github/client.js';
+import { type Issue, readComments, readLinked } from '../forge/github/issues.js';
+import { issueMaterial, titleOf } from '../forge/github/material.js';
+
+const CONTEXT_CHARS = 3000;
+
+export interface ReadIssue {
+  ticket: Ticket;
+  material: string;
+  conditions: IssueCondition[];
+  /** The open issues that block it. */
+  blockers: Issue[];
+  notices: string[];
+}
+
+function subIssueOf(parent: Issue, issue: Issue, read: ReadIssue, siblings: Issue[]): SubIssue {
+  const isSibling = ({ id }: Issue) => siblings.some((each) => each.id === id);
+  const context = `It is a part of this:\n\n${clip(issueMaterial(parent, []), CONTEXT_CHARS)}`;
+  return {
+    key: keyOf(issue.ref),
+    title: titleOf(issue),
+    body: `${clip(read.material, LIMITS.noteChars - context.length - 2)}\n\n${context}`,
+    acceptance: [],
+    owns: [],
+    after: read.blockers.filter(isSibling).map(({ ref }) => keyOf(ref)),
+    stopConditions: read.conditions.map(({ text }) => text),
+    // The run cannot finish these itself, so a person says when they are out of the way.
+    startConditions: read.blockers
+      .filter((blocker) => !isSibling(blocker))
+      .map((blocker) => `${referenceTo(blocker.ref)}, which blocks it, is done`),
+  };
+}
+
+/** `levels` is how many levels of sub-issues may lie below it; null reads none. */
+export async function readTree(
+  github: GitHub,
+  issue: Issue,
+  levels: number | null,
+): Promise<ReadIssue> {
+  const { ref, has } = issue;
+  const name = referenceTo(ref);
+  const [comments, linked = [], blockers = [], conditions] = await Promise.all([
+    has.comments ? readComments(github, ref) : [],
+    has.subIssues && levels !== null ? readLinked(github, ref, 'sub_issues') : [],
+    has.blockers ? readLinked(github, ref, 'dependencies/blocked_by') : [],
+    conditionsInIssue(issue.body, name),
+  ]);
+  const open = linked.filter((each) => each.open);
+  const parts = open.filter((each) => sameRepo(each.ref, ref));
+  const read: ReadIssue = {
+    ticket: {
+      issue: ref,
+      conditions: conditions.map(({ id, text }) => ({ id, text })),
+      parts: {},
+      partsElsewhere: parts.length < open.length,
+    },
+    material: issueMaterial(issue, comments),
+    conditions,
+    blockers: blockers.filter((each) => each.open),
+    notices: [
+      ...unreadNotice(issue.body, conditions.length, name),
+      ...open
+        .filter((each) => !parts.includes(each))
+        .map((each) => `${referenceTo(each.ref)} is in another repository, and is left out.`),
+      ...conditions
+        .filter(({ ticked }) => ticked)
+        .map(({ id }) => `${id} is ticked in ${name}, but a tick on GitHub clears nothing.`),
+    ],
+  };
+  if (parts.length === 0 || levels === null) return read;
+  if (levels === 0) {
+    throw new InputError(
+      `The sub-issues of ${name} lie more than ${LIMITS.depth} levels down. Run that issue by itself.`,
+    );
+  }
+
+  const subIssues = await Promise.all(
+    parts.map(async (part) => {
+      const own = await readTree(github, part, levels - 1);
+      return { own, subIssue: subIssueOf(issue, part, own, parts) };
+    }),
+  );
+  for (const { own, subIssue } of subIssues) {
+    read.ticket.parts[subIssue.key] = own.ticket;
+    read.notices.push(...own.notices);
+    if (own.material.length > LIMITS.noteChars - CONTEXT_CHARS) {
+      read.notices.push(`${subIssue.key} is long, and its agents get only its beginning.`);
+    }
+  }
+  const graph = subIssues.map(({ subIssue }) => subIssue);
+  const [problem] = graphProblems(graph);
+  if (problem) {
+    throw new InputError(
+      `The blocked-by links under ${name} make no graph. Mend them on GitHub. ${problem}`,
+    );
+  }
+  read.ticket.plan = planOfGraph(titleOf(issue), graph);
+  if (Buffer.byteLength(JSON.stringify(read.ticket)) > LIMITS.graphBytes) {
+    throw new InputError(
+      `The sub-issues of ${name} are over ${LIMITS.graphBytes} bytes together. Run them one by one.`,
+    );
+  }
+  return read;
+}

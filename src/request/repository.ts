@@ -1,0 +1,109 @@
+// Questions about the user's checkout, all of them read-only.
+import { existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../domain/environment.js';
+import { IdTakenError, InputError, messageOf } from '../domain/errors.js';
+import { branchOf, type Checkpoint, type RepoSpec } from '../domain/run/spec.js';
+import { plural, someOf } from '../domain/text.js';
+import { branchProblem } from '../git/branch-name.js';
+import { entries, type Git, gitIn } from '../git/git.js';
+import { runRef } from '../git/repository.js';
+import { requireRecentGit } from '../git/version.js';
+
+export async function locateRepository(dir: string, env: Environment): Promise<RepoSpec> {
+  if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new InputError(`${dir} is not a folder. Give --repo the path of a git repository.`);
+  }
+  await requireRecentGit(env);
+  const questions = [
+    '--path-format=absolute',
+    '--show-toplevel',
+    '--git-common-dir',
+    '--show-prefix',
+  ];
+  const answer = await gitIn(dir, { env })(['rev-parse', ...questions]).catch((error: unknown) => {
+    const said = messageOf(error);
+    throw new InputError(
+      said.includes('not a git repository')
+        ? `${dir} is not a git repository. Run Quintet inside one, pass --repo, or run \`git init\`.`
+        : `${dir} is not a checkout that git can use. Run Quintet inside one, or pass --repo. ${said}`,
+    );
+  });
+  const [root = '', gitDir = '', prefix = ''] = answer.split('\n');
+  return { root, gitDir, startDir: prefix.replace(/\/$/, '') || '.' };
+}
+
+export async function resolveBase(git: Git, ref?: string): Promise<Checkpoint> {
+  // A branch may never have been checked out here, as is true of all in a mirror.
+  for (const name of ref === undefined ? ['HEAD'] : [ref, `refs/remotes/origin/${ref}`]) {
+    const input = `${name}^{commit}\n${name}^{tree}\n`;
+    const found = await git(['cat-file', '--batch-check=%(objectname)'], { input, allow: [128] });
+    const [, commit, tree] = /^([\da-f]+)\n([\da-f]+)$/.exec(found) ?? [];
+    if (commit && tree) return { commit, tree };
+  }
+  throw new InputError(
+    ref === undefined
+      ? 'The repository has no commits on this branch. Make a first commit, so that a run has a base.'
+      : `The base "${ref}" is not a commit of this repository. Give --base a branch, tag or hash.`,
+  );
+}
+
+export async function requireIdentity(git: Git): Promise<void> {
+  // Without useConfigOnly, git may invent an address from the host's name.
+  const ask = (who: string) => git(['var', who], { config: { 'user.useConfigOnly': 'true' } });
+  await Promise.all([ask('GIT_AUTHOR_IDENT'), ask('GIT_COMMITTER_IDENT')]).catch(() => {
+    throw new InputError(
+      'Git has no identity for you, and the commit is made in your name. Set one:\n  git config --global user.name "Your Name"\n  git config --global user.email you@example.com',
+    );
+  });
+}
+
+export async function requireFreeNames(git: Git, id: string, pattern?: string): Promise<void> {
+  const [problem, work] = await Promise.all([
+    branchProblem(git, branchOf(id, pattern)),
+    git(['for-each-ref', runRef(id, 'work')]),
+  ]);
+  if (problem && !problem.exists) {
+    throw new InputError(pattern ? `branch: ${problem.text}` : problem.text);
+  }
+  if (problem || work) {
+    const what = work ? `This repository already holds the work of a run "${id}".` : problem?.text;
+    throw new IdTakenError(`${what} Choose another --id.`);
+  }
+}
+
+export async function uncommittedNotice(git: Git): Promise<string[]> {
+  const changed = entries(await git(['status', '-z', '--no-renames', '--untracked-files=normal']))
+    .map((entry) => entry.slice(3))
+    .filter((file) => file !== 'quintet.yaml');
+  return changed.length === 0
+    ? []
+    : [
+        `Your uncommitted changes to ${plural(changed.length, 'file')} (${someOf(changed)}) are left out of this run.`,
+      ];
+}
+
+/** Checks the `copy` list, and gives its paths in their plain form. */
+export async function checkCopies(git: Git, root: string, files: string[]) {
+  const copy = files.map((file) => path.posix.normalize(file).replace(/\/$/, ''));
+  const outside = copy.find((file) => /^(\/|\.\.?(\/|$)|\.git(\/|$))/.test(file));
+  if (outside) {
+    throw new InputError(
+      `copy: ${outside} is not a file of the repository. Give a path below its root.`,
+    );
+  }
+
+  const literal = copy.map((file) => `:(literal)${file}`);
+  const [tracked] = copy.length > 0 ? entries(await git(['ls-files', '-z', '--', ...literal])) : [];
+  if (tracked) {
+    throw new InputError(
+      `copy: ${tracked} is tracked, so every checkout has it. List only ignored files.`,
+    );
+  }
+
+  const missing = copy.filter((file) => !existsSync(path.join(root, file)));
+  return {
+    copy,
+    notices: missing.map((file) => `copy: ${file} does not exist, so it is not copied.`),
+  };
+}

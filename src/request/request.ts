@@ -1,0 +1,78 @@
+import { InputError } from '../domain/errors.js';
+import type { Authority } from '../domain/forge/forge.js';
+import { MOST_AT_ONCE } from '../domain/limits.js';
+import { MOST_SEATS, type Template } from '../domain/team/panel.js';
+import type { PlanApproval } from '../domain/run/spec.js';
+
+export interface RunRequest {
+  task?: string;
+  /** A file that holds the task; `-` is stdin. */
+  file?: string;
+  /** A folder in the repository, or a git URL. Default: the current folder. */
+  repo?: string;
+  /** For a URL: `origin` or another git URL, to which the run may push its checkpoints. */
+  checkpoints?: string;
+  /** A GitHub issue to take the task from: its number or its URL. */
+  issue?: number | string;
+  /** A pull request to follow up, or for a panel to judge. */
+  pr?: number | string;
+  /** What may be written to GitHub. Default: as configured, and otherwise nothing. */
+  allow?: Authority[];
+  /** Default: HEAD. */
+  base?: string;
+  id?: string;
+  /** Default: quintet.yaml at the repository's root. */
+  config?: string;
+  agent?: string;
+  /** A JSON file that maps roles to models. */
+  modelProfile?: string;
+  sequential?: boolean;
+  /** Approves the first plan, with each question's default. */
+  yes?: boolean;
+  /** In US dollars. */
+  budget?: number;
+  budgetTokens?: number;
+  stopIf?: string[];
+  /** Asks the planner for sub-issues. */
+  split?: boolean;
+  /** A file of sub-issues, which takes the place of exploring and planning. */
+  graph?: string;
+  /** How many of a lead's sub-issues may work at once. */
+  devs?: number;
+  /** Who judges a sub-issue's plan. Default: the lead. */
+  planApproval?: PlanApproval;
+  /** Has each finished sub-issue wait at a `close` gate. */
+  confirmClose?: boolean;
+  /** Makes the run a panel, which ends in a report. */
+  panel?: { template: Template; size?: number };
+}
+
+export function requireCount(option: string, value: number | undefined, most: number): void {
+  if (value === undefined || (Number.isInteger(value) && value >= 1 && value <= most)) return;
+  throw new InputError(`${option} must be a whole number from 1 to ${most}.`);
+}
+
+/** Refuses options that are wrong whatever the repository holds. */
+export function checkOptions(request: RunRequest): void {
+  if (request.budget !== undefined && !(request.budget > 0 && Number.isFinite(request.budget))) {
+    throw new InputError(
+      'The budget must be an amount of US dollars above zero, such as --budget 5.',
+    );
+  }
+
+  if (request.pr !== undefined && request.issue !== undefined) {
+    throw new InputError('A run starts from --issue or from --pr, and not both.');
+  }
+  if (request.pr !== undefined && request.base !== undefined) {
+    throw new InputError("--pr starts from the pull request's head, so it takes no --base.");
+  }
+
+  requireCount("A panel's size", request.panel?.size, MOST_SEATS);
+  if (request.panel && (request.graph ?? request.split ?? request.stopIf)) {
+    throw new InputError(
+      'A panel changes nothing, so it takes no --graph, --split or --stop-if. Leave them out.',
+    );
+  }
+  requireCount('--devs', request.devs, MOST_AT_ONCE);
+  requireCount('--budget-tokens', request.budgetTokens, Number.MAX_SAFE_INTEGER);
+}

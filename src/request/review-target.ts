@@ -1,0 +1,81 @@
+// What a review panel judges. The user's uncommitted change is read through a copy of their index.
+import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { InputError } from '../domain/errors.js';
+import type { Checkpoint } from '../domain/run/spec.js';
+import type { Git } from '../git/git.js';
+import { QUINTET_IDENTITY } from '../git/repository.js';
+import { resolveBase } from './repository.js';
+import { requireFreeText, unknownName } from './review-text.js';
+
+export interface ReviewTarget {
+  from: string;
+  to: Checkpoint;
+  /** What it is, for the person. */
+  label: string;
+}
+
+const USUAL_TRUNKS = ['origin/HEAD', 'main', 'master'];
+
+async function uncommitted(git: Git, head: Checkpoint): Promise<Checkpoint> {
+  if ((await git(['rev-parse', '--is-bare-repository'])) === 'true') return head;
+  const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-index-'));
+  try {
+    const index = await git(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
+    const options = {
+      env: { GIT_INDEX_FILE: path.join(dir, 'index') },
+      config: { 'core.splitIndex': 'false' },
+    };
+    if (existsSync(index)) cpSync(index, options.env.GIT_INDEX_FILE, { preserveTimestamps: true });
+    await git(['add', '--all'], options);
+    const tree = await git(['write-tree'], options);
+    if (tree === head.tree) return head;
+    const commit = [
+      'commit-tree',
+      '--no-gpg-sign',
+      '-p',
+      head.commit,
+      '-m',
+      'Uncommitted changes',
+      tree,
+    ];
+    return { tree, commit: await git(commit, { env: QUINTET_IDENTITY }) };
+  } finally {
+    rmSync(dir, { recursive: true, force: true });
+  }
+}
+
+/** `text` may name a branch or a range. Free text means the uncommitted change, or the current branch. */
+export async function reviewTarget(git: Git, text: string, base?: string): Promise<ReviewTarget> {
+  const found = (name: string) => resolveBase(git, name).catch(() => undefined);
+  async function since(to: Checkpoint, starts: string[], label: string): Promise<ReviewTarget> {
+    for (const start of starts) {
+      const other = await found(start);
+      const from = other && (await git(['merge-base', other.commit, to.commit], { allow: [1] }));
+      if (from && from !== to.commit) return { from, to, label: `${label} since it left ${start}` };
+    }
+    throw new InputError(
+      `There is nothing to review in ${label}. Name a branch or a range such as main..topic, or give --base.`,
+    );
+  }
+
+  if (base) await resolveBase(git, base);
+  const [, start, end = 'HEAD'] = /^([^\s.]\S*?)\.{2,3}([^\s./]\S*)?$/.exec(text) ?? [];
+  if (start) {
+    const [from, to] = await Promise.all([found(start), found(end)]);
+    if (!from || !to) throw await unknownName(git, from ? end : start);
+    return since(to, [start], end);
+  }
+  const named = /^\S{1,255}$/.test(text) && (await found(text));
+  if (named) return since(named, base ? [base] : ['HEAD', ...USUAL_TRUNKS], text);
+
+  const head = await resolveBase(git);
+  const now = await uncommitted(git, head);
+  const remark = await requireFreeText(git, text, [now.tree, head.tree]);
+  const target =
+    now !== head && !base
+      ? { from: head.commit, to: now, label: 'your uncommitted changes' }
+      : await since(now, base ? [base] : USUAL_TRUNKS, 'this branch');
+  return { ...target, label: target.label + remark };
+}

@@ -1,0 +1,103 @@
+// Who plays each role, with which model, and whether they can.
+import { CAPABILITIES } from '../agents/capabilities.js';
+import { installedAgent } from '../agents/locate.js';
+import { checkAgent } from '../agents/probe.js';
+import type { Config } from '../domain/config.js';
+import type { Environment } from '../domain/environment.js';
+import { InputError } from '../domain/errors.js';
+import { type AgentSpec, type Role, ROLES } from '../domain/run/role.js';
+import type { RoleConfig } from '../domain/run/spec.js';
+import type { ModelProfile } from './model-profile.js';
+
+type Cast = Record<Role, RoleConfig>;
+
+const BUILT_IN = { claude: { type: 'claude' }, codex: { type: 'codex' } } as const;
+
+function agentNamed(name: string, config: Config): AgentSpec {
+  const agents = new Map(Object.entries({ ...BUILT_IN, ...config.agents }));
+  const agent = agents.get(name);
+  if (agent) return { ...agent, name };
+  throw new InputError(
+    `There is no agent "${name}". Use one of: ${[...agents.keys()].join(', ')}; or define it under \`agents\` in quintet.yaml.`,
+  );
+}
+
+function modelOf(role: Role, config: Config, profile?: ModelProfile): string | null {
+  const entry = profile?.models.get(role);
+  if (entry !== undefined) return entry;
+  return config.roles[role]?.model ?? profile?.defaultModel ?? null;
+}
+
+/** `notices` says so when a role is left to whichever agent is installed. */
+export function castRoles(
+  config: Config,
+  env: Environment,
+  { agent: usual = config.agent, profile }: { agent?: string; profile?: ModelProfile } = {},
+): { roles: Cast; notices: string[] } {
+  const chosenFor = (role: Role): string | undefined =>
+    config.roles[role]?.agent ??
+    usual ??
+    // A configuration that casts the four roles of a run by name has chosen for the team's too.
+    (role === 'lead' || role === 'panelist' ? chosenFor('planner') : undefined);
+  const installed = installedAgent(env);
+  const cast = (role: Role): [Role, RoleConfig] => [
+    role,
+    {
+      agent: agentNamed(chosenFor(role) ?? installed.name, config),
+      model: modelOf(role, config, profile),
+      escalateTo: config.roles[role]?.escalateTo ?? null,
+    },
+  ];
+  return {
+    roles: Object.fromEntries(ROLES.map(cast)) as Cast,
+    notices: ROLES.every(chosenFor) ? [] : [installed.notice],
+  };
+}
+
+/** Each agent of a cast, once, with every model that it may be asked for. */
+export function agentsIn(roles: Cast): { agent: AgentSpec; models: string[] }[] {
+  const castings = Object.values(roles);
+  const agents = new Map(castings.map(({ agent }) => [agent.name, agent]));
+  return [...agents.values()].map((agent) => ({
+    agent,
+    models: castings
+      .filter((casting) => casting.agent.name === agent.name)
+      .flatMap(({ model, escalateTo }) => [model, escalateTo].filter((each) => each !== null)),
+  }));
+}
+
+function costNotice({ type, name }: AgentSpec): string[] {
+  const { cost } = CAPABILITIES[type];
+  if (cost === 'yes') return [];
+  const fact =
+    cost === 'no'
+      ? `The agent "${name}" reports no cost, so the budget in dollars does not count its turns.`
+      : `If the agent "${name}" reports no cost, the budget in dollars does not count its turns.`;
+  return [`${fact} To limit tokens, use --budget-tokens N.`];
+}
+
+async function profileIn(file?: string): Promise<ModelProfile | undefined> {
+  if (file === undefined) return undefined;
+  const { readModelProfile } = await import('./model-profile.js');
+  return readModelProfile(file);
+}
+
+/** Casts a run, and refuses a cast that could not do what is asked of it. */
+export async function castRun(
+  config: Config,
+  request: { agent?: string; modelProfile?: string; budget?: number; budgetTokens?: number },
+  /** With no `repo`, the agents are not tried: their commands may be in a checkout yet to be made. */
+  { env, repo }: { env: Environment; repo: string | null },
+): Promise<{ roles: Cast; notices: string[] }> {
+  const profile = await profileIn(request.modelProfile);
+  const { roles, notices } = castRoles(config, env, { agent: request.agent, profile });
+  notices.push(...(profile?.notices ?? []));
+  const budgeted =
+    (request.budget ?? config.limits.budgetUsd) !== undefined &&
+    (request.budgetTokens ?? config.limits.budgetTokens) === undefined;
+  for (const { agent, models } of agentsIn(roles)) {
+    if (repo) notices.push(...(await checkAgent(agent, { env, repo }, models)).notes);
+    if (budgeted) notices.push(...costNotice(agent));
+  }
+  return { roles, notices };
+}

@@ -1,0 +1,114 @@
+// What a run takes from its repository, which is a checkout on this machine or a URL.
+import path from 'node:path';
+import type { Config } from '../domain/config.js';
+import type { Environment } from '../domain/environment.js';
+import { InputError } from '../domain/errors.js';
+import type { Checkpoint, RepoSpec, RunSpec } from '../domain/run/spec.js';
+import { type Git, gitIn } from '../git/git.js';
+import { requireRecentGit } from '../git/version.js';
+import type { Home } from '../store/home.js';
+import { readConfig } from './config-file.js';
+import { lookalikeNotice, lookalikesIn } from './config-names.js';
+import { checkpointRemote, configAt, namesRemote, openRemote } from './remote-repository.js';
+import {
+  checkCopies,
+  locateRepository,
+  requireFreeNames,
+  requireIdentity,
+  resolveBase,
+  uncommittedNotice,
+} from './repository.js';
+import type { RunRequest } from './request.js';
+
+/** Where a run is being started. */
+export interface Setting {
+  env: Environment;
+  home: Home;
+  fleet: RunSpec['fleet'];
+}
+
+export interface Source {
+  repo: RepoSpec;
+  /** Git in the checkout, or in this home's mirror. */
+  git: Git;
+  base: Checkpoint;
+  config: Config;
+  copy: string[];
+  /** About the user's uncommitted changes, which are left out. */
+  uncommitted: string[];
+  notices: string[];
+}
+
+/** Like `Promise.all`, but the error is that of the first to be listed, not the first to come. */
+async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) {
+  for (const result of await Promise.allSettled(promises)) {
+    if (result.status === 'rejected') throw result.reason;
+  }
+  return Promise.all(promises);
+}
+
+async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Setting) {
+  if (request.checkpoints !== undefined) {
+    throw new InputError('--checkpoints is for a repository that --repo gives by its URL.');
+  }
+  const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
+  const git = gitIn(repo.root, { env });
+  const configured = readConfig(repo.root, request.config, repo.startDir);
+  const [base, config, uncommitted] = await inOrder([
+    resolveBase(git, request.base),
+    configured,
+    uncommittedNotice(git),
+    request.panel ? Promise.resolve() : requireIdentity(git),
+    configured.then(({ branch }) => requireFreeNames(git, id, branch)),
+  ]);
+  const { copy, notices } = await checkCopies(git, repo.root, config.copy);
+  if (!request.config) notices.push(...lookalikesIn(repo.root, repo.startDir).map(lookalikeNotice));
+  if (fleet?.near === null) {
+    notices.push(
+      `The run waits for a worker that has ${repo.root}. Start one here with \`quintet worker\`, or give --repo a git URL.`,
+    );
+  }
+  return { repo, git, base, config, copy, uncommitted, notices };
+}
+
+async function fromUrl(
+  url: string,
+  request: RunRequest,
+  id: string,
+  { env, home, fleet }: Setting,
+) {
+  await requireRecentGit(env);
+  const { repo, mirror } = await openRemote(url, home, env);
+  const { git } = mirror;
+  if (!request.base && !(await mirror.commitAt('refs/remotes/origin/HEAD'))) {
+    throw new InputError(`${url} has no default branch. Name a branch with --base.`);
+  }
+  const [base] = await inOrder([
+    resolveBase(git, request.base),
+    request.panel ? Promise.resolve() : requireIdentity(git),
+  ]);
+  const config = await (request.config
+    ? readConfig(mirror.spec.root, request.config)
+    : configAt(mirror, base.commit));
+  await requireFreeNames(git, id, config.branch);
+
+  const given = request.checkpoints ?? (env.QUINTET_CHECKPOINTS || config.checkpoints);
+  if (given === undefined && fleet) {
+    throw new InputError(
+      'Workers on other machines need a git remote for their checkpoints and the result. Pass --checkpoints origin to let them push under refs/quintet/ of the repository itself, or give another git URL.',
+    );
+  }
+  if (given !== undefined && repo.remote) {
+    repo.remote.checkpoints = await checkpointRemote(mirror, url, given, id);
+  }
+  const notices = config.copy.map(
+    (file) => `copy: a URL has no ignored files, so ${file} is not copied.`,
+  );
+  return { repo, git, base, config, copy: [], uncommitted: [], notices };
+}
+
+export function openSource(request: RunRequest, id: string, setting: Setting): Promise<Source> {
+  return request.repo && namesRemote(request.repo)
+    ? fromUrl(request.repo, request, id, setting)
+    : fromCheckout(request, id, setting);
+}

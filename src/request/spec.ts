@@ -1,0 +1,179 @@
+// Turns a request into a run's spec. Whatever is wrong with it is found here, before anything starts.
+import type { Config } from '../domain/config.js';
+import { IdTakenError, InputError } from '../domain/errors.js';
+import type { Plan } from '../domain/handoffs/handoffs.js';
+import { LIMITS } from '../domain/limits.js';
+import { branchOf, type RunSpec } from '../domain/run/spec.js';
+import { paragraphs } from '../domain/text.js';
+import { readStopConditions, unreadNotice } from '../domain/gates/written-conditions.js';
+import { CheckpointRemote } from '../git/checkpoint-remote.js';
+import { Repository, runRef } from '../git/repository.js';
+import { itemNamed } from '../forge/github/address.js';
+import { castRun } from './role-config.js';
+import { commandsIn } from './config-file.js';
+import { consultGitHub } from './github.js';
+import { channelsFor } from './notifying.js';
+import { checkOptions, type RunRequest } from './request.js';
+import { reviewTarget } from './review-target.js';
+import { checkRunId, newRunId } from './run-id.js';
+import { openSource, type Setting } from './source.js';
+import type { Subject } from './subject.js';
+import { readTextFile } from './text-file.js';
+
+const USUAL_SEATS = 3;
+
+async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
+  if (graph === undefined) return undefined;
+  // Building the hand-offs' schemas would slow the start of every other run.
+  const { readGraph } = await import('./graph-file.js');
+  return readGraph(graph);
+}
+
+/** The person's own words. A run that starts from GitHub needs none. */
+async function wordsOf({ task, file, issue, pr }: RunRequest, plan?: Plan): Promise<string> {
+  const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
+  const text = paragraphs(task?.trim(), fromFile.trim()) || plan?.description;
+  if (!text && (issue ?? pr) === undefined) {
+    throw new InputError(
+      'The task is empty. Say what to do: quintet run "Reject empty passwords", or use --file.',
+    );
+  }
+  return text ?? '';
+}
+
+function taskOf(words: string, subject?: Subject): string {
+  const text = paragraphs(subject?.title, words, subject?.material);
+  if (Buffer.byteLength(text) > LIMITS.taskBytes) {
+    throw new InputError(`The task is over ${LIMITS.taskBytes} bytes. Shorten it.`);
+  }
+  return text;
+}
+
+function idFor({ id, issue, pr }: RunRequest, words: string): string {
+  if (id !== undefined) return checkRunId(id);
+  if (issue !== undefined) return newRunId(`issue ${itemNamed('--issue', issue).number}`);
+  return newRunId(pr === undefined ? words : `pr ${itemNamed('--pr', pr).number}`);
+}
+
+function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {
+  return {
+    rounds: limits.rounds,
+    budgetUsd: request.budget ?? limits.budgetUsd ?? null,
+    budgetTokens: request.budgetTokens ?? limits.budgetTokens ?? null,
+    freeDiskBytes: limits.freeDisk,
+    idleMs: limits.idle,
+    hooksMs: limits.hooks,
+    backoffMs: limits.backoff,
+    checkpointMs: limits.checkpoint,
+  };
+}
+
+/** An id that Quintet made up is made up again when the repository has met it before. */
+async function openUnderFreeId(request: RunRequest, words: string, setting: Setting) {
+  for (;;) {
+    const id = idFor(request, words);
+    try {
+      return { id, source: await openSource(request, id, setting) };
+    } catch (error) {
+      if (!(error instanceof IdTakenError) || request.id !== undefined) throw error;
+    }
+  }
+}
+
+/** Changes nothing but this home's mirror of a URL. */
+export async function intake(
+  request: RunRequest,
+  setting: Setting,
+): Promise<{ spec: RunSpec; plan?: Plan; notices: string[] }> {
+  const graph = await graphOf(request);
+  const words = await wordsOf(request, graph);
+  checkOptions(request);
+
+  const { id, source } = await openUnderFreeId(request, words, setting);
+  const { repo, git, base, config, copy, uncommitted, notices } = source;
+  const { github, subject, notices: ofGitHub } = await consultGitHub(request, source, setting);
+  const text = taskOf(words, subject);
+  const plan = graph ?? subject?.plan;
+  const conditions = await readStopConditions(words, request.stopIf ?? [], subject?.conditions);
+  // What other machines have installed, this one cannot tell.
+  const runsElsewhere = Boolean(repo.remote && setting.fleet);
+  const surroundings = {
+    env: runsElsewhere ? {} : setting.env,
+    repo: repo.remote ? null : repo.root,
+  };
+  const { roles, notices: ofCast } = await castRun(config, request, surroundings);
+
+  const target =
+    request.panel?.template === 'review'
+      ? (subject?.change ?? (await reviewTarget(git, words, request.base)))
+      : undefined;
+  const gated = request.planApproval === 'human' && !request.yes;
+  const panel = request.panel && {
+    template: request.panel.template,
+    size: request.panel.size ?? USUAL_SEATS,
+    from: target?.from ?? null,
+    gated,
+  };
+
+  const startedAt = new Date().toISOString();
+  const ticked = { decision: 'Allowed in advance.', by: 'a tick in the task', at: startedAt };
+  const spec: RunSpec = {
+    id,
+    task: { text, blob: null },
+    repo,
+    base: (target ?? subject?.change)?.to ?? base,
+    branch: branchOf(id, config.branch),
+    branchPattern: config.branch,
+    roles,
+    ...commandsIn(config),
+    copy,
+    reviewItems: config.review.items,
+    stopConditions: conditions.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
+    sequential: request.sequential ?? false,
+    approveFirstPlan: request.yes ?? false,
+    split: request.split ?? plan !== undefined,
+    team: {
+      parallel: request.devs ?? config.limits.parallel,
+      planApproval: request.planApproval ?? 'lead',
+      confirmClose: request.confirmClose ?? false,
+    },
+    parent: null,
+    panel: panel ?? null,
+    github,
+    notify: channelsFor(config, runsElsewhere ? null : setting.env),
+    fleet: runsElsewhere ? { near: null } : setting.fleet,
+    // No client can reach another machine's checkouts to close them, and the remote has it all.
+    closeWhenDone: config.close === 'auto' || Boolean(panel && github?.pull) || runsElsewhere,
+    limits: limitsOf(request, config),
+    startedAt,
+  };
+  return {
+    spec,
+    plan,
+    notices: [
+      ...unreadNotice(words, conditions.length - (request.stopIf?.length ?? 0)),
+      ...ofGitHub,
+      ...ofCast,
+      ...(target ? [`Reviewing ${target.label}.`] : subject?.change ? [] : uncommitted),
+      ...notices,
+    ],
+  };
+}
+
+/** Puts into git what the history only refers to: the base, a change to review, and a long task. */
+export async function withTaskStored(spec: RunSpec, { env, home }: Setting): Promise<RunSpec> {
+  const { text } = spec.task;
+  const repo = new Repository(home.locate(spec.repo), env);
+  await repo.keepBase(spec);
+  if (spec.panel?.from) {
+    // A snapshot of uncommitted changes is on no branch, so only this ref keeps it.
+    await repo.git(['update-ref', runRef(spec.id, 'work'), spec.base.commit]);
+  }
+  if (text.length <= LIMITS.inlineTaskChars) return spec;
+
+  const ref = runRef(spec.id, 'task');
+  const blob = await repo.storeText(ref, text);
+  const checkpoints = spec.repo.remote?.checkpoints;
+  if (checkpoints) await new CheckpointRemote(repo, checkpoints, spec.id).push(`${ref}:${ref}`);
+  return { ...spec, task: { text: text.slice(0, LIMITS.inlineTaskChars), blob } };
+}

@@ -1,0 +1,72 @@
+// What a run makes on GitHub besides comments. Each step is taken only with its authority.
+import { digestOf } from '../../domain/forge/digest.js';
+import { finishedIssues } from '../../domain/forge/finished-issues.js';
+import { may, ticketOf } from '../../domain/forge/forge.js';
+import { forgeStateOf, known } from '../../domain/run/state.js';
+import { plural } from '../../domain/text.js';
+import type { LiveRun } from '../runtime/live-run.js';
+import { attempt, retryOrAsk } from './outages.js';
+
+/** Gives an issue to each approved sub-issue that has none, before any of them starts. */
+export async function fileSubIssues(run: LiveRun): Promise<void> {
+  const { spec, state } = run;
+  const { github } = spec;
+  if (!github || !may(github, 'issues')) return;
+  const record = forgeStateOf(state);
+  const all = known(state.plan, 'plan').subIssues;
+  const filed = all.flatMap(({ key }) => {
+    const ticket = ticketOf(github, record, key);
+    return ticket ? [[key, ticket.issue] as const] : [];
+  });
+  const existing = Object.fromEntries(filed);
+  const subIssues = all.filter(
+    ({ key }) => !Object.hasOwn(existing, key) && !record.settled.includes(`sub-issue/${key}`),
+  );
+  if (subIssues.length === 0) return;
+
+  const created = await retryOrAsk(run, 'create the sub-issues', () =>
+    run.activities('Create the sub-issues').fileSubIssues({ spec, subIssues, existing }),
+  );
+  record.settled.push(...subIssues.map(({ key }) => `sub-issue/${key}`));
+  Object.assign(record.created, created);
+  if (created) run.note('info', `Created ${plural(subIssues.length, 'issue')} on GitHub.`);
+  const warnings = Object.values(created ?? {}).flatMap(({ warning }) => warning ?? []);
+  if (warnings.length > 0) run.warn(warnings.join('\n'));
+}
+
+/** After the commit, which nothing here can undo. A sub-issue's work goes out with its lead's. */
+export async function publish(run: LiveRun): Promise<void> {
+  const { spec, state } = run;
+  const { github } = spec;
+  if (!github || spec.parent) return;
+  const record = forgeStateOf(state);
+  const { commit } = known(state.result, 'commit');
+  const digest = () => digestOf(spec, state, run.status);
+  run.stage = 'report';
+
+  if (may(github, 'push') && !record.pushedTo) {
+    const what = `push ${spec.branch}, which is safe in the repository`;
+    const call = () => run.activities('Push the branch').push({ spec, commit });
+    record.pushedTo = (await retryOrAsk(run, what, call)) ?? null;
+    if (record.pushedTo) run.note('handoff', `Pushed ${spec.branch} to ${record.pushedTo}.`);
+  }
+  if (may(github, 'pr') && record.pushedTo && !record.pullRequest) {
+    const finished = finishedIssues(spec, state);
+    const call = () =>
+      run.activities('Open the pull request').openPull({ spec, digest: digest(), finished });
+    record.pullRequest = (await retryOrAsk(run, 'open the pull request', call)) ?? null;
+    if (record.pullRequest) run.note('handoff', `Opened a draft: ${record.pullRequest}`);
+  }
+  if (!github.sync) return;
+
+  const outcome = await run.perform(() =>
+    attempt(() =>
+      run.activities('Look for a pull request').comparePull({ spec, digest: digest() }),
+    ),
+  );
+  if ('trouble' in outcome) {
+    return run.note('info', `No pull request was compared. ${outcome.trouble.message}`);
+  }
+  record.drift = outcome.value;
+  if (record.drift) run.note('info', `${record.drift.url} no longer describes its whole change.`);
+}

@@ -1,0 +1,72 @@
+import {
+  ActivityCancellationType,
+  type ActivityOptions,
+  ApplicationFailure,
+  rootCause,
+  scheduleActivity,
+} from '@temporalio/workflow';
+import type { Activities } from '../../activities/index.js';
+import { canMove, HOST_TROUBLE } from '../../domain/run/fleet.js';
+import { lossIn } from './failures.js';
+import type { LiveRun } from './live-run.js';
+import { hostQueue } from '../signals.js';
+import { CLOSING_PATIENCE } from './hosts.js';
+
+const USUAL = {
+  // Agents and commands have limits of their own; this one only has to outlast them.
+  startToCloseTimeout: '7 days',
+  heartbeatTimeout: '20 seconds',
+  // A cancelled run is over only when its processes are.
+  cancellationType: ActivityCancellationType.WAIT_CANCELLATION_COMPLETED,
+  // These attempts are for crashes. An activity that keeps throwing gives up much sooner.
+  retry: { initialInterval: '100 ms', maximumInterval: '1 second', maximumAttempts: 100 },
+} satisfies ActivityOptions;
+
+/** A host starts whatever it is sent at once, and queues it itself. So any silence means trouble. */
+function watchingTheHost({ retry, ...options }: ActivityOptions): ActivityOptions {
+  const nonRetryableErrorTypes = [
+    ...(retry?.nonRetryableErrorTypes ?? []),
+    // A frozen host's open polls would swallow each retry.
+    'TemporalTimeout:Heartbeat',
+  ];
+  return {
+    ...options,
+    scheduleToStartTimeout: '8 seconds',
+    heartbeatTimeout: '12 seconds',
+    retry: { ...retry, nonRetryableErrorTypes },
+  };
+}
+
+/** Work that takes its hosts down, as by using up their memory, must not go round the fleet. */
+const MOST_LOSSES = { silent: 4, gone: 20 };
+
+async function schedule(run: LiveRun, name: string, input: object, options: ActivityOptions) {
+  if (!run.spec.fleet) return scheduleActivity(name, [input], options);
+  const movable = canMove(run.spec);
+  const losses = { silent: 0, gone: 0 };
+  for (let lease = await run.placement.lease(); ;) {
+    try {
+      return await scheduleActivity(name, [{ ...input, lease }], {
+        ...(run.closing && { scheduleToStartTimeout: CLOSING_PATIENCE }),
+        ...(movable ? watchingTheHost(options) : options),
+        taskQueue: hostQueue(lease.host),
+      });
+    } catch (error) {
+      const loss = movable && lossIn(error);
+      if (!loss) throw error;
+      if (++losses[loss] === MOST_LOSSES[loss]) {
+        const text = `"${options.summary}" has lost its host ${losses[loss]} times in a row, last at ${lease.host}: ${rootCause(error)}\nSee whether the workers run out of memory, or are being restarted.`;
+        throw ApplicationFailure.nonRetryable(text, HOST_TROUBLE);
+      }
+      lease = await run.placement.lease({ epoch: lease.epoch, loss });
+    }
+  }
+}
+
+/** The activities, each of which runs on the run's host. */
+export function activitiesOf(run: LiveRun, options: ActivityOptions): Activities {
+  return new Proxy({} as Activities, {
+    get: (_target, name: string) => (input: object) =>
+      schedule(run, name, input, { ...USUAL, ...options }),
+  });
+}

@@ -1,0 +1,206 @@
+// The only way in for a person's decision. Every signal is recorded, whether it is taken or not.
+import { defineSignal, patched, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
+import { type Answer, answerProblem, planGateId } from '../../domain/gates/gate.js';
+import { LIMITS } from '../../domain/limits.js';
+import { oneLine } from '../../domain/text.js';
+import { hasRoomFor, noteOf } from '../../domain/run/steering.js';
+import { deliverAnswer, deliversEveryWord, sendMessage } from './delivery.js';
+import { keepsEdits } from './edits.js';
+import type { LiveRun } from './live-run.js';
+import type { Signals } from '../signals.js';
+
+/** A signal that the run cannot take, with the reason. */
+class Ignored extends Error {}
+
+const FULL = `A run's messages and notes may total ${LIMITS.messagesChars} characters.`;
+
+// Anyone can send any JSON from the Temporal UI. zod would double a workflow's cost in the sandbox.
+type Fields = Record<string, unknown>;
+
+const fieldsOf = (value: unknown): Fields => (typeof value === 'object' ? { ...value } : {});
+
+function textIn(fields: Fields, name: string): string {
+  const value = fields[name];
+  if (typeof value !== 'string' || !value.trim()) throw new Ignored(`"${name}" must be some text.`);
+  if (value.length > LIMITS.noteChars) {
+    throw new Ignored(`"${name}" is longer than ${LIMITS.noteChars} characters.`);
+  }
+  return value.trim();
+}
+
+function answersIn(fields: Fields): Answer['answers'] {
+  const given = fieldsOf(fields.answers);
+  return Object.fromEntries(Object.keys(given).map((id) => [id, textIn(given, id)]));
+}
+
+/** The words that any answer to a gate may bring. */
+function wordsIn(fields: Fields): Partial<Pick<Answer, 'note' | 'answers'>> {
+  if (!(fields.note || fields.answers) || !deliversEveryWord()) return {};
+  return { note: fields.note ? textIn(fields, 'note') : undefined, answers: answersIn(fields) };
+}
+
+function requireRoom({ state }: LiveRun, text: string): void {
+  if (hasRoomFor(state, text) || !deliversEveryWord()) return;
+  throw new Ignored(FULL);
+}
+
+function planGate({ state }: LiveRun, { revision }: Fields): string {
+  if (typeof revision !== 'number') throw new Ignored('"revision" must be a number.');
+  if (revision === state.planRevision) return planGateId(revision);
+  throw new Ignored(
+    state.planRevision === 0
+      ? 'There is no plan yet.'
+      : `It names revision ${revision}, but the plan is at revision ${state.planRevision}. Read that with \`quintet show\`.`,
+  );
+}
+
+function answer(
+  run: LiveRun,
+  id: string,
+  given: Pick<Answer, 'choice' | 'by'> & Partial<Answer>,
+): string {
+  const { choice, by, answers = {} } = given;
+  const open = run.gates.find(id);
+  if (!open) throw new Ignored(`The gate ${id} is not open.`);
+  if (open.gate.kind === 'stop_condition' && (choice === 'clear' || !patched('send-back'))) {
+    throw new Ignored('Only `quintet clear` (clearStopCondition) clears a stop condition.');
+  }
+  const problem = answerProblem(open.gate, { choice, note: given.note ?? null, answers });
+  if (problem) throw new Ignored(problem);
+  const note = (choice === 'approve' ? given.note : noteOf(given)) || null;
+  if (note) requireRoom(run, note);
+  open.answer = { choice, note, answers, by };
+  deliverAnswer(run, open.gate, open.answer);
+  return `chose ${choice} at ${id}${note ? `: ${note}` : '.'}`;
+}
+
+function clear(run: LiveRun, fields: Fields, by: string): string {
+  const [id, decision] = [textIn(fields, 'id'), textIn(fields, 'decision')];
+  const condition = run.state.conditions.find((each) => each.id === id);
+  if (!condition) throw new Ignored(`The run has no stop condition ${id}.`);
+  if (condition.cleared) throw new Ignored(`${id} was already cleared by ${condition.cleared.by}.`);
+  condition.cleared = { decision, by, at: new Date().toISOString() };
+  run.lead?.report({ kind: 'cleared', condition });
+  if (!condition.holds) {
+    (run.state.unreadDecisions ??= []).push(id);
+    run.crew.forward('tell', { by, text: `On "${condition.text}": ${decision}`, fromLead: true });
+  }
+  const open = run.gates.find(id);
+  if (open) open.answer = { choice: 'clear', note: decision, answers: {}, by };
+  return `cleared ${id}: ${decision}`;
+}
+
+function tell(run: LiveRun, fields: Fields, by: string): string {
+  const { state, stage, status } = run;
+  // A lead has acknowledged it, and may have added to it, so its length is not checked again.
+  const passedOn = run.lead && fields.fromLead === true && typeof fields.text === 'string';
+  const text = passedOn ? String(fields.text) : textIn(fields, 'text');
+  if (state.result) throw new Ignored('It is too late: the change is committed.');
+  if (state.panel?.conclusion && deliversEveryWord()) {
+    throw new Ignored('It is too late: the panel has concluded.');
+  }
+  if (!passedOn && (stage === 'commit' || stage === 'integrate') && status.state === 'running') {
+    throw new Ignored(
+      'It is too late: the change is being committed. Pause the run, and tell it once it is paused.',
+    );
+  }
+  if (state.messages.join('').length + text.length > LIMITS.messagesChars) throw new Ignored(FULL);
+  requireRoom(run, text);
+  sendMessage(run, text, by);
+  return `said: ${text}`;
+}
+
+function pause(run: LiveRun, fields: Fields, by: string): string {
+  // A sub-issue hears of it a moment after the person was answered.
+  const since = typeof fields.since === 'number' && run.lead ? fields.since : Date.now();
+  run.paused = true;
+  if (keepsEdits()) run.edits.expect();
+  run.edits.allow(since);
+  run.crew.forward('pause', { by, since });
+  return 'paused the run.';
+}
+
+function resume(run: LiveRun, _fields: Fields, by: string): string {
+  if (!run.paused) throw new Ignored('The run is not paused.');
+  run.paused = false;
+  if (keepsEdits()) run.edits.expect();
+  run.crew.forward('resume', { by });
+  return 'resumed the run.';
+}
+
+/** Each handler returns what the person did, or throws `Ignored`. */
+type Handler = (run: LiveRun, fields: Fields, by: string) => string;
+
+const HANDLERS: Record<keyof Signals, [description: string, handle: Handler]> = {
+  approvePlan: [
+    'Approve a plan: {"revision": 1, "answers": {"q1": "..."}}',
+    (run, fields, by) =>
+      answer(run, planGate(run, fields), {
+        ...wordsIn(fields),
+        choice: 'approve',
+        answers: answersIn(fields),
+        by,
+      }),
+  ],
+  revisePlan: [
+    'Ask for a new plan: {"revision": 1, "feedback": "..."}',
+    (run, fields, by) =>
+      answer(run, planGate(run, fields), {
+        ...wordsIn(fields),
+        choice: 'revise',
+        note: textIn(fields, 'feedback'),
+        by,
+      }),
+  ],
+  rejectPlan: [
+    'End the run at its plan: {"revision": 1}',
+    (run, fields, by) =>
+      answer(run, planGate(run, fields), { ...wordsIn(fields), choice: 'reject', by }),
+  ],
+  clearStopCondition: [
+    'Clear a stop condition, which is a yes: {"id": "sc-1", "decision": "..."}. To say no, send answerGate with revise or abort',
+    clear,
+  ],
+  answerGate: [
+    'Answer a gate: {"gate": "stuck-1", "choice": "continue", "note": "..."}',
+    (run, fields, by) =>
+      answer(run, textIn(fields, 'gate'), {
+        ...wordsIn(fields),
+        choice: textIn(fields, 'choice'),
+        note: fields.note ? textIn(fields, 'note') : undefined,
+        by,
+      }),
+  ],
+  tell: ['Give the agents a message as soon as they can take it: {"text": "..."}', tell],
+  pause: [
+    'Hold the run once what is under way has finished. Edit its checkout only once it is paused',
+    pause,
+  ],
+  resume: ['Let a paused run go on', resume],
+};
+
+export function takeDecisions(run: LiveRun): void {
+  for (const [name, [description, handle]] of Object.entries(HANDLERS)) {
+    const onSignal = (argument?: unknown) => {
+      const fields = fieldsOf(argument);
+      const label = (value: unknown) =>
+        typeof value === 'string' ? oneLine(value, 100) : undefined;
+      const [by, request] = [label(fields.by) || 'A person', label(fields.request)];
+      try {
+        if (run.closing) throw new Ignored('The run is ending.');
+        run.note('decision', `${by} ${handle(run, fields, by)}`, request);
+        run.publish();
+      } catch (error) {
+        if (!(error instanceof Ignored)) throw error;
+        run.note('ignored', `${name} was ignored. ${error.message}`, request);
+      }
+    };
+    setHandler(defineSignal<[unknown?]>(name), onSignal, { description });
+  }
+  setDefaultSignalHandler((name) =>
+    run.note(
+      'ignored',
+      `${oneLine(name, 100)} was ignored. The signals are: ${Object.keys(HANDLERS).join(', ')}.`,
+    ),
+  );
+}

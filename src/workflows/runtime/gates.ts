@@ -1,0 +1,79 @@
+// The one way in which a run waits for a person.
+import { condition } from '@temporalio/workflow';
+import {
+  type Answer,
+  type Choice,
+  choicesOf,
+  type Gate,
+  type GateKind,
+} from '../../domain/gates/gate.js';
+import { clip } from '../../domain/text.js';
+import type { LiveRun } from './live-run.js';
+import { announceGate } from '../reporting/notifications.js';
+
+const GATE_TEXT_CHARS = 6000;
+
+/** Thrown when a person ends the run at a gate. */
+export class EndedByPerson extends Error {
+  constructor(readonly ending: 'rejected' | 'cancelled') {
+    super(ending);
+  }
+}
+
+interface OpenGate {
+  gate: Gate;
+  /** Setting it lets the run go on. */
+  answer?: Answer;
+}
+
+type Options<Kind extends GateKind> = Partial<
+  Pick<Gate, 'id' | 'questions' | 'subIssue' | 'asked'>
+> & { choices?: Choice<Kind>[] };
+type Chosen<Kind extends GateKind> = Answer<Exclude<Choice<Kind>, 'abort'>>;
+
+export class Gates {
+  private all: OpenGate[] = [];
+
+  constructor(private readonly run: LiveRun) {}
+
+  get unanswered(): Gate[] {
+    return this.all.filter((open) => !open.answer).map((open) => open.gate);
+  }
+
+  find(id: string): OpenGate | undefined {
+    return this.all.find((open) => open.gate.id === id && !open.answer);
+  }
+
+  /** Opens a gate, and waits for as long as it takes. `abort` ends the run from any gate. */
+  ask<Kind extends GateKind>(kind: Kind, text: string, options: Options<Kind> = {}) {
+    return this.askUnless(() => false, kind, text, options) as Promise<Chosen<Kind>>;
+  }
+
+  /** As `ask`, but closes the gate with no answer once the question is `moot`. */
+  async askUnless<Kind extends GateKind>(
+    moot: () => boolean,
+    kind: Kind,
+    text: string,
+    options: Options<Kind>,
+  ): Promise<Chosen<Kind> | undefined> {
+    const { run } = this;
+    const number = (run.state.gatesOpened[kind] ?? 0) + 1;
+    run.state.gatesOpened[kind] = number;
+    const defaults = { id: `${kind}-${number}`, choices: choicesOf(kind) };
+    const open: OpenGate = {
+      gate: { ...defaults, kind, text: clip(text, GATE_TEXT_CHARS), ...options },
+    };
+    this.all.push(open);
+    run.edits.allow();
+    run.publish();
+    run.reporter.gateOpened(open.gate);
+    void announceGate(run, open.gate);
+    try {
+      await condition(() => open.answer !== undefined || moot());
+    } finally {
+      this.all = this.all.filter((other) => other !== open);
+    }
+    if (open.answer?.choice === 'abort') throw new EndedByPerson('cancelled');
+    return open.answer as Chosen<Kind> | undefined;
+  }
+}

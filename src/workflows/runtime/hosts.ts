@@ -1,0 +1,165 @@
+// Keeps a run's activities on the host that holds its checkouts, and finds another when it is gone.
+// A sub-issue lives where its lead does, so that a team shares one disk.
+import {
+  ApplicationFailure,
+  CancellationScope,
+  condition,
+  defineSignal,
+  getExternalWorkflowHandle,
+  isCancellation,
+  proxyActivities,
+  setHandler,
+} from '@temporalio/workflow';
+import type { Claims } from '../../activities/host/claim.js';
+import type { Lease } from '../../domain/run/fleet.js';
+import { known } from '../../domain/run/state.js';
+import type { Loss } from './failures.js';
+import type { LiveRun } from './live-run.js';
+import { CLAIMS_QUEUE, hostQueue } from '../signals.js';
+
+const hostLost = defineSignal<[{ child: string; epoch: number; loss: Loss }?]>('hostLost');
+const hostFound = defineSignal<[Lease?]>('hostFound');
+
+/** How long a host that is alive takes, at most, to answer a claim. */
+const ANSWER_TIME = '4 seconds';
+
+/** How long a run that is ending looks for a host to tidy up on. */
+export const CLOSING_PATIENCE = '10 seconds';
+
+export class Placement {
+  private searching = false;
+  private gaveUp = false;
+  /** How often the lead has named a host. */
+  private answers = 0;
+
+  constructor(private readonly run: LiveRun) {
+    run.state.lease = run.input.lease ?? run.state.lease;
+    if (!run.spec.fleet) return;
+    setHandler(hostLost, (report) => this.serveChild(report), {
+      description: "For this run's children only",
+    });
+    setHandler(hostFound, (lease) => this.hearLead(lease), {
+      description: "For this run's lead only",
+    });
+  }
+
+  /** The run's lease. With `lost`, a later one than that, unless its host turns out to be there. */
+  async lease(lost?: { epoch: number; loss: Loss }): Promise<Lease> {
+    const { state } = this.run;
+    while (this.searching) await condition(() => !this.searching);
+    const before = state.lease;
+    if (before && before.epoch !== lost?.epoch) return before;
+
+    this.searching = true;
+    try {
+      await this.untilClosed(async () => {
+        if (!(lost && (await this.askLead(lost)))) this.adopt(await this.claim(before, lost?.loss));
+      });
+      return known(state.lease, 'host');
+    } finally {
+      this.searching = false;
+    }
+  }
+
+  /** Sub-issues that are idle have noticed nothing, so all are told. */
+  private adopt(lease: Lease): void {
+    const { run } = this;
+    const before = run.state.lease;
+    if (before && lease.epoch <= before.epoch) return;
+    run.state.lease = lease;
+    if (before && before.host !== lease.host) {
+      run.note('info', `${before.host} is gone. Going on at ${lease.host}, from a checkpoint.`);
+    }
+    run.crew.forward(hostFound.name, lease);
+    run.publish();
+  }
+
+  private hearLead(lease?: Lease): void {
+    if (!this.run.spec.parent || typeof lease?.host !== 'string' || !(lease.epoch > 0)) {
+      return this.run.note('ignored', 'hostFound was ignored. It is no word from a lead.');
+    }
+    this.answers += 1;
+    this.adopt(lease);
+  }
+
+  /** A run must be able to end though no host will take it. */
+  private async untilClosed(search: () => Promise<void>): Promise<void> {
+    const scope = new CancellationScope();
+    let over = false;
+    void CancellationScope.nonCancellable(async () => {
+      await condition(() => over || this.run.closing);
+      if (over || (await condition(() => over, CLOSING_PATIENCE, { summary: 'Wait for a host' }))) {
+        return;
+      }
+      this.gaveUp = true;
+      scope.cancel();
+    });
+    try {
+      if (!this.gaveUp) await scope.run(search);
+    } catch (error) {
+      if (!this.gaveUp) throw error;
+    } finally {
+      over = true;
+    }
+    if (this.gaveUp) throw ApplicationFailure.nonRetryable('No host could take the run.');
+  }
+
+  private async claim(before: Lease | null, loss?: Loss): Promise<Lease> {
+    const { spec } = this.run;
+    const first = before ? loss === 'silent' && before.host : spec.fleet?.near;
+    const claimOn = (options: Parameters<typeof proxyActivities>[0]) =>
+      proxyActivities<Claims>(options).claim({ id: spec.id, repo: spec.repo });
+
+    const asked = first
+      ? await claimOn({
+          summary: `Ask ${first}`,
+          taskQueue: hostQueue(first),
+          scheduleToCloseTimeout: ANSWER_TIME,
+          retry: { maximumAttempts: 1 },
+        }).catch((error: unknown) => {
+          if (isCancellation(error)) throw error;
+        })
+      : undefined;
+    if (asked && before) return before;
+    const found =
+      asked ??
+      (await claimOn({
+        summary: 'Wait for a host with room',
+        taskQueue: CLAIMS_QUEUE,
+        // Work that is under way goes before work that has not begun.
+        priority: before ? { priorityKey: 1 } : undefined,
+        startToCloseTimeout: ANSWER_TIME,
+        retry: { initialInterval: '100 ms', maximumInterval: '3 seconds' },
+      }));
+    return { ...found, epoch: (before?.epoch ?? 0) + 1 };
+  }
+
+  /** False when there is no lead, or it was terminated. */
+  private async askLead(lost: { epoch: number; loss: Loss }): Promise<boolean> {
+    const { id, parent } = this.run.spec;
+    if (!parent) return false;
+    const { answers } = this;
+    // Asking again finds out about a lead that was terminated before it could answer.
+    while (this.answers === answers) {
+      try {
+        await getExternalWorkflowHandle(parent.id).signal(hostLost, { ...lost, child: id });
+      } catch (error) {
+        if (isCancellation(error)) throw error;
+        return false;
+      }
+      await condition(() => this.answers > answers, '1 hour', { summary: 'Wait for the lead' });
+    }
+    return true;
+  }
+
+  private async serveChild(report?: { child: string; epoch: number; loss: Loss }): Promise<void> {
+    const { run } = this;
+    if (!report || !run.crew.members.some(({ key }) => `${run.spec.id}.${key}` === report.child)) {
+      return run.note('ignored', 'hostLost was ignored. It names no sub-issue.');
+    }
+    await CancellationScope.nonCancellable(async () => {
+      await getExternalWorkflowHandle(report.child).signal(hostFound, await this.lease(report));
+      // Either of the two may have ended meanwhile.
+    }).catch(() => {});
+  }
+}

@@ -1,0 +1,42 @@
+// The names and arguments by which the outside world reaches a run.
+
+import type { SubIssueStatus } from '../domain/team/team.js';
+
+export const RUN_WORKFLOW = 'run';
+export const PANEL_WORKFLOW = 'panel';
+export const INTAKE_WORKFLOW = 'intake';
+export const TASK_QUEUE = 'quintet';
+/** Polled by a host only while it has room for another run. */
+export const CLAIMS_QUEUE = 'quintet-claims';
+export const hostQueue = (host: string) => `quintet-host-${host}`;
+
+export interface Signals {
+  approvePlan: { revision: number; answers?: Record<string, string>; note?: string };
+  revisePlan: { revision: number; feedback: string; answers?: Record<string, string> };
+  rejectPlan: { revision: number };
+  clearStopCondition: { id: string; decision: string };
+  answerGate: { gate: string; choice: string; note?: string; answers?: Record<string, string> };
+  tell: { text: string };
+  pause: object;
+  resume: object;
+}
+
+/** What any signal may add to its argument. */
+export interface Sender {
+  /** Who decided, for the record. */
+  by?: string;
+  /** Repeated in the event that takes or ignores the signal. */
+  request?: string;
+}
+
+/** Gives the run's `{spec, state}`. It needs a worker, so only `resume` uses it. */
+export const STATE_QUERY = 'state';
+
+/** With its key, the name of the memo entry in which a lead publishes a sub-issue. */
+export const SUB_ISSUE_MEMO = 'subIssue:';
+
+export function subIssuesIn(memo: Record<string, unknown>): SubIssueStatus[] {
+  return Object.entries(memo)
+    .flatMap(([name, value]) => (name.startsWith(SUB_ISSUE_MEMO) ? (value as SubIssueStatus) : []))
+    .sort((a, b) => a.index - b.index);
+}
