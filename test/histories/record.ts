@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { historyToJSON } from '@temporalio/common/proto-utils';
-import { outage, StandIn } from '../github/stand-in.js';
+import { outage, StandIn } from '../forge/stand-in.js';
 import { Cluster, makeRemote } from '../support/cluster.js';
 import { repoWithHeldHook } from '../support/held-hook.js';
 import { git } from '../support/repo.js';
