@@ -9,7 +9,7 @@ import { runEnvironment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
 import type { Look, Watch } from '../domain/forge/watch.js';
-import type { IntakeRequest } from '../request/intake.js';
+import type { IntakeRequest } from '../request/forge/intake.js';
 import { hostNameOf } from '../store/host-name.js';
 import { payloadCodec } from '../store/payload-codec.js';
 import { PayloadKeys } from '../store/payload-keys.js';
@@ -62,7 +62,7 @@ export class Intakes {
     const { home } = this.backend.options;
     const env = runEnvironment(this.backend.options.env);
     const fleet = this.backend.embedded ? null : { near: hostNameOf(home) ?? null };
-    const { watchFor } = await import('../request/intake.js');
+    const { watchFor } = await import('../request/forge/intake.js');
     const watch = await watchFor(request, { env, home, fleet });
     const { id: scheduleId, everyMs } = watch;
     const settings = {

@@ -1,6 +1,6 @@
 import { runEnvironment } from '../domain/environment.js';
 import { messageOf, QuintetError } from '../domain/errors.js';
-import type { Diagnosis } from '../request/doctor.js';
+import type { Diagnosis } from '../request/setup/doctor.js';
 import { requireAnswer, type ServiceProblem, serviceProblems } from '../local/health.js';
 import { isWatched } from '../local/records.js';
 import {
@@ -80,25 +80,25 @@ export class Machine {
 
   /** What names the project of this folder in memory, when it is in a repository. */
   async project(): Promise<string | undefined> {
-    const { locateRepository } = await import('../request/repository.js');
+    const { locateRepository } = await import('../request/repository/local.js');
     const env = runEnvironment(this.backend.options.env);
     return (await locateRepository(process.cwd(), env).catch(() => undefined))?.gitDir;
   }
 
   /** A request for a run on a new sample repository. `paced` slows its agent to a readable speed. */
   async demo(options: { paced: boolean; split: boolean }) {
-    const { demoRequest } = await import('../request/demo.js');
+    const { demoRequest } = await import('../request/setup/demo.js');
     return demoRequest(this.home, runEnvironment(this.backend.options.env), options);
   }
 
   async init(repo = '.') {
-    const { writeConfig } = await import('../request/init.js');
+    const { writeConfig } = await import('../request/setup/init.js');
     return writeConfig(repo, runEnvironment(this.backend.options.env));
   }
 
   /** Looks at everything that a run needs. It starts and installs nothing. */
   async doctor(options: { repo?: string; config?: string } = {}): Promise<Diagnosis[]> {
-    const { diagnoseProject } = await import('../request/doctor.js');
+    const { diagnoseProject } = await import('../request/setup/doctor.js');
     return [
       { name: 'node', level: 'ok', detail: process.version },
       { name: 'home', level: 'ok', detail: this.home.root },

@@ -2,7 +2,7 @@ import { runEnvironment } from '../domain/environment.js';
 import { QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gates/gate.js';
 import { hasEnded, type RunStatus, treeOf } from '../domain/run/status.js';
-import type { ModelRequest } from '../request/authorship.js';
+import type { ModelRequest } from '../request/model-request.js';
 import type { RunRequest } from '../request/request.js';
 import { Home } from '../store/home.js';
 import type { LogEntry } from '../store/run-log.js';
@@ -52,8 +52,8 @@ export class Quintet {
 
   /** For a request that a model wrote. The task says so, and may pass none of the person's gates. */
   async startForModel(request: ModelRequest): Promise<Started> {
-    const { vetted } = await import('../request/authorship.js');
-    return this.start(await vetted(request, runEnvironment(this.backend.options.env)));
+    const { checkModelRequest } = await import('../request/model-request.js');
+    return this.start(await checkModelRequest(request, runEnvironment(this.backend.options.env)));
   }
 
   /** The schedules that start a run for each labelled issue. */

@@ -87,11 +87,11 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
   const existing = await attach(request.id);
   if (existing) return existing;
 
-  const { intake, withTaskStored } = await import('../request/spec.js');
+  const { buildSpec, withTaskStored } = await import('../request/spec.js');
   const { home, env } = backend.options;
   const fleet = backend.embedded ? null : { near: hostNameOf(home) ?? null };
   const setting = { env: runEnvironment(env), home, fleet };
-  const { spec, plan, notices } = await intake(request, setting);
+  const { spec, plan, notices } = await buildSpec(request, setting);
   const used = existsSync(home.run(spec.id, 'turns'));
   const status = used
     ? undefined

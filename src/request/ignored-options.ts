@@ -7,10 +7,10 @@ import type { RunSpec } from '../domain/run/spec.js';
 import { oneLine, paragraphs } from '../domain/text.js';
 import { gitIn } from '../git/git.js';
 import { itemNamed } from '../forge/github/address.js';
-import { withoutOrigin } from './authorship.js';
-import { locateRepository, resolveBase } from './repository.js';
+import { withoutOrigin } from './model-request.js';
+import { locateRepository, resolveBase } from './repository/local.js';
 import type { RunRequest } from './request.js';
-import { readTextFile } from './text-file.js';
+import { readTextFile } from './files/text-file.js';
 
 type Option = Exclude<keyof RunRequest, 'id' | 'task' | 'file'>;
 type Same = boolean | Promise<boolean>;

@@ -7,9 +7,9 @@ import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { type AgentSpec, type Role, ROLES } from '../domain/run/role.js';
 import type { RoleConfig } from '../domain/run/spec.js';
-import type { ModelProfile } from './model-profile.js';
+import type { ModelProfile } from './files/model-profile.js';
 
-type Cast = Record<Role, RoleConfig>;
+type Roles = Record<Role, RoleConfig>;
 
 const BUILT_IN = { claude: { type: 'claude' }, codex: { type: 'codex' } } as const;
 
@@ -29,11 +29,11 @@ function modelOf(role: Role, config: Config, profile?: ModelProfile): string | n
 }
 
 /** `notices` says so when a role is left to whichever agent is installed. */
-export function castRoles(
+export function assignRoles(
   config: Config,
   env: Environment,
   { agent: usual = config.agent, profile }: { agent?: string; profile?: ModelProfile } = {},
-): { roles: Cast; notices: string[] } {
+): { roles: Roles; notices: string[] } {
   const chosenFor = (role: Role): string | undefined =>
     config.roles[role]?.agent ??
     usual ??
@@ -49,19 +49,19 @@ export function castRoles(
     },
   ];
   return {
-    roles: Object.fromEntries(ROLES.map(cast)) as Cast,
+    roles: Object.fromEntries(ROLES.map(cast)) as Roles,
     notices: ROLES.every(chosenFor) ? [] : [installed.notice],
   };
 }
 
 /** Each agent of a cast, once, with every model that it may be asked for. */
-export function agentsIn(roles: Cast): { agent: AgentSpec; models: string[] }[] {
-  const castings = Object.values(roles);
-  const agents = new Map(castings.map(({ agent }) => [agent.name, agent]));
+export function agentsIn(roles: Roles): { agent: AgentSpec; models: string[] }[] {
+  const configs = Object.values(roles);
+  const agents = new Map(configs.map(({ agent }) => [agent.name, agent]));
   return [...agents.values()].map((agent) => ({
     agent,
-    models: castings
-      .filter((casting) => casting.agent.name === agent.name)
+    models: configs
+      .filter((config) => config.agent.name === agent.name)
       .flatMap(({ model, escalateTo }) => [model, escalateTo].filter((each) => each !== null)),
   }));
 }
@@ -78,19 +78,19 @@ function costNotice({ type, name }: AgentSpec): string[] {
 
 async function profileIn(file?: string): Promise<ModelProfile | undefined> {
   if (file === undefined) return undefined;
-  const { readModelProfile } = await import('./model-profile.js');
+  const { readModelProfile } = await import('./files/model-profile.js');
   return readModelProfile(file);
 }
 
 /** Casts a run, and refuses a cast that could not do what is asked of it. */
-export async function castRun(
+export async function checkedRoles(
   config: Config,
   request: { agent?: string; modelProfile?: string; budget?: number; budgetTokens?: number },
   /** With no `repo`, the agents are not tried: their commands may be in a checkout yet to be made. */
   { env, repo }: { env: Environment; repo: string | null },
-): Promise<{ roles: Cast; notices: string[] }> {
+): Promise<{ roles: Roles; notices: string[] }> {
   const profile = await profileIn(request.modelProfile);
-  const { roles, notices } = castRoles(config, env, { agent: request.agent, profile });
+  const { roles, notices } = assignRoles(config, env, { agent: request.agent, profile });
   notices.push(...(profile?.notices ?? []));
   const budgeted =
     (request.budget ?? config.limits.budgetUsd) !== undefined &&

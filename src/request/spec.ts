@@ -9,23 +9,23 @@ import { readStopConditions, unreadNotice } from '../domain/gates/written-condit
 import { CheckpointRemote } from '../git/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { itemNamed } from '../forge/github/address.js';
-import { castRun } from './role-config.js';
-import { commandsIn } from './config-file.js';
-import { consultGitHub } from './github.js';
-import { channelsFor } from './notifying.js';
+import { checkedRoles } from './role-config.js';
+import { commandsIn } from './files/config-file.js';
+import { consultGitHub } from './forge/forge-spec.js';
+import { channelsFor } from './notify-spec.js';
 import { checkOptions, type RunRequest } from './request.js';
-import { reviewTarget } from './review-target.js';
+import { reviewTarget } from './repository/review-target.js';
 import { checkRunId, newRunId } from './run-id.js';
-import { openSource, type Setting } from './source.js';
-import type { Subject } from './subject.js';
-import { readTextFile } from './text-file.js';
+import { openSource, type StartContext } from './repository/source.js';
+import type { Subject } from './forge/subject.js';
+import { readTextFile } from './files/text-file.js';
 
 const USUAL_SEATS = 3;
 
 async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
   if (graph === undefined) return undefined;
   // Building the hand-offs' schemas would slow the start of every other run.
-  const { readGraph } = await import('./graph-file.js');
+  const { readGraph } = await import('./files/graph-file.js');
   return readGraph(graph);
 }
 
@@ -69,11 +69,11 @@ function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {
 }
 
 /** An id that Quintet made up is made up again when the repository has met it before. */
-async function openUnderFreeId(request: RunRequest, words: string, setting: Setting) {
+async function openUnderFreeId(request: RunRequest, words: string, context: StartContext) {
   for (;;) {
     const id = idFor(request, words);
     try {
-      return { id, source: await openSource(request, id, setting) };
+      return { id, source: await openSource(request, id, context) };
     } catch (error) {
       if (!(error instanceof IdTakenError) || request.id !== undefined) throw error;
     }
@@ -81,27 +81,27 @@ async function openUnderFreeId(request: RunRequest, words: string, setting: Sett
 }
 
 /** Changes nothing but this home's mirror of a URL. */
-export async function intake(
+export async function buildSpec(
   request: RunRequest,
-  setting: Setting,
+  context: StartContext,
 ): Promise<{ spec: RunSpec; plan?: Plan; notices: string[] }> {
   const graph = await graphOf(request);
   const words = await wordsOf(request, graph);
   checkOptions(request);
 
-  const { id, source } = await openUnderFreeId(request, words, setting);
+  const { id, source } = await openUnderFreeId(request, words, context);
   const { repo, git, base, config, copy, uncommitted, notices } = source;
-  const { github, subject, notices: ofGitHub } = await consultGitHub(request, source, setting);
+  const { github, subject, notices: ofGitHub } = await consultGitHub(request, source, context);
   const text = taskOf(words, subject);
   const plan = graph ?? subject?.plan;
   const conditions = await readStopConditions(words, request.stopIf ?? [], subject?.conditions);
   // What other machines have installed, this one cannot tell.
-  const runsElsewhere = Boolean(repo.remote && setting.fleet);
+  const runsElsewhere = Boolean(repo.remote && context.fleet);
   const surroundings = {
-    env: runsElsewhere ? {} : setting.env,
+    env: runsElsewhere ? {} : context.env,
     repo: repo.remote ? null : repo.root,
   };
-  const { roles, notices: ofCast } = await castRun(config, request, surroundings);
+  const { roles, notices: roleNotices } = await checkedRoles(config, request, surroundings);
 
   const target =
     request.panel?.template === 'review'
@@ -140,8 +140,8 @@ export async function intake(
     parent: null,
     panel: panel ?? null,
     github,
-    notify: channelsFor(config, runsElsewhere ? null : setting.env),
-    fleet: runsElsewhere ? { near: null } : setting.fleet,
+    notify: channelsFor(config, runsElsewhere ? null : context.env),
+    fleet: runsElsewhere ? { near: null } : context.fleet,
     // No client can reach another machine's checkouts to close them, and the remote has it all.
     closeWhenDone: config.close === 'auto' || Boolean(panel && github?.pull) || runsElsewhere,
     limits: limitsOf(request, config),
@@ -153,7 +153,7 @@ export async function intake(
     notices: [
       ...unreadNotice(words, conditions.length - (request.stopIf?.length ?? 0)),
       ...ofGitHub,
-      ...ofCast,
+      ...roleNotices,
       ...(target ? [`Reviewing ${target.label}.`] : subject?.change ? [] : uncommitted),
       ...notices,
     ],
@@ -161,7 +161,7 @@ export async function intake(
 }
 
 /** Puts into git what the history only refers to: the base, a change to review, and a long task. */
-export async function withTaskStored(spec: RunSpec, { env, home }: Setting): Promise<RunSpec> {
+export async function withTaskStored(spec: RunSpec, { env, home }: StartContext): Promise<RunSpec> {
   const { text } = spec.task;
   const repo = new Repository(home.locate(spec.repo), env);
   await repo.keepBase(spec);

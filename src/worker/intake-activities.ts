@@ -88,10 +88,10 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
   }
 
   async function admitIssue(watch: Watch, issue: number, env: Environment) {
-    const { intake, withTaskStored } = await import('../request/spec.js');
+    const { buildSpec, withTaskStored } = await import('../request/spec.js');
     const id = `${runPrefix(watch.github)}${issue}`;
     const setting = { env: { ...env, ...identityOf(watch, env) }, home, fleet: watch.fleet };
-    const { spec, plan } = await intake({ ...watch.request, id, issue }, setting);
+    const { spec, plan } = await buildSpec({ ...watch.request, id, issue }, setting);
     if (env !== fallbackEnv) saveEnvironment(home, id, env);
     return { spec: await withTaskStored(spec, setting), plan };
   }

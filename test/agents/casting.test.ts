@@ -4,8 +4,8 @@ import { describe, expect, test } from '@jest/globals';
 import { modelFault } from '../../src/agents/acp/session.js';
 import { configSchema } from '../../src/domain/config.js';
 import { InputError } from '../../src/domain/errors.js';
-import { castRun } from '../../src/request/role-config.js';
-import { parseModelProfile } from '../../src/request/model-profile.js';
+import { checkedRoles } from '../../src/request/role-config.js';
+import { parseModelProfile } from '../../src/request/files/model-profile.js';
 import { codexEnv } from '../support/agent-programs.js';
 import { startModelServer } from '../support/model-server.js';
 import { makeRepo } from '../support/repo.js';
@@ -18,7 +18,7 @@ const FINE = '#!/bin/sh\n[ "$1" != --version ] || { echo "codex-cli 9.0.0 (Claud
 
 function cast(config: object, request = {}, programs: Record<string, string> = {}) {
   const env = scratchEnv({ PATH: writeFiles(scratchDir(), programs) });
-  return castRun(configSchema.parse(config), request, { env, repo: scratchDir() });
+  return checkedRoles(configSchema.parse(config), request, { env, repo: scratchDir() });
 }
 
 function profileFile(profile: object): string {

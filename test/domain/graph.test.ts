@@ -5,7 +5,7 @@ import picomatch from 'picomatch';
 import { covers, overlap } from '../../src/domain/team/globs.js';
 import { graphProblems } from '../../src/domain/team/graph.js';
 import { subIssueSchema } from '../../src/domain/handoffs/handoffs.js';
-import { readGraph } from '../../src/request/graph-file.js';
+import { readGraph } from '../../src/request/files/graph-file.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 
 const joined = (names: string[], maxLength: number) =>

@@ -2,10 +2,10 @@
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import type { Environment } from '../../src/domain/environment.js';
 import { InputError } from '../../src/domain/errors.js';
-import { vetted } from '../../src/request/authorship.js';
+import { checkModelRequest } from '../../src/request/model-request.js';
 import { connect } from '../../src/forge/github/client.js';
-import { putComment } from '../../src/forge/github/comments.js';
-import { intake } from '../../src/request/spec.js';
+import { putComment } from '../../src/forge/writes/comments.js';
+import { buildSpec } from '../../src/request/spec.js';
 import type { RunRequest } from '../../src/request/request.js';
 import { Home } from '../../src/store/home.js';
 import { git, makeRepo } from '../support/repo.js';
@@ -19,7 +19,7 @@ const settings = { agent: 'none', agents: { none: { type: 'command', command: ['
 function read(request: RunRequest, env: Environment = {}, github?: object) {
   const dir = writeFiles(scratchDir(), { 'config.yaml': JSON.stringify({ ...settings, github }) });
   const setting = { env: scratchEnv({ ...hub.env, ...env }), home: new Home(dir), fleet: null };
-  return intake({ config: `${dir}/config.yaml`, ...request }, setting);
+  return buildSpec({ config: `${dir}/config.yaml`, ...request }, setting);
 }
 
 describe('a request', () => {
@@ -94,7 +94,7 @@ test("a fork reads upstream, pushes to itself, and --allow replaces the configur
 
 test("a run that a model starts has none of the configuration's authority", async () => {
   const { repo } = hub.open();
-  const request = await vetted({ task: 'Go', repo }, scratchEnv());
+  const request = await checkModelRequest({ task: 'Go', repo }, scratchEnv());
   expect((await read(request, {}, { allow: ['push', 'pr'] })).spec.github?.allow).toEqual([]);
 });
 

@@ -6,10 +6,10 @@ import type { ForgeSpec } from '../../src/domain/forge/forge.js';
 import { subIssueSchema } from '../../src/domain/handoffs/handoffs.js';
 import { conditionsInIssue } from '../../src/domain/gates/written-conditions.js';
 import { addressIn, itemNamed, repoAt } from '../../src/forge/github/address.js';
-import { differences, ticked } from '../../src/forge/github/boxes.js';
-import { driftOf } from '../../src/forge/github/drift.js';
-import { subIssueBody } from '../../src/forge/github/sub-issues.js';
-import { fillTemplate } from '../../src/forge/github/template.js';
+import { differences, ticked } from '../../src/forge/text/boxes.js';
+import { driftOf } from '../../src/forge/text/drift.js';
+import { subIssueBody } from '../../src/forge/writes/sub-issues.js';
+import { fillTemplate } from '../../src/forge/text/template.js';
 
 const app = { owner: 'acme', repo: 'app' };
 const made = (...pieces: string[]) =>

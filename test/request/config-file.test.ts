@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { parseConfig, readConfig } from '../../src/request/config-file.js';
-import { parseModelProfile } from '../../src/request/model-profile.js';
+import { parseConfig, readConfig } from '../../src/request/files/config-file.js';
+import { parseModelProfile } from '../../src/request/files/model-profile.js';
 import { checkRunId, newRunId } from '../../src/request/run-id.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 

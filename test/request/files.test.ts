@@ -3,10 +3,10 @@ import { symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { diagnoseProject } from '../../src/request/doctor.js';
-import { readGraph } from '../../src/request/graph-file.js';
-import { writeConfig } from '../../src/request/init.js';
-import { intake } from '../../src/request/spec.js';
+import { diagnoseProject } from '../../src/request/setup/doctor.js';
+import { readGraph } from '../../src/request/files/graph-file.js';
+import { writeConfig } from '../../src/request/setup/init.js';
+import { buildSpec } from '../../src/request/spec.js';
 import type { RunRequest } from '../../src/request/request.js';
 import { Home } from '../../src/store/home.js';
 import { commitFiles, makeRepo } from '../support/repo.js';
@@ -16,7 +16,7 @@ import { CLI, standing, World } from '../support/world.js';
 const CONFIG = 'agent: none\nagents: { none: { type: command, command: ["true"] } }\n';
 const utf16 = (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le');
 const read = (request: RunRequest) =>
-  intake(
+  buildSpec(
     { task: 'x', ...request },
     { env: scratchEnv(), home: new Home(scratchDir()), fleet: null },
   );

@@ -2,7 +2,7 @@
 import { expect, test } from '@jest/globals';
 import { InputError } from '../../src/domain/errors.js';
 import { gitIn } from '../../src/git/git.js';
-import { reviewTarget } from '../../src/request/review-target.js';
+import { reviewTarget } from '../../src/request/repository/review-target.js';
 import { connect, repoFor } from '../mcp/support.js';
 import { commitFiles, git, makeRepo } from '../support/repo.js';
 import { scratchEnv, writeFiles } from '../support/scratch.js';

@@ -1,5 +1,5 @@
 import { may } from '../../domain/forge/forge.js';
-import { unreadTemplate } from '../../forge/github/template.js';
+import { unreadTemplate } from '../../forge/text/template.js';
 import { Memory } from '../../memory/memory.js';
 import { unreadConventions } from './conventions.js';
 import type { Workspace } from '../workspace.js';

@@ -3,7 +3,7 @@ import type { SubIssue } from '../../domain/handoffs/handoffs.js';
 import { addedConditions } from '../../domain/gates/stop-condition.js';
 import { paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
-import { authorityView } from './github.js';
+import { authorityView } from './forge.js';
 import { heading, lines, list, prose } from './parts.js';
 
 function subIssueView({

@@ -4,7 +4,7 @@ import type { Exploration, Review } from '../../domain/handoffs/handoffs.js';
 import { paragraphs, someOf } from '../../domain/text.js';
 import { describeCheck } from '../../domain/verdicts/verification.js';
 import { colour } from '../terminal.js';
-import { draftView } from './github.js';
+import { draftView } from './forge.js';
 import { cost, heading, lines, list, prose } from './parts.js';
 import { planView } from './plan.js';
 import { eventView, statusView } from './status.js';

@@ -9,7 +9,7 @@ import {
 import { clip, duration, paragraphs, plural, someOf } from '../../domain/text.js';
 import { colour, hanging } from '../terminal.js';
 import { gateView } from './gate.js';
-import { driftView } from './github.js';
+import { driftView } from './forge.js';
 import { cost, fields, lines, list } from './parts.js';
 import { treeView } from './tree.js';
 

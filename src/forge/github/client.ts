@@ -6,7 +6,7 @@ import { type Fetch, fetchIn } from '../../network/fetch.js';
 import { addressIn } from './address.js';
 import type * as clients from './octokit.js';
 import { tokenFor } from './token.js';
-import { GitHubError, type Refusal, troubleWith } from './trouble.js';
+import { GitHubError, type Refusal, troubleWith } from './errors.js';
 
 const REQUEST_TIMEOUT_MS = 20_000;
 /** A longer wait for a rate limit is left to the caller: a workflow's timer, or the person. */

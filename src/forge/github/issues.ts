@@ -2,8 +2,8 @@
 import type { IssueRef, RepoName } from '../../domain/forge/forge.js';
 import { repoNamed } from './address.js';
 import { type GitHub, PAGE } from './client.js';
-import { isQuintets } from './marks.js';
-import { unlessMissing } from './trouble.js';
+import { isQuintets } from '../writes/marks.js';
+import { unlessMissing } from './errors.js';
 
 type Item = Omit<IssueRef, 'url'>;
 

@@ -3,8 +3,8 @@ import { type IssueRef, type RepoName, sameRepo } from '../../domain/forge/forge
 import { repoNamed } from './address.js';
 import { type GitHub, PAGE } from './client.js';
 import { type Remark, remarkOf } from './issues.js';
-import { bears, type Mark, marked } from './marks.js';
-import { GitHubError, unlessMissing } from './trouble.js';
+import { bears, type Mark, marked } from '../writes/marks.js';
+import { GitHubError, unlessMissing } from './errors.js';
 
 export interface Pull extends Remark {
   ref: IssueRef;

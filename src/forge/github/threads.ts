@@ -3,7 +3,7 @@ import type { IssueRef } from '../../domain/forge/forge.js';
 import { oneLine } from '../../domain/text.js';
 import type { GitHub } from './client.js';
 import { type Remark, remarkOf } from './issues.js';
-import { GitHubError } from './trouble.js';
+import { GitHubError } from './errors.js';
 
 export interface Thread {
   path: string;

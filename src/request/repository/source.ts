@@ -1,15 +1,15 @@
 // What a run takes from its repository, which is a checkout on this machine or a URL.
 import path from 'node:path';
-import type { Config } from '../domain/config.js';
-import type { Environment } from '../domain/environment.js';
-import { InputError } from '../domain/errors.js';
-import type { Checkpoint, RepoSpec, RunSpec } from '../domain/run/spec.js';
-import { type Git, gitIn } from '../git/git.js';
-import { requireRecentGit } from '../git/version.js';
-import type { Home } from '../store/home.js';
-import { readConfig } from './config-file.js';
-import { lookalikeNotice, lookalikesIn } from './config-names.js';
-import { checkpointRemote, configAt, namesRemote, openRemote } from './remote-repository.js';
+import type { Config } from '../../domain/config.js';
+import type { Environment } from '../../domain/environment.js';
+import { InputError } from '../../domain/errors.js';
+import type { Checkpoint, RepoSpec, RunSpec } from '../../domain/run/spec.js';
+import { type Git, gitIn } from '../../git/git.js';
+import { requireRecentGit } from '../../git/version.js';
+import type { Home } from '../../store/home.js';
+import { readConfig } from '../files/config-file.js';
+import { lookalikeNotice, lookalikesIn } from '../files/config-names.js';
+import { checkpointRemote, configAt, namesRemote, openRemote } from './remote.js';
 import {
   checkCopies,
   locateRepository,
@@ -17,11 +17,11 @@ import {
   requireIdentity,
   resolveBase,
   uncommittedNotice,
-} from './repository.js';
-import type { RunRequest } from './request.js';
+} from './local.js';
+import type { RunRequest } from '../request.js';
 
 /** Where a run is being started. */
-export interface Setting {
+export interface StartContext {
   env: Environment;
   home: Home;
   fleet: RunSpec['fleet'];
@@ -47,7 +47,7 @@ async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) 
   return Promise.all(promises);
 }
 
-async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Setting) {
+async function fromCheckout(request: RunRequest, id: string, { env, fleet }: StartContext) {
   if (request.checkpoints !== undefined) {
     throw new InputError('--checkpoints is for a repository that --repo gives by its URL.');
   }
@@ -75,7 +75,7 @@ async function fromUrl(
   url: string,
   request: RunRequest,
   id: string,
-  { env, home, fleet }: Setting,
+  { env, home, fleet }: StartContext,
 ) {
   await requireRecentGit(env);
   const { repo, mirror } = await openRemote(url, home, env);
@@ -107,8 +107,12 @@ async function fromUrl(
   return { repo, git, base, config, copy: [], uncommitted: [], notices };
 }
 
-export function openSource(request: RunRequest, id: string, setting: Setting): Promise<Source> {
+export function openSource(
+  request: RunRequest,
+  id: string,
+  context: StartContext,
+): Promise<Source> {
   return request.repo && namesRemote(request.repo)
-    ? fromUrl(request.repo, request, id, setting)
-    : fromCheckout(request, id, setting);
+    ? fromUrl(request.repo, request, id, context)
+    : fromCheckout(request, id, context);
 }

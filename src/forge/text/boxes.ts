@@ -4,8 +4,8 @@ import type { IssueRef } from '../../domain/forge/forge.js';
 import type { StopCondition } from '../../domain/gates/stop-condition.js';
 import { oneLine } from '../../domain/text.js';
 import { conditionsInIssue, type IssueCondition } from '../../domain/gates/written-conditions.js';
-import type { GitHub } from './client.js';
-import { at, readIssue } from './issues.js';
+import type { GitHub } from '../github/client.js';
+import { at, readIssue } from '../github/issues.js';
 
 type Named = Pick<StopCondition, 'id' | 'text'>;
 

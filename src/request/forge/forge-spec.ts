@@ -1,20 +1,20 @@
 // Finds a run's place on GitHub, and its authority there.
 import { randomBytes } from 'node:crypto';
-import type { Config } from '../domain/config.js';
-import type { Environment } from '../domain/environment.js';
-import { InputError } from '../domain/errors.js';
-import { type Authority, AUTHORITY_NAMES, type ForgeSpec } from '../domain/forge/forge.js';
-import { entries, type Git } from '../git/git.js';
-import { Repository } from '../git/repository.js';
+import type { Config } from '../../domain/config.js';
+import type { Environment } from '../../domain/environment.js';
+import { InputError } from '../../domain/errors.js';
+import { type Authority, AUTHORITY_NAMES, type ForgeSpec } from '../../domain/forge/forge.js';
+import { entries, type Git } from '../../git/git.js';
+import { Repository } from '../../git/repository.js';
 import {
   addressIn,
   addressProblem,
   itemNamed,
   repoAt,
   repoNamed,
-} from '../forge/github/address.js';
-import type { RunRequest } from './request.js';
-import type { Setting, Source } from './source.js';
+} from '../../forge/github/address.js';
+import type { RunRequest } from '../request.js';
+import type { StartContext, Source } from '../repository/source.js';
 import type { Subject } from './subject.js';
 
 /** In a fork, issues and pull requests are upstream. */
@@ -121,7 +121,7 @@ export async function placeOnGitHub(
 export async function consultGitHub(
   request: RunRequest,
   { repo, git, config }: Source,
-  { env, home, fleet }: Setting,
+  { env, home, fleet }: StartContext,
 ): Promise<{ github?: ForgeSpec; subject?: Subject; notices: string[] }> {
   const place = await placeOnGitHub(git, request, config, env);
   if (!place || ((request.issue ?? request.pr) === undefined && place.allow.length === 0)) {

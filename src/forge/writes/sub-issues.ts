@@ -10,11 +10,11 @@ import { LIMITS } from '../../domain/limits.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { addedConditions } from '../../domain/gates/stop-condition.js';
 import { someOf } from '../../domain/text.js';
-import type { GitHub } from './client.js';
-import { at, type Issue, issueOf, listIssues, readIssue, readLinked } from './issues.js';
-import { inline, list, page, quote } from './markdown.js';
+import type { GitHub } from '../github/client.js';
+import { at, type Issue, issueOf, listIssues, readIssue, readLinked } from '../github/issues.js';
+import { inline, list, page, quote } from '../text/markdown.js';
 import { bears, marked, markOf } from './marks.js';
-import { GitHubError } from './trouble.js';
+import { GitHubError } from '../github/errors.js';
 
 const INVALID = 422;
 

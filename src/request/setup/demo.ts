@@ -1,10 +1,10 @@
 import { cpSync, mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../domain/environment.js';
-import { inPackage } from '../domain/package.js';
-import { gitIn } from '../git/git.js';
-import type { Home } from '../store/home.js';
-import type { RunRequest } from './request.js';
+import type { Environment } from '../../domain/environment.js';
+import { inPackage } from '../../domain/package.js';
+import { gitIn } from '../../git/git.js';
+import type { Home } from '../../store/home.js';
+import type { RunRequest } from '../request.js';
 
 const inDemo = (name: string) => inPackage(`demo/${name}`);
 

@@ -1,17 +1,17 @@
 // From a request for unattended intake to a watch. What would refuse every run is found here.
 import { createHash } from 'node:crypto';
 import path from 'node:path';
-import { duration } from '../domain/config.js';
-import { InputError } from '../domain/errors.js';
-import { runPrefix, type Watch } from '../domain/forge/watch.js';
-import { connect } from '../forge/github/client.js';
-import { listIssues } from '../forge/github/issues.js';
-import { TOKEN_MEND } from '../forge/github/token.js';
-import { unlessMissing } from '../forge/github/trouble.js';
-import { NO_REPOSITORY_MEND, placeOnGitHub } from './github.js';
-import { intake } from './spec.js';
-import { requireCount } from './request.js';
-import { openSource, type Setting } from './source.js';
+import { duration } from '../../domain/config.js';
+import { InputError } from '../../domain/errors.js';
+import { runPrefix, type Watch } from '../../domain/forge/watch.js';
+import { connect } from '../../forge/github/client.js';
+import { listIssues } from '../../forge/github/issues.js';
+import { TOKEN_MEND } from '../../forge/github/token.js';
+import { unlessMissing } from '../../forge/github/errors.js';
+import { NO_REPOSITORY_MEND, placeOnGitHub } from './forge-spec.js';
+import { buildSpec } from '../spec.js';
+import { requireCount } from '../request.js';
+import { openSource, type StartContext } from '../repository/source.js';
 
 const USUAL = { limit: 3, every: '5m' };
 const MOST_UNFINISHED = 100;
@@ -25,7 +25,7 @@ export interface IntakeRequest extends Partial<Watch['request']> {
   every?: string;
 }
 
-export async function watchFor(given: IntakeRequest, setting: Setting): Promise<Watch> {
+export async function watchFor(given: IntakeRequest, context: StartContext): Promise<Watch> {
   const { limit = USUAL.limit, every = USUAL.every, agent, budget, allow, checkpoints } = given;
   const label = given.label.trim();
   // GitHub reads a comma as a list of labels.
@@ -41,15 +41,15 @@ export async function watchFor(given: IntakeRequest, setting: Setting): Promise<
   const config = given.config && path.resolve(given.config);
   const shared = { config, checkpoints, agent, budget, allow };
   const trial = { ...shared, repo: given.repo, base: given.base, task: 'A trial' };
-  const github = await connect(setting.env);
-  const { spec } = await intake(trial, setting);
+  const github = await connect(context.env);
+  const { spec } = await buildSpec(trial, context);
   if (config && spec.fleet && spec.repo.remote) {
     throw new InputError('Workers cannot read your --config. Commit it as quintet.yaml.');
   }
   // A run with no use for GitHub does not look for its place there.
-  const { git, config: settings } = await openSource(trial, spec.id, setting);
+  const { git, config: settings } = await openSource(trial, spec.id, context);
   const looking = { ...settings, github: { ...settings.github, sync: true } };
-  const place = await placeOnGitHub(git, trial, looking, setting.env);
+  const place = await placeOnGitHub(git, trial, looking, context.env);
   if (!place?.origin) throw new InputError(`No remote is on ${github.host}. ${NO_REPOSITORY_MEND}`);
   const { owner, repo } = place.origin;
   if (

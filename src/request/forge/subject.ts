@@ -1,25 +1,25 @@
 // Reads the issue or the pull request that a run starts from.
-import { InputError } from '../domain/errors.js';
-import { type ForgeSpec, referenceTo, sameRepo } from '../domain/forge/forge.js';
-import type { Plan } from '../domain/handoffs/handoffs.js';
-import { LIMITS } from '../domain/limits.js';
-import { known } from '../domain/run/state.js';
-import { plural } from '../domain/text.js';
-import type { IssueCondition } from '../domain/gates/written-conditions.js';
-import type { Repository } from '../git/repository.js';
-import { itemNamed } from '../forge/github/address.js';
-import { connect, type GitHub } from '../forge/github/client.js';
-import { readIssue } from '../forge/github/issues.js';
-import { pullMaterial, titleOf } from '../forge/github/material.js';
-import { readPull } from '../forge/github/pulls.js';
-import { unresolvedThreads } from '../forge/github/threads.js';
-import { TOKEN_MEND } from '../forge/github/token.js';
-import { fetchPull } from '../forge/github/transfer.js';
-import { unlessMissing } from '../forge/github/trouble.js';
-import { readTree } from './issue.js';
-import { resolveBase } from './repository.js';
-import type { RunRequest } from './request.js';
-import type { ReviewTarget } from './review-target.js';
+import { InputError } from '../../domain/errors.js';
+import { type ForgeSpec, referenceTo, sameRepo } from '../../domain/forge/forge.js';
+import type { Plan } from '../../domain/handoffs/handoffs.js';
+import { LIMITS } from '../../domain/limits.js';
+import { known } from '../../domain/run/state.js';
+import { plural } from '../../domain/text.js';
+import type { IssueCondition } from '../../domain/gates/written-conditions.js';
+import type { Repository } from '../../git/repository.js';
+import { itemNamed } from '../../forge/github/address.js';
+import { connect, type GitHub } from '../../forge/github/client.js';
+import { readIssue } from '../../forge/github/issues.js';
+import { pullMaterial, titleOf } from '../../forge/text/material.js';
+import { readPull } from '../../forge/github/pulls.js';
+import { unresolvedThreads } from '../../forge/github/threads.js';
+import { TOKEN_MEND } from '../../forge/github/token.js';
+import { fetchPull } from '../../forge/transfer.js';
+import { unlessMissing } from '../../forge/github/errors.js';
+import { readTree } from './issue-tree.js';
+import { resolveBase } from '../repository/local.js';
+import type { RunRequest } from '../request.js';
+import type { ReviewTarget } from '../repository/review-target.js';
 
 export interface Subject {
   /** What it adds to the run's place on GitHub. */

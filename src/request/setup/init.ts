@@ -1,14 +1,14 @@
 import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { installedAgent } from '../agents/locate.js';
-import { detectChecks, detectSetup } from '../checks/detect.js';
-import type { Command } from '../domain/verdicts/check.js';
-import type { Environment } from '../domain/environment.js';
-import { codeOf, InputError } from '../domain/errors.js';
-import { shellWord } from '../domain/text.js';
-import { CONFIG_FILE, lookalikesIn, refuseLookalikes } from './config-names.js';
-import { locateRepository } from './repository.js';
+import { installedAgent } from '../../agents/locate.js';
+import { detectChecks, detectSetup } from '../../checks/detect.js';
+import type { Command } from '../../domain/verdicts/check.js';
+import type { Environment } from '../../domain/environment.js';
+import { codeOf, InputError } from '../../domain/errors.js';
+import { shellWord } from '../../domain/text.js';
+import { CONFIG_FILE, lookalikesIn, refuseLookalikes } from '../files/config-names.js';
+import { locateRepository } from '../repository/local.js';
 
 export const fromRoot = ({ run, dir }: Command) =>
   dir === '.' ? run : `cd ${shellWord(dir)} && ${run}`;

@@ -2,9 +2,9 @@
 // that none can pass for the words of the person who started the run, or for someone else's.
 import { referenceTo } from '../../domain/forge/forge.js';
 import { oneLine, printable } from '../../domain/text.js';
-import type { Issue, Remark } from './issues.js';
-import type { Pull } from './pulls.js';
-import type { Thread } from './threads.js';
+import type { Issue, Remark } from '../github/issues.js';
+import type { Pull } from '../github/pulls.js';
+import type { Thread } from '../github/threads.js';
 
 const quoted = (text: string) => (printable(text).trim() || '(No text.)').replaceAll(/^/gm, '> ');
 

@@ -1,10 +1,14 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
-import { type Check, type Command, DEFAULT_COMMAND_TIMEOUT_MS } from '../domain/verdicts/check.js';
-import { type Config, configSchema } from '../domain/config.js';
-import { InputError } from '../domain/errors.js';
-import { LIMITS } from '../domain/limits.js';
-import { problemsIn } from '../domain/schema.js';
+import {
+  type Check,
+  type Command,
+  DEFAULT_COMMAND_TIMEOUT_MS,
+} from '../../domain/verdicts/check.js';
+import { type Config, configSchema } from '../../domain/config.js';
+import { InputError } from '../../domain/errors.js';
+import { LIMITS } from '../../domain/limits.js';
+import { problemsIn } from '../../domain/schema.js';
 import { CONFIG_FILE, lookalikesIn, refuseLookalikes } from './config-names.js';
 import { readTextFile } from './text-file.js';
 import { parseYaml } from './yaml.js';

@@ -4,8 +4,8 @@ import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
 import { readStopConditions } from '../domain/gates/written-conditions.js';
-import { readConfig } from './config-file.js';
-import { locateRepository } from './repository.js';
+import { readConfig } from './files/config-file.js';
+import { locateRepository } from './repository/local.js';
 import type { RunRequest } from './request.js';
 
 /** Listed by what it may hold, so that a new option of a run is a person's until it is named here. */
@@ -39,7 +39,10 @@ function requireWithin(name: string, asked: number | undefined, allowed: number 
   );
 }
 
-export async function vetted(request: ModelRequest, env: Environment): Promise<RunRequest> {
+export async function checkModelRequest(
+  request: ModelRequest,
+  env: Environment,
+): Promise<RunRequest> {
   const given = request.task.trim();
   // A panel decides nothing and proposes no memory, and a review's text may have to be a bare range.
   const task = given && !request.panel ? `${given}\n\n${ORIGIN}` : given;

@@ -1,9 +1,9 @@
 // Tells a review's free text from a name that was mistyped, or is not fetched.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { InputError } from '../domain/errors.js';
-import { oneLine } from '../domain/text.js';
-import { entries, type Git } from '../git/git.js';
+import { InputError } from '../../domain/errors.js';
+import { oneLine } from '../../domain/text.js';
+import { entries, type Git } from '../../git/git.js';
 
 const PULL_REQUEST = /^#?(\d{1,6})$|^https?:.*\/pull\/(\d+)/;
 const NAME_MARKS = /[\d/\\._~^@:-]/;

@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import type { Readable } from 'node:stream';
-import { codeOf, InputError, messageOf } from '../domain/errors.js';
-import { NOT_UTF8, writtenText } from '../domain/written-text.js';
+import { codeOf, InputError, messageOf } from '../../domain/errors.js';
+import { NOT_UTF8, writtenText } from '../../domain/written-text.js';
 
 const REASONS: Record<string, string> = {
   ENOENT: 'it does not exist. Check the path',

@@ -1,20 +1,20 @@
 // A repository that is given by its URL. It is read here through this home's mirror of it.
 import { existsSync } from 'node:fs';
-import { type Config, configSchema } from '../domain/config.js';
-import type { Environment } from '../domain/environment.js';
-import { IdTakenError, InputError, messageOf } from '../domain/errors.js';
-import type { Remote } from '../domain/run/fleet.js';
-import { isGitUrl } from '../domain/git-url.js';
-import { LIMITS } from '../domain/limits.js';
-import type { RepoSpec } from '../domain/run/spec.js';
-import { NOT_UTF8, writtenText } from '../domain/written-text.js';
-import { CheckpointRemote } from '../git/checkpoint-remote.js';
-import { entries } from '../git/git.js';
-import { ensureMirror, updateMirror } from '../git/mirror.js';
-import { QUINTET_IDENTITY, Repository } from '../git/repository.js';
-import type { Home } from '../store/home.js';
-import { parseConfig } from './config-file.js';
-import { CONFIG_FILE, looksLikeConfig, refuseLookalikes } from './config-names.js';
+import { type Config, configSchema } from '../../domain/config.js';
+import type { Environment } from '../../domain/environment.js';
+import { IdTakenError, InputError, messageOf } from '../../domain/errors.js';
+import type { Remote } from '../../domain/run/fleet.js';
+import { isGitUrl } from '../../domain/git-url.js';
+import { LIMITS } from '../../domain/limits.js';
+import type { RepoSpec } from '../../domain/run/spec.js';
+import { NOT_UTF8, writtenText } from '../../domain/written-text.js';
+import { CheckpointRemote } from '../../git/checkpoint-remote.js';
+import { entries } from '../../git/git.js';
+import { ensureMirror, updateMirror } from '../../git/mirror.js';
+import { QUINTET_IDENTITY, Repository } from '../../git/repository.js';
+import type { Home } from '../../store/home.js';
+import { parseConfig } from '../files/config-file.js';
+import { CONFIG_FILE, looksLikeConfig, refuseLookalikes } from '../files/config-names.js';
 
 /** A user's name is short. A token in its place is not. */
 const CREDENTIALS = /^\w+:\/\/([^/@:]*:[^/@]*|[^/@]{31,})@/;

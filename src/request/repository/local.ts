@@ -1,14 +1,14 @@
 // Questions about the user's checkout, all of them read-only.
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../domain/environment.js';
-import { IdTakenError, InputError, messageOf } from '../domain/errors.js';
-import { branchOf, type Checkpoint, type RepoSpec } from '../domain/run/spec.js';
-import { plural, someOf } from '../domain/text.js';
-import { branchProblem } from '../git/branch-name.js';
-import { entries, type Git, gitIn } from '../git/git.js';
-import { runRef } from '../git/repository.js';
-import { requireRecentGit } from '../git/version.js';
+import type { Environment } from '../../domain/environment.js';
+import { IdTakenError, InputError, messageOf } from '../../domain/errors.js';
+import { branchOf, type Checkpoint, type RepoSpec } from '../../domain/run/spec.js';
+import { plural, someOf } from '../../domain/text.js';
+import { branchProblem } from '../../git/branch-name.js';
+import { entries, type Git, gitIn } from '../../git/git.js';
+import { runRef } from '../../git/repository.js';
+import { requireRecentGit } from '../../git/version.js';
 
 export async function locateRepository(dir: string, env: Environment): Promise<RepoSpec> {
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {

@@ -1,7 +1,7 @@
 // YAML as people write it, with commands in it.
 import { type Document, isPair, isScalar, LineCounter, parseDocument, visit } from 'yaml';
-import { InputError, messageOf } from '../domain/errors.js';
-import { oneLine } from '../domain/text.js';
+import { InputError, messageOf } from '../../domain/errors.js';
+import { oneLine } from '../../domain/text.js';
 import { pastedData } from './text-file.js';
 import { aliasProblem, shapeProblem } from './yaml-limits.js';
 

@@ -1,12 +1,12 @@
 // Commits to and from GitHub. Both go by URL, so that no remote-tracking ref of the user's moves.
-import type { Environment } from '../../domain/environment.js';
-import { messageOf } from '../../domain/errors.js';
-import { gitCertificateMend } from '../../domain/network.js';
-import { oneLine } from '../../domain/text.js';
-import type { Repository } from '../../git/repository.js';
-import type { GitHub } from './client.js';
-import type { Pull } from './pulls.js';
-import { GitHubError } from './trouble.js';
+import type { Environment } from '../domain/environment.js';
+import { messageOf } from '../domain/errors.js';
+import { gitCertificateMend } from '../domain/network.js';
+import { oneLine } from '../domain/text.js';
+import type { Repository } from '../git/repository.js';
+import type { GitHub } from './github/client.js';
+import type { Pull } from './github/pulls.js';
+import { GitHubError } from './github/errors.js';
 
 const PATIENCE_MS = 10 * 60_000;
 const NO_CREDENTIALS = /could not read (Username|Password)/;

@@ -1,6 +1,6 @@
 import type { IssueRef } from '../../domain/forge/forge.js';
-import { type GitHub, PAGE } from './client.js';
-import { at } from './issues.js';
+import { type GitHub, PAGE } from '../github/client.js';
+import { at } from '../github/issues.js';
 import { type Mark, marked } from './marks.js';
 
 /**

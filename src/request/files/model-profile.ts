@@ -1,9 +1,9 @@
 // A file that maps roles to models.
 import * as z from 'zod';
-import { InputError, messageOf } from '../domain/errors.js';
-import { LIMITS } from '../domain/limits.js';
-import { ROLES } from '../domain/run/role.js';
-import { problemsIn } from '../domain/schema.js';
+import { InputError, messageOf } from '../../domain/errors.js';
+import { LIMITS } from '../../domain/limits.js';
+import { ROLES } from '../../domain/run/role.js';
+import { problemsIn } from '../../domain/schema.js';
 import { pastedData, readTextFile } from './text-file.js';
 
 export interface ModelProfile {

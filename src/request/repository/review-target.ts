@@ -2,11 +2,11 @@
 import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { InputError } from '../domain/errors.js';
-import type { Checkpoint } from '../domain/run/spec.js';
-import type { Git } from '../git/git.js';
-import { QUINTET_IDENTITY } from '../git/repository.js';
-import { resolveBase } from './repository.js';
+import { InputError } from '../../domain/errors.js';
+import type { Checkpoint } from '../../domain/run/spec.js';
+import type { Git } from '../../git/git.js';
+import { QUINTET_IDENTITY } from '../../git/repository.js';
+import { resolveBase } from './local.js';
 import { requireFreeText, unknownName } from './review-text.js';
 
 export interface ReviewTarget {

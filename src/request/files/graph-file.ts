@@ -1,9 +1,9 @@
 import * as z from 'zod';
-import { InputError } from '../domain/errors.js';
-import { graphProblems, planOfGraph } from '../domain/team/graph.js';
-import { type Plan, planSchema, subIssueSchema } from '../domain/handoffs/handoffs.js';
-import { LIMITS } from '../domain/limits.js';
-import { problemsIn } from '../domain/schema.js';
+import { InputError } from '../../domain/errors.js';
+import { graphProblems, planOfGraph } from '../../domain/team/graph.js';
+import { type Plan, planSchema, subIssueSchema } from '../../domain/handoffs/handoffs.js';
+import { LIMITS } from '../../domain/limits.js';
+import { problemsIn } from '../../domain/schema.js';
 import { readTextFile } from './text-file.js';
 import { parseYaml } from './yaml.js';
 

@@ -1,7 +1,7 @@
 // Files that look like the configuration, by name or by place, and are not read.
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { InputError } from '../domain/errors.js';
+import { InputError } from '../../domain/errors.js';
 
 export const CONFIG_FILE = 'quintet.yaml';
 

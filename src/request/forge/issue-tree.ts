@@ -1,18 +1,18 @@
 // An issue as a task, and its sub-issues as a graph.
-import { InputError } from '../domain/errors.js';
-import { keyOf, referenceTo, sameRepo, type Ticket } from '../domain/forge/forge.js';
-import { graphProblems, planOfGraph } from '../domain/team/graph.js';
-import type { SubIssue } from '../domain/handoffs/handoffs.js';
-import { LIMITS } from '../domain/limits.js';
-import { clip } from '../domain/text.js';
+import { InputError } from '../../domain/errors.js';
+import { keyOf, referenceTo, sameRepo, type Ticket } from '../../domain/forge/forge.js';
+import { graphProblems, planOfGraph } from '../../domain/team/graph.js';
+import type { SubIssue } from '../../domain/handoffs/handoffs.js';
+import { LIMITS } from '../../domain/limits.js';
+import { clip } from '../../domain/text.js';
 import {
   conditionsInIssue,
   type IssueCondition,
   unreadNotice,
-} from '../domain/gates/written-conditions.js';
-import type { GitHub } from '../forge/github/client.js';
-import { type Issue, readComments, readLinked } from '../forge/github/issues.js';
-import { issueMaterial, titleOf } from '../forge/github/material.js';
+} from '../../domain/gates/written-conditions.js';
+import type { GitHub } from '../../forge/github/client.js';
+import { type Issue, readComments, readLinked } from '../../forge/github/issues.js';
+import { issueMaterial, titleOf } from '../../forge/text/material.js';
 
 const CONTEXT_CHARS = 3000;
 

@@ -1,24 +1,24 @@
 // What Quintet would do in a repository, and what would keep a run from starting.
 import path from 'node:path';
-import { describeCapabilities } from '../agents/capabilities.js';
-import { describeAgent } from '../agents/probe.js';
-import { detectChecks, detectSetup } from '../checks/detect.js';
-import * as python from '../checks/environment/python-projects.js';
-import { ancestry } from '../checks/files.js';
-import { missingFor } from '../checks/missing.js';
-import type { Check } from '../domain/verdicts/check.js';
-import { configSchema } from '../domain/config.js';
-import type { Environment } from '../domain/environment.js';
-import { messageOf } from '../domain/errors.js';
-import { gitIn } from '../git/git.js';
-import { requireRecentGit } from '../git/version.js';
-import { findOnPath } from '../processes/programs.js';
-import { agentsIn, castRoles } from './role-config.js';
-import { commandsIn, readConfig } from './config-file.js';
-import { lookalikeNotice, lookalikesIn } from './config-names.js';
+import { describeCapabilities } from '../../agents/capabilities.js';
+import { describeAgent } from '../../agents/probe.js';
+import { detectChecks, detectSetup } from '../../checks/detect.js';
+import * as python from '../../checks/environment/python-projects.js';
+import { ancestry } from '../../checks/files.js';
+import { missingFor } from '../../checks/missing.js';
+import type { Check } from '../../domain/verdicts/check.js';
+import { configSchema } from '../../domain/config.js';
+import type { Environment } from '../../domain/environment.js';
+import { messageOf } from '../../domain/errors.js';
+import { gitIn } from '../../git/git.js';
+import { requireRecentGit } from '../../git/version.js';
+import { findOnPath } from '../../processes/programs.js';
+import { agentsIn, assignRoles } from '../role-config.js';
+import { commandsIn, readConfig } from '../files/config-file.js';
+import { lookalikeNotice, lookalikesIn } from '../files/config-names.js';
 import { fromRoot } from './init.js';
-import { locateRepository, requireFreeNames, requireIdentity } from './repository.js';
-import { newRunId } from './run-id.js';
+import { locateRepository, requireFreeNames, requireIdentity } from '../repository/local.js';
+import { newRunId } from '../run-id.js';
 
 export interface Diagnosis {
   name: string;
@@ -80,7 +80,7 @@ export async function diagnoseProject(
     async () => {
       const config = await readConfig(root, options.config, repo?.startDir);
       if (repo) await requireFreeNames(git, newRunId('doctor'), config.branch);
-      return { config, cast: castRoles(config, env) };
+      return { config, cast: assignRoles(config, env) };
     },
     () => 'valid',
   );
@@ -91,7 +91,7 @@ export async function diagnoseProject(
     }
   }
 
-  const { roles, notices } = configured?.cast ?? castRoles(configSchema.parse({}), env);
+  const { roles, notices } = configured?.cast ?? assignRoles(configSchema.parse({}), env);
   if (configured) for (const detail of notices) found.push({ name: 'agent', level: 'ok', detail });
   for (const { agent, models } of agentsIn(roles)) {
     const name = `agent ${agent.name}`;
