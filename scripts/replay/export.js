@@ -71,7 +71,7 @@ async function* historiesOn(connection) {
 /** Only the test that recorded it had the key. */
 function isEncrypted({ events }) {
   const payloads = events[0].workflowExecutionStartedEventAttributes.input?.payloads ?? [];
-  return payloads.some(({ metadata }) => `${Buffer.from(metadata.encoding)}`.includes('encrypted'));
+  return payloads.some(({ metadata }) => Buffer.from(metadata.encoding).includes('encrypted'));
 }
 
 /** Writes `WORKFLOW-ID.RUN-ID.json.gz`. The same input gives the same names, so it can be repeated. */

@@ -6,7 +6,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import type { Environment } from '../../src/domain/environment.js';
+import type { Answer, Block, Message, ModelRequest } from './model-protocol.js';
 import { readResponsesRequest, type ResponsesBody, responsesEvents } from './responses-api.js';
+
+export type { ModelRequest, ToolResult } from './model-protocol.js';
 
 /** Claude Code and opencode run on Bun, whose optimiser a turn of seconds does not repay. */
 export const SHORT_LIVED_BUN = { BUN_JSC_useDFGJIT: '0' };
@@ -14,46 +17,6 @@ export const SHORT_LIVED_BUN = { BUN_JSC_useDFGJIT: '0' };
 export const DUMMY_KEY = 'sk-ant-dummy-key-for-tests';
 /** What a successful reply claims to have used, unless it has a `usage`. */
 export const REPLY_USAGE = { inputTokens: 100, outputTokens: 20 };
-
-interface Block {
-  type: string;
-  text?: string;
-  content?: string | Block[];
-  is_error?: boolean;
-}
-
-export interface Message {
-  role: string;
-  content: string | Block[];
-}
-
-export interface ToolResult {
-  text: string;
-  isError: boolean;
-}
-
-export interface ModelRequest {
-  api: 'messages' | 'responses';
-  model: string;
-  headers: IncomingMessage['headers'];
-  system: string;
-  /** The names of the tools on offer. */
-  tools: string[];
-  messages: Message[];
-  /** Every prompt of the conversation, oldest first, without the agent's own reminders. */
-  prompts: string[];
-  /** The latest of them. */
-  prompt: string;
-  /** The results of the tools called since that prompt. Their count is the step of a script. */
-  toolResults: ToolResult[];
-}
-
-export type Answer =
-  /** `compacts`: it answers the request of Codex's default provider for a compaction. */
-  (
-    | { type: 'text'; text: string; compacts?: boolean }
-    | { type: 'tool'; name: string; input: unknown }
-  ) & { usage?: typeof REPLY_USAGE };
 
 export type Reply =
   | Answer

@@ -1,7 +1,7 @@
 // The model server's side of the OpenAI Responses API, which Codex speaks.
 import { randomUUID } from 'node:crypto';
 import type { IncomingHttpHeaders } from 'node:http';
-import type { Answer, ModelRequest } from './model-server.js';
+import type { Answer, ModelRequest } from './model-protocol.js';
 import { strictModeFaults } from './strict-mode.js';
 
 type Parts = string | { text?: string }[];

@@ -1,0 +1,112 @@
+// Whole runs on the real Claude Code binary, against a scripted model server.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from '@jest/globals';
+import { identify } from '../../../src/processes/table.js';
+import { readRecords } from '../../../src/processes/records.js';
+import {
+  call,
+  claudeEnv,
+  handOff,
+  type ModelRequest,
+  type Reply,
+  startModelServer,
+} from '../../support/model-server.js';
+import { changedFiles, git, makeRepo } from '../../support/repo.js';
+import { atEnd, until } from '../../support/scratch.js';
+import { World } from '../../support/world.js';
+
+const world = new World();
+
+const roleOf = ({ prompt }: ModelRequest) => /You are the (\w+) on a small team/.exec(prompt)![1]!;
+const cwdOf = ({ prompt }: ModelRequest) =>
+  /Your working directory is (.*), a checkout/.exec(prompt)![1]!;
+const write = (request: ModelRequest, file: string) =>
+  call('Write', { file_path: path.join(cwdOf(request), file), content: 'hello\n' });
+
+const implemented = handOff({
+  summary: 'Wrote it.',
+  steps: [{ id: '1', status: 'done' }],
+  commitMessage: 'feat: greet',
+});
+const checklist = Array.from({ length: 9 }, (_, index) => ({
+  item: index + 1,
+  pass: true,
+  note: 'Seen.',
+}));
+
+/** Starts a run in which the implementer gives these replies, one for each tool call so far. */
+async function start(id: string, implementer: (request: ModelRequest) => Reply[]) {
+  const server = await startModelServer((request) => {
+    const replies: Record<string, Reply[]> = {
+      explorer: [
+        call('Read', { file_path: path.join(cwdOf(request), 'README.md') }),
+        handOff({ summary: 'A README.' }),
+      ],
+      planner: [
+        handOff({
+          description: 'Greet',
+          goal: 'Greet.',
+          steps: [{ id: '1', text: 'Write it.' }],
+          acceptance: ['It greets.'],
+        }),
+      ],
+      implementer: implementer(request),
+      reviewer: [
+        write(request, 'sneaky.txt'),
+        handOff({ verdict: 'approved', summary: 'Sound.', checklist }),
+      ],
+    };
+    return replies[roleOf(request)]![request.toolResults.length]!;
+  });
+  atEnd(() => server.close());
+  const repo = makeRepo({ 'quintet.yaml': 'checks: [{ name: test, run: "true" }]' });
+  await world.cli(['run', 'Greet', '--yes', '--detach', '--id', id], {
+    cwd: repo,
+    env: claudeEnv(server.url),
+  });
+  const requests = (role: string) => server.requests.filter((request) => roleOf(request) === role);
+  return { repo, requests, wait: () => world.client.wait(id) };
+}
+
+test('Claude Code is the default agent, and takes a task to a commit', async () => {
+  const { repo, requests, wait } = await start('whole', (request) => [
+    write(request, 'hello.txt'),
+    call('Bash', { command: 'cat hello.txt && git status --short' }),
+    implemented,
+  ]);
+  const status = await wait();
+
+  expect(status).toMatchObject({ state: 'done', warnings: [] });
+  expect(changedFiles(repo, status.commit)).toEqual(['hello.txt']);
+  expect(git(repo, 'log', '-1', '--format=%B', status.branch)).toBe('feat: greet');
+  expect(status.usage.costUsd).toBeGreaterThan(0);
+  expect(requests('explorer').at(-1)!.toolResults[0]!.text).toContain('# Sample');
+  expect(requests('implementer').at(-1)!.toolResults[1]!.text).toMatch(/hello[^]*\?\? hello.txt/);
+  expect(requests('reviewer').at(-1)!.toolResults).toMatchObject([{ isError: true }]);
+});
+
+test('after kill -9 in the middle of a command, its conversation goes on', async () => {
+  const { repo, requests, wait } = await start('killed', (request) =>
+    request.prompt.includes('Take stock first')
+      ? [write(request, 'second.txt'), implemented]
+      : [write(request, 'first.txt'), call('Bash', { command: 'touch started.txt; sleep 600' })],
+  );
+  await until('the command runs', () =>
+    existsSync(path.join(world.home, 'runs/killed/work/started.txt')),
+  );
+  const claude = readRecords(path.join(world.home, 'processes'))[0]!.leader!;
+
+  await world.kill('worker', 'server');
+  await until('Claude Code is gone', () => !identify(claude));
+
+  expect(changedFiles(repo, (await wait()).commit)).toEqual([
+    'first.txt',
+    'second.txt',
+    'started.txt',
+  ]);
+  expect(JSON.stringify(requests('implementer').at(-1)!.messages)).toMatch(
+    /"name":"Write".*first\.txt.*Take stock first/,
+  );
+  expect([requests('explorer').length, requests('planner').length]).toEqual([2, 1]);
+});

@@ -1,0 +1,42 @@
+// A request to the model server and its answer, in one form for both APIs.
+import type { IncomingHttpHeaders } from 'node:http';
+
+export interface Block {
+  type: string;
+  text?: string;
+  content?: string | Block[];
+  is_error?: boolean;
+}
+
+export interface Message {
+  role: string;
+  content: string | Block[];
+}
+
+export interface ToolResult {
+  text: string;
+  isError: boolean;
+}
+
+export interface ModelRequest {
+  api: 'messages' | 'responses';
+  model: string;
+  headers: IncomingHttpHeaders;
+  system: string;
+  /** The names of the tools on offer. */
+  tools: string[];
+  messages: Message[];
+  /** Every prompt of the conversation, oldest first, without the agent's own reminders. */
+  prompts: string[];
+  /** The latest of them. */
+  prompt: string;
+  /** The results of the tools called since that prompt. Their count is the step of a script. */
+  toolResults: ToolResult[];
+}
+
+export type Answer =
+  /** `compacts`: it answers the request of Codex's default provider for a compaction. */
+  (
+    | { type: 'text'; text: string; compacts?: boolean }
+    | { type: 'tool'; name: string; input: unknown }
+  ) & { usage?: { inputTokens: number; outputTokens: number } };
