@@ -4,7 +4,7 @@ import { appendFileSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { Quintet } from '../dist/client/index.js';
 import { Repository } from '../dist/git/repository.js';
-import { WorkCheckout } from '../dist/git/work-checkout.js';
+import { WorkCheckout } from '../dist/git/checkout/work-checkout.js';
 import { checkoutPlace } from '../dist/store/checkout-place.js';
 import { Home } from '../dist/store/home.js';
 import { memoryMb } from './process-figures.js';

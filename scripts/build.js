@@ -74,7 +74,7 @@ async function bundleWorker() {
     entryPoints: {
       background: at('dist/worker/background.js'),
       cli: at('dist/cli/main.js'),
-      'git-runner': at('dist/git/runner-process.js'),
+      'git-runner': at('dist/git/runner/runner-process.js'),
     },
     plugins: [englishOnly],
     // These look for files of their own.

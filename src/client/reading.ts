@@ -126,7 +126,7 @@ async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus>
   const { home, env } = backend.options;
   const resumable = state === 'failed' || state === 'cancelled';
   if (!resumable || isGitUrl(root) || !existsSync(home.run(id))) return status;
-  const { lossIn } = await import('../git/losses.js');
+  const { lossIn } = await import('../git/missing-repository.js');
   const lost = await lossIn({ root, gitDir }, base, runEnvironment(env));
   return lost ? { ...status, lost } : status;
 }

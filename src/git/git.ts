@@ -1,6 +1,6 @@
 import type { Environment } from '../domain/environment.js';
-import { execute } from './execute.js';
-import { GitRunner } from './runner.js';
+import { execute } from './runner/execute.js';
+import { GitRunner } from './runner/runner.js';
 
 export class GitError extends Error {
   override name = 'GitError';

@@ -6,7 +6,7 @@ import { LIMITS } from '../domain/limits.js';
 import { branchOf, type RunSpec } from '../domain/run/spec.js';
 import { paragraphs } from '../domain/text.js';
 import { readStopConditions, unreadNotice } from '../domain/gates/written-conditions.js';
-import { CheckpointRemote } from '../git/checkpoint-remote.js';
+import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { itemNamed } from '../forge/github/address.js';
 import { checkedRoles } from './role-config.js';

@@ -9,8 +9,8 @@ import { messageOf } from '../domain/errors.js';
 import { GATE_CHOICES } from '../domain/gates/gate.js';
 import { rootOf } from '../domain/team/lineage.js';
 import type { RunStatus } from '../domain/run/status.js';
-import { CheckpointRemote } from '../git/checkpoint-remote.js';
-import { mirrorAt } from '../git/mirror.js';
+import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
+import { mirrorAt } from '../git/remote/mirror.js';
 import { LEASE_FILE } from '../store/portable.js';
 import { takeOver } from './takeover.js';
 

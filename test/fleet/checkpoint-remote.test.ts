@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
-import { CheckpointRemote } from '../../src/git/checkpoint-remote.js';
-import { ensureMirror, mirrorAt, updateMirror } from '../../src/git/mirror.js';
+import { CheckpointRemote } from '../../src/git/remote/checkpoint-remote.js';
+import { ensureMirror, mirrorAt, updateMirror } from '../../src/git/remote/mirror.js';
 import { makeRemote } from '../support/cluster.js';
 import { scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';
 

@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import path from 'node:path';
 import type { RunSpec } from '../../src/domain/run/spec.js';
 import { Repository } from '../../src/git/repository.js';
-import { WorkCheckout } from '../../src/git/work-checkout.js';
+import { WorkCheckout } from '../../src/git/checkout/work-checkout.js';
 import { placeAt } from '../../src/store/checkout-place.js';
 import { git } from '../support/repo.js';
 import { scratchDir, scratchEnv } from '../support/scratch.js';

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { isDependencyFile } from '../../checks/dependencies.js';
 import type { Command, CommandResult } from '../../domain/verdicts/check.js';
 import { LowDiskError } from '../../domain/errors.js';
-import type { Checkout } from '../../git/checkout.js';
+import type { Checkout } from '../../git/checkout/checkout.js';
 import { runCommand } from '../../processes/run-command.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { forgetInstalls, provideTools } from './tools.js';

@@ -8,7 +8,7 @@ import { ancestry, isFile, isInside } from '../../checks/files.js';
 import type { Command } from '../../domain/verdicts/check.js';
 import type { Environment } from '../../domain/environment.js';
 import type { RunSpec } from '../../domain/run/spec.js';
-import type { Checkout } from '../../git/checkout.js';
+import type { Checkout } from '../../git/checkout/checkout.js';
 import { entries, gitIn } from '../../git/git.js';
 
 export interface PythonFacts {

@@ -6,7 +6,7 @@ import { originalsOf, pathsInto, relocated } from '../../checks/environment/path
 import type { Command } from '../../domain/verdicts/check.js';
 import type { Environment } from '../../domain/environment.js';
 import type { RunSpec } from '../../domain/run/spec.js';
-import type { Checkout } from '../../git/checkout.js';
+import type { Checkout } from '../../git/checkout/checkout.js';
 import { entries } from '../../git/git.js';
 import { uniqueName } from '../../store/checkout-place.js';
 import { readJson, writeJson } from '../../store/files.js';

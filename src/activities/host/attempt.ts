@@ -10,7 +10,7 @@ import {
   HostTroubleError,
 } from '../../domain/run/fleet.js';
 import type { RunSpec } from '../../domain/run/spec.js';
-import { lossIn } from '../../git/losses.js';
+import { lossIn } from '../../git/missing-repository.js';
 import { refusalOf } from './claim.js';
 import { fullDiskBehind } from './disk.js';
 import { whileRepeating } from './repeating.js';

@@ -5,8 +5,8 @@ import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Project } from '../../domain/run/state.js';
 import { oneLine, paragraphs } from '../../domain/text.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
-import { fetchHead, repeatCommit, runGitCommit, runHookOnBase } from '../../git/commit.js';
-import type { HookRun } from '../../git/hook-trace.js';
+import { fetchHead, repeatCommit, runGitCommit, runHookOnBase } from '../../git/commit/commit.js';
+import type { HookRun } from '../../git/commit/hook-trace.js';
 import { openVerify, setUp, type SetupFailure } from '../checkouts/open.js';
 import type { Workspace } from '../workspace.js';
 

@@ -3,7 +3,7 @@ import type { AgentEvent, TurnContext, TurnEnd, TurnRequest } from '../../agents
 import { LIMITS } from '../../domain/limits.js';
 import { clip } from '../../domain/text.js';
 import { addUsage } from '../../domain/run/usage.js';
-import type { Checkout } from '../../git/checkout.js';
+import type { Checkout } from '../../git/checkout/checkout.js';
 import { outsideRoot } from '../../store/checkout-place.js';
 import { environmentIn } from '../checkouts/tools.js';
 import { type Receipt, roomFor, saveReceipt } from './receipt.js';

@@ -6,7 +6,7 @@ import path from 'node:path';
 import { LIMITS } from '../../domain/limits.js';
 import { accessOf, type Role } from '../../domain/run/role.js';
 import { NO_USAGE, type Usage } from '../../domain/run/usage.js';
-import type { Untouched } from '../../git/work-checkout.js';
+import type { Untouched } from '../../git/checkout/work-checkout.js';
 import { readJson, sizeOf, writeJson } from '../../store/files.js';
 import { namesIn } from '../../store/portable.js';
 import type { Workspace } from '../workspace.js';

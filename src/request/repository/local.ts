@@ -5,7 +5,7 @@ import type { Environment } from '../../domain/environment.js';
 import { IdTakenError, InputError, messageOf } from '../../domain/errors.js';
 import { branchOf, type Checkpoint, type RepoSpec } from '../../domain/run/spec.js';
 import { plural, someOf } from '../../domain/text.js';
-import { branchProblem } from '../../git/branch-name.js';
+import { branchProblem } from '../../git/branches.js';
 import { entries, type Git, gitIn } from '../../git/git.js';
 import { runRef } from '../../git/repository.js';
 import { requireRecentGit } from '../../git/version.js';

@@ -5,7 +5,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { RunSpec } from '../../../src/domain/run/spec.js';
 import { Repository } from '../../../src/git/repository.js';
-import { WorkCheckout } from '../../../src/git/work-checkout.js';
+import { WorkCheckout } from '../../../src/git/checkout/work-checkout.js';
 import { placeAt } from '../../../src/store/checkout-place.js';
 import { git, makeRepo } from '../../support/repo.js';
 import { scratchDir, scratchEnv } from '../../support/scratch.js';

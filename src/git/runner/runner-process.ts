@@ -1,7 +1,7 @@
 // The small process that starts git on a worker's behalf. It ends when the worker does, and takes
 // along whatever git is still doing: a filter or a clone can hang for ever.
 import os from 'node:os';
-import { endProcessTree, type ProcessTree, FAMILY_VARIABLE } from '../processes/process-tree.js';
+import { endProcessTree, type ProcessTree, FAMILY_VARIABLE } from '../../processes/process-tree.js';
 import { execute, type GitCall } from './execute.js';
 
 const running = new Map<number, ProcessTree>();

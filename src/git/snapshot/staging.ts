@@ -1,13 +1,13 @@
 // Makes a snapshot hold what was meant: what was staged on purpose, and no file that git alone changed.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { someOf } from '../domain/text.js';
-import { type Git, withEnv } from './git.js';
+import { someOf } from '../../domain/text.js';
+import { type Git, withEnv } from '../git.js';
 import { changesSince, readIndex, removeEntries, writeEntries } from './index-entries.js';
-import type { Notices } from './notices.js';
-import type { PrivateGitDir } from './private-git-dir.js';
+import type { Notices } from '../checkout/notices.js';
+import type { PrivateGitDir } from '../checkout/private-git-dir.js';
 import { applyModes, takeStaged } from './staged-on-purpose.js';
-import { findRewritten } from './untouched-files.js';
+import { findRewritten } from './rewritten-files.js';
 
 interface Parts {
   git: Git;

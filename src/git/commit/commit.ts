@@ -1,15 +1,15 @@
 // The run's one real commit: made as the user, with the repository's hooks and signing.
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import type { CommandResult } from '../domain/verdicts/check.js';
-import { QuintetError } from '../domain/errors.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import { type CommandContext, runCommand } from '../processes/run-command.js';
-import { branchRef } from './branch-name.js';
-import type { Checkout } from './checkout.js';
-import { entries, gitIn } from './git.js';
+import type { CommandResult } from '../../domain/verdicts/check.js';
+import { QuintetError } from '../../domain/errors.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import { type CommandContext, runCommand } from '../../processes/run-command.js';
+import { branchRef } from '../branches.js';
+import type { Checkout } from '../checkout/checkout.js';
+import { entries, gitIn } from '../git.js';
 import { type HookRun, lastHookIn } from './hook-trace.js';
-import { type Repository, runRef } from './repository.js';
+import { type Repository, runRef } from '../repository.js';
 
 const SAMPLE_FILE = 'quintet-sample.txt';
 const USER_SETTINGS = String.raw`^((user|author|committer|commit|gpg|i18n)\.|core\.hookspath$)`;

@@ -1,15 +1,15 @@
 // The checkout in which agents take turns, and the chain of checkpoints that it leaves.
 import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../domain/errors.js';
-import type { Checkpoint, RunSpec } from '../domain/run/spec.js';
-import { someOf } from '../domain/text.js';
-import { type CheckoutPlace, neighboursOf } from '../store/checkout-place.js';
+import { messageOf } from '../../domain/errors.js';
+import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
+import { someOf } from '../../domain/text.js';
+import { type CheckoutPlace, neighboursOf } from '../../store/checkout-place.js';
 import { Checkout } from './checkout.js';
-import { IndexNote } from './index-note.js';
-import { whyGone } from './losses.js';
+import { IndexNote } from '../snapshot/index-note.js';
+import { whyGone } from '../missing-repository.js';
 import { move } from './move.js';
-import { type Repository, runRef } from './repository.js';
+import { type Repository, runRef } from '../repository.js';
 import { setAsideSubmoduleEdits, submodulesOf } from './submodules.js';
 
 /** The checkout as a role found it. */

@@ -1,7 +1,7 @@
 // Starting a process copies the parent's page tables, and blocks it meanwhile: 18 ms for a worker,
 // against 5 ms for a small process. A run calls git dozens of times, so a small one does it.
 import { type ChildProcess, fork } from 'node:child_process';
-import { inPackage } from '../domain/package.js';
+import { inPackage } from '../../domain/package.js';
 import type { GitCall, GitResult } from './execute.js';
 
 const PROGRAM = inPackage('dist/worker-bundle/git-runner.js');

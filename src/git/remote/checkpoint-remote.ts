@@ -3,11 +3,11 @@
 // has been replaced can change nothing.
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { messageOf } from '../domain/errors.js';
-import { branchOf } from '../domain/run/spec.js';
-import { type Git, gitIn } from './git.js';
+import { messageOf } from '../../domain/errors.js';
+import { branchOf } from '../../domain/run/spec.js';
+import { type Git, gitIn } from '../git.js';
 import { fetchInto } from './mirror.js';
-import { QUINTET_IDENTITY, type Repository, runRef } from './repository.js';
+import { QUINTET_IDENTITY, type Repository, runRef } from '../repository.js';
 
 /** What was last fetched, apart from what this host has made. */
 const fetchedRef = (runId: string, name: string) => `refs/quintet-fetched/${runId}/${name}`;

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { lstatSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { entries } from './git.js';
+import { entries } from '../git.js';
 import type { Untouched, WorkCheckout } from './work-checkout.js';
 
 /** No program can set a file's ctime back. A deletion shows in that of the folder. */

@@ -6,7 +6,7 @@ import { createHash } from 'node:crypto';
 import { createReadStream, mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { type Git, withEnv } from './git.js';
+import { type Git, withEnv } from '../git.js';
 import { changesSince, type IndexEntries, isFile, writeEntries } from './index-entries.js';
 
 interface Scene {

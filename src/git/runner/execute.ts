@@ -1,6 +1,6 @@
 import { simpleGit } from 'simple-git';
-import type { Environment } from '../domain/environment.js';
-import { messageOf } from '../domain/errors.js';
+import type { Environment } from '../../domain/environment.js';
+import { messageOf } from '../../domain/errors.js';
 
 export interface GitCall {
   dir: string;

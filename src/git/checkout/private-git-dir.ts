@@ -13,10 +13,10 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { copyFilterFiles } from './filter-files.js';
-import { entries, type Git, gitIn } from './git.js';
-import { type IndexEntries, readIndex } from './index-entries.js';
+import { entries, type Git, gitIn } from '../git.js';
+import { type IndexEntries, readIndex } from '../snapshot/index-entries.js';
 import { localRefs, type MadeRef } from './kept-refs.js';
-import { type Repository, SKIP_BROKEN_REFS } from './repository.js';
+import { type Repository, SKIP_BROKEN_REFS } from '../repository.js';
 
 const UNFINISHED_OPERATIONS = [
   'index.lock',

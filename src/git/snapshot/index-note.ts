@@ -2,7 +2,7 @@
 // out then takes one call of git instead of three.
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import type { Checkpoint } from '../domain/run/spec.js';
+import type { Checkpoint } from '../../domain/run/spec.js';
 
 export class IndexNote {
   private readonly file: string;

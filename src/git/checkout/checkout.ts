@@ -12,18 +12,18 @@ import {
 } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
-import { messageOf } from '../domain/errors.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import { someOf } from '../domain/text.js';
-import { type CheckoutPlace, makePlace, removePlace } from '../store/checkout-place.js';
-import { writeWhole } from '../store/files.js';
-import { entries, type Git, gitIn } from './git.js';
+import { messageOf } from '../../domain/errors.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import { someOf } from '../../domain/text.js';
+import { type CheckoutPlace, makePlace, removePlace } from '../../store/checkout-place.js';
+import { writeWhole } from '../../store/files.js';
+import { entries, type Git, gitIn } from '../git.js';
 import { keepRefs, keepSubmoduleRefs, type MadeRef } from './kept-refs.js';
 import { move } from './move.js';
 import { Notices } from './notices.js';
 import { PrivateGitDir } from './private-git-dir.js';
-import { type Repository, runRef } from './repository.js';
-import { Staging } from './staging.js';
+import { type Repository, runRef } from '../repository.js';
+import { Staging } from '../snapshot/staging.js';
 import { updateSubmodules } from './submodules.js';
 
 /** Past this many files, what set-up made is remembered by folder. */

@@ -1,10 +1,10 @@
 // A bare copy of a repository that is known by its URL. Runs share it, as they would the user's own.
 import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import type { Environment } from '../domain/environment.js';
-import { messageOf } from '../domain/errors.js';
-import { type GitOptions, gitIn } from './git.js';
-import { Repository } from './repository.js';
+import type { Environment } from '../../domain/environment.js';
+import { messageOf } from '../../domain/errors.js';
+import { type GitOptions, gitIn } from '../git.js';
+import { Repository } from '../repository.js';
 
 /** Git holds the lock on a ref for milliseconds, so one this old belongs to a process that died. */
 const STALE_LOCK_MS = 20_000;

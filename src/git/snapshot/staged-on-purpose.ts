@@ -3,7 +3,7 @@
 // add to a snapshot, and can hide nothing from it.
 import { chmodSync, lstatSync } from 'node:fs';
 import path from 'node:path';
-import { entries, type Git } from './git.js';
+import { entries, type Git } from '../git.js';
 import {
   type IndexEntries,
   isFile,

@@ -2,8 +2,8 @@
 // Before that directory is reset or removed, they are copied to the user's repository.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { type Git, gitIn } from './git.js';
-import { type Repository, runRef } from './repository.js';
+import { type Git, gitIn } from '../git.js';
+import { type Repository, runRef } from '../repository.js';
 import { submodulesOf } from './submodules.js';
 
 export interface MadeRef {

@@ -1,4 +1,4 @@
-import { entries, type Git } from './git.js';
+import { entries, type Git } from '../git.js';
 
 export interface IndexEntry {
   mode: string;

@@ -1,7 +1,7 @@
 // What the person should hear of their checkouts. It waits on disk for the next step that can warn.
 import { rmSync } from 'node:fs';
 import path from 'node:path';
-import { readJson, writeJson } from '../store/files.js';
+import { readJson, writeJson } from '../../store/files.js';
 
 export class Notices {
   private readonly file: string;
