@@ -11,7 +11,7 @@ import { allowEdits, checkpoint } from './turns/edits.js';
 import { wrapUp } from './checkouts/wrap-up.js';
 import { assign, conclude, contribute, report, tidyShared } from './turns/panel.js';
 import { relay, unreadMail } from './turns/turn-inbox.js';
-import * as github from './forge/forge.js';
+import * as forge from './forge/forge.js';
 import { notify } from './host/notify.js';
 
 const reporting = () => 'reporting';
@@ -45,13 +45,13 @@ export function createActivities(deps: Dependencies) {
     unreadMail: inLane('work', unreadMail),
     report: inLane('work', report),
     relay: inLane(({ index }) => `message ${index}`, relay),
-    postComment: inLane(reporting, github.postComment, 'nothing'),
-    tickBox: inLane(reporting, github.tickBox, 'nothing'),
-    compareBoxes: inLane(reporting, github.compareBoxes, 'nothing'),
-    fileSubIssues: inLane(publishing, github.fileSubIssues, 'nothing'),
-    push: inLane(publishing, github.push),
-    openPull: inLane(publishing, github.openPull),
-    comparePull: inLane(publishing, github.comparePull),
+    postComment: inLane(reporting, forge.postComment, 'nothing'),
+    tickBox: inLane(reporting, forge.tickBox, 'nothing'),
+    compareBoxes: inLane(reporting, forge.compareBoxes, 'nothing'),
+    fileSubIssues: inLane(publishing, forge.fileSubIssues, 'nothing'),
+    push: inLane(publishing, forge.push),
+    openPull: inLane(publishing, forge.openPull),
+    comparePull: inLane(publishing, forge.comparePull),
     notify: inLane(({ notice }) => `notice ${notice.event} ${notice.gate}`, notify, 'nothing'),
     wrapUp: inLane('work', wrapUp),
   };

@@ -1,4 +1,4 @@
-// Unattended intake. Each is a Temporal Schedule, whose workflow takes one look at a label.
+// Unattended intake. Each is a Temporal Schedule, whose workflow polls a label once.
 import {
   Client,
   Connection,
@@ -23,12 +23,12 @@ import type { Backend, Need } from './backend.js';
 import { unproxiedOnLoopback } from './grpc-transport.js';
 import { requirePerson } from './deciding.js';
 
-export interface IntakeStatus extends Omit<Watch, 'fleet' | 'repo'> {
+export interface IntakeStatus extends Omit<Watch, 'fleet' | 'repo' | 'choice'> {
   next: string | null;
   last: Look | null;
 }
 
-const shown = ({ fleet: _fleet, repo: _repo, ...rest }: Watch) => rest;
+const shown = ({ fleet: _fleet, repo: _repo, choice: _choice, ...rest }: Watch) => rest;
 
 async function lastLook(client: Client, looks: string[]): Promise<Look | null> {
   for (const id of looks.toReversed()) {
@@ -56,7 +56,7 @@ async function statusOf(client: Client, id: string): Promise<IntakeStatus | unde
 export class Intakes {
   constructor(private readonly backend: Backend) {}
 
-  /** Makes the schedule for a label, or replaces it, and takes the first look at once. */
+  /** Makes the schedule for a label, or replaces it, and polls at once. */
   async add(request: IntakeRequest): Promise<IntakeStatus> {
     requirePerson(this.backend);
     const { home } = this.backend.options;
@@ -73,7 +73,7 @@ export class Intakes {
         taskQueue: TASK_QUEUE,
         args: [watch],
       },
-      // One look finds all that the missed ones would have.
+      // One poll finds all that the missed ones would have.
       policies: { overlap: 'SKIP', catchupWindow: '1 minute' } as const,
     };
 

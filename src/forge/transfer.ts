@@ -1,81 +1,81 @@
-// Commits to and from GitHub. Both go by URL, so that no remote-tracking ref of the user's moves.
+// Commits to and from the forge. Both go by URL, so that no remote-tracking ref of the user's moves.
 import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 import { gitCertificateMend } from '../domain/network.js';
 import { oneLine } from '../domain/text.js';
 import type { Repository } from '../git/repository.js';
-import type { GitHub } from './github/client.js';
-import type { Pull } from './github/pulls.js';
-import { GitHubError } from './github/errors.js';
+import { ForgeError } from './errors.js';
+import type { Forge, Pull } from './forge.js';
 
-const PATIENCE_MS = 10 * 60_000;
+const TIMEOUT_MS = 10 * 60_000;
 const NO_CREDENTIALS = /could not read (Username|Password)/;
 /** Anything else, such as a refusal or a bad key, needs a person. */
-const PASSING =
+const TRANSIENT =
   /could not resolve|timed out|timeout|couldn't connect|failed to connect|connection (refused|reset|closed)|network is unreachable|error: (5\d\d|429)|HTTP 5\d\d|early EOF|unexpected disconnect|internal server error/i;
 
 /** The token as a header for this one URL. It is in no argument, and no credential helper stores it. */
-function signedIn(url: string, token: string, env: Environment): Environment {
+function withLogin(url: string, login: string, env: Environment): Environment {
   const index = Number(env.GIT_CONFIG_COUNT ?? 0);
   return {
     GIT_CONFIG_COUNT: String(index + 1),
     [`GIT_CONFIG_KEY_${index}`]: `http.${url}.extraHeader`,
-    [`GIT_CONFIG_VALUE_${index}`]: `Authorization: Basic ${btoa(`x-access-token:${token}`)}`,
+    [`GIT_CONFIG_VALUE_${index}`]: `Authorization: Basic ${btoa(login)}`,
   };
 }
 
 /** With the user's own credentials for git, or else with the token. */
 async function transfer(
-  { token, host }: GitHub,
+  { token, host, provider }: Forge,
   repo: Repository,
   { url, args, signal }: { url: string; args: string[]; signal?: AbortSignal },
 ): Promise<void> {
-  const limit = AbortSignal.any([AbortSignal.timeout(PATIENCE_MS), ...(signal ? [signal] : [])]);
+  const limit = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]);
   const attempt = (env?: Environment) => repo.git(args, { env, signal: limit });
   try {
     await attempt().catch((error: unknown) => {
       const ours = URL.canParse(url) && new URL(url).hostname === host;
       if (!token || !ours || !NO_CREDENTIALS.test(messageOf(error))) throw error;
-      return attempt(signedIn(url, token, repo.env));
+      return attempt(withLogin(url, `${provider.capabilities.gitUser}:${token}`, repo.env));
     });
   } catch (error) {
     signal?.throwIfAborted();
     const said = messageOf(error).replaceAll(/^hint:.*|(?<=:\/\/)[^/\s]+@/gm, '');
     const message = oneLine(said, 1000);
-    const mend = gitCertificateMend(said);
-    if (mend) throw new GitHubError({ message: `${message} ${mend}`, lasting: true });
-    throw new GitHubError({ message, lasting: !PASSING.test(message) });
+    const hint = gitCertificateMend(said);
+    if (hint) throw new ForgeError({ message: `${message} ${hint}`, lasting: true });
+    throw new ForgeError({ message, lasting: !TRANSIENT.test(message) });
   }
 }
 
 /** With no `+`, git refuses to replace what the remote has. A repeat changes nothing. */
 export async function pushBranch(
-  github: GitHub,
+  forge: Forge,
   repo: Repository,
   what: { remote: string; commit: string; branch: string; signal: AbortSignal },
 ): Promise<void> {
   const url = await repo.git(['remote', 'get-url', '--push', '--', what.remote]);
   const options = ['--quiet', '--no-follow-tags', '--recurse-submodules=no'];
   const args = ['push', ...options, '--', url, `${what.commit}:refs/heads/${what.branch}`];
-  await transfer(github, repo, { url, args, signal: what.signal });
+  await transfer(forge, repo, { url, args, signal: what.signal });
 }
 
-/** Brings a pull request's commits, under no ref. Returns the one at which it left its base. */
+/** Fetches a pull request's commits, under no ref. Returns the merge base of its head and its base. */
 export async function fetchPull(
-  github: GitHub,
+  forge: Forge,
   repo: Repository,
   { pull, remote, signal }: { pull: Pull; remote: string; signal?: AbortSignal },
 ): Promise<string> {
   const ends = [pull.base.commit, pull.head.commit];
-  const fork = () => repo.git(['merge-base', '--end-of-options', ...ends], { allow: [1, 128] });
-  const known = await fork();
+  const mergeBase = () =>
+    repo.git(['merge-base', '--end-of-options', ...ends], { allow: [1, 128] });
+  const known = await mergeBase();
   if (known) return known;
 
   const url = await repo.git(['remote', 'get-url', '--', remote]);
   const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-  await transfer(github, repo, { url, args: ['fetch', ...options, '--', url, ...ends], signal });
-  const found = await fork();
+  await transfer(forge, repo, { url, args: ['fetch', ...options, '--', url, ...ends], signal });
+  const found = await mergeBase();
   if (found) return found;
   const message = `${pull.ref.url} has no history in common with its base here. In a shallow clone, run: git fetch --unshallow`;
-  throw new GitHubError({ message, lasting: true });
+  throw new ForgeError({ message, lasting: true });
 }

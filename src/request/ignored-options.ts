@@ -2,11 +2,12 @@
 import { createHash } from 'node:crypto';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
+import { forgeOf } from '../domain/forge/forge.js';
 import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import { oneLine, paragraphs } from '../domain/text.js';
 import { gitIn } from '../git/git.js';
-import { itemNamed } from '../forge/github/address.js';
+import { itemNamed } from './forge/addresses.js';
 import { withoutOrigin } from './model-request.js';
 import { locateRepository, resolveBase } from './repository/local.js';
 import type { RunRequest } from './request.js';
@@ -16,18 +17,19 @@ type Option = Exclude<keyof RunRequest, 'id' | 'task' | 'file'>;
 type Same = boolean | Promise<boolean>;
 type Comparisons = { [Key in Option]: (given: NonNullable<RunRequest[Key]>) => Same };
 
-/** What a file held, the spec does not say. */
+/** The spec does not record a file's content, so it cannot be compared. */
 const unknowable = () => false;
 
 function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
-  const { repo, github, limits, team, panel } = spec;
+  const { repo, limits, team, panel } = spec;
+  const forge = forgeOf(spec);
   return {
     repo: async (dir) =>
       dir === repo.root || (await locateRepository(path.resolve(dir), env)).gitDir === repo.gitDir,
     checkpoints: (url) => (url === 'origin' ? repo.root : url) === repo.remote?.checkpoints,
-    issue: (item) => itemNamed('--issue', item).number === github?.ticket?.issue.number,
-    pr: (item) => itemNamed('--pr', item).number === github?.pull?.number,
-    allow: (names) => String([...new Set(names)].sort()) === String(github?.allow.toSorted() ?? []),
+    issue: (item) => itemNamed('--issue', item).number === forge?.ticket?.issue.number,
+    pr: (item) => itemNamed('--pr', item).number === forge?.pull?.number,
+    allow: (names) => String([...new Set(names)].sort()) === String(forge?.allow.toSorted() ?? []),
     base: async (name) =>
       (await resolveBase(gitIn(repo.root, { env }), name)).commit ===
       (panel?.from ?? spec.base.commit),
@@ -61,7 +63,7 @@ async function isSameTask({ task, file }: RunRequest, spec: RunSpec): Promise<bo
   const [words, { text, blob }] = [withoutOrigin(given), spec.task];
   if (!words) return true;
   // There, the person's words stand between the title and the material.
-  if (spec.github?.ticket ?? spec.github?.pull) {
+  if (forgeOf(spec)?.ticket ?? forgeOf(spec)?.pull) {
     return `${text}\n`.includes(`\n\n${words}\n`.slice(0, LIMITS.inlineTaskChars / 2));
   }
   return blob
@@ -72,7 +74,7 @@ async function isSameTask({ task, file }: RunRequest, spec: RunSpec): Promise<bo
 const nameOf = (key: string) =>
   key === 'panel' ? 'the kind of team' : `--${key.replaceAll(/[A-Z]/g, '-$&').toLowerCase()}`;
 
-/** What cannot even be read is not what the run has. */
+/** An option that cannot be read counts as different. */
 const holds = async (compare: () => Same) => {
   try {
     return await compare();

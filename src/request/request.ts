@@ -12,11 +12,11 @@ export interface RunRequest {
   repo?: string;
   /** For a URL: `origin` or another git URL, to which the run may push its checkpoints. */
   checkpoints?: string;
-  /** A GitHub issue to take the task from: its number or its URL. */
+  /** An issue to take the task from: its number or its URL. */
   issue?: number | string;
   /** A pull request to follow up, or for a panel to judge. */
   pr?: number | string;
-  /** What may be written to GitHub. Default: as configured, and otherwise nothing. */
+  /** What may be written to the forge. Default: as configured, and otherwise nothing. */
   allow?: Authority[];
   /** Default: HEAD. */
   base?: string;

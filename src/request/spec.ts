@@ -8,10 +8,10 @@ import { paragraphs } from '../domain/text.js';
 import { readStopConditions, unreadNotice } from '../domain/gates/written-conditions.js';
 import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
-import { itemNamed } from '../forge/github/address.js';
+import { itemNamed } from './forge/addresses.js';
 import { checkedRoles } from './role-config.js';
 import { commandsIn } from './files/config-file.js';
-import { consultGitHub } from './forge/forge-spec.js';
+import { readForge } from './forge/forge-spec.js';
 import { channelsFor } from './notify-spec.js';
 import { checkOptions, type RunRequest } from './request.js';
 import { reviewTarget } from './repository/review-target.js';
@@ -20,7 +20,7 @@ import { openSource, type StartContext } from './repository/source.js';
 import type { Subject } from './forge/subject.js';
 import { readTextFile } from './files/text-file.js';
 
-const USUAL_SEATS = 3;
+const DEFAULT_SEATS = 3;
 
 async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
   if (graph === undefined) return undefined;
@@ -29,7 +29,7 @@ async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
   return readGraph(graph);
 }
 
-/** The person's own words. A run that starts from GitHub needs none. */
+/** The person's own words. A run that starts from an issue or a pull request needs none. */
 async function wordsOf({ task, file, issue, pr }: RunRequest, plan?: Plan): Promise<string> {
   const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
   const text = paragraphs(task?.trim(), fromFile.trim()) || plan?.description;
@@ -68,7 +68,7 @@ function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {
   };
 }
 
-/** An id that Quintet made up is made up again when the repository has met it before. */
+/** Tries another generated id when the repository has used this one before. */
 async function openUnderFreeId(request: RunRequest, words: string, context: StartContext) {
   for (;;) {
     const id = idFor(request, words);
@@ -91,7 +91,7 @@ export async function buildSpec(
 
   const { id, source } = await openUnderFreeId(request, words, context);
   const { repo, git, base, config, copy, uncommitted, notices } = source;
-  const { github, subject, notices: ofGitHub } = await consultGitHub(request, source, context);
+  const { forgeSpec, subject, notices: forgeNotices } = await readForge(request, source, context);
   const text = taskOf(words, subject);
   const plan = graph ?? subject?.plan;
   const conditions = await readStopConditions(words, request.stopIf ?? [], subject?.conditions);
@@ -110,7 +110,7 @@ export async function buildSpec(
   const gated = request.planApproval === 'human' && !request.yes;
   const panel = request.panel && {
     template: request.panel.template,
-    size: request.panel.size ?? USUAL_SEATS,
+    size: request.panel.size ?? DEFAULT_SEATS,
     from: target?.from ?? null,
     gated,
   };
@@ -139,11 +139,11 @@ export async function buildSpec(
     },
     parent: null,
     panel: panel ?? null,
-    github,
+    github: forgeSpec,
     notify: channelsFor(config, runsElsewhere ? null : context.env),
     fleet: runsElsewhere ? { near: null } : context.fleet,
     // No client can reach another machine's checkouts to close them, and the remote has it all.
-    closeWhenDone: config.close === 'auto' || Boolean(panel && github?.pull) || runsElsewhere,
+    closeWhenDone: config.close === 'auto' || Boolean(panel && forgeSpec?.pull) || runsElsewhere,
     limits: limitsOf(request, config),
     startedAt,
   };
@@ -152,7 +152,7 @@ export async function buildSpec(
     plan,
     notices: [
       ...unreadNotice(words, conditions.length - (request.stopIf?.length ?? 0)),
-      ...ofGitHub,
+      ...forgeNotices,
       ...roleNotices,
       ...(target ? [`Reviewing ${target.label}.`] : subject?.change ? [] : uncommitted),
       ...notices,

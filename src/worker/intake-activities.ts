@@ -6,15 +6,15 @@ import { obstacleTo } from '../activities/host/claim.js';
 import { type Dependencies, identityOf } from '../activities/workspace.js';
 import { type Environment, redactor } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
-import { keyOf } from '../domain/forge/forge.js';
+import { forgeOf, keyOf, referenceTo, sameRepo } from '../domain/forge/forge.js';
 import { type IntakeActivities, runPrefix, type Watch } from '../domain/forge/watch.js';
-import { connect } from '../forge/github/client.js';
-import { type Issue, listIssues } from '../forge/github/issues.js';
+import type { Issue } from '../forge/forge.js';
+import { connect } from '../forge/providers.js';
 import { saveEnvironment } from '../store/run-environment.js';
 import { loadWatchEnvironment } from '../store/watch-environment.js';
 
 const HEARTBEAT_MS = 5000;
-/** Beyond the room, for those that will be refused. */
+/** Extra issues to offer, because some may be refused. */
 const SPARE = 20;
 
 export function createIntakeActivities(deps: Dependencies, client: Client): IntakeActivities {
@@ -39,7 +39,7 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
     }
   }
 
-  async function standingOf(id: string): Promise<'new' | 'unfinished' | 'ended'> {
+  async function runStateOf(id: string): Promise<'new' | 'unfinished' | 'ended'> {
     try {
       const { status } = await client.workflow.getHandle(id).describe();
       return status.name === 'RUNNING' ? 'unfinished' : 'ended';
@@ -50,21 +50,20 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
   }
 
   /** Whether its parent's run has it, which holds even once the parent has lost the label. */
-  async function isTakenAbove(prefix: string, { ref, address, parent }: Issue): Promise<boolean> {
-    const issues = address.replace(/\d+$/, '');
-    if (!parent?.startsWith(issues)) return false;
-    const lead = `${prefix}${parent.slice(issues.length)}`;
+  async function isCoveredByParent(prefix: string, { ref, parent }: Issue): Promise<boolean> {
+    if (!parent || !sameRepo(parent, ref)) return false;
+    const lead = `${prefix}${parent.number}`;
     return (
-      (await standingOf(lead)) === 'unfinished' ||
-      (await standingOf(`${lead}.${keyOf(ref)}`)) !== 'new'
+      (await runStateOf(lead)) === 'unfinished' ||
+      (await runStateOf(`${lead}.${keyOf(ref)}`)) !== 'new'
     );
   }
 
   async function dueIssues(watch: Watch, env: Environment) {
-    const github = await connect(env, Context.current().cancellationSignal);
-    const labelled = await listIssues(github, watch.github, { state: 'open', labels: watch.label });
-    const addresses = new Set<string | null>(labelled.map(({ address }) => address));
-    const prefix = runPrefix(watch.github);
+    const forge = await connect(env, watch.choice, Context.current().cancellationSignal);
+    const labelled = await forge.listIssues(forgeOf(watch), { state: 'open', label: watch.label });
+    const names = new Set(labelled.map(({ ref }) => referenceTo(ref)));
+    const prefix = runPrefix(forgeOf(watch));
 
     // A search finds those whose issue has lost its label. It lags, so the rest are asked for by id.
     const unfinished = new Set<string>();
@@ -73,11 +72,13 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
       if (/^\d+$/.test(workflowId.slice(prefix.length))) unfinished.add(workflowId);
     }
     const numbers: number[] = [];
-    for (const issue of labelled.filter(({ parent }) => !addresses.has(parent))) {
+    for (const issue of labelled.filter(
+      ({ parent }) => !parent || !names.has(referenceTo(parent)),
+    )) {
       const { number } = issue.ref;
-      const standing = await standingOf(`${prefix}${number}`);
-      if (standing === 'new' && !(await isTakenAbove(prefix, issue))) numbers.push(number);
-      if (standing === 'unfinished') unfinished.add(`${prefix}${number}`);
+      const state = await runStateOf(`${prefix}${number}`);
+      if (state === 'new' && !(await isCoveredByParent(prefix, issue))) numbers.push(number);
+      if (state === 'unfinished') unfinished.add(`${prefix}${number}`);
     }
     const room = Math.max(watch.limit - unfinished.size, 0);
     const searchable = await client.workflow.count("QuintetState = 'running'").then(
@@ -89,11 +90,11 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
 
   async function admitIssue(watch: Watch, issue: number, env: Environment) {
     const { buildSpec, withTaskStored } = await import('../request/spec.js');
-    const id = `${runPrefix(watch.github)}${issue}`;
-    const setting = { env: { ...env, ...identityOf(watch, env) }, home, fleet: watch.fleet };
-    const { spec, plan } = await buildSpec({ ...watch.request, id, issue }, setting);
+    const id = `${runPrefix(forgeOf(watch))}${issue}`;
+    const context = { env: { ...env, ...identityOf(watch, env) }, home, fleet: watch.fleet };
+    const { spec, plan } = await buildSpec({ ...watch.request, id, issue }, context);
     if (env !== fallbackEnv) saveEnvironment(home, id, env);
-    return { spec: await withTaskStored(spec, setting), plan };
+    return { spec: await withTaskStored(spec, context), plan };
   }
 
   return {

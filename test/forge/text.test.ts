@@ -5,7 +5,8 @@ import type { Digest } from '../../src/domain/forge/digest.js';
 import type { ForgeSpec } from '../../src/domain/forge/forge.js';
 import { subIssueSchema } from '../../src/domain/handoffs/handoffs.js';
 import { conditionsInIssue } from '../../src/domain/gates/written-conditions.js';
-import { addressIn, itemNamed, repoAt } from '../../src/forge/github/address.js';
+import { github as provider } from '../../src/forge/github/provider.js';
+import { itemNamed, repoAt } from '../../src/request/forge/addresses.js';
 import { differences, ticked } from '../../src/forge/text/boxes.js';
 import { driftOf } from '../../src/forge/text/drift.js';
 import { subIssueBody } from '../../src/forge/writes/sub-issues.js';
@@ -16,18 +17,20 @@ const made = (...pieces: string[]) =>
   fc.array(fc.constantFrom(...pieces), { maxLength: 12 }).map((some) => some.join(''));
 
 describe('addresses', () => {
+  const server = { provider, host: 'github.com' };
+
   test.each([
     'https://github.com/acme/app',
     'https://user:secret@GitHub.com/acme/app.git/',
     'git@github.com:acme/app.git',
     'ssh://git@ssh.github.com:443/acme/app.git',
-  ])('%s is acme/app', (url) => expect(repoAt(url, 'github.com')).toEqual(app));
+  ])('%s is acme/app', (url) => expect(repoAt(url, server)).toEqual(app));
 
   test.each([
     '/srv/acme/app.git',
     'git@gitlab.com:acme/app.git',
     'https://github.com.example/acme/app',
-  ])('%s is not on GitHub', (url) => expect(repoAt(url, 'github.com')).toBeUndefined());
+  ])('%s is not on GitHub', (url) => expect(repoAt(url, server)).toBeUndefined());
 
   test.each([
     [' #142 ', undefined],
@@ -35,18 +38,21 @@ describe('addresses', () => {
     ['github.com/acme/app/issues/142', app],
     ['https://github.com/acme/app/pull/142/files#r1', app],
   ])('%s is number 142', (text, repo) =>
-    expect(itemNamed('--issue', text, 'github.com')).toEqual({ number: 142, repo }),
+    expect(itemNamed('--issue', text, server)).toEqual({ number: 142, repo }),
   );
 
   test.each(['', '0', '-1', '1.5', 'abc', '../x#1', 'https://github.com/acme/app'])(
     '"%s" is refused',
-    (text) => expect(() => itemNamed('--issue', text, 'github.com')).toThrow('--issue takes'),
+    (text) => expect(() => itemNamed('--issue', text, server)).toThrow('--issue takes'),
   );
 
   test("an Enterprise's API gives its host, and a URL elsewhere is refused", () => {
-    const { host } = addressIn({ GITHUB_API_URL: 'https://git.example/api/v3/' });
-    expect([host, addressIn({}).host]).toEqual(['git.example', 'github.com']);
-    expect(() => itemNamed('--pr', 'https://github.com/a/b/pull/1', host)).toThrow(
+    const host = provider.host(
+      { GITHUB_API_URL: 'https://git.example/api/v3/' },
+      { type: 'github' },
+    );
+    expect([host, provider.host({}, { type: 'github' })]).toEqual(['git.example', 'github.com']);
+    expect(() => itemNamed('--pr', 'https://github.com/a/b/pull/1', { provider, host })).toThrow(
       'GITHUB_API_URL',
     );
   });
@@ -167,7 +173,7 @@ describe('boxes', () => {
       { id: 'sc-3', text: 'Of the plan', cleared },
     ];
     const now = body.replace('[ ] A route', '[X] A route');
-    expect(await differences(now, record, [record[2]!])).toEqual([
+    expect(await differences(now, record, [record[2]!], 'GitHub')).toEqual([
       'sc-1 (A route changes) is ticked on GitHub, but nobody cleared it.',
       'data (Data is lost) was cleared by ann, but is not ticked on GitHub.',
       'sc-2 (Gone) was removed from the issue, or reworded.',

@@ -6,9 +6,9 @@ import { describe, expect, test } from '@jest/globals';
 import { create } from 'tar';
 import type { Environment } from '../../src/domain/environment.js';
 import { Repository } from '../../src/git/repository.js';
-import { connect } from '../../src/forge/github/client.js';
+import { connect } from '../../src/forge/providers.js';
 import { pushBranch } from '../../src/forge/transfer.js';
-import { troubleOf } from '../../src/forge/github/errors.js';
+import { troubleOf } from '../../src/forge/errors.js';
 import { findTemporal } from '../../src/local/temporal-binary.js';
 import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, scratchEnv, until, writeFiles } from '../support/scratch.js';
@@ -17,13 +17,13 @@ import { AUTHORITY, brokenProxy, OTHER_AUTHORITY, plainSite, proxy, secureSite }
 
 const answering = () =>
   secureSite((_request, response) =>
-    response.writeHead(200, { 'content-type': 'application/json' }).end('{"login":"me"}'),
+    response.writeHead(200, { 'content-type': 'application/json' }).end('{"default_branch":"me"}'),
   );
 
 describe('GitHub', () => {
   async function ask(url: string, env: Environment) {
-    const { api } = await connect({ GITHUB_API_URL: url, GH_TOKEN: 'dummy', ...env });
-    return api.request('GET /user').then(({ data }) => data.login, troubleOf);
+    const forge = await connect({ GITHUB_API_URL: url, GH_TOKEN: 'dummy', ...env });
+    return forge.defaultBranch({ owner: 'acme', repo: 'app' }).catch(troubleOf);
   }
 
   const pem = readFileSync(AUTHORITY, 'utf8');
@@ -76,12 +76,14 @@ describe('GitHub', () => {
     'behind a proxy that says %j is an outage',
     async (reply) => {
       const [site, broken] = [await answering(), await brokenProxy(reply)];
-      const { direct } = await connect({
+      const forge = await connect({
         GITHUB_API_URL: site.url,
         GH_TOKEN: 'dummy',
         HTTPS_PROXY: broken.address,
       });
-      expect(await direct.request('GET /user').catch(troubleOf)).toMatchObject({ lasting: false });
+      // A write is tried once.
+      const writing = forge.editIssue({ owner: 'acme', repo: 'app', number: 1 }, 'Text');
+      expect(await writing.catch(troubleOf)).toMatchObject({ lasting: false });
       expect(broken.calls).toBe(1);
     },
   );

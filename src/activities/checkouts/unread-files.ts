@@ -1,4 +1,5 @@
-import { may } from '../../domain/forge/forge.js';
+import { forgeOf, may } from '../../domain/forge/forge.js';
+import { providerOf } from '../../forge/providers.js';
 import { unreadTemplate } from '../../forge/text/template.js';
 import { Memory } from '../../memory/memory.js';
 import { unreadConventions } from './conventions.js';
@@ -8,10 +9,12 @@ import type { Workspace } from '../workspace.js';
 export async function unreadFiles({ spec, repo, work, deps }: Workspace): Promise<string[]> {
   // Its lead has warned of them.
   if (spec.parent) return [];
-  const opensPull = spec.github && may(spec.github, 'pr');
+  const forge = forgeOf(spec);
   return [
     ...unreadConventions(work.dir, spec.repo.startDir),
     ...new Memory(deps.home).warnings(spec.repo.gitDir),
-    ...(opensPull ? await unreadTemplate(repo.git, spec.base.commit) : []),
+    ...(may(forge, 'pr')
+      ? await unreadTemplate(providerOf(forge?.choice), repo.git, spec.base.commit)
+      : []),
   ];
 }

@@ -1,4 +1,4 @@
-// What a run knows of GitHub: where its task came from, what it may write, and what it has written.
+// What a run knows of its forge: where its task came from, what it may write, and what it has written.
 import type { Plan } from '../handoffs/handoffs.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 
@@ -12,6 +12,10 @@ const AUTHORITIES = {
 
 export type Authority = keyof typeof AUTHORITIES;
 export const AUTHORITY_NAMES = Object.keys(AUTHORITIES) as Authority[];
+
+/** Specs, statuses, watches and the configuration keep their forge's part under a released name. */
+export const forgeOf = <Holder extends { github?: unknown }>(holder: Holder): Holder['github'] =>
+  holder.github;
 
 export interface RepoName {
   owner: string;
@@ -35,12 +39,19 @@ export interface Ticket {
   parts: Record<string, Ticket>;
   /** Whether it has open sub-issues in other repositories, which no run here can do. */
   partsElsewhere?: boolean;
-  /** For an issue that the run made: the links that GitHub would not take. */
+  /** For an issue that the run made: the links that the forge refused. */
   warning?: string;
 }
 
+/** Which kind of forge. Its provider reads this, and the environment, to find the server. */
+export interface ForgeChoice {
+  type: string;
+}
+
 export interface ForgeSpec {
-  /** Such as github.com. The API's address comes from the environment, with the token. */
+  /** Absent in what older versions stored, which means the default forge. */
+  choice?: ForgeChoice;
+  /** The host of its remotes and pages. The token is never in a spec. */
   host: string;
   /** Where pull requests are, and the git remote that leads there. Null when no remote does. */
   origin: (RepoName & { remote: string }) | null;
@@ -68,7 +79,7 @@ export interface Drift {
   body: string;
 }
 
-/** What a run has done on GitHub, as its status shows it. */
+/** What a run has done on the forge, as its status shows it. */
 export interface Delivered {
   /** The URLs of its status comment and of its latest report. */
   statusComment: string | null;
@@ -101,12 +112,12 @@ export interface ForgeStatus extends Delivered {
   remote: string;
 }
 
-export function forgeStatus(github: ForgeSpec, state = newForgeState()): ForgeStatus {
+export function forgeStatus(forge: ForgeSpec, state = newForgeState()): ForgeStatus {
   const { created: _created, settled: _settled, ...delivered } = state;
   return {
-    source: sourceOf(github)?.url ?? null,
-    allow: github.allow,
-    remote: github.pushTo.remote,
+    source: sourceOf(forge)?.url ?? null,
+    allow: forge.allow,
+    remote: forge.pushTo.remote,
     ...delivered,
   };
 }
@@ -118,7 +129,7 @@ export function ownAuthority({ github, parent }: Shown): Authority[] {
   return (github?.allow ?? []).filter((name) => !parent || name === 'comment' || name === 'issues');
 }
 
-/** What approving a run's plan lets it do on GitHub, for the person who is asked. */
+/** What approving a run's plan lets it do on the forge, for the person who is asked. */
 export function allowances(run: Shown): string[] {
   const lines = ownAuthority(run).map(
     (name) => `${name}: ${AUTHORITIES[name]}${name === 'push' ? `, to ${run.github?.remote}` : ''}`,
@@ -126,7 +137,7 @@ export function allowances(run: Shown): string[] {
   return lines.length === 0 && run.github?.source ? ['Nothing. Quintet only reads.'] : lines;
 }
 
-/** Why a call came to nothing. Waiting will not mend a `lasting` one. */
+/** Why a call failed. Waiting will not fix a `lasting` failure. */
 export interface Trouble {
   message: string;
   lasting: boolean;
@@ -135,8 +146,8 @@ export interface Trouble {
 
 export type Attempted<T> = { value: T } | { trouble: Trouble };
 
-export function may(github: ForgeSpec | null | undefined, authority: Authority): boolean {
-  return github?.allow.includes(authority) ?? false;
+export function may(forge: ForgeSpec | null | undefined, authority: Authority): boolean {
+  return forge?.allow.includes(authority) ?? false;
 }
 
 export function sourceOf({ ticket, pull }: ForgeSpec): IssueRef | null {
@@ -144,8 +155,8 @@ export function sourceOf({ ticket, pull }: ForgeSpec): IssueRef | null {
 }
 
 /** Where a run's reports go. A sub-issue with no issue of its own uses its lead's. */
-export function threadOf(github: ForgeSpec): IssueRef | null {
-  return sourceOf(github) ?? github.above[0] ?? null;
+export function threadOf(forge: ForgeSpec): IssueRef | null {
+  return sourceOf(forge) ?? forge.above[0] ?? null;
 }
 
 export function sameRepo(a: RepoName, b: RepoName | null): boolean {
@@ -160,9 +171,9 @@ export function referenceTo(issue: Omit<IssueRef, 'url'>, from: RepoName | null 
 /** The key of an issue among its parent's sub-issues. */
 export const keyOf = ({ number }: IssueRef) => `issue-${number}`;
 
-export function ticketOf(github: ForgeSpec, state: ForgeState | undefined, key: string) {
+export function ticketOf(forge: ForgeSpec, state: ForgeState | undefined, key: string) {
   const among = (parts: Ticket['parts'] = {}) => (Object.hasOwn(parts, key) ? parts[key] : null);
-  return among(github.ticket?.parts) ?? among(state?.created) ?? null;
+  return among(forge.ticket?.parts) ?? among(state?.created) ?? null;
 }
 
 function conditionsBelow({ conditions, parts }: Ticket): string[] {
@@ -170,13 +181,13 @@ function conditionsBelow({ conditions, parts }: Ticket): string[] {
 }
 
 /** The stop conditions of the issue's sub-issues that are not among `keys`, and so get no run. */
-export function conditionsLeftBehind(github: ForgeSpec | undefined, keys: string[]): string[] {
-  return Object.entries(github?.ticket?.parts ?? {}).flatMap(([key, part]) =>
+export function conditionsLeftBehind(forge: ForgeSpec | undefined, keys: string[]): string[] {
+  return Object.entries(forge?.ticket?.parts ?? {}).flatMap(([key, part]) =>
     keys.includes(key) ? [] : conditionsBelow(part),
   );
 }
 
-/** A child has its lead's authority, and no way to come by more. */
+/** A child has its lead's authority, and cannot get more. */
 export function forChild(lead: ForgeSpec, state: ForgeState | undefined, key: string): ForgeSpec {
   const own = sourceOf(lead);
   const above = own ? [own, ...lead.above] : lead.above;

@@ -1,12 +1,13 @@
-// Unattended intake: a label that is watched, and what came of each look at it.
-import type { Authority, RepoName } from './forge.js';
+// Unattended intake: a label whose issues are polled for.
+import type { Authority, ForgeChoice, RepoName } from './forge.js';
 import type { RepoSpec, RunSpec } from '../run/spec.js';
 import type { RunInput } from '../run/state.js';
 
-/** The argument of each look. Nothing in it is secret. */
+/** The argument of each poll. Nothing in it is secret. */
 export interface Watch {
   id: string;
   github: RepoName;
+  choice?: ForgeChoice;
   label: string;
   /** How many of the repository's intake runs may be unfinished. */
   limit: number;
@@ -26,13 +27,14 @@ export interface Watch {
   fleet: RunSpec['fleet'];
 }
 
+/** The result of one poll. */
 export interface Look {
   at: string;
   started: string[];
   problems: string[];
 }
 
-/** The activities of a look. */
+/** The activities of one poll. */
 export interface IntakeActivities {
   /** `room` is how many may start; `searchable`, whether the namespace has Quintet's attributes. */
   dueIssues: (watch: Watch) => Promise<{ numbers: number[]; room: number; searchable: boolean }>;

@@ -1,25 +1,26 @@
 // Octokit, with its token, its time limits and its retries.
-import type { ThrottlingOptions } from '@octokit/plugin-throttling';
-import type { Environment } from '../../domain/environment.js';
+import { Octokit } from '@octokit/core';
+import { paginateRest } from '@octokit/plugin-paginate-rest';
+import { retry } from '@octokit/plugin-retry';
+import { throttling, type ThrottlingOptions } from '@octokit/plugin-throttling';
 import { isLoopback, NetworkSettingError } from '../../domain/network.js';
-import { type Fetch, fetchIn } from '../../network/fetch.js';
-import { addressIn } from './address.js';
-import type * as clients from './octokit.js';
-import { tokenFor } from './token.js';
-import { GitHubError, type Refusal, troubleWith } from './errors.js';
+import type { Fetch } from '../../network/fetch.js';
+import { forgeErrorOf, type OctokitError } from './errors.js';
 
 const REQUEST_TIMEOUT_MS = 20_000;
 /** A longer wait for a rate limit is left to the caller: a workflow's timer, or the person. */
 const LONGEST_WAIT_S = 20;
 const RETRIES = 2;
-export const PAGE = { per_page: 100 };
 
-export interface GitHub {
+const Client = Octokit.plugin(paginateRest, throttling, retry);
+export type Client = InstanceType<typeof Client>;
+
+export interface Connection {
+  baseUrl: string;
   host: string;
   token: string | undefined;
-  api: InstanceType<typeof clients.Client>;
-  /** Neither queued nor repeated, for a write that must follow its read at once. */
-  direct: clients.Octokit;
+  fetch: Fetch;
+  signal?: AbortSignal;
 }
 
 function throttleFor(host: string): ThrottlingOptions {
@@ -34,21 +35,13 @@ function throttleFor(host: string): ThrottlingOptions {
   };
 }
 
-export async function connect(env: Environment, signal?: AbortSignal): Promise<GitHub> {
-  const { api: baseUrl, host } = addressIn(env);
-  const [token, fetch, { Client, Octokit }] = await Promise.all([
-    tokenFor(host, env),
-    fetchIn(env),
-    import('./octokit.js'),
-  ]);
-  const bounded: Fetch = (url, init) =>
-    fetch(url, {
-      ...init,
-      signal: AbortSignal.any([
-        AbortSignal.timeout(REQUEST_TIMEOUT_MS),
-        ...(signal ? [signal] : []),
-      ]),
-    });
+/** The calls of `direct` are neither queued nor retried. */
+export function createClients({ baseUrl, host, token, fetch, signal }: Connection): {
+  api: Client;
+  direct: Octokit;
+} {
+  const limit = () =>
+    AbortSignal.any([AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...(signal ? [signal] : [])]);
   const quiet = () => {};
   const options = {
     baseUrl,
@@ -68,16 +61,16 @@ export async function connect(env: Environment, signal?: AbortSignal): Promise<G
       // A write that got no answer may have been made. Its caller looks before it tries again.
       const reads = request.method === 'GET' || request.url.endsWith('/graphql');
       const send: Fetch = (url, init) =>
-        bounded(url, init).catch((error: unknown) => {
+        fetch(url, { ...init, signal: limit() }).catch((error: unknown) => {
           if (error instanceof NetworkSettingError) request.request.retries = 0;
           throw error;
         });
       request.request = { ...request.request, fetch: send, ...(!reads && { retries: 0 }) };
     });
-    client.hook.error('request', (error: Refusal) => {
+    client.hook.error('request', (error: OctokitError) => {
       signal?.throwIfAborted();
-      throw new GitHubError(troubleWith(error, host, token), error.status);
+      throw forgeErrorOf(error, host, token);
     });
   }
-  return { host, token, api, direct };
+  return { api, direct };
 }

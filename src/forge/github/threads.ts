@@ -1,18 +1,9 @@
 // Reading a pull request's review threads.
-import type { IssueRef } from '../../domain/forge/forge.js';
 import { oneLine } from '../../domain/text.js';
-import type { GitHub } from './client.js';
-import { type Remark, remarkOf } from './issues.js';
-import { GitHubError } from './errors.js';
-
-export interface Thread {
-  path: string;
-  line: number | null;
-  outdated: boolean;
-  remarks: Remark[];
-  /** How many later remarks were not read. */
-  more: number;
-}
+import { ForgeError } from '../errors.js';
+import type { Item, Thread } from '../forge.js';
+import type { Client } from './client.js';
+import { postOf } from './payloads.js';
 
 // Only GraphQL says whether a thread is resolved.
 const THREADS = `query ($owner: String!, $repo: String!, $number: Int!, $after: String) {
@@ -44,11 +35,7 @@ interface ThreadPage {
   }[];
 }
 
-async function threadPage(
-  { api }: GitHub,
-  { owner, repo, number }: IssueRef,
-  after: string | null,
-) {
+async function threadPage(api: Client, { owner, repo, number }: Item, after: string | null) {
   type Answer = { repository: { pullRequest: { reviewThreads: ThreadPage } } };
   try {
     const answer = await api.graphql<Answer>(THREADS, { owner, repo, number, after });
@@ -56,15 +43,15 @@ async function threadPage(
   } catch (error) {
     if (!(error instanceof Error) || error.name !== 'GraphqlResponseError') throw error;
     const message = `GitHub would not give the review threads. ${oneLine(error.message, 500)}`;
-    throw new GitHubError({ message, lasting: true });
+    throw new ForgeError({ message, lasting: true });
   }
 }
 
-export async function unresolvedThreads(github: GitHub, pull: IssueRef): Promise<Thread[]> {
+export async function unresolvedThreads(api: Client, pull: Item): Promise<Thread[]> {
   const all: ThreadPage['nodes'] = [];
   let page: ThreadPage | undefined;
   do {
-    page = await threadPage(github, pull, page?.pageInfo.endCursor ?? null);
+    page = await threadPage(api, pull, page?.pageInfo.endCursor ?? null);
     all.push(...page.nodes);
   } while (page.pageInfo.hasNextPage);
   return all
@@ -73,8 +60,8 @@ export async function unresolvedThreads(github: GitHub, pull: IssueRef): Promise
       path,
       line: line ?? originalLine,
       outdated: isOutdated,
-      remarks: comments.nodes.map(({ body, author, authorAssociation }) =>
-        remarkOf({ body, user: author, author_association: authorAssociation }),
+      posts: comments.nodes.map(({ body, author, authorAssociation }) =>
+        postOf({ body, user: author, author_association: authorAssociation }),
       ),
       more: comments.totalCount - comments.nodes.length,
     }));

@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
 
-export const TOKEN_MEND = 'Set GH_TOKEN, or run `gh auth login`.';
+export const TOKEN_HINT = 'Set GH_TOKEN, or run `gh auth login`.';
 
 export async function tokenFor(host: string, env: Environment): Promise<string | undefined> {
   const enterprise =
@@ -17,7 +17,7 @@ export async function tokenFor(host: string, env: Environment): Promise<string |
   const token = (name ? env[name] : await askGh())?.trim();
   // Otherwise `fetch` would refuse the header, and quote it.
   if (token && !/^[!-~]+$/.test(token)) {
-    throw new InputError(`${name ?? '`gh auth token`'} does not hold a token. ${TOKEN_MEND}`);
+    throw new InputError(`${name ?? '`gh auth token`'} does not hold a token. ${TOKEN_HINT}`);
   }
   return token || undefined;
 }

@@ -1,17 +1,14 @@
 // The boxes of the stop conditions in an issue's body. They show the workflow's record, and never set it.
 import { defuse } from '../../domain/render/inert-text.js';
-import type { IssueRef } from '../../domain/forge/forge.js';
 import type { StopCondition } from '../../domain/gates/stop-condition.js';
 import { oneLine } from '../../domain/text.js';
 import { conditionsInIssue, type IssueCondition } from '../../domain/gates/written-conditions.js';
-import type { GitHub } from '../github/client.js';
-import { at, readIssue } from '../github/issues.js';
 
 type Named = Pick<StopCondition, 'id' | 'text'>;
 
 const EMPTY_BOX = /^([^[\p{L}]*\[) (?=\])/u;
 
-/** As it reads, whether a person wrote it or Quintet did. */
+/** The same for a person's text and for Quintet's escaped copy of it. */
 const wording = (text: string) => defuse(text.replaceAll(/\s+/g, ' ').trim());
 
 /** By its words: a person's decision does not hold for a condition that was rewritten under its id. */
@@ -34,20 +31,12 @@ export async function ticked(body: string, condition: Named): Promise<string> {
     .join('');
 }
 
-/** GitHub has no conditional write, so the body is read at the last moment. */
-export async function tick(github: GitHub, issue: IssueRef, condition: Named): Promise<void> {
-  const before = (await readIssue(github, issue)).body;
-  const body = await ticked(before, condition);
-  if (body === before) return;
-  const route = 'PATCH /repos/{owner}/{repo}/issues/{issue_number}';
-  await github.direct.request(route, { ...at(issue), body });
-}
-
 /** `original` has the conditions that the issue had when the run started. */
 export async function differences(
   body: string,
   record: StopCondition[],
   original: Named[],
+  forgeName: string,
 ): Promise<string[]> {
   const boxes = await conditionsInIssue(body, 'the issue');
   const named = ({ id, text }: Named) => `${id} (${oneLine(text, 100)})`;
@@ -59,10 +48,10 @@ export async function differences(
         : [];
     }
     if (box.ticked && !condition.cleared) {
-      return `${named(condition)} is ticked on GitHub, but nobody cleared it.`;
+      return `${named(condition)} is ticked on ${forgeName}, but nobody cleared it.`;
     }
     return condition.cleared && EMPTY_BOX.test(piecesOf(body)[placeOf(box)] ?? '')
-      ? `${named(condition)} was cleared by ${condition.cleared.by}, but is not ticked on GitHub.`
+      ? `${named(condition)} was cleared by ${condition.cleared.by}, but is not ticked on ${forgeName}.`
       : [];
   });
   const added = boxes

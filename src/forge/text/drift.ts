@@ -1,4 +1,4 @@
-// Whether a pull request's title and body still tell of its whole change. It compares words, and
+// Whether a pull request's title and body still describe its whole change. It compares words, and
 // asks no model.
 import type { Digest } from '../../domain/forge/digest.js';
 import type { Drift } from '../../domain/forge/forge.js';
@@ -49,15 +49,15 @@ export function driftOf(
   { digest, template }: { digest: Digest; template: string },
 ): Drift | null {
   const body = pull.body.replaceAll(/<!--[^]*?(-->|$)/g, '');
-  const told = new Set(stemsOf(`${pull.title}\n${body}`));
+  const mentioned = new Set(stemsOf(`${pull.title}\n${body}`));
   const subjects = change.subjects.filter((subject) => !HOUSEKEEPING.test(subject));
-  const untold = subjects.filter((subject) => shareIn(told, subject) < 0.5);
+  const unmentioned = subjects.filter((subject) => shareIn(mentioned, subject) < 0.5);
   const stale = change.undone.filter((file) => body.includes(file));
   const titleFits =
     shareIn(new Set(stemsOf([...subjects, ...change.files].join('\n'))), pull.title) > 0;
   const reasons = [
     ...(titleFits ? [] : ['Its title names nothing that is in the change.']),
-    ...untold.slice(-10).map((subject) => `It does not mention: ${oneLine(subject)}`),
+    ...unmentioned.slice(-10).map((subject) => `It does not mention: ${oneLine(subject)}`),
     ...(stale.length > 0 ? [`It names files that no longer change: ${someOf(stale)}`] : []),
   ];
   if (reasons.length === 0) return null;

@@ -1,9 +1,9 @@
-// The shapes of what Quintet writes on GitHub. Text from a run goes through one of these, which
+// The shapes of what Quintet writes on a forge. Text from a run goes through one of these, which
 // defuse it and keep it inside its own block.
 import { defuse } from '../../domain/render/inert-text.js';
 import { clip, oneLine, paragraphs, type Part } from '../../domain/text.js';
 
-/** GitHub takes 65,536 characters, and a mark goes in front. */
+/** The strictest forge takes 65,536 characters, and a mark goes in front. */
 const BODY_CHARS = 65_000;
 
 /** A whole body. Cutting it can only shorten what is already defused. */

@@ -75,7 +75,7 @@ function gatePart(runId: string, gate: Gate): string {
   return paragraphs(
     `**Waiting for a person at \`${gate.id}\`.** A comment or a tick here decides nothing.`,
     quote(gate.text),
-    // GitHub acts on nothing in a fence, so these can be copied as they are.
+    // A forge acts on nothing in a fence, so these can be copied as they are.
     fenced(commands.join('\n'), 'sh'),
   );
 }
@@ -96,7 +96,7 @@ function heading({ id, description }: Digest, state: string): string {
   return `### Quintet, ${state}: ${inline(description)}\n\nRun \`${id}\``;
 }
 
-export function statusComment(digest: Digest): string {
+function statusComment(digest: Digest): string {
   const { id, state, stage, round, gates } = digest;
   const where = state === 'done' ? '' : `, at ${stage}${round > 0 ? `, round ${round}` : ''}`;
   return page(
@@ -109,7 +109,7 @@ export function statusComment(digest: Digest): string {
   );
 }
 
-export function gateReport(digest: Digest, gate: Gate): string {
+function gateReport(digest: Digest, gate: Gate): string {
   return page(
     `${heading(digest, 'waiting')}.`,
     gatePart(digest.id, gate),
@@ -123,8 +123,7 @@ export function gateReport(digest: Digest, gate: Gate): string {
   );
 }
 
-/** `findings` is a panel's report. */
-export function endReport(digest: Digest, findings: string | null): string {
+function endReport(digest: Digest, findings: string | null): string {
   return page(
     `${heading(digest, digest.state)}.`,
     outcomePart(digest),
@@ -134,4 +133,15 @@ export function endReport(digest: Digest, findings: string | null): string {
     conditionsPart(digest),
     findings && defuse(findings),
   );
+}
+
+/** `findings` is a panel's report. */
+export type RunComment =
+  { kind: 'status' } | { kind: 'gate'; gate: Gate } | { kind: 'end'; findings: string | null };
+
+export function commentText(comment: RunComment, digest: Digest): string {
+  if (comment.kind === 'status') return statusComment(digest);
+  return comment.kind === 'gate'
+    ? gateReport(digest, comment.gate)
+    : endReport(digest, comment.findings);
 }

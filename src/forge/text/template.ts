@@ -2,31 +2,34 @@
 import { paragraphs } from '../../domain/text.js';
 import { leftOut, writtenText } from '../../domain/written-text.js';
 import type { Git } from '../../git/git.js';
+import type { ForgeProvider } from '../forge.js';
 
 const TEMPLATE_CHARS = 20_000;
-/** In GitHub's order of precedence. A folder of several has no default, so the first is taken. */
-const TEMPLATES = [
-  /^\.github\/pull_request_template(\.(md|txt))?$/i,
-  /^pull_request_template(\.(md|txt))?$/i,
-  /^docs\/pull_request_template(\.(md|txt))?$/i,
-  /^(\.github\/|docs\/)?pull_request_template\/[^/]+\.md$/i,
-];
 
-async function readTemplate(git: Git, commit: string) {
+async function readTemplate(provider: ForgeProvider, git: Git, commit: string) {
   const files = (await git(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0');
-  const [file] = TEMPLATES.flatMap((pattern) => files.filter((name) => pattern.test(name)));
+  const { templates } = provider.capabilities;
+  const [file] = templates.flatMap((pattern) => files.filter((name) => pattern.test(name)));
   if (!file) return undefined;
   return { file, text: writtenText(await git(['cat-file', 'blob', `${commit}:${file}`])) };
 }
 
 /** As it is at `commit`, which should be the base: the change must not write its own description. */
-export async function templateAt(git: Git, commit: string): Promise<string> {
-  return (await readTemplate(git, commit))?.text?.slice(0, TEMPLATE_CHARS) ?? '';
+export async function templateAt(
+  provider: ForgeProvider,
+  git: Git,
+  commit: string,
+): Promise<string> {
+  return (await readTemplate(provider, git, commit))?.text?.slice(0, TEMPLATE_CHARS) ?? '';
 }
 
 /** A warning, if there is a template that cannot be read. */
-export async function unreadTemplate(git: Git, commit: string): Promise<string[]> {
-  const template = await readTemplate(git, commit);
+export async function unreadTemplate(
+  provider: ForgeProvider,
+  git: Git,
+  commit: string,
+): Promise<string[]> {
+  const template = await readTemplate(provider, git, commit);
   return template && template.text === undefined ? [leftOut(template.file)] : [];
 }
 

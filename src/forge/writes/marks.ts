@@ -1,6 +1,7 @@
-// Each write carries a hidden mark, and is looked for before it is made. GitHub is then the record
+// Each write carries a hidden mark, and is looked for before it is made. The forge is then the record
 // of what was written, on whichever machine a retry runs.
 import { createHash } from 'node:crypto';
+import { forgeOf } from '../../domain/forge/forge.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 
 const DAY_MS = 86_400_000;
@@ -11,20 +12,19 @@ export interface Mark {
   since: string;
 }
 
-/** Nobody can tell one mark from another, so nobody can post it first and stop the write. */
-export function markOf({ id, github, startedAt }: RunSpec, name: string): Mark {
-  const hash = createHash('sha256').update(`${github?.salt}/${id}/${name}`).digest('hex');
+/** A mark cannot be guessed, so nobody can block a write by posting its mark first. */
+export function markOf(spec: RunSpec, name: string): Mark {
+  const hash = createHash('sha256')
+    .update(`${forgeOf(spec)?.salt}/${spec.id}/${name}`)
+    .digest('hex');
   return {
     text: `<!-- quintet:${hash.slice(0, 24)} -->`,
-    since: new Date(Date.parse(startedAt) - DAY_MS).toISOString().replace(/\.\d+/, ''),
+    since: new Date(Date.parse(spec.startedAt) - DAY_MS).toISOString().replace(/\.\d+/, ''),
   };
 }
 
 export const marked = (mark: Mark, body: string) => `${mark.text}\n\n${body}`;
 
-export const bears = (mark: Mark) => (item: { body?: string | null }) =>
-  item.body?.includes(mark.text) ?? false;
+export const hasMark = (mark: Mark) => (post: { body: string }) => post.body.includes(mark.text);
 
-export function isQuintets(body: string): boolean {
-  return /^<!-- quintet:[\da-f]{24} -->/.test(body);
-}
+export const isByQuintet = (body: string) => /^<!-- quintet:[\da-f]{24} -->/.test(body);

@@ -10,13 +10,10 @@ import { LIMITS } from '../../domain/limits.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { addedConditions } from '../../domain/gates/stop-condition.js';
 import { someOf } from '../../domain/text.js';
-import type { GitHub } from '../github/client.js';
-import { at, type Issue, issueOf, listIssues, readIssue, readLinked } from '../github/issues.js';
+import { ForgeError } from '../errors.js';
+import type { Forge, Issue, LinkKind } from '../forge.js';
 import { inline, list, page, quote } from '../text/markdown.js';
-import { bears, marked, markOf } from './marks.js';
-import { GitHubError } from '../github/errors.js';
-
-const INVALID = 422;
+import { hasMark, marked, markOf } from './marks.js';
 
 export function subIssueBody(runId: string, subIssue: SubIssue, parent?: IssueRef | null): string {
   const boxes = addedConditions([], subIssue.stopConditions).map(
@@ -24,7 +21,7 @@ export function subIssueBody(runId: string, subIssue: SubIssue, parent?: IssueRe
   );
   return page(
     `Planned by Quintet as \`${subIssue.key}\` of the run \`${runId}\`.`,
-    // GitHub shows this on the parent, even when that can take no more sub-issues.
+    // The forge shows this on the parent, even when that can take no more sub-issues.
     parent && `Part of ${referenceTo(parent)}.`,
     subIssue.body && quote(subIssue.body),
     list('Acceptance', subIssue.acceptance),
@@ -35,34 +32,32 @@ export function subIssueBody(runId: string, subIssue: SubIssue, parent?: IssueRe
 }
 
 /**
- * Adds the links that are missing. A GitHub that has no such links gets none. It limits their number
- * and depth, and no retry mends that, so the result is a warning about those that it would not take.
+ * Adds the links that are missing, if the forge has such links. It may limit their number and depth,
+ * which no retry changes, so the result is a warning about those that it refused.
  */
 async function link(
-  github: GitHub,
+  forge: Forge,
   from: IssueRef,
-  kind: 'sub_issues' | 'dependencies/blocked_by',
+  kind: LinkKind,
   targets: Issue[],
 ): Promise<string | undefined> {
-  const linked = targets.length > 0 && (await readLinked(github, from, kind));
+  const linked = targets.length > 0 && (await forge.listLinks(from, kind));
   if (!linked) return undefined;
-  const route: string = `POST /repos/{owner}/{repo}/issues/{issue_number}/${kind}`;
-  const field = kind === 'sub_issues' ? 'sub_issue_id' : 'issue_id';
   const missing = targets.filter((target) => !linked.some((each) => each.id === target.id));
-  for (const [index, { id }] of missing.entries()) {
+  for (const [index, target] of missing.entries()) {
     try {
-      await github.api.request(route, { ...at(from), [field]: id });
+      await forge.addLink(from, kind, target);
     } catch (error) {
-      if (!(error instanceof GitHubError && error.status === INVALID)) throw error;
+      if (!(error instanceof ForgeError && error.reason === 'invalid')) throw error;
       const left = someOf(missing.slice(index).map(({ ref }) => referenceTo(ref)));
-      const as = kind === 'sub_issues' ? 'sub-issues' : 'blockers';
+      const as = kind === 'subIssues' ? 'sub-issues' : 'blockers';
       return `Not linked as ${as} of ${referenceTo(from)}: ${left}. ${error.message}`;
     }
   }
   return undefined;
 }
 
-export interface Wanted {
+export interface SubIssuesToFile {
   repo: RepoName;
   parent: IssueRef | null;
   subIssues: SubIssue[];
@@ -71,41 +66,35 @@ export interface Wanted {
 }
 
 export async function createSubIssues(
-  github: GitHub,
+  forge: Forge,
   spec: RunSpec,
-  { repo: { owner, repo }, parent, subIssues, existing }: Wanted,
+  { repo, parent, subIssues, existing }: SubIssuesToFile,
 ): Promise<Record<string, Ticket>> {
   const { since } = markOf(spec, '');
-  const recent = await listIssues(github, { owner, repo }, { state: 'all', since });
+  const recent = await forge.listIssues(repo, { state: 'all', since });
   const made = new Map<string, Issue>();
   const tickets: Record<string, Ticket> = {};
   for (const subIssue of subIssues) {
     const mark = markOf(spec, `sub-issue/${subIssue.key}`);
-    const create = async () => {
-      const body = marked(mark, subIssueBody(spec.id, subIssue, parent));
-      const fields = { owner, repo, title: inline(subIssue.title, 200), body };
-      return issueOf(
-        (await github.api.request('POST /repos/{owner}/{repo}/issues', fields)).data,
-        fields,
-      );
-    };
-    const issue = recent.find(bears(mark)) ?? (await create());
+    const title = inline(subIssue.title, 200);
+    const body = marked(mark, subIssueBody(spec.id, subIssue, parent));
+    const issue = recent.find(hasMark(mark)) ?? (await forge.createIssue(repo, { title, body }));
     made.set(subIssue.key, issue);
     const conditions = addedConditions([], subIssue.stopConditions);
     tickets[subIssue.key] = { issue: issue.ref, conditions, parts: {} };
   }
 
-  let unlinked = parent && (await link(github, parent, 'sub_issues', [...made.values()]));
+  let unlinked = parent && (await link(forge, parent, 'subIssues', [...made.values()]));
   for (const { key, after } of subIssues) {
     const blockers: Issue[] = [];
     for (const other of after) {
       const earlier = Object.hasOwn(existing, other) ? existing[other] : undefined;
-      const blocker = made.get(other) ?? (earlier && (await readIssue(github, earlier)));
+      const blocker = made.get(other) ?? (earlier && (await forge.readIssue(earlier)));
       if (blocker) blockers.push(blocker);
     }
     const own = made.get(key);
-    const unblocked = own && (await link(github, own.ref, 'dependencies/blocked_by', blockers));
-    // The parent's warning travels with the first ticket.
+    const unblocked = own && (await link(forge, own.ref, 'blockers', blockers));
+    // The parent's warning is returned with the first ticket.
     const [ticket, warning] = [tickets[key], [unlinked, unblocked].filter(Boolean).join('\n')];
     if (ticket && warning) ticket.warning = warning;
     unlinked = undefined;

@@ -1,28 +1,23 @@
-// Finds a run's place on GitHub, and its authority there.
+// Finds which repository of which forge a run belongs to, and what it may write there.
 import { randomBytes } from 'node:crypto';
 import type { Config } from '../../domain/config.js';
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
 import { type Authority, AUTHORITY_NAMES, type ForgeSpec } from '../../domain/forge/forge.js';
+import { DEFAULT_FORGE, providerOf } from '../../forge/providers.js';
 import { entries, type Git } from '../../git/git.js';
 import { Repository } from '../../git/repository.js';
-import {
-  addressIn,
-  addressProblem,
-  itemNamed,
-  repoAt,
-  repoNamed,
-} from '../../forge/github/address.js';
 import type { RunRequest } from '../request.js';
 import type { StartContext, Source } from '../repository/source.js';
+import { itemNamed, repoAt, repoNamed } from './addresses.js';
 import type { Subject } from './subject.js';
 
-/** In a fork, issues and pull requests are upstream. */
-const PREFERRED_REMOTES = ['upstream', 'github', 'origin'];
+export const forgeSettingsOf = ({ github }: Config) => ({ ...github, choice: DEFAULT_FORGE });
+type ForgeSettings = ReturnType<typeof forgeSettingsOf>;
 
-export const NO_REPOSITORY_MEND = 'Set `github: { repo: OWNER/NAME }` in quintet.yaml.';
+export const NO_REPOSITORY_HINT = 'Set `github: { repo: OWNER/NAME }` in quintet.yaml.';
 
-/** Each remote's URLs: as written, and as `insteadOf` rewrites them. Either may be the one on GitHub. */
+/** Each remote's URLs: as written, and as `insteadOf` rewrites them. Either may be the forge's. */
 async function remotesOf(git: Git): Promise<Map<string, string[]>> {
   const pattern = String.raw`^remote\..*\.url$`;
   const written = entries(await git(['config', '-z', '--get-regexp', pattern], { allow: [1] }));
@@ -48,8 +43,8 @@ async function branchNamed(git: Git, base = 'HEAD'): Promise<string | null> {
   return /^refs\/(?:heads|remotes\/[^/]+)\/(?!HEAD$)(.+)$/.exec(ref)?.[1] ?? null;
 }
 
-function authorityOf(request: RunRequest, config: Config): Authority[] {
-  const given = request.allow ?? config.github.allow;
+function authorityOf(request: RunRequest, settings: ForgeSettings): Authority[] {
+  const given = request.allow ?? settings.allow;
   const unknown = given.find((name) => !AUTHORITY_NAMES.includes(name));
   if (unknown !== undefined) {
     throw new InputError(`--allow takes ${AUTHORITY_NAMES.join(', ')} or none, not "${unknown}".`);
@@ -61,37 +56,48 @@ function authorityOf(request: RunRequest, config: Config): Authority[] {
     return given.filter((name) => name === 'comment');
   }
   if (given.includes('pr') && !given.includes('push')) {
-    throw new InputError('A pull request needs its branch on GitHub. Allow both: --allow push,pr');
+    const { name } = providerOf(settings.choice);
+    throw new InputError(`A pull request needs its branch on ${name}. Allow both: --allow push,pr`);
   }
   return AUTHORITY_NAMES.filter((name) => given.includes(name));
 }
 
-/** Undefined for a run that has nothing to do with GitHub. */
-export async function placeOnGitHub(
+/** Undefined for a run that has nothing to do with a forge. */
+export async function findForgeSpec(
   git: Git,
   request: RunRequest,
-  config: Config,
+  settings: ForgeSettings,
   env: Environment,
 ): Promise<ForgeSpec | undefined> {
-  const allow = authorityOf(request, config);
+  const allow = authorityOf(request, settings);
   const item = request.issue ?? request.pr;
   const asked = item !== undefined || allow.length > 0;
-  const sync = config.github.sync && !request.panel;
+  const sync = settings.sync && !request.panel;
   const remotes = asked || sync ? await remotesOf(git) : new Map<string, string[]>();
-  if (!asked && (remotes.size === 0 || addressProblem(env))) return undefined;
+  if (!asked && remotes.size === 0) return undefined;
 
-  const { host } = addressIn(env);
+  const { choice } = settings;
+  const provider = providerOf(choice);
+  let host: string;
+  try {
+    host = provider.host(env, choice);
+  } catch (error) {
+    // A bad address must not stop a run that never asked for the forge.
+    if (asked) throw error;
+    return undefined;
+  }
   const repoOf = (remote: string) =>
-    remotes.get(remote)?.flatMap((url) => repoAt(url, host) ?? [])[0];
-  const names = [...PREFERRED_REMOTES.filter((name) => remotes.has(name)), ...remotes.keys()];
-  const pushRemote =
-    config.github.remote ?? (remotes.has('origin') ? 'origin' : names[0]) ?? 'origin';
+    remotes.get(remote)?.flatMap((url) => repoAt(url, { provider, host }) ?? [])[0];
+  // In a fork, issues and pull requests are upstream.
+  const preferred = ['upstream', choice.type, 'origin'].filter((name) => remotes.has(name));
+  const names = [...preferred, ...remotes.keys()];
+  const pushRemote = settings.remote ?? (remotes.has('origin') ? 'origin' : names[0]) ?? 'origin';
   const remote = names.find(repoOf) ?? pushRemote;
   const option = request.issue === undefined ? '--pr' : '--issue';
   const repo =
-    repoNamed(config.github.repo ?? '') ??
+    repoNamed(settings.repo ?? '') ??
     repoOf(remote) ??
-    (item === undefined ? undefined : itemNamed(option, item, host).repo);
+    (item === undefined ? undefined : itemNamed(option, item, { provider, host }).repo);
 
   if (allow.includes('push') && !remotes.has(pushRemote)) {
     throw new InputError(
@@ -100,10 +106,11 @@ export async function placeOnGitHub(
   }
   if (!repo && !asked) return undefined;
   if (!repo && (item !== undefined || allow.some((name) => name !== 'push'))) {
-    throw new InputError(`No remote of this repository is on ${host}. ${NO_REPOSITORY_MEND}`);
+    throw new InputError(`No remote of this repository is on ${host}. ${NO_REPOSITORY_HINT}`);
   }
   const pushed = repoOf(pushRemote) ?? repo;
   return {
+    choice,
     host,
     origin: repo ? { ...repo, remote } : null,
     pushTo: { remote: pushRemote, owner: pushed?.owner ?? null, repo: pushed?.repo },
@@ -117,25 +124,26 @@ export async function placeOnGitHub(
   };
 }
 
-/** A run that neither starts from GitHub nor writes to it calls nobody, and loads no Octokit. */
-export async function consultGitHub(
+/** A run that neither starts from the forge nor writes to it makes no request, and loads no client. */
+export async function readForge(
   request: RunRequest,
   { repo, git, config }: Source,
   { env, home, fleet }: StartContext,
-): Promise<{ github?: ForgeSpec; subject?: Subject; notices: string[] }> {
-  const place = await placeOnGitHub(git, request, config, env);
-  if (!place || ((request.issue ?? request.pr) === undefined && place.allow.length === 0)) {
-    return { github: place, notices: [] };
+): Promise<{ forgeSpec?: ForgeSpec; subject?: Subject; notices: string[] }> {
+  const found = await findForgeSpec(git, request, forgeSettingsOf(config), env);
+  if (!found || ((request.issue ?? request.pr) === undefined && found.allow.length === 0)) {
+    return { forgeSpec: found, notices: [] };
   }
   const { readSubject } = await import('./subject.js');
   const repository = new Repository(home.locate(repo), env);
-  const subject = await readSubject(place, request, repository, !(fleet && repo.remote));
+  const subject = await readSubject(found, request, repository, !(fleet && repo.remote));
   const notices = [...(subject?.notices ?? [])];
-  if (!request.allow && place.allow.length > 0) {
-    notices.push(`The configuration allows this on GitHub: ${place.allow.join(', ')}.`);
+  if (!request.allow && found.allow.length > 0) {
+    const { name } = providerOf(found.choice);
+    notices.push(`The configuration allows this on ${name}: ${found.allow.join(', ')}.`);
   }
   if (!subject && request.allow?.includes('comment')) {
     notices.push('With no --issue or --pr, this run has nothing to comment on.');
   }
-  return { github: { ...place, ...subject?.github }, subject, notices };
+  return { forgeSpec: { ...found, ...subject?.forgeSpec }, subject, notices };
 }

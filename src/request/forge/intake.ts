@@ -4,16 +4,14 @@ import path from 'node:path';
 import { duration } from '../../domain/config.js';
 import { InputError } from '../../domain/errors.js';
 import { runPrefix, type Watch } from '../../domain/forge/watch.js';
-import { connect } from '../../forge/github/client.js';
-import { listIssues } from '../../forge/github/issues.js';
-import { TOKEN_MEND } from '../../forge/github/token.js';
-import { unlessMissing } from '../../forge/github/errors.js';
-import { NO_REPOSITORY_MEND, placeOnGitHub } from './forge-spec.js';
+import { unlessMissing } from '../../forge/errors.js';
+import { connect } from '../../forge/providers.js';
+import { findForgeSpec, forgeSettingsOf, NO_REPOSITORY_HINT } from './forge-spec.js';
 import { buildSpec } from '../spec.js';
 import { requireCount } from '../request.js';
 import { openSource, type StartContext } from '../repository/source.js';
 
-const USUAL = { limit: 3, every: '5m' };
+const DEFAULTS = { limit: 3, every: '5m' };
 const MOST_UNFINISHED = 100;
 const SHORTEST_INTERVAL_MS = 1000;
 
@@ -26,9 +24,16 @@ export interface IntakeRequest extends Partial<Watch['request']> {
 }
 
 export async function watchFor(given: IntakeRequest, context: StartContext): Promise<Watch> {
-  const { limit = USUAL.limit, every = USUAL.every, agent, budget, allow, checkpoints } = given;
+  const {
+    limit = DEFAULTS.limit,
+    every = DEFAULTS.every,
+    agent,
+    budget,
+    allow,
+    checkpoints,
+  } = given;
   const label = given.label.trim();
-  // GitHub reads a comma as a list of labels.
+  // A forge reads a comma as a list of labels.
   if (!/^[^,\p{Cc}]{1,50}$/u.test(label)) {
     throw new InputError('--label takes one label, of up to 50 characters and with no comma.');
   }
@@ -41,21 +46,20 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
   const config = given.config && path.resolve(given.config);
   const shared = { config, checkpoints, agent, budget, allow };
   const trial = { ...shared, repo: given.repo, base: given.base, task: 'A trial' };
-  const github = await connect(context.env);
   const { spec } = await buildSpec(trial, context);
   if (config && spec.fleet && spec.repo.remote) {
     throw new InputError('Workers cannot read your --config. Commit it as quintet.yaml.');
   }
-  // A run with no use for GitHub does not look for its place there.
-  const { git, config: settings } = await openSource(trial, spec.id, context);
-  const looking = { ...settings, github: { ...settings.github, sync: true } };
-  const place = await placeOnGitHub(git, trial, looking, context.env);
-  if (!place?.origin) throw new InputError(`No remote is on ${github.host}. ${NO_REPOSITORY_MEND}`);
-  const { owner, repo } = place.origin;
-  if (
-    !(await unlessMissing(listIssues(github, { owner, repo }, { state: 'open', labels: label })))
-  ) {
-    throw new InputError(`${github.host} shows no issues of ${owner}/${repo}. ${TOKEN_MEND}`);
+  const source = await openSource(trial, spec.id, context);
+  // Without `sync`, the repository of a run that needs no forge is not looked for.
+  const settings = { ...forgeSettingsOf(source.config), sync: true };
+  const forge = await connect(context.env, settings.choice);
+  const { host, provider } = forge;
+  const found = await findForgeSpec(source.git, trial, settings, context.env);
+  if (!found?.origin) throw new InputError(`No remote is on ${host}. ${NO_REPOSITORY_HINT}`);
+  const { owner, repo } = found.origin;
+  if (!(await unlessMissing(forge.listIssues({ owner, repo }, { state: 'open', label })))) {
+    throw new InputError(`${host} shows no issues of ${owner}/${repo}. ${provider.tokenHint}`);
   }
 
   const plain = label.toLowerCase();
@@ -64,10 +68,11 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
     : createHash('sha256').update(plain).digest('hex').slice(0, 8);
   // Not HEAD, which is wherever the user happens to be when an issue comes.
   const base =
-    given.base ?? (spec.repo.remote ? undefined : (place.baseBranch ?? spec.base.commit));
+    given.base ?? (spec.repo.remote ? undefined : (found.baseBranch ?? spec.base.commit));
   return {
     id: `intake-${runPrefix({ owner, repo })}${name}`,
     github: { owner, repo },
+    choice: settings.choice,
     label,
     limit,
     everyMs,

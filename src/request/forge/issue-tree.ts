@@ -10,13 +10,13 @@ import {
   type IssueCondition,
   unreadNotice,
 } from '../../domain/gates/written-conditions.js';
-import type { GitHub } from '../../forge/github/client.js';
-import { type Issue, readComments, readLinked } from '../../forge/github/issues.js';
+import type { Forge, Issue } from '../../forge/forge.js';
 import { issueMaterial, titleOf } from '../../forge/text/material.js';
+import { isByQuintet } from '../../forge/writes/marks.js';
 
 const CONTEXT_CHARS = 3000;
 
-export interface ReadIssue {
+export interface IssueTree {
   ticket: Ticket;
   material: string;
   conditions: IssueCondition[];
@@ -25,7 +25,7 @@ export interface ReadIssue {
   notices: string[];
 }
 
-function subIssueOf(parent: Issue, issue: Issue, read: ReadIssue, siblings: Issue[]): SubIssue {
+function subIssueOf(parent: Issue, issue: Issue, read: IssueTree, siblings: Issue[]): SubIssue {
   const isSibling = ({ id }: Issue) => siblings.some((each) => each.id === id);
   const context = `It is a part of this:\n\n${clip(issueMaterial(parent, []), CONTEXT_CHARS)}`;
   return {
@@ -44,29 +44,31 @@ function subIssueOf(parent: Issue, issue: Issue, read: ReadIssue, siblings: Issu
 }
 
 /** `levels` is how many levels of sub-issues may lie below it; null reads none. */
-export async function readTree(
-  github: GitHub,
+export async function readIssueTree(
+  forge: Forge,
   issue: Issue,
   levels: number | null,
-): Promise<ReadIssue> {
+): Promise<IssueTree> {
   const { ref, has } = issue;
   const name = referenceTo(ref);
+  const site = forge.provider.name;
   const [comments, linked = [], blockers = [], conditions] = await Promise.all([
-    has.comments ? readComments(github, ref) : [],
-    has.subIssues && levels !== null ? readLinked(github, ref, 'sub_issues') : [],
-    has.blockers ? readLinked(github, ref, 'dependencies/blocked_by') : [],
+    has.comments ? forge.listComments(ref) : [],
+    has.subIssues && levels !== null ? forge.listLinks(ref, 'subIssues') : [],
+    has.blockers ? forge.listLinks(ref, 'blockers') : [],
     conditionsInIssue(issue.body, name),
   ]);
   const open = linked.filter((each) => each.open);
   const parts = open.filter((each) => sameRepo(each.ref, ref));
-  const read: ReadIssue = {
+  const byPeople = comments.filter(({ body }) => !isByQuintet(body));
+  const read: IssueTree = {
     ticket: {
       issue: ref,
       conditions: conditions.map(({ id, text }) => ({ id, text })),
       parts: {},
       partsElsewhere: parts.length < open.length,
     },
-    material: issueMaterial(issue, comments),
+    material: issueMaterial(issue, byPeople),
     conditions,
     blockers: blockers.filter((each) => each.open),
     notices: [
@@ -76,7 +78,7 @@ export async function readTree(
         .map((each) => `${referenceTo(each.ref)} is in another repository, and is left out.`),
       ...conditions
         .filter(({ ticked }) => ticked)
-        .map(({ id }) => `${id} is ticked in ${name}, but a tick on GitHub clears nothing.`),
+        .map(({ id }) => `${id} is ticked in ${name}, but a tick on ${site} clears nothing.`),
     ],
   };
   if (parts.length === 0 || levels === null) return read;
@@ -88,7 +90,7 @@ export async function readTree(
 
   const subIssues = await Promise.all(
     parts.map(async (part) => {
-      const own = await readTree(github, part, levels - 1);
+      const own = await readIssueTree(forge, part, levels - 1);
       return { own, subIssue: subIssueOf(issue, part, own, parts) };
     }),
   );
@@ -103,7 +105,7 @@ export async function readTree(
   const [problem] = graphProblems(graph);
   if (problem) {
     throw new InputError(
-      `The blocked-by links under ${name} make no graph. Mend them on GitHub. ${problem}`,
+      `The blocked-by links under ${name} make no graph. Mend them on ${site}. ${problem}`,
     );
   }
   read.ticket.plan = planOfGraph(titleOf(issue), graph);

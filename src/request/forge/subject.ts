@@ -7,23 +7,20 @@ import { known } from '../../domain/run/state.js';
 import { plural } from '../../domain/text.js';
 import type { IssueCondition } from '../../domain/gates/written-conditions.js';
 import type { Repository } from '../../git/repository.js';
-import { itemNamed } from '../../forge/github/address.js';
-import { connect, type GitHub } from '../../forge/github/client.js';
-import { readIssue } from '../../forge/github/issues.js';
+import { unlessMissing } from '../../forge/errors.js';
+import type { Forge } from '../../forge/forge.js';
+import { connect } from '../../forge/providers.js';
 import { pullMaterial, titleOf } from '../../forge/text/material.js';
-import { readPull } from '../../forge/github/pulls.js';
-import { unresolvedThreads } from '../../forge/github/threads.js';
-import { TOKEN_MEND } from '../../forge/github/token.js';
 import { fetchPull } from '../../forge/transfer.js';
-import { unlessMissing } from '../../forge/github/errors.js';
-import { readTree } from './issue-tree.js';
+import { itemNamed } from './addresses.js';
+import { readIssueTree } from './issue-tree.js';
 import { resolveBase } from '../repository/local.js';
 import type { RunRequest } from '../request.js';
 import type { ReviewTarget } from '../repository/review-target.js';
 
 export interface Subject {
-  /** What it adds to the run's place on GitHub. */
-  github: Partial<ForgeSpec>;
+  /** What it adds to the run's ForgeSpec. */
+  forgeSpec: Partial<ForgeSpec>;
   /** The task's first line, and what follows the person's own words. */
   title: string;
   material: string;
@@ -34,23 +31,29 @@ export interface Subject {
   notices: string[];
 }
 
-function missing(github: GitHub, what: string): InputError {
-  const mend = github.token ? 'Check the number, and that your token may read it.' : TOKEN_MEND;
-  return new InputError(`${github.host} shows no ${what}. ${mend}`);
+function missing(forge: Forge, what: string): InputError {
+  const hint = forge.token
+    ? 'Check the number, and that your token may read it.'
+    : forge.provider.tokenHint;
+  return new InputError(`${forge.host} shows no ${what}. ${hint}`);
 }
 
-async function fromIssue(github: GitHub, place: ForgeSpec, request: RunRequest): Promise<Subject> {
-  const { number, repo } = itemNamed('--issue', request.issue ?? '', place.host);
-  const item = { ...(repo ?? known(place.origin, 'repository')), number };
+async function fromIssue(forge: Forge, spec: ForgeSpec, request: RunRequest): Promise<Subject> {
+  const { number, repo } = itemNamed('--issue', request.issue ?? '', forge);
+  const item = { ...(repo ?? known(spec.origin, 'repository')), number };
   const name = referenceTo(item);
-  const issue = await unlessMissing(readIssue(github, item));
-  if (!issue) throw missing(github, `issue ${name}`);
+  const issue = await unlessMissing(forge.readIssue(item));
+  if (!issue) throw missing(forge, `issue ${name}`);
   if (issue.isPull) throw new InputError(`${name} is a pull request. Use --pr ${number}.`);
 
-  const read = await readTree(github, issue, request.panel || request.graph ? null : LIMITS.depth);
+  const read = await readIssueTree(
+    forge,
+    issue,
+    request.panel || request.graph ? null : LIMITS.depth,
+  );
   const { plan, ...ticket } = read.ticket;
   return {
-    github: { ticket },
+    forgeSpec: { ticket },
     title: titleOf(issue),
     material: read.material,
     conditions: request.panel ? [] : read.conditions,
@@ -66,42 +69,45 @@ async function fromIssue(github: GitHub, place: ForgeSpec, request: RunRequest):
 }
 
 async function fromPull(
-  github: GitHub,
-  place: ForgeSpec,
+  forge: Forge,
+  spec: ForgeSpec,
   request: RunRequest,
   repository: Repository,
 ): Promise<Subject> {
-  const origin = known(place.origin, 'repository');
-  const { number, repo = origin } = itemNamed('--pr', request.pr ?? '', place.host);
+  const origin = known(spec.origin, 'repository');
+  const { number, repo = origin } = itemNamed('--pr', request.pr ?? '', forge);
   const name = referenceTo({ ...repo, number });
   if (!sameRepo(repo, origin)) {
     throw new InputError(
       `${name} is not of ${origin.owner}/${origin.repo}. Give --repo a clone of it.`,
     );
   }
-  if (!github.token && !request.panel) {
-    throw new InputError(`GitHub shows review threads only to a token. ${TOKEN_MEND}`);
+  const readsThreads = forge.token || !forge.provider.capabilities.threadsNeedToken;
+  if (!readsThreads && !request.panel) {
+    throw new InputError(
+      `${forge.provider.name} shows review threads only to a token. ${forge.provider.tokenHint}`,
+    );
   }
-  const pull = await unlessMissing(readPull(github, { ...origin, number }));
-  if (!pull) throw missing(github, `pull request ${name}`);
-  const threads = github.token ? await unresolvedThreads(github, pull.ref) : [];
+  const pull = await unlessMissing(forge.readPull({ ...origin, number }));
+  if (!pull) throw missing(forge, `pull request ${name}`);
+  const threads = readsThreads ? await forge.unresolvedThreads(pull.ref) : [];
   if (threads.length === 0 && !request.panel && !request.task?.trim() && !request.file) {
     throw new InputError(
       `${name} has no unresolved review thread. Say what to do: quintet run --pr ${number} "TASK"`,
     );
   }
-  const from = await fetchPull(github, repository, { pull, remote: origin.remote });
+  const from = await fetchPull(forge, repository, { pull, remote: origin.remote });
   const to = await resolveBase(repository.git, pull.head.commit);
-  const errand = request.panel
+  const verb = request.panel
     ? 'About'
     : threads.length > 0
       ? `Address ${plural(threads.length, 'review thread')} of`
       : 'Continue';
   const runsCode = !request.panel || request.panel.template === 'debug';
   return {
-    // A fork's branch is not in this repository, so new work can only aim where it aims.
-    github: { pull: pull.ref, baseBranch: (pull.fromFork ? pull.base : pull.head).branch },
-    title: `${errand} #${number}: ${titleOf(pull)}`,
+    // A fork's branch is not in this repository, so new work targets the pull request's base.
+    forgeSpec: { pull: pull.ref, baseBranch: (pull.fromFork ? pull.base : pull.head).branch },
+    title: `${verb} #${number}: ${titleOf(pull)}`,
     material: pullMaterial(pull, threads),
     conditions: [],
     change: { from, to, label: name },
@@ -116,18 +122,18 @@ async function fromPull(
 
 /** `writesHere` is false when the writes will be made elsewhere, with a worker's token. */
 export async function readSubject(
-  place: ForgeSpec,
+  spec: ForgeSpec,
   request: RunRequest,
   repository: Repository,
   writesHere: boolean,
 ): Promise<Subject | undefined> {
-  const github = await connect(repository.env);
-  const needs = place.allow.filter((name) => name !== 'push');
-  if (needs.length > 0 && writesHere && !github.token) {
+  const forge = await connect(repository.env, spec.choice);
+  const needs = spec.allow.filter((name) => name !== 'push');
+  if (needs.length > 0 && writesHere && !forge.token) {
     throw new InputError(
-      `Allowing ${needs.join(', ')} takes a token for ${place.host}. ${TOKEN_MEND}`,
+      `Allowing ${needs.join(', ')} takes a token for ${spec.host}. ${forge.provider.tokenHint}`,
     );
   }
-  if (request.issue !== undefined) return fromIssue(github, place, request);
-  return request.pr === undefined ? undefined : fromPull(github, place, request, repository);
+  if (request.issue !== undefined) return fromIssue(forge, spec, request);
+  return request.pr === undefined ? undefined : fromPull(forge, spec, request, repository);
 }

@@ -1,0 +1,55 @@
+// What the forge's activities share. They return errors and do not throw, so that the workflow can
+// schedule the retry. Each write checks its own authority, whatever the workflow asked for.
+import type { Environment } from '../../domain/environment.js';
+import { QuintetError } from '../../domain/errors.js';
+import {
+  type Attempted,
+  type Authority,
+  forgeOf,
+  type ForgeSpec,
+  may,
+} from '../../domain/forge/forge.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import { known } from '../../domain/run/state.js';
+import { troubleOf } from '../../forge/errors.js';
+import type { Forge } from '../../forge/forge.js';
+import { connect } from '../../forge/providers.js';
+
+export interface ForgeDependencies {
+  /** With the token that agents do not get. */
+  ownEnv: Environment;
+  signal: AbortSignal;
+  redacted<T>(value: T): T;
+}
+
+export interface ConnectedRun {
+  forge: Forge;
+  spec: RunSpec;
+  forgeSpec: ForgeSpec;
+}
+
+/** `work` gets its input with the secrets hidden, because that text may be published. */
+export function forgeActivity<Input extends object, Output, Deps extends ForgeDependencies>(
+  authority: Authority | null,
+  work: (run: ConnectedRun, input: Input, deps: Deps) => Promise<Output>,
+) {
+  return async (deps: Deps, input: Input & { spec: RunSpec }): Promise<Attempted<Output>> => {
+    const { spec } = input;
+    const forgeSpec = known(forgeOf(spec), 'forge');
+    try {
+      if (authority && !may(forgeSpec, authority)) {
+        throw new QuintetError(`"${authority}" is not allowed.`);
+      }
+      const forge = await connect(deps.ownEnv, forgeSpec.choice, deps.signal);
+      if (forge.host !== forgeSpec.host) {
+        throw new QuintetError(
+          `The run is on ${forgeSpec.host}, but ${forge.provider.addressSetting} now leads to ${forge.host}.`,
+        );
+      }
+      return { value: await work({ forge, spec, forgeSpec }, deps.redacted(input), deps) };
+    } catch (error) {
+      deps.signal.throwIfAborted();
+      return { trouble: deps.redacted(troubleOf(error)) };
+    }
+  };
+}

@@ -1,0 +1,115 @@
+// The port to a forge. An implementation only translates these calls into its API: what to write,
+// and whether it has been written already, is decided in text/ and writes/.
+import type { Environment } from '../domain/environment.js';
+import type { ForgeChoice, IssueRef, RepoName } from '../domain/forge/forge.js';
+
+/** An issue or a pull request, before its URL is known. */
+export type Item = Omit<IssueRef, 'url'>;
+
+/** Text that somebody wrote on the forge. */
+export interface Post {
+  author: string;
+  /** Such as `member`, or `none` for a stranger. Null when the forge does not say. */
+  association: string | null;
+  body: string;
+}
+
+export interface Comment extends Post {
+  id: number;
+  url: string;
+}
+
+export type LinkKind = 'subIssues' | 'blockers';
+
+export interface Issue extends Post {
+  ref: IssueRef;
+  /** Unique across repositories. */
+  id: number;
+  title: string;
+  open: boolean;
+  isPull: boolean;
+  labels: string[];
+  parent: Item | null;
+  /** False when the forge has said that there are none, which saves a request. */
+  has: Record<'comments' | LinkKind, boolean>;
+}
+
+export interface Pull extends Post {
+  ref: IssueRef;
+  title: string;
+  open: boolean;
+  fromFork: boolean;
+  head: { branch: string; commit: string };
+  base: { branch: string; commit: string };
+}
+
+export interface Thread {
+  path: string;
+  line: number | null;
+  outdated: boolean;
+  posts: Post[];
+  /** How many later posts were not read. */
+  more: number;
+}
+
+/** The branch that a pull request comes from, which may be in a fork. */
+export type Head = { owner: string | null; repo?: string; branch: string };
+export type IssueFilter = { state: 'open' | 'all'; label?: string; since?: string };
+export type Content = { title: string; body: string };
+
+/**
+ * Lists are complete, and the oldest come first. A call that fails throws a ForgeError. A write that
+ * got no answer is never sent again, because it may have been made.
+ */
+export interface ForgeApi {
+  readIssue(item: Item): Promise<Issue>;
+  /** Without pull requests. */
+  listIssues(repo: RepoName, filter: IssueFilter): Promise<Issue[]>;
+  createIssue(repo: RepoName, content: Content): Promise<Issue>;
+  /** Sent at once, never queued: the caller has just read the body that this replaces. */
+  editIssue(item: Item, body: string): Promise<void>;
+  /** Undefined on a server that has no links of this kind. */
+  listLinks(item: Item, kind: LinkKind): Promise<Issue[] | undefined>;
+  addLink(item: Item, kind: LinkKind, target: Issue): Promise<void>;
+
+  listComments(item: Item, since?: string): Promise<Comment[]>;
+  addComment(item: Item, body: string): Promise<Comment>;
+  editComment(item: Item, id: number, body: string): Promise<void>;
+
+  readPull(item: Item): Promise<Pull>;
+  listPulls(repo: RepoName, head: Head, state: 'open' | 'all'): Promise<Pull[]>;
+  createDraft(repo: RepoName, draft: Content & { head: Head; base: string }): Promise<IssueRef>;
+  unresolvedThreads(pull: Item): Promise<Thread[]>;
+  hasBranch(repo: RepoName, branch: string): Promise<boolean>;
+  defaultBranch(repo: RepoName): Promise<string>;
+}
+
+/** One kind of forge. It is loaded with every run, so its API's client is imported in `connect`. */
+export interface ForgeProvider {
+  /** For messages: its name, the setting that holds its address, and how to give it a token. */
+  name: string;
+  addressSetting: string;
+  tokenHint: string;
+  capabilities: {
+    /** Whether a token is needed to read review threads, even in a public repository. */
+    threadsNeedToken: boolean;
+    /** The paths of a template for pull requests, in order of precedence. */
+    templates: RegExp[];
+    /** The word before the number in a pull request's URL. */
+    pullPath: string;
+    /** The user name with which git sends the token. */
+    gitUser: string;
+  };
+  /** The host of its remotes and pages. Throws an InputError if the address is not valid. */
+  host(env: Environment, choice: ForgeChoice): string;
+  /** Whether a URL with `hostname` leads to the forge at `host`. */
+  serves(host: string, hostname: string): boolean;
+  /** Makes no request. */
+  connect(env: Environment, choice: ForgeChoice, signal?: AbortSignal): Promise<Forge>;
+}
+
+export interface Forge extends ForgeApi {
+  provider: ForgeProvider;
+  host: string;
+  token: string | undefined;
+}

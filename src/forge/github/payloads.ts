@@ -1,0 +1,81 @@
+// GitHub's JSON as the port's values.
+import { type RepoName, sameRepo } from '../../domain/forge/forge.js';
+import type { Comment, Issue, Post, Pull } from '../forge.js';
+
+interface PostJson {
+  user: { login: string } | null;
+  author_association?: string;
+  body?: string | null;
+}
+
+interface ItemJson extends PostJson {
+  number: number;
+  html_url: string;
+  title: string;
+  state: string;
+}
+
+interface IssueJson extends ItemJson {
+  id: number | bigint;
+  repository_url: string;
+  comments: number;
+  labels: (string | { name?: string })[];
+  pull_request?: unknown;
+  parent_issue_url?: string | null;
+  sub_issues_summary?: { total: number };
+  issue_dependencies_summary?: { total_blocked_by: number };
+}
+
+interface PullJson extends ItemJson {
+  head: { ref: string; sha: string; repo: { full_name: string } | null };
+  base: { ref: string; sha: string };
+}
+
+export function postOf({ user, author_association, body }: PostJson): Post {
+  const association = author_association?.toLowerCase() ?? null;
+  return { author: user?.login ?? 'ghost', association, body: body ?? '' };
+}
+
+export function commentOf(data: PostJson & { id: number | bigint; html_url: string }): Comment {
+  return { ...postOf(data), id: Number(data.id), url: data.html_url };
+}
+
+function itemOf(data: ItemJson, { owner, repo }: RepoName) {
+  const ref = { owner, repo, number: data.number, url: data.html_url };
+  return { ...postOf(data), ref, title: data.title, open: data.state === 'open' };
+}
+
+/** From `owner/repo`, or from an address in the API. */
+function repoIn(text?: string | null): RepoName | null {
+  const [owner, repo] = text?.replace(/^\w+:.*?\/repos\//, '').split('/') ?? [];
+  return owner && repo ? { owner, repo } : null;
+}
+
+export function issueOf(data: IssueJson, asked: RepoName): Issue {
+  const parentRepo = repoIn(data.parent_issue_url);
+  return {
+    // It may be in another repository than was asked: a sub-issue can be, and an issue can move.
+    ...itemOf(data, repoIn(data.repository_url) ?? asked),
+    id: Number(data.id),
+    isPull: Boolean(data.pull_request),
+    labels: data.labels.flatMap((each) => (typeof each === 'string' ? each : (each.name ?? []))),
+    parent: parentRepo && {
+      ...parentRepo,
+      number: Number(data.parent_issue_url?.split('/').at(-1)),
+    },
+    has: {
+      comments: data.comments > 0,
+      subIssues: data.sub_issues_summary?.total !== 0,
+      blockers: data.issue_dependencies_summary?.total_blocked_by !== 0,
+    },
+  };
+}
+
+export function pullOf({ head, base, ...data }: PullJson, repo: RepoName): Pull {
+  return {
+    ...itemOf(data, repo),
+    fromFork: !sameRepo(repo, repoIn(head.repo?.full_name)),
+    head: { branch: head.ref, commit: head.sha },
+    base: { branch: base.ref, commit: base.sha },
+  };
+}

@@ -1,0 +1,55 @@
+// Repositories, issues and pull requests, as remotes and arguments name them.
+import { InputError } from '../../domain/errors.js';
+import type { RepoName } from '../../domain/forge/forge.js';
+import type { Forge } from '../../forge/forge.js';
+import { PROVIDERS } from '../../forge/providers.js';
+
+type Server = Pick<Forge, 'provider' | 'host'>;
+
+const NAME = String.raw`(?!\.{1,2}(?:/|$))[\w.-]+`;
+const OWNER_AND_REPO = new RegExp(`^/?(${NAME})/(${NAME}?)(?:\\.git)?/?$`);
+const ITEM_WORDS = [
+  'issues',
+  ...Object.values(PROVIDERS).map((each) => each.capabilities.pullPath),
+];
+const ITEM_PATH = new RegExp(
+  String.raw`^/(${NAME})/(${NAME})/(${ITEM_WORDS.join('|')})/([1-9]\d{0,8})(?:/|$)`,
+);
+const SHORT_ITEM = new RegExp(String.raw`^(?:(${NAME})/(${NAME})#|#)?([1-9]\d{0,8})$`);
+
+const urlOf = (text: string) => (URL.canParse(text) ? new URL(text) : undefined);
+
+/** Reads `owner/repo`. */
+export function repoNamed(text: string): RepoName | undefined {
+  const [, owner, repo] = OWNER_AND_REPO.exec(text) ?? [];
+  return owner && repo ? { owner, repo } : undefined;
+}
+
+/** The repository that a remote's URL names, if it is on this server. */
+export function repoAt(remoteUrl: string, { provider, host }: Server): RepoName | undefined {
+  const url = urlOf(remoteUrl.replace(/^([^/:]+):(?!\/\/)\/?/, 'ssh://$1/'));
+  return url && provider.serves(host, url.hostname) ? repoNamed(url.pathname) : undefined;
+}
+
+/** Reads the argument of `--issue` or `--pr`: 142, #142, owner/repo#142 or a URL on `server`. */
+export function itemNamed(
+  option: '--issue' | '--pr',
+  given: string | number,
+  server?: Server,
+): { number: number; repo?: RepoName } {
+  const text = String(given).trim();
+  const [, owner, repo, number] = SHORT_ITEM.exec(text) ?? [];
+  if (number) return { number: Number(number), repo: owner && repo ? { owner, repo } : undefined };
+
+  const url = urlOf(/^https?:/i.test(text) ? text : `https://${text}`);
+  const path = ITEM_PATH.exec(url?.pathname ?? '');
+  if (!url || !path?.[1] || !path[2]) {
+    throw new InputError(`${option} takes a number, owner/repo#number or a URL, not "${text}".`);
+  }
+  if (server && !server.provider.serves(server.host, url.hostname)) {
+    throw new InputError(
+      `That URL is on ${url.hostname}, but Quintet talks to ${server.host}. Set ${server.provider.addressSetting} to the API of ${url.hostname}.`,
+    );
+  }
+  return { number: Number(path[4]), repo: { owner: path[1], repo: path[2] } };
+}
