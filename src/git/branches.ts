@@ -1,6 +1,11 @@
+import { QuintetError } from '../domain/errors.js';
 import { branchOf, type RunSpec } from '../domain/run/spec.js';
 import { oneLine } from '../domain/text.js';
 import type { Git } from './git.js';
+import type { Repository } from './repository.js';
+
+/** A name that is known to be valid without asking git. */
+const USUAL_NAME = /^\w[\w-]*(\/[\w-]+)+$/;
 
 /**
  * Where this host keeps the run's branch. With a checkpoint remote the ref only passes from host to
@@ -18,7 +23,8 @@ export async function branchProblem(
   const ref = `refs/heads/${name}`;
   // `--branch` would expand @{-1}, so its two further rules are here.
   const plain = !/^-|^HEAD$|\p{Cc}/u.test(name);
-  if (!plain || (await git(['check-ref-format', '--normalize', ref], { allow: [1] })) !== ref) {
+  const normalized = () => git(['check-ref-format', '--normalize', ref], { allow: [1] });
+  if (!USUAL_NAME.test(name) && (!plain || (await normalized()) !== ref)) {
     const text = `Git takes no branch named "${oneLine(name, 200)}". \`git help check-ref-format\` has the rules.`;
     return { exists: false, text };
   }
@@ -32,4 +38,34 @@ export async function branchProblem(
     }
   }
   return null;
+}
+
+/** Puts the run's branch at `commit`. `from` is where this run left it, if it has made it already. */
+export async function moveBranch(
+  repo: Repository,
+  spec: RunSpec,
+  commit: string,
+  from: string | null,
+): Promise<void> {
+  const ref = branchRef(spec);
+  const moveFrom = async (old: string) => {
+    await repo.unlock(ref);
+    return repo.git(['update-ref', '-m', 'quintet: commit', ref, commit, old]);
+  };
+  // Git refuses this if the branch exists, which is rare, and only then is there more to ask.
+  if (from === null && (await moveFrom('').catch(() => null)) !== null) return;
+  const format = '--format=%(objectname)%00%(worktreepath)';
+  const [at = '', checkedOut] = (await repo.git(['for-each-ref', format, ref])).split('\0');
+  if (at === commit) return;
+  if (at && at !== from) {
+    throw new QuintetError(
+      `The branch ${spec.branch} already holds other work. Rename or delete it.`,
+    );
+  }
+  if (checkedOut) {
+    throw new QuintetError(
+      `The branch ${spec.branch} has to move, but is checked out in ${checkedOut}. Switch away from it.`,
+    );
+  }
+  await moveFrom(at);
 }

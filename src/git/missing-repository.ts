@@ -1,4 +1,4 @@
-// What a run needs of the user's repository, and may find gone. Each text ends in its mend.
+// What a run needs of the user's repository, and may find gone. Each message says how to get it back.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
@@ -24,8 +24,8 @@ export async function lossIn(place: Place, base: string, env: Environment): Prom
   if (gone) return gone;
   const git = gitIn(place.gitDir ?? place.root, {
     env: { ...env, ...(place.gitDir && { GIT_DIR: place.gitDir }) },
-  });
-  const found = await git(['cat-file', '--batch-check'], { input: `${base}\n` }).catch(() => '');
+  }).with({ input: `${base}\n` });
+  const found = await git.catFile(['--batch-check']).catch(() => '');
   return found.endsWith(' missing')
     ? `The commit that the run started from is no longer in ${place.root}. If another clone has it, bring it back: git fetch CLONE ${base}`
     : null;

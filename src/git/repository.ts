@@ -2,8 +2,9 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
-import type { Checkpoint, RepoSpec, RunSpec } from '../domain/run/spec.js';
+import type { RepoSpec, RunSpec } from '../domain/run/spec.js';
 import type { DiffStat } from '../domain/run/state.js';
+import { readText } from '../store/files.js';
 import { entries, type Git, gitIn } from './git.js';
 import { outwaitLock } from './stale-lock.js';
 
@@ -24,8 +25,16 @@ export const QUINTET_IDENTITY = {
 /** A checkout has copies of the user's refs, whose objects a gc may have removed since. */
 export const SKIP_BROKEN_REFS = { GIT_REF_PARANOIA: '0' };
 
-export function runRef(runId: string, name: string): string {
-  return `refs/quintet/${runId}/${name}`;
+/** Unlike plumbing, `git diff` follows the user's settings. */
+const NO_DIFF_SETTINGS = ['-O/dev/null', '--diff-algorithm=myers', '--ignore-submodules=none'];
+
+export const runRef = (runId: string, name: string) => `refs/quintet/${runId}/${name}`;
+
+/** Every setting that git reads, grouped by file. */
+export async function settingsOf(git: Git): Promise<[key: string, value: string][]> {
+  return Object.values((await git.listConfig()).values)
+    .flatMap((ofFile) => Object.entries(ofFile))
+    .flatMap(([key, values]) => [values].flat().map((value): [string, string] => [key, value]));
 }
 
 function diffArgs(from: string, to: string, file: string, options: string[]): string[] {
@@ -42,37 +51,44 @@ export class Repository {
     this.git = gitIn(spec.gitDir, { env: { ...env, GIT_DIR: spec.gitDir } });
   }
 
+  /** Git on this repository, with the files in `dir`. */
+  gitOn(dir: string, config: Record<string, string>): Git {
+    const env = { ...this.env, GIT_DIR: this.spec.gitDir, GIT_WORK_TREE: dir };
+    return gitIn(dir, { env, config });
+  }
+
   /** Call before writing one of a run's own refs, so that a crash in mid-write cannot block it. */
   unlock(ref: string): Promise<void> {
     return outwaitLock(path.join(this.spec.gitDir, `${ref}.lock`));
   }
 
-  /** The base may be on no branch by the time that the first checkpoint names it as its parent. */
-  async keepBase({ id, base }: Pick<RunSpec, 'id' | 'base'>): Promise<void> {
-    const ref = runRef(id, 'base');
+  /** For one of a run's own refs. */
+  async setRef(ref: string, commit: string): Promise<void> {
     await this.unlock(ref);
-    await this.git(['update-ref', ref, base.commit]);
-  }
-
-  /** Whether some ref leads to a commit. */
-  async reaches(commit: string): Promise<boolean> {
-    const args = ['rev-list', '--count', commit, '--not', '--all'];
-    return (await this.git(args, { allow: [128] })) === '0';
-  }
-
-  /** Makes a checkpoint of `tree`, and keeps it under `ref`. */
-  async checkpoint(
-    ref: string,
-    tree: string,
-    parent: string,
-    message: string,
-  ): Promise<Checkpoint> {
-    const commit = await this.git(
-      ['commit-tree', '--no-gpg-sign', '-p', parent, '-m', message, tree],
-      { env: QUINTET_IDENTITY },
-    );
-    await this.unlock(ref);
+    // Reading the ref's file, where it has one, costs less than starting git.
+    if (readText(path.join(this.spec.gitDir, ref)) === `${commit}\n`) return;
     await this.git(['update-ref', ref, commit]);
+  }
+
+  /** The base may be on no branch by the time that the first checkpoint names it as its parent. */
+  keepBase({ id, base }: Pick<RunSpec, 'id' | 'base'>): Promise<void> {
+    return this.setRef(runRef(id, 'base'), base.commit);
+  }
+
+  /** Whether a commit is here with all its history, and whether some ref leads to it. */
+  async find(commit: string): Promise<'missing' | 'on no ref' | 'on a ref'> {
+    const count = await this.git(['rev-list', '--count', commit, '--not', '--all'], {
+      allow: [128],
+    });
+    if (!count) return 'missing';
+    return count === '0' ? 'on a ref' : 'on no ref';
+  }
+
+  /** Makes a commit of `tree` in Quintet's name, and keeps it under `ref`. */
+  async checkpoint(ref: string, tree: string, parent: string | null, message: string) {
+    const args = ['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), '-m', message];
+    const commit = await this.git([...args, tree], { env: QUINTET_IDENTITY });
+    await this.setRef(ref, commit);
     return { commit, tree };
   }
 
@@ -88,7 +104,7 @@ export class Repository {
   /** Fetches from a checkout's own `.git`, and nothing but what is named. */
   async fetchLocal(source: string, refspecs: string[]): Promise<void> {
     const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-    await this.git(['fetch', ...options, '--no-auto-gc', '--no-prune', '--stdin', source], {
+    const git = this.git.with({
       input: `${refspecs.join('\n')}\n`,
       env: SKIP_BROKEN_REFS,
       config: {
@@ -98,6 +114,7 @@ export class Repository {
         'fetch.writeCommitGraph': 'false',
       },
     });
+    await git.fetch([...options, '--no-auto-gc', '--no-prune', '--stdin', source]);
   }
 
   async changedFiles(from: string, to: string): Promise<ChangedFile[]> {
@@ -109,10 +126,15 @@ export class Repository {
     );
   }
 
+  async changedPaths(from: string, to: string, only?: ChangedFile['status']): Promise<string[]> {
+    const changed = from === to ? [] : await this.changedFiles(from, to);
+    return changed.filter(({ status }) => !only || status === only).map((file) => file.path);
+  }
+
   async diffStat(from: string, to: string): Promise<DiffStat> {
-    const line = await this.git(['diff-tree', '-r', '-M', '--shortstat', from, to]);
-    const count = (word: string) => Number(new RegExp(`(\\d+) ${word}`).exec(line)?.[1] ?? 0);
-    return { files: count('file'), insertions: count('insertion'), deletions: count('deletion') };
+    const args = [...NO_DIFF_SETTINGS, '-M', '--stat-count=1', from, to, '--'];
+    const { changed, insertions, deletions } = await this.git.diffSummary(args);
+    return { files: changed, insertions, deletions };
   }
 
   /** Writes a patch straight to a file, so that its size costs no memory here. */
@@ -127,8 +149,8 @@ export class Repository {
   async writeReadableDiff(from: string, to: string, file: string): Promise<void> {
     const { root, gitDir } = this.spec;
     const git = root === gitDir || !existsSync(root) ? this.git : gitIn(root, { env: this.env });
-    const keys = ['config', '-z', '--name-only', '--get-regexp', String.raw`^diff\..*\.textconv$`];
-    const converters = entries(await git(keys, { allow: [1] }));
+    const keys = (await settingsOf(git)).map(([key]) => key);
+    const converters = keys.filter((key) => /^diff\..*\.textconv$/.test(key));
     if (converters.length === 0) return this.writeDiff(from, to, file);
     // A cache would be a ref in the user's repository, with the plain text.
     const config = Object.fromEntries(
@@ -149,30 +171,21 @@ export class Repository {
   }
 
   async recentSubjects(from: string): Promise<string[]> {
-    return entries(
-      await this.git([
-        'log',
-        '-z',
-        '-n30',
-        '--no-merges',
-        '--no-show-signature',
-        '--format=%s',
-        from,
-      ]),
-    );
+    const options = { format: { subject: '%s' }, splitter: '\n', maxCount: 30 };
+    const flags = { '--no-merges': null, '--no-show-signature': null, [from]: null };
+    const { all } = await this.git.log({ ...options, ...flags });
+    return all.map(({ subject }) => subject).filter(Boolean);
   }
 
   async storeText(ref: string, text: string): Promise<string> {
     const blob = await this.git(['hash-object', '-w', '--stdin'], { input: text });
     // In a commit, because a git host may refuse a ref to anything else.
     const tree = await this.git(['mktree'], { input: `100644 blob ${blob}\ttext\n` });
-    const commit = ['commit-tree', '--no-gpg-sign', '-m', 'Text', tree];
-    await this.unlock(ref);
-    await this.git(['update-ref', ref, await this.git(commit, { env: QUINTET_IDENTITY })]);
+    await this.checkpoint(ref, tree, null, 'Text');
     return blob;
   }
 
   readText(blob: string): Promise<string> {
-    return this.git(['cat-file', 'blob', blob]);
+    return this.git.catFile(['blob', blob]);
   }
 }

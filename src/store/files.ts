@@ -17,6 +17,9 @@ export function sizeOf(file: string): number {
   return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 }
 
+/** A file that is not there is empty. */
+export const readText = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : '');
+
 /** Reads a JSON file that Quintet wrote. Undefined when there is none. */
 export function readJson<T>(file: string): T | undefined {
   try {

@@ -1,6 +1,6 @@
 // A host, from its start to the end of its drain.
 import { Client } from '@temporalio/client';
-import { runGitElsewhere } from '../git/git.js';
+import { startGitRunner } from '../git/git.js';
 import { Supervisor } from '../processes/supervisor.js';
 import { Home } from '../store/home.js';
 import { nameHost } from '../store/host-name.js';
@@ -49,7 +49,7 @@ export async function startHost(
   try {
     const health = options.health && (await serveHealth(options.health, () => whyNotReady()));
     if (health) cleanUps.push(health.close);
-    cleanUps.push(runGitElsewhere());
+    cleanUps.push(startGitRunner());
     const supervisor = new Supervisor(home.processes);
     cleanUps.push(() => supervisor.close());
     await supervisor.sweep();

@@ -1,5 +1,6 @@
 // What a checkpoint holds: what was staged on purpose, and nothing that git alone has changed.
 import { describe, expect, test } from '@jest/globals';
+import { putBack } from '../../src/git/checkout/put-back.js';
 import { git, makeRepo } from '../support/repo.js';
 import { checkOut, shell } from './support.js';
 
@@ -67,7 +68,7 @@ describe("the checkout's own index", () => {
 
   test('brings in no copy, and nothing of the set-up in silence', async () => {
     const { turn, work } = await checkOut(makeRepo(files), ['.env']);
-    work().exclude(['lib/']);
+    work().excludes.add(['lib/']);
     const changes = await turn('mkdir lib; touch .env lib/a; git add -f .env lib/a');
     expect(changes).toEqual(['A lib/a']);
     expect(work().notices.take()).toEqual([
@@ -81,7 +82,7 @@ describe("the checkout's own index", () => {
     await turn('touch x.log');
     const before = await work().untouched('Before');
     shell(dir, 'git add -f x.log');
-    await work().putBack(before, 'reader');
+    await putBack(work(), before, 'reader');
     expect(await work().checkpoint('After')).toEqual(before.checkpoint);
     expect(shell(dir, 'ls *.log')).toBe('x.log');
   });

@@ -23,12 +23,7 @@ export async function checkOut(root: string, copy: string[] = []) {
   const work = () => new WorkCheckout(placeAt(dir), repo, spec);
   async function build(): Promise<void> {
     const { commit } = await work().lastCheckpoint();
-    await work().create(
-      commit,
-      base.commit,
-      () => work().exclude(copy),
-      new AbortController().signal,
-    );
+    await work().create(commit, base.commit, () => {}, new AbortController().signal);
   }
   await build();
   return {

@@ -5,6 +5,7 @@ import { isDependencyFile } from '../../checks/dependencies.js';
 import type { Command, CommandResult } from '../../domain/verdicts/check.js';
 import { LowDiskError } from '../../domain/errors.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
+import { copyEdits } from '../../git/checkout/put-back.js';
 import { runCommand } from '../../processes/run-command.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { forgetInstalls, provideTools } from './tools.js';
@@ -37,7 +38,6 @@ async function create(workspace: Workspace, checkout: Checkout, { commit, head }
     commit,
     head,
     () => {
-      checkout.exclude(workspace.spec.copy);
       copyIgnoredFiles(workspace.spec.repo.root, checkout.dir, workspace.spec.copy);
     },
     workspace.signal,
@@ -57,7 +57,7 @@ async function disownInterruptedSetup(workspace: Workspace): Promise<void> {
   if (record?.state !== 'running') return;
   // A person may have edited the files since, and that cannot be told from what set-up did.
   await work.excludeUntracked();
-  const copy = await work.copyEdits('set-up');
+  const copy = await copyEdits(work, 'set-up');
   if (copy) workspace.log('setup').write('text', `Edits were put back; a copy is at ${copy}.`);
   await undoSetupEdits(work, { ...record, state: 'failed' });
 }

@@ -96,7 +96,7 @@ export async function providePython(
       layers[dir] = layer;
       continue;
     }
-    if (isInside(checkout.dir, dir)) checkout.exclude([path.relative(checkout.dir, dir)]);
+    if (isInside(checkout.dir, dir)) checkout.excludes.add([path.relative(checkout.dir, dir)]);
     const cwd = spec.repo.remote ? checkout.dir : spec.repo.root;
     const sites = await layVirtualenv(dir, { python, hook: hookOf(checkout), cwd }, env);
     if (!sites) continue;

@@ -45,7 +45,7 @@ export class CheckpointSync {
     }
     for (const commit of [spec.base.commit, spec.panel?.from ?? []].flat()) {
       if (await hasCommit(remoteRepo, commit)) continue;
-      const fetch = () => fetchCommit(remoteRepo, commit, { signal: limited(signal) });
+      const fetch = () => fetchCommit(remoteRepo, commit, limited(signal));
       await patiently(workspace, () => this.locks.alone(url, fetch, signal));
     }
   }

@@ -6,6 +6,7 @@ import type { Project } from '../../domain/run/state.js';
 import { oneLine, paragraphs } from '../../domain/text.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
 import { fetchHead, repeatCommit, runGitCommit, runHookOnBase } from '../../git/commit/commit.js';
+import { tidyAfterHook, treeAfterHook } from '../../git/checkout/staging.js';
 import type { HookRun } from '../../git/commit/hook-trace.js';
 import { openVerify, setUp, type SetupFailure } from '../checkouts/open.js';
 import type { Workspace } from '../workspace.js';
@@ -51,7 +52,7 @@ async function commitWithFixes(workspace: Workspace, { candidate, message }: Ord
     );
     requireExit(result);
     if (result.exitCode !== 1 || fixes === MOST_FIXES) return { result, tree };
-    const fixed = await verify.staging.treeAfterHook(tree);
+    const fixed = await treeAfterHook(verify, tree);
     if (fixed === tree || fixed === spec.base.tree) return { result, tree };
     tree = fixed;
   }
@@ -86,8 +87,7 @@ function blameSetup({ command, output }: SetupFailure, hooksSaid = ''): Impossib
 async function asOneCommit(workspace: Workspace, staged: string): Promise<Made | Impossible> {
   const { spec, verify, repo } = workspace;
   const head = await fetchHead(verify, spec, staged);
-  const tree =
-    head.tree === staged ? staged : await verify.staging.tidyAfterHook(staged, head.tree);
+  const tree = head.tree === staged ? staged : await tidyAfterHook(verify, staged, head.tree);
   if (tree === head.tree && head.parents === spec.base.commit) return { kind: 'made', head };
 
   const commits = await repo.git(['rev-list', '--reverse', `${spec.base.commit}..${head.commit}`]);

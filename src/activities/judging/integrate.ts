@@ -3,8 +3,7 @@ import { QuintetError } from '../../domain/errors.js';
 import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
 import type { Offer, SentBack } from '../../domain/team/team.js';
 import { checksThat } from '../../domain/verdicts/verification.js';
-import { branchRef } from '../../git/branches.js';
-import { moveBranch } from '../../git/commit/commit.js';
+import { branchRef, moveBranch } from '../../git/branches.js';
 import { runRef } from '../../git/repository.js';
 import type { BaselineInput } from './baseline.js';
 import { openWork } from '../checkouts/open.js';
@@ -49,7 +48,7 @@ export async function integrate(
   if (tree === base.tree) return land(base.commit);
   const [tip, parents] = await Promise.all([
     repo.commitAt(branchRef(spec)),
-    repo.git(['rev-parse', `${offer.commit}^`]),
+    repo.git.revparse([`${offer.commit}^`]),
   ]);
   if (tip?.tree === tree && tip.parents === base.commit) return land(tip.commit);
   // The child has verified and committed this very tree on this very base.

@@ -4,6 +4,8 @@ import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
 import { known } from '../../domain/run/state.js';
 import { someOf } from '../../domain/text.js';
 import { laterEdits } from '../../git/checkout/later-edits.js';
+import { keepCommits } from '../../git/checkout/kept-refs.js';
+import { putBack as putBackFiles } from '../../git/checkout/put-back.js';
 import { runRef } from '../../git/repository.js';
 import type { Untouched } from '../../git/checkout/work-checkout.js';
 import { readJson, writeJson } from '../../store/files.js';
@@ -18,7 +20,7 @@ export async function putBack(
   who: string | null,
   label: string,
 ): Promise<string[]> {
-  const undone = await work.putBack(before, label);
+  const undone = await putBackFiles(work, before, label);
   if (!undone) return [];
   const deeds = [
     undone.files.length > 0 && `changed ${someOf(undone.files, 5)}`,
@@ -91,7 +93,7 @@ async function settleFiles(
       `The submodule ${dir} was edited, which a commit here cannot hold. The edits were undone, and are a patch in ${work.setAside}.`,
   );
   // They hold nothing that the checkpoint lacks, unless a person made them, so nobody is told.
-  await work.keepCommits();
+  await keepCommits(work);
   return { checkpoint: await work.checkpoint(`Turn ${turn}: ${role}`), warnings };
 }
 

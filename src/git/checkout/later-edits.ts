@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { lstatSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { entries } from '../git.js';
+import { changesSince, type IndexEntries, writeEntries } from '../snapshot/index-entries.js';
 import type { Untouched, WorkCheckout } from './work-checkout.js';
 
 /** No program can set a file's ctime back. A deletion shows in that of the folder. */
@@ -14,18 +14,16 @@ function changedAt(file: string): number {
   }
 }
 
-/** `tree` with the entries that `git update-index --index-info` takes. */
-async function treeWith(work: WorkCheckout, tree: string, changes: string[]): Promise<string> {
-  // Given no input, git would wait for some.
-  if (changes.length === 0) return tree;
-  const env = { GIT_INDEX_FILE: path.join(work.stateDir, `index.${randomUUID()}`) };
+async function treeWith({ repo, stateDir }: WorkCheckout, tree: string, changes: IndexEntries) {
+  if (changes.size === 0) return tree;
+  const index = path.join(stateDir, `index.${randomUUID()}`);
+  const git = repo.git.with({ env: { GIT_INDEX_FILE: index } });
   try {
-    await work.repo.git(['read-tree', tree], { env });
-    const input = changes.map((entry) => `${entry}\0`).join('');
-    await work.repo.git(['update-index', '-z', '--index-info'], { env, input });
-    return await work.repo.git(['write-tree'], { env });
+    await git(['read-tree', tree]);
+    await writeEntries(git, changes);
+    return await git(['write-tree']);
   } finally {
-    rmSync(env.GIT_INDEX_FILE, { force: true });
+    rmSync(index, { force: true });
   }
 }
 
@@ -40,25 +38,17 @@ export async function laterEdits(
   since: number,
 ) {
   const isLater = (file: string) => changedAt(path.join(work.dir, file)) >= since;
-  const trees = [before.checkpoint.tree, now.checkpoint.tree];
-  const fields = entries(await work.repo.git(['diff-tree', '-r', '-z', '--raw', ...trees]));
-  const changes = fields.flatMap((field, index) => {
-    const [, mode, , object] = field.split(' ');
-    const file = fields[index + 1] ?? '';
-    return index % 2 === 0 ? { file, entry: `${mode} ${object}\t${file}` } : [];
-  });
+  const changes = await changesSince(work.repo.git, before.checkpoint.tree, now.checkpoint.tree);
   const known = new Set(before.ignored);
   const ignored = now.ignored.filter((file) => !known.has(file));
-  const later = changes.filter(({ file }) => isLater(file));
+  const later = new Map(
+    [...changes].filter(([file]) => isLater(file)).map(([file, to]) => [file, to.now]),
+  );
   const laterIgnored = ignored.filter(isLater);
   return {
-    files: [...later.map(({ file }) => file), ...laterIgnored],
-    anyEarlier: later.length < changes.length || laterIgnored.length < ignored.length,
-    tree: await treeWith(
-      work,
-      before.checkpoint.tree,
-      later.map(({ entry }) => entry),
-    ),
+    files: [...later.keys(), ...laterIgnored],
+    anyEarlier: later.size < changes.size || laterIgnored.length < ignored.length,
+    tree: await treeWith(work, before.checkpoint.tree, later),
     ignored: [...before.ignored, ...laterIgnored],
   };
 }

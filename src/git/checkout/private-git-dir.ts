@@ -13,10 +13,11 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { copyFilterFiles } from './filter-files.js';
-import { entries, type Git, gitIn } from '../git.js';
+import { readText } from '../../store/files.js';
+import { type Git, gitIn } from '../git.js';
 import { type IndexEntries, readIndex } from '../snapshot/index-entries.js';
-import { localRefs, type MadeRef } from './kept-refs.js';
-import { type Repository, SKIP_BROKEN_REFS } from '../repository.js';
+import { listRefs, localRefs, type Ref } from '../refs.js';
+import { type Repository, settingsOf, SKIP_BROKEN_REFS } from '../repository.js';
 
 const UNFINISHED_OPERATIONS = [
   'index.lock',
@@ -43,12 +44,10 @@ const READ_INDEX = 'quintet/index';
 const quoted = (value: string) => JSON.stringify(value);
 
 /** The blanket rule below does not reach a remote with a push URL, or a longer rule of the user's. */
-function pushBlocks(remotes: string[]): string {
-  const rules = remotes.map((entry) => {
-    const [key = '', url = ''] = entry.split('\n');
-    return `\t${key.endsWith('.pushurl') ? 'insteadOf' : 'pushInsteadOf'} = ${quoted(url)}\n`;
-  });
-  return rules.join('');
+function pushBlocks(settings: [key: string, value: string][]): string {
+  const urls = settings.filter(([key]) => /^remote\..*\.(push)?url$/.test(key));
+  const rule = (key: string) => (key.endsWith('.pushurl') ? 'insteadOf' : 'pushInsteadOf');
+  return urls.map(([key, url]) => `\t${rule(key)} = ${quoted(url)}\n`).join('');
 }
 
 function config(gitDir: string, sha256: boolean): string {
@@ -86,17 +85,13 @@ export class PrivateGitDir {
     return this.has('HEAD');
   }
 
-  async ensure(head: string): Promise<void> {
-    if (!this.has(ALTERNATES)) await this.create(head);
-  }
-
   isReplaced(): boolean {
     return this.exists() && !this.has(ALTERNATES);
   }
 
   /** Puts HEAD on the run's branch at `head`, with a copy of `index`. */
   async reset(head: string, index: string, excludes: string): Promise<void> {
-    await this.ensure(head);
+    if (!this.has(ALTERNATES)) await this.create(head, await settingsOf(this.repo.git));
     const unfinished = readdirSync(this.dir).filter((name) => UNFINISHED_OPERATIONS.includes(name));
     const own = `refs/heads/${this.branch}`;
     // After a rename, `feature` is in the way of `feature/login`, and the reverse.
@@ -134,9 +129,10 @@ export class PrivateGitDir {
   }
 
   /** The branches, tags and stashes that were made or moved here, apart from the run's branch. */
-  async namedRefs(): Promise<MadeRef[]> {
-    const given = new Set(this.givenRefs().split('\n'));
+  async namedRefs(): Promise<Ref[]> {
     const own = this.ownBranches();
+    if (this.hasOnlyRefFiles(own)) return [];
+    const given = new Set(this.givenRefs().split('\n'));
     return (await localRefs(this.git)).filter(
       ({ id, name }) => !own.includes(`refs/${name}`) && !given.has(`${id} refs/${name}`),
     );
@@ -147,14 +143,14 @@ export class PrivateGitDir {
   }
 
   /** The commits that `reset` would leave on no ref, here or in the user's repository. */
-  async ownCommits(): Promise<MadeRef[]> {
+  async ownCommits(): Promise<Ref[]> {
     const worktrees = this.hasWorktrees() ? readdirSync(path.join(this.dir, 'worktrees')) : [];
     const heads = ['HEAD', ...worktrees.map((name) => `worktrees/${name}/HEAD`)];
     const detached = heads.filter((head) => !this.read(head).startsWith('ref:'));
-    const found: MadeRef[] = [];
+    const found: Ref[] = [];
     for (const ref of [...this.ownBranches(), ...detached]) {
-      const id = await this.git(['rev-parse', '--quiet', '--verify', ref], { allow: [1] });
-      if (id && !(await this.repo.reaches(id))) found.push({ id, name: 'HEAD' });
+      const id = await this.git.with({ allow: [1] }).revparse(['--quiet', '--verify', ref]);
+      if (id && (await this.repo.find(id)) !== 'on a ref') found.push({ id, name: 'HEAD' });
     }
     return found;
   }
@@ -167,38 +163,32 @@ export class PrivateGitDir {
     );
   }
 
-  private async create(head: string): Promise<void> {
+  /** `settings` are those of the user's repository. */
+  async create(head: string, settings: [key: string, value: string][]): Promise<void> {
     const { gitDir } = this.repo.spec;
-    const [refs, listed] = await Promise.all([
-      this.repo.git([
-        'for-each-ref',
-        '--format=%(objectname) %(refname)',
-        'refs/heads',
-        'refs/remotes',
-        'refs/tags',
-      ]),
-      this.repo.git(
-        ['config', '-z', '--get-regexp', String.raw`^(remote\..*\.(push)?url$|filter\.)`],
-        {
-          allow: [1],
-        },
-      ),
-    ]);
+    const refs = await listRefs(this.repo.git, 'refs/heads', 'refs/remotes', 'refs/tags');
     rmSync(this.dir, { recursive: true, force: true });
-    const settings = entries(listed);
-    const remotes = settings.filter((entry) => entry.startsWith('remote.'));
-    for (const name of ['packed-refs', GIVEN_REFS]) this.write(name, refs && `${refs}\n`);
-    this.write('config', config(gitDir, head.length > SHA1_LENGTH) + pushBlocks(remotes));
+    const packed = refs.map(({ id, name }) => `${id} ${name}\n`).join('');
+    for (const name of ['packed-refs', GIVEN_REFS]) this.write(name, packed);
+    this.write('config', config(gitDir, head.length > SHA1_LENGTH) + pushBlocks(settings));
     mkdirSync(path.join(this.dir, 'hooks'));
     for (const name of ['shallow', 'info/attributes']) {
       if (existsSync(path.join(gitDir, name))) {
         this.write(name, readFileSync(path.join(gitDir, name)));
       }
     }
-    if (settings.some((entry) => /^filter\.(?!lfs\.)/.test(entry))) {
+    if (settings.some(([key]) => /^filter\.(?!lfs\.)/.test(key))) {
       copyFilterFiles(gitDir, this.dir);
     }
     this.write(ALTERNATES, `${path.join(gitDir, 'objects')}\n`);
+  }
+
+  /** True when no other ref can have been made or moved, which saves asking git. */
+  private hasOnlyRefFiles(refs: string[]): boolean {
+    if (!this.has(GIVEN_REFS) || this.read('packed-refs') !== this.read(GIVEN_REFS)) return false;
+    return readdirSync(path.join(this.dir, 'refs'), { recursive: true, encoding: 'utf8' }).every(
+      (name) => name === 'tags' || refs.some((ref) => `${ref}/`.startsWith(`refs/${name}/`)),
+    );
   }
 
   private ownBranches(): string[] {
@@ -223,7 +213,7 @@ export class PrivateGitDir {
   }
 
   private read(name: string): string {
-    return this.has(name) ? readFileSync(path.join(this.dir, name), 'utf8') : '';
+    return readText(path.join(this.dir, name));
   }
 
   private write(name: string, content: string | Buffer): void {

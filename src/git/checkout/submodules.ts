@@ -26,17 +26,17 @@ export async function updateSubmodules(
   env: Environment,
   signal?: AbortSignal,
 ) {
-  const git = gitIn(dir, { env });
+  const git = gitIn(dir, { env }).with({ signal });
   for (const { name, path: where } of await submodulesOf(dir, env)) {
     if (!(await git(['ls-files', '--stage', '--', where])).startsWith('160000')) continue;
-    const update = ['submodule', 'update', '--init', '--force'];
+    const update = ['--init', '--force'];
     const local = path.join(gitDir, 'modules', name);
     const fromUser = { [`submodule.${name}.url`]: local, 'protocol.file.allow': 'always' };
     if (existsSync(local)) {
-      await git([...update, '--checkout', '--', where], { config: fromUser, signal });
+      await git.with({ config: fromUser }).submoduleUpdate([...update, '--checkout', '--', where]);
     }
     // The user does without this one, so if it is out of reach, so can the run.
-    else await git([...update, '--', where], { allow: [1, 128], signal });
+    else await git.with({ allow: [1, 128] }).submoduleUpdate([...update, '--', where]);
     await updateSubmodules(path.join(dir, where), local, env, signal);
   }
 }
@@ -50,6 +50,7 @@ export async function setAsideSubmoduleEdits(
   env: Environment,
   keepIn: string,
 ): Promise<string[]> {
+  const outer = gitIn(dir, { env }).with({ allow: [1] });
   const edited: string[] = [];
   for (const { path: where } of await submodulesOf(dir, env)) {
     const inside = path.join(dir, where);
@@ -58,29 +59,16 @@ export async function setAsideSubmoduleEdits(
     edited.push(...nested.map((each) => path.join(where, each)));
 
     const git = gitIn(inside, { env: { ...env, ...QUINTET_IDENTITY } });
-    const recorded = await gitIn(dir, { env })(
-      ['rev-parse', '--quiet', '--verify', `HEAD:${where}`],
-      { allow: [1] },
-    );
+    const recorded = await outer.revparse(['--quiet', '--verify', `HEAD:${where}`]);
     // Moving to a commit that exists elsewhere is a change like any other; making one is not.
-    if (
-      recorded &&
-      (await git(['rev-list', '-1', 'HEAD', '--not', '--remotes', '--tags', recorded]))
-    ) {
-      await git(['reset', '--soft', recorded]);
-    }
+    const madeHere = ['rev-list', '-1', 'HEAD', '--not', '--remotes', '--tags', recorded];
+    if (recorded && (await git(madeHere))) await git.reset(['--soft', recorded]);
     if (!(await git(['status', '--porcelain', '--ignore-submodules']))) continue;
-    const folder = path.join(keepIn, where);
-    mkdirSync(folder, { recursive: true });
-    await git(['add', '--all']);
-    await git([
-      'diff-index',
-      '--cached',
-      '--binary',
-      `--output=${path.join(folder, `${Date.now()}.patch`)}`,
-      'HEAD',
-    ]);
-    await git(['reset', '--hard']);
+    const patch = path.join(keepIn, where, `${Date.now()}.patch`);
+    mkdirSync(path.dirname(patch), { recursive: true });
+    await git.add(['--all']);
+    await git(['diff-index', '--cached', '--binary', `--output=${patch}`, 'HEAD']);
+    await git.reset(['--hard']);
     edited.push(where);
   }
   return edited;

@@ -2,14 +2,12 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { CommandResult } from '../../domain/verdicts/check.js';
-import { QuintetError } from '../../domain/errors.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { type CommandContext, runCommand } from '../../processes/run-command.js';
-import { branchRef } from '../branches.js';
 import type { Checkout } from '../checkout/checkout.js';
 import { entries, gitIn } from '../git.js';
 import { type HookRun, lastHookIn } from './hook-trace.js';
-import { type Repository, runRef } from '../repository.js';
+import { runRef } from '../repository.js';
 
 const SAMPLE_FILE = 'quintet-sample.txt';
 const USER_SETTINGS = String.raw`^((user|author|committer|commit|gpg|i18n)\.|core\.hookspath$)`;
@@ -32,10 +30,8 @@ async function settingsFor(checkout: Checkout): Promise<string[]> {
 
   const configured = settings.findLast((entry) => entry.startsWith('core.hookspath='))?.slice(15);
   const hooks = hooksFolder(checkout, configured);
-  return [...settings, ...(hooks ? [`core.hooksPath=${hooks}`] : [])].flatMap((each) => [
-    '-c',
-    each,
-  ]);
+  if (hooks) settings.push(`core.hooksPath=${hooks}`);
+  return settings.flatMap((each) => ['-c', each]);
 }
 
 /** Undefined leaves it to the checkout's own config, where set-up may have installed hooks. */
@@ -52,15 +48,15 @@ function hooksFolder({ dir, repo }: Checkout, configured?: string): string | und
 
 const messageFile = (checkout: Checkout) => path.join(checkout.stateDir, 'message');
 
-async function runGit(checkout: Checkout, spec: RunSpec, args: string[], context: CommandContext) {
-  return runCommand(
-    {
-      command: ['git', ...(await settingsFor(checkout)), '-c', 'maintenance.auto=false', ...args],
-      cwd: checkout.dir,
-      timeoutMs: spec.limits.hooksMs,
-    },
-    context,
-  );
+async function runGit(
+  checkout: Checkout,
+  spec: RunSpec,
+  command: string[],
+  context: CommandContext,
+) {
+  const args = [...(await settingsFor(checkout)), '-c', 'maintenance.auto=false', ...command];
+  const timeoutMs = spec.limits.hooksMs;
+  return runCommand({ command: ['git', ...args], cwd: checkout.dir, timeoutMs }, context);
 }
 
 /** Runs `git commit` in a checkout that holds the candidate. `hook` is the last to have run. */
@@ -107,7 +103,7 @@ export async function runHookOnBase(
   await checkout.restore(commit, commit);
   // Some hook managers run nothing unless a file is staged.
   writeFileSync(path.join(dir, SAMPLE_FILE), 'Sample\n');
-  await gitIn(dir, { env: repo.env })(['add', '--force', SAMPLE_FILE]);
+  await gitIn(dir, { env: repo.env }).add(['--force', SAMPLE_FILE]);
   const message = ['log', '-1', '--no-merges', '--no-show-signature', '--format=%B', commit];
   writeFileSync(messageFile(checkout), await repo.git(message));
   const args = hook === 'pre-commit' ? [] : ['--', messageFile(checkout)];
@@ -115,16 +111,18 @@ export async function runHookOnBase(
 }
 
 /**
- * Copies the checkout's HEAD, and returns its id, when it is the one object that the user's
+ * Copies the checkout's HEAD, and returns it, when it is the one object that the user's
  * repository lacks. To find that out, `git fetch` would start six processes and read every ref.
  */
 async function copyHead({ repo, dir }: Checkout, tree: string, parent: string) {
-  const shown = await gitIn(dir, { env: repo.env })(['cat-file', '--batch'], { input: 'HEAD\n' });
+  const git = gitIn(dir, { env: repo.env });
+  const shown = await git.with({ input: 'HEAD\n' }).catFile(['--batch']);
   const input = shown.slice(shown.indexOf('\n') + 1);
   if (!input.startsWith(`tree ${tree}\nparent ${parent}\nauthor `)) return undefined;
   const copy = await repo.git(['hash-object', '-t', 'commit', '-w', '--stdin'], { input });
+  const [, subject = ''] = input.split(/\n\n+/);
   // Text that is not UTF-8 does not survive the trip.
-  return shown.startsWith(copy) ? copy : undefined;
+  return shown.startsWith(copy) ? { commit: copy, tree, parents: parent, subject } : undefined;
 }
 
 /** Brings the checkout's HEAD into the user's repository, on no branch yet. `tree` is there already. */
@@ -132,35 +130,10 @@ export async function fetchHead(checkout: Checkout, spec: RunSpec, tree: string)
   const { repo, dir } = checkout;
   const ref = runRef(spec.id, 'commit');
   const copy = await copyHead(checkout, tree, spec.base.commit);
+  if (copy) return repo.setRef(ref, copy.commit).then(() => copy);
   await repo.unlock(ref);
-  if (copy) await repo.git(['update-ref', ref, copy]);
-  else await repo.fetchLocal(dir, [`+HEAD:${ref}`]);
+  await repo.fetchLocal(dir, [`+HEAD:${ref}`]);
   const head = await repo.commitAt(ref);
   if (!head) throw new Error(`The commit did not arrive at ${ref}.`);
   return head;
-}
-
-/** Puts the run's branch at `commit`. `from` is where this run left it, if it has made it already. */
-export async function moveBranch(
-  repo: Repository,
-  spec: RunSpec,
-  commit: string,
-  from: string | null,
-): Promise<void> {
-  const ref = branchRef(spec);
-  const format = '--format=%(objectname)%00%(worktreepath)';
-  const [at = '', checkedOut] = (await repo.git(['for-each-ref', format, ref])).split('\0');
-  if (at === commit) return;
-  if (at && at !== from) {
-    throw new QuintetError(
-      `The branch ${spec.branch} already holds other work. Rename or delete it.`,
-    );
-  }
-  if (checkedOut) {
-    throw new QuintetError(
-      `The branch ${spec.branch} has to move, but is checked out in ${checkedOut}. Switch away from it.`,
-    );
-  }
-  await repo.unlock(ref);
-  await repo.git(['update-ref', '-m', 'quintet: commit', ref, commit, at]);
 }

@@ -5,9 +5,10 @@ import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../domain/errors.js';
 import { branchOf } from '../../domain/run/spec.js';
-import { type Git, gitIn } from '../git.js';
+import type { Git } from '../git.js';
+import { listRefs } from '../refs.js';
 import { fetchInto } from './mirror.js';
-import { QUINTET_IDENTITY, type Repository, runRef } from '../repository.js';
+import { type Repository, runRef } from '../repository.js';
 
 /** What was last fetched, apart from what this host has made. */
 const fetchedRef = (runId: string, name: string) => `refs/quintet-fetched/${runId}/${name}`;
@@ -26,7 +27,7 @@ export class CheckpointRemote {
   }
 
   async isUsed(): Promise<boolean> {
-    return (await this.repo.git(['ls-remote', '--', this.url, runRef(this.id, '*')])) !== '';
+    return (await this.repo.git.listRemote(['--', this.url, runRef(this.id, '*')])) !== '';
   }
 
   /** With the run's sub-issues, whose commits a lead merges. */
@@ -34,7 +35,7 @@ export class CheckpointRemote {
     const refspecs = ['/*', '.*'].map(
       (rest) => `+refs/quintet/${this.id}${rest}:refs/quintet-fetched/${this.id}${rest}`,
     );
-    await fetchInto(this.repo, ['--prune', '--', this.url, ...refspecs], { signal });
+    await fetchInto(this.repo, ['--prune', '--', this.url, ...refspecs], signal);
   }
 
   /** The commit that one of the run's refs had at the last fetch. */
@@ -50,22 +51,15 @@ export class CheckpointRemote {
 
   /** Makes this host's refs of the run those that were fetched, and writes its files into `dir`. */
   async adopt(dir: string): Promise<void> {
-    const list = async (...patterns: string[]) =>
-      (await this.repo.git(['for-each-ref', '--format=%(refname) %(objectname)', ...patterns]))
-        .split('\n')
-        .filter(Boolean)
-        .map((line) => line.split(' ') as [string, string]);
+    const prefix = fetchedRef(this.id, '');
+    const localName = (name: string) => (name === 'branch' ? this.branch : runRef(this.id, name));
+    const fetched = await listRefs(this.repo.git, prefix);
     const wanted = new Map(
-      (await list(fetchedRef(this.id, ''))).map(([ref, commit]) => {
-        const name = ref.slice(fetchedRef(this.id, '').length);
-        return [name === 'branch' ? this.branch : runRef(this.id, name), commit];
-      }),
+      fetched.map(({ id, name }) => [localName(name.slice(prefix.length)), id]),
     );
-    const stale = (await list(runRef(this.id, ''), this.branch)).filter(
-      ([ref]) => !wanted.has(ref),
-    );
+    const stale = (await this.ownRefs()).filter(({ name }) => !wanted.has(name));
     const commands = [
-      ...stale.map(([ref]) => ['delete', ref]),
+      ...stale.map(({ name }) => ['delete', name]),
       ...[...wanted].map((pair) => ['update', ...pair]),
     ];
     // Given no input at all, git would wait for some.
@@ -84,15 +78,10 @@ export class CheckpointRemote {
     await git(['update-index', '--add', '--remove', '-z', '--stdin'], { input: files.join('\0') });
     const [tree, last] = await Promise.all([git(['write-tree']), this.repo.commitAt(this.state)]);
     if (tree !== last?.tree) {
-      const parents = last ? ['-p', last.commit] : [];
-      const commit = await git(['commit-tree', '--no-gpg-sign', ...parents, '-m', 'State', tree], {
-        env: QUINTET_IDENTITY,
-      });
       this.unlock(this.state);
-      await git(['update-ref', this.state, commit]);
+      await this.repo.checkpoint(this.state, tree, last?.commit ?? null, 'State');
     }
-    const format = '--format=%(objectname):%(refname)';
-    return this.repo.git(['for-each-ref', format, runRef(this.id, ''), this.branch]);
+    return (await this.ownRefs()).map(({ id, name }) => `${id}:${name}`).join('\n');
   }
 
   /** Pushes the refs as `record` gave them. False when another host has extended the state. */
@@ -111,19 +100,17 @@ export class CheckpointRemote {
     }
   }
 
+  private ownRefs() {
+    return listRefs(this.repo.git, runRef(this.id, ''), this.branch);
+  }
+
   private unlock(ref: string): void {
     rmSync(path.join(this.repo.spec.gitDir, `${ref}.lock`), { force: true });
   }
 
   private inFolder(dir: string): Git {
-    return gitIn(dir, {
-      env: {
-        ...this.repo.env,
-        GIT_DIR: this.repo.spec.gitDir,
-        GIT_WORK_TREE: dir,
-        GIT_INDEX_FILE: path.join(dir, 'state.index'),
-      },
-      config: { 'core.autocrlf': 'false', 'core.attributesFile': '/dev/null' },
-    });
+    return this.repo
+      .gitOn(dir, { 'core.autocrlf': 'false', 'core.attributesFile': '/dev/null' })
+      .with({ env: { GIT_INDEX_FILE: path.join(dir, 'state.index') } });
   }
 }

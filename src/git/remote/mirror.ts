@@ -3,14 +3,14 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
-import { type GitOptions, gitIn } from '../git.js';
+import { gitIn } from '../git.js';
 import { Repository } from '../repository.js';
 
 /** Git holds the lock on a ref for milliseconds, so one this old belongs to a process that died. */
 const STALE_LOCK_MS = 20_000;
 const LOCK_ATTEMPTS = 5;
 
-const FETCH = ['fetch', '--no-write-fetch-head', '--no-recurse-submodules', '--no-tags'];
+const FETCH = ['--no-write-fetch-head', '--no-recurse-submodules', '--no-tags'];
 
 export const mirrorAt = (dir: string, env: Environment) =>
   new Repository({ root: dir, gitDir: dir, startDir: '.' }, env);
@@ -22,8 +22,8 @@ export async function ensureMirror({ spec, env }: Repository, url: string): Prom
   const draft = mkdtempSync(`${spec.gitDir}.`);
   try {
     const git = gitIn(draft, { env: { ...env, GIT_DIR: draft } });
-    await git(['init', '--quiet', '--bare']);
-    await git(['remote', 'add', '--', 'origin', url]);
+    await git.init(true, ['--quiet']);
+    await git.addRemote('origin', url, ['--']);
     await git(['symbolic-ref', 'HEAD', 'refs/remotes/origin/HEAD']);
     if (!existsSync(spec.gitDir)) renameSync(draft, spec.gitDir);
   } catch (error) {
@@ -34,11 +34,11 @@ export async function ensureMirror({ spec, env }: Repository, url: string): Prom
 }
 
 /** Runs a fetch that may meet another one in the same mirror, or the locks of one that was killed. */
-export async function fetchInto(repo: Repository, args: string[], options?: GitOptions) {
+export async function fetchInto(repo: Repository, args: string[], signal?: AbortSignal) {
   for (let attempt = 1; ; attempt++) {
     try {
       // Not --quiet: git would then keep to itself why it could not update a ref.
-      return await repo.git([...FETCH, ...args], options);
+      return await repo.git.with({ signal }).fetch([...FETCH, ...args]);
     } catch (error) {
       const said = messageOf(error);
       if (attempt === LOCK_ATTEMPTS || !/cannot lock ref|unable to update local ref/.test(said)) {
@@ -53,26 +53,23 @@ export async function fetchInto(repo: Repository, args: string[], options?: GitO
 }
 
 /** The origin's branches go under `origin/`, so that the mirror's own are those of runs. */
-export async function updateMirror(repo: Repository, options?: GitOptions): Promise<void> {
+export async function updateMirror(repo: Repository, signal?: AbortSignal): Promise<void> {
   const refspecs = [
     '+refs/heads/*:refs/remotes/origin/*',
     '+refs/tags/*:refs/tags/*',
     // As a pattern, it is no error when the origin's HEAD names no branch.
     '+HEAD*:refs/remotes/origin/HEAD*',
   ];
-  await fetchInto(repo, ['--prune', 'origin', ...refspecs], options);
+  await fetchInto(repo, ['--prune', 'origin', ...refspecs], signal);
 }
 
 /** With its history, which a fetch that was cut short may not have brought. */
-export async function hasCommit(repo: Repository, commit: string): Promise<boolean> {
-  return (
-    (await repo.git(['rev-list', '--count', commit, '--not', '--all'], { allow: [128] })) !== ''
-  );
-}
+export const hasCommit = async (repo: Repository, commit: string) =>
+  (await repo.find(commit)) !== 'missing';
 
 /** Makes sure that the mirror has `commit`, which need not be on a branch. */
-export async function fetchCommit(repo: Repository, commit: string, options?: GitOptions) {
+export async function fetchCommit(repo: Repository, commit: string, signal?: AbortSignal) {
   if (await hasCommit(repo, commit)) return;
-  await updateMirror(repo, options);
-  if (!(await hasCommit(repo, commit))) await fetchInto(repo, ['origin', commit], options);
+  await updateMirror(repo, signal);
+  if (!(await hasCommit(repo, commit))) await fetchInto(repo, ['origin', commit], signal);
 }

@@ -1,10 +1,11 @@
-import { simpleGit } from 'simple-git';
+import { type SimpleGit, simpleGit } from 'simple-git';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
 
 export interface GitCall {
   dir: string;
-  args: string[];
+  method: keyof SimpleGit;
+  args: unknown[];
   config: Record<string, string>;
   env: Environment;
   input?: string;
@@ -13,19 +14,20 @@ export interface GitCall {
 export interface GitResult {
   /** Negative when git did not run to its end. */
   exitCode: number;
-  stdout: string;
+  /** What simple-git made of the output. */
+  value?: unknown;
   stderr: string;
 }
 
 const TRACE_LINE = /\d\d:\d\d:\d\d\.\d+ \S+ +trace: .*\n/g;
 
-/** Runs git, and leaves judging its exit code to the caller. */
-export async function execute({ dir, args, config, input, ...call }: GitCall): Promise<GitResult> {
+/** Makes one call of simple-git, and leaves judging git's exit code to the caller. */
+export async function execute({ dir, config, input, ...call }: GitCall): Promise<GitResult> {
   // simple-git waits 50 ms after a command that prints nothing; a trace line spares us that.
   const env = { ...call.env, GIT_TRACE: '1' };
-  let result: GitResult = { exitCode: -1, stdout: '', stderr: '' };
+  let result = { exitCode: -1, stderr: '' };
   try {
-    await simpleGit({
+    const git = simpleGit({
       baseDir: dir,
       config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
       input: () => input,
@@ -35,16 +37,15 @@ export async function execute({ dir, args, config, input, ...call }: GitCall): P
       allowConfig: ['*'],
       unsafe: { allowUnsafeOutputPath: true, allowUnsafeConfigEnvCount: true },
       // By default a non-zero exit counts as success when stderr is empty.
-      errors: (_error, { exitCode, stdOut, stdErr }) => {
+      errors: (_error, { exitCode, stdErr }) => {
         const stderr = Buffer.concat(stdErr).toString().replaceAll(TRACE_LINE, '');
-        result = { exitCode: exitCode ?? -1, stdout: Buffer.concat(stdOut).toString(), stderr };
+        result = { exitCode: exitCode ?? -1, stderr };
         return undefined;
       },
-    })
-      .env(env)
-      .raw(args);
+    }).env(env);
+    const value: unknown = await Reflect.apply(git[call.method], git, call.args);
+    return { ...result, value };
   } catch (error) {
-    result = { exitCode: -1, stdout: '', stderr: messageOf(error) };
+    return { exitCode: -1, stderr: messageOf(error) };
   }
-  return result;
 }

@@ -36,7 +36,7 @@ export class GitRunner {
         this.waiting.get(id)?.(result),
       )
       .on('disconnect', () => {
-        const lost = { exitCode: -1, stdout: '', stderr: 'the process that runs git died' };
+        const lost = { exitCode: -1, stderr: 'the process that runs git died' };
         for (const resolve of this.waiting.values()) resolve(lost);
       });
   }

@@ -32,9 +32,10 @@ export async function removeEntries(git: Git, files: string[]): Promise<void> {
   await git(['update-index', '--force-remove', '-z', '--stdin'], { input: files.join('\0') });
 }
 
-/** How the index differs from a tree. A side that lacks the file has a mode of zeros. */
-export async function changesSince(git: Git, tree: string) {
-  const fields = entries(await git(['diff-index', '--cached', '--raw', '-z', tree, '--']));
+/** How the index, or else the tree `to`, differs from a tree. A side that lacks the file has a mode of zeros. */
+export async function changesSince(git: Git, tree: string, to?: string) {
+  const diff = to ? ['diff-tree', '-r', tree, to] : ['diff-index', '--cached', tree];
+  const fields = entries(await git([...diff, '--raw', '-z', '--']));
   const changes = new Map<string, { before: IndexEntry; now: IndexEntry }>();
   for (let at = 0; at < fields.length; at += 2) {
     const [was = '', mode = '', old = '', id = ''] = (fields[at] ?? '').slice(1).split(' ');

@@ -21,11 +21,12 @@ export class IndexNote {
     return digest === this.digest() ? { commit, tree } : undefined;
   }
 
-  write({ commit, tree }: Checkpoint): void {
+  write({ commit, tree }: Checkpoint): Checkpoint {
     // Overwriting a file makes some file systems flush it.
     this.drop();
     // The digest comes last, so that a note which was cut short matches nothing.
     writeFileSync(this.file, `${commit} ${tree} ${this.digest()}`);
+    return { commit, tree };
   }
 
   drop(): void {

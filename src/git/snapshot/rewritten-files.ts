@@ -6,16 +6,11 @@ import { createHash } from 'node:crypto';
 import { createReadStream, mkdirSync, mkdtempSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { type Git, withEnv } from '../git.js';
+import type { Git } from '../git.js';
 import { changesSince, type IndexEntries, isFile, writeEntries } from './index-entries.js';
 
-interface Scene {
-  /** Git on the checkout's files, and on the index that is to be mended. */
-  git: Git;
-  dir: string;
-  /** A folder for drafts. */
-  scratch: string;
-}
+/** A checkout's files, and a folder for drafts. */
+type Folders = Record<'dir' | 'stateDir', string>;
 
 async function digestOf(file: string): Promise<string> {
   const hash = createHash('sha256');
@@ -30,26 +25,27 @@ async function haveSameBytes(one: string, other: string): Promise<boolean> {
 }
 
 /** The files that a checkout of these blobs would leave as they are, by today's attributes or a tree's. */
-async function asCheckedOut(scene: Scene, blobs: IndexEntries, attributesOf?: string) {
+async function asCheckedOut(git: Git, at: Folders, blobs: IndexEntries, attributesOf?: string) {
   if (blobs.size === 0) return [];
-  const draft = mkdtempSync(path.join(scene.scratch, 'draft-'));
+  const draft = mkdtempSync(path.join(at.stateDir, 'draft-'));
   try {
     const [files, empty] = [path.join(draft, 'files'), path.join(draft, 'empty')];
     mkdirSync(empty);
-    const git = withEnv(scene.git, {
+    const env = {
       GIT_INDEX_FILE: path.join(draft, 'index'),
       // With no files to read attributes from, git takes those of the index.
       ...(attributesOf && { GIT_WORK_TREE: empty }),
-    });
-    await (attributesOf ? git(['read-tree', attributesOf]) : writeEntries(git, blobs));
-    await git(['checkout-index', `--prefix=${files}/`, '-z', '--stdin'], {
+    };
+    const drafting = git.with({ env });
+    await (attributesOf ? drafting(['read-tree', attributesOf]) : writeEntries(drafting, blobs));
+    await drafting(['checkout-index', `--prefix=${files}/`, '-z', '--stdin'], {
       input: [...blobs.keys()].join('\0'),
       // A filter that was added since may refuse the old blob.
       allow: [1, 128],
     });
     const same: string[] = [];
     for (const file of blobs.keys()) {
-      if (await haveSameBytes(path.join(scene.dir, file), path.join(files, file))) same.push(file);
+      if (await haveSameBytes(path.join(at.dir, file), path.join(files, file))) same.push(file);
     }
     return same;
   } finally {
@@ -61,12 +57,12 @@ async function asCheckedOut(scene: Scene, blobs: IndexEntries, attributesOf?: st
  * Finds the files that the index holds in another form than the first of `trees`, though nobody has
  * touched them since they were checked out from one of those trees. Gives the entries that they had.
  */
-export async function findRewritten(scene: Scene, trees: string[]) {
+export async function findRewritten(git: Git, at: Folders, trees: string[]) {
   const rewritten: IndexEntries = new Map();
   let attributesChanged = false;
   let changed: Set<string> | undefined;
   for (const tree of new Set(trees)) {
-    const changes = await changesSince(scene.git, tree);
+    const changes = await changesSince(git, tree);
     attributesChanged = [...changes.keys()].some((file) => /(^|\/)\.gitattributes$/.test(file));
     const among = (changed ??= new Set(changes.keys()));
     const suspects: IndexEntries = new Map();
@@ -75,8 +71,8 @@ export async function findRewritten(scene: Scene, trees: string[]) {
       if (edited && among.has(file)) suspects.set(file, { mode: now.mode, id: before.id });
     }
     const same = new Set([
-      ...(await asCheckedOut(scene, suspects)),
-      ...(attributesChanged ? await asCheckedOut(scene, suspects, tree) : []),
+      ...(await asCheckedOut(git, at, suspects)),
+      ...(attributesChanged ? await asCheckedOut(git, at, suspects, tree) : []),
     ]);
     for (const [file, entry] of suspects) {
       if (same.has(file) && !rewritten.has(file)) rewritten.set(file, entry);

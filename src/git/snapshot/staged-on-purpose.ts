@@ -19,7 +19,7 @@ import {
  * Makes the index of `git` track what `staged` does, apart from the files in `never`.
  * Returns the files that are new to it, and those with a new mode.
  */
-export async function takeStaged(git: Git, staged: IndexEntries, never: (file: string) => boolean) {
+export async function trackLike(git: Git, staged: IndexEntries, never: (file: string) => boolean) {
   const own = await readIndex(git);
   const taken: IndexEntries = new Map();
   const [added, newModes]: [string[], IndexEntries] = [[], new Map()];
@@ -55,7 +55,7 @@ export async function applyModes(git: Git, dir: string, modes: IndexEntries, hea
   for (const [name, { mode }] of modes) {
     const file = path.join(dir, name);
     const stat = lstatSync(file, { throwIfNoEntry: false });
-    // That is also what unstaging leaves, which is no wish about the file.
+    // That is also what unstaging leaves, which is no request to change the file.
     if (!stat?.isFile() || atHead.has(`${mode} ${name}`)) continue;
     chmodSync(file, mode === EXECUTABLE ? stat.mode | 0o111 : stat.mode & ~0o111);
   }

@@ -90,7 +90,7 @@ describe('the setting `branch`', () => {
 
 test('a git that is too old is refused at the start, and by doctor', async () => {
   const git =
-    '#!/bin/sh\ncase "$*" in *\\ version) echo git version 2.34.1;; *) exec /usr/bin/git "$@";; esac\n';
+    '#!/bin/sh\ncase "$*" in *--version) echo git version 2.34.1;; *) exec /usr/bin/git "$@";; esac\n';
   const env = { PATH: `${writeFiles(scratchDir(), { git })}${path.delimiter}${world.env.PATH}` };
   const said = /2\.34\.1, which is too old\. Install git 2\.38/;
   await expect(world.start({}, world.clientWith(env))).rejects.toThrow(said);

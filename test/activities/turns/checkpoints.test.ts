@@ -5,6 +5,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { RunSpec } from '../../../src/domain/run/spec.js';
 import { Repository } from '../../../src/git/repository.js';
+import { putBack } from '../../../src/git/checkout/put-back.js';
 import { WorkCheckout } from '../../../src/git/checkout/work-checkout.js';
 import { placeAt } from '../../../src/store/checkout-place.js';
 import { git, makeRepo } from '../../support/repo.js';
@@ -32,7 +33,7 @@ const STEPS: Record<string, Step> = {
   'adopt a tree': (work) => work.adopt(base.tree, 'Adopted'),
   'restore the base': (work) => work.restore(base.commit, base.commit),
   'put back': async (work) =>
-    work.putBack({ checkpoint: await work.lastCheckpoint(), ignored: [] }, 'reader'),
+    putBack(work, { checkpoint: await work.lastCheckpoint(), ignored: [] }, 'reader'),
 };
 
 test('whatever came before it, a checkpoint holds the files and is the tip of its ref', async () => {
@@ -104,10 +105,10 @@ test("only a reader's own ignored files are moved aside, wherever the user's HEA
 
   const before = await work.untouched('Now');
   expect(before.ignored).toEqual(['built/', 'logs/old.log']);
-  expect(await work.putBack(before, 'idle')).toBeNull();
+  expect(await putBack(work, before, 'idle')).toBeNull();
 
   shell(work.dir, 'mkdir src/built && touch logs/new.log src/built/b src/new');
-  const undone = await work.putBack(before, 'reader');
+  const undone = await putBack(work, before, 'reader');
   expect(undone?.files).toEqual(['src/new', 'logs/new.log', 'src/built/']);
   expect(['built', 'logs', 'src'].map((dir) => readdirSync(path.join(work.dir, dir)))).toEqual([
     [],
