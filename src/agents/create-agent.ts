@@ -3,7 +3,7 @@ import type { Agent } from './agent.js';
 import { claudeAgent } from './claude/claude-agent.js';
 import { codexAgent } from './codex/codex-agent.js';
 import { commandAgent } from './command/command-agent.js';
-import { otherError } from './failures.js';
+import { otherError } from './shared/failures.js';
 
 function missingAgent(name: string): Agent {
   const message = `This worker was given no agent "${name}". Pass it in the \`agents\` option of startWorker.`;

@@ -6,7 +6,7 @@ import { InputError } from '../domain/errors.js';
 import type { AgentSpec } from '../domain/run/role.js';
 import { findOnPath } from '../processes/programs.js';
 
-export interface Surroundings {
+export interface RunLocation {
   env: Environment;
   /** The repository's root. An agent starts in a checkout of it. */
   repo: string;
@@ -39,10 +39,10 @@ export function scriptOf(
 /** The program of a command or ACP agent. Throws an InputError when it could not be started. */
 export function requireAgent(
   { name, command: [first, second] }: Extract<AgentSpec, { command: unknown }>,
-  { env, repo }: Surroundings,
+  { env, repo }: RunLocation,
 ): string {
-  const refusal = (cause: string, mend: string) =>
-    new InputError(`The agent "${name}" cannot start: ${cause}. ${mend}.`);
+  const refusal = (cause: string, advice: string) =>
+    new InputError(`The agent "${name}" cannot start: ${cause}. ${advice}.`);
   const correct = `agents.${name}.command in the configuration`;
 
   const program = first.includes('/') ? path.resolve(repo, first) : findOnPath(first, env);

@@ -5,9 +5,9 @@ import { CAPABILITIES, type Capabilities } from './capabilities.js';
 import { chooseClaude, inspectClaude } from './claude/program.js';
 import { findSandbox, noSandboxNotice } from './claude/sandbox.js';
 import { chooseCodex, sandboxFault } from './codex/program.js';
-import { requireAgent, scriptOf, type Surroundings } from './locate.js';
+import { requireAgent, scriptOf, type RunLocation } from './locate.js';
 
-export interface Fitness {
+export interface CheckedAgent {
   program: string;
   /** Null when it was not asked. */
   version: string | null;
@@ -15,7 +15,7 @@ export interface Fitness {
   notes: string[];
 }
 
-export interface AgentDescription extends Fitness {
+export interface AgentDescription extends CheckedAgent {
   /** `seatbelt`, `bubblewrap` or `none`. */
   sandbox: string;
 }
@@ -23,23 +23,23 @@ export interface AgentDescription extends Fitness {
 /** Rejects with an InputError when the agent could not take a turn with each of `models`. */
 export async function checkAgent(
   spec: AgentSpec,
-  surroundings: Surroundings,
+  location: RunLocation,
   models: string[] = [],
-): Promise<Fitness> {
-  const { env } = surroundings;
+): Promise<CheckedAgent> {
+  const { env } = location;
   const usual = { version: null, capabilities: CAPABILITIES[spec.type], notes: [] };
   if (spec.type === 'worker') return { ...usual, program: "the worker's own" };
-  if (spec.type === 'command') return { ...usual, program: requireAgent(spec, surroundings) };
+  if (spec.type === 'command') return { ...usual, program: requireAgent(spec, location) };
   if (spec.type === 'acp') {
-    const program = requireAgent(spec, surroundings);
-    return { program, ...(await askOverAcp(spec, program, surroundings, models)) };
+    const program = requireAgent(spec, location);
+    return { program, ...(await askOverAcp(spec, program, location, models)) };
   }
   const { path, version, notice } = await (spec.type === 'claude' ? chooseClaude : chooseCodex)(
     env,
   );
-  const fitness = { ...usual, program: path, version, notes: notice ? [notice] : [] };
+  const checked = { ...usual, program: path, version, notes: notice ? [notice] : [] };
   const fault = spec.type === 'codex' && (await sandboxFault(path, env));
-  if (!fault) return fitness;
+  if (!fault) return checked;
   throw new InputError(
     `The agent "${spec.name}" cannot run a command in its sandbox here: ${fault}\n` +
       'Mend what `codex sandbox -- true` reports (on Linux it needs user namespaces), or choose another agent.',
@@ -49,17 +49,19 @@ export async function checkAgent(
 async function askOverAcp(
   { name, command: [first, ...args] }: Extract<AgentSpec, { type: 'acp' }>,
   program: string,
-  { env, repo }: Surroundings,
+  { env, repo }: RunLocation,
   models: string[],
-): Promise<Omit<Fitness, 'program'>> {
-  const { interview } = await import('./acp/interview.js');
+): Promise<Omit<CheckedAgent, 'program'>> {
+  const { inspectAcpAgent } = await import('./acp/inspect.js');
   // It is asked outside the repository.
   const script = scriptOf(first, args[0], repo);
   const command = script ? [script, ...args.slice(1)] : args;
-  const answers = await interview([program, ...command], env, models).catch((error: unknown) => {
-    if (!(error instanceof QuintetError)) throw error;
-    throw new InputError(`The agent "${name}" cannot be used. ${error.message}`);
-  });
+  const answers = await inspectAcpAgent([program, ...command], env, models).catch(
+    (error: unknown) => {
+      if (!(error instanceof QuintetError)) throw error;
+      throw new InputError(`The agent "${name}" cannot be used. ${error.message}`);
+    },
+  );
   const { version, resumes, takesModel } = answers;
   return {
     version,
@@ -79,11 +81,11 @@ async function askOverAcp(
 /** Describes an agent for a person. Rejects as `checkAgent` does. */
 export async function describeAgent(
   spec: AgentSpec,
-  surroundings: Surroundings,
+  location: RunLocation,
   models: string[] = [],
 ): Promise<AgentDescription> {
-  const found = await checkAgent(spec, surroundings, models);
-  const { env } = surroundings;
+  const found = await checkAgent(spec, location, models);
+  const { env } = location;
   const notes = [...found.notes];
   if (spec.type !== 'claude' && spec.type !== 'codex') {
     // Not started with --version: an unknown program could take any start for a turn.

@@ -63,6 +63,17 @@ export function firstOf(items: readonly string[], most: number): string[] {
 /** A part of a text; a falsy one is left out. */
 export type Part = string | false | null | undefined;
 
+export const lines = (...parts: Part[]) => parts.filter(Boolean).join('\n');
+
 export function paragraphs(...parts: Part[]): string {
   return parts.filter(Boolean).join('\n\n');
+}
+
+/** Undefined for text that is not JSON. The type is the caller's word, and is not checked. */
+export function parseJson<T>(text: string): T | undefined {
+  try {
+    return JSON.parse(text) as T;
+  } catch {
+    return undefined;
+  }
 }

@@ -1,12 +1,11 @@
 // Finds the Temporal CLI, and installs one in a cache shared by all homes when there is none.
-import { execFile } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { readdirSync, renameSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import which from 'which';
 import { InputError, messageOf, QuintetError } from '../domain/errors.js';
+import { execProgram } from '../processes/programs.js';
 import { withLock } from './lock.js';
 import type { LocalOptions } from './options.js';
 import { askTemporal } from './temporal-facts.js';
@@ -66,7 +65,7 @@ function sourcesOf({ env, release }: FindOptions): Source[] {
     if (!program) return [];
     const what = ['--override-channels', '--channel=conda-forge', `temporalio-cli=${PINNED.cli}`];
     const install = (prefix: string) =>
-      promisify(execFile)(program, ['create', '--yes', '--quiet', '--prefix', prefix, ...what], {
+      execProgram(program, ['create', '--yes', '--quiet', '--prefix', prefix, ...what], {
         env,
         timeout: DOWNLOAD_TIMEOUT_MS,
       });

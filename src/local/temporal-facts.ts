@@ -1,6 +1,5 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import { messageOf, QuintetError } from '../domain/errors.js';
+import { execProgram } from '../processes/programs.js';
 import { minimalEnvironment } from './daemon.js';
 import type { LocalOptions } from './options.js';
 
@@ -21,7 +20,7 @@ export async function askTemporal(file: string, env: LocalOptions['env']): Promi
       `${file} is not a working Temporal CLI: ${why}. Set QUINTET_TEMPORAL_BIN to one that is.`,
     );
   const ask = (...args: string[]) =>
-    promisify(execFile)(file, args, { env: minimalEnvironment(env), timeout: TIMEOUT_MS }).then(
+    execProgram(file, args, { env: minimalEnvironment(env), timeout: TIMEOUT_MS }).then(
       ({ stdout }) => stdout,
       (error: unknown) => Promise.reject(refusal(messageOf(error).trim())),
     );

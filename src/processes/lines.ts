@@ -6,15 +6,8 @@ export interface Line {
   cut: boolean;
 }
 
-export interface LineSplitter {
-  /** The lines that this chunk completes. */
-  push(chunk: string): Line[];
-  /** The last line, when it had no newline. */
-  end(): Line[];
-}
-
 /** Splits text at LF or CRLF, and keeps at most `limit` characters of a line. */
-export function lineSplitter(limit: number): LineSplitter {
+export function lineSplitter(limit: number) {
   const room = limit + '\r.'.length; // Enough to tell a full line with a CR from a longer one.
   let held = '';
 
@@ -29,7 +22,8 @@ export function lineSplitter(limit: number): LineSplitter {
   }
 
   return {
-    push(chunk) {
+    /** The lines that this chunk completes. */
+    push(chunk: string): Line[] {
       const parts = chunk.split('\n');
       const unfinished = parts.pop() ?? '';
       const lines = parts.map((part) => {
@@ -39,6 +33,7 @@ export function lineSplitter(limit: number): LineSplitter {
       hold(unfinished);
       return lines;
     },
-    end: () => (held === '' ? [] : [release()]),
+    /** The last line, when it had no newline. */
+    end: (): Line[] => (held === '' ? [] : [release()]),
   };
 }

@@ -1,10 +1,10 @@
 // A process and everything it starts. Descendants leave their parent (nohup), their group (setsid)
-// or their environment (env -i), so a family is recognised by any of the three.
+// or their environment (env -i), so a tree is recognised by any of the three.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type ProcessTable, START_SLACK_SECONDS, systemTable } from './table.js';
 
-/** Set for every process that Quintet starts in a checkout. Its value names the family. */
-export const FAMILY_VARIABLE = 'QUINTET_PROCESS';
+/** Set for every process that Quintet starts in a checkout. Its value names the tree. */
+export const TREE_VARIABLE = 'QUINTET_PROCESS';
 
 export interface ProcessTree {
   token: string;
@@ -18,11 +18,11 @@ const GRACE_MS = 1000;
 const GIVE_UP_MS = 10_000;
 const POLL_MS = 20;
 
-function members(family: ProcessTree, known: number[], table: ProcessTable): number[] {
-  const young = table.list().filter((row) => row.started >= family.started - START_SLACK_SECONDS);
+function members(tree: ProcessTree, known: number[], table: ProcessTable): number[] {
+  const young = table.list().filter((row) => row.started >= tree.started - START_SLACK_SECONDS);
   const marked = table.carrying(
     young.map((row) => row.pid),
-    `${FAMILY_VARIABLE}=${family.token}`,
+    `${TREE_VARIABLE}=${tree.token}`,
   );
   const found = new Set([...known, ...marked]);
   for (let size = -1; size !== found.size;) {
@@ -41,14 +41,14 @@ function send(pid: number, signal: NodeJS.Signals): void {
 }
 
 /** Asks every member to end, kills those that do not, and returns when none is left. */
-export async function endProcessTree(family: ProcessTree, table = systemTable): Promise<void> {
+export async function endProcessTree(tree: ProcessTree, table = systemTable): Promise<void> {
   const began = performance.now();
   const waited = () => performance.now() - began;
-  let left = members(family, family.leader === undefined ? [] : [family.leader], table);
+  let left = members(tree, tree.leader === undefined ? [] : [tree.leader], table);
   for (const pid of left) send(pid, 'SIGTERM');
   while (left.length > 0 && waited() < GIVE_UP_MS) {
     await sleep(POLL_MS);
-    left = members(family, family.leader === undefined ? left : [family.leader, ...left], table);
+    left = members(tree, tree.leader === undefined ? left : [tree.leader, ...left], table);
     if (waited() > GRACE_MS) for (const pid of left) send(pid, 'SIGKILL');
   }
 }

@@ -1,14 +1,14 @@
-// Each live family is recorded on disk, so that it can be ended by someone other than its owner.
+// Each live process tree is recorded on disk, so that it can be ended by someone other than its owner.
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { endProcessTree, FAMILY_VARIABLE, type ProcessTree } from './process-tree.js';
+import { endProcessTree, TREE_VARIABLE, type ProcessTree } from './process-tree.js';
 import { isSame, type ProcessId, type ProcessRow, systemTable } from './table.js';
 
-export interface FamilyRecord extends ProcessTree {
+export interface TreeRecord extends ProcessTree {
   owner: ProcessId;
 }
 
-export function saveRecord(dir: string, record: FamilyRecord): void {
+export function saveRecord(dir: string, record: TreeRecord): void {
   const file = path.join(dir, record.token);
   try {
     writeFileSync(`${file}.new`, JSON.stringify(record));
@@ -19,26 +19,26 @@ export function saveRecord(dir: string, record: FamilyRecord): void {
   }
 }
 
-export function readRecords(dir: string): FamilyRecord[] {
+export function readRecords(dir: string): TreeRecord[] {
   return (existsSync(dir) ? readdirSync(dir) : [])
     .filter((name) => name.endsWith('.json'))
     .flatMap((name) => {
       try {
-        return JSON.parse(readFileSync(path.join(dir, name), 'utf8')) as FamilyRecord;
+        return JSON.parse(readFileSync(path.join(dir, name), 'utf8')) as TreeRecord;
       } catch {
-        return []; // Removed meanwhile, or emptied by a power cut, which ended the family too.
+        return []; // Removed meanwhile, or emptied by a power cut, which ended the tree too.
       }
     });
 }
 
-export async function endRecorded(dir: string, family: ProcessTree): Promise<void> {
-  await endProcessTree(family);
-  rmSync(path.join(dir, `${family.token}.json`), { force: true });
+export async function endRecorded(dir: string, tree: ProcessTree): Promise<void> {
+  await endProcessTree(tree);
+  rmSync(path.join(dir, `${tree.token}.json`), { force: true });
 }
 
 /** Whether this process was started, however indirectly, by an agent, a check or a hook. */
 export function isSupervised(dir: string, env: Record<string, string | undefined>): boolean {
-  if (env[FAMILY_VARIABLE]) return true;
+  if (env[TREE_VARIABLE]) return true;
   const records = readRecords(dir);
   if (records.length === 0) return false;
 

@@ -29,7 +29,7 @@ const DRAIN_MS = 1000;
 export async function endAndDrain(process: Supervised): Promise<void> {
   await process.end();
   const pipes = [process.child.stdout, process.child.stderr];
-  // Bounded, because a process that escaped the family could hold the pipes for ever.
+  // Bounded, because a process that escaped its process tree could hold the pipes for ever.
   await Promise.race([
     Promise.allSettled(pipes.map((pipe) => finished(pipe))),
     sleep(DRAIN_MS, undefined, { ref: false }),
@@ -45,7 +45,7 @@ export async function runCommand(
   signal.throwIfAborted();
   const [file, ...args] =
     typeof command === 'string' ? (['/bin/sh', '-c', command] as const) : command;
-  const process = supervisor.spawn(file, args, { cwd, env });
+  const process = supervisor.spawn(file, args, { cwd, env, signal });
   process.child.stdin.end();
 
   let tail = '';
@@ -60,15 +60,12 @@ export async function runCommand(
   });
 
   let timedOut = false;
-  const stop = () => void process.end();
   const timer = setTimeout(() => {
     timedOut = true;
-    stop();
+    void process.end();
   }, timeoutMs);
-  signal.addEventListener('abort', stop);
   const exit = await process.exited;
   clearTimeout(timer);
-  signal.removeEventListener('abort', stop);
   await endAndDrain(process);
   for (const flush of flushes) flush();
   signal.throwIfAborted();

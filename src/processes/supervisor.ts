@@ -4,8 +4,8 @@ import { mkdirSync } from 'node:fs';
 import os from 'node:os';
 import type { Environment } from '../domain/environment.js';
 import { inPackage } from '../domain/package.js';
-import { FAMILY_VARIABLE } from './process-tree.js';
-import { endRecorded, type FamilyRecord, readRecords, saveRecord } from './records.js';
+import { TREE_VARIABLE } from './process-tree.js';
+import { endRecorded, type TreeRecord, readRecords, saveRecord } from './records.js';
 import { identify, isAlive } from './table.js';
 
 export interface Exit {
@@ -23,6 +23,12 @@ export interface Supervised {
   end(): Promise<void>;
 }
 
+interface SpawnOptions {
+  cwd: string;
+  env: Environment;
+  signal?: AbortSignal;
+}
+
 /** Starts processes that outlive neither their use nor this process. */
 export class Supervisor {
   private readonly owner = identify(process.pid) ?? { pid: process.pid, started: 0 };
@@ -35,20 +41,21 @@ export class Supervisor {
   /** Ends what dead workers left behind when their orphan-killers died with them. */
   async sweep(): Promise<void> {
     const orphans = readRecords(this.recordsDir).filter((record) => !isAlive(record.owner));
-    // An old leader's pid may be a stranger's by now, so only the token is trusted.
+    // An old leader's pid may be another process's by now, so only the token is trusted.
     await Promise.all(
       orphans.map(({ token, started }) => endRecorded(this.recordsDir, { token, started })),
     );
   }
 
-  spawn(file: string, args: string[], options: { cwd: string; env: Environment }): Supervised {
+  /** The process and its descendants are ended when `signal` aborts. */
+  spawn(file: string, args: string[], { cwd, env, signal }: SpawnOptions): Supervised {
     this.keepOrphanKiller();
-    const record: FamilyRecord = { token: randomUUID(), started: os.uptime(), owner: this.owner };
+    const record: TreeRecord = { token: randomUUID(), started: os.uptime(), owner: this.owner };
     // Recorded first: a crash just after the spawn must not leave a process that nobody knows.
     saveRecord(this.recordsDir, record);
     const child = spawn(file, args, {
-      cwd: options.cwd,
-      env: { ...options.env, PWD: options.cwd, [FAMILY_VARIABLE]: record.token },
+      cwd,
+      env: { ...env, PWD: cwd, [TREE_VARIABLE]: record.token },
       detached: true,
     });
     const exited = new Promise<Exit>((resolve) => {
@@ -65,7 +72,11 @@ export class Supervisor {
     }
 
     let ending: Promise<void> | undefined;
-    return { child, exited, end: () => (ending ??= endRecorded(this.recordsDir, record)) };
+    const end = () => (ending ??= endRecorded(this.recordsDir, record));
+    const onAbort = () => void end();
+    signal?.addEventListener('abort', onAbort);
+    void exited.then(() => signal?.removeEventListener('abort', onAbort));
+    return { child, exited, end };
   }
 
   /** Lets the orphan-killer go, which ends anything still running. */

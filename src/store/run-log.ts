@@ -2,7 +2,7 @@
 import { appendFileSync, createReadStream, existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../domain/limits.js';
-import { clip } from '../domain/text.js';
+import { clip, parseJson } from '../domain/text.js';
 import type { Home } from './home.js';
 
 export interface LogEntry {
@@ -84,17 +84,10 @@ export class LogReader {
       rest = lines.pop() ?? '';
       for (const line of lines) {
         this.offset += Buffer.byteLength(line) + 1;
-        const entry = parse(line);
+        // A crash may have cut a line short.
+        const entry = parseJson<LogEntry>(line);
         if (entry) yield entry;
       }
     }
-  }
-}
-
-function parse(line: string): LogEntry | undefined {
-  try {
-    return JSON.parse(line) as LogEntry;
-  } catch {
-    return undefined; // Torn by a crash.
   }
 }

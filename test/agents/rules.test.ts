@@ -1,7 +1,7 @@
 // The adapters' pure parts.
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { describeCall } from '../../src/agents/claude/actions.js';
+import { describeCall } from '../../src/agents/claude/progress.js';
 import { readsHistory } from '../../src/agents/claude/git-command.js';
 import { lineSplitter } from '../../src/processes/lines.js';
 import { readProtocol } from '../../src/agents/command/protocol.js';

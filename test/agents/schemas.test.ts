@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import * as z from 'zod';
 import { strictSchema } from '../../src/agents/codex/strict-schema.js';
-import { handOffIn } from '../../src/agents/json-answer.js';
+import { handOffIn } from '../../src/agents/shared/json-answer.js';
 import * as handoffs from '../../src/domain/handoffs/handoffs.js';
 import * as panelHandoffs from '../../src/domain/handoffs/panel-handoffs.js';
 import { jsonSchemaOf } from '../../src/domain/schema.js';

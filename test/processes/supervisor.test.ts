@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { endProcessTree, FAMILY_VARIABLE } from '../../src/processes/process-tree.js';
+import { endProcessTree, TREE_VARIABLE } from '../../src/processes/process-tree.js';
 import { readRecords, saveRecord } from '../../src/processes/records.js';
 import { runCommand } from '../../src/processes/run-command.js';
 import { Supervisor } from '../../src/processes/supervisor.js';
@@ -32,34 +32,34 @@ function stubbornFamily() {
   };
 }
 
-describe('a family of processes', () => {
+describe('a tree of processes', () => {
   const tables = Object.entries(existsSync('/proc/self') ? { procTable, psTable } : { psTable });
 
   test.each(tables)('is ended whole through %s, and a stranger is left', async (token, table) => {
-    const family = stubbornFamily();
+    const tree = stubbornFamily();
     const started = os.uptime();
     const stranger = spawn('sleep', ['60'], { env });
-    spawn('node', ['parent.cjs'], { cwd: family.cwd, env: { ...env, [FAMILY_VARIABLE]: token } });
-    await family.started();
+    spawn('node', ['parent.cjs'], { cwd: tree.cwd, env: { ...env, [TREE_VARIABLE]: token } });
+    await tree.started();
 
     await endProcessTree({ token, started }, table);
 
-    expect(family.alive()).toEqual([]);
+    expect(tree.alive()).toEqual([]);
     expect(identify(stranger.pid!)).toBeDefined();
     stranger.kill();
   });
 
   test('is swept up after its owner and the orphan-killer have both died', async () => {
-    const family = stubbornFamily();
+    const tree = stubbornFamily();
     const records = scratchDir();
     const token = 'orphan';
     saveRecord(records, { token, started: os.uptime(), owner: { pid: process.pid, started: -9 } });
-    spawn('node', ['parent.cjs'], { cwd: family.cwd, env: { ...env, [FAMILY_VARIABLE]: token } });
-    await family.started();
+    spawn('node', ['parent.cjs'], { cwd: tree.cwd, env: { ...env, [TREE_VARIABLE]: token } });
+    await tree.started();
 
     await new Supervisor(records).sweep();
 
-    expect(family.alive()).toEqual([]);
+    expect(tree.alive()).toEqual([]);
   });
 
   test('is still ended when its record cannot be written after its start', async () => {
@@ -107,15 +107,15 @@ describe('runCommand', () => {
   });
 
   test('rejects when aborted, after ending everything', async () => {
-    const family = stubbornFamily();
+    const tree = stubbornFamily();
     const abort = new AbortController();
     const running = runCommand(
-      { command: 'node parent.cjs', cwd: family.cwd, timeoutMs: 60_000 },
+      { command: 'node parent.cjs', cwd: tree.cwd, timeoutMs: 60_000 },
       { ...context, signal: abort.signal },
     );
-    await family.started();
+    await tree.started();
     abort.abort(new Error('cancelled'));
     await expect(running).rejects.toThrow('cancelled');
-    expect(family.alive()).toEqual([]);
+    expect(tree.alive()).toEqual([]);
   });
 });

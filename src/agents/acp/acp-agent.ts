@@ -5,15 +5,22 @@ import * as acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
 import type { Access } from '../../domain/run/role.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
-import { holdDialogue } from '../dialogue.js';
-import { lostConversation, otherError } from '../failures.js';
-import { handOffIn } from '../json-answer.js';
-import { type Pulse, startPulse } from '../pulse.js';
-import { endingFor, failureOf } from './failure.js';
-import { readEntry, saveEntry } from './ledger.js';
-import { chooseModel, greet, newSession, resumeMethod, type Session, streamOf } from './session.js';
+import { talkOverStdio } from '../shared/agent-process.js';
+import { lostConversation, otherError } from '../shared/failures.js';
+import { handOffIn } from '../shared/json-answer.js';
+import { type KeepAlive, startKeepAlive } from '../shared/keep-alive.js';
+import { turnEndFor, failureOf } from './failure.js';
+import { readSavedSession, saveSession } from './saved-session.js';
+import {
+  chooseModel,
+  initializeAgent,
+  newSession,
+  resumeMethod,
+  type Session,
+  streamOf,
+} from './session.js';
 import { openToolBridge } from './tool-bridge.js';
-import { type Follower, followUpdates } from './updates.js';
+import { followUpdates } from './updates.js';
 
 export const HOW_TO_HAND_OFF =
   '\n\n# Your answer\n\nEnd your last message with the hand-off: one JSON object, in a `json` ' +
@@ -38,35 +45,34 @@ export function acpAgent(command: [string, ...string[]]): Agent {
     async turn(request, context) {
       context.signal.throwIfAborted();
       const { conversation, cwd } = request;
-      const began = conversation === null ? undefined : readEntry(context.stateDir, conversation);
+      const began =
+        conversation === null ? undefined : readSavedSession(context.stateDir, conversation);
       if (conversation !== null && began && began.cwd !== cwd) {
         return lostConversation(conversation);
       }
 
       const bridge = context.tools?.length ? await openToolBridge(context.tools) : undefined;
-      const pulse = startPulse(context.emit);
+      const keepAlive = startKeepAlive(context.emit);
       try {
-        const mcpServers = bridge ? [bridge.server] : [];
-        const talk = (child: ChildProcessWithoutNullStreams) =>
-          converse(child, { request, context, mcpServers, pulse });
-        return await holdDialogue({ name: command[0], command, cwd, talk }, context);
+        const turn = { request, context, mcpServers: bridge ? [bridge.server] : [], keepAlive };
+        return await talkOverStdio({ command, cwd }, context, (child) => runTurn(child, turn));
       } finally {
-        pulse.stop();
+        keepAlive.stop();
         bridge?.close();
       }
     },
   };
 }
 
-interface Sitting {
+interface TurnSetup {
   request: TurnRequest;
   context: TurnContext;
   mcpServers: acp.McpServer[];
-  pulse: Pulse;
+  keepAlive: KeepAlive;
 }
 
 /** Nobody is there to ask. Only this once, so that the agent saves no rule of Quintet's making. */
-function permit(
+function answerPermissionRequest(
   { toolCall, options }: acp.RequestPermissionRequest,
   access: Access,
 ): acp.RequestPermissionResponse {
@@ -77,14 +83,14 @@ function permit(
   };
 }
 
-async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting): Promise<TurnEnd> {
-  const { request, context, pulse } = sitting;
+async function runTurn(child: ChildProcessWithoutNullStreams, setup: TurnSetup): Promise<TurnEnd> {
+  const { request, context, keepAlive } = setup;
   /** Unset until the prompt is sent: what comes before is a replay of earlier turns. */
-  let current: { id: string; follower: Follower } | undefined;
+  let current: { id: string; follower: ReturnType<typeof followUpdates> } | undefined;
   const { agent } = acp
     .client({ name: 'quintet' })
     .onRequest(acp.methods.client.session.requestPermission, ({ params }) =>
-      permit(params, request.access),
+      answerPermissionRequest(params, request.access),
     )
     .onNotification(acp.methods.client.session.update, ({ params }) => {
       if (params.sessionId === current?.id) current.follower.take(params.update);
@@ -92,13 +98,16 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
     .connect(streamOf(child));
 
   try {
-    const session = await openSession(agent, sitting);
+    const session = await openSession(agent, setup);
     if (!session) return lostConversation(request.conversation ?? '');
     context.emit({ type: 'conversation', id: session.id });
     if (request.model !== null) await chooseModel(agent, session, request.model);
 
     await updatesHandled();
-    current = { id: session.id, follower: followUpdates(session.id, request.cwd, context, pulse) };
+    current = {
+      id: session.id,
+      follower: followUpdates(session.id, request.cwd, context, keepAlive),
+    };
     const text = request.prompt + HOW_TO_HAND_OFF + JSON.stringify(request.schema);
     const response = await agent
       .request(acp.methods.agent.session.prompt, {
@@ -111,7 +120,7 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
       ? { type: 'result', output: handOffIn(current.follower.finish(), request.schema) }
       : otherError(`The agent stopped early: ${response.stopReason}.`);
   } catch (error) {
-    return endingFor(error);
+    return turnEndFor(error);
   } finally {
     current?.follower.finish();
   }
@@ -120,12 +129,12 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
 /** Undefined when the conversation cannot be continued. */
 async function openSession(
   agent: acp.ClientContext,
-  { request: { cwd, conversation }, context, mcpServers }: Sitting,
+  { request: { cwd, conversation }, context, mcpServers }: TurnSetup,
 ): Promise<Session | undefined> {
-  const resume = resumeMethod(await greet(agent));
+  const resume = resumeMethod(await initializeAgent(agent));
   if (conversation === null) {
     const session = await newSession(agent, { cwd, mcpServers });
-    saveEntry(context.stateDir, session.id, { cwd, costUsd: 0 });
+    saveSession(context.stateDir, session.id, { cwd, costUsd: 0 });
     return session;
   }
   if (!resume) return undefined;

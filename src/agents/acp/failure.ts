@@ -11,7 +11,7 @@ import {
   isAboutBilling,
   isAboutCertificate,
   otherError,
-} from '../failures.js';
+} from '../shared/failures.js';
 
 const CODES: Record<number, AgentErrorKind> = {
   [-32_000]: 'auth',
@@ -44,12 +44,12 @@ export function failureOf({ code, message, data }: AcpError): Failure {
     return certificateError(said, 'NODE_EXTRA_CA_CERTS or SSL_CERT_FILE');
   }
   const kind = WORDS.find(([words]) => words.test(said))?.[1] ?? CODES[code] ?? 'other';
-  const mend = kind === 'auth' ? "\nSign in with the agent's own command, or set its key." : '';
-  return { type: 'error', kind, message: said + mend };
+  const advice = kind === 'auth' ? "\nSign in with the agent's own command, or set its key." : '';
+  return { type: 'error', kind, message: said + advice };
 }
 
 /** How an error ends a turn. Any other is a broken connection, and is thrown on. */
-export function endingFor(error: unknown): TurnEnd {
+export function turnEndFor(error: unknown): TurnEnd {
   if (error instanceof RequestError) return failureOf(error);
   if (error instanceof QuintetError) return otherError(error.message);
   throw error;

@@ -20,15 +20,15 @@ export function streamOf(child: ChildProcessWithoutNullStreams): acp.Stream {
 }
 
 /** Quintet offers no files and no terminal: the agent works in the checkout with its own. */
-export async function greet(agent: acp.ClientContext): Promise<acp.InitializeResponse> {
-  const greeting = await agent.request(initialize, {
+export async function initializeAgent(agent: acp.ClientContext): Promise<acp.InitializeResponse> {
+  const initialized = await agent.request(initialize, {
     protocolVersion: acp.PROTOCOL_VERSION,
     clientCapabilities: {},
     clientInfo: { name: 'quintet', version: '1' },
   });
-  if (greeting.protocolVersion === acp.PROTOCOL_VERSION) return greeting;
+  if (initialized.protocolVersion === acp.PROTOCOL_VERSION) return initialized;
   throw new QuintetError(
-    `It speaks version ${greeting.protocolVersion} of ACP, and Quintet speaks ${acp.PROTOCOL_VERSION}.`,
+    `It speaks version ${initialized.protocolVersion} of ACP, and Quintet speaks ${acp.PROTOCOL_VERSION}.`,
   );
 }
 

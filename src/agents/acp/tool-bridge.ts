@@ -5,20 +5,14 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
-import type { McpServer } from '@agentclientprotocol/sdk';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import type { AgentTool } from '../agent.js';
-import { mcpServerFor } from '../mcp-server.js';
+import { mcpServerFor } from '../shared/mcp-server.js';
 
 const RELAY =
   "process.stdin.pipe(require('net').connect(process.argv[1])).on('close', () => process.exit()).pipe(process.stdout)";
 
-export interface ToolBridge {
-  server: McpServer;
-  close(): void;
-}
-
-export async function openToolBridge(tools: AgentTool[]): Promise<ToolBridge> {
+export async function openToolBridge(tools: AgentTool[]) {
   // Not in the run's folder, whose path can be too long for a socket.
   const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-'));
   const address = path.join(dir, 'tools');

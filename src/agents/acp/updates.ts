@@ -3,29 +3,24 @@ import path from 'node:path';
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import { oneLine } from '../../domain/text.js';
 import type { TurnContext } from '../agent.js';
-import type { Pulse } from '../pulse.js';
-import { readEntry, saveEntry } from './ledger.js';
+import type { KeepAlive } from '../shared/keep-alive.js';
+import { readSavedSession, saveSession } from './saved-session.js';
 
 /** The end of an answer that is kept. A hand-off is far smaller. */
 const ANSWER_CHARS = 1_000_000;
-
-export interface Follower {
-  take(update: SessionUpdate): void;
-  /** Logs what is not logged yet, and returns all that the agent has said. */
-  finish(): string;
-}
 
 export function followUpdates(
   session: string,
   cwd: string,
   { emit, stateDir }: TurnContext,
-  pulse: Pulse,
-): Follower {
+  keepAlive: KeepAlive,
+) {
   let said = '';
   let saying = '';
   /** The titles of calls that have not begun. Many are announced before their input is known. */
   const pending = new Map<string, string>();
 
+  /** Logs what is not logged yet, and returns all that the agent has said. */
   function finish(): string {
     if (saying.trim()) emit({ type: 'text', text: saying });
     said = `${said}\n${saying}`.slice(-ANSWER_CHARS);
@@ -39,13 +34,13 @@ export function followUpdates(
       pending.delete(id);
       emit({ type: 'action', text: oneLine((title ?? known).replaceAll(cwd + path.sep, '')) });
     }
-    if (status === 'completed' || status === 'failed') pulse.ended(id);
+    if (status === 'completed' || status === 'failed') keepAlive.ended(id);
   }
 
   function count(total: number): void {
-    const before = readEntry(stateDir, session)?.costUsd ?? 0;
+    const before = readSavedSession(stateDir, session)?.costUsd ?? 0;
     if (total === before || total === 0) return;
-    saveEntry(stateDir, session, { cwd, costUsd: total });
+    saveSession(stateDir, session, { cwd, costUsd: total });
     // A total that falls is that of an agent which counts again from each start.
     const costUsd = total > before ? total - before : total;
     emit({ type: 'usage', usage: { inputTokens: 0, outputTokens: 0, costUsd } });
@@ -59,7 +54,7 @@ export function followUpdates(
     } else if (update.sessionUpdate === 'tool_call') {
       finish();
       pending.set(update.toolCallId, update.title);
-      pulse.began(update.toolCallId);
+      keepAlive.began(update.toolCallId);
       progress(update.toolCallId, update.status);
     } else if (update.sessionUpdate === 'tool_call_update') {
       progress(update.toolCallId, update.status, update.title);

@@ -6,19 +6,18 @@ import type { Options, SDKMessage, SpawnOptions } from '@anthropic-ai/claude-age
 import { runEnvironment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
 import { endAndDrain } from '../../processes/run-command.js';
-import type { Supervised } from '../../processes/supervisor.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
-import { watchExit } from '../exit.js';
-import { isUuid, lostConversation, otherError } from '../failures.js';
-import { Mailbox } from '../mailbox.js';
-import { endingWatcher } from './ending.js';
+import { type AgentProcess, startProcess } from '../shared/agent-process.js';
+import { isUuid, lostConversation, otherError } from '../shared/failures.js';
+import { MessageQueue } from '../shared/message-queue.js';
+import { turnEndWatcher } from './turn-end.js';
 import { usageMeter } from './meter.js';
 import { optionsFor } from './options.js';
 import { ignoreStaging, removePlaceholders } from './placeholders.js';
 import { chooseClaude } from './program.js';
 import { showProgress } from './progress.js';
 import { findSandbox, noSandboxNotice } from './sandbox.js';
-import { courier, toolOptions } from './teamwork.js';
+import { messageDelivery, toolOptions } from './team-tools.js';
 
 /** How long Claude Code gets after its result to save the conversation and exit by itself. */
 const GRACE_MS = 5000;
@@ -37,8 +36,8 @@ export const claudeAgent: Agent = {
     const meter = usageMeter(context.stateDir, { id, isNew: !request.conversation }, (usage) =>
       context.emit({ type: 'usage', usage }),
     );
-    const mailbox = new Mailbox();
-    const post = courier(mailbox);
+    const queue = new MessageQueue();
+    const delivery = messageDelivery(queue);
     try {
       removePlaceholders(request.cwd);
       ignoreStaging(request.cwd);
@@ -49,24 +48,17 @@ export const claudeAgent: Agent = {
       const options: Options = {
         ...usual,
         ...(await toolOptions(context.tools)),
-        hooks: { ...usual.hooks, ...(context.onSteerable && post.hooks) },
+        hooks: { ...usual.hooks, ...(context.onSteerable && delivery.hooks) },
         ...(request.conversation ? { resume: id } : { sessionId: id }),
         pathToClaudeCodeExecutable: program.path,
       };
-      context.onSteerable?.(mailbox.steer);
-      return await converse(request, options, context, {
-        observe(message) {
-          progress.show(message);
-          meter.observe(message);
-          post.observe(message);
-        },
-        killed: () => meter.killed(),
-      });
+      context.onSteerable?.(queue.steer);
+      return await runQuery(request, options, context, [progress, meter, delivery]);
     } catch (error) {
       context.signal.throwIfAborted();
       return otherError(`Could not start Claude Code: ${messageOf(error)}`);
     } finally {
-      mailbox.close();
+      queue.close();
       progress.stop();
       removePlaceholders(request.cwd);
     }
@@ -88,52 +80,50 @@ async function hasSandbox(context: TurnContext): Promise<boolean> {
   return false;
 }
 
-async function converse(
+interface Observer {
+  observe(message: SDKMessage): void;
+  killed?(): void;
+}
+
+async function runQuery(
   { prompt, cwd }: TurnRequest,
   options: Options,
   { supervisor, signal, onResult }: TurnContext,
-  { observe, killed }: { observe: (message: SDKMessage) => void; killed: () => void },
+  observers: Observer[],
 ): Promise<TurnEnd> {
   const { query } = await import('@anthropic-ai/claude-agent-sdk');
-  let started: { process: Supervised; explainExit: () => Promise<string> } | undefined;
-  const stop = () => void started?.process.end();
-
+  let started: AgentProcess | undefined;
   function spawnClaudeCodeProcess({ command, args, env }: SpawnOptions) {
     signal.throwIfAborted();
-    const process = supervisor.spawn(command, args, { cwd, env: runEnvironment(env) });
-    started = { process, explainExit: watchExit('Claude Code', process) };
-    // The SDK reads until the pipes close, and a descendant may be holding them.
-    void process.exited.then(() => process.end());
-    return process.child;
+    started = startProcess(
+      { name: 'Claude Code', command: [command, ...args], cwd },
+      { supervisor, env: runEnvironment(env), signal },
+    );
+    return started.child;
   }
 
-  const endingOf = endingWatcher();
+  const turnEndOf = turnEndWatcher();
   let end: TurnEnd | undefined;
-  let grace: NodeJS.Timeout | undefined;
   let failure: unknown;
-  signal.addEventListener('abort', stop);
   try {
     for await (const message of query({
       prompt,
       options: { ...options, spawnClaudeCodeProcess },
     })) {
-      observe(message);
+      for (const observer of observers) observer.observe(message);
       if (end || signal.aborted) continue;
-      end = endingOf(message);
+      end = turnEndOf(message);
       if (end?.type === 'result') onResult(end.output);
-      if (end) grace = setTimeout(stop, message.type === 'result' ? GRACE_MS : 0);
+      if (end) started?.stopAfter(message.type === 'result' ? GRACE_MS : 0);
     }
   } catch (error) {
     failure = error; // The SDK also throws after every error that it has already reported.
   }
-  signal.removeEventListener('abort', stop);
-  clearTimeout(grace);
-  if (started) await endAndDrain(started.process);
+  if (started) await endAndDrain(started);
 
   if (end) return end;
   signal.throwIfAborted();
   if (!started) throw failure;
-  if (started.process.child.signalCode === 'SIGKILL') killed();
-  const detail = failure === undefined ? '' : `\n${messageOf(failure)}`;
-  return otherError((await started.explainExit()) + detail);
+  if (started.child.signalCode === 'SIGKILL') for (const each of observers) each.killed?.();
+  return started.failure(failure === undefined ? undefined : messageOf(failure));
 }

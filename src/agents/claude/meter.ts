@@ -4,13 +4,10 @@ import path from 'node:path';
 import type { SDKMessage, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/run/usage.js';
 import { readJson, writeJson } from '../../store/files.js';
-import { tokensBeyond } from '../tokens.js';
+import { tokensBeyond } from '../shared/tokens.js';
 
 type Counts = Partial<
-  Record<
-    'input_tokens' | 'cache_creation_input_tokens' | 'cache_read_input_tokens' | 'output_tokens',
-    number | null
-  >
+  Record<Extract<keyof SDKResultMessage['usage'], `${string}_tokens`>, number | null>
 >;
 
 function tokensIn(counts: Counts): Usage {
@@ -32,18 +29,12 @@ function totalOf({ modelUsage }: SDKResultMessage): Usage {
     .reduce(addUsage, NO_USAGE);
 }
 
-export interface Meter {
-  observe(message: SDKMessage): void;
-  /** Claude Code saves its totals as it exits, so those of a killed one lack this turn. */
-  killed(): void;
-}
-
 /** Reports tokens as each reply streams. The result alone has the other tokens, and the cost. */
 export function usageMeter(
   stateDir: string,
   conversation: { id: string; isNew: boolean },
   report: (usage: Usage) => void,
-): Meter {
+) {
   const tokensFile = path.join(stateDir, `claude-tokens-${conversation.id}`);
   const atStart = conversation.isNew ? NO_USAGE : readJson<Usage>(tokensFile);
   /** How much of the conversation's total has been reported, when that is known. */
@@ -90,7 +81,7 @@ export function usageMeter(
   }
 
   return {
-    observe(message) {
+    observe(message: SDKMessage): void {
       if (message.type === 'result') addRest(message);
       if (message.type !== 'stream_event') return;
       const { event } = message;
@@ -101,6 +92,7 @@ export function usageMeter(
         add(tokensBeyond(tokensIn(event.usage), ofReply));
       }
     },
+    /** Claude Code saves its totals as it exits, so those of a killed one lack this turn. */
     killed: () => atStart && remember(atStart),
   };
 }

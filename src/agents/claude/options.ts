@@ -5,8 +5,8 @@ import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
 import { DEFAULT_COMMAND_TIMEOUT_MS } from '../../domain/verdicts/check.js';
 import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
-import { makeCaches } from '../caches.js';
-import { modelCredentials } from '../credentials.js';
+import { makeCaches } from '../shared/caches.js';
+import { modelCredentials } from '../shared/credentials.js';
 import { GIT_ONLY, rule, type Scope, secretsOf, type ToolInput, toolsFor } from './permissions.js';
 
 // Set when Quintet is started from inside Claude Code. They would tie the agent to that session.
@@ -46,7 +46,7 @@ export function optionsFor(
 
     permissionMode: 'dontAsk',
     tools: toolsFor(request.access),
-    hooks: { PreToolUse: [{ hooks: [gatekeeper(scope)] }] },
+    hooks: { PreToolUse: [{ hooks: [permissionHook(scope)] }] },
     sandbox: sandboxed ? sandboxFor(scope, caches.dir, env, folders) : { enabled: false },
   };
 }
@@ -88,7 +88,7 @@ function sandboxFor(
   };
 }
 
-function gatekeeper(scope: Scope): HookCallback {
+function permissionHook(scope: Scope): HookCallback {
   return async (event) => {
     if (event.hook_event_name !== 'PreToolUse') return {};
     const ruling = rule(event.tool_name, event.tool_input as ToolInput, event.cwd, scope);

@@ -1,15 +1,6 @@
 // On Linux the sandbox protects a path that does not exist by mounting over an empty, read-only
 // file that it creates there. Claude Code removes these after each command, unless it is killed.
-import {
-  appendFileSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  rmdirSync,
-  rmSync,
-  type Stats,
-} from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 
 const PROTECTED = [
@@ -29,9 +20,9 @@ const PROTECTED = [
 const STAGING = '.cc-writes';
 const ANY_WRITE_BIT = 0o222;
 
-function statsOf(file: string): Stats | undefined {
+function statsOf(file: string): fs.Stats | undefined {
   try {
-    return lstatSync(file);
+    return fs.lstatSync(file);
   } catch {
     return undefined; // Missing, or under something that is not a folder.
   }
@@ -45,7 +36,7 @@ function isPlaceholder(file: string): boolean {
 }
 
 function removeIfEmpty(dir: string): void {
-  if (statsOf(dir)?.isDirectory() && readdirSync(dir).length === 0) rmdirSync(dir);
+  if (statsOf(dir)?.isDirectory() && fs.readdirSync(dir).length === 0) fs.rmdirSync(dir);
 }
 
 /** Claude Code adds its staging folder to the user's global ignore file, unless it is ignored. */
@@ -53,8 +44,9 @@ export function ignoreStaging(checkout: string): void {
   if (!statsOf(path.join(checkout, '.git'))?.isDirectory()) return;
   const file = path.join(checkout, '.git/info/exclude');
   const line = `\n**/.claude/${STAGING}/\n`;
-  mkdirSync(path.dirname(file), { recursive: true });
-  if (!statsOf(file) || !readFileSync(file, 'utf8').includes(line)) appendFileSync(file, line);
+  fs.mkdirSync(path.dirname(file), { recursive: true });
+  if (!statsOf(file) || !fs.readFileSync(file, 'utf8').includes(line))
+    fs.appendFileSync(file, line);
 }
 
 export function removePlaceholders(checkout: string): void {
@@ -62,9 +54,9 @@ export function removePlaceholders(checkout: string): void {
   const isFolder = statsOf(own)?.isDirectory();
   const candidates = [
     ...PROTECTED.map((name) => path.join(checkout, name)),
-    ...(isFolder ? readdirSync(own) : []).map((name) => path.join(own, name)),
+    ...(isFolder ? fs.readdirSync(own) : []).map((name) => path.join(own, name)),
   ];
-  for (const file of candidates.filter(isPlaceholder)) rmSync(file);
+  for (const file of candidates.filter(isPlaceholder)) fs.rmSync(file);
   if (!isFolder) return;
   removeIfEmpty(path.join(own, STAGING));
   removeIfEmpty(own);

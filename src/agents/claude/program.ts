@@ -2,7 +2,7 @@ import { createRequire } from 'node:module';
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
 import { findOnPath } from '../../processes/programs.js';
-import { inspectProgram, type Program } from '../version.js';
+import { inspectProgram, type Program } from '../shared/version.js';
 
 const SDK = '@anthropic-ai/claude-agent-sdk';
 
@@ -25,11 +25,11 @@ export async function chooseClaude(env: Environment, bundled = bundledClaude()):
   }
   const found = await inspectClaude(own, env);
   if ('version' in found) return { path: own, version: found.version };
-  const mend = 'Run `claude update`, or install it again';
+  const advice = 'Run `claude update`, or install it again';
   if (!bundled) {
-    throw new InputError(`${found.fault}. ${NOT_BUNDLED}, so it has no other. ${mend}.`);
+    throw new InputError(`${found.fault}. ${NOT_BUNDLED}, so it has no other. ${advice}.`);
   }
-  const notice = `${found.fault}. Quintet uses the Claude Code that comes with it instead. ${mend}, to use your own.`;
+  const notice = `${found.fault}. Quintet uses the Claude Code that comes with it instead. ${advice}, to use your own.`;
   return { path: bundled, version: null, notice };
 }
 

@@ -1,8 +1,6 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
-import { findOnPath } from '../../processes/programs.js';
+import { execProgram, findOnPath } from '../../processes/programs.js';
 
 /** What Claude Code can confine its shell with on this system. */
 export type Sandbox = { kind: 'seatbelt' | 'bubblewrap' } | { kind: 'none'; reason: string };
@@ -18,7 +16,7 @@ export async function findSandbox(env: Environment): Promise<Sandbox> {
     return { kind: 'none', reason: 'install bubblewrap and socat to get one' };
   }
   try {
-    await promisify(execFile)(bwrap, [...TRIAL.split(' '), '/bin/sh', '-c', ':'], {
+    await execProgram(bwrap, [...TRIAL.split(' '), '/bin/sh', '-c', ':'], {
       env,
       timeout: TRIAL_TIMEOUT_MS,
     });

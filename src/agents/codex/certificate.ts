@@ -2,7 +2,7 @@
 import type { Environment } from '../../domain/environment.js';
 import { NetworkSettingError } from '../../domain/network.js';
 import { fetchIn } from '../../network/fetch.js';
-import { type Failure, isAboutCertificate } from '../failures.js';
+import { type Failure, isAboutCertificate } from '../shared/failures.js';
 import { untrustedServer } from './failure.js';
 import type { TurnError, UserConfig } from './protocol.js';
 

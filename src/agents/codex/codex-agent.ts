@@ -2,11 +2,11 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { messageOf } from '../../domain/errors.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
-import { holdDialogue } from '../dialogue.js';
-import { isUuid, lostConversation, otherError } from '../failures.js';
-import { handOffIn } from '../json-answer.js';
-import { type Pulse, startPulse } from '../pulse.js';
-import { callTool, declare } from '../tools.js';
+import { talkOverStdio } from '../shared/agent-process.js';
+import { isUuid, lostConversation, otherError } from '../shared/failures.js';
+import { handOffIn } from '../shared/json-answer.js';
+import { type KeepAlive, startKeepAlive } from '../shared/keep-alive.js';
+import { callTool, toolDeclaration } from '../shared/tools.js';
 import { certificateWatcher } from './certificate.js';
 import { type Connection, connect, Refusal } from './connection.js';
 import { failureOf, signInError } from './failure.js';
@@ -39,37 +39,37 @@ export const codexAgent: Agent = {
 
     const key = await environmentKey(program, context.env, context.signal);
     const overrides = [...START_OVERRIDES, ...(key?.overrides ?? [])].flatMap((one) => ['-c', one]);
-    const pulse = startPulse(context.emit);
+    const keepAlive = startKeepAlive(context.emit);
     const meter = usageMeter((usage) => context.emit({ type: 'usage', usage }));
-    const over = new AbortController();
+    const exited = new AbortController();
     try {
-      const talk = (child: ChildProcessWithoutNullStreams) =>
-        converse(child, { request, context, outputSchema, key, pulse, meter, over: over.signal });
-      return await holdDialogue(
-        { name: 'Codex', command: [program, 'app-server', ...overrides], cwd, talk },
+      const turn = { request, context, outputSchema, key, keepAlive, meter, exited: exited.signal };
+      return await talkOverStdio(
+        { name: 'Codex', command: [program, 'app-server', ...overrides], cwd },
         context,
+        (child) => runTurn(child, turn),
       );
     } finally {
-      pulse.stop();
-      over.abort();
+      keepAlive.stop();
+      exited.abort();
       await meter.finish();
     }
   },
 };
 
-interface Sitting {
+interface TurnSetup {
   request: TurnRequest;
   context: TurnContext;
   outputSchema: object;
   key: EnvironmentKey | undefined;
-  pulse: Pulse;
+  keepAlive: KeepAlive;
   meter: Meter;
   /** Aborts when the program is gone, however the turn ended. */
-  over: AbortSignal;
+  exited: AbortSignal;
 }
 
-async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting): Promise<TurnEnd> {
-  const { request, context, outputSchema, pulse, meter, over } = sitting;
+async function runTurn(child: ChildProcessWithoutNullStreams, setup: TurnSetup): Promise<TurnEnd> {
+  const { request, context, outputSchema, keepAlive, meter, exited } = setup;
   const { emit, tools = [] } = context;
   let threadId: string | undefined;
   let turnId: string | undefined;
@@ -80,7 +80,7 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
   const finished = new Promise<TurnEnd>((resolve) => (finish = resolve));
 
   const watchCertificate = certificateWatcher(context.env);
-  const { mailbox, observe, posted } = steering((text, clientUserMessageId) =>
+  const { queue, observe, allSent } = steering((text, clientUserMessageId) =>
     codex.request('turn/steer', {
       threadId,
       expectedTurnId: turnId,
@@ -88,7 +88,7 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
       input: asInput(text),
     }),
   );
-  over.addEventListener('abort', () => mailbox.close());
+  exited.addEventListener('abort', () => queue.close());
 
   const explain = async (error: TurnError) =>
     (await watchCertificate(error, false, config)) ?? failureOf(error, limits);
@@ -99,10 +99,10 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
     meter.observe(said);
     if (!threadId) return;
     observe(said);
-    showProgress(said, request.cwd, pulse, emit);
+    showProgress(said, request.cwd, keepAlive, emit);
     if (said.method === 'turn/started') {
       turnId = said.params.turn.id;
-      context.onSteerable?.(mailbox.steer);
+      context.onSteerable?.(queue.steer);
     } else if (said.method === 'item/completed' && said.params.item.type === 'agentMessage') {
       answer = said.params.item.text;
     } else if (said.method === 'error' && said.params.willRetry) {
@@ -120,7 +120,7 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
     requests: {
       async 'item/tool/call'(call: { tool: string; arguments: unknown }) {
         const { text, failed } = await callTool(tools, call.tool, call.arguments);
-        await posted();
+        await allSent();
         return { contentItems: [{ type: 'inputText', text }], success: !failed };
       },
     },
@@ -128,8 +128,8 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
 
   async function run(): Promise<TurnEnd> {
     try {
-      config = await greet(codex, sitting);
-      const thread = await openThread(codex, config, sitting);
+      config = await initializeAgent(codex, setup);
+      const thread = await openThread(codex, config, setup);
       threadId = thread.id;
       meter.threadFile = thread.path;
       emit({ type: 'conversation', id: threadId });
@@ -145,7 +145,7 @@ async function converse(child: ChildProcessWithoutNullStreams, sitting: Sitting)
   return Promise.race([run(), codex.broken]);
 }
 
-async function greet(codex: Connection, { key }: Sitting): Promise<UserConfig> {
+async function initializeAgent(codex: Connection, { key }: TurnSetup): Promise<UserConfig> {
   await codex.request('initialize', {
     clientInfo: { name: 'quintet', title: 'Quintet', version: '1' },
     // For `dynamicTools`.
@@ -157,10 +157,13 @@ async function greet(codex: Connection, { key }: Sitting): Promise<UserConfig> {
   return config;
 }
 
-async function openThread(codex: Connection, config: UserConfig, { request, context }: Sitting) {
+async function openThread(codex: Connection, config: UserConfig, { request, context }: TurnSetup) {
   const settings = threadSettings(request, config, context);
   // A thread keeps the tools that it began with.
-  const dynamicTools = context.tools?.map((tool) => ({ type: 'function', ...declare(tool) }));
+  const dynamicTools = context.tools?.map((tool) => ({
+    type: 'function',
+    ...toolDeclaration(tool),
+  }));
   const { thread } = await codex.request<{ thread: { id: string; path: string | null } }>(
     request.conversation === null ? 'thread/start' : 'thread/resume',
     request.conversation === null

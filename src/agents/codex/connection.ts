@@ -1,5 +1,6 @@
 // Codex speaks JSON-RPC without the "jsonrpc" field, which the libraries for it insist on.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
+import { parseJson } from '../../domain/text.js';
 import { lineSplitter } from '../../processes/lines.js';
 import type { Notification } from './protocol.js';
 
@@ -7,9 +8,7 @@ const LINE_LIMIT = 32_000_000;
 const METHOD_NOT_FOUND = -32_601;
 
 /** Codex answered a request with an error. */
-export class Refusal extends Error {
-  override name = 'Refusal';
-}
+export class Refusal extends Error {}
 
 export interface Handlers {
   notified(notification: Notification): void;
@@ -17,12 +16,7 @@ export interface Handlers {
   requests: Record<string, (params: never) => Promise<unknown>>;
 }
 
-export interface Connection {
-  request<Result>(method: string, params: object): Promise<Result>;
-  notify(method: string): void;
-  /** Rejects when a handler throws. */
-  broken: Promise<never>;
-}
+export type Connection = ReturnType<typeof connect>;
 
 interface Message {
   id?: number | string;
@@ -32,16 +26,8 @@ interface Message {
   error?: { message: string };
 }
 
-function parse(line: string): Message {
-  try {
-    return (JSON.parse(line) ?? {}) as Message;
-  } catch {
-    return {}; // A wrapper script may print something of its own.
-  }
-}
-
 /** A request to a Codex that has died never settles: the caller watches the process. */
-export function connect(child: ChildProcessWithoutNullStreams, handlers: Handlers): Connection {
+export function connect(child: ChildProcessWithoutNullStreams, handlers: Handlers) {
   const waiting = new Map<Message['id'], (answer: Message) => void>();
   const send = (message: object) => void child.stdin.write(`${JSON.stringify(message)}\n`);
 
@@ -56,12 +42,15 @@ export function connect(child: ChildProcessWithoutNullStreams, handlers: Handler
 
   const splitter = lineSplitter(LINE_LIMIT);
   return {
-    broken: new Promise((_, reject) => {
+    /** Rejects when a handler throws. */
+    broken: new Promise<never>((_, reject) => {
       child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
-        for (const line of splitter.push(chunk)) receive(parse(line.text)).catch(reject);
+        // A wrapper script may print lines of its own, which are not JSON.
+        for (const line of splitter.push(chunk))
+          receive(parseJson<Message>(line.text) ?? {}).catch(reject);
       });
     }),
-    notify: (method) => send({ method }),
+    notify: (method: string) => send({ method }),
     request: <Result>(method: string, params: object) =>
       new Promise<Result>((resolve, reject) => {
         const id = waiting.size;

@@ -1,6 +1,11 @@
 // From Codex's typed errors to Quintet's.
 import type { AgentErrorKind } from '../../domain/run/role.js';
-import { billingError, certificateError, type Failure, isAboutBilling } from '../failures.js';
+import {
+  billingError,
+  certificateError,
+  type Failure,
+  isAboutBilling,
+} from '../shared/failures.js';
 import type { RateLimits, TurnError } from './protocol.js';
 
 const KINDS: Record<string, AgentErrorKind> = {

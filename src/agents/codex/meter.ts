@@ -1,7 +1,7 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/run/usage.js';
-import { tokensBeyond } from '../tokens.js';
+import { tokensBeyond } from '../shared/tokens.js';
 import type { Notification, Tokens } from './protocol.js';
 
 interface Entry {
@@ -26,26 +26,22 @@ async function recordedTokens(threadFile: string, turnId: string): Promise<Token
   return tokens;
 }
 
-export interface Meter {
-  /** Set when the thread is open. */
-  threadFile?: string | null;
-  observe(said: Notification): void;
-  /** Call it once Codex is gone. It never rejects. */
-  finish(): Promise<void>;
-}
+export type Meter = ReturnType<typeof usageMeter>;
 
 /**
  * Reports each reply's tokens once. Codex repeats a thread's latest figures when it resumes it and
  * whenever a rate limit moves, so a reply is known by the total having changed within the turn.
  */
-export function usageMeter(report: (usage: Usage) => void): Meter {
+export function usageMeter(report: (usage: Usage) => void) {
   let known: Tokens | undefined;
   let turnId: string | undefined;
   let ofTurn = NO_USAGE;
   let compacted = false;
 
   return {
-    observe(said) {
+    /** Set when the thread is open. */
+    threadFile: null as string | null,
+    observe(said: Notification): void {
       if (said.method === 'turn/started') turnId = said.params.turn.id;
       if (said.method === 'item/started') {
         compacted ||= said.params.item.type === 'contextCompaction';
@@ -61,7 +57,7 @@ export function usageMeter(report: (usage: Usage) => void): Meter {
       report(usage);
     },
 
-    // A compaction on OpenAI's side is in no notification's figures.
+    /** Call it once Codex is gone. A compaction on OpenAI's side is in no notification's figures. */
     async finish() {
       if (!compacted || !turnId || !this.threadFile) return;
       const rest = tokensBeyond(await recordedTokens(this.threadFile, turnId), ofTurn);

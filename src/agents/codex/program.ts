@@ -1,23 +1,21 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import type { Environment } from '../../domain/environment.js';
 import { codeOf, InputError, messageOf } from '../../domain/errors.js';
-import { findOnPath } from '../../processes/programs.js';
-import { inspectProgram, type Program } from '../version.js';
+import { execProgram, findOnPath } from '../../processes/programs.js';
+import { inspectProgram, type Program } from '../shared/version.js';
 
 const VERSIONS = {
   // An older one refuses the setting that turns its sub-agents off.
   oldest: '0.145.0',
   printed: /codex\S* (\d+\.\d+\.\d+)/,
 };
-const MEND = 'Install it with `npm install -g @openai/codex@latest`, or choose another agent.';
+const ADVICE = 'Install it with `npm install -g @openai/codex@latest`, or choose another agent.';
 
 /** Rejects with an InputError when there is none that will do. */
 export async function chooseCodex(env: Environment): Promise<Program> {
   const path = findOnPath('codex', env);
-  if (!path) throw new InputError(`Codex was not found: there is no \`codex\` on PATH. ${MEND}`);
+  if (!path) throw new InputError(`Codex was not found: there is no \`codex\` on PATH. ${ADVICE}`);
   const found = await inspectProgram(path, VERSIONS, env);
-  if ('fault' in found) throw new InputError(`Codex cannot be used: ${found.fault}. ${MEND}`);
+  if ('fault' in found) throw new InputError(`Codex cannot be used: ${found.fault}. ${ADVICE}`);
   return { path, version: found.version };
 }
 
@@ -28,7 +26,7 @@ const BAD_USAGE = 2;
 export async function sandboxFault(program: string, env: Environment): Promise<string | undefined> {
   try {
     const options = { env, cwd: '/', timeout: TRIAL_TIMEOUT_MS };
-    await promisify(execFile)(program, ['sandbox', '--', '/bin/sh', '-c', ':'], options);
+    await execProgram(program, ['sandbox', '--', '/bin/sh', '-c', ':'], options);
     return undefined;
   } catch (error) {
     // A version that spells this subcommand in another way says nothing about its sandbox.

@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { oneLine } from '../../domain/text.js';
 import type { AgentEvent } from '../agent.js';
-import type { Pulse } from '../pulse.js';
+import type { KeepAlive } from '../shared/keep-alive.js';
 import type { Item, Notification } from './protocol.js';
 
 /** One line for a person on what a tool call does. Undefined for an item that is none. */
@@ -23,7 +23,7 @@ export function actionOf(item: Item, checkout: string): string | undefined {
 export function showProgress(
   said: Notification,
   checkout: string,
-  pulse: Pulse,
+  keepAlive: KeepAlive,
   emit: (event: AgentEvent) => void,
 ): void {
   emit({ type: 'alive' });
@@ -32,11 +32,11 @@ export function showProgress(
   } else if (said.method === 'item/started') {
     const action = actionOf(said.params.item, checkout);
     if (action === undefined) return;
-    pulse.began(said.params.item.id);
+    keepAlive.began(said.params.item.id);
     emit({ type: 'action', text: oneLine(action) });
   } else if (said.method === 'item/completed') {
     const { item } = said.params;
-    pulse.ended(item.id);
+    keepAlive.ended(item.id);
     if (item.type === 'agentMessage') emit({ type: 'text', text: item.text });
   }
 }

@@ -2,8 +2,8 @@
 import { realpathSync } from 'node:fs';
 import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
-import { makeCaches } from '../caches.js';
-import { modelCredentials } from '../credentials.js';
+import { makeCaches } from '../shared/caches.js';
+import { modelCredentials } from '../shared/credentials.js';
 import type { UserConfig } from './protocol.js';
 
 const FEATURES = {

@@ -1,8 +1,7 @@
 // `codex app-server` reads no key from the environment for its default provider, so it is handed one.
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import type { Environment } from '../../domain/environment.js';
 import { codeOf } from '../../domain/errors.js';
+import { execProgram } from '../../processes/programs.js';
 import { type Connection, Refusal } from './connection.js';
 import type { UserConfig } from './protocol.js';
 
@@ -17,13 +16,11 @@ export interface EnvironmentKey {
   overrides: string[];
 }
 
-export class KeyRefusal extends Error {
-  override name = 'KeyRefusal';
-}
+export class KeyRefusal extends Error {}
 
 function isSignedOut(program: string, env: Environment, signal: AbortSignal): Promise<boolean> {
   const options = { env, cwd: '/', timeout: STATUS_TIMEOUT_MS, signal };
-  return promisify(execFile)(program, ['login', 'status'], options).then(
+  return execProgram(program, ['login', 'status'], options).then(
     () => false,
     (error: unknown) => codeOf(error) === SIGNED_OUT,
   );

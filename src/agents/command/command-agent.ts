@@ -1,19 +1,13 @@
 // Any executable as an agent: one JSON request on stdin, JSON lines on stdout.
 import type { Readable } from 'node:stream';
-import { messageOf } from '../../domain/errors.js';
 import { type Line, lineSplitter } from '../../processes/lines.js';
 import { endAndDrain } from '../../processes/run-command.js';
-import type { Supervised } from '../../processes/supervisor.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
-import { watchExit } from '../exit.js';
-import { otherError } from '../failures.js';
-import { Mailbox } from '../mailbox.js';
-import { declare } from '../tools.js';
+import { type AgentProcess, GRACE_MS, withProcess } from '../shared/agent-process.js';
+import { MessageQueue } from '../shared/message-queue.js';
+import { toolDeclaration } from '../shared/tools.js';
 import { openEndpoint } from './endpoint.js';
 import { LINE_LIMIT, type Reading, readPlain, readProtocol } from './protocol.js';
-
-/** How long an agent may go on after its result or error, to report usage and exit by itself. */
-const GRACE_MS = 2000;
 
 export function commandAgent(command: [string, ...string[]]): Agent {
   return {
@@ -22,14 +16,14 @@ export function commandAgent(command: [string, ...string[]]): Agent {
       const { tools = [], onSteerable, emit } = context;
       if (tools.length === 0 && !onSteerable) return run(command, request, context);
 
-      const mailbox = new Mailbox();
-      const endpoint = await openEndpoint(tools, mailbox, (text) => emit({ type: 'action', text }));
+      const queue = new MessageQueue();
+      const endpoint = await openEndpoint(tools, queue, (text) => emit({ type: 'action', text }));
       try {
-        onSteerable?.(mailbox.steer);
-        const offer = { ...request, tools: tools.map(declare), endpoint: endpoint.address };
-        return await run(command, offer, context, () => mailbox.close());
+        onSteerable?.(queue.steer);
+        const offer = { ...request, tools: tools.map(toolDeclaration), endpoint: endpoint.address };
+        return await run(command, offer, context, () => queue.close());
       } finally {
-        mailbox.close();
+        queue.close();
         endpoint.close();
       }
     },
@@ -37,33 +31,25 @@ export function commandAgent(command: [string, ...string[]]): Agent {
 }
 
 /** `onEnd` is called as soon as a result or an error has decided the turn. */
-async function run(
-  [program, ...args]: [string, ...string[]],
+function run(
+  command: [string, ...string[]],
   request: TurnRequest,
   context: TurnContext,
   onEnd?: () => void,
 ): Promise<TurnEnd> {
-  context.signal.throwIfAborted();
-  let process: Supervised;
-  try {
-    process = context.supervisor.spawn(program, args, { cwd: request.cwd, env: context.env });
-  } catch (error) {
-    return otherError(`Could not start ${program}: ${messageOf(error)}`);
-  }
-  process.child.stdin.end(`${JSON.stringify(request)}\n`);
-  return follow(program, process, context, onEnd);
+  return withProcess({ command, cwd: request.cwd }, context, (process) => {
+    process.child.stdin.end(`${JSON.stringify(request)}\n`);
+    return follow(process, context, onEnd);
+  });
 }
 
 async function follow(
-  program: string,
-  process: Supervised,
+  process: AgentProcess,
   { signal, emit, onResult }: TurnContext,
   onEnd?: () => void,
 ): Promise<TurnEnd> {
   let end: TurnEnd | undefined;
-  let grace: NodeJS.Timeout | undefined;
   let lastMalformed: string | undefined;
-  const stop = () => void process.end();
 
   function take(reading: Reading): void {
     switch (reading.type) {
@@ -73,7 +59,7 @@ async function follow(
         if (end || signal.aborted) return emit({ type: 'alive' });
         end = reading;
         onEnd?.();
-        grace = setTimeout(stop, GRACE_MS);
+        process.stopAfter(GRACE_MS);
         return reading.type === 'result' ? onResult(reading.output) : undefined;
       case 'malformed':
         lastMalformed = reading.text;
@@ -85,21 +71,14 @@ async function follow(
     }
   }
 
-  const explainExit = watchExit(program, process);
   const flushes = [
     readLines(process.child.stdout, readProtocol, take),
     readLines(process.child.stderr, readPlain, take),
   ];
-  signal.addEventListener('abort', stop);
   await process.exited;
   await endAndDrain(process);
   for (const flush of flushes) flush();
-  signal.removeEventListener('abort', stop);
-  clearTimeout(grace);
-
-  if (end) return end;
-  signal.throwIfAborted();
-  return otherError([await explainExit(), lastMalformed].filter(Boolean).join('\n'));
+  return end ?? process.failure(lastMalformed);
 }
 
 /** Hands on what a stream says as it arrives. The result hands on a last, unfinished line. */

@@ -5,15 +5,10 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import type { AddressInfo } from 'node:net';
 import { messageOf } from '../../domain/errors.js';
 import type { AgentTool } from '../agent.js';
-import type { Mailbox } from '../mailbox.js';
-import { callTool } from '../tools.js';
+import type { MessageQueue } from '../shared/message-queue.js';
+import { callTool } from '../shared/tools.js';
 
 const INPUT_BYTES = 1_000_000;
-
-export interface Endpoint {
-  address: { url: string; token: string };
-  close(): void;
-}
 
 function sameText(a: string, b: string): boolean {
   const [left, right] = [Buffer.from(a), Buffer.from(b)];
@@ -33,9 +28,9 @@ async function bodyOf(request: IncomingMessage): Promise<string | undefined> {
 /** `onCall` hears of each tool call. */
 export async function openEndpoint(
   tools: AgentTool[],
-  mailbox: Mailbox,
+  queue: MessageQueue,
   onCall: (tool: string) => void,
-): Promise<Endpoint> {
+) {
   const token = randomUUID();
 
   async function serve(request: IncomingMessage, response: ServerResponse): Promise<unknown> {
@@ -47,9 +42,9 @@ export async function openEndpoint(
     }
 
     if (method === 'POST' && url === '/messages') {
-      const letters = mailbox.take();
-      response.once('finish', () => letters.forEach((letter) => letter.settle(true)));
-      const messages = letters.map((letter) => letter.text);
+      const taken = queue.take();
+      response.once('finish', () => taken.forEach(({ settle }) => settle(true)));
+      const messages = taken.map(({ text }) => text);
       return answer(200, JSON.stringify({ messages }), 'application/json');
     }
 
@@ -74,9 +69,6 @@ export async function openEndpoint(
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     address: { url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`, token },
-    close() {
-      server.close();
-      server.closeAllConnections();
-    },
+    close: () => server.close().closeAllConnections(),
   };
 }

@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { globSync } from 'tinyglobby';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
+import { parseJson } from '../../domain/text.js';
 import { readText } from '../files.js';
 
 const globs = z.array(z.string());
@@ -27,13 +28,7 @@ const manifestSchema = z.object({
 
 export type Manifest = z.infer<typeof manifestSchema>;
 
-function parseObject(text: string): Record<string, unknown> | undefined {
-  try {
-    return table.unwrap().parse(JSON.parse(text));
-  } catch {
-    return undefined;
-  }
-}
+const parseObject = (text: string) => table.unwrap().safeParse(parseJson(text)).data;
 
 /** Undefined when the file is missing or is not a JSON object. */
 export function readManifest(root: string, file: string): Manifest | undefined {

@@ -1,4 +1,5 @@
 // Reads `go test -json`, and turns it back into the text that `go test` prints.
+import { parseJson } from '../../domain/text.js';
 import type { AddResult, OutputReader } from './protocol.js';
 
 interface GoEvent {
@@ -20,13 +21,7 @@ const KEPT_CHARS = 8000;
 const STATUS = { pass: 'passed', fail: 'failed', skip: 'skipped' } as const;
 const PROGRESS = /^(=== (RUN|PAUSE|CONT|NAME) |PASS\n)/;
 
-function parseEvent(line: string): GoEvent {
-  try {
-    return line.startsWith('{') ? (JSON.parse(line) as GoEvent) : {};
-  } catch {
-    return {};
-  }
-}
+const parseEvent = (line: string): GoEvent => (line.startsWith('{') && parseJson(line)) || {};
 
 /** `verbose` shows every test's output; otherwise only that of tests that fail. */
 export function goReader(add: AddResult, verbose: boolean): OutputReader {

@@ -1,7 +1,7 @@
 // The small process that starts git on a worker's behalf. It ends when the worker does, and takes
 // along whatever git is still doing: a filter or a clone can hang for ever.
 import os from 'node:os';
-import { endProcessTree, type ProcessTree, FAMILY_VARIABLE } from '../../processes/process-tree.js';
+import { endProcessTree, type ProcessTree, TREE_VARIABLE } from '../../processes/process-tree.js';
 import { execute, type GitCall } from './execute.js';
 
 const running = new Map<number, ProcessTree>();
@@ -9,7 +9,7 @@ const running = new Map<number, ProcessTree>();
 async function run(id: number, call: GitCall): Promise<void> {
   const family = { token: `git-${process.pid}-${id}`, started: os.uptime() };
   running.set(id, family);
-  const result = await execute({ ...call, env: { ...call.env, [FAMILY_VARIABLE]: family.token } });
+  const result = await execute({ ...call, env: { ...call.env, [TREE_VARIABLE]: family.token } });
   running.delete(id);
   process.send?.({ id, result }, () => {});
 }

@@ -1,4 +1,5 @@
 // Asks an ACP agent what it can do. No prompt is sent.
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -6,12 +7,20 @@ import * as acp from '@agentclientprotocol/sdk';
 import type { Environment } from '../../domain/environment.js';
 import { QuintetError } from '../../domain/errors.js';
 import { Supervisor } from '../../processes/supervisor.js';
-import { type Dialogue, holdDialogue } from '../dialogue.js';
-import { otherError } from '../failures.js';
-import { endingFor } from './failure.js';
-import { greet, modelFault, modelSetting, newSession, resumeMethod, streamOf } from './session.js';
+import type { TurnEnd } from '../agent.js';
+import { talkOverStdio } from '../shared/agent-process.js';
+import { otherError } from '../shared/failures.js';
+import { turnEndFor } from './failure.js';
+import {
+  initializeAgent,
+  modelFault,
+  modelSetting,
+  newSession,
+  resumeMethod,
+  streamOf,
+} from './session.js';
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 export interface Answers {
   version: string | null;
@@ -20,7 +29,7 @@ export interface Answers {
 }
 
 /** Rejects with a QuintetError when the agent cannot open a session, or lacks one of `models`. */
-export async function interview(
+export async function inspectAcpAgent(
   command: [string, ...string[]],
   env: Environment,
   models: string[],
@@ -28,35 +37,38 @@ export async function interview(
   // Not in the user's checkout: an agent may write where it starts, or run what it finds there.
   const cwd = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'quintet-')));
   const supervisor = new Supervisor(path.join(cwd, '.processes'));
-  const signal = AbortSignal.timeout(PATIENCE_MS);
+  const signal = AbortSignal.timeout(TIMEOUT_MS);
 
-  const talk: Dialogue['talk'] = async (child) => {
+  async function talk(child: ChildProcessWithoutNullStreams): Promise<TurnEnd> {
     const { agent } = acp.client({ name: 'quintet' }).connect(streamOf(child));
     try {
-      const greeting = await greet(agent);
+      const initialized = await initializeAgent(agent);
       const setting = modelSetting(await newSession(agent, { cwd, mcpServers: [] }));
       const fault = models.map((model) => modelFault(model, setting?.models)).find(Boolean);
       if (fault) return otherError(fault);
       const output: Answers = {
-        version: greeting.agentInfo?.version ?? null,
-        resumes: resumeMethod(greeting) !== undefined,
+        version: initialized.agentInfo?.version ?? null,
+        resumes: resumeMethod(initialized) !== undefined,
         takesModel: setting !== undefined,
       };
       return { type: 'result', output };
     } catch (error) {
-      return endingFor(error);
+      return turnEndFor(error);
     }
-  };
+  }
 
   try {
-    const dialogue = { name: command[0], command, cwd, talk };
-    const end = await holdDialogue(dialogue, { supervisor, env, signal, onResult() {} });
+    const end = await talkOverStdio(
+      { command, cwd },
+      { supervisor, env, signal, onResult() {} },
+      talk,
+    );
     if (end.type === 'error') throw new QuintetError(end.message);
     return end.output as Answers;
   } catch (error) {
     if (error !== signal.reason) throw error;
     throw new QuintetError(
-      `It did not answer in ${PATIENCE_MS / 1000} s. Check that its command starts it as an ACP agent.`,
+      `It did not answer in ${TIMEOUT_MS / 1000} s. Check that its command starts it as an ACP agent.`,
     );
   } finally {
     supervisor.close();

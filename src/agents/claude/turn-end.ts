@@ -7,7 +7,12 @@ import type {
 } from '@anthropic-ai/claude-agent-sdk';
 import type { AgentErrorKind } from '../../domain/run/role.js';
 import type { TurnEnd } from '../agent.js';
-import { billingError, certificateError, isAboutBilling, isAboutCertificate } from '../failures.js';
+import {
+  billingError,
+  certificateError,
+  isAboutBilling,
+  isAboutCertificate,
+} from '../shared/failures.js';
 
 const KINDS: Partial<Record<SDKAssistantMessageError, AgentErrorKind>> = {
   authentication_failed: 'auth',
@@ -22,7 +27,7 @@ const KINDS: Partial<Record<SDKAssistantMessageError, AgentErrorKind>> = {
 
 const SIGN_IN = 'Set a valid ANTHROPIC_API_KEY, or sign in with `claude`.';
 
-interface Clues {
+interface Observed {
   /** Whether the key came from the environment. Other credentials can be renewed by a retry. */
   fixedKey?: boolean;
   failure?: SDKAssistantMessageError;
@@ -39,33 +44,34 @@ function codesOf(message: object): string {
 }
 
 /** The result takes each message of a turn in order, and answers when one of them ends it. */
-export function endingWatcher(): (message: SDKMessage) => TurnEnd | undefined {
-  const clues: Clues = {};
+export function turnEndWatcher(): (message: SDKMessage) => TurnEnd | undefined {
+  const observed: Observed = {};
   return (message) => {
-    if (message.type === 'result') return endingOf(message, clues);
-    if (message.type === 'rate_limit_event') clues.limit = message.rate_limit_info;
+    if (message.type === 'result') return turnEndOf(message, observed);
+    if (message.type === 'rate_limit_event') observed.limit = message.rate_limit_info;
     if (message.type === 'assistant') {
-      clues.failure = message.error;
-      clues.codes = codesOf(message);
+      observed.failure = message.error;
+      observed.codes = codesOf(message);
       for (const block of message.message.content) {
         if (block.type === 'tool_use' && block.name === 'StructuredOutput') {
-          clues.lastHandOff = block.input;
+          observed.lastHandOff = block.input;
         }
       }
     }
     if (message.type !== 'system') return undefined;
-    if (message.subtype === 'init') clues.fixedKey = message.apiKeySource === 'ANTHROPIC_API_KEY';
-    if (message.subtype === 'api_retry' && message.error_status === 401 && clues.fixedKey) {
+    if (message.subtype === 'init')
+      observed.fixedKey = message.apiKeySource === 'ANTHROPIC_API_KEY';
+    if (message.subtype === 'api_retry' && message.error_status === 401 && observed.fixedKey) {
       return { type: 'error', kind: 'auth', message: `The API refused the key (401). ${SIGN_IN}` };
     }
     return undefined;
   };
 }
 
-function endingOf(result: SDKResultMessage, clues: Clues): TurnEnd {
+function turnEndOf(result: SDKResultMessage, observed: Observed): TurnEnd {
   if (result.subtype === 'error_max_structured_output_retries') {
     // The caller says what is wrong with it, as for any other agent.
-    return { type: 'result', output: clues.lastHandOff };
+    return { type: 'result', output: observed.lastHandOff };
   }
   if (result.subtype !== 'success') {
     const message = result.errors.join('\n') || result.subtype;
@@ -73,13 +79,13 @@ function endingOf(result: SDKResultMessage, clues: Clues): TurnEnd {
     return { type: 'error', kind, message };
   }
   if (!result.is_error) return { type: 'result', output: result.structured_output };
-  return failureOf(result.result, result.api_error_status, clues);
+  return failureOf(result.result, result.api_error_status, observed);
 }
 
 function failureOf(
   message: string,
   status: number | null | undefined,
-  { failure, codes = '', limit }: Clues,
+  { failure, codes = '', limit }: Observed,
 ): TurnEnd {
   const limited = failure === 'rate_limit' && limit?.status === 'rejected' && !limit.isUsingOverage;
   const overage = limited && limit.rateLimitType === 'overage';
@@ -95,11 +101,11 @@ function failureOf(
   if (!status && (/\b(tls|ssl)_(cert|untrusted)/.test(codes) || isAboutCertificate(message))) {
     return certificateError(message, 'NODE_EXTRA_CA_CERTS');
   }
-  // Claude Code says the mend for these itself.
+  // Claude Code gives advice for these itself.
   if (/org_disabled|provider_credentials/.test(codes)) {
     return { type: 'error', kind: 'auth', message };
   }
   const kind = (failure && KINDS[failure]) ?? 'other';
-  const mend = failure === 'authentication_failed' ? `\n${SIGN_IN}` : '';
-  return { type: 'error', kind, message: message + mend };
+  const advice = failure === 'authentication_failed' ? `\n${SIGN_IN}` : '';
+  return { type: 'error', kind, message: message + advice };
 }

@@ -1,5 +1,5 @@
 // The credentials with which an agent's program reaches its model. Its shell needs none of them.
-import type { Environment } from '../domain/environment.js';
+import type { Environment } from '../../domain/environment.js';
 
 /** Named in full, because the program's own settings can set them too. */
 const KNOWN = [

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { readJson, writeJson } from '../../store/files.js';
 
-export interface Entry {
+export interface SavedSession {
   /** Where it began. An agent may go on working there, whatever folder it is resumed in. */
   cwd: string;
   /** How much of its running total has been reported. */
@@ -14,10 +14,10 @@ function fileOf(stateDir: string, session: string): string {
   return path.join(stateDir, `acp-${createHash('sha256').update(session).digest('hex')}.json`);
 }
 
-export function readEntry(stateDir: string, session: string): Entry | undefined {
-  return readJson<Entry>(fileOf(stateDir, session));
+export function readSavedSession(stateDir: string, session: string): SavedSession | undefined {
+  return readJson<SavedSession>(fileOf(stateDir, session));
 }
 
-export function saveEntry(stateDir: string, session: string, entry: Entry): void {
+export function saveSession(stateDir: string, session: string, entry: SavedSession): void {
   writeJson(fileOf(stateDir, session), entry);
 }

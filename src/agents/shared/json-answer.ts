@@ -1,4 +1,5 @@
 // Finds the hand-off in an answer that is text.
+import { parseJson } from '../../domain/text.js';
 
 /** Bounds the work on text that opens many objects and closes none. */
 const MOST_FALSE_STARTS = 50;
@@ -29,11 +30,9 @@ function objectsIn(text: string): object[] {
       continue;
     }
     opening.lastIndex = end;
-    try {
-      found.push(JSON.parse(text.slice(start, end)) as object);
-    } catch {
-      // Code or prose that looks like JSON.
-    }
+    // Code or prose may only look like JSON.
+    const object = parseJson<object>(text.slice(start, end));
+    if (object) found.push(object);
   }
   return found;
 }

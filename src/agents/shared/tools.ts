@@ -1,22 +1,13 @@
-import { messageOf } from '../domain/errors.js';
-import type { AgentTool } from './agent.js';
-
-export interface ToolAnswer {
-  text: string;
-  failed: boolean;
-}
+import { messageOf } from '../../domain/errors.js';
+import type { AgentTool } from '../agent.js';
 
 /** A tool as an agent is told of it. */
-export function declare({ name, description, inputSchema }: AgentTool) {
+export function toolDeclaration({ name, description, inputSchema }: AgentTool) {
   return { name, description, inputSchema };
 }
 
 /** Never rejects: whatever goes wrong is for the agent to read. */
-export async function callTool(
-  tools: AgentTool[],
-  name: string,
-  input: unknown,
-): Promise<ToolAnswer> {
+export async function callTool(tools: AgentTool[], name: string, input: unknown) {
   const tool = tools.find((each) => each.name === name);
   if (!tool) return { text: `There is no tool "${name}" in this turn.`, failed: true };
   try {

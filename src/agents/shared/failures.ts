@@ -1,5 +1,5 @@
 // The errors with which any adapter may end a turn.
-import type { TurnEnd } from './agent.js';
+import type { TurnEnd } from '../agent.js';
 
 export type Failure = Extract<TurnEnd, { type: 'error' }>;
 

@@ -1,7 +1,7 @@
 // A turn's tools, and the messages that arrive during it.
 import type { HookCallback, Options, SDKMessage } from '@anthropic-ai/claude-agent-sdk';
 import type { AgentTool } from '../agent.js';
-import type { Letter, Mailbox } from '../mailbox.js';
+import type { QueuedMessage, MessageQueue } from '../shared/message-queue.js';
 
 export const TOOL_PREFIX = 'mcp__quintet__';
 /** Claude Code moves a hook's text to a file when it is any longer. */
@@ -9,7 +9,7 @@ const HOOK_CHARS = 10_000;
 
 export async function toolOptions(tools: AgentTool[] = []): Promise<Options> {
   if (tools.length === 0) return {};
-  const { mcpServerFor } = await import('../mcp-server.js');
+  const { mcpServerFor } = await import('../shared/mcp-server.js');
   return {
     mcpServers: { quintet: { type: 'sdk', name: 'quintet', instance: mcpServerFor(tools) } },
     allowedTools: tools.map(({ name }) => TOOL_PREFIX + name),
@@ -20,22 +20,22 @@ export async function toolOptions(tools: AgentTool[] = []): Promise<Options> {
  * Hands messages over with the results of tool calls. As a user's message, one that came during
  * the last reply would start another turn, with another hand-off.
  */
-export function courier(mailbox: Mailbox) {
-  const handedOver: Letter[] = [];
+export function messageDelivery(queue: MessageQueue) {
+  const handedOver: QueuedMessage[] = [];
 
   const afterTools: HookCallback = async (event) => {
     if (event.hook_event_name !== 'PostToolBatch') return {};
     if (event.tool_calls.some((call) => call.tool_name === 'StructuredOutput')) return {};
-    const letters = mailbox.take(HOOK_CHARS);
-    if (letters.length === 0) return {};
-    handedOver.push(...letters);
-    const additionalContext = letters.map(({ text }) => text).join('\n\n');
+    const messages = queue.take(HOOK_CHARS);
+    if (messages.length === 0) return {};
+    handedOver.push(...messages);
+    const additionalContext = messages.map(({ text }) => text).join('\n\n');
     return { hookSpecificOutput: { hookEventName: 'PostToolBatch', additionalContext } };
   };
 
   function observe(message: SDKMessage): void {
     if (message.type !== 'stream_event' || message.event.type !== 'message_start') return;
-    for (const letter of handedOver.splice(0)) letter.settle(true);
+    for (const queued of handedOver.splice(0)) queued.settle(true);
   }
 
   return { hooks: { PostToolBatch: [{ hooks: [afterTools] }] }, observe };

@@ -1,11 +1,10 @@
 // Whether an agent's program is one that Quintet can work with.
-import { execFile } from 'node:child_process';
 import { statSync } from 'node:fs';
-import { promisify } from 'node:util';
 import coerce from 'semver/functions/coerce.js';
-import type { Environment } from '../domain/environment.js';
-import { messageOf } from '../domain/errors.js';
-import { oneLine } from '../domain/text.js';
+import type { Environment } from '../../domain/environment.js';
+import { messageOf } from '../../domain/errors.js';
+import { oneLine } from '../../domain/text.js';
+import { execProgram } from '../../processes/programs.js';
 
 const TIMEOUT_MS = 20_000;
 
@@ -36,7 +35,7 @@ export async function inspectProgram(
     const known = accepted.get(identity);
     if (known) return known;
     const options = { env, cwd: '/', timeout: TIMEOUT_MS, killSignal: 'SIGKILL' } as const;
-    const asking = promisify(execFile)(program, ['--version'], options);
+    const asking = execProgram(program, ['--version'], options);
     asking.child.stdin?.end();
     said = (await asking).stdout;
   } catch (error) {
