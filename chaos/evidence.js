@@ -36,9 +36,8 @@ async function historyOf(setting, workflowId) {
       const scheduled = event.activityTaskScheduledEventAttributes;
       const completed = event.activityTaskCompletedEventAttributes;
       const signal = event.workflowExecutionSignaledEventAttributes;
-      const note = decode(
-        event.workflowPropertiesModifiedEventAttributes?.upsertedMemo.fields.event,
-      );
+      const memo = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo;
+      const notes = (decode(memo?.fields.records) ?? []).flatMap((record) => record.event ?? []);
       if (scheduled) steps.push({ position, activity: scheduled.activityType.name });
       if (signal) {
         steps.push({
@@ -47,7 +46,9 @@ async function historyOf(setting, workflowId) {
           request: decode(signal.input?.payloads?.[0])?.request,
         });
       }
-      if (note) steps.push({ position, note: note.kind, text: note.text, request: note.request });
+      for (const { kind, text, request } of notes) {
+        steps.push({ position, note: kind, text, request });
+      }
       if (completed) {
         const step = steps.find((each) => each.position === Number(completed.scheduledEventId));
         Object.assign(step, {

@@ -6,6 +6,7 @@ import { hasEnded, type RunEvent, type RunStatus } from '../domain/run/status.js
 import type { Backend } from './backend.js';
 import { historyOf } from './history.js';
 import { requireRun, statusOfTree } from './reading.js';
+import { recordBefore } from './run-record.js';
 
 export type RunUpdate =
   /** `past`: it happened before following began. */
@@ -32,36 +33,44 @@ export async function* follow(
     if (need === 'worker') backend.revive().catch((error: unknown) => done.abort(error));
   }, WATCHDOG_MS);
 
-  let seen = 0;
+  let at = { execution, seen: 0, pastUntil: historyLength };
   let latest: RunStatus | undefined;
   let leading = status.subIssues.length > 0;
   let failures = 0;
-  async function* read(): AsyncGenerator<RunUpdate> {
+  /** One execution. Returns the next, if the run continued as new. */
+  async function* read(): AsyncGenerator<RunUpdate, string | undefined> {
     const temporal = await backend.connect('server');
-    for await (const page of historyOf(temporal, { workflowId: id, runId: execution }, stop)) {
+    let next: string | undefined;
+    for await (const page of historyOf(temporal, { workflowId: id, runId: at.execution }, stop)) {
       failures = 0;
-      for (const entry of page.filter(({ position }) => position > seen)) {
-        if (entry.type === 'status') {
-          latest = { ...entry.status, gates: entry.status.gates.map(withCurrentChoices) };
+      next ??= page.at(-1)?.next;
+      for (const { position, input, records, status } of page) {
+        if (position <= at.seen) continue;
+        if (input?.continued && at.execution === execution) {
+          const { events } = await recordBefore(temporal, id, input);
+          for (const event of events) yield { type: 'event', event, past: true };
         }
+        if (status) latest = { ...status, gates: status.gates.map(withCurrentChoices) };
         leading ||= latest?.stage === 'delegate';
-        if (entry.type === 'event') {
-          yield { type: 'event', event: entry.event, past: entry.position <= historyLength };
+        for (const record of records) {
+          if (record.type !== 'event') continue;
+          yield { type: 'event', event: record.event, past: position <= at.pastUntil };
         }
+        at.seen = position;
       }
-      seen = Math.max(seen, page.at(-1)?.position ?? 0);
-      if (!latest || seen < historyLength || hasEnded(latest)) continue;
+      if (!latest || at.seen < at.pastUntil || hasEnded(latest)) continue;
       // Only a lead that seems to need a person is worth reading with its whole tree.
       const whole = latest.state !== 'running' && leading;
       yield { type: 'status', status: whole ? await statusOfTree(backend, id) : latest };
       latest = undefined;
     }
+    return next;
   }
 
   try {
     for (;;) {
       try {
-        yield* read();
+        for (let next; (next = yield* read());) at = { execution: next, seen: 0, pastUntil: 0 };
         yield { type: 'status', status: await statusOfTree(backend, id) };
         return;
       } catch (error) {

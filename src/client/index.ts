@@ -1,6 +1,7 @@
 export { InputError, QuintetError } from '../domain/errors.js';
 export type { Gate, GateKind } from '../domain/gates/gate.js';
 export type { Exploration, Implementation, Plan, Review } from '../domain/handoffs/handoffs.js';
+export type { Message, RoundRecord } from '../domain/run/records.js';
 export type { RunEvent, RunStatus } from '../domain/run/status.js';
 export type { RunRequest } from '../request/request.js';
 export type { Diagnosis } from '../request/setup/doctor.js';
@@ -11,9 +12,8 @@ export type { MemoryEntry } from '../memory/memory.js';
 export type { LogEntry } from '../store/run-log.js';
 export type { Decided } from './deciding.js';
 export type { RunUpdate } from './following.js';
-export type { RoundRecord, RunRecord } from './history.js';
 export type { IntakeStatus } from './intakes.js';
-export type { Message } from './messages.js';
 export { Quintet, type QuintetOptions } from './quintet.js';
 export type { ShownRun } from './records.js';
+export type { RunRecord } from './run-record.js';
 export type { Started } from './starting.js';

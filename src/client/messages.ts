@@ -1,10 +1,9 @@
 // What the members of a team have told each other.
-import { type TeamMessage, Mailbox } from '../store/mailbox.js';
+import type { Message } from '../domain/run/records.js';
+import { Mailbox } from '../store/mailbox.js';
 import type { Backend } from './backend.js';
-import { recordOf } from './history.js';
 import { statusOfTree } from './reading.js';
-
-export type Message = Pick<TeamMessage, 'from' | 'to' | 'text' | 'at'>;
+import { recordOf } from './run-record.js';
 
 export async function messagesOf(backend: Backend, id: string): Promise<Message[]> {
   const status = await statusOfTree(backend, id);
@@ -12,17 +11,14 @@ export async function messagesOf(backend: Backend, id: string): Promise<Message[
     const letters = new Mailbox(backend.options.home.run(id, 'mail')).letters();
     return letters.map(({ from, to, text, at }) => ({ from, to, text, at }));
   }
-  // The mailbox is on another machine, but a sender's story has the start of each, once its turn ends.
+  // The mailbox is on another machine, but a sender records the start of each, once its turn ends.
   const temporal = await backend.connect('server');
   const records = await Promise.all(
     [status, ...status.children].map((run) => recordOf(temporal, run.id)),
   );
   const seats = new Set(['lead', ...status.subIssues.map(({ key }) => key)]);
   return records
-    .flatMap(({ events }) => events)
-    .flatMap(({ kind, at, text: line }) => {
-      const [, from = '', to = '', text = ''] = /^(\S+) to (\S+): (.*)/.exec(line) ?? [];
-      return kind === 'info' && seats.has(from) && seats.has(to) ? { from, to, text, at } : [];
-    })
+    .flatMap(({ messages }) => messages)
+    .filter(({ from, to }) => seats.has(from) && seats.has(to))
     .toSorted((a, b) => a.at.localeCompare(b.at));
 }

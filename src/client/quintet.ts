@@ -9,10 +9,11 @@ import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
 import { type Decided, requirePerson } from './deciding.js';
 import { follow, type RunUpdate } from './following.js';
-import { recordOf } from './history.js';
+import { specOf } from './history.js';
 import { logsOf } from './logs.js';
 import { Machine } from './machine.js';
-import { type Message, messagesOf } from './messages.js';
+import { messagesOf } from './messages.js';
+import type { Message } from '../domain/run/records.js';
 import {
   listRuns,
   openRuns,
@@ -194,7 +195,7 @@ export class Quintet {
     const temporal = await this.backend.connect('server');
     const notices: string[] = [];
     for (const run of treeOf(status).toReversed()) {
-      const { spec } = await recordOf(temporal, run.id);
+      const spec = await specOf(temporal, run.id);
       notices.push(...(await removeCheckouts(this.backend, { ...spec, branch: run.branch })));
     }
     return { ...(await this.status(id)), notices };

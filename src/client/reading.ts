@@ -37,9 +37,11 @@ function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
   const gates = status.gates.map(withCurrentChoices);
   status = { ...status, gates, subIssues: subIssuesIn(Object.fromEntries(memo)) };
   if (isGitUrl(status.repo) && !status.checkpoints) status.mirror = home.mirror(status.repo);
-  if (info.closeTime) status.endedAt = timeOf(info.closeTime);
   const workflow = info.status.replace('WORKFLOW_EXECUTION_STATUS_', '').toLowerCase();
-  if (workflow !== 'running' && !hasEnded(status)) {
+  // A list may show an execution that has continued as new a moment before it shows the next.
+  const isOpen = workflow === 'running' || workflow === 'continued_as_new';
+  if (!isOpen && info.closeTime) status.endedAt = timeOf(info.closeTime);
+  if (!isOpen && !hasEnded(status)) {
     const error = `Its workflow was ended from outside (${workflow}).`;
     status = {
       ...status,

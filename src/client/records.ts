@@ -1,7 +1,7 @@
 // A page asks for its run every second, and a history may be megabytes. It is read only when it has grown.
 import type { RunStatus } from '../domain/run/status.js';
-import { recordOf, type RunRecord } from './history.js';
 import type { Snapshot } from './reading.js';
+import { recordOf, type RunRecord } from './run-record.js';
 import type { Transport } from './transport.js';
 
 /** A run's record, with where the run stands now. */

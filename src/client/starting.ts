@@ -2,10 +2,17 @@ import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { summaryOf } from '../domain/render/details.js';
 import { runEnvironment } from '../domain/environment.js';
-import { ALREADY_EXISTS, codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
+import {
+  ALREADY_EXISTS,
+  codeOf,
+  InputError,
+  known,
+  messageOf,
+  QuintetError,
+} from '../domain/errors.js';
 import { workflowTaskSeconds } from '../domain/run/fleet.js';
 import { searchAttributesOf } from '../domain/render/search-attributes.js';
-import { initialState, known, type RunInput } from '../domain/run/state.js';
+import { initialState, type RunInput } from '../domain/run/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../domain/run/status.js';
 import type { RunRequest } from '../request/request.js';
 import { hostNameOf } from '../store/host-name.js';

@@ -27,6 +27,7 @@ export interface ExecutionInfo {
 export interface HistoryEvent {
   eventId: string;
   workflowExecutionStartedEventAttributes?: { input?: Payloads; memo?: Memo };
+  workflowExecutionContinuedAsNewEventAttributes?: { newExecutionRunId: string };
   workflowTaskScheduledEventAttributes?: object;
   workflowPropertiesModifiedEventAttributes?: { upsertedMemo?: Memo };
   activityTaskScheduledEventAttributes?: { activityType: { name: string } };

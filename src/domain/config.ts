@@ -99,6 +99,7 @@ export const configSchema = z.strictObject({
       hooks: duration.prefault('10m'),
       backoff: duration.prefault('2s'),
       checkpoint: duration.prefault('30s'),
+      historyEvents: z.int().positive().optional(),
     })
     .prefault({}),
 });

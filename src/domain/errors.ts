@@ -30,3 +30,9 @@ export const LOW_DISK = 'LowDisk';
 export class LowDiskError extends QuintetError {
   override name = LOW_DISK;
 }
+
+/** For what an earlier stage has made. It can only be missing through a bug in the process. */
+export function known<T>(value: T | null | undefined, what: string): T {
+  if (value === null || value === undefined) throw new Error(`The run has no ${what} yet.`);
+  return value;
+}

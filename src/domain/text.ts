@@ -77,3 +77,4 @@ export function parseJson<T>(text: string): T | undefined {
     return undefined;
   }
 }
+export const jsonBytes = (value: unknown) => new TextEncoder().encode(JSON.stringify(value)).length;

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import type { RepoSpec, RunSpec } from '../domain/run/spec.js';
-import type { DiffStat } from '../domain/run/state.js';
+import type { DiffStat } from '../domain/run/checkout.js';
 import { readText } from '../store/files.js';
 import { entries, type Git, gitIn } from './git.js';
 import { outwaitLock } from './stale-lock.js';

@@ -1,6 +1,7 @@
 import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
-import type { Notice, NotifySpec } from '../domain/render/notice.js';
+import type { Notice } from '../domain/render/notice.js';
+import type { NotifySpec } from '../domain/run/spec.js';
 import { oneLine } from '../domain/text.js';
 import { type CommandContext, type Invocation, runCommand } from '../processes/run-command.js';
 import { desktopLaunch } from './desktop.js';

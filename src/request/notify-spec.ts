@@ -1,7 +1,8 @@
 import type { Config } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
-import { type NotifySpec, WEBHOOK_VARIABLE } from '../domain/render/notice.js';
+import { WEBHOOK_VARIABLE } from '../domain/render/notice.js';
+import type { NotifySpec } from '../domain/run/spec.js';
 import { hasDesktop } from '../notifications/desktop.js';
 import { webhookProblem } from '../notifications/webhook.js';
 

@@ -65,6 +65,7 @@ function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {
     hooksMs: limits.hooks,
     backoffMs: limits.backoff,
     checkpointMs: limits.checkpoint,
+    historyEvents: limits.historyEvents,
   };
 }
 

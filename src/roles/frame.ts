@@ -2,7 +2,7 @@
 import { sourceOf } from '../domain/forge/forge.js';
 import { type Access, accessOf, type Role } from '../domain/run/role.js';
 import type { RunSpec } from '../domain/run/spec.js';
-import type { RunState } from '../domain/run/state.js';
+import type { TurnState } from '../domain/run/turn-state.js';
 import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
 import { bullets, section } from './markup.js';
@@ -10,7 +10,7 @@ import { ownershipSection } from './team-sections.js';
 
 export interface Briefing {
   spec: RunSpec;
-  state: RunState;
+  state: TurnState;
   cwd: string;
   /** The file with the vanished tests that are too many to list, while they need a ruling. */
   moreVanished?: string;

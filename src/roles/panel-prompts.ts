@@ -1,5 +1,5 @@
 import type { Errand, PanelSpec, Seat } from '../domain/team/panel.js';
-import { known } from '../domain/run/state.js';
+import { known } from '../domain/errors.js';
 import { fenced, paragraphs } from '../domain/text.js';
 import { type Briefing, prompt } from './frame.js';
 import { bullets, section } from './markup.js';

@@ -1,7 +1,7 @@
 // What each role of a run is told.
 import { checklistWith } from '../domain/handoffs/checklist.js';
 import { feedbackOf, unexcusedTests } from '../domain/run/rounds.js';
-import { known } from '../domain/run/state.js';
+import { known } from '../domain/errors.js';
 import { leads } from '../domain/team/team.js';
 import { someOf } from '../domain/text.js';
 import { type Briefing, prompt } from './frame.js';
@@ -110,7 +110,7 @@ export function reviewerPrompt(briefing: Briefing, change: Change): string {
     ),
     changeSection(change),
     historySection(state),
-    leads(state) && combinedReviewSection(state),
+    leads(state, state.team) && combinedReviewSection(state),
     workSection(state, briefing.moreVanished),
   );
 }

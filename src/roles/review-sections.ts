@@ -1,6 +1,6 @@
 // The parts of a prompt that only the reviewer gets.
 import { unexcusedTests } from '../domain/run/rounds.js';
-import type { RunState } from '../domain/run/state.js';
+import type { TurnState } from '../domain/run/turn-state.js';
 import { fenced, paragraphs } from '../domain/text.js';
 import { bullets, section } from './markup.js';
 import { findingLines, fixLines } from './sections.js';
@@ -34,7 +34,7 @@ export function changeSection({ files, shapesChecks, file, diff }: Change): stri
   );
 }
 
-export function historySection({ exchanges }: RunState): string {
+export function historySection({ exchanges = [] }: TurnState): string {
   return section(
     'Earlier reviews',
     ...exchanges.map(({ round, fixes, verdict, findings, rulings, nits, failed }) =>
@@ -60,9 +60,9 @@ const EDITED = {
   hook: "A commit hook rewrote files after this report. Judge the hook's edits like the rest.",
 };
 
-export function workSection(state: RunState, moreVanished?: string): string {
+export function workSection(state: TurnState, moreVanished?: string): string {
   const { editedBy, implementation: work, sentBack } = state.current;
-  const vanished = unexcusedTests(state);
+  const vanished = unexcusedTests(state, state.current);
   return paragraphs(
     work &&
       section(

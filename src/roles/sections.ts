@@ -1,11 +1,11 @@
 // Hand-offs and results, written out for the role that receives them.
 import type { CommitStyle } from '../domain/handoffs/commit-style.js';
 import type { Exploration, Finding, Implementation, Plan } from '../domain/handoffs/handoffs.js';
-import type { Answered, RunState } from '../domain/run/state.js';
+import type { TurnState } from '../domain/run/turn-state.js';
+import { type Answered, earlierAnswer } from '../domain/gates/answers.js';
 import type { StopCondition } from '../domain/gates/stop-condition.js';
 import { fenced, paragraphs, someOf } from '../domain/text.js';
 import type { CheckVerdict } from '../domain/verdicts/verification.js';
-import { earlierAnswer } from '../domain/run/steering.js';
 import { bullets, section } from './markup.js';
 
 const cutLines = (cuts: Plan['cuts']) => cuts.map(({ what, evidence }) => `${what} (${evidence})`);
@@ -26,7 +26,7 @@ export function explorationSection(found: Exploration | null): string {
   );
 }
 
-export function planSection(title: string, state: RunState): string {
+export function planSection(title: string, state: TurnState): string {
   const { plan, approval, revisionNotes, answered = [] } = state;
   if (!plan) return '';
   const answerLine = ({ question, answer }: Answered) => `${question}\nAnswer: ${answer}`;
@@ -76,7 +76,7 @@ export function planSection(title: string, state: RunState): string {
   );
 }
 
-export function checksSection({ project, baseline, setup }: RunState): string {
+export function checksSection({ project, baseline, setup }: TurnState): string {
   const checks = (project?.checks ?? []).map(
     ({ name, run, dir }) => `${name}: \`${run}\`${dir === '.' ? '' : ` in ${dir}`}`,
   );

@@ -1,13 +1,13 @@
 // The parts of prompts that concern leads and sub-issues.
 import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/run/spec.js';
-import type { RunState } from '../domain/run/state.js';
+import type { TurnState } from '../domain/run/turn-state.js';
 import { clip, paragraphs } from '../domain/text.js';
 import { brief } from './briefs.js';
 import { bullets, section } from './markup.js';
 import { failedCheck } from './sections.js';
 
-export function ownershipSection({ parent }: RunSpec, { reassigned }: RunState): string {
+export function ownershipSection({ parent }: RunSpec, { reassigned }: TurnState): string {
   if (!parent) return '';
   const [own, ...outer] = parent.scopes.toReversed();
   return section(
@@ -21,7 +21,7 @@ export function ownershipSection({ parent }: RunSpec, { reassigned }: RunState):
   );
 }
 
-export function splittingSection({ split, parent }: RunSpec, { team }: RunState): string {
+export function splittingSection({ split, parent }: RunSpec, { team }: TurnState): string {
   const title = 'Splitting';
   if (team && !team.disbanded) {
     return section(
@@ -41,7 +41,7 @@ export function splittingSection({ split, parent }: RunSpec, { team }: RunState)
 }
 
 /** Why the implementer of a sub-issue is called again. */
-export function reworkSection({ current: { sentBack, trespass } }: RunState): string {
+export function reworkSection({ current: { sentBack, trespass } }: TurnState): string {
   return paragraphs(
     sentBack &&
       section(
@@ -64,7 +64,7 @@ export function reworkSection({ current: { sentBack, trespass } }: RunState): st
   );
 }
 
-export function combinedReviewSection({ team }: RunState): string {
+export function combinedReviewSection({ team }: TurnState): string {
   return section(
     'This is a combined review',
     'The change is the sum of the sub-issues below, each of which was reviewed alone. Look for what none of those reviews could see: parts that disagree, work done twice, and gaps between them. Do not ask for the work of one that was dropped or blocked: the person chose that.',

@@ -3,6 +3,7 @@
 import type { Client } from '@temporalio/client';
 import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { createClaims } from '../activities/host/claim.js';
+import { takingPackedInputs } from '../activities/host/input-parts.js';
 import { createActivities } from '../activities/index.js';
 import type { Dependencies } from '../activities/workspace.js';
 import { inPackage } from '../domain/package.js';
@@ -37,7 +38,10 @@ export function createPollers(
     'connection' | 'namespace' | 'dataConverter' | 'maxHeartbeatThrottleInterval'
   >,
 ): Promise<Worker[]> {
-  const activities = { ...createActivities(deps), ...createIntakeActivities(deps, client) };
+  const activities = {
+    ...takingPackedInputs(createActivities(deps)),
+    ...createIntakeActivities(deps, client),
+  };
   const claims = createClaims(deps);
   const shared = {
     ...server,

@@ -1,45 +1,71 @@
+import { recipeOf } from '../domain/run/recipe.js';
 import type { RunInput } from '../domain/run/state.js';
 import type { RunStatus } from '../domain/run/status.js';
+import { nextStep, type Situation, type Step } from '../domain/run/steps.js';
 import { leads } from '../domain/team/team.js';
-import { requireRunnableChecks, startBaseline } from './stages/baseline.js';
-import { commit } from './stages/commit.js';
-import { awaitMessagesAndStopConditions } from './stages/stop-conditions.js';
-import { handIn } from './team/hand-in.js';
-import { implement } from './stages/implement.js';
-import { judge } from './stages/judge.js';
-import { delegate, followUp } from './team/lead.js';
-import { withRunLifecycle } from './runtime/lifecycle.js';
-import { agreeOnPlan, explore, prepare } from './stages/plan.js';
 import { publish } from './reporting/publish.js';
-import { recover } from './stages/recover.js';
+import { continueAt, shouldContinue } from './runtime/continuation.js';
+import { withRunLifecycle } from './runtime/lifecycle.js';
+import type { Memo } from './runtime/memo.js';
+import type { Runtime } from './runtime/runtime.js';
+import { askAboutCommit, commit } from './stages/commit.js';
+import { askForFiles, beginRound, implement } from './stages/implement.js';
+import { askAboutUnverified, judge, ruleOnVanishedTests } from './stages/judge.js';
+import { approve, explore, plan } from './stages/plan.js';
+import { askAboutSetup, prepare, takeBaseline } from './stages/prepare.js';
+import { rebase, recover } from './stages/recover.js';
+import type { Outcome } from './stages/step.js';
+import { askAtStop, awaitMessagesAndStopConditions } from './stages/stop-conditions.js';
+import { handIn } from './team/hand-in.js';
+import { delegate, followUp } from './team/lead.js';
+
+type Take<Name> = (run: Runtime, now: Situation, step: Step & { name: Name }) => Promise<Outcome>;
+
+/** In the order of a run. `nextStep` says which comes when. */
+const STEPS: { [Name in Step['name']]: Take<Name> } = {
+  prepare,
+  askAboutSetup,
+  takeBaseline,
+  explore,
+  plan,
+  approve,
+  beginRound,
+  implement,
+  askAtStop,
+  askForFiles,
+  delegate,
+  judge,
+  ruleOnVanishedTests,
+  askAboutUnverified,
+  awaitPerson: awaitMessagesAndStopConditions,
+  commit,
+  askAboutCommit,
+  handIn,
+  recover,
+  followUp,
+  rebase,
+  publish,
+};
 
 /**
  * A task, taken to a reviewed and verified commit. Agents propose; this decides.
  * A run whose plan has sub-issues leads them, and each of those is this same workflow.
  */
-export function run(input: RunInput): Promise<RunStatus> {
-  return withRunLifecycle(input, async (run) => {
-    const patienceMs = await prepare(run);
-    startBaseline(run);
-    await requireRunnableChecks(run, patienceMs);
-    await explore(run);
+export function run(input: RunInput, memo: Memo): Promise<RunStatus> {
+  return withRunLifecycle(input, memo, async (run) => {
+    const situation = (): Situation => ({
+      ...run.progress(),
+      recipe: recipeOf(input.spec),
+      conditions: run.steering.state.conditions,
+      leads: leads(run.progress().planning, run.childRuns.team),
+    });
 
-    while (!run.state.result) {
-      await agreeOnPlan(run);
-      await requireRunnableChecks(run);
-      const leading = leads(run.state);
-
-      // One round. The first step that meets a setback ends it.
-      const setback =
-        (await (leading ? delegate(run) : implement(run))) ??
-        (await judge(run)) ??
-        (await awaitMessagesAndStopConditions(run)) ??
-        (await commit(run)) ??
-        (await handIn(run));
-
-      if (leading && setback && setback.kind !== 'sentBack') await followUp(run, setback);
-      else if (setback) await recover(run, setback);
+    for (let step = input.continued?.step ?? nextStep(situation()); step;) {
+      const take = STEPS[step.name] as Take<Step['name']>;
+      const { obstacle, ...change } = await take(run, situation(), step);
+      run.keep(change);
+      step = nextStep(situation(), step.name, obstacle);
+      if (step && shouldContinue(run)) await continueAt(step, input.spec, run);
     }
-    await publish(run);
   });
 }

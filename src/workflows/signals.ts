@@ -40,3 +40,10 @@ export function subIssuesIn(memo: Record<string, unknown>): SubIssueStatus[] {
     .flatMap(([name, value]) => (name.startsWith(SUB_ISSUE_MEMO) ? (value as SubIssueStatus) : []))
     .sort((a, b) => a.index - b.index);
 }
+
+/** A lead's sub-issues, for those who only pass something on to them. */
+export interface Children {
+  has(runId: string): boolean;
+  /** Signals every one that is alive. */
+  forward(signal: string, argument: object): void;
+}

@@ -2,14 +2,8 @@
 // real errors.
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { LowDiskError, messageOf, QuintetError } from '../../domain/errors.js';
-import {
-  canMove,
-  HOST_LEFT,
-  HostLeftError,
-  type Lease,
-  HostTroubleError,
-} from '../../domain/run/fleet.js';
-import type { RunSpec } from '../../domain/run/spec.js';
+import { canMove, HOST_LEFT, HostLeftError, HostTroubleError } from '../../domain/run/fleet.js';
+import type { Lease, RunSpec } from '../../domain/run/spec.js';
 import { lossIn } from '../../git/missing-repository.js';
 import { refusalOf } from './claim.js';
 import { fullDiskBehind } from './disk.js';

@@ -2,9 +2,8 @@
 import { existsSync } from 'node:fs';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
-import type { Lease } from '../../domain/run/fleet.js';
 import { isListed } from '../../domain/git-url.js';
-import type { RepoSpec } from '../../domain/run/spec.js';
+import type { Lease, RepoSpec } from '../../domain/run/spec.js';
 import type { Dependencies } from '../workspace.js';
 
 /** Why this host may not work on a repository, if it may not. */
@@ -34,7 +33,7 @@ export function createClaims(deps: Dependencies) {
         throw ApplicationFailure.create({ message: refusal, category });
       }
       capacity.enter(id)();
-      return { host: host.name, home: home.root };
+      return { host: host.name, home: home.root, keepsInputs: true };
     },
   };
 }

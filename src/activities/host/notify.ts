@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { type Notice, WEBHOOK_VARIABLE } from '../../domain/render/notice.js';
 import type { RunSpec } from '../../domain/run/spec.js';
-import { known } from '../../domain/run/state.js';
+import { known } from '../../domain/errors.js';
 import { sendNotice } from '../../notifications/send.js';
 import type { Workspace } from '../workspace.js';
 

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { type BaseRun, isGreen } from '../../domain/verdicts/baseline.js';
-import type { Project } from '../../domain/run/state.js';
+import type { Project } from '../../domain/run/checkout.js';
 import { readJson, writeJson } from '../../store/files.js';
 import type { Workspace } from '../workspace.js';
 

@@ -9,7 +9,8 @@ import {
 } from '../../domain/verdicts/baseline.js';
 import type { Check } from '../../domain/verdicts/check.js';
 import type { RunSpec } from '../../domain/run/spec.js';
-import { type BaselineSummary, known, type Project } from '../../domain/run/state.js';
+import type { BaselineSummary, Project } from '../../domain/run/checkout.js';
+import { known } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
 import { commandVerdict } from '../../domain/verdicts/verification.js';
 import { readJson, writeJson } from '../../store/files.js';

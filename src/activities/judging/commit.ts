@@ -1,7 +1,8 @@
 import { finalMessage } from '../../domain/handoffs/commit-style.js';
 import { citing } from '../../domain/render/inert-text.js';
 import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
-import type { Committed, Project, Round } from '../../domain/run/state.js';
+import type { Committed, Project } from '../../domain/run/checkout.js';
+import type { Round } from '../../domain/run/rounds.js';
 import { oneLine } from '../../domain/text.js';
 import { branchProblem, branchRef, moveBranch } from '../../git/branches.js';
 import { runRef } from '../../git/repository.js';

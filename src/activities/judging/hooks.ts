@@ -2,7 +2,7 @@
 // installed, out of every agent's reach.
 import type { CommandResult } from '../../domain/verdicts/check.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
-import type { Project } from '../../domain/run/state.js';
+import type { Project } from '../../domain/run/checkout.js';
 import { oneLine, paragraphs } from '../../domain/text.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
 import { fetchHead, repeatCommit, runGitCommit, runHookOnBase } from '../../git/commit/commit.js';

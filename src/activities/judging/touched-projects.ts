@@ -3,7 +3,7 @@ import { otherProjects } from '../../checks/other-projects.js';
 import { pinChecks } from '../../checks/pin.js';
 import { checksOf, type Placed, setupOf } from '../../checks/projects.js';
 import { foldersOf, isRemoved, type Tried, untestedProjects } from '../../checks/untested.js';
-import type { Project } from '../../domain/run/state.js';
+import type { Project } from '../../domain/run/checkout.js';
 import type { LeftOut } from '../../domain/verdicts/tests-run.js';
 import { openVerify } from '../checkouts/open.js';
 import type { Workspace } from '../workspace.js';

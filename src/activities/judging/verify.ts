@@ -2,7 +2,7 @@
 import { isGreen, needsMeasuringAgain } from '../../domain/verdicts/baseline.js';
 import { blockers, type CheckEvidence, verificationOf } from '../../domain/verdicts/comparison.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
-import { known } from '../../domain/run/state.js';
+import { known } from '../../domain/errors.js';
 import { verdictsOnMissingTests } from '../../domain/verdicts/tests-run.js';
 import {
   type CheckVerdict,

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { unexcusedBlob } from '../../domain/run/rounds.js';
-import type { RunState } from '../../domain/run/state.js';
+import type { TurnState } from '../../domain/run/turn-state.js';
 import { Memory } from '../../memory/memory.js';
 import type { Briefing } from '../../roles/frame.js';
 import { readJson } from '../../store/files.js';
@@ -29,15 +29,15 @@ async function taskOf(workspace: Workspace): Promise<Briefing['task']> {
   return { text: `${text.slice(0, EXCERPT_CHARS)}\n[...]\n${text.slice(-EXCERPT_CHARS)}`, file };
 }
 
-async function moreVanished(workspace: Workspace, state: RunState): Promise<string | undefined> {
-  const blob = unexcusedBlob(state);
+async function moreVanished(workspace: Workspace, state: TurnState): Promise<string | undefined> {
+  const blob = unexcusedBlob(state, state.current);
   if (!blob) return undefined;
   const file = notePath(workspace, 'vanished-tests.txt');
   writeFileSync(file, `${await workspace.repo.readText(blob)}\n`);
   return file;
 }
 
-export async function briefingFor(workspace: Workspace, state: RunState): Promise<Briefing> {
+export async function briefingFor(workspace: Workspace, state: TurnState): Promise<Briefing> {
   const { spec, deps, work } = workspace;
   const about = [spec.task.text, state.plan?.goal, state.exploration?.summary].join('\n');
   return {

@@ -1,7 +1,7 @@
 // What becomes of the work checkout's files after a turn, and between turns.
 import { accessOf } from '../../domain/run/role.js';
 import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
-import { known } from '../../domain/run/state.js';
+import { known } from '../../domain/errors.js';
 import { someOf } from '../../domain/text.js';
 import { laterEdits } from '../../git/checkout/later-edits.js';
 import { keepCommits } from '../../git/checkout/kept-refs.js';

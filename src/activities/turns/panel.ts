@@ -11,7 +11,8 @@ import {
 } from '../../domain/handoffs/panel-handoffs.js';
 import { reportOf } from '../../domain/render/report.js';
 import type { RunSpec } from '../../domain/run/spec.js';
-import { known, type RunState } from '../../domain/run/state.js';
+import { type TurnState } from '../../domain/run/turn-state.js';
+import { known } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
 import type { TurnResult } from '../../domain/run/turn.js';
 import { assignPrompt, concludePrompt, panelistPrompt } from '../../roles/panel-prompts.js';
@@ -26,7 +27,7 @@ import type { Workspace } from '../workspace.js';
 
 export interface PanelInput {
   spec: RunSpec;
-  state: RunState;
+  state: TurnState;
   seat: string;
   voice: Voice & { turn: number };
 }
@@ -157,7 +158,7 @@ export async function tidyShared(
 
 export async function report(
   _workspace: Workspace,
-  { spec, state }: { spec: RunSpec; state: RunState },
+  { spec, state }: { spec: RunSpec; state: Pick<TurnState, 'panel'> },
 ): Promise<string> {
   const { seats, conclusion } = known(state.panel, 'panel');
   const { template } = known(spec.panel, 'panel');

@@ -18,10 +18,11 @@ import {
   reviewSchema,
 } from '../../domain/handoffs/handoffs.js';
 import { feedbackOf } from '../../domain/run/rounds.js';
-import { known, type RunState } from '../../domain/run/state.js';
+import { type TurnState } from '../../domain/run/turn-state.js';
+import { known } from '../../domain/errors.js';
+import { withEarlierDefaults } from '../../domain/gates/answers.js';
 import { outsideScope } from '../../domain/team/team.js';
 import type { TurnOutcome } from '../../domain/run/turn.js';
-import { withEarlierDefaults } from '../../domain/run/steering.js';
 import { Memory } from '../../memory/memory.js';
 import {
   explorerPrompt,
@@ -102,7 +103,7 @@ export async function implement(workspace: Workspace, { spec, state }: TurnInput
   return { ...(await withProposals(workspace, outcome)), outside: outside.slice(0, LISTED_PATHS) };
 }
 
-function stillInConflict({ work }: Workspace, { current }: RunState): string[] {
+function stillInConflict({ work }: Workspace, { current }: TurnState): string[] {
   return (current.sentBack?.conflicts ?? []).filter((file) => {
     const where = path.join(work.dir, file);
     const isFile = statSync(where, { throwIfNoEntry: false })?.isFile();
@@ -130,7 +131,7 @@ export async function review(workspace: Workspace, { spec, state }: TurnInput) {
   return withProposals(workspace, outcome);
 }
 
-async function changeOf(workspace: Workspace, state: RunState): Promise<Change> {
+async function changeOf(workspace: Workspace, state: TurnState): Promise<Change> {
   const { tree } = known(state.current.candidate, 'candidate');
   const change = await changeBetween(workspace, workspace.spec.base.tree, tree, 'change.diff');
   const paths = change.files.map((changed) => changed.path);

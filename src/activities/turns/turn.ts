@@ -1,7 +1,8 @@
 // One role's turn in the work checkout.
 import { accessOf, type Role } from '../../domain/run/role.js';
 import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
-import { known, type RunState } from '../../domain/run/state.js';
+import { type TurnState } from '../../domain/run/turn-state.js';
+import { known } from '../../domain/errors.js';
 import { leads } from '../../domain/team/team.js';
 import type { TurnOutcome } from '../../domain/run/turn.js';
 import type { Briefing } from '../../roles/frame.js';
@@ -16,7 +17,7 @@ import type { Workspace } from '../workspace.js';
 
 export interface TurnInput {
   spec: RunSpec;
-  state: RunState;
+  state: TurnState;
 }
 
 export interface Assignment<Handoff> extends Expectation<Handoff> {
@@ -27,7 +28,7 @@ export interface Assignment<Handoff> extends Expectation<Handoff> {
 /** `elsewhere` is the same turn, as far as another host got with it. */
 async function begin(
   workspace: Workspace,
-  state: RunState,
+  state: TurnState,
   role: Role,
   elsewhere?: Receipt,
 ): Promise<Receipt> {
@@ -54,8 +55,8 @@ async function begin(
 }
 
 /** A sub-issue speaks through its implementer, and a lead listens through its reviewer. */
-function membershipOf({ id, parent }: RunSpec, state: RunState, role: Role): Membership | null {
-  if (role === 'reviewer' && leads(state)) return { team: id, seat: LEAD_SEAT };
+function membershipOf({ id, parent }: RunSpec, state: TurnState, role: Role): Membership | null {
+  if (role === 'reviewer' && leads(state, state.team)) return { team: id, seat: LEAD_SEAT };
   return role === 'implementer' && parent ? { team: parent.id, seat: parent.key } : null;
 }
 
@@ -78,7 +79,7 @@ async function keepingProgress<T>(workspace: Workspace, talk: () => Promise<T>) 
 
 export async function takeTurn<Handoff>(
   workspace: Workspace,
-  state: RunState,
+  state: TurnState,
   assignment: Assignment<Handoff>,
 ): Promise<TurnOutcome<Handoff>> {
   const { spec, work } = workspace;

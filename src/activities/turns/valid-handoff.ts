@@ -3,7 +3,7 @@ import type * as z from 'zod';
 import { LIMITS } from '../../domain/limits.js';
 import type { Access } from '../../domain/run/role.js';
 import { jsonSchemaOf, problemsIn } from '../../domain/schema.js';
-import type { RunState } from '../../domain/run/state.js';
+import type { TurnState } from '../../domain/run/turn-state.js';
 import { clip, paragraphs } from '../../domain/text.js';
 import type { TurnFailure, TurnResult } from '../../domain/run/turn.js';
 import { preface } from '../../roles/frame.js';
@@ -46,7 +46,7 @@ function judge<Handoff>(
 
 async function untilValid<Handoff>(
   workspace: Workspace,
-  state: RunState,
+  state: TurnState,
   receipt: Receipt,
   exchange: Exchange<Handoff> & { post: TurnInbox },
 ): Promise<{ handoff: Handoff } | { failure: TurnFailure }> {
@@ -95,7 +95,7 @@ async function untilValid<Handoff>(
 
 export async function getValidHandoff<Handoff>(
   workspace: Workspace,
-  state: RunState,
+  state: TurnState,
   receipt: Receipt,
   exchange: Exchange<Handoff>,
 ): Promise<TurnResult<Handoff>> {

@@ -4,14 +4,14 @@ import { LIMITS } from '../limits.js';
 import { addedConditions, type StopCondition } from '../gates/stop-condition.js';
 import { graphProblems } from '../team/graph.js';
 import type { RunSpec } from '../run/spec.js';
-import type { RunState } from '../run/state.js';
+import type { TurnState } from '../run/turn-state.js';
 
 function repeated(what: string, ids: (string | number)[]): string[] {
   const twice = new Set(ids.filter((id, index) => ids.indexOf(id) !== index));
   return [...twice].map((id) => `${what} ${id} appears more than once.`);
 }
 
-function splitProblems({ subIssues }: Plan, spec: RunSpec, state: RunState): string[] {
+function splitProblems({ subIssues }: Plan, spec: RunSpec, state: TurnState): string[] {
   const leading = state.team !== null && !state.team.disbanded;
   if (subIssues.length === 0) {
     return leading ? ['This run leads sub-issues, so its plan needs some.'] : [];
@@ -36,7 +36,7 @@ function splitProblems({ subIssues }: Plan, spec: RunSpec, state: RunState): str
   ];
 }
 
-export function planProblems(plan: Plan, spec: RunSpec, state: RunState): string[] {
+export function planProblems(plan: Plan, spec: RunSpec, state: TurnState): string[] {
   const { conditions } = state;
   const total = conditions.length + addedConditions(conditions, plan.stopConditions).length;
   return [

@@ -7,14 +7,6 @@ import { clip, oneLine, printable } from '../text.js';
 /** Holds the webhook's address, which is a secret, and so is in no spec. */
 export const WEBHOOK_VARIABLE = 'QUINTET_WEBHOOK_URL';
 
-export interface NotifySpec {
-  desktop: boolean;
-  webhook: boolean;
-  command: string | null;
-  /** How long a gate may stay open before its one reminder. */
-  remindMs: number | null;
-}
-
 export interface Notice {
   event: 'gate' | 'reminder' | 'ended';
   runId: string;

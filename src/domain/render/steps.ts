@@ -1,4 +1,5 @@
-import type { RunStatus, Stage } from '../run/status.js';
+import type { RunStatus } from '../run/status.js';
+import type { Stage } from '../run/stage.js';
 
 type Standing = Pick<RunStatus, 'state' | 'stage' | 'template'>;
 

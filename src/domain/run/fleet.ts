@@ -2,23 +2,6 @@
 import { QuintetError } from '../errors.js';
 import type { RunSpec } from './spec.js';
 
-/** A repository that each host mirrors for itself. */
-export interface Remote {
-  url: string;
-  /** The git URL to which checkpoints are pushed. Without one, the run cannot leave its host. */
-  checkpoints: string | null;
-  /** Whose commit it is. */
-  author: { name: string; email: string };
-}
-
-/** A host's right to a run and its sub-issues. A higher epoch fences every lower one out. */
-export interface Lease {
-  host: string;
-  epoch: number;
-  /** The host's home, in which the checkouts are. */
-  home: string;
-}
-
 export function canMove({ fleet, repo }: RunSpec): boolean {
   return fleet !== null && Boolean(repo.remote?.checkpoints);
 }

@@ -1,5 +1,6 @@
 // The summary of a finished run.
-import type { DiffStat, RunState } from './state.js';
+import type { DiffStat } from './checkout.js';
+import type { RunState } from './state.js';
 import { leads } from '../team/team.js';
 import { firstOf, oneLine, someOf } from '../text.js';
 import { checksThat } from '../verdicts/verification.js';
@@ -58,7 +59,7 @@ export function unresolvedIn(state: RunState, extent: 'own' | 'all'): string[] {
     ...named("Red and then removed, with the reviewer's consent", verification?.dropped),
   ];
   return [
-    ...undeliveredIn(state),
+    ...undeliveredIn(state, state.team),
     ...(extent === 'all' ? forTheTop : []),
     ...(implementation?.steps ?? [])
       .filter((step) => step.status !== 'done')
@@ -68,7 +69,7 @@ export function unresolvedIn(state: RunState, extent: 'own' | 'all'): string[] {
       .map(
         ({ question, answer }) => `No person answered "${question}", so it was taken as: ${answer}`,
       ),
-    ...(leads(state) && !review?.docs
+    ...(leads(state, state.team) && !review?.docs
       ? ['The combined review did not say whether the docs need to change.']
       : []),
     ...(state.team?.members ?? []).flatMap(({ key, offer, commit }) =>

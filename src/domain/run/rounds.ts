@@ -1,12 +1,63 @@
 // The rules of the implement, review and verify cycle.
+import type { Finding, Implementation, Review } from '../handoffs/handoffs.js';
+import type { SentBack } from '../team/team.js';
+import { jsonBytes, oneLine, plural, someOf } from '../text.js';
 import { isSameFailure } from '../verdicts/baseline.js';
-import type { Finding } from '../handoffs/handoffs.js';
-import type { RunSpec } from './spec.js';
-import type { Round, RunState } from './state.js';
-import { oneLine, plural, someOf } from '../text.js';
+import type { Verdicts } from '../verdicts/judges.js';
 import { checksThat, type CheckVerdict, describeCheck, namedIn } from '../verdicts/verification.js';
+import type { Committed } from './checkout.js';
+import type { Checkpoint } from './spec.js';
+
+export interface Round extends Partial<Verdicts> {
+  /** The stop condition that the implementer has reached. */
+  stoppedAt?: { id: string; situation: string };
+  implementation?: Implementation;
+  candidate?: Checkpoint;
+  /** Who made the candidate, when it was not the implementer. */
+  editedBy?: 'person' | 'hook';
+  /** Why the lead returned the last candidate. */
+  sentBack?: SentBack;
+  /** Files outside a sub-issue's own, and whether the implementer insists on them. */
+  trespass?: { paths: string[]; why: string | null; refused: boolean };
+  committed?: Committed;
+  /** What a person decided about the checks that could not verify the candidate. */
+  unverified?: 'accept' | 'repair';
+  hookFailure?: CheckVerdict;
+}
+
+/** What a replacement reviewer needs to know of a past round. */
+export interface Exchange {
+  round: number;
+  fixes: Implementation['fixes'];
+  verdict: Review['verdict'];
+  findings: Finding[];
+  rulings: Review['rulings'];
+  nits: string[];
+  /** The checks and hooks that failed in that round. */
+  failed: string[];
+}
+
+export interface RoundsState {
+  round: number;
+  roundCap: number;
+  current: Round;
+  /** The last round that was judged. */
+  previous: Round | null;
+  exchanges: Exchange[];
+  /** Tests that no longer run, with the reviewer's consent. */
+  excusedTests: string[];
+  /** Whether this round was asked for by a person, who may want the same tree judged again. */
+  requested: boolean;
+  escalated: boolean;
+}
+
+type Excused = Pick<RoundsState, 'excusedTests'>;
 
 const EXCHANGES_BYTES = 400_000;
+
+export function withCurrent(rounds: RoundsState, change: Round): RoundsState {
+  return { ...rounds, current: { ...rounds.current, ...change } };
+}
 
 /** What the implementer must answer for: everything that the last judged round found. */
 export function feedbackOf(round: Round | null): { findings: Finding[]; checks: CheckVerdict[] } {
@@ -20,27 +71,17 @@ export function feedbackOf(round: Round | null): { findings: Finding[]; checks: 
   };
 }
 
-/** Whether the reviewer approved, and no check failed on, the very tree of the candidate. */
-export function isSound({ candidate, review, verification }: Round): boolean {
-  return (
-    review?.verdict === 'approved' &&
-    review.tree === candidate?.tree &&
-    verification?.tree === candidate.tree &&
-    checksThat('failed', verification).length === 0
-  );
-}
-
 /** Tests that no longer run, and on which the reviewer has yet to rule. */
-export function unexcusedTests(state: RunState, round: Round | null = state.current): string[] {
+export function unexcusedTests({ excusedTests }: Excused, round: Round | null): string[] {
   const { vanished = [], dropped = [], unlistedBlob } = round?.verification ?? {};
   // A verification of format 1 has only the count at a list's end to stand for the rest.
   const ids = [vanished, dropped].flatMap((list) => (unlistedBlob ? namedIn(list) : list));
-  return ids.filter((id) => !state.excusedTests.includes(id));
+  return ids.filter((id) => !excusedTests.includes(id));
 }
 
 /** The blob that names those that are too many to list. A ruling holds for exactly that set. */
-export function unexcusedBlob({ current, excusedTests }: RunState): string | undefined {
-  const blob = current.verification?.unlistedBlob;
+export function unexcusedBlob({ excusedTests }: Excused, round: Round): string | undefined {
+  const blob = round.verification?.unlistedBlob;
   return blob && !excusedTests.includes(blob) ? blob : undefined;
 }
 
@@ -51,8 +92,10 @@ export function isBlocked({ implementation, editedBy, review }: Round): boolean 
 }
 
 /** Why a candidate is not worth judging, or null when it is. */
-export function whyNotJudge(spec: RunSpec, state: RunState): string | null {
-  const { current, previous } = state;
+export function whyNotJudge(
+  { current, previous, requested }: RoundsState,
+  base: Checkpoint,
+): string | null {
   const work = current.editedBy ? undefined : current.implementation;
 
   const blocked = work?.steps.filter((step) => step.status === 'blocked') ?? [];
@@ -62,7 +105,7 @@ export function whyNotJudge(spec: RunSpec, state: RunState): string | null {
     );
     return `The implementer is blocked at ${someOf(steps)}`;
   }
-  if (current.candidate?.tree === spec.base.tree) {
+  if (current.candidate?.tree === base.tree) {
     return `Nothing was changed, so there is nothing to commit.${work ? ` The implementer says: ${oneLine(work.summary, 600)}` : ''}`;
   }
 
@@ -70,7 +113,7 @@ export function whyNotJudge(spec: RunSpec, state: RunState): string | null {
   const disputes = work?.fixes.some((fix) => fix.status === 'disputed');
   const reworded =
     previous?.hookFailure && work?.commitMessage !== previous.implementation?.commitMessage;
-  if (unchanged && !disputes && !reworded && !state.requested) {
+  if (unchanged && !disputes && !reworded && !requested) {
     const { findings, checks } = feedbackOf(previous);
     const open = [
       ...findings.map(({ id }) => `finding ${id}`),
@@ -82,7 +125,7 @@ export function whyNotJudge(spec: RunSpec, state: RunState): string | null {
 }
 
 /** Why another round like the last would not help, or null when it may. */
-export function whyStuck({ current, previous, round, roundCap }: RunState): string | null {
+export function whyStuck({ current, previous, round, roundCap }: RoundsState): string | null {
   if (current.review?.verdict === 'blocked') {
     return `The reviewer says that more rounds cannot mend this: ${oneLine(current.review.summary, 600)}`;
   }
@@ -100,7 +143,7 @@ export function whyStuck({ current, previous, round, roundCap }: RunState): stri
 }
 
 /** The two-round rule for what has no test to name: a set-up, a hook, a script's exit code. */
-export function failsAsBefore({ current, previous }: RunState): string | null {
+export function failsAsBefore({ current, previous }: RoundsState): string | null {
   const alike = (now: CheckVerdict, then: CheckVerdict) =>
     now.name === 'setup' ||
     (now.failures.length > 0
@@ -118,19 +161,18 @@ export function failsAsBefore({ current, previous }: RunState): string | null {
 }
 
 /** Files the current round away, and opens the next with what is already known of it. */
-export function startNextRound(state: RunState, next: Round): void {
-  const { review, implementation, editedBy } = state.current;
-  if (review) {
-    const { verdict, findings, rulings, nits } = review;
-    const failed = feedbackOf(state.current).checks.map(
-      ({ name, detail }) => `${name} (${detail})`,
-    );
-    const fixes = editedBy ? [] : (implementation?.fixes ?? []);
-    const { exchanges } = state;
-    exchanges.push({ round: state.round, fixes, verdict, findings, rulings, nits, failed });
-    while (JSON.stringify(exchanges).length > EXCHANGES_BYTES) exchanges.shift();
-    state.previous = state.current;
-  }
-  state.current = next;
-  state.round += 1;
+export function nextRound(rounds: RoundsState, next: Round = {}): RoundsState {
+  const { round, current } = rounds;
+  const opened = { ...rounds, current: next, round: round + 1 };
+  if (!current.review) return opened;
+
+  const { verdict, findings, rulings, nits } = current.review;
+  const failed = feedbackOf(current).checks.map(({ name, detail }) => `${name} (${detail})`);
+  const fixes = current.editedBy ? [] : (current.implementation?.fixes ?? []);
+  const exchanges = [
+    ...rounds.exchanges,
+    { round, fixes, verdict, findings, rulings, nits, failed },
+  ];
+  while (jsonBytes(exchanges) > EXCHANGES_BYTES) exchanges.shift();
+  return { ...opened, exchanges, previous: current };
 }

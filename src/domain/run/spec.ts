@@ -2,15 +2,33 @@ import type { Check, Command } from '../verdicts/check.js';
 import type { AgentSpec, Role } from './role.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import type { CommitStyle } from '../handoffs/commit-style.js';
-import type { Remote } from './fleet.js';
 import type { ForgeSpec } from '../forge/forge.js';
-import type { NotifySpec } from '../render/notice.js';
+import type { Recipe } from './recipe.js';
 import type { PanelSpec } from '../team/panel.js';
 
 /** A snapshot commit, with the tree that verdicts name. */
 export interface Checkpoint {
   commit: string;
   tree: string;
+}
+
+/** A repository that each host mirrors for itself. */
+export interface Remote {
+  url: string;
+  /** The git URL to which checkpoints are pushed. Without one, the run cannot leave its host. */
+  checkpoints: string | null;
+  /** Whose commit it is. */
+  author: { name: string; email: string };
+}
+
+/** A host's right to a run and its sub-issues. A higher epoch fences every lower one out. */
+export interface Lease {
+  host: string;
+  epoch: number;
+  /** The host's home, in which the checkouts are. */
+  home: string;
+  /** Absent from a host of the first release, which must be sent each input whole. */
+  keepsInputs?: true;
 }
 
 export interface RepoSpec {
@@ -33,6 +51,14 @@ export interface RoleConfig {
 
 export const PLAN_APPROVALS = ['lead', 'human', 'none'] as const;
 export type PlanApproval = (typeof PLAN_APPROVALS)[number];
+
+export interface NotifySpec {
+  desktop: boolean;
+  webhook: boolean;
+  command: string | null;
+  /** How long a gate may stay open before its one reminder. */
+  remindMs: number | null;
+}
 
 /** What makes a run a sub-issue. */
 export interface Parent {
@@ -69,6 +95,7 @@ export interface RunSpec {
   reviewItems: string[];
   stopConditions: StopCondition[];
   sequential: boolean;
+  recipe?: Recipe;
   /** Approves the first plan, with each question's default. */
   approveFirstPlan: boolean;
   /** Asks the planner for sub-issues. */
@@ -92,6 +119,8 @@ export interface RunSpec {
     hooksMs: number;
     backoffMs: number;
     checkpointMs: number;
+    /** Continues as new past this many events, and not only when Temporal suggests it. */
+    historyEvents?: number;
   };
   startedAt: string;
 }

@@ -1,30 +1,18 @@
 // What a run publishes about itself. It lives in the workflow's memo, so reading needs no worker.
 import type { Gate } from '../gates/gate.js';
 import { type ForgeStatus, forgeStatus } from '../forge/forge.js';
-import type { Role } from './role.js';
 import type { RunSpec } from './spec.js';
-import { type RunState, totalUsage, usageByRole } from './state.js';
+import type { Stage } from './stage.js';
+import type { RunState } from './state.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import { oneLine, shellWord } from '../text.js';
-import type { Usage } from './usage.js';
+import { totalUsage, type Usage, type UsageByRole, usageByRole } from './usage.js';
 import type { CheckVerdict, SortedTests } from '../verdicts/verification.js';
 import { resultOf, type RunResult } from './result.js';
 import type { SubIssueStatus } from '../team/team.js';
 import type { Template } from '../team/panel.js';
 
 export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
-export type Stage =
-  | 'prepare'
-  | 'explore'
-  | 'plan'
-  | 'implement'
-  | 'delegate'
-  | 'review'
-  | 'verify'
-  | 'commit'
-  | 'integrate'
-  | 'investigate'
-  | 'report';
 
 /** Where the workflow stands at this moment. */
 export interface Position {
@@ -65,7 +53,7 @@ export interface RunStatus extends Position {
     | (SortedTests & { checks: Pick<CheckVerdict, 'name' | 'outcome' | 'detail' | 'exitCode'>[] })
     | null;
   usage: Usage;
-  usageByRole: Partial<Record<Role, Usage>>;
+  usageByRole: UsageByRole;
   warnings: string[];
   result: RunResult | null;
   /** Null for a run that has nothing to do with GitHub. */

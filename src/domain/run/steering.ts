@@ -1,9 +1,27 @@
 // Where a person's words go. Each is given to an agent, refused, or reported as not delivered.
-import { type Answer, answerTo, type Gate } from '../gates/gate.js';
-import type { Plan, Question } from '../handoffs/handoffs.js';
+import type { Answered } from '../gates/answers.js';
+import type { Answer, Gate } from '../gates/gate.js';
+import type { StopCondition } from '../gates/stop-condition.js';
 import { LIMITS } from '../limits.js';
-import type { Answered, RunState } from './state.js';
+import type { Team } from '../team/team.js';
 import { oneLine } from '../text.js';
+
+export interface SteeringState {
+  conditions: StopCondition[];
+  /** What the person told the run, and how many of those the implementer has been given. */
+  messages: string[];
+  messagesGiven: number;
+  /** What the person said of earlier revisions of the plan. */
+  revisionNotes: string[];
+  /** What the person answered to the questions of any revision. */
+  answered?: Answered[];
+  /** What the person said with a choice that no turn follows. */
+  undelivered?: string[];
+  /** The stop conditions that were cleared after the implementer's last turn began. */
+  unreadDecisions?: string[];
+  /** Paths outside `owns` that a person has given this sub-issue. */
+  reassigned: string[];
+}
 
 /** `agents`: it is a message, as from `tell`. `nobody`: the choice asks for no further turn. */
 export type Reader = 'planner' | 'agents' | 'nobody';
@@ -12,13 +30,12 @@ export type Reader = 'planner' | 'agents' | 'nobody';
 export function readerOf(
   { id, kind }: Pick<Gate, 'id' | 'kind'>,
   choice: string,
-  { conditions, current }: Pick<RunState, 'conditions' | 'current'>,
+  { conditions, hasCandidate }: { conditions: StopCondition[]; hasCandidate: boolean },
 ): Reader {
   // A start condition holds back work that no implementer has begun.
   const unstarted = kind === 'plan' || conditions.some((each) => each.id === id && each.holds);
   if (choice === 'replan' || (choice === 'revise' && unstarted)) return 'planner';
-  const finishes =
-    choice === 'close' || choice === 'drop' || (choice === 'accept' && current.candidate);
+  const finishes = choice === 'close' || choice === 'drop' || (choice === 'accept' && hasCandidate);
   return finishes ? 'nobody' : 'agents';
 }
 
@@ -29,76 +46,23 @@ export function noteOf({ note, answers = {} }: Partial<Pick<Answer, 'note' | 'an
 }
 
 /** Whether the run can keep `text` beside all that the person has said. */
-export function hasRoomFor(state: RunState, text: string): boolean {
+export function hasRoomFor(state: SteeringState, text: string): boolean {
   const { messages, revisionNotes, undelivered = [] } = state;
   return (
     [...messages, ...revisionNotes, ...undelivered, text].join('').length <= LIMITS.messagesChars
   );
 }
 
-export function unreadMessages({ messages, messagesGiven }: RunState): string[] {
+export function unreadMessages({ messages, messagesGiven }: SteeringState): string[] {
   return messages.slice(messagesGiven);
 }
 
-export function hasUnread(state: RunState): boolean {
-  return state.messages.length > state.messagesGiven;
-}
-
 /** For a run that takes no more turns, a line for each thing that no agent could act on. */
-export function undeliveredIn(state: RunState): string[] {
-  const dropped = (state.team?.members ?? []).flatMap(({ key, state: how, started }) =>
+export function undeliveredIn(state: SteeringState, team: Team | null): string[] {
+  const dropped = (team?.members ?? []).flatMap(({ key, state: how, started }) =>
     how === 'dropped' ? (started?.unread ?? []).map((text) => `To ${key}: ${text}`) : [],
   );
   return [...(state.undelivered ?? []), ...dropped, ...unreadMessages(state)].map(
     (text) => `Not delivered to an agent that could act on it: ${oneLine(text, 900)}`,
   );
-}
-
-// A planner numbers its questions anew in each revision, so only the wording tells which is which.
-const wording = (question: string) =>
-  question
-    .toLowerCase()
-    .replaceAll(/\s+/g, ' ')
-    .replace(/[ ?.]+$/, '')
-    .trim();
-
-export function earlierAnswer(answered: Answered[] = [], question: string): string | undefined {
-  return answered.find((each) => wording(each.question) === wording(question))?.answer;
-}
-
-/** Adds a person's answers to their earlier ones. The latest answer to a question holds. */
-export function withAnswers(
-  answered: Answered[] = [],
-  questions: Question[] = [],
-  answers: Answer['answers'],
-): Answered[] {
-  const given = questions.flatMap(({ id, text }) =>
-    Object.hasOwn(answers, id) ? { question: text, answer: answers[id] ?? '' } : [],
-  );
-  return [...answered.filter(({ question }) => !earlierAnswer(given, question)), ...given];
-}
-
-/** A question that the person has answered before has their answer as its default. */
-export function withEarlierDefaults(plan: Plan, answered?: Answered[]): Plan {
-  const questions = plan.questions.map((each) => ({
-    ...each,
-    default: earlierAnswer(answered, each.text) ?? each.default,
-  }));
-  return { ...plan, questions };
-}
-
-/** What holds once a plan is approved: its own questions, then those that only earlier plans asked. */
-export function settledAnswers(
-  { questions }: Plan,
-  answers: Answer['answers'],
-  answered: Answered[] = [],
-  unattended: boolean,
-): (Answered & { assumed: boolean })[] {
-  const own = questions.map((each) => {
-    const earlier = earlierAnswer(answered, each.text);
-    const answer = earlier ?? answerTo(each, answers) ?? '';
-    return { question: each.text, answer, assumed: unattended && !earlier };
-  });
-  const others = answered.filter(({ question }) => earlierAnswer(own, question) === undefined);
-  return [...own, ...others.map((each) => ({ ...each, assumed: false }))];
 }

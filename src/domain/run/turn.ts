@@ -1,6 +1,6 @@
 import type { AgentErrorKind, Role } from './role.js';
 import type { Checkpoint } from './spec.js';
-import type { Usage } from './usage.js';
+import type { Usage, UsageByRole } from './usage.js';
 
 /** Why an `auth` failure needs a person, when it is not the key. Its message says the mend. */
 export type AuthCause = 'billing' | 'certificate';
@@ -31,6 +31,17 @@ export type TurnResult<Handoff> = TurnTraces & {
 
 /** With the work checkout as it is after the turn. */
 export type TurnOutcome<Handoff> = TurnResult<Handoff> & { checkpoint: Checkpoint };
+
+export interface TurnsState {
+  /** The number of the next turn. */
+  turn: number;
+  /** Whether the last turn ended without a hand-off. */
+  interrupted: boolean;
+  conversations: Partial<Record<Role, string>>;
+  usage: UsageByRole;
+  /** The ids of the teammates' messages that are in the run's story. */
+  lettersNoted: string[];
+}
 
 const RETRIES: Partial<Record<TurnFailure['kind'], number>> = { overloaded: 3, other: 2 };
 const BACKOFF_FACTOR = 3;

@@ -1,3 +1,5 @@
+import { type Role, ROLES } from './role.js';
+
 export interface Usage {
   inputTokens: number;
   outputTokens: number;
@@ -13,4 +15,26 @@ export function addUsage(a: Usage, b: Usage): Usage {
     outputTokens: a.outputTokens + b.outputTokens,
     costUsd: a.costUsd === null && b.costUsd === null ? null : (a.costUsd ?? 0) + (b.costUsd ?? 0),
   };
+}
+
+export type UsageByRole = Partial<Record<Role, Usage>>;
+
+interface Spent {
+  usage: UsageByRole;
+  team: { members: { usage: UsageByRole }[] } | null;
+}
+
+/** Of the run and all its sub-issues. */
+export function usageByRole({ usage, team }: Spent): UsageByRole {
+  const all = [usage, ...(team?.members ?? []).map((member) => member.usage)];
+  return Object.fromEntries(
+    ROLES.flatMap((role) => {
+      const parts = all.flatMap((each) => each[role] ?? []);
+      return parts.length > 0 ? [[role, parts.reduce(addUsage, NO_USAGE)]] : [];
+    }),
+  );
+}
+
+export function totalUsage(state: Spent): Usage {
+  return Object.values(usageByRole(state)).reduce(addUsage, NO_USAGE);
 }

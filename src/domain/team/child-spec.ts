@@ -2,7 +2,8 @@
 import { forChild } from '../forge/forge.js';
 import type { SubIssue } from '../handoffs/handoffs.js';
 import { branchOf, type Checkpoint, type RunSpec } from '../run/spec.js';
-import type { Project, RunState } from '../run/state.js';
+import type { RunState } from '../run/state.js';
+import type { Project } from '../run/checkout.js';
 import { stopConditionsOf } from './team.js';
 import { clip, paragraphs } from '../text.js';
 

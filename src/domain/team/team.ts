@@ -2,12 +2,11 @@
 import { type IssueRef, ticketOf } from '../forge/forge.js';
 import { covers } from './globs.js';
 import type { SubIssue } from '../handoffs/handoffs.js';
-import type { Role } from '../run/role.js';
 import type { Checkpoint, RunSpec } from '../run/spec.js';
-import type { RunState } from '../run/state.js';
+import type { PlanningState } from '../run/planning.js';
 import { addedConditions, type StopCondition } from '../gates/stop-condition.js';
 import { clip } from '../text.js';
-import type { Usage } from '../run/usage.js';
+import type { UsageByRole } from '../run/usage.js';
 import type { CheckVerdict } from '../verdicts/verification.js';
 
 export type MemberState =
@@ -55,7 +54,7 @@ export interface Member extends SubIssueStatus {
     unread?: string[];
   } | null;
   offer: Offer | null;
-  usage: Partial<Record<Role, Usage>>;
+  usage: UsageByRole;
 }
 
 /** A child's finished work. */
@@ -105,7 +104,10 @@ export type LeadReply =
   /** The offer was not tried. `messages` are those of the lead's that it may lack. */
   | { kind: 'returned'; messages: string[] };
 
-export function leads({ plan, approval, team }: RunState): boolean {
+export function leads(
+  { plan, approval }: Pick<PlanningState, 'plan' | 'approval'>,
+  team: Team | null,
+): boolean {
   return approval !== null && (plan?.subIssues.length ?? 0) > 0 && !team?.disbanded;
 }
 

@@ -1,9 +1,8 @@
 // Reads the issue or the pull request that a run starts from.
-import { InputError } from '../../domain/errors.js';
+import { InputError, known } from '../../domain/errors.js';
 import { type ForgeSpec, referenceTo, sameRepo } from '../../domain/forge/forge.js';
 import type { Plan } from '../../domain/handoffs/handoffs.js';
 import { LIMITS } from '../../domain/limits.js';
-import { known } from '../../domain/run/state.js';
 import { plural } from '../../domain/text.js';
 import type { IssueCondition } from '../../domain/gates/written-conditions.js';
 import type { Repository } from '../../git/repository.js';

@@ -3,28 +3,30 @@ import { CancellationScope, condition, rootCause } from '@temporalio/workflow';
 import type { Gate } from '../../domain/gates/gate.js';
 import { endNotice, gateNotice, type Notice } from '../../domain/render/notice.js';
 import type { RunStatus } from '../../domain/run/status.js';
-import type { LiveRun } from '../runtime/live-run.js';
+import type { Core } from '../runtime/core.js';
 
-async function send(run: LiveRun, notice: Notice): Promise<void> {
-  const call = () => run.activities(notice.title).notify({ spec: run.spec, notice });
-  const warnings = await run
+type Run = Pick<Core, 'spec' | 'journal' | 'pace' | 'activities' | 'gates'>;
+
+async function send({ spec, journal, pace, activities }: Run, notice: Notice): Promise<void> {
+  const call = () => activities(notice.title).notify({ spec: spec(), notice });
+  const warnings = await pace
     .track('background', () => CancellationScope.nonCancellable(call))
     .catch((error: unknown) => [`A notice was not sent: ${rootCause(error)}`]);
-  for (const warning of warnings) run.warn(warning);
-  run.publish();
+  for (const warning of warnings) journal.warn(warning);
+  journal.changed();
 }
 
-export async function announceGate(run: LiveRun, gate: Gate): Promise<void> {
-  const { notify } = run.spec;
+export async function announceGate(run: Run, gate: Gate, status: () => RunStatus): Promise<void> {
+  const { notify } = run.spec();
   if (!notify) return;
-  await send(run, gateNotice(run.status, gate, 'gate'));
+  await send(run, gateNotice(status(), gate, 'gate'));
   if (notify.remindMs === null) return;
-  const isOver = () => run.closing || run.gates.find(gate.id)?.gate !== gate;
+  const isOver = () => run.pace.closing || run.gates.find(gate.id)?.gate !== gate;
   const { remindMs } = notify;
   const answered = await CancellationScope.nonCancellable(() => condition(isOver, remindMs));
-  if (!answered) await send(run, gateNotice(run.status, gate, 'reminder'));
+  if (!answered) await send(run, gateNotice(status(), gate, 'reminder'));
 }
 
-export async function announceEnd(run: LiveRun, ending: Pick<RunStatus, 'state' | 'error'>) {
-  if (run.spec.notify && !run.lead) await send(run, endNotice({ ...run.status, ...ending }));
+export async function announceEnd(run: Run, status: RunStatus): Promise<void> {
+  if (run.spec().notify && !status.parent) await send(run, endNotice(status));
 }

@@ -1,19 +1,21 @@
-// What a run makes on GitHub besides comments. Each step is taken only with its authority.
+// What a run makes on the forge besides comments. Each step is taken only with its authority.
 import { digestOf } from '../../domain/forge/digest.js';
 import { finishedIssues } from '../../domain/forge/finished-issues.js';
 import { may, ticketOf } from '../../domain/forge/forge.js';
-import { forgeStateOf, known } from '../../domain/run/state.js';
+import { known } from '../../domain/errors.js';
+import type { SubIssue } from '../../domain/handoffs/handoffs.js';
 import { plural } from '../../domain/text.js';
-import type { LiveRun } from '../runtime/live-run.js';
+import type { Outcome, Uses } from '../stages/step.js';
 import { attempt, retryOrAsk } from './outages.js';
 
+type Run = Uses<'spec' | 'journal' | 'pace' | 'activities' | 'perform' | 'gates' | 'reporter'>;
+
 /** Gives an issue to each approved sub-issue that has none, before any of them starts. */
-export async function fileSubIssues(run: LiveRun): Promise<void> {
-  const { spec, state } = run;
+export async function fileSubIssues(run: Run, all: SubIssue[]): Promise<void> {
+  const spec = run.spec();
   const { github } = spec;
   if (!github || !may(github, 'issues')) return;
-  const record = forgeStateOf(state);
-  const all = known(state.plan, 'plan').subIssues;
+  const { record } = run.reporter;
   const filed = all.flatMap(({ key }) => {
     const ticket = ticketOf(github, record, key);
     return ticket ? [[key, ticket.issue] as const] : [];
@@ -29,35 +31,37 @@ export async function fileSubIssues(run: LiveRun): Promise<void> {
   );
   record.settled.push(...subIssues.map(({ key }) => `sub-issue/${key}`));
   Object.assign(record.created, created);
-  if (created) run.note('info', `Created ${plural(subIssues.length, 'issue')} on GitHub.`);
+  if (created) run.journal.note('info', `Created ${plural(subIssues.length, 'issue')} on GitHub.`);
   const warnings = Object.values(created ?? {}).flatMap(({ warning }) => warning ?? []);
-  if (warnings.length > 0) run.warn(warnings.join('\n'));
+  if (warnings.length > 0) run.journal.warn(warnings.join('\n'));
 }
 
 /** After the commit, which nothing here can undo. A sub-issue's work goes out with its lead's. */
-export async function publish(run: LiveRun): Promise<void> {
-  const { spec, state } = run;
+export async function publish(run: Run & Uses<'snapshot' | 'status'>): Promise<Outcome> {
+  const [spec, state] = [run.spec(), run.snapshot()];
   const { github } = spec;
-  if (!github || spec.parent) return;
-  const record = forgeStateOf(state);
+  if (!github || spec.parent) return {};
+  const { record } = run.reporter;
   const { commit } = known(state.result, 'commit');
-  const digest = () => digestOf(spec, state, run.status);
-  run.stage = 'report';
+  const digest = () => digestOf(spec, run.snapshot(), run.status());
+  run.journal.stage = 'report';
 
   if (may(github, 'push') && !record.pushedTo) {
     const what = `push ${spec.branch}, which is safe in the repository`;
     const call = () => run.activities('Push the branch').push({ spec, commit });
     record.pushedTo = (await retryOrAsk(run, what, call)) ?? null;
-    if (record.pushedTo) run.note('handoff', `Pushed ${spec.branch} to ${record.pushedTo}.`);
+    if (record.pushedTo) {
+      run.journal.note('handoff', `Pushed ${spec.branch} to ${record.pushedTo}.`);
+    }
   }
   if (may(github, 'pr') && record.pushedTo && !record.pullRequest) {
     const finished = finishedIssues(spec, state);
     const call = () =>
       run.activities('Open the pull request').openPull({ spec, digest: digest(), finished });
     record.pullRequest = (await retryOrAsk(run, 'open the pull request', call)) ?? null;
-    if (record.pullRequest) run.note('handoff', `Opened a draft: ${record.pullRequest}`);
+    if (record.pullRequest) run.journal.note('handoff', `Opened a draft: ${record.pullRequest}`);
   }
-  if (!github.sync) return;
+  if (!github.sync) return {};
 
   const outcome = await run.perform(() =>
     attempt(() =>
@@ -65,8 +69,12 @@ export async function publish(run: LiveRun): Promise<void> {
     ),
   );
   if ('trouble' in outcome) {
-    return run.note('info', `No pull request was compared. ${outcome.trouble.message}`);
+    run.journal.note('info', `No pull request was compared. ${outcome.trouble.message}`);
+    return {};
   }
   record.drift = outcome.value;
-  if (record.drift) run.note('info', `${record.drift.url} no longer describes its whole change.`);
+  if (record.drift) {
+    run.journal.note('info', `${record.drift.url} no longer describes its whole change.`);
+  }
+  return {};
 }

@@ -3,12 +3,18 @@ import { CancellationScope, condition, workflowInfo } from '@temporalio/workflow
 import type { Comment } from '../../activities/forge/forge.js';
 import { type Digest, digestOf } from '../../domain/forge/digest.js';
 import type { Gate } from '../../domain/gates/gate.js';
-import { type Attempted, may, sourceOf, threadOf } from '../../domain/forge/forge.js';
+import {
+  type Attempted,
+  type ForgeState,
+  may,
+  newForgeState,
+  sourceOf,
+  threadOf,
+} from '../../domain/forge/forge.js';
 import { reportOf } from '../../domain/render/report.js';
-import { forgeStateOf } from '../../domain/run/state.js';
 import type { RunStatus } from '../../domain/run/status.js';
 import { clip } from '../../domain/text.js';
-import type { LiveRun } from '../runtime/live-run.js';
+import type { Core } from '../runtime/core.js';
 import { attempt, type Call, retryOutage, pauseAfter } from './outages.js';
 
 const FINDINGS_CHARS = 60_000;
@@ -23,15 +29,24 @@ export class Reporter {
   private keepingUp: Promise<void> | undefined;
   private readonly complaints = new Set<string>();
 
-  constructor(private readonly run: LiveRun) {}
+  constructor(
+    /** Undefined until the run has done something on the forge. */
+    public state: ForgeState | undefined,
+    private readonly run: Omit<Core, 'edits' | 'children'>,
+    private readonly status: () => RunStatus,
+  ) {}
+
+  get record(): ForgeState {
+    return (this.state ??= newForgeState());
+  }
 
   private get comments(): boolean {
-    const { github } = this.run.input.spec;
+    const { github } = this.run.spec();
     return github !== undefined && may(github, 'comment') && threadOf(github) !== null;
   }
 
   private get ticks(): boolean {
-    const { github } = this.run.input.spec;
+    const { github } = this.run.spec();
     return may(github, 'issues') && Boolean(github?.ticket);
   }
 
@@ -44,21 +59,26 @@ export class Reporter {
   }
 
   gateOpened(gate: Gate): void {
-    if (this.comments) this.gates.push({ gate, digest: this.digest(this.run.status) });
+    if (this.comments) this.gates.push({ gate, digest: this.digest(this.status()) });
   }
 
-  /** The last word. A run that is done waits for GitHub; one that is cut short tries once. */
+  /** Ends the background work, once the write under way is over. */
+  stop(): Promise<void> | undefined {
+    this.stopped = true;
+    return this.keepingUp;
+  }
+
+  /** The last word. A run that is done waits for the forge; one that is cut short tries once. */
   async finish(ending: Pick<RunStatus, 'state' | 'error'>): Promise<void> {
     if (!this.comments && !this.ticks) return;
     const { run } = this;
     const done = ending.state === 'done';
-    if (done) run.stage = 'report';
+    if (done) run.journal.stage = 'report';
     // A lead passes `resume` on only to those that it has yet to integrate.
-    if (run.lead) run.paused = false;
-    this.stopped = true;
-    await this.keepingUp;
+    if (run.lead) run.pace.paused = false;
+    await this.stop();
 
-    const status = () => ({ ...run.status, ...ending, gates: [] });
+    const status = () => ({ ...this.status(), ...ending, gates: [] });
     let reachable = true;
     const make = async (write: Call<unknown>) => {
       if (!reachable) return;
@@ -83,7 +103,7 @@ export class Reporter {
       if (this.stopped) return;
       this.behind = false;
       const due = [
-        ...this.statusUpdate(() => this.run.status),
+        ...this.statusUpdate(() => this.status()),
         ...this.gateReports(),
         ...this.boxTicks(),
       ];
@@ -91,9 +111,12 @@ export class Reporter {
         const outcome = await attempt(write);
         if ('trouble' in outcome && !outcome.trouble.lasting) {
           if (failures === 0) {
-            this.run.note('info', `${outcome.trouble.message} The report is delayed.`);
+            this.run.journal.note('info', `${outcome.trouble.message} The report is delayed.`);
           }
-          await condition(() => this.stopped, pauseAfter(this.run, outcome.trouble, failures++));
+          await condition(
+            () => this.stopped,
+            pauseAfter(this.run.spec().limits.backoffMs, outcome.trouble, failures++),
+          );
           // Nobody needs to be asked what has been answered meanwhile.
           this.gates = this.gates.filter(({ gate }) => this.run.gates.find(gate.id));
           this.behind = true;
@@ -101,7 +124,7 @@ export class Reporter {
         }
         failures = 0;
         this.complain(outcome);
-        if (!this.stopped) this.run.publish();
+        if (!this.stopped) this.run.journal.changed();
       }
     }
   }
@@ -109,15 +132,15 @@ export class Reporter {
   private complain(outcome: Attempted<unknown>): void {
     if ('value' in outcome || this.complaints.has(outcome.trouble.message)) return;
     this.complaints.add(outcome.trouble.message);
-    this.run.warn(`The issue was not brought up to date. ${outcome.trouble.message}`);
+    this.run.journal.warn(`The issue was not brought up to date. ${outcome.trouble.message}`);
   }
 
   private digest(status: RunStatus): Digest {
-    return digestOf(this.run.spec, this.run.state, status);
+    return digestOf(this.run.spec(), this.run.snapshot(), status);
   }
 
   private findings(): string | null {
-    const { spec, state } = this.run;
+    const [spec, state] = [this.run.spec(), this.run.snapshot()];
     if (!spec.panel || !state.panel?.conclusion) return null;
     const { seats, conclusion } = state.panel;
     return clip(reportOf(spec.panel.template, spec.task.text, seats, conclusion), FINDINGS_CHARS);
@@ -125,14 +148,14 @@ export class Reporter {
 
   private statusUpdate(status: () => RunStatus): Call<unknown>[] {
     const { run } = this;
-    const { spec } = run;
+    const spec = run.spec();
     if (!this.comments || !spec.github || !sourceOf(spec.github)) return [];
     const digest = this.digest(status());
     const shown = JSON.stringify(digest);
     const input = { spec, name: 'status', comment: { kind: 'status' } as const, digest };
     const write = async () => {
       const outcome = await run.activities('Update the status comment').postComment(input);
-      if ('value' in outcome) forgeStateOf(run.state).statusComment = outcome.value;
+      if ('value' in outcome) this.record.statusComment = outcome.value;
       if (isSettled(outcome)) this.shown = shown;
       return outcome;
     };
@@ -151,10 +174,10 @@ export class Reporter {
 
   private async report(name: string, comment: Comment, digest: Digest) {
     const { run } = this;
-    const input = { spec: run.spec, name, comment, digest };
+    const input = { spec: run.spec(), name, comment, digest };
     const outcome = await run.activities('Report on the issue').postComment(input);
     if ('value' in outcome) {
-      forgeStateOf(run.state).report = outcome.value;
+      this.record.report = outcome.value;
       run.lead?.report({ kind: 'reported', url: outcome.value });
     }
     return outcome;
@@ -164,11 +187,14 @@ export class Reporter {
   private boxTicks(): Call<unknown>[] {
     const { run } = this;
     if (!this.ticks) return [];
-    const { settled } = forgeStateOf(run.state);
-    return run.state.conditions
-      .filter(({ id, cleared, holds }) => cleared && !holds && !settled.includes(`tick/${id}`))
+    const { settled } = this.record;
+    return run
+      .snapshot()
+      .conditions.filter(
+        ({ id, cleared, holds }) => cleared && !holds && !settled.includes(`tick/${id}`),
+      )
       .map((each) => async () => {
-        const input = { spec: run.spec, condition: each };
+        const input = { spec: run.spec(), condition: each };
         const outcome = await run.activities(`Tick ${each.id}`).tickBox(input);
         if (isSettled(outcome)) settled.push(`tick/${each.id}`);
         return outcome;
@@ -177,11 +203,11 @@ export class Reporter {
 
   private async compareBoxes() {
     const { run } = this;
-    const input = { spec: run.spec, record: run.state.conditions };
+    const input = { spec: run.spec(), record: run.snapshot().conditions };
     const outcome = await run.activities('Compare the boxes').compareBoxes(input);
     if ('value' in outcome) {
-      forgeStateOf(run.state).differences = outcome.value;
-      for (const difference of outcome.value) run.warn(difference);
+      this.record.differences = outcome.value;
+      for (const difference of outcome.value) run.journal.warn(difference);
     }
     return outcome;
   }

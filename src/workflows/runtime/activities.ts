@@ -1,3 +1,4 @@
+// Sends each activity to the run's host.
 import {
   ActivityCancellationType,
   type ActivityOptions,
@@ -7,10 +8,12 @@ import {
 } from '@temporalio/workflow';
 import type { Activities } from '../../activities/index.js';
 import { canMove, HOST_TROUBLE } from '../../domain/run/fleet.js';
-import { lossIn } from './failures.js';
-import type { LiveRun } from './live-run.js';
+import type { RunSpec } from '../../domain/run/spec.js';
 import { hostQueue } from '../signals.js';
-import { CLOSING_PATIENCE } from './hosts.js';
+import { lossIn } from './failures.js';
+import { CLOSING_PATIENCE, type Hosts } from './hosts.js';
+import { LargeInputs } from './large-inputs.js';
+import type { Pace } from './pace.js';
 
 const USUAL = {
   // Agents and commands have limits of their own; this one only has to outlast them.
@@ -40,33 +43,41 @@ function watchingTheHost({ retry, ...options }: ActivityOptions): ActivityOption
 /** Work that takes its hosts down, as by using up their memory, must not go round the fleet. */
 const MOST_LOSSES = { silent: 4, gone: 20 };
 
-async function schedule(run: LiveRun, name: string, input: object, options: ActivityOptions) {
-  if (!run.spec.fleet) return scheduleActivity(name, [input], options);
-  const movable = canMove(run.spec);
-  const losses = { silent: 0, gone: 0 };
-  for (let lease = await run.placement.lease(); ;) {
-    try {
-      return await scheduleActivity(name, [{ ...input, lease }], {
-        ...(run.closing && { scheduleToStartTimeout: CLOSING_PATIENCE }),
+/** The activities, labelled with `summary` on the Temporal UI's timeline. */
+export type LabelledActivities = (summary: string) => Activities;
+
+export function activitiesOn(hosts: Hosts, spec: RunSpec, pace: Pace): LabelledActivities {
+  const inputs = new LargeInputs();
+  const movable = canMove(spec);
+
+  async function schedule(name: string, input: object, options: ActivityOptions) {
+    if (!spec.fleet) return inputs.schedule(name, input, options);
+    const losses = { silent: 0, gone: 0 };
+    for (let lease = await hosts.findLease(); ;) {
+      const there: ActivityOptions = {
+        ...(pace.closing && { scheduleToStartTimeout: CLOSING_PATIENCE }),
         ...(movable ? watchingTheHost(options) : options),
         taskQueue: hostQueue(lease.host),
-      });
-    } catch (error) {
-      const loss = movable && lossIn(error);
-      if (!loss) throw error;
-      if (++losses[loss] === MOST_LOSSES[loss]) {
-        const text = `"${options.summary}" has lost its host ${losses[loss]} times in a row, last at ${lease.host}: ${rootCause(error)}\nSee whether the workers run out of memory, or are being restarted.`;
-        throw ApplicationFailure.nonRetryable(text, HOST_TROUBLE);
+      };
+      try {
+        return await (lease.keepsInputs
+          ? inputs.schedule(name, { ...input, lease }, there)
+          : scheduleActivity(name, [{ ...input, lease }], there));
+      } catch (error) {
+        const loss = movable && lossIn(error);
+        if (!loss) throw error;
+        if (++losses[loss] === MOST_LOSSES[loss]) {
+          const text = `"${options.summary}" has lost its host ${losses[loss]} times in a row, last at ${lease.host}: ${rootCause(error)}\nSee whether the workers run out of memory, or are being restarted.`;
+          throw ApplicationFailure.nonRetryable(text, HOST_TROUBLE);
+        }
+        lease = await hosts.findLease({ epoch: lease.epoch, loss });
       }
-      lease = await run.placement.lease({ epoch: lease.epoch, loss });
     }
   }
-}
 
-/** The activities, each of which runs on the run's host. */
-export function activitiesOf(run: LiveRun, options: ActivityOptions): Activities {
-  return new Proxy({} as Activities, {
-    get: (_target, name: string) => (input: object) =>
-      schedule(run, name, input, { ...USUAL, ...options }),
-  });
+  return (summary) =>
+    new Proxy({} as Activities, {
+      get: (_target, name: string) => (input: object) =>
+        schedule(name, input, { ...USUAL, summary }),
+    });
 }

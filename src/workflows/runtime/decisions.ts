@@ -1,13 +1,17 @@
 // The only way in for a person's decision. Every signal is recorded, whether it is taken or not.
-import { defineSignal, patched, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
+import { defineSignal, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
 import { type Answer, answerProblem, planGateId } from '../../domain/gates/gate.js';
 import { LIMITS } from '../../domain/limits.js';
 import { oneLine } from '../../domain/text.js';
 import { hasRoomFor, noteOf } from '../../domain/run/steering.js';
-import { deliverAnswer, deliversEveryWord, sendMessage } from './delivery.js';
-import { keepsEdits } from './edits.js';
-import type { LiveRun } from './live-run.js';
+import { isCurrent } from '../format-1.js';
 import type { Signals } from '../signals.js';
+import type { Runtime } from './runtime.js';
+
+type Run = Pick<
+  Runtime,
+  'snapshot' | 'status' | 'journal' | 'pace' | 'gates' | 'edits' | 'steering' | 'lead' | 'children'
+>;
 
 /** A signal that the run cannot take, with the reason. */
 class Ignored extends Error {}
@@ -35,34 +39,35 @@ function answersIn(fields: Fields): Answer['answers'] {
 
 /** The words that any answer to a gate may bring. */
 function wordsIn(fields: Fields): Partial<Pick<Answer, 'note' | 'answers'>> {
-  if (!(fields.note || fields.answers) || !deliversEveryWord()) return {};
+  if (!(fields.note || fields.answers) || !isCurrent('every-word-delivered')) return {};
   return { note: fields.note ? textIn(fields, 'note') : undefined, answers: answersIn(fields) };
 }
 
-function requireRoom({ state }: LiveRun, text: string): void {
-  if (hasRoomFor(state, text) || !deliversEveryWord()) return;
+function requireRoom({ steering }: Run, text: string): void {
+  if (hasRoomFor(steering.state, text) || !isCurrent('every-word-delivered')) return;
   throw new Ignored(FULL);
 }
 
-function planGate({ state }: LiveRun, { revision }: Fields): string {
+function planGate({ snapshot }: Run, { revision }: Fields): string {
+  const { planRevision } = snapshot();
   if (typeof revision !== 'number') throw new Ignored('"revision" must be a number.');
-  if (revision === state.planRevision) return planGateId(revision);
+  if (revision === planRevision) return planGateId(revision);
   throw new Ignored(
-    state.planRevision === 0
+    planRevision === 0
       ? 'There is no plan yet.'
-      : `It names revision ${revision}, but the plan is at revision ${state.planRevision}. Read that with \`quintet show\`.`,
+      : `It names revision ${revision}, but the plan is at revision ${planRevision}. Read that with \`quintet show\`.`,
   );
 }
 
 function answer(
-  run: LiveRun,
+  run: Run,
   id: string,
   given: Pick<Answer, 'choice' | 'by'> & Partial<Answer>,
 ): string {
   const { choice, by, answers = {} } = given;
   const open = run.gates.find(id);
   if (!open) throw new Ignored(`The gate ${id} is not open.`);
-  if (open.gate.kind === 'stop_condition' && (choice === 'clear' || !patched('send-back'))) {
+  if (open.gate.kind === 'stop_condition' && (choice === 'clear' || !isCurrent('send-back'))) {
     throw new Ignored('Only `quintet clear` (clearStopCondition) clears a stop condition.');
   }
   const problem = answerProblem(open.gate, { choice, note: given.note ?? null, answers });
@@ -70,33 +75,29 @@ function answer(
   const note = (choice === 'approve' ? given.note : noteOf(given)) || null;
   if (note) requireRoom(run, note);
   open.answer = { choice, note, answers, by };
-  deliverAnswer(run, open.gate, open.answer);
+  run.steering.takeAnswer(open.gate, open.answer);
   return `chose ${choice} at ${id}${note ? `: ${note}` : '.'}`;
 }
 
-function clear(run: LiveRun, fields: Fields, by: string): string {
+function clear(run: Run, fields: Fields, by: string): string {
   const [id, decision] = [textIn(fields, 'id'), textIn(fields, 'decision')];
-  const condition = run.state.conditions.find((each) => each.id === id);
+  const condition = run.steering.state.conditions.find((each) => each.id === id);
   if (!condition) throw new Ignored(`The run has no stop condition ${id}.`);
   if (condition.cleared) throw new Ignored(`${id} was already cleared by ${condition.cleared.by}.`);
-  condition.cleared = { decision, by, at: new Date().toISOString() };
-  run.lead?.report({ kind: 'cleared', condition });
-  if (!condition.holds) {
-    (run.state.unreadDecisions ??= []).push(id);
-    run.crew.forward('tell', { by, text: `On "${condition.text}": ${decision}`, fromLead: true });
-  }
+  run.steering.clear(condition, decision, by);
   const open = run.gates.find(id);
   if (open) open.answer = { choice: 'clear', note: decision, answers: {}, by };
   return `cleared ${id}: ${decision}`;
 }
 
-function tell(run: LiveRun, fields: Fields, by: string): string {
-  const { state, stage, status } = run;
+function tell(run: Run, fields: Fields, by: string): string {
+  const [state, status] = [run.snapshot(), run.status()];
+  const { stage } = status;
   // A lead has acknowledged it, and may have added to it, so its length is not checked again.
   const passedOn = run.lead && fields.fromLead === true && typeof fields.text === 'string';
   const text = passedOn ? String(fields.text) : textIn(fields, 'text');
   if (state.result) throw new Ignored('It is too late: the change is committed.');
-  if (state.panel?.conclusion && deliversEveryWord()) {
+  if (state.panel?.conclusion && isCurrent('every-word-delivered')) {
     throw new Ignored('It is too late: the panel has concluded.');
   }
   if (!passedOn && (stage === 'commit' || stage === 'integrate') && status.state === 'running') {
@@ -106,30 +107,30 @@ function tell(run: LiveRun, fields: Fields, by: string): string {
   }
   if (state.messages.join('').length + text.length > LIMITS.messagesChars) throw new Ignored(FULL);
   requireRoom(run, text);
-  sendMessage(run, text, by);
+  run.steering.send(text, by);
   return `said: ${text}`;
 }
 
-function pause(run: LiveRun, fields: Fields, by: string): string {
+function pause(run: Run, fields: Fields, by: string): string {
   // A sub-issue hears of it a moment after the person was answered.
   const since = typeof fields.since === 'number' && run.lead ? fields.since : Date.now();
-  run.paused = true;
-  if (keepsEdits()) run.edits.expect();
+  run.pace.paused = true;
+  run.edits.expect();
   run.edits.allow(since);
-  run.crew.forward('pause', { by, since });
+  run.children.forward('pause', { by, since });
   return 'paused the run.';
 }
 
-function resume(run: LiveRun, _fields: Fields, by: string): string {
-  if (!run.paused) throw new Ignored('The run is not paused.');
-  run.paused = false;
-  if (keepsEdits()) run.edits.expect();
-  run.crew.forward('resume', { by });
+function resume(run: Run, _fields: Fields, by: string): string {
+  if (!run.pace.paused) throw new Ignored('The run is not paused.');
+  run.pace.paused = false;
+  run.edits.expect();
+  run.children.forward('resume', { by });
   return 'resumed the run.';
 }
 
 /** Each handler returns what the person did, or throws `Ignored`. */
-type Handler = (run: LiveRun, fields: Fields, by: string) => string;
+type Handler = (run: Run, fields: Fields, by: string) => string;
 
 const HANDLERS: Record<keyof Signals, [description: string, handle: Handler]> = {
   approvePlan: [
@@ -179,7 +180,7 @@ const HANDLERS: Record<keyof Signals, [description: string, handle: Handler]> = 
   resume: ['Let a paused run go on', resume],
 };
 
-export function takeDecisions(run: LiveRun): void {
+export function takeDecisions(run: Run): void {
   for (const [name, [description, handle]] of Object.entries(HANDLERS)) {
     const onSignal = (argument?: unknown) => {
       const fields = fieldsOf(argument);
@@ -187,18 +188,21 @@ export function takeDecisions(run: LiveRun): void {
         typeof value === 'string' ? oneLine(value, 100) : undefined;
       const [by, request] = [label(fields.by) || 'A person', label(fields.request)];
       try {
-        if (run.closing) throw new Ignored('The run is ending.');
-        run.note('decision', `${by} ${handle(run, fields, by)}`, request);
-        run.publish();
+        if (run.pace.closing) throw new Ignored('The run is ending.');
+        const open = run.gates.unanswered;
+        const done = handle(run, fields, by);
+        const gate = open.find(({ id }) => !run.gates.find(id))?.id;
+        run.journal.note('decision', `${by} ${done}`, { request, gate });
+        run.journal.changed();
       } catch (error) {
         if (!(error instanceof Ignored)) throw error;
-        run.note('ignored', `${name} was ignored. ${error.message}`, request);
+        run.journal.note('ignored', `${name} was ignored. ${error.message}`, { request });
       }
     };
     setHandler(defineSignal<[unknown?]>(name), onSignal, { description });
   }
   setDefaultSignalHandler((name) =>
-    run.note(
+    run.journal.note(
       'ignored',
       `${oneLine(name, 100)} was ignored. The signals are: ${Object.keys(HANDLERS).join(', ')}.`,
     ),

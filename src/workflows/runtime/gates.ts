@@ -8,8 +8,6 @@ import {
   type GateKind,
 } from '../../domain/gates/gate.js';
 import { clip } from '../../domain/text.js';
-import type { LiveRun } from './live-run.js';
-import { announceGate } from '../reporting/notifications.js';
 
 const GATE_TEXT_CHARS = 6000;
 
@@ -34,7 +32,11 @@ type Chosen<Kind extends GateKind> = Answer<Exclude<Choice<Kind>, 'abort'>>;
 export class Gates {
   private all: OpenGate[] = [];
 
-  constructor(private readonly run: LiveRun) {}
+  constructor(
+    /** How many of each kind the run has opened. */
+    readonly opened: Partial<Record<GateKind, number>>,
+    private readonly onOpen: (gate: Gate) => void,
+  ) {}
 
   get unanswered(): Gate[] {
     return this.all.filter((open) => !open.answer).map((open) => open.gate);
@@ -56,18 +58,14 @@ export class Gates {
     text: string,
     options: Options<Kind>,
   ): Promise<Chosen<Kind> | undefined> {
-    const { run } = this;
-    const number = (run.state.gatesOpened[kind] ?? 0) + 1;
-    run.state.gatesOpened[kind] = number;
+    const number = (this.opened[kind] ?? 0) + 1;
+    this.opened[kind] = number;
     const defaults = { id: `${kind}-${number}`, choices: choicesOf(kind) };
     const open: OpenGate = {
       gate: { ...defaults, kind, text: clip(text, GATE_TEXT_CHARS), ...options },
     };
     this.all.push(open);
-    run.edits.allow();
-    run.publish();
-    run.reporter.gateOpened(open.gate);
-    void announceGate(run, open.gate);
+    this.onOpen(open.gate);
     try {
       await condition(() => open.answer !== undefined || moot());
     } finally {

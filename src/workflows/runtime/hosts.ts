@@ -11,11 +11,12 @@ import {
   setHandler,
 } from '@temporalio/workflow';
 import type { Claims } from '../../activities/host/claim.js';
-import type { Lease } from '../../domain/run/fleet.js';
-import { known } from '../../domain/run/state.js';
+import { known } from '../../domain/errors.js';
+import type { Lease, RunSpec } from '../../domain/run/spec.js';
 import type { Loss } from './failures.js';
-import type { LiveRun } from './live-run.js';
-import { CLAIMS_QUEUE, hostQueue } from '../signals.js';
+import type { Journal } from './journal.js';
+import type { Pace } from './pace.js';
+import { type Children, CLAIMS_QUEUE, hostQueue } from '../signals.js';
 
 const hostLost = defineSignal<[{ child: string; epoch: number; loss: Loss }?]>('hostLost');
 const hostFound = defineSignal<[Lease?]>('hostFound');
@@ -26,15 +27,20 @@ const ANSWER_TIME = '4 seconds';
 /** How long a run that is ending looks for a host to tidy up on. */
 export const CLOSING_PATIENCE = '10 seconds';
 
-export class Placement {
+export class Hosts {
   private searching = false;
   private gaveUp = false;
   /** How often the lead has named a host. */
   private answers = 0;
 
-  constructor(private readonly run: LiveRun) {
-    run.state.lease = run.input.lease ?? run.state.lease;
-    if (!run.spec.fleet) return;
+  constructor(
+    public lease: Lease | null,
+    private readonly spec: RunSpec,
+    private readonly journal: Journal,
+    private readonly pace: Pace,
+    private readonly children: Children,
+  ) {
+    if (!spec.fleet) return;
     setHandler(hostLost, (report) => this.serveChild(report), {
       description: "For this run's children only",
     });
@@ -44,10 +50,9 @@ export class Placement {
   }
 
   /** The run's lease. With `lost`, a later one than that, unless its host turns out to be there. */
-  async lease(lost?: { epoch: number; loss: Loss }): Promise<Lease> {
-    const { state } = this.run;
+  async findLease(lost?: { epoch: number; loss: Loss }): Promise<Lease> {
     while (this.searching) await condition(() => !this.searching);
-    const before = state.lease;
+    const before = this.lease;
     if (before && before.epoch !== lost?.epoch) return before;
 
     this.searching = true;
@@ -55,7 +60,7 @@ export class Placement {
       await this.untilClosed(async () => {
         if (!(lost && (await this.askLead(lost)))) this.adopt(await this.claim(before, lost?.loss));
       });
-      return known(state.lease, 'host');
+      return known(this.lease, 'host');
     } finally {
       this.searching = false;
     }
@@ -63,20 +68,22 @@ export class Placement {
 
   /** Sub-issues that are idle have noticed nothing, so all are told. */
   private adopt(lease: Lease): void {
-    const { run } = this;
-    const before = run.state.lease;
+    const before = this.lease;
     if (before && lease.epoch <= before.epoch) return;
-    run.state.lease = lease;
+    this.lease = lease;
     if (before && before.host !== lease.host) {
-      run.note('info', `${before.host} is gone. Going on at ${lease.host}, from a checkpoint.`);
+      this.journal.note(
+        'info',
+        `${before.host} is gone. Going on at ${lease.host}, from a checkpoint.`,
+      );
     }
-    run.crew.forward(hostFound.name, lease);
-    run.publish();
+    this.children.forward(hostFound.name, lease);
+    this.journal.changed();
   }
 
   private hearLead(lease?: Lease): void {
-    if (!this.run.spec.parent || typeof lease?.host !== 'string' || !(lease.epoch > 0)) {
-      return this.run.note('ignored', 'hostFound was ignored. It is no word from a lead.');
+    if (!this.spec.parent || typeof lease?.host !== 'string' || !(lease.epoch > 0)) {
+      return this.journal.note('ignored', 'hostFound was ignored. It is no word from a lead.');
     }
     this.answers += 1;
     this.adopt(lease);
@@ -87,7 +94,7 @@ export class Placement {
     const scope = new CancellationScope();
     let over = false;
     void CancellationScope.nonCancellable(async () => {
-      await condition(() => over || this.run.closing);
+      await condition(() => over || this.pace.closing);
       if (over || (await condition(() => over, CLOSING_PATIENCE, { summary: 'Wait for a host' }))) {
         return;
       }
@@ -105,7 +112,7 @@ export class Placement {
   }
 
   private async claim(before: Lease | null, loss?: Loss): Promise<Lease> {
-    const { spec } = this.run;
+    const { spec } = this;
     const first = before ? loss === 'silent' && before.host : spec.fleet?.near;
     const claimOn = (options: Parameters<typeof proxyActivities>[0]) =>
       proxyActivities<Claims>(options).claim({ id: spec.id, repo: spec.repo });
@@ -136,7 +143,7 @@ export class Placement {
 
   /** False when there is no lead, or it was terminated. */
   private async askLead(lost: { epoch: number; loss: Loss }): Promise<boolean> {
-    const { id, parent } = this.run.spec;
+    const { id, parent } = this.spec;
     if (!parent) return false;
     const { answers } = this;
     // Asking again finds out about a lead that was terminated before it could answer.
@@ -153,12 +160,11 @@ export class Placement {
   }
 
   private async serveChild(report?: { child: string; epoch: number; loss: Loss }): Promise<void> {
-    const { run } = this;
-    if (!report || !run.crew.members.some(({ key }) => `${run.spec.id}.${key}` === report.child)) {
-      return run.note('ignored', 'hostLost was ignored. It names no sub-issue.');
+    if (!report || !this.children.has(report.child)) {
+      return this.journal.note('ignored', 'hostLost was ignored. It names no sub-issue.');
     }
     await CancellationScope.nonCancellable(async () => {
-      await getExternalWorkflowHandle(report.child).signal(hostFound, await this.lease(report));
+      await getExternalWorkflowHandle(report.child).signal(hostFound, await this.findLease(report));
       // Either of the two may have ended meanwhile.
     }).catch(() => {});
   }

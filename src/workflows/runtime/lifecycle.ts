@@ -2,6 +2,8 @@
 import {
   ApplicationFailure,
   CancellationScope,
+  condition,
+  ContinueAsNew,
   defineQuery,
   isCancellation,
   rootCause,
@@ -11,13 +13,12 @@ import {
 import type { RunInput } from '../../domain/run/state.js';
 import type { Ending, RunStatus } from '../../domain/run/status.js';
 import { unreadMessages } from '../../domain/run/steering.js';
-import { takeDecisions } from './decisions.js';
-import { warnOfUndelivered } from './delivery.js';
-import { keepsEdits } from './edits.js';
-import { EndedByPerson } from './gates.js';
-import { LiveRun } from './live-run.js';
-import { STATE_QUERY } from '../signals.js';
 import { announceEnd } from '../reporting/notifications.js';
+import { STATE_QUERY } from '../signals.js';
+import { takeDecisions } from './decisions.js';
+import { EndedByPerson } from './gates.js';
+import type { Memo } from './memo.js';
+import { createRuntime, type Runtime } from './runtime.js';
 
 function endingFor(error: unknown): Ending {
   if (error instanceof EndedByPerson) return error.ending;
@@ -27,79 +28,76 @@ function endingFor(error: unknown): Ending {
 const causeOf = (error: unknown) =>
   rootCause(error) ?? (error instanceof Error ? error.message : 'unknown');
 
-async function wrapUp(run: LiveRun, ending: Pick<RunStatus, 'state' | 'error'>): Promise<void> {
-  const { spec, state } = run;
-  await run.idle();
+async function wrapUp(run: Runtime, ending: Pick<RunStatus, 'state' | 'error'>): Promise<void> {
+  const { snapshot, journal, activities, lead } = run;
+  const spec = run.spec();
+  await condition(() => run.pace.idle);
+  const { result, lease, panel, turn } = snapshot();
   // Any other run says so in its result, or can still be resumed.
-  const final = ending.state === 'done' || (ending.state === 'rejected' && !run.lead);
-  if (final && !state.result) warnOfUndelivered(run);
+  const final = ending.state === 'done' || (ending.state === 'rejected' && !lead);
+  if (final && !result) run.steering.warnOfUndelivered();
   // No host ever took it, so none has anything of it.
-  if (spec.fleet && !state.lease) return;
+  if (spec.fleet && !lease) return;
   // Before the tidying, which forgets the environment that these need.
   if (ending.state !== 'done') await run.reporter.finish(ending);
-  await announceEnd(run, ending);
+  await announceEnd(run, { ...run.status(), ...ending });
   try {
-    const seats = state.panel?.seats.map(({ key }) => key) ?? [];
-    const finished = state.result !== null || ending.state === 'done';
-    const input = {
-      spec,
-      turn: state.turn,
-      committed: finished,
-      seats,
-      takesWarnings: true as const,
-    };
-    const left = await run.activities('Save the work, and tidy up').wrapUp(input);
-    if (left && 'role' in left) run.account(left, true);
-    else for (const warning of left?.warnings ?? []) run.warn(warning);
-    if (run.lead && !state.result) {
-      await run.activities('Keep the state for a retry').shelve({
-        spec,
-        state,
-        execution: workflowInfo().runId,
-      });
+    const seats = panel?.seats.map(({ key }) => key) ?? [];
+    const committed = result !== null || ending.state === 'done';
+    const input = { spec, turn, committed, seats, takesWarnings: true as const };
+    const left = await activities('Save the work, and tidy up').wrapUp(input);
+    if (left && 'role' in left) run.turns.end(left, true);
+    else for (const warning of left?.warnings ?? []) journal.warn(warning);
+    if (lead && !result) {
+      // The lead knows a sub-issue by the execution that it started.
+      const execution = workflowInfo().firstExecutionRunId;
+      await activities('Keep the state for a retry').shelve({ spec, state: snapshot(), execution });
     }
   } catch (error) {
-    run.warn(`Tidying up failed: ${causeOf(error)}`);
+    journal.warn(`Tidying up failed: ${causeOf(error)}`);
   }
-  run.lead?.report({ kind: 'ended', unread: unreadMessages(state) });
-  await run.lead?.flush();
+  lead?.report({ kind: 'ended', unread: unreadMessages(run.steering.state) });
+  await lead?.flush();
 }
 
 export async function withRunLifecycle(
   input: RunInput,
-  process: (run: LiveRun) => Promise<void>,
+  memo: Memo,
+  process: (run: Runtime) => Promise<void>,
 ): Promise<RunStatus> {
-  const run = new LiveRun(input);
+  const run = createRuntime(input, memo);
   takeDecisions(run);
   setHandler(defineQuery<RunInput>(STATE_QUERY), () => ({
     spec: input.spec,
-    resumed: { state: run.state, execution: workflowInfo().runId },
+    resumed: { state: run.snapshot(), execution: workflowInfo().runId },
   }));
-  if (input.resumed) run.note('info', 'Resumed from the last checkpoint.');
-  // Its commit will not be made again, and that is the step that looks for edits.
-  if (run.state.current.committed && keepsEdits()) run.edits.expect();
-
-  run.crew.publish(run.crew.members);
-  run.lead?.report({ kind: 'started' });
+  if (!input.continued) {
+    if (input.resumed) run.journal.note('info', 'Resumed from the last checkpoint.');
+    // Its commit will not be made again, and that is the step that looks for edits.
+    if (run.snapshot().current.committed) run.edits.expect();
+    run.childRuns.publish(run.childRuns.members);
+    run.lead?.report({ kind: 'started' });
+  }
 
   const scope = new CancellationScope();
   let thrown: { error: unknown } | undefined;
   await scope
     .run(async () => {
       await process(run);
-      await run.crew.lastReports();
+      await run.childRuns.lastReports();
       await run.reporter.finish({ state: 'done', error: null });
     })
     .catch((error: unknown) => (thrown = { error }));
-  run.closing = true;
+  if (thrown?.error instanceof ContinueAsNew) throw thrown.error;
+  run.pace.closing = true;
   scope.cancel();
 
-  const ending = thrown ? endingFor(thrown.error) : 'done';
-  const failure = ending === 'failed' ? causeOf(thrown?.error) : null;
-  await CancellationScope.nonCancellable(() => wrapUp(run, { state: ending, error: failure }));
-  run.end(ending, failure);
+  const state = thrown ? endingFor(thrown.error) : 'done';
+  const error = state === 'failed' ? causeOf(thrown?.error) : null;
+  await CancellationScope.nonCancellable(() => wrapUp(run, { state, error }));
+  run.end({ state, error });
   // The Temporal UI should tell the same story as the status.
-  if (failure !== null) throw ApplicationFailure.nonRetryable(failure);
+  if (error !== null) throw ApplicationFailure.nonRetryable(error);
   if (isCancellation(thrown?.error)) throw thrown?.error;
-  return run.status;
+  return run.status();
 }

@@ -1,114 +1,139 @@
 // Gets a hand-off from a role, through outages, usage limits and budgets. No stage is ever skipped.
 import type { TurnInput } from '../../activities/turns/turn.js';
-import { canMove } from '../../domain/run/fleet.js';
+import { pick } from '../../domain/pick.js';
+import { howToRetry, TROUBLE, troubleOf } from '../../domain/render/agent-trouble.js';
 import { accessOf, type Role } from '../../domain/run/role.js';
+import { turnStateOf } from '../../domain/run/turn-state.js';
 import {
-  type AuthCause,
   remedyFor,
   type TurnFailure,
   type TurnOutcome,
   type TurnResult,
+  type TurnsState,
+  type TurnTraces,
 } from '../../domain/run/turn.js';
-import { permitTurn } from './budget.js';
-import type { LiveRun } from './live-run.js';
+import { addUsage, NO_USAGE } from '../../domain/run/usage.js';
+import type { Budget } from './budget.js';
+import type { Core } from './core.js';
+import { countSpending } from './visibility.js';
 
-const TROUBLE: Record<TurnFailure['kind'], string> = {
-  overloaded: 'is overloaded',
-  usage_limit: 'has reached its usage limit',
-  auth: 'could not sign in',
-  conversation_lost: 'could not start a conversation',
-  invalid: 'kept giving an invalid hand-off',
-  other: 'failed',
-};
+export class Turns {
+  private readonly own: TurnsState;
+  /** How many usage limits have been waited out since the last hand-off. */
+  private waits = 0;
 
-const CAUSES: Record<AuthCause, string> = {
-  billing: 'may spend no more',
-  certificate: "does not trust its model server's certificate",
-};
-
-export function troubleOf({ spec }: LiveRun, role: Role, failure: TurnFailure): string {
-  const trouble = failure.cause ? CAUSES[failure.cause] : TROUBLE[failure.kind];
-  return `The ${role}'s agent (${spec.roles[role].agent.name}) ${trouble}: ${failure.message}`;
-}
-
-function howToRetry({ spec, state }: LiveRun, { cause }: TurnFailure): string {
-  if (cause) {
-    return canMove(spec)
-      ? `Then answer retry. To change a variable, first restart the worker of ${state.lease?.host} with it.`
-      : 'Then answer retry. The agent gets the variables of the shell that you answer from.';
+  constructor(
+    saved: TurnsState,
+    private readonly run: Omit<Core, 'activities' | 'lead' | 'children'>,
+    private readonly budget: Budget,
+  ) {
+    this.own = pick(saved, ['turn', 'interrupted', 'conversations', 'usage', 'lettersNoted']);
   }
-  return canMove(spec)
-    ? `Restart the worker of ${state.lease?.host} with a valid key, and answer retry.`
-    : 'Set a valid key in your shell, and answer retry from it.';
-}
 
-/**
- * Waits out a failure, or asks a person about it. Returns how many retries have now been used.
- * `forget` drops the conversation, which may itself be what is broken.
- */
-export async function handleAgentFailure(
-  run: LiveRun,
-  role: Role,
-  failure: TurnFailure,
-  { retries, forget }: { retries: number; forget: () => void },
-): Promise<number> {
-  const trouble = troubleOf(run, role, failure);
-  const remedy = remedyFor(failure, {
-    retries,
-    waits: run.waits,
-    ...run.spec.limits,
-    now: Date.now(),
-  });
-  if (remedy.action === 'ask') {
-    const mend = failure.kind === 'auth' ? `\n${howToRetry(run, failure)}` : '';
-    if (failure.kind === 'other') forget();
-    await run.gates.ask('agent_unavailable', trouble + mend);
-    return 0;
+  get state(): Readonly<TurnsState> {
+    return this.own;
   }
-  if (remedy.action === 'wait') run.waits += 1;
-  run.note('info', trouble);
-  await run.wait(remedy.delayMs, `The ${role} ${TROUBLE[failure.kind]}`);
-  return remedy.action === 'retry' ? retries + 1 : retries;
-}
 
-/** One attempt, once the run may spend. */
-export async function attempt<Outcome extends TurnResult<unknown>>(
-  run: LiveRun,
-  activity: () => Promise<Outcome>,
-): Promise<Outcome> {
-  // First, because a paused child gives up its place, and must ask for it again.
-  await run.unpaused();
-  await permitTurn(run);
-  const outcome = await run.perform(activity);
-  if ('handoff' in outcome) run.waits = 0;
-  return outcome;
-}
-
-/** Repeats `speak` until there is a hand-off. */
-export async function untilHandoff<Outcome extends TurnResult<unknown>>(
-  run: LiveRun,
-  role: Role,
-  speak: () => Promise<Outcome>,
-  forget: () => void,
-): Promise<Extract<Outcome, { handoff: unknown }>> {
-  for (let retries = 0; ;) {
-    const outcome: TurnResult<unknown> = await speak();
-    if ('handoff' in outcome) return outcome as Extract<Outcome, { handoff: unknown }>;
-    retries = await handleAgentFailure(run, role, outcome.failure, { retries, forget });
+  /** A role's turn in the work checkout. */
+  take<Outcome extends TurnOutcome<unknown>>(
+    role: Role,
+    activity: (input: TurnInput) => Promise<Outcome>,
+  ) {
+    const { spec, snapshot, edits } = this.run;
+    const call = () => activity({ spec: spec(), state: turnStateOf(snapshot(), role) });
+    const speak = async () => {
+      const outcome = await this.attempt(
+        accessOf(role) === 'read' ? () => edits.whileReading(call) : call,
+      );
+      this.end(outcome, 'failure' in outcome);
+      return outcome;
+    };
+    return this.untilHandoff(role, speak, () => (this.own.conversations[role] = undefined));
   }
-}
 
-export function turn<Outcome extends TurnOutcome<unknown>>(
-  run: LiveRun,
-  role: Role,
-  activity: (input: TurnInput) => Promise<Outcome>,
-) {
-  async function speak(): Promise<Outcome> {
-    const call = () => activity({ spec: run.spec, state: run.state });
-    const reads = accessOf(role) === 'read';
-    const outcome = await attempt(run, reads ? () => run.edits.whileReading(call) : call);
-    run.account(outcome, 'failure' in outcome);
+  /** One attempt, once the run may spend. */
+  async attempt<Outcome extends TurnResult<unknown>>(
+    activity: () => Promise<Outcome>,
+  ): Promise<Outcome> {
+    // First, because a paused child gives up its place, and must ask for it again.
+    await this.run.pace.unpaused();
+    await this.budget.permitTurn();
+    const outcome = await this.run.perform(activity);
+    if ('handoff' in outcome) this.waits = 0;
     return outcome;
   }
-  return untilHandoff(run, role, speak, () => (run.state.conversations[role] = undefined));
+
+  /** Repeats `speak` until there is a hand-off. */
+  async untilHandoff<Outcome extends TurnResult<unknown>>(
+    role: Role,
+    speak: () => Promise<Outcome>,
+    forget: () => void,
+  ): Promise<Extract<Outcome, { handoff: unknown }>> {
+    for (let retries = 0; ;) {
+      const outcome: TurnResult<unknown> = await speak();
+      if ('handoff' in outcome) return outcome as Extract<Outcome, { handoff: unknown }>;
+      retries = await this.handleAgentFailure(role, outcome.failure, retries, forget);
+    }
+  }
+
+  /**
+   * Waits out a failure, or asks a person about it. Returns how many retries have now been used.
+   * `forget` drops the conversation, which may itself be what is broken.
+   */
+  async handleAgentFailure(
+    role: Role,
+    failure: TurnFailure,
+    retries: number,
+    forget: () => void,
+  ): Promise<number> {
+    const { snapshot, journal, pace, gates } = this.run;
+    const spec = this.run.spec();
+    const trouble = troubleOf(spec, role, failure);
+    const remedy = remedyFor(failure, {
+      retries,
+      waits: this.waits,
+      ...spec.limits,
+      now: Date.now(),
+    });
+    if (remedy.action === 'ask') {
+      const mend =
+        failure.kind === 'auth' ? `\n${howToRetry(spec, snapshot().lease?.host, failure)}` : '';
+      if (failure.kind === 'other') forget();
+      await gates.ask('agent_unavailable', trouble + mend);
+      return 0;
+    }
+    if (remedy.action === 'wait') this.waits += 1;
+    journal.note('info', trouble);
+    await pace.wait(remedy.delayMs, `The ${role} ${TROUBLE[failure.kind]}`);
+    return remedy.action === 'retry' ? retries + 1 : retries;
+  }
+
+  /** Uses up a turn's number, and returns it. */
+  takeNumber(): number {
+    return this.own.turn++;
+  }
+
+  /** Records what a turn left behind, and moves on to the next. */
+  end(traces: TurnTraces, interrupted: boolean): void {
+    this.takeNumber();
+    this.own.interrupted = interrupted;
+    this.own.conversations[traces.role] = traces.conversation ?? undefined;
+    this.record(traces);
+  }
+
+  record({ role, usage, warnings, sent = [] }: TurnTraces & Partial<TurnResult<unknown>>): void {
+    const { own } = this;
+    const { journal } = this.run;
+    for (const { id, from, to, text } of sent.filter(({ id }) => !own.lettersNoted.includes(id))) {
+      own.lettersNoted.push(id);
+      journal.record({
+        type: 'message',
+        message: { from, to, text, at: new Date().toISOString() },
+      });
+      journal.note('info', `${from} to ${to}: ${text}`);
+    }
+    own.usage[role] = addUsage(own.usage[role] ?? NO_USAGE, usage);
+    countSpending(role, usage);
+    for (const warning of warnings) journal.warn(warning);
+  }
 }

@@ -15,11 +15,13 @@ import type { Usage } from '../../domain/run/usage.js';
 const count = (name: string, description: string) =>
   metricMeter.createCounter(`quintet_${name}`, undefined, description);
 
-export class TemporalVisibility {
-  /** An upsert of attributes that the namespace lacks would stall the workflow. */
-  readonly searchable = workflowInfo()
+/** An upsert of attributes that the namespace lacks would stall the workflow. */
+export const isSearchable = () =>
+  workflowInfo()
     .typedSearchAttributes.getAll()
     .some(({ key }) => key.name === 'QuintetState');
+
+export class TemporalVisibility {
   private last: { status: RunStatus; since: number };
 
   constructor(first: RunStatus) {
@@ -32,7 +34,7 @@ export class TemporalVisibility {
 
     const was = searchAttributesOf(before).map(({ value }) => String(value));
     const changed = searchAttributesOf(status).filter(({ value }, at) => String(value) !== was[at]);
-    if (this.searchable && changed.length > 0) upsertSearchAttributes(changed);
+    if (changed.length > 0 && isSearchable()) upsertSearchAttributes(changed);
 
     const moved = status.stage !== before.stage || status.state !== before.state;
     if (moved) {
@@ -41,16 +43,18 @@ export class TemporalVisibility {
         .record((Date.now() - since) / 1000, { stage: before.stage, state: before.state });
     }
     if (status.round > before.round) count('rounds', 'Rounds begun').add(1);
-    if (hasEnded(status)) count('runs_ended', 'Runs ended').add(1, { state: status.state });
+    if (moved && hasEnded(status)) {
+      count('runs_ended', 'Runs ended').add(1, { state: status.state });
+    }
     this.last = { status, since: moved ? Date.now() : since };
   }
+}
 
-  spend(role: Role, { inputTokens, outputTokens, costUsd }: Usage): void {
-    const tokens = count('tokens', 'Tokens that agents reported');
-    tokens.add(Math.round(inputTokens), { role, direction: 'input' });
-    tokens.add(Math.round(outputTokens), { role, direction: 'output' });
-    count('cost_microusd', 'Cost that agents reported').add(Math.round((costUsd ?? 0) * 1e6), {
-      role,
-    });
-  }
+export function countSpending(role: Role, { inputTokens, outputTokens, costUsd }: Usage): void {
+  const tokens = count('tokens', 'Tokens that agents reported');
+  tokens.add(Math.round(inputTokens), { role, direction: 'input' });
+  tokens.add(Math.round(outputTokens), { role, direction: 'output' });
+  count('cost_microusd', 'Cost that agents reported').add(Math.round((costUsd ?? 0) * 1e6), {
+    role,
+  });
 }

@@ -1,75 +1,82 @@
-// The implementer's turns in a round, up to a candidate that is worth judging.
-import { whyNotJudge } from '../../domain/run/rounds.js';
+// The implementer's turns in a round, up to a candidate.
+import { known } from '../../domain/errors.js';
+import { withCurrent } from '../../domain/run/rounds.js';
+import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, someOf } from '../../domain/text.js';
-import { askAbout, type Asking } from './stop-conditions.js';
-import type { LiveRun } from '../runtime/live-run.js';
-import type { Setback } from './recover.js';
-import { turn } from '../runtime/turns.js';
+import type { Outcome, Uses } from './step.js';
+
+/** A baseline that came in during the planning may show that a check cannot run. */
+export async function beginRound(
+  { journal, baseline }: Uses<'journal' | 'baseline'>,
+  { leads }: Situation,
+): Promise<Outcome> {
+  await baseline.requireRunnableChecks();
+  journal.stage = leads ? 'delegate' : 'implement';
+  return {};
+}
+
+export async function implement(
+  {
+    spec,
+    journal,
+    activities,
+    turns,
+    steering,
+  }: Uses<'spec' | 'journal' | 'activities' | 'turns' | 'steering'>,
+  { rounds }: Situation,
+): Promise<Outcome> {
+  const { round, current } = rounds;
+  const { handoff, checkpoint, told, outside } = await turns.take('implementer', (input) => {
+    steering.markDecisionsRead();
+    return activities(`Implement, round ${round}`).implement(input);
+  });
+  steering.markGiven(told);
+  journal.record({ type: 'round', round, implementation: handoff });
+  const stoppedAt = handoff.stopCondition ?? undefined;
+  if (stoppedAt) {
+    journal.note('handoff', `Stopped at ${stoppedAt.id}: ${stoppedAt.situation}`);
+    return { rounds: withCurrent(rounds, { stoppedAt }) };
+  }
+
+  const finished = { implementation: handoff, candidate: checkpoint };
+  const needs = spec().parent ? handoff.needs : [];
+  const paths = [...new Set([...outside, ...needs.map((need) => need.path)])];
+  if (paths.length === 0) {
+    journal.note('handoff', `Implemented, round ${round}: ${oneLine(handoff.summary, 300)}`);
+    return { rounds: withCurrent(rounds, { ...finished, stoppedAt, trespass: undefined }) };
+  }
+  journal.note('handoff', `Not this sub-issue's to change: ${someOf(paths)}.`);
+  const again = current.trespass ? 'The implementer was told so, and changed them again.' : null;
+  const why = needs.map((need) => need.why).join('\n') || again;
+  const unowned = { stoppedAt, trespass: { paths, why, refused: false } };
+  return {
+    rounds: withCurrent(
+      rounds,
+      again && needs.length === 0 ? { ...unowned, ...finished } : unowned,
+    ),
+  };
+}
 
 /** Asks a person for files that the implementer of a sub-issue insists on. */
-async function settleOwnership(run: LiveRun, paths: string[], why: string): Promise<void> {
-  const { current } = run.state;
-  const text = `This sub-issue does not own ${someOf(paths, 20)}.\n${why}`;
-  const { choice, note } = await run.gates.ask('ownership', text);
-  if (choice === 'reassign') run.grant(paths);
-  current.trespass = choice === 'reassign' ? undefined : { paths, why: null, refused: true };
-  // Work that was finished but for the permission needs no further turn.
-  if (choice === 'refuse' || note) current.candidate = undefined;
-}
-
-async function implementerTurn(run: LiveRun): Promise<void> {
-  const { state, spec } = run;
-  const { current } = state;
-  const { handoff, checkpoint, told, outside } = await turn(run, 'implementer', (input) => {
-    state.unreadDecisions = undefined;
-    return run.activities(`Implement, round ${state.round}`).implement(input);
-  });
-  state.messagesGiven = told;
-  current.stoppedAt = handoff.stopCondition ?? undefined;
-  if (current.stoppedAt) {
-    return run.note(
-      'handoff',
-      `Stopped at ${current.stoppedAt.id}: ${current.stoppedAt.situation}`,
-    );
-  }
-
-  const needs = spec.parent ? handoff.needs : [];
-  const paths = [...new Set([...outside, ...needs.map((need) => need.path)])];
-  if (paths.length > 0) {
-    const again = current.trespass ? 'The implementer was told so, and changed them again.' : null;
-    current.trespass = {
-      paths,
-      why: needs.map((need) => need.why).join('\n') || again,
-      refused: false,
+export async function askForFiles(
+  { gates, steering }: Uses<'gates' | 'steering'>,
+  { rounds }: Situation,
+): Promise<Outcome> {
+  const { paths, why } = known(rounds.current.trespass, 'request for files');
+  const { choice, note } = await gates.ask(
+    'ownership',
+    `This sub-issue does not own ${someOf(paths, 20)}.\n${why}`,
+  );
+  if (choice === 'refuse') {
+    return {
+      rounds: withCurrent(rounds, {
+        trespass: { paths, why: null, refused: true },
+        candidate: undefined,
+      }),
     };
-    run.note('handoff', `Not this sub-issue's to change: ${someOf(paths)}.`);
-    if (needs.length > 0 || !again) return;
-  } else {
-    current.trespass = undefined;
-    run.note('handoff', `Implemented, round ${state.round}: ${oneLine(handoff.summary, 300)}`);
   }
-  current.implementation = handoff;
-  current.candidate = checkpoint;
-}
-
-export async function implement(run: LiveRun): Promise<Setback | undefined> {
-  const { state } = run;
-  const { current } = state;
-  run.stage = 'implement';
-  for (;;) {
-    const reached = state.conditions.find(({ id }) => id === current.stoppedAt?.id);
-    if (reached) {
-      const asking: Asking = {};
-      const situation = `The implementer stopped: ${current.stoppedAt?.situation}\nClearing it lets the work go on, and be committed. To say no, choose revise or abort.`;
-      await askAbout(run, reached, situation, asking);
-      if (asking.sentBack) current.stoppedAt = undefined;
-    }
-    if (current.trespass?.why) {
-      await settleOwnership(run, current.trespass.paths, current.trespass.why);
-    }
-    if (current.candidate) break;
-    await implementerTurn(run);
-  }
-  const reason = whyNotJudge(run.spec, state);
-  return reason ? { kind: 'stuck', reason } : undefined;
+  steering.grant(paths);
+  // Work that was finished but for the permission needs no further turn.
+  const candidate = note ? undefined : rounds.current.candidate;
+  return { rounds: withCurrent(rounds, { trespass: undefined, candidate }) };
 }

@@ -1,148 +1,99 @@
-// From a task to an approved plan. Each step does nothing when a resumed run has already taken it.
-import { patched } from '@temporalio/workflow';
-import { type Answer, type Choice, planGateId } from '../../domain/gates/gate.js';
+// From a task to an approved plan.
+import { known } from '../../domain/errors.js';
 import { conditionsLeftBehind, ownAuthority } from '../../domain/forge/forge.js';
-import type { Plan } from '../../domain/handoffs/handoffs.js';
-import { addedConditions } from '../../domain/gates/stop-condition.js';
+import { settledAnswers } from '../../domain/gates/answers.js';
+import { type Answer, type Choice, planGateId } from '../../domain/gates/gate.js';
+import { approverOf, type PlanningState } from '../../domain/run/planning.js';
+import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, plural } from '../../domain/text.js';
-import { describeCheck } from '../../domain/verdicts/verification.js';
-import { settledAnswers } from '../../domain/run/steering.js';
 import { EndedByPerson } from '../runtime/gates.js';
-import type { LiveRun } from '../runtime/live-run.js';
-import { turn } from '../runtime/turns.js';
+import type { Outcome, Uses } from './step.js';
 
-/** After this many, a person judges a sub-issue's plan. */
-const MOST_LEAD_REFUSALS = 3;
+type Agents = Uses<'journal' | 'activities' | 'turns'>;
 
-/** Returns how long the first turn should wait for the baseline. */
-export async function prepare(run: LiveRun): Promise<number | undefined> {
-  const { spec, state } = run;
-  while (state.setup === 'pending') {
-    const { project, setupFailure, knownGreen, baselinePatienceMs, warnings } = await run.perform(
-      () =>
-        run
-          .activities('Make the checkout, and set it up')
-          .prepare({ spec, project: state.project }),
-    );
-    state.project = project;
-    for (const warning of warnings ?? []) run.warn(warning);
-    state.baseline = knownGreen && patched('known-green') ? { red: [] } : null;
-    if (!setupFailure || spec.parent?.setupWaived) {
-      state.setup = setupFailure ? 'waived' : 'done';
-      return baselinePatienceMs;
-    }
-
-    run.note('info', `Set-up failed: ${setupFailure.command} (${setupFailure.detail}).`);
-    const { choice } = await run.gates.ask(
-      'unverified',
-      `The project cannot be set up at the base commit, so no check can run.\n${describeCheck(setupFailure)}`,
-      { choices: ['retry', 'accept', 'abort'] },
-    );
-    if (choice === 'accept') state.setup = 'waived';
-  }
-  return undefined;
+export async function explore(
+  { journal, activities, turns }: Agents,
+  { planning }: Situation,
+): Promise<Outcome> {
+  journal.stage = 'explore';
+  const { handoff: exploration } = await turns.take('explorer', activities('Explore').explore);
+  journal.record({ type: 'exploration', exploration });
+  journal.note('handoff', `Explored: ${oneLine(exploration.summary, 300)}`);
+  return { planning: { ...planning, exploration } };
 }
 
-export async function explore(run: LiveRun): Promise<void> {
-  if (run.state.exploration || run.state.plan) return;
-  run.stage = 'explore';
-  const { handoff } = await turn(run, 'explorer', run.activities('Explore').explore);
-  run.state.exploration = handoff;
-  run.note('handoff', `Explored: ${oneLine(handoff.summary, 300)}`);
+export async function plan(
+  { journal, activities, turns }: Agents,
+  { planning }: Situation,
+): Promise<Outcome> {
+  journal.stage = 'plan';
+  const revision = planning.planRevision + 1;
+  const { handoff } = await turns.take('planner', activities(`Plan, revision ${revision}`).plan);
+  const { description, subIssues, steps } = handoff;
+  const size =
+    subIssues.length > 0 ? plural(subIssues.length, 'sub-issue') : plural(steps.length, 'step');
+  journal.record({ type: 'plan', revision, plan: handoff });
+  journal.note('handoff', `Planned: ${description} (${size})`);
+  return { planning: { ...planning, plan: handoff, planRevision: revision, planFeedback: null } };
 }
 
-/** Who approves this revision. A question with no default is always a person's to answer. */
-function approverOf({ spec, state }: LiveRun, plan: Plan): 'human' | 'lead' | 'none' | '--yes' {
-  if (plan.questions.some((question) => !question.default)) return 'human';
-  // No agent may let a plan drop a start condition that a person has left open.
-  if (state.conditions.some(({ holds, timesAsked, cleared }) => holds && timesAsked && !cleared)) {
-    return 'human';
-  }
-  if (spec.parent) {
-    return state.leadRefusals < MOST_LEAD_REFUSALS ? spec.team.planApproval : 'human';
-  }
-  // A later revision exists because a person stepped in, so it is theirs to read.
-  return spec.approveFirstPlan && state.planRevision === 1 ? '--yes' : 'human';
-}
-
-async function decide(run: LiveRun, plan: Plan): Promise<Answer<Choice<'plan'>>> {
-  const { state } = run;
-  const by = approverOf(run, plan);
+async function decide(
+  { journal, activities, turns, gates, status }: Agents & Uses<'gates' | 'status'>,
+  { plan: proposed, planRevision, leadRefusals }: PlanningState,
+  by: ReturnType<typeof approverOf>,
+): Promise<Answer<Choice<'plan'>>> {
+  const { description, questions } = known(proposed, 'plan');
   if (by === 'human') {
     const refused =
-      state.leadRefusals > 0
-        ? ` (The lead has refused ${plural(state.leadRefusals, 'plan')}.)`
-        : '';
-    const authority = ownAuthority(run.status).join(', ');
+      leadRefusals > 0 ? ` (The lead has refused ${plural(leadRefusals, 'plan')}.)` : '';
+    const authority = ownAuthority(status()).join(', ');
     const allowed = authority && `\nAllowed on GitHub: ${authority}.`;
-    const gate = { id: planGateId(state.planRevision), questions: plan.questions };
-    return run.gates.ask(
-      'plan',
-      `Approve this plan? ${plan.description}${refused}${allowed}`,
-      gate,
-    );
+    const gate = { id: planGateId(planRevision), questions };
+    return gates.ask('plan', `Approve this plan? ${description}${refused}${allowed}`, gate);
   }
   if (by === 'lead') {
-    const { approve, feedback } = (
-      await turn(run, 'lead', run.activities('Judge the plan').judgePlan)
-    ).handoff;
-    if (!approve) {
-      state.leadRefusals += 1;
-      run.note('decision', `The lead refused the plan: ${feedback}`);
-      return { choice: 'revise', note: feedback, answers: {}, by };
+    const { handoff } = await turns.take('lead', activities('Judge the plan').judgePlan);
+    if (!handoff.approve) {
+      journal.note('decision', `The lead refused the plan: ${handoff.feedback}`);
+      return { choice: 'revise', note: handoff.feedback, answers: {}, by };
     }
   }
   const approver = { lead: 'the lead', none: '--plan-approval none', '--yes': '--yes' }[by];
-  run.note(
-    'decision',
-    `The plan was approved by ${approver}${plan.questions.length > 0 ? ', with its default answers' : ''}.`,
-  );
+  const defaults = questions.length > 0 ? ', with its default answers' : '';
+  journal.note('decision', `The plan was approved by ${approver}${defaults}.`);
   return { choice: 'approve', note: null, answers: {}, by };
 }
 
-/** A plan that does the work of an issue's sub-issue in another way takes over its stop conditions. */
-function conditionsOf({ spec, crew }: LiveRun, plan: Plan): string[] {
-  const done = crew.members.filter(({ state }) => state === 'integrated');
-  const keys = [...plan.subIssues, ...done].map(({ key }) => key);
-  return [...plan.stopConditions, ...conditionsLeftBehind(spec.github, keys)];
-}
-
-export async function agreeOnPlan(run: LiveRun): Promise<void> {
-  const { state } = run;
-  while (!state.approval) {
-    run.stage = 'plan';
-    if (!state.plan || state.planFeedback !== null) {
-      const { handoff } = await turn(
-        run,
-        'planner',
-        run.activities(`Plan, revision ${state.planRevision + 1}`).plan,
-      );
-      state.plan = handoff;
-      state.planRevision += 1;
-      state.planFeedback = null;
-      run.note(
-        'handoff',
-        `Planned: ${handoff.description} (${handoff.subIssues.length > 0 ? plural(handoff.subIssues.length, 'sub-issue') : plural(handoff.steps.length, 'step')})`,
-      );
-    }
-
-    const { plan } = state;
-    const { choice, note, answers, by } = await decide(run, plan);
-    if (choice === 'reject') throw new EndedByPerson('rejected');
-    if (choice === 'revise') {
-      state.planFeedback = `The ${by === 'lead' ? 'lead' : 'person'} read that plan, and says:\n${note}`;
-      continue;
-    }
-    state.approval = {
-      by,
-      answers: settledAnswers(
-        plan,
-        answers,
-        state.answered,
-        ['lead', 'none', '--yes'].includes(by),
-      ),
-    };
-    state.conditions.push(...addedConditions(state.conditions, conditionsOf(run, plan)));
-    state.round ||= 1;
+export async function approve(
+  run: Agents & Uses<'spec' | 'gates' | 'status' | 'steering' | 'childRuns'>,
+  { planning, rounds, conditions }: Situation,
+): Promise<Outcome> {
+  run.journal.stage = 'plan';
+  const approver = approverOf(run.spec(), planning, conditions);
+  const { choice, note, answers, by } = await decide(run, planning, approver);
+  if (choice === 'reject') throw new EndedByPerson('rejected');
+  if (choice === 'revise') {
+    const planFeedback = `The ${approver === 'lead' ? 'lead' : 'person'} read that plan, and says:\n${note}`;
+    const leadRefusals = planning.leadRefusals + Number(approver === 'lead');
+    return { planning: { ...planning, planFeedback, leadRefusals } };
   }
+
+  const approved = known(planning.plan, 'plan');
+  // A plan that does the work of an issue's sub-issue in another way takes over its stop conditions.
+  const done = run.childRuns.members.filter(({ state }) => state === 'integrated');
+  const keys = [...approved.subIssues, ...done].map(({ key }) => key);
+  run.steering.addConditions([
+    ...approved.stopConditions,
+    ...conditionsLeftBehind(run.spec().github, keys),
+  ]);
+  const settled = settledAnswers(
+    approved,
+    answers,
+    run.steering.state.answered,
+    approver !== 'human',
+  );
+  return {
+    planning: { ...planning, approval: { by, answers: settled } },
+    rounds: { ...rounds, round: rounds.round || 1 },
+  };
 }

@@ -1,7 +1,10 @@
+// The points at which only a person may let a run go on.
+import { known } from '../../domain/errors.js';
 import type { StopCondition } from '../../domain/gates/stop-condition.js';
-import { hasUnread } from '../../domain/run/steering.js';
-import type { LiveRun } from '../runtime/live-run.js';
-import type { Setback } from './recover.js';
+import { withCurrent } from '../../domain/run/rounds.js';
+import type { Situation } from '../../domain/run/steps.js';
+import type { Gates } from '../runtime/gates.js';
+import type { Outcome, Uses } from './step.js';
 
 /** The conditions that are asked together. Sending the work back at one withdraws the others. */
 export interface Asking {
@@ -10,14 +13,14 @@ export interface Asking {
 
 /** Waits until a person clears the condition, or sends the work back, which `asking` then shows. */
 export async function askAbout(
-  run: LiveRun,
+  gates: Gates,
   condition: StopCondition,
   situation: string,
   asking: Asking,
 ): Promise<void> {
   if (condition.cleared) return;
   const { id, text, holds, timesAsked } = condition;
-  const answer = await run.gates.askUnless(
+  const answer = await gates.askUnless(
     () => asking.sentBack !== undefined,
     'stop_condition',
     `${holds ? 'Start' : 'Stop'} condition: ${text}\n${situation}`,
@@ -28,21 +31,38 @@ export async function askAbout(
   if (answer) asking.sentBack = { condition, note: answer.note };
 }
 
-/** Nothing is committed over an open stop condition, or a message that the implementer never saw. */
-export async function awaitMessagesAndStopConditions(run: LiveRun): Promise<Setback | undefined> {
-  const { state } = run;
-  if (hasUnread(state)) return { kind: 'message' };
+export async function askAtStop(
+  { gates }: Uses<'gates'>,
+  { rounds, conditions }: Situation,
+): Promise<Outcome> {
+  const { id, situation } = known(rounds.current.stoppedAt, 'stop');
+  const reached = known(
+    conditions.find((each) => each.id === id),
+    'such condition',
+  );
+  const text = `The implementer stopped: ${situation}\nClearing it lets the work go on, and be committed. To say no, choose revise or abort.`;
+  const asking: Asking = {};
+  await askAbout(gates, reached, text, asking);
+  return asking.sentBack ? { rounds: withCurrent(rounds, { stoppedAt: undefined }) } : {};
+}
 
-  run.stage = 'commit';
+/** Nothing is committed over an open stop condition, or a message that the implementer never saw. */
+export async function awaitMessagesAndStopConditions(
+  { journal, pace, gates, steering }: Uses<'journal' | 'pace' | 'gates' | 'steering'>,
+  { conditions }: Situation,
+): Promise<Outcome> {
+  if (steering.hasUnread) return { obstacle: { kind: 'message' } };
+
+  journal.stage = 'commit';
   const situation =
     'The change is reviewed and verified, and the implementer did not stop for this. Clearing it commits the change as it is, whatever you write. To say no, choose revise or abort.';
   const asking: Asking = {};
   await Promise.all(
-    state.conditions
+    conditions
       .filter(({ holds }) => !holds)
-      .map((condition) => askAbout(run, condition, situation, asking)),
+      .map((each) => askAbout(gates, each, situation, asking)),
   );
-  if (asking.sentBack) return { kind: 'message', atGate: true };
-  await run.unpaused();
-  return hasUnread(state) ? { kind: 'message' } : undefined;
+  if (asking.sentBack) return { obstacle: { kind: 'message', atGate: true } };
+  await pace.unpaused();
+  return steering.hasUnread ? { obstacle: { kind: 'message' } } : {};
 }

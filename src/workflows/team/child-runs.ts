@@ -5,7 +5,6 @@ import {
   condition,
   getExternalWorkflowHandle,
   setHandler,
-  upsertMemo,
 } from '@temporalio/workflow';
 import type { Gate } from '../../domain/gates/gate.js';
 import type {
@@ -14,11 +13,14 @@ import type {
   Member,
   MemberState,
   SubIssueStatus,
+  Team,
 } from '../../domain/team/team.js';
 import { someOf } from '../../domain/text.js';
 import { childReport, leadReply } from './lead-link.js';
-import type { LiveRun } from '../runtime/live-run.js';
-import { SUB_ISSUE_MEMO } from '../signals.js';
+import type { Core } from '../runtime/core.js';
+import type { Memo } from '../runtime/memo.js';
+import type { Steering } from '../runtime/steering.js';
+import { type Children, SUB_ISSUE_MEMO } from '../signals.js';
 
 const ALIVE: MemberState[] = ['running', 'waiting', 'ready'];
 
@@ -37,30 +39,48 @@ function isWhole(report: ChildReport | undefined): report is ChildReport {
   return true;
 }
 
-export class ChildRuns {
+/** Each has a memo entry of its own, so that the history grows with the changes and not their square. */
+export function memoEntriesOf(members: (SubIssueStatus & Partial<Member>)[]) {
+  const entries = members.map(
+    ({ started: _started, offer: _offer, usage: _usage, ...shown }) =>
+      [SUB_ISSUE_MEMO + shown.key, shown satisfies SubIssueStatus] as const,
+  );
+  return Object.fromEntries(entries);
+}
+
+export class ChildRuns implements Children {
   /** The keys of those that are waiting for a permit. */
   readonly asking = new Set<string>();
-  /** The keys of those that are integrated, and live on only to report to GitHub. */
+  /** The keys of those that are integrated, and live on only to report to the forge. */
   readonly delayed = new Set<string>();
   /** The key of the one whose integration has begun, and so cannot be withdrawn. */
   integrating: string | null = null;
   private readonly places = new Set<string>();
 
-  constructor(private readonly run: LiveRun) {
+  constructor(
+    public team: Team | null,
+    private readonly run: Pick<Core, 'spec' | 'journal' | 'pace' | 'lead'>,
+    private readonly steering: Steering,
+    private readonly memo: Memo,
+  ) {
     setHandler(childReport, (report) => this.hear(report), {
       description: "For this run's children only",
     });
   }
 
   get members(): Member[] {
-    return this.run.state.team?.members ?? [];
+    return this.team?.members ?? [];
+  }
+
+  has(runId: string): boolean {
+    return this.members.some(({ key }) => `${this.run.spec().id}.${key}` === runId);
   }
 
   /** Whether the children can move by themselves, wait for a person, or do neither. */
   standing(gates: Gate[]): 'moving' | 'waiting' | 'still' {
     const budgetIsSpent = gates.some(({ kind }) => kind === 'budget');
     const queueIsHeld =
-      this.run.paused || gates.some(({ kind }) => ['stuck', 'disk', 'host'].includes(kind));
+      this.run.pace.paused || gates.some(({ kind }) => ['stuck', 'disk', 'host'].includes(kind));
     const moves = ({ key, state }: Member) =>
       (state === 'ready' && !queueIsHeld) ||
       (state === 'running' && !(budgetIsSpent && this.asking.has(key)));
@@ -68,26 +88,19 @@ export class ChildRuns {
     return this.members.some(({ state }) => state === 'waiting') ? 'waiting' : 'still';
   }
 
-  /** Each has a memo entry of its own, so that the history grows with the changes and not their square. */
-  publish(members: (SubIssueStatus & Partial<Member>)[]): void {
-    const entries = members.map(({ started: _started, offer: _offer, usage: _usage, ...shown }) => [
-      SUB_ISSUE_MEMO + shown.key,
-      shown satisfies SubIssueStatus,
-    ]);
-    if (entries.length > 0) {
-      upsertMemo(Object.fromEntries(entries) as Record<string, SubIssueStatus>);
-    }
+  publish(members: SubIssueStatus[]): void {
+    if (members.length > 0) this.memo.set(memoEntriesOf(members));
   }
 
   set(member: Member, state: MemberState): void {
     if (state !== 'running') this.leavePlace(member);
     member.state = state;
     this.publish([member]);
-    this.run.publish();
+    this.run.journal.changed();
   }
 
   async takePlace({ key }: Member): Promise<void> {
-    const free = () => this.places.has(key) || this.places.size < this.run.spec.team.parallel;
+    const free = () => this.places.has(key) || this.places.size < this.run.spec().team.parallel;
     // Several may be woken for one place.
     while (!free()) await condition(free);
     this.places.add(key);
@@ -101,16 +114,9 @@ export class ChildRuns {
   async lastReports(): Promise<void> {
     if (this.delayed.size === 0) return;
     this.run.lead?.report({ kind: 'delayed' });
-    this.run.stage = 'report';
-    this.run.publish();
+    this.run.journal.stage = 'report';
+    this.run.journal.changed();
     await condition(() => this.delayed.size === 0);
-  }
-
-  /** Whether some implementer has yet to have its last turn. */
-  canStillListen(): boolean {
-    return this.members.some(({ state }) =>
-      ['pending', 'running', 'waiting', 'failed'].includes(state),
-    );
   }
 
   reply({ key }: Member, reply: LeadReply): Promise<void> {
@@ -119,7 +125,7 @@ export class ChildRuns {
 
   /** Takes its offer out of the queue untried, and gives it the messages that it may lack. */
   returnOffer(member: Member): void {
-    const { messages } = this.run.state;
+    const { messages } = this.steering.state;
     const { started } = member;
     const lacked = messages.slice(started?.told ?? 0);
     if (started) started.told = messages.length;
@@ -128,7 +134,6 @@ export class ChildRuns {
     void this.reply(member, { kind: 'returned', messages: lacked });
   }
 
-  /** Passes a person's signal on to every child that is alive. */
   forward(name: string, argument: object): void {
     for (const { key, state } of this.members) {
       if (ALIVE.includes(state)) void this.signal(key, name, argument);
@@ -136,38 +141,38 @@ export class ChildRuns {
   }
 
   private async signal(key: string, name: string, argument: object): Promise<void> {
-    const child = getExternalWorkflowHandle(`${this.run.spec.id}.${key}`);
+    const child = getExternalWorkflowHandle(`${this.run.spec().id}.${key}`);
     // It may have ended in this moment, and its end is then heard of in the usual way.
     await CancellationScope.nonCancellable(() => child.signal(name, argument)).catch(() => {});
   }
 
   private hear(report: ChildReport | undefined): void {
-    const { run } = this;
+    const { journal } = this.run;
     const member = this.members.find(({ key }) => key === report?.key);
     if (!member || !isWhole(report)) {
-      return run.note('ignored', 'childReport was ignored. It is no report of a sub-issue.');
+      return journal.note('ignored', 'childReport was ignored. It is no report of a sub-issue.');
     }
     member.usage = report.usage;
     // Its last one comes after it is integrated.
     if (report.kind === 'reported') {
       member.report = report.url;
       this.publish([member]);
-      run.note('info', `${member.key} reported: ${report.url}`);
-      return run.publish();
+      journal.note('info', `${member.key} reported: ${report.url}`);
+      return journal.changed();
     }
     if (report.kind === 'delayed') return void this.delayed.add(member.key);
     if (!ALIVE.includes(member.state)) return;
 
     switch (report.kind) {
       case 'started':
-        return run.note('info', `${member.key} started: ${member.title}`);
+        return journal.note('info', `${member.key} started: ${member.title}`);
       case 'waiting':
       case 'running':
         if (member.state !== 'ready') this.set(member, report.kind);
         return;
       case 'asks':
         this.asking.add(member.key);
-        return run.publish();
+        return journal.changed();
       case 'cleared': {
         const { id, text, cleared } = report.condition;
         member.stopConditions = [
@@ -175,7 +180,7 @@ export class ChildRuns {
           report.condition,
         ];
         this.publish([member]);
-        return run.note(
+        return journal.note(
           'decision',
           `${member.key}: ${cleared?.by} cleared ${id} (${text}): ${cleared?.decision}`,
         );
@@ -183,8 +188,8 @@ export class ChildRuns {
       case 'reassigned':
         member.reassigned.push(...report.paths);
         this.publish([member]);
-        run.grant(report.paths);
-        return run.note('decision', `${member.key} was given ${someOf(report.paths)}.`);
+        this.steering.grant(report.paths);
+        return journal.note('decision', `${member.key} was given ${someOf(report.paths)}.`);
       case 'ready':
         member.offer = report.offer;
         return this.set(member, 'ready');
@@ -194,7 +199,7 @@ export class ChildRuns {
       case 'ended':
         if (member.started) {
           member.started.unread = report.unread?.filter(
-            (text) => !run.state.messages.includes(text),
+            (text) => !this.steering.state.messages.includes(text),
           );
         }
         return;

@@ -1,21 +1,36 @@
-// The last step. A sub-issue's work counts only once its lead has integrated it.
+// The last step of a round. A sub-issue's work counts only once its lead has integrated it.
 import { condition } from '@temporalio/workflow';
+import { known } from '../../domain/errors.js';
 import { finishedIssues } from '../../domain/forge/finished-issues.js';
-import { known } from '../../domain/run/state.js';
 import { accountOf, unresolvedIn } from '../../domain/run/result.js';
-import { leads, type Offer } from '../../domain/team/team.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import type { RunState } from '../../domain/run/state.js';
+import type { Obstacle, Situation } from '../../domain/run/steps.js';
+import type { Offer } from '../../domain/team/team.js';
 import { clip, firstOf } from '../../domain/text.js';
-import { hasUnread } from '../../domain/run/steering.js';
-import { sendMessage } from '../runtime/delivery.js';
+import type { Edits } from '../runtime/edits.js';
+import { editsSince } from '../stages/recover.js';
+import type { Outcome, Uses } from '../stages/step.js';
 import type { LeadLink } from './lead-link.js';
 import { warnOfEdits } from './lead.js';
-import type { LiveRun } from '../runtime/live-run.js';
-import { editsAtGate, type Setback } from '../stages/recover.js';
+
+type Run = Uses<
+  | 'spec'
+  | 'snapshot'
+  | 'journal'
+  | 'pace'
+  | 'activities'
+  | 'perform'
+  | 'gates'
+  | 'edits'
+  | 'steering'
+  | 'lead'
+>;
 
 const SUMMARY_CHARS = 1000;
 const PASSED_UP = 5;
 
-function offerOf({ spec, state }: LiveRun): Offer {
+function offerOf(spec: RunSpec, state: RunState): Offer {
   const { committed, implementation } = state.current;
   const { commit, message } = known(committed, 'commit');
   const { dropped = [], blocked = [] } = accountOf(state) ?? {};
@@ -29,75 +44,72 @@ function offerOf({ spec, state }: LiveRun): Offer {
   };
 }
 
-async function lookForEdits(run: LiveRun): Promise<Setback | undefined> {
-  const { spec, state } = run;
-  if (!leads(state)) return editsAtGate(run);
-  const now = await run.perform(() => run.activities('Look for edits').checkpoint({ spec }));
-  if (now.tree !== state.current.candidate?.tree) warnOfEdits(run, now.commit);
-  return undefined;
-}
-
 /** What a person has said or edited since the commit began. It returns on a run that is not paused. */
-async function lateChanges(run: LiveRun): Promise<Setback | undefined> {
-  let edited: Setback | undefined;
+async function lateChanges(run: Run, { rounds, leads }: Situation): Promise<Obstacle | undefined> {
+  let edited;
   while (run.edits.expected) {
-    await run.unpaused();
+    await run.pace.unpaused();
     run.edits.expected = false;
-    edited = await lookForEdits(run);
+    edited = await editsSince(run, rounds.current.candidate);
+    if (edited && leads) warnOfEdits(run.journal, edited.candidate.commit);
   }
-  return hasUnread(run.state) ? { kind: 'message' } : edited;
+  if (run.steering.hasUnread) return { kind: 'message' };
+  return leads ? undefined : edited;
 }
 
-async function confirmClosing(run: LiveRun): Promise<Setback | undefined> {
-  const { spec, state } = run;
-  await run.gates.ask('close', `This sub-issue is finished on ${spec.branch}. Let it count?`);
-  return hasUnread(state) ? { kind: 'message' } : editsAtGate(run);
+async function confirmClosing(
+  run: Run,
+  { rounds, leads }: Situation,
+): Promise<Obstacle | undefined> {
+  await run.gates.ask('close', `This sub-issue is finished on ${run.spec().branch}. Let it count?`);
+  if (run.steering.hasUnread) return { kind: 'message' };
+  return leads ? undefined : editsSince(run, rounds.current.candidate);
 }
 
 /** Asks for the offer back if a person steps in. A lead that has begun to integrate it goes on. */
-async function withdrawIfSteered(lead: LeadLink, { edits }: LiveRun): Promise<void> {
+async function withdrawIfSteered(lead: LeadLink, edits: Edits): Promise<void> {
   await condition(() => edits.expected || !lead.offering);
   if (lead.offering) lead.report({ kind: 'withdraws' });
 }
 
-async function offerTo(lead: LeadLink, run: LiveRun): Promise<Setback | undefined> {
-  const { state, edits } = run;
+async function offerTo(lead: LeadLink, run: Run, now: Situation): Promise<Obstacle | undefined> {
+  const { journal, edits, steering } = run;
   for (;;) {
-    const late = edits.expected && (await lateChanges(run));
+    const late = edits.expected && (await lateChanges(run, now));
     if (late) return late;
 
-    run.stage = 'integrate';
+    journal.stage = 'integrate';
     lead.offering = true;
-    run.publish();
+    journal.changed();
     // It rejects only when the run is cancelled, as the wait for the reply then does.
-    withdrawIfSteered(lead, run).catch(() => {});
-    const offer = { kind: 'ready', offer: offerOf(run) } as const;
+    withdrawIfSteered(lead, edits).catch(() => {});
+    const offer = { kind: 'ready', offer: offerOf(run.spec(), run.snapshot()) } as const;
     const reply = await lead.ask(offer, ['integrated', 'sentBack', 'returned']);
     lead.offering = false;
     // While it was in the queue, the lead took no notice of how it stood.
-    run.reportedAs = 'running';
+    lead.standing = 'running';
     if (reply.kind === 'integrated') return undefined;
 
     if (reply.kind === 'sentBack') {
       // Moving to the new base would replace a person's edits, so those are judged first.
       if (!edits.expected) return reply;
-      run.stage = 'commit';
-      return (await lateChanges(run)) ?? reply;
+      journal.stage = 'commit';
+      return (await lateChanges(run, now)) ?? reply;
     }
-    run.stage = 'commit';
+    journal.stage = 'commit';
     for (const text of reply.messages) {
-      if (!state.messages.includes(text)) sendMessage(run, text, 'A person');
+      if (!steering.state.messages.includes(text)) steering.send(text, 'A person');
     }
   }
 }
 
-export async function handIn(run: LiveRun): Promise<Setback | undefined> {
-  const { lead, spec, state } = run;
-  const setback =
-    (run.edits.expected ? await lateChanges(run) : undefined) ??
+export async function handIn(run: Run, now: Situation): Promise<Outcome> {
+  const { lead } = run;
+  const obstacle =
+    (run.edits.expected ? await lateChanges(run, now) : undefined) ??
     (lead &&
-      ((spec.team.confirmClose ? await confirmClosing(run) : undefined) ??
-        (await offerTo(lead, run))));
-  if (!setback) state.result = known(state.current.committed, 'commit');
-  return setback ?? undefined;
+      ((run.spec().team.confirmClose ? await confirmClosing(run, now) : undefined) ??
+        (await offerTo(lead, run, now))));
+  if (obstacle) return { obstacle };
+  return { checkout: { ...now.checkout, result: known(now.rounds.current.committed, 'commit') } };
 }

@@ -6,6 +6,7 @@ import {
   getExternalWorkflowHandle,
   setHandler,
 } from '@temporalio/workflow';
+import type { RunStatus } from '../../domain/run/status.js';
 import type { ChildReport, LeadReply } from '../../domain/team/team.js';
 
 export const childReport = defineSignal<[ChildReport]>('childReport');
@@ -17,6 +18,8 @@ export type Report = Without<ChildReport, 'key' | 'usage'>;
 export class LeadLink {
   /** A child that waits gives up its place among those that may work at once. */
   holdsPlace = true;
+  /** What the lead believes of this run. */
+  standing: 'running' | 'waiting' = 'running';
   /** Its work is in the lead's queue, or being integrated. */
   offering = false;
   private sent: Promise<void> = Promise.resolve();
@@ -38,6 +41,13 @@ export class LeadLink {
     const send = () => getExternalWorkflowHandle(this.leadId).signal(childReport, whole);
     // Only a lead that was terminated cannot be reached, and Temporal then cancels this run.
     this.sent = this.sent.then(() => CancellationScope.nonCancellable(send)).catch(() => {});
+  }
+
+  /** Tells the lead when the run begins or ceases to wait. */
+  showState(state: RunStatus['state']): void {
+    const standing = state === 'running' ? 'running' : 'waiting';
+    if (standing !== this.standing) this.report({ kind: standing });
+    this.standing = standing;
   }
 
   /** Reports, and waits for one of these replies. */

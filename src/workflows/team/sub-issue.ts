@@ -14,16 +14,22 @@ import { workflowTaskSeconds } from '../../domain/run/fleet.js';
 import { prerequisitesOf } from '../../domain/team/graph.js';
 import type { SubIssue } from '../../domain/handoffs/handoffs.js';
 import { searchAttributesOf } from '../../domain/render/search-attributes.js';
-import { initialState, known, type RunInput } from '../../domain/run/state.js';
+import { known } from '../../domain/errors.js';
+import { initialState, type RunInput } from '../../domain/run/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../../domain/run/status.js';
 import type { Member, Offer } from '../../domain/team/team.js';
-import { paragraphs, someOf } from '../../domain/text.js';
-import { permitTurn } from '../runtime/budget.js';
-import { askAfterFailedCommit } from '../stages/commit.js';
+import { someOf } from '../../domain/text.js';
+import { isCurrent } from '../format-1.js';
+import { isSearchable } from '../runtime/visibility.js';
+import { askAboutCommit } from '../stages/commit.js';
+import type { Uses } from '../stages/step.js';
 import { askAbout, type Asking } from '../stages/stop-conditions.js';
-import { deliversEveryWord } from '../runtime/delivery.js';
-import type { LiveRun } from '../runtime/live-run.js';
 import { RUN_WORKFLOW } from '../signals.js';
+
+export type LeadServices = Uses<
+  'spec' | 'snapshot' | 'progress' | 'keep' | 'journal' | 'pace' | 'activities'
+> &
+  Uses<'perform' | 'gates' | 'steering' | 'baseline' | 'budget' | 'childRuns'>;
 
 /** Keeps the turns of a start with no saved state apart from the receipts of those before it. */
 const TURNS_PER_ATTEMPT = 1000;
@@ -31,9 +37,13 @@ const TURNS_PER_ATTEMPT = 1000;
 /** Takes its turn at merging. The queue holds one at a time, so that a break has one culprit. */
 export type Queue = (work: () => Promise<void>) => Promise<void>;
 
-async function inputFor(run: LiveRun, subIssue: SubIssue, { started }: Member): Promise<RunInput> {
-  const { spec: own, state } = run;
-  const lead = { spec: own, state, project: known(state.project, 'project') };
+async function inputFor(
+  run: LeadServices,
+  subIssue: SubIssue,
+  { started }: Member,
+): Promise<RunInput> {
+  const state = run.snapshot();
+  const lead = { spec: run.spec(), state, project: known(state.project, 'project') };
   const spec = childSpec(
     lead,
     subIssue,
@@ -53,82 +63,89 @@ async function inputFor(run: LiveRun, subIssue: SubIssue, { started }: Member): 
 }
 
 /** Whether the offer is still to be tried. One that was made without a message goes back for it. */
-function mayIntegrate({ state, crew }: LiveRun, member: Member, offer: Offer): boolean {
+function mayIntegrate(
+  { steering, childRuns }: LeadServices,
+  member: Member,
+  offer: Offer,
+): boolean {
   if (member.offer !== offer) return false;
-  if ((member.started?.told ?? 0) < state.messages.length && deliversEveryWord()) {
-    crew.returnOffer(member);
+  if (
+    (member.started?.told ?? 0) < steering.state.messages.length &&
+    isCurrent('every-word-delivered')
+  ) {
+    childRuns.returnOffer(member);
     return false;
   }
-  crew.integrating = member.key;
+  childRuns.integrating = member.key;
   // A decision since the offer would have been passed on to it, and had it withdrawn.
-  state.unreadDecisions = undefined;
+  steering.markDecisionsRead();
   return true;
 }
 
-async function integrate(run: LiveRun, member: Member, offer: Offer): Promise<void> {
-  const { state, crew } = run;
-  const team = known(state.team, 'team');
+async function integrate(run: LeadServices, member: Member, offer: Offer): Promise<void> {
+  const { journal, steering, childRuns } = run;
+  const team = known(childRuns.team, 'team');
   const { commit, message } = offer;
-  await run.baselineTaken;
+  await run.baseline.taken;
   // An attempt that met a full disk or a lost host may have moved the branch, so it is seen through.
   let begun = false;
   const outcome = await run.perform((): Promise<Integration | null> => {
     begun ||= mayIntegrate(run, member, offer);
     if (!begun) return Promise.resolve(null);
     return run.activities(`Integrate ${member.key}`).integrate({
-      spec: { ...run.spec, base: team.head },
-      project: known(state.project, 'project'),
-      retries: state.checkRetries,
+      spec: { ...run.spec(), base: team.head },
+      project: known(run.snapshot().project, 'project'),
+      retries: run.baseline.state.checkRetries,
       offer: { commit, message },
     });
   });
   if (!outcome) {
-    crew.integrating = null;
-    return run.publish();
+    childRuns.integrating = null;
+    return journal.changed();
   }
   if (outcome.kind === 'impossible') {
-    await askAfterFailedCommit(run, outcome.output, outcome.cause);
+    run.keep(await askAboutCommit(run, run.progress(), { failure: outcome }));
     return integrate(run, member, offer);
   }
 
-  crew.integrating = null;
+  childRuns.integrating = null;
   if (outcome.kind === 'integrated') {
     team.head = outcome.head;
     member.commit = outcome.head.commit;
-    state.messagesGiven = Math.max(state.messagesGiven, member.started?.told ?? 0);
-    run.note('handoff', `${member.key} is integrated: ${message.split('\n')[0]}`);
+    steering.markGiven(Math.max(steering.state.messagesGiven, member.started?.told ?? 0));
+    journal.note('handoff', `${member.key} is integrated: ${message.split('\n')[0]}`);
   } else {
     const why = [
       ...outcome.conflicts.map((file) => `conflicts in ${file}`),
       ...outcome.checks.map(({ name }) => `breaks ${name}`),
     ];
-    run.note(
+    journal.note(
       'handoff',
       `${member.key} ${someOf(why) || 'was edited by a hook'} when merged, and goes back to its implementer.`,
     );
   }
-  crew.set(member, outcome.kind === 'integrated' ? 'integrated' : 'running');
-  void crew.reply(member, outcome.kind === 'integrated' ? { kind: 'integrated' } : outcome);
+  childRuns.set(member, outcome.kind === 'integrated' ? 'integrated' : 'running');
+  void childRuns.reply(member, outcome.kind === 'integrated' ? { kind: 'integrated' } : outcome);
 }
 
 /** Starts the child, and serves it until it has no more need of its lead. Returns how it ended. */
-async function attend(
-  run: LiveRun,
+async function runChild(
+  run: LeadServices,
   subIssue: SubIssue,
   member: Member,
   queue: Queue,
 ): Promise<string> {
-  const { crew } = run;
+  const { childRuns } = run;
   const input = await inputFor(run, subIssue, member);
   const { spec } = input;
-  const told = run.state.messages.length;
+  const told = run.steering.state.messages.length;
   const status = statusOf(spec, initialState(input), AT_THE_START);
-  crew.set(member, 'running');
+  childRuns.set(member, 'running');
   const child = await startChild<(input: RunInput) => Promise<RunStatus>>(RUN_WORKFLOW, {
     workflowId: spec.id,
-    args: [{ ...input, lease: run.state.lease ?? undefined }],
+    args: [{ ...input, lease: run.snapshot().lease ?? undefined }],
     memo: { status },
-    typedSearchAttributes: run.showcase.searchable ? searchAttributesOf(status) : undefined,
+    typedSearchAttributes: isSearchable() ? searchAttributesOf(status) : undefined,
     workflowTaskTimeout: workflowTaskSeconds(spec) * 1000,
     staticSummary: summaryOf(subIssue.title),
     cancellationType: ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED,
@@ -144,23 +161,23 @@ async function attend(
   };
 
   let ending: string | undefined;
-  void run
+  void run.pace
     .track('background', () => child.result())
     .then(
       ({ state }) => (ending = `was ${state}`),
       (error: unknown) => (ending = `did not finish: ${rootCause(error) || 'it was cancelled'}`),
     )
-    .finally(() => crew.delayed.delete(member.key));
-  // GitHub's outage must not hold up the lead's own review and commit.
-  const onlyReports = () => member.state === 'integrated' && crew.delayed.has(member.key);
+    .finally(() => childRuns.delayed.delete(member.key));
+  // The forge's outage must not hold up the lead's own review and commit.
+  const onlyReports = () => member.state === 'integrated' && childRuns.delayed.has(member.key);
   async function letItGoOn(): Promise<void> {
-    await permitTurn(run);
-    if (ending === undefined) await crew.takePlace(member);
+    await run.budget.permitTurn();
+    if (ending === undefined) await childRuns.takePlace(member);
     if (ending !== undefined) {
-      return member.state === 'running' ? undefined : crew.leavePlace(member);
+      return member.state === 'running' ? undefined : childRuns.leavePlace(member);
     }
-    crew.asking.delete(member.key);
-    void crew.reply(member, { kind: 'go' });
+    childRuns.asking.delete(member.key);
+    void childRuns.reply(member, { kind: 'go' });
   }
 
   for (;;) {
@@ -169,7 +186,7 @@ async function attend(
         ending !== undefined ||
         onlyReports() ||
         member.state === 'ready' ||
-        crew.asking.has(member.key),
+        childRuns.asking.has(member.key),
     );
     if (ending !== undefined) return ending;
     if (onlyReports()) return 'has yet to report';
@@ -189,54 +206,54 @@ async function attend(
 }
 
 async function askAfterFailure(
-  run: LiveRun,
+  run: LeadServices,
   member: Member,
   ending: string,
 ): Promise<'retry' | 'drop'> {
-  const graph = prerequisitesOf(run.crew.members);
+  const graph = prerequisitesOf(run.childRuns.members);
   const dependents = [...graph].filter(([, before]) => before.has(member.key)).map(([key]) => key);
   const blocks =
     dependents.length > 0 ? `\nDropping it also blocks: ${someOf(dependents, 20)}.` : '';
-  run.crew.asking.delete(member.key);
-  run.crew.set(member, 'failed');
+  run.childRuns.asking.delete(member.key);
+  run.childRuns.set(member, 'failed');
   const text = `The sub-issue ${member.key} (${member.title}) ${ending}${blocks}`;
   return (await run.gates.ask('sub_issue', text, { subIssue: member.key })).choice;
 }
 
+/** Returns what the person said, if they did not let it start. */
 export async function deliver(
-  run: LiveRun,
+  run: LeadServices,
   subIssue: SubIssue,
   member: Member,
   queue: Queue,
-): Promise<void> {
-  const { crew, state } = run;
-  const before = crew.members.filter(({ key }) => subIssue.after.includes(key));
+): Promise<string | void> {
+  const { childRuns, pace } = run;
+  const before = childRuns.members.filter(({ key }) => subIssue.after.includes(key));
   const lost = () => before.some((each) => each.state === 'dropped' || each.state === 'blocked');
   await condition(() => lost() || before.every((each) => each.state === 'integrated'));
-  if (lost()) return crew.set(member, 'blocked');
+  if (lost()) return childRuns.set(member, 'blocked');
 
-  const conditions = state.conditions.filter(({ holds }) => holds === member.key);
+  const conditions = run.steering.state.conditions.filter(({ holds }) => holds === member.key);
   const situation = `The sub-issue ${member.key} (${member.title}) starts once you clear this. To say no, choose revise, which has the plan made again, or abort.`;
   const asking: Asking = {};
-  await Promise.all(conditions.map((each) => askAbout(run, each, situation, asking)));
+  await Promise.all(conditions.map((each) => askAbout(run.gates, each, situation, asking)));
   if (asking.sentBack) {
     const { condition: open, note } = asking.sentBack;
-    state.planFeedback = paragraphs(
-      state.planFeedback,
-      `The person did not let ${member.key} start, at its condition "${open.text}", and says:\n${note}`,
-    );
-    return crew.set(member, 'blocked');
+    childRuns.set(member, 'blocked');
+    return `The person did not let ${member.key} start, at its condition "${open.text}", and says:\n${note}`;
   }
 
   for (;;) {
-    await run.unpaused();
-    await crew.takePlace(member);
-    if (run.paused) {
-      crew.leavePlace(member);
+    await pace.unpaused();
+    await childRuns.takePlace(member);
+    if (pace.paused) {
+      childRuns.leavePlace(member);
       continue;
     }
-    const ending = await attend(run, subIssue, member, queue);
+    const ending = await runChild(run, subIssue, member, queue);
     if (member.state === 'integrated' || CancellationScope.current().consideredCancelled) return;
-    if ((await askAfterFailure(run, member, ending)) === 'drop') return crew.set(member, 'dropped');
+    if ((await askAfterFailure(run, member, ending)) === 'drop') {
+      return childRuns.set(member, 'dropped');
+    }
   }
 }

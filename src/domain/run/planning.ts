@@ -1,0 +1,42 @@
+// A run's plan, and who may approve it.
+import type { Answered } from '../gates/answers.js';
+import type { StopCondition } from '../gates/stop-condition.js';
+import type { Exploration, Plan } from '../handoffs/handoffs.js';
+import type { PlanApproval, RunSpec } from './spec.js';
+
+export interface PlanningState {
+  exploration: Exploration | null;
+  plan: Plan | null;
+  planRevision: number;
+  /** Why the plan is being made again. */
+  planFeedback: string | null;
+  /** How many plans the lead role has refused. */
+  leadRefusals: number;
+  /** `assumed`: a default that no person saw. */
+  approval: { by: string; answers: (Answered & { assumed: boolean })[] } | null;
+}
+
+/** After this many, a person judges a sub-issue's plan. */
+const MOST_LEAD_REFUSALS = 3;
+
+/** Who approves this revision. A question with no default is always a person's to answer. */
+export function approverOf(
+  { parent, team, approveFirstPlan }: RunSpec,
+  { plan, planRevision, leadRefusals }: PlanningState,
+  conditions: StopCondition[],
+): PlanApproval | '--yes' {
+  if (plan?.questions.some((question) => !question.default)) return 'human';
+  // No agent may let a plan drop a start condition that a person has left open.
+  if (conditions.some(({ holds, timesAsked, cleared }) => holds && timesAsked && !cleared)) {
+    return 'human';
+  }
+  if (parent) return leadRefusals < MOST_LEAD_REFUSALS ? team.planApproval : 'human';
+  // A later revision exists because a person stepped in, so it is theirs to read.
+  return approveFirstPlan && planRevision === 1 ? '--yes' : 'human';
+}
+
+/** Sends a run that is stuck back to its planner. */
+export function replanned(planning: PlanningState, why: string, note: string | null) {
+  const planFeedback = `The run got stuck. ${why}${note ? `\nThe person says: ${note}` : ''}`;
+  return { ...planning, approval: null, planFeedback };
+}

@@ -1,0 +1,16 @@
+// How a run's plan comes about, and which judges sit. It is fixed when the run starts.
+import type { JudgeGroups } from '../verdicts/judges.js';
+
+export interface Recipe {
+  /** Whether an explorer reports to the planner. */
+  explore: boolean;
+  judges: JudgeGroups;
+}
+
+/** A spec with no recipe has the standard one. Runs in flight rely on that, so it never changes. */
+export function recipeOf({ recipe, sequential }: { recipe?: Recipe; sequential: boolean }): Recipe {
+  const judges: JudgeGroups = sequential
+    ? [['review'], ['verification']]
+    : [['review', 'verification']];
+  return recipe ?? { explore: true, judges };
+}

@@ -1,0 +1,159 @@
+// The process: which step follows which. workflows/run.ts has the function that takes each step.
+import type { StopCondition } from '../gates/stop-condition.js';
+import type { SentBack } from '../team/team.js';
+import { isSound, judgesDue } from '../verdicts/judges.js';
+import type { CheckVerdict } from '../verdicts/verification.js';
+import type { CheckoutState } from './checkout.js';
+import type { PlanningState } from './planning.js';
+import type { Recipe } from './recipe.js';
+import {
+  type Round,
+  type RoundsState,
+  unexcusedBlob,
+  unexcusedTests,
+  whyNotJudge,
+} from './rounds.js';
+import type { Checkpoint } from './spec.js';
+
+/** The parts of the state that only steps change. */
+export interface StepState {
+  checkout: Readonly<CheckoutState>;
+  planning: Readonly<PlanningState>;
+  rounds: Readonly<RoundsState>;
+}
+
+/** Why a round ends with no commit. */
+export type Setback =
+  /** A judge or a hook found something. */
+  | { kind: 'failed' }
+  /** The candidate is not worth judging. */
+  | { kind: 'stuck'; reason: string }
+  /** The files changed after they were judged. */
+  | { kind: 'edited'; by: NonNullable<Round['editedBy']>; candidate: Checkpoint }
+  /** The person said something that the implementer has not seen; `atGate`, to send the work back. */
+  | { kind: 'message'; atGate?: true }
+  /** At a start condition, a person sent a lead's plan back. */
+  | { kind: 'replan' };
+
+export interface CommitFailure {
+  output: string;
+  cause?: 'branch' | 'setup';
+}
+
+/** What kept a step from its goal. */
+export type Obstacle =
+  | Setback
+  | { kind: 'setupFailed'; failure: CheckVerdict }
+  | { kind: 'commitFailed'; failure: CommitFailure }
+  /** A sub-issue's lead could not integrate it. */
+  | ({ kind: 'sentBack' } & SentBack);
+
+export type Step =
+  | { name: 'prepare' | 'takeBaseline' | 'explore' | 'plan' | 'approve' | 'beginRound' }
+  | { name: 'implement' | 'askAtStop' | 'askForFiles' | 'delegate' }
+  | { name: 'judge' | 'ruleOnVanishedTests' | 'askAboutUnverified' }
+  | { name: 'awaitPerson' | 'commit' | 'handIn' | 'publish' }
+  | { name: 'askAboutSetup'; failure: CheckVerdict }
+  | { name: 'askAboutCommit'; failure: CommitFailure }
+  | { name: 'recover' | 'followUp'; setback: Setback }
+  | { name: 'rebase'; sentBack: SentBack };
+
+export interface Situation extends StepState {
+  recipe: Recipe;
+  conditions: StopCondition[];
+  /** Whether sub-issues write the code. */
+  leads: boolean;
+}
+
+/** The step after `last`, or the first. Null at the end. A resumed run skips what it has done. */
+export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacle): Step | null {
+  if (obstacle) return around(run, obstacle);
+  const { recipe, checkout, planning } = run;
+  switch (last) {
+    case undefined:
+    case 'prepare':
+    case 'askAboutSetup':
+      return { name: checkout.setup === 'pending' ? 'prepare' : 'takeBaseline' };
+    case 'takeBaseline':
+      return recipe.explore && !planning.exploration && !planning.plan
+        ? { name: 'explore' }
+        : towardsRound(run);
+    case 'explore':
+    case 'plan':
+    case 'approve':
+    case 'recover':
+    case 'followUp':
+    case 'rebase':
+    case 'handIn':
+      return towardsRound(run);
+    case 'beginRound':
+      return run.leads ? { name: 'delegate' } : towardsCandidate(run);
+    case 'implement':
+    case 'askAtStop':
+    case 'askForFiles':
+      return towardsCandidate(run);
+    case 'delegate':
+    case 'judge':
+    case 'ruleOnVanishedTests':
+    case 'askAboutUnverified':
+      return towardsVerdict(run);
+    case 'askAboutCommit':
+      return { name: 'awaitPerson' };
+    case 'awaitPerson':
+    case 'commit':
+      return towardsCommit(run);
+    case 'publish':
+      return null;
+  }
+}
+
+function around({ leads }: Situation, obstacle: Obstacle): Step {
+  switch (obstacle.kind) {
+    case 'setupFailed':
+      return { name: 'askAboutSetup', failure: obstacle.failure };
+    case 'commitFailed':
+      return { name: 'askAboutCommit', failure: obstacle.failure };
+    case 'sentBack':
+      return { name: 'rebase', sentBack: obstacle };
+    default:
+      return { name: leads ? 'followUp' : 'recover', setback: obstacle };
+  }
+}
+
+function towardsRound({ checkout, planning }: Situation): Step {
+  if (checkout.result) return { name: 'publish' };
+  if (planning.approval) return { name: 'beginRound' };
+  return { name: planning.plan && planning.planFeedback === null ? 'approve' : 'plan' };
+}
+
+function towardsCandidate(run: Situation): Step {
+  const { stoppedAt, trespass, candidate } = run.rounds.current;
+  if (run.conditions.some(({ id, cleared }) => id === stoppedAt?.id && !cleared)) {
+    return { name: 'askAtStop' };
+  }
+  if (trespass?.why) return { name: 'askForFiles' };
+  if (!candidate) return { name: 'implement' };
+  const reason = whyNotJudge(run.rounds, run.checkout.base);
+  return reason ? around(run, { kind: 'stuck', reason }) : towardsVerdict(run);
+}
+
+function towardsVerdict(run: Situation): Step {
+  const { recipe, rounds } = run;
+  const { current } = rounds;
+  if (judgesDue(recipe.judges, current).length > 0) return { name: 'judge' };
+  if (!isSound(recipe.judges, current) || current.unverified === 'repair') {
+    return around(run, { kind: 'failed' });
+  }
+  if (current.unverified === 'accept') return { name: 'awaitPerson' };
+  const vanished = unexcusedTests(rounds, current).length > 0 || unexcusedBlob(rounds, current);
+  return { name: vanished ? 'ruleOnVanishedTests' : 'askAboutUnverified' };
+}
+
+function towardsCommit(run: Situation): Step {
+  const { current } = run.rounds;
+  if (!isSound(run.recipe.judges, current)) {
+    throw new Error('The candidate has not passed review and verification.');
+  }
+  if (current.hookFailure) return around(run, { kind: 'failed' });
+  return { name: current.committed ? 'handIn' : 'commit' };
+}

@@ -1,0 +1,20 @@
+// What keeps the histories of the first release replaying. Nothing else in workflows/ calls `patched`.
+import { patched } from '@temporalio/workflow';
+import { pick } from '../domain/pick.js';
+import type { RunStatus } from '../domain/run/status.js';
+
+/** False only while replaying what the first release did. Such a run then goes on as a new one would. */
+export const isCurrent = (id = 'format-2') =>
+  (id !== 'format-2' && patched('format-2')) || patched(id);
+
+/** That release itself had two versions of these. */
+export const hasPatch = (id: 'pausing' | 'known-green') => isCurrent() || patched(id);
+
+const STATUS_FIELDS = [
+  ...(['state', 'pausing', 'stage', 'gates', 'waitingUntil', 'error', 'description'] as const),
+  ...(['base', 'branch', 'worktree', 'host', 'commit', 'planRevision', 'round'] as const),
+  ...(['stopConditions', 'verification', 'usageByRole', 'warnings', 'result', 'github'] as const),
+];
+
+/** That release wrote its status whenever this changed. Later fields must not add a write. */
+export const format1StatusKey = (status: RunStatus) => JSON.stringify(pick(status, STATUS_FIELDS));

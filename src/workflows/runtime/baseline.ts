@@ -1,0 +1,87 @@
+// The checks at the base commit. They run beside the first turns, unless they cannot run at all.
+import { condition } from '@temporalio/workflow';
+import { known } from '../../domain/errors.js';
+import { pick } from '../../domain/pick.js';
+import type { BaselineState } from '../../domain/run/checkout.js';
+import { someOf } from '../../domain/text.js';
+import { describeCheck } from '../../domain/verdicts/verification.js';
+import { isCurrent } from '../format-1.js';
+import type { Core } from './core.js';
+
+export class Baseline {
+  /** Settles when the verify checkout is free of the baseline. */
+  taken = Promise.resolve();
+  underWay = false;
+  private readonly own: BaselineState;
+  private patienceMs: number | undefined;
+
+  constructor(
+    saved: BaselineState,
+    private readonly run: Pick<
+      Core,
+      'spec' | 'snapshot' | 'journal' | 'pace' | 'activities' | 'gates'
+    >,
+  ) {
+    this.own = pick(saved, ['baseline', 'checkRetries', 'waivedChecks']);
+  }
+
+  get state(): Readonly<BaselineState> {
+    return this.own;
+  }
+
+  /** For a base that is new to the run. The first turn waits `patienceMs` for its results. */
+  reset(knownGreen = false, patienceMs?: number): void {
+    this.own.baseline = knownGreen ? { red: [] } : null;
+    this.patienceMs = patienceMs;
+  }
+
+  /** From now on, the checks get a new baseline. */
+  countRetry(): void {
+    this.own.checkRetries += 1;
+  }
+
+  start(): void {
+    const { spec, snapshot, journal, pace, activities } = this.run;
+    const project = known(snapshot().project, 'project');
+    if (this.own.baseline || project.checks.length === 0) return;
+    const input = { spec: spec(), project, retries: this.own.checkRetries };
+    this.underWay = true;
+    this.taken = pace
+      .track('background', () => activities('Run the checks at the base').baseline(input))
+      .then((baseline) => {
+        this.own.baseline = baseline;
+        this.underWay = false;
+        const red = baseline.red.map(({ name }) => name);
+        if (red.length > 0) journal.note('info', `Already red at the base: ${someOf(red)}.`);
+      })
+      // Verification takes the baseline itself if it is missing, and fails the run if it cannot.
+      .catch(() => void (this.underWay = false));
+  }
+
+  /** Asks a person before turns are paid for, when the baseline shows that a check cannot run. */
+  async requireRunnableChecks(): Promise<void> {
+    const { own, patienceMs, run } = this;
+    this.patienceMs = undefined;
+    // A sub-issue's lead has asked already.
+    if (run.spec().parent || own.waivedChecks) return;
+    if (patienceMs && this.underWay && isCurrent('await-baseline')) {
+      await condition(() => !this.underWay, patienceMs);
+    }
+
+    for (let unable; (unable = own.baseline?.unable)?.length;) {
+      const { choice } = await run.gates.ask(
+        'unverified',
+        ['A check cannot run at the base commit.', ...unable.map(describeCheck)].join('\n'),
+        { choices: ['retry', 'accept', 'abort'] },
+      );
+      if (choice === 'accept') {
+        own.waivedChecks = unable.map(({ name }) => name);
+        return;
+      }
+      this.countRetry();
+      this.reset();
+      this.start();
+      await this.taken;
+    }
+  }
+}

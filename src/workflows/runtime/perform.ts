@@ -1,0 +1,33 @@
+// Runs a step's activity once the run is not paused, and asks a person when its host is out of order.
+import { LOW_DISK } from '../../domain/errors.js';
+import { HOST_TROUBLE } from '../../domain/run/fleet.js';
+import type { Edits } from './edits.js';
+import { reasonOf } from './failures.js';
+import type { Gates } from './gates.js';
+import type { Journal } from './journal.js';
+import type { Pace } from './pace.js';
+
+export type Perform = <T>(activity: () => Promise<T>) => Promise<T>;
+
+const GATE_FOR: Record<string, 'disk' | 'host' | undefined> = {
+  [LOW_DISK]: 'disk',
+  [HOST_TROUBLE]: 'host',
+};
+
+export function performing(pace: Pace, gates: Gates, edits: Edits, journal: Journal): Perform {
+  return async (activity) => {
+    for (;;) {
+      await pace.unpaused();
+      try {
+        return await pace.track('foreground', activity);
+      } catch (error) {
+        const reason = reasonOf(error);
+        const kind = GATE_FOR[reason?.type ?? ''];
+        if (!reason || !kind) throw error;
+        // A commit that was made before the failure is not made again, and so looks for no edits.
+        if (journal.stage === 'commit') edits.expect();
+        await gates.ask(kind, reason.message);
+      }
+    }
+  };
+}

@@ -1,0 +1,8 @@
+// A step takes the services that it uses and the run's situation, and returns what it has changed.
+import type { Obstacle, StepState } from '../../domain/run/steps.js';
+import type { Runtime } from '../runtime/runtime.js';
+
+export type Uses<Service extends keyof Runtime> = Pick<Runtime, Service>;
+
+/** With an `obstacle`, the step did not reach its goal. */
+export type Outcome = Partial<StepState> & { obstacle?: Obstacle };
