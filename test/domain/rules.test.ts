@@ -10,7 +10,7 @@ import { redactor } from '../../src/domain/environment.js';
 import { answerProblem, choicesOf } from '../../src/domain/gates/gate.js';
 import { reviewProblems } from '../../src/domain/handoffs/rules.js';
 import { reviewSchema } from '../../src/domain/handoffs/handoffs.js';
-import { isSound } from '../../src/domain/run/rounds.js';
+import { isSound } from '../../src/domain/verdicts/judges.js';
 import { addedConditions } from '../../src/domain/gates/stop-condition.js';
 import { fenced, printable, shellWord } from '../../src/domain/text.js';
 import { remedyFor } from '../../src/domain/run/turn.js';
@@ -57,7 +57,7 @@ test('a round is sound only with both verdicts in favour of its own tree', () =>
         review: { ...review, tree: reviewed },
         verification,
       };
-      expect(isSound(round)).toBe(approved && green && reviewed === 'this' && verified === 'this');
+      expect(isSound([['review', 'verification']], round)).toBe(approved && green && reviewed === 'this' && verified === 'this');
     }),
   );
 });

@@ -9,14 +9,12 @@ import { readerOf } from '../../src/domain/run/steering.js';
 import { settledAnswers, withAnswers } from '../../src/domain/gates/answers.js';
 import type { Plan } from '../../src/domain/handoffs/handoffs.js';
 
-const candidate = { commit: 'c', tree: 't' };
-
 test("a note at any gate is the agents', but for these choices", () => {
   const others = (Object.keys(GATE_CHOICES) as GateKind[]).flatMap((kind) =>
     choicesOf(kind).flatMap((choice) => {
       const reader = readerOf({ id: 'x', kind }, choice, {
         conditions: [],
-        current: { candidate },
+        hasCandidate: true,
       });
       return reader === 'agents' ? [] : `${kind} ${choice}: ${reader}`;
     }),
@@ -31,7 +29,7 @@ test("a note at any gate is the agents', but for these choices", () => {
 });
 
 test('before any work, a note with accept still has turns ahead of it', () => {
-  const state = { conditions: [], current: {} };
+  const state = { conditions: [], hasCandidate: false };
   expect(readerOf({ id: 'unverified-1', kind: 'unverified' }, 'accept', state)).toBe('agents');
 });
 
