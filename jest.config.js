@@ -1,6 +1,8 @@
 export default {
   roots: ['<rootDir>/test'],
   testMatch: ['**/*.test.ts'],
+  // `npm test` leaves out the files named *.full.test.ts. `npm run test:full` runs every file.
+  testPathIgnorePatterns: process.env.TEST_TIER === 'quick' ? ['\\.full\\.test\\.ts$'] : [],
   extensionsToTreatAsEsm: ['.ts'],
   transform: { '\\.ts$': ['@swc/jest', { jsc: { target: 'es2022' } }] },
   moduleNameMapper: { '^(\\.{1,2}/.*)\\.js$': '$1' },

@@ -1,8 +1,26 @@
 // Tests run the built CLI and worker against a real Temporal server, so both must exist first.
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { openScratchRoot } from '../../scripts/scratch-root.js';
+
+// With --runInBand, a library under test may listen for these, and the tests would then go on.
+for (const name of ['SIGINT', 'SIGTERM']) {
+  process.once(name, () => process.exit(128 + os.constants.signals[name]));
+}
+
+/** Every temporary folder of the tests goes in it, and so every home of a service. */
+function enterScratchRoot() {
+  const before = os.tmpdir();
+  const { dir, close } = openScratchRoot();
+  process.env.TMPDIR = dir;
+  globalThis.closeScratchRoot = () => {
+    process.env.TMPDIR = before;
+    return close();
+  };
+  return dir;
+}
 
 export default async function setUp() {
   execFileSync(process.execPath, ['scripts/build.js'], { stdio: 'inherit' });
@@ -13,7 +31,7 @@ export default async function setUp() {
     env: process.env,
     onProgress: console.error,
   }));
-  const dir = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'quintet-')));
+  const dir = enterScratchRoot();
 
   // A server hashes its own program as it starts, which is 600 MB in conda-forge's build. Started
   // through Linux's loader, it hashes that instead.

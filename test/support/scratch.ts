@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll } from '@jest/globals';
@@ -20,7 +20,8 @@ export function atEnd(cleanup: () => unknown): void {
 
 /** A new folder, removed when the test file ends. */
 export function scratchDir(): string {
-  const dir = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'quintet-')));
+  // A short name, because a socket's path may have only about 100 bytes.
+  const dir = mkdtempSync(path.join(os.tmpdir(), 't'));
   made.push(dir);
   return dir;
 }

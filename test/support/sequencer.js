@@ -3,7 +3,7 @@
 import Sequencer from '@jest/test-sequencer';
 
 const FIRST =
-  /fleet\/(moving|losing-hosts)|workflows\/(durability|team\/diamond)|chaos\/chaos|agents\/conformance/;
+  /fleet\/(moving|losing-hosts)|workflows\/(durability|team\/diamond)|chaos\/chaos|upgrade|agents\/conformance/;
 
 export default class extends Sequencer {
   sort(tests) {
