@@ -1,15 +1,22 @@
 // npm run replay: does today's workflow replay the histories that the last release makes?
+import { existsSync, renameSync, rmSync } from 'node:fs';
+import path from 'node:path';
 import { program } from 'commander';
 import { findTemporal } from '../../dist/local/temporal-binary.js';
+import { RELEASE_CACHE } from '../release.js';
 import { historyFiles, replay } from './check.js';
 import { exportHistories } from './export.js';
+import { record } from './record.js';
 
 const interrupted = new AbortController();
 const { signal } = interrupted;
 for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interrupted.abort());
 
+const remove = (dir) => rmSync(dir, { recursive: true, force: true });
+const findServer = () => findTemporal({ env: process.env, onProgress: console.error });
+
 async function exportAll(databases, histories) {
-  const temporal = await findTemporal({ env: process.env, onProgress: console.error });
+  const temporal = await findServer();
   const { saved, encrypted, unreadable } = await exportHistories({
     temporal,
     databases,
@@ -17,7 +24,7 @@ async function exportAll(databases, histories) {
     signal,
   });
   console.log(
-    `Saved ${saved} histories in ${histories}. ` +
+    `Saved ${saved} histories. ` +
       `Skipped ${encrypted} encrypted ones and ${unreadable.length} unreadable databases.`,
   );
 }
@@ -36,7 +43,29 @@ async function check(paths, { bundle } = {}) {
   if (failed > 0) process.exitCode = 1;
 }
 
+/** The histories are kept, so only the first call takes long. */
+async function recordAndCheck(patterns, { again, crashRuns }) {
+  const name = ['histories', ...patterns].join('-').replace(/[^\w-]/g, '_');
+  const histories = path.join(RELEASE_CACHE, name);
+  if (again || !existsSync(histories)) {
+    const [databases, partial] = [`${histories}.databases`, `${histories}.partial`];
+    for (const dir of [databases, partial]) remove(dir);
+    await record({ temporal: await findServer(), databases, patterns, crashRuns, signal });
+    await exportAll(databases, partial);
+    for (const dir of [databases, histories]) remove(dir);
+    renameSync(partial, histories);
+  }
+  console.log(`Replaying ${histories}`);
+  await check([histories]);
+}
+
 program.name('npm run replay --');
+program
+  .command('release [patterns...]', { isDefault: true })
+  .description("record the release's tests, or those that match, and its crash test; replay them")
+  .option('--crash-runs <n>', 'runs in the crash test', '12')
+  .option('--again', 'record although the cache has the histories')
+  .action(recordAndCheck);
 program
   .command('export <databases> <histories>')
   .description('turn a folder of Temporal databases into a folder of history files')

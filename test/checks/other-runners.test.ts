@@ -1,6 +1,6 @@
-import os from 'node:os';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
+import { TEST_CACHE } from '../../scripts/release.js';
 import { writeFiles } from '../support/scratch.js';
 import { check, checkout, describeWith, messageOfTest, run, statuses } from './support.js';
 
@@ -64,7 +64,7 @@ def test_starts_runners():
 
 describeWith('go', (tools) => {
   // Kept between runs, because compiling the standard library takes most of a minute.
-  const GOCACHE = path.join(os.tmpdir(), `quintet-go-cache-${os.userInfo().uid}`);
+  const GOCACHE = path.join(TEST_CACHE, 'go');
   const env = { ...tools, GOCACHE, GOPROXY: 'off', GOTOOLCHAIN: 'local', CGO_ENABLED: '0' };
   const module = {
     'go.mod': 'module example.test/m\ngo 1.19\n',
