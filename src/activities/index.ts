@@ -1,16 +1,16 @@
 import { attemptRunner } from './host/attempt.js';
 import { baseline } from './judging/baseline.js';
 import { checkBranchName, commit } from './judging/commit.js';
-import { gather, integrate, rebase } from './judging/integrate.js';
+import { integrate, rebase, showIntegrated } from './judging/integrate.js';
 import { prepare } from './checkouts/prepare.js';
 import { explore, implement, judgePlan, plan, review } from './turns/roles.js';
 import { verify } from './judging/verify.js';
-import type { Dependencies } from './workspace.js';
-import { recall, shelve } from './host/child-state.js';
+import type { Dependencies } from './dependencies.js';
+import { loadChildState, saveChildState } from './host/child-state.js';
 import { allowEdits, checkpoint } from './turns/edits.js';
 import { wrapUp } from './checkouts/wrap-up.js';
 import { assign, conclude, contribute, report, tidyShared } from './turns/panel.js';
-import { relay, unreadMail } from './turns/turn-inbox.js';
+import { relayMessage, seatsWithMail } from './turns/turn-inbox.js';
 import * as forge from './forge/forge.js';
 import { notify } from './host/notify.js';
 
@@ -18,42 +18,43 @@ const reporting = () => 'reporting';
 const publishing = () => 'publishing';
 const bySeat = ({ seat }: { seat: string }) => `seat ${seat}`;
 
+/** The keys are the names in workflows' histories, so none can change. */
 export function createActivities(deps: Dependencies) {
-  const inLane = attemptRunner(deps);
+  const using = attemptRunner(deps);
   return {
-    prepare: inLane('work', prepare),
-    baseline: inLane('verify', baseline),
-    explore: inLane('work', explore),
-    plan: inLane('work', plan),
-    implement: inLane('work', implement),
-    review: inLane('work', review),
-    verify: inLane('verify', verify),
-    commit: inLane('verify', commit),
-    checkBranchName: inLane('verify', checkBranchName),
-    checkpoint: inLane('work', checkpoint),
-    allowEdits: inLane(({ turn }) => `edits ${turn}`, allowEdits, 'nothing'),
-    judgePlan: inLane('work', judgePlan),
-    integrate: inLane('verify', integrate),
-    rebase: inLane('work', rebase),
-    gather: inLane('work', gather),
-    shelve: inLane('work', shelve),
-    recall: inLane('work', recall),
-    assign: inLane(bySeat, assign),
-    contribute: inLane(bySeat, contribute),
-    conclude: inLane(bySeat, conclude),
-    tidyShared: inLane('work', tidyShared),
-    unreadMail: inLane('work', unreadMail),
-    report: inLane('work', report),
-    relay: inLane(({ index }) => `message ${index}`, relay),
-    postComment: inLane(reporting, forge.postComment, 'nothing'),
-    tickBox: inLane(reporting, forge.tickBox, 'nothing'),
-    compareBoxes: inLane(reporting, forge.compareBoxes, 'nothing'),
-    fileSubIssues: inLane(publishing, forge.fileSubIssues, 'nothing'),
-    push: inLane(publishing, forge.push),
-    openPull: inLane(publishing, forge.openPull),
-    comparePull: inLane(publishing, forge.comparePull),
-    notify: inLane(({ notice }) => `notice ${notice.event} ${notice.gate}`, notify, 'nothing'),
-    wrapUp: inLane('work', wrapUp),
+    prepare: using('work', prepare),
+    baseline: using('verify', baseline),
+    explore: using('work', explore),
+    plan: using('work', plan),
+    implement: using('work', implement),
+    review: using('work', review),
+    verify: using('verify', verify),
+    commit: using('verify', commit),
+    checkBranchName: using('verify', checkBranchName),
+    checkpoint: using('work', checkpoint),
+    allowEdits: using(({ turn }) => `edits ${turn}`, allowEdits, 'nothing'),
+    judgePlan: using('work', judgePlan),
+    integrate: using('verify', integrate),
+    rebase: using('work', rebase),
+    gather: using('work', showIntegrated),
+    shelve: using('work', saveChildState),
+    recall: using('work', loadChildState),
+    assign: using(bySeat, assign),
+    contribute: using(bySeat, contribute),
+    conclude: using(bySeat, conclude),
+    tidyShared: using('work', tidyShared),
+    unreadMail: using('work', seatsWithMail),
+    report: using('work', report),
+    relay: using(({ index }) => `message ${index}`, relayMessage),
+    postComment: using(reporting, forge.postComment, 'nothing'),
+    tickBox: using(reporting, forge.tickBox, 'nothing'),
+    compareBoxes: using(reporting, forge.compareBoxes, 'nothing'),
+    fileSubIssues: using(publishing, forge.fileSubIssues, 'nothing'),
+    push: using(publishing, forge.push),
+    openPull: using(publishing, forge.openPull),
+    comparePull: using(publishing, forge.comparePull),
+    notify: using(({ notice }) => `notice ${notice.event} ${notice.gate}`, notify, 'nothing'),
+    wrapUp: using('work', wrapUp),
   };
 }
 

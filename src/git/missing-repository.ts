@@ -22,11 +22,10 @@ export function whyGone({ root, gitDir = path.join(root, '.git') }: Place): stri
 export async function lossIn(place: Place, base: string, env: Environment): Promise<string | null> {
   const gone = whyGone(place);
   if (gone) return gone;
-  const git = gitIn(place.gitDir ?? place.root, {
-    env: { ...env, ...(place.gitDir && { GIT_DIR: place.gitDir }) },
-  }).with({ input: `${base}\n` });
-  const found = await git.catFile(['--batch-check']).catch(() => '');
+  const { root, gitDir } = place;
+  const git = gitIn(gitDir ?? root, { env: gitDir ? { ...env, GIT_DIR: gitDir } : env });
+  const found = await git(['cat-file', '--batch-check'], { input: `${base}\n` }).catch(() => '');
   return found.endsWith(' missing')
-    ? `The commit that the run started from is no longer in ${place.root}. If another clone has it, bring it back: git fetch CLONE ${base}`
+    ? `The commit that the run started from is no longer in ${root}. If another clone has it, bring it back: git fetch CLONE ${base}`
     : null;
 }

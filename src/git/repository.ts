@@ -117,6 +117,10 @@ export class Repository {
     await git.fetch([...options, '--no-auto-gc', '--no-prune', '--stdin', source]);
   }
 
+  async filesIn(tree: string): Promise<string[]> {
+    return entries(await this.git(['ls-tree', '-r', '-z', '--name-only', tree]));
+  }
+
   async changedFiles(from: string, to: string): Promise<ChangedFile[]> {
     const fields = entries(await this.git(['diff-tree', '-r', '-z', '--name-status', from, to]));
     return fields.flatMap((letter, index) =>

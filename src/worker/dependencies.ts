@@ -1,9 +1,8 @@
 // What the activities are given to work with.
 import type { Client } from '@temporalio/client';
 import { Capacity, type HostLimits } from '../activities/host/capacity.js';
-import { CheckpointSync } from '../activities/host/checkpoint-sync.js';
 import { Locks } from '../activities/host/locks.js';
-import type { Dependencies } from '../activities/workspace.js';
+import type { Dependencies } from '../activities/dependencies.js';
 import type { Agent } from '../agents/agent.js';
 import { createAgent } from '../agents/create-agent.js';
 import { runEnvironment } from '../domain/environment.js';
@@ -20,13 +19,11 @@ export interface Wiring extends Pick<Dependencies, 'home' | 'supervisor' | 'drai
 
 export function createDependencies(wiring: Wiring): Dependencies {
   const { home, supervisor, draining, client } = wiring;
-  const locks = new Locks();
   return {
     home,
     host: { name: nameHost(home), repos: wiring.repos ?? null },
     capacity: new Capacity(wiring.limits),
-    custody: new CheckpointSync(locks),
-    locks,
+    locks: new Locks(),
     draining,
     supervisor,
     createAgent: (spec) => createAgent(spec, wiring.agents),

@@ -4,7 +4,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { Runtime } from '@temporalio/worker';
 import type { Logger } from 'pino';
-import type { Dependencies } from '../activities/workspace.js';
+import type { Dependencies } from '../activities/dependencies.js';
+import { release } from '../activities/host/checkpoint-sync.js';
 import { messageOf } from '../domain/errors.js';
 import { GATE_CHOICES } from '../domain/gates/gate.js';
 import { rootOf } from '../domain/team/lineage.js';
@@ -36,7 +37,7 @@ async function countOpenGates(client: Client): Promise<void> {
 
 /** Removes the folders of runs that have ended or moved away. */
 async function clearOutRuns(client: Client, deps: Dependencies): Promise<void> {
-  const { home, host, capacity, custody, locks, draining } = deps;
+  const { home, host, capacity, locks, draining } = deps;
   const ids = existsSync(home.path('runs')) ? readdirSync(home.path('runs')) : [];
   for (const id of ids.filter((each) => existsSync(home.run(each, LEASE_FILE)))) {
     const top = rootOf(id);
@@ -56,7 +57,7 @@ async function clearOutRuns(client: Client, deps: Dependencies): Promise<void> {
     );
     await locks
       .alone(id, async () => {
-        if (!capacity.isAtWork(top)) await custody.release(home, remote, id, draining);
+        if (!capacity.isAtWork(top)) await release(home, remote, id, draining);
       })
       // What cannot be pushed is kept, and tried again the next time.
       .catch(() => {});

@@ -5,7 +5,7 @@ import { Worker, type WorkerOptions } from '@temporalio/worker';
 import { createClaims } from '../activities/host/claim.js';
 import { takingPackedInputs } from '../activities/host/input-parts.js';
 import { createActivities } from '../activities/index.js';
-import type { Dependencies } from '../activities/workspace.js';
+import type { Dependencies } from '../activities/dependencies.js';
 import { inPackage } from '../domain/package.js';
 import { CLAIMS_QUEUE, hostQueue, TASK_QUEUE } from '../workflows/signals.js';
 import { createIntakeActivities } from './intake-activities.js';

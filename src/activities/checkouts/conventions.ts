@@ -30,9 +30,7 @@ function contentsOf(root: string, files: string[]) {
 }
 
 function read(root: string, files: string[]): Document[] {
-  return contentsOf(root, files).flatMap(({ file, text }) =>
-    text === undefined ? [] : { file, text },
-  );
+  return contentsOf(root, files).filter((each): each is Document => each.text !== undefined);
 }
 
 /** From the root down to the folder in which the task was typed. */

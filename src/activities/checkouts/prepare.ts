@@ -2,16 +2,15 @@ import { detectChecks, detectSetup } from '../../checks/detect.js';
 import { missingFor } from '../../checks/missing.js';
 import { pinChecks } from '../../checks/pin.js';
 import { commitStyleOf } from '../../domain/handoffs/commit-style.js';
-import type { RunSpec } from '../../domain/run/spec.js';
-import type { Project } from '../../domain/run/checkout.js';
+import type { Project } from '../../domain/run/state.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
 import { writeJson } from '../../store/files.js';
 import { baselineCache } from '../judging/baseline-cache.js';
 import { environmentIn, provideTools } from './tools.js';
-import { openWork, setUp } from './open.js';
+import { type CheckoutDeps, openWork, setUp } from './open.js';
 import { readInstructions, readStyleEvidence } from './conventions.js';
 import { unreadFiles } from './unread-files.js';
-import type { Workspace } from '../workspace.js';
+import { runFile } from '../run/files.js';
 
 export interface Prepared {
   project: Project;
@@ -27,11 +26,11 @@ export interface Prepared {
 /** A check that cannot run says so at once, but the base has to be set up first. */
 const QUICK_FAILURE_MS = 10_000;
 
-async function survey(workspace: Workspace): Promise<Project> {
-  const { spec, repo, work } = workspace;
+async function describeProject(deps: CheckoutDeps): Promise<Project> {
+  const { spec, repo, work } = deps;
   const { startDir } = spec.repo;
   // Kept aside, so that an agent that edits them cannot instruct its own reviewer.
-  writeJson(workspace.path('instructions.json'), readInstructions(work.dir, startDir));
+  writeJson(runFile(deps, 'instructions.json'), readInstructions(work.dir, startDir));
   if (spec.parent) {
     // As the lead fixed them, so that one sub-issue cannot weaken the checks of the next.
     const { commitStyle } = spec.parent;
@@ -48,23 +47,23 @@ async function survey(workspace: Workspace): Promise<Project> {
 
 /** Makes the work checkout, and fixes how the project is set up, checked and committed. */
 export async function prepare(
-  workspace: Workspace,
-  input: { spec: RunSpec; project: Project | null },
+  deps: CheckoutDeps,
+  input: { project: Project | null },
 ): Promise<Prepared> {
-  const { spec, work } = workspace;
-  await openWork(workspace);
-  const project = input.project ?? (await survey(workspace));
-  const knownGreen = baselineCache(workspace, project, spec.base.tree).has();
+  const { spec, work } = deps;
+  await openWork(deps);
+  const project = input.project ?? (await describeProject(deps));
+  const knownGreen = baselineCache(deps, project, spec.base.tree).has();
   const prepared: Prepared = { project, setupFailure: null, knownGreen };
-  if (!input.project) prepared.warnings = await unreadFiles(workspace);
+  if (!input.project) prepared.warnings = await unreadFiles(deps);
   // A panel's shared checkout is only read.
   if (spec.panel) return prepared;
 
   const began = Date.now();
-  if (project.setup.length === 0) await provideTools(workspace, work, []);
+  if (project.setup.length === 0) await provideTools(deps, work, []);
   else {
     const { commit } = await work.checkpoint('Before set-up');
-    const failure = await setUp(workspace, work, project.setup, { commit, head: spec.base.commit });
+    const failure = await setUp(deps, work, project.setup, { commit, head: spec.base.commit });
     prepared.setupFailure =
       failure && commandVerdict('setup', failure.command, 'unverified', failure);
   }
@@ -73,7 +72,7 @@ export async function prepare(
 
   let baselinePatienceMs = Date.now() - began + QUICK_FAILURE_MS;
   for (const check of project.checks) {
-    const missing = await missingFor(check, work.dir, environmentIn(workspace, work, check.dir));
+    const missing = await missingFor(check, work.dir, environmentIn(deps, work, check.dir));
     // Its turn may come after a long test suite.
     if (missing) baselinePatienceMs = Math.max(baselinePatienceMs, check.timeoutMs);
   }

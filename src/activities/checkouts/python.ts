@@ -43,12 +43,8 @@ export async function surveyPython(
   if (!files.some((file) => file.endsWith('.py'))) return undefined;
   writeImportHook(hookOf(checkout), { checkout: realpathSync(checkout.dir), originals, files });
   const input = projects.versionFilesIn(spec.repo.root, files).join('\0');
-  const ignored =
-    input &&
-    (await gitIn(spec.repo.root, { env })(['check-ignore', '-z', '--stdin'], {
-      input,
-      allow: [1],
-    }));
+  const git = gitIn(spec.repo.root, { env });
+  const ignored = input && (await git(['check-ignore', '-z', '--stdin'], { input, allow: [1] }));
   return {
     folders: projects.pythonFolders(files),
     manifests: projects.manifestsAmong(files),

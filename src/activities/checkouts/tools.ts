@@ -5,12 +5,10 @@ import { isTrustedByMise, trusting } from '../../checks/environment/mise.js';
 import { originalsOf, pathsInto, relocated } from '../../checks/environment/paths.js';
 import type { Command } from '../../domain/verdicts/check.js';
 import type { Environment } from '../../domain/environment.js';
-import type { RunSpec } from '../../domain/run/spec.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
-import { entries } from '../../git/git.js';
 import { uniqueName } from '../../store/checkout-place.js';
 import { readJson, writeJson } from '../../store/files.js';
-import type { Home } from '../../store/home.js';
+import type { RunFiles } from '../run/files.js';
 import {
   forgetPythonInstalls,
   type Layers,
@@ -20,11 +18,7 @@ import {
   surveyPython,
 } from './python.js';
 
-interface Run {
-  spec: RunSpec;
-  env: Environment;
-  deps: { home: Home };
-}
+export type ToolDeps = RunFiles & { env: Environment };
 
 /** What `provideTools` found in the base commit and on this machine. */
 interface Tools {
@@ -38,9 +32,8 @@ interface Tools {
 
 const toolsFile = (checkout: Checkout) => path.join(checkout.stateDir, 'tools.json');
 
-async function survey({ spec, env }: Run, checkout: Checkout, originals: string[]) {
-  const listed = await checkout.repo.git(['ls-tree', '-r', '-z', '--name-only', spec.base.tree]);
-  const files = entries(listed);
+async function survey({ spec, env }: ToolDeps, checkout: Checkout, originals: string[]) {
+  const files = await checkout.repo.filesIn(spec.base.tree);
   return {
     tracked: pathsInto(originals, env).filter((each) =>
       files.some((file) => `${file}/`.startsWith(`${each}/`)),
@@ -54,15 +47,13 @@ async function survey({ spec, env }: Run, checkout: Checkout, originals: string[
  * Makes what `environmentIn` needs, or brings it up to date.
  * Returns a text that changes whenever what a set-up installed can no longer be relied on.
  */
-export async function provideTools(run: Run, checkout: Checkout, setup: Command[]) {
+export async function provideTools(run: ToolDeps, checkout: Checkout, setup: Command[]) {
   const { spec, env } = run;
   const originals = originalsOf(spec.repo, env);
   const given = JSON.stringify([spec.base.tree, checkout.dir, env.PATH, pathsInto(originals, env)]);
   const before = readJson<Tools>(toolsFile(checkout));
-  const tools: Tools =
-    before?.given === given
-      ? { ...before }
-      : { given, ...(await survey(run, checkout, originals)) };
+  const found = before?.given === given ? before : await survey(run, checkout, originals);
+  const tools: Tools = { given, ...found };
   if (tools.python) {
     const setting = { spec, env, checkout };
     tools.layers = await providePython(setting, tools.python, setup, before?.layers ?? {});
@@ -81,7 +72,7 @@ export function forgetInstalls(checkout: Checkout): void {
  * script that needs the packages of the shell's.
  */
 export function environmentIn(
-  { spec, env: shells, deps }: Run,
+  { spec, env: shells, home }: ToolDeps,
   checkout: Checkout,
   dir: string,
   { ownPython = false } = {},
@@ -91,7 +82,7 @@ export function environmentIn(
   const cwd = path.join(checkout.dir, dir);
   const originals = originalsOf(spec.repo, shells);
   const env = relocated(shells, { originals, checkout: checkout.dir, tracked });
-  const compose = `quintet-${uniqueName(deps.home, spec.id)}-${path.basename(link)}`;
+  const compose = `quintet-${uniqueName(home, spec.id)}-${path.basename(link)}`;
   return {
     ...env,
     ...privateBuildFolders(shells, { checkout: checkout.dir, cwd, own: toolsDir }),

@@ -3,16 +3,16 @@ import { providerOf } from '../../forge/providers.js';
 import { unreadTemplate } from '../../forge/text/template.js';
 import { Memory } from '../../memory/memory.js';
 import { unreadConventions } from './conventions.js';
-import type { Workspace } from '../workspace.js';
+import type { CheckoutDeps } from './open.js';
 
 /** A warning for each file that the person wrote for this run to read, and that it cannot. */
-export async function unreadFiles({ spec, repo, work, deps }: Workspace): Promise<string[]> {
+export async function unreadFiles({ spec, repo, work, home }: CheckoutDeps): Promise<string[]> {
   // Its lead has warned of them.
   if (spec.parent) return [];
   const forge = forgeOf(spec);
   return [
     ...unreadConventions(work.dir, spec.repo.startDir),
-    ...new Memory(deps.home).warnings(spec.repo.gitDir),
+    ...new Memory(home).warnings(spec.repo.gitDir),
     ...(may(forge, 'pr')
       ? await unreadTemplate(providerOf(forge?.choice), repo.git, spec.base.commit)
       : []),

@@ -2,7 +2,7 @@
 import type { Digest } from '../../domain/forge/digest.js';
 import { threadOf } from '../../domain/forge/forge.js';
 import type { StopCondition } from '../../domain/gates/stop-condition.js';
-import { known } from '../../domain/run/state.js';
+import { known } from '../../domain/errors.js';
 import { differences, ticked } from '../../forge/text/boxes.js';
 import { commentText, type RunComment } from '../../forge/text/reports.js';
 import { putComment } from '../../forge/writes/marked-writes.js';

@@ -1,7 +1,7 @@
 // The activities after the commit: the push, the draft, and the comparison with an open pull request.
 import type { Digest } from '../../domain/forge/digest.js';
 import type { IssueRef } from '../../domain/forge/forge.js';
-import { known } from '../../domain/run/state.js';
+import { known } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text.js';
 import { driftOf, type WholeChange } from '../../forge/text/drift.js';
 import { inline } from '../../forge/text/markdown.js';

@@ -1,5 +1,5 @@
-// What every activity shares: heartbeats, one attempt at a time, custody of the run, and a cap on
-// real errors.
+// What every activity shares: heartbeats, one attempt at a time, syncing with the checkpoint remote,
+// and a cap on real errors.
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { LowDiskError, messageOf, QuintetError } from '../../domain/errors.js';
 import { canMove, HOST_LEFT, HostLeftError, HostTroubleError } from '../../domain/run/fleet.js';
@@ -8,10 +8,11 @@ import { lossIn } from '../../git/missing-repository.js';
 import { refusalOf } from './claim.js';
 import { fullDiskBehind } from './disk.js';
 import { whileRepeating } from './repeating.js';
-import { type Dependencies, Workspace } from '../workspace.js';
+import type { Dependencies } from '../dependencies.js';
+import { partsOf, type RunParts } from '../run/parts.js';
 
 /** The checkout that an activity needs to itself, or else a name that no other activity has. */
-type Lane<Input> = 'work' | 'verify' | ((input: Input) => string);
+type Resource<Input> = 'work' | 'verify' | ((input: Input) => string);
 
 /** One that needs `nothing` of the run on this host can go ahead while the checkpoint remote is down. */
 type Needs = 'the run' | 'nothing';
@@ -26,110 +27,110 @@ function isActedOn(error: unknown): error is Error {
 }
 
 /** A repository that has moved, or lost the base, fails in many ways, and a person can mend it. */
-async function lossBehind(workspace?: Workspace): Promise<HostTroubleError | undefined> {
-  if (!workspace || workspace.spec.repo.remote) return undefined;
-  const lost = await lossIn(workspace.spec.repo, workspace.spec.base.commit, workspace.env);
+async function lossBehind({ spec, env }: RunParts): Promise<HostTroubleError | undefined> {
+  const lost = !spec.repo.remote && (await lossIn(spec.repo, spec.base.commit, env));
   return lost ? new HostTroubleError(lost) : undefined;
 }
 
 /** Pushes the run while `work` lasts, and once more before its result can count. */
-async function inCustody<T>(workspace: Workspace, abort: AbortController, work: () => Promise<T>) {
-  const { custody } = workspace.deps;
-  await custody.hold(workspace);
-  if (!workspace.spec.repo.remote?.checkpoints) return work();
+async function whileSynced<T>(
+  { spec, sync }: RunParts,
+  abort: AbortController,
+  work: () => Promise<T>,
+) {
+  await sync.restore();
+  if (!spec.repo.remote?.checkpoints) return work();
 
   async function save(): Promise<void> {
     try {
-      await workspace.keepProgress();
-      await custody.saveOnce(workspace, workspace.signal);
+      await sync.keepProgress();
+      await sync.saveOnce();
     } catch (error) {
-      // Any other failure is met again by the last push, which insists.
+      // The last push runs into any other failure again, and retries.
       if (error instanceof HostLeftError) abort.abort(error);
     }
   }
-  const output = await whileRepeating(workspace.spec.limits.checkpointMs, save, work);
-  await custody.save(workspace);
+  const output = await whileRepeating(spec.limits.checkpointMs, save, work);
+  await sync.save();
   return output;
 }
 
 export function attemptRunner(deps: Dependencies) {
-  const lanes = new Map<string, { abort: AbortController; ended: Promise<unknown> }>();
-  // Temporal's own count includes crashes, which should never use up a run's patience.
+  const holders = new Map<string, { abort: AbortController; ended: Promise<unknown> }>();
+  // Temporal's own count includes crashes, which should never make a run fail.
   const errors = new Map<string, number>();
 
   /**
-   * The workflow never puts two activities in one lane, so whoever holds it is an attempt that
+   * The workflow never gives two activities one resource, so whoever holds it is an attempt that
    * the server has given up on. It is ended before the next begins.
    */
   async function exclusively<T>(key: string, work: (abort: AbortController) => Promise<T>) {
-    const before = lanes.get(key);
+    const before = holders.get(key);
     before?.abort.abort(new Error('A later attempt has taken over.'));
     const abort = new AbortController();
     const result = Promise.resolve(before?.ended).then(() => work(abort));
     const holder = { abort, ended: result.catch(() => {}) };
-    lanes.set(key, holder);
+    holders.set(key, holder);
     try {
       return await result;
     } finally {
-      if (lanes.get(key) === holder) lanes.delete(key);
+      if (holders.get(key) === holder) holders.delete(key);
     }
   }
 
-  function failureFor(error: unknown, key: string, workspace?: Workspace): ApplicationFailure {
+  function failureFor(error: unknown, key: string, run?: RunParts): ApplicationFailure {
     const said = messageOf(error);
-    const known = isActedOn(error) ? error : fullDiskBehind(workspace?.folders ?? [], said);
+    const known = isActedOn(error) ? error : fullDiskBehind(run?.folders ?? [], said);
     const count = (errors.get(key) ?? 0) + 1;
     const final = !!known || error instanceof QuintetError || count >= ERRORS_BEFORE_FAILING;
     if (final) errors.delete(key);
     else errors.set(key, count);
     const text = known?.message ?? said;
-    const message = workspace?.redact(text) ?? text;
+    const message = run?.redacted(text) ?? text;
     return ApplicationFailure.create({ message, nonRetryable: final, type: known?.name });
   }
 
   /** Pushes what there is, and has the workflow find another host at once. */
-  async function handOver(workspace?: Workspace): Promise<never> {
-    if (workspace) {
-      await deps.custody.saveOnce(workspace, AbortSignal.timeout(LAST_PUSH_MS)).catch(() => {});
-    }
+  async function handOver(run?: RunParts): Promise<never> {
+    await run?.sync.saveOnce(AbortSignal.timeout(LAST_PUSH_MS)).catch(() => {});
     throw ApplicationFailure.nonRetryable(`${deps.host.name} is shutting down.`, HOST_LEFT);
   }
 
-  return <Input extends { spec: RunSpec }, Output>(
-      lane: Lane<Input>,
-      activity: (workspace: Workspace, input: Input) => Promise<Output>,
+  return <Input extends object, Output>(
+      resource: Resource<Input>,
+      activity: (run: RunParts, input: Input) => Promise<Output>,
       needs: Needs = 'the run',
     ) =>
-    async (input: Input): Promise<Output> => {
+    async (input: Input & { spec: RunSpec }): Promise<Output> => {
       const context = Context.current();
-      const { spec, lease } = input as Input & { lease?: Lease };
-      const key = `${spec.id}/${typeof lane === 'string' ? lane : lane(input)}`;
-      let workspace: Workspace | undefined;
-      const heartbeat = setInterval(() => context.heartbeat(workspace?.progress), HEARTBEAT_MS);
+      const { spec, lease } = input as { spec: RunSpec; lease?: Lease };
+      const key = `${spec.id}/${typeof resource === 'string' ? resource : resource(input)}`;
+      let run: RunParts | undefined;
+      const heartbeat = setInterval(() => context.heartbeat(run?.output.progress), HEARTBEAT_MS);
       const leave = deps.capacity.enter(spec.id);
       try {
         // The list may have changed since the run was taken.
-        const refusal = refusalOf(deps, spec.repo);
+        const refusal = refusalOf(deps.host, spec.repo);
         if (refusal) throw canMove(spec) ? new HostLeftError(refusal) : new QuintetError(refusal);
 
         const output = await exclusively(key, (abort) => {
           const signal = AbortSignal.any([abort.signal, context.cancellationSignal]);
           signal.throwIfAborted();
-          const here = (workspace = new Workspace(spec, deps, signal, lease));
+          const here = (run = partsOf(deps, spec, signal, lease));
           const work = () => {
-            if (typeof lane === 'string') here[lane].clearStaleLock();
+            if (typeof resource === 'string') here[resource].clearStaleLock();
             return activity(here, { ...input, spec: here.spec });
           };
-          return needs === 'nothing' ? work() : inCustody(here, abort, work);
+          return needs === 'nothing' ? work() : whileSynced(here, abort, work);
         });
         errors.delete(key);
         return output;
       } catch (error) {
-        if (deps.draining.aborted && canMove(spec)) return await handOver(workspace);
+        if (deps.draining.aborted && canMove(spec)) return await handOver(run);
         context.cancellationSignal.throwIfAborted();
-        const reason: unknown = workspace?.signal.reason;
+        const reason: unknown = run?.signal.reason;
         if (reason && !(reason instanceof HostLeftError)) throw reason;
-        throw failureFor(reason ?? (await lossBehind(workspace)) ?? error, key, workspace);
+        throw failureFor(reason ?? (run && (await lossBehind(run))) ?? error, key, run);
       } finally {
         clearInterval(heartbeat);
         leave();

@@ -11,8 +11,8 @@ export interface HostLimits {
   checks: number;
 }
 
-/** Whether other checks, set-ups and hooks may run beside one, which may want the same port. */
-export type Company = 'any' | 'alone' | 'alone if soon';
+/** Whether a command may run beside other checks, set-ups and hooks, which may want the same port. */
+export type Sharing = 'shared' | 'alone' | 'alone if soon';
 
 const SOON_MS = 60_000;
 
@@ -58,30 +58,26 @@ export class Capacity {
   async take(
     kind: 'turns' | 'checks',
     signal: AbortSignal,
-    company: Company = 'any',
+    sharing: Sharing = 'shared',
   ): Promise<() => void> {
     if (kind === 'turns') return placeIn(this.queues.turns, signal);
-    const unlock = await this.lockCommands(company, signal);
-    try {
-      const free = await placeIn(this.queues.checks, signal);
-      return () => {
-        free();
-        unlock();
-      };
-    } catch (error) {
+    const unlock = await this.lockCommands(sharing, signal);
+    const free = await placeIn(this.queues.checks, signal).catch((error: unknown) => {
       unlock();
       throw error;
-    }
+    });
+    return () => {
+      free();
+      unlock();
+    };
   }
 
-  private lockCommands(company: Company, signal: AbortSignal): Promise<() => void> {
-    if (company !== 'alone if soon') {
-      return this.commands.take(company === 'alone' ? 'alone' : 'shared', signal);
-    }
-    const impatient = new AbortController();
-    const timer = setTimeout(() => impatient.abort(), SOON_MS);
+  private lockCommands(sharing: Sharing, signal: AbortSignal): Promise<() => void> {
+    if (sharing !== 'alone if soon') return this.commands.take(sharing, signal);
+    const gaveUp = new AbortController();
+    const timer = setTimeout(() => gaveUp.abort(), SOON_MS);
     return this.commands
-      .take('alone', AbortSignal.any([signal, impatient.signal]))
+      .take('alone', AbortSignal.any([signal, gaveUp.signal]))
       .catch(() => this.commands.take('shared', signal))
       .finally(() => clearTimeout(timer));
   }

@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
 import { isListed } from '../../domain/git-url.js';
-import type { Lease, RepoSpec } from '../../domain/run/spec.js';
-import type { Dependencies } from '../workspace.js';
+import type { RepoSpec } from '../../domain/run/spec.js';
+import type { Dependencies } from '../dependencies.js';
 
 /** Why this host may not work on a repository, if it may not. */
-export function refusalOf({ host }: Dependencies, { root, remote }: RepoSpec): string | null {
+export function refusalOf(host: Dependencies['host'], { root, remote }: RepoSpec): string | null {
   const unlisted = [root, remote?.checkpoints ?? root].find(
     (each) => host.repos && !isListed(each, host.repos),
   );
@@ -15,9 +15,9 @@ export function refusalOf({ host }: Dependencies, { root, remote }: RepoSpec): s
 }
 
 /** Why this host cannot begin work on a repository: it may not, or it lacks the folder. */
-export function obstacleTo(deps: Dependencies, repo: RepoSpec): string | null {
+export function obstacleTo({ host }: Pick<Dependencies, 'host'>, repo: RepoSpec): string | null {
   const isHere = repo.remote || existsSync(repo.gitDir);
-  return refusalOf(deps, repo) ?? (isHere ? null : `${deps.host.name} has no ${repo.root}.`);
+  return refusalOf(host, repo) ?? (isHere ? null : `${host.name} has no ${repo.root}.`);
 }
 
 export function createClaims(deps: Dependencies) {

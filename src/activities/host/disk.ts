@@ -1,4 +1,4 @@
-// Room on disk. A program that runs out of it may say anything, so the disk itself is asked.
+// Room on disk. A program that runs out of it may say anything, so Quintet checks the disk itself.
 import { existsSync, statfsSync } from 'node:fs';
 import bytes from 'bytes';
 import { ancestry } from '../../checks/files.js';
@@ -39,7 +39,7 @@ export function fullDisk(folders: string[], failure: string): LowDiskError | und
   return full.length > 0 ? lowDisk(full.join(' and '), failure) : undefined;
 }
 
-/** The same for one of Quintet's own errors, whose words can be believed. */
+/** The same for one of Quintet's own errors, whose message can be trusted. */
 export function fullDiskBehind(folders: string[], said: string): LowDiskError | undefined {
   return (
     fullDisk(folders, said) ??

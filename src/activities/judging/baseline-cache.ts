@@ -5,7 +5,7 @@ import path from 'node:path';
 import { type BaseRun, isGreen } from '../../domain/verdicts/baseline.js';
 import type { Project } from '../../domain/run/checkout.js';
 import { readJson, writeJson } from '../../store/files.js';
-import type { Workspace } from '../workspace.js';
+import type { ToolDeps } from '../checkouts/tools.js';
 
 export interface Baseline {
   setUp: boolean;
@@ -26,14 +26,14 @@ function readFresh(file: string): Baseline | undefined {
   return unlessExpired(file) ? readJson<Baseline>(file) : undefined;
 }
 
-export function baselineCache({ spec, env, deps }: Workspace, project: Project, tree: string) {
+export function baselineCache({ spec, env, home }: ToolDeps, project: Project, tree: string) {
   const { checks, setup } = project;
   const key = createHash('sha256').update(JSON.stringify([tree, checks, setup, env.PATH]));
   for (const name of spec.copy.map((each) => path.join(spec.repo.root, each))) {
     const stat = statSync(name, { throwIfNoEntry: false });
     key.update(stat?.isFile() ? readFileSync(name) : String(stat?.mtimeMs));
   }
-  const file = deps.home.path('baselines', `${key.digest('hex')}.json`);
+  const file = home.path('baselines', `${key.digest('hex')}.json`);
   const outdated = `${file}.outdated`;
   return {
     has: () => unlessExpired(file) !== undefined,

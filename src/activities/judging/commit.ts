@@ -1,26 +1,19 @@
 import { finalMessage } from '../../domain/handoffs/commit-style.js';
 import { citing } from '../../domain/render/inert-text.js';
-import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
-import type { Committed, Project } from '../../domain/run/checkout.js';
+import type { Checkpoint } from '../../domain/run/spec.js';
+import type { Committed } from '../../domain/run/checkout.js';
 import type { Round } from '../../domain/run/rounds.js';
 import { oneLine } from '../../domain/text.js';
 import { branchProblem, branchRef, moveBranch } from '../../git/branches.js';
-import { runRef } from '../../git/repository.js';
+import { type Repository, runRef } from '../../git/repository.js';
 import { readJson, writeJson } from '../../store/files.js';
-import { openWork } from '../checkouts/open.js';
-import { commitInVerify, type NotCommitted } from './hooks.js';
-import type { Workspace } from '../workspace.js';
+import { type CheckoutDeps, openWork } from '../checkouts/open.js';
+import { commitInVerify, type CommitRequest, type NotCommitted } from './hooks.js';
+import { runFile, type RunFiles } from '../run/files.js';
 
-export interface CommitInput {
-  spec: RunSpec;
-  project: Project;
-  /** The tree that was reviewed and verified. */
-  candidate: Checkpoint;
-  message: string;
+export interface CommitInput extends CommitRequest {
   /** Where this run has left its branch, if it has made it. */
   branchAt: string | null;
-  /** False once a person has chosen to go on though set-up fails. */
-  needsSetup?: boolean;
 }
 
 export type CommitOutcome =
@@ -29,7 +22,7 @@ export type CommitOutcome =
   | { kind: 'edited'; by: NonNullable<Round['editedBy']>; candidate: Checkpoint; passed?: true }
   | NotCommitted;
 
-/** The commit that hooks made of an earlier candidate, with edits of their own, and what was asked of them. */
+/** The commit that hooks made of an earlier candidate, with edits of their own, and the message that they were given. */
 interface Hooked {
   commit: string;
   message: string;
@@ -39,18 +32,18 @@ function byHook(candidate: Checkpoint): CommitOutcome {
   return { kind: 'edited', by: 'hook', candidate, passed: true };
 }
 
-const hookedFile = (workspace: Workspace) => workspace.path('hooked.json');
+const hookedFile = (deps: RunFiles) => runFile(deps, 'hooked.json');
 
-async function hookedCommit(workspace: Workspace, message: string) {
-  const { repo, spec } = workspace;
-  const hooked = readJson<Hooked>(hookedFile(workspace));
+async function hookedCommit(deps: RunFiles & { repo: Repository }, message: string) {
+  const { repo, spec } = deps;
+  const hooked = readJson<Hooked>(hookedFile(deps));
   if (hooked?.message !== message) return undefined;
   const made = await repo.commitAt(runRef(spec.id, 'commit'));
   return made?.commit === hooked.commit && made.parents === spec.base.commit ? made : undefined;
 }
 
-export async function commit(workspace: Workspace, input: CommitInput): Promise<CommitOutcome> {
-  const { spec, repo, work } = workspace;
+export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<CommitOutcome> {
+  const { spec, repo, work } = deps;
   const { project, candidate } = input;
   const message = citing(finalMessage(input.message, project.commitStyle), spec.github);
 
@@ -70,9 +63,9 @@ export async function commit(workspace: Workspace, input: CommitInput): Promise<
 
   // This activity has both checkouts to itself.
   work.clearStaleLock();
-  await openWork(workspace);
+  await openWork(deps);
   const now = await work.checkpoint('Edits made before the commit');
-  const hooked = await hookedCommit(workspace, message);
+  const hooked = await hookedCommit(deps, message);
   if (now.tree !== candidate.tree) {
     if (now.tree === hooked?.tree) return byHook(now);
     return { kind: 'edited', by: 'person', candidate: now };
@@ -82,13 +75,13 @@ export async function commit(workspace: Workspace, input: CommitInput): Promise<
   const made =
     hooked?.tree === candidate.tree
       ? ({ kind: 'made', head: hooked } as const)
-      : await commitInVerify(workspace, { ...input, message });
+      : await commitInVerify(deps, { ...input, message });
   if (made.kind !== 'made') return made;
   const { head } = made;
   if (head.tree !== candidate.tree) {
     const later = await work.checkpoint('Edits made while the hooks ran');
     if (later.tree !== candidate.tree) return { kind: 'edited', by: 'person', candidate: later };
-    writeJson(hookedFile(workspace), { commit: head.commit, message } satisfies Hooked);
+    writeJson(hookedFile(deps), { commit: head.commit, message } satisfies Hooked);
     return byHook(await work.adopt(head.tree, 'Edits by a hook'));
   }
   await moveBranch(repo, spec, head.commit, input.branchAt);
@@ -96,9 +89,6 @@ export async function commit(workspace: Workspace, input: CommitInput): Promise<
 }
 
 /** Why the run's branch cannot take the name that a person has given, or null when it can. */
-export async function checkBranchName(
-  { repo }: Workspace,
-  { name }: { spec: RunSpec; name: string },
-): Promise<string | null> {
+export async function checkBranchName({ repo }: { repo: Repository }, { name }: { name: string }) {
   return (await branchProblem(repo.git, name))?.text ?? null;
 }

@@ -5,11 +5,10 @@ import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Project } from '../../domain/run/checkout.js';
 import { oneLine, paragraphs } from '../../domain/text.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
-import { fetchHead, repeatCommit, runGitCommit, runHookOnBase } from '../../git/commit/commit.js';
+import { type CommitResult, fetchHead, repeatCommit, runGitCommit, runHookOnBase } from '../../git/commit/commit.js';
 import { tidyAfterHook, treeAfterHook } from '../../git/checkout/staging.js';
-import type { HookRun } from '../../git/commit/hook-trace.js';
-import { openVerify, setUp, type SetupFailure } from '../checkouts/open.js';
-import type { Workspace } from '../workspace.js';
+import type { CheckoutDeps, SetupFailure } from '../checkouts/open.js';
+import { openForChecks } from './running-checks.js';
 
 /** No agent can mend this. With no `cause` it is git itself, for example for want of a signing key. */
 export interface Impossible {
@@ -25,16 +24,20 @@ interface Made {
   head: Checkpoint & { subject: string };
 }
 
-interface Order {
+export interface CommitRequest {
   project: Project;
+  /** The tree that was reviewed and verified. */
   candidate: Checkpoint;
   message: string;
+  /** False once a person has chosen to go on though set-up fails. */
   needsSetup?: boolean;
 }
 
+type HookDeps = Pick<CheckoutDeps, 'spec' | 'verify' | 'command'>;
+
 /** Git's own fatal errors; a hook's refusal makes it exit with 1. */
 const GIT_FATAL = 128;
-/** One fixer's work may give another some. */
+/** What one hook fixes may give another hook more to fix. */
 const MOST_FIXES = 4;
 const SAID_CHARS = 600;
 
@@ -44,12 +47,13 @@ function requireExit({ exitCode, timedOut }: CommandResult): void {
 }
 
 /** Does as a person would with hooks that fix files and then refuse: stages the fixes, and tries again. */
-async function commitWithFixes(workspace: Workspace, { candidate, message }: Order) {
-  const { spec, verify } = workspace;
+async function commitWithFixes(
+  { spec, verify, command }: HookDeps,
+  { candidate, message }: CommitRequest,
+) {
+  const how = { source: 'commit', action: 'git commit', checkout: verify };
   for (let { tree } = candidate, fixes = 0; ; fixes++) {
-    const result = await workspace.command('commit', 'git commit', (context) =>
-      runGitCommit(verify, spec, message, context),
-    );
+    const result = await command(how, (context) => runGitCommit(verify, message, context));
     requireExit(result);
     if (result.exitCode !== 1 || fixes === MOST_FIXES) return { result, tree };
     const fixed = await treeAfterHook(verify, tree);
@@ -59,16 +63,13 @@ async function commitWithFixes(workspace: Workspace, { candidate, message }: Ord
 }
 
 /** A hook that looks at the branch, and refuses a harmless change as well, is not judging this one. */
-async function refusesBranch(workspace: Workspace, result: CommandResult & { hook?: HookRun }) {
-  const { spec, verify } = workspace;
+async function refusesBranch({ spec, verify, command }: HookDeps, result: CommitResult) {
   const { hook, output, timedOut } = result;
   if (!hook || timedOut) return false;
-  if (!hook.askedForBranch && !/branch/i.test(output) && !output.includes(spec.branch)) {
-    return false;
-  }
-  const control = await workspace.command('commit', `${hook.name}, without the change`, (context) =>
-    runHookOnBase(verify, spec, hook.name, context),
-  );
+  const namesBranch = /branch/i.test(output) || output.includes(spec.branch);
+  if (!hook.askedForBranch && !namesBranch) return false;
+  const how = { source: 'commit', action: `${hook.name}, without the change`, checkout: verify };
+  const control = await command(how, (context) => runHookOnBase(verify, hook.name, context));
   return control.exitCode !== 0 && !control.timedOut;
 }
 
@@ -84,51 +85,43 @@ function blameSetup({ command, output }: SetupFailure, hooksSaid = ''): Impossib
  * Hooks may add commits, and their `git add --all` also takes what nobody has edited. One commit is
  * then made again, without them.
  */
-async function asOneCommit(workspace: Workspace, staged: string): Promise<Made | Impossible> {
-  const { spec, verify, repo } = workspace;
-  const head = await fetchHead(verify, spec, staged);
+async function asOneCommit(deps: HookDeps, staged: string): Promise<Made | Impossible> {
+  const { spec, verify, command } = deps;
+  const head = await fetchHead(verify, staged);
   const tree = head.tree === staged ? staged : await tidyAfterHook(verify, staged, head.tree);
   if (tree === head.tree && head.parents === spec.base.commit) return { kind: 'made', head };
 
-  const commits = await repo.git(['rev-list', '--reverse', `${spec.base.commit}..${head.commit}`]);
-  const [first] = commits.split('\n');
+  const range = `${spec.base.commit}..${head.commit}`;
+  const [first] = (await verify.repo.git(['rev-list', '--reverse', range])).split('\n');
   if (!first || tree === spec.base.tree) {
-    return {
-      kind: 'impossible',
-      output: 'A hook undid the change, so there is nothing to commit.',
-    };
+    const output = 'A hook undid the change, so there is nothing to commit.';
+    return { kind: 'impossible', output };
   }
-  const result = await workspace.command('commit', 'git commit, without hooks', (context) =>
-    repeatCommit(verify, spec, first, context),
-  );
+  const how = { source: 'commit', action: 'git commit, without hooks', checkout: verify };
+  const result = await command(how, (context) => repeatCommit(verify, first, context));
   requireExit(result);
   if (result.exitCode !== 0) return { kind: 'impossible', output: result.output };
-  return { kind: 'made', head: await fetchHead(verify, spec, tree) };
+  return { kind: 'made', head: await fetchHead(verify, tree) };
 }
 
 /** The commit that is made may have another tree than the candidate's. */
 export async function commitInVerify(
-  workspace: Workspace,
-  order: Order,
+  deps: CheckoutDeps,
+  request: CommitRequest,
 ): Promise<Made | NotCommitted> {
-  const { verify } = workspace;
-  const { commit } = order.candidate;
-  await openVerify(workspace, commit);
-  const setupFailure = await setUp(workspace, verify, order.project.setup, {
-    commit,
-    head: commit,
-  });
+  const { project, candidate, needsSetup } = request;
+  const { setupFailure } = await openForChecks(deps, project.setup, candidate.commit);
   // It may be what installs the hooks, so without it they might not even run.
-  if (setupFailure && order.needsSetup) return blameSetup(setupFailure);
+  if (setupFailure && needsSetup) return blameSetup(setupFailure);
 
-  const { result, tree } = await commitWithFixes(workspace, order);
+  const { result, tree } = await commitWithFixes(deps, request);
   const { output } = result;
   if (result.exitCode === GIT_FATAL) {
     const byHook = /aborted by.* hook/.test(output);
     return { kind: 'impossible', output, ...(byHook && { cause: 'branch' }) };
   }
   if (result.exitCode !== 0) {
-    if (await refusesBranch(workspace, result)) {
+    if (await refusesBranch(deps, result)) {
       return { kind: 'impossible', cause: 'branch', output };
     }
     if (setupFailure) return blameSetup(setupFailure, output);
@@ -138,5 +131,5 @@ export async function commitInVerify(
     const detail = said ? `${verdict.detail}: ${said}` : verdict.detail;
     return { kind: 'refused', verdict: { ...verdict, detail } };
   }
-  return asOneCommit(workspace, tree);
+  return asOneCommit(deps, tree);
 }

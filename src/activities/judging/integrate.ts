@@ -1,15 +1,15 @@
 // Moves work between a lead's branch and its children. In each, `spec.base` is the branch's tip.
 import { QuintetError } from '../../domain/errors.js';
-import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
+import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Offer, SentBack } from '../../domain/team/team.js';
 import { checksThat } from '../../domain/verdicts/verification.js';
 import { branchRef, moveBranch } from '../../git/branches.js';
 import { runRef } from '../../git/repository.js';
 import type { BaselineInput } from './baseline.js';
-import { openWork } from '../checkouts/open.js';
+import { type CheckoutDeps, openWork } from '../checkouts/open.js';
 import { commitInVerify, type Impossible } from './hooks.js';
 import { verificationFor } from './verify.js';
-import type { Workspace } from '../workspace.js';
+import type { CheckpointSync } from '../host/checkpoint-sync.js';
 
 export type Integration =
   { kind: 'integrated'; head: Checkpoint } | ({ kind: 'sentBack' } & SentBack) | Impossible;
@@ -18,10 +18,10 @@ const LISTED_CONFLICTS = 200;
 
 /** Merges one child's work, verifies the result, and adds it to the branch as one commit. */
 export async function integrate(
-  workspace: Workspace,
+  deps: CheckoutDeps & { sync: CheckpointSync },
   input: BaselineInput & { offer: Pick<Offer, 'commit' | 'message'> },
 ): Promise<Integration> {
-  const { spec, repo } = workspace;
+  const { spec, repo } = deps;
   const { offer, project } = input;
   const { base } = spec;
   const sentBack = (why: Partial<SentBack>): Integration => ({
@@ -42,7 +42,7 @@ export async function integrate(
     return { kind: 'integrated', head: { commit, tree } };
   };
 
-  await workspace.deps.custody.fetchOffer(workspace, offer.commit);
+  await deps.sync.fetchOffer(offer.commit);
   const { tree, conflicts } = await repo.merge(base.commit, offer.commit);
   if (conflicts.length > 0) return sentBack({ conflicts: conflicts.slice(0, LISTED_CONFLICTS) });
   if (tree === base.tree) return land(base.commit);
@@ -54,13 +54,9 @@ export async function integrate(
   // The child has verified and committed this very tree on this very base.
   if (parents === base.commit) return land(offer.commit);
 
-  const candidate = await repo.checkpoint(
-    runRef(spec.id, 'merge'),
-    tree,
-    base.commit,
-    'A merge to verify',
-  );
-  const verification = await verificationFor(workspace, {
+  const ref = runRef(spec.id, 'merge');
+  const candidate = await repo.checkpoint(ref, tree, base.commit, 'A merge to verify');
+  const verification = await verificationFor(deps, {
     ...input,
     candidate,
     mustPass: [],
@@ -70,7 +66,7 @@ export async function integrate(
   const checks = checksThat('failed', verification);
   if (checks.length > 0) return sentBack({ checks });
 
-  const made = await commitInVerify(workspace, {
+  const made = await commitInVerify(deps, {
     project,
     candidate,
     message: offer.message,
@@ -83,24 +79,22 @@ export async function integrate(
 }
 
 /** Puts a child's committed change on a new base in its work checkout, with conflict markers. */
-export async function rebase(
-  workspace: Workspace,
-  { spec, commit }: { spec: RunSpec; commit: string },
-): Promise<void> {
-  await workspace.repo.keepBase(spec);
-  const { tree } = await workspace.repo.merge(spec.base.commit, commit);
-  await openWork(workspace);
-  await workspace.work.checkpoint('Before the base moved');
-  await workspace.work.adopt(tree, 'On the new base');
+export async function rebase(deps: CheckoutDeps, { commit }: { commit: string }): Promise<void> {
+  const { spec, repo, work } = deps;
+  await repo.keepBase(spec);
+  const { tree } = await repo.merge(spec.base.commit, commit);
+  await openWork(deps);
+  await work.checkpoint('Before the base moved');
+  await work.adopt(tree, 'On the new base');
 }
 
 /** Gives a lead's work checkout the integrated files. Returns the checkpoint of any edits it replaced. */
-export async function gather(
-  workspace: Workspace,
-  { head, expected }: { spec: RunSpec; head: Checkpoint; expected: string },
+export async function showIntegrated(
+  deps: CheckoutDeps,
+  { head, expected }: { head: Checkpoint; expected: string },
 ): Promise<string | null> {
-  await openWork(workspace);
-  const found = await workspace.work.checkpoint('Edits made while leading');
-  await workspace.work.adopt(head.tree, 'The integrated work');
+  await openWork(deps);
+  const found = await deps.work.checkpoint('Edits made while leading');
+  await deps.work.adopt(head.tree, 'The integrated work');
   return found.tree === expected || found.tree === head.tree ? null : found.commit;
 }

@@ -1,14 +1,13 @@
 // Runs checks on a commit, in the verify checkout.
 import { runCheck } from '../../checks/run-check.js';
 import type { Check, CheckRun, Command } from '../../domain/verdicts/check.js';
-import type { Company } from '../host/capacity.js';
-import { openVerify, setUp, type SetupFailure } from '../checkouts/open.js';
-import type { Workspace } from '../workspace.js';
+import type { Sharing } from '../host/capacity.js';
+import { type CheckoutDeps, openVerify, setUp, type SetupFailure } from '../checkouts/open.js';
 
 export interface CheckOptions {
   /** For the log. */
   why?: string;
-  company?: Company;
+  sharing?: Sharing;
   probes?: boolean;
   goOn?: boolean;
 }
@@ -20,27 +19,24 @@ export interface CheckSession {
 
 /** Starts from a clean checkout, so that no test passes on what an earlier run left behind. */
 export async function openForChecks(
-  workspace: Workspace,
+  deps: CheckoutDeps,
   setup: Command[],
   commit: string,
 ): Promise<CheckSession> {
-  const { verify } = workspace;
-  await openVerify(workspace, commit);
-  const setupFailure = await setUp(workspace, verify, setup, { commit, head: commit });
+  const { verify } = deps;
+  await openVerify(deps, commit);
+  const setupFailure = await setUp(deps, verify, setup, { commit, head: commit });
   let untouched = true;
   return {
     setupFailure,
-    async run(check, { why, company, ...probing } = {}) {
+    async run(check, { why, sharing, ...probing } = {}) {
       if (setupFailure) return { ...setupFailure, tests: null };
       // The check before may have rewritten files, and each must judge the commit itself.
       if (!untouched) await verify.restoreTracked(commit);
       untouched = false;
-      return workspace.command(
-        check.name,
-        why ? `${check.run} (${why})` : check.run,
-        (context) => runCheck(check, verify.dir, context, probing),
-        { dir: check.dir, company },
-      );
+      const action = why ? `${check.run} (${why})` : check.run;
+      const how = { source: check.name, action, checkout: verify, dir: check.dir, sharing };
+      return deps.command(how, (context) => runCheck(check, verify.dir, context, probing));
     },
   };
 }

@@ -5,8 +5,7 @@ import { checksOf, type Placed, setupOf } from '../../checks/projects.js';
 import { foldersOf, isRemoved, type Tried, untestedProjects } from '../../checks/untested.js';
 import type { Project } from '../../domain/run/checkout.js';
 import type { LeftOut } from '../../domain/verdicts/tests-run.js';
-import { openVerify } from '../checkouts/open.js';
-import type { Workspace } from '../workspace.js';
+import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
 
 export interface Touched {
   files: string[];
@@ -18,12 +17,12 @@ export interface Touched {
 
 /** Null when the checks were configured. Leaves the verify checkout at any commit. */
 export async function touchedBy(
-  workspace: Workspace,
+  deps: CheckoutDeps,
   project: Project,
   tree: string,
   atBase: Tried[],
 ): Promise<Touched | null> {
-  const { spec, repo, verify } = workspace;
+  const { spec, repo, verify } = deps;
   // A sub-issue has its lead's checks in its spec, however they came about.
   const detected = project.checks.some((check) => check.detected);
   if (!detected && (spec.checks !== null || project.checks.length > 0)) return null;
@@ -34,7 +33,7 @@ export async function touchedBy(
   const below = folders.filter((dir) => dir !== '.');
   let projects: Placed[] = [];
   if (below.length > 0) {
-    await openVerify(workspace, spec.base.commit);
+    await openVerify(deps, spec.base.commit);
     const deleted = changed.filter(({ status }) => status === 'deleted').map((file) => file.path);
     projects = untestedProjects(verify.dir, below, atBase).filter(
       (each) => each.checks.test && !isRemoved(each, deleted),
@@ -47,18 +46,14 @@ export async function touchedBy(
   return { files, folders, further: { ...project, setup, checks: pinChecks(verify.dir, tests) } };
 }
 
-/** What is still untested, as the verify checkout has it now. */
-export function leftOutIn(
-  { verify }: Workspace,
-  { files, folders }: Touched,
-  tried: Tried[],
-): LeftOut[] {
+/** What is still untested, as the checkout at `root` has it now. */
+export function leftOutIn(root: string, { files, folders }: Touched, tried: Tried[]): LeftOut[] {
   const checks = tried.map(({ check }) => check);
-  const known = untestedProjects(verify.dir, folders, tried).map(
+  const known = untestedProjects(root, folders, tried).map(
     ({ dir, checks: { test = '' }, passedOver }): LeftOut =>
       passedOver
         ? { dir, command: passedOver, why: 'watches or writes' }
         : { dir, command: test, why: 'new' },
   );
-  return [...known, ...otherProjects(verify.dir, folders, files, checks)];
+  return [...known, ...otherProjects(root, folders, files, checks)];
 }

@@ -13,10 +13,9 @@ import {
 import { runRef } from '../../git/repository.js';
 import { baselineCache } from './baseline-cache.js';
 import { type BaselineInput, ensureBaseline, measureAgain, openBase } from './baseline.js';
-import { openVerify } from '../checkouts/open.js';
+import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
 import { openForChecks } from './running-checks.js';
 import { leftOutIn, type Touched, touchedBy } from './touched-projects.js';
-import type { Workspace } from '../workspace.js';
 
 export interface VerifyInput extends BaselineInput {
   candidate: Checkpoint;
@@ -28,26 +27,23 @@ export interface VerifyInput extends BaselineInput {
 
 type Input = Omit<VerifyInput, 'round'>;
 
-export async function verify(
-  workspace: Workspace,
-  input: VerifyInput,
-): Promise<Verification & { round: number }> {
-  return { ...(await verificationFor(workspace, input)), round: input.round };
+export async function verify(deps: CheckoutDeps, input: VerifyInput) {
+  return { ...(await verificationFor(deps, input)), round: input.round };
 }
 
 /** Gives a second run to each check whose failures would block, unless it has had one. */
-async function lookForFlakes(workspace: Workspace, input: Input, evidence: CheckEvidence[]) {
+async function lookForFlakes(deps: CheckoutDeps, input: Input, evidence: CheckEvidence[]) {
   const due = ({ base, run, rerun }: CheckEvidence) =>
     !rerun && !run.timedOut && blockers(base, run, input.mustPass).length > 0;
   const last = evidence.findLastIndex(due);
   if (last < 0) return;
 
-  const again = await openForChecks(workspace, input.project.setup, input.candidate.commit);
+  const again = await openForChecks(deps, input.project.setup, input.candidate.commit);
   for (const each of evidence.slice(0, last + 1)) {
     const rerun = await again.run(each.check, {
       why: 'again, to find flaky tests',
       probes: !each.base.unprobed,
-      company: due(each) ? 'alone if soon' : 'any',
+      sharing: due(each) ? 'alone if soon' : 'shared',
     });
     if (due(each)) each.rerun = rerun;
   }
@@ -55,19 +51,19 @@ async function lookForFlakes(workspace: Workspace, input: Input, evidence: Check
 
 /** Runs a project's checks on the candidate. A set-up that fails gives a verdict instead. */
 async function evidenceFor(
-  workspace: Workspace,
+  deps: CheckoutDeps,
   input: Input,
 ): Promise<CheckEvidence[] | CheckVerdict> {
   const { project, candidate } = input;
   const { commit, tree } = candidate;
   if (project.checks.length === 0) return [];
 
-  const baseline = await ensureBaseline(workspace, input);
-  const session = await openForChecks(workspace, project.setup, commit);
+  const baseline = await ensureBaseline(deps, input);
+  const session = await openForChecks(deps, project.setup, commit);
   const failure = session.setupFailure;
   if (failure) {
     // It is the change's fault only if the base can still be set up.
-    const outcome = (await openBase(workspace, project)).setupFailure ? 'unverified' : 'failed';
+    const outcome = (await openBase(deps, project)).setupFailure ? 'unverified' : 'failed';
     return commandVerdict('setup', failure.command, outcome, failure);
   }
 
@@ -76,58 +72,58 @@ async function evidenceFor(
     const base = known(baseline.runs[index], 'baseline');
     evidence.push({ check, base, run: await session.run(check, { probes: !base.unprobed }) });
   }
-  await lookForFlakes(workspace, input, evidence);
+  await lookForFlakes(deps, input, evidence);
   const stale = evidence.flatMap(({ base, run, rerun }, index) =>
     needsMeasuringAgain(base, rerun ?? run) ? index : [],
   );
   if (stale.length > 0) {
-    const { runs } = await measureAgain(workspace, input, baseline, stale);
+    const { runs } = await measureAgain(deps, input, baseline, stale);
     for (const [index, each] of evidence.entries()) each.base = known(runs[index], 'baseline');
-    await lookForFlakes(workspace, input, evidence);
+    await lookForFlakes(deps, input, evidence);
   }
   // In a team, this tree may well be the next sub-issue's base.
-  if ((input.spec.parent || input.forTeam) && evidence.every(({ run }) => isGreen(run))) {
+  if ((deps.spec.parent || input.forTeam) && evidence.every(({ run }) => isGreen(run))) {
     const runs = evidence.map(({ base, run }) => ({ ...run, unprobed: base.unprobed }));
-    baselineCache(workspace, project, tree).record(runs);
+    baselineCache(deps, project, tree).record(runs);
   }
   return evidence;
 }
 
 /** The tests of projects that the change touches, and verdicts on those that did not run. */
 async function furtherEvidence(
-  workspace: Workspace,
+  deps: CheckoutDeps,
   input: Input,
   touched: Touched,
   own: CheckEvidence[],
 ) {
   const project = touched.further;
-  const found = await evidenceFor(workspace, { ...input, project, further: true });
+  const found = await evidenceFor(deps, { ...input, project, further: true });
   if (!Array.isArray(found)) return { evidence: own, verdicts: [found] };
   const evidence = [...own, ...found];
-  await openVerify(workspace, input.candidate.commit);
-  const verdicts = verdictsOnMissingTests(evidence, leftOutIn(workspace, touched, evidence));
+  await openVerify(deps, input.candidate.commit);
+  const verdicts = verdictsOnMissingTests(evidence, leftOutIn(deps.verify.dir, touched, evidence));
   return { evidence, verdicts };
 }
 
-export async function verificationFor(workspace: Workspace, input: Input): Promise<Verification> {
+export async function verificationFor(deps: CheckoutDeps, input: Input): Promise<Verification> {
   const { project } = input;
   const { tree } = input.candidate;
-  const runs = project.checks.length > 0 ? (await ensureBaseline(workspace, input)).runs : [];
+  const runs = project.checks.length > 0 ? (await ensureBaseline(deps, input)).runs : [];
   const atBase = project.checks.map((check, index) => ({ check, run: runs[index] }));
   // Before the candidate is set up, which a look at the base would undo.
-  const touched = await touchedBy(workspace, project, tree, atBase);
+  const touched = await touchedBy(deps, project, tree, atBase);
 
-  const own = await evidenceFor(workspace, input);
+  const own = await evidenceFor(deps, input);
   if (!Array.isArray(own)) return verificationFrom(tree, [own]);
   const { evidence, verdicts } = touched
-    ? await furtherEvidence(workspace, input, touched, own)
+    ? await furtherEvidence(deps, input, touched, own)
     : { evidence: own, verdicts: [] };
   const { unlisted, ...verification } = verificationOf(tree, evidence, input);
   verification.checks.push(...verdicts);
   if (unlisted.length === 0) return verification;
-  const ref = runRef(input.spec.id, 'vanished');
-  return {
-    ...verification,
-    unlistedBlob: await workspace.repo.storeText(ref, unlisted.join('\n')),
-  };
+  const unlistedBlob = await deps.repo.storeText(
+    runRef(deps.spec.id, 'vanished'),
+    unlisted.join('\n'),
+  );
+  return { ...verification, unlistedBlob };
 }

@@ -5,10 +5,28 @@ import { clip } from '../../domain/text.js';
 import { addUsage } from '../../domain/run/usage.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { outsideRoot } from '../../store/checkout-place.js';
-import { environmentIn } from '../checkouts/tools.js';
+import { environmentIn, type ToolDeps } from '../checkouts/tools.js';
 import { type Receipt, roomFor, saveReceipt } from './receipt.js';
-import type { Workspace } from '../workspace.js';
+import type { Dependencies } from '../dependencies.js';
+import type { CheckpointSync } from '../host/checkpoint-sync.js';
+import { runFile } from '../run/files.js';
+import type { RunOutput } from '../run/output.js';
+import type { TeamDeps } from './team-tools.js';
 import type { TurnInbox } from './turn-inbox.js';
+
+/** What it takes to run an agent. */
+export interface AgentDeps
+  extends ToolDeps, TeamDeps, Pick<Dependencies, 'createAgent' | 'supervisor' | 'capacity'> {
+  output: RunOutput;
+  sync: CheckpointSync;
+  signal: AbortSignal;
+}
+
+interface Turn {
+  receipt: Receipt;
+  inbox: TurnInbox;
+  checkout: Checkout;
+}
 
 type Failure = Extract<TurnEnd, { type: 'error' }>;
 
@@ -25,45 +43,44 @@ function foldersAround({ place }: Checkout): TurnContext['folders'] {
 }
 
 /** Sends one request to the role's agent. Returns null when the receipt holds an answer. */
-export async function askAgent(
-  workspace: Workspace,
-  receipt: Receipt,
-  post: TurnInbox,
-  request: TurnRequest,
-): Promise<Failure | null> {
-  const free = await workspace.place('turns');
+export async function askAgent(deps: AgentDeps, turn: Turn, request: TurnRequest) {
+  const { output, capacity, signal, sync } = deps;
+  const free = await output.waitingFor(
+    "a place among the host's turns",
+    capacity.take('turns', signal),
+  );
   try {
-    saveReceipt(workspace, Object.assign(receipt, { interrupted: true }));
+    saveReceipt(deps, Object.assign(turn.receipt, { interrupted: true }));
     // A host that has been replaced finds out here, before its agent spends anything.
-    await workspace.deps.custody.save(workspace);
-    return await listen(workspace, receipt, post, request);
+    await sync.save();
+    return await runAgent(deps, turn, request);
   } finally {
     free();
   }
 }
 
 /** Records on the receipt what comes back, as it comes. */
-async function listen(
-  workspace: Workspace,
-  receipt: Receipt,
-  post: TurnInbox,
+async function runAgent(
+  deps: AgentDeps,
+  turn: Turn,
   request: TurnRequest,
 ): Promise<Failure | null> {
-  const { spec, deps } = workspace;
-  const log = workspace.log(request.role === 'panelist' ? (request.key ?? '') : request.role);
-  const promptFile = workspace.path('turns', `${receipt.turn}.${request.role}.md`);
-  writeFileSync(promptFile, workspace.redact(request.prompt));
-  const room = roomFor(workspace, receipt);
+  const { receipt, inbox, checkout } = turn;
+  const { spec } = deps;
+  const log = deps.output.log(request.role === 'panelist' ? (request.key ?? '') : request.role);
+  const promptFile = runFile(deps, 'turns', `${receipt.turn}.${request.role}.md`);
+  writeFileSync(promptFile, deps.redacted(request.prompt));
+  const room = roomFor(deps, receipt);
   room.take();
 
   function update(change: Partial<Receipt>): void {
     Object.assign(receipt, change);
     try {
       if (change.conversation || change.answer) room.free();
-      saveReceipt(workspace, receipt);
+      saveReceipt(deps, receipt);
       if (change.conversation) room.take();
     } catch {
-      // Thrown from a stream's handler, it would end the worker. The turn's last save meets it again.
+      // Thrown from a stream's handler, it would end the worker. The turn's last save fails with it too.
     }
   }
   const idle = new AbortController();
@@ -73,50 +90,49 @@ async function listen(
     idleTimer.refresh();
     if (event.type === 'text') {
       log.write('text', event.text);
-      workspace.show(event.text);
+      deps.output.show(event.text);
     }
-    if (event.type === 'action') workspace.announce(log, event.text);
+    if (event.type === 'action') deps.output.announce(log, event.text);
     if (event.type === 'conversation' && event.id !== receipt.conversation) {
       update({ conversation: clip(event.id, LONGEST_CONVERSATION_ID) });
     }
     if (event.type === 'usage') {
       update({ usage: addUsage(receipt.usage, event.usage) });
-      workspace.progress.usage = receipt.usage;
+      deps.output.progress.usage = receipt.usage;
     }
   }
 
   function onResult(output: unknown): void {
     if (receipt.answer) return;
     const fits = Buffer.byteLength(JSON.stringify(output ?? null)) <= LIMITS.handoffBytes;
-    const kept = fits ? workspace.redacted(output ?? null) : OVERSIZED;
-    update({ interrupted: false, told: post.told, answer: { output: kept } });
+    const kept = fits ? deps.redacted(output ?? null) : OVERSIZED;
+    update({ interrupted: false, told: inbox.told, answer: { output: kept } });
   }
 
-  const checkout = workspace.checkoutAt(request.cwd);
   const { agent } = spec.roles[request.role];
   const over = new AbortController();
   let delivering: Promise<void> | undefined;
   try {
     const end = await deps.createAgent(agent).turn(request, {
-      env: environmentIn(workspace, checkout, spec.repo.startDir, {
+      env: environmentIn(deps, checkout, spec.repo.startDir, {
         ownPython: agent.type === 'command',
       }),
       supervisor: deps.supervisor,
-      stateDir: workspace.path('agents'),
+      stateDir: runFile(deps, 'agents'),
       folders: foldersAround(checkout),
-      signal: AbortSignal.any([workspace.signal, idle.signal]),
+      signal: AbortSignal.any([deps.signal, idle.signal]),
       emit,
       onResult,
-      tools: post.tools,
+      tools: inbox.tools,
       onSteerable: (steer) => {
-        delivering = post.deliver(steer, over.signal);
+        delivering = inbox.deliver(steer, over.signal);
       },
     });
     if (end.type === 'result') onResult(end.output);
-    else if (!receipt.answer) return { ...end, message: clip(workspace.redact(end.message), 2000) };
+    else if (!receipt.answer) return { ...end, message: clip(deps.redacted(end.message), 2000) };
     return null;
   } catch (error) {
-    if (workspace.signal.aborted || !idle.signal.aborted) throw error;
+    if (deps.signal.aborted || !idle.signal.aborted) throw error;
     if (receipt.answer) return null;
     const message = `It was silent for ${spec.limits.idleMs / 1000} s (limits.idle), and was ended.`;
     return { type: 'error', kind: 'other', message };
@@ -124,7 +140,7 @@ async function listen(
     clearTimeout(idleTimer);
     over.abort();
     await delivering;
-    receipt.told = post.told;
+    receipt.told = inbox.told;
     room.free();
   }
 }

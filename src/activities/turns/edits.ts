@@ -1,65 +1,63 @@
 // What becomes of the work checkout's files after a turn, and between turns.
 import { accessOf } from '../../domain/run/role.js';
-import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
+import type { Checkpoint } from '../../domain/run/spec.js';
 import { known } from '../../domain/errors.js';
 import { someOf } from '../../domain/text.js';
 import { laterEdits } from '../../git/checkout/later-edits.js';
 import { keepCommits } from '../../git/checkout/kept-refs.js';
-import { putBack as putBackFiles } from '../../git/checkout/put-back.js';
+import { putBack } from '../../git/checkout/put-back.js';
 import { runRef } from '../../git/repository.js';
-import type { Untouched } from '../../git/checkout/work-checkout.js';
+import type { Untouched, WorkCheckout } from '../../git/checkout/work-checkout.js';
 import { readJson, writeJson } from '../../store/files.js';
-import { openWork } from '../checkouts/open.js';
+import { type CheckoutDeps, openWork } from '../checkouts/open.js';
 import type { Receipt } from './receipt.js';
-import type { Workspace } from '../workspace.js';
+import { runFile, type RunFiles } from '../run/files.js';
+
+type EditDeps = RunFiles & { work: WorkCheckout };
 
 /** Undoes what a reader did, and returns the warning, if any. `who` is null if it may be a person. */
-export async function putBack(
-  { work }: Workspace,
+export async function revertEdits(
+  work: WorkCheckout,
   before: Untouched,
   who: string | null,
   label: string,
 ): Promise<string[]> {
-  const undone = await putBackFiles(work, before, label);
+  const undone = await putBack(work, before, label);
   if (!undone) return [];
-  const deeds = [
+  const done = [
     undone.files.length > 0 && `changed ${someOf(undone.files, 5)}`,
     undone.movedHead && 'moved HEAD',
   ];
   const kept = undone.copies.length > 0 ? `; a copy is at ${undone.copies.join(' and ')}` : '';
-  const doer = who ? `${who} may only read, but` : 'This checkout takes no edits, but someone';
-  return [`${doer} ${deeds.filter(Boolean).join(' and ')}. That was put back${kept}.`];
+  const subject = who ? `${who} may only read, but` : 'This checkout takes no edits, but someone';
+  return [`${subject} ${done.filter(Boolean).join(' and ')}. That was put back${kept}.`];
 }
 
-const editableFile = (workspace: Workspace, turn: number) =>
-  workspace.path('editable', `${turn}.json`);
+const editableFile = (deps: RunFiles, turn: number) => runFile(deps, 'editable', `${turn}.json`);
 
 /** Tells a reader's turn that is under way from when a person may have edited the checkout. */
-export async function allowEdits(
-  workspace: Workspace,
-  { turn, since }: { spec: RunSpec; turn: number; since: number },
-): Promise<void> {
-  const file = editableFile(workspace, turn);
+export async function allowEdits(deps: RunFiles, { turn, since }: { turn: number; since: number }) {
+  const file = editableFile(deps, turn);
   writeJson(file, Math.min(since, readJson<number>(file) ?? since));
 }
 
 /** Puts back only what changed before `since`: anything later may be a person's. */
 async function keepLaterEdits(
-  workspace: Workspace,
+  deps: EditDeps,
   { role, turn }: Pick<Receipt, 'role' | 'turn'>,
   before: Untouched,
   since: number,
 ) {
-  const { work, repo, spec } = workspace;
+  const { work, spec } = deps;
   const label = `Edits made during turn ${turn}`;
   const later = await laterEdits(work, before, await work.untouched(label), since);
   await work.resetHead(spec.base.commit);
   const warnings: string[] = [];
   if (later.anyEarlier) {
     const ref = runRef(spec.id, 'later-edits');
-    const checkpoint = await repo.checkpoint(ref, later.tree, before.checkpoint.commit, label);
+    const checkpoint = await work.repo.checkpoint(ref, later.tree, before.checkpoint.commit, label);
     const kept = { ...before, checkpoint, ignored: later.ignored };
-    warnings.push(...(await putBack(workspace, kept, `The ${role}`, `${turn}-${role}`)));
+    warnings.push(...(await revertEdits(work, kept, `The ${role}`, `${turn}-${role}`)));
   }
   if (later.files.length > 0) {
     warnings.push(
@@ -70,18 +68,18 @@ async function keepLaterEdits(
 }
 
 /** Keeps what the implementer wrote, and puts back what any other role did. */
-async function settleFiles(
-  workspace: Workspace,
+async function endTurn(
+  deps: EditDeps,
   { role, turn, ...receipt }: Receipt,
 ): Promise<{ checkpoint: Checkpoint; warnings: string[] }> {
-  const { work } = workspace;
+  const { work } = deps;
   if (accessOf(role) === 'read') {
     const before = known(receipt.before, 'checkpoint');
-    const since = readJson<number>(editableFile(workspace, turn));
-    if (since !== undefined) return keepLaterEdits(workspace, { role, turn }, before, since);
+    const since = readJson<number>(editableFile(deps, turn));
+    if (since !== undefined) return keepLaterEdits(deps, { role, turn }, before, since);
     return {
       checkpoint: before.checkpoint,
-      warnings: await putBack(workspace, before, `The ${role}`, `${turn}-${role}`),
+      warnings: await revertEdits(work, before, `The ${role}`, `${turn}-${role}`),
     };
   }
   const [edited] = await Promise.all([
@@ -97,14 +95,14 @@ async function settleFiles(
   return { checkpoint: await work.checkpoint(`Turn ${turn}: ${role}`), warnings };
 }
 
-/** Ends a turn, with all that there is to say of the checkouts. */
-export async function keepOrRevertEdits(workspace: Workspace, receipt: Receipt) {
-  const { checkpoint, warnings } = await settleFiles(workspace, receipt);
-  return { checkpoint, warnings: [...workspace.work.notices.take(), ...warnings] };
+/** The warnings include the checkouts' notices. */
+export async function keepOrRevertEdits(deps: EditDeps, receipt: Receipt) {
+  const { checkpoint, warnings } = await endTurn(deps, receipt);
+  return { checkpoint, warnings: [...deps.work.notices.take(), ...warnings] };
 }
 
 /** Saves the work checkout between turns, which shows whether a person has edited it. */
-export async function checkpoint(workspace: Workspace, _input: { spec: RunSpec }) {
-  await openWork(workspace);
-  return workspace.work.checkpoint('Edits made at a gate');
+export async function checkpoint(deps: CheckoutDeps) {
+  await openWork(deps);
+  return deps.work.checkpoint('Edits made at a gate');
 }

@@ -18,12 +18,15 @@ import type { TurnResult } from '../../domain/run/turn.js';
 import { assignPrompt, concludePrompt, panelistPrompt } from '../../roles/panel-prompts.js';
 import type { Briefing } from '../../roles/frame.js';
 import { briefingFor, changeBetween } from './briefing.js';
-import { openDisposable, openWork } from '../checkouts/open.js';
+import { type CheckoutDeps, openDisposable, openWork } from '../checkouts/open.js';
 import { getValidHandoff, type Expectation } from './valid-handoff.js';
 import { loadReceipt, newReceipt, saveReceipt } from './receipt.js';
 import { LEAD_SEAT } from './team-tools.js';
-import { putBack } from './edits.js';
-import type { Workspace } from '../workspace.js';
+import { revertEdits } from './edits.js';
+import type { Locks } from '../host/locks.js';
+import type { TurnDeps } from './turn.js';
+
+type PanelDeps = TurnDeps & { locks: Locks };
 
 export interface PanelInput {
   spec: RunSpec;
@@ -34,42 +37,41 @@ export interface PanelInput {
 
 const REPORT_CHARS = 600_000;
 
-async function speak<Handoff>(
-  workspace: Workspace,
+async function takeSeatTurn<Handoff>(
+  deps: PanelDeps,
   { spec, state, seat, voice }: PanelInput,
-  errand: Expectation<Handoff> & { prompt: (briefing: Briefing) => string },
+  task: Expectation<Handoff> & { prompt: (briefing: Briefing) => string },
 ): Promise<TurnResult<Handoff>> {
   // On a new host there is no checkout yet, and every seat arrives at once.
-  await workspace.deps.locks.alone(workspace.work.dir, () => openWork(workspace));
-  const earlier = loadReceipt<TurnResult<Handoff>>(workspace, voice.turn);
+  await deps.locks.alone(deps.work.dir, () => openWork(deps));
+  const earlier = loadReceipt<TurnResult<Handoff>>(deps, voice.turn);
   if (earlier?.outcome) return earlier.outcome;
 
   const isLead = seat === LEAD_SEAT;
   const experiments = !isLead && spec.panel?.template === 'debug';
-  const cwd = experiments
-    ? await openDisposable(workspace, seat, known(state.project, 'project').setup)
-    : workspace.work.dir;
+  const checkout = experiments ? deps.checkout(seat) : deps.work;
+  if (experiments) await openDisposable(deps, checkout, known(state.project, 'project').setup);
   const receipt = earlier ?? newReceipt(isLead ? 'lead' : 'panelist', voice, null);
-  const outcome = await getValidHandoff(workspace, state, receipt, {
-    ...errand,
-    brief: errand.prompt({ ...(await briefingFor(workspace, state)), cwd }),
-    cwd,
+  const outcome = await getValidHandoff(deps, state, receipt, {
+    ...task,
+    brief: task.prompt(await briefingFor(deps, state, checkout.dir)),
+    checkout,
     access: experiments ? 'write' : 'read',
     key: isLead ? null : seat,
     membership: { team: spec.id, seat },
   });
-  saveReceipt(workspace, { ...receipt, outcome });
+  saveReceipt(deps, { ...receipt, outcome });
   return outcome;
 }
 
-function changeUnderReview(workspace: Workspace, seat: string) {
-  const { panel, base } = workspace.spec;
-  return panel?.from ? changeBetween(workspace, panel.from, base.commit, `${seat}.diff`) : null;
+function changeUnderReview(deps: PanelDeps, seat: string) {
+  const { panel, base } = deps.spec;
+  return panel?.from ? changeBetween(deps, panel.from, base.commit, `${seat}.diff`) : null;
 }
 
-export function assign(workspace: Workspace, input: PanelInput) {
+export function assign(deps: PanelDeps, input: PanelInput) {
   const { size } = known(input.spec.panel, 'panel');
-  return speak(workspace, input, {
+  return takeSeatTurn(deps, input, {
     schema: assignmentsSchema,
     prompt: assignPrompt,
     problems: ({ assignments }) =>
@@ -97,20 +99,20 @@ function unlocatedIn(dir: string, deleted: string[], { findings }: PanelReview):
 }
 
 export async function contribute(
-  workspace: Workspace,
+  deps: PanelDeps,
   input: PanelInput & { errand: Errand },
 ): Promise<TurnResult<Contribution>> {
   const seat = known(
     input.state.panel?.seats.find(({ key }) => key === input.seat),
     'seat',
   );
-  const change = await changeUnderReview(workspace, seat.key);
+  const change = await changeUnderReview(deps, seat.key);
   const deleted =
     change?.files.filter(({ status }) => status === 'deleted').map((file) => file.path) ?? [];
   const unlocated = (handoff: Contribution) =>
-    change ? unlocatedIn(workspace.work.dir, deleted, handoff as PanelReview) : [];
+    change ? unlocatedIn(deps.work.dir, deleted, handoff as PanelReview) : [];
 
-  const outcome = await speak<Contribution>(workspace, input, {
+  const outcome = await takeSeatTurn<Contribution>(deps, input, {
     schema: MEMBER_SCHEMAS[known(input.spec.panel, 'panel').template],
     prompt: (briefing) => panelistPrompt(briefing, seat, input.errand, change),
     // Asked once only: one misplaced finding should not cost the panel a whole review.
@@ -129,10 +131,10 @@ export async function contribute(
   };
 }
 
-export async function conclude(workspace: Workspace, input: PanelInput) {
+export async function conclude(deps: PanelDeps, input: PanelInput) {
   const ids = claimIds(known(input.state.panel, 'panel').seats);
-  const change = await changeUnderReview(workspace, LEAD_SEAT);
-  return speak(workspace, input, {
+  const change = await changeUnderReview(deps, LEAD_SEAT);
+  return takeSeatTurn(deps, input, {
     schema: conclusionSchema,
     prompt: (briefing) => concludePrompt(briefing, change),
     problems: ({ items }) =>
@@ -143,21 +145,15 @@ export async function conclude(workspace: Workspace, input: PanelInput) {
 }
 
 /** Puts back whatever was written in the shared checkout. It runs only when nobody is in it. */
-export async function tidyShared(
-  workspace: Workspace,
-  { spec, label, steered }: { spec: RunSpec; label: string; steered?: boolean },
-): Promise<string[]> {
-  await openWork(workspace);
-  return putBack(
-    workspace,
-    { checkpoint: spec.base, ignored: spec.copy.flatMap((file) => [file, `${file}/`]) },
-    steered ? null : 'A member of the panel',
-    label,
-  );
+export async function tidyShared(deps: CheckoutDeps, input: { label: string; steered?: boolean }) {
+  const { spec, work } = deps;
+  await openWork(deps);
+  const clean = { checkpoint: spec.base, ignored: spec.copy.flatMap((file) => [file, `${file}/`]) };
+  return revertEdits(work, clean, input.steered ? null : 'A member of the panel', input.label);
 }
 
 export async function report(
-  _workspace: Workspace,
+  _deps: unknown,
   { spec, state }: { spec: RunSpec; state: Pick<TurnState, 'panel'> },
 ): Promise<string> {
   const { seats, conclusion } = known(state.panel, 'panel');

@@ -9,7 +9,7 @@ import { NO_USAGE, type Usage } from '../../domain/run/usage.js';
 import type { Untouched } from '../../git/checkout/work-checkout.js';
 import { readJson, sizeOf, writeJson } from '../../store/files.js';
 import { namesIn } from '../../store/portable.js';
-import type { Workspace } from '../workspace.js';
+import { runFile, type RunFiles } from '../run/files.js';
 
 export interface Receipt<Outcome = unknown> {
   role: Role;
@@ -22,7 +22,7 @@ export interface Receipt<Outcome = unknown> {
   usage: Usage;
   /** Whether an agent was started and gave no answer. */
   interrupted: boolean;
-  /** The agent's answer, when it has yet to be judged. */
+  /** The agent's answer, when it has yet to be validated. */
   answer: { output: unknown } | null;
   /** How many answers were sent back, and what was wrong with the last. */
   refusals: number;
@@ -49,24 +49,24 @@ export function newReceipt(
 /** Receipts that the disk would not take, by file. A retry finds them once there is room again. */
 const unsaved = new Map<string, Receipt>();
 
-export function loadReceipt<Outcome>(workspace: Workspace, turn: number) {
-  const file = workspace.path('turns', `${turn}.json`);
+export function loadReceipt<Outcome>(deps: RunFiles, turn: number) {
+  const file = runFile(deps, 'turns', `${turn}.json`);
   const kept = unsaved.get(file) as Receipt<Outcome> | undefined;
-  if (kept) saveReceipt(workspace, kept);
+  if (kept) saveReceipt(deps, kept);
   return readJson<Receipt<Outcome>>(file);
 }
 
-export function saveReceipt(workspace: Workspace, receipt: Receipt): void {
-  const file = workspace.path('turns', `${receipt.turn}.json`);
+export function saveReceipt(deps: RunFiles, receipt: Receipt): void {
+  const file = runFile(deps, 'turns', `${receipt.turn}.json`);
   unsaved.set(file, receipt);
   writeJson(file, receipt);
   unsaved.delete(file);
 }
 
 /** Room on disk for a saved receipt to grow into, in case the disk fills while an agent works. */
-export function roomFor(workspace: Workspace, { turn }: Receipt) {
-  const file = workspace.path('turns', `${turn}.room`);
-  const size = sizeOf(workspace.path('turns', `${turn}.json`)) + 2 * LIMITS.handoffBytes;
+export function roomFor(deps: RunFiles, { turn }: Receipt) {
+  const file = runFile(deps, 'turns', `${turn}.room`);
+  const size = sizeOf(runFile(deps, 'turns', `${turn}.json`)) + 2 * LIMITS.handoffBytes;
   return {
     // Zeros would take none on a file system that compresses.
     take: () => writeFileSync(file, randomBytes(size)),
@@ -82,9 +82,9 @@ const receiptsIn = (runDir: string) =>
   });
 
 /** For receipts that have come from another host, whose checkout and conversations have not. */
-export function naturaliseReceipts(runDir: string): void {
+export function adoptReceipts(runDir: string): void {
   for (const { file, receipt } of receiptsIn(runDir)) {
-    // A writer's answer speaks of files, and only its outcome proves that all of them were saved.
+    // A writer's answer refers to files, and only its outcome proves that all of them were saved.
     const unproven = receipt.answer && !receipt.outcome && accessOf(receipt.role) === 'write';
     writeJson(file, {
       ...receipt,
@@ -96,7 +96,7 @@ export function naturaliseReceipts(runDir: string): void {
 }
 
 /** Whether an agent on this host can continue a conversation. */
-export function isOwnConversation(workspace: Workspace, id: string): boolean {
-  if (!workspace.spec.repo.remote) return true;
-  return receiptsIn(workspace.path()).some(({ receipt }) => receipt.conversation === id);
+export function isOwnConversation(deps: RunFiles, id: string): boolean {
+  if (!deps.spec.repo.remote) return true;
+  return receiptsIn(runFile(deps)).some(({ receipt }) => receipt.conversation === id);
 }

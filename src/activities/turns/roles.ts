@@ -17,6 +17,7 @@ import {
   planVerdictSchema,
   reviewSchema,
 } from '../../domain/handoffs/handoffs.js';
+import type { Checkpoint } from '../../domain/run/spec.js';
 import { feedbackOf } from '../../domain/run/rounds.js';
 import { type TurnState } from '../../domain/run/turn-state.js';
 import { known } from '../../domain/errors.js';
@@ -34,21 +35,21 @@ import {
 import type { Change } from '../../roles/review-sections.js';
 import { editedBetweenTurns } from './between-turns.js';
 import { changeBetween } from './briefing.js';
-import { takeTurn, type TurnInput } from './turn.js';
-import type { Workspace } from '../workspace.js';
+import { takeTurn, type TurnDeps, type TurnInput } from './turn.js';
+import type { RunFiles } from '../run/files.js';
 
 const LISTED_PATHS = 200;
 
-export function explore(workspace: Workspace, { state }: TurnInput) {
-  return takeTurn(workspace, state, {
+export function explore(deps: TurnDeps, { state }: TurnInput) {
+  return takeTurn(deps, state, {
     role: 'explorer',
     schema: explorationSchema,
     prompt: explorerPrompt,
   });
 }
 
-export async function plan(workspace: Workspace, { spec, state }: TurnInput) {
-  const outcome = await takeTurn(workspace, state, {
+export async function plan(deps: TurnDeps, { spec, state }: TurnInput) {
+  const outcome = await takeTurn(deps, state, {
     role: 'planner',
     schema: planSchema,
     prompt: plannerPrompt,
@@ -59,28 +60,22 @@ export async function plan(workspace: Workspace, { spec, state }: TurnInput) {
     : outcome;
 }
 
-export async function implement(workspace: Workspace, { spec, state }: TurnInput) {
+export async function implement(deps: TurnDeps, { spec, state }: TurnInput) {
   const { commitStyle } = known(state.project, 'project');
+  const changedIn = ({ tree }: Checkpoint) => deps.repo.changedPaths(spec.base.tree, tree);
   const given = {
     plan: known(state.plan, 'plan'),
     findings: feedbackOf(state.previous).findings,
     conditions: state.conditions,
     isSubIssue: spec.parent !== null,
   };
-  const outcome = await takeTurn(workspace, state, {
+  const outcome = await takeTurn(deps, state, {
     role: 'implementer',
     schema: implementationSchema,
-    prompt: async (briefing, start) => {
-      const untouched = start.tree === spec.base.tree;
-      const files = untouched ? [] : await workspace.repo.changedFiles(spec.base.tree, start.tree);
-      return implementerPrompt(
-        briefing,
-        files.map((file) => file.path),
-      );
-    },
+    prompt: async (briefing, start) => implementerPrompt(briefing, await changedIn(start)),
     problems: (work, refusals) => [
       ...implementationProblems(work, given),
-      ...stillInConflict(workspace, state).map((file) => `${file} still has conflict markers.`),
+      ...stillInConflict(deps.work.dir, state).map((file) => `${file} still has conflict markers.`),
       // Asked once only: the commit can supply a type itself.
       ...(refusals === 0 &&
       !work.stopCondition &&
@@ -90,29 +85,23 @@ export async function implement(workspace: Workspace, { spec, state }: TurnInput
         : []),
     ],
   });
-  const changed = spec.parent
-    ? await workspace.repo.changedFiles(spec.base.tree, outcome.checkpoint.tree)
-    : [];
-  const unowned = outsideScope(
-    spec,
-    state.reassigned,
-    changed.map((file) => file.path),
-  );
-  const byOthers = unowned.length > 0 ? await editedBetweenTurns(workspace, state.turn) : null;
+  const changed = spec.parent ? await changedIn(outcome.checkpoint) : [];
+  const unowned = outsideScope(spec, state.reassigned, changed);
+  const byOthers = unowned.length > 0 ? await editedBetweenTurns(deps, state.turn) : null;
   const outside = unowned.filter((file) => !byOthers?.has(file));
-  return { ...(await withProposals(workspace, outcome)), outside: outside.slice(0, LISTED_PATHS) };
+  return { ...(await withProposals(deps, outcome)), outside: outside.slice(0, LISTED_PATHS) };
 }
 
-function stillInConflict({ work }: Workspace, { current }: TurnState): string[] {
+function stillInConflict(dir: string, { current }: TurnState): string[] {
   return (current.sentBack?.conflicts ?? []).filter((file) => {
-    const where = path.join(work.dir, file);
+    const where = path.join(dir, file);
     const isFile = statSync(where, { throwIfNoEntry: false })?.isFile();
     return isFile && /^<{7} [\da-f]{40}/m.test(readFileSync(where, 'latin1'));
   });
 }
 
-export function judgePlan(workspace: Workspace, { state }: TurnInput) {
-  return takeTurn(workspace, state, {
+export function judgePlan(deps: TurnDeps, { state }: TurnInput) {
+  return takeTurn(deps, state, {
     role: 'lead',
     schema: planVerdictSchema,
     prompt: leadPrompt,
@@ -121,29 +110,29 @@ export function judgePlan(workspace: Workspace, { state }: TurnInput) {
   });
 }
 
-export async function review(workspace: Workspace, { spec, state }: TurnInput) {
-  const outcome = await takeTurn(workspace, state, {
+export async function review(deps: TurnDeps, { spec, state }: TurnInput) {
+  const outcome = await takeTurn(deps, state, {
     role: 'reviewer',
     schema: reviewSchema,
-    prompt: async (briefing) => reviewerPrompt(briefing, await changeOf(workspace, state)),
+    prompt: async (briefing) => reviewerPrompt(briefing, await changeOf(deps, state)),
     problems: (handoff) => reviewProblems(handoff, checklistWith(spec.reviewItems).length),
   });
-  return withProposals(workspace, outcome);
+  return withProposals(deps, outcome);
 }
 
-async function changeOf(workspace: Workspace, state: TurnState): Promise<Change> {
+async function changeOf(deps: TurnDeps, state: TurnState): Promise<Change> {
   const { tree } = known(state.current.candidate, 'candidate');
-  const change = await changeBetween(workspace, workspace.spec.base.tree, tree, 'change.diff');
+  const change = await changeBetween(deps, deps.spec.base.tree, tree, 'change.diff');
   const paths = change.files.map((changed) => changed.path);
   return { ...change, shapesChecks: definesChecks(paths, known(state.project, 'project').checks) };
 }
 
 /** Files what a hand-off proposes to remember. A proposal never holds up a run. */
 async function withProposals<Handoff extends Pick<Implementation, 'remember'>>(
-  { spec, deps }: Workspace,
+  { spec, home }: RunFiles,
   outcome: TurnOutcome<Handoff>,
 ): Promise<TurnOutcome<Handoff>> {
-  const memory = new Memory(deps.home);
+  const memory = new Memory(home);
   for (const proposal of 'handoff' in outcome ? outcome.handoff.remember : []) {
     memory.propose({ ...proposal, repo: spec.repo.gitDir, runId: spec.id, role: outcome.role });
   }

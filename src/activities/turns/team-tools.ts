@@ -4,8 +4,10 @@ import * as z from 'zod';
 import type { AgentTool } from '../../agents/agent.js';
 import { LIMITS } from '../../domain/limits.js';
 import { jsonSchemaOf, problemsIn } from '../../domain/schema.js';
+import type { SubIssueStatus } from '../../domain/team/team.js';
 import type { TeamMessage, Mailbox } from '../../store/mailbox.js';
-import type { Workspace } from '../workspace.js';
+import type { Dependencies } from '../dependencies.js';
+import type { RunEnvironment } from '../run/environment.js';
 
 export const LEAD_SEAT = 'lead';
 
@@ -15,14 +17,20 @@ export interface Membership {
   seat: string;
 }
 
+export type TeamDeps = Pick<Dependencies, 'workList'> & Pick<RunEnvironment, 'redacted'>;
+
 const messageSchema = z.object({
   to: z.string().describe(`An owner from work_list, or "${LEAD_SEAT}"`),
   text: z.string().trim().min(1).max(LIMITS.letterChars),
 });
 
-/** `held` gives the letters that this turn has been shown, read or not. */
+function shown({ key, title, state, after, owns, acceptance }: SubIssueStatus) {
+  return { owner: key, title, status: state, after, owns, acceptance };
+}
+
+/** `held` gives the messages that this turn has been shown, read or not. */
 export function teamTools(
-  workspace: Workspace,
+  deps: TeamDeps,
   { team, seat }: Membership,
   mailbox: Mailbox,
   held: () => TeamMessage[],
@@ -30,8 +38,8 @@ export function teamTools(
   async function send(input: unknown): Promise<string> {
     const parsed = messageSchema.safeParse(input);
     if (!parsed.success) throw new Error(problemsIn(parsed.error).join('; '));
-    const { to, text } = workspace.redacted(parsed.data);
-    const others = (await workspace.deps.workList(team)).filter(({ key }) => key !== seat);
+    const { to, text } = deps.redacted(parsed.data);
+    const others = (await deps.workList(team)).filter(({ key }) => key !== seat);
     const recipient = others.find(({ key }) => key === to);
     if (!recipient && to !== LEAD_SEAT) {
       throw new Error(
@@ -50,8 +58,8 @@ export function teamTools(
         `You have sent your ${LIMITS.lettersEach} messages. Put the rest in your hand-off.`,
       );
     }
-    const heard = [...held(), ...all.filter((letter) => letter.to === seat && letter.read)];
-    const depth = 1 + Math.max(0, ...heard.map((letter) => letter.depth));
+    const received = [...held(), ...all.filter((each) => each.to === seat && each.read)];
+    const depth = 1 + Math.max(0, ...received.map((each) => each.depth));
     if (depth > LIMITS.letterChain) {
       throw new Error(
         `This exchange has gone back and forth ${LIMITS.letterChain} times. Put the rest in your hand-off.`,
@@ -70,19 +78,7 @@ export function teamTools(
       name: 'work_list',
       description: "The team's work: each part's owner, status, dependencies and acceptance.",
       inputSchema: jsonSchemaOf(z.object({})),
-      call: async () =>
-        JSON.stringify(
-          (await workspace.deps.workList(team)).map(
-            ({ key, title, state, after, owns, acceptance }) => ({
-              owner: key,
-              title,
-              status: state,
-              after,
-              owns,
-              acceptance,
-            }),
-          ),
-        ),
+      call: async () => JSON.stringify((await deps.workList(team)).map(shown)),
     },
     {
       name: 'message_teammate',

@@ -8,12 +8,14 @@ import type { TurnOutcome } from '../../domain/run/turn.js';
 import type { Briefing } from '../../roles/frame.js';
 import { briefingFor } from './briefing.js';
 import { provideTools } from '../checkouts/tools.js';
-import { openWork, setUp, wasSetUp } from '../checkouts/open.js';
+import { type CheckoutDeps, openWork, setUp, wasSetUp } from '../checkouts/open.js';
 import { getValidHandoff, type Expectation } from './valid-handoff.js';
 import { loadReceipt, newReceipt, type Receipt, saveReceipt } from './receipt.js';
 import { allowEdits, keepOrRevertEdits } from './edits.js';
 import { LEAD_SEAT, type Membership } from './team-tools.js';
-import type { Workspace } from '../workspace.js';
+import type { AgentDeps } from './ask-agent.js';
+
+export type TurnDeps = AgentDeps & CheckoutDeps;
 
 export interface TurnInput {
   spec: RunSpec;
@@ -27,17 +29,17 @@ export interface Assignment<Handoff> extends Expectation<Handoff> {
 
 /** `elsewhere` is the same turn, as far as another host got with it. */
 async function begin(
-  workspace: Workspace,
+  deps: CheckoutDeps,
   state: TurnState,
   role: Role,
   elsewhere?: Receipt,
 ): Promise<Receipt> {
-  const { work, spec } = workspace;
+  const { work, spec } = deps;
   const head = spec.base.commit;
   const label = 'Edits made between turns';
   const reads = accessOf(role) === 'read';
   // First, so that what it adds is not taken for a reader's.
-  await provideTools(workspace, work, state.project?.setup ?? []);
+  await provideTools(deps, work, state.project?.setup ?? []);
   // Only what a reader does is put back, so a writer needs no list of the ignored files.
   let before = reads
     ? await work.untouched(label)
@@ -45,7 +47,7 @@ async function begin(
   const wanted = state.setup === 'done' && (role === 'implementer' || !wasSetUp(work));
   if (wanted && state.project?.setup.length) {
     // A failure is left to verification, which tells the agent's fault from the environment's.
-    await setUp(workspace, work, state.project.setup, { commit: before.checkpoint.commit, head });
+    await setUp(deps, work, state.project.setup, { commit: before.checkpoint.commit, head });
     if (reads) before = await work.untouched(label);
   }
   await work.resetHead(head);
@@ -54,55 +56,58 @@ async function begin(
   return newReceipt(role, { ...state, conversation }, before);
 }
 
-/** A sub-issue speaks through its implementer, and a lead listens through its reviewer. */
+/** A sub-issue's implementer and a lead's reviewer are the ones that get the team's messages. */
 function membershipOf({ id, parent }: RunSpec, state: TurnState, role: Role): Membership | null {
   if (role === 'reviewer' && leads(state, state.team)) return { team: id, seat: LEAD_SEAT };
   return role === 'implementer' && parent ? { team: parent.id, seat: parent.key } : null;
 }
 
 /** Lets a writer's unfinished work be checkpointed, and does so once more if it is cut short. */
-async function keepingProgress<T>(workspace: Workspace, talk: () => Promise<T>) {
-  const keep = () => workspace.work.checkpointInPassing();
+async function keepingProgress<T>(
+  { work, sync }: Pick<TurnDeps, 'work' | 'sync'>,
+  talk: () => Promise<T>,
+) {
+  const keep = () => work.checkpointMidTurn();
   let keeping = Promise.resolve();
-  workspace.keepProgress = () => (keeping = keep());
+  sync.keepProgress = () => (keeping = keep());
   let cutShort = true;
   try {
     const result = await talk();
     cutShort = false;
     return result;
   } finally {
-    workspace.keepProgress = async () => {};
+    sync.keepProgress = async () => {};
     await keeping.catch(() => {});
     if (cutShort) await keep().catch(() => {});
   }
 }
 
 export async function takeTurn<Handoff>(
-  workspace: Workspace,
+  deps: TurnDeps,
   state: TurnState,
   assignment: Assignment<Handoff>,
 ): Promise<TurnOutcome<Handoff>> {
-  const { spec, work } = workspace;
+  const { spec, work } = deps;
   const { role } = assignment;
-  const earlier = loadReceipt<TurnOutcome<Handoff>>(workspace, state.turn);
+  const earlier = loadReceipt<TurnOutcome<Handoff>>(deps, state.turn);
   if (earlier?.outcome) return earlier.outcome;
 
-  await openWork(workspace);
-  if (state.editable?.turn === state.turn) await allowEdits(workspace, { spec, ...state.editable });
-  const receipt = earlier?.before ? earlier : await begin(workspace, state, role, earlier);
+  await openWork(deps);
+  if (state.editable?.turn === state.turn) await allowEdits(deps, state.editable);
+  const receipt = earlier?.before ? earlier : await begin(deps, state, role, earlier);
   const start = known(receipt.before, 'checkpoint').checkpoint;
   const exchange = {
     ...assignment,
-    brief: await assignment.prompt(await briefingFor(workspace, state), start),
-    cwd: work.dir,
+    brief: await assignment.prompt(await briefingFor(deps, state, work.dir), start),
+    checkout: work,
     access: accessOf(role),
     key: spec.parent?.key ?? null,
     membership: membershipOf(spec, state, role),
   };
-  const talk = () => getValidHandoff(workspace, state, receipt, exchange);
-  const travels = exchange.access === 'write' && spec.repo.remote?.checkpoints;
-  const result = await (travels ? keepingProgress(workspace, talk) : talk());
-  const outcome = { ...result, ...(await keepOrRevertEdits(workspace, receipt)) };
-  saveReceipt(workspace, { ...receipt, outcome });
+  const talk = () => getValidHandoff(deps, state, receipt, exchange);
+  const isSynced = exchange.access === 'write' && spec.repo.remote?.checkpoints;
+  const result = await (isSynced ? keepingProgress(deps, talk) : talk());
+  const outcome = { ...result, ...(await keepOrRevertEdits(deps, receipt)) };
+  saveReceipt(deps, { ...receipt, outcome });
   return outcome;
 }

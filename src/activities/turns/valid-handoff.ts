@@ -6,12 +6,12 @@ import { jsonSchemaOf, problemsIn } from '../../domain/schema.js';
 import type { TurnState } from '../../domain/run/turn-state.js';
 import { clip, paragraphs } from '../../domain/text.js';
 import type { TurnFailure, TurnResult } from '../../domain/run/turn.js';
+import type { Checkout } from '../../git/checkout/checkout.js';
 import { preface } from '../../roles/frame.js';
-import { askAgent, OVERSIZED } from './ask-agent.js';
+import { type AgentDeps, askAgent, OVERSIZED } from './ask-agent.js';
 import { TurnInbox } from './turn-inbox.js';
 import { isOwnConversation, type Receipt } from './receipt.js';
 import type { Membership } from './team-tools.js';
-import type { Workspace } from '../workspace.js';
 
 export interface Expectation<Handoff> {
   schema: z.ZodType<Handoff>;
@@ -21,7 +21,7 @@ export interface Expectation<Handoff> {
 
 export interface Exchange<Handoff> extends Expectation<Handoff> {
   brief: string;
-  cwd: string;
+  checkout: Checkout;
   access: Access;
   key: string | null;
   membership: Membership | null;
@@ -30,7 +30,7 @@ export interface Exchange<Handoff> extends Expectation<Handoff> {
 /** How often an invalid hand-off is sent back. */
 const MOST_REFUSALS = 2;
 
-function judge<Handoff>(
+function validate<Handoff>(
   { answer, refusals }: Receipt,
   { schema, problems }: Expectation<Handoff>,
 ): { handoff: Handoff } | { problems: string[] } {
@@ -45,30 +45,31 @@ function judge<Handoff>(
 }
 
 async function untilValid<Handoff>(
-  workspace: Workspace,
+  deps: AgentDeps,
   state: TurnState,
   receipt: Receipt,
-  exchange: Exchange<Handoff> & { post: TurnInbox },
+  exchange: Exchange<Handoff> & { inbox: TurnInbox },
 ): Promise<{ handoff: Handoff } | { failure: TurnFailure }> {
-  const { spec } = workspace;
+  const { spec } = deps;
   const { role } = receipt;
-  const { brief, cwd, access, key, post } = exchange;
+  const { brief, checkout, access, key, inbox } = exchange;
   const { model, escalateTo } = spec.roles[role];
+  const turn = { receipt, inbox, checkout };
 
   for (let replaced = false; ;) {
     if (!receipt.answer) {
       const { conversation } = receipt;
       const situation = preface({ ...receipt, remembers: conversation !== null });
-      const failure = await askAgent(workspace, receipt, post, {
+      const failure = await askAgent(deps, turn, {
         role,
         runId: spec.id,
         key,
         round: state.round,
-        cwd,
+        cwd: checkout.dir,
         access,
         model: (state.escalated ? escalateTo : null) ?? model,
         conversation,
-        prompt: paragraphs(situation, brief, post.promptSection()),
+        prompt: paragraphs(situation, brief, inbox.promptSection()),
         schema: jsonSchemaOf(exchange.schema),
       });
       if (failure?.kind === 'conversation_lost' && !replaced) {
@@ -82,10 +83,10 @@ async function untilValid<Handoff>(
       }
     }
 
-    const verdict = judge(receipt, exchange);
+    const verdict = validate(receipt, exchange);
     if ('handoff' in verdict) return verdict;
     const problems = verdict.problems.slice(0, 30);
-    workspace.log(role).write('text', `Hand-off not accepted: ${problems.join(' ')}`);
+    deps.output.log(role).write('text', `Hand-off not accepted: ${problems.join(' ')}`);
     if (receipt.refusals === MOST_REFUSALS) {
       return { failure: { kind: 'invalid', message: clip(problems.join(' '), 2000) } };
     }
@@ -94,19 +95,19 @@ async function untilValid<Handoff>(
 }
 
 export async function getValidHandoff<Handoff>(
-  workspace: Workspace,
+  deps: AgentDeps,
   state: TurnState,
   receipt: Receipt,
   exchange: Exchange<Handoff>,
 ): Promise<TurnResult<Handoff>> {
   // An answer from before a crash was given without the messages that have come since.
   const answered = receipt.answer !== null;
-  if (receipt.conversation && !isOwnConversation(workspace, receipt.conversation)) {
+  if (receipt.conversation && !isOwnConversation(deps, receipt.conversation)) {
     receipt.conversation = null;
   }
-  const post = new TurnInbox(workspace, exchange.membership, state.messages.length);
-  const ended = await untilValid(workspace, state, receipt, { ...exchange, post });
-  const sent = post.close('handoff' in ended && !answered);
+  const inbox = new TurnInbox(deps, exchange.membership, state.messages.length);
+  const ended = await untilValid(deps, state, receipt, { ...exchange, inbox });
+  const sent = inbox.close('handoff' in ended && !answered);
   const { role, conversation, usage, told } = receipt;
   return { role, round: state.round, conversation, usage, warnings: [], told, sent, ...ended };
 }

@@ -35,7 +35,7 @@ export class Checkout {
   constructor(
     readonly place: CheckoutPlace,
     readonly repo: Repository,
-    readonly run: Pick<RunSpec, 'id' | 'branch' | 'copy' | 'base'>,
+    readonly run: Pick<RunSpec, 'id' | 'branch' | 'copy' | 'base' | 'limits'>,
   ) {
     this.dir = place.dir;
     this.stateDir = `${place.link}.state`;

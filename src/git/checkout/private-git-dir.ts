@@ -173,9 +173,8 @@ export class PrivateGitDir {
     this.write('config', config(gitDir, head.length > SHA1_LENGTH) + pushBlocks(settings));
     mkdirSync(path.join(this.dir, 'hooks'));
     for (const name of ['shallow', 'info/attributes']) {
-      if (existsSync(path.join(gitDir, name))) {
-        this.write(name, readFileSync(path.join(gitDir, name)));
-      }
+      const users = path.join(gitDir, name);
+      if (existsSync(users)) this.write(name, readFileSync(users));
     }
     if (settings.some(([key]) => /^filter\.(?!lfs\.)/.test(key))) {
       copyFilterFiles(gitDir, this.dir);

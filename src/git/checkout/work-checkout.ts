@@ -94,7 +94,7 @@ export class WorkCheckout extends Checkout {
    * Saves the files while an agent is changing them. The next checkpoint takes this one's place, so
    * that a file which was there for a moment is not pushed for ever.
    */
-  async checkpointInPassing(): Promise<void> {
+  async checkpointMidTurn(): Promise<void> {
     const { tree: before } = await this.chain.tip();
     // A sandbox puts empty files in the checkout while a command runs, and they are no one's work.
     const tree = await this.peek({ withoutEmptyFilesNewSince: before });

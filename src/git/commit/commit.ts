@@ -2,12 +2,14 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { CommandResult } from '../../domain/verdicts/check.js';
-import type { RunSpec } from '../../domain/run/spec.js';
 import { type CommandContext, runCommand } from '../../processes/run-command.js';
 import type { Checkout } from '../checkout/checkout.js';
 import { entries, gitIn } from '../git.js';
 import { type HookRun, lastHookIn } from './hook-trace.js';
 import { runRef } from '../repository.js';
+
+/** `hook` is the last that ran before a failure. */
+export type CommitResult = CommandResult & { hook?: HookRun };
 
 const SAMPLE_FILE = 'quintet-sample.txt';
 const USER_SETTINGS = String.raw`^((user|author|committer|commit|gpg|i18n)\.|core\.hookspath$)`;
@@ -48,58 +50,42 @@ function hooksFolder({ dir, repo }: Checkout, configured?: string): string | und
 
 const messageFile = (checkout: Checkout) => path.join(checkout.stateDir, 'message');
 
-async function runGit(
-  checkout: Checkout,
-  spec: RunSpec,
-  command: string[],
-  context: CommandContext,
-) {
+async function runGit(checkout: Checkout, command: string[], context: CommandContext) {
   const args = [...(await settingsFor(checkout)), '-c', 'maintenance.auto=false', ...command];
-  const timeoutMs = spec.limits.hooksMs;
+  const timeoutMs = checkout.run.limits.hooksMs;
   return runCommand({ command: ['git', ...args], cwd: checkout.dir, timeoutMs }, context);
 }
 
-/** Runs `git commit` in a checkout that holds the candidate. `hook` is the last to have run. */
+/** Runs `git commit` in a checkout that holds the candidate. */
 export async function runGitCommit(
   checkout: Checkout,
-  spec: RunSpec,
   message: string,
   context: CommandContext,
-): Promise<CommandResult & { hook?: HookRun }> {
+): Promise<CommitResult> {
   writeFileSync(messageFile(checkout), `${message}\n`);
-  await checkout.resetHead(spec.base.commit);
+  await checkout.resetHead(checkout.run.base.commit);
   const trace = path.join(checkout.stateDir, 'trace');
   rmSync(trace, { force: true });
   const commit = ['commit', '--quiet', '--cleanup=whitespace', `--file=${messageFile(checkout)}`];
   const env = { ...context.env, GIT_TRACE2_EVENT: trace };
-  const result = await runGit(checkout, spec, commit, { ...context, env });
+  const result = await runGit(checkout, commit, { ...context, env });
   return result.exitCode === 0 ? result : { ...result, hook: lastHookIn(trace) };
 }
 
 /** Commits what is staged with the message of `made`, which the hooks have passed already. */
-export async function repeatCommit(
-  checkout: Checkout,
-  spec: RunSpec,
-  made: string,
-  context: CommandContext,
-): Promise<CommandResult> {
-  await checkout.resetHead(spec.base.commit);
+export async function repeatCommit(checkout: Checkout, made: string, context: CommandContext) {
+  await checkout.resetHead(checkout.run.base.commit);
   const commit = ['commit', '--quiet', '--cleanup=verbatim', '-C', made];
-  return runGit(checkout, spec, ['-c', 'core.hooksPath=/dev/null', ...commit], context);
+  return runGit(checkout, ['-c', 'core.hooksPath=/dev/null', ...commit], context);
 }
 
 /**
  * Runs one hook on what it should have nothing against: the base with one more line of text, and
  * the base's own message. It commits nothing.
  */
-export async function runHookOnBase(
-  checkout: Checkout,
-  spec: RunSpec,
-  hook: string,
-  context: CommandContext,
-): Promise<CommandResult> {
+export async function runHookOnBase(checkout: Checkout, hook: string, context: CommandContext) {
   const { repo, dir } = checkout;
-  const { commit } = spec.base;
+  const { commit } = checkout.run.base;
   await checkout.restore(commit, commit);
   // Some hook managers run nothing unless a file is staged.
   writeFileSync(path.join(dir, SAMPLE_FILE), 'Sample\n');
@@ -107,7 +93,7 @@ export async function runHookOnBase(
   const message = ['log', '-1', '--no-merges', '--no-show-signature', '--format=%B', commit];
   writeFileSync(messageFile(checkout), await repo.git(message));
   const args = hook === 'pre-commit' ? [] : ['--', messageFile(checkout)];
-  return runGit(checkout, spec, ['hook', 'run', hook, ...args], context);
+  return runGit(checkout, ['hook', 'run', hook, ...args], context);
 }
 
 /**
@@ -126,10 +112,10 @@ async function copyHead({ repo, dir }: Checkout, tree: string, parent: string) {
 }
 
 /** Brings the checkout's HEAD into the user's repository, on no branch yet. `tree` is there already. */
-export async function fetchHead(checkout: Checkout, spec: RunSpec, tree: string) {
+export async function fetchHead(checkout: Checkout, tree: string) {
   const { repo, dir } = checkout;
-  const ref = runRef(spec.id, 'commit');
-  const copy = await copyHead(checkout, tree, spec.base.commit);
+  const ref = runRef(checkout.run.id, 'commit');
+  const copy = await copyHead(checkout, tree, checkout.run.base.commit);
   if (copy) return repo.setRef(ref, copy.commit).then(() => copy);
   await repo.unlock(ref);
   await repo.fetchLocal(dir, [`+HEAD:${ref}`]);

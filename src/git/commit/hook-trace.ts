@@ -1,5 +1,5 @@
 // What the hooks of one `git commit` did, from git's own trace (api-trace2).
-import { existsSync, readFileSync } from 'node:fs';
+import { readText } from '../../store/files.js';
 
 interface TraceEvent {
   event?: string;
@@ -27,7 +27,7 @@ function parse(line: string): TraceEvent {
 
 /** The last hook that ran and can refuse a commit, and whether it asked git which branch this is. */
 export function lastHookIn(trace: string): HookRun | undefined {
-  const events = existsSync(trace) ? readFileSync(trace, 'utf8').split('\n').map(parse) : [];
+  const events = readText(trace).split('\n').map(parse);
   const start = events.findLastIndex(
     ({ sid, hook_name: name = '' }) => sid === events[0]?.sid && MAY_REFUSE.includes(name),
   );

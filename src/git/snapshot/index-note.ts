@@ -3,6 +3,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import type { Checkpoint } from '../../domain/run/spec.js';
+import { readText } from '../../store/files.js';
 
 export class IndexNote {
   private readonly file: string;
@@ -16,9 +17,8 @@ export class IndexNote {
 
   /** Undefined once anything has rewritten the index. */
   read(): Checkpoint | undefined {
-    if (!existsSync(this.file)) return undefined;
-    const [commit = '', tree = '', digest] = readFileSync(this.file, 'utf8').split(' ');
-    return digest === this.digest() ? { commit, tree } : undefined;
+    const [commit = '', tree = '', digest] = readText(this.file).split(' ');
+    return digest && digest === this.digest() ? { commit, tree } : undefined;
   }
 
   write({ commit, tree }: Checkpoint): Checkpoint {

@@ -29,7 +29,7 @@ const STEPS: Record<string, Step> = {
   'delete a file': edit('rm -rf a'),
   'put a folder in its place': edit('rm -rf a && mkdir a && echo > a/b'),
   'add a link': edit('ln -sf a link'),
-  'save in passing': (work) => work.checkpointInPassing(),
+  'save in passing': (work) => work.checkpointMidTurn(),
   'adopt a tree': (work) => work.adopt(base.tree, 'Adopted'),
   'restore the base': (work) => work.restore(base.commit, base.commit),
   'put back': async (work) =>

@@ -1,0 +1,27 @@
+import type { Agent } from '../agents/agent.js';
+import type { Environment } from '../domain/environment.js';
+import type { AgentSpec } from '../domain/run/role.js';
+import type { SubIssueStatus } from '../domain/team/team.js';
+import type { Supervisor } from '../processes/supervisor.js';
+import type { Home } from '../store/home.js';
+import type { Capacity } from './host/capacity.js';
+import type { Locks } from './host/locks.js';
+
+/** What a worker gives to the activities of all its runs. */
+export interface Dependencies {
+  home: Home;
+  /** `repos` is null when it may work on any. */
+  host: { name: string; repos: string[] | null };
+  capacity: Capacity;
+  locks: Locks;
+  /** Aborts when the worker begins to shut down. */
+  draining: AbortSignal;
+  supervisor: Supervisor;
+  createAgent: (spec: AgentSpec) => Agent;
+  /** The sub-issues or seats of a team, as its lead has published them. */
+  workList: (runId: string) => Promise<SubIssueStatus[]>;
+  /** For runs that were started on another machine, and so brought no environment. */
+  fallbackEnv: Environment;
+  /** No run is given these, but a process may find them, and they must then stay out of its log. */
+  temporalEnv: Environment;
+}
