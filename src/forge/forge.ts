@@ -1,7 +1,8 @@
 // The port to a forge. An implementation only translates these calls into its API: what to write,
 // and whether it has been written already, is decided in text/ and writes/.
 import type { Environment } from '../domain/environment.js';
-import type { ForgeChoice, IssueRef, RepoName } from '../domain/forge/forge.js';
+import type { ForgeChoice, ForgeSpec, IssueRef, RepoName } from '../domain/forge/forge.js';
+import type { RunSpec } from '../domain/run/spec.js';
 
 /** An issue or a pull request, before its URL is known. */
 export type Item = Omit<IssueRef, 'url'>;
@@ -54,7 +55,7 @@ export interface Thread {
 
 /** The branch that a pull request comes from, which may be in a fork. */
 export type Head = { owner: string | null; repo?: string; branch: string };
-export type IssueFilter = { state: 'open' | 'all'; label?: string; since?: string };
+type IssueFilter = { state: 'open' | 'all'; label?: string; since?: string };
 export type Content = { title: string; body: string };
 
 /**
@@ -113,3 +114,5 @@ export interface Forge extends ForgeApi {
   host: string;
   token: string | undefined;
 }
+
+export type ConnectedRun = { forge: Forge; spec: RunSpec; forgeSpec: ForgeSpec };

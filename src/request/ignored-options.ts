@@ -5,13 +5,12 @@ import type { Environment } from '../domain/environment.js';
 import { forgeOf } from '../domain/forge/forge.js';
 import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/run/spec.js';
-import { oneLine, paragraphs } from '../domain/text.js';
+import { oneLine } from '../domain/text.js';
 import { gitIn } from '../git/git.js';
 import { itemNamed } from './forge/addresses.js';
 import { withoutOrigin } from './model-request.js';
 import { locateRepository, resolveBase } from './repository/local.js';
-import type { RunRequest } from './request.js';
-import { readTextFile } from './files/text-file.js';
+import { givenTask, type RunRequest } from './request.js';
 
 type Option = Exclude<keyof RunRequest, 'id' | 'task' | 'file'>;
 type Same = boolean | Promise<boolean>;
@@ -57,9 +56,8 @@ function blobIdOf(text: string, like: string): string {
   return hash.update(`blob ${Buffer.byteLength(text)}\0${text}`).digest('hex');
 }
 
-async function isSameTask({ task, file }: RunRequest, spec: RunSpec): Promise<boolean> {
-  const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
-  const given = paragraphs(task?.trim(), fromFile.trim());
+async function isSameTask(request: RunRequest, spec: RunSpec): Promise<boolean> {
+  const given = await givenTask(request);
   const [words, { text, blob }] = [withoutOrigin(given), spec.task];
   if (!words) return true;
   // There, the person's words stand between the title and the material.
@@ -75,13 +73,10 @@ const nameOf = (key: string) =>
   key === 'panel' ? 'the kind of team' : `--${key.replaceAll(/[A-Z]/g, '-$&').toLowerCase()}`;
 
 /** An option that cannot be read counts as different. */
-const holds = async (compare: () => Same) => {
-  try {
-    return await compare();
-  } catch {
-    return false;
-  }
-};
+const holds = (compare: () => Same) =>
+  Promise.resolve()
+    .then(compare)
+    .catch(() => false);
 
 export async function ignoredNotices(
   request: RunRequest,

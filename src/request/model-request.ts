@@ -1,4 +1,4 @@
-// A request that a model wrote may add gates, and may pass none.
+// A request that a model wrote may add gates, but may not skip any.
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';

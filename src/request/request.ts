@@ -1,8 +1,10 @@
 import { InputError } from '../domain/errors.js';
 import type { Authority } from '../domain/forge/forge.js';
-import { MOST_AT_ONCE } from '../domain/limits.js';
+import { LIMITS, MOST_AT_ONCE } from '../domain/limits.js';
 import { MOST_SEATS, type Template } from '../domain/team/panel.js';
 import type { PlanApproval } from '../domain/run/spec.js';
+import { paragraphs } from '../domain/text.js';
+import { readTextFile } from './files/text-file.js';
 
 export interface RunRequest {
   task?: string;
@@ -45,6 +47,11 @@ export interface RunRequest {
   confirmClose?: boolean;
   /** Makes the run a panel, which ends in a report. */
   panel?: { template: Template; size?: number };
+}
+
+export async function givenTask({ task, file }: RunRequest): Promise<string> {
+  const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
+  return paragraphs(task?.trim(), fromFile.trim());
 }
 
 export function requireCount(option: string, value: number | undefined, most: number): void {

@@ -1,4 +1,4 @@
-// Who plays each role, with which model, and whether they can.
+// Which agent and model each role gets, and whether they can be used.
 import { CAPABILITIES } from '../agents/capabilities.js';
 import { installedAgent } from '../agents/locate.js';
 import { checkAgent } from '../agents/probe.js';
@@ -37,10 +37,10 @@ export function assignRoles(
   const chosenFor = (role: Role): string | undefined =>
     config.roles[role]?.agent ??
     usual ??
-    // A configuration that casts the four roles of a run by name has chosen for the team's too.
+    // A configuration that names agents for a run's four roles has chosen for the team's roles too.
     (role === 'lead' || role === 'panelist' ? chosenFor('planner') : undefined);
   const installed = installedAgent(env);
-  const cast = (role: Role): [Role, RoleConfig] => [
+  const assign = (role: Role): [Role, RoleConfig] => [
     role,
     {
       agent: agentNamed(chosenFor(role) ?? installed.name, config),
@@ -49,12 +49,12 @@ export function assignRoles(
     },
   ];
   return {
-    roles: Object.fromEntries(ROLES.map(cast)) as Roles,
+    roles: Object.fromEntries(ROLES.map(assign)) as Roles,
     notices: ROLES.every(chosenFor) ? [] : [installed.notice],
   };
 }
 
-/** Each agent of a cast, once, with every model that it may be asked for. */
+/** Each agent of the roles, once, with every model that it may be asked for. */
 export function agentsIn(roles: Roles): { agent: AgentSpec; models: string[] }[] {
   const configs = Object.values(roles);
   const agents = new Map(configs.map(({ agent }) => [agent.name, agent]));
@@ -82,7 +82,7 @@ async function profileIn(file?: string): Promise<ModelProfile | undefined> {
   return readModelProfile(file);
 }
 
-/** Casts a run, and refuses a cast that could not do what is asked of it. */
+/** Assigns the roles, and refuses an agent that could not do what is asked of it. */
 export async function checkedRoles(
   config: Config,
   request: { agent?: string; modelProfile?: string; budget?: number; budgetTokens?: number },

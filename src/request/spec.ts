@@ -13,12 +13,11 @@ import { checkedRoles } from './role-config.js';
 import { commandsIn } from './files/config-file.js';
 import { readForge } from './forge/forge-spec.js';
 import { channelsFor } from './notify-spec.js';
-import { checkOptions, type RunRequest } from './request.js';
+import { checkOptions, givenTask, type RunRequest } from './request.js';
 import { reviewTarget } from './repository/review-target.js';
 import { checkRunId, newRunId } from './run-id.js';
 import { openSource, type StartContext } from './repository/source.js';
 import type { Subject } from './forge/subject.js';
-import { readTextFile } from './files/text-file.js';
 
 const DEFAULT_SEATS = 3;
 
@@ -30,10 +29,9 @@ async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
 }
 
 /** The person's own words. A run that starts from an issue or a pull request needs none. */
-async function wordsOf({ task, file, issue, pr }: RunRequest, plan?: Plan): Promise<string> {
-  const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
-  const text = paragraphs(task?.trim(), fromFile.trim()) || plan?.description;
-  if (!text && (issue ?? pr) === undefined) {
+async function wordsOf(request: RunRequest, plan?: Plan): Promise<string> {
+  const text = (await givenTask(request)) || plan?.description;
+  if (!text && (request.issue ?? request.pr) === undefined) {
     throw new InputError(
       'The task is empty. Say what to do: quintet run "Reject empty passwords", or use --file.',
     );

@@ -3,6 +3,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { obstacleTo } from '../activities/host/claim.js';
+import { whileRepeating } from '../activities/host/repeating.js';
 import type { Dependencies } from '../activities/dependencies.js';
 import { identityOf } from '../activities/run/environment.js';
 import { type Environment, redactor } from '../domain/environment.js';
@@ -28,15 +29,12 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
     if (obstacle) throw ApplicationFailure.create({ message: obstacle, category });
 
     const env = loadWatchEnvironment(home, watch.id) ?? fallbackEnv;
-    const context = Context.current();
-    const heartbeat = setInterval(() => context.heartbeat(), HEARTBEAT_MS);
+    const heartbeat = async () => Context.current().heartbeat();
     try {
-      return await work(env);
+      return await whileRepeating(HEARTBEAT_MS, heartbeat, () => work(env));
     } catch (error) {
       const message = redactor(env)(messageOf(error));
       throw ApplicationFailure.create({ message, category, nonRetryable: true });
-    } finally {
-      clearInterval(heartbeat);
     }
   }
 

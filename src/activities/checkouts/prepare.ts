@@ -2,7 +2,7 @@ import { detectChecks, detectSetup } from '../../checks/detect.js';
 import { missingFor } from '../../checks/missing.js';
 import { pinChecks } from '../../checks/pin.js';
 import { commitStyleOf } from '../../domain/handoffs/commit-style.js';
-import type { Project } from '../../domain/run/state.js';
+import type { Project } from '../../domain/run/checkout.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
 import { writeJson } from '../../store/files.js';
 import { baselineCache } from '../judging/baseline-cache.js';

@@ -1,6 +1,6 @@
 import { forgeOf, may } from '../../domain/forge/forge.js';
 import { providerOf } from '../../forge/providers.js';
-import { unreadTemplate } from '../../forge/text/template.js';
+import { templateAt } from '../../forge/text/template.js';
 import { Memory } from '../../memory/memory.js';
 import { unreadConventions } from './conventions.js';
 import type { CheckoutDeps } from './open.js';
@@ -10,11 +10,12 @@ export async function unreadFiles({ spec, repo, work, home }: CheckoutDeps): Pro
   // Its lead has warned of them.
   if (spec.parent) return [];
   const forge = forgeOf(spec);
+  const template = may(forge, 'pr')
+    ? await templateAt(providerOf(forge?.choice), repo.git, spec.base.commit)
+    : undefined;
   return [
     ...unreadConventions(work.dir, spec.repo.startDir),
     ...new Memory(home).warnings(spec.repo.gitDir),
-    ...(may(forge, 'pr')
-      ? await unreadTemplate(providerOf(forge?.choice), repo.git, spec.base.commit)
-      : []),
+    ...(template?.warnings ?? []),
   ];
 }

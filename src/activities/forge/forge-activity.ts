@@ -1,11 +1,11 @@
 // What the forge's activities share. They return errors and do not throw, so that the workflow can
 // schedule the retry. Each write checks its own authority, whatever the workflow asked for.
 import type { Environment } from '../../domain/environment.js';
-import { known, QuintetError } from '../../domain/errors.js';
-import { type Attempted, type Authority, forgeOf, type ForgeSpec, may } from '../../domain/forge/forge.js';
+import { QuintetError } from '../../domain/errors.js';
+import { type Attempted, type Authority, forgeOf, may } from '../../domain/forge/forge.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { troubleOf } from '../../forge/errors.js';
-import type { Forge } from '../../forge/forge.js';
+import type { ConnectedRun } from '../../forge/forge.js';
 import { connect } from '../../forge/providers.js';
 
 export interface ForgeDependencies {
@@ -13,12 +13,6 @@ export interface ForgeDependencies {
   ownEnv: Environment;
   signal: AbortSignal;
   redacted<T>(value: T): T;
-}
-
-export interface ConnectedRun {
-  forge: Forge;
-  spec: RunSpec;
-  forgeSpec: ForgeSpec;
 }
 
 /** `work` gets its input with the secrets hidden, because that text may be published. */

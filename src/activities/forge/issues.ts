@@ -7,7 +7,7 @@ import { differences, ticked } from '../../forge/text/boxes.js';
 import { commentText, type RunComment } from '../../forge/text/reports.js';
 import { putComment } from '../../forge/writes/marked-writes.js';
 import { markOf } from '../../forge/writes/marks.js';
-import { createSubIssues, type SubIssuesToFile } from '../../forge/writes/sub-issues.js';
+import { createSubIssues } from '../../forge/writes/sub-issues.js';
 import { forgeActivity } from './forge-activity.js';
 
 /** There is only ever one comment of a `name`. */
@@ -42,11 +42,4 @@ export const compareBoxes = forgeActivity(
   },
 );
 
-export const fileSubIssues = forgeActivity(
-  'issues',
-  ({ forge, spec, forgeSpec }, input: Pick<SubIssuesToFile, 'subIssues' | 'existing'>) => {
-    const parent = forgeSpec.ticket?.issue ?? null;
-    const repo = parent ?? known(forgeSpec.origin, 'repository');
-    return createSubIssues(forge, spec, { ...input, repo, parent });
-  },
-);
+export const fileSubIssues = forgeActivity('issues', createSubIssues);

@@ -3,6 +3,7 @@ import type { Digest } from '../../domain/forge/digest.js';
 import type { IssueRef } from '../../domain/forge/forge.js';
 import { known } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text.js';
+import type { ConnectedRun } from '../../forge/forge.js';
 import { driftOf, type WholeChange } from '../../forge/text/drift.js';
 import { inline } from '../../forge/text/markdown.js';
 import { linksOf, pullBody } from '../../forge/text/pull-text.js';
@@ -12,7 +13,7 @@ import { putDraft } from '../../forge/writes/marked-writes.js';
 import { markOf } from '../../forge/writes/marks.js';
 import { entries } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
-import { type ConnectedRun, forgeActivity, type ForgeDependencies } from './forge-activity.js';
+import { forgeActivity, type ForgeDependencies } from './forge-activity.js';
 
 /** `remoteRepo` is `repo` with the credentials for fetching and pushing. */
 type WithGit = ForgeDependencies & { repo: Repository; remoteRepo: Repository };
@@ -35,7 +36,7 @@ export const openPull = forgeActivity(
     deps: WithGit,
   ) => {
     const { digest, finished } = input;
-    const template = await templateAt(forge.provider, deps.repo.git, spec.base.commit);
+    const { template } = await templateAt(forge.provider, deps.repo.git, spec.base.commit);
     return putDraft(forge, known(forgeSpec.origin, 'repository'), {
       head: { ...forgeSpec.pushTo, branch: spec.branch },
       base: forgeSpec.baseBranch,
@@ -80,7 +81,7 @@ export const comparePull = forgeActivity(
     const { remote } = known(forgeSpec.origin, 'repository');
     const from = await fetchPull(forge, remoteRepo, { pull, remote, signal });
     const change = await changeBetween(repo, from, known(digest.commit, 'commit'));
-    const template = await templateAt(forge.provider, repo.git, spec.base.commit);
+    const { template } = await templateAt(forge.provider, repo.git, spec.base.commit);
     return driftOf({ ...pull, url: pull.ref.url }, change, { digest, template });
   },
 );

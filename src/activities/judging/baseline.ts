@@ -2,9 +2,8 @@
 import { createHash } from 'node:crypto';
 import { type BaseRun, cannotRun, following, idsOf, isGreen } from '../../domain/verdicts/baseline.js';
 import type { Check } from '../../domain/verdicts/check.js';
-import type { BaselineSummary } from '../../domain/run/checkout.js';
+import type { BaselineSummary, Project } from '../../domain/run/checkout.js';
 import { known } from '../../domain/errors.js';
-import type { Project } from '../../domain/run/state.js';
 import { clip } from '../../domain/text.js';
 import { commandVerdict } from '../../domain/verdicts/verification.js';
 import { readJson, writeJson } from '../../store/files.js';

@@ -1,46 +1,29 @@
 // GitHub's JSON as the port's values.
+import type { components } from '@octokit/openapi-types';
 import { type RepoName, sameRepo } from '../../domain/forge/forge.js';
 import type { Comment, Issue, Post, Pull } from '../forge.js';
 
-interface PostJson {
+type Schemas = components['schemas'];
+// Octokit's packages use two versions of the description, which differ in these unused fields.
+type Unused = 'assignees' | 'requested_reviewers' | 'requested_teams';
+type IssueJson = Omit<Schemas['issue'], Unused>;
+type PullJson = Omit<Schemas['pull-request' | 'pull-request-simple'], Unused>;
+type PostJson = {
   user: { login: string } | null;
   author_association?: string;
   body?: string | null;
-}
-
-interface ItemJson extends PostJson {
-  number: number;
-  html_url: string;
-  title: string;
-  state: string;
-}
-
-interface IssueJson extends ItemJson {
-  id: number | bigint;
-  repository_url: string;
-  comments: number;
-  labels: (string | { name?: string })[];
-  pull_request?: unknown;
-  parent_issue_url?: string | null;
-  sub_issues_summary?: { total: number };
-  issue_dependencies_summary?: { total_blocked_by: number };
-}
-
-interface PullJson extends ItemJson {
-  head: { ref: string; sha: string; repo: { full_name: string } | null };
-  base: { ref: string; sha: string };
-}
+};
 
 export function postOf({ user, author_association, body }: PostJson): Post {
   const association = author_association?.toLowerCase() ?? null;
   return { author: user?.login ?? 'ghost', association, body: body ?? '' };
 }
 
-export function commentOf(data: PostJson & { id: number | bigint; html_url: string }): Comment {
+export function commentOf(data: Schemas['issue-comment']): Comment {
   return { ...postOf(data), id: Number(data.id), url: data.html_url };
 }
 
-function itemOf(data: ItemJson, { owner, repo }: RepoName) {
+function itemOf(data: IssueJson | PullJson, { owner, repo }: RepoName) {
   const ref = { owner, repo, number: data.number, url: data.html_url };
   return { ...postOf(data), ref, title: data.title, open: data.state === 'open' };
 }
@@ -71,7 +54,8 @@ export function issueOf(data: IssueJson, asked: RepoName): Issue {
   };
 }
 
-export function pullOf({ head, base, ...data }: PullJson, repo: RepoName): Pull {
+export function pullOf(data: PullJson, repo: RepoName): Pull {
+  const { head, base } = data;
   return {
     ...itemOf(data, repo),
     fromFork: !sameRepo(repo, repoIn(head.repo?.full_name)),

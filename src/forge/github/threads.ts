@@ -35,23 +35,22 @@ interface ThreadPage {
   }[];
 }
 
-async function threadPage(api: Client, { owner, repo, number }: Item, after: string | null) {
-  type Answer = { repository: { pullRequest: { reviewThreads: ThreadPage } } };
-  try {
-    const answer = await api.graphql<Answer>(THREADS, { owner, repo, number, after });
-    return answer.repository.pullRequest.reviewThreads;
-  } catch (error) {
-    if (!(error instanceof Error) || error.name !== 'GraphqlResponseError') throw error;
-    const message = `GitHub would not give the review threads. ${oneLine(error.message, 500)}`;
-    throw new ForgeError({ message, lasting: true });
-  }
+type Answer = { repository: { pullRequest: { reviewThreads: ThreadPage } } };
+
+function refuse(error: unknown): never {
+  if (!(error instanceof Error) || error.name !== 'GraphqlResponseError') throw error;
+  const message = `GitHub would not give the review threads. ${oneLine(error.message, 500)}`;
+  throw new ForgeError({ message, lasting: true });
 }
 
 export async function unresolvedThreads(api: Client, pull: Item): Promise<Thread[]> {
+  const { owner, repo, number } = pull;
   const all: ThreadPage['nodes'] = [];
   let page: ThreadPage | undefined;
   do {
-    page = await threadPage(api, pull, page?.pageInfo.endCursor ?? null);
+    const variables = { owner, repo, number, after: page?.pageInfo.endCursor ?? null };
+    const answer: Answer = await api.graphql<Answer>(THREADS, variables).catch(refuse);
+    page = answer.repository.pullRequest.reviewThreads;
     all.push(...page.nodes);
   } while (page.pageInfo.hasNextPage);
   return all

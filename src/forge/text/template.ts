@@ -6,31 +6,13 @@ import type { ForgeProvider } from '../forge.js';
 
 const TEMPLATE_CHARS = 20_000;
 
-async function readTemplate(provider: ForgeProvider, git: Git, commit: string) {
-  const files = (await git(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0');
-  const { templates } = provider.capabilities;
-  const [file] = templates.flatMap((pattern) => files.filter((name) => pattern.test(name)));
-  if (!file) return undefined;
-  return { file, text: writtenText(await git(['cat-file', 'blob', `${commit}:${file}`])) };
-}
-
 /** As it is at `commit`, which should be the base: the change must not write its own description. */
-export async function templateAt(
-  provider: ForgeProvider,
-  git: Git,
-  commit: string,
-): Promise<string> {
-  return (await readTemplate(provider, git, commit))?.text?.slice(0, TEMPLATE_CHARS) ?? '';
-}
-
-/** A warning, if there is a template that cannot be read. */
-export async function unreadTemplate(
-  provider: ForgeProvider,
-  git: Git,
-  commit: string,
-): Promise<string[]> {
-  const template = await readTemplate(provider, git, commit);
-  return template && template.text === undefined ? [leftOut(template.file)] : [];
+export async function templateAt({ capabilities }: ForgeProvider, git: Git, commit: string) {
+  const files = (await git(['ls-tree', '-r', '-z', '--name-only', commit])).split('\0');
+  const [file] = capabilities.templates.flatMap((path) => files.filter((name) => path.test(name)));
+  const text = file ? writtenText(await git(['cat-file', 'blob', `${commit}:${file}`])) : '';
+  const warnings = file && text === undefined ? [leftOut(file)] : [];
+  return { template: text?.slice(0, TEMPLATE_CHARS) ?? '', warnings };
 }
 
 export interface Section {

@@ -1,17 +1,12 @@
 // Gives each approved sub-issue an issue of its own. Every step looks first, so any can be repeated.
-import {
-  type IssueRef,
-  referenceTo,
-  type RepoName,
-  type Ticket,
-} from '../../domain/forge/forge.js';
+import { type IssueRef, referenceTo, type Ticket } from '../../domain/forge/forge.js';
 import type { SubIssue } from '../../domain/handoffs/handoffs.js';
 import { LIMITS } from '../../domain/limits.js';
-import type { RunSpec } from '../../domain/run/spec.js';
+import { known } from '../../domain/errors.js';
 import { addedConditions } from '../../domain/gates/stop-condition.js';
 import { someOf } from '../../domain/text.js';
 import { ForgeError } from '../errors.js';
-import type { Forge, Issue, LinkKind } from '../forge.js';
+import type { ConnectedRun, Forge, Issue, LinkKind } from '../forge.js';
 import { inline, list, page, quote } from '../text/markdown.js';
 import { hasMark, marked, markOf } from './marks.js';
 
@@ -35,12 +30,7 @@ export function subIssueBody(runId: string, subIssue: SubIssue, parent?: IssueRe
  * Adds the links that are missing, if the forge has such links. It may limit their number and depth,
  * which no retry changes, so the result is a warning about those that it refused.
  */
-async function link(
-  forge: Forge,
-  from: IssueRef,
-  kind: LinkKind,
-  targets: Issue[],
-): Promise<string | undefined> {
+async function link(forge: Forge, from: IssueRef, kind: LinkKind, targets: Issue[]) {
   const linked = targets.length > 0 && (await forge.listLinks(from, kind));
   if (!linked) return undefined;
   const missing = targets.filter((target) => !linked.some((each) => each.id === target.id));
@@ -57,19 +47,18 @@ async function link(
   return undefined;
 }
 
-export interface SubIssuesToFile {
-  repo: RepoName;
-  parent: IssueRef | null;
+interface SubIssuesToFile {
   subIssues: SubIssue[];
   /** Those that have an issue already, by key. */
   existing: Record<string, IssueRef>;
 }
 
 export async function createSubIssues(
-  forge: Forge,
-  spec: RunSpec,
-  { repo, parent, subIssues, existing }: SubIssuesToFile,
+  { forge, spec, forgeSpec }: ConnectedRun,
+  { subIssues, existing }: SubIssuesToFile,
 ): Promise<Record<string, Ticket>> {
+  const parent = forgeSpec.ticket?.issue ?? null;
+  const repo = parent ?? known(forgeSpec.origin, 'repository');
   const { since } = markOf(spec, '');
   const recent = await forge.listIssues(repo, { state: 'all', since });
   const made = new Map<string, Issue>();

@@ -6,24 +6,18 @@ import {
   DEFAULT_COMMAND_TIMEOUT_MS,
 } from '../../domain/verdicts/check.js';
 import { type Config, configSchema } from '../../domain/config.js';
-import { InputError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import { problemsIn } from '../../domain/schema.js';
 import { CONFIG_FILE, lookalikesIn, refuseLookalikes } from './config-names.js';
-import { readTextFile } from './text-file.js';
+import { invalidFile, readTextFile } from './text-file.js';
 import { parseYaml } from './yaml.js';
 
 export function parseConfig(text: string, file: string): Config {
   // Compiling a parser costs more than the one parse that it would serve.
   const parsed = configSchema.safeParse(parseYaml(text, file), { jitless: true });
   if (parsed.success) return parsed.data;
-  const problems = problemsIn(parsed.error).map((problem) => `  ${problem}`);
-  throw new InputError(
-    [
-      `${file} is not a valid configuration. Mend these (docs/configuration.md lists the keys):`,
-      ...problems,
-    ].join('\n'),
-  );
+  const note = ' (docs/configuration.md lists the keys)';
+  throw invalidFile(file, 'configuration', problemsIn(parsed.error), note);
 }
 
 /** Reads `given`, or else the repository's own file, if it has one. */
@@ -36,19 +30,17 @@ export async function readConfig(root: string, given?: string, startDir = '.'): 
   return configSchema.parse({});
 }
 
+const commandOf = (run: string, timeoutMs = DEFAULT_COMMAND_TIMEOUT_MS) => ({
+  run,
+  dir: '.',
+  timeoutMs,
+});
+
 export function commandsIn(config: Config): { setup: Command[] | null; checks: Check[] | null } {
-  const command = (run: string, timeoutMs = DEFAULT_COMMAND_TIMEOUT_MS) => ({
-    run,
-    dir: '.',
-    timeoutMs,
-  });
-  return {
-    setup: config.setup?.map((run) => command(run)) ?? null,
-    checks:
-      config.checks?.map(({ name, run, timeout, junit }) => ({
-        name,
-        junit,
-        ...command(run, timeout),
-      })) ?? null,
-  };
+  const checks = config.checks?.map(({ name, run, timeout, junit }) => ({
+    name,
+    junit,
+    ...commandOf(run, timeout),
+  }));
+  return { setup: config.setup?.map((run) => commandOf(run)) ?? null, checks: checks ?? null };
 }

@@ -27,10 +27,10 @@ export function lookalikesIn(root: string, startDir: string): string[] {
 export function refuseLookalikes(files: string[]): void {
   const file = files.find((each) => /\.ya?ml/i.test(path.basename(each)));
   if (!file) return;
-  const mend = file.includes('/')
+  const hint = file.includes('/')
     ? `Move it to ${CONFIG_FILE} at the repository's root, or pass it with --config`
     : `Rename it to ${CONFIG_FILE}`;
-  throw new InputError(`Found ${file}, which Quintet does not read. ${mend}.`);
+  throw new InputError(`Found ${file}, which Quintet does not read. ${hint}.`);
 }
 
 export const lookalikeNotice = (file: string) =>

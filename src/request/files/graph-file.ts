@@ -1,10 +1,9 @@
 import * as z from 'zod';
-import { InputError } from '../../domain/errors.js';
 import { graphProblems, planOfGraph } from '../../domain/team/graph.js';
 import { type Plan, planSchema, subIssueSchema } from '../../domain/handoffs/handoffs.js';
 import { LIMITS } from '../../domain/limits.js';
 import { problemsIn } from '../../domain/schema.js';
-import { readTextFile } from './text-file.js';
+import { invalidFile, readTextFile } from './text-file.js';
 import { parseYaml } from './yaml.js';
 
 const SHOWN_PROBLEMS = 20;
@@ -23,6 +22,5 @@ export async function readGraph(file: string): Promise<Plan> {
   if (parsed.success && problems.length === 0) {
     return planOfGraph(parsed.data.title, parsed.data.subIssues);
   }
-  const shown = problems.slice(0, SHOWN_PROBLEMS).map((problem) => `  ${problem}`);
-  throw new InputError([`${file} is not a valid graph. Mend these:`, ...shown].join('\n'));
+  throw invalidFile(file, 'graph', problems.slice(0, SHOWN_PROBLEMS));
 }

@@ -1,10 +1,10 @@
 // A file that maps roles to models.
 import * as z from 'zod';
-import { InputError, messageOf } from '../../domain/errors.js';
+import { messageOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import { ROLES } from '../../domain/run/role.js';
 import { problemsIn } from '../../domain/schema.js';
-import { pastedData, readTextFile } from './text-file.js';
+import { invalidFile, pastedData, readTextFile } from './text-file.js';
 
 export interface ModelProfile {
   defaultModel: string | null;
@@ -33,8 +33,7 @@ const profileSchema = z.strictObject({
 });
 
 export function parseModelProfile(text: string, file: string): ModelProfile {
-  const refusal = (problems: string[]) =>
-    new InputError([`${file} is not a valid model profile. Mend these:`, ...problems].join('\n  '));
+  const refusal = (problems: string[]) => invalidFile(file, 'model profile', problems);
   const json = pastedData(text, file);
   let data: unknown;
   try {
@@ -47,13 +46,10 @@ export function parseModelProfile(text: string, file: string): ModelProfile {
   const parsed = profileSchema.safeParse(data);
   if (!parsed.success) throw refusal(problemsIn(parsed.error));
 
-  const profile: ModelProfile = {
-    defaultModel: parsed.data.default_model,
-    models: new Map(),
-    notices: [],
-  };
+  const { default_model: defaultModel, roles } = parsed.data;
+  const profile: ModelProfile = { defaultModel, models: new Map(), notices: [] };
   const problems: string[] = [];
-  for (const [name, chosen] of Object.entries(parsed.data.roles)) {
+  for (const [name, chosen] of Object.entries(roles)) {
     const role = ROLE_OF.get(name);
     if (role === undefined) {
       problems.push(`roles: "${name}" is no role. Use: ${[...ROLE_OF.keys()].join(', ')}`);

@@ -30,6 +30,9 @@ export async function readTextFile(what: string, file: string, maxBytes: number)
   return text;
 }
 
+export const invalidFile = (file: string, what: string, problems: string[], note = '') =>
+  new InputError([`${file} is not a valid ${what}. Mend these${note}:`, ...problems].join('\n  '));
+
 /** Data as it is pasted from a page or a chat: its spaces are often the non-breaking kind. */
 export function pastedData(text: string, file: string): string {
   if (/^\s*(```|~~~)/.test(text)) {

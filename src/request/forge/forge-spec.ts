@@ -6,7 +6,6 @@ import { InputError } from '../../domain/errors.js';
 import { type Authority, AUTHORITY_NAMES, type ForgeSpec } from '../../domain/forge/forge.js';
 import { DEFAULT_FORGE, providerOf } from '../../forge/providers.js';
 import { entries, type Git } from '../../git/git.js';
-import { Repository } from '../../git/repository.js';
 import type { RunRequest } from '../request.js';
 import type { StartContext, Source } from '../repository/source.js';
 import { itemNamed, repoAt, repoNamed } from './addresses.js';
@@ -128,22 +127,12 @@ export async function findForgeSpec(
 export async function readForge(
   request: RunRequest,
   { repo, git, config }: Source,
-  { env, home, fleet }: StartContext,
+  context: StartContext,
 ): Promise<{ forgeSpec?: ForgeSpec; subject?: Subject; notices: string[] }> {
-  const found = await findForgeSpec(git, request, forgeSettingsOf(config), env);
+  const found = await findForgeSpec(git, request, forgeSettingsOf(config), context.env);
   if (!found || ((request.issue ?? request.pr) === undefined && found.allow.length === 0)) {
     return { forgeSpec: found, notices: [] };
   }
   const { readSubject } = await import('./subject.js');
-  const repository = new Repository(home.locate(repo), env);
-  const subject = await readSubject(found, request, repository, !(fleet && repo.remote));
-  const notices = [...(subject?.notices ?? [])];
-  if (!request.allow && found.allow.length > 0) {
-    const { name } = providerOf(found.choice);
-    notices.push(`The configuration allows this on ${name}: ${found.allow.join(', ')}.`);
-  }
-  if (!subject && request.allow?.includes('comment')) {
-    notices.push('With no --issue or --pr, this run has nothing to comment on.');
-  }
-  return { forgeSpec: { ...found, ...subject?.forgeSpec }, subject, notices };
+  return readSubject(found, request, repo, context);
 }

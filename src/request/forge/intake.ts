@@ -11,7 +11,6 @@ import { buildSpec } from '../spec.js';
 import { requireCount } from '../request.js';
 import { openSource, type StartContext } from '../repository/source.js';
 
-const DEFAULTS = { limit: 3, every: '5m' };
 const MOST_UNFINISHED = 100;
 const SHORTEST_INTERVAL_MS = 1000;
 
@@ -24,14 +23,7 @@ export interface IntakeRequest extends Partial<Watch['request']> {
 }
 
 export async function watchFor(given: IntakeRequest, context: StartContext): Promise<Watch> {
-  const {
-    limit = DEFAULTS.limit,
-    every = DEFAULTS.every,
-    agent,
-    budget,
-    allow,
-    checkpoints,
-  } = given;
+  const { limit = 3, every = '5m', agent, budget, allow, checkpoints } = given;
   const label = given.label.trim();
   // A forge reads a comma as a list of labels.
   if (!/^[^,\p{Cc}]{1,50}$/u.test(label)) {
@@ -69,6 +61,8 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
   // Not HEAD, which is wherever the user happens to be when an issue comes.
   const base =
     given.base ?? (spec.repo.remote ? undefined : (found.baseBranch ?? spec.base.commit));
+  // It may have come from a variable, which no worker has.
+  const remote = spec.repo.remote?.checkpoints ?? undefined;
   return {
     id: `intake-${runPrefix({ owner, repo })}${name}`,
     github: { owner, repo },
@@ -76,13 +70,7 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
     label,
     limit,
     everyMs,
-    // The remote may have come from a variable, which no worker has.
-    request: {
-      ...shared,
-      repo: spec.repo.root,
-      base,
-      checkpoints: spec.repo.remote?.checkpoints ?? undefined,
-    },
+    request: { ...shared, repo: spec.repo.root, base, checkpoints: remote },
     repo: spec.repo,
     fleet: spec.fleet,
   };

@@ -16,7 +16,7 @@ import { isByQuintet } from '../../forge/writes/marks.js';
 
 const CONTEXT_CHARS = 3000;
 
-export interface IssueTree {
+interface IssueTree {
   ticket: Ticket;
   material: string;
   conditions: IssueCondition[];

@@ -3,9 +3,10 @@ import { InputError, known } from '../../domain/errors.js';
 import { type ForgeSpec, referenceTo, sameRepo } from '../../domain/forge/forge.js';
 import type { Plan } from '../../domain/handoffs/handoffs.js';
 import { LIMITS } from '../../domain/limits.js';
+import type { RepoSpec } from '../../domain/run/spec.js';
 import { plural } from '../../domain/text.js';
 import type { IssueCondition } from '../../domain/gates/written-conditions.js';
-import type { Repository } from '../../git/repository.js';
+import { Repository } from '../../git/repository.js';
 import { unlessMissing } from '../../forge/errors.js';
 import type { Forge } from '../../forge/forge.js';
 import { connect } from '../../forge/providers.js';
@@ -16,6 +17,7 @@ import { readIssueTree } from './issue-tree.js';
 import { resolveBase } from '../repository/local.js';
 import type { RunRequest } from '../request.js';
 import type { ReviewTarget } from '../repository/review-target.js';
+import type { StartContext } from '../repository/source.js';
 
 export interface Subject {
   /** What it adds to the run's ForgeSpec. */
@@ -30,11 +32,9 @@ export interface Subject {
   notices: string[];
 }
 
-function missing(forge: Forge, what: string): InputError {
-  const hint = forge.token
-    ? 'Check the number, and that your token may read it.'
-    : forge.provider.tokenHint;
-  return new InputError(`${forge.host} shows no ${what}. ${hint}`);
+function missing({ host, token, provider }: Forge, what: string): InputError {
+  const hint = token ? 'Check the number, and that your token may read it.' : provider.tokenHint;
+  return new InputError(`${host} shows no ${what}. ${hint}`);
 }
 
 async function fromIssue(forge: Forge, spec: ForgeSpec, request: RunRequest): Promise<Subject> {
@@ -45,11 +45,8 @@ async function fromIssue(forge: Forge, spec: ForgeSpec, request: RunRequest): Pr
   if (!issue) throw missing(forge, `issue ${name}`);
   if (issue.isPull) throw new InputError(`${name} is a pull request. Use --pr ${number}.`);
 
-  const read = await readIssueTree(
-    forge,
-    issue,
-    request.panel || request.graph ? null : LIMITS.depth,
-  );
+  const levels = request.panel || request.graph ? null : LIMITS.depth;
+  const read = await readIssueTree(forge, issue, levels);
   const { plan, ...ticket } = read.ticket;
   return {
     forgeSpec: { ticket },
@@ -81,11 +78,10 @@ async function fromPull(
       `${name} is not of ${origin.owner}/${origin.repo}. Give --repo a clone of it.`,
     );
   }
-  const readsThreads = forge.token || !forge.provider.capabilities.threadsNeedToken;
+  const { name: site, tokenHint, capabilities } = forge.provider;
+  const readsThreads = forge.token || !capabilities.threadsNeedToken;
   if (!readsThreads && !request.panel) {
-    throw new InputError(
-      `${forge.provider.name} shows review threads only to a token. ${forge.provider.tokenHint}`,
-    );
+    throw new InputError(`${site} shows review threads only to a token. ${tokenHint}`);
   }
   const pull = await unlessMissing(forge.readPull({ ...origin, number }));
   if (!pull) throw missing(forge, `pull request ${name}`);
@@ -97,11 +93,8 @@ async function fromPull(
   }
   const from = await fetchPull(forge, repository, { pull, remote: origin.remote });
   const to = await resolveBase(repository.git, pull.head.commit);
-  const verb = request.panel
-    ? 'About'
-    : threads.length > 0
-      ? `Address ${plural(threads.length, 'review thread')} of`
-      : 'Continue';
+  const work = threads.length > 0 && `Address ${plural(threads.length, 'review thread')} of`;
+  const verb = request.panel ? 'About' : work || 'Continue';
   const runsCode = !request.panel || request.panel.template === 'debug';
   return {
     // A fork's branch is not in this repository, so new work targets the pull request's base.
@@ -119,20 +112,31 @@ async function fromPull(
   };
 }
 
-/** `writesHere` is false when the writes will be made elsewhere, with a worker's token. */
+/** For a run that starts from the forge, or may write to it. */
 export async function readSubject(
   spec: ForgeSpec,
   request: RunRequest,
-  repository: Repository,
-  writesHere: boolean,
-): Promise<Subject | undefined> {
-  const forge = await connect(repository.env, spec.choice);
-  const needs = spec.allow.filter((name) => name !== 'push');
-  if (needs.length > 0 && writesHere && !forge.token) {
-    throw new InputError(
-      `Allowing ${needs.join(', ')} takes a token for ${spec.host}. ${forge.provider.tokenHint}`,
-    );
+  repo: RepoSpec,
+  { env, home, fleet }: StartContext,
+) {
+  const forge = await connect(env, spec.choice);
+  const { name, tokenHint } = forge.provider;
+  const needs = spec.allow.filter((each) => each !== 'push').join(', ');
+  // On a fleet, the writes are made elsewhere, with a worker's token.
+  if (needs && !(fleet && repo.remote) && !forge.token) {
+    throw new InputError(`Allowing ${needs} takes a token for ${spec.host}. ${tokenHint}`);
   }
-  if (request.issue !== undefined) return fromIssue(forge, spec, request);
-  return request.pr === undefined ? undefined : fromPull(forge, spec, request, repository);
+  let subject: Subject | undefined;
+  if (request.issue !== undefined) subject = await fromIssue(forge, spec, request);
+  if (request.pr !== undefined) {
+    subject = await fromPull(forge, spec, request, new Repository(home.locate(repo), env));
+  }
+  const notices = [...(subject?.notices ?? [])];
+  if (!request.allow && spec.allow.length > 0) {
+    notices.push(`The configuration allows this on ${name}: ${spec.allow.join(', ')}.`);
+  }
+  if (!subject && request.allow?.includes('comment')) {
+    notices.push('With no --issue or --pr, this run has nothing to comment on.');
+  }
+  return { forgeSpec: { ...spec, ...subject?.forgeSpec }, subject, notices };
 }

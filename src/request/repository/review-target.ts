@@ -31,15 +31,8 @@ async function uncommitted(git: Git, head: Checkpoint): Promise<Checkpoint> {
     await git(['add', '--all'], options);
     const tree = await git(['write-tree'], options);
     if (tree === head.tree) return head;
-    const commit = [
-      'commit-tree',
-      '--no-gpg-sign',
-      '-p',
-      head.commit,
-      '-m',
-      'Uncommitted changes',
-      tree,
-    ];
+    const message = ['--no-gpg-sign', '-m', 'Uncommitted changes'];
+    const commit = ['commit-tree', ...message, '-p', head.commit, tree];
     return { tree, commit: await git(commit, { env: QUINTET_IDENTITY }) };
   } finally {
     rmSync(dir, { recursive: true, force: true });

@@ -15,7 +15,7 @@ const AS_TEXT = 'To review the current change, say in a few words what to look f
 
 const linesOf = (output: string) => output.split('\n').filter(Boolean);
 
-/** A ref that differs only by its remote, its case, or a slip of the fingers. */
+/** A ref that differs only by its remote, its case, or a typo. */
 async function similarRef(git: Git, name: string): Promise<string | undefined> {
   const kinds = ['refs/heads', 'refs/remotes', 'refs/tags'];
   const refs = linesOf(await git(['for-each-ref', '--format=%(refname:lstrip=2)', ...kinds]));
@@ -26,19 +26,19 @@ async function similarRef(git: Git, name: string): Promise<string | undefined> {
   return index.search(name, { fuzzy, tokenize: (whole) => [whole] })[0]?.id as string | undefined;
 }
 
-/** The refusal of a name that git does not know, with the likeliest mend. */
+/** The refusal of a name that git does not know, with the likeliest hint. */
 export async function unknownName(git: Git, name: string, kinds = 'branch, tag or commit') {
   const remote = linesOf(await git(['remote'])).find((each) => name.startsWith(`${each}/`));
   const similar = await similarRef(git, name);
-  const mends = [
+  const hints = [
     similar && `Did you mean ${similar}?`,
     remote
       ? `If ${remote} has it: git fetch ${remote} ${name.slice(remote.length + 1)}`
       : 'Check its spelling, or run git fetch.',
   ];
-  const mend = mends.filter(Boolean).join(' ');
+  const hint = hints.filter(Boolean).join(' ');
   return new InputError(
-    `"${oneLine(name, 255)}" is no ${kinds} of this repository. ${mend}\n${AS_TEXT}`,
+    `"${oneLine(name, 255)}" is no ${kinds} of this repository. ${hint}\n${AS_TEXT}`,
   );
 }
 
@@ -65,8 +65,8 @@ async function refuseLeadingName(git: Git, word: string): Promise<void> {
 }
 
 /**
- * For a text that names no commit. `trees` hold the files that it may name. Returns what the person
- * should hear of how it was taken.
+ * For a text that names no commit. `trees` hold the files that it may name. Returns a remark
+ * for the person on how it was read.
  */
 export async function requireFreeText(git: Git, text: string, trees: string[]): Promise<string> {
   const [first = '', second] = text.split(/\s+/, 2);

@@ -7,9 +7,10 @@ import * as python from '../../checks/environment/python-projects.js';
 import { ancestry } from '../../checks/files.js';
 import { missingFor } from '../../checks/missing.js';
 import type { Check } from '../../domain/verdicts/check.js';
-import { configSchema } from '../../domain/config.js';
+import { type Config, configSchema } from '../../domain/config.js';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
+import type { RepoSpec } from '../../domain/run/spec.js';
 import { gitIn } from '../../git/git.js';
 import { requireRecentGit } from '../../git/version.js';
 import { findOnPath } from '../../processes/programs.js';
@@ -37,110 +38,86 @@ async function whyCannotRun(check: Check, root: string, env: Environment) {
   );
 }
 
+const diagnoses = (name: string, level: Diagnosis['level'], ...details: string[]): Diagnosis[] =>
+  details.map((detail) => ({ name, level, detail }));
+
+async function diagnoseCommands({ root, startDir }: RepoSpec, config: Config, env: Environment) {
+  const given = commandsIn(config);
+  const setup = given.setup ?? detectSetup(root, startDir);
+  const checks = given.checks ?? detectChecks(root, startDir);
+  // Only a detected command is known to start with its program.
+  const detected = [
+    ...(given.setup ? [] : setup),
+    ...(given.checks || setup.length === 0 ? [] : checks),
+  ];
+  const found: Diagnosis[] = [];
+  for (const program of new Set(detected.map(({ run }) => run.split(' ')[0] ?? ''))) {
+    if (!/^[\w-]+$/.test(program) || findOnPath(program, env)) continue;
+    const detail = `This project uses ${program}, which is not on PATH. Install it, or set \`setup\` and \`checks\`.`;
+    found.push({ name: program, level: 'problem', detail });
+  }
+  found.push({ name: 'set-up', level: 'ok', detail: setup.map(fromRoot).join('; ') || 'none' });
+  if (checks.length === 0) {
+    const detail = 'None, so results will be unverified. List `checks` in quintet.yaml.';
+    return [...found, ...diagnoses('checks', 'note', detail)];
+  }
+  const lacks: string[] = [];
+  for (const check of setup.length === 0 ? checks : []) {
+    lacks.push(...[(await whyCannotRun(check, root, env)) ?? []].flat());
+  }
+  const level = lacks.length === 0 ? 'ok' : given.checks ? 'note' : 'problem';
+  found.push(...diagnoses('checks', level, [checks.map(fromRoot).join('; '), ...lacks].join('\n')));
+  if (checks.every((check) => check.detected === 'other')) {
+    const detail = 'None was found here, and a change that no test covers will be unverified.';
+    found.push({ name: 'tests', level: 'note', detail });
+  }
+  return found;
+}
+
 export async function diagnoseProject(
   options: { repo?: string; config?: string },
   env: Environment,
 ): Promise<Diagnosis[]> {
   const found: Diagnosis[] = [];
-  async function examine<T>(
-    name: string,
-    level: Diagnosis['level'],
-    look: () => Promise<T> | T,
-    say: (value: T) => string,
-  ) {
+  async function examine<T>(name: string, result: Promise<T>, say: (value: T) => string) {
     try {
-      const value = await look();
+      const value = await result;
       found.push({ name, level: 'ok', detail: say(value) });
       return value;
     } catch (error) {
+      // A run can be given another repository, so this folder need not be one.
+      const level = name === 'repository' ? 'note' : 'problem';
       found.push({ name, level, detail: messageOf(error) });
       return undefined;
     }
   }
 
   const dir = path.resolve(options.repo ?? '.');
-  const repo = await examine(
-    'repository',
-    'note',
-    () => locateRepository(dir, env),
-    ({ root }) => root,
-  );
+  const repo = await examine('repository', locateRepository(dir, env), ({ root }) => root);
   const root = repo?.root ?? process.cwd();
   const git = gitIn(root, { env });
-  await examine('git', 'problem', () => requireRecentGit(env), String);
-  await examine(
-    'git identity',
-    'problem',
-    () => requireIdentity(git),
-    () => 'set',
-  );
-  const configured = await examine(
-    'configuration',
-    'problem',
-    async () => {
-      const config = await readConfig(root, options.config, repo?.startDir);
-      if (repo) await requireFreeNames(git, newRunId('doctor'), config.branch);
-      return { config, cast: assignRoles(config, env) };
-    },
-    () => 'valid',
-  );
+  await examine('git', requireRecentGit(env), String);
+  await examine('git identity', requireIdentity(git), () => 'set');
+  const reading = readConfig(root, options.config, repo?.startDir).then(async (config) => {
+    if (repo) await requireFreeNames(git, newRunId('doctor'), config.branch);
+    return { config, ...assignRoles(config, env) };
+  });
+  const configured = await examine('configuration', reading, () => 'valid');
+  const unread = configured && repo && !options.config ? lookalikesIn(root, repo.startDir) : [];
+  found.push(...diagnoses('configuration', 'note', ...unread.map(lookalikeNotice)));
+  found.push(...diagnoses('agent', 'ok', ...(configured?.notices ?? [])));
 
-  if (configured && repo && !options.config) {
-    for (const detail of lookalikesIn(root, repo.startDir).map(lookalikeNotice)) {
-      found.push({ name: 'configuration', level: 'note', detail });
-    }
-  }
-
-  const { roles, notices } = configured?.cast ?? assignRoles(configSchema.parse({}), env);
-  if (configured) for (const detail of notices) found.push({ name: 'agent', level: 'ok', detail });
+  const { roles } = configured ?? assignRoles(configSchema.parse({}), env);
   for (const { agent, models } of agentsIn(roles)) {
     const name = `agent ${agent.name}`;
     const described = await examine(
       name,
-      'problem',
-      () => describeAgent(agent, { env, repo: root }, models),
+      describeAgent(agent, { env, repo: root }, models),
       ({ program, version, sandbox, capabilities }) =>
         `${[program, version].filter(Boolean).join(' ')}; sandbox: ${sandbox}. ${describeCapabilities(capabilities)}`,
     );
-    for (const detail of described?.notes ?? []) found.push({ name, level: 'note', detail });
+    found.push(...diagnoses(name, 'note', ...(described?.notes ?? [])));
   }
-
-  if (repo && configured) {
-    const given = commandsIn(configured.config);
-    const setup = given.setup ?? detectSetup(root, repo.startDir);
-    const checks = given.checks ?? detectChecks(root, repo.startDir);
-    // Only a detected command is known to start with its program.
-    const detected = [
-      ...(given.setup ? [] : setup),
-      ...(given.checks || setup.length === 0 ? [] : checks),
-    ];
-    for (const program of new Set(detected.map(({ run }) => run.split(' ')[0] ?? ''))) {
-      if (!/^[\w-]+$/.test(program) || findOnPath(program, env)) continue;
-      const detail = `This project uses ${program}, which is not on PATH. Install it, or set \`setup\` and \`checks\`.`;
-      found.push({ name: program, level: 'problem', detail });
-    }
-    const lacks: string[] = [];
-    for (const check of setup.length === 0 ? checks : []) {
-      lacks.push(...[(await whyCannotRun(check, root, env)) ?? []].flat());
-    }
-    found.push(
-      { name: 'set-up', level: 'ok', detail: setup.map(fromRoot).join('; ') || 'none' },
-      checks.length > 0
-        ? {
-            name: 'checks',
-            level: lacks.length === 0 ? 'ok' : given.checks ? 'note' : 'problem',
-            detail: [checks.map(fromRoot).join('; '), ...lacks].join('\n'),
-          }
-        : {
-            name: 'checks',
-            level: 'note',
-            detail: 'None, so results will be unverified. List `checks` in quintet.yaml.',
-          },
-    );
-    if (checks.length > 0 && checks.every((check) => check.detected === 'other')) {
-      const detail = 'None was found here, and a change that no test covers will be unverified.';
-      found.push({ name: 'tests', level: 'note', detail });
-    }
-  }
+  if (repo && configured) found.push(...(await diagnoseCommands(repo, configured.config, env)));
   return found;
 }

@@ -20,10 +20,7 @@ export async function writeConfig(dir: string, env: Environment) {
   const detected = detectChecks(root, startDir);
   // Listed checks are taken at their word, and a linter alone must not verify a change.
   const listed = detected.some((check) => check.detected === 'tests') ? detected : [];
-  const checks = listed.map((check) => ({
-    name: check.name,
-    run: fromRoot(check),
-  }));
+  const checks = listed.map((check) => ({ name: check.name, run: fromRoot(check) }));
   const text = `# Every key is optional. This file runs commands, so it is trusted as a build script is.
 
 agent: ${installedAgent(env).name}
