@@ -1,4 +1,5 @@
 // A run as a model needs it: small whatever the size of its tree, and with what to do next.
+import { forgeOf } from '../domain/forge/forge.js';
 import type { Gate, RunStatus } from '../client/index.js';
 import { pauseAdvice } from '../domain/render/pausing.js';
 import { isHeld, takingCommand, treeOf } from '../domain/run/status.js';
@@ -48,7 +49,7 @@ export function summaryOf(status: RunStatus) {
     branch: status.template ? undefined : status.branch,
     commit: status.commit,
     commandToTakeIt: status.commit && !status.parent ? takingCommand(status) : undefined,
-    pullRequest: status.github?.pullRequest ?? undefined,
+    pullRequest: forgeOf(status)?.pullRequest ?? undefined,
     parent: status.parent ?? undefined,
     pausing: status.pausing,
     editing: isHeld(status) ? clip(pauseAdvice(status), TEXT_CHARS) : undefined,

@@ -96,11 +96,9 @@ export async function buildSpec(
   const conditions = await readStopConditions(words, request.stopIf ?? [], subject?.conditions);
   // What other machines have installed, this one cannot tell.
   const runsElsewhere = Boolean(repo.remote && context.fleet);
-  const surroundings = {
-    env: runsElsewhere ? {} : context.env,
-    repo: repo.remote ? null : repo.root,
-  };
-  const { roles, notices: roleNotices } = await checkedRoles(config, request, surroundings);
+  const env = runsElsewhere ? null : context.env;
+  const checkout = repo.remote ? null : repo.root;
+  const assigned = await checkedRoles(config, request, { env: env ?? {}, repo: checkout });
 
   const target =
     request.panel?.template === 'review'
@@ -123,7 +121,7 @@ export async function buildSpec(
     base: (target ?? subject?.change)?.to ?? base,
     branch: branchOf(id, config.branch),
     branchPattern: config.branch,
-    roles,
+    roles: assigned.roles,
     ...commandsIn(config),
     copy,
     reviewItems: config.review.items,
@@ -139,7 +137,7 @@ export async function buildSpec(
     parent: null,
     panel: panel ?? null,
     github: forgeSpec,
-    notify: channelsFor(config, runsElsewhere ? null : context.env),
+    notify: channelsFor(config, env),
     fleet: runsElsewhere ? { near: null } : context.fleet,
     // No client can reach another machine's checkouts to close them, and the remote has it all.
     closeWhenDone: config.close === 'auto' || Boolean(panel && forgeSpec?.pull) || runsElsewhere,
@@ -152,7 +150,7 @@ export async function buildSpec(
     notices: [
       ...unreadNotice(words, conditions.length - (request.stopIf?.length ?? 0)),
       ...forgeNotices,
-      ...roleNotices,
+      ...assigned.notices,
       ...(target ? [`Reviewing ${target.label}.`] : subject?.change ? [] : uncommitted),
       ...notices,
     ],

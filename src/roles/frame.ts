@@ -1,5 +1,5 @@
 // What all prompts share. Each stands alone, so that a new conversation can take over at any turn.
-import { sourceOf } from '../domain/forge/forge.js';
+import { forgeOf, sourceOf } from '../domain/forge/forge.js';
 import { type Access, accessOf, type Role } from '../domain/run/role.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import type { TurnState } from '../domain/run/turn-state.js';
@@ -22,12 +22,13 @@ export interface Briefing {
 }
 
 /** How to read a task that quotes an issue or a pull request. */
-function materialSection({ github, parent }: RunSpec, plans: boolean): string {
-  const source = github && sourceOf(github);
+function materialSection(spec: RunSpec, plans: boolean): string {
+  const forge = forgeOf(spec);
+  const source = forge && sourceOf(forge);
   if (!source) return '';
   return section(
     'Where the task comes from',
-    `It is ${source.url}${parent ? ', a sub-issue' : ''}.`,
+    `It is ${source.url}${spec.parent ? ', a sub-issue' : ''}.`,
     brief('material'),
     plans && brief('material-planning'),
   );

@@ -30,12 +30,8 @@ export const push = forgeActivity(
 
 export const openPull = forgeActivity(
   'pr',
-  async (
-    { forge, spec, forgeSpec },
-    input: { digest: Digest; finished: IssueRef[] },
-    deps: WithGit,
-  ) => {
-    const { digest, finished } = input;
+  async (run, { digest, finished }: { digest: Digest; finished: IssueRef[] }, deps: WithGit) => {
+    const { forge, spec, forgeSpec } = run;
     const { template } = await templateAt(forge.provider, deps.repo.git, spec.base.commit);
     return putDraft(forge, known(forgeSpec.origin, 'repository'), {
       head: { ...forgeSpec.pushTo, branch: spec.branch },

@@ -1,3 +1,4 @@
+import { forgeOf } from '../../domain/forge/forge.js';
 import { finalMessage } from '../../domain/handoffs/commit-style.js';
 import { citing } from '../../domain/render/inert-text.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
@@ -45,7 +46,7 @@ async function hookedCommit(deps: RunFiles & { repo: Repository }, message: stri
 export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<CommitOutcome> {
   const { spec, repo, work } = deps;
   const { project, candidate } = input;
-  const message = citing(finalMessage(input.message, project.commitStyle), spec.github);
+  const message = citing(finalMessage(input.message, project.commitStyle), forgeOf(spec));
 
   // A lead's candidate is the tip of its branch already; and an earlier attempt may have got this far.
   const [tip, stat] = await Promise.all([

@@ -1,3 +1,4 @@
+import { forgeOf } from '../../domain/forge/forge.js';
 import { pauseAdvice } from '../../domain/render/pausing.js';
 import {
   hasEnded,
@@ -69,7 +70,7 @@ export function statusView(status: RunStatus): string {
       `${colour[STATE_COLOUR[state]](colour.bold(state))}  ${colour.bold(status.description)}`,
       fields([
         ['Run', `${id}, ${whereItStands(status)}`],
-        ['From', status.github?.source],
+        ['From', forgeOf(status)?.source],
         ['Error', status.error],
         ['Goes on at', status.waitingUntil],
         ['Branch', commit && status.branch],
@@ -78,8 +79,8 @@ export function statusView(status: RunStatus): string {
           commit &&
             `${commit.slice(0, 7)} ${result?.subIssues && !status.parent ? '(the last; each sub-issue has its own)' : result?.subject}`,
         ],
-        ['Pushed to', status.github?.pushedTo],
-        ['Pull request', status.github?.pullRequest],
+        ['Pushed to', forgeOf(status)?.pushedTo],
+        ['Pull request', forgeOf(status)?.pullRequest],
         ['Change', stat && `${plural(stat.files, 'file')}, +${stat.insertions} -${stat.deletions}`],
         [
           'Checks',

@@ -1,5 +1,5 @@
-// Other people's and agents' text, made unable to act on GitHub or in a chat. Each rule holds in
-// any Markdown context, so nothing depends on parsing as GitHub does, and a second pass changes nothing.
+// Other people's and agents' text, made unable to act on a forge or in a chat. Each rule holds in
+// any Markdown context, so nothing depends on parsing as a forge does, and a second pass changes nothing.
 import { type ForgeSpec, referenceTo, sourceOf } from '../forge/forge.js';
 import { printable } from '../text.js';
 
@@ -21,7 +21,7 @@ export function withoutMentions(text: string): string {
   return text.replaceAll(MENTION, `@${ZERO_WIDTH_SPACE}`);
 }
 
-/** GitHub closes an issue only when its reference comes straight after the keyword. */
+/** A forge closes an issue only when its reference comes straight after the keyword. */
 function withoutClosing(text: string): string {
   return text.replaceAll(CLOSING, (keyword: string, at: number) => {
     const gap = /[\s*_]/.test(text.charAt(at + keyword.length)) ? '' : ' ';
@@ -38,14 +38,14 @@ export function defuse(text: string): string {
 
 const ENDS_IN_TRAILERS = /\n(\n[\w-]+: .+)+$/;
 
-/** The commit message of a run that has to do with GitHub: defused, and citing its issues. */
-export function citing(message: string, github: ForgeSpec | null | undefined): string {
-  if (!github) return message;
-  const cited = [sourceOf(github) ?? [], github.above].flat();
-  if (cited.length === 0 && github.allow.length === 0) return message;
+/** The commit message of a run that has to do with a forge: defused, and citing its issues. */
+export function citing(message: string, forge: ForgeSpec | null | undefined): string {
+  if (!forge) return message;
+  const cited = [sourceOf(forge) ?? [], forge.above].flat();
+  if (cited.length === 0 && forge.allow.length === 0) return message;
 
   const safe = withoutClosing(withoutMentions(message));
-  const trailer = `Refs: ${cited.map((issue) => referenceTo(issue, github.origin)).join(', ')}`;
+  const trailer = `Refs: ${cited.map((issue) => referenceTo(issue, forge.origin)).join(', ')}`;
   if (cited.length === 0 || safe.split('\n').includes(trailer)) return safe;
   return `${safe}\n${ENDS_IN_TRAILERS.test(safe) ? '' : '\n'}${trailer}`;
 }

@@ -1,4 +1,5 @@
 // What a person is told when a run needs them, or ends.
+import { forgeOf } from '../forge/forge.js';
 import type { Gate } from '../gates/gate.js';
 import { commandFor, meaningOf } from './gate-commands.js';
 import type { RunStatus } from '../run/status.js';
@@ -46,10 +47,10 @@ export function gateNotice(status: RunStatus, gate: Gate, event: 'gate' | 'remin
 }
 
 export function endNotice(status: RunStatus): Notice {
-  const { id, state, commit, branch, error, result, github } = status;
+  const { id, state, commit, branch, error, result } = status;
   const made =
     commit && `${commit.slice(0, 7)} is on ${branch}${result?.verified ? '' : ', unverified'}.`;
-  const text = [error, made, github?.pullRequest].filter(Boolean).join('\n');
+  const text = [error, made, forgeOf(status)?.pullRequest].filter(Boolean).join('\n');
   const next = state === 'failed' || state === 'cancelled' ? 'resume' : commit ? 'diff' : 'show';
   return {
     event: 'ended',

@@ -36,10 +36,8 @@ function throttleFor(host: string): ThrottlingOptions {
 }
 
 /** The calls of `direct` are neither queued nor retried. */
-export function createClients({ baseUrl, host, token, fetch, signal }: Connection): {
-  api: Client;
-  direct: Octokit;
-} {
+export function createClients(connection: Connection): { api: Client; direct: Octokit } {
+  const { baseUrl, host, token, fetch, signal } = connection;
   const limit = () =>
     AbortSignal.any([AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...(signal ? [signal] : [])]);
   const quiet = () => {};

@@ -4,8 +4,7 @@ import type { Digest } from '../../domain/forge/digest.js';
 import type { Drift } from '../../domain/forge/forge.js';
 import { clip, firstOf, oneLine, paragraphs, someOf } from '../../domain/text.js';
 import { inline, list } from './markdown.js';
-import { evidenceOf, SUMMARY } from './pull-text.js';
-import { fillTemplate } from './template.js';
+import { description } from './pull-text.js';
 
 /** From where the pull request left its base, to the run's commit. */
 export interface WholeChange {
@@ -66,15 +65,12 @@ export function driftOf(
     list('Changes', firstOf(subjects, LISTED)),
     list('Files', firstOf(change.files, LISTED)),
   );
-  const sections = [{ title: 'Summary', fits: SUMMARY, text: summary }, ...evidenceOf(digest)];
+  const filled = description(template, 'Summary', summary, digest);
   return {
     url: pull.url,
     reasons,
     title: titleFits ? pull.title : inline(subjects[0] ?? digest.description, 200),
     // Its author chose what it closes, and a new description should not undo that.
-    body: clip(
-      paragraphs(body.match(CLOSING)?.join('\n'), fillTemplate(template, sections)),
-      DRAFT_CHARS,
-    ),
+    body: clip(paragraphs(body.match(CLOSING)?.join('\n'), filled), DRAFT_CHARS),
   };
 }

@@ -20,11 +20,8 @@ export function titled(title: string, lines: string[], bullet = '-'): string {
 }
 
 export function list(title: string, texts: string[], bullet?: string): string {
-  return titled(
-    title,
-    texts.map((text) => inline(text)),
-    bullet,
-  );
+  const lines = texts.map((text) => inline(text));
+  return titled(title, lines, bullet);
 }
 
 export function folded(summary: string, body: string): string {

@@ -4,15 +4,17 @@ import { type ForgeSpec, type IssueRef, referenceTo } from '../../domain/forge/f
 import { paragraphs } from '../../domain/text.js';
 import { page } from './markdown.js';
 import { conditionsPart, partsPart, planPart, reviewPart, verificationPart } from './reports.js';
-import { fillTemplate, type Section } from './template.js';
+import { fillTemplate } from './template.js';
 
-export const SUMMARY = /summary|description|overview|what|why|motivation|purpose|changes|概要/i;
+const SUMMARY = /summary|description|overview|what|why|motivation|purpose|changes|概要/i;
 
-export function evidenceOf(digest: Digest): Section[] {
-  return [
+/** The template, filled with a summary of the change and with the run's evidence. */
+export function description(template: string, title: string, summary: string, digest: Digest) {
+  return fillTemplate(template, [
+    { title, fits: SUMMARY, text: summary },
     { title: 'Verification', fits: /test|verif|validat|テスト/i, text: verificationPart(digest) },
     { title: 'Review', fits: /^review$/i, text: reviewPart(digest) },
-  ];
+  ]);
 }
 
 /** The lines that tie a pull request to its issues. It closes only those that it has `finished`. */
@@ -30,7 +32,7 @@ export function pullBody(digest: Digest, template: string, links: string[]): str
   const plan = paragraphs(planPart(digest), partsPart(digest), conditionsPart(digest));
   return page(
     links.join('\n'),
-    fillTemplate(template, [{ title: 'Plan', fits: SUMMARY, text: plan }, ...evidenceOf(digest)]),
+    description(template, 'Plan', plan, digest),
     `Made by Quintet, in the run \`${digest.id}\`.`,
   );
 }

@@ -15,7 +15,7 @@ export async function templateAt({ capabilities }: ForgeProvider, git: Git, comm
   return { template: text?.slice(0, TEMPLATE_CHARS) ?? '', warnings };
 }
 
-export interface Section {
+interface Section {
   title: string;
   /** The template's headings that ask for it. */
   fits: RegExp;

@@ -47,7 +47,7 @@ async function link(forge: Forge, from: IssueRef, kind: LinkKind, targets: Issue
   return undefined;
 }
 
-interface SubIssuesToFile {
+export interface SubIssuesToFile {
   subIssues: SubIssue[];
   /** Those that have an issue already, by key. */
   existing: Record<string, IssueRef>;

@@ -30,17 +30,10 @@ export async function readConfig(root: string, given?: string, startDir = '.'): 
   return configSchema.parse({});
 }
 
-const commandOf = (run: string, timeoutMs = DEFAULT_COMMAND_TIMEOUT_MS) => ({
-  run,
-  dir: '.',
-  timeoutMs,
-});
-
 export function commandsIn(config: Config): { setup: Command[] | null; checks: Check[] | null } {
-  const checks = config.checks?.map(({ name, run, timeout, junit }) => ({
-    name,
-    junit,
-    ...commandOf(run, timeout),
-  }));
-  return { setup: config.setup?.map((run) => commandOf(run)) ?? null, checks: checks ?? null };
+  const usual = { dir: '.', timeoutMs: DEFAULT_COMMAND_TIMEOUT_MS };
+  const checks = config.checks?.map(({ name, run, timeout = usual.timeoutMs, junit }) => {
+    return { name, junit, run, ...usual, timeoutMs: timeout };
+  });
+  return { setup: config.setup?.map((run) => ({ run, ...usual })) ?? null, checks: checks ?? null };
 }

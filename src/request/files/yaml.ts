@@ -40,16 +40,12 @@ function parseCheaply(text: string, lineCounter: LineCounter): Document {
   }
 }
 
-function firstFault(
-  { errors: [error] }: Document,
-  text: string,
-  lines: LineCounter,
-): string | undefined {
-  if (!error) return undefined;
+function throwFirstFault({ errors: [error] }: Document, text: string, lines: LineCounter): void {
+  if (!error) return;
   const { line, col } = lines.linePos(error.pos[0]);
   const source = text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]);
   const near = source.slice(Math.max(0, col - 60), col + 60).trim();
-  return `line ${line}, column ${col}: ${oneLine(error.message, 200)}\n  ${near}`;
+  throw new Error(`line ${line}, column ${col}: ${oneLine(error.message, 200)}\n  ${near}`);
 }
 
 /** With `text`, no value is read as a number or a boolean. */
@@ -67,8 +63,7 @@ export function parseYaml(
   const document = parseCheaply(text, lineCounter);
   refuseIf(aliasProblem(document.contents));
   try {
-    const fault = firstFault(document, text, lineCounter);
-    if (fault) throw new Error(fault);
+    throwFirstFault(document, text, lineCounter);
     guardCommands(document, lineCounter, values);
     // A key with nothing after it, as when its entries are commented out, is a key left out.
     return document.toJS({ reviver: (_key, value) => value ?? undefined, maxAliasCount: -1 }) ?? {};

@@ -1,5 +1,6 @@
 import { ArrowUpRight } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
+import { forgeOf } from '../../../domain/forge/forge.js';
 import type { RunView } from '../../protocol.js';
 import { dateOf, folderName } from '../format.js';
 import { Outward } from '../parts/text.js';
@@ -17,7 +18,7 @@ const link = (href: string | null | undefined, label: string) =>
 const numberIn = (url?: string | null) => `#${url?.split('/').at(-1)}`;
 
 export function Details({ view: { status, spec, temporalUrl } }: { view: RunView }) {
-  const { github } = status;
+  const forge = forgeOf(status);
   const agents = new Set(Object.values(spec.roles).map(({ agent }) => agent.name));
   const rows: Record<string, ComponentChildren> = {
     Repository: <span title={status.repo}>{folderName(status.repo)}</span>,
@@ -26,9 +27,9 @@ export function Details({ view: { status, spec, temporalUrl } }: { view: RunView
     'Cannot resume': status.lost,
     Commit: id(status.commit?.slice(0, 7)),
     Checkout: !status.commit && !status.template && id(status.worktree),
-    From: link(github?.source, numberIn(github?.source)),
-    'Pushed to': id(github?.pushedTo),
-    'Pull request': link(github?.pullRequest, numberIn(github?.pullRequest)),
+    From: link(forge?.source, numberIn(forge?.source)),
+    'Pushed to': id(forge?.pushedTo),
+    'Pull request': link(forge?.pullRequest, numberIn(forge?.pullRequest)),
     Host: status.host,
     Agents: [...agents].join(', '),
     Started: dateOf(status.startedAt),
