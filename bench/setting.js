@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { findTemporal } from '../dist/local/temporal-binary.js';
+import { findTemporal } from '../dist/local/server/temporal-binary.js';
 
 export const here = (name) => path.join(import.meta.dirname, name);
 export const CLI = here('../bin/quintet.js');

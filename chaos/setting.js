@@ -13,7 +13,7 @@ import os from 'node:os';
 import path from 'node:path';
 import which from 'which';
 import { Quintet } from '../dist/client/index.js';
-import { findTemporal } from '../dist/local/temporal-binary.js';
+import { findTemporal } from '../dist/local/server/temporal-binary.js';
 
 const LARGEST_DISK_TO_FILL = 2 ** 30;
 const HOOKS = ['pre-commit', 'reference-transaction', 'post-commit'];

@@ -16,7 +16,7 @@ import { gzipSync } from 'node:zlib';
 import { Client, Connection } from '@temporalio/client';
 import { historyToJSON } from '@temporalio/common/proto-utils';
 import pRetry from 'p-retry';
-import { choosePorts } from '../../dist/local/ports.js';
+import { choosePorts } from '../../dist/local/server/ports.js';
 
 /** Serves a copy, because a server writes to its database. */
 async function withServer(temporal, database, signal, use) {

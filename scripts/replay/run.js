@@ -2,7 +2,7 @@
 import { existsSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { program } from 'commander';
-import { findTemporal } from '../../dist/local/temporal-binary.js';
+import { findTemporal } from '../../dist/local/server/temporal-binary.js';
 import { RELEASE_CACHE } from '../release.js';
 import { historyFiles, replay } from './check.js';
 import { exportHistories } from './export.js';

@@ -1,10 +1,11 @@
 // Finds an agent's program. Nothing is started.
-import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import type { AgentSpec } from '../domain/run/role.js';
 import { findOnPath } from '../processes/programs.js';
+import { mayAccess } from '../store/files.js';
 
 export interface RunLocation {
   env: Environment;
@@ -49,11 +50,8 @@ export function requireAgent(
   if (!program) throw refusal(`${first} is not on PATH`, `Install it, or correct ${correct}`);
   if (!existsSync(program)) throw refusal(`${program} does not exist`, `Correct ${correct}`);
   if (!statSync(program).isFile()) throw refusal(`${program} is not a file`, `Correct ${correct}`);
-  try {
-    accessSync(program, constants.X_OK);
-  } catch {
+  if (!mayAccess(program, 'X_OK'))
     throw refusal(`${program} is not executable`, 'Run chmod +x on it');
-  }
 
   const script = scriptOf(first, second, repo);
   if (script && !existsSync(script)) {

@@ -2,7 +2,7 @@
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { QuintetError } from '../domain/errors.js';
 import type { RunStatus } from '../domain/run/status.js';
-import { ServerHungError } from '../local/health.js';
+import { ServerHungError } from '../local/health/problems.js';
 import { connectionFailure, isCloud, namesOutsideServer, outsideTarget } from '../local/outside.js';
 import {
   ensureServer,

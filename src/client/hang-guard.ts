@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { probe } from '../local/probe.js';
+import { probe } from '../local/health/probe.js';
 import type { Home } from '../store/home.js';
 import type { Transport } from './transport.js';
 

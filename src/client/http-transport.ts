@@ -1,6 +1,6 @@
 // For the embedded server, because loading the gRPC SDK takes longer than all else in a command.
 import http from 'node:http';
-import { json } from 'node:stream/consumers';
+import { request } from '../local/request.js';
 import type { Calls, Transport } from './transport.js';
 
 type Route = { path: string; query?: Record<string, string | boolean | undefined> };
@@ -28,8 +28,8 @@ const ROUTES: { [Name in keyof Calls]: (request: Calls[Name][0]) => Route } = {
 export function httpTransport(origin: string): Transport {
   const agent = new http.Agent({ keepAlive: true });
   return {
-    async call(name, request, signal) {
-      const { path, query } = ROUTES[name](request);
+    async call(name, message, signal) {
+      const { path, query } = ROUTES[name](message);
       const url = new URL(
         `/api/v1/namespaces/default/workflows${path}?noPayloadShorthand=true`,
         origin,
@@ -37,16 +37,12 @@ export function httpTransport(origin: string): Transport {
       for (const [key, value] of Object.entries(query ?? {})) {
         if (value) url.searchParams.set(key, String(value));
       }
-      const response = await new Promise<http.IncomingMessage>((resolve, reject) =>
-        http
-          .request(url, { method: query ? 'GET' : 'POST', agent, signal }, resolve)
-          .on('error', reject)
-          .end(query ? undefined : JSON.stringify(request)),
-      );
-      const body = await json(response);
-      if (response.statusCode === 200) return body as never;
-      const { message, code } = body as { message: string; code: number };
-      throw Object.assign(new Error(message), { code });
+      const sent = query ? undefined : JSON.stringify(message);
+      const { status, text } = await request(url, { agent, signal }, sent);
+      const body: unknown = JSON.parse(text);
+      if (status === 200) return body as never;
+      const refusal = body as { message: string; code: number };
+      throw Object.assign(new Error(refusal.message), { code: refusal.code });
     },
     close: async () => agent.destroy(),
   };

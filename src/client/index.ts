@@ -5,7 +5,7 @@ export type { Message, RoundRecord } from '../domain/run/records.js';
 export type { RunEvent, RunStatus } from '../domain/run/status.js';
 export type { RunRequest } from '../request/request.js';
 export type { Diagnosis } from '../request/setup/doctor.js';
-export type { ServiceProblem } from '../local/health.js';
+export type { ServiceProblem } from '../local/health/problems.js';
 export { StoppedError } from '../local/services.js';
 export type { IntakeRequest } from '../request/forge/intake.js';
 export type { MemoryEntry } from '../memory/memory.js';

@@ -1,7 +1,7 @@
 import { runEnvironment } from '../domain/environment.js';
 import { messageOf, QuintetError } from '../domain/errors.js';
 import type { Diagnosis } from '../request/setup/doctor.js';
-import { requireAnswer, type ServiceProblem, serviceProblems } from '../local/health.js';
+import { requireAnswer, type ServiceProblem, serviceProblems } from '../local/health/problems.js';
 import { isWatched } from '../local/records.js';
 import {
   ensureServices,
@@ -114,7 +114,7 @@ export class Machine {
     if (!this.backend.embedded) {
       return [{ name: 'temporal', level: 'ok', detail: `${(await this.up()).address} answers` }];
     }
-    const { locateTemporal } = await import('../local/temporal-binary.js');
+    const { locateTemporal } = await import('../local/server/temporal-binary.js');
     const program = locateTemporal(this.backend.options.env);
     const services = inspectServices(this.home);
     const problems = await this.problems();

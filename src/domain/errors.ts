@@ -1,4 +1,4 @@
-/** A failure that a person can act on. The message names the cause and the mend. */
+/** A failure that a person can act on. The message names the cause and the fix. */
 export class QuintetError extends Error {
   override name = 'QuintetError';
 }

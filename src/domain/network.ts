@@ -1,4 +1,4 @@
-// Which way a call goes, and which of its failures no waiting will mend.
+// Which way a call goes, and which of its failures no waiting will cure.
 import { BlockList, isIP } from 'node:net';
 import type { Environment } from './environment.js';
 import { QuintetError } from './errors.js';

@@ -19,7 +19,7 @@ export function buildOf({ buildFile = inPackage('dist/build.json') }: LocalOptio
 }
 
 /** A later version stays: its runs may not replay on older code. */
-export async function mayStay(running: Build, own: Build): Promise<boolean> {
+export async function mayKeepRunning(running: Build, own: Build): Promise<boolean> {
   if (running.version === own.version) return running.id === own.id;
   const { default: isLater } = await import('semver/functions/gt.js');
   return isLater(running.version, own.version);

@@ -1,16 +1,17 @@
 // A Temporal server that is not the embedded one.
 import type { ClientConnectConfig } from '@temporalio/envconfig';
+import type { Environment } from '../domain/environment.js';
 import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
 
-type Variables = Record<string, string | undefined>;
-
-export const namesOutsideServer = (env: Variables): boolean =>
+export const namesOutsideServer = (env: Partial<Environment>): boolean =>
   Boolean(env.TEMPORAL_ADDRESS || env.TEMPORAL_PROFILE);
 
 export const isCloud = (address = ''): boolean =>
   /\.(tmprl\.cloud|api\.temporal\.io):\d+$/.test(address);
 
-export async function outsideTarget(env: Variables): Promise<Required<ClientConnectConfig>> {
+export async function outsideTarget(
+  env: Partial<Environment>,
+): Promise<Required<ClientConnectConfig>> {
   if (!namesOutsideServer(env)) {
     throw new InputError('No Temporal server is named. Set TEMPORAL_ADDRESS or TEMPORAL_PROFILE.');
   }
@@ -29,18 +30,17 @@ export async function outsideTarget(env: Variables): Promise<Required<ClientConn
   }
 }
 
-const [PERMISSION_DENIED, UNAUTHENTICATED] = [7, 16];
+/** Permission denied, or unauthenticated: waiting cures neither. */
+export const refusesCredentials = (error: unknown) => [7, 16].includes(Number(codeOf(error)));
 
 /** The SDK says only that it failed to connect. What the server said is the error's cause. */
 export function connectionFailure({ connectionOptions }: ClientConnectConfig, error: unknown) {
   const { address, tls } = connectionOptions;
   const cause = (error instanceof Error && error.cause) || error;
-  const code = codeOf(cause);
-  const advice =
-    code === PERMISSION_DENIED || code === UNAUTHENTICATED
-      ? `Temporal at ${address} refuses these credentials. Check TEMPORAL_API_KEY and the client certificate.`
-      : tls
-        ? `Temporal does not answer at ${address} over TLS. Check the address, and the TEMPORAL_TLS variables or the profile.`
-        : `Temporal does not answer at ${address}. Check TEMPORAL_ADDRESS, or unset it to use the embedded server.`;
+  const advice = refusesCredentials(cause)
+    ? `Temporal at ${address} refuses these credentials. Check TEMPORAL_API_KEY and the client certificate.`
+    : tls
+      ? `Temporal does not answer at ${address} over TLS. Check the address, and the TEMPORAL_TLS variables or the profile.`
+      : `Temporal does not answer at ${address}. Check TEMPORAL_ADDRESS, or unset it to use the embedded server.`;
   return new QuintetError(`${advice} (${messageOf(cause)})`);
 }

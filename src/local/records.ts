@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import { readJson, writeJson } from '../store/files.js';
 import type { Home } from '../store/home.js';
 import type { Build } from './build.js';
-import { type Instance, isRunning } from './instance.js';
+import { type Instance, isRunning } from './process/instance.js';
 
 export const LOOPBACK = '127.0.0.1';
 

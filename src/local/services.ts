@@ -3,12 +3,12 @@
 import { existsSync } from 'node:fs';
 import { QuintetError } from '../domain/errors.js';
 import type { Home } from '../store/home.js';
-import { buildOf, mayStay } from './build.js';
-import { crashOf } from './health.js';
-import { isRunning, signal } from './instance.js';
-import { trimLogs } from './logs.js';
+import { buildOf, mayKeepRunning } from './build.js';
+import { crashOf } from './health/problems.js';
+import { isRunning, signal } from './process/instance.js';
+import { trimLogs } from './process/logs.js';
 import { type LocalOptions, wantsWatchdog } from './options.js';
-import { killIfHung, probe, SILENCE } from './probe.js';
+import { killIfHung, probe, SILENCE } from './health/probe.js';
 import {
   addressOf,
   DATABASE_FILE,
@@ -26,7 +26,6 @@ import {
 } from './records.js';
 
 export type { LocalOptions };
-export { trimLogs };
 
 export interface ServerInfo {
   address: string;
@@ -71,7 +70,7 @@ function readyServer(home: Home): ServerInfo | undefined {
   return infoOf(server);
 }
 
-/** Brings back a watchdog that is dead or suspended. Nothing is to fail for want of one. */
+/** Brings back a watchdog that is dead or suspended. It never fails: the services work without one. */
 export async function ensureWatchdog(options: LocalOptions): Promise<void> {
   if (options.passive || !wantsWatchdog(options.env)) return;
   try {
@@ -103,7 +102,7 @@ export async function ensureServices(options: LocalOptions): Promise<ServicesInf
   const server = readyServer(options.home);
   const worker = server && readRecord(options.home, 'worker');
   if (worker && worker.address === server.address && isReady(worker)) {
-    if (await mayStay(worker.build, build)) {
+    if (await mayKeepRunning(worker.build, build)) {
       await ensureWatchdog(options);
       return { ...server, workerPid: worker.pid };
     }
@@ -112,15 +111,15 @@ export async function ensureServices(options: LocalOptions): Promise<ServicesInf
   return { ...infoOf(started), workerPid };
 }
 
-const PATIENCE_MS = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /** Waits for each service to answer, and kills one that hangs, so that it can be started again. */
 export async function killHungServices({ home, onProgress }: LocalOptions): Promise<void> {
-  const patience = AbortSignal.timeout(PATIENCE_MS);
+  const timeout = AbortSignal.timeout(TIMEOUT_MS);
   async function killHung(service: Service): Promise<void> {
-    if ((await probe(home, service, patience)) !== 'hung') return;
+    if ((await probe(home, service, timeout)) !== 'hung') return;
     onProgress?.(`${TITLES[service]} does not answer. Waiting up to ${SILENCE.fatal} s for it`);
-    await killIfHung(home, service, patience);
+    await killIfHung(home, service, timeout);
   }
   await Promise.all(SERVICES.map(killHung));
 }

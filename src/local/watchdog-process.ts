@@ -3,16 +3,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../domain/errors.js';
 import { Home } from '../store/home.js';
 import { restartFailed } from './control.js';
-import { endProcess } from './daemon.js';
+import { endProcess } from './process/daemon.js';
 import type { LocalOptions } from './options.js';
-import { killIfHung, SILENCE } from './probe.js';
+import { killIfHung, SILENCE } from './health/probe.js';
 import { failedServices, type Launch, readRecord, type Service, SERVICES } from './records.js';
-import { forgetRestarts, pauseAfter, saveRestarts } from './restarts.js';
-import { lastProgram } from './server-program.js';
+import { forgetRestarts, pauseAfter, saveRestarts } from './health/restarts.js';
+import { lastProgram } from './server/server-program.js';
 
-const LOOK_S = 2;
+const POLL_S = 2;
 /** Services that have been up for this long are no longer failing "in a row". */
-const CALM_S = 120;
+const STABLE_S = 120;
 
 const home = Home.from(process.env);
 const [workerEntry, buildFile] = process.argv.slice(2).map((given) => given || undefined);
@@ -24,13 +24,13 @@ const log = (text: string) => console.error(new Date().toISOString(), text);
 async function repeat(look: () => Promise<void>): Promise<never> {
   for (;;) {
     await look().catch((error: unknown) => log(messageOf(error)));
-    await sleep(LOOK_S * 1000);
+    await sleep(POLL_S * 1000);
   }
 }
 
 const seen = new Map<Service, Launch>();
 
-async function leaveIfUnwanted(): Promise<void> {
+async function exitIfUnwanted(): Promise<void> {
   const own = readRecord(home, 'watchdog');
   const records = SERVICES.map((service) => [service, readRecord(home, service)] as const);
   // The `down` of a release that had no watchdog stops only the services.
@@ -57,8 +57,8 @@ async function killHung(service: Service): Promise<void> {
 
 async function restartDead(): Promise<void> {
   const services = failedServices(home);
-  [downFor, upFor] = services.length > 0 ? [downFor + LOOK_S, 0] : [0, upFor + LOOK_S];
-  if (count > 0 && upFor >= CALM_S) {
+  [downFor, upFor] = services.length > 0 ? [downFor + POLL_S, 0] : [0, upFor + POLL_S];
+  if (count > 0 && upFor >= STABLE_S) {
     count = 0;
     forgetRestarts(home);
   }
@@ -82,7 +82,7 @@ async function restartDead(): Promise<void> {
 process.stderr.on('error', () => {});
 // Each by itself: a worker's start waits for a server that may hang meanwhile.
 await Promise.all([
-  repeat(leaveIfUnwanted),
+  repeat(exitIfUnwanted),
   repeat(restartDead),
   ...SERVICES.map((service) => repeat(() => killHung(service))),
 ]);

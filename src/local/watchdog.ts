@@ -1,10 +1,10 @@
 // Starting the process that restarts the services. Call this with the home's lock held.
 import { messageOf } from '../domain/errors.js';
 import { inPackage } from '../domain/package.js';
-import { end, launch } from './daemon.js';
+import { end, launch } from './process/daemon.js';
 import { type LocalOptions, wantsWatchdog } from './options.js';
 import { saveRecord } from './records.js';
-import { forgetRestarts } from './restarts.js';
+import { forgetRestarts } from './health/restarts.js';
 
 // What kills the worker, such as `killall node`, often takes the watchdog too. It spares a shell.
 const AGAIN_IF_KILLED = 'while "$@"; [ $? -gt 128 ]; do sleep 1; done';

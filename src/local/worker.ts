@@ -1,8 +1,8 @@
 // The background worker. Call these with the home's lock held.
 import type { ChildProcess } from 'node:child_process';
-import { buildOf, mayStay, workerEntryOf } from './build.js';
-import { end, launch, START_TIMEOUT_MS, startFailure } from './daemon.js';
-import { isRunning } from './instance.js';
+import { buildOf, mayKeepRunning, workerEntryOf } from './build.js';
+import { end, launch, START_TIMEOUT_MS, startFailure } from './process/daemon.js';
+import { isRunning } from './process/instance.js';
 import type { LocalOptions } from './options.js';
 import { readRecord, type Records, saveRecord } from './records.js';
 
@@ -17,7 +17,7 @@ function hasStarted({ phase, launchedAt }: Worker): boolean {
 }
 
 /** Resolves to why it is not ready, or to undefined when it is. */
-function hearFrom(child: ChildProcess, server: Promise<void>): Promise<string | undefined> {
+function awaitReady(child: ChildProcess, server: Promise<void>): Promise<string | undefined> {
   let timer: NodeJS.Timeout;
   return new Promise<string | undefined>((resolve, reject) => {
     timer = setTimeout(resolve, START_TIMEOUT_MS, `was not ready in ${START_TIMEOUT_MS / 1000} s`);
@@ -33,7 +33,7 @@ function hearFrom(child: ChildProcess, server: Promise<void>): Promise<string | 
 }
 
 /** Leaves a fitting worker on `address`, and returns its pid. It starts while `server` does. */
-export async function keepWorker(
+export async function ensureWorker(
   options: LocalOptions,
   address: string,
   server: Promise<void>,
@@ -45,7 +45,7 @@ export async function keepWorker(
   if (
     running?.address === address &&
     hasStarted(running) &&
-    (await mayStay(running.build, build))
+    (await mayKeepRunning(running.build, build))
   ) {
     saveRecord(home, 'worker', { ...running, phase: 'ready' });
     return running.pid;
@@ -62,7 +62,7 @@ export async function keepWorker(
   let healthUrl: string | undefined;
   child.on('message', (message: { healthUrl?: string }) => (healthUrl ??= message.healthUrl));
   try {
-    const why = await hearFrom(child, server);
+    const why = await awaitReady(child, server);
     if (why) throw startFailure(home, 'worker', why);
   } catch (error) {
     await end(options, 'worker', 'ending');

@@ -14,18 +14,18 @@ import {
 } from './entry.js';
 import { rank } from './rank.js';
 import {
-  makeShelf,
+  makeFolder,
   namesIn,
-  projectShelf,
-  projectShelves,
-  readShelf,
-  type Shelf,
-  unreadIn,
-  userShelf,
+  projectFolder,
+  projectFolders,
+  readFolder,
+  type MemoryFolder,
+  warningsFor,
+  userFolder,
   writeEntry,
-} from './shelves.js';
+} from './folders.js';
 
-export { MAX_MEMORY_CHARS, MEMORY_SCOPES, type MemoryEntry, type MemoryScope };
+export type { MemoryEntry, MemoryScope };
 
 export type Proposal = Required<
   Pick<MemoryEntry, 'text' | 'quote' | 'scope' | 'repo' | 'runId' | 'role'>
@@ -45,10 +45,10 @@ export class Memory {
     const text = given.trim();
     if (!text || text.length > MAX_MEMORY_CHARS) return undefined;
     const entries = this.list();
-    const prints = MEMORY_SCOPES.map((each) => fingerprint({ text, scope: each, repo }));
-    const same = entries.find((entry) => prints.includes(fingerprint(entry)));
+    const fingerprints = MEMORY_SCOPES.map((each) => fingerprint({ text, scope: each, repo }));
+    const same = entries.find((entry) => fingerprints.includes(fingerprint(entry)));
     if (same) return same.state === 'proposed' ? same : undefined;
-    if (prints.some((print) => existsSync(this.decisionFile(print)))) return undefined;
+    if (fingerprints.some((each) => existsSync(this.decisionFile(each)))) return undefined;
     if (entries.filter(({ state }) => state === 'proposed').length >= MAX_PROPOSALS) {
       return undefined;
     }
@@ -65,7 +65,7 @@ export class Memory {
 
   /** Proposals, then saved entries: the user's and this project's, or every project's. */
   list(repo?: string): MemoryEntry[] {
-    const saved = this.shelves(repo).flatMap(readShelf);
+    const saved = this.foldersFor(repo).flatMap(readFolder);
     const proposals = namesIn(this.home.path('memory', 'proposals'))
       .filter((name) => name.endsWith('.json'))
       .flatMap((name) => readJson<MemoryEntry>(this.home.path('memory', 'proposals', name)) ?? [])
@@ -75,9 +75,9 @@ export class Memory {
     return [...proposals, ...saved];
   }
 
-  /** Names each file that `list` leaves out, with its mend. */
+  /** Names each file that `list` leaves out, with how to fix it. */
   warnings(repo?: string): string[] {
-    return this.shelves(repo).flatMap(unreadIn);
+    return this.foldersFor(repo).flatMap(warningsFor);
   }
 
   /** Saves a proposal, or moves a saved entry. `repo` is for one that has no project of its own. */
@@ -88,7 +88,7 @@ export class Memory {
     const file = path.join(this.folder(scope, entry.repo ?? options.repo), `${entry.id}.md`);
     if (entry.file) renameSync(entry.file, file);
     else writeEntry(file, entry.text);
-    this.settle(entry);
+    this.closeProposal(entry);
     return this.find(entry.id);
   }
 
@@ -116,14 +116,14 @@ export class Memory {
         `${entry.id} is saved already. Remove it with \`quintet memory forget ${entry.id}\`.`,
       );
     }
-    this.settle(entry);
+    this.closeProposal(entry);
     return entry;
   }
 
   /** Removes a saved entry or a proposal for good. */
   forget(id: string): MemoryEntry {
     const entry = this.find(id);
-    this.settle(entry);
+    this.closeProposal(entry);
     if (entry.file) rmSync(entry.file, { force: true });
     return entry;
   }
@@ -133,26 +133,26 @@ export class Memory {
    * ("use British spelling"), so free places go to the project's newest, then the user's.
    */
   relevant(repo: string, query: string): string[] {
-    const saved = this.shelves(repo).flatMap(readShelf);
+    const saved = this.foldersFor(repo).flatMap(readFolder);
     return rank([...new Set(saved.map(({ text }) => text))], query).slice(0, MOST_RELEVANT);
   }
 
   /** Makes and returns the folder where a person can add entries by hand. */
   folder(scope: MemoryScope, repo?: string): string {
-    return makeShelf(this.shelf(scope, repo));
+    return makeFolder(this.folderFor(scope, repo));
   }
 
-  private shelves(repo: string | undefined): Shelf[] {
-    const projects = repo ? [projectShelf(this.home, repo)] : projectShelves(this.home);
-    return [...projects, userShelf(this.home)];
+  private foldersFor(repo: string | undefined): MemoryFolder[] {
+    const projects = repo ? [projectFolder(this.home, repo)] : projectFolders(this.home);
+    return [...projects, userFolder(this.home)];
   }
 
-  private shelf(scope: MemoryScope, repo: string | undefined): Shelf {
+  private folderFor(scope: MemoryScope, repo: string | undefined): MemoryFolder {
     if (!MEMORY_SCOPES.includes(scope)) {
       throw new InputError(`"${scope}" is not a scope. Use ${MEMORY_SCOPES.join(' or ')}.`);
     }
-    if (scope === 'user') return userShelf(this.home);
-    if (repo) return projectShelf(this.home, repo);
+    if (scope === 'user') return userFolder(this.home);
+    if (repo) return projectFolder(this.home, repo);
     throw new InputError(
       'That entry belongs to no project. Run this inside the repository it is for.',
     );
@@ -167,8 +167,8 @@ export class Memory {
     return entry;
   }
 
-  /** Records that a person has ruled on an entry, and ends its wait. */
-  private settle(entry: MemoryEntry): void {
+  /** Records that a person has decided on an entry, and removes its proposal. */
+  private closeProposal(entry: MemoryEntry): void {
     this.markDecided(entry);
     rmSync(this.proposalFile(entry.id), { force: true });
   }
@@ -178,8 +178,8 @@ export class Memory {
     writeJson(this.decisionFile(fingerprint(entry)), true);
   }
 
-  private decisionFile(print: string): string {
-    return this.home.path('memory', 'decided', print);
+  private decisionFile(hash: string): string {
+    return this.home.path('memory', 'decided', hash);
   }
 
   private proposalFile(id: string): string {

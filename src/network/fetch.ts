@@ -31,21 +31,21 @@ function authoritiesIn(env: Partial<Environment>) {
 }
 
 /** `fetch` says only that it failed, and keeps the reason some causes down. */
-function settingBehind(error: unknown, problems: string[]): NetworkSettingError | undefined {
+function settingErrorIn(error: unknown, problems: string[]): NetworkSettingError | undefined {
   if (!error || error instanceof NetworkSettingError) return error as NetworkSettingError;
   const code = codeOf(error);
   if (typeof code === 'string' && CERTIFICATE_CODE.test(code)) {
-    const mend = /EXPIRED|NOT_YET_VALID/.test(code)
+    const advice = /EXPIRED|NOT_YET_VALID/.test(code)
       ? "Check its dates, and this machine's clock."
       : /ALTNAME|HOSTNAME/.test(code)
         ? 'It is for another name. Check the address.'
         : 'Name the file of its authority in NODE_EXTRA_CA_CERTS.';
     return new NetworkSettingError(
-      [`Its certificate is not trusted (${code}).`, ...problems, mend].join(' '),
+      [`Its certificate is not trusted (${code}).`, ...problems, advice].join(' '),
     );
   }
   const [, status] = PROXY_REFUSAL.exec(messageOf(error)) ?? [];
-  if (!status) return settingBehind((error as Error).cause, problems);
+  if (!status) return settingErrorIn((error as Error).cause, problems);
   return new NetworkSettingError(
     `The proxy answered ${status}. Check the login in HTTPS_PROXY or HTTP_PROXY, or add the host to NO_PROXY.`,
   );
@@ -89,6 +89,6 @@ export async function fetchIn(env: Partial<Environment>): Promise<Fetch> {
   });
   return (url, init) =>
     (fetch as unknown as Fetch)(url, { ...init, dispatcher } as object).catch((error: unknown) => {
-      throw settingBehind(error, problems) ?? error;
+      throw settingErrorIn(error, problems) ?? error;
     });
 }

@@ -14,7 +14,7 @@ export interface Launch {
 interface Desktop {
   program: string;
   /** Variables of which a shell on that desktop has one, and a server's shell none. */
-  signs: string[];
+  variables: string[];
   launch: (program: string, title: string, body: string) => Launch;
 }
 
@@ -40,7 +40,7 @@ const forNotifySend = (body: string) => escaped(body.replaceAll('\\', '\\\\'));
 const DESKTOPS: Desktop[] = [
   {
     program: 'powershell.exe',
-    signs: ['WSL_DISTRO_NAME'],
+    variables: ['WSL_DISTRO_NAME'],
     launch: (program, title, body) => ({
       command: [program, '-NoProfile', '-NonInteractive', '-Command', POWERSHELL],
       env: { QUINTET_TITLE: title, QUINTET_TEXT: body, WSLENV: 'QUINTET_TITLE:QUINTET_TEXT' },
@@ -48,14 +48,14 @@ const DESKTOPS: Desktop[] = [
   },
   {
     program: 'osascript',
-    signs: ['__CFBundleIdentifier'],
+    variables: ['__CFBundleIdentifier'],
     launch: (program, title, body) => ({
       command: [program, ...APPLE_SCRIPT.flatMap((line) => ['-e', line]), '--', title, body],
     }),
   },
   {
     program: 'notify-send',
-    signs: ['DISPLAY', 'WAYLAND_DISPLAY'],
+    variables: ['DISPLAY', 'WAYLAND_DISPLAY'],
     launch: (program, title, body) => ({
       command: [program, '--app-name=Quintet', '--', title, forNotifySend(body)],
     }),
@@ -70,7 +70,7 @@ function installed(env: Environment) {
 }
 
 const isPresent = (env: Environment) => (desktop: Desktop) =>
-  desktop.signs.some((name) => env[name]);
+  desktop.variables.some((name) => env[name]);
 
 /** Whether this is the environment of a shell on a desktop that can show a notice. */
 export function hasDesktop(env: Environment): boolean {

@@ -9,7 +9,7 @@ import { postWebhook } from './webhook.js';
 
 const TIMEOUT_MS = 30_000;
 
-export interface Surroundings extends CommandContext {
+export interface NoticeContext extends CommandContext {
   cwd: string;
   webhookUrl: string | undefined;
 }
@@ -29,11 +29,11 @@ function variablesOf(notice: Notice): Environment {
 
 async function launch(
   { command, env }: { command: Invocation['command']; env?: Environment },
-  around: Surroundings,
+  context: NoticeContext,
 ): Promise<void> {
   const { exitCode, timedOut, output } = await runCommand(
-    { command, cwd: around.cwd, timeoutMs: TIMEOUT_MS },
-    { ...around, env: { ...around.env, ...env } },
+    { command, cwd: context.cwd, timeoutMs: TIMEOUT_MS },
+    { ...context, env: { ...context.env, ...env } },
   );
   if (timedOut) throw new Error(`It took more than ${TIMEOUT_MS / 1000} s.`);
   if (exitCode !== 0) throw new Error(`Exit code ${exitCode}. ${output}`);
@@ -43,12 +43,12 @@ async function launch(
 export async function sendNotice(
   notice: Notice,
   { desktop, webhook, command }: NotifySpec,
-  around: Surroundings,
+  context: NoticeContext,
 ): Promise<string[]> {
   const channels = {
-    'desktop notice': desktop && (async () => launch(desktopLaunch(notice, around.env), around)),
-    webhook: webhook && (() => postWebhook(notice, around.webhookUrl, around)),
-    'notify command': command && (() => launch({ command, env: variablesOf(notice) }, around)),
+    'desktop notice': desktop && (async () => launch(desktopLaunch(notice, context.env), context)),
+    webhook: webhook && (() => postWebhook(notice, context.webhookUrl, context)),
+    'notify command': command && (() => launch({ command, env: variablesOf(notice) }, context)),
   };
   const warnings = await Promise.all(
     Object.entries(channels).map(async ([name, send]) => {
@@ -56,7 +56,7 @@ export async function sendNotice(
         if (send) await send();
         return [];
       } catch (error) {
-        around.signal.throwIfAborted();
+        context.signal.throwIfAborted();
         return `The ${name} failed. ${messageOf(error)}`;
       }
     }),

@@ -19,9 +19,9 @@ export interface ProcessTable {
   carrying(pids: number[], entry: string): number[];
 }
 
-const TICKS_PER_SECOND = 100;
+export const TICKS_PER_SECOND = 100;
 
-function readProc(pid: number | string, file: string): string {
+export function readProc(pid: number | string, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, 'utf8');
   } catch {
@@ -29,13 +29,16 @@ function readProc(pid: number | string, file: string): string {
   }
 }
 
+/** The fields of a `stat` file from the state on. The name before them may hold any character. */
+export const statFields = (stat: string) => stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+
 export const procTable: ProcessTable = {
   list: () =>
     readdirSync('/proc')
       .filter((name) => /^\d+$/.test(name))
       .flatMap((pid) => {
         const stat = readProc(pid, 'stat');
-        const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+        const fields = statFields(stat);
         if (!stat || fields[0] === 'Z') return [];
         const started = Number(fields[19]) / TICKS_PER_SECOND;
         return { pid: Number(pid), parent: Number(fields[1]), group: Number(fields[2]), started };
@@ -54,7 +57,7 @@ function ps(args: string[]): string[] {
 }
 
 /** Reads `[[days-]hours:]minutes:seconds`. */
-function elapsedSeconds(text: string): number {
+export function elapsedSeconds(text: string): number {
   const [seconds = 0, minutes = 0, hours = 0, days = 0] = text.split(/[-:]/).map(Number).reverse();
   return ((days * 24 + hours) * 60 + minutes) * 60 + seconds;
 }

@@ -7,6 +7,7 @@ import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { repositoryName } from '../domain/git-url.js';
 import type { RunSpec } from '../domain/run/spec.js';
+import { makePrivateDir, mayAccess } from './files.js';
 import type { Home } from './home.js';
 
 /** In the user's home directory, for when Quintet's own has no plain path. */
@@ -26,15 +27,6 @@ export interface CheckoutPlace {
 const realPath = (dir: string) => (fs.existsSync(dir) ? fs.realpathSync(dir) : dir);
 const lstat = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false });
 
-function isWritable(dir: string): boolean {
-  try {
-    fs.accessSync(dir, fs.constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
-
 /** Short, and different for each run of each home on a machine. */
 export function uniqueName(home: Home, runId: string): string {
   return `${runId}-${createHash('sha256').update(home.run(runId)).digest('hex').slice(0, 6)}`;
@@ -46,7 +38,8 @@ function folderOf(home: Home, runId: string, { HOME = '' }: Environment): string
   const stat = lstat(inHome);
   if (stat) return stat.isSymbolicLink() ? fs.readlinkSync(inHome) : inHome;
   const user = realPath(HOME);
-  const moves = !PLAIN_PATH.test(realPath(home.root)) && PLAIN_PATH.test(user) && isWritable(user);
+  const moves =
+    !PLAIN_PATH.test(realPath(home.root)) && PLAIN_PATH.test(user) && mayAccess(user, 'W_OK');
   return moves ? path.join(user, OUTSIDE, uniqueName(home, runId)) : inHome;
 }
 
@@ -71,18 +64,17 @@ export function placeAt(dir: string): CheckoutPlace {
 
 function relink(link: string, target: string): void {
   if (link === target || lstat(link)) return;
-  mkdirPrivate(path.dirname(link));
+  makePrivateDir(path.dirname(link));
   fs.symlinkSync(target, link);
 }
 
-const mkdirPrivate = (dir: string) => fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
 const folderLink = ({ link }: CheckoutPlace) => path.join(path.dirname(link), 'checkouts');
 
 export function makePlace(place: CheckoutPlace): void {
   const { dir, link, folder } = place;
   // First, so that a crash leaves no folder that nothing points to.
   if (dir !== link) relink(folderLink(place), folder);
-  mkdirPrivate(folder);
+  makePrivateDir(folder);
   fs.mkdirSync(dir, { recursive: true });
   relink(link, dir);
 }

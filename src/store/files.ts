@@ -1,20 +1,25 @@
 import { randomUUID } from 'node:crypto';
-import {
-  existsSync,
-  mkdirSync,
-  readFileSync,
-  realpathSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { codeOf } from '../domain/errors.js';
 
+export const makePrivateDir = (dir: string) => fs.mkdirSync(dir, { recursive: true, mode: 0o700 });
+
+/** A folder that is not there has no names. */
+export const listDir = (dir: string) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);
+
+export function mayAccess(file: string, mode: 'W_OK' | 'X_OK'): boolean {
+  try {
+    fs.accessSync(file, fs.constants[mode]);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** In bytes. A file that is not there has none. */
 export function sizeOf(file: string): number {
-  return statSync(file, { throwIfNoEntry: false })?.size ?? 0;
+  return fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 }
 
 /** A file that is not there is empty. */
@@ -23,7 +28,7 @@ export const readText = (file: string) => (existsSync(file) ? readFileSync(file,
 /** Reads a JSON file that Quintet wrote. Undefined when there is none. */
 export function readJson<T>(file: string): T | undefined {
   try {
-    return JSON.parse(readFileSync(file, 'utf8')) as T;
+    return JSON.parse(fs.readFileSync(file, 'utf8')) as T;
   } catch (error) {
     if (codeOf(error) === 'ENOENT') return undefined;
     throw error;
@@ -35,18 +40,18 @@ export function readJson<T>(file: string): T | undefined {
  * short write on a nearly full disk for a whole one.
  */
 export function writeWhole(file: string, text: string): void {
-  const target = existsSync(file) ? realpathSync(file) : file;
+  const target = fs.existsSync(file) ? fs.realpathSync(file) : file;
   const draft = `${target}.${randomUUID()}`;
   try {
-    writeFileSync(draft, text, { mode: 0o600, flush: true });
-    renameSync(draft, target);
+    fs.writeFileSync(draft, text, { mode: 0o600, flush: true });
+    fs.renameSync(draft, target);
   } catch (error) {
-    rmSync(draft, { force: true });
+    fs.rmSync(draft, { force: true });
     throw error;
   }
 }
 
 export function writeJson(file: string, value: unknown): void {
-  mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+  makePrivateDir(path.dirname(file));
   writeWhole(file, JSON.stringify(value));
 }

@@ -1,7 +1,7 @@
 // Messages between the members of a team, one file each, so that they outlast any process.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { readJson, writeJson } from './files.js';
+import { listDir, readJson, writeJson } from './files.js';
 
 export interface TeamMessage {
   /** Derived from what it says, so that a repeated turn does not send it twice. */
@@ -20,7 +20,7 @@ export class Mailbox {
 
   /** The oldest first. */
   letters(): TeamMessage[] {
-    return (existsSync(this.dir) ? readdirSync(this.dir) : [])
+    return listDir(this.dir)
       .filter((name) => name.endsWith('.json'))
       .flatMap((name) => readJson<TeamMessage>(path.join(this.dir, name)) ?? [])
       .sort((a, b) => a.at.localeCompare(b.at));

@@ -1,17 +1,8 @@
 // The files of a run that another host needs, to go on with it. Its environment is never among them.
-import {
-  appendFileSync,
-  createReadStream,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  renameSync,
-  createWriteStream,
-} from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
-import { sizeOf } from './files.js';
+import { listDir, sizeOf } from './files.js';
 import { LOG_FILE } from './run-log.js';
 
 export const LEASE_FILE = 'lease.json';
@@ -25,8 +16,7 @@ const FOLDERS = ['turns', 'told', 'mail', LOG_PARTS];
 const PART_BYTES = 8_000_000;
 
 export function namesIn(dir: string, folder: string): string[] {
-  const where = path.join(dir, folder);
-  return (existsSync(where) ? readdirSync(where) : [])
+  return listDir(path.join(dir, folder))
     .filter((name) => /\.(json|part)$/.test(name))
     .map((name) => `${folder}/${name}`)
     .sort();
@@ -38,15 +28,15 @@ async function cutLog(dir: string): Promise<void> {
   const last = namesIn(dir, LOG_PARTS).at(-1);
   const size = sizeOf(path.join(dir, LOG_FILE));
   let start = last ? offsetOf(last) + sizeOf(path.join(dir, last)) : 0;
-  mkdirSync(path.join(dir, LOG_PARTS), { recursive: true });
+  fs.mkdirSync(path.join(dir, LOG_PARTS), { recursive: true });
   for (; start < size; start += PART_BYTES) {
     const part = path.join(dir, LOG_PARTS, `${String(start).padStart(12, '0')}.part`);
     const end = Math.min(start + PART_BYTES, size) - 1;
     await pipeline(
-      createReadStream(path.join(dir, LOG_FILE), { start, end }),
-      createWriteStream(`${part}.draft`, { mode: 0o600 }),
+      fs.createReadStream(path.join(dir, LOG_FILE), { start, end }),
+      fs.createWriteStream(`${part}.draft`, { mode: 0o600 }),
     );
-    renameSync(`${part}.draft`, part);
+    fs.renameSync(`${part}.draft`, part);
   }
 }
 
@@ -54,7 +44,7 @@ async function cutLog(dir: string): Promise<void> {
 export async function portableFiles(dir: string): Promise<string[]> {
   await cutLog(dir);
   return [
-    ...FILES.filter((file) => existsSync(path.join(dir, file))),
+    ...FILES.filter((file) => fs.existsSync(path.join(dir, file))),
     ...FOLDERS.flatMap((folder) => namesIn(dir, folder)),
   ];
 }
@@ -63,6 +53,8 @@ export async function portableFiles(dir: string): Promise<string[]> {
 export function joinLog(dir: string): void {
   for (const part of namesIn(dir, LOG_PARTS)) {
     if (offsetOf(part) < sizeOf(path.join(dir, LOG_FILE))) continue;
-    appendFileSync(path.join(dir, LOG_FILE), readFileSync(path.join(dir, part)), { mode: 0o600 });
+    fs.appendFileSync(path.join(dir, LOG_FILE), fs.readFileSync(path.join(dir, part)), {
+      mode: 0o600,
+    });
   }
 }

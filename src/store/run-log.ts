@@ -1,8 +1,9 @@
 // What a run's agents and commands printed: JSON lines on disk, far too large for the history.
-import { appendFileSync, createReadStream, existsSync, mkdirSync } from 'node:fs';
+import { appendFileSync, createReadStream, existsSync } from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../domain/limits.js';
 import { clip, parseJson } from '../domain/text.js';
+import { makePrivateDir } from './files.js';
 import type { Home } from './home.js';
 
 export interface LogEntry {
@@ -31,7 +32,7 @@ export class LogWriter {
     private readonly source: string,
     private readonly redact: (text: string) => string,
   ) {
-    mkdirSync(path.dirname(file), { recursive: true, mode: 0o700 });
+    makePrivateDir(path.dirname(file));
   }
 
   write(type: LogEntry['type'], text: string): void {

@@ -1,7 +1,7 @@
 // The environment of the shell that made an intake's schedule, for the runs that it starts.
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import type { Environment } from '../domain/environment.js';
-import { readJson, writeJson } from './files.js';
+import { listDir, readJson, writeJson } from './files.js';
 import type { Home } from './home.js';
 import { withAbsolutePaths, withoutDeletedFolders } from './shell-paths.js';
 
@@ -21,6 +21,6 @@ export function forgetWatchEnvironment(home: Home, id: string): void {
 }
 
 export function watchesIn(home: Home): string[] {
-  const names = existsSync(home.path('intakes')) ? readdirSync(home.path('intakes')) : [];
+  const names = listDir(home.path('intakes'));
   return names.flatMap((name) => (name.endsWith('.json') ? name.slice(0, -'.json'.length) : []));
 }

@@ -1,6 +1,7 @@
 // The entry point of a home's background worker.
+import { trimLogs } from '../local/process/logs.js';
 import { LOOPBACK, readRecord } from '../local/records.js';
-import { ensureWatchdog, trimLogs } from '../local/services.js';
+import { ensureWatchdog } from '../local/services.js';
 import { Home } from '../store/home.js';
 import { serveHealth } from './health.js';
 import { startHost, untilSignalled } from './worker.js';

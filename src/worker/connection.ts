@@ -2,28 +2,27 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
 import { NativeConnection } from '@temporalio/worker';
 import pRetry from 'p-retry';
-import { codeOf, messageOf, QuintetError } from '../domain/errors.js';
+import { messageOf, QuintetError } from '../domain/errors.js';
+import { refusesCredentials } from '../local/outside.js';
 
 export type Target = Required<ClientConnectConfig>;
 
-const CONNECT_PATIENCE_MS = 60_000;
+const CONNECT_TIMEOUT_MS = 60_000;
 const ANSWER_MS = 2000;
-/** Permission denied, and unauthenticated: waiting mends neither. */
-const REFUSALS = [7, 16];
 
 /** The server may be starting at the same time as we are. */
 export async function connect({ connectionOptions, namespace }: Target): Promise<NativeConnection> {
-  const patiently = <T>(attempt: () => Promise<T>) =>
+  const retrying = <T>(attempt: () => Promise<T>) =>
     pRetry(attempt, {
       retries: Infinity,
       factor: 1,
       minTimeout: 100,
-      maxRetryTime: CONNECT_PATIENCE_MS,
-      shouldRetry: ({ error }) => !REFUSALS.includes(Number(codeOf(error))),
+      maxRetryTime: CONNECT_TIMEOUT_MS,
+      shouldRetry: ({ error }) => !refusesCredentials(error),
     });
   try {
-    const connection = await patiently(() => NativeConnection.connect(connectionOptions));
-    await patiently(() => connection.workflowService.describeNamespace({ namespace }));
+    const connection = await retrying(() => NativeConnection.connect(connectionOptions));
+    await retrying(() => connection.workflowService.describeNamespace({ namespace }));
     return connection;
   } catch (error) {
     throw new QuintetError(

@@ -72,16 +72,16 @@ export function startMaintenance(
   { measured }: { measured: boolean },
 ): void {
   const { draining: signal } = deps;
-  async function chore(what: string, work: () => Promise<void>, everyMs?: number) {
+  async function repeat(what: string, work: () => Promise<void>, everyMs?: number) {
     do {
       await work().catch((error: unknown) => {
         if (!signal.aborted) log.warn({ error: messageOf(error) }, `Could not ${what}`);
       });
     } while (everyMs && (await sleep(everyMs, true, { signal }).catch(() => false)));
   }
-  void chore('take over; interrupted work resumes when it times out', () =>
+  void repeat('take over; interrupted work resumes when it times out', () =>
     takeOver(client, deps.home, signal),
   );
-  void chore('clear out ended runs', () => clearOutRuns(client, deps), EVERY_MS.clearOut);
-  if (measured) void chore('count open gates', () => countOpenGates(client), EVERY_MS.gates);
+  void repeat('clear out ended runs', () => clearOutRuns(client, deps), EVERY_MS.clearOut);
+  if (measured) void repeat('count open gates', () => countOpenGates(client), EVERY_MS.gates);
 }

@@ -10,7 +10,7 @@ import { inPackage } from '../domain/package.js';
 import { CLAIMS_QUEUE, hostQueue, TASK_QUEUE } from '../workflows/signals.js';
 import { createIntakeActivities } from './intake-activities.js';
 import { workerIdentity } from './identity.js';
-import { onlyWithRoom } from './room.js';
+import { claimSlots } from './claim-slots.js';
 
 /** Temporal would hold back activities past its own limit, and a run would take that for a lost host. */
 const ACTIVITY_SLOTS = 10_000;
@@ -22,7 +22,7 @@ const CACHED_WORKFLOWS = 200;
  * A process that is frozen in workflow code passes the SDK's limit of five seconds, and Node then
  * aborts, because the interrupted code leaves its async hooks unbalanced. The SDK has no type for this.
  */
-const PATIENT_SANDBOX: object = { isolateExecutionTimeout: '1 hour' };
+const LONG_SANDBOX_TIMEOUT: object = { isolateExecutionTimeout: '1 hour' };
 
 /**
  * Cancellation reaches an activity in the reply to a heartbeat, but Temporal Cloud bills each one.
@@ -57,7 +57,7 @@ export function createPollers(
       // A dead worker's sticky queue would otherwise hold each of its runs for ten seconds.
       stickyQueueScheduleToStartTimeout: '1 second',
       maxCachedWorkflows: CACHED_WORKFLOWS,
-      ...PATIENT_SANDBOX,
+      ...LONG_SANDBOX_TIMEOUT,
     }),
     Worker.create({
       ...shared,
@@ -69,7 +69,7 @@ export function createPollers(
       ...shared,
       taskQueue: CLAIMS_QUEUE,
       activities: claims,
-      tuner: onlyWithRoom(deps.capacity),
+      tuner: claimSlots(deps.capacity),
       maxConcurrentActivityTaskPolls: 1,
     }),
   ]);

@@ -1,5 +1,5 @@
 // A worker's logs, as JSON lines on stderr, and its metrics, for Prometheus.
-import { type LogLevel, type LogMetadata, Runtime } from '@temporalio/worker';
+import { DefaultLogger, type LogEntry, Runtime } from '@temporalio/worker';
 import { type Logger, pino } from 'pino';
 import { redactor } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
@@ -37,28 +37,16 @@ export function installRuntime(log: Logger, metricsAddress?: string): void {
   if (installed) return;
   installed = true;
 
-  function write(level: LogLevel, message: string, meta: LogMetadata = {}): void {
+  function write({ level, message, meta = {} }: LogEntry): void {
     const as =
       level === 'ERROR' ? 'error' : level === 'WARN' ? 'warn' : STEPS.has(message) && 'info';
     if (!as || message.startsWith(EXPECTED)) return;
-    const { workflowId, activityType, attempt, durationMs, error } = meta as Record<
-      string,
-      unknown
-    >;
+    const { workflowId, activityType, attempt, durationMs, error }: Record<string, unknown> = meta;
     const fields = { runId: workflowId, activityType, attempt, durationMs };
     log[as]({ ...fields, error: error ? messageOf(error) : undefined }, message);
   }
-  const at = (level: LogLevel) => (message: string, meta?: LogMetadata) =>
-    write(level, message, meta);
   Runtime.install({
-    logger: {
-      log: write,
-      trace: at('TRACE'),
-      debug: at('DEBUG'),
-      info: at('INFO'),
-      warn: at('WARN'),
-      error: at('ERROR'),
-    },
+    logger: new DefaultLogger('DEBUG', write),
     // Activities must know of a shutdown before the SDK cancels them.
     shutdownSignals: [],
     telemetryOptions: {

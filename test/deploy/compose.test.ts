@@ -4,7 +4,7 @@ import path from 'node:path';
 import { beforeAll, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import type { Environment } from '../../src/domain/environment.js';
-import { PINNED } from '../../src/local/temporal-release.js';
+import { PINNED } from '../../src/local/server/temporal-release.js';
 import { describeWith } from '../checks/support.js';
 import { scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';
 import { INSTRUCTIONS, last, PROJECT } from './dockerfile.js';

@@ -3,17 +3,17 @@ import { existsSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { InputError } from '../../src/domain/errors.js';
-import { launch } from '../../src/local/daemon.js';
-import { completeDatabase } from '../../src/local/database.js';
+import { launch } from '../../src/local/process/daemon.js';
+import { completeDatabase } from '../../src/local/server/database.js';
 import { DATABASE_FILE } from '../../src/local/records.js';
-import { chooseProgram } from '../../src/local/server-program.js';
+import { chooseProgram } from '../../src/local/server/server-program.js';
 import {
   ensureServer,
   ensureServices,
   inspectServices,
   stopServices,
 } from '../../src/local/services.js';
-import { PINNED } from '../../src/local/temporal-release.js';
+import { PINNED } from '../../src/local/server/temporal-release.js';
 import { Home } from '../../src/store/home.js';
 import { scratchDir, until, writeFiles } from '../support/scratch.js';
 import {

@@ -3,8 +3,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { blameFor, effortFromPs, effortOf } from '../../src/local/effort.js';
-import { pauseAfter } from '../../src/local/restarts.js';
+import { countedSilence, cpuUseFromPs, cpuUseOf } from '../../src/local/health/cpu-use.js';
+import { pauseAfter } from '../../src/local/health/restarts.js';
 import { atEnd, scratchEnv, until } from '../support/scratch.js';
 
 test.each([
@@ -13,25 +13,27 @@ test.each([
   ['spins on an eighth of a core', true, 0.125, 0.5],
   ['waits for a core or the disk', true, 0, 0],
 ])('a silent process that %s', (_, working, used, blame) => {
-  expect(blameFor({ working, cpuSeconds: 7 }, { working, cpuSeconds: 7 + used })).toBe(blame);
+  expect(countedSilence({ working, cpuSeconds: 7 }, { working, cpuSeconds: 7 + used })).toBe(blame);
 });
 
 test('no look counts for more than a second, however long ago the last one was', () => {
   const effort = fc.record({ working: fc.boolean(), cpuSeconds: fc.nat() });
-  fc.assert(fc.property(effort, effort, (a, b) => blameFor(a, b) >= 0 && blameFor(a, b) <= 1));
+  fc.assert(
+    fc.property(effort, effort, (a, b) => countedSilence(a, b) >= 0 && countedSilence(a, b) <= 1),
+  );
 });
 
 test('the system tells a process that works from one that is suspended', async () => {
   const child = spawn('sh', ['-c', 'while :; do :; done'], { env: scratchEnv() });
   atEnd(() => child.kill('SIGKILL'));
   await once(child, 'spawn');
-  const efforts = () => [effortOf(child.pid!), effortFromPs(child.pid!)];
+  const efforts = () => [cpuUseOf(child.pid!), cpuUseFromPs(child.pid!)];
   await until('it works', () =>
     efforts().every(({ working, cpuSeconds }) => working && cpuSeconds > 0),
   );
   child.kill('SIGSTOP');
   await until('it rests', () => efforts().every(({ working }) => !working));
-  expect(blameFor(effortOf(child.pid!), effortOf(child.pid!))).toBe(1);
+  expect(countedSilence(cpuUseOf(child.pid!), cpuUseOf(child.pid!))).toBe(1);
 });
 
 test('restarts in a row come ever later', () => {

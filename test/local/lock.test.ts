@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, test } from '@jest/globals';
-import { birthFromPs, instanceOf, isRunning } from '../../src/local/instance.js';
-import { withLock } from '../../src/local/lock.js';
+import { birthFromPs, instanceOf, isRunning } from '../../src/local/process/instance.js';
+import { withLock } from '../../src/local/process/lock.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
 
 test('waiters that all find a dead holder go in one at a time', async () => {
@@ -16,26 +16,14 @@ test('waiters that all find a dead holder go in one at a time', async () => {
     await nextTurn();
     steps.push('out');
   };
-  await Promise.all([1, 2, 3].map(() => withLock(lock, () => {}, work)));
+  await Promise.all([1, 2, 3].map(() => withLock(lock, work)));
   expect(steps).toEqual(['in', 'out', 'in', 'out', 'in', 'out']);
 });
 
 test('work that fails releases the lock', async () => {
   const lock = path.join(scratchDir(), 'lock');
-  await expect(
-    withLock(
-      lock,
-      () => {},
-      () => Promise.reject(new Error('no')),
-    ),
-  ).rejects.toThrow('no');
-  expect(
-    await withLock(
-      lock,
-      () => {},
-      async () => 'again',
-    ),
-  ).toBe('again');
+  await expect(withLock(lock, () => Promise.reject(new Error('no')))).rejects.toThrow('no');
+  expect(await withLock(lock, async () => 'again')).toBe('again');
 });
 
 test("a process's birth is known while it runs, here and through ps", async () => {

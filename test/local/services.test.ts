@@ -4,7 +4,7 @@ import { appendFileSync, cpSync, existsSync, readFileSync, rmSync, statSync } fr
 import net from 'node:net';
 import os from 'node:os';
 import { beforeAll, describe, expect, test } from '@jest/globals';
-import { logOf, MAX_LOG_BYTES } from '../../src/local/logs.js';
+import { logOf, MAX_LOG_BYTES } from '../../src/local/process/logs.js';
 import { readRecord, saveRecord } from '../../src/local/records.js';
 import {
   ensureServer,

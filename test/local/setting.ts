@@ -4,7 +4,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { Environment } from '../../src/domain/environment.js';
 import type { Build } from '../../src/local/build.js';
-import { birthFromPs } from '../../src/local/instance.js';
+import { birthFromPs } from '../../src/local/process/instance.js';
 import { inspectServices, stopServices } from '../../src/local/services.js';
 import { Home } from '../../src/store/home.js';
 import { atEnd, scratchDir, scratchEnv, until, writeFiles } from '../support/scratch.js';

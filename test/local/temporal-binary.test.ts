@@ -7,7 +7,7 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { create } from 'tar';
 import { InputError } from '../../src/domain/errors.js';
-import { findTemporal, locateTemporal } from '../../src/local/temporal-binary.js';
+import { findTemporal, locateTemporal } from '../../src/local/server/temporal-binary.js';
 import { atEnd, scratchDir, writeFiles } from '../support/scratch.js';
 
 const cli = (origin: string) => `#!/bin/sh\necho "${origin} (Server 1.31.0)"\n`;

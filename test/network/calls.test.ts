@@ -9,7 +9,7 @@ import { Repository } from '../../src/git/repository.js';
 import { connect } from '../../src/forge/providers.js';
 import { pushBranch } from '../../src/forge/transfer.js';
 import { troubleOf } from '../../src/forge/errors.js';
-import { findTemporal } from '../../src/local/temporal-binary.js';
+import { findTemporal } from '../../src/local/server/temporal-binary.js';
 import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, scratchEnv, until, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { execa, execaSync } from 'execa';
 import type { RunRequest } from '../../src/client/index.js';
 import type { Environment } from '../../src/domain/environment.js';
-import { choosePorts } from '../../src/local/ports.js';
+import { choosePorts } from '../../src/local/server/ports.js';
 import { makeRepo } from './repo.js';
 import { atEnd, scratchDir, scratchEnv, until, writeFiles } from './scratch.js';
 import { CLI, type Scenario, World } from './world.js';

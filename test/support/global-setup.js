@@ -24,7 +24,7 @@ function enterScratchRoot() {
 
 export default async function setUp() {
   execFileSync(process.execPath, ['scripts/build.js'], { stdio: 'inherit' });
-  const { findTemporal } = await import('../../dist/local/temporal-binary.js');
+  const { findTemporal } = await import('../../dist/local/server/temporal-binary.js');
   const { shellWord } = await import('../../dist/domain/text.js');
   // In watch mode, the variable names the last run's script by now.
   const temporal = (globalThis.realTemporal ??= await findTemporal({

@@ -1,11 +1,12 @@
 // Claude Code, through the Claude Agent SDK.
 import { randomUUID } from 'node:crypto';
-import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Options, SDKMessage, SpawnOptions } from '@anthropic-ai/claude-agent-sdk';
 import { runEnvironment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
 import { endAndDrain } from '../../processes/run-command.js';
+import { makePrivateDir } from '../../store/files.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { type AgentProcess, startProcess } from '../shared/agent-process.js';
 import { isUuid, lostConversation, otherError } from '../shared/failures.js';
@@ -41,7 +42,7 @@ export const claudeAgent: Agent = {
     try {
       removePlaceholders(request.cwd);
       ignoreStaging(request.cwd);
-      mkdirSync(context.stateDir, { recursive: true, mode: 0o700 });
+      makePrivateDir(context.stateDir);
       const program = await chooseClaude(context.env);
       if (program.notice) sayOnce('claude-replaced', program.notice, context);
       const usual = optionsFor(request, context, await hasSandbox(context));

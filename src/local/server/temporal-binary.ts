@@ -4,10 +4,10 @@ import { readdirSync, renameSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import which from 'which';
-import { InputError, messageOf, QuintetError } from '../domain/errors.js';
-import { execProgram } from '../processes/programs.js';
-import { withLock } from './lock.js';
-import type { LocalOptions } from './options.js';
+import { InputError, messageOf, QuintetError } from '../../domain/errors.js';
+import { execProgram } from '../../processes/programs.js';
+import { withLock } from '../process/lock.js';
+import type { LocalOptions } from '../options.js';
 import { askTemporal } from './temporal-facts.js';
 import { DOWNLOAD_TIMEOUT_MS, downloadRelease, PINNED, type Release } from './temporal-release.js';
 
@@ -116,12 +116,9 @@ export async function pinnedTemporal(options: FindOptions): Promise<string> {
     );
   }
 
+  const onWait = (pid: number) =>
+    onProgress?.(`Waiting for process ${pid}, which is installing the Temporal CLI`);
   return (
-    cached(env) ??
-    withLock(
-      path.join(cache, 'lock'),
-      (pid) => onProgress?.(`Waiting for process ${pid}, which is installing the Temporal CLI`),
-      async () => cached(env) ?? install(),
-    )
+    cached(env) ?? withLock(path.join(cache, 'lock'), async () => cached(env) ?? install(), onWait)
   );
 }

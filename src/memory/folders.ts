@@ -1,12 +1,12 @@
 // Saved entries: one Markdown file each, in a folder for the user and one for each project.
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { leftOut, writtenText } from '../domain/written-text.js';
-import { readJson, writeJson, writeWhole } from '../store/files.js';
+import { makePrivateDir, readJson, writeJson, writeWhole } from '../store/files.js';
 import type { Home } from '../store/home.js';
 import { ID, idFrom, MAX_MEMORY_CHARS, type MemoryEntry, type MemoryScope } from './entry.js';
 
-export interface Shelf {
+export interface MemoryFolder {
   dir: string;
   scope: MemoryScope;
   repo?: string;
@@ -22,11 +22,11 @@ export function namesIn(dir: string): string[] {
   return names.filter((name) => !name.startsWith('.')).sort();
 }
 
-export function userShelf(home: Home): Shelf {
+export function userFolder(home: Home): MemoryFolder {
   return { dir: home.path('memory', 'user'), scope: 'user' };
 }
 
-export function projectShelf(home: Home, repo: string): Shelf {
+export function projectFolder(home: Home, repo: string): MemoryFolder {
   const name = path.basename(repo.replace(/\/?\.git$/, ''));
   const slug = name.replace(/[^\p{L}\p{N}]+/gu, '-').slice(0, 40);
   return {
@@ -36,7 +36,7 @@ export function projectShelf(home: Home, repo: string): Shelf {
   };
 }
 
-export function projectShelves(home: Home): Shelf[] {
+export function projectFolders(home: Home): MemoryFolder[] {
   return namesIn(home.path('memory', 'projects')).map((name) => {
     const dir = home.path('memory', 'projects', name);
     const label = path.join(dir, LABEL_FILE);
@@ -45,8 +45,8 @@ export function projectShelves(home: Home): Shelf[] {
   });
 }
 
-export function makeShelf({ dir, repo }: Shelf): string {
-  mkdirSync(dir, { recursive: true, mode: 0o700 });
+export function makeFolder({ dir, repo }: MemoryFolder): string {
+  makePrivateDir(dir);
   const label = path.join(dir, LABEL_FILE);
   if (repo && !existsSync(label)) writeJson(label, { repo });
   return dir;
@@ -72,7 +72,7 @@ function filesIn(dir: string) {
 }
 
 /** Newest first. A file that a person named gets its id from that name and its folder. */
-export function readShelf({ dir, scope, repo }: Shelf): SavedEntry[] {
+export function readFolder({ dir, scope, repo }: MemoryFolder): SavedEntry[] {
   return filesIn(dir)
     .sort((a, b) => b.changed - a.changed)
     .flatMap(({ name, file, text }): SavedEntry[] => {
@@ -84,7 +84,7 @@ export function readShelf({ dir, scope, repo }: Shelf): SavedEntry[] {
 }
 
 /** A warning for each file that was meant as an entry, and is none. */
-export function unreadIn({ dir }: Shelf): string[] {
+export function warningsFor({ dir }: MemoryFolder): string[] {
   const misnamed = namesIn(dir).filter((name) => /\.(txt|markdown)$/i.test(name));
   return [
     ...filesIn(dir).flatMap(({ file, text }) => (text === undefined ? leftOut(file) : [])),

@@ -1,9 +1,9 @@
 import { randomInt } from 'node:crypto';
 import net from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../domain/errors.js';
-import { POLL_MS } from './daemon.js';
-import { LOOPBACK, type Ports } from './records.js';
+import { codeOf } from '../../domain/errors.js';
+import { POLL_MS } from '../process/daemon.js';
+import { LOOPBACK, type Ports } from '../records.js';
 
 // Below the range that systems hand out by themselves, so a port stays free while its server is down.
 const FIRST_PORT = 12_000;
@@ -25,7 +25,7 @@ function isFree(port: number): Promise<boolean> {
 /** Three free loopback ports, each the same as last time where it can be. */
 export async function choosePorts(last: Ports | undefined): Promise<Ports> {
   const deadline = performance.now() + RELEASE_MS;
-  const spoken = new Set(last && [last.grpc, last.http, last.ui]);
+  const taken = new Set(last && [last.grpc, last.http, last.ui]);
 
   async function choose(wanted: number | undefined): Promise<number> {
     while (wanted !== undefined) {
@@ -35,8 +35,8 @@ export async function choosePorts(last: Ports | undefined): Promise<Ports> {
     }
     for (;;) {
       const port = randomInt(FIRST_PORT, END_PORT);
-      if (spoken.has(port)) continue;
-      spoken.add(port);
+      if (taken.has(port)) continue;
+      taken.add(port);
       if (await isFree(port)) return port;
     }
   }

@@ -2,8 +2,8 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { fetchIn } from '../network/fetch.js';
-import type { LocalOptions } from './options.js';
+import { fetchIn } from '../../network/fetch.js';
+import type { LocalOptions } from '../options.js';
 
 export const PINNED = { cli: '1.7.0', server: '1.31.0' };
 

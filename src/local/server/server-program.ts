@@ -1,11 +1,11 @@
 // Chooses the Temporal CLI that may open a home's database.
 import { existsSync, statSync } from 'node:fs';
-import { QuintetError } from '../domain/errors.js';
-import { readJson, writeJson } from '../store/files.js';
-import type { Home } from '../store/home.js';
+import { QuintetError } from '../../domain/errors.js';
+import { readJson, writeJson } from '../../store/files.js';
+import type { Home } from '../../store/home.js';
 import { databaseVersion, sharesSchema } from './database.js';
-import type { LocalOptions } from './options.js';
-import { readRecord } from './records.js';
+import type { LocalOptions } from '../options.js';
+import { readRecord } from '../records.js';
 import { findTemporal, pinnedTemporal } from './temporal-binary.js';
 import { askTemporal, type TemporalFacts } from './temporal-facts.js';
 import { PINNED } from './temporal-release.js';
@@ -14,11 +14,12 @@ export interface ServerProgram extends TemporalFacts {
   file: string;
 }
 
-const memoOf = (home: Home) => home.path('services', 'temporal.json');
+const cacheFileOf = (home: Home) => home.path('services', 'temporal.json');
 
 /** The CLI that the server was last started with, if it is still there. */
 export function lastProgram(home: Home): string | undefined {
-  const file = readRecord(home, 'server')?.program ?? readJson<ServerProgram>(memoOf(home))?.file;
+  const file =
+    readRecord(home, 'server')?.program ?? readJson<ServerProgram>(cacheFileOf(home))?.file;
   return file && existsSync(file) ? file : undefined;
 }
 
@@ -26,11 +27,11 @@ export function lastProgram(home: Home): string | undefined {
 async function describe(file: string, { home, env }: LocalOptions): Promise<ServerProgram> {
   const { size, mtimeMs, ino } = statSync(file);
   const stamp = [file, size, mtimeMs, ino].join(' ');
-  const memo = memoOf(home);
-  const known = readJson<ServerProgram & { stamp: string }>(memo);
+  const cacheFile = cacheFileOf(home);
+  const known = readJson<ServerProgram & { stamp: string }>(cacheFile);
   if (known?.stamp === stamp) return known;
   const program = { file, ...(await askTemporal(file, env)) };
-  writeJson(memo, { ...program, stamp });
+  writeJson(cacheFile, { ...program, stamp });
   return program;
 }
 

@@ -1,13 +1,13 @@
 // The embedded Temporal server. Call these with the home's lock held.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { messageOf } from '../domain/errors.js';
-import { SEARCH_ATTRIBUTES } from '../domain/render/search-attributes.js';
-import type { Home } from '../store/home.js';
-import { end, launch, POLL_MS, START_TIMEOUT_MS, startFailure } from './daemon.js';
+import { messageOf } from '../../domain/errors.js';
+import { SEARCH_ATTRIBUTES } from '../../domain/render/search-attributes.js';
+import type { Home } from '../../store/home.js';
+import { end, launch, POLL_MS, START_TIMEOUT_MS, startFailure } from '../process/daemon.js';
 import { completeDatabase, databaseVersion, prepareDatabase } from './database.js';
-import { isRunning } from './instance.js';
-import { logOf, MAX_LOG_BYTES, readTail } from './logs.js';
-import type { LocalOptions } from './options.js';
+import { isRunning } from '../process/instance.js';
+import { logOf, MAX_LOG_BYTES, readTail } from '../process/logs.js';
+import type { LocalOptions } from '../options.js';
 import { choosePorts } from './ports.js';
 import {
   DATABASE_FILE,
@@ -17,11 +17,11 @@ import {
   readRecord,
   type Records,
   saveRecord,
-} from './records.js';
-import { request } from './request.js';
+} from '../records.js';
+import { request } from '../request.js';
 import { chooseProgram } from './server-program.js';
 
-type Server = Records['server'];
+export type Server = Records['server'];
 
 const RETENTION_SECONDS = 10 * 365 * 24 * 60 * 60;
 const NAMESPACE_REFRESH_MS = 1000;
@@ -82,7 +82,7 @@ export function lostPort(home: Home, server: Server): boolean {
 async function call<T>(server: Server, route: string, body?: object): Promise<T> {
   const { status, text } = await request(
     `${httpUrlOf(server.ports)}/api/v1/${route}`,
-    AbortSignal.timeout(REQUEST_TIMEOUT_MS),
+    { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) },
     body && JSON.stringify(body),
   );
   if (status !== 200) throw new Error(`${route}: ${status} ${text}`);
@@ -91,7 +91,7 @@ async function call<T>(server: Server, route: string, body?: object): Promise<T>
 
 /** Throws while the server cannot be used. Safe to repeat from any point. */
 async function finishStart(home: Home, server: Server): Promise<void> {
-  // It prints its UI's URL once the ports are its own. Until then, a stranger could answer.
+  // It prints its UI's URL once the ports are its own. Until then, another program could answer.
   if (!new RegExp(`http://\\S+:${server.ports.ui}\\b`).test(outputOf(home, server))) {
     throw new Error('it is not listening');
   }

@@ -4,22 +4,23 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '../domain/errors.js';
+import { codeOf } from '../../domain/errors.js';
+import { makePrivateDir } from '../../store/files.js';
 import { type Instance, instanceOf, isRunning } from './instance.js';
 
 const POLL_MS = 25;
-const PATIENCE_MS = 5000;
+const LONG_WAIT_MS = 5000;
 
 /** The lock is a folder with one file that names the holder. Only an empty folder can be replaced. */
 function take(lock: string, ticket: string): boolean {
-  const offer = `${lock}.${ticket}`;
-  mkdirSync(offer);
-  writeFileSync(path.join(offer, ticket), '');
+  const draft = `${lock}.${ticket}`;
+  mkdirSync(draft);
+  writeFileSync(path.join(draft, ticket), '');
   try {
-    renameSync(offer, lock);
+    renameSync(draft, lock);
     return true;
   } catch (error) {
-    rmSync(offer, { recursive: true });
+    rmSync(draft, { recursive: true });
     if (codeOf(error) === 'ENOTEMPTY' || codeOf(error) === 'EEXIST') return false;
     throw error;
   }
@@ -41,20 +42,20 @@ export const isHeld = (lock: string) => existsSync(lock) && liveHolder(lock) !==
 /** Does `work` alone. `onWait` hears once who holds the lock, when the wait is a long one. */
 export async function withLock<T>(
   lock: string,
-  onWait: (pid: number) => void,
   work: () => Promise<T>,
+  onWait?: (pid: number) => void,
 ): Promise<T> {
   const { pid, birth } = instanceOf(process.pid);
   const ticket = [pid, birth, randomUUID()].join('_');
-  mkdirSync(lock, { recursive: true, mode: 0o700 });
+  makePrivateDir(lock);
 
-  let tellAt = performance.now() + PATIENCE_MS;
+  let tellAt = performance.now() + LONG_WAIT_MS;
   for (;;) {
     const holder = liveHolder(lock);
     if (!holder && take(lock, ticket)) break;
     if (holder && performance.now() > tellAt) {
       tellAt = Infinity;
-      onWait(holder.pid);
+      onWait?.(holder.pid);
     }
     await sleep(POLL_MS);
   }

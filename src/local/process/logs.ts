@@ -1,8 +1,8 @@
 // A service appends straight to its log, so that no pipe or third process can take it down.
 import { closeSync, openSync, readSync, truncateSync, writeFileSync } from 'node:fs';
-import { sizeOf } from '../store/files.js';
-import type { Home } from '../store/home.js';
-import { readRecord, type Recorded } from './records.js';
+import { sizeOf } from '../../store/files.js';
+import type { Home } from '../../store/home.js';
+import { readRecord, type Recorded } from '../records.js';
 
 export const MAX_LOG_BYTES = 5 * 1024 * 1024;
 

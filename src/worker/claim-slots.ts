@@ -2,7 +2,7 @@ import type { ActivitySlotInfo, CustomSlotSupplier, WorkerTuner } from '@tempora
 import type { Capacity } from '../activities/host/capacity.js';
 
 /** Has a worker ask for one claim at a time, and for none while the host is full. */
-export function onlyWithRoom(capacity: Capacity): WorkerTuner {
+export function claimSlots(capacity: Capacity): WorkerTuner {
   let asking = false;
   let wake = () => {};
   capacity.onRoom = () => wake();

@@ -1,8 +1,8 @@
 // The server neither migrates a database nor repairs one whose creation was interrupted.
 import { existsSync, rmSync } from 'node:fs';
-import { readJson, writeJson } from '../store/files.js';
-import type { Home } from '../store/home.js';
-import { DATABASE_FILE } from './records.js';
+import { readJson, writeJson } from '../../store/files.js';
+import type { Home } from '../../store/home.js';
+import { DATABASE_FILE } from '../records.js';
 
 /** A database that is being created has never been offered to a command, so it holds no run. */
 type Origin = { state: 'creating' } | { state: 'made'; serverVersion: string };

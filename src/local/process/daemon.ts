@@ -1,16 +1,16 @@
 // Starting and ending a process that outlives the command that started it.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { accessSync, closeSync, constants, mkdirSync, openSync, statSync } from 'node:fs';
+import { closeSync, openSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Environment } from '../domain/environment.js';
-import { QuintetError } from '../domain/errors.js';
-import { sizeOf } from '../store/files.js';
-import type { Home } from '../store/home.js';
+import type { Environment } from '../../domain/environment.js';
+import { QuintetError } from '../../domain/errors.js';
+import { makePrivateDir, mayAccess, sizeOf } from '../../store/files.js';
+import type { Home } from '../../store/home.js';
 import { type Instance, instanceOf, isRunning, signal } from './instance.js';
 import { logOf, readTail, trimLog } from './logs.js';
-import type { LocalOptions } from './options.js';
+import type { LocalOptions } from '../options.js';
 import {
   type Launch,
   readRecord,
@@ -19,7 +19,7 @@ import {
   saveRecord,
   type Service,
   TITLES,
-} from './records.js';
+} from '../records.js';
 
 export const START_TIMEOUT_MS = 60_000;
 export const POLL_MS = 20;
@@ -39,13 +39,9 @@ export function minimalEnvironment(env: LocalOptions['env']): Environment {
 
 /** Never the shell's TMPDIR, which may go with the shell. The home's path may be too long for a socket. */
 function temporaryFolder(home: Home): string {
-  try {
-    accessSync('/tmp', constants.W_OK);
-    return '/tmp';
-  } catch {
-    mkdirSync(home.path('tmp'), { recursive: true, mode: 0o700 });
-    return home.path('tmp');
-  }
+  if (mayAccess('/tmp', 'W_OK')) return '/tmp';
+  makePrivateDir(home.path('tmp'));
+  return home.path('tmp');
 }
 
 export interface Daemon<S extends Recorded> {
@@ -60,7 +56,7 @@ export async function launch<S extends Recorded>(
   daemon: Daemon<S>,
 ): Promise<{ child: ChildProcess; record: Records[S] }> {
   const log = logOf(home, daemon.service);
-  mkdirSync(path.dirname(log), { recursive: true, mode: 0o700 });
+  makePrivateDir(path.dirname(log));
   trimLog(log);
   const logOffset = sizeOf(log);
   const output = openSync(log, 'a', 0o600);

@@ -1,11 +1,11 @@
 // How soon the watchdog starts a service again, and its note of doing so, for commands to report.
 import { rmSync } from 'node:fs';
-import { readJson, writeJson } from '../store/files.js';
-import type { Home } from '../store/home.js';
-import type { Service } from './records.js';
+import { readJson, writeJson } from '../../store/files.js';
+import type { Home } from '../../store/home.js';
+import type { Service } from '../records.js';
 
 export interface Restarts {
-  /** In a row, with no calm between them. */
+  /** In a row, with no stable period between them. */
   count: number;
   /** Those that were down the last time. */
   services: Service[];

@@ -2,11 +2,13 @@
 // command looks at them. So a process is named by an exact mark that takes one lookup to check.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
-import { codeOf } from '../domain/errors.js';
+import { codeOf } from '../../domain/errors.js';
+import { statFields } from '../../processes/table.js';
 
 /** One process, told apart from any other that has had or will have its pid. */
 export interface Instance {
   pid: number;
+  /** When it started, in a form that survives a reboot and a change of the clock. */
   birth: string;
 }
 
@@ -14,8 +16,7 @@ const BOOT_ID = '/proc/sys/kernel/random/boot_id';
 
 function birthFromProc(pid: number): string | undefined {
   try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const fields = statFields(readFileSync(`/proc/${pid}/stat`, 'latin1'));
     if (fields[0] === 'Z') return undefined;
     return `${readFileSync(BOOT_ID, 'latin1').trim()}+${fields[19]}`;
   } catch (error) {
@@ -24,13 +25,19 @@ function birthFromProc(pid: number): string | undefined {
   }
 }
 
-export function birthFromPs(pid: number): string | undefined {
-  const { stdout, error } = spawnSync('ps', ['-o', 'stat=', '-o', 'lstart=', '-p', String(pid)], {
+/** A process's state and one more column, as words. */
+export function askPs(pid: number, column: string) {
+  const { stdout, error } = spawnSync('ps', ['-o', 'stat=', '-o', column, '-p', String(pid)], {
     encoding: 'latin1',
     env: { PATH: '/usr/bin:/bin', LC_ALL: 'C', TZ: 'UTC' },
   });
+  return { words: (stdout ?? '').trim().split(/\s+/), error };
+}
+
+export function birthFromPs(pid: number): string | undefined {
+  const { words, error } = askPs(pid, 'lstart=');
   if (error) throw error;
-  const [state, ...date] = stdout.trim().split(/\s+/);
+  const [state, ...date] = words;
   return !state || state.startsWith('Z') ? undefined : date.join('-');
 }
 

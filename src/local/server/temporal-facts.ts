@@ -1,7 +1,7 @@
-import { messageOf, QuintetError } from '../domain/errors.js';
-import { execProgram } from '../processes/programs.js';
-import { minimalEnvironment } from './daemon.js';
-import type { LocalOptions } from './options.js';
+import { messageOf, QuintetError } from '../../domain/errors.js';
+import { execProgram } from '../../processes/programs.js';
+import { minimalEnvironment } from '../process/daemon.js';
+import type { LocalOptions } from '../options.js';
 
 export interface TemporalFacts {
   /** Of the server inside. The CLI's own version is 0.0.0-DEV in conda-forge's build. */

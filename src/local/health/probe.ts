@@ -1,10 +1,10 @@
 // Whether a service that is running also answers.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Home } from '../store/home.js';
-import { blameFor, effortOf } from './effort.js';
-import { type Instance, isRunning, signal } from './instance.js';
-import { httpUrlOf, isReady, readRecord, type Service } from './records.js';
-import { request } from './request.js';
+import type { Home } from '../../store/home.js';
+import { countedSilence, cpuUseOf } from './cpu-use.js';
+import { type Instance, isRunning, signal } from '../process/instance.js';
+import { httpUrlOf, isReady, readRecord, type Service } from '../records.js';
+import { request } from '../request.js';
 
 /** Seconds of silence, after which a service is said to hang, and after which it is killed. */
 export const SILENCE = { reported: 4, fatal: 25 };
@@ -28,13 +28,13 @@ async function ask(target: Target, seconds: number, until?: AbortSignal): Promis
   const over = new AbortController();
   const end = () => over.abort();
   // A refused connection is no hang: it has just died, or this process may not use the network.
-  void request(target.url, over.signal).then(end, end);
+  void request(target.url, { signal: over.signal }).then(end, end);
   const waited = () => sleep(1000, true, { signal: over.signal }).catch(() => false);
   try {
-    let [silence, before] = [0, effortOf(target.pid)];
+    let [silence, before] = [0, cpuUseOf(target.pid)];
     while ((await waited()) && isRunning(target)) {
-      const after = effortOf(target.pid);
-      [silence, before] = [silence + blameFor(before, after), after];
+      const after = cpuUseOf(target.pid);
+      [silence, before] = [silence + countedSilence(before, after), after];
       if (silence >= seconds) return 'hung';
       if (until?.aborted) return 'slow';
     }

@@ -1,9 +1,9 @@
 // What is wrong with a home's services, in words for a person. It changes nothing.
-import { QuintetError } from '../domain/errors.js';
-import type { Home } from '../store/home.js';
-import { logOf } from './logs.js';
+import { QuintetError } from '../../domain/errors.js';
+import type { Home } from '../../store/home.js';
+import { logOf } from '../process/logs.js';
 import { probe, SILENCE } from './probe.js';
-import { isWatched, readRecord, type Service, SERVICES, stateOf, TITLES } from './records.js';
+import { isWatched, readRecord, type Service, SERVICES, stateOf, TITLES } from '../records.js';
 import { pauseAfter, readRestarts } from './restarts.js';
 
 export interface ServiceProblem {
@@ -14,15 +14,15 @@ export interface ServiceProblem {
 }
 
 const UNSTABLE_FROM = 3;
-const PATIENCE_MS = (SILENCE.reported + 1) * 1000;
+const TIMEOUT_MS = (SILENCE.reported + 1) * 1000;
 
-const mendIn = (home: Home) =>
+const adviceFor = (home: Home) =>
   isWatched(home)
     ? 'It is restarted within a minute, and every run continues.'
     : '`quintet up` restarts it, and continues every run.';
 
 const hangOf = (home: Home, service: Service) =>
-  `${TITLES[service]} is running but does not answer. ${mendIn(home)}`;
+  `${TITLES[service]} is running but does not answer. ${adviceFor(home)}`;
 
 export class ServerHungError extends QuintetError {
   constructor(home: Home) {
@@ -50,11 +50,11 @@ export function crashOf(home: Home, service: Service): ServiceProblem | undefine
     return { service, kind: 'unstable', text };
   }
   if (state !== 'dead') return undefined;
-  return { service, kind: 'dead', text: `${TITLES[service]} has died. ${mendIn(home)}` };
+  return { service, kind: 'dead', text: `${TITLES[service]} has died. ${adviceFor(home)}` };
 }
 
 async function problemOf(home: Home, service: Service): Promise<ServiceProblem | undefined> {
-  const kind = await probe(home, service, AbortSignal.timeout(PATIENCE_MS));
+  const kind = await probe(home, service, AbortSignal.timeout(TIMEOUT_MS));
   if (kind === 'fine') return crashOf(home, service);
   const slow = `${TITLES[service]} has not answered yet. It is waiting for a core or the disk.`;
   return { service, kind, text: kind === 'hung' ? hangOf(home, service) : slow };
