@@ -8,7 +8,7 @@ import type { Message, Quintet, RunRequest } from '../client/index.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { problemsIn } from '../domain/schema.js';
-import { printable } from '../domain/text.js';
+import { printableJson } from '../domain/text.js';
 import { act } from './act.js';
 import { changesIn } from './changes.js';
 import type { Overviews } from './overview.js';
@@ -18,11 +18,7 @@ import { actionSchema, newRunSchema, type Overview, type RunView } from './proto
 const BODY_BYTES = 2 * LIMITS.taskBytes;
 
 /** JSON whose text has no escape sequences or marks that reorder it. Ids must come back intact. */
-function readable(value: unknown): string {
-  return JSON.stringify(value, (key, each: unknown) =>
-    typeof each === 'string' && key !== 'id' ? printable(each) : each,
-  );
-}
+const readable = (value: unknown) => printableJson(value, 'id');
 
 const send = (c: Context, value: Overview | RunView | Message[]) =>
   c.body(readable(value), 200, { 'content-type': 'application/json' });

@@ -13,7 +13,7 @@ const BAD_INPUT = 2;
 const bundle = path.join(__dirname, '../cli-bundle/main.js');
 const workerBundle = path.join(__dirname, '../worker-bundle/cli.js');
 
-function keep(script: vm.Script, cache: string): void {
+function saveCache(script: vm.Script, cache: string): void {
   const draft = `${cache}.${process.pid}.cache`;
   try {
     fs.writeFileSync(draft, script.createCachedData(), { flush: true });
@@ -24,7 +24,7 @@ function keep(script: vm.Script, cache: string): void {
   }
 }
 
-function kept(cache: string): Buffer | undefined {
+function readCache(cache: string): Buffer | undefined {
   try {
     return fs.readFileSync(cache);
   } catch {
@@ -36,11 +36,11 @@ function load(command: string): { main: Main } {
   // V8 itself compares only the length of the source.
   const { id } = require('../build.json') as { id: string };
   const cache = `${bundle}.${id}.${process.version}-${process.arch}.${command}.cache`;
-  const cachedData = kept(cache);
+  const cachedData = readCache(cache);
   const script = new vm.Script(fs.readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
   // V8 rejects code that was made under other flags.
   if (!cachedData || script.cachedDataRejected) {
-    process.once('exit', (code) => code !== BAD_INPUT && keep(script, cache));
+    process.once('exit', (code) => code !== BAD_INPUT && saveCache(script, cache));
   }
   return (script.runInThisContext() as Bundle)(require, bundle, url.pathToFileURL(bundle).href);
 }

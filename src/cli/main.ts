@@ -11,7 +11,7 @@ import { addMemoryCommands } from './commands/memory.js';
 import { addReadingCommands } from './commands/reading.js';
 import { addRunningCommands } from './commands/running.js';
 import { EXIT } from './define.js';
-import { colour, harmless, json, prepareTerminal, say, write } from './terminal.js';
+import { colour, sanitized, json, prepareTerminal, say, write } from './terminal.js';
 
 function createProgram(): Command {
   const manifest = readFileSync(inPackage('package.json'), 'utf8');
@@ -45,7 +45,7 @@ export async function main(argv: string[]): Promise<void> {
     // Commander has printed its own message, or the help.
     const usage = error instanceof CommanderError;
     if (usage && error.exitCode === 0) return;
-    if (!usage) say(`${colour.red('error:')} ${harmless(messageOf(error))}`);
+    if (!usage) say(`${colour.red('error:')} ${sanitized(messageOf(error))}`);
     if (argv.includes('--json')) await write(`${json({ error: messageOf(error) })}\n`);
     process.exitCode = usage || error instanceof InputError ? EXIT.badInput : EXIT.failed;
   }

@@ -3,8 +3,8 @@ import type { Quintet, RunRequest, RunStatus } from '../client/index.js';
 import { InputError } from '../domain/errors.js';
 import { paragraphs } from '../domain/text.js';
 import { EXIT, type Json } from './define.js';
-import { exitCodeFor } from './stay-with.js';
-import { colour, harmless, report, say } from './terminal.js';
+import { exitCodeFor } from './following/follow-run.js';
+import { colour, report, say, warn } from './terminal.js';
 import { statusView } from './views/status.js';
 
 export async function reviewSeveral(
@@ -19,7 +19,7 @@ export async function reviewSeveral(
   const started: RunStatus[] = [];
   for (const pr of new Set(pulls)) {
     const { status, notices } = await quintet.start({ ...request, pr });
-    for (const notice of harmless(notices)) say(colour.yellow(notice));
+    notices.forEach(warn);
     say(`Started ${colour.bold(status.id)}`);
     started.push(status);
   }

@@ -1,7 +1,7 @@
 // Where the CLI's output goes. Results go to stdout, and everything else to stderr.
 import { once } from 'node:events';
 import picocolors from 'picocolors';
-import { printable } from '../domain/text.js';
+import { printable, printableJson } from '../domain/text.js';
 
 const WIDEST = 100;
 
@@ -14,11 +14,7 @@ export const colour = picocolors.createColors(
 );
 
 /** A copy in which no text can drive the terminal. Every view is drawn from such a copy. */
-export function harmless<T>(value: T): T {
-  const clean = (_key: string, each: unknown) =>
-    typeof each === 'string' ? printable(each) : each;
-  return JSON.parse(JSON.stringify(value, clean)) as T;
-}
+export const sanitized = <T>(value: T) => JSON.parse(printableJson(value)) as T;
 
 let wrap = (text: string, _indent: number) => text;
 
@@ -33,7 +29,7 @@ export async function prepareTerminal(): Promise<void> {
 }
 
 /** Wraps prose to the terminal, with `first` before its first line and the rest aligned under it. */
-export function hanging(first: string, text: string, width = first.length): string {
+export function hangingIndent(first: string, text: string, width = first.length): string {
   return first + wrap(text, width).replaceAll(/\n ?(?=\S)|\n/g, `\n${' '.repeat(width)}`);
 }
 
@@ -45,6 +41,8 @@ export async function write(data: string | Buffer): Promise<void> {
 export function say(text: string): void {
   process.stderr.write(`${text}\n`);
 }
+
+export const warn = (text: string) => say(colour.yellow(printable(text)));
 
 export function json(value: unknown, indent?: number): string {
   // JSON leaves these controls bare, and a terminal would obey them.
@@ -62,5 +60,5 @@ export function report<T>(
   value: T,
   view: (value: T) => string,
 ): Promise<void> {
-  return write(`${options.json ? json(value, 2) : view(harmless(value))}\n`);
+  return write(`${options.json ? json(value, 2) : view(sanitized(value))}\n`);
 }

@@ -41,6 +41,13 @@ export function printable(text: string): string {
   return text.replaceAll(ESCAPE_SEQUENCE, '').replaceAll(/\r\n?/g, '\n').replaceAll(CONTROL, '');
 }
 
+/** JSON in which every text is printable, except under the key `intact`. */
+export function printableJson(value: unknown, intact?: string): string {
+  return JSON.stringify(value, (key, each: unknown) =>
+    typeof each === 'string' && key !== intact ? printable(each) : each,
+  );
+}
+
 /** One word for a POSIX shell, for commands that a person may paste. */
 export function shellWord(text: string): string {
   return /^[\w./:=@-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;

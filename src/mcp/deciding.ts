@@ -8,11 +8,11 @@ import { InputError } from '../domain/errors.js';
 import { answerCommand, commandFor, meaningOf } from '../domain/render/gate-commands.js';
 import { treeOf } from '../domain/run/status.js';
 import { oneLine, someOf } from '../domain/text.js';
-import { ask } from './asking.js';
-import { gateForm, wordsIn } from './gate-form.js';
+import { ask } from './form.js';
+import { gateForm, answerIn } from './gate-form.js';
 import { annotations, decided, undecided } from './outcomes.js';
 import { summaryOf } from './summary.js';
-import { addTool, type Context, data, runId } from './tool.js';
+import { type Call, data, runId, tool } from './tool.js';
 
 /** The run's own gate comes before a sub-issue's of the same id. */
 function gateIn(status: RunStatus, wanted?: string): { run: RunStatus; gate: Gate } {
@@ -28,7 +28,7 @@ function gateIn(status: RunStatus, wanted?: string): { run: RunStatus; gate: Gat
 }
 
 /** It may be typed much later, and must not fall on a plan that came since. */
-function lastingCommand({ id, planRevision }: RunStatus, gate: Gate, choice: string): string {
+function pinnedCommand({ id, planRevision }: RunStatus, gate: Gate, choice: string): string {
   if (gate.kind !== 'plan') return commandFor(id, gate, choice);
   return choice === 'approve'
     ? `${commandFor(id, gate, choice)} --revision ${planRevision}`
@@ -37,21 +37,16 @@ function lastingCommand({ id, planRevision }: RunStatus, gate: Gate, choice: str
 
 function commandsAt(run: RunStatus, gate: Gate) {
   const answers = gate.choices.map((choice) => ({
-    command: lastingCommand(run, gate, choice),
+    command: pinnedCommand(run, gate, choice),
     does: meaningOf(gate, choice),
   }));
   return [{ command: `quintet show ${run.id}`, does: 'read the evidence' }, ...answers];
 }
 
-async function decide(
-  context: Context,
-  id: string,
-  wanted: string | undefined,
-  signal: AbortSignal,
-) {
-  const { quintet, mcp } = context;
+async function decide({ id, gate: wanted }: { id: string; gate?: string }, call: Call) {
+  const { quintet, mcp, signal } = call;
   const { run, gate } = gateIn(await quintet.status(id), wanted);
-  const asked = await ask(mcp, gateForm(context, await quintet.show(run.id), gate), signal);
+  const asked = await ask(mcp, gateForm(call, await quintet.show(run.id), gate), signal);
   if (asked.outcome !== 'answered') return undecided(asked, commandsAt(run, gate));
 
   const now = await quintet.status(run.id);
@@ -62,24 +57,19 @@ async function decide(
   const { choice, filled } = asked;
   return decided(
     choice,
-    await sendAnswer(quintet, run, gate, { choice, ...wordsIn(gate, filled) }),
+    await sendAnswer(quintet, run, gate, { choice, ...answerIn(gate, filled) }),
   );
 }
 
-export function addDecidingTool(context: Context): void {
-  addTool(
-    context,
-    'decide',
-    {
-      title: 'Ask the person to decide a gate',
-      description:
-        'Shows the person an open gate (a plan to approve, a stop condition, a stuck run) with its evidence, in a form, and passes on their answer. You cannot answer for them, even if they told you what they want. If no form can be shown, it returns commands for them to type.',
-      input: {
-        id: runId,
-        gate: z.string().max(255).optional().describe("The gate's id. Default: the first open one"),
-      },
-      annotations,
-    },
-    ({ id, gate }, signal) => decide(context, id, gate, signal),
-  );
-}
+export const DECIDING_TOOL = tool({
+  name: 'decide',
+  title: 'Ask the person to decide a gate',
+  description:
+    'Shows the person an open gate (a plan to approve, a stop condition, a stuck run) with its evidence, in a form, and passes on their answer. You cannot answer for them, even if they told you what they want. If no form can be shown, it returns commands for them to type.',
+  input: {
+    id: runId,
+    gate: z.string().max(255).optional().describe("The gate's id. Default: the first open one"),
+  },
+  annotations,
+  run: decide,
+});

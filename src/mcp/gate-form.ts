@@ -3,10 +3,10 @@ import type { FormAnswer } from '../client/answering.js';
 import type { Gate, RoundRecord, ShownRun } from '../client/index.js';
 import { answerProblem } from '../domain/gates/gate.js';
 import { meaningOf } from '../domain/render/gate-commands.js';
-import { clip, oneLine, someOf } from '../domain/text.js';
+import { clip, lines, oneLine, paragraphs, someOf } from '../domain/text.js';
 import { describeCheck } from '../domain/verdicts/verification.js';
 import { noteOf } from '../domain/run/steering.js';
-import type { Filled, Form } from './asking.js';
+import type { Filled, Form } from './form.js';
 import type { Context } from './tool.js';
 
 const EVIDENCE_CHARS = 16_000;
@@ -15,12 +15,8 @@ const TASK_CHARS = 1500;
 /** By place, because a question's id is the planner's to choose, and could be `choice`. */
 const fieldOf = (index: number) => `answer${index + 1}`;
 
-const joined = (between: string, ...parts: (string | false | null | undefined)[]) =>
-  parts.filter(Boolean).join(between);
-
 function roundView({ round, implementation, review, verification }: RoundRecord): string {
-  return joined(
-    '\n',
+  return lines(
     implementation && `Round ${round}: ${implementation.summary}`,
     review && `Review: ${review.verdict}. ${review.summary}`,
     ...(review?.findings ?? []).map(
@@ -35,8 +31,7 @@ function roundView({ round, implementation, review, verification }: RoundRecord)
 function messageFor({ planView }: Context, shown: ShownRun, gate: Gate): string {
   const { status, spec, rounds } = shown;
   const latest = rounds.at(-1);
-  const evidence = joined(
-    '\n\n',
+  const evidence = paragraphs(
     gate.kind === 'plan' ? planView(shown) : latest && roundView(latest),
     gate.kind === 'stuck' &&
       `The work checkout${status.host ? ` on ${status.host}` : ''}: ${status.worktree}`,
@@ -47,8 +42,7 @@ function messageFor({ planView }: Context, shown: ShownRun, gate: Gate): string 
   const cut =
     evidence.length > EVIDENCE_CHARS ? 'Too long for this form. Read' : 'If cut off, read';
   // Claude Code shows only three lines, so these must be enough to act on.
-  return joined(
-    '\n',
+  return lines(
     `Quintet: ${gate.id} of ${status.id}, in ${status.repo}`,
     question,
     `${cut} it first: quintet show ${status.id}`,
@@ -58,7 +52,7 @@ function messageFor({ planView }: Context, shown: ShownRun, gate: Gate): string 
 }
 
 /** The note, and the answers to the plan's questions by their ids. */
-export function wordsIn({ questions = [] }: Gate, filled: Filled): Omit<FormAnswer, 'choice'> {
+export function answerIn({ questions = [] }: Gate, filled: Filled): Omit<FormAnswer, 'choice'> {
   const answers = questions.flatMap(({ id }, index) => {
     const answer = filled[fieldOf(index)];
     return answer ? [[id, answer] as const] : [];
@@ -70,7 +64,7 @@ function problemWith(gate: Gate, choice: string, filled: Filled): string | null 
   if (choice !== 'approve') {
     return answerProblem(gate, {
       choice,
-      note: noteOf(wordsIn(gate, filled)) || null,
+      note: noteOf(answerIn(gate, filled)) || null,
       answers: {},
     });
   }

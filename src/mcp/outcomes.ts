@@ -1,6 +1,6 @@
 // What the tools that put a form to the person have in common: how they are marked, and what they return.
 import type { Decided } from '../client/index.js';
-import type { Asked } from './asking.js';
+import type { Asked } from './form.js';
 import { summaryOf } from './summary.js';
 import { data } from './tool.js';
 

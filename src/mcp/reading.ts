@@ -6,7 +6,7 @@ import type { Quintet, RunStatus, ShownRun } from '../client/index.js';
 import { hasEnded } from '../domain/run/status.js';
 import { itemsOf, PAGE_CHARS, pageOf } from './paging.js';
 import { gateSummary, headline, summaryOf } from './summary.js';
-import { addTool, type Context, data, page, runId } from './tool.js';
+import { type Context, data, page, runId, tool } from './tool.js';
 
 /** Clients commonly give a call 60 s. */
 const WAIT_SECONDS = { usual: 45, most: 50 };
@@ -62,41 +62,36 @@ async function startOfLastPage(chunks: AsyncIterable<string>): Promise<number> {
   return Math.max(length - PAGE_CHARS, 0);
 }
 
-async function standstill(quintet: Quintet, id: string, stop: AbortSignal): Promise<RunStatus> {
+async function untilNotRunning(
+  quintet: Quintet,
+  id: string,
+  stop: AbortSignal,
+): Promise<RunStatus> {
   for await (const update of quintet.follow(id, stop)) {
     if (update.type === 'status' && update.status.state !== 'running') return update.status;
   }
   return quintet.status(id);
 }
 
-export function addReadingTools(context: Context): void {
-  const { quintet } = context;
-
-  addTool(
-    context,
-    'list_runs',
-    {
-      title: 'List runs',
-      description: 'The runs of every repository, the newest first.',
-      input: { open: z.boolean().optional().describe('Only those that have not ended'), offset },
-      annotations,
-    },
-    async (input) => {
+export const READING_TOOLS = [
+  tool({
+    name: 'list_runs',
+    title: 'List runs',
+    description: 'The runs of every repository, the newest first.',
+    input: { open: z.boolean().optional().describe('Only those that have not ended'), offset },
+    annotations,
+    async run(input, { quintet }) {
       const runs = (await quintet.list()).filter((run) => !input.open || !hasEnded(run));
       return data(itemsOf(runs.map(headline), input.offset));
     },
-  );
-
-  addTool(
-    context,
-    'inbox',
-    {
-      title: 'List open gates',
-      description: 'Every gate that waits for the person, across runs. `decide` puts one to them.',
-      input: { offset },
-      annotations,
-    },
-    async (input) => {
+  }),
+  tool({
+    name: 'inbox',
+    title: 'List open gates',
+    description: 'Every gate that waits for the person, across runs. `decide` puts one to them.',
+    input: { offset },
+    annotations,
+    async run(input, { quintet }) {
       await quintet.machine.requireAnswer();
       const gates = (await quintet.inbox()).map((gate) => ({
         ...gateSummary(gate.runId, gate),
@@ -104,19 +99,15 @@ export function addReadingTools(context: Context): void {
       }));
       return data({ ...itemsOf(gates, input.offset), ...(await servicesNote(quintet)) });
     },
-  );
-
-  addTool(
-    context,
-    'status',
-    {
-      title: "Read a run's status",
-      description:
-        'Where a run stands, with the open gates of its whole tree. Long lists are cut; `show` has the whole status.',
-      input: { id: runId },
-      annotations,
-    },
-    async ({ id }) => {
+  }),
+  tool({
+    name: 'status',
+    title: "Read a run's status",
+    description:
+      'Where a run stands, with the open gates of its whole tree. Long lists are cut; `show` has the whole status.',
+    input: { id: runId },
+    annotations,
+    async run({ id }, { quintet }) {
       await quintet.machine.requireAnswer();
       const status = await quintet.status(id);
       const stalled = status.state === 'running' && quintet.machine.lacksWorker();
@@ -126,83 +117,67 @@ export function addReadingTools(context: Context): void {
         ...(await servicesNote(quintet)),
       });
     },
-  );
-
-  addTool(
-    context,
-    'wait',
-    {
-      title: 'Wait for a run',
-      description:
-        'Gives the status once the run has ended or cannot move without the person, or when the time is up. If it is still `running`, call again.',
-      input: {
-        id: runId,
-        seconds: z.int().min(1).max(WAIT_SECONDS.most).default(WAIT_SECONDS.usual),
-      },
-      annotations,
+  }),
+  tool({
+    name: 'wait',
+    title: 'Wait for a run',
+    description:
+      'Gives the status once the run has ended or cannot move without the person, or when the time is up. If it is still `running`, call again.',
+    input: {
+      id: runId,
+      seconds: z.int().min(1).max(WAIT_SECONDS.most).default(WAIT_SECONDS.usual),
     },
-    async ({ id, seconds }, signal) => {
+    annotations,
+    async run({ id, seconds }, { quintet, signal }) {
       // Not AbortSignal.timeout: inside `any`, Node 20 may collect it before it fires.
       const timeUp = new AbortController();
       const timer = setTimeout(() => timeUp.abort(), seconds * 1000);
       const stop = AbortSignal.any([signal, timeUp.signal]);
-      const status = await standstill(quintet, id, stop).finally(() => clearTimeout(timer));
+      const status = await untilNotRunning(quintet, id, stop).finally(() => clearTimeout(timer));
       return data(summaryOf(status));
     },
-  );
-
-  addTool(
-    context,
-    'show',
-    {
-      title: 'Read a plan, a report or hand-offs',
-      description:
-        "One part of a run's record, a page at a time. `rounds` has what was implemented, the reviews and the checks; `timeline` has who decided what.",
-      input: {
-        id: runId,
-        part: z.enum(PARTS).optional().describe("Default: the plan, or a team's report"),
-        offset,
-      },
-      annotations,
+  }),
+  tool({
+    name: 'show',
+    title: 'Read a plan, a report or hand-offs',
+    description:
+      "One part of a run's record, a page at a time. `rounds` has what was implemented, the reviews and the checks; `timeline` has who decided what.",
+    input: {
+      id: runId,
+      part: z.enum(PARTS).optional().describe("Default: the plan, or a team's report"),
+      offset,
     },
-    async (input) => {
-      const shown = await quintet.show(input.id);
+    annotations,
+    async run(input, call) {
+      const shown = await call.quintet.show(input.id);
       const { template, state, stage } = shown.status;
       const part = input.part ?? (template ? 'report' : 'plan');
       const absent = `The run has no ${part}. It is ${state}, at ${stage}.`;
-      return page(await pageOf([partOf(context, shown, part)], input.offset), absent);
+      return page(await pageOf([partOf(call, shown, part)], input.offset), absent);
     },
-  );
-
-  addTool(
-    context,
-    'diff',
-    {
-      title: "Read a run's change",
-      description:
-        'The change so far as a unified diff, a page at a time. Pages may shift while the implementer works.',
-      input: { id: runId, offset },
-      annotations,
-    },
-    async (input) =>
+  }),
+  tool({
+    name: 'diff',
+    title: "Read a run's change",
+    description:
+      'The change so far as a unified diff, a page at a time. Pages may shift while the implementer works.',
+    input: { id: runId, offset },
+    annotations,
+    run: async (input, { quintet }) =>
       page(await pageOf(patchOf(quintet, input.id), input.offset), 'Nothing has changed.'),
-  );
-
-  addTool(
-    context,
-    'logs',
-    {
-      title: "Read a run's log",
-      description: "What a run's agents and checks printed, a page at a time.",
-      input: {
-        id: runId,
-        offset: position.optional().describe('0 for the first page. Default: the last page'),
-      },
-      annotations,
+  }),
+  tool({
+    name: 'logs',
+    title: "Read a run's log",
+    description: "What a run's agents and checks printed, a page at a time.",
+    input: {
+      id: runId,
+      offset: position.optional().describe('0 for the first page. Default: the last page'),
     },
-    async (input) => {
+    annotations,
+    async run(input, { quintet }) {
       const from = input.offset ?? (await startOfLastPage(logOf(quintet, input.id)));
       return page(await pageOf(logOf(quintet, input.id), from), 'Nothing has been logged.');
     },
-  );
-}
+  }),
+];

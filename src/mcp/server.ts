@@ -1,11 +1,11 @@
 // Quintet as an MCP server, for the person's own agent.
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
-import { addDecidingTool } from './deciding.js';
-import { addReadingTools } from './reading.js';
-import { addStartingTools } from './starting.js';
-import { addSteeringTool } from './steering.js';
-import type { Context } from './tool.js';
+import { DECIDING_TOOL } from './deciding.js';
+import { READING_TOOLS } from './reading.js';
+import { STARTING_TOOLS } from './starting.js';
+import { STEERING_TOOL } from './steering.js';
+import { addTool, type Context } from './tool.js';
 
 const INSTRUCTIONS = `Quintet hands a coding task to a durable team of agents, which leaves a reviewed, tested commit on a new branch. Runs go on after this conversation ends.
 
@@ -17,11 +17,9 @@ Only the person decides. Never answer a gate or steer a run by another route, su
 export async function serve(options: Omit<Context, 'mcp'> & { version: string }): Promise<void> {
   const { version, ...rest } = options;
   const mcp = new McpServer({ name: 'quintet', version }, { instructions: INSTRUCTIONS });
-  const context = { ...rest, mcp };
-  addStartingTools(context);
-  addReadingTools(context);
-  addDecidingTool(context);
-  addSteeringTool(context);
+  for (const tool of [...STARTING_TOOLS, ...READING_TOOLS, DECIDING_TOOL, STEERING_TOOL]) {
+    addTool({ ...rest, mcp }, tool);
+  }
 
   const closed = new Promise<void>((resolve) => (mcp.server.onclose = resolve));
   // The transport does not watch for this. Closing aborts every wait and every open form.

@@ -7,7 +7,7 @@ import { LIMITS, MOST_AT_ONCE } from '../domain/limits.js';
 import { MOST_SEATS, TEMPLATES } from '../domain/team/panel.js';
 import { InputError } from '../domain/errors.js';
 import { summaryOf } from './summary.js';
-import { addTool, type Context, data } from './tool.js';
+import { type Context, data, tool } from './tool.js';
 
 // Set-up and checks are the repository's own commands, and agents call their providers.
 const annotations = {
@@ -44,70 +44,58 @@ async function start({ quintet }: Context, request: Parameters<Quintet['startFor
   });
 }
 
-export function addStartingTools(context: Context): void {
-  addTool(
-    context,
-    'start_run',
-    {
-      title: 'Start a run',
-      description:
-        "Has a team of agents take a task to a reviewed, tested commit on a new branch. It starts from a commit, so it does not see uncommitted changes, and it never touches the checkout. It runs the repository's set-up and checks, and spends money on models. Nothing is implemented until the person approves the plan. Returns at once: call `wait` next.",
-      input: {
-        task: z
-          .string()
-          .describe('What to do, in full: the team sees nothing of this conversation'),
-        ...common,
-        stopIf: z
-          .array(z.string())
-          .max(LIMITS.stopConditions)
-          .optional()
-          .describe('Situations in which only the person may decide to go on'),
-        split: z.boolean().optional().describe('Divide a large task into parallel sub-issues'),
-        devs: z.int().min(1).max(MOST_AT_ONCE).optional().describe('Sub-issues at work at once'),
-        askForEachPlan: z
-          .boolean()
-          .optional()
-          .describe("The person, and not the lead, judges each sub-issue's plan"),
-        confirmClose: z
-          .boolean()
-          .optional()
-          .describe('Each finished sub-issue waits for the person'),
-      },
-      annotations,
+export const STARTING_TOOLS = [
+  tool({
+    name: 'start_run',
+    title: 'Start a run',
+    description:
+      "Has a team of agents take a task to a reviewed, tested commit on a new branch. It starts from a commit, so it does not see uncommitted changes, and it never touches the checkout. It runs the repository's set-up and checks, and spends money on models. Nothing is implemented until the person approves the plan. Returns at once: call `wait` next.",
+    input: {
+      task: z.string().describe('What to do, in full: the team sees nothing of this conversation'),
+      ...common,
+      stopIf: z
+        .array(z.string())
+        .max(LIMITS.stopConditions)
+        .optional()
+        .describe('Situations in which only the person may decide to go on'),
+      split: z.boolean().optional().describe('Divide a large task into parallel sub-issues'),
+      devs: z.int().min(1).max(MOST_AT_ONCE).optional().describe('Sub-issues at work at once'),
+      askForEachPlan: z
+        .boolean()
+        .optional()
+        .describe("The person, and not the lead, judges each sub-issue's plan"),
+      confirmClose: z.boolean().optional().describe('Each finished sub-issue waits for the person'),
     },
-    ({ askForEachPlan, ...request }) =>
-      start(context, { ...request, planApproval: askForEachPlan ? 'human' : undefined }),
-  );
-
-  addTool(
-    context,
-    'start_team',
-    {
-      title: 'Start a research, review or debug team',
-      description:
-        'Has several agents work on one question at once. They change nothing in the repository, spend money on models, and end in a report that `show` gives. Returns at once: call `wait` next. For a team that writes code, use `start_run` with `split`.',
-      input: {
-        template: z.enum(TEMPLATES),
-        task: z
-          .string()
-          .optional()
-          .describe(
-            'The question or the symptom. For a review, a branch or a range such as main..topic; by default the current change',
-          ),
-        size: z.int().min(1).max(MOST_SEATS).optional().describe('Members. Default: 3'),
-        ...common,
-      },
-      annotations,
+    annotations,
+    run: ({ askForEachPlan, ...request }, call) =>
+      start(call, { ...request, planApproval: askForEachPlan ? 'human' : undefined }),
+  }),
+  tool({
+    name: 'start_team',
+    title: 'Start a research, review or debug team',
+    description:
+      'Has several agents work on one question at once. They change nothing in the repository, spend money on models, and end in a report that `show` gives. Returns at once: call `wait` next. For a team that writes code, use `start_run` with `split`.',
+    input: {
+      template: z.enum(TEMPLATES),
+      task: z
+        .string()
+        .optional()
+        .describe(
+          'The question or the symptom. For a review, a branch or a range such as main..topic; by default the current change',
+        ),
+      size: z.int().min(1).max(MOST_SEATS).optional().describe('Members. Default: 3'),
+      ...common,
     },
-    async ({ template, size, task, ...request }) => {
+    annotations,
+    async run({ template, size, task, ...request }, call) {
       if (!task && template !== 'review') {
         throw new InputError(`A ${template} team needs a task. Give the question or the symptom.`);
       }
-      return start(context, {
+      return start(call, {
         ...request,
         task: task || 'The current change',
         panel: { template, size },
       });
     },
-  );
-}
+  }),
+];

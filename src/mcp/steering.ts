@@ -3,9 +3,9 @@ import type { RunStatus } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
 import { pauseAdvice } from '../domain/render/pausing.js';
 import { isHeld } from '../domain/run/status.js';
-import { ask, type Filled } from './asking.js';
+import { ask, type Filled } from './form.js';
 import { annotations, decided, undecided } from './outcomes.js';
-import { addTool, type Context, runId } from './tool.js';
+import { type Call, runId, tool } from './tool.js';
 
 const STEERING = {
   tell: 'give the agents your message',
@@ -29,7 +29,7 @@ function steeringProblem(choice: string, { message }: Filled): string | null {
   return message ? 'Only tell takes a message. Choose tell, or empty the message.' : null;
 }
 
-async function steer({ quintet, mcp }: Context, id: string, signal: AbortSignal) {
+async function steer({ id }: { id: string }, { quintet, mcp, signal }: Call) {
   const status = await quintet.status(id);
   const offered = steeringFor(status);
   const message = { name: 'message', title: 'Message', description: 'For tell, in your words' };
@@ -53,17 +53,12 @@ async function steer({ quintet, mcp }: Context, id: string, signal: AbortSignal)
   return decided(choice, taken, choice === 'pause' ? pauseAdvice(taken) : undefined);
 }
 
-export function addSteeringTool(context: Context): void {
-  addTool(
-    context,
-    'steer',
-    {
-      title: 'Let the person steer a run',
-      description:
-        'Shows the person a form in which they can pause, resume or cancel a run, or write its agents a message. If no form can be shown, it returns commands for them to type.',
-      input: { id: runId },
-      annotations,
-    },
-    ({ id }, signal) => steer(context, id, signal),
-  );
-}
+export const STEERING_TOOL = tool({
+  name: 'steer',
+  title: 'Let the person steer a run',
+  description:
+    'Shows the person a form in which they can pause, resume or cancel a run, or write its agents a message. If no form can be shown, it returns commands for them to type.',
+  input: { id: runId },
+  annotations,
+  run: steer,
+});

@@ -4,7 +4,7 @@ import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/
 import * as z from 'zod';
 import type { Quintet, ShownRun } from '../client/index.js';
 import { messageOf } from '../domain/errors.js';
-import { clip, printable } from '../domain/text.js';
+import { clip, printable, printableJson } from '../domain/text.js';
 import { PAGE_CHARS, type Page } from './paging.js';
 
 export interface Context {
@@ -14,12 +14,20 @@ export interface Context {
   planView: (shown: ShownRun) => string;
 }
 
-export interface Definition<Shape extends z.ZodRawShape> {
+/** What a tool is given for one call. */
+export type Call = Context & { signal: AbortSignal };
+
+export interface Tool<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  name: string;
   title: string;
   description: string;
   input: Shape;
   annotations: ToolAnnotations;
+  run(this: void, input: z.output<z.ZodObject<Shape>>, call: Call): Promise<CallToolResult>;
 }
+
+/** Only types the input of `run`. */
+export const tool = <Shape extends z.ZodRawShape>(definition: Tool<Shape>): Tool => definition;
 
 const HEARTBEAT_MS = 10_000;
 
@@ -28,27 +36,20 @@ export const runId = z.string().max(255).describe("The run's id; a sub-issue's i
 const block = (text: string) => ({ type: 'text' as const, text });
 
 export function data(value: Record<string, unknown>): CallToolResult {
-  const json = JSON.stringify(value, (_key, each: unknown) =>
-    typeof each === 'string' ? printable(each) : each,
-  );
+  const json = printableJson(value);
   return { content: [block(json)], structuredContent: JSON.parse(json) as typeof value };
 }
 
-/** The way on is a block of its own, so that the pages join into the whole. */
+/** The hint for the next page is a block of its own, so that the pages join into the whole. */
 export function page({ text, next }: Page, whenEmpty: string): CallToolResult {
   const more = next === null ? [] : [block(`[There is more. Call again with offset ${next}.]`)];
   return { content: [block(printable(text) || whenEmpty), ...more] };
 }
 
-export function addTool<Shape extends z.ZodRawShape>(
-  { mcp }: Context,
-  name: string,
-  { input, ...definition }: Definition<Shape>,
-  run: (input: z.output<z.ZodObject<Shape>>, signal: AbortSignal) => Promise<CallToolResult>,
-): void {
+export function addTool(context: Context, { name, input, run, ...definition }: Tool): void {
   // Strict, so that a model that passes `yes` or `choice` is refused, and cannot think it was obeyed.
-  const inputSchema: z.ZodType = z.strictObject(input);
-  mcp.registerTool(name, { ...definition, inputSchema }, async (given, call) => {
+  const inputSchema = z.strictObject(input);
+  context.mcp.registerTool(name, { ...definition, inputSchema }, async (given, call) => {
     const progressToken = call._meta?.progressToken;
     let progress = 0;
     const heartbeat = setInterval(() => {
@@ -57,7 +58,7 @@ export function addTool<Shape extends z.ZodRawShape>(
       call.sendNotification({ method: 'notifications/progress', params }).catch(() => {});
     }, HEARTBEAT_MS);
     try {
-      return await run(given as z.output<z.ZodObject<Shape>>, call.signal);
+      return await run(given, { ...context, signal: call.signal });
     } catch (error) {
       return { content: [block(printable(clip(messageOf(error), PAGE_CHARS)))], isError: true };
     } finally {

@@ -4,9 +4,9 @@ import type { Decided, Quintet } from '../../client/index.js';
 import { InputError, QuintetError } from '../../domain/errors.js';
 import { isStillWorking, pauseAdvice } from '../../domain/render/pausing.js';
 import { hasEnded } from '../../domain/run/status.js';
+import { lines } from '../../domain/text.js';
 import { collect, command, type Json, withClient } from '../define.js';
-import { colour, harmless, interactive, report, say } from '../terminal.js';
-import { lines } from '../views/parts.js';
+import { colour, sanitized, interactive, report, say } from '../terminal.js';
 import { resumingView } from '../views/status.js';
 
 const QUEUED =
@@ -141,10 +141,11 @@ export function addDecidingCommands(program: Command): void {
       withClient(async (quintet, id: string, options: Json & { wait?: boolean }) => {
         const status = await quintet.pause(id, {
           wait: options.wait ?? (interactive && !options.json),
-          onWaiting: (now) => say(`${pauseAdvice(harmless(now))} Waiting; Ctrl-C stops only that.`),
+          onWaiting: (now) =>
+            say(`${pauseAdvice(sanitized(now))} Waiting; Ctrl-C stops only that.`),
         });
         if (options.json && (status.decision === 'queued' || isStillWorking(status))) {
-          say(pausedView(harmless(status)));
+          say(pausedView(sanitized(status)));
         }
         await report(options, status, pausedView);
       }),

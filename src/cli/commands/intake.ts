@@ -1,21 +1,25 @@
 import type { Command } from 'commander';
 import type { IntakeRequest, IntakeStatus } from '../../client/index.js';
-import { duration, paragraphs } from '../../domain/text.js';
-import { allowOption, command, dollars, type Json, withClient } from '../define.js';
-import { colour, report } from '../terminal.js';
-import { fields, lines } from '../views/parts.js';
+import { duration, lines, paragraphs } from '../../domain/text.js';
+import { allowOption, command, dollars, reporting } from '../define.js';
+import { colour } from '../terminal.js';
+import { fields } from '../views/parts.js';
 
 function intakeView({ id, label, github, limit, everyMs, next, last }: IntakeStatus): string {
   return lines(
     colour.bold(id),
-    fields([
-      ['Takes', `issues of ${github.owner}/${github.repo} labelled "${label}", ${limit} at a time`],
-      ['Looks', `every ${duration(everyMs)}${next ? `, next at ${next}` : ''}`],
-      ['Last look', last && `${last.at}; started ${last.started.join(', ') || 'nothing'}`],
-      ['Problems', last?.problems.join('\n')],
-    ]),
+    fields({
+      Takes: `issues of ${github.owner}/${github.repo} labelled "${label}", ${limit} at a time`,
+      Looks: `every ${duration(everyMs)}${next ? `, next at ${next}` : ''}`,
+      'Last look': last && `${last.at}; started ${last.started.join(', ') || 'nothing'}`,
+      Problems: last?.problems.join('\n'),
+    }),
   );
 }
+
+const listView = (all: IntakeStatus[]) =>
+  paragraphs(...all.map(intakeView)) ||
+  'There is none. Make one with: quintet intake --label LABEL';
 
 export function addIntakeCommands(program: Command): void {
   const intake = program
@@ -41,21 +45,14 @@ export function addIntakeCommands(program: Command): void {
     .addOption(allowOption())
     .option('--json', 'print JSON, and nothing else, on stdout')
     .action(
-      withClient(async (quintet, options: IntakeRequest & Json) =>
-        report(options, await (await quintet.intakes()).add(options), intakeView),
+      reporting(
+        async (quintet, request: IntakeRequest) => (await quintet.intakes()).add(request),
+        intakeView,
       ),
     );
 
   command(intake, 'list', 'the schedules, each with its last look').action(
-    withClient(async (quintet, options: Json) =>
-      report(
-        options,
-        await (await quintet.intakes()).list(),
-        (all) =>
-          paragraphs(...all.map(intakeView)) ||
-          'There is none. Make one with: quintet intake --label LABEL',
-      ),
-    ),
+    reporting(async (quintet) => (await quintet.intakes()).list(), listView),
   );
 
   command(
@@ -63,8 +60,9 @@ export function addIntakeCommands(program: Command): void {
     'remove <id>',
     'remove a schedule, by its id or its label; its runs go on',
   ).action(
-    withClient(async (quintet, id: string, options: Json) =>
-      report(options, await (await quintet.intakes()).remove(id), (gone) => `Removed ${gone.id}.`),
+    reporting(
+      async (quintet, id: string) => (await quintet.intakes()).remove(id),
+      (gone) => `Removed ${gone.id}.`,
     ),
   );
 }

@@ -1,9 +1,10 @@
 // Commands about this machine and the repository, and about no one run.
 import type { Command } from 'commander';
-import type { Diagnosis } from '../../client/index.js';
-import { command, EXIT, type Json, withClient } from '../define.js';
-import { colour, hanging, report } from '../terminal.js';
-import { fields, lines } from '../views/parts.js';
+import type { Diagnosis, Quintet } from '../../client/index.js';
+import { lines } from '../../domain/text.js';
+import { command, EXIT, type Json, reporting, withClient } from '../define.js';
+import { colour, hangingIndent, report } from '../terminal.js';
+import { fields } from '../views/parts.js';
 import { addWorkerCommand } from './worker.js';
 
 const MARKS = { ok: colour.green('✓'), note: colour.yellow('!'), problem: colour.red('✗') };
@@ -12,9 +13,37 @@ function doctorView({ checks }: { checks: Diagnosis[] }): string {
   const width = Math.max(...checks.map(({ name }) => name.length)) + 2;
   return lines(
     ...checks.map(({ name, level, detail }) =>
-      hanging(`${MARKS[level]} ${name.padEnd(width)}`, detail, width + 2),
+      hangingIndent(`${MARKS[level]} ${name.padEnd(width)}`, detail, width + 2),
     ),
   );
+}
+
+function upView({
+  address,
+  uiUrl,
+  serverPid,
+  workerPid,
+}: Awaited<ReturnType<Quintet['machine']['up']>>) {
+  if (workerPid === null) {
+    return `Temporal answers at ${address}. With a server of your own, start a worker with: quintet worker`;
+  }
+  const services = fields({
+    Server: `${address} (pid ${serverPid})`,
+    UI: uiUrl,
+    Worker: `pid ${workerPid}`,
+  });
+  return lines('Quintet is up.', services);
+}
+
+const downView = ({ stopped }: { stopped: string[] }) =>
+  stopped.length > 0
+    ? `Stopped the ${stopped.join(' and the ')}. \`quintet up\` continues every run.`
+    : 'Nothing was running.';
+
+function initView({ file, setup, checks }: Awaited<ReturnType<Quintet['machine']['init']>>) {
+  const found = (commands: string[]) => commands.join('\n') || 'none found';
+  const written = fields({ 'Set-up': found(setup), Checks: found(checks.map(({ run }) => run)) });
+  return lines(`Wrote ${file}`, written);
 }
 
 export function addMachineCommands(program: Command): void {
@@ -22,50 +51,17 @@ export function addMachineCommands(program: Command): void {
     program,
     'up',
     'start or repair the embedded server and worker; every run continues',
-  ).action(
-    withClient(async (quintet, options: Json) =>
-      report(options, await quintet.machine.up(), ({ address, uiUrl, serverPid, workerPid }) =>
-        workerPid === null
-          ? `Temporal answers at ${address}. With a server of your own, start a worker with: quintet worker`
-          : lines(
-              'Quintet is up.',
-              fields([
-                ['Server', `${address} (pid ${serverPid})`],
-                ['UI', uiUrl],
-                ['Worker', `pid ${workerPid}`],
-              ]),
-            ),
-      ),
-    ),
-  );
+  ).action(reporting(({ machine }) => machine.up(), upView));
 
   command(program, 'down', 'stop them; runs stand still, and lose nothing').action(
-    withClient(async (quintet, options: Json) =>
-      report(options, await quintet.machine.down(), ({ stopped }) =>
-        stopped.length > 0
-          ? `Stopped the ${stopped.join(' and the ')}. \`quintet up\` continues every run.`
-          : 'Nothing was running.',
-      ),
-    ),
+    reporting(({ machine }) => machine.down(), downView),
   );
 
   addWorkerCommand(program);
 
   command(program, 'init', 'write a quintet.yaml with what is detected in this repository')
     .option('--repo <dir>', 'a folder in the repository (default: this one)')
-    .action(
-      withClient(async (quintet, options: Json & { repo?: string }) =>
-        report(options, await quintet.machine.init(options.repo), ({ file, setup, checks }) =>
-          lines(
-            `Wrote ${file}`,
-            fields([
-              ['Set-up', setup.join('\n') || 'none found'],
-              ['Checks', checks.map(({ run }) => run).join('\n') || 'none found'],
-            ]),
-          ),
-        ),
-      ),
-    );
+    .action(reporting(({ machine }, { repo }: { repo?: string }) => machine.init(repo), initView));
 
   command(program, 'doctor', 'look at everything that a run needs')
     .option('--repo <dir>', 'a folder in the repository (default: this one)')

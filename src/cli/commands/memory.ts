@@ -1,9 +1,9 @@
 import { type Command, Option } from 'commander';
 import type { MemoryEntry } from '../../client/index.js';
-import { paragraphs } from '../../domain/text.js';
-import { command, type Json, withClient } from '../define.js';
-import { colour, harmless, report, say } from '../terminal.js';
-import { lines, list } from '../views/parts.js';
+import { lines, paragraphs } from '../../domain/text.js';
+import { command, reporting } from '../define.js';
+import { colour, warn } from '../terminal.js';
+import { list } from '../views/parts.js';
 
 function entryView({ id, scope, text, quote, runId, repo }: MemoryEntry): string {
   const where = scope === 'project' ? `project ${repo?.replace(/\/\.git$/, '')}` : scope;
@@ -27,40 +27,30 @@ function memoryView(entries: MemoryEntry[]): string {
 export function addMemoryCommands(program: Command): void {
   const memory = program.command('memory').description('preferences that later runs are told');
 
-  memory
-    .command('list', { isDefault: true })
-    .description('proposals and saved entries')
-    .option('--json', 'print JSON, and nothing else, on stdout')
-    .action(
-      withClient(async ({ machine }, options: Json) => {
-        const saved = await machine.memory('read');
-        for (const warning of harmless(saved.warnings())) say(colour.yellow(warning));
-        await report(options, saved.list(), memoryView);
-      }),
-    );
+  command(memory, 'list', 'proposals and saved entries', { isDefault: true }).action(
+    reporting(async ({ machine }) => {
+      const saved = await machine.memory('read');
+      saved.warnings().forEach(warn);
+      return saved.list();
+    }, memoryView),
+  );
 
+  const scope = new Option('--scope <scope>', 'for all your projects, or for one');
   command(memory, 'save <id>', 'save a proposal')
-    .addOption(
-      new Option('--scope <scope>', 'for all your projects, or for one').choices([
-        'user',
-        'project',
-      ]),
-    )
+    .addOption(scope.choices(['user', 'project']))
     .action(
-      withClient(
-        async ({ machine }, id: string, options: Json & { scope?: MemoryEntry['scope'] }) => {
-          const saved = (await machine.memory('change')).save(id, {
-            ...options,
-            repo: await machine.project(),
-          });
-          await report(options, saved, ({ file }) => `Saved in ${file}`);
-        },
+      reporting(
+        async ({ machine }, id: string, options: Partial<Pick<MemoryEntry, 'scope'>>) =>
+          (await machine.memory('change')).save(id, { ...options, repo: await machine.project() }),
+        ({ file }) => `Saved in ${file}`,
       ),
     );
 
   command(memory, 'edit <id> <text>', 'reword a proposal or a saved entry').action(
-    withClient(async ({ machine }, id: string, text: string, options: Json) =>
-      report(options, (await machine.memory('change')).edit(id, text), entryView),
+    reporting(
+      async ({ machine }, id: string, text: string) =>
+        (await machine.memory('change')).edit(id, text),
+      entryView,
     ),
   );
 
@@ -69,12 +59,9 @@ export function addMemoryCommands(program: Command): void {
     ['forget', 'remove a saved entry', 'Forgot'],
   ] as const) {
     command(memory, `${name} <id>`, description).action(
-      withClient(async ({ machine }, id: string, options: Json) =>
-        report(
-          options,
-          (await machine.memory('change'))[name](id),
-          ({ text }) => `${done}: ${text}`,
-        ),
+      reporting(
+        async ({ machine }, id: string) => (await machine.memory('change'))[name](id),
+        ({ text }) => `${done}: ${text}`,
       ),
     );
   }

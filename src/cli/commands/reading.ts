@@ -4,12 +4,14 @@ import type { Command } from 'commander';
 import type { LogEntry, Quintet, RunStatus } from '../../client/index.js';
 import { printable } from '../../domain/text.js';
 import { command, type Json, withClient } from '../define.js';
-import { colour, harmless, json, report, say, write } from '../terminal.js';
+import { colour, sanitized, json, report, warn, write } from '../terminal.js';
 import { inboxView } from '../views/gate.js';
 import { mermaidOf } from '../views/mermaid.js';
 import { recordView } from '../views/record.js';
 import { listView, statusView } from '../views/status.js';
 import { saveReport } from '../save-report.js';
+
+type ShowOptions = Json & { mermaid?: boolean; out?: string };
 
 /** Says at once that the server hangs, where another command would wait for the next one. */
 function withReader<Args extends unknown[]>(
@@ -23,10 +25,10 @@ function withReader<Args extends unknown[]>(
 
 async function warnIfStalled({ machine }: Quintet, runs: () => Promise<RunStatus[]>) {
   const problems = await machine.problems();
-  for (const { text } of problems) say(colour.yellow(harmless(text)));
+  for (const { text } of problems) warn(text);
   if (problems.length > 0 || !machine.lacksWorker()) return;
   if ((await runs()).some(({ state }) => state === 'running')) {
-    say(colour.yellow('No worker is up, so nothing is moving. `quintet up` continues every run.'));
+    warn('No worker is up, so nothing is moving. `quintet up` continues every run.');
   }
 }
 
@@ -84,15 +86,13 @@ export function addReadingCommands(program: Command): void {
     .option('--out <file>', "save a panel's report")
     .option('--mermaid', 'print the graph of sub-issues as a Mermaid diagram')
     .action(
-      withReader(
-        async (quintet, id: string, options: Json & { mermaid?: boolean; out?: string }) => {
-          const shown = await quintet.show(id);
-          if (options.out) saveReport(options.out, shown);
-          if (!options.mermaid) return report(options, shown, recordView);
-          const mermaid = mermaidOf(shown.status, shown.plans.at(-1)?.subIssues ?? []);
-          return report(options, { mermaid }, (graph) => graph.mermaid);
-        },
-      ),
+      withReader(async (quintet, id: string, options: ShowOptions) => {
+        const shown = await quintet.show(id);
+        if (options.out) saveReport(options.out, shown);
+        if (!options.mermaid) return report(options, shown, recordView);
+        const mermaid = mermaidOf(shown.status, shown.plans.at(-1)?.subIssues ?? []);
+        return report(options, { mermaid }, (graph) => graph.mermaid);
+      }),
     );
 
   command(program, 'diff <id>', 'the change so far').action(
@@ -104,7 +104,7 @@ export function addReadingCommands(program: Command): void {
     .action(
       withReader(async (quintet, id: string, options: Json & { follow?: boolean }) => {
         for await (const entry of quintet.logs(id, options)) {
-          await write(options.json ? `${json(entry)}\n` : logView(harmless(entry)));
+          await write(options.json ? `${json(entry)}\n` : logView(sanitized(entry)));
         }
       }),
     );

@@ -1,4 +1,4 @@
-// Commands that start a run or stay with one.
+// Commands that start a run or follow one.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { Argument, type Command, Option } from 'commander';
@@ -8,30 +8,29 @@ import { type Template, TEMPLATES } from '../../domain/team/panel.js';
 import { PLAN_APPROVALS } from '../../domain/run/spec.js';
 import { allowOption, collect, command, dollars, type Json, withClient } from '../define.js';
 import { reviewSeveral } from '../review-several.js';
-import { stayWith } from '../stay-with.js';
-import { colour, harmless, interactive, report, say } from '../terminal.js';
+import { followRun } from '../following/follow-run.js';
+import { colour, interactive, report, say, warn } from '../terminal.js';
 import { statusView } from '../views/status.js';
 
 const SIZE_OPTIONS = { research: 'researchers', review: 'reviewers', debug: 'debuggers' } as const;
 
 /** As the options give it: `--pr` may be repeated. */
-type Typed = Omit<RunRequest, 'pr'> & { pr?: string[] };
+type RunOptions = Omit<RunRequest, 'pr'> & { pr?: string[] };
 
 async function startAndFollow(
   quintet: Quintet,
-  { pr: pulls = [], ...given }: Typed,
+  { pr: pulls = [], ...given }: RunOptions,
   options: Json & { detach?: boolean },
 ) {
   if (pulls.length > 1) return reviewSeveral(quintet, given, pulls, options);
-  const request = { ...given, pr: pulls[0] };
-  const { status, attached, notices } = await quintet.start(request);
-  for (const notice of harmless(notices)) say(colour.yellow(notice));
+  const { status, attached, notices } = await quintet.start({ ...given, pr: pulls[0] });
+  notices.forEach(warn);
   const link = quintet.machine.linkTo(status.id);
   say(
     `${attached ? 'Attached to' : 'Started'} ${colour.bold(status.id)}${link ? colour.dim(`  ${link}`) : ''}`,
   );
   if (options.detach) await report(options, status, statusView);
-  else await stayWith(quintet, status, 'attend', options);
+  else await followRun(quintet, status, 'run', options);
 }
 
 function withRunOptions(target: Command): Command {
@@ -64,7 +63,7 @@ function withRunOptions(target: Command): Command {
     .option('-d, --detach', 'return once the run has started');
 }
 
-type TeamOptions = Typed &
+type TeamOptions = RunOptions &
   Json & { out?: string; detach?: boolean } & Partial<
     Record<(typeof SIZE_OPTIONS)[Template], number>
   >;
@@ -73,7 +72,7 @@ function teamRequest(
   template: Template | 'cook',
   task: string | undefined,
   options: TeamOptions,
-): Typed {
+): RunOptions {
   const own = template === 'cook' ? 'devs' : SIZE_OPTIONS[template];
   const stray = [...Object.values(SIZE_OPTIONS), 'devs' as const].find(
     (name) => name !== own && name in options,
@@ -98,12 +97,18 @@ function teamRequest(
   };
 }
 
+const following = (mode: 'wait' | 'watch') =>
+  withClient(async (quintet, id: string, options: Json) =>
+    followRun(quintet, await quintet.status(id), mode, options),
+  );
+
 export function addRunningCommands(program: Command): void {
   withRunOptions(
     command(program, 'run [task]', 'take a task to a reviewed, tested commit on a new branch'),
   ).action(
-    withClient((quintet, task: string | undefined, options: Typed & Json & { detach?: boolean }) =>
-      startAndFollow(quintet, { ...options, task }, options),
+    withClient(
+      (quintet, task: string | undefined, options: RunOptions & Json & { detach?: boolean }) =>
+        startAndFollow(quintet, { ...options, task }, options),
     ),
   );
 
@@ -130,18 +135,12 @@ export function addRunningCommands(program: Command): void {
     .action(
       withClient(async (quintet, options: Json & { yes?: boolean; split?: boolean }) => {
         const watched = interactive && !options.json;
-        const request = await quintet.machine.demo({
-          paced: watched,
-          split: options.split ?? false,
-        });
+        const { split = false, yes = !watched } = options;
+        const request = await quintet.machine.demo({ paced: watched, split });
         say(
           `This is a demo. The agent is ${colour.bold('scripted')}, so no model is called and no key is needed.\nThe rest is real: Temporal, git, the tests and the commit.\nTask: ${request.task}\n`,
         );
-        await startAndFollow(
-          quintet,
-          { ...request, pr: [], yes: options.yes ?? !watched },
-          options,
-        );
+        await startAndFollow(quintet, { ...request, pr: [], yes }, options);
         say(
           colour.dim(
             '\nIn a clone, put `npx` before these. `quintet down` stops the server and the worker.',
@@ -151,14 +150,10 @@ export function addRunningCommands(program: Command): void {
     );
 
   command(program, 'wait <id>', 'wait until a run ends or needs a person').action(
-    withClient(async (quintet, id: string, options: Json) =>
-      stayWith(quintet, await quintet.status(id), 'wait', options),
-    ),
+    following('wait'),
   );
 
   command(program, 'watch <id>', 'follow a run to its end; on a terminal, answer its gates').action(
-    withClient(async (quintet, id: string, options: Json) =>
-      stayWith(quintet, await quintet.status(id), 'watch', options),
-    ),
+    following('watch'),
   );
 }

@@ -1,8 +1,8 @@
 import { allowances } from '../../domain/forge/forge.js';
 import type { RunStatus } from '../../domain/run/status.js';
-import { paragraphs } from '../../domain/text.js';
+import { lines, paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
-import { heading, lines, list } from './parts.js';
+import { heading, list } from './parts.js';
 
 export function authorityView(status: RunStatus): string {
   const source = status.github?.source;

@@ -1,15 +1,14 @@
 import type { Gate } from '../../domain/gates/gate.js';
 import { commandFor, meaningOf } from '../../domain/render/gate-commands.js';
-import { paragraphs, shellWord } from '../../domain/text.js';
-import { colour, hanging } from '../terminal.js';
-import { lines } from './parts.js';
+import { lines, paragraphs, shellWord } from '../../domain/text.js';
+import { colour, hangingIndent } from '../terminal.js';
 
 export function gateQuestion(runId: string, gate: Gate): string {
   return lines(
     colour.yellow(
       colour.bold(`Waiting for you at ${gate.id}${runId.includes('.') ? ` of ${runId}` : ''}`),
     ),
-    hanging('  ', gate.text),
+    hangingIndent('  ', gate.text),
   );
 }
 

@@ -1,27 +1,26 @@
-import type { Part } from '../../domain/text.js';
+import { lines, paragraphs, type Part } from '../../domain/text.js';
 import type { Usage } from '../../domain/run/usage.js';
-import { colour, hanging } from '../terminal.js';
+import { colour, hangingIndent } from '../terminal.js';
 
-export const lines = (...parts: Part[]) => parts.filter(Boolean).join('\n');
 export const heading = (text: string) => colour.bold(colour.underline(text));
-export const prose = (text: string) => hanging('', text);
+export const prose = (text: string) => hangingIndent('', text);
 
 /** A titled list, or nothing when it is empty. */
-export function list(
-  title: string,
-  items: string[],
-  marker: (index: number) => string = () => '-',
-): string {
+export function list(title: string, items: string[] = [], { numbered = false } = {}): string {
   if (items.length === 0) return '';
-  return lines(
-    colour.bold(title),
-    ...items.map((item, index) => hanging(`  ${marker(index)} `, item)),
+  const rows = items.map((item, index) =>
+    hangingIndent(`  ${numbered ? `${index + 1}.` : '-'} `, item),
   );
+  return lines(colour.bold(title), ...rows);
 }
 
+/** Several lists, by their titles. */
+export const lists = (all: Record<string, string[] | undefined>) =>
+  paragraphs(...Object.entries(all).map(([title, items]) => list(title, items)));
+
 /** Labelled values in two columns. A value is never wrapped, so that it can be copied. */
-export function fields(rows: [label: string, value: Part][]): string {
-  const given = rows.filter((row): row is [string, string] => Boolean(row[1]));
+export function fields(rows: Record<string, Part>): string {
+  const given = Object.entries(rows).filter((row): row is [string, string] => Boolean(row[1]));
   const width = Math.max(...given.map(([label]) => label.length)) + 2;
   return lines(
     ...given.map(

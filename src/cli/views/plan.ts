@@ -1,20 +1,13 @@
 import type { ShownRun } from '../../client/index.js';
-import type { SubIssue } from '../../domain/handoffs/handoffs.js';
+import type { Question, SubIssue } from '../../domain/handoffs/handoffs.js';
 import { addedConditions } from '../../domain/gates/stop-condition.js';
-import { paragraphs } from '../../domain/text.js';
+import { lines, paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
 import { authorityView } from './forge.js';
-import { heading, lines, list, prose } from './parts.js';
+import { heading, list, lists, prose } from './parts.js';
 
-function subIssueView({
-  key,
-  title,
-  body,
-  acceptance,
-  owns,
-  after,
-  ...conditions
-}: SubIssue): string {
+function subIssueView(subIssue: SubIssue): string {
+  const { key, title, body, acceptance, owns, after, startConditions, stopConditions } = subIssue;
   return lines(
     `${colour.bold(key)}: ${title}`,
     body,
@@ -22,8 +15,15 @@ function subIssueView({
     colour.dim(
       `Owns ${owns.join(', ') || 'anything, and so may conflict'}${after.length > 0 ? `; after ${after.join(', ')}` : ''}`,
     ),
-    ...conditions.startConditions.map((text) => colour.yellow(`Starts when you confirm: ${text}`)),
-    ...conditions.stopConditions.map((text) => colour.yellow(`Stops for you if: ${text}`)),
+    ...startConditions.map((text) => colour.yellow(`Starts when you confirm: ${text}`)),
+    ...stopConditions.map((text) => colour.yellow(`Stops for you if: ${text}`)),
+  );
+}
+
+function questionView({ id, text, default: usual }: Question): string {
+  return lines(
+    `${id}: ${text}`,
+    usual ? `Default: ${usual}` : colour.yellow('No default: it needs your answer.'),
   );
 }
 
@@ -43,16 +43,17 @@ export function planView({ plans, expiredPlans = 0, project, spec, status }: Sho
     list(
       'Steps',
       plan.steps.map((step) => step.text),
-      (index) => `${index + 1}.`,
+      { numbered: true },
     ),
-    list('Sub-issues', plan.subIssues.map(subIssueView)),
-    list('Acceptance', plan.acceptance),
-    list('Risks', plan.risks),
-    list(
-      'Could be cut (revise the plan to cut it)',
-      plan.cuts.map(({ what, evidence }) => `${what}\n${colour.dim(evidence)}`),
-    ),
-    list('Checks', checks.length > 0 ? checks : [`${noChecks} The result will be unverified.`]),
+    lists({
+      'Sub-issues': plan.subIssues.map(subIssueView),
+      Acceptance: plan.acceptance,
+      Risks: plan.risks,
+      'Could be cut (revise the plan to cut it)': plan.cuts.map(
+        ({ what, evidence }) => `${what}\n${colour.dim(evidence)}`,
+      ),
+      Checks: checks.length > 0 ? checks : [`${noChecks} The result will be unverified.`],
+    }),
     authorityView(status),
     list('Tests that must pass', plan.mustPass),
     list(
@@ -62,16 +63,6 @@ export function planView({ plans, expiredPlans = 0, project, spec, status }: Sho
           `${id}: ${text}${cleared ? `\nCleared by ${cleared.by}: ${cleared.decision}` : ''}`,
       ),
     ),
-    list(
-      'Questions',
-      plan.questions.map((question) =>
-        lines(
-          `${question.id}: ${question.text}`,
-          question.default
-            ? `Default: ${question.default}`
-            : colour.yellow('No default: it needs your answer.'),
-        ),
-      ),
-    ),
+    list('Questions', plan.questions.map(questionView)),
   );
 }

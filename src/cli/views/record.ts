@@ -1,11 +1,11 @@
 import type { RoundRecord, ShownRun } from '../../client/index.js';
 import { checklistWith } from '../../domain/handoffs/checklist.js';
 import type { Exploration, Review } from '../../domain/handoffs/handoffs.js';
-import { paragraphs, someOf } from '../../domain/text.js';
+import { lines, paragraphs, someOf } from '../../domain/text.js';
 import { describeCheck } from '../../domain/verdicts/verification.js';
 import { colour } from '../terminal.js';
 import { draftView } from './forge.js';
-import { cost, heading, lines, list, prose } from './parts.js';
+import { cost, heading, list, lists, prose } from './parts.js';
 import { planView } from './plan.js';
 import { eventView, statusView } from './status.js';
 
@@ -15,41 +15,30 @@ function explorationView(found: Exploration): string {
   return paragraphs(
     heading('Exploration'),
     prose(found.summary),
-    list(
-      'Locations',
-      found.locations.map(({ path, why }) => `${path}: ${why}`),
-    ),
-    list('Conventions', found.conventions),
-    list('Anomalies', found.anomalies),
-    list('Impact', found.impact),
-    list(
-      'Could be cut',
-      found.cuts.map(({ what, evidence }) => `${what} (${evidence})`),
-    ),
+    lists({
+      Locations: found.locations.map(({ path, why }) => `${path}: ${why}`),
+      Conventions: found.conventions,
+      Anomalies: found.anomalies,
+      Impact: found.impact,
+      'Could be cut': found.cuts.map(({ what, evidence }) => `${what} (${evidence})`),
+    }),
   );
 }
 
 function reviewView(review: Review, items: string[]): string {
   return paragraphs(
     prose(`${colour.bold(`Review: ${review.verdict}.`)} ${review.summary}`),
-    list(
-      'Checklist',
-      review.checklist.map(
+    lists({
+      Checklist: review.checklist.map(
         ({ item, pass, note }) => `${tick(pass)} ${items[item - 1] ?? item} ${colour.dim(note)}`,
       ),
-    ),
-    list(
-      'Rulings',
-      review.rulings.map(({ on, accepted, why }) => `${tick(accepted)} ${on}: ${why}`),
-    ),
-    list(
-      'Findings',
-      review.findings.map(
+      Rulings: review.rulings.map(({ on, accepted, why }) => `${tick(accepted)} ${on}: ${why}`),
+      Findings: review.findings.map(
         ({ id, path, line, problem, fix, why }) =>
           `${id} ${path}${line ? `:${line}` : ''}: ${problem}\nFix: ${fix}\nWhy: ${why}`,
       ),
-    ),
-    list('Nits', review.nits),
+      Nits: review.nits,
+    }),
   );
 }
 
@@ -60,30 +49,23 @@ function roundView(
   return paragraphs(
     heading(`Round ${round}`),
     work && prose(work.summary),
-    list(
-      'Steps',
-      work?.steps.map(({ id, status, note }) => `${id} ${status}${note ? `: ${note}` : ''}`) ?? [],
-    ),
-    list(
-      'Commands that the implementer reports',
-      work?.evidence.map(({ command, exitCode }) => `${command} (exit code ${exitCode})`) ?? [],
-    ),
-    list(
-      'Answers to findings',
-      work?.fixes.map(({ finding, status, note }) => `${finding} ${status}: ${note}`) ?? [],
-    ),
+    lists({
+      Steps: work?.steps.map(({ id, status, note }) => `${id} ${status}${note ? `: ${note}` : ''}`),
+      'Commands that the implementer reports': work?.evidence.map(
+        ({ command, exitCode }) => `${command} (exit code ${exitCode})`,
+      ),
+      'Answers to findings': work?.fixes.map(
+        ({ finding, status, note }) => `${finding} ${status}: ${note}`,
+      ),
+    }),
     review && reviewView(review, items),
-    list(
-      'Checks',
-      verification?.checks.map(
+    lists({
+      Checks: verification?.checks.map(
         (check) => `${tick(check.outcome === 'passed')} ${describeCheck(check)}`,
-      ) ?? [],
-    ),
-    list('Red tests', verification?.newFailures ?? []),
-    list(
-      'Vanished tests',
-      verification?.vanished.length ? [someOf(verification.vanished, 20)] : [],
-    ),
+      ),
+      'Red tests': verification?.newFailures,
+      'Vanished tests': verification?.vanished.length ? [someOf(verification.vanished, 20)] : [],
+    }),
   );
 }
 

@@ -7,11 +7,11 @@ import {
   takingCommand,
   treeOf,
 } from '../../domain/run/status.js';
-import { clip, duration, paragraphs, plural, someOf } from '../../domain/text.js';
-import { colour, hanging } from '../terminal.js';
+import { clip, duration, lines, paragraphs, plural, someOf } from '../../domain/text.js';
+import { colour, hangingIndent } from '../terminal.js';
 import { gateView } from './gate.js';
 import { driftView } from './forge.js';
-import { cost, fields, lines, list } from './parts.js';
+import { cost, fields, list } from './parts.js';
 import { treeView } from './tree.js';
 
 const STATE_COLOUR = {
@@ -34,16 +34,16 @@ function whereItStands({ stage, round, state, result, template }: RunStatus): st
 
 function nextSteps(status: RunStatus): string {
   const { id, state, result, worktree } = status;
-  const command = (text: string) => colour.cyan(text);
+  const command = colour.cyan;
   if (status.parent && hasEnded(status)) {
     return `Its lead: ${command(`quintet status ${status.parent}`)}`;
   }
   if (result) {
-    return fields([
-      ['Read it', command(`quintet diff ${id}`)],
-      ['Take it', command(takingCommand(status, process.cwd()))],
-      ['Tidy up', worktree && hasEnded(status) && command(`quintet close ${id}`)],
-    ]);
+    return fields({
+      'Read it': command(`quintet diff ${id}`),
+      'Take it': command(takingCommand(status, process.cwd())),
+      'Tidy up': worktree && hasEnded(status) && command(`quintet close ${id}`),
+    });
   }
   if (status.pausing) return pauseAdvice(status);
   if (state === 'paused') {
@@ -68,43 +68,36 @@ export function statusView(status: RunStatus): string {
   return paragraphs(
     lines(
       `${colour[STATE_COLOUR[state]](colour.bold(state))}  ${colour.bold(status.description)}`,
-      fields([
-        ['Run', `${id}, ${whereItStands(status)}`],
-        ['From', forgeOf(status)?.source],
-        ['Error', status.error],
-        ['Goes on at', status.waitingUntil],
-        ['Branch', commit && status.branch],
-        [
-          'Commit',
+      fields({
+        Run: `${id}, ${whereItStands(status)}`,
+        From: forgeOf(status)?.source,
+        Error: status.error,
+        'Goes on at': status.waitingUntil,
+        Branch: commit && status.branch,
+        Commit:
           commit &&
-            `${commit.slice(0, 7)} ${result?.subIssues && !status.parent ? '(the last; each sub-issue has its own)' : result?.subject}`,
-        ],
-        ['Pushed to', forgeOf(status)?.pushedTo],
-        ['Pull request', forgeOf(status)?.pullRequest],
-        ['Change', stat && `${plural(stat.files, 'file')}, +${stat.insertions} -${stat.deletions}`],
-        [
-          'Checks',
-          verification?.checks
-            .map(({ name, outcome, detail }) => `${name}: ${outcome} (${detail})`)
-            .join('\n'),
-        ],
-        ['Red tests', someOf(verification?.newFailures ?? [])],
-        ['Fixed tests', someOf(verification?.fixed ?? [])],
-        ['Stop conditions', !hasEnded(status) && open.length > 0 && `${someOf(open)} open`],
-        ['Docs', result?.docs],
-        [
-          'Host',
+          `${commit.slice(0, 7)} ${result?.subIssues && !status.parent ? '(the last; each sub-issue has its own)' : result?.subject}`,
+        'Pushed to': forgeOf(status)?.pushedTo,
+        'Pull request': forgeOf(status)?.pullRequest,
+        Change: stat && `${plural(stat.files, 'file')}, +${stat.insertions} -${stat.deletions}`,
+        Checks: verification?.checks
+          .map(({ name, outcome, detail }) => `${name}: ${outcome} (${detail})`)
+          .join('\n'),
+        'Red tests': someOf(verification?.newFailures ?? []),
+        'Fixed tests': someOf(verification?.fixed ?? []),
+        'Stop conditions': !hasEnded(status) && open.length > 0 && `${someOf(open)} open`,
+        Docs: result?.docs,
+        Host:
           !hasEnded(status) &&
-            (status.host ?? (status.checkpoints && !status.worktree && 'none yet')),
-        ],
-        ['Checkout', !commit && !status.template && status.worktree],
-        ['Cost', (result !== null || status.usage.inputTokens > 0) && cost(status.usage)],
-      ]),
+          (status.host ?? (status.checkpoints && !status.worktree && 'none yet')),
+        Checkout: !commit && !status.template && status.worktree,
+        Cost: (result !== null || status.usage.inputTokens > 0) && cost(status.usage),
+      }),
     ),
     treeView(status),
-    list('Reassigned', result?.subIssues?.reassigned ?? []),
-    list('Unresolved', result?.unresolved ?? []),
-    list('Cleared after the last turn, so no agent read', result?.unreadDecisions ?? []),
+    list('Reassigned', result?.subIssues?.reassigned),
+    list('Unresolved', result?.unresolved),
+    list('Cleared after the last turn, so no agent read', result?.unreadDecisions),
     driftView(status),
     list('Warnings', status.warnings),
     ...treeOf(status).flatMap((run) => run.gates.map((gate) => gateView(run.id, gate))),
@@ -139,8 +132,8 @@ const MARKS = {
   info: colour.dim('·'),
 };
 
-/** One line of a run's story, with the time since the run began. */
+/** One line of a run's timeline, with the time since the run began. */
 export function eventView({ kind, at, text }: RunEvent, startedAt: string): string {
   const elapsed = duration(Date.parse(at) - Date.parse(startedAt)).padStart(7);
-  return hanging(`${colour.dim(elapsed)} ${MARKS[kind]} `, text, elapsed.length + 3);
+  return hangingIndent(`${colour.dim(elapsed)} ${MARKS[kind]} `, text, elapsed.length + 3);
 }

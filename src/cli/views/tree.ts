@@ -1,9 +1,8 @@
 import type { RunStatus } from '../../client/index.js';
 import { hasEnded } from '../../domain/run/status.js';
 import type { SubIssueStatus } from '../../domain/team/team.js';
-import { clip } from '../../domain/text.js';
+import { clip, lines } from '../../domain/text.js';
 import { colour } from '../terminal.js';
-import { lines } from './parts.js';
 
 const MARKS: Record<SubIssueStatus['state'], string> = {
   pending: colour.dim('○'),
@@ -17,7 +16,7 @@ const MARKS: Record<SubIssueStatus['state'], string> = {
   blocked: colour.dim('⊘'),
 };
 
-function standing({ state, after }: SubIssueStatus, child: RunStatus | undefined): string {
+function progressOf({ state, after }: SubIssueStatus, child: RunStatus | undefined): string {
   if (state === 'pending') return after.length > 0 ? `after ${after.join(', ')}` : 'pending';
   if (!child || (state !== 'running' && state !== 'waiting')) return state;
   if (child.gates.length > 0) return `waiting at ${child.gates.map((gate) => gate.id).join(', ')}`;
@@ -40,7 +39,7 @@ export function treeView(status: RunStatus, indent = '  '): string {
       const [branch, stem] = index === subIssues.length - 1 ? ['└─', '   '] : ['├─', '│  '];
       const description = clip(child?.description ?? subIssue.title, 50);
       return lines(
-        `${indent}${branch} ${MARKS[subIssue.state]} ${subIssue.key.padEnd(width)}  ${description}  ${colour.dim(standing(subIssue, child))}`,
+        `${indent}${branch} ${MARKS[subIssue.state]} ${subIssue.key.padEnd(width)}  ${description}  ${colour.dim(progressOf(subIssue, child))}`,
         ...subIssue.stopConditions.map(
           ({ text, cleared }) =>
             `${indent}${stem}  ${colour.dim(`[${cleared ? 'x' : ' '}] ${clip(text, 70)}`)}`,

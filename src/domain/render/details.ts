@@ -65,31 +65,24 @@ function gateSection(gate: Gate, revision: number): string[] {
 }
 
 function planText(plan: Plan): string {
-  const listed = (title: string, items: string[]) =>
-    items.length > 0 ? [`\n**${title}**`, ...items.map((item) => `• ${verbatim(item)}`)] : [];
-  const questions = plan.questions.map(
-    (each) =>
-      `${each.id}: ${each.text} (${each.default ? `default: ${each.default}` : 'no default'})`,
+  const sections = {
+    Questions: plan.questions.map(
+      (each) =>
+        `${each.id}: ${each.text} (${each.default ? `default: ${each.default}` : 'no default'})`,
+    ),
+    Steps: plan.steps.map(({ text }) => text),
+    'Sub-issues': plan.subIssues.map(({ key, title }) => `${key}: ${title}`),
+    Acceptance: plan.acceptance,
+    'Stop conditions': plan.stopConditions,
+    Risks: plan.risks,
+    'Could be cut (revise the plan to cut it)': plan.cuts.map(
+      ({ what, evidence }) => `${what} (${oneLine(evidence)})`,
+    ),
+  };
+  const listed = Object.entries(sections).flatMap(([title, items]) =>
+    items.length > 0 ? [`\n**${title}**`, ...items.map((item) => `• ${verbatim(item)}`)] : [],
   );
-  const whole = [
-    verbatim(plan.goal),
-    ...listed('Questions', questions),
-    ...listed(
-      'Steps',
-      plan.steps.map(({ text }) => text),
-    ),
-    ...listed(
-      'Sub-issues',
-      plan.subIssues.map(({ key, title }) => `${key}: ${title}`),
-    ),
-    ...listed('Acceptance', plan.acceptance),
-    ...listed('Stop conditions', plan.stopConditions),
-    ...listed('Risks', plan.risks),
-    ...listed(
-      'Could be cut (revise the plan to cut it)',
-      plan.cuts.map(({ what, evidence }) => `${what} (${oneLine(evidence)})`),
-    ),
-  ].join('\n');
+  const whole = [verbatim(plan.goal), ...listed].join('\n');
   if (whole.length <= PLAN_CHARS) return whole;
   // Only whole lines: a span that is not closed would be markup.
   const start = whole.slice(0, whole.lastIndexOf('\n', PLAN_CHARS) + 1);

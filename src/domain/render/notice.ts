@@ -3,7 +3,7 @@ import { forgeOf } from '../forge/forge.js';
 import type { Gate } from '../gates/gate.js';
 import { commandFor, meaningOf } from './gate-commands.js';
 import type { RunStatus } from '../run/status.js';
-import { clip, oneLine, printable } from '../text.js';
+import { clip, lines, oneLine, printable } from '../text.js';
 
 /** Holds the webhook's address, which is a secret, and so is in no spec. */
 export const WEBHOOK_VARIABLE = 'QUINTET_WEBHOOK_URL';
@@ -50,7 +50,7 @@ export function endNotice(status: RunStatus): Notice {
   const { id, state, commit, branch, error, result } = status;
   const made =
     commit && `${commit.slice(0, 7)} is on ${branch}${result?.verified ? '' : ', unverified'}.`;
-  const text = [error, made, forgeOf(status)?.pullRequest].filter(Boolean).join('\n');
+  const text = lines(error, made, forgeOf(status)?.pullRequest);
   const next = state === 'failed' || state === 'cancelled' ? 'resume' : commit ? 'diff' : 'show';
   return {
     event: 'ended',

@@ -76,25 +76,21 @@ export function reportOf(
         )
       : [],
   );
+  const unweighed = evidence(claimIds(seats).filter((id) => !weighed.has(id)));
+  const members = seats.map(({ key, title: scope, contribution }) =>
+    bullet(`${key}: ${scope}. ${contribution?.summary ?? ''}`.trim()),
+  );
   const sections = [
     `# ${title}: ${oneLine(question, 100)}`,
     conclusion.summary,
     part('Missing', missing),
     part(standing, items(true), '\n\n'),
     part(fallen, items(false), '\n\n'),
-    part(
-      'Also found, and not weighed by the lead',
-      evidence(claimIds(seats).filter((id) => !weighed.has(id))),
-    ),
+    part('Also found, and not weighed by the lead', unweighed),
     part('Disagreements', disagreements),
     part('Trade-offs', fromAll('tradeoffs')),
     part('Open questions', fromAll('openQuestions')),
-    part(
-      'The panel',
-      seats.map(({ key, title: scope, contribution }) =>
-        bullet(`${key}: ${scope}. ${contribution?.summary ?? ''}`.trim()),
-      ),
-    ),
+    part('The panel', members),
   ];
   return `${paragraphs(...sections)}\n`;
 }

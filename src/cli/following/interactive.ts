@@ -1,12 +1,12 @@
-// Stays with a run on a terminal: its story so far, what it is doing now, and a prompt at each gate.
+// Follows a run on a terminal: its events so far, what it is doing now, and a prompt at each gate.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Quintet, RunStatus } from '../client/index.js';
-import { QuintetError } from '../domain/errors.js';
-import { hasEnded, treeOf } from '../domain/run/status.js';
-import { askAt, Dismissed } from './ask.js';
+import type { Quintet, RunStatus } from '../../client/index.js';
+import { QuintetError } from '../../domain/errors.js';
+import { hasEnded, treeOf } from '../../domain/run/status.js';
+import { askAtGate, Dismissed } from './ask-gate.js';
 import { LiveView } from './live-view.js';
-import { colour, harmless } from './terminal.js';
-import { eventView } from './views/status.js';
+import { colour, sanitized } from '../terminal.js';
+import { eventView } from '../views/status.js';
 
 const TREE_POLL_MS = 500;
 
@@ -20,7 +20,7 @@ const gatesIn = (status: RunStatus) =>
   );
 
 /** Resolves with the last status: that of the ended run, or of the moment at which the person left. */
-export async function attend(
+export async function followInteractively(
   quintet: Quintet,
   first: RunStatus,
   leave: AbortController,
@@ -46,10 +46,10 @@ export async function attend(
 
     view.hide();
     const dismiss = new AbortController();
-    const done = askAt(quintet, open.run, open.gate, dismiss.signal)
+    const done = askAtGate(quintet, open.run, open.gate, dismiss.signal)
       .then(() => void answered.add(open.name))
       .catch((error: unknown) => {
-        if (error instanceof QuintetError) held.push(colour.red(harmless(error.message)));
+        if (error instanceof QuintetError) held.push(colour.red(sanitized(error.message)));
         else if (!(error instanceof Dismissed)) failure = { error };
         if (failure || (error instanceof Dismissed && !dismiss.signal.aborted)) leave.abort();
       })
@@ -76,7 +76,7 @@ export async function attend(
   void followTree();
   try {
     for await (const update of quintet.follow(first.id, leave.signal)) {
-      if (update.type === 'event') held.push(eventView(harmless(update.event), first.startedAt));
+      if (update.type === 'event') held.push(eventView(sanitized(update.event), first.startedAt));
       else {
         const { subIssues, children } = update.status.subIssues.length > 0 ? update.status : status;
         status = { ...update.status, subIssues, children };

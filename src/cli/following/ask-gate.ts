@@ -1,11 +1,11 @@
 // Asks a gate's question on the terminal.
 import { isCancel, select, text } from '@clack/prompts';
-import { sendAnswer } from '../client/answering.js';
-import type { Gate, Quintet, RunStatus } from '../client/index.js';
-import { meaningOf } from '../domain/render/gate-commands.js';
-import { colour, harmless, say } from './terminal.js';
-import { gateQuestion } from './views/gate.js';
-import { planView } from './views/plan.js';
+import { sendAnswer } from '../../client/answering.js';
+import type { Gate, Quintet, RunStatus } from '../../client/index.js';
+import { meaningOf } from '../../domain/render/gate-commands.js';
+import { colour, sanitized, say } from '../terminal.js';
+import { gateQuestion } from '../views/gate.js';
+import { planView } from '../views/plan.js';
 
 /** The person pressed Ctrl-C, or the gate was answered elsewhere. */
 export class Dismissed extends Error {}
@@ -18,13 +18,13 @@ const NOTES: Record<string, { message: string; required: boolean }> = {
   repair: { message: 'A note for the implementer (optional)', required: false },
 };
 
-export async function askAt(
+export async function askAtGate(
   quintet: Quintet,
   run: RunStatus,
   gate: Gate,
   signal: AbortSignal,
 ): Promise<void> {
-  const shown = harmless(gate);
+  const shown = sanitized(gate);
   const common = { output: process.stderr, signal };
   async function answered<T>(prompt: () => Promise<T | symbol>): Promise<T> {
     const value = signal.aborted ? undefined : await prompt();
@@ -43,14 +43,14 @@ export async function askAt(
     );
 
   say(
-    `\n${gate.kind === 'plan' && !run.template ? planView(harmless(await quintet.show(run.id))) : gateQuestion(run.id, shown)}`,
+    `\n${gate.kind === 'plan' && !run.template ? planView(sanitized(await quintet.show(run.id))) : gateQuestion(run.id, shown)}`,
   );
-  if (gate.kind === 'stuck') say(colour.dim(`  The work checkout: ${harmless(run.worktree)}`));
+  if (gate.kind === 'stuck') say(colour.dim(`  The work checkout: ${sanitized(run.worktree)}`));
   const choice = await answered<string>(() =>
     select({
       ...common,
       message: gate.kind === 'plan' ? 'Approve this plan?' : 'What now?',
-      // A hint shows only on the choice in hand, and a person who wants to say no must see how.
+      // A hint shows only on the highlighted choice, and a person who wants to say no must see how.
       options: gate.choices.map((value) =>
         gate.kind === 'stop_condition'
           ? { value, label: `${value}: ${meaningOf(gate, value)}` }
@@ -62,7 +62,7 @@ export async function askAt(
   if (choice === 'approve') {
     const answers: [string, string][] = [];
     for (const { id, ...question } of gate.questions ?? []) {
-      const { text: message, default: fallback } = harmless(question);
+      const { text: message, default: fallback } = sanitized(question);
       const answer = await askText(message, !fallback, fallback ?? undefined);
       if (answer.trim()) answers.push([id, answer]);
     }

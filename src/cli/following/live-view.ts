@@ -1,13 +1,13 @@
 // The few lines at the bottom of the terminal that show what a run is doing now.
 import { createLogUpdate } from 'log-update';
 import wrapAnsi from 'wrap-ansi';
-import type { Quintet, RunStatus } from '../client/index.js';
-import { stepsOf } from '../domain/render/steps.js';
-import { clip, duration } from '../domain/text.js';
-import { addUsage } from '../domain/run/usage.js';
-import { colour, harmless, say } from './terminal.js';
-import { dollars, lines } from './views/parts.js';
-import { treeView } from './views/tree.js';
+import type { Quintet, RunStatus } from '../../client/index.js';
+import { stepsOf } from '../../domain/render/steps.js';
+import { clip, duration, lines } from '../../domain/text.js';
+import { addUsage } from '../../domain/run/usage.js';
+import { colour, sanitized, say } from '../terminal.js';
+import { dollars } from '../views/parts.js';
+import { treeView } from '../views/tree.js';
 
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 const FRAME_MS = 100;
@@ -28,11 +28,11 @@ export class LiveView {
       this.stageSince = Date.now();
       this.activities = [];
     }
-    this.status = harmless(status);
+    this.status = sanitized(status);
     if (this.timers.length > 0) return;
     const poll = async () => {
       // While the server is being revived there is nothing new to show.
-      this.activities = harmless(await this.quintet.activities(status.id).catch(() => []));
+      this.activities = sanitized(await this.quintet.activities(status.id).catch(() => []));
     };
     this.timers = [
       setInterval(() => this.render(), FRAME_MS),

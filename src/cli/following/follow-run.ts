@@ -1,15 +1,16 @@
-// Follows a run until there is something to say, and says it.
-import type { Quintet, RunStatus } from '../client/index.js';
-import { hasEnded, treeOf } from '../domain/run/status.js';
-import { EXIT, type Json } from './define.js';
-import { saveReport } from './save-report.js';
-import { colour, harmless, interactive, json, report, say, write } from './terminal.js';
-import { gateView } from './views/gate.js';
-import { planView } from './views/plan.js';
-import { eventView, statusView } from './views/status.js';
-import { treeView } from './views/tree.js';
+// Follows a run until it ends or needs a person, and then prints its status.
+import type { Quintet, RunStatus } from '../../client/index.js';
+import { hasEnded, treeOf } from '../../domain/run/status.js';
+import { EXIT, type Json } from '../define.js';
+import { saveReport } from '../save-report.js';
+import { colour, sanitized, interactive, json, report, say, write } from '../terminal.js';
+import { gateView } from '../views/gate.js';
+import { planView } from '../views/plan.js';
+import { eventView, statusView } from '../views/status.js';
+import { treeView } from '../views/tree.js';
 
-type Mode = 'wait' | 'attend' | 'watch';
+/** The command that follows the run. */
+type Mode = 'wait' | 'run' | 'watch';
 
 export function exitCodeFor({ state }: RunStatus): number {
   if (state === 'done') return EXIT.ok;
@@ -17,20 +18,20 @@ export function exitCodeFor({ state }: RunStatus): number {
 }
 
 /** Follows a run without prompts, until it ends or needs a person. */
-async function narrate(
+async function followUntilBlocked(
   quintet: Quintet,
   first: RunStatus,
   signal: AbortSignal,
 ): Promise<RunStatus> {
   let status = first;
   for await (const update of quintet.follow(first.id, signal)) {
-    if (update.type === 'event') say(eventView(harmless(update.event), first.startedAt));
+    if (update.type === 'event') say(eventView(sanitized(update.event), first.startedAt));
     else if ((status = update.status).state !== 'running') break;
   }
   return status;
 }
 
-/** Tells a run's story on stdout, to its end. */
+/** Prints a run's events on stdout, to its end. */
 async function watch(
   quintet: Quintet,
   first: RunStatus,
@@ -43,14 +44,14 @@ async function watch(
     if (update.type === 'event') {
       const { event } = update;
       await write(
-        `${options.json ? json({ type: 'event', ...event }) : eventView(harmless(event), first.startedAt)}\n`,
+        `${options.json ? json({ type: 'event', ...event }) : eventView(sanitized(event), first.startedAt)}\n`,
       );
       continue;
     }
     status = update.status.stage === 'delegate' ? await quintet.status(first.id) : update.status;
     if (options.json) await write(`${json({ type: 'status', ...status })}\n`);
     if (options.json || hasEnded(status)) continue;
-    const shown = harmless(status);
+    const shown = sanitized(status);
     const gates = treeOf(shown).flatMap((run) => run.gates.map((gate) => gateView(run.id, gate)));
     for (const view of [treeView(shown), ...gates].filter((each) => each && !drawn.has(each))) {
       drawn.add(view);
@@ -60,7 +61,7 @@ async function watch(
   return status;
 }
 
-export async function stayWith(
+export async function followRun(
   quintet: Quintet,
   first: RunStatus,
   mode: Mode,
@@ -69,12 +70,12 @@ export async function stayWith(
   const leave = new AbortController();
   const onInterrupt = () => leave.abort();
   process.once('SIGINT', onInterrupt);
-  const attended = mode !== 'wait' && interactive && !options.json;
-  const status = attended
-    ? await (await import('./attend.js')).attend(quintet, first, leave)
+  const prompts = mode !== 'wait' && interactive && !options.json;
+  const status = prompts
+    ? await (await import('./interactive.js')).followInteractively(quintet, first, leave)
     : await (mode === 'watch'
         ? watch(quintet, first, options, leave.signal)
-        : narrate(quintet, first, leave.signal));
+        : followUntilBlocked(quintet, first, leave.signal));
   process.off('SIGINT', onInterrupt);
 
   const detached = leave.signal.aborted && !hasEnded(status);
@@ -97,7 +98,7 @@ export async function stayWith(
   }
   if (!options.json) {
     const atPlan = !status.template && status.gates.some((gate) => gate.kind === 'plan');
-    await write(atPlan ? `\n${planView(harmless(await quintet.show(status.id)))}\n\n` : '\n');
+    await write(atPlan ? `\n${planView(sanitized(await quintet.show(status.id)))}\n\n` : '\n');
   }
   await report(options, status, statusView);
 }

@@ -20,7 +20,7 @@ export type Asked =
   | { outcome: 'answered'; choice: string; filled: Filled }
   | { outcome: 'declined' | 'not_asked'; why: string };
 
-const PATIENCE_MS = 60 * 60_000;
+const TIMEOUT_MS = 60 * 60_000;
 const TRIES = 3;
 
 /** Nothing is chosen or filled in beforehand, except with what the person typed a moment ago. */
@@ -60,7 +60,7 @@ export async function ask({ server }: McpServer, form: Form, signal: AbortSignal
     const request = { message, requestedSchema: schemaOf(form, filled) };
     let reply;
     try {
-      reply = await server.elicitInput(request, { signal, timeout: PATIENCE_MS });
+      reply = await server.elicitInput(request, { signal, timeout: TIMEOUT_MS });
     } catch (error) {
       return { outcome: 'not_asked', why: `The form got no usable answer (${messageOf(error)}).` };
     }
