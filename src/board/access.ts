@@ -11,7 +11,7 @@ const newSecret = () => randomBytes(24).toString('base64url');
 const digest = (text: string) => createHash('sha256').update(text).digest();
 const same = (given: string, secret: string) => timingSafeEqual(digest(given), digest(secret));
 
-export class Keys {
+export class AccessKeys {
   readonly token = newSecret();
   private ticket: { secret: string; until: number } | undefined;
 

@@ -2,33 +2,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Quintet, RunStatus } from '../client/index.js';
 import { treeOf } from '../domain/run/status.js';
-import type { Card, Overview, Question } from './protocol.js';
+import { cardOf } from './card.js';
+import type { Overview, Question } from './protocol.js';
 
 const FRESH_MS = 2000;
 const PROBE_WAIT_MS = 100;
-
-function cardOf(status: RunStatus): Card {
-  const { id, description, repo, state, stage, round, template, usage, subIssues } = status;
-  const { startedAt, endedAt, waitingUntil, pausing } = status;
-  const done = subIssues.filter((each) => each.state === 'integrated' || each.state === 'done');
-  return {
-    id,
-    description,
-    repo,
-    state,
-    pausing,
-    stage,
-    round,
-    template,
-    usage,
-    startedAt,
-    endedAt,
-    waitingUntil,
-    asks: questionsIn([status]).length,
-    verified: status.result?.verified ?? null,
-    subIssues: subIssues.length > 0 ? { done: done.length, all: subIssues.length } : null,
-  };
-}
 
 /** Those of the oldest run first, so that a new gate does not push the others about. */
 function questionsIn(runs: RunStatus[]): Question[] {

@@ -2,6 +2,9 @@
 import * as z from 'zod';
 import type { Gate, Quintet, RunStatus, ShownRun } from '../client/index.js';
 import { TEMPLATES } from '../domain/team/panel.js';
+import type { Card } from './card.js';
+
+export type { Card };
 
 export const actionSchema = z.discriminatedUnion('do', [
   z.strictObject({
@@ -31,27 +34,6 @@ export const newRunSchema = z.strictObject({
 
 export type Action = z.infer<typeof actionSchema>;
 export type NewRun = z.infer<typeof newRunSchema>;
-
-export type Card = Pick<
-  RunStatus,
-  | 'id'
-  | 'description'
-  | 'repo'
-  | 'state'
-  | 'pausing'
-  | 'stage'
-  | 'round'
-  | 'template'
-  | 'usage'
-  | 'startedAt'
-  | 'endedAt'
-  | 'waitingUntil'
-> & {
-  /** How many gates are open in its whole tree. */
-  asks: number;
-  verified: boolean | null;
-  subIssues: { done: number; all: number } | null;
-};
 
 export interface Question {
   run: Pick<RunStatus, 'id' | 'description' | 'repo'>;

@@ -10,18 +10,10 @@ import { getMimeType } from 'hono/utils/mime';
 import { type Quintet, StoppedError } from '../client/index.js';
 import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
 import { inPackage } from '../domain/package.js';
-import { Keys, ownOriginOnly, strictHeaders } from './access.js';
+import { AccessKeys, ownOriginOnly, strictHeaders } from './access.js';
 import { createApi } from './api.js';
 import { Overviews } from './overview.js';
 import type { Refusal } from './protocol.js';
-
-export interface Board {
-  /** The page's address, with the token. */
-  url: string;
-  /** An address that works once, and soon. */
-  ticketUrl(): string;
-  close(): Promise<void>;
-}
 
 const PAGE = inPackage('dist/board-page');
 const NO_TOKEN = 'This needs the token. Open the address that `quintet board` printed.';
@@ -36,7 +28,7 @@ function refuse(error: Error, c: Context): Response {
   return c.json(refusal, error instanceof QuintetError ? 409 : 500);
 }
 
-function createApp(quintet: Quintet, keys: Keys) {
+function createApp(quintet: Quintet, keys: AccessKeys) {
   // Read once, so that an upgrade cannot leave an open page with half of another build.
   const files = new Map(
     readdirSync(PAGE).map((name) => [name, readFileSync(path.join(PAGE, name))]),
@@ -85,10 +77,10 @@ function createApp(quintet: Quintet, keys: Keys) {
 }
 
 /** Serves on loopback. Port 0 is any free one. */
-export async function serveBoard(quintet: Quintet, port = 0): Promise<Board> {
-  // An agent must not get a token, to use once it has slipped out from under its supervisor.
+export async function serveBoard(quintet: Quintet, port = 0) {
+  // An agent must not get a token, to use after it has escaped its supervisor.
   quintet.machine.requirePerson();
-  const keys = new Keys();
+  const keys = new AccessKeys();
   const listener = getRequestListener(createApp(quintet, keys).fetch, {
     overrideGlobalObjects: false,
   });
@@ -101,7 +93,9 @@ export async function serveBoard(quintet: Quintet, port = 0): Promise<Board> {
   const bound = server.address() as AddressInfo;
   const origin = `http://${bound.address}:${bound.port}`;
   return {
+    /** The page's address, with the token. */
     url: `${origin}/?token=${keys.token}`,
+    /** An address that works once, and soon. */
     ticketUrl: () => `${origin}/?ticket=${keys.issueTicket()}`,
     async close() {
       server.close().closeAllConnections();

@@ -3,14 +3,14 @@ import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { changesIn, MOST } from '../../src/board/changes.js';
-import { isTame } from '../../src/board/page/parts/markdown-limits.js';
-import { notesOf } from '../../src/board/page/run/findings.js';
-import { highlight } from '../../src/board/page/run/highlight.js';
-import { arrange, BOX_WIDTH } from '../../src/board/page/run/layout.js';
-import { KEPT, tailOf } from '../../src/board/page/run/log-tail.js';
-import { type Line, readPatch } from '../../src/board/page/run/patch.js';
-import { compare, type Piece } from '../../src/board/page/run/revisions.js';
-import { chaptersOf } from '../../src/board/page/run/story.js';
+import { isCheapToParse } from '../../src/board/page/parts/markdown-limits.js';
+import { notesOf } from '../../src/board/page/run/review/findings.js';
+import { highlight } from '../../src/board/page/run/changes/highlight.js';
+import { arrange, BOX_WIDTH } from '../../src/board/page/run/graph/layout.js';
+import { KEPT, tailOf } from '../../src/board/page/run/output/log-tail.js';
+import { type Line, readPatch } from '../../src/board/page/run/changes/patch.js';
+import { compare, type Piece } from '../../src/board/page/run/plan/revisions.js';
+import { groupByRound } from '../../src/board/page/run/event-groups.js';
 import type { RoundRecord, RunRecord } from '../../src/client/index.js';
 import { commitFiles, git, makeRepo } from '../support/repo.js';
 import { finding } from '../support/script.js';
@@ -139,7 +139,10 @@ test('a timeline has a chapter for each round, and one for each stretch of plann
     { stage: 'implement', round: 2, at: at(9) },
   ] as RunRecord['events'];
   expect(
-    chaptersOf(events, at(0)).map(({ round, moments }) => [round, ...moments.map((m) => m.tookMs)]),
+    groupByRound(events, at(0)).map(({ round, entries }) => [
+      round,
+      ...entries.map((m) => m.tookMs),
+    ]),
   ).toEqual([
     [0, 1000, 2000],
     [1, 4000],
@@ -150,8 +153,10 @@ test('a timeline has a chapter for each round, and one for each stretch of plann
 
 test('Markdown that would freeze the page is not parsed, and a long report is', () => {
   const wild = ['*a '.repeat(2000), '- '.repeat(2000), '> 1. '.repeat(500), 'a'.repeat(300_000)];
-  expect(wild.filter(isTame)).toEqual([]);
-  expect(isTame('**1.** A `claim`\n\n- [source](x)\n  - more\n\n---\n\n'.repeat(1000))).toBe(true);
+  expect(wild.filter(isCheapToParse)).toEqual([]);
+  expect(
+    isCheapToParse('**1.** A `claim`\n\n- [source](x)\n  - more\n\n---\n\n'.repeat(1000)),
+  ).toBe(true);
 });
 
 test("a log's tail is its end, and as long as the limits allow", () => {

@@ -2,10 +2,10 @@ import { Inbox as InboxIcon, Keyboard, LayoutGrid, Plus, SunMoon } from 'lucide-
 import { useEffect, useState } from 'preact/hooks';
 import type { Overview } from '../protocol.js';
 import { Health, Locked } from './health.js';
-import { Help } from './help.js';
+import { Help } from './keyboard/help.js';
 import { Inbox } from './inbox/inbox.js';
-import { useKeys } from './keys.js';
-import { useLive } from './live.js';
+import { useKeys } from './keyboard/keys.js';
+import { useLive } from './api/live.js';
 import { Loading } from './parts/states.js';
 import { Toasts } from './parts/toasts.js';
 import { go, useRoute } from './route.js';
@@ -20,7 +20,7 @@ export function App() {
   const overview = useLive<Overview>('/overview');
   const [dialog, setDialog] = useState<'new' | 'help'>();
   const [filter, setFilter] = useState(NO_FILTER);
-  const { data, trouble } = overview;
+  const { data, failure } = overview;
   const waiting = data?.inbox.length ?? 0;
   const startNew = () => setDialog('new');
   const close = () => setDialog(undefined);
@@ -39,7 +39,7 @@ export function App() {
 
   function view() {
     if (section === 'runs' && id) return <RunPage key={id} id={id} tab={part} />;
-    if (!data) return trouble ? null : <Loading />;
+    if (!data) return failure ? null : <Loading />;
     return section === 'runs' ? (
       <Runs runs={data.runs} filter={filter} onFilter={setFilter} onNew={startNew} />
     ) : (
@@ -48,7 +48,7 @@ export function App() {
   }
 
   // A page that has been in use may hold words that are not sent yet.
-  if (trouble?.kind === 'locked' && !data) return <Locked />;
+  if (failure?.kind === 'locked' && !data) return <Locked />;
   return (
     <>
       <header class="top">

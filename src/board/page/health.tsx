@@ -2,52 +2,52 @@
 import { CirclePause, LockKeyhole, type LucideIcon, Power, Unplug } from 'lucide-preact';
 import { hasEnded } from '../../domain/run/status.js';
 import type { Overview } from '../protocol.js';
-import { useAttempt } from './acting.js';
-import type { Live } from './live.js';
+import { useAttempt } from './api/actions.js';
+import type { Live } from './api/live.js';
 import { Empty } from './parts/states.js';
 import { toast } from './parts/toasts.js';
-import { post } from './server.js';
+import { post } from './api/request.js';
 
-interface Ailment {
+interface Outage {
   icon: LucideIcon;
   title: string;
   text: string;
   /** The label of the button that starts the services. */
-  mend?: string;
+  startLabel?: string;
 }
 
-function ailmentOf({ data, trouble }: Live<Overview>): Ailment | undefined {
-  if (trouble?.kind === 'gone') {
+function outageOf({ data, failure }: Live<Overview>): Outage | undefined {
+  if (failure?.kind === 'gone') {
     const text = 'Runs go on without it. Start it again with: quintet board';
     return { icon: Unplug, title: 'The board has stopped', text };
   }
-  if (trouble?.kind === 'locked') {
+  if (failure?.kind === 'locked') {
     const text =
       'Open the address that quintet board printed in another tab, and this one goes on.';
     return { icon: LockKeyhole, title: 'This board is locked', text };
   }
-  if (trouble?.kind === 'stopped') {
+  if (failure?.kind === 'stopped') {
     const text = 'Runs stand still, and lose nothing.';
-    return { icon: Power, title: 'Quintet is down', text, mend: 'Start it' };
+    return { icon: Power, title: 'Quintet is down', text, startLabel: 'Start it' };
   }
-  if (trouble) return { icon: Unplug, title: 'The runs cannot be read', text: trouble.message };
+  if (failure) return { icon: Unplug, title: 'The runs cannot be read', text: failure.message };
   const problems = data?.problems.join(' ');
   if (problems && !data?.lacksWorker) {
     return { icon: CirclePause, title: 'Runs may stand still', text: problems };
   }
   if (!data?.lacksWorker || (!problems && data.runs.every(hasEnded))) return undefined;
   const text = problems || 'Nothing is moving, and nothing is lost.';
-  return { icon: CirclePause, title: 'No worker is up', text, mend: 'Start the worker' };
+  return { icon: CirclePause, title: 'No worker is up', text, startLabel: 'Start the worker' };
 }
 
 export function Health(overview: Live<Overview>) {
   const { busy, attempt } = useAttempt(toast);
-  const ailment = ailmentOf(overview);
-  if (!ailment) return null;
-  const { icon: Icon, title, text, mend } = ailment;
-  const button = mend && (
+  const outage = outageOf(overview);
+  if (!outage) return null;
+  const { icon: Icon, title, text, startLabel } = outage;
+  const button = startLabel && (
     <button aria-busy={busy} onClick={() => attempt(() => post('/up'))}>
-      {mend}
+      {startLabel}
     </button>
   );
   return overview.data ? (

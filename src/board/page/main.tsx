@@ -1,6 +1,6 @@
 import { render } from 'preact';
 import { App } from './app.js';
-import { takeToken } from './server.js';
+import { takeToken } from './api/request.js';
 import { restoreTheme } from './theme.js';
 
 restoreTheme();

@@ -1,5 +1,6 @@
 // The view is named in the address's fragment: #/inbox/RUN/GATE, #/runs, #/runs/RUN/TAB.
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
+import { useEvent } from './hooks.js';
 
 export const hrefOf = (...parts: string[]) => `#/${parts.map(encodeURIComponent).join('/')}`;
 
@@ -17,10 +18,6 @@ function current(): string[] {
 
 export function useRoute(): string[] {
   const [route, setRoute] = useState(current);
-  useLayoutEffect(() => {
-    const follow = () => setRoute(current());
-    addEventListener('hashchange', follow);
-    return () => removeEventListener('hashchange', follow);
-  }, []);
+  useEvent(window, 'hashchange', () => setRoute(current()));
   return route;
 }

@@ -1,6 +1,7 @@
 // What is typed at gates. It outlives its form and its gate, until it is sent or dismissed.
 import { useLayoutEffect, useState } from 'preact/hooks';
 import type { Question } from '../../protocol.js';
+import { useEvent } from '../hooks.js';
 import { hrefOf } from '../route.js';
 
 interface Draft {
@@ -38,11 +39,7 @@ export function useDraft(question: Question) {
 /** The gates that have a draft, and are not among the `open` ones. */
 export function useClosedWithDraft(open: Question[]): Question[] {
   const [, setDiscarded] = useState(0);
-  useLayoutEffect(() => {
-    const redraw = () => setDiscarded((count) => count + 1);
-    addEventListener('discard', redraw);
-    return () => removeEventListener('discard', redraw);
-  }, []);
+  useEvent(window, 'discard', () => setDiscarded((count) => count + 1));
   const keys = new Set(open.map(keyOf));
   return [...drafts].filter(([key]) => !keys.has(key)).map(([, { question }]) => question);
 }

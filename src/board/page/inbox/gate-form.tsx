@@ -2,16 +2,16 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Gate, RunStatus } from '../../../client/index.js';
 import { commandFor, meaningOf } from '../../../domain/render/gate-commands.js';
-import { act, useAttempt } from '../acting.js';
+import { act, useAttempt } from '../api/actions.js';
 import { labelOf } from '../format.js';
-import { ignoreTyping, submitOnCtrlEnter, useKeys } from '../keys.js';
+import { ignoreTyping, submitOnCtrlEnter, useKeys } from '../keyboard/keys.js';
 import { Problem, TooLate } from '../parts/states.js';
 import { Text } from '../parts/text.js';
 import { hrefOf } from '../route.js';
-import { useClosing } from './closing.js';
+import { useGateOutcome } from './gate-outcome.js';
 import { useDraft } from './draft.js';
-import { Asking } from './question.js';
-import { useSettled } from './settling.js';
+import { GateQuestion } from './question.js';
+import { useInputDelay } from './input-delay.js';
 
 interface Props {
   run: RunStatus;
@@ -26,19 +26,19 @@ interface Props {
   onAnswered?: () => void;
 }
 
-/** The choices that are nothing without words. */
+/** The choices that need a note, each with its label. */
 const PROMPTS: Partial<Record<string, string>> = {
   revise: 'What should change?',
   rename: "The branch's new name",
   clear: 'Your decision. Clear is a yes, whatever you write: to say no, choose Revise or Abort',
 };
-/** Approving takes a chord that types a character on no keyboard, so that no stray word can. */
+/** Approving takes keys that type no character on any keyboard, so that stray typing cannot approve. */
 const SHORTCUTS: Partial<Record<string, string>> = { approve: 'Alt Enter', revise: 'R' };
 const SHELL = "this shell's";
 const ends = (choice: string) => choice === 'abort' || choice === 'reject';
 
 function Closed({ run, gate }: Pick<Props, 'run' | 'gate'>) {
-  return <TooLate text={useClosing(run.id, gate.id)} />;
+  return <TooLate text={useGateOutcome(run.id, gate.id)} />;
 }
 
 export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Props) {
@@ -52,19 +52,19 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
   const closed = wasClosed || (!isOpen && !busy);
   useLayoutEffect(() => setWasClosed(closed), [closed]);
   const [first = ''] = gate.choices;
-  /** A choice that waits for its words, or for a second thought. */
+  /** A choice that waits for its note, or for a confirmation. */
   const [pending, setPending] = useState<string>();
-  const inHand = pending ?? first;
+  const selected = pending ?? first;
   const offered = closed ? [] : pending ? [pending] : gate.choices;
-  const takesNote = PROMPTS[inHand] !== undefined || gate.kind !== 'plan';
+  const takesNote = PROMPTS[selected] !== undefined || gate.kind !== 'plan';
   useLayoutEffect(() => {
     if (pending && !ends(pending)) box.current?.focus();
   }, [pending]);
 
-  const settled = useSettled(ends(inHand) ? 'confirming' : 'asking');
+  const ready = useInputDelay(ends(selected) ? 'confirming' : 'asking');
   // A panel's plan is its gate's own text.
   const unread = (choice: string) => choice === 'approve' && !run.template && !planShown;
-  const mayChoose = (choice: string) => settled && !unread(choice);
+  const mayChoose = (choice: string) => ready && !unread(choice);
 
   function send(choice: string) {
     if (!ends(choice) && !form.current?.reportValidity()) return;
@@ -86,7 +86,7 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
   }
   function choose(choice: string) {
     if (!mayChoose(choice)) return;
-    if (choice !== inHand && (ends(choice) || PROMPTS[choice])) setPending(choice);
+    if (choice !== selected && (ends(choice) || PROMPTS[choice])) setPending(choice);
     else send(choice);
   }
   const shortcut = (choice: string) => () => {
@@ -105,7 +105,7 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
         event.preventDefault();
         if (closed) return;
         // Words alone do not say which of several choices they are for.
-        if (offered.length === 1) send(inHand);
+        if (offered.length === 1) send(selected);
         else form.current?.querySelector<HTMLElement>('.choices button')?.focus();
       }}
     >
@@ -119,8 +119,8 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
           <span class="muted id">{gate.id}</span>
         )}
       </p>
-      <Asking run={run} gate={gate} />
-      {!ends(inHand) &&
+      <GateQuestion run={run} gate={gate} />
+      {!ends(selected) &&
         gate.questions?.map(({ id, text, default: usual }) => (
           <label key={id}>
             <span>
@@ -140,11 +140,11 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
         ))}
       {takesNote && (
         <label>
-          {PROMPTS[inHand] ?? 'A note (optional)'}
+          {PROMPTS[selected] ?? 'A note (optional)'}
           <textarea
             ref={box}
             rows={3}
-            required={inHand in PROMPTS}
+            required={selected in PROMPTS}
             value={note}
             onInput={(event) => edit({ note: event.currentTarget.value })}
             onKeyDown={submitOnCtrlEnter}
@@ -157,7 +157,7 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
           <button
             key={choice}
             type="button"
-            class={choice !== inHand ? '' : ends(choice) ? 'danger' : 'primary'}
+            class={choice !== selected ? '' : ends(choice) ? 'danger' : 'primary'}
             aria-disabled={!mayChoose(choice)}
             // The second click of a double click would land on whatever has taken this button's place.
             onClick={(event) => event.detail < 2 && choose(choice)}

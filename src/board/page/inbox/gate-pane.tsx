@@ -3,20 +3,20 @@ import { ArrowUpRight, FolderGit2 } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { Question, RunView } from '../../protocol.js';
 import { costOf, folderName } from '../format.js';
-import { useKeys } from '../keys.js';
-import { useLive } from '../live.js';
+import { useKeys } from '../keyboard/keys.js';
+import { useLive } from '../api/live.js';
 import { Elapsed } from '../parts/marks.js';
-import { Loading, Problem } from '../parts/states.js';
+import { Loading } from '../parts/states.js';
 import { Prose } from '../parts/text.js';
 import { go, hrefOf } from '../route.js';
 import { Checks } from '../run/checks.js';
 import { Cost } from '../run/cost.js';
-import { Changes, Graph } from '../run/heavy.js';
-import { type PlanProps, Plans } from '../run/plan.js';
-import { Verdict } from '../run/review.js';
+import { Changes, Graph } from '../run/lazy-parts.js';
+import { type PlanProps, Plans } from '../run/plan/plan.js';
+import { Verdict } from '../run/review/review.js';
 import { Task } from '../run/task.js';
 import { Timeline } from '../run/timeline.js';
-import { runPath } from '../server.js';
+import { runPath } from '../api/request.js';
 import { GateForm } from './gate-form.js';
 
 const RECENT_EVENTS = 6;
@@ -55,7 +55,7 @@ function Evidence({ view, gate, onPlanShown }: PlanProps & Pick<Question, 'gate'
 }
 
 export function GatePane({ run, gate, onAnswered }: Question & { onAnswered: () => void }) {
-  const { data: view, trouble } = useLive<RunView>(runPath(run.id), 2000);
+  const { data: view, failure } = useLive<RunView>(runPath(run.id), 2000);
   const [planShown, setPlanShown] = useState(false);
   useKeys({ o: () => go('runs', run.id) });
   return (
@@ -91,10 +91,8 @@ export function GatePane({ run, gate, onAnswered }: Question & { onAnswered: () 
             />
           </aside>
         </div>
-      ) : trouble ? (
-        <Problem text={trouble.message} />
       ) : (
-        <Loading />
+        <Loading problem={failure?.message} />
       )}
     </article>
   );

@@ -1,14 +1,14 @@
-// Every open gate, and beside them the one in hand.
+// Every open gate, and beside them the selected one.
 import { ArrowLeft, CheckCheck } from 'lucide-preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { plural } from '../../../domain/text.js';
 import type { Overview, Question } from '../../protocol.js';
 import { folderName, labelOf } from '../format.js';
-import { useKeys } from '../keys.js';
+import { useKeys } from '../keyboard/keys.js';
 import { Empty } from '../parts/states.js';
 import { go, hrefOf } from '../route.js';
 import { Welcome } from '../runs/welcome.js';
-import { useClosing } from './closing.js';
+import { useGateOutcome } from './gate-outcome.js';
 import { keyOf, useClosedWithDraft } from './draft.js';
 import { GatePane } from './gate-pane.js';
 
@@ -21,7 +21,7 @@ interface Props {
 
 function Closed({ runId, gateId, onNext }: { runId: string; gateId: string; onNext: () => void }) {
   return (
-    <Empty icon={CheckCheck} title="That gate is closed" text={useClosing(runId, gateId)}>
+    <Empty icon={CheckCheck} title="That gate is closed" text={useGateOutcome(runId, gateId)}>
       <button onClick={onNext}>
         Next gate <kbd>J</kbd>
       </button>
@@ -29,7 +29,7 @@ function Closed({ runId, gateId, onNext }: { runId: string; gateId: string; onNe
   );
 }
 
-function Quiet({ overview: { runs }, onNew }: Props) {
+function NothingWaiting({ overview: { runs }, onNew }: Props) {
   if (runs.length === 0) return <Welcome onNew={onNew} />;
   const moving = runs.filter(({ state }) => state === 'running').length;
   const meanwhile = moving > 0 ? `${plural(moving, 'run is', 'runs are')} at work. ` : '';
@@ -57,13 +57,13 @@ export function Inbox(props: Props) {
   const closed = useClosedWithDraft(open);
   const listed = [...closed, ...open];
 
-  // Only the person changes what is in hand: a gate that slid into its place could be approved unread.
-  const inHand = useRef<Question | undefined>(undefined);
+  // Only the person changes what is selected: a gate that slid into its place could be approved unread.
+  const selected = useRef<Question | undefined>(undefined);
   const named = runId && gateId ? hrefOf('inbox', runId, gateId) : undefined;
-  const wanted = named ?? (inHand.current && keyOf(inHand.current));
+  const wanted = named ?? (selected.current && keyOf(selected.current));
   const index = wanted ? listed.findIndex((each) => keyOf(each) === wanted) : 0;
   const question = listed[index];
-  if (question || listed.length === 0) inHand.current = question;
+  if (question || listed.length === 0) selected.current = question;
 
   function move(by: number) {
     const next = listed[index < 0 ? 0 : index + by];
@@ -71,8 +71,8 @@ export function Inbox(props: Props) {
   }
   function onAnswered(done: Question) {
     setAnswered((keys) => [...keys, keyOf(done)]);
-    if (!inHand.current || keyOf(inHand.current) !== keyOf(done)) return;
-    inHand.current = undefined;
+    if (!selected.current || keyOf(selected.current) !== keyOf(done)) return;
+    selected.current = undefined;
     if (location.hash === keyOf(done)) location.replace(hrefOf('inbox'));
   }
   useKeys({ j: () => move(1), k: () => move(-1) });
@@ -80,7 +80,7 @@ export function Inbox(props: Props) {
     document.querySelector('.queue [aria-current=true]')?.scrollIntoView({ block: 'nearest' });
   }, [wanted]);
 
-  if (listed.length === 0) return <Quiet {...props} />;
+  if (listed.length === 0) return <NothingWaiting {...props} />;
   return (
     <div class={`inbox ${named ? 'opened' : ''}`}>
       <nav class="queue" aria-label="Open gates">
@@ -89,7 +89,7 @@ export function Inbox(props: Props) {
           <a key={keyOf(each)} href={keyOf(each)} aria-current={each === question}>
             <span class="row">
               <span class="kind">{closed.includes(each) ? 'Closed' : labelOf(each.gate.kind)}</span>
-              <span class="muted">{folderName(each.run.repo)}</span>
+              <span class="muted truncate">{folderName(each.run.repo)}</span>
             </span>
             <strong>{each.run.description}</strong>
             <span class="muted id">{each.run.id}</span>
@@ -104,8 +104,8 @@ export function Inbox(props: Props) {
           <GatePane key={keyOf(question)} {...question} onAnswered={() => onAnswered(question)} />
         ) : (
           <Closed
-            runId={(named ? runId : inHand.current?.run.id) ?? ''}
-            gateId={(named ? gateId : inHand.current?.gate.id) ?? ''}
+            runId={(named ? runId : selected.current?.run.id) ?? ''}
+            gateId={(named ? gateId : selected.current?.gate.id) ?? ''}
             onNext={() => move(1)}
           />
         )}

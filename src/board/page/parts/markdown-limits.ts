@@ -10,7 +10,7 @@ const DEEP_LINE = new RegExp(
 const marksIn = (text: string) => text.split(/[*_~[\]]/).length - 1;
 
 /** Whether a text can be parsed without freezing the page. */
-export function isTame(source: string): boolean {
+export function isCheapToParse(source: string): boolean {
   return (
     source.length <= MOST.chars &&
     marksIn(source) <= MOST.marks &&

@@ -8,8 +8,8 @@ import { gfm } from 'micromark-extension-gfm';
 import type { ComponentChildren } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { Fragment, jsx, jsxs } from 'preact/jsx-runtime';
-import { isTame, MOST_DEPTH } from './markdown-limits.js';
-import { Outward } from './text.js';
+import { isCheapToParse, MOST_DEPTH } from './markdown-limits.js';
+import { ExternalLink } from './text.js';
 
 interface Tree {
   type: string;
@@ -24,7 +24,7 @@ const picture = (_: unknown, { alt }: Image | ImageReference) => text(`[image: $
 
 /** Null for a text that is better shown plain. */
 function elementsOf(source: string): ComponentChildren {
-  if (!isTame(source)) return null;
+  if (!isCheapToParse(source)) return null;
   const tree = fromMarkdown(source, { extensions: [gfm()], mdastExtensions: [gfmFromMarkdown()] });
   if (deeperThan(MOST_DEPTH, tree)) return null;
   const handlers = {
@@ -38,7 +38,7 @@ function elementsOf(source: string): ComponentChildren {
     jsxs,
     elementAttributeNameCase: 'html',
     tableCellAlignToStyle: false,
-    components: { a: Outward },
+    components: { a: ExternalLink },
   }) as ComponentChildren;
 }
 

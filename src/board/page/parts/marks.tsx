@@ -4,7 +4,7 @@ import type { RunStatus } from '../../../client/index.js';
 import { hasEnded } from '../../../domain/run/status.js';
 import { duration } from '../../../domain/text.js';
 import { dateOf, labelOf } from '../format.js';
-import { useNow } from '../senses.js';
+import { useNow } from '../hooks.js';
 
 export type Tone = 'busy' | 'warn' | 'good' | 'bad' | 'plain';
 

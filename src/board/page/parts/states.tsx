@@ -23,7 +23,9 @@ export function Empty({ icon: Icon, title, text, children }: EmptyProps) {
   );
 }
 
-export function Loading() {
+/** With a `problem`, that is shown instead. */
+export function Loading({ problem }: { problem?: string }) {
+  if (problem) return <Problem text={problem} />;
   return (
     <div class="loading" role="progressbar" aria-label="Loading">
       <i />

@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { useAttempt } from '../acting.js';
-import { submitOnCtrlEnter } from '../keys.js';
+import { useAttempt } from '../api/actions.js';
+import { submitOnCtrlEnter } from '../keyboard/keys.js';
 import { Problem, TooLate } from './states.js';
 
 interface Props {

@@ -2,7 +2,7 @@
 import type { ComponentChildren } from 'preact';
 import { webAddress } from '../format.js';
 
-/** Text in which `this` is set as code, as agents are wont to write. */
+/** Text in which `this` is set as code, as agents often write it. */
 export function Text({ children }: { children: string }) {
   const parts = children.split(/`([^`\n]+)`/);
   return <>{parts.map((part, index) => (index % 2 ? <code key={index}>{part}</code> : part))}</>;
@@ -39,7 +39,7 @@ export function List({ title, items, kind = 'bullets' }: ListProps) {
 }
 
 /** A link that leaves the board, or its bare label when the address is not the web's. */
-export function Outward({ href, children }: { href: unknown; children?: ComponentChildren }) {
+export function ExternalLink({ href, children }: { href: unknown; children?: ComponentChildren }) {
   const address = webAddress(href);
   return address ? (
     <a href={address} title={address} target="_blank" rel="noopener noreferrer">

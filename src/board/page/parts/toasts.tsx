@@ -1,4 +1,5 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
+import { useEvent } from '../hooks.js';
 
 const SHOWN_MS = 6000;
 
@@ -8,15 +9,11 @@ export function toast(text: string): void {
 
 export function Toasts() {
   const [shown, setShown] = useState<{ text: string }[]>([]);
-  useEffect(() => {
-    function show(event: Event) {
-      const { detail } = event as CustomEvent<{ text: string }>;
-      setShown((all) => [...all, detail]);
-      setTimeout(() => setShown((all) => all.filter((each) => each !== detail)), SHOWN_MS);
-    }
-    addEventListener('toast', show);
-    return () => removeEventListener('toast', show);
-  }, []);
+  useEvent(window, 'toast', (event) => {
+    const { detail } = event as CustomEvent<{ text: string }>;
+    setShown((all) => [...all, detail]);
+    setTimeout(() => setShown((all) => all.filter((each) => each !== detail)), SHOWN_MS);
+  });
   return (
     <div class="toasts" role="status">
       {shown.map((each) => (

@@ -2,20 +2,18 @@ import { Square, SquareCheck } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
 import type { StopCondition } from '../../../domain/gates/stop-condition.js';
-import { act } from '../acting.js';
+import { hasEnded } from '../../../domain/run/status.js';
+import { act } from '../api/actions.js';
 import { endOf } from '../format.js';
 import { Dialog } from '../parts/dialog.js';
 import { TextForm } from '../parts/text-form.js';
 import { List, Text } from '../parts/text.js';
 
 export function Condition({ text, cleared }: StopCondition) {
+  const Box = cleared ? SquareCheck : Square;
   return (
     <span class={`condition ${cleared ? 'cleared' : ''}`} title={text}>
-      {cleared ? (
-        <SquareCheck role="img" aria-label="Cleared" />
-      ) : (
-        <Square role="img" aria-label="Open" />
-      )}
+      <Box role="img" aria-label={cleared ? 'Cleared' : 'Open'} />
       <span>
         <Text>{text}</Text>
       </span>
@@ -23,11 +21,13 @@ export function Condition({ text, cleared }: StopCondition) {
   );
 }
 
-/** While the run is `open`, a condition can be cleared before the run reaches it. */
-export function Conditions({ status, open }: { status: RunStatus; open: boolean }) {
+/** Until the run ends, a condition can be cleared before the run reaches it. */
+export function Conditions({ status }: { status: RunStatus }) {
   const [clearing, setClearing] = useState<StopCondition>();
   const close = () => setClearing(undefined);
   const cleared = status.stopConditions.find(({ id }) => id === clearing?.id)?.cleared;
+  const clear = (condition: string, decision: string) =>
+    act(status.id, { do: 'clear', condition, decision }, 'Cleared.').then(close);
   const items = status.stopConditions.map((condition) => (
     <>
       <Condition {...condition} />
@@ -36,7 +36,7 @@ export function Conditions({ status, open }: { status: RunStatus; open: boolean 
           {condition.cleared.by}: {condition.cleared.decision}
         </small>
       ) : (
-        open &&
+        !hasEnded(status) &&
         !status.gates.some(({ id }) => id === condition.id) && (
           <button class="link" onClick={() => setClearing(condition)}>
             Decide now
@@ -56,11 +56,7 @@ export function Conditions({ status, open }: { status: RunStatus; open: boolean 
             tooLate={
               cleared ? `${cleared.by} cleared ${clearing.id}: ${cleared.decision}` : endOf(status)
             }
-            onSend={(decision) =>
-              act(status.id, { do: 'clear', condition: clearing.id, decision }, 'Cleared.').then(
-                close,
-              )
-            }
+            onSend={(decision) => clear(clearing.id, decision)}
           />
         </Dialog>
       )}

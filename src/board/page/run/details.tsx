@@ -3,15 +3,15 @@ import type { ComponentChildren } from 'preact';
 import { forgeOf } from '../../../domain/forge/forge.js';
 import type { RunView } from '../../protocol.js';
 import { dateOf, folderName } from '../format.js';
-import { Outward } from '../parts/text.js';
+import { ExternalLink } from '../parts/text.js';
 
 const id = (text: string | null | undefined) => text && <span class="id whole">{text}</span>;
 
 const link = (href: string | null | undefined, label: string) =>
   href && (
-    <Outward href={href}>
+    <ExternalLink href={href}>
       {label} <ArrowUpRight />
-    </Outward>
+    </ExternalLink>
   );
 
 /** The `#12` of an issue's or a pull request's address. */

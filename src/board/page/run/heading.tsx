@@ -29,22 +29,16 @@ export function Heading({ view: { status } }: { view: RunView }) {
         </nav>
         <h1>{description}</h1>
         <p class="facts">
-          {pausing ? (
-            <Pill state="paused" label="Pauses after this step" />
-          ) : (
-            <Pill state={state} />
-          )}
-          {template ? (
-            <span>{labelOf(template)} panel</span>
-          ) : (
-            round > 0 && <span>Round {round}</span>
-          )}
+          {pausing && <Pill state="paused" label="Pauses after this step" />}
+          {!pausing && <Pill state={state} />}
+          {template && <span>{labelOf(template)} panel</span>}
+          {!template && round > 0 && <span>Round {round}</span>}
           <Elapsed run={status} />
           <span>{costOf(usage)}</span>
         </p>
         {isHeld(status) && <p class="muted">{pauseAdvice(status)}</p>}
       </div>
-      <Steering status={status} held={isHeld(status)} />
+      <Steering status={status} />
     </header>
   );
 }
@@ -62,8 +56,10 @@ export function Progress({ view: { status, activities } }: { view: RunView }) {
           </li>
         ))}
       </ol>
-      {!hasEnded(status) && doing.length > 0 && <p class="now">{doing.join(' · ')}</p>}
-      {status.waitingUntil && <p class="now">Goes on by itself: {dateOf(status.waitingUntil)}</p>}
+      {!hasEnded(status) && doing.length > 0 && <p class="now truncate">{doing.join(' · ')}</p>}
+      {status.waitingUntil && (
+        <p class="now truncate">Goes on by itself: {dateOf(status.waitingUntil)}</p>
+      )}
       <Problem text={status.error} />
     </div>
   );

@@ -1,16 +1,16 @@
 import { SearchX } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { Gate, RunStatus } from '../../../client/index.js';
-import { hasEnded, treeOf } from '../../../domain/run/status.js';
+import { treeOf } from '../../../domain/run/status.js';
 import type { RunView } from '../../protocol.js';
 import { labelOf } from '../format.js';
 import { keyOf, useClosedWithDraft } from '../inbox/draft.js';
 import { GateForm } from '../inbox/gate-form.js';
-import { useKeys } from '../keys.js';
-import { useLive } from '../live.js';
+import { useKeys } from '../keyboard/keys.js';
+import { useLive } from '../api/live.js';
 import { Empty, Loading } from '../parts/states.js';
 import { go, hrefOf } from '../route.js';
-import { runPath } from '../server.js';
+import { runPath } from '../api/request.js';
 import { Conditions } from './conditions.js';
 import { Cost } from './cost.js';
 import { Details } from './details.js';
@@ -94,7 +94,7 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
         </div>
         <aside class="about card">
           <Details view={view} />
-          <Conditions status={status} open={!hasEnded(status)} />
+          <Conditions status={status} />
           <Cost status={status} />
         </aside>
       </div>
@@ -103,12 +103,12 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
 }
 
 export function RunPage({ id, tab }: { id: string; tab?: string }) {
-  const { data, trouble } = useLive<RunView>(runPath(id));
+  const { data, failure } = useLive<RunView>(runPath(id));
   if (data) return <Run view={data} tab={tab} />;
-  if (!trouble) return <Loading />;
-  // Any other trouble is the whole board's, and is told above.
-  return trouble.kind === 'refused' ? (
-    <Empty icon={SearchX} title="This run cannot be shown" text={trouble.message}>
+  if (!failure) return <Loading />;
+  // Any other failure is the whole board's, and is told above.
+  return failure.kind === 'refused' ? (
+    <Empty icon={SearchX} title="This run cannot be shown" text={failure.message}>
       <a class="button" href="#/runs">
         See the runs
       </a>

@@ -1,10 +1,10 @@
 import { CircleStop, MessageSquare, Pause, Play } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
-import { hasEnded } from '../../../domain/run/status.js';
-import { act, useAttempt } from '../acting.js';
+import { hasEnded, isHeld } from '../../../domain/run/status.js';
+import { act, useAttempt } from '../api/actions.js';
 import { endOf } from '../format.js';
-import { useKeys } from '../keys.js';
+import { useKeys } from '../keyboard/keys.js';
 import { Dialog } from '../parts/dialog.js';
 import { TextForm } from '../parts/text-form.js';
 import { toast } from '../parts/toasts.js';
@@ -15,11 +15,11 @@ const DONE = {
   cancel: 'Cancelled.',
 };
 
-export function Steering({ status, held }: { status: RunStatus; held: boolean }) {
+export function Steering({ status }: { status: RunStatus }) {
   const { id, state } = status;
   const [dialog, setDialog] = useState<'tell' | 'cancel'>();
   const { busy, attempt } = useAttempt(toast);
-  const live = !hasEnded(status);
+  const [live, held] = [!hasEnded(status), isHeld(status)];
   const close = () => setDialog(undefined);
   function steer(action: keyof typeof DONE) {
     close();

@@ -1,12 +1,12 @@
-// A run's first tab: what came of it, its team, its task and its story.
+// A run's first tab: what came of it, its team, its task and its timeline.
 import type { RunStatus } from '../../../client/index.js';
 import { takingCommand } from '../../../domain/run/status.js';
 import { plural } from '../../../domain/text.js';
 import type { RunView } from '../../protocol.js';
-import { Markdown } from '../parts/later.js';
+import { Markdown } from '../parts/lazy.js';
 import { Pill } from '../parts/marks.js';
 import { List } from '../parts/text.js';
-import { Graph } from './heavy.js';
+import { Graph } from './lazy-parts.js';
 import { Timeline } from './timeline.js';
 
 function Result({ status }: { status: RunStatus }) {
@@ -22,7 +22,7 @@ function Result({ status }: { status: RunStatus }) {
             label={result.verified ? 'Verified' : 'Unverified'}
           />
           <strong class="grow">{result.subject}</strong>
-          <span class="stat">
+          <span class="stat small">
             {plural(files, 'file')} <ins>+{insertions}</ins> <del>−{deletions}</del>
           </span>
         </p>

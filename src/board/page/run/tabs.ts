@@ -1,11 +1,11 @@
 import type { FunctionComponent } from 'preact';
 import type { RunView } from '../../protocol.js';
 import { Checks } from './checks.js';
-import { Changes } from './heavy.js';
+import { Changes } from './lazy-parts.js';
 import { Messages } from './messages.js';
-import { Output } from './output.js';
-import { type PlanProps, Plans } from './plan.js';
-import { Reviews } from './review.js';
+import { Output } from './output/output.js';
+import { type PlanProps, Plans } from './plan/plan.js';
+import { Reviews } from './review/review.js';
 import { Summary } from './summary.js';
 import { Timeline } from './timeline.js';
 

@@ -25,7 +25,7 @@ export function RunCard({ run }: { run: Card }) {
       <span class="row">
         {run.asks > 0 ? <Pill state="waiting" label="Needs you" /> : <Pill state={run.state} />}
         <span class="fact muted" title={run.repo}>
-          <FolderGit2 /> <span>{folderName(run.repo)}</span>
+          <FolderGit2 /> <span class="truncate">{folderName(run.repo)}</span>
         </span>
       </span>
       <strong title={run.id}>{run.description}</strong>
@@ -35,7 +35,7 @@ export function RunCard({ run }: { run: Card }) {
         ))}
       </span>
       <span class="facts">
-        <span class="grow">{whereItStands(run)}</span>
+        <span class="grow truncate">{whereItStands(run)}</span>
         <Elapsed run={run} />
         {costOf(run.usage) && <span>{costOf(run.usage)}</span>}
       </span>

@@ -2,12 +2,12 @@ import type { TargetedKeyboardEvent } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { isGitUrl } from '../../../domain/git-url.js';
 import type { NewRun, Overview } from '../../protocol.js';
-import { useAttempt } from '../acting.js';
+import { useAttempt } from '../api/actions.js';
 import { labelOf } from '../format.js';
-import { submitOnCtrlEnter } from '../keys.js';
+import { submitOnCtrlEnter } from '../keyboard/keys.js';
 import { Dialog } from '../parts/dialog.js';
 import { Problem } from '../parts/states.js';
-import { isLetter } from '../typing.js';
+import { isLetter } from '../keyboard/typing.js';
 import { reposOf } from './filter.js';
 import { start } from './start.js';
 

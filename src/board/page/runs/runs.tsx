@@ -3,7 +3,7 @@ import { useRef, useState } from 'preact/hooks';
 import { hasEnded } from '../../../domain/run/status.js';
 import type { Card } from '../../protocol.js';
 import { folderName } from '../format.js';
-import { moveFocus, useKeys } from '../keys.js';
+import { moveFocus, useKeys } from '../keyboard/keys.js';
 import { Empty } from '../parts/states.js';
 import { RunCard } from './card.js';
 import { type Filter, type Group, GROUPS, matching, NO_FILTER, reposOf } from './filter.js';

@@ -1,5 +1,5 @@
 import { AudioLines } from 'lucide-preact';
-import { useAttempt } from '../acting.js';
+import { useAttempt } from '../api/actions.js';
 import { Empty } from '../parts/states.js';
 import { toast } from '../parts/toasts.js';
 import { start } from './start.js';

@@ -1,11 +1,11 @@
 import { ListChecks } from 'lucide-preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { allowances } from '../../../domain/forge/forge.js';
-import type { RunView } from '../../protocol.js';
-import { Empty } from '../parts/states.js';
-import { List, Prose, Text } from '../parts/text.js';
+import { allowances } from '../../../../domain/forge/forge.js';
+import type { RunView } from '../../../protocol.js';
+import { Empty } from '../../parts/states.js';
+import { List, Prose, Text } from '../../parts/text.js';
 import { compare, type Piece, sectionsOf } from './revisions.js';
-import { Task } from './task.js';
+import { Task } from '../task.js';
 
 function Item({ pieces }: { pieces: Piece[] }) {
   return (
@@ -23,7 +23,7 @@ function Item({ pieces }: { pieces: Piece[] }) {
 }
 
 /** What else approving sets going, and what the plan was made from. */
-function Surroundings({ view }: { view: RunView }) {
+function PlanContext({ view }: { view: RunView }) {
   const { project, exploration, status, plans } = view;
   const planned = plans.at(-1)?.stopConditions ?? [];
   const checks = project?.checks.map(({ run }, index) => <code key={index}>{run}</code>) ?? [];
@@ -117,7 +117,7 @@ function Revisions({ view, onPlanShown }: PlanProps) {
           ))}
         />
       ))}
-      <Surroundings view={view} />
+      <PlanContext view={view} />
     </div>
   );
 }

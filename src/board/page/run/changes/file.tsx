@@ -1,21 +1,21 @@
 // One file of a change.
 import { Fragment } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
-import { useSeen } from '../senses.js';
-import type { Note } from './findings.js';
+import { useSeen } from '../../hooks.js';
+import type { Note } from '../review/findings.js';
 import { highlight } from './highlight.js';
 import type { FileChange, Line } from './patch.js';
-import { FindingNote } from './review.js';
+import { FindingNote } from '../review/review.js';
 
 const SIGNS = { added: '+', removed: '−', kept: '', note: '' };
 
-export const drawn = (notes: Note[]) =>
+export const findingNotes = (notes: Note[]) =>
   notes.map((note) => <FindingNote key={note.id} note={note} />);
 
 export function Stat({ lines }: { lines: Line[] }) {
   const count = (kind: Line['kind']) => lines.filter((line) => line.kind === kind).length;
   return (
-    <span class="stat">
+    <span class="stat small">
       <ins>+{count('added')}</ins> <del>−{count('removed')}</del>
     </span>
   );
@@ -42,7 +42,7 @@ function Hunk({ path, lines, notes }: { path: string; lines: Line[]; notes: Note
               )) ?? line.text}
             </span>
           </div>
-          {drawn(notes.filter((note) => note.line === line.after))}
+          {findingNotes(notes.filter((note) => note.line === line.after))}
         </Fragment>
       ))}
     </div>
@@ -61,7 +61,7 @@ export function File({
   const { path, remarks, hunks } = file;
   const [open, setOpen] = useState(unfolded || notes.some((note) => note.open));
   const lines = hunks.flat();
-  const astray = notes.filter((note) => !lines.some(({ after }) => after === note.line));
+  const unplaced = notes.filter((note) => !lines.some(({ after }) => after === note.line));
   return (
     <details
       class="file"
@@ -74,7 +74,7 @@ export function File({
         <span class="muted grow">{remarks.join(', ')}</span>
         {lines.length > 0 && <Stat lines={lines} />}
       </summary>
-      {drawn(astray)}
+      {findingNotes(unplaced)}
       {open &&
         hunks.map((hunk, index) => <Hunk key={index} path={path} lines={hunk} notes={notes} />)}
     </details>

@@ -1,13 +1,13 @@
 // The change so far, with the reviewer's findings at their lines.
 import { FileDiff } from 'lucide-preact';
 import { useMemo } from 'preact/hooks';
-import { plural } from '../../../domain/text.js';
-import type { Changes as Patches, RunView } from '../../protocol.js';
-import { useLive } from '../live.js';
-import { Empty, Loading, Problem } from '../parts/states.js';
-import { runPath } from '../server.js';
-import { drawn, File, Stat } from './file.js';
-import { type Note, notesOf } from './findings.js';
+import { plural } from '../../../../domain/text.js';
+import type { Changes as Patches, RunView } from '../../../protocol.js';
+import { useLive } from '../../api/live.js';
+import { Empty, Loading } from '../../parts/states.js';
+import { runPath } from '../../api/request.js';
+import { findingNotes, File, Stat } from './file.js';
+import { type Note, notesOf } from '../review/findings.js';
 import { type FileChange, readPatch } from './patch.js';
 
 /** Files are drawn unfolded until they come to this many lines. */
@@ -22,7 +22,7 @@ function filesIn({ files }: Patches): FileChange[] {
 }
 
 /** How often to ask. Each answer for a run on another machine costs a git fetch. */
-function paceOf({ state, checkpoints, commit }: RunView['status']): number {
+function pollIntervalOf({ state, checkpoints, commit }: RunView['status']): number {
   if (state === 'running') return checkpoints ? 15_000 : 3000;
   // Only a checkout on this machine changes now, under the person's own hands.
   return checkpoints || commit ? 120_000 : 10_000;
@@ -30,9 +30,12 @@ function paceOf({ state, checkpoints, commit }: RunView['status']): number {
 
 /** With `quiet`, no change is shown as nothing at all. */
 export function Changes({ view: { status, rounds }, quiet }: { view: RunView; quiet?: boolean }) {
-  const { data, trouble } = useLive<Patches>(`${runPath(status.id)}/changes`, paceOf(status));
+  const { data, failure } = useLive<Patches>(
+    `${runPath(status.id)}/changes`,
+    pollIntervalOf(status),
+  );
   const files = useMemo(() => data && filesIn(data), [data]);
-  if (!data || !files) return trouble ? <Problem text={trouble.message} /> : <Loading />;
+  if (!data || !files) return <Loading problem={failure?.message} />;
   if (files.length === 0 && !data.cut) {
     return quiet ? null : (
       <Empty icon={FileDiff} title="No changes" text="No file differs from the base." />
@@ -57,7 +60,7 @@ export function Changes({ view: { status, rounds }, quiet }: { view: RunView; qu
           This is not the whole change. For all of it: <code>quintet diff {status.id}</code>
         </p>
       )}
-      {drawn(notes.filter((note) => !files.some((file) => isOn(note, file))))}
+      {findingNotes(notes.filter((note) => !files.some((file) => isOn(note, file))))}
       {files
         .toSorted((a, b) => disputed(b) - disputed(a))
         .map((file) => (

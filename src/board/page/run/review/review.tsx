@@ -1,10 +1,10 @@
 import { ScanSearch } from 'lucide-preact';
-import type { Review } from '../../../client/index.js';
-import { checklistWith } from '../../../domain/handoffs/checklist.js';
-import type { RunView } from '../../protocol.js';
-import { Pill, Tick } from '../parts/marks.js';
-import { Empty } from '../parts/states.js';
-import { List, Prose, Text } from '../parts/text.js';
+import type { Review } from '../../../../client/index.js';
+import { checklistWith } from '../../../../domain/handoffs/checklist.js';
+import type { RunView } from '../../../protocol.js';
+import { Pill, Tick } from '../../parts/marks.js';
+import { Empty } from '../../parts/states.js';
+import { List, Prose, Text } from '../../parts/text.js';
 import { type Note, notesOf } from './findings.js';
 
 export function FindingNote({ note }: { note: Note }) {

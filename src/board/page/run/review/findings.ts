@@ -1,5 +1,5 @@
-import type { RoundRecord } from '../../../client/index.js';
-import type { Finding, Implementation } from '../../../domain/handoffs/handoffs.js';
+import type { RoundRecord } from '../../../../client/index.js';
+import type { Finding, Implementation } from '../../../../domain/handoffs/handoffs.js';
 
 export interface Note extends Finding {
   /** The last round whose review listed it. */

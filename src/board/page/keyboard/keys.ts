@@ -1,11 +1,11 @@
 import type { TargetedKeyboardEvent } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import { toast } from './parts/toasts.js';
+import { toast } from '../parts/toasts.js';
 import { isLetter, isTyping, TEXT_BOX, trackTyping } from './typing.js';
 
 type Keys = Record<string, (() => void) | undefined>;
 
-const HELD_BACK =
+const KEYS_IGNORED =
   'What you typed went into no box, and did nothing. Press Escape to use shortcuts.';
 const bound = new Set<Keys>();
 let warned = false;
@@ -27,7 +27,7 @@ function onKey(event: KeyboardEvent, target: HTMLElement | undefined): boolean {
   if (isTyping()) {
     // They would press whichever button has the focus.
     if (key === ' ' || key === 'Enter') event.preventDefault();
-    if (actions.length > 0 && !warned) toast(HELD_BACK);
+    if (actions.length > 0 && !warned) toast(KEYS_IGNORED);
     warned ||= actions.length > 0;
     return false;
   }

@@ -1,9 +1,9 @@
 // Follows a run's log, and keeps its end.
 import { useEffect, useState } from 'preact/hooks';
-import type { LogEntry } from '../../../client/index.js';
-import type { Refusal } from '../../protocol.js';
-import { useVisible } from '../senses.js';
-import { asTrouble, request, runPath, Trouble } from '../server.js';
+import type { LogEntry } from '../../../../client/index.js';
+import type { Refusal } from '../../../protocol.js';
+import { useVisible } from '../../hooks.js';
+import { asRequestError, request, runPath, RequestError } from '../../api/request.js';
 import { tailOf } from './log-tail.js';
 
 const DRAW_MS = 100;
@@ -27,7 +27,7 @@ async function readLog(id: string, signal: AbortSignal, onGrown: (log: Log) => v
     const lines = (rest + chunk.value).split('\n');
     rest = lines.pop() ?? '';
     const more = lines.map((line) => JSON.parse(line) as LogEntry | Refusal);
-    for (const each of more) if ('error' in each) throw new Trouble('refused', each.error);
+    for (const each of more) if ('error' in each) throw new RequestError('refused', each.error);
     count += more.length;
     entries = tailOf([...entries, ...(more as LogEntry[])]);
   }
@@ -59,7 +59,7 @@ export function useLog(id: string, live: boolean): Log {
     function read() {
       readLog(id, leaving.signal, show).catch((error: unknown) => {
         if (leaving.signal.aborted) return;
-        show({ ...latest, problem: asTrouble(error).message });
+        show({ ...latest, problem: asRequestError(error).message });
         setTimeout(read, RETRY_MS);
       });
     }

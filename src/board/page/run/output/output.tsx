@@ -1,10 +1,10 @@
 // What the run's agents and checks print, as they print it.
 import { SquareTerminal } from 'lucide-preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { hasEnded } from '../../../domain/run/status.js';
-import type { RunView } from '../../protocol.js';
-import { timeOf } from '../format.js';
-import { Empty, Loading, Problem } from '../parts/states.js';
+import { hasEnded } from '../../../../domain/run/status.js';
+import type { RunView } from '../../../protocol.js';
+import { timeOf } from '../../format.js';
+import { Empty, Loading, Problem } from '../../parts/states.js';
 import { useLog } from './log-stream.js';
 
 export function Output({ view: { status } }: { view: RunView }) {
@@ -16,13 +16,9 @@ export function Output({ view: { status } }: { view: RunView }) {
   }, [entries]);
 
   if (!entries?.length) {
-    if (problem) return <Problem text={problem} />;
+    if (problem || !entries) return <Loading problem={problem} />;
     const text = 'What the agents and checks print appears here as it comes.';
-    return entries ? (
-      <Empty icon={SquareTerminal} title="No output yet" text={text} />
-    ) : (
-      <Loading />
-    );
+    return <Empty icon={SquareTerminal} title="No output yet" text={text} />;
   }
   return (
     <div class="stack">
@@ -40,7 +36,7 @@ export function Output({ view: { status } }: { view: RunView }) {
         {entries.map(({ at, source, type, text }, index) => (
           <div key={dropped + index} class={type}>
             <time>{timeOf(at)}</time>
-            <b>{source !== entries[index - 1]?.source && source}</b>
+            <b class="truncate">{source !== entries[index - 1]?.source && source}</b>
             <span>{text}</span>
           </div>
         ))}

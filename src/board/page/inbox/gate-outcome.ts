@@ -1,12 +1,12 @@
 import type { RunView } from '../../protocol.js';
 import { endOf } from '../format.js';
-import { useLive } from '../live.js';
-import { runPath } from '../server.js';
+import { useLive } from '../api/live.js';
+import { runPath } from '../api/request.js';
 
 const EVERY_MS = 2000;
 
 /** Who decided what at a gate that has closed, or else what became of its run. */
-export function useClosing(runId: string, gateId: string): string {
+export function useGateOutcome(runId: string, gateId: string): string {
   const { data } = useLive<RunView>(runPath(runId), EVERY_MS);
   const decision = data?.events.findLast(({ gate }) => gate === gateId);
   return decision?.text ?? (data && endOf(data.status)) ?? 'It needs you no longer.';

@@ -1,11 +1,11 @@
 // Keeps a view up to date by asking again. An unchanged answer is a 304, and draws nothing.
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { asTrouble, request, type Trouble } from './server.js';
+import { asRequestError, request, type RequestError } from './request.js';
 
-/** `data` outlives a `trouble`, so that the page stays readable. */
+/** `data` outlives a `failure`, so that the page stays readable. */
 export interface Live<T> {
   data?: T;
-  trouble?: Trouble;
+  failure?: RequestError;
 }
 
 const HIDDEN_MS = 10_000;
@@ -23,7 +23,7 @@ export function useLive<T>(path: string, everyMs = 1000): Live<T> {
   // Not `useEffect`, which would hold the first request back until after a paint.
   useLayoutEffect(() => {
     let latest: { tag: string | null; data: T } | undefined;
-    let [timer, troubled, asking] = [0, false, new AbortController()];
+    let [timer, failing, asking] = [0, false, new AbortController()];
 
     function stop() {
       clearTimeout(timer);
@@ -36,18 +36,22 @@ export function useLive<T>(path: string, everyMs = 1000): Live<T> {
       const began = performance.now();
       try {
         const response = await request(path, { signal, tag: latest?.tag });
-        if (troubled || (response.ok && latest)) dispatchEvent(new Event('news'));
+        if (failing || (response.ok && latest)) dispatchEvent(new Event('news'));
         if (response.ok) {
           latest = { tag: response.headers.get('etag'), data: (await response.json()) as T };
         }
-        if (response.ok || troubled) setLive({ path, data: latest?.data });
-        troubled = false;
+        if (response.ok || failing) setLive({ path, data: latest?.data });
+        failing = false;
       } catch (error) {
         if (signal.aborted) return;
-        troubled = true;
-        setLive((last) => ({ ...(last.path === path && last), path, trouble: asTrouble(error) }));
+        failing = true;
+        setLive((last) => ({
+          ...(last.path === path && last),
+          path,
+          failure: asRequestError(error),
+        }));
       }
-      const pace = troubled ? Math.min(everyMs, RETRY_MS) : everyMs;
+      const pace = failing ? Math.min(everyMs, RETRY_MS) : everyMs;
       const rest = Math.max(pace, REST_FACTOR * (performance.now() - began));
       const wait = document.hidden ? Math.max(rest, HIDDEN_MS) : rest;
       if (!signal.aborted) timer = window.setTimeout(again, wait);

@@ -1,4 +1,4 @@
-import type { LogEntry } from '../../../client/index.js';
+import type { LogEntry } from '../../../../client/index.js';
 
 /** A browser takes seconds to lay out megabytes. The longest entry fits. */
 export const KEPT = { entries: 1000, chars: 250_000 };

@@ -12,14 +12,6 @@ interface Point {
   y: number;
 }
 
-export interface Drawing {
-  width: number;
-  height: number;
-  /** The top left corner of each box, in the order given. */
-  corners: Point[];
-  edges: { from: string; to: string; path: string }[];
-}
-
 export const BOX_WIDTH = 232;
 
 /** Downwards through each point, leaving and arriving upright. */
@@ -34,7 +26,7 @@ function curveThrough(points: Point[]): string {
     .join('');
 }
 
-export function arrange(boxes: Box[]): Drawing {
+export function arrange(boxes: Box[]) {
   const graph = new Graph().setGraph({ nodesep: 20, ranksep: 44 });
   // Numbers for names, because the library keeps nodes in plain objects, and a key may be `constructor`.
   const names = new Map(boxes.map(({ key }, index) => [key, String(index)]));
@@ -53,6 +45,7 @@ export function arrange(boxes: Box[]): Drawing {
   return {
     width,
     height,
+    /** The top left corner of each box, in the order given. */
     corners: boxes.map(({ key }) => ({ x: placed(key).x - BOX_WIDTH / 2, y: side(key, 1).y })),
     edges: links.map(({ from, to }) => {
       const { points } = graph.edge(nameOf(from), nameOf(to)) as { points: Point[] };

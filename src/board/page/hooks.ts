@@ -1,14 +1,18 @@
-// What the browser knows: the time, and what the person can see.
+// Hooks on the browser: its events, the time, and what the person can see.
 import type { RefObject } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
+
+/** Listens from before the first paint. Only the first `listener` is used. */
+export function useEvent(target: EventTarget, name: string, listener: (event: Event) => void) {
+  useLayoutEffect(() => {
+    target.addEventListener(name, listener);
+    return () => target.removeEventListener(name, listener);
+  }, []);
+}
 
 export function useVisible(): boolean {
   const [visible, setVisible] = useState(!document.hidden);
-  useEffect(() => {
-    const follow = () => setVisible(!document.hidden);
-    document.addEventListener('visibilitychange', follow);
-    return () => document.removeEventListener('visibilitychange', follow);
-  }, []);
+  useEvent(document, 'visibilitychange', () => setVisible(!document.hidden));
   return visible;
 }
 

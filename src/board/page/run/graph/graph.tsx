@@ -1,20 +1,20 @@
 // A lead's sub-issues as a graph, or a panel's seats.
 import type { CSSProperties } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import type { RunStatus } from '../../../client/index.js';
-import { hasEnded } from '../../../domain/run/status.js';
-import type { SubIssueStatus } from '../../../domain/team/team.js';
-import { labelOf } from '../format.js';
-import { Pill, toneOf } from '../parts/marks.js';
-import { hrefOf } from '../route.js';
-import { Condition } from './conditions.js';
+import type { RunStatus } from '../../../../client/index.js';
+import { hasEnded } from '../../../../domain/run/status.js';
+import type { SubIssueStatus } from '../../../../domain/team/team.js';
+import { labelOf } from '../../format.js';
+import { Pill, toneOf } from '../../parts/marks.js';
+import { hrefOf } from '../../route.js';
+import { Condition } from '../conditions.js';
 import { arrange, BOX_WIDTH } from './layout.js';
 
 const HEIGHT = { bare: 88, condition: 22 };
 const LISTED_CONDITIONS = 4;
 const SMALLEST_ZOOM = 0.65;
 const FRAME_WIDTH = 44;
-/** In less room than this, a list reads better than a drawing. */
+/** In less width than this, a list reads better than a drawing. */
 const NARROWEST = 480;
 
 /** Its own conditions, after the lead's that hold it back. */
@@ -23,7 +23,7 @@ const conditionsOf = (lead: RunStatus, { key, stopConditions }: SubIssueStatus) 
   ...stopConditions,
 ];
 
-function standing(lead: RunStatus, { key, state }: SubIssueStatus, child?: RunStatus) {
+function nodeStateOf(lead: RunStatus, { key, state }: SubIssueStatus, child?: RunStatus) {
   const held = lead.gates.some(({ id }) =>
     lead.stopConditions.some((condition) => condition.id === id && condition.holds === key),
   );
@@ -46,7 +46,7 @@ function Node({ lead, subIssue, style }: NodeProps) {
   const child = lead.children.find((each) => each.key === key);
   const conditions = conditionsOf(lead, subIssue);
   const listed = conditions.length > LISTED_CONDITIONS ? LISTED_CONDITIONS - 1 : LISTED_CONDITIONS;
-  const { state, label }: { state: string; label?: string } = standing(lead, subIssue, child);
+  const { state, label }: { state: string; label?: string } = nodeStateOf(lead, subIssue, child);
   const Tag = child ? 'a' : 'div';
   return (
     <Tag
@@ -69,7 +69,7 @@ function Node({ lead, subIssue, style }: NodeProps) {
   );
 }
 
-function Drawn({ status, room }: { status: RunStatus; room: number }) {
+function Drawn({ status, available }: { status: RunStatus; available: number }) {
   const { subIssues } = status;
   const boxes = subIssues.map((each) => {
     const rows = Math.min(conditionsOf(status, each).length, LISTED_CONDITIONS);
@@ -78,7 +78,7 @@ function Drawn({ status, room }: { status: RunStatus; room: number }) {
   const { width, height, corners, edges } = useMemo(() => arrange(boxes), [JSON.stringify(boxes)]);
   const done = new Set(subIssues.filter(({ commit }) => commit).map(({ key }) => key));
 
-  const zoom = Math.max(SMALLEST_ZOOM, Math.min(1, (room - FRAME_WIDTH) / width));
+  const zoom = Math.max(SMALLEST_ZOOM, Math.min(1, (available - FRAME_WIDTH) / width));
 
   return (
     <div class="graph" tabIndex={0}>
@@ -125,17 +125,17 @@ function Drawn({ status, room }: { status: RunStatus; room: number }) {
 export function Graph({ status }: { status: RunStatus }) {
   const { subIssues, template } = status;
   const frame = useRef<HTMLElement>(null);
-  const [room, setRoom] = useState(Infinity);
+  const [available, setAvailable] = useState(Infinity);
   useLayoutEffect(() => {
-    const observer = new ResizeObserver(([seen]) => seen && setRoom(seen.contentRect.width));
+    const observer = new ResizeObserver(([seen]) => seen && setAvailable(seen.contentRect.width));
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);
   return (
     <section ref={frame}>
       <h3>{template ? 'The panel' : 'Sub-issues'}</h3>
-      {room >= NARROWEST && subIssues.some(({ after }) => after.length > 0) ? (
-        <Drawn status={status} room={room} />
+      {available >= NARROWEST && subIssues.some(({ after }) => after.length > 0) ? (
+        <Drawn status={status} available={available} />
       ) : (
         <div class="graph unlinked">
           {subIssues.map((subIssue) => (

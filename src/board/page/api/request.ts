@@ -1,7 +1,7 @@
-// The page's line to the board's server.
-import type { Refusal } from '../protocol.js';
+// The page's requests to the board's server.
+import type { Refusal } from '../../protocol.js';
 
-export class Trouble extends Error {
+export class RequestError extends Error {
   constructor(
     readonly kind: 'locked' | 'gone' | 'stopped' | 'refused',
     message: string,
@@ -10,8 +10,8 @@ export class Trouble extends Error {
   }
 }
 
-export const asTrouble = (error: unknown) =>
-  error instanceof Trouble ? error : new Trouble('gone', 'The board does not answer.');
+export const asRequestError = (error: unknown) =>
+  error instanceof RequestError ? error : new RequestError('gone', 'The board does not answer.');
 
 /** Resolves to a response that is good, or unchanged since `tag`. */
 export async function request(
@@ -22,7 +22,10 @@ export async function request(
   const response = await fetch(`/api${path}`, { ...init, headers });
   if (response.ok || response.status === 304) return response;
   const { error, stopped } = (await response.json()) as Refusal;
-  throw new Trouble(response.status === 401 ? 'locked' : stopped ? 'stopped' : 'refused', error);
+  throw new RequestError(
+    response.status === 401 ? 'locked' : stopped ? 'stopped' : 'refused',
+    error,
+  );
 }
 
 interface Credentials {

@@ -4,9 +4,9 @@ import { messageOf } from '../../../domain/errors.js';
 import { Loading, Problem } from './states.js';
 
 /** A component whose code is fetched when it is first shown, so that the first view comes sooner. */
-export function later<Props extends object>(load: () => Promise<FunctionComponent<Props>>) {
+export function lazyComponent<Props extends object>(load: () => Promise<FunctionComponent<Props>>) {
   let Loaded: FunctionComponent<Props> | undefined;
-  return function Later(props: Props) {
+  return function Lazy(props: Props) {
     const [outcome, setOutcome] = useState<'loaded' | 'failed'>();
     // These parse what others wrote, and a failure must not take the gate beside them down.
     const [broken] = useErrorBoundary() as [unknown, unknown];
@@ -20,8 +20,8 @@ export function later<Props extends object>(load: () => Promise<FunctionComponen
     }, []);
     if (broken) return <Problem text={`This cannot be drawn. ${messageOf(broken)}`} />;
     if (Loaded) return <Loaded {...props} />;
-    return outcome ? <Problem text="The board does not answer. Reload the page." /> : <Loading />;
+    return <Loading problem={outcome && 'The board does not answer. Reload the page.'} />;
   };
 }
 
-export const Markdown = later(async () => (await import('./markdown.js')).Markdown);
+export const Markdown = lazyComponent(async () => (await import('./markdown.js')).Markdown);

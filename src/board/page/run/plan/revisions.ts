@@ -1,7 +1,8 @@
 // What changed from one revision of a plan to the next.
 import { diffArrays, diffWordsWithSpace } from 'diff';
-import type { Plan } from '../../../client/index.js';
-import type { SubIssue } from '../../../domain/handoffs/handoffs.js';
+import type { Plan } from '../../../../client/index.js';
+import type { SubIssue } from '../../../../domain/handoffs/handoffs.js';
+import { lines } from '../../../../domain/text.js';
 
 export interface Piece {
   value: string;
@@ -13,16 +14,14 @@ export interface Piece {
 const MOST_EDITS = 200;
 
 function subIssueText({ key, title, body, acceptance, owns, after, ...rest }: SubIssue): string {
-  return [
+  return lines(
     `\`${key}\` ${title}`,
     body,
     ...acceptance.map((fact) => `Accepted when: ${fact}`),
     `Owns ${owns.join(', ') || 'anything'}${after.length > 0 ? `; after ${after.join(', ')}` : ''}`,
     ...rest.startConditions.map((text) => `Starts when you confirm: ${text}`),
     ...rest.stopConditions.map((text) => `Stops for you if: ${text}`),
-  ]
-    .filter(Boolean)
-    .join('\n');
+  );
 }
 
 /** Every part of a plan as a list of texts, so that all are drawn and compared alike. */

@@ -1,7 +1,7 @@
-// When a gate is ready for an answer.
+// A gate takes no answer in the moment after it appears.
 import { useLayoutEffect, useState } from 'preact/hooks';
 
-const SETTLE_MS = 600;
+const DELAY_MS = 600;
 
 /** Until the person or the runs change it, the page is as it was loaded: nothing has taken another's place. */
 let firstView = true;
@@ -10,20 +10,20 @@ for (const change of ['click', 'keydown', 'hashchange', 'news']) {
 }
 
 /** False for a moment after each `step` appears: a key or a click then was meant for what was there. */
-export function useSettled(step: string): boolean {
-  const [settled, setSettled] = useState(firstView ? step : undefined);
+export function useInputDelay(step: string): boolean {
+  const [ready, setReady] = useState(firstView ? step : undefined);
   useLayoutEffect(() => {
     if (firstView) return undefined;
-    setSettled(undefined);
+    setReady(undefined);
     // From the frame that draws it, which a hidden tab puts off until it is shown.
     let timer: number | undefined;
     const frame = requestAnimationFrame(() => {
-      timer = window.setTimeout(() => setSettled(step), SETTLE_MS);
+      timer = window.setTimeout(() => setReady(step), DELAY_MS);
     });
     return () => {
       cancelAnimationFrame(frame);
       clearTimeout(timer);
     };
   }, [step]);
-  return settled === step;
+  return ready === step;
 }

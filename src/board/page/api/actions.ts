@@ -1,8 +1,8 @@
 import { useState } from 'preact/hooks';
-import type { Action } from '../protocol.js';
+import type { Action } from '../../protocol.js';
 import { refresh } from './live.js';
-import { toast } from './parts/toasts.js';
-import { asTrouble, post, runPath } from './server.js';
+import { toast } from '../parts/toasts.js';
+import { asRequestError, post, runPath } from './request.js';
 
 const QUEUED = 'Queued. The run takes it as soon as a worker is up.';
 
@@ -16,7 +16,7 @@ export function useAttempt(onProblem?: (problem: string) => void) {
       await work();
       setState({});
     } catch (error) {
-      const problem = asTrouble(error).message;
+      const problem = asRequestError(error).message;
       setState({ problem });
       onProblem?.(problem);
     }
