@@ -3,7 +3,7 @@ import { InputError, QuintetError } from '../domain/errors.js';
 import type { AgentSpec } from '../domain/run/role.js';
 import { CAPABILITIES, type Capabilities } from './capabilities.js';
 import { chooseClaude, inspectClaude } from './claude/program.js';
-import { findSandbox, noSandboxNotice } from './claude/sandbox.js';
+import { findSandbox, noSandboxNotice, type Sandbox } from './claude/sandbox.js';
 import { chooseCodex, sandboxFault } from './codex/program.js';
 import { requireAgent, scriptOf, type RunLocation } from './locate.js';
 
@@ -13,11 +13,6 @@ export interface CheckedAgent {
   version: string | null;
   capabilities: Capabilities;
   notes: string[];
-}
-
-export interface AgentDescription extends CheckedAgent {
-  /** `seatbelt`, `bubblewrap` or `none`. */
-  sandbox: string;
 }
 
 /** Rejects with an InputError when the agent could not take a turn with each of `models`. */
@@ -34,9 +29,8 @@ export async function checkAgent(
     const program = requireAgent(spec, location);
     return { program, ...(await askOverAcp(spec, program, location, models)) };
   }
-  const { path, version, notice } = await (spec.type === 'claude' ? chooseClaude : chooseCodex)(
-    env,
-  );
+  const choose = spec.type === 'claude' ? chooseClaude : chooseCodex;
+  const { path, version, notice } = await choose(env);
   const checked = { ...usual, program: path, version, notes: notice ? [notice] : [] };
   const fault = spec.type === 'codex' && (await sandboxFault(path, env));
   if (!fault) return checked;
@@ -63,18 +57,12 @@ async function askOverAcp(
     },
   );
   const { version, resumes, takesModel } = answers;
+  const support = (can: boolean) => (can ? 'yes' : 'no');
+  const note = `The agent "${name}" cannot resume a conversation, so each of its turns starts a new one.`;
   return {
     version,
-    capabilities: {
-      ...CAPABILITIES.acp,
-      model: takesModel ? 'yes' : 'no',
-      resume: resumes ? 'yes' : 'no',
-    },
-    notes: resumes
-      ? []
-      : [
-          `The agent "${name}" cannot resume a conversation, so each of its turns starts a new one.`,
-        ],
+    capabilities: { ...CAPABILITIES.acp, model: support(takesModel), resume: support(resumes) },
+    notes: resumes ? [] : [note],
   };
 }
 
@@ -83,7 +71,7 @@ export async function describeAgent(
   spec: AgentSpec,
   location: RunLocation,
   models: string[] = [],
-): Promise<AgentDescription> {
+): Promise<CheckedAgent & { sandbox: Sandbox['kind'] }> {
   const found = await checkAgent(spec, location, models);
   const { env } = location;
   const notes = [...found.notes];

@@ -21,11 +21,8 @@ function detect(root: string, startDir: string): { setup: Command[]; checks: Che
   // The tests where the person started, unless those above reach them.
   const below = folders.slice(0, Math.max(0, folders.indexOf(projects[0]?.dir ?? '.')));
   for (const dir of below.reverse()) {
-    const further = untestedProjects(
-      root,
-      [dir],
-      checks.map((check) => ({ check })),
-    );
+    const tried = checks.map((check) => ({ check }));
+    const further = untestedProjects(root, [dir], tried);
     projects.push(...further);
     checks.push(...checksOf(root, further, 'further'));
   }

@@ -1,4 +1,4 @@
-// Projects of kinds that get no checks. Their tests are named, so that they are not left out in silence.
+// Projects of kinds that get no checks. Their tests are named, so that they are not silently left out.
 import path from 'node:path';
 import { globSync } from 'tinyglobby';
 import type { Check } from '../domain/verdicts/check.js';

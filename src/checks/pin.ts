@@ -6,7 +6,7 @@ import { makefilesIn } from './definitions/makefile.js';
 import { withScripts } from './definitions/manifest.js';
 import { withRecipes } from './definitions/recipes.js';
 import { withSettings } from './definitions/settings.js';
-import { shapeOf } from './definitions/shape.js';
+import { exitMeaningOf } from './definitions/exit-meaning.js';
 import { trace } from './definitions/trace.js';
 import { readText } from './files.js';
 import type { Overlay } from './overlay.js';
@@ -15,7 +15,7 @@ import type { Overlay } from './overlay.js';
 export function pinChecks(root: string, checks: Check[]): Check[] {
   return checks.map((check) => {
     const traced = trace(root, check.dir, check.run);
-    return { ...check, pinned: { ...traced.pinned, ...shapeOf(root, check, traced) } };
+    return { ...check, pinned: { ...traced.pinned, ...exitMeaningOf(root, check, traced) } };
   });
 }
 
@@ -37,8 +37,8 @@ export function pinnedOverlay(checkout: string, pinned: Pinned): Overlay {
   for (const [file, pin] of Object.entries(pinned.makefiles)) {
     // Make prefers a GNUmakefile to a Makefile, so a new one would take over.
     const present = makefilesIn(checkout, path.dirname(file));
-    const rivals = present.slice(0, Math.max(0, present.indexOf(file)));
-    for (const rival of rivals) if (!(rival in pinned.makefiles)) overlay.set(rival, null);
+    const preferred = present.slice(0, Math.max(0, present.indexOf(file)));
+    for (const other of preferred) if (!(other in pinned.makefiles)) overlay.set(other, null);
     const renamed = present.includes(file) || readText(checkout, file) ? file : present[0];
     for (const [name, text] of withRecipes(checkout, renamed ?? file, pin)) overlay.set(name, text);
   }

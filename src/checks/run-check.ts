@@ -6,7 +6,7 @@ import { type CommandContext, runCommand } from '../processes/run-command.js';
 import { type Overlay, withOverlay } from './overlay.js';
 import { pinnedOverlay } from './pin.js';
 import { installProbes } from './probes/install.js';
-import { junitFiles, withReports } from './reports/account.js';
+import { junitFiles, withReports } from './reports/check-run.js';
 import { problemReader } from './reports/problems.js';
 
 async function runReadingProblems(

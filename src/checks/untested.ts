@@ -93,10 +93,9 @@ function leadsTo(root: string, check: Check, { tool, dir, checks }: Placed): boo
     case 'make':
       return Object.keys(traced.pinned.makefiles).some((file) => path.dirname(file) === dir);
     default: {
-      const own = trace(root, dir, checks.test ?? '').pinned.scripts[
-        path.join(dir, 'package.json')
-      ];
-      const reached = traced.pinned.scripts[path.join(dir, 'package.json')] ?? {};
+      const manifest = path.join(dir, 'package.json');
+      const own = trace(root, dir, checks.test ?? '').pinned.scripts[manifest];
+      const reached = traced.pinned.scripts[manifest] ?? {};
       return Object.keys(own ?? {}).some((script) => script in reached);
     }
   }

@@ -6,7 +6,7 @@ import { isLoopback } from '../domain/network.js';
 import type { Calls, Transport } from './transport.js';
 
 /** Resource exhausted, aborted and unavailable. */
-const PASSING = [8, 10, 14];
+const TRANSIENT_CODES = [8, 10, 14];
 const RETRIES = { retries: 6, minTimeout: 100, randomize: true };
 
 type Service = Record<keyof Calls, (request: object) => Promise<{ toJSON(): object }>>;
@@ -42,7 +42,7 @@ export async function grpcTransport({
       const response = await pRetry(() => connection.withAbortSignal(stop, send), {
         ...RETRIES,
         signal: stop,
-        shouldRetry: ({ error }) => PASSING.includes(Number(codeOf(error))),
+        shouldRetry: ({ error }) => TRANSIENT_CODES.includes(Number(codeOf(error))),
       });
       return response.toJSON() as never;
     },

@@ -3,7 +3,7 @@ import { probe } from '../local/health/probe.js';
 import type { Home } from '../store/home.js';
 import type { Transport } from './transport.js';
 
-const UNSUSPICIOUS_MS = 1000;
+const PROBE_AFTER_MS = 1000;
 
 /**
  * A call waits while the embedded server is slow. If it hangs, the call is made again on what
@@ -15,7 +15,7 @@ export function guardedAgainstHangs(
   replace: () => Promise<Transport>,
 ): Transport {
   async function untilHung(over: AbortSignal): Promise<undefined> {
-    do await sleep(UNSUSPICIOUS_MS, undefined, { signal: over });
+    do await sleep(PROBE_AFTER_MS, undefined, { signal: over });
     while ((await probe(home, 'server', over)) !== 'hung');
   }
   return {

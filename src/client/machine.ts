@@ -13,6 +13,7 @@ import type { Home } from '../store/home.js';
 import type { Backend } from './backend.js';
 import { requirePerson } from './deciding.js';
 
+const NO_TEMPORAL = 'Its CLI is not here yet. The first run installs it.';
 const NO_WATCHDOG: Diagnosis = {
   name: 'watchdog',
   level: 'note',
@@ -126,21 +127,12 @@ export class Machine {
         const stopsRuns = problem.kind === 'hung' || (problem.kind === 'unstable' && !up);
         return { name, level: stopsRuns ? 'problem' : 'note', detail: problem.text };
       }
-      return {
-        name,
-        level: 'ok',
-        detail: up ? `up ${where}`.trim() : 'stopped; it starts when needed',
-      };
+      const detail = up ? `up ${where}`.trim() : 'stopped; it starts when needed';
+      return { name, level: 'ok', detail };
     }
     const unwatched = services.server !== 'stopped' && !isWatched(this.home);
     return [
-      program
-        ? { name: 'temporal', level: 'ok', detail: program }
-        : {
-            name: 'temporal',
-            level: 'note',
-            detail: 'Its CLI is not here yet. The first run installs it.',
-          },
+      { name: 'temporal', level: program ? 'ok' : 'note', detail: program ?? NO_TEMPORAL },
       service('server', `at ${services.address}, UI at ${services.uiUrl}`),
       service('worker'),
       ...(unwatched ? [NO_WATCHDOG] : []),

@@ -98,9 +98,13 @@ export class Quintet {
     return follow(this.backend, id, signal);
   }
 
-  /** Resolves once the run has ended, or cannot move without a person. */
-  async wait(id: string, onUpdate?: (update: RunUpdate) => void): Promise<RunStatus> {
-    for await (const update of this.follow(id)) {
+  /** Resolves once the run has ended, or cannot move without a person, or `signal` aborts. */
+  async wait(
+    id: string,
+    onUpdate?: (update: RunUpdate) => void,
+    signal?: AbortSignal,
+  ): Promise<RunStatus> {
+    for await (const update of this.follow(id, signal)) {
       onUpdate?.(update);
       if (update.type === 'status' && update.status.state !== 'running') return update.status;
     }

@@ -8,10 +8,6 @@ export interface Build {
   id: string;
 }
 
-export function workerEntryOf(options: LocalOptions): string {
-  return options.workerEntry ?? inPackage('dist/worker-bundle/background.js');
-}
-
 export function buildOf({ buildFile = inPackage('dist/build.json') }: LocalOptions): Build {
   const build = readJson<Build>(buildFile);
   if (build) return build;

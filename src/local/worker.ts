@@ -1,6 +1,7 @@
 // The background worker. Call these with the home's lock held.
 import type { ChildProcess } from 'node:child_process';
-import { buildOf, mayKeepRunning, workerEntryOf } from './build.js';
+import { inPackage } from '../domain/package.js';
+import { buildOf, mayKeepRunning } from './build.js';
 import { end, launch, START_TIMEOUT_MS, startFailure } from './process/daemon.js';
 import { isRunning } from './process/instance.js';
 import type { LocalOptions } from './options.js';
@@ -38,7 +39,7 @@ export async function ensureWorker(
   address: string,
   server: Promise<void>,
 ): Promise<number> {
-  const { home, onProgress } = options;
+  const { home, onProgress, workerEntry = inPackage('dist/worker-bundle/background.js') } = options;
   const build = buildOf(options);
   const last = readRecord(home, 'worker');
   const running = last && isRunning(last) ? last : undefined;
@@ -55,7 +56,7 @@ export async function ensureWorker(
   await end(options, 'worker', 'ending');
   const { child, record } = await launch(options, {
     service: 'worker',
-    command: [process.execPath, workerEntryOf(options)],
+    command: [process.execPath, workerEntry],
     env: { QUINTET_HOME: home.root, TEMPORAL_ADDRESS: address },
     details: { address, build },
   });

@@ -2,7 +2,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import type { Quintet, RunStatus, ShownRun } from '../client/index.js';
+import type { Quintet, ShownRun } from '../client/index.js';
 import { hasEnded } from '../domain/run/status.js';
 import { itemsOf, PAGE_CHARS, pageOf } from './paging.js';
 import { gateSummary, headline, summaryOf } from './summary.js';
@@ -60,17 +60,6 @@ async function startOfLastPage(chunks: AsyncIterable<string>): Promise<number> {
   let length = 0;
   for await (const chunk of chunks) length += chunk.length;
   return Math.max(length - PAGE_CHARS, 0);
-}
-
-async function untilNotRunning(
-  quintet: Quintet,
-  id: string,
-  stop: AbortSignal,
-): Promise<RunStatus> {
-  for await (const update of quintet.follow(id, stop)) {
-    if (update.type === 'status' && update.status.state !== 'running') return update.status;
-  }
-  return quintet.status(id);
 }
 
 export const READING_TOOLS = [
@@ -133,7 +122,7 @@ export const READING_TOOLS = [
       const timeUp = new AbortController();
       const timer = setTimeout(() => timeUp.abort(), seconds * 1000);
       const stop = AbortSignal.any([signal, timeUp.signal]);
-      const status = await untilNotRunning(quintet, id, stop).finally(() => clearTimeout(timer));
+      const status = await quintet.wait(id, undefined, stop).finally(() => clearTimeout(timer));
       return data(summaryOf(status));
     },
   }),

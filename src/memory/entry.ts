@@ -30,11 +30,7 @@ export function digest(...parts: unknown[]): string {
 export const idFrom = (...parts: unknown[]) => digest(...parts).slice(0, ID_CHARS);
 
 /** Equal for the same words in the same scope, whatever their case, spacing or full stop. */
-export function fingerprint({
-  text,
-  scope,
-  repo,
-}: Pick<MemoryEntry, 'text' | 'scope' | 'repo'>): string {
+export function fingerprint({ text, scope, repo }: Pick<MemoryEntry, 'text' | 'scope' | 'repo'>) {
   const words = text.normalize('NFKC').toLowerCase().replace(/\s+/g, ' ').trim();
   return digest(words.replace(/[.。!]$/, ''), scope === 'project' ? repo : null);
 }

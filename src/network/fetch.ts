@@ -76,15 +76,9 @@ export async function fetchIn(env: Partial<Environment>): Promise<Fetch> {
     // For each origin, because a redirect may lead to one that goes another way.
     factory(origin) {
       const uri = proxyFor(new URL(origin), env)?.href;
-      return uri
-        ? new ProxyAgent({
-            uri,
-            requestTls: trust,
-            proxyTls: trust,
-            proxyTunnel: false,
-            clientFactory,
-          })
-        : new Pool(origin, { connect: trust });
+      if (!uri) return new Pool(origin, { connect: trust });
+      const tlsOptions = { requestTls: trust, proxyTls: trust };
+      return new ProxyAgent({ uri, ...tlsOptions, proxyTunnel: false, clientFactory });
     },
   });
   return (url, init) =>

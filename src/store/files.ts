@@ -23,7 +23,8 @@ export function sizeOf(file: string): number {
 }
 
 /** A file that is not there is empty. */
-export const readText = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : '');
+export const readText = (file: string) =>
+  fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
 
 /** Reads a JSON file that Quintet wrote. Undefined when there is none. */
 export function readJson<T>(file: string): T | undefined {

@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { addUsage, NO_USAGE, type Usage } from '../../domain/run/usage.js';
-import { tokensBeyond } from '../shared/tokens.js';
-import type { Notification, Tokens } from './protocol.js';
+import { type Tokens, tokensBeyond } from '../shared/tokens.js';
+import type { Notification } from './protocol.js';
 
 interface Entry {
   type: string;

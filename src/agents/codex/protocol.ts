@@ -1,6 +1,8 @@
 // The part of `codex app-server`'s protocol that Quintet reads. `codex app-server generate-ts
 // --experimental` prints all of it.
 
+import type { Tokens } from '../shared/tokens.js';
+
 export type Item = { id: string } & (
   | { type: 'userMessage'; clientId: string | null }
   | { type: 'agentMessage'; text: string }
@@ -23,13 +25,6 @@ export interface Turn {
   error: TurnError | null;
 }
 
-export interface Tokens {
-  /** Includes cached tokens. */
-  inputTokens: number;
-  /** Includes reasoning. */
-  outputTokens: number;
-}
-
 export type RateLimits = Record<
   'primary' | 'secondary',
   { usedPercent: number; resetsAt: number | null } | null
@@ -38,6 +33,7 @@ export type RateLimits = Record<
 export type Notification = { params: { threadId?: string } } & (
   | { method: 'turn/started' | 'turn/completed'; params: { turn: Turn } }
   | { method: 'item/started' | 'item/completed'; params: { item: Item } }
+  // Input includes cached tokens, and output includes reasoning.
   | { method: 'thread/tokenUsage/updated'; params: { tokenUsage: { total: Tokens; last: Tokens } } }
   | { method: 'account/rateLimits/updated'; params: { rateLimits: RateLimits } }
   | { method: 'error'; params: { error: TurnError; willRetry: boolean } }

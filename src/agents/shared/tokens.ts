@@ -1,6 +1,6 @@
 import type { Usage } from '../../domain/run/usage.js';
 
-type Tokens = Pick<Usage, 'inputTokens' | 'outputTokens'>;
+export type Tokens = Pick<Usage, 'inputTokens' | 'outputTokens'>;
 
 /** The part of a running total that has not been reported yet. */
 export function tokensBeyond(total: Tokens, reported: Tokens): Usage {

@@ -13,13 +13,13 @@ export const LINTER = program(
 /** Task runners with a cache of results that the probes cannot turn off. */
 export const CACHES_RESULTS = program('moon|lage|rushx?|vp|bazel(isk)?|pants|gradlew?');
 
-const NO_VERDICT = /^(echo|printf|cd|rm|rimraf|mkdir|set|export|exit|true|:|fi|esac|done)$/;
+const NEVER_JUDGES = /^(echo|printf|cd|rm|rimraf|mkdir|set|export|exit|true|:|fi|esac|done)$/;
 const BEFORE_THE_PROGRAM = /^(then|else|do|[{}]|\w+=.*)$/;
 
 /** Whether a command's exit code could say something of the code. */
-export function judges(words: string[]): boolean {
+export function canJudge(words: string[]): boolean {
   const first = words.find((word) => !BEFORE_THE_PROGRAM.test(word));
-  return first !== undefined && !NO_VERDICT.test(first);
+  return first !== undefined && !NEVER_JUDGES.test(first);
 }
 
 const TYPE_CHECKERS = 'tsc|vue-tsc|tsgo|tsd|tstyche|flow|svelte-check|astro check|mypy|pyright';
@@ -45,14 +45,14 @@ const RUNS_A_PROGRAM = /^bun test\b| (exec|dlx|x) /;
 /** The commands of a trace that do the work, without those that only call a script or a target. */
 export function workingCommands({ commands, pinned }: Trace): string[] {
   const scripts = Object.values(pinned.scripts).flatMap((each) => Object.keys(each));
-  const handsOver = ([first = '', ...rest]: string[]) =>
+  const delegates = ([first = '', ...rest]: string[]) =>
     first === 'make'
       ? Object.keys(pinned.makefiles).length > 0
       : RUNS_SCRIPTS.test(first) &&
         !RUNS_A_PROGRAM.test([first, ...rest].join(' ')) &&
         (!/^(pnpm|yarn|bun)$/.test(first) || rest.some((word) => scripts.includes(word)));
   return commands
-    .filter((words) => judges(words) && !handsOver(words))
+    .filter((words) => canJudge(words) && !delegates(words))
     .map((words) => words.join(' '));
 }
 

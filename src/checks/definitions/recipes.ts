@@ -70,7 +70,7 @@ function written({ when, head, body }: MakeStatement): string {
 }
 
 /** The rules that give the pinned targets back their prerequisites and keep them phony. */
-function lostLinks(dir: string, current: Located[], pin: PinnedMakefile): string[] {
+function lostPrerequisites(dir: string, current: Located[], pin: PinnedMakefile): string[] {
   const shadowed = pin.phony.filter((target) => existsSync(path.join(dir, target)));
   return Object.entries({ ...pin.targets, '.PHONY': shadowed }).flatMap(([target, needs]) => {
     const lost = needs.filter((name) => !prerequisitesOf(current, target).includes(name));
@@ -103,7 +103,7 @@ export function withRecipes(root: string, file: string, pin: PinnedMakefile): Ma
   const current = makefiles.flatMap((makefile) => makefile.statements);
   const added = [
     ...[...missing].map(written),
-    ...lostLinks(path.join(root, path.dirname(file)), current, pin),
+    ...lostPrerequisites(path.join(root, path.dirname(file)), current, pin),
   ];
   if (main && added.length > 0) {
     edited.set(file, [...(edited.get(file) ?? main.lines), ...added, '']);

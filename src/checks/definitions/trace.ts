@@ -59,10 +59,8 @@ function followScripts(state: Tracing, words: string[], cwd: string): void {
   if (dir === undefined) return;
   const fansOut = words.some((word) => INTO_WORKSPACES.test(word));
 
-  for (const file of [
-    path.join(dir, 'package.json'),
-    ...(fansOut ? workspaceManifests(root, dir) : []),
-  ]) {
+  const members = fansOut ? workspaceManifests(root, dir) : [];
+  for (const file of [path.join(dir, 'package.json'), ...members]) {
     const scripts = readManifest(root, file)?.scripts ?? {};
     const called = words.flatMap((word) =>
       Object.keys(scripts).filter((name) => names(word, name)),
@@ -70,11 +68,8 @@ function followScripts(state: Tracing, words: string[], cwd: string): void {
     const at = path.dirname(file);
     if (words.some((word) => RUNS_SEVERAL.test(word))) {
       const afterFailure = words.some((word) => GOES_ON.test(word)) ? 'goes on' : 'may stop';
-      state.sequences.push({
-        dir: at,
-        steps: called.map((name) => `npm run ${name}`),
-        afterFailure,
-      });
+      const steps = called.map((name) => `npm run ${name}`);
+      state.sequences.push({ dir: at, steps, afterFailure });
     }
     for (const script of called) {
       const steps: string[] = [];

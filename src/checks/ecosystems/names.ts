@@ -51,7 +51,7 @@ export function namedAs(kind: CheckKind, names: string[]): string[] {
 }
 
 /** Those that run a tool of this kind, and nothing that is unknown. */
-export function seenToBe(
+export function detectedAs(
   kind: CheckKind,
   names: string[],
   traceOf: (name: string) => Trace,

@@ -3,7 +3,7 @@ import { type Manifest, readManifest, workspaceManifests } from '../definitions/
 import { mayRunTests, workingCommands } from '../definitions/programs.js';
 import { trace } from '../definitions/trace.js';
 import { ancestry, isFile, readText } from '../files.js';
-import { namedAs, seenToBe } from './names.js';
+import { namedAs, detectedAs } from './names.js';
 import { type CheckKind, type Project, unreadable } from './project.js';
 import { isReadOnly, withoutWatching } from './read-only.js';
 
@@ -127,7 +127,7 @@ function checksOf(
     return workingCommands(traced(command)).some((line) => !done.includes(line));
   };
   for (const kind of ['lint', 'typecheck', 'format'] as const) {
-    const seen = seenToBe(kind, own, (script) => traced(run(script))).map(run);
+    const seen = detectedAs(kind, own, (script) => traced(run(script))).map(run);
     checks[kind] = [
       ...named(kind).filter((command) => kind !== 'format' || addsSomething(command)),
       ...seen.filter(addsSomething),

@@ -1,4 +1,4 @@
-// Makes Python import the checkout's code where it would import the user's. It judges where each
+// Makes Python import the checkout's code where it would import the user's. It looks at where each
 // module was found, so it does not matter how that copy was installed, or which interpreter runs.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';

@@ -10,7 +10,7 @@ import { PYTEST_PLUGIN_FILES } from './pytest.js';
 const SHIMMED = ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'go', 'cargo', 'turbo'];
 
 /**
- * Stands first on PATH for each of `SHIMMED`. It relays `go test` and `cargo test`, and mends
+ * Stands first on PATH for each of `SHIMMED`. It relays `go test` and `cargo test`, and restores
  * what a script such as `NODE_OPTIONS=... jest` has overwritten. It takes itself off PATH, or a
  * version manager that looks for the system's program would find it again.
  */

@@ -41,12 +41,12 @@ export = function watchMocha(): void {
   if (!process.argv.includes('--')) process.argv.push('--no-bail');
 
   let loading: string | undefined;
-  let complaint = '';
+  let loggedError = '';
   let started = false;
   // When mocha cannot start, it says why on the console and exits.
   const { error } = console;
   const listen = (...args: unknown[]) => {
-    complaint = args.map(session.explain).join(' ');
+    loggedError = args.map(session.explain).join(' ');
     error(...args);
   };
   console.error = listen;
@@ -55,8 +55,8 @@ export = function watchMocha(): void {
     if (loading) {
       // It never finishes: the other files are not run either.
       session.startRunner('mocha');
-      session.openReport().add([session.relative(loading)], 'failed', complaint);
-    } else if (complaint.includes('No test files found')) session.openReport();
+      session.openReport().add([session.relative(loading)], 'failed', loggedError);
+    } else if (loggedError.includes('No test files found')) session.openReport();
   });
 
   // Not claimed at once: given a flag for Node, mocha starts itself again in a new process.

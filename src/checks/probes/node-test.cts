@@ -30,10 +30,10 @@ function record(events: NodeJS.EventEmitter, file: string, report: Report, tally
     const error = details?.error;
     const skipped = todo !== undefined || (skip !== undefined && !error);
     const status = skipped ? 'skipped' : error ? 'failed' : 'passed';
-    const toldByChildren = error
+    const reportedByChildren = error
       ? tally.failures > before.failures && (isSuite || error.failureType === 'subtestsFailed')
       : tally.results > before.results || (isSuite && !skipped);
-    if (toldByChildren) return;
+    if (reportedByChildren) return;
     const parents = open.slice(0, nesting).map((parent) => parent.name);
     // Without isolation, all files share a process that has no script of its own.
     const place = file || session.relative(declaredIn);

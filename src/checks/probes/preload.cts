@@ -26,7 +26,7 @@ function addVitestReporter(): void {
 }
 
 /** Yarn puts its own `node` first on PATH, which would hide ours from a script. */
-function reachYarnScripts(): void {
+function probeYarnScripts(): void {
   type Spawn = (this: unknown, options: { envPairs: string[] }) => unknown;
   const prototype = childProcess.ChildProcess.prototype as unknown as { spawn: Spawn };
   const { spawn } = prototype;
@@ -34,7 +34,7 @@ function reachYarnScripts(): void {
     const env = Object.fromEntries(
       options.envPairs.map((pair) => pair.split(/=(.*)/s, 2) as [string, string]),
     );
-    session.spread(env);
+    session.restoreProbes(env);
     return spawn.call(this, { ...options, envPairs: Object.entries(env).map((e) => e.join('=')) });
   };
 }
@@ -60,14 +60,14 @@ function turnOffTurboCache(): void {
 export = function preload(settings: ProbeSettings): void {
   if (!threads.isMainThread) return;
   session.begin(settings);
-  session.spread(process.env);
+  session.restoreProbes(process.env);
   const started = process.argv[1] ?? '';
   const script = fs.existsSync(started) ? fs.realpathSync(started) : started;
 
   if (MOCHA.test(script)) watchMocha();
   else if (VITEST.test(script)) addVitestReporter();
   else if (OTHER_RUNNER.test(script)) session.claim('other');
-  else if (YARN.test(script)) reachYarnScripts();
+  else if (YARN.test(script)) probeYarnScripts();
   else if (/\/pnpm(\.[cm]?js)?$/.test(script)) keepPnpmGoing();
   else if (TURBO.test(script)) turnOffTurboCache();
   else if (WIREIT.test(script)) caches.turnOffWireitCache(settings.root);

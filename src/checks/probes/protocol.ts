@@ -12,15 +12,15 @@ export interface ProbeSettings {
   root: string;
   /** The folder for reports. */
   reports: string;
-  /** The folder in which each runner keeps its `Ending`. */
+  /** The folder in which each runner keeps its `RunnerOutcome`. */
   endings: string;
   /** Whether a runner that ends with red tests exits with 0, so that what started it goes on. */
   goOn: boolean;
   additions: Addition[];
 }
 
-/** How far one runner got. It is first written at the start, as a runner may not live to say so. */
-export interface Ending {
+/** How far one runner got. It is first written at the start, as a runner may be killed. */
+export interface RunnerOutcome {
   runner: string;
   /** Its folder or its test file, relative to the checkout. */
   place: string;

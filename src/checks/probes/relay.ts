@@ -48,15 +48,10 @@ function cargoPlan(): Plan {
   const args = given.filter((arg) => !/^(-q|--quiet|-v+|--verbose|--no-fail-fast)$/.test(arg));
   Object.assign(process.env, { CARGO_TERM_QUIET: 'false', CARGO_TERM_VERBOSE: 'false' });
   const text = cargoReader(add);
+  // Targets are named on stderr and tests on stdout: only one pipe keeps them in order.
+  const script = 'exec cargo "$@" 2>&1';
   return {
-    // Targets are named on stderr and tests on stdout: only one pipe keeps them in order.
-    command: [
-      '/bin/sh',
-      '-c',
-      'exec cargo "$@" 2>&1',
-      'sh',
-      ...afterSubcommand(args, '--no-fail-fast'),
-    ],
+    command: ['/bin/sh', '-c', script, 'sh', ...afterSubcommand(args, '--no-fail-fast')],
     reader: { ...text, line: (line) => text.line(stripVTControlCharacters(line)) },
   };
 }

@@ -3,7 +3,7 @@ import crypto = require('node:crypto');
 import fs = require('node:fs');
 import path = require('node:path');
 import util = require('node:util');
-import type { Addition, Ending, ProbeSettings, Report } from './protocol.js' with {
+import type { Addition, RunnerOutcome, ProbeSettings, Report } from './protocol.js' with {
   'resolution-mode': 'import',
 };
 
@@ -25,7 +25,7 @@ function without(value: string | undefined, { text, separator }: Addition): stri
 }
 
 /** Puts the probes back into an environment, ahead of whatever a script has set. */
-function spread(env: NodeJS.ProcessEnv): void {
+function restoreProbes(env: NodeJS.ProcessEnv): void {
   for (const addition of settings.additions) {
     const rest = without(env[addition.name], addition);
     env[addition.name] = rest ? `${addition.text}${addition.separator}${rest}` : addition.text;
@@ -33,8 +33,8 @@ function spread(env: NodeJS.ProcessEnv): void {
 }
 
 /**
- * Makes this process `runner`'s, unless it is another's. The probes leave the environment, so the
- * tests do not see them and runners that the tests start report nothing.
+ * Marks this process as that of `runner`, unless another runner has done so. The probes leave the
+ * environment, so the tests do not see them and runners that the tests start report nothing.
  */
 function claim(runner: string): boolean {
   owner ??= runner;
@@ -65,8 +65,8 @@ function openReport(): Report {
   };
 }
 
-/** Changes the exit code after every listener has had its say: runners set theirs in one. */
-function atLastMoment(change: (code: number) => number): void {
+/** Changes the exit code after every `exit` listener has run, because runners set theirs in one. */
+function overrideExitCode(change: (code: number) => number): void {
   const emit = process.emit.bind(process) as (event: string, ...args: unknown[]) => boolean;
   process.emit = ((event: string, ...args: unknown[]) => {
     const heard = emit(event, ...args);
@@ -81,16 +81,16 @@ function atLastMoment(change: (code: number) => number): void {
  */
 function startRunner(runner: string, place = process.cwd()): (explainsExit: boolean) => void {
   const file = path.join(settings.endings, crypto.randomUUID());
-  const note = (how: Pick<Ending, 'finished' | 'withheld'>) =>
+  const note = (how: Pick<RunnerOutcome, 'finished' | 'withheld'>) =>
     writeFileSync(
       file,
-      JSON.stringify({ runner, place: relative(place), ...how } satisfies Ending),
+      JSON.stringify({ runner, place: relative(place), ...how } satisfies RunnerOutcome),
     );
   note({ finished: false });
   return (explainsExit) => {
     note({ finished: true });
     if (!explainsExit || !settings.goOn) return;
-    atLastMoment((code) => {
+    overrideExitCode((code) => {
       if (code !== 0) note({ finished: true, withheld: code });
       return 0;
     });
@@ -126,4 +126,4 @@ function watchEvents(
   };
 }
 
-export = { begin, spread, claim, openReport, startRunner, relative, explain, watchEvents };
+export = { begin, restoreProbes, claim, openReport, startRunner, relative, explain, watchEvents };

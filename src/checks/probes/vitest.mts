@@ -112,18 +112,16 @@ export default class ResultsReporter {
   /** Vitest 3 calls this and `onFinished`; earlier versions only that, later ones only this. */
   onTestRunEnd(): void {
     if (!this.running) return;
-    const {
-      vitest: { state },
-      finish,
-    } = this.running;
+    const { vitest, finish } = this.running;
+    const files = vitest.state.getFiles();
     this.running = undefined;
     const report = session.openReport();
-    for (const file of state.getFiles()) {
+    for (const file of files) {
       record(report, file, [session.relative(file.filepath), file.projectName ?? '']);
     }
-    const errors = state.getUnhandledErrors();
+    const errors = vitest.state.getUnhandledErrors();
     if (errors.length > 0) report.add(['unhandled errors'], 'failed', explainAll(errors));
-    finish(errors.length > 0 || state.getFiles().some(({ result }) => result?.state === 'fail'));
+    finish(errors.length > 0 || files.some(({ result }) => result?.state === 'fail'));
   }
 
   onFinished(): void {

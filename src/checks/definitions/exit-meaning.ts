@@ -1,7 +1,7 @@
-// What a red exit of a command can be put down to.
+// What a failing exit code of a command can mean: a hidden step, a linter, or a cached result.
 import type { Check, Pinned } from '../../domain/verdicts/check.js';
 import { readText } from '../files.js';
-import { CACHES_RESULTS, judges, LINTER, TEST_RUNNER } from './programs.js';
+import { CACHES_RESULTS, canJudge, LINTER, TEST_RUNNER } from './programs.js';
 import { simpleCommands } from './shell.js';
 import { type Sequence, trace, type Trace } from './trace.js';
 
@@ -24,25 +24,25 @@ function hiddenIn(
   const runsTests = (step: string, index: number) => {
     const moves = steps.slice(0, index).filter((earlier) => /\bcd /.test(earlier));
     const { commands } = trace(root, dir, [...moves, step].join('\n'));
-    return commands.some((words) => judges(words) && TEST_RUNNER.test(words.join(' ')));
+    return commands.some((words) => canJudge(words) && TEST_RUNNER.test(words.join(' ')));
   };
   const known = steps.findIndex(runsTests);
-  const judging = (step: string) => simpleCommands(step).some(judges);
+  const mayJudge = (step: string) => simpleCommands(step).some(canJudge);
   // With no runner that is known by its name, any step may be the one.
-  const first = known < 0 && anyStep ? steps.findIndex(judging) : known;
+  const first = known < 0 && anyStep ? steps.findIndex(mayJudge) : known;
   if (first < 0) return undefined;
   return steps.find(
     (step, index) =>
-      judging(step) && (afterFailure === 'may stop' ? index > first : !runsTests(step, index)),
+      mayJudge(step) && (afterFailure === 'may stop' ? index > first : !runsTests(step, index)),
   );
 }
 
-export function shapeOf(
+export function exitMeaningOf(
   root: string,
   { dir, junit }: Check,
   { commands, sequences }: Trace,
 ): Pick<Pinned, 'hiddenStep' | 'linter' | 'cachesResults'> {
-  const lines = commands.filter(judges).map((words) => words.join(' '));
+  const lines = commands.filter(canJudge).map((words) => words.join(' '));
   const several = sequences.filter(({ steps }) => steps.length > 1);
   const anyStep = junit !== undefined && !lines.some((line) => TEST_RUNNER.test(line));
   const hasModules = readText(root, dir, 'pom.xml')?.includes('<modules>');

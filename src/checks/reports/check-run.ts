@@ -6,18 +6,18 @@ import * as z from 'zod';
 import type { Check, CheckRun } from '../../domain/verdicts/check.js';
 import { messageOf } from '../../domain/errors.js';
 import { isInside } from '../files.js';
-import type { Ending, ProbeSettings } from '../probes/protocol.js';
+import type { RunnerOutcome, ProbeSettings } from '../probes/protocol.js';
 import { collectResults, parseProbeReport } from './collect.js';
 import { parseJunit } from './junit.js';
 
 type Ran = Omit<CheckRun, 'tests'>;
 
-const endingSchema = z.object({
+const outcomeSchema = z.object({
   runner: z.string(),
   place: z.string(),
   finished: z.boolean(),
   withheld: z.number().optional(),
-}) satisfies z.ZodType<Ending>;
+}) satisfies z.ZodType<RunnerOutcome>;
 
 const filesIn = (dir?: string) => (dir ? readdirSync(dir).map((name) => path.join(dir, name)) : []);
 
@@ -44,7 +44,7 @@ function readTests(
 }
 
 /** Gives the check the exit code that its runners withheld, and says if one did not finish. */
-function withEndings(run: CheckRun, endings: Ending[]): CheckRun {
+function withRunnerOutcomes(run: CheckRun, endings: RunnerOutcome[]): CheckRun {
   const result = { ...run };
   const withheld = Math.max(0, ...endings.map((ending) => ending.withheld ?? 0));
   if (run.exitCode === 0 && withheld > 0) result.exitCode = withheld;
@@ -63,16 +63,16 @@ export function withReports(
   root: string,
   probes?: ProbeSettings,
 ): CheckRun {
-  let endings: Ending[] = [];
+  let endings: RunnerOutcome[] = [];
   let run: CheckRun;
   try {
     endings = filesIn(probes?.endings).map((file) =>
-      endingSchema.parse(JSON.parse(readFileSync(file, 'utf8'))),
+      outcomeSchema.parse(JSON.parse(readFileSync(file, 'utf8'))),
     );
     run = { ...ran, ...readTests(check, root, probes) };
   } catch (error) {
     const unreported = messageOf(error);
     run = { ...ran, output: `${ran.output}\n${unreported}\n`, tests: null, unreported };
   }
-  return withEndings(run, endings);
+  return withRunnerOutcomes(run, endings);
 }
