@@ -56,7 +56,7 @@ export function App() {
           <img src="/static/icon.svg" alt="" width={24} height={24} />
           <span>Quintet</span>
         </a>
-        <nav aria-label="Views">
+        <nav class="links" aria-label="Views">
           <a href="#/inbox" aria-current={section !== 'runs' && 'page'}>
             <InboxIcon />
             Inbox

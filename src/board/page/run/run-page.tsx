@@ -76,7 +76,7 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
           </aside>
         )}
         <div class="card sheet">
-          <nav class="tabs" aria-label="Parts of the run">
+          <nav class="links tabs" aria-label="Parts of the run">
             {tabs.map(({ name, count }) => (
               <a
                 key={name}
