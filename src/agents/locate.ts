@@ -50,8 +50,9 @@ export function requireAgent(
   if (!program) throw refusal(`${first} is not on PATH`, `Install it, or correct ${correct}`);
   if (!existsSync(program)) throw refusal(`${program} does not exist`, `Correct ${correct}`);
   if (!statSync(program).isFile()) throw refusal(`${program} is not a file`, `Correct ${correct}`);
-  if (!mayAccess(program, 'X_OK'))
+  if (!mayAccess(program, 'X_OK')) {
     throw refusal(`${program} is not executable`, 'Run chmod +x on it');
+  }
 
   const script = scriptOf(first, second, repo);
   if (script && !existsSync(script)) {

@@ -4,7 +4,8 @@ import { pack, unpack } from '../../src/domain/run/input-parts.js';
 
 function store() {
   const parts: string[] = [];
-  const name = (json: string) => `${parts.includes(json) ? parts.indexOf(json) : parts.push(json) - 1}`;
+  const name = (json: string) =>
+    `${parts.includes(json) ? parts.indexOf(json) : parts.push(json) - 1}`;
   return { parts, name, load: (part: string) => parts[Number(part)]! };
 }
 

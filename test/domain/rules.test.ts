@@ -57,7 +57,9 @@ test('a round is sound only with both verdicts in favour of its own tree', () =>
         review: { ...review, tree: reviewed },
         verification,
       };
-      expect(isSound([['review', 'verification']], round)).toBe(approved && green && reviewed === 'this' && verified === 'this');
+      expect(isSound([['review', 'verification']], round)).toBe(
+        approved && green && reviewed === 'this' && verified === 'this',
+      );
     }),
   );
 });

@@ -1,6 +1,10 @@
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import { implementationSchema, planSchema, reviewSchema } from '../../src/domain/handoffs/handoffs.js';
+import {
+  implementationSchema,
+  planSchema,
+  reviewSchema,
+} from '../../src/domain/handoffs/handoffs.js';
 import { recipeOf } from '../../src/domain/run/recipe.js';
 import { nextRound, type Round, withCurrent } from '../../src/domain/run/rounds.js';
 import type { RunSpec } from '../../src/domain/run/spec.js';
@@ -11,7 +15,12 @@ import { commandVerdict, verificationFrom } from '../../src/domain/verdicts/veri
 
 const spec = { base: { commit: 'b', tree: 'base' }, stopConditions: [], limits: { rounds: 6 } };
 const fresh = initialState({ spec: spec as unknown as RunSpec });
-const plan = planSchema.parse({ description: 'd', goal: 'g', steps: [{ id: '1', text: 't' }], acceptance: ['a'] });
+const plan = planSchema.parse({
+  description: 'd',
+  goal: 'g',
+  steps: [{ id: '1', text: 't' }],
+  acceptance: ['a'],
+});
 const approval = { by: 'me', answers: [] };
 const check = (outcome: 'passed' | 'failed') =>
   commandVerdict('t', 't', outcome, { exitCode: 0, timedOut: false, output: '' });
@@ -19,8 +28,14 @@ const review = (passes: boolean, tree = 't') => ({
   ...reviewSchema.parse({ verdict: passes ? 'approved' : 'needs_changes', summary: 's' }),
   tree,
 });
-const verification = (passes: boolean, tree = 't') => verificationFrom(tree, [check(passes ? 'passed' : 'failed')]);
-const committed = { commit: 'c', subject: 's', message: 'm', stat: { files: 1, insertions: 1, deletions: 0 } };
+const verification = (passes: boolean, tree = 't') =>
+  verificationFrom(tree, [check(passes ? 'passed' : 'failed')]);
+const committed = {
+  commit: 'c',
+  subject: 's',
+  message: 'm',
+  stat: { files: 1, insertions: 1, deletions: 0 },
+};
 const candidate = { commit: 'c', tree: 't' };
 const sound = { candidate, review: review(true), verification: verification(true) };
 
@@ -33,7 +48,10 @@ function situation({ sequential = false, leads = false, ...given }: Given): Situ
 }
 
 const stoppedAt = { id: 'sc-1', situation: 's' };
-const blocked = implementationSchema.parse({ summary: 's', steps: [{ id: '1', status: 'blocked' }] });
+const blocked = implementationSchema.parse({
+  summary: 's',
+  steps: [{ id: '1', status: 'blocked' }],
+});
 const condition = { id: 'sc-1', text: 't', cleared: null };
 
 test.each<[string, Step['name'] | undefined, Given, Step['name'] | undefined]>([
@@ -51,25 +69,78 @@ test.each<[string, Step['name'] | undefined, Given, Step['name'] | undefined]>([
   [
     'a cleared stop',
     'askAtStop',
-    { current: { stoppedAt }, conditions: [{ ...condition, cleared: { decision: 'd', by: 'b', at: 'a' } }] },
+    {
+      current: { stoppedAt },
+      conditions: [{ ...condition, cleared: { decision: 'd', by: 'b', at: 'a' } }],
+    },
     'implement',
   ],
-  ['files that it needs', 'implement', { current: { trespass: { paths: ['a'], why: 'w', refused: false } } }, 'askForFiles'],
+  [
+    'files that it needs',
+    'implement',
+    { current: { trespass: { paths: ['a'], why: 'w', refused: false } } },
+    'askForFiles',
+  ],
   ['nothing changed', 'implement', { current: { candidate: spec.base } }, 'recover'],
   ['a blocked step', 'implement', { current: { candidate, implementation: blocked } }, 'recover'],
-  ['a refusal beside checks yet to run', 'beginRound', { current: { candidate, review: review(false) } }, 'judge'],
-  ['a refusal before the checks', 'judge', { sequential: true, current: { candidate, review: review(false) } }, 'recover'],
-  ['an approval before the checks', 'judge', { sequential: true, current: { candidate, review: review(true) } }, 'judge'],
-  ['a verdict on another tree', 'judge', { current: { ...sound, review: review(true, 'other') } }, 'recover'],
-  ["a lead's red checks", 'judge', { leads: true, current: { ...sound, verification: verification(false) } }, 'followUp'],
-  ['a vanished test', 'judge', { current: { ...sound, verification: { ...sound.verification, vanished: ['a'] } } }, 'ruleOnVanishedTests'],
+  [
+    'a refusal beside checks yet to run',
+    'beginRound',
+    { current: { candidate, review: review(false) } },
+    'judge',
+  ],
+  [
+    'a refusal before the checks',
+    'judge',
+    { sequential: true, current: { candidate, review: review(false) } },
+    'recover',
+  ],
+  [
+    'an approval before the checks',
+    'judge',
+    { sequential: true, current: { candidate, review: review(true) } },
+    'judge',
+  ],
+  [
+    'a verdict on another tree',
+    'judge',
+    { current: { ...sound, review: review(true, 'other') } },
+    'recover',
+  ],
+  [
+    "a lead's red checks",
+    'judge',
+    { leads: true, current: { ...sound, verification: verification(false) } },
+    'followUp',
+  ],
+  [
+    'a vanished test',
+    'judge',
+    { current: { ...sound, verification: { ...sound.verification, vanished: ['a'] } } },
+    'ruleOnVanishedTests',
+  ],
   ['two passes', 'judge', { current: sound }, 'askAboutUnverified'],
-  ['a check to repair', 'askAboutUnverified', { current: { ...sound, unverified: 'repair' } }, 'recover'],
-  ['an accepted result', 'askAboutUnverified', { current: { ...sound, unverified: 'accept' } }, 'awaitPerson'],
+  [
+    'a check to repair',
+    'askAboutUnverified',
+    { current: { ...sound, unverified: 'repair' } },
+    'recover',
+  ],
+  [
+    'an accepted result',
+    'askAboutUnverified',
+    { current: { ...sound, unverified: 'accept' } },
+    'awaitPerson',
+  ],
   ['a mended commit', 'askAboutCommit', { current: sound }, 'awaitPerson'],
   ['no objection', 'awaitPerson', { current: sound }, 'commit'],
   ['a commit from before a resume', 'awaitPerson', { current: { ...sound, committed } }, 'handIn'],
-  ['a refusal of the hooks from before a resume', 'awaitPerson', { current: { ...sound, hookFailure: check('failed') } }, 'recover'],
+  [
+    'a refusal of the hooks from before a resume',
+    'awaitPerson',
+    { current: { ...sound, hookFailure: check('failed') } },
+    'recover',
+  ],
   ['a result', 'handIn', { result: committed }, 'publish'],
   ['the end', 'publish', {}, undefined],
 ])('%s: after %s', (_name, last, given, next) => {
@@ -82,17 +153,25 @@ test('a recipe may leave out the explorer', () => {
 });
 
 test('an unsound candidate is a bug at the commit, whatever led there', () => {
-  expect(() => nextStep(situation({ current: { candidate } }), 'awaitPerson')).toThrow('not passed');
+  expect(() => nextStep(situation({ current: { candidate } }), 'awaitPerson')).toThrow(
+    'not passed',
+  );
 });
 
 /** What a step may do, by its luck. */
-function act(run: Situation, step: Step, lucky: boolean): Partial<Situation> & { obstacle?: Obstacle } {
+function act(
+  run: Situation,
+  step: Step,
+  lucky: boolean,
+): Partial<Situation> & { obstacle?: Obstacle } {
   const { checkout, planning, rounds } = run;
   const tree = `round ${rounds.round}`;
   const inRound = (change: Round) => ({ rounds: withCurrent(rounds, change) });
   switch (step.name) {
     case 'prepare':
-      return lucky ? { checkout: { ...checkout, setup: 'done' } } : { obstacle: { kind: 'setupFailed', failure: check('failed') } };
+      return lucky
+        ? { checkout: { ...checkout, setup: 'done' } }
+        : { obstacle: { kind: 'setupFailed', failure: check('failed') } };
     case 'plan':
       return { planning: { ...planning, plan, planFeedback: null } };
     case 'approve':
@@ -109,31 +188,43 @@ function act(run: Situation, step: Step, lucky: boolean): Partial<Situation> & {
     case 'awaitPerson':
       return lucky ? {} : { obstacle: { kind: 'message' } };
     case 'commit':
-      return lucky ? inRound({ committed }) : { obstacle: { kind: 'commitFailed', failure: { output: '' } } };
+      return lucky
+        ? inRound({ committed })
+        : { obstacle: { kind: 'commitFailed', failure: { output: '' } } };
     case 'handIn':
-      return lucky ? { checkout: { ...checkout, result: committed } } : { obstacle: { kind: 'message' } };
+      return lucky
+        ? { checkout: { ...checkout, result: committed } }
+        : { obstacle: { kind: 'message' } };
     case 'recover':
     case 'followUp':
-      return { rounds: nextRound(rounds), ...(!lucky && { planning: { ...planning, approval: null, planFeedback: 'Stuck.' } }) };
+      return {
+        rounds: nextRound(rounds),
+        ...(!lucky && { planning: { ...planning, approval: null, planFeedback: 'Stuck.' } }),
+      };
     default:
       return {};
   }
 }
 
 test('however its steps go, and wherever it is resumed, a run skips no stage and comes to its end', () => {
-  const fates = fc.array(fc.constantFrom('lucky', 'lucky', 'lucky', 'unlucky', 'resumed'), { maxLength: 120, size: 'max' });
+  const fates = fc.array(fc.constantFrom('lucky', 'lucky', 'lucky', 'unlucky', 'resumed'), {
+    maxLength: 120,
+    size: 'max',
+  });
   fc.assert(
     fc.property(fates, fc.boolean(), fc.boolean(), (fate, sequential, leads) => {
       let run = situation({ sequential, leads });
       const taken: Step['name'][] = [];
-      for (let step = nextStep(run); step; ) {
+      for (let step = nextStep(run); step;) {
         const { current } = run.rounds;
         const passed = [current.review, current.verification];
         const tree = current.candidate?.tree;
         const sinceApproval = ['implement', 'delegate', 'judge', 'commit'].includes(step.name);
         expect(sinceApproval && !run.planning.approval).toBe(false);
         expect(step.name === 'commit' ? [taken.at(-1), ...passed] : null).toEqual(
-          step.name === 'commit' ? ['awaitPerson', review(true, tree), verification(true, tree)] : null,
+          step.name === 'commit'
+            ? ['awaitPerson', review(true, tree), verification(true, tree)]
+            : null,
         );
         expect(taken.length).toBeLessThan(fate.length + 40);
 

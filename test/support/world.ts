@@ -84,14 +84,20 @@ export class World {
   /** The size of each of a run's executions, the latest first. */
   async histories(id: string) {
     const { Connection, WorkflowClient } = await import('@temporalio/client');
-    const connection = await Connection.connect({ address: (await this.client.machine.up()).address });
+    const connection = await Connection.connect({
+      address: (await this.client.machine.up()).address,
+    });
     const sizes = [];
     let runId: string | undefined;
     do {
       const handle = new WorkflowClient({ connection }).getHandle(id, runId);
-      const [{ historySize = 0 }, { events }] = await Promise.all([handle.describe(), handle.fetchHistory()]);
+      const [{ historySize = 0 }, { events }] = await Promise.all([
+        handle.describe(),
+        handle.fetchHistory(),
+      ]);
       sizes.push({ bytes: historySize });
-      runId = events![0]!.workflowExecutionStartedEventAttributes!.continuedExecutionRunId ?? undefined;
+      runId =
+        events![0]!.workflowExecutionStartedEventAttributes!.continuedExecutionRunId ?? undefined;
     } while (runId);
     await connection.close();
     return sizes;

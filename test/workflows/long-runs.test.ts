@@ -10,7 +10,8 @@ const ROUNDS = 50;
 const HANDOFF_BYTES = 60_000;
 
 test('50 rounds of the largest hand-offs and messages finish, and each stores only what is new', async () => {
-  const large = (round: number, role: string) => `${role} ${round} `.padEnd(HANDOFF_BYTES / 3, '語');
+  const large = (round: number, role: string) =>
+    `${role} ${round} `.padEnd(HANDOFF_BYTES / 3, '語');
   const rounds = Array.from({ length: ROUNDS }, (_, index) => index + 1);
   const run = await world.run({
     config: { limits: { rounds: ROUNDS } },
@@ -21,7 +22,9 @@ test('50 rounds of the largest hand-offs and messages finish, and each stores on
         holdUntil: round === 30 ? 'restarted' : undefined,
       })),
       reviewer: rounds.map((round) =>
-        round === ROUNDS ? {} : { output: { ...refusal(`f${round}`).output, nits: [large(round, 'reviewer')] } },
+        round === ROUNDS
+          ? {}
+          : { output: { ...refusal(`f${round}`).output, nits: [large(round, 'reviewer')] } },
       ),
     },
   });

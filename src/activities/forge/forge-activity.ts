@@ -1,7 +1,7 @@
 // What the forge's activities share. They return errors and do not throw, so that the workflow can
 // schedule the retry. Each write checks its own authority, whatever the workflow asked for.
 import type { Environment } from '../../domain/environment.js';
-import { QuintetError } from '../../domain/errors.js';
+import { known, QuintetError } from '../../domain/errors.js';
 import { type Attempted, type Authority, forgeOf, may } from '../../domain/forge/forge.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { troubleOf } from '../../forge/errors.js';

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
 import { isListed } from '../../domain/git-url.js';
-import type { RepoSpec } from '../../domain/run/spec.js';
+import type { Lease, RepoSpec } from '../../domain/run/spec.js';
 import type { Dependencies } from '../dependencies.js';
 
 /** Why this host may not work on a repository, if it may not. */

@@ -1,6 +1,12 @@
 // The checks' results at the base commit. They can be large, so they stay on disk.
 import { createHash } from 'node:crypto';
-import { type BaseRun, cannotRun, following, idsOf, isGreen } from '../../domain/verdicts/baseline.js';
+import {
+  type BaseRun,
+  cannotRun,
+  following,
+  idsOf,
+  isGreen,
+} from '../../domain/verdicts/baseline.js';
 import type { Check } from '../../domain/verdicts/check.js';
 import type { BaselineSummary, Project } from '../../domain/run/checkout.js';
 import { known } from '../../domain/errors.js';

@@ -5,7 +5,13 @@ import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Project } from '../../domain/run/checkout.js';
 import { oneLine, paragraphs } from '../../domain/text.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
-import { type CommitResult, fetchHead, repeatCommit, runGitCommit, runHookOnBase } from '../../git/commit/commit.js';
+import {
+  type CommitResult,
+  fetchHead,
+  repeatCommit,
+  runGitCommit,
+  runHookOnBase,
+} from '../../git/commit/commit.js';
 import { tidyAfterHook, treeAfterHook } from '../../git/checkout/staging.js';
 import type { CheckoutDeps, SetupFailure } from '../checkouts/open.js';
 import { openForChecks } from './running-checks.js';

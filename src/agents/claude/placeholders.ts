@@ -45,8 +45,9 @@ export function ignoreStaging(checkout: string): void {
   const file = path.join(checkout, '.git/info/exclude');
   const line = `\n**/.claude/${STAGING}/\n`;
   fs.mkdirSync(path.dirname(file), { recursive: true });
-  if (!statsOf(file) || !fs.readFileSync(file, 'utf8').includes(line))
+  if (!statsOf(file) || !fs.readFileSync(file, 'utf8').includes(line)) {
     fs.appendFileSync(file, line);
+  }
 }
 
 export function removePlaceholders(checkout: string): void {

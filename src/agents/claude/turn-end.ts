@@ -59,8 +59,9 @@ export function turnEndWatcher(): (message: SDKMessage) => TurnEnd | undefined {
       }
     }
     if (message.type !== 'system') return undefined;
-    if (message.subtype === 'init')
+    if (message.subtype === 'init') {
       observed.fixedKey = message.apiKeySource === 'ANTHROPIC_API_KEY';
+    }
     if (message.subtype === 'api_retry' && message.error_status === 401 && observed.fixedKey) {
       return { type: 'error', kind: 'auth', message: `The API refused the key (401). ${SIGN_IN}` };
     }

@@ -46,8 +46,9 @@ export function connect(child: ChildProcessWithoutNullStreams, handlers: Handler
     broken: new Promise<never>((_, reject) => {
       child.stdout.setEncoding('utf8').on('data', (chunk: string) => {
         // A wrapper script may print lines of its own, which are not JSON.
-        for (const line of splitter.push(chunk))
+        for (const line of splitter.push(chunk)) {
           receive(parseJson<Message>(line.text) ?? {}).catch(reject);
+        }
       });
     }),
     notify: (method: string) => send({ method }),

@@ -34,7 +34,8 @@ async function storyOf(config: object) {
   const { state, usage, round } = await run.wait();
 
   const { plans, rounds, events } = await client.show(id);
-  const anywhere = (text: string) => text.replaceAll(id, 'ID').replace(/^Committed \w+/, 'Committed');
+  const anywhere = (text: string) =>
+    text.replaceAll(id, 'ID').replace(/^Committed \w+/, 'Committed');
   expect(await watched).toEqual(events.map(({ text }) => text));
   expect(await watch()).toEqual(await watched);
   expect((await client.list()).filter((each) => each.id === id)).toMatchObject([{ state: 'done' }]);
@@ -45,7 +46,10 @@ async function storyOf(config: object) {
       gates,
       plans,
       reviews: rounds.map(({ round: number, review }) => [number, review?.verdict]),
-      events: events.map(({ at: _at, request: _request, text, ...rest }) => ({ ...rest, text: anywhere(text) })),
+      events: events.map(({ at: _at, request: _request, text, ...rest }) => ({
+        ...rest,
+        text: anywhere(text),
+      })),
       turns: run.agent.calls().map(({ role, conversation }) => [role, conversation]),
     },
   };
@@ -58,13 +62,19 @@ test('its gates, turns, record and live story are the same', async () => {
   expect(plain.story).toMatchObject({
     status: { state: 'done', round: 2 },
     gates: ['plan-1', 'plan-2', 'sc-1'],
-    reviews: [[1, 'needs_changes'], [2, 'approved']],
+    reviews: [
+      [1, 'needs_changes'],
+      [2, 'approved'],
+    ],
   });
   expect(continued.story).toEqual(plain.story);
 });
 
 test('a pause and a message outlast the execution in which they came', async () => {
-  const run = await world.start({ config: AT_EVERY_STEP, script: { planner: [{ holdUntil: 'told' }] } });
+  const run = await world.start({
+    config: AT_EVERY_STEP,
+    script: { planner: [{ holdUntil: 'told' }] },
+  });
   await run.agent.called('planner');
   await client.pause(run.id);
   await client.tell(run.id, 'Use tabs.');
@@ -92,7 +102,11 @@ test('a lead reaches, cancels and resumes sub-issues that have continued', async
   await run.agent.called('b/implementer');
   expect(await executionsOf(`${run.id}.b`)).toBeGreaterThan(1);
   const cancelled = await client.cancel(run.id);
-  expect([cancelled, ...cancelled.children].map(standing)).toEqual(['cancelled', 'done', 'cancelled']);
+  expect([cancelled, ...cancelled.children].map(standing)).toEqual([
+    'cancelled',
+    'done',
+    'cancelled',
+  ]);
 
   await client.resume(run.id);
   const status = await run.wait();
