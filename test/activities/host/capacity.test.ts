@@ -8,7 +8,7 @@ function host() {
   const capacity = new Capacity({ runs: Infinity, turns: Infinity, checks: Infinity });
   const running = new Map<string, () => void>();
   return {
-    ask: (name: string, company: 'any' | 'alone', until = signal) =>
+    ask: (name: string, company: 'shared' | 'alone', until = signal) =>
       void capacity.take('checks', until, company).then(
         (free) => running.set(name, free),
         () => {},
@@ -27,7 +27,7 @@ function host() {
 
 test('a check that must run alone waits for those before it, and later ones wait for it', async () => {
   const { ask, after } = host();
-  for (const name of ['a', 'b', 'lone', 'c']) ask(name, name === 'lone' ? 'alone' : 'any');
+  for (const name of ['a', 'b', 'lone', 'c']) ask(name, name === 'lone' ? 'alone' : 'shared');
   expect([await after(), await after('a'), await after('b'), await after('lone')]).toEqual([
     ['a', 'b'],
     ['b'],
@@ -39,9 +39,9 @@ test('a check that must run alone waits for those before it, and later ones wait
 test('one that is cancelled while it waits holds up no other', async () => {
   const { ask, after } = host();
   const cancel = new AbortController();
-  ask('a', 'any');
+  ask('a', 'shared');
   ask('lone', 'alone', cancel.signal);
-  ask('b', 'any');
+  ask('b', 'shared');
   cancel.abort();
   expect(await after()).toEqual(['a', 'b']);
 });
