@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { decode } from '../dist/client/transport.js';
+import { decode } from '../dist/client/transport/transport.js';
 import { treeOf } from '../dist/domain/run/status.js';
 import { readJsonLines } from './json-lines.js';
 import { temporalOf } from './person.js';

@@ -1,8 +1,8 @@
 // The person at a run's gates, behind a network that repeats and delays their signals.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { httpTransport } from '../dist/client/http-transport.js';
-import { encode } from '../dist/client/transport.js';
+import { httpTransport } from '../dist/client/transport/http.js';
+import { encode } from '../dist/client/transport/transport.js';
 import { hasEnded, treeOf } from '../dist/domain/run/status.js';
 import { inspectServices } from '../dist/local/services.js';
 

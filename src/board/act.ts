@@ -1,4 +1,4 @@
-import { sendAnswer } from '../client/answering.js';
+import { sendAnswer } from '../client/control/answering.js';
 import type { Decided, Quintet } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
 import type { Action } from './protocol.js';

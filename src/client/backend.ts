@@ -12,11 +12,11 @@ import {
   type LocalOptions,
 } from '../local/services.js';
 import { PayloadKeys } from '../store/payload-keys.js';
-import { encrypting } from './encryption.js';
-import { grpcTransport } from './grpc-transport.js';
-import { guardedAgainstHangs } from './hang-guard.js';
-import { httpTransport } from './http-transport.js';
-import type { Transport } from './transport.js';
+import { encrypting } from './transport/encryption.js';
+import { grpcTransport } from './transport/grpc.js';
+import { guardedAgainstHangs } from './transport/hang-guard.js';
+import { httpTransport } from './transport/http.js';
+import type { Transport } from './transport/transport.js';
 
 /** Reading needs the server alone. */
 export type Need = 'server' | 'worker';

@@ -15,7 +15,7 @@ import { checkoutPlace } from '../store/checkout-place.js';
 import { forgetEnvironment } from '../store/run-environment.js';
 import type { Backend } from './backend.js';
 import type { RunStatus } from '../domain/run/status.js';
-import { remoteChange } from './remote-runs.js';
+import { remoteChange } from './reading/remote-runs.js';
 
 function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
   const here = options.home.locate(spec.repo);

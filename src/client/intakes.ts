@@ -20,8 +20,8 @@ import {
 } from '../store/watch-environment.js';
 import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/signals.js';
 import type { Backend, Need } from './backend.js';
-import { unproxiedOnLoopback } from './grpc-transport.js';
-import { requirePerson } from './deciding.js';
+import { unproxiedOnLoopback } from './transport/grpc.js';
+import { requirePerson } from './control/deciding.js';
 
 export interface IntakeStatus extends Omit<Watch, 'fleet' | 'repo' | 'choice'> {
   next: string | null;

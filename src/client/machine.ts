@@ -11,7 +11,7 @@ import {
 } from '../local/services.js';
 import type { Home } from '../store/home.js';
 import type { Backend } from './backend.js';
-import { requirePerson } from './deciding.js';
+import { requirePerson } from './control/deciding.js';
 
 const NO_TEMPORAL = 'Its CLI is not here yet. The first run installs it.';
 const NO_WATCHDOG: Diagnosis = {

@@ -7,12 +7,12 @@ import type { RunRequest } from '../request/request.js';
 import { Home } from '../store/home.js';
 import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
-import { type Decided, requirePerson } from './deciding.js';
-import { follow, type RunUpdate } from './following.js';
-import { specOf } from './history.js';
-import { logsOf } from './logs.js';
+import { type Decided, requirePerson } from './control/deciding.js';
+import { follow, type RunUpdate } from './history/following.js';
+import { specOf } from './history/history.js';
+import { logsOf } from './reading/logs.js';
 import { Machine } from './machine.js';
-import { messagesOf } from './messages.js';
+import { messagesOf } from './reading/messages.js';
 import type { Message } from '../domain/run/records.js';
 import {
   listRuns,
@@ -21,10 +21,10 @@ import {
   type Snapshot,
   statusOfTree,
   withTree,
-} from './reading.js';
-import { Records, type ShownRun } from './records.js';
-import { start, type Started } from './starting.js';
-import * as steer from './steering.js';
+} from './reading/status.js';
+import { RecordCache, type ShownRun } from './history/record-cache.js';
+import { start, type Started } from './control/starting.js';
+import * as steer from './control/steering.js';
 
 export interface QuintetOptions {
   /** Chooses the home and the server, and is what runs get. Default: `process.env`. */
@@ -40,7 +40,7 @@ export class Quintet {
   /** The embedded services, memory, and what else belongs to no one run. */
   readonly machine: Machine;
   private readonly backend: Backend;
-  private readonly records = new Records();
+  private readonly records = new RecordCache();
 
   constructor({ env = process.env, ...options }: QuintetOptions = {}) {
     this.backend = new Backend({ home: Home.from(env), env, ...options });

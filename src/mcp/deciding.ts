@@ -2,7 +2,7 @@
 // person's name comes from the form.
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { sendAnswer } from '../client/answering.js';
+import { sendAnswer } from '../client/control/answering.js';
 import type { Gate, RunStatus } from '../client/index.js';
 import { InputError } from '../domain/errors.js';
 import { answerCommand, commandFor, meaningOf } from '../domain/render/gate-commands.js';

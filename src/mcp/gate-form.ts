@@ -1,5 +1,5 @@
 // A gate as a form: the evidence, read from the run and never from the caller, and what to fill in.
-import type { FormAnswer } from '../client/answering.js';
+import type { FormAnswer } from '../client/control/answering.js';
 import type { Gate, RoundRecord, ShownRun } from '../client/index.js';
 import { answerProblem } from '../domain/gates/gate.js';
 import { meaningOf } from '../domain/render/gate-commands.js';

@@ -1,14 +1,14 @@
 import { expect, test } from '@jest/globals';
-import type { Snapshot } from '../../src/client/reading.js';
-import { Records } from '../../src/client/records.js';
-import { encode, type Transport } from '../../src/client/transport.js';
+import type { Snapshot } from '../../src/client/reading/status.js';
+import { RecordCache } from '../../src/client/history/record-cache.js';
+import { encode, type Transport } from '../../src/client/transport/transport.js';
 
 test('a history is read again only once it has grown, been resumed, or been crowded out', async () => {
   const input = { payloads: [encode({ spec: {} })] };
   const events = [{ eventId: '1', workflowExecutionStartedEventAttributes: { input } }];
   let reads = 0;
   const temporal = { call: async () => (reads++, { history: { events } }) } as unknown as Transport;
-  const records = new Records();
+  const records = new RecordCache();
   const read = (id: string, execution = 'first', historyLength = 1) =>
     records.read(temporal, { status: { id }, execution, historyLength } as Snapshot);
 

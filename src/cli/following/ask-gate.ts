@@ -1,6 +1,6 @@
 // Asks a gate's question on the terminal.
 import { isCancel, select, text } from '@clack/prompts';
-import { sendAnswer } from '../../client/answering.js';
+import { sendAnswer } from '../../client/control/answering.js';
 import type { Gate, Quintet, RunStatus } from '../../client/index.js';
 import { meaningOf } from '../../domain/render/gate-commands.js';
 import { colour, sanitized, say } from '../terminal.js';

@@ -1,7 +1,7 @@
 // What a person says reaches an agent, or is refused, or is reported as not delivered.
 import { renameSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
-import { sendAnswer } from '../../../src/client/answering.js';
+import { sendAnswer } from '../../../src/client/control/answering.js';
 import { Cluster, makeRemote } from '../../support/cluster.js';
 import { repoWithHeldHook } from '../../support/held-hook.js';
 import { git } from '../../support/repo.js';

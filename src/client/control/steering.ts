@@ -1,15 +1,15 @@
 // What a person can tell a run. Each is checked here first, so that a mistake is heard at once.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { InputError, QuintetError } from '../domain/errors.js';
-import { answerProblem, type Gate } from '../domain/gates/gate.js';
-import { LIMITS } from '../domain/limits.js';
-import { rootOf } from '../domain/team/lineage.js';
-import { isStillWorking } from '../domain/render/pausing.js';
-import { hasEnded, isHeld, type RunStatus } from '../domain/run/status.js';
-import type { Signals } from '../workflows/signals.js';
-import type { Backend } from './backend.js';
+import { InputError, QuintetError } from '../../domain/errors.js';
+import { answerProblem, type Gate } from '../../domain/gates/gate.js';
+import { LIMITS } from '../../domain/limits.js';
+import { rootOf } from '../../domain/team/lineage.js';
+import { isStillWorking } from '../../domain/render/pausing.js';
+import { hasEnded, isHeld, type RunStatus } from '../../domain/run/status.js';
+import type { Signals } from '../../workflows/signals.js';
+import type { Backend } from '../backend.js';
 import { type Decided, outcome, requirePerson, send } from './deciding.js';
-import { requireRun, statusOfTree } from './reading.js';
+import { requireRun, statusOfTree } from '../reading/status.js';
 import { handOverEnvironment, restart } from './starting.js';
 
 const PAUSE_POLL_MS = 250;

@@ -1,8 +1,8 @@
 // The first release wrote no records. This makes them from its activities' results and its events.
-import type { Project } from '../domain/run/checkout.js';
-import type { HistoryRecord } from '../domain/run/records.js';
-import type { RunEvent, RunStatus } from '../domain/run/status.js';
-import { decode, type HistoryEvent } from './transport.js';
+import type { Project } from '../../domain/run/checkout.js';
+import type { HistoryRecord } from '../../domain/run/records.js';
+import type { RunEvent, RunStatus } from '../../domain/run/status.js';
+import { decode, type HistoryEvent } from '../transport/transport.js';
 
 function recordOfResult(
   activity: string | undefined,

@@ -1,9 +1,9 @@
 // What the members of a team have told each other.
-import type { Message } from '../domain/run/records.js';
-import { Mailbox } from '../store/mailbox.js';
-import type { Backend } from './backend.js';
-import { statusOfTree } from './reading.js';
-import { recordOf } from './run-record.js';
+import type { Message } from '../../domain/run/records.js';
+import { Mailbox } from '../../store/mailbox.js';
+import type { Backend } from '../backend.js';
+import { statusOfTree } from './status.js';
+import { recordOf } from '../history/run-record.js';
 
 export async function messagesOf(backend: Backend, id: string): Promise<Message[]> {
   const status = await statusOfTree(backend, id);

@@ -1,14 +1,14 @@
 // Sends a person's decision, and waits to hear what the run made of it.
 import { randomUUID } from 'node:crypto';
 import os from 'node:os';
-import { QuintetError } from '../domain/errors.js';
-import type { RunStatus } from '../domain/run/status.js';
-import { isSupervised } from '../processes/records.js';
-import type { Sender, Signals } from '../workflows/signals.js';
-import type { Backend } from './backend.js';
-import { follow, type RunUpdate } from './following.js';
-import { statusOfTree } from './reading.js';
-import { encode } from './transport.js';
+import { QuintetError } from '../../domain/errors.js';
+import type { RunStatus } from '../../domain/run/status.js';
+import { isSupervised } from '../../processes/records.js';
+import type { Sender, Signals } from '../../workflows/signals.js';
+import type { Backend } from '../backend.js';
+import { follow, type RunUpdate } from '../history/following.js';
+import { statusOfTree } from '../reading/status.js';
+import { encode } from '../transport/transport.js';
 
 /** `queued`: Temporal holds it, and the run takes it when a worker is up. */
 export type Decided = RunStatus & { decision: 'taken' | 'queued' };

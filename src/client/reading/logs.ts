@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { hasEnded, type RunStatus } from '../domain/run/status.js';
-import { type LogEntry, logFile, LogReader } from '../store/run-log.js';
-import type { Backend } from './backend.js';
-import { requireRun } from './reading.js';
+import { hasEnded, type RunStatus } from '../../domain/run/status.js';
+import { type LogEntry, logFile, LogReader } from '../../store/run-log.js';
+import type { Backend } from '../backend.js';
+import { requireRun } from './status.js';
 
 const POLL_MS = { here: 300, remote: 3000 };
 

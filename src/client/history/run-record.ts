@@ -1,14 +1,14 @@
 // Everything that a run has produced and decided, put together from the records of all its executions.
-import { codeOf, known, NOT_FOUND } from '../domain/errors.js';
-import type { Exploration, Plan } from '../domain/handoffs/handoffs.js';
-import type { Project } from '../domain/run/checkout.js';
-import type { HistoryRecord, Message, RoundRecord } from '../domain/run/records.js';
-import type { Round } from '../domain/run/rounds.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import { initialState, type RunInput } from '../domain/run/state.js';
-import type { RunEvent } from '../domain/run/status.js';
+import { codeOf, known, NOT_FOUND } from '../../domain/errors.js';
+import type { Exploration, Plan } from '../../domain/handoffs/handoffs.js';
+import type { Project } from '../../domain/run/checkout.js';
+import type { HistoryRecord, Message, RoundRecord } from '../../domain/run/records.js';
+import type { Round } from '../../domain/run/rounds.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import { initialState, type RunInput } from '../../domain/run/state.js';
+import type { RunEvent } from '../../domain/run/status.js';
 import { type HistoryEntry, historyOf } from './history.js';
-import type { Transport } from './transport.js';
+import type { Transport } from '../transport/transport.js';
 
 export interface RunRecord {
   spec: RunSpec;

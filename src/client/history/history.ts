@@ -1,11 +1,11 @@
 // Reads a run's workflow history, which the server holds: no worker is involved.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { HistoryRecord } from '../domain/run/records.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import type { RunInput } from '../domain/run/state.js';
-import type { RunStatus } from '../domain/run/status.js';
+import type { HistoryRecord } from '../../domain/run/records.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import type { RunInput } from '../../domain/run/state.js';
+import type { RunStatus } from '../../domain/run/status.js';
 import { format1Reader } from './format-1.js';
-import { decode, type HistoryEvent, type Transport } from './transport.js';
+import { decode, type HistoryEvent, type Transport } from '../transport/transport.js';
 
 /** What one event of the history says. */
 export interface HistoryEntry {

@@ -1,6 +1,6 @@
 // Joins the statuses of a lead and its sub-issues, each of which publishes only its own.
-import { hasEnded, type RunStatus, treeOf } from '../domain/run/status.js';
-import type { SubIssueStatus } from '../domain/team/team.js';
+import { hasEnded, type RunStatus, treeOf } from '../../domain/run/status.js';
+import type { SubIssueStatus } from '../../domain/team/team.js';
 
 /** Gives a sub-issue's own status, if it has started. */
 export type Lookup = (id: string, subIssue: SubIssueStatus) => Promise<RunStatus | undefined>;

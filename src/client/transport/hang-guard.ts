@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { probe } from '../local/health/probe.js';
-import type { Home } from '../store/home.js';
+import { probe } from '../../local/health/probe.js';
+import type { Home } from '../../store/home.js';
 import type { Transport } from './transport.js';
 
 const PROBE_AFTER_MS = 1000;

@@ -1,6 +1,6 @@
 // For the embedded server, because loading the gRPC SDK takes longer than all else in a command.
 import http from 'node:http';
-import { request } from '../local/request.js';
+import { request } from '../../local/request.js';
 import type { Calls, Transport } from './transport.js';
 
 type Route = { path: string; query?: Record<string, string | boolean | undefined> };

@@ -1,8 +1,8 @@
 // An answer that a person gave in a form, whatever the kind of its gate.
-import type { Gate } from '../domain/gates/gate.js';
-import type { RunStatus } from '../domain/run/status.js';
+import type { Gate } from '../../domain/gates/gate.js';
+import type { RunStatus } from '../../domain/run/status.js';
 import type { Decided } from './deciding.js';
-import type { Quintet } from './quintet.js';
+import type { Quintet } from '../quintet.js';
 
 export interface FormAnswer {
   choice: string;

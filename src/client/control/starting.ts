@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { summaryOf } from '../domain/render/details.js';
-import { runEnvironment } from '../domain/environment.js';
+import { summaryOf } from '../../domain/render/details.js';
+import { runEnvironment } from '../../domain/environment.js';
 import {
   ALREADY_EXISTS,
   codeOf,
@@ -9,20 +9,20 @@ import {
   known,
   messageOf,
   QuintetError,
-} from '../domain/errors.js';
-import { workflowTaskSeconds } from '../domain/run/fleet.js';
-import { searchAttributesOf } from '../domain/render/search-attributes.js';
-import { initialState, type RunInput } from '../domain/run/state.js';
-import { AT_THE_START, type RunStatus, statusOf } from '../domain/run/status.js';
-import type { RunRequest } from '../request/request.js';
-import { hostNameOf } from '../store/host-name.js';
-import { saveEnvironment } from '../store/run-environment.js';
-import { PANEL_WORKFLOW, RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../workflows/signals.js';
-import type { Backend } from './backend.js';
+} from '../../domain/errors.js';
+import { workflowTaskSeconds } from '../../domain/run/fleet.js';
+import { searchAttributesOf } from '../../domain/render/search-attributes.js';
+import { initialState, type RunInput } from '../../domain/run/state.js';
+import { AT_THE_START, type RunStatus, statusOf } from '../../domain/run/status.js';
+import type { RunRequest } from '../../request/request.js';
+import { hostNameOf } from '../../store/host-name.js';
+import { saveEnvironment } from '../../store/run-environment.js';
+import { PANEL_WORKFLOW, RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../../workflows/signals.js';
+import type { Backend } from '../backend.js';
 import { requirePerson } from './deciding.js';
-import { specOf } from './history.js';
-import { findRun, requireRun } from './reading.js';
-import { decode, encode, type SearchAttributes } from './transport.js';
+import { specOf } from '../history/history.js';
+import { findRun, requireRun } from '../reading/status.js';
+import { decode, encode, type SearchAttributes } from '../transport/transport.js';
 
 export interface Started {
   status: RunStatus;
@@ -87,14 +87,14 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
     const found = id === undefined ? undefined : await findRun(backend, id);
     if (!found) return undefined;
     const spec = await specOf(await backend.connect('worker'), found.status.id);
-    const { ignoredNotices } = await import('../request/ignored-options.js');
+    const { ignoredNotices } = await import('../../request/ignored-options.js');
     const notices = await ignoredNotices(request, spec, runEnvironment(backend.options.env));
     return { status: found.status, attached: true, notices };
   };
   const existing = await attach(request.id);
   if (existing) return existing;
 
-  const { buildSpec, withTaskStored } = await import('../request/spec.js');
+  const { buildSpec, withTaskStored } = await import('../../request/spec.js');
   const { home, env } = backend.options;
   const fleet = backend.embedded ? null : { near: hostNameOf(home) ?? null };
   const setting = { env: runEnvironment(env), home, fleet };

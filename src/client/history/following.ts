@@ -1,11 +1,11 @@
 // Follows a run through a long poll on its history, so that news arrives at once and costs nothing idle.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { QuintetError } from '../domain/errors.js';
-import { withCurrentChoices } from '../domain/gates/gate.js';
-import { hasEnded, type RunEvent, type RunStatus } from '../domain/run/status.js';
-import type { Backend } from './backend.js';
+import { QuintetError } from '../../domain/errors.js';
+import { withCurrentChoices } from '../../domain/gates/gate.js';
+import { hasEnded, type RunEvent, type RunStatus } from '../../domain/run/status.js';
+import type { Backend } from '../backend.js';
 import { historyOf } from './history.js';
-import { requireRun, statusOfTree } from './reading.js';
+import { requireRun, statusOfTree } from '../reading/status.js';
 import { recordBefore } from './run-record.js';
 
 export type RunUpdate =

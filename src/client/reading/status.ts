@@ -1,15 +1,15 @@
 // A run's status, from the memo that its workflow keeps up to date.
 import { existsSync } from 'node:fs';
-import { runEnvironment } from '../domain/environment.js';
-import { codeOf, InputError, NOT_FOUND } from '../domain/errors.js';
-import { withCurrentChoices } from '../domain/gates/gate.js';
-import { isGitUrl } from '../domain/git-url.js';
-import { hasEnded, type Progress, type RunStatus } from '../domain/run/status.js';
-import { oneLine } from '../domain/text.js';
-import type { Home } from '../store/home.js';
-import { PANEL_WORKFLOW, RUN_WORKFLOW, subIssuesIn } from '../workflows/signals.js';
-import type { Backend } from './backend.js';
-import { decode, type ExecutionInfo } from './transport.js';
+import { runEnvironment } from '../../domain/environment.js';
+import { codeOf, InputError, NOT_FOUND } from '../../domain/errors.js';
+import { withCurrentChoices } from '../../domain/gates/gate.js';
+import { isGitUrl } from '../../domain/git-url.js';
+import { hasEnded, type Progress, type RunStatus } from '../../domain/run/status.js';
+import { oneLine } from '../../domain/text.js';
+import type { Home } from '../../store/home.js';
+import { PANEL_WORKFLOW, RUN_WORKFLOW, subIssuesIn } from '../../workflows/signals.js';
+import type { Backend } from '../backend.js';
+import { decode, type ExecutionInfo } from '../transport/transport.js';
 import { withChildren } from './tree.js';
 
 export interface Snapshot {
@@ -128,7 +128,7 @@ async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus>
   const { home, env } = backend.options;
   const resumable = state === 'failed' || state === 'cancelled';
   if (!resumable || isGitUrl(root) || !existsSync(home.run(id))) return status;
-  const { lossIn } = await import('../git/missing-repository.js');
+  const { lossIn } = await import('../../git/missing-repository.js');
   const lost = await lossIn({ root, gitDir }, base, runEnvironment(env));
   return lost ? { ...status, lost } : status;
 }

@@ -1,15 +1,15 @@
 // A page asks for its run every second, and a history may be megabytes. It is read only when it has grown.
-import type { RunStatus } from '../domain/run/status.js';
-import type { Snapshot } from './reading.js';
+import type { RunStatus } from '../../domain/run/status.js';
+import type { Snapshot } from '../reading/status.js';
 import { recordOf, type RunRecord } from './run-record.js';
-import type { Transport } from './transport.js';
+import type { Transport } from '../transport/transport.js';
 
 /** A run's record, with where the run stands now. */
 export type ShownRun = RunRecord & { status: RunStatus };
 
 const KEPT_RUNS = 16;
 
-export class Records {
+export class RecordCache {
   /** By run, the least recently read first. */
   private readonly kept = new Map<string, { version: string; record: RunRecord }>();
 

@@ -1,8 +1,8 @@
 // For any other server than the embedded one: the SDK knows its TLS and keys.
 import type { ConnectionOptions } from '@temporalio/client';
 import type { ClientConnectConfig } from '@temporalio/envconfig';
-import { codeOf } from '../domain/errors.js';
-import { isLoopback } from '../domain/network.js';
+import { codeOf } from '../../domain/errors.js';
+import { isLoopback } from '../../domain/network.js';
 import type { Calls, Transport } from './transport.js';
 
 /** Resource exhausted, aborted and unavailable. */

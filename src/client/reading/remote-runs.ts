@@ -2,14 +2,14 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { runEnvironment } from '../domain/environment.js';
-import { messageOf, QuintetError } from '../domain/errors.js';
-import type { RunStatus } from '../domain/run/status.js';
-import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
-import { ensureMirror, mirrorAt } from '../git/remote/mirror.js';
-import { joinLog } from '../store/portable.js';
-import { LOG_FILE, type LogEntry, LogReader } from '../store/run-log.js';
-import type { Backend } from './backend.js';
+import { runEnvironment } from '../../domain/environment.js';
+import { messageOf, QuintetError } from '../../domain/errors.js';
+import type { RunStatus } from '../../domain/run/status.js';
+import { CheckpointRemote } from '../../git/remote/checkpoint-remote.js';
+import { ensureMirror, mirrorAt } from '../../git/remote/mirror.js';
+import { joinLog } from '../../store/portable.js';
+import { LOG_FILE, type LogEntry, LogReader } from '../../store/run-log.js';
+import type { Backend } from '../backend.js';
 
 async function fetchRun({ options }: Backend, { id, repo: url, checkpoints }: RunStatus) {
   const repo = mirrorAt(options.home.mirror(url), runEnvironment(options.env));
