@@ -1,11 +1,10 @@
-// What keeps the histories of the first release replaying. Nothing else in workflows/ calls `patched`.
+// What keeps the histories of the first release replaying.
 import { patched } from '@temporalio/workflow';
 import { pick } from '../domain/pick.js';
 import type { RunStatus } from '../domain/run/status.js';
 
 /** False only while replaying what the first release did. Such a run then goes on as a new one would. */
-export const isCurrent = (id = 'format-2') =>
-  (id !== 'format-2' && patched('format-2')) || patched(id);
+export const isCurrent = () => patched('format-2');
 
 /** That release itself had two versions of these. */
 export const hasPatch = (id: 'pausing' | 'known-green') => isCurrent() || patched(id);

@@ -231,6 +231,17 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     return [run.id];
   },
 
+  async continued() {
+    const run = await world.run({
+      request: { yes: false },
+      config: { limits: { historyEvents: 1 } },
+      script: { reviewer: [refusal('F1'), {}] },
+    });
+    await client.tell(run.id, 'Hello');
+    expect(standing(await run.answer('approve'))).toBe('done');
+    return [run.id];
+  },
+
   async 'withdrawn-offer'() {
     const run = await world.start({
       graph: [{ key: 'a' }, { key: 'b', after: ['a'] }, { key: 'c', after: ['a'] }],

@@ -1,14 +1,13 @@
 // What a run writes to its history for the client to read. Add a type or a field, but change none.
 import type { Exploration, Implementation, Plan, Review } from '../handoffs/handoffs.js';
-import type { Verification } from '../verdicts/verification.js';
+import type { Verdicts } from '../verdicts/judges.js';
 import type { Project } from './checkout.js';
 import type { RunEvent } from './status.js';
 
-export interface RoundRecord {
+export interface RoundRecord extends Partial<Omit<Verdicts, 'review'>> {
   round: number;
   implementation?: Implementation;
   review?: Review;
-  verification?: Verification;
 }
 
 /** What one member of a team told another. */

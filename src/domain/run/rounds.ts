@@ -3,7 +3,7 @@ import type { Finding, Implementation, Review } from '../handoffs/handoffs.js';
 import type { SentBack } from '../team/team.js';
 import { jsonBytes, oneLine, plural, someOf } from '../text.js';
 import { isSameFailure } from '../verdicts/baseline.js';
-import type { Verdicts } from '../verdicts/judges.js';
+import { type Feedback, feedbackIn, type Verdicts } from '../verdicts/judges.js';
 import { checksThat, type CheckVerdict, describeCheck, namedIn } from '../verdicts/verification.js';
 import type { Committed } from './checkout.js';
 import type { Checkpoint } from './spec.js';
@@ -60,15 +60,11 @@ export function withCurrent(rounds: RoundsState, change: Round): RoundsState {
 }
 
 /** What the implementer must answer for: everything that the last judged round found. */
-export function feedbackOf(round: Round | null): { findings: Finding[]; checks: CheckVerdict[] } {
-  return {
-    findings: round?.review?.findings ?? [],
-    checks: [
-      ...checksThat('failed', round?.verification),
-      ...(round?.unverified === 'repair' ? checksThat('unverified', round.verification) : []),
-      ...(round?.hookFailure ? [round.hookFailure] : []),
-    ],
-  };
+export function feedbackOf(round: Round | null): Feedback {
+  const { findings, checks } = feedbackIn(round ?? {});
+  if (round?.unverified === 'repair') checks.push(...checksThat('unverified', round.verification));
+  if (round?.hookFailure) checks.push(round.hookFailure);
+  return { findings, checks };
 }
 
 /** Tests that no longer run, and on which the reviewer has yet to rule. */

@@ -1,6 +1,6 @@
 // A judge turns a tree into a verdict. These are the rules; workflows/stages/judges.ts does the work.
-import type { Review } from '../handoffs/handoffs.js';
-import { checksThat, type Verification } from './verification.js';
+import type { Finding, Review } from '../handoffs/handoffs.js';
+import { checksThat, type CheckVerdict, type Verification } from './verification.js';
 
 /** Each judge's verdict, under the judge's name. Every verdict names the tree that it is about. */
 export interface Verdicts {
@@ -15,15 +15,40 @@ export type JudgeGroups = JudgeName[][];
 
 type Judged = Partial<Verdicts> & { candidate?: { tree: string } };
 
-const PASSES: { [Name in JudgeName]: (verdict: Verdicts[Name]) => boolean } = {
-  review: ({ verdict }) => verdict === 'approved',
-  verification: (verification) => checksThat('failed', verification).length === 0,
+/** What the implementer must answer for in the next round. */
+export type Feedback = { findings: Finding[]; checks: CheckVerdict[] };
+
+interface Rules<Verdict> {
+  passes(verdict: Verdict): boolean;
+  feedback(verdict: Verdict): Partial<Feedback>;
+}
+
+const RULES: { [Name in JudgeName]: Rules<Verdicts[Name]> } = {
+  review: {
+    passes: ({ verdict }) => verdict === 'approved',
+    feedback: ({ findings }) => ({ findings }),
+  },
+  verification: {
+    passes: (verification) => checksThat('failed', verification).length === 0,
+    feedback: (verification) => ({ checks: checksThat('failed', verification) }),
+  },
 };
 
 function hasPassed<Name extends JudgeName>(round: Judged, name: Name): boolean {
-  const verdicts: Partial<Verdicts> = round;
-  const verdict = verdicts[name];
-  return verdict !== undefined && verdict.tree === round.candidate?.tree && PASSES[name](verdict);
+  const verdict = (round as Partial<Verdicts>)[name];
+  if (!verdict) return false;
+  return verdict.tree === round.candidate?.tree && RULES[name].passes(verdict);
+}
+
+export function feedbackIn(verdicts: Partial<Verdicts>): Feedback {
+  const all = (Object.keys(RULES) as JudgeName[]).map(<Name extends JudgeName>(name: Name) => {
+    const verdict = verdicts[name];
+    return verdict ? RULES[name].feedback(verdict) : {};
+  });
+  return {
+    findings: all.flatMap(({ findings = [] }) => findings),
+    checks: all.flatMap(({ checks = [] }) => checks),
+  };
 }
 
 /** Whether every judge has passed the very tree of the candidate. */

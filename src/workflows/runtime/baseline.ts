@@ -64,7 +64,7 @@ export class Baseline {
     this.patienceMs = undefined;
     // A sub-issue's lead has asked already.
     if (run.spec().parent || own.waivedChecks) return;
-    if (patienceMs && this.underWay && isCurrent('await-baseline')) {
+    if (patienceMs && this.underWay && isCurrent()) {
       await condition(() => !this.underWay, patienceMs);
     }
 

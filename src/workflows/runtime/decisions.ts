@@ -39,12 +39,12 @@ function answersIn(fields: Fields): Answer['answers'] {
 
 /** The words that any answer to a gate may bring. */
 function wordsIn(fields: Fields): Partial<Pick<Answer, 'note' | 'answers'>> {
-  if (!(fields.note || fields.answers) || !isCurrent('every-word-delivered')) return {};
+  if (!(fields.note || fields.answers) || !isCurrent()) return {};
   return { note: fields.note ? textIn(fields, 'note') : undefined, answers: answersIn(fields) };
 }
 
 function requireRoom({ steering }: Run, text: string): void {
-  if (hasRoomFor(steering.state, text) || !isCurrent('every-word-delivered')) return;
+  if (hasRoomFor(steering.state, text) || !isCurrent()) return;
   throw new Ignored(FULL);
 }
 
@@ -67,7 +67,7 @@ function answer(
   const { choice, by, answers = {} } = given;
   const open = run.gates.find(id);
   if (!open) throw new Ignored(`The gate ${id} is not open.`);
-  if (open.gate.kind === 'stop_condition' && (choice === 'clear' || !isCurrent('send-back'))) {
+  if (open.gate.kind === 'stop_condition' && (choice === 'clear' || !isCurrent())) {
     throw new Ignored('Only `quintet clear` (clearStopCondition) clears a stop condition.');
   }
   const problem = answerProblem(open.gate, { choice, note: given.note ?? null, answers });
@@ -97,7 +97,7 @@ function tell(run: Run, fields: Fields, by: string): string {
   const passedOn = run.lead && fields.fromLead === true && typeof fields.text === 'string';
   const text = passedOn ? String(fields.text) : textIn(fields, 'text');
   if (state.result) throw new Ignored('It is too late: the change is committed.');
-  if (state.panel?.conclusion && isCurrent('every-word-delivered')) {
+  if (state.panel?.conclusion && isCurrent()) {
     throw new Ignored('It is too late: the panel has concluded.');
   }
   if (!passedOn && (stage === 'commit' || stage === 'integrate') && status.state === 'running') {

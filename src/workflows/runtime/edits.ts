@@ -17,12 +17,12 @@ export class Edits {
   ) {}
 
   expect(): void {
-    if (isCurrent('edits-kept')) this.expected = true;
+    if (isCurrent()) this.expected = true;
   }
 
   /** Whatever changes from `since` on may be a person's, so a reader's turn must not put it back. */
   allow(since = Date.now()): void {
-    if (!this.reader || this.editable?.turn === this.turn() || !isCurrent('edits-kept')) return;
+    if (!this.reader || this.editable?.turn === this.turn() || !isCurrent()) return;
     this.editable = { turn: this.turn(), since };
     this.tellTurn(this.editable);
   }

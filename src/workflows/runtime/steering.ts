@@ -40,7 +40,7 @@ export class Steering {
 
   /** Whether a message waits that the run must deliver before it goes on. */
   get owesDelivery(): boolean {
-    return this.hasUnread && isCurrent('every-word-delivered');
+    return this.hasUnread && isCurrent();
   }
 
   /** The first `count` messages have reached an agent that can act on them. */
@@ -56,11 +56,11 @@ export class Steering {
   send(text: string, by: string): void {
     const { spec, snapshot, journal, pace, activities, edits, children } = this.run;
     const index = this.own.messages.push(text) - 1;
-    if (isCurrent('every-word-delivered')) edits.expected = true;
+    if (isCurrent()) edits.expected = true;
     if (journal.stage === 'delegate') {
       children.forward('tell', { text, by, fromLead: true });
       const listening = snapshot().team?.members.some(({ state }) => LISTENING.includes(state));
-      if (!isCurrent('every-word-delivered') && listening) this.markGiven();
+      if (!isCurrent() && listening) this.markGiven();
     } else if (pace.busy) {
       const relay = () => activities('Pass a message on').relay({ spec: spec(), index, text });
       // If this fails, the message still reaches the next turn.
@@ -83,7 +83,7 @@ export class Steering {
     const reader = readerOf(gate, choice, { conditions: own.conditions, hasCandidate });
     if (reader === 'planner') {
       own.revisionNotes.push(text);
-    } else if (!isCurrent('every-word-delivered')) {
+    } else if (!isCurrent()) {
       if (this.wasMessageInFormat1(gate, choice)) own.messages.push(text);
     } else if (reader === 'nobody') {
       (own.undelivered ??= []).push(`With ${choice} at ${gate.id}: ${text}`);
@@ -98,7 +98,7 @@ export class Steering {
   /** Reports the unread among the first `count` messages, which only a dropped sub-issue was given. */
   giveUpOn(count: number): void {
     const lost = this.own.messages.slice(this.own.messagesGiven, count);
-    if (lost.length === 0 || !isCurrent('every-word-delivered')) return;
+    if (lost.length === 0 || !isCurrent()) return;
     (this.own.undelivered ??= []).push(...lost);
     this.markGiven(count);
   }
@@ -106,7 +106,7 @@ export class Steering {
   /** For a run that is over for good, and has no result to say it in. */
   warnOfUndelivered(): void {
     const lines = undeliveredIn(this.own, this.run.snapshot().team);
-    if (lines.length === 0 || !isCurrent('every-word-delivered')) return;
+    if (lines.length === 0 || !isCurrent()) return;
     for (const line of firstOf(lines, REPORTED)) this.run.journal.warn(line);
   }
 

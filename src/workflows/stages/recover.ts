@@ -39,7 +39,7 @@ function afterEdits(rounds: RoundsState, edited?: Edited): RoundsState {
 
 function whyNotAgain(rounds: RoundsState): string | null {
   const repeated = failsAsBefore(rounds);
-  return whyStuck(rounds) ?? (repeated && isCurrent('check-fails-twice') ? repeated : null);
+  return whyStuck(rounds) ?? (repeated && isCurrent() ? repeated : null);
 }
 
 export async function recover(

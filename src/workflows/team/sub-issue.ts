@@ -69,10 +69,7 @@ function mayIntegrate(
   offer: Offer,
 ): boolean {
   if (member.offer !== offer) return false;
-  if (
-    (member.started?.told ?? 0) < steering.state.messages.length &&
-    isCurrent('every-word-delivered')
-  ) {
+  if ((member.started?.told ?? 0) < steering.state.messages.length && isCurrent()) {
     childRuns.returnOffer(member);
     return false;
   }
