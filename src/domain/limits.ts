@@ -12,9 +12,9 @@ export const LIMITS = {
   stopConditions: 50,
   conditionChars: 2000,
   /** A message between teammates; how many each may send; how long a chain of answers may get. */
-  letterChars: 4000,
-  lettersEach: 20,
-  letterChain: 4,
+  teamMessageChars: 4000,
+  teamMessagesEach: 20,
+  teamMessageChain: 4,
   subIssues: 200,
   graphBytes: 500_000,
   /** How many levels of sub-issues a run may have below it. */

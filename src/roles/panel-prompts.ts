@@ -1,4 +1,4 @@
-import type { Errand, PanelSpec, Seat } from '../domain/team/panel.js';
+import type { PanelTask, PanelSpec, Seat } from '../domain/team/panel.js';
 import { known } from '../domain/errors.js';
 import { fenced, paragraphs } from '../domain/text.js';
 import { type Briefing, prompt } from './frame.js';
@@ -40,7 +40,7 @@ export function assignPrompt(briefing: Briefing): string {
   );
 }
 
-const ERRANDS: Record<Exclude<Errand, 'work'>, string> = {
+const PANEL_TASKS: Record<Exclude<PanelTask, 'work'>, string> = {
   challenge:
     "Now challenge the others' evidence, below. Repeat their experiments where you doubt them, and put each objection in `disagreements`. If their evidence defeats your hypothesis, say so. Then hand off your whole result again.",
   mail: 'Messages have come since you handed off. Check what they claim, and hand off your whole result again, changed or not.',
@@ -49,7 +49,7 @@ const ERRANDS: Record<Exclude<Errand, 'work'>, string> = {
 export function panelistPrompt(
   briefing: Briefing,
   seat: Seat,
-  errand: Errand,
+  errand: PanelTask,
   change: Change | null,
 ): string {
   const { template } = panelOf(briefing);
@@ -68,7 +68,7 @@ export function panelistPrompt(
     ),
     change && changeSection(change),
     errand !== 'work' &&
-      section('This turn', ERRANDS[errand], 'What you handed off:', contributionOf(seat)),
+      section('This turn', PANEL_TASKS[errand], 'What you handed off:', contributionOf(seat)),
     errand === 'challenge' && section('What the others found', ...others.map(contributionOf)),
   );
 }

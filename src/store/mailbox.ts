@@ -19,7 +19,7 @@ export class Mailbox {
   constructor(private readonly dir: string) {}
 
   /** The oldest first. */
-  letters(): TeamMessage[] {
+  all(): TeamMessage[] {
     return listDir(this.dir)
       .filter((name) => name.endsWith('.json'))
       .flatMap((name) => readJson<TeamMessage>(path.join(this.dir, name)) ?? [])
@@ -27,15 +27,15 @@ export class Mailbox {
   }
 
   unread(to: string): TeamMessage[] {
-    return this.letters().filter((letter) => letter.to === to && !letter.read);
+    return this.all().filter((message) => message.to === to && !message.read);
   }
 
-  post(letter: TeamMessage): void {
-    if (!existsSync(this.fileOf(letter))) writeJson(this.fileOf(letter), letter);
+  post(message: TeamMessage): void {
+    if (!existsSync(this.fileOf(message))) writeJson(this.fileOf(message), message);
   }
 
-  markRead(letter: TeamMessage): void {
-    writeJson(this.fileOf(letter), { ...letter, read: true });
+  markRead(message: TeamMessage): void {
+    writeJson(this.fileOf(message), { ...message, read: true });
   }
 
   private fileOf({ id }: TeamMessage): string {

@@ -114,7 +114,7 @@ describe('a turn that is cut short', () => {
     await run.agent.called('c/reviewer');
     await until('c is idle', async () => (await client.status(`${run.id}.c`)).state === 'waiting');
     await run.agent.called('b/implementer');
-    await until('the letter is saved', () =>
+    await until('the message is saved', () =>
       remote.git('ls-tree', '-r', `refs/quintet/${run.id}/state`).includes('mail/'),
     );
     await until('the client sees the work so far', async () =>

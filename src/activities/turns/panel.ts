@@ -1,7 +1,7 @@
 // The turns of a panel. Those that only read share the work checkout; a debugger has its own.
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { claimIds, type Errand, type Voice } from '../../domain/team/panel.js';
+import { claimIds, type PanelTask, type Participant } from '../../domain/team/panel.js';
 import {
   assignmentsSchema,
   conclusionSchema,
@@ -32,7 +32,7 @@ export interface PanelInput {
   spec: RunSpec;
   state: TurnState;
   seat: string;
-  voice: Voice & { turn: number };
+  voice: Participant & { turn: number };
 }
 
 const REPORT_CHARS = 600_000;
@@ -100,7 +100,7 @@ function unlocatedIn(dir: string, deleted: string[], { findings }: PanelReview):
 
 export async function contribute(
   deps: PanelDeps,
-  input: PanelInput & { errand: Errand },
+  input: PanelInput & { errand: PanelTask },
 ): Promise<TurnResult<Contribution>> {
   const seat = known(
     input.state.panel?.seats.find(({ key }) => key === input.seat),

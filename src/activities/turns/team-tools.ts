@@ -21,7 +21,7 @@ export type TeamDeps = Pick<Dependencies, 'workList'> & Pick<RunEnvironment, 're
 
 const messageSchema = z.object({
   to: z.string().describe(`An owner from work_list, or "${LEAD_SEAT}"`),
-  text: z.string().trim().min(1).max(LIMITS.letterChars),
+  text: z.string().trim().min(1).max(LIMITS.teamMessageChars),
 });
 
 function shown({ key, title, state, after, owns, acceptance }: SubIssueStatus) {
@@ -52,17 +52,17 @@ export function teamTools(
       );
     }
 
-    const all = mailbox.letters();
-    if (all.filter(({ from }) => from === seat).length >= LIMITS.lettersEach) {
+    const all = mailbox.all();
+    if (all.filter(({ from }) => from === seat).length >= LIMITS.teamMessagesEach) {
       throw new Error(
-        `You have sent your ${LIMITS.lettersEach} messages. Put the rest in your hand-off.`,
+        `You have sent your ${LIMITS.teamMessagesEach} messages. Put the rest in your hand-off.`,
       );
     }
     const received = [...held(), ...all.filter((each) => each.to === seat && each.read)];
     const depth = 1 + Math.max(0, ...received.map((each) => each.depth));
-    if (depth > LIMITS.letterChain) {
+    if (depth > LIMITS.teamMessageChain) {
       throw new Error(
-        `This exchange has gone back and forth ${LIMITS.letterChain} times. Put the rest in your hand-off.`,
+        `This exchange has gone back and forth ${LIMITS.teamMessageChain} times. Put the rest in your hand-off.`,
       );
     }
     const id = createHash('sha256')

@@ -24,7 +24,7 @@ export async function relayMessage(
 
 /** The seats of this run's team that have messages waiting. */
 export async function seatsWithMail(deps: RunFiles): Promise<string[]> {
-  const messages = mailboxOf(deps, deps.spec.id).letters();
+  const messages = mailboxOf(deps, deps.spec.id).all();
   return [...new Set(messages.filter(({ read }) => !read).map(({ to }) => to))];
 }
 
@@ -45,7 +45,7 @@ export class TurnInbox {
     // What nobody has read by the time of the lead's turn is the lead's to read.
     this.inPrompt =
       membership?.seat === LEAD_SEAT
-        ? (mailbox?.letters().filter(({ read }) => !read) ?? [])
+        ? (mailbox?.all().filter(({ read }) => !read) ?? [])
         : this.unread();
     this.tools =
       membership && mailbox ? teamTools(deps, membership, mailbox, () => this.inPrompt) : undefined;
@@ -88,7 +88,7 @@ export class TurnInbox {
   /** Returns what this seat has sent, for the run's story. */
   close(handedOff: boolean): Pick<TeamMessage, 'id' | 'from' | 'to' | 'text'>[] {
     if (handedOff) for (const message of this.inPrompt) this.mailbox?.markRead(message);
-    const sent = this.mailbox?.letters().filter(({ from }) => from === this.membership?.seat) ?? [];
+    const sent = this.mailbox?.all().filter(({ from }) => from === this.membership?.seat) ?? [];
     return sent.map(({ id, from, to, text }) => ({ id, from, to, text: text.slice(0, 1000) }));
   }
 

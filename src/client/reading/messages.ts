@@ -8,8 +8,8 @@ import { recordOf } from '../history/run-record.js';
 export async function messagesOf(backend: Backend, id: string): Promise<Message[]> {
   const status = await statusOfTree(backend, id);
   if (!backend.isElsewhere(status)) {
-    const letters = new Mailbox(backend.options.home.run(id, 'mail')).letters();
-    return letters.map(({ from, to, text, at }) => ({ from, to, text, at }));
+    const messages = new Mailbox(backend.options.home.run(id, 'mail')).all();
+    return messages.map(({ from, to, text, at }) => ({ from, to, text, at }));
   }
   // The mailbox is on another machine, but a sender records the start of each, once its turn ends.
   const temporal = await backend.connect('server');

@@ -1,4 +1,4 @@
-// How a run's plan comes about, and which judges sit. It is fixed when the run starts.
+// How a run's plan comes about, and which judges there are. It is fixed when the run starts.
 import type { JudgeGroups } from '../verdicts/judges.js';
 
 export interface Recipe {

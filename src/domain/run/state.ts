@@ -3,7 +3,7 @@
 import type { ForgeState } from '../forge/forge.js';
 import type { GateKind } from '../gates/gate.js';
 import type { Plan } from '../handoffs/handoffs.js';
-import { type Panel, SILENT } from '../team/panel.js';
+import { type Panel, BEFORE_FIRST_TURN } from '../team/panel.js';
 import type { Team } from '../team/team.js';
 import type { BaselineState, CheckoutState } from './checkout.js';
 import type { PlanningState } from './planning.js';
@@ -58,7 +58,7 @@ export function initialState({ spec, plan, messages = [], resumed }: RunInput): 
     base: spec.base,
     lease: null,
     team: null,
-    panel: spec.panel && { lead: { ...SILENT }, seats: [], conclusion: null },
+    panel: spec.panel && { lead: { ...BEFORE_FIRST_TURN }, seats: [], conclusion: null },
     lettersNoted: [],
     reassigned: [],
     branchAt: null,

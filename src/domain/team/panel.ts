@@ -16,7 +16,7 @@ export interface PanelSpec {
 }
 
 /** Whoever takes turns in a panel, its lead included. */
-export interface Voice {
+export interface Participant {
   conversation: string | null;
   /** The number of the turn under way. It outlives a cancellation, and so does its receipt. */
   turn: number | null;
@@ -24,23 +24,27 @@ export interface Voice {
 }
 
 /** `challenge`: answer the others' evidence. `mail`: answer messages that came after the last turn. */
-export type Errand = 'work' | 'challenge' | 'mail';
+export type PanelTask = 'work' | 'challenge' | 'mail';
 
-export interface Seat extends Assignment, Voice {
+export interface Seat extends Assignment, Participant {
   key: string;
   contribution: Contribution | null;
-  done: Errand[];
-  /** Why its last errand came to nothing. */
+  done: PanelTask[];
+  /** Why its last turn failed. */
   failure: string | null;
 }
 
 export interface Panel {
-  lead: Voice;
+  lead: Participant;
   seats: Seat[];
   conclusion: Conclusion | null;
 }
 
-export const SILENT: Voice = { conversation: null, turn: null, interrupted: false };
+export const BEFORE_FIRST_TURN: Participant = {
+  conversation: null,
+  turn: null,
+  interrupted: false,
+};
 
 const SEAT_NAMES: Record<Template, string> = {
   research: 'researcher',
@@ -51,7 +55,7 @@ const SEAT_NAMES: Record<Template, string> = {
 export function seatsFor(template: Template, assignments: Assignment[]): Seat[] {
   return assignments.map((assignment, index) => ({
     ...assignment,
-    ...SILENT,
+    ...BEFORE_FIRST_TURN,
     key: `${SEAT_NAMES[template]}-${index + 1}`,
     contribution: null,
     done: [],

@@ -7,21 +7,21 @@ import { execute, type GitCall } from './execute.js';
 const running = new Map<number, ProcessTree>();
 
 async function run(id: number, call: GitCall): Promise<void> {
-  const family = { token: `git-${process.pid}-${id}`, started: os.uptime() };
-  running.set(id, family);
-  const result = await execute({ ...call, env: { ...call.env, [TREE_VARIABLE]: family.token } });
+  const tree = { token: `git-${process.pid}-${id}`, started: os.uptime() };
+  running.set(id, tree);
+  const result = await execute({ ...call, env: { ...call.env, [TREE_VARIABLE]: tree.token } });
   running.delete(id);
   process.send?.({ id, result }, () => {});
 }
 
 // A message with no call ends the call with that id.
 process.on('message', ({ id, call }: { id: number; call?: GitCall }) => {
-  const family = running.get(id);
+  const tree = running.get(id);
   if (call) void run(id, call);
-  else if (family) void endProcessTree(family);
+  else if (tree) void endProcessTree(tree);
 });
 process.on('disconnect', () => {
-  for (const family of running.values()) void endProcessTree(family);
+  for (const tree of running.values()) void endProcessTree(tree);
 });
 // Ctrl-C and service managers signal the whole group, and the worker needs git while it drains.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});

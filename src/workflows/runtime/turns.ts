@@ -41,14 +41,14 @@ export class Turns {
   ) {
     const { spec, snapshot, edits } = this.run;
     const call = () => activity({ spec: spec(), state: turnStateOf(snapshot(), role) });
-    const speak = async () => {
+    const takeTurn = async () => {
       const outcome = await this.attempt(
         accessOf(role) === 'read' ? () => edits.whileReading(call) : call,
       );
       this.end(outcome, 'failure' in outcome);
       return outcome;
     };
-    return this.untilHandoff(role, speak, () => (this.own.conversations[role] = undefined));
+    return this.untilHandoff(role, takeTurn, () => (this.own.conversations[role] = undefined));
   }
 
   /** One attempt, once the run may spend. */
@@ -63,14 +63,14 @@ export class Turns {
     return outcome;
   }
 
-  /** Repeats `speak` until there is a hand-off. */
+  /** Repeats `takeTurn` until there is a hand-off. */
   async untilHandoff<Outcome extends TurnResult<unknown>>(
     role: Role,
-    speak: () => Promise<Outcome>,
+    takeTurn: () => Promise<Outcome>,
     forget: () => void,
   ): Promise<Extract<Outcome, { handoff: unknown }>> {
     for (let retries = 0; ;) {
-      const outcome: TurnResult<unknown> = await speak();
+      const outcome: TurnResult<unknown> = await takeTurn();
       if ('handoff' in outcome) return outcome as Extract<Outcome, { handoff: unknown }>;
       retries = await this.handleAgentFailure(role, outcome.failure, retries, forget);
     }

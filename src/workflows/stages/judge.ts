@@ -12,7 +12,11 @@ import type { Outcome, Uses } from './step.js';
 type Run = JudgeServices & Uses<'journal' | 'progress' | 'keep'>;
 
 /** A verdict is kept as it comes, so that a run which ends beside another judge does not ask again. */
-async function sit<Name extends JudgeName>(run: Run, name: Name, summary: string): Promise<void> {
+async function callJudge<Name extends JudgeName>(
+  run: Run,
+  name: Name,
+  summary: string,
+): Promise<void> {
   const verdict = await JUDGES[name].verdict(run, run.progress(), summary);
   const { rounds } = run.progress();
   run.keep({ rounds: withCurrent(rounds, { [name]: verdict }) });
@@ -34,7 +38,7 @@ export async function judge(run: Run, { recipe, rounds }: Situation): Promise<Ou
   showAwaited();
   await Promise.all(
     due().map((name) =>
-      sit(run, name, `${JUDGES[name].label}, round ${rounds.round}`).then(showAwaited),
+      callJudge(run, name, `${JUDGES[name].label}, round ${rounds.round}`).then(showAwaited),
     ),
   );
   return {};
@@ -54,7 +58,7 @@ export async function ruleOnVanishedTests(
     `No longer run, so the reviewer is asked to rule: ${someOf(tests) || 'more tests'}.`,
   );
   run.journal.stage = 'review';
-  await sit(run, 'review', 'Rule on vanished tests');
+  await callJudge(run, 'review', 'Rule on vanished tests');
   const ruled = run.progress().rounds;
   const excusedTests = [...ruled.excusedTests, ...tests, ...(blob ? [blob] : [])];
   return isSound(recipe.judges, ruled.current) ? { rounds: { ...ruled, excusedTests } } : {};

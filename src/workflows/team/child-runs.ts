@@ -63,7 +63,7 @@ export class ChildRuns implements Children {
     private readonly steering: Steering,
     private readonly memo: Memo,
   ) {
-    setHandler(childReport, (report) => this.hear(report), {
+    setHandler(childReport, (report) => this.receiveReport(report), {
       description: "For this run's children only",
     });
   }
@@ -146,7 +146,7 @@ export class ChildRuns implements Children {
     await CancellationScope.nonCancellable(() => child.signal(name, argument)).catch(() => {});
   }
 
-  private hear(report: ChildReport | undefined): void {
+  private receiveReport(report: ChildReport | undefined): void {
     const { journal } = this.run;
     const member = this.members.find(({ key }) => key === report?.key);
     if (!member || !isWhole(report)) {

@@ -1,7 +1,7 @@
 // What a panel does between its turns.
 import { known } from '../../domain/errors.js';
 import { planGateId } from '../../domain/gates/gate.js';
-import { type Errand, reviewAssignments, type Seat, seatsFor } from '../../domain/team/panel.js';
+import { type PanelTask, reviewAssignments, type Seat, seatsFor } from '../../domain/team/panel.js';
 import { EndedByPerson } from '../runtime/gates.js';
 import type { Uses } from '../stages/step.js';
 import { leadTurn, memberTurn, panelOf, type PanelServices, showSeat } from './panel-turns.js';
@@ -53,13 +53,13 @@ export async function tidy(run: Run): Promise<void> {
   }
 }
 
-async function together(run: Run, seats: Seat[], errand: Errand): Promise<void> {
+async function together(run: Run, seats: Seat[], errand: PanelTask): Promise<void> {
   if (seats.length === 0) return;
   await tidy(run);
   await Promise.all(seats.map((seat) => memberTurn(run, seat, errand)));
 }
 
-export async function everyone(run: Run, errand: Errand): Promise<void> {
+export async function everyone(run: Run, errand: PanelTask): Promise<void> {
   const seats = panelOf(run).seats;
   const due = ({ done, contribution }: Seat) =>
     !done.includes(errand) && (errand === 'work' || contribution !== null);

@@ -1,6 +1,6 @@
 // Turns in a panel, several of which run at once.
 import type { PanelInput } from '../../activities/turns/panel.js';
-import type { Errand, Seat, Voice } from '../../domain/team/panel.js';
+import type { PanelTask, Seat, Participant } from '../../domain/team/panel.js';
 import { known } from '../../domain/errors.js';
 import { troubleOf } from '../../domain/render/agent-trouble.js';
 import { turnStateOf } from '../../domain/run/turn-state.js';
@@ -15,10 +15,10 @@ export type PanelServices = Uses<
 
 export const panelOf = ({ snapshot }: Uses<'snapshot'>) => known(snapshot().panel, 'panel');
 
-async function speak<Handoff>(
+async function takeTurn<Handoff>(
   run: PanelServices,
   seat: string,
-  voice: Voice,
+  voice: Participant,
   activity: (input: PanelInput) => Promise<TurnResult<Handoff>>,
 ): Promise<TurnResult<Handoff>> {
   const outcome = await run.turns.attempt(() => {
@@ -44,7 +44,7 @@ export async function leadTurn<Handoff>(
   const forget = () => (lead.conversation = null);
   const outcome = await run.turns.untilHandoff(
     'lead',
-    () => speak(run, 'lead', lead, activity),
+    () => takeTurn(run, 'lead', lead, activity),
     forget,
   );
   run.steering.markGiven(outcome.told);
@@ -59,13 +59,13 @@ export function showSeat(run: PanelServices, seat: Seat, state: SubIssueStatus['
 }
 
 /** A member that fails is prompted again, then replaced, and then left out: the others go on. */
-export async function memberTurn(run: PanelServices, seat: Seat, errand: Errand): Promise<void> {
+export async function memberTurn(run: PanelServices, seat: Seat, errand: PanelTask): Promise<void> {
   const activity = (input: PanelInput) =>
     run.activities(`${seat.key}: ${errand}`).contribute({ ...input, errand });
   const forget = () => (seat.conversation = null);
   showSeat(run, seat, 'running');
   for (let retries = 0; ;) {
-    const outcome = await speak(run, seat.key, seat, activity);
+    const outcome = await takeTurn(run, seat.key, seat, activity);
     if ('handoff' in outcome) {
       Object.assign(seat, {
         contribution: outcome.handoff,
