@@ -1,12 +1,14 @@
 // Everything that a run has produced and decided, put together from the records of all its executions.
 import { codeOf, known, NOT_FOUND } from '../../domain/errors.js';
 import type { Exploration, Plan } from '../../domain/handoffs/handoffs.js';
+import { pick } from '../../domain/pick.js';
 import type { Project } from '../../domain/run/checkout.js';
 import type { HistoryRecord, Message, RoundRecord } from '../../domain/run/records.js';
 import type { Round } from '../../domain/run/rounds.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { initialState, type RunInput } from '../../domain/run/state.js';
 import type { RunEvent } from '../../domain/run/status.js';
+import { JUDGE_NAMES } from '../../domain/verdicts/judges.js';
 import { type HistoryEntry, historyOf } from './history.js';
 import type { Transport } from '../transport/transport.js';
 
@@ -56,10 +58,10 @@ const EXPIRED =
 /** What an execution's own argument tells of the run so far. */
 function recordIn(input: RunInput): RunRecord {
   const { project, exploration, plan, round, current, previous, exchanges } = initialState(input);
-  const recorded = (number: number, { implementation, review, verification }: Round) =>
-    (implementation ?? review ?? verification)
-      ? [{ round: number, implementation, review, verification }]
-      : [];
+  const recorded = (number: number, made: Round) => {
+    const parts = pick(made, ['implementation', ...JUDGE_NAMES]);
+    return Object.values(parts).some(Boolean) ? [{ round: number, ...parts }] : [];
+  };
   const judged = exchanges.findLast((each) => each.round < round)?.round ?? round - 1;
   return {
     spec: input.spec,
@@ -82,7 +84,8 @@ export async function recordBefore(
   const { spec, resumed } = input;
   if (!resumed) return recordIn(input);
   try {
-    return await recordOf(temporal, id, resumed.execution);
+    // A sub-issue's retry names the first execution of the attempt before it, and not the last.
+    return await recordOf(temporal, id, resumed.execution, { andLater: !input.continued });
   } catch (error) {
     if (codeOf(error) !== NOT_FOUND) throw error;
     return {
@@ -98,9 +101,13 @@ export async function recordOf(
   temporal: Transport,
   workflowId: string,
   runId?: string,
+  { andLater = false } = {},
 ): Promise<RunRecord> {
   const entries: HistoryEntry[] = [];
-  for await (const page of historyOf(temporal, { workflowId, runId })) entries.push(...page);
+  do {
+    for await (const page of historyOf(temporal, { workflowId, runId })) entries.push(...page);
+    runId = entries.at(-1)?.next;
+  } while (andLater && runId);
   const run = await recordBefore(temporal, workflowId, known(entries[0]?.input, 'start'));
   for (const record of entries.flatMap(({ records }) => records)) add(run, record);
   return run;

@@ -34,6 +34,8 @@ const RULES: { [Name in JudgeName]: Rules<Verdicts[Name]> } = {
   },
 };
 
+export const JUDGE_NAMES = Object.keys(RULES) as JudgeName[];
+
 function hasPassed<Name extends JudgeName>(round: Judged, name: Name): boolean {
   const verdict = (round as Partial<Verdicts>)[name];
   if (!verdict) return false;
@@ -41,7 +43,7 @@ function hasPassed<Name extends JudgeName>(round: Judged, name: Name): boolean {
 }
 
 export function feedbackIn(verdicts: Partial<Verdicts>): Feedback {
-  const all = (Object.keys(RULES) as JudgeName[]).map(<Name extends JudgeName>(name: Name) => {
+  const all = JUDGE_NAMES.map(<Name extends JudgeName>(name: Name) => {
     const verdict = verdicts[name];
     return verdict ? RULES[name].feedback(verdict) : {};
   });

@@ -113,4 +113,6 @@ test('a lead reaches, cancels and resumes sub-issues that have continued', async
   expect([status, ...status.children].map(standing)).toEqual(['done', 'done', 'done']);
   expect(status.subIssues.map(({ state }) => state)).toEqual(['integrated', 'integrated']);
   expect(run.agent.calls('b/planner')).toHaveLength(1);
+  // Its plan was made in neither the first nor the last execution of its first attempt.
+  expect((await client.show(`${run.id}.b`)).plans).toHaveLength(1);
 });
