@@ -29,6 +29,12 @@ export interface Sender {
   request?: string;
 }
 
+/** By the signal's name. Temporal's UI shows the description. */
+export type SignalHandlers = Record<
+  string,
+  [description: string, handle: (argument: never) => void | Promise<void>]
+>;
+
 /** Gives the run's `{spec, state}`. It needs a worker, so only `resume` uses it. */
 export const STATE_QUERY = 'state';
 

@@ -96,6 +96,29 @@ test('a run is encrypted, searchable, measured and logged, and shrugs off bad si
   expect(page).toMatch(/temporal_activity_execution_latency/);
 });
 
+test('signals that come before any worker are taken in the order in which they came', async () => {
+  const empty = new Cluster();
+  await empty.start();
+  const run = await empty.run(makeRemote().url);
+  const signal = (name: string, ...input: string[]) =>
+    empty.temporal('workflow', 'signal', '--workflow-id', run.id, '--name', name, ...input);
+  for (const name of ['pause', 'resume', 'pause']) await signal(name);
+  await signal('hostLost', '--input', '{"child": "nobody"}');
+
+  await empty.host();
+  await until(
+    'it is paused',
+    async () => standing(await empty.world.client.status(run.id)) === 'paused',
+  );
+  const { events } = await empty.world.client.show(run.id);
+  expect(events.slice(0, 4).map(({ text }) => text)).toEqual([
+    'A person paused the run.',
+    'A person resumed the run.',
+    'A person paused the run.',
+    'hostLost was ignored. It names no sub-issue.',
+  ]);
+});
+
 test("the worker's log hides its secrets", async () => {
   // Git names the remote in its error, and the failed step is logged.
   const checkpoints = makeRemote();

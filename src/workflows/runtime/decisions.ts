@@ -1,11 +1,11 @@
 // The only way in for a person's decision. Every signal is recorded, whether it is taken or not.
-import { defineSignal, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
 import { type Answer, answerProblem, planGateId } from '../../domain/gates/gate.js';
 import { LIMITS } from '../../domain/limits.js';
 import { oneLine } from '../../domain/text.js';
 import { hasRoomFor, noteOf } from '../../domain/run/steering.js';
 import { isCurrent } from '../format-1.js';
-import type { Signals } from '../signals.js';
+import type { SignalHandlers, Signals } from '../signals.js';
+import { listen } from './listen.js';
 import type { Runtime } from './runtime.js';
 
 type Run = Pick<
@@ -180,7 +180,8 @@ const HANDLERS: Record<keyof Signals, [description: string, handle: Handler]> = 
   resume: ['Let a paused run go on', resume],
 };
 
-export function takeDecisions(run: Run): void {
+export function takeSignals(run: Run, teamSignals: SignalHandlers): void {
+  const handlers = { ...teamSignals };
   for (const [name, [description, handle]] of Object.entries(HANDLERS)) {
     const onSignal = (argument?: unknown) => {
       const fields = fieldsOf(argument);
@@ -199,9 +200,9 @@ export function takeDecisions(run: Run): void {
         run.journal.note('ignored', `${name} was ignored. ${error.message}`, { request });
       }
     };
-    setHandler(defineSignal<[unknown?]>(name), onSignal, { description });
+    handlers[name] = [description, onSignal];
   }
-  setDefaultSignalHandler((name) =>
+  listen(handlers, (name) =>
     run.journal.note(
       'ignored',
       `${oneLine(name, 100)} was ignored. The signals are: ${Object.keys(HANDLERS).join(', ')}.`,

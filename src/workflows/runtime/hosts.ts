@@ -8,7 +8,6 @@ import {
   getExternalWorkflowHandle,
   isCancellation,
   proxyActivities,
-  setHandler,
 } from '@temporalio/workflow';
 import type { Claims } from '../../activities/host/claim.js';
 import { known } from '../../domain/errors.js';
@@ -16,7 +15,7 @@ import type { Lease, RunSpec } from '../../domain/run/spec.js';
 import type { Loss } from './failures.js';
 import type { Journal } from './journal.js';
 import type { Pace } from './pace.js';
-import { type Children, CLAIMS_QUEUE, hostQueue } from '../signals.js';
+import { type Children, CLAIMS_QUEUE, hostQueue, type SignalHandlers } from '../signals.js';
 
 const hostLost = defineSignal<[{ child: string; epoch: number; loss: Loss }?]>('hostLost');
 const hostFound = defineSignal<[Lease?]>('hostFound');
@@ -39,14 +38,14 @@ export class Hosts {
     private readonly journal: Journal,
     private readonly pace: Pace,
     private readonly children: Children,
-  ) {
-    if (!spec.fleet) return;
-    setHandler(hostLost, (report) => this.serveChild(report), {
-      description: "For this run's children only",
-    });
-    setHandler(hostFound, (lease) => this.hearLead(lease), {
-      description: "For this run's lead only",
-    });
+  ) {}
+
+  get signals(): SignalHandlers {
+    if (!this.spec.fleet) return {};
+    return {
+      [hostLost.name]: ["For this run's children only", this.serveChild.bind(this)],
+      [hostFound.name]: ["For this run's lead only", this.followLead.bind(this)],
+    };
   }
 
   /** The run's lease. With `lost`, a later one than that, unless its host turns out to be there. */
@@ -81,7 +80,7 @@ export class Hosts {
     this.journal.changed();
   }
 
-  private hearLead(lease?: Lease): void {
+  private followLead(lease?: Lease): void {
     if (!this.spec.parent || typeof lease?.host !== 'string' || !(lease.epoch > 0)) {
       return this.journal.note('ignored', 'hostFound was ignored. It is no word from a lead.');
     }

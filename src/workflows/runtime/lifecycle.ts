@@ -15,7 +15,7 @@ import type { Ending, RunStatus } from '../../domain/run/status.js';
 import { unreadMessages } from '../../domain/run/steering.js';
 import { announceEnd } from '../reporting/notifications.js';
 import { STATE_QUERY } from '../signals.js';
-import { takeDecisions } from './decisions.js';
+import { takeSignals } from './decisions.js';
 import { EndedByPerson } from './gates.js';
 import type { Memo } from './memo.js';
 import { createRuntime, type Runtime } from './runtime.js';
@@ -66,7 +66,7 @@ export async function withRunLifecycle(
   process: (run: Runtime) => Promise<void>,
 ): Promise<RunStatus> {
   const run = createRuntime(input, memo);
-  takeDecisions(run);
+  takeSignals(run, run.teamSignals);
   setHandler(defineQuery<RunInput>(STATE_QUERY), () => ({
     spec: input.spec,
     resumed: { state: run.snapshot(), execution: workflowInfo().runId },

@@ -172,6 +172,8 @@ export function createRuntime(input: RunInput, memo: Memo) {
     turns,
     childRuns,
     reporter,
+    /** The handlers for what a lead and its sub-issues send each other. */
+    teamSignals: { ...(lead ? lead.signals : {}), ...hosts.signals, ...childRuns.signals },
     /** What the steps have made so far. */
     progress: (): StepState => ({ ...steps }),
     /** The only way in which that changes. */

@@ -1,11 +1,6 @@
 // A lead's side of its children: their reports, the places among those that work at once, and the
 // status that it publishes for each.
-import {
-  CancellationScope,
-  condition,
-  getExternalWorkflowHandle,
-  setHandler,
-} from '@temporalio/workflow';
+import { CancellationScope, condition, getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { Gate } from '../../domain/gates/gate.js';
 import type {
   ChildReport,
@@ -20,7 +15,7 @@ import { childReport, leadReply } from './lead-link.js';
 import type { Core } from '../runtime/core.js';
 import type { Memo } from '../runtime/memo.js';
 import type { Steering } from '../runtime/steering.js';
-import { type Children, SUB_ISSUE_MEMO } from '../signals.js';
+import { type Children, type SignalHandlers, SUB_ISSUE_MEMO } from '../signals.js';
 
 const ALIVE: MemberState[] = ['running', 'waiting', 'ready'];
 
@@ -55,6 +50,9 @@ export class ChildRuns implements Children {
   readonly delayed = new Set<string>();
   /** The key of the one whose integration has begun, and so cannot be withdrawn. */
   integrating: string | null = null;
+  readonly signals: SignalHandlers = {
+    [childReport.name]: ["For this run's children only", (report) => this.receiveReport(report)],
+  };
   private readonly places = new Set<string>();
 
   constructor(
@@ -62,11 +60,7 @@ export class ChildRuns implements Children {
     private readonly run: Pick<Core, 'spec' | 'journal' | 'pace' | 'lead'>,
     private readonly steering: Steering,
     private readonly memo: Memo,
-  ) {
-    setHandler(childReport, (report) => this.receiveReport(report), {
-      description: "For this run's children only",
-    });
-  }
+  ) {}
 
   get members(): Member[] {
     return this.team?.members ?? [];

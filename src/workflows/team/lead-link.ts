@@ -4,10 +4,10 @@ import {
   condition,
   defineSignal,
   getExternalWorkflowHandle,
-  setHandler,
 } from '@temporalio/workflow';
 import type { RunStatus } from '../../domain/run/status.js';
 import type { ChildReport, LeadReply } from '../../domain/team/team.js';
+import type { SignalHandlers } from '../signals.js';
 
 export const childReport = defineSignal<[ChildReport]>('childReport');
 export const leadReply = defineSignal<[LeadReply]>('leadReply');
@@ -22,17 +22,16 @@ export class LeadLink {
   standing: 'running' | 'waiting' = 'running';
   /** Its work is in the lead's queue, or being integrated. */
   offering = false;
+  readonly signals: SignalHandlers = {
+    [leadReply.name]: ["For this run's lead only", (reply) => void this.replies.push(reply)],
+  };
   private sent: Promise<void> = Promise.resolve();
   private readonly replies: LeadReply[] = [];
 
   constructor(
     private readonly leadId: string,
     private readonly about: () => Pick<ChildReport, 'key' | 'usage'>,
-  ) {
-    setHandler(leadReply, (reply) => void this.replies.push(reply), {
-      description: "For this run's lead only",
-    });
-  }
+  ) {}
 
   /** Reports arrive in order, even from a run that is being cancelled. */
   report(report: Report): void {
