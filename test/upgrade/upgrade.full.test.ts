@@ -4,7 +4,6 @@ import path from 'node:path';
 import { beforeAll, describe, expect, test } from '@jest/globals';
 import PQueue from 'p-queue';
 import type { RunStatus } from '../../src/client/index.js';
-import { GATE_CHOICES } from '../../src/domain/gates/gate.js';
 import { identify } from '../../src/processes/table.js';
 import { StandIn } from '../forge/stand-in.js';
 import { makeRemote } from '../support/cluster.js';
@@ -25,6 +24,11 @@ const remote = makeRemote();
 const RUN = ['run', 'Add a file'];
 const YES = [...RUN, '--yes'];
 const TEAM = [...YES, '--plan-approval', 'none'];
+
+const RELEASED_GATES = [
+  ...['plan', 'stop_condition', 'stuck', 'unverified', 'agent_unavailable', 'ownership'],
+  ...['sub_issue', 'close', 'disk', 'host', 'github', 'budget'],
+];
 
 interface Case extends Scenario {
   command?: string[];
@@ -248,7 +252,7 @@ test('the release left runs at every kind of gate, and its worker has been repla
   const kinds = Object.values(left).flatMap((status) =>
     [status, ...status.children].flatMap(({ gates }) => gates.map(({ kind }) => kind)),
   );
-  expect(new Set(kinds)).toEqual(new Set(Object.keys(GATE_CHOICES)));
+  expect(new Set(kinds)).toEqual(new Set(RELEASED_GATES));
   expect(newWorker).not.toBe(oldWorker);
   expect(identify(oldWorker)).toBeUndefined();
 });
