@@ -1,5 +1,5 @@
 // What a worker does beside its activities. None of it is needed for a run to be right.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Client } from '@temporalio/client';
 import { Runtime } from '@temporalio/worker';
@@ -12,6 +12,7 @@ import { rootOf } from '../domain/team/lineage.js';
 import type { RunStatus } from '../domain/run/status.js';
 import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { mirrorAt } from '../git/remote/mirror.js';
+import { listDir } from '../store/files.js';
 import { LEASE_FILE } from '../store/portable.js';
 import { takeOver } from './takeover.js';
 
@@ -38,8 +39,9 @@ async function countOpenGates(client: Client): Promise<void> {
 /** Removes the folders of runs that have ended or moved away. */
 async function clearOutRuns(client: Client, deps: Dependencies): Promise<void> {
   const { home, host, capacity, locks, draining } = deps;
-  const ids = existsSync(home.path('runs')) ? readdirSync(home.path('runs')) : [];
-  for (const id of ids.filter((each) => existsSync(home.run(each, LEASE_FILE)))) {
+  for (const id of listDir(home.path('runs')).filter((each) =>
+    existsSync(home.run(each, LEASE_FILE)),
+  )) {
     const top = rootOf(id);
     const described = await client.workflow
       .getHandle(top)

@@ -2,6 +2,7 @@ import { isIP } from 'node:net';
 import type { HostLimits } from '../activities/host/capacity.js';
 import type { Agent } from '../agents/agent.js';
 import { InputError } from '../domain/errors.js';
+import { requireCount } from '../request/request.js';
 
 export interface WorkerOptions extends Partial<HostLimits> {
   /** Chooses the home and the server, and is what runs get that bring none. Default: `process.env`. */
@@ -20,9 +21,7 @@ const MOST = 1000;
 
 export function limitsOf({ turns = 4, checks = 2, runs }: WorkerOptions): HostLimits {
   for (const [name, value] of Object.entries({ turns, checks, runs })) {
-    if (value === undefined || value === Infinity) continue;
-    if (Number.isInteger(value) && value >= 1 && value <= MOST) continue;
-    throw new InputError(`--${name} must be a whole number from 1 to ${MOST}.`);
+    if (value !== Infinity) requireCount(`--${name}`, value, MOST);
   }
   return { turns, checks, runs: runs ?? turns + checks };
 }

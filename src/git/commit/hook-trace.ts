@@ -1,4 +1,5 @@
 // What the hooks of one `git commit` did, from git's own trace (api-trace2).
+import { parseJson } from '../../domain/text.js';
 import { readText } from '../../store/files.js';
 
 interface TraceEvent {
@@ -17,13 +18,8 @@ export interface HookRun {
 const MAY_REFUSE = ['pre-commit', 'prepare-commit-msg', 'commit-msg'];
 const ASKS_FOR_BRANCH = /^(branch|symbolic-ref|name-rev|--abbrev-ref.*|--symbolic-full-name)$/;
 
-function parse(line: string): TraceEvent {
-  try {
-    return JSON.parse(line) as TraceEvent;
-  } catch {
-    return {}; // A git that was killed leaves half a line.
-  }
-}
+// A git that was killed leaves half a line.
+const parse = (line: string) => parseJson<TraceEvent>(line) ?? {};
 
 /** The last hook that ran and can refuse a commit, and whether it asked git which branch this is. */
 export function lastHookIn(trace: string): HookRun | undefined {

@@ -1,6 +1,7 @@
 // Files that look like the configuration, by name or by place, and are not read.
 import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
+import { ancestry } from '../../checks/files.js';
 import { InputError } from '../../domain/errors.js';
 
 export const CONFIG_FILE = 'quintet.yaml';
@@ -11,8 +12,7 @@ export const looksLikeConfig = (name: string) => LOOKALIKE.test(name);
 
 /** From the root down to the folder in which the command was typed, by their paths from the root. */
 export function lookalikesIn(root: string, startDir: string): string[] {
-  const steps = startDir === '.' ? [] : startDir.split('/');
-  const folders = ['', ...steps.map((_, index) => steps.slice(0, index + 1).join('/'))];
+  const folders = ancestry(startDir).toReversed();
   const found = folders.flatMap((dir) =>
     readdirSync(path.join(root, dir))
       .filter(looksLikeConfig)

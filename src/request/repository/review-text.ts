@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { InputError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text.js';
-import { entries, type Git } from '../../git/git.js';
+import { entries, type Git, lines } from '../../git/git.js';
 
 const PULL_REQUEST = /^#?(\d{1,6})$|^https?:.*\/pull\/(\d+)/;
 const NAME_MARKS = /[\d/\\._~^@:-]/;
@@ -13,12 +13,10 @@ const USUAL_BRANCH = /^(head|main|master|trunk|dev|develop|development|staging|n
 const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]/u;
 const AS_TEXT = 'To review the current change, say in a few words what to look for.';
 
-const linesOf = (output: string) => output.split('\n').filter(Boolean);
-
 /** A ref that differs only by its remote, its case, or a typo. */
 async function similarRef(git: Git, name: string): Promise<string | undefined> {
   const kinds = ['refs/heads', 'refs/remotes', 'refs/tags'];
-  const refs = linesOf(await git(['for-each-ref', '--format=%(refname:lstrip=2)', ...kinds]));
+  const refs = lines(await git(['for-each-ref', '--format=%(refname:lstrip=2)', ...kinds]));
   const { default: MiniSearch } = await import('minisearch');
   const index = new MiniSearch({ fields: ['id'], tokenize: (ref) => [ref, path.basename(ref)] });
   index.addAll([...new Set(refs)].map((id) => ({ id })));
@@ -28,7 +26,7 @@ async function similarRef(git: Git, name: string): Promise<string | undefined> {
 
 /** The refusal of a name that git does not know, with the likeliest hint. */
 export async function unknownName(git: Git, name: string, kinds = 'branch, tag or commit') {
-  const remote = linesOf(await git(['remote'])).find((each) => name.startsWith(`${each}/`));
+  const remote = lines(await git(['remote'])).find((each) => name.startsWith(`${each}/`));
   const similar = await similarRef(git, name);
   const hints = [
     similar && `Did you mean ${similar}?`,
@@ -56,7 +54,7 @@ async function namesFile(git: Git, word: string, trees: string[]): Promise<boole
 
 /** Free text that starts with a remote's branch or a range would be taken for a review of that. */
 async function refuseLeadingName(git: Git, word: string): Promise<void> {
-  const remotes = [...linesOf(await git(['remote'])), 'refs'];
+  const remotes = [...lines(await git(['remote'])), 'refs'];
   const isRange = /^[\w/-]+(\.\d+)*\.\.[\w/-]/.test(word);
   if (!isRange && !remotes.some((remote) => word.startsWith(`${remote}/`))) return;
   throw new InputError(
