@@ -20,7 +20,7 @@ import {
 } from '../store/watch-environment.js';
 import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/signals.js';
 import type { Backend, Need } from './backend.js';
-import { unproxiedOnLoopback } from './transport/grpc.js';
+import { withChannelArgs } from './transport/grpc.js';
 import { requirePerson } from './control/deciding.js';
 
 export interface IntakeStatus extends Omit<Watch, 'fleet' | 'repo' | 'choice'> {
@@ -126,7 +126,7 @@ export class Intakes {
     const { embedded, options } = this.backend;
     const keys = new PayloadKeys(embedded ? '' : options.env.QUINTET_PAYLOAD_KEY);
     const dataConverter = { payloadCodecs: [payloadCodec(keys)] };
-    const connection = await Connection.connect(unproxiedOnLoopback(connectionOptions));
+    const connection = await Connection.connect(withChannelArgs(connectionOptions));
     return work(new Client({ connection, namespace, dataConverter })).finally(() =>
       connection.close(),
     );

@@ -86,6 +86,7 @@ export class World {
     const { Connection, WorkflowClient } = await import('@temporalio/client');
     const connection = await Connection.connect({
       address: (await this.client.machine.up()).address,
+      channelArgs: { 'grpc.max_receive_message_length': -1 },
     });
     const sizes = [];
     let runId: string | undefined;

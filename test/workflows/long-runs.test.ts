@@ -45,12 +45,16 @@ test('50 rounds of the largest hand-offs and messages finish, and each stores on
 
   const record = await client.show(id);
   expect(record.rounds.map(({ round }) => round)).toEqual(rounds);
+  // Any other server is read over gRPC, and a page of this history is over its default limit.
+  const outside = world.clientWith({ TEMPORAL_ADDRESS: (await client.machine.up()).address });
+  expect((await outside.show(id)).rounds).toHaveLength(ROUNDS);
   const histories = await world.histories(id);
   const stored = histories.reduce((sum, { bytes }) => sum + bytes, 0);
   expect(histories.length).toBeGreaterThan(1);
   expect(Math.max(...histories.map(({ bytes }) => bytes))).toBeLessThan(6e6);
-  // Whole inputs would be over 2 MB a round.
-  expect(stored / ROUNDS).toBeLessThan(800_000);
+  // A round adds 0.4 MB, and each execution holds the state of 1.1 MB three times.
+  // Whole inputs alone would be over 2 MB a round.
+  expect((stored - histories.length * 3.4e6) / ROUNDS).toBeLessThan(450_000);
 }, 900_000);
 
 test('an update, which a run rejects, leaves a history that replays', async () => {

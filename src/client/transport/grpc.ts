@@ -11,10 +11,15 @@ const RETRIES = { retries: 6, minTimeout: 100, randomize: true };
 
 type Service = Record<keyof Calls, (request: object) => Promise<{ toJSON(): object }>>;
 
-/** gRPC would send even a call to this machine through the shell's proxy. */
-export function unproxiedOnLoopback(options: ConnectionOptions): ConnectionOptions {
+export function withChannelArgs(options: ConnectionOptions): ConnectionOptions {
   const host = (options.address ?? 'localhost').replace(/:\d+$/, '');
-  return isLoopback(host) ? { ...options, channelArgs: { 'grpc.enable_http_proxy': 0 } } : options;
+  const channelArgs = {
+    // One page can hold a whole history, of up to 50 MiB. The default is 4 MiB.
+    'grpc.max_receive_message_length': 128 * 2 ** 20,
+    // gRPC would send even a call to this machine through the shell's proxy.
+    ...(isLoopback(host) && { 'grpc.enable_http_proxy': 0 }),
+  };
+  return { ...options, channelArgs };
 }
 
 export async function grpcTransport({
@@ -26,7 +31,7 @@ export async function grpcTransport({
     import('p-retry'),
   ]);
   const connection = await Connection.connect({
-    ...unproxiedOnLoopback(connectionOptions),
+    ...withChannelArgs(connectionOptions),
     connectTimeout: '5 seconds',
     // The SDK's own retry throws from a timer when the connection is closed meanwhile.
     interceptors: [],
