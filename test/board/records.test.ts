@@ -4,7 +4,7 @@ import { RecordCache } from '../../src/client/history/record-cache.js';
 import { encode, type Transport } from '../../src/client/transport/transport.js';
 
 test('a history is read again only once it has grown, been resumed, or been crowded out', async () => {
-  const input = { payloads: [encode({ spec: {} })] };
+  const input = { payloads: [encode({ spec: { stopConditions: [], limits: {} } })] };
   const events = [{ eventId: '1', workflowExecutionStartedEventAttributes: { input } }];
   let reads = 0;
   const temporal = { call: async () => (reads++, { history: { events } }) } as unknown as Transport;

@@ -53,7 +53,7 @@ async function imageUser(root: string, owned: string[]) {
     options,
   );
   if (failed) return {};
-  await execa('chmod', ['a+rx', root]);
+  await execa('chmod', ['a+rx', path.dirname(root), root]);
   await execa('chown', ['-R', last('USER'), ...owned]);
   return { uid, gid };
 }

@@ -50,7 +50,7 @@ test('a 1 MB task, a 50 MB diff and 500 MB of output leave a small history, log 
   const { id, agent, status } = await world.run({
     request: { task },
     script: {
-      explorer: [{ sh: `${flood('agent')}; echo; cp ../notes/task.md $STAGE` }],
+      explorer: [{ sh: `${flood('agent')}; echo` }],
       implementer: [
         { output: { summary: 'x'.repeat(100_000) } },
         { sh: 'seq 100000000 105000000 > big.txt' },
@@ -59,7 +59,8 @@ test('a 1 MB task, a 50 MB diff and 500 MB of output leave a small history, log 
     config: { checks: [{ name: 'test', run: `if [ -e big.txt ]; then ${flood('check')}; fi` }] },
   });
   expect(status).toMatchObject({ state: 'done', stopConditions: [{ text: 'At the very end' }] });
-  expect(agent.read('task.md')).toBe(task);
+  const [, taskFile = ''] = /Read all of it in (.*task\.md)/.exec(agent.prompt('explorer'))!;
+  expect(readFileSync(taskFile, 'utf8')).toBe(task);
   expect(agent.prompt('implementer', 1)).toContain('over 64000 bytes');
 
   const [, diff = ''] = /All of it is in (.*): read/.exec(agent.prompt('reviewer'))!;
