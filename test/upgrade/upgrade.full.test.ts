@@ -26,8 +26,18 @@ const YES = [...RUN, '--yes'];
 const TEAM = [...YES, '--plan-approval', 'none'];
 
 const RELEASED_GATES = [
-  ...['plan', 'stop_condition', 'stuck', 'unverified', 'agent_unavailable', 'ownership'],
-  ...['sub_issue', 'close', 'disk', 'host', 'github', 'budget'],
+  'plan',
+  'stop_condition',
+  'stuck',
+  'unverified',
+  'agent_unavailable',
+  'ownership',
+  'sub_issue',
+  'close',
+  'disk',
+  'host',
+  'github',
+  'budget',
 ];
 
 interface Case extends Scenario {
