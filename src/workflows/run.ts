@@ -19,7 +19,11 @@ import { askAtStop, awaitMessagesAndStopConditions } from './stages/stop-conditi
 import { handIn } from './team/hand-in.js';
 import { delegate, followUp } from './team/lead.js';
 
-type Take<Name> = (run: Runtime, now: Situation, step: Step & { name: Name }) => Promise<Outcome>;
+type Take<Name> = (
+  run: Runtime,
+  now: Situation,
+  step: Step & { name: Name },
+) => Outcome | Promise<Outcome>;
 
 /** In the order of a run. `nextStep` says which comes when. */
 const STEPS: { [Name in Step['name']]: Take<Name> } = {
@@ -62,7 +66,9 @@ export function run(input: RunInput, memo: Memo): Promise<RunStatus> {
 
     for (let step = input.continued?.step ?? nextStep(situation()); step;) {
       const take = STEPS[step.name] as Take<Step['name']>;
-      const { obstacle, ...change } = await take(run, situation(), step);
+      const taken = take(run, situation(), step);
+      // One more `await` can change the order of commands, and so break a replay.
+      const { obstacle, ...change } = taken instanceof Promise ? await taken : taken;
       run.keep(change);
       step = nextStep(situation(), step.name, obstacle);
       if (step && shouldContinue(run)) await continueAt(step, input.spec, run);

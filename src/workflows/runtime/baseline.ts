@@ -5,7 +5,6 @@ import { pick } from '../../domain/pick.js';
 import type { BaselineState } from '../../domain/run/checkout.js';
 import { someOf } from '../../domain/text.js';
 import { describeCheck } from '../../domain/verdicts/verification.js';
-import { isCurrent } from '../format-1.js';
 import type { Core } from './core.js';
 
 export class Baseline {
@@ -64,7 +63,7 @@ export class Baseline {
     this.patienceMs = undefined;
     // A sub-issue's lead has asked already.
     if (run.spec().parent || own.waivedChecks) return;
-    if (patienceMs && this.underWay && isCurrent()) {
+    if (patienceMs && this.underWay) {
       await condition(() => !this.underWay, patienceMs);
     }
 

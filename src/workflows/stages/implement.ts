@@ -3,16 +3,19 @@ import { known } from '../../domain/errors.js';
 import { withCurrent } from '../../domain/run/rounds.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, someOf } from '../../domain/text.js';
+import { isCurrent } from '../format-1.js';
 import type { Outcome, Uses } from './step.js';
 
 /** A baseline that came in during the planning may show that a check cannot run. */
-export async function beginRound(
+export function beginRound(
   { journal, baseline }: Uses<'journal' | 'baseline'>,
   { leads }: Situation,
-): Promise<Outcome> {
-  await baseline.requireRunnableChecks();
-  journal.stage = leads ? 'delegate' : 'implement';
-  return {};
+): Outcome | Promise<Outcome> {
+  const begin = () => {
+    journal.stage = leads ? 'delegate' : 'implement';
+    return {};
+  };
+  return isCurrent() ? baseline.requireRunnableChecks().then(begin) : begin();
 }
 
 export async function implement(

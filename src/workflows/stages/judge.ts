@@ -12,16 +12,13 @@ import type { Outcome, Uses } from './step.js';
 type Run = JudgeServices & Uses<'journal' | 'progress' | 'keep'>;
 
 /** A verdict is kept as it comes, so that a run which ends beside another judge does not ask again. */
-async function callJudge<Name extends JudgeName>(
-  run: Run,
-  name: Name,
-  summary: string,
-): Promise<void> {
-  const verdict = await JUDGES[name].verdict(run, run.progress(), summary);
-  const { rounds } = run.progress();
-  run.keep({ rounds: withCurrent(rounds, { [name]: verdict }) });
-  run.journal.record({ type: 'round', round: rounds.round, [name]: verdict });
-  JUDGES[name].report(run.journal, verdict);
+function callJudge<Name extends JudgeName>(run: Run, name: Name, summary: string): Promise<void> {
+  return JUDGES[name].judge(run, run.progress(), summary, (verdict) => {
+    const { rounds } = run.progress();
+    run.keep({ rounds: withCurrent(rounds, { [name]: verdict }) });
+    run.journal.record({ type: 'round', round: rounds.round, [name]: verdict });
+    JUDGES[name].report(run.journal, verdict);
+  });
 }
 
 /** One group of judges, at once. */

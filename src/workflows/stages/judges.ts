@@ -14,7 +14,13 @@ export interface Judge<Verdict> {
   stage: Stage;
   /** The activity's label in the Temporal UI. */
   label: string;
-  verdict(run: JudgeServices, on: StepState, summary: string): Promise<Verdict>;
+  /** Hands its verdict to `keep` as soon as it has one. */
+  judge(
+    run: JudgeServices,
+    on: StepState,
+    summary: string,
+    keep: (verdict: Verdict) => void,
+  ): Promise<void>;
   /** Tells the run's story of a verdict that has been kept. */
   report(journal: Journal, verdict: Verdict): void;
 }
@@ -23,9 +29,9 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
   review: {
     stage: 'review',
     label: 'Review',
-    async verdict({ activities, turns }, { rounds }, summary) {
+    async judge({ activities, turns }, { rounds }, summary, keep) {
       const { handoff } = await turns.take('reviewer', activities(summary).review);
-      return { ...handoff, tree: known(rounds.current.candidate, 'candidate').tree };
+      keep({ ...handoff, tree: known(rounds.current.candidate, 'candidate').tree });
     },
     report(journal, { verdict, summary, findings }) {
       const found = findings.map(({ id, problem }) => `${id} ${oneLine(problem, 150)}`);
@@ -41,10 +47,11 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
   verification: {
     stage: 'verify',
     label: 'Verify',
-    async verdict(
+    async judge(
       { spec, activities, perform, baseline },
       { checkout, planning, rounds },
       summary,
+      keep,
     ) {
       await baseline.taken;
       const input = {
@@ -56,7 +63,7 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
         mustPass: known(planning.plan, 'plan').mustPass,
         redLastRound: rounds.previous?.verification?.newFailures ?? [],
       };
-      return await perform(() => activities(summary).verify(input));
+      keep(await perform(() => activities(summary).verify(input)));
     },
     report(journal, { checks }) {
       const results = checks.map(({ name, outcome, detail, failures }) => {

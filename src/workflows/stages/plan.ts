@@ -6,10 +6,14 @@ import { type Answer, type Choice, planGateId } from '../../domain/gates/gate.js
 import { approverOf, type PlanningState } from '../../domain/run/planning.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, plural } from '../../domain/text.js';
+import { isCurrent } from '../format-1.js';
 import { EndedByPerson } from '../runtime/gates.js';
-import type { Outcome, Uses } from './step.js';
+import { keptAtOnce, type Outcome, type Uses } from './step.js';
 
 type Agents = Uses<'journal' | 'activities' | 'turns'>;
+type Approval = Agents & Uses<'spec' | 'gates' | 'status' | 'steering' | 'childRuns' | 'keep'>;
+type Approver = ReturnType<typeof approverOf>;
+type Decision = Answer<Choice<'plan'>>;
 
 export async function explore(
   { journal, activities, turns }: Agents,
@@ -22,26 +26,30 @@ export async function explore(
   return { planning: { ...planning, exploration } };
 }
 
-export async function plan(
-  { journal, activities, turns }: Agents,
-  { planning }: Situation,
-): Promise<Outcome> {
+export async function plan(run: Approval, now: Situation): Promise<Outcome> {
+  const { journal, activities, turns } = run;
   journal.stage = 'plan';
-  const revision = planning.planRevision + 1;
+  const revision = now.planning.planRevision + 1;
   const { handoff } = await turns.take('planner', activities(`Plan, revision ${revision}`).plan);
   const { description, subIssues, steps } = handoff;
   const size =
     subIssues.length > 0 ? plural(subIssues.length, 'sub-issue') : plural(steps.length, 'step');
   journal.record({ type: 'plan', revision, plan: handoff });
   journal.note('handoff', `Planned: ${description} (${size})`);
-  return { planning: { ...planning, plan: handoff, planRevision: revision, planFeedback: null } };
+  const planning = { ...now.planning, plan: handoff, planRevision: revision, planFeedback: null };
+  if (isCurrent()) return { planning };
+
+  // The first release asked for approval with no `await` in between.
+  run.keep({ planning });
+  const approver = approverOf(run.spec(), planning, now.conditions);
+  return applyDecision(run, { ...now, planning }, approver, await decide(run, planning, approver));
 }
 
 async function decide(
-  { journal, activities, turns, gates, status }: Agents & Uses<'gates' | 'status'>,
+  { journal, activities, turns, gates, status }: Approval,
   { plan: proposed, planRevision, leadRefusals }: PlanningState,
-  by: ReturnType<typeof approverOf>,
-): Promise<Answer<Choice<'plan'>>> {
+  by: Approver,
+): Promise<Decision> {
   const { description, questions } = known(proposed, 'plan');
   if (by === 'human') {
     const refused =
@@ -64,13 +72,18 @@ async function decide(
   return { choice: 'approve', note: null, answers: {}, by };
 }
 
-export async function approve(
-  run: Agents & Uses<'spec' | 'gates' | 'status' | 'steering' | 'childRuns'>,
-  { planning, rounds, conditions }: Situation,
-): Promise<Outcome> {
+export async function approve(run: Approval, now: Situation): Promise<Outcome> {
   run.journal.stage = 'plan';
-  const approver = approverOf(run.spec(), planning, conditions);
-  const { choice, note, answers, by } = await decide(run, planning, approver);
+  const approver = approverOf(run.spec(), now.planning, now.conditions);
+  return applyDecision(run, now, approver, await decide(run, now.planning, approver));
+}
+
+function applyDecision(
+  run: Approval,
+  { planning, rounds }: Situation,
+  approver: Approver,
+  { choice, note, answers, by }: Decision,
+): Outcome {
   if (choice === 'reject') throw new EndedByPerson('rejected');
   if (choice === 'revise') {
     const planFeedback = `The ${approver === 'lead' ? 'lead' : 'person'} read that plan, and says:\n${note}`;
@@ -92,8 +105,8 @@ export async function approve(
     run.steering.state.answered,
     approver !== 'human',
   );
-  return {
+  return keptAtOnce(run, {
     planning: { ...planning, approval: { by, answers: settled } },
     rounds: { ...rounds, round: rounds.round || 1 },
-  };
+  });
 }

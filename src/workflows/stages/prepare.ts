@@ -1,11 +1,11 @@
 // From a spec to a checkout in which the checks can run.
 import type { Situation } from '../../domain/run/steps.js';
 import { type CheckVerdict, describeCheck } from '../../domain/verdicts/verification.js';
-import { hasPatch } from '../format-1.js';
-import type { Outcome, Uses } from './step.js';
+import { hasPatch, isCurrent, skippingStages } from '../format-1.js';
+import { keptAtOnce, type Outcome, type Uses } from './step.js';
 
 export async function prepare(
-  run: Uses<'spec' | 'journal' | 'activities' | 'perform' | 'baseline'>,
+  run: Uses<'spec' | 'journal' | 'activities' | 'perform' | 'baseline' | 'keep'>,
   { checkout }: Pick<Situation, 'checkout'>,
 ): Promise<Outcome> {
   const { journal } = run;
@@ -22,7 +22,8 @@ export async function prepare(
     Boolean(made.knownGreen) && hasPatch('known-green'),
     settled ? made.baselinePatienceMs : undefined,
   );
-  if (settled) return { checkout: { ...checkout, project, setup: failure ? 'waived' : 'done' } };
+  const setup = failure ? 'waived' : 'done';
+  if (settled) return keptAtOnce(run, { checkout: { ...checkout, project, setup } });
   journal.note('info', `Set-up failed: ${failure.command} (${failure.detail}).`);
   return { checkout: { ...checkout, project }, obstacle: { kind: 'setupFailed', failure } };
 }
@@ -40,8 +41,10 @@ export async function askAboutSetup(
   return choice === 'accept' ? { checkout: { ...checkout, setup: 'waived' } } : {};
 }
 
-export async function takeBaseline({ baseline }: Uses<'baseline'>): Promise<Outcome> {
+export function takeBaseline(
+  { baseline }: Uses<'baseline'>,
+  now: Situation,
+): Outcome | Promise<Outcome> {
   baseline.start();
-  await baseline.requireRunnableChecks();
-  return {};
+  return isCurrent() ? baseline.requireRunnableChecks().then(() => ({})) : skippingStages(now);
 }

@@ -10,7 +10,7 @@ import type { Offer } from '../../domain/team/team.js';
 import { clip, firstOf } from '../../domain/text.js';
 import type { Edits } from '../runtime/edits.js';
 import { editsSince } from '../stages/recover.js';
-import type { Outcome, Uses } from '../stages/step.js';
+import { keptAtOnce, type Outcome, type Uses } from '../stages/step.js';
 import type { LeadLink } from './lead-link.js';
 import { warnOfEdits } from './lead.js';
 
@@ -25,6 +25,7 @@ type Run = Uses<
   | 'edits'
   | 'steering'
   | 'lead'
+  | 'keep'
 >;
 
 const SUMMARY_CHARS = 1000;
@@ -111,5 +112,6 @@ export async function handIn(run: Run, now: Situation): Promise<Outcome> {
       ((run.spec().team.confirmClose ? await confirmClosing(run, now) : undefined) ??
         (await offerTo(lead, run, now))));
   if (obstacle) return { obstacle };
-  return { checkout: { ...now.checkout, result: known(now.rounds.current.committed, 'commit') } };
+  const result = known(now.rounds.current.committed, 'commit');
+  return keptAtOnce(run, { checkout: { ...now.checkout, result } });
 }
