@@ -4,7 +4,7 @@ import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { DefaultLogger, Runtime, Worker } from '@temporalio/worker';
 
-const BUNDLE = path.resolve(import.meta.dirname, '../../dist/workflow-bundle.js');
+export const BUNDLE = path.resolve(import.meta.dirname, '../../dist/workflow-bundle.js');
 
 /** Each path is a history file, or a folder of them. */
 export function historyFiles(paths) {
@@ -14,7 +14,7 @@ export function historyFiles(paths) {
 }
 
 /** Yields each file, with its error if it does not replay. */
-export async function* replay(files, codePath = BUNDLE) {
+export async function* replay(files, codePath = BUNDLE, options = {}) {
   Runtime.install({
     logger: new DefaultLogger('ERROR', () => {}),
     telemetryOptions: { logging: { filter: 'ERROR', forward: {} } },
@@ -28,7 +28,10 @@ export async function* replay(files, codePath = BUNDLE) {
       yield { workflowId, history };
     }
   }
-  const results = Worker.runReplayHistories({ workflowBundle: { codePath } }, histories());
+  const results = Worker.runReplayHistories(
+    { ...options, workflowBundle: { codePath } },
+    histories(),
+  );
   let index = 0;
   for await (const { error } of results) yield { file: files[index++], error };
 }

@@ -3,9 +3,10 @@ import { existsSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { program } from 'commander';
 import { findTemporal } from '../../dist/local/server/temporal-binary.js';
-import { RELEASE_CACHE } from '../release.js';
-import { historyFiles, replay } from './check.js';
+import { installRelease, RELEASE_CACHE } from '../release.js';
+import { BUNDLE, historyFiles, replay } from './check.js';
 import { exportHistories } from './export.js';
+import { compareRaces } from './races.js';
 import { record } from './record.js';
 
 const interrupted = new AbortController();
@@ -43,6 +44,24 @@ async function check(paths, { bundle } = {}) {
   if (failed > 0) process.exitCode = 1;
 }
 
+async function races(paths) {
+  const files = historyFiles(paths.length > 0 ? paths : [path.join(RELEASE_CACHE, 'histories')]);
+  const bundles = {
+    release: path.join(installRelease(), 'dist/workflow-bundle.js'),
+    today: BUNDLE,
+  };
+  let [all, differing] = [0, 0];
+  for await (const { race, release, today } of compareRaces(files, bundles)) {
+    signal.throwIfAborted();
+    all += 1;
+    if (release === today) continue;
+    differing += 1;
+    console.log(`${race}\n  release: ${release}\n  today:   ${today}`);
+  }
+  console.log(`${all - differing} of ${all} races end as in the release.`);
+  if (differing > 0 || all === 0) process.exitCode = 1;
+}
+
 /** The histories are kept, so only the first call takes long. */
 async function recordAndCheck(patterns, { again, crashRuns }) {
   const name = ['histories', ...patterns].join('-').replace(/[^\w-]/g, '_');
@@ -75,6 +94,12 @@ program
   .description('replay history files, or folders of them, and list those that fail')
   .option('--bundle <file>', 'the workflow, in the place of dist/workflow-bundle.js')
   .action(check);
+program
+  .command('races [paths...]')
+  .description(
+    "let two things end in one task of the release's histories, and compare the commands",
+  )
+  .action(races);
 
 await program.parseAsync().catch((error) => {
   console.error(signal.aborted ? 'Interrupted.' : error.message);
