@@ -1,6 +1,6 @@
 // For a run whose repository is a URL: restores it on this host from the checkpoint remote, keeps the
 // remote up to date, and stops once another host has the run.
-import { existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import pRetry from 'p-retry';
 import { messageOf, QuintetError } from '../../domain/errors.js';
@@ -13,7 +13,7 @@ import { GitError } from '../../git/git.js';
 import { ensureMirror, fetchCommit, hasCommit } from '../../git/remote/mirror.js';
 import type { Repository } from '../../git/repository.js';
 import { removeAllPlaces } from '../../store/checkout-place.js';
-import { readJson, writeJson } from '../../store/files.js';
+import { makePrivateDir, readJson, writeJson } from '../../store/files.js';
 import type { Home } from '../../store/home.js';
 import { joinLog, LEASE_FILE, portableFiles } from '../../store/portable.js';
 import { ENV_FILE } from '../../store/run-environment.js';
@@ -167,7 +167,7 @@ export class CheckpointSync {
     // Otherwise no other host has worked on it since this one did, and nothing here is stale.
     if (!held || (last && (last.epoch !== held.epoch || last.host !== held.host))) {
       const dir = home.run(id);
-      mkdirSync(dir, { recursive: true, mode: 0o700 });
+      makePrivateDir(dir);
       // First, so that a crash from here on leaves nothing that passes for current.
       rmSync(home.run(id, HELD_FILE), { force: true });
       await removeAllPlaces(home, id);

@@ -46,18 +46,20 @@ export function newReceipt(
   return { role, turn, before, conversation, interrupted, ...blank };
 }
 
+const receiptFile = (deps: RunFiles, turn: number) => runFile(deps, 'turns', `${turn}.json`);
+
 /** Receipts that the disk would not take, by file. A retry finds them once there is room again. */
 const unsaved = new Map<string, Receipt>();
 
 export function loadReceipt<Outcome>(deps: RunFiles, turn: number) {
-  const file = runFile(deps, 'turns', `${turn}.json`);
+  const file = receiptFile(deps, turn);
   const kept = unsaved.get(file) as Receipt<Outcome> | undefined;
   if (kept) saveReceipt(deps, kept);
   return readJson<Receipt<Outcome>>(file);
 }
 
 export function saveReceipt(deps: RunFiles, receipt: Receipt): void {
-  const file = runFile(deps, 'turns', `${receipt.turn}.json`);
+  const file = receiptFile(deps, receipt.turn);
   unsaved.set(file, receipt);
   writeJson(file, receipt);
   unsaved.delete(file);
@@ -66,7 +68,7 @@ export function saveReceipt(deps: RunFiles, receipt: Receipt): void {
 /** Room on disk for a saved receipt to grow into, in case the disk fills while an agent works. */
 export function roomFor(deps: RunFiles, { turn }: Receipt) {
   const file = runFile(deps, 'turns', `${turn}.room`);
-  const size = sizeOf(runFile(deps, 'turns', `${turn}.json`)) + 2 * LIMITS.handoffBytes;
+  const size = sizeOf(receiptFile(deps, turn)) + 2 * LIMITS.handoffBytes;
   return {
     // Zeros would take none on a file system that compresses.
     take: () => writeFileSync(file, randomBytes(size)),

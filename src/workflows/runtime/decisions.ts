@@ -180,8 +180,8 @@ const HANDLERS: Record<keyof Signals, [description: string, handle: Handler]> = 
   resume: ['Let a paused run go on', resume],
 };
 
-export function takeSignals(run: Run, teamSignals: SignalHandlers): void {
-  const handlers = { ...teamSignals };
+export function takeSignals(run: Run & Pick<Runtime, 'teamSignals'>): void {
+  const handlers: SignalHandlers = { ...run.teamSignals };
   for (const [name, [description, handle]] of Object.entries(HANDLERS)) {
     const onSignal = (argument?: unknown) => {
       const fields = fieldsOf(argument);

@@ -66,7 +66,7 @@ export async function withRunLifecycle(
   process: (run: Runtime) => Promise<void>,
 ): Promise<RunStatus> {
   const run = createRuntime(input, memo);
-  takeSignals(run, run.teamSignals);
+  takeSignals(run);
   setHandler(defineQuery<RunInput>(STATE_QUERY), () => ({
     spec: input.spec,
     resumed: { state: run.snapshot(), execution: workflowInfo().runId },
