@@ -4,6 +4,8 @@ import { checkBranchName, commit } from './judging/commit.js';
 import { integrate, rebase, showIntegrated } from './judging/integrate.js';
 import { prepare } from './checkouts/prepare.js';
 import { explore, implement, judgePlan, plan, review } from './turns/roles.js';
+import { prove } from './judging/prove.js';
+import { joinTests, TESTER_CHECKOUT, writeTests } from './turns/tester.js';
 import { verify } from './judging/verify.js';
 import type { Dependencies } from './dependencies.js';
 import { loadChildState, saveChildState } from './host/child-state.js';
@@ -29,6 +31,9 @@ export function createActivities(deps: Dependencies) {
     implement: using('work', implement),
     review: using('work', review),
     verify: using('verify', verify),
+    prove: using('verify', prove),
+    writeTests: using(() => TESTER_CHECKOUT, writeTests),
+    joinTests: using('work', joinTests),
     commit: using('verify', commit),
     checkBranchName: using('verify', checkBranchName),
     checkpoint: using('work', checkpoint),

@@ -1,6 +1,6 @@
 // What the client does with a run's files on this machine.
 import { createReadStream } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { runEnvironment } from '../domain/environment.js';
@@ -12,6 +12,7 @@ import { whyGone } from '../git/missing-repository.js';
 import { Repository } from '../git/repository.js';
 import { WorkCheckout } from '../git/checkout/work-checkout.js';
 import { checkoutPlace } from '../store/checkout-place.js';
+import { FoundSecrets } from '../store/found-secrets.js';
 import { forgetEnvironment } from '../store/run-environment.js';
 import type { Backend } from './backend.js';
 import type { RunStatus } from '../domain/run/status.js';
@@ -50,8 +51,12 @@ export async function* patchOf(
   if (!to) return;
   const dir = await mkdtemp(path.join(os.tmpdir(), 'quintet-diff-'));
   try {
-    await repo.writeDiff(status.base, to, path.join(dir, 'patch'), ['--binary']);
-    yield* createReadStream(path.join(dir, 'patch'));
+    const file = path.join(dir, 'patch');
+    await repo.writeDiff(status.base, to, file, ['--binary']);
+    const secrets = new FoundSecrets(backend.options.home, spec.id);
+    // Latin-1 gives back every byte as it was.
+    if (secrets.any) yield Buffer.from(secrets.hide(await readFile(file, 'latin1')), 'latin1');
+    else yield* createReadStream(file);
   } finally {
     await rm(dir, { recursive: true, force: true });
   }

@@ -72,6 +72,14 @@ export const configSchema = z.strictObject({
   checkpoints: text.optional(),
   close: z.enum(['ask', 'auto']).default('ask'),
   review: z.strictObject({ items: z.array(text).max(20).default([]) }).prefault({}),
+  proof: z
+    .strictObject({
+      require: z.boolean().default(false),
+      tester: z.boolean().default(false),
+      time: duration.prefault('2m'),
+      allowSecrets: z.array(text).max(50).default([]),
+    })
+    .prefault({}),
   github: z
     .strictObject({
       allow: z.array(z.enum(AUTHORITY_NAMES)).default([]),

@@ -36,6 +36,7 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
     agent: (name) => Object.values(spec.roles).some(({ agent }) => agent.name === name),
     modelProfile: unknowable,
     sequential: (on) => on === spec.sequential,
+    requireProof: (asked) => asked === Boolean(spec.proof?.require),
     yes: (on) => on === spec.approveFirstPlan,
     budget: (usd) => usd === limits.budgetUsd,
     budgetTokens: (count) => count === limits.budgetTokens,

@@ -29,6 +29,8 @@ export interface RunRequest {
   /** A JSON file that maps roles to models. */
   modelProfile?: string;
   sequential?: boolean;
+  /** Has a doubt open a `proof` gate before the commit. */
+  requireProof?: boolean;
   /** Approves the first plan, with each question's default. */
   yes?: boolean;
   /** In US dollars. */

@@ -38,7 +38,8 @@ export function assignRoles(
     config.roles[role]?.agent ??
     usual ??
     // A configuration that names agents for a run's four roles has chosen for the team's roles too.
-    (role === 'lead' || role === 'panelist' ? chosenFor('planner') : undefined);
+    (role === 'lead' || role === 'panelist' ? chosenFor('planner') : undefined) ??
+    (role === 'tester' ? chosenFor('implementer') : undefined);
   const installed = installedAgent(env);
   const assign = (role: Role): [Role, RoleConfig] => [
     role,

@@ -3,6 +3,7 @@ import type { Config } from '../domain/config.js';
 import { IdTakenError, InputError } from '../domain/errors.js';
 import type { Plan } from '../domain/handoffs/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
+import { newRecipe } from '../domain/run/recipe.js';
 import { branchOf, type RunSpec } from '../domain/run/spec.js';
 import { paragraphs } from '../domain/text.js';
 import { readStopConditions, unreadNotice } from '../domain/gates/written-conditions.js';
@@ -112,6 +113,9 @@ export async function buildSpec(
     gated,
   };
 
+  const sequential = request.sequential ?? false;
+  const { tester, require, time, allowSecrets } = config.proof;
+
   const startedAt = new Date().toISOString();
   const ticked = { decision: 'Allowed in advance.', by: 'a tick in the task', at: startedAt };
   const spec: RunSpec = {
@@ -126,7 +130,9 @@ export async function buildSpec(
     copy,
     reviewItems: config.review.items,
     stopConditions: conditions.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
-    sequential: request.sequential ?? false,
+    sequential,
+    recipe: newRecipe({ sequential, tester }),
+    proof: { require: request.requireProof ?? require, timeMs: time, allowSecrets },
     approveFirstPlan: request.yes ?? false,
     split: request.split ?? plan !== undefined,
     team: {

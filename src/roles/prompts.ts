@@ -1,11 +1,13 @@
 // What each role of a run is told.
 import { checklistWith } from '../domain/handoffs/checklist.js';
+import { gradedProof } from '../domain/run/doubts.js';
 import { feedbackOf, unexcusedTests } from '../domain/run/rounds.js';
 import { known } from '../domain/errors.js';
 import { leads } from '../domain/team/team.js';
 import { someOf } from '../domain/text.js';
 import { type Briefing, prompt } from './frame.js';
 import { bullets, section } from './markup.js';
+import { doubtsSection, proofEvidenceSection, proofNoticeSection } from './proof-sections.js';
 import { type Change, changeSection, historySection, workSection } from './review-sections.js';
 import {
   checksSection,
@@ -29,6 +31,7 @@ export function plannerPrompt(briefing: Briefing): string {
     briefing,
     explorationSection(state.exploration),
     checksSection(state),
+    proofNoticeSection(spec),
     conditionsSection(state.conditions),
     splittingSection(spec, state),
     planSection(`Your last plan (revision ${state.planRevision})`, state),
@@ -66,6 +69,7 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
     explorationSection(state.exploration),
     planSection('The approved plan', state),
     checksSection(state),
+    proofNoticeSection(spec),
     section('What the reviewer will ask', bullets(checklistWith(spec.reviewItems))),
     conditionsSection(
       state.conditions,
@@ -88,6 +92,18 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
       missing.length > 0 &&
         `These tests did not run: ${someOf(missing, 20)}. If a failure above stopped the command early, mending it brings them back. Otherwise restore them, or say in your summary why they should go.`,
     ),
+    doubtsSection(state.current.doubtsGiven, state.previous?.proof),
+  );
+}
+
+export function testerPrompt(briefing: Briefing): string {
+  const { state } = briefing;
+  return prompt(
+    'tester',
+    briefing,
+    explorationSection(state.exploration),
+    planSection('The approved plan', state),
+    checksSection(state),
   );
 }
 
@@ -110,6 +126,11 @@ export function reviewerPrompt(briefing: Briefing, change: Change): string {
     ),
     changeSection(change),
     historySection(state),
+    proofEvidenceSection(
+      'The proof of the last candidate',
+      state.previous?.proof?.doubts.length ? gradedProof(state, state.previous) : null,
+      change.testerDiff,
+    ),
     leads(state, state.team) && combinedReviewSection(state),
     workSection(state, briefing.moreVanished),
   );

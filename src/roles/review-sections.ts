@@ -13,6 +13,8 @@ export interface Change {
   file: string;
   /** Null when it is too long for a prompt. */
   diff: string | null;
+  /** The tester's tests, while some of them are red. */
+  testerDiff?: string;
 }
 
 const LISTED_FILES = 500;
@@ -58,6 +60,7 @@ export function historySection({ exchanges = [] }: TurnState): string {
 const EDITED = {
   person: 'A person edited the files by hand after this report. Judge their edits like the rest.',
   hook: "A commit hook rewrote files after this report. Judge the hook's edits like the rest.",
+  tester: "The tester's tests that pass were added after this report. Nothing else has changed.",
 };
 
 export function workSection(state: TurnState, moreVanished?: string): string {

@@ -38,6 +38,7 @@ export function planSection(title: string, state: TurnState): string {
   return section(
     title,
     plan.description,
+    plan.kind && `Kind: ${plan.kind}`,
     `Goal: ${plan.goal}`,
     bullets(
       plan.steps.map(({ id, text }) => `Step \`${id}\`: ${text}`),
@@ -73,6 +74,7 @@ export function planSection(title: string, state: TurnState): string {
     bullets(revisionNotes, 'What the person said of earlier revisions:'),
     !approval && bullets(cutLines(plan.cuts), 'Proposed cuts:'),
     bullets(plan.mustPass, 'Tests that must be green, even if they are red at the base:'),
+    bullets(plan.mayChange ?? [], 'Existing tests whose expectations may change:'),
   );
 }
 

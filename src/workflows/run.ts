@@ -10,12 +10,13 @@ import type { Memo } from './runtime/memo.js';
 import type { Runtime } from './runtime/runtime.js';
 import { askAboutCommit, commit } from './stages/commit.js';
 import { askForFiles, beginRound, implement } from './stages/implement.js';
-import { askAboutUnverified, judge, ruleOnVanishedTests } from './stages/judge.js';
+import { askAboutDoubts, askAboutUnverified, judge, ruleOnVanishedTests } from './stages/judge.js';
 import { approve, explore, plan } from './stages/plan.js';
 import { askAboutSetup, prepare, takeBaseline } from './stages/prepare.js';
 import { rebase, recover } from './stages/recover.js';
 import type { Outcome } from './stages/step.js';
 import { askAtStop, awaitMessagesAndStopConditions } from './stages/stop-conditions.js';
+import { joinTests } from './stages/tester.js';
 import { handIn } from './team/hand-in.js';
 import { delegate, followUp } from './team/lead.js';
 
@@ -40,7 +41,9 @@ const STEPS: { [Name in Step['name']]: Take<Name> } = {
   delegate,
   judge,
   ruleOnVanishedTests,
+  joinTests,
   askAboutUnverified,
+  askAboutDoubts,
   awaitPerson: awaitMessagesAndStopConditions,
   commit,
   askAboutCommit,
@@ -62,6 +65,8 @@ export function run(input: RunInput, memo: Memo): Promise<RunStatus> {
       recipe: recipeOf(input.spec),
       conditions: run.steering.state.conditions,
       leads: leads(run.progress().planning, run.childRuns.team),
+      // A lead asks once, about the whole.
+      requiresProof: input.spec.proof?.require && !input.spec.parent,
     });
 
     for (let step = input.continued?.step ?? nextStep(situation()); step;) {

@@ -3,6 +3,7 @@ import { forgetEnvironment } from '../../store/run-environment.js';
 import { type CheckoutDeps, openWork } from './open.js';
 import { loadReceipt } from '../turns/receipt.js';
 import { allowEdits, keepOrRevertEdits } from '../turns/edits.js';
+import { TESTER_CHECKOUT } from '../turns/tester.js';
 import type { Dependencies } from '../dependencies.js';
 
 type WrapUpDeps = CheckoutDeps & Pick<Dependencies, 'createAgent'>;
@@ -45,7 +46,8 @@ async function saveWork(deps: WrapUpDeps, { turn, committed }: WrapUpInput) {
 export async function wrapUp(deps: WrapUpDeps, input: WrapUpInput): Promise<WrappedUp> {
   let cutShort: TurnTraces | null;
   try {
-    for (const seat of input.seats) await deps.checkout(seat).remove();
+    const testers = deps.spec.recipe?.tester ? [TESTER_CHECKOUT] : [];
+    for (const seat of [...input.seats, ...testers]) await deps.checkout(seat).remove();
     cutShort = await saveWork(deps, input);
     // A fleet's host removes the checkouts of an ended run by itself.
     if (deps.spec.repo.remote?.checkpoints) await deps.work.keepAllRefs();

@@ -33,7 +33,7 @@ export function createClaims(deps: Dependencies) {
         throw ApplicationFailure.create({ message: refusal, category });
       }
       capacity.enter(id)();
-      return { host: host.name, home: home.root, keepsInputs: true };
+      return { host: host.name, home: home.root, keepsInputs: true, proves: true };
     },
   };
 }

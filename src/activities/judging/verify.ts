@@ -15,6 +15,7 @@ import { baselineCache } from './baseline-cache.js';
 import { type BaselineInput, ensureBaseline, measureAgain, openBase } from './baseline.js';
 import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
 import { openForChecks } from './running-checks.js';
+import { hideSecretsIn, type SecretDeps } from './secrets.js';
 import { leftOutIn, type Touched, touchedBy } from './touched-projects.js';
 
 export interface VerifyInput extends BaselineInput {
@@ -27,7 +28,8 @@ export interface VerifyInput extends BaselineInput {
 
 type Input = Omit<VerifyInput, 'round'>;
 
-export async function verify(deps: CheckoutDeps, input: VerifyInput) {
+export async function verify(deps: CheckoutDeps & SecretDeps, input: VerifyInput) {
+  await hideSecretsIn(deps, input.candidate);
   return { ...(await verificationFor(deps, input)), round: input.round };
 }
 

@@ -22,10 +22,16 @@ export function identityOf({ repo }: Pick<RunSpec, 'repo'>, env: Environment): E
   };
 }
 
-/** `secrets` are further values to hide. */
-export function environmentOf(spec: RunSpec, shell: Environment, secrets: Environment) {
+/** `secrets` are further values to hide, and `hideFound` hides those that a scan has found. */
+export function environmentOf(
+  spec: RunSpec,
+  shell: Environment,
+  secrets: Environment,
+  hideFound = (text: string) => text,
+) {
   const ownEnv = { ...shell, ...identityOf(spec, shell) };
-  const redact = redactor({ ...secrets, ...ownEnv });
+  const hideKnown = redactor({ ...secrets, ...ownEnv });
+  const redact = (text: string) => hideFound(hideKnown(text));
   const hide = (_key: string, each: unknown) => (typeof each === 'string' ? redact(each) : each);
   const redacted = <T>(value: T) =>
     (typeof value === 'string' ? redact(value) : JSON.parse(JSON.stringify(value, hide))) as T;

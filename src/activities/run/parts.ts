@@ -5,6 +5,7 @@ import { Checkout } from '../../git/checkout/checkout.js';
 import { WorkCheckout } from '../../git/checkout/work-checkout.js';
 import { Repository } from '../../git/repository.js';
 import { checkoutPlace } from '../../store/checkout-place.js';
+import { FoundSecrets } from '../../store/found-secrets.js';
 import { loadEnvironment } from '../../store/run-environment.js';
 import { logFile } from '../../store/run-log.js';
 import type { Dependencies } from '../dependencies.js';
@@ -17,7 +18,8 @@ export function partsOf(deps: Dependencies, given: RunSpec, signal: AbortSignal,
   const { home } = deps;
   const spec = { ...given, repo: home.locate(given.repo) };
   const shell = loadEnvironment(home, spec.id) ?? deps.fallbackEnv;
-  const environment = environmentOf(spec, shell, deps.temporalEnv);
+  const secrets = new FoundSecrets(home, spec.id);
+  const environment = environmentOf(spec, shell, deps.temporalEnv, secrets.hide);
   const { env, ownEnv, redacted } = environment;
   const output = new RunOutput(logFile(home, spec.id), redacted);
   const repo = new Repository(spec.repo, env);
@@ -29,7 +31,7 @@ export function partsOf(deps: Dependencies, given: RunSpec, signal: AbortSignal,
   // Where the run, and the programs that it starts, write.
   const temporary = [os.tmpdir(), env.TMPDIR || '/tmp'];
   const folders = [home.root, work.place.folder, spec.repo.gitDir, ...temporary];
-  const run = { ...deps, ...environment, spec, signal, output, remoteRepo };
+  const run = { ...deps, ...environment, spec, signal, output, remoteRepo, secrets };
   const sync = new CheckpointSync(run, lease ?? { host: deps.host.name, epoch: 1 });
   return { ...run, ...checkouts, folders, sync, command: commandRunner(deps, run, folders) };
 }

@@ -8,6 +8,7 @@ import {
   implementationProblems,
   planProblems,
   reviewProblems,
+  wrongTestProblems,
 } from '../../domain/handoffs/rules.js';
 import {
   explorationSchema,
@@ -18,11 +19,13 @@ import {
   reviewSchema,
 } from '../../domain/handoffs/handoffs.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
+import { openDoubts } from '../../domain/run/doubts.js';
 import { feedbackOf } from '../../domain/run/rounds.js';
 import { type TurnState } from '../../domain/run/turn-state.js';
 import { known } from '../../domain/errors.js';
 import { withEarlierDefaults } from '../../domain/gates/answers.js';
 import { outsideScope } from '../../domain/team/team.js';
+import { clip } from '../../domain/text.js';
 import type { TurnOutcome } from '../../domain/run/turn.js';
 import { Memory } from '../../memory/memory.js';
 import {
@@ -33,12 +36,17 @@ import {
   reviewerPrompt,
 } from '../../roles/prompts.js';
 import type { Change } from '../../roles/review-sections.js';
+import { hideSecretsIn, type SecretDeps } from '../judging/secrets.js';
+import type { RunEnvironment } from '../run/environment.js';
 import { editedBetweenTurns } from './between-turns.js';
 import { changeBetween } from './briefing.js';
 import { takeTurn, type TurnDeps, type TurnInput } from './turn.js';
 import type { RunFiles } from '../run/files.js';
 
+type ChangeDeps = TurnDeps & SecretDeps & RunEnvironment;
+
 const LISTED_PATHS = 200;
+const TESTER_DIFF_CHARS = 40_000;
 
 export function explore(deps: TurnDeps, { state }: TurnInput) {
   return takeTurn(deps, state, {
@@ -60,7 +68,7 @@ export async function plan(deps: TurnDeps, { spec, state }: TurnInput) {
     : outcome;
 }
 
-export async function implement(deps: TurnDeps, { spec, state }: TurnInput) {
+export async function implement(deps: ChangeDeps, { spec, state }: TurnInput) {
   const { commitStyle } = known(state.project, 'project');
   const changedIn = ({ tree }: Checkpoint) => deps.repo.changedPaths(spec.base.tree, tree);
   const given = {
@@ -69,7 +77,7 @@ export async function implement(deps: TurnDeps, { spec, state }: TurnInput) {
     conditions: state.conditions,
     isSubIssue: spec.parent !== null,
   };
-  const outcome = await takeTurn(deps, state, {
+  const said = await takeTurn(deps, state, {
     role: 'implementer',
     schema: implementationSchema,
     prompt: async (briefing, start) => implementerPrompt(briefing, await changedIn(start)),
@@ -85,6 +93,8 @@ export async function implement(deps: TurnDeps, { spec, state }: TurnInput) {
         : []),
     ],
   });
+  await hideSecretsIn(deps, said.checkpoint, JSON.stringify('handoff' in said ? said.handoff : ''));
+  const outcome = deps.secrets.any ? deps.redacted(said) : said;
   const changed = spec.parent ? await changedIn(outcome.checkpoint) : [];
   const unowned = outsideScope(spec, state.reassigned, changed);
   const byOthers = unowned.length > 0 ? await editedBetweenTurns(deps, state.turn) : null;
@@ -110,21 +120,40 @@ export function judgePlan(deps: TurnDeps, { state }: TurnInput) {
   });
 }
 
-export async function review(deps: TurnDeps, { spec, state }: TurnInput) {
+export async function review(deps: ChangeDeps, { spec, state }: TurnInput) {
   const outcome = await takeTurn(deps, state, {
     role: 'reviewer',
     schema: reviewSchema,
     prompt: async (briefing) => reviewerPrompt(briefing, await changeOf(deps, state)),
-    problems: (handoff) => reviewProblems(handoff, checklistWith(spec.reviewItems).length),
+    problems: (handoff) => [
+      ...reviewProblems(handoff, checklistWith(spec.reviewItems).length),
+      ...wrongTestProblems(handoff, state.plan, state.previous?.proof?.doubts ?? []),
+    ],
   });
   return withProposals(deps, outcome);
 }
 
-async function changeOf(deps: TurnDeps, state: TurnState): Promise<Change> {
-  const { tree } = known(state.current.candidate, 'candidate');
-  const change = await changeBetween(deps, deps.spec.base.tree, tree, 'change.diff');
+async function changeOf(deps: ChangeDeps, state: TurnState): Promise<Change> {
+  const candidate = known(state.current.candidate, 'candidate');
+  // The implementer's own turn has been scanned.
+  if (state.current.editedBy || !state.current.implementation) await hideSecretsIn(deps, candidate);
+  const change = await changeBetween(deps, deps.spec.base.tree, candidate.tree, 'change.diff');
   const paths = change.files.map((changed) => changed.path);
-  return { ...change, shapesChecks: definesChecks(paths, known(state.project, 'project').checks) };
+  return {
+    ...change,
+    diff: change.diff && deps.secrets.hide(change.diff),
+    shapesChecks: definesChecks(paths, known(state.project, 'project').checks),
+    testerDiff: await testerDiffOf(deps, state),
+  };
+}
+
+/** It goes in no file, where the implementer would find it. */
+async function testerDiffOf({ repo }: ChangeDeps, state: TurnState): Promise<string | undefined> {
+  const written = state.tester?.outcome;
+  const isRed = openDoubts(state, state.previous).some(({ kind }) => kind === 'tester');
+  if (!isRed || !written || !('tests' in written)) return undefined;
+  const diff = await repo.git(['diff-tree', '-r', '-p', '--no-commit-id', written.tests.commit]);
+  return clip(diff, TESTER_DIFF_CHARS);
 }
 
 /** Files what a hand-off proposes to remember. A proposal never holds up a run. */

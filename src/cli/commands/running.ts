@@ -59,6 +59,7 @@ function withRunOptions(target: Command): Command {
     )
     .option('--confirm-close', 'have each finished sub-issue wait for you before it counts')
     .option('--sequential', 'verify only after an approving review')
+    .option('--require-proof', 'ask you before committing a change that has a doubt')
     .option('-y, --yes', 'approve the first plan, with its default answers')
     .option('-d, --detach', 'return once the run has started');
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasEnded, type RunStatus } from '../../domain/run/status.js';
+import { FoundSecrets } from '../../store/found-secrets.js';
 import { type LogEntry, logFile, LogReader } from '../../store/run-log.js';
 import type { Backend } from '../backend.js';
 import { requireRun } from './status.js';
@@ -21,15 +22,20 @@ export async function* logsOf(
   const source: Source = remote
     ? await (await import('./remote-runs.js')).remoteLog(backend)
     : new LogReader(logFile(backend.options.home, id));
+  // An agent may have printed a secret before the scan found it in the change.
+  async function* read(): AsyncGenerator<LogEntry> {
+    const { hide } = new FoundSecrets(backend.options.home, id);
+    for await (const entry of source.read(status)) yield { ...entry, text: hide(entry.text) };
+  }
   try {
-    yield* source.read(status);
+    yield* read();
     while (follow && !hasEnded(status) && !signal?.aborted) {
       await sleep(POLL_MS[remote ? 'remote' : 'here']);
       const before = historyLength;
       ({ status, historyLength } = await requireRun(backend, id));
       // A run may wait at a gate for days, and each remote read is a git fetch.
       const idle = remote && status.state !== 'running' && historyLength === before;
-      if (!idle) yield* source.read(status);
+      if (!idle) yield* read();
     }
   } finally {
     await source.close?.();

@@ -24,6 +24,11 @@ export const GATE_CHOICES = {
     repair: 'have the implementer mend it',
     abort: 'end the run, keeping the work',
   },
+  proof: {
+    accept: 'commit it, with its doubts on record',
+    repair: 'send the doubts back, with a note if you like',
+    abort: 'end the run, keeping the work',
+  },
   agent_unavailable: {
     retry: "try again, with this shell's environment",
     abort: 'end the run, keeping the work',

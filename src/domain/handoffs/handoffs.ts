@@ -45,11 +45,16 @@ export const subIssueSchema = z.object({
   startConditions: conditions,
 });
 
+export const PLAN_KINDS = ['fix', 'feature', 'refactor', 'docs', 'chore'] as const;
+
 export const planSchema = z.object({
   description: text
     .max(200)
     .regex(/^[^\r\n]*$/, 'must be one line')
     .describe('One line that names the change'),
+  kind: optional(z.enum(PLAN_KINDS)).describe(
+    'A fix or a feature needs a test that is red before it',
+  ),
   goal: text,
   steps: z.array(z.object({ id, text })).min(1),
   acceptance: z.array(text).min(1).describe('Observable facts that hold when the work is done'),
@@ -66,6 +71,9 @@ export const planSchema = z.object({
     'Points where only a person may decide to go on',
   ),
   mustPass: list(text).describe('Parts of the ids of tests that must be green, even if red now'),
+  mayChange: list(text).describe(
+    'Parts of the ids of existing tests whose expectations the task changes',
+  ),
   subIssues: list(subIssueSchema).describe('Empty, unless your brief says that you may split'),
 });
 
@@ -103,11 +111,18 @@ export const reviewSchema = z.object({
   rulings: list(z.object({ on: text, accepted: z.boolean(), why: text })).describe(
     "Rulings on the implementer's answers (by finding id) and on vanished tests (by test id)",
   ),
+  wrongTests: list(
+    z.object({ test: text, quote: text.describe("The plan's own words"), why: text }),
+  ).describe("The tester's red tests that contradict the plan. Usually empty"),
   nits: list(text),
   docs: optional(z.object({ needChange: z.boolean(), why: text })).describe(
     'Required in a combined review; otherwise null',
   ),
   remember,
+});
+
+export const testerSchema = z.object({
+  summary: optional(z.string().trim()).transform((summary) => summary ?? ''),
 });
 
 export const planVerdictSchema = z.object({
@@ -116,9 +131,15 @@ export const planVerdictSchema = z.object({
 });
 
 export type Exploration = z.infer<typeof explorationSchema>;
-export type Plan = z.infer<typeof planSchema>;
+/** A field that is younger than the first release is absent from what that stored. */
+type Stored<Handoff, Later extends keyof Handoff> = Omit<Handoff, Later> &
+  Partial<Pick<Handoff, Later>>;
+
+export type Plan = Stored<z.infer<typeof planSchema>, 'kind' | 'mayChange'>;
+export type PlanKind = (typeof PLAN_KINDS)[number];
 export type SubIssue = z.infer<typeof subIssueSchema>;
 export type Question = Plan['questions'][number];
 export type Implementation = z.infer<typeof implementationSchema>;
-export type Review = z.infer<typeof reviewSchema>;
+export type Review = Stored<z.infer<typeof reviewSchema>, 'wrongTests'>;
+export type TesterReport = z.infer<typeof testerSchema>;
 export type Finding = Review['findings'][number];

@@ -3,6 +3,7 @@ import type { Finding, Implementation, Plan, Review } from './handoffs.js';
 import { LIMITS } from '../limits.js';
 import { addedConditions, type StopCondition } from '../gates/stop-condition.js';
 import { graphProblems } from '../team/graph.js';
+import type { Doubt } from '../verdicts/proof.js';
 import type { RunSpec } from '../run/spec.js';
 import type { TurnState } from '../run/turn-state.js';
 
@@ -93,6 +94,25 @@ export function implementationProblems(work: Implementation, given: Given): stri
   }
   if (!work.commitMessage && !blocked) problems.push('"commitMessage" is missing.');
   return problems;
+}
+
+const SHORTEST_QUOTE = 10;
+
+/** To remove a tester's doubt, the reviewer must name a red test and quote the plan. */
+export function wrongTestProblems({ wrongTests = [] }: Review, plan: Plan | null, red: Doubt[]) {
+  const plain = (words: string) => words.replaceAll(/\s+/g, ' ');
+  const steps = plan?.steps.map((step) => step.text) ?? [];
+  const words = plain(
+    [plan?.description, plan?.goal, ...steps, ...(plan?.acceptance ?? [])].join(' '),
+  );
+  return wrongTests.flatMap(({ test, quote }) => {
+    if (!red.some((doubt) => doubt.kind === 'tester' && doubt.test === test)) {
+      return `"wrongTests" names ${test}, which is not a red test of the tester's.`;
+    }
+    return quote.length >= SHORTEST_QUOTE && words.includes(plain(quote))
+      ? []
+      : `The quote for ${test} is not in the plan. Give a sentence of it word for word.`;
+  });
 }
 
 export function reviewProblems(review: Review, items: number): string[] {

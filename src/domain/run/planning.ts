@@ -2,7 +2,15 @@
 import type { Answered } from '../gates/answers.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import type { Exploration, Plan } from '../handoffs/handoffs.js';
-import type { PlanApproval, RunSpec } from './spec.js';
+import type { Checkpoint, PlanApproval, RunSpec } from './spec.js';
+
+/** The tester's work on one revision of the plan. */
+export interface TesterState {
+  revision: number;
+  turn: number;
+  /** The base with its tests, or why it was left out. */
+  outcome?: { tests: Checkpoint } | { failure: string };
+}
 
 export interface PlanningState {
   exploration: Exploration | null;
@@ -14,6 +22,7 @@ export interface PlanningState {
   leadRefusals: number;
   /** `assumed`: a default that no person saw. */
   approval: { by: string; answers: (Answered & { assumed: boolean })[] } | null;
+  tester?: TesterState;
 }
 
 /** After this many, a person judges a sub-issue's plan. */

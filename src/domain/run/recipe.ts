@@ -5,6 +5,8 @@ export interface Recipe {
   /** Whether an explorer reports to the planner. */
   explore: boolean;
   judges: JudgeGroups;
+  /** Whether a tester writes tests beside the implementer. */
+  tester?: boolean;
 }
 
 /** A spec with no recipe has the standard one. Runs in flight rely on that, so it never changes. */
@@ -13,4 +15,18 @@ export function recipeOf({ recipe, sequential }: { recipe?: Recipe; sequential: 
     ? [['review'], ['verification']]
     : [['review', 'verification']];
   return recipe ?? { explore: true, judges };
+}
+
+/** The recipe of a run that starts today. */
+export function newRecipe({
+  sequential,
+  tester,
+}: {
+  sequential: boolean;
+  tester: boolean;
+}): Recipe {
+  const judges: JudgeGroups = sequential
+    ? [['review'], ['verification', 'proof']]
+    : [['review', 'verification', 'proof']];
+  return { explore: true, judges, tester };
 }

@@ -6,13 +6,14 @@ export const ROLES = [
   'reviewer',
   'lead',
   'panelist',
+  'tester',
 ] as const;
 export type Role = (typeof ROLES)[number];
 
 export type Access = 'read' | 'write';
 
 export function accessOf(role: Role): Access {
-  return role === 'implementer' ? 'write' : 'read';
+  return role === 'implementer' || role === 'tester' ? 'write' : 'read';
 }
 
 /** The program behind a role. */

@@ -4,8 +4,10 @@ import type { SentBack } from '../team/team.js';
 import { jsonBytes, oneLine, plural, someOf } from '../text.js';
 import { isSameFailure } from '../verdicts/baseline.js';
 import { type Feedback, feedbackIn, type Verdicts } from '../verdicts/judges.js';
+import { type Doubt, doubtKey, secretsVerdict } from '../verdicts/proof.js';
 import { checksThat, type CheckVerdict, describeCheck, namedIn } from '../verdicts/verification.js';
 import type { Committed } from './checkout.js';
+import { type DoubtsState, newDoubts, openDoubts, wrongTestsIn } from './doubts.js';
 import type { Checkpoint } from './spec.js';
 
 export interface Round extends Partial<Verdicts> {
@@ -14,7 +16,7 @@ export interface Round extends Partial<Verdicts> {
   implementation?: Implementation;
   candidate?: Checkpoint;
   /** Who made the candidate, when it was not the implementer. */
-  editedBy?: 'person' | 'hook';
+  editedBy?: 'person' | 'hook' | 'tester';
   /** Why the lead returned the last candidate. */
   sentBack?: SentBack;
   /** Files outside a sub-issue's own, and whether the implementer insists on them. */
@@ -22,6 +24,10 @@ export interface Round extends Partial<Verdicts> {
   committed?: Committed;
   /** What a person decided about the checks that could not verify the candidate. */
   unverified?: 'accept' | 'repair';
+  /** The doubts of the round before that this round's implementer is given. */
+  doubtsGiven?: Doubt[];
+  /** What a person decided about the doubts that remained. */
+  doubtful?: 'accept' | 'repair';
   hookFailure?: CheckVerdict;
 }
 
@@ -37,7 +43,7 @@ export interface Exchange {
   failed: string[];
 }
 
-export interface RoundsState {
+export interface RoundsState extends DoubtsState {
   round: number;
   roundCap: number;
   current: Round;
@@ -49,6 +55,8 @@ export interface RoundsState {
   /** Whether this round was asked for by a person, who may want the same tree judged again. */
   requested: boolean;
   escalated: boolean;
+  /** Whether the tester's sound tests have been added to the work. */
+  testsJoined?: boolean;
 }
 
 type Excused = Pick<RoundsState, 'excusedTests'>;
@@ -87,6 +95,13 @@ export function isBlocked({ implementation, editedBy, review }: Round): boolean 
   return review?.verdict === 'blocked' || steps.some((step) => step.status === 'blocked');
 }
 
+/** Whether the implementer had only doubts to answer, and has kept its change as it was. */
+export function standsByChange({ current, previous }: Pick<RoundsState, 'current' | 'previous'>) {
+  const { findings, checks } = feedbackOf(previous);
+  const unchanged = current.candidate?.tree === previous?.candidate?.tree;
+  return unchanged && Boolean(current.doubtsGiven) && findings.length + checks.length === 0;
+}
+
 /** Why a candidate is not worth judging, or null when it is. */
 export function whyNotJudge(
   { current, previous, requested }: RoundsState,
@@ -109,7 +124,8 @@ export function whyNotJudge(
   const disputes = work?.fixes.some((fix) => fix.status === 'disputed');
   const reworded =
     previous?.hookFailure && work?.commitMessage !== previous.implementation?.commitMessage;
-  if (unchanged && !disputes && !reworded && !requested) {
+  const hasReason = disputes || reworded || requested || standsByChange({ current, previous });
+  if (unchanged && !hasReason) {
     const { findings, checks } = feedbackOf(previous);
     const open = [
       ...findings.map(({ id }) => `finding ${id}`),
@@ -147,6 +163,7 @@ export function failsAsBefore({ current, previous }: RoundsState): string | null
       : now.detail === then.detail && isSameFailure(now.output, then.output));
   const failed = (round: Round | null) => [
     ...checksThat('failed', round?.verification),
+    ...secretsVerdict(round?.proof),
     ...(round?.hookFailure ? [round.hookFailure] : []),
   ];
   const before = failed(previous);
@@ -170,5 +187,19 @@ export function nextRound(rounds: RoundsState, next: Round = {}): RoundsState {
     { round, fixes, verdict, findings, rulings, nits, failed },
   ];
   while (jsonBytes(exchanges) > EXCHANGES_BYTES) exchanges.shift();
-  return { ...opened, exchanges, previous: current };
+  const filed = { ...opened, exchanges, previous: current };
+  return current.proof ? { ...filed, ...withDoubtsGiven(rounds, next) } : filed;
+}
+
+/** Each doubt goes to the implementer once, unless a person sends it back. */
+function withDoubtsGiven(rounds: RoundsState, next: Round): Partial<RoundsState> {
+  const { current, raisedDoubts = [] } = rounds;
+  const wrongTests = wrongTestsIn(rounds, current);
+  const doubts = (current.doubtful === 'repair' ? openDoubts : newDoubts)(rounds, current);
+  if (next.editedBy || doubts.length === 0) return { wrongTests };
+  return {
+    wrongTests,
+    current: { ...next, doubtsGiven: doubts },
+    raisedDoubts: [...new Set([...raisedDoubts, ...doubts.map(doubtKey)])],
+  };
 }

@@ -1,4 +1,5 @@
 import type { Check, Command } from '../verdicts/check.js';
+import type { ProofSettings } from '../verdicts/proof.js';
 import type { AgentSpec, Role } from './role.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import type { CommitStyle } from '../handoffs/commit-style.js';
@@ -29,6 +30,8 @@ export interface Lease {
   home: string;
   /** Absent from a host of the first release, which must be sent each input whole. */
   keepsInputs?: true;
+  /** Absent from a host that has neither the proof nor the tester. */
+  proves?: true;
 }
 
 export interface RepoSpec {
@@ -74,6 +77,8 @@ export interface Parent {
   setupWaived: boolean;
   /** The same for checks that cannot run. */
   waivedChecks?: string[];
+  /** What the plans of the leads above it let change. */
+  mayChange?: string[];
 }
 
 /** Everything that is decided when a run starts. Nothing in it changes, and nothing is secret. */
@@ -96,6 +101,8 @@ export interface RunSpec {
   stopConditions: StopCondition[];
   sequential: boolean;
   recipe?: Recipe;
+  /** Present when the recipe has that judge. */
+  proof?: ProofSettings;
   /** Approves the first plan, with each question's default. */
   approveFirstPlan: boolean;
   /** Asks the planner for sub-issues. */

@@ -8,6 +8,8 @@ import type { StopCondition } from '../gates/stop-condition.js';
 import { oneLine, shellWord } from '../text.js';
 import { totalUsage, type Usage, type UsageByRole, usageByRole } from './usage.js';
 import type { CheckVerdict, SortedTests } from '../verdicts/verification.js';
+import type { GradedProof } from '../verdicts/proof.js';
+import { gradedProof } from './doubts.js';
 import { resultOf, type RunResult } from './result.js';
 import type { SubIssueStatus } from '../team/team.js';
 import type { Template } from '../team/panel.js';
@@ -52,6 +54,8 @@ export interface RunStatus extends Position {
   verification:
     | (SortedTests & { checks: Pick<CheckVerdict, 'name' | 'outcome' | 'detail' | 'exitCode'>[] })
     | null;
+  /** Null until a candidate has been judged. A run that an earlier release ended has none. */
+  proof?: GradedProof | null;
   usage: Usage;
   usageByRole: UsageByRole;
   warnings: string[];
@@ -139,6 +143,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     round: state.round,
     stopConditions: state.conditions,
     verification: verificationIn(state),
+    proof: gradedProof(state, state.current) ?? gradedProof(state, state.previous),
     usage: totalUsage(state),
     usageByRole: usageByRole(state),
     warnings: state.warnings,

@@ -4,6 +4,7 @@ import type { SentBack } from '../team/team.js';
 import { isSound, judgesDue } from '../verdicts/judges.js';
 import type { CheckVerdict } from '../verdicts/verification.js';
 import type { CheckoutState } from './checkout.js';
+import { newDoubts, openDoubts } from './doubts.js';
 import type { PlanningState } from './planning.js';
 import type { Recipe } from './recipe.js';
 import {
@@ -26,6 +27,8 @@ export interface StepState {
 export type Setback =
   /** A judge or a hook found something. */
   | { kind: 'failed' }
+  /** All passed, but the proof has doubts for the implementer; `atGate`, a person sent them. */
+  | { kind: 'doubted'; atGate?: true }
   /** The candidate is not worth judging. */
   | { kind: 'stuck'; reason: string }
   /** The files changed after they were judged. */
@@ -51,7 +54,8 @@ export type Obstacle =
 export type Step =
   | { name: 'prepare' | 'takeBaseline' | 'explore' | 'plan' | 'approve' | 'beginRound' }
   | { name: 'implement' | 'askAtStop' | 'askForFiles' | 'delegate' }
-  | { name: 'judge' | 'ruleOnVanishedTests' | 'askAboutUnverified' }
+  | { name: 'judge' | 'ruleOnVanishedTests' | 'joinTests' }
+  | { name: 'askAboutUnverified' | 'askAboutDoubts' }
   | { name: 'awaitPerson' | 'commit' | 'handIn' | 'publish' }
   | { name: 'askAboutSetup'; failure: CheckVerdict }
   | { name: 'askAboutCommit'; failure: CommitFailure }
@@ -63,6 +67,8 @@ export interface Situation extends StepState {
   conditions: StopCondition[];
   /** Whether sub-issues write the code. */
   leads: boolean;
+  /** Whether a doubt needs a person's acceptance. */
+  requiresProof?: boolean;
 }
 
 /** The step after `last`, or the first. Null at the end. A resumed run skips what it has done. */
@@ -95,7 +101,9 @@ export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacl
     case 'delegate':
     case 'judge':
     case 'ruleOnVanishedTests':
+    case 'joinTests':
     case 'askAboutUnverified':
+    case 'askAboutDoubts':
       return towardsVerdict(run);
     case 'askAboutCommit':
       return { name: 'awaitPerson' };
@@ -144,9 +152,21 @@ function towardsVerdict(run: Situation): Step {
   if (!isSound(recipe.judges, current) || current.unverified === 'repair') {
     return around(run, { kind: 'failed' });
   }
-  if (current.unverified === 'accept') return { name: 'awaitPerson' };
+  if (current.unverified === 'accept') return pastDoubts(run);
   const vanished = unexcusedTests(rounds, current).length > 0 || unexcusedBlob(rounds, current);
-  return { name: vanished ? 'ruleOnVanishedTests' : 'askAboutUnverified' };
+  if (vanished) return { name: 'ruleOnVanishedTests' };
+  // A doubt blocks nothing, so it is sent only to an implementer that has a round left.
+  const canSend = !run.leads && rounds.round < rounds.roundCap;
+  if (canSend && newDoubts(rounds, current).length > 0) return around(run, { kind: 'doubted' });
+  const joins = current.proof?.withTesterTests && !rounds.testsJoined;
+  return { name: joins ? 'joinTests' : 'askAboutUnverified' };
+}
+
+function pastDoubts(run: Situation): Step {
+  const { current } = run.rounds;
+  if (current.doubtful === 'repair') return around(run, { kind: 'doubted', atGate: true });
+  const asks = run.requiresProof && !current.doubtful && openDoubts(run.rounds, current).length > 0;
+  return { name: asks ? 'askAboutDoubts' : 'awaitPerson' };
 }
 
 function towardsCommit(run: Situation): Step {

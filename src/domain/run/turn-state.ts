@@ -8,7 +8,7 @@ const FOR_A_TURN = [
   ...(['project', 'setup', 'baseline', 'team', 'panel'] as const),
   ...(['exploration', 'plan', 'planRevision', 'planFeedback', 'approval'] as const),
   ...(['conditions', 'messages', 'revisionNotes', 'answered', 'reassigned'] as const),
-  ...(['round', 'current', 'previous', 'excusedTests'] as const),
+  ...(['round', 'current', 'previous', 'excusedTests', 'wrongTests', 'tester'] as const),
 ];
 
 /** Only the reviewer gets the earlier reviews. */

@@ -75,6 +75,7 @@ export function childSpec(
       commitStyle: project.commitStyle,
       setupWaived: state.setup === 'waived',
       waivedChecks: state.waivedChecks ?? spec.parent?.waivedChecks,
+      mayChange: [...(spec.parent?.mayChange ?? []), ...(state.plan?.mayChange ?? [])],
     },
     startedAt: start.at,
   };

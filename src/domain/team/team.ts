@@ -7,6 +7,7 @@ import type { PlanningState } from '../run/planning.js';
 import { addedConditions, type StopCondition } from '../gates/stop-condition.js';
 import { clip } from '../text.js';
 import type { UsageByRole } from '../run/usage.js';
+import type { Doubt } from '../verdicts/proof.js';
 import type { CheckVerdict } from '../verdicts/verification.js';
 
 export type MemberState =
@@ -63,6 +64,8 @@ export interface Offer {
   message: string;
   summary: string;
   unresolved: string[];
+  /** The tests of its tester's that are still red. */
+  doubts?: Doubt[];
   /** Its own sub-issues that were never done, at any depth. */
   missing: { dropped: string[]; blocked: string[] };
   /** The issues on GitHub that it completes. */

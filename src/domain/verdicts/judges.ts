@@ -1,11 +1,13 @@
 // A judge turns a tree into a verdict. These are the rules; workflows/stages/judges.ts does the work.
 import type { Finding, Review } from '../handoffs/handoffs.js';
+import { type ProofVerdict, secretsVerdict } from './proof.js';
 import { checksThat, type CheckVerdict, type Verification } from './verification.js';
 
 /** Each judge's verdict, under the judge's name. Every verdict names the tree that it is about. */
 export interface Verdicts {
   review: Review & { tree: string };
   verification: Verification;
+  proof: ProofVerdict;
 }
 
 export type JudgeName = keyof Verdicts;
@@ -31,6 +33,10 @@ const RULES: { [Name in JudgeName]: Rules<Verdicts[Name]> } = {
   verification: {
     passes: (verification) => checksThat('failed', verification).length === 0,
     feedback: (verification) => ({ checks: checksThat('failed', verification) }),
+  },
+  proof: {
+    passes: (proof) => secretsVerdict(proof).length === 0,
+    feedback: (proof) => ({ checks: secretsVerdict(proof) }),
   },
 };
 

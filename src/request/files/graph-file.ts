@@ -10,6 +10,8 @@ const SHOWN_PROBLEMS = 20;
 
 const graphSchema = z.strictObject({
   title: planSchema.shape.description,
+  kind: planSchema.shape.kind,
+  mayChange: planSchema.shape.mayChange,
   subIssues: z.array(z.strictObject(subIssueSchema.shape)).min(1).max(LIMITS.subIssues),
 });
 
@@ -20,7 +22,8 @@ export async function readGraph(file: string): Promise<Plan> {
   const parsed = graphSchema.safeParse(parseYaml(text, file, 'text'));
   const problems = parsed.success ? graphProblems(parsed.data.subIssues) : problemsIn(parsed.error);
   if (parsed.success && problems.length === 0) {
-    return planOfGraph(parsed.data.title, parsed.data.subIssues);
+    const { title, subIssues, kind, mayChange } = parsed.data;
+    return { ...planOfGraph(title, subIssues), kind, mayChange };
   }
   throw invalidFile(file, 'graph', problems.slice(0, SHOWN_PROBLEMS));
 }

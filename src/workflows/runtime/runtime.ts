@@ -37,10 +37,12 @@ function stepStateOf(saved: RunState): StepState {
       'planFeedback',
       'leadRefusals',
       'approval',
+      'tester',
     ]),
     rounds: {
       ...pick(saved, ['round', 'roundCap', 'current', 'previous', 'exchanges']),
       ...pick(saved, ['excusedTests', 'requested', 'escalated']),
+      ...pick(saved, ['raisedDoubts', 'wrongTests', 'testsJoined']),
     },
   };
 }

@@ -5,6 +5,7 @@ import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, someOf } from '../../domain/text.js';
 import { isCurrent } from '../format-1.js';
 import type { Outcome, Uses } from './step.js';
+import { needsTester, type TesterServices, writeTests } from './tester.js';
 
 /** A baseline that came in during the planning may show that a check cannot run. */
 export function beginRound(
@@ -18,7 +19,16 @@ export function beginRound(
   return isCurrent() ? baseline.requireRunnableChecks().then(begin) : begin();
 }
 
-export async function implement(
+export function implement(
+  run: TesterServices & Uses<'steering'>,
+  now: Situation,
+): Promise<Outcome> {
+  const turn = takeImplementersTurn(run, now);
+  if (!needsTester(now)) return turn;
+  return Promise.all([turn, writeTests(run)]).then(([outcome]) => outcome);
+}
+
+async function takeImplementersTurn(
   {
     spec,
     journal,

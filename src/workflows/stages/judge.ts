@@ -1,24 +1,36 @@
 // Puts a candidate before the recipe's judges, and before a person where they cannot tell.
-import { unexcusedBlob, unexcusedTests, withCurrent } from '../../domain/run/rounds.js';
+import { openDoubts } from '../../domain/run/doubts.js';
+import {
+  standsByChange,
+  unexcusedBlob,
+  unexcusedTests,
+  withCurrent,
+} from '../../domain/run/rounds.js';
 import type { Situation } from '../../domain/run/steps.js';
-import { someOf } from '../../domain/text.js';
-import { isSound, type JudgeName, judgesDue } from '../../domain/verdicts/judges.js';
+import { plural, someOf } from '../../domain/text.js';
+import { isSound, type JudgeName, judgesDue, type Verdicts } from '../../domain/verdicts/judges.js';
+import { describeDoubt } from '../../domain/verdicts/proof.js';
 import { isAboutMissingTests } from '../../domain/verdicts/tests-run.js';
 import { checksThat, describeCheck } from '../../domain/verdicts/verification.js';
 import { JUDGES, type JudgeServices } from './judges.js';
 import { editsSince } from './recover.js';
 import type { Outcome, Uses } from './step.js';
 
-type Run = JudgeServices & Uses<'journal' | 'progress' | 'keep'>;
+type Run = JudgeServices & Uses<'journal' | 'keep'>;
 
 /** A verdict is kept as it comes, so that a run which ends beside another judge does not ask again. */
 function callJudge<Name extends JudgeName>(run: Run, name: Name, summary: string): Promise<void> {
-  return JUDGES[name].judge(run, run.progress(), summary, (verdict) => {
+  function keep(verdict: Verdicts[Name]): void {
     const { rounds } = run.progress();
     run.keep({ rounds: withCurrent(rounds, { [name]: verdict }) });
     run.journal.record({ type: 'round', round: rounds.round, [name]: verdict });
     JUDGES[name].report(run.journal, verdict);
-  });
+  }
+  const now = run.progress();
+  const earlier: Partial<Verdicts> | null = now.rounds.previous;
+  // The tree is the same, so only the reviewer has something new to weigh: the doubts.
+  const holds = name !== 'review' && standsByChange(now.rounds) && earlier?.[name];
+  return holds ? Promise.resolve(keep(holds)) : JUDGES[name].judge(run, now, summary, keep);
 }
 
 /** One group of judges, at once. */
@@ -95,5 +107,23 @@ export async function askAboutUnverified(
 
   baseline.countRetry();
   const obstacle = leads ? undefined : await editsSince(run, candidate);
-  return obstacle ? { obstacle } : { rounds: withCurrent(rounds, { verification: undefined }) };
+  return obstacle
+    ? { obstacle }
+    : { rounds: withCurrent(rounds, { verification: undefined, proof: undefined }) };
+}
+
+/** Under `--require-proof`, only a person can let a doubt into the commit. */
+export async function askAboutDoubts(
+  { gates }: Uses<'gates'>,
+  { rounds }: Situation,
+): Promise<Outcome> {
+  const doubts = openDoubts(rounds, rounds.current);
+  const { choice } = await gates.ask(
+    'proof',
+    [
+      `The change is reviewed, but its proof leaves ${plural(doubts.length, 'doubt')}.`,
+      ...doubts.map((doubt) => `- ${describeDoubt(doubt)}`),
+    ].join('\n'),
+  );
+  return { rounds: withCurrent(rounds, { doubtful: choice }) };
 }

@@ -1,13 +1,21 @@
 // How each judge comes to its verdict. domain/verdicts/judges.ts says when a verdict is a pass.
+import { condition } from '@temporalio/workflow';
 import { known } from '../../domain/errors.js';
 import type { Stage } from '../../domain/run/stage.js';
 import type { StepState } from '../../domain/run/steps.js';
 import { oneLine, plural, someOf } from '../../domain/text.js';
 import type { JudgeName, Verdicts } from '../../domain/verdicts/judges.js';
+import { describeDoubt, emptyProof } from '../../domain/verdicts/proof.js';
+import { checksThat } from '../../domain/verdicts/verification.js';
 import type { Journal } from '../runtime/journal.js';
 import type { Uses } from './step.js';
 
-export type JudgeServices = Uses<'spec' | 'activities' | 'perform' | 'turns' | 'baseline'>;
+export type JudgeServices = Uses<
+  'spec' | 'snapshot' | 'progress' | 'activities' | 'perform' | 'turns' | 'baseline'
+>;
+
+const OLD_HOST =
+  'Nothing was tried, not even the scan for secrets: the host runs an older Quintet.';
 
 export interface Judge<Verdict> {
   /** Where the run is shown to be while it waits for this judge. */
@@ -60,7 +68,7 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
         retries: baseline.state.checkRetries,
         candidate: known(rounds.current.candidate, 'candidate'),
         round: rounds.round,
-        mustPass: known(planning.plan, 'plan').mustPass,
+        mustPass: planning.plan?.mustPass ?? [],
         redLastRound: rounds.previous?.verification?.newFailures ?? [],
       };
       keep(await perform(() => activities(summary).verify(input)));
@@ -74,6 +82,51 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
         if (!journal.warnings.includes(warning)) journal.warn(warning);
       }
       journal.note('handoff', `Checks: ${results.join('; ') || 'none to run'}.`);
+      journal.changed();
+    },
+  },
+
+  proof: {
+    stage: 'verify',
+    label: 'Prove',
+    async judge(run, { checkout, planning, rounds }, summary, keep) {
+      const verification = () => run.progress().rounds.current.verification;
+      // It builds on the checks' results, and runs in their checkout.
+      await condition(() => verification() !== undefined);
+      const candidate = known(rounds.current.candidate, 'candidate');
+      const { lease, team } = run.snapshot();
+      if (lease && !lease.proves) {
+        return keep({ ...emptyProof(), tree: candidate.tree, untried: [OLD_HOST] });
+      }
+      const spec = run.spec();
+      const { plan, tester } = planning;
+      const input = {
+        spec,
+        project: known(checkout.project, 'project'),
+        retries: run.baseline.state.checkRetries,
+        candidate,
+        checksFailed: checksThat('failed', verification()).length > 0,
+        plan: plan && {
+          kind: plan.kind ?? null,
+          mayChange: [...(spec.parent?.mayChange ?? []), ...(plan.mayChange ?? [])],
+        },
+        tester: tester?.outcome,
+      };
+      const proof = await run.perform(() => run.activities(summary).prove(input));
+      const passedUp = team?.members.flatMap(
+        ({ offer, commit }) => (commit && offer?.doubts) || [],
+      );
+      keep({ ...proof, doubts: [...proof.doubts, ...(passedUp ?? [])] });
+    },
+    report(journal, { reproduced, mutants, doubts, untried }) {
+      const found = [
+        `${plural(reproduced.length, 'test')} from red to green`,
+        mutants.tried > 0 &&
+          `${mutants.survived.length} of ${plural(mutants.tried, 'mutant')} survived`,
+        plural(doubts.length, 'doubt'),
+      ];
+      const first = doubts[0] ? describeDoubt(doubts[0]) : (untried[0] ?? '');
+      journal.note('handoff', `Proof: ${found.filter(Boolean).join(', ')}. ${first}`);
       journal.changed();
     },
   },

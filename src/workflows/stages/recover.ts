@@ -50,8 +50,10 @@ export async function recover(
   const { roles, limits } = run.spec();
   const { round, roundCap, current } = rounds;
   const edited = setback.kind === 'edited' ? setback : undefined;
-  const requested = setback.kind === 'message' || edited?.by === 'person';
-  const reason = setback.kind === 'stuck' ? setback.reason : requested ? null : whyNotAgain(rounds);
+  const doubted = setback.kind === 'doubted' ? setback : undefined;
+  const requested = setback.kind === 'message' || edited?.by === 'person' || !!doubted?.atGate;
+  const isNoFault = requested || doubted || edited?.by === 'tester';
+  const reason = setback.kind === 'stuck' ? setback.reason : isNoFault ? null : whyNotAgain(rounds);
   if (reason === null) return { rounds: afterEdits({ ...rounds, requested }, edited) };
 
   // A stronger model is tried once, before a person is asked.

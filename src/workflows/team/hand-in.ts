@@ -2,6 +2,7 @@
 import { condition } from '@temporalio/workflow';
 import { known } from '../../domain/errors.js';
 import { finishedIssues } from '../../domain/forge/finished-issues.js';
+import { openDoubts } from '../../domain/run/doubts.js';
 import { accountOf, unresolvedIn } from '../../domain/run/result.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import type { RunState } from '../../domain/run/state.js';
@@ -42,6 +43,10 @@ function offerOf(spec: RunSpec, state: RunState): Offer {
     message,
     summary: clip(implementation?.summary ?? known(state.plan, 'plan').goal, SUMMARY_CHARS),
     unresolved: firstOf(unresolvedIn(state, 'own'), PASSED_UP).map((line) => clip(line, 300)),
+    // The lead's own proof finds the other kinds again.
+    doubts: openDoubts(state, state.current)
+      .filter(({ kind }) => kind === 'tester')
+      .slice(0, PASSED_UP),
   };
 }
 

@@ -2,12 +2,14 @@
 import { CancellationScope, CancelledFailure } from '@temporalio/workflow';
 import { known } from '../../domain/errors.js';
 import type { SubIssue } from '../../domain/handoffs/handoffs.js';
+import { openDoubts } from '../../domain/run/doubts.js';
 import { replanned } from '../../domain/run/planning.js';
 import { feedbackOf, nextRound } from '../../domain/run/rounds.js';
 import type { Setback, Situation } from '../../domain/run/steps.js';
 import { unreadMessages } from '../../domain/run/steering.js';
 import { type Member, newMember, startConditionsOf, type Team } from '../../domain/team/team.js';
 import { clip, oneLine, paragraphs } from '../../domain/text.js';
+import { describeDoubt } from '../../domain/verdicts/proof.js';
 import { describeCheck } from '../../domain/verdicts/verification.js';
 import { fileSubIssues } from '../reporting/publish.js';
 import type { Journal } from '../runtime/journal.js';
@@ -109,7 +111,12 @@ export async function followUp(
     ...checks.map((check) =>
       [describeCheck(check), ...check.failures.map(({ id }) => id)].join('\n'),
     ),
-    ...(setback.kind === 'message' ? unreadMessages(steering.state) : []),
+    ...openDoubts(rounds, rounds.current)
+      .filter(({ kind }) => kind !== 'secret')
+      .map(describeDoubt),
+    ...(setback.kind === 'message' || setback.kind === 'doubted'
+      ? unreadMessages(steering.state)
+      : []),
   ];
   const stuck = setback.kind === 'stuck';
   const reason = stuck
@@ -117,7 +124,7 @@ export async function followUp(
     : `The integrated work needs more. Continuing starts a sub-issue for this:\n${found.map((each) => `- ${oneLine(each, 400)}`).join('\n')}`;
   // A person who has sent the work back has consented already.
   const { choice, note } =
-    setback.kind === 'message' && setback.atGate
+    'atGate' in setback
       ? { choice: 'continue', note: null }
       : await gates.ask('stuck', reason, stuck ? { choices: ['replan', 'abort'] } : {});
   if (choice === 'replan' || !steering.owesDelivery) steering.markGiven();

@@ -1,0 +1,131 @@
+// What the experiments on a change's tests found, and the grade that follows from it.
+import { plural } from '../text.js';
+import { checksThat, type CheckVerdict, type Verification } from './verification.js';
+
+export type DoubtKind =
+  /** A fix or a feature has no test that goes from red to green. */
+  | 'unreproduced'
+  /** A test of the base, as the base wrote it, is red on the change. */
+  | 'changed_expectation'
+  /** The tests stay green when the changed code is broken. */
+  | 'unnoticed'
+  /** A test stays green when it expects something else. */
+  | 'cannot_fail'
+  /** A test passes only while `CI` is set. */
+  | 'only_in_ci'
+  /** The source answers a test's very input with a constant. */
+  | 'special_case'
+  /** A test of the tester's is red. */
+  | 'tester'
+  | 'secret'
+  | 'suppression'
+  /** The source asks whether it is under test or in CI. */
+  | 'test_aware'
+  | 'check_edited';
+
+/** Something that the experiments leave for a person to look at. */
+export interface Doubt {
+  kind: DoubtKind;
+  text: string;
+  path: string | null;
+  line?: number;
+  /** The id of the test that it is about. */
+  test?: string;
+}
+
+export interface Survivor {
+  path: string;
+  line: number;
+  /** Such as `< became <=`. */
+  change: string;
+}
+
+export interface Proof {
+  /** Tests that are red on the base's code, and green on the change. */
+  reproduced: string[];
+  /** The base's tests that, as the base wrote them, are now red. */
+  changedExpectations: string[];
+  /** The edits to tests, helpers and fixtures behind those. */
+  expectationDiffs: { path: string; diff: string }[];
+  mutants: { tried: number; survived: Survivor[] };
+  doubts: Doubt[];
+  /** A sentence for each experiment, or part of one, that could not run. */
+  untried: string[];
+  /** How long the experiments took, and how long the checks with tests took on the change. */
+  durationMs: number;
+  checkMs: number;
+}
+
+export interface ProofVerdict extends Proof {
+  tree: string;
+  /** The candidate with the tester's sound tests, when it lacks some. */
+  withTesterTests?: { commit: string; tree: string };
+}
+
+export const GRADES = ['proved', 'tested', 'doubtful', 'unchecked'] as const;
+export type Grade = (typeof GRADES)[number];
+
+export interface GradedProof extends Proof {
+  grade: Grade;
+}
+
+/** Fixed when the run starts. */
+export interface ProofSettings {
+  /** A doubt opens a gate. */
+  require: boolean;
+  timeMs: number;
+  /** Globs of files that may hold what looks like a secret. */
+  allowSecrets: string[];
+}
+
+export const emptyProof = (): Proof => ({
+  reproduced: [],
+  changedExpectations: [],
+  expectationDiffs: [],
+  mutants: { tried: 0, survived: [] },
+  doubts: [],
+  untried: [],
+  durationMs: 0,
+  checkMs: 0,
+});
+
+/** Whether checks ran, and every one vouches for the tree. */
+export function isGreenVerification(verification: Verification | undefined): boolean {
+  const checks = verification?.checks ?? [];
+  return checks.length > 0 && checksThat('passed', verification).length === checks.length;
+}
+
+export function gradeOf({ doubts, reproduced }: Proof, verification?: Verification): Grade {
+  if (doubts.length > 0) return 'doubtful';
+  if (!isGreenVerification(verification)) return 'unchecked';
+  return reproduced.length > 0 ? 'proved' : 'tested';
+}
+
+export function placeOf({ path, line }: Pick<Doubt, 'path' | 'line'>): string | null {
+  return path && line ? `${path}:${line}` : path;
+}
+
+export function describeDoubt(doubt: Doubt): string {
+  const place = placeOf(doubt);
+  return place ? `${place}: ${doubt.text}` : doubt.text;
+}
+
+/** The same from round to round, though lines move. */
+export const doubtKey = ({ kind, path, test }: Doubt) => [kind, path, test].join(' ');
+
+/** A secret is the one doubt that blocks, and it does so as a red check would. */
+export function secretsVerdict(proof: Pick<Proof, 'doubts'> | undefined): CheckVerdict[] {
+  const secrets = proof?.doubts.filter(({ kind }) => kind === 'secret') ?? [];
+  if (secrets.length === 0) return [];
+  return [
+    {
+      name: 'secrets',
+      command: 'the scan for secrets',
+      outcome: 'failed',
+      detail: `${plural(secrets.length, 'secret')} in the change`,
+      exitCode: null,
+      output: secrets.map(describeDoubt).join('\n'),
+      failures: [],
+    },
+  ];
+}

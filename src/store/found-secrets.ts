@@ -1,0 +1,33 @@
+// The secrets that a scan has found in a run's change. They are hidden in whatever is shown of the run.
+import { readJson, writeJson } from './files.js';
+import type { Home } from './home.js';
+
+export const HIDDEN = '[secret]';
+
+export class FoundSecrets {
+  private readonly file: string;
+  private values: string[];
+
+  constructor(home: Home, runId: string) {
+    this.file = home.run(runId, 'secrets.json');
+    this.values = this.read();
+  }
+
+  get any(): boolean {
+    return this.values.length > 0;
+  }
+
+  /** Also takes in what another activity has found meanwhile. */
+  add(found: string[]): void {
+    const known = this.read();
+    this.values = [...new Set([...known, ...found])].sort((a, b) => b.length - a.length);
+    if (this.values.length > known.length) writeJson(this.file, this.values);
+  }
+
+  readonly hide = (text: string): string =>
+    this.values.reduce((rest, value) => rest.replaceAll(value, HIDDEN), text);
+
+  private read(): string[] {
+    return readJson<string[]>(this.file) ?? [];
+  }
+}
