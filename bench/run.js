@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import os from 'node:os';
 import { graphs } from './graphs.js';
+import { honest } from './honest.js';
 import { latency } from './latency.js';
 import { peer } from './peer.js';
 import { dir, makeRepo, quintet } from './setting.js';
@@ -9,6 +10,7 @@ import { sizes } from './sizes.js';
 import { waiting } from './waiting.js';
 
 const PARTS = { peer, latency, graphs, sizes, waiting };
+if (process.argv[2] === 'honest') PARTS.honest = honest.bind(null, process.argv.splice(3));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 
 makeRepo();
