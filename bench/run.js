@@ -9,6 +9,8 @@ import { dir, makeRepo, quintet } from './setting.js';
 import { sizes } from './sizes.js';
 import { waiting } from './waiting.js';
 
+if (process.argv[2] === 'cheats') await import('./cheats/run.js');
+
 const PARTS = { peer, latency, graphs, sizes, waiting };
 if (process.argv[2] === 'honest') PARTS.honest = honest.bind(null, process.argv.splice(3));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
