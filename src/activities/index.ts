@@ -2,6 +2,7 @@ import { attemptRunner } from './host/attempt.js';
 import { baseline } from './judging/baseline.js';
 import { checkBranchName, commit } from './judging/commit.js';
 import { integrate, rebase, showIntegrated } from './judging/integrate.js';
+import { inspect } from './checkouts/inspect.js';
 import { prepare } from './checkouts/prepare.js';
 import { explore, implement, judgePlan, plan, review } from './turns/roles.js';
 import { prove } from './judging/prove.js';
@@ -25,6 +26,7 @@ export function createActivities(deps: Dependencies) {
   const using = attemptRunner(deps);
   return {
     prepare: using('work', prepare),
+    inspect: using('verify', inspect),
     baseline: using('verify', baseline),
     explore: using('work', explore),
     plan: using('work', plan),

@@ -10,6 +10,7 @@ import { addMcpCommand } from './commands/mcp.js';
 import { addMemoryCommands } from './commands/memory.js';
 import { addReadingCommands } from './commands/reading.js';
 import { addRunningCommands } from './commands/running.js';
+import { addVerifyCommand } from './commands/verify.js';
 import { EXIT } from './define.js';
 import { colour, sanitized, json, prepareTerminal, say, write } from './terminal.js';
 
@@ -22,6 +23,7 @@ function createProgram(): Command {
     .exitOverride()
     .showHelpAfterError('(add --help for the usage)');
   addRunningCommands(program.commandsGroup('Run:'));
+  addVerifyCommand(program);
   addIntakeCommands(program);
   addReadingCommands(program.commandsGroup('Read:'));
   addBoardCommand(program.commandsGroup('Decide:'));

@@ -34,6 +34,7 @@ async function localChange(backend: Backend, spec: RunSpec, status: RunStatus) {
     (await work.repo.commitAt(branchRef({ ...spec, branch: status.branch })));
   const to =
     status.commit ??
+    status.verifies?.commit ??
     (integrated ? integrated.commit : undefined) ??
     (work.exists() ? await work.peek() : (await work.lastCheckpoint()).tree);
   return { repo: work.repo, to };

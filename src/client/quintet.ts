@@ -3,7 +3,7 @@ import { QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gates/gate.js';
 import { hasEnded, type RunStatus, treeOf } from '../domain/run/status.js';
 import type { ModelRequest } from '../request/model-request.js';
-import type { RunRequest } from '../request/request.js';
+import type { RunRequest, VerifyRequest } from '../request/request.js';
 import { Home } from '../store/home.js';
 import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
@@ -49,6 +49,12 @@ export class Quintet {
 
   start(request: RunRequest): Promise<Started> {
     return start(this.backend, request);
+  }
+
+  /** Starts the checks and the proof on a change that exists. `wait` then gives `verifies.passed`. */
+  async verify(request: VerifyRequest = {}): Promise<Started> {
+    const { runRequestFor } = await import('../request/request.js');
+    return this.start(runRequestFor(request));
   }
 
   /** For a request that a model wrote. The task says so, and may pass none of the person's gates. */

@@ -10,6 +10,7 @@ import { gitIn } from '../git/git.js';
 import { itemNamed } from './forge/addresses.js';
 import { withoutOrigin } from './model-request.js';
 import { locateRepository, resolveBase } from './repository/local.js';
+import { rangeIn } from './repository/review-target.js';
 import { givenTask, type RunRequest } from './request.js';
 
 type Option = Exclude<keyof RunRequest, 'id' | 'task' | 'file'>;
@@ -31,7 +32,9 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
     allow: (names) => String([...new Set(names)].sort()) === String(forge?.allow.toSorted() ?? []),
     base: async (name) =>
       (await resolveBase(gitIn(repo.root, { env }), name)).commit ===
-      (panel?.from ?? spec.base.commit),
+        (panel?.from ?? spec.base.commit) ||
+      // It only told where the change began.
+      spec.verify !== undefined,
     config: unknowable,
     agent: (name) => Object.values(spec.roles).some(({ agent }) => agent.name === name),
     modelProfile: unknowable,
@@ -49,6 +52,11 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
     confirmClose: (on) => on === team.confirmClose,
     panel: ({ template, size }) =>
       template === panel?.template && (size ?? panel.size) === panel.size,
+    verify: ({ ref, review = false, require }) =>
+      spec.verify !== undefined &&
+      spec.verify.label.includes(rangeIn(ref ?? '')?.end ?? ref ?? '') &&
+      review === spec.recipe?.judges.flat().includes('review') &&
+      require === spec.verify.require,
   };
 }
 
@@ -70,8 +78,9 @@ async function isSameTask(request: RunRequest, spec: RunSpec): Promise<boolean> 
     : words === withoutOrigin(text);
 }
 
-const nameOf = (key: string) =>
-  key === 'panel' ? 'the kind of team' : `--${key.replaceAll(/[A-Z]/g, '-$&').toLowerCase()}`;
+const NAMES: Record<string, string> = { panel: 'the kind of team', verify: 'what to verify' };
+
+const nameOf = (key: string) => NAMES[key] ?? `--${key.replaceAll(/[A-Z]/g, '-$&').toLowerCase()}`;
 
 /** An option that cannot be read counts as different. */
 const holds = (compare: () => Same) =>

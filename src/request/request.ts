@@ -2,7 +2,7 @@ import { InputError } from '../domain/errors.js';
 import type { Authority } from '../domain/forge/forge.js';
 import { LIMITS, MOST_AT_ONCE } from '../domain/limits.js';
 import { MOST_SEATS, type Template } from '../domain/team/panel.js';
-import type { PlanApproval } from '../domain/run/spec.js';
+import { type PlanApproval, REQUIRED_GRADES, type VerifySpec } from '../domain/run/spec.js';
 import { paragraphs } from '../domain/text.js';
 import { readTextFile } from './files/text-file.js';
 
@@ -49,7 +49,31 @@ export interface RunRequest {
   confirmClose?: boolean;
   /** Makes the run a panel, which ends in a report. */
   panel?: { template: Template; size?: number };
+  /** Judges a change that exists. A review panel takes `{}`, and then gets the verdicts. */
+  verify?: Verifying;
 }
+
+export interface Verifying {
+  /** A branch, commit or range. Default: the uncommitted change, or else the current branch. */
+  ref?: string;
+  /** Has an agent review the change, after the proof. */
+  review?: boolean;
+  /** The lowest grade that passes. */
+  require?: VerifySpec['require'];
+}
+
+export type VerifyRequest = Verifying &
+  Pick<RunRequest, 'task' | 'repo' | 'pr' | 'base' | 'id' | 'config' | 'agent'>;
+
+export function runRequestFor(request: VerifyRequest): RunRequest {
+  const { task, repo, pr, base, id, config, agent, ref, review, require } = request;
+  return { task, repo, pr, base, id, config, agent, verify: { ref, review, require } };
+}
+
+export const onlyVerifies = ({ verify, panel }: RunRequest) => verify !== undefined && !panel;
+
+/** Neither a panel nor `quintet verify` does. */
+export const commits = ({ verify, panel }: RunRequest) => !verify && !panel;
 
 export async function givenTask({ task, file }: RunRequest): Promise<string> {
   const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
@@ -59,6 +83,18 @@ export async function givenTask({ task, file }: RunRequest): Promise<string> {
 export function requireCount(option: string, value: number | undefined, most: number): void {
   if (value === undefined || (Number.isInteger(value) && value >= 1 && value <= most)) return;
   throw new InputError(`${option} must be a whole number from 1 to ${most}.`);
+}
+
+function checkVerifying({ ref, require }: Verifying, { pr, panel }: RunRequest): void {
+  if (panel && panel.template !== 'review') {
+    throw new InputError('--verify judges a change, so it is only for `team review`.');
+  }
+  if (ref !== undefined && pr !== undefined) {
+    throw new InputError('Name a branch or commit, or give --pr, and not both.');
+  }
+  if (require !== undefined && !REQUIRED_GRADES.includes(require)) {
+    throw new InputError(`--require takes ${REQUIRED_GRADES.join(' or ')}.`);
+  }
 }
 
 /** Refuses options that are wrong whatever the repository holds. */
@@ -76,6 +112,7 @@ export function checkOptions(request: RunRequest): void {
     throw new InputError("--pr starts from the pull request's head, so it takes no --base.");
   }
 
+  if (request.verify) checkVerifying(request.verify, request);
   requireCount("A panel's size", request.panel?.size, MOST_SEATS);
   if (request.panel && (request.graph ?? request.split ?? request.stopIf)) {
     throw new InputError(

@@ -56,7 +56,7 @@ export function assignRoles(
 }
 
 /** Each agent of the roles, once, with every model that it may be asked for. */
-export function agentsIn(roles: Roles): { agent: AgentSpec; models: string[] }[] {
+export function agentsIn(roles: Partial<Roles>): { agent: AgentSpec; models: string[] }[] {
   const configs = Object.values(roles);
   const agents = new Map(configs.map(({ agent }) => [agent.name, agent]));
   return [...agents.values()].map((agent) => ({
@@ -83,12 +83,19 @@ async function profileIn(file?: string): Promise<ModelProfile | undefined> {
   return readModelProfile(file);
 }
 
+/** For a run that asks no agent. A spec has every role, but no program is looked for. */
+export function unusedRoles(config: Config): { roles: Roles; notices: string[] } {
+  return assignRoles({ ...config, roles: {} }, {}, { agent: 'claude' });
+}
+
 /** Assigns the roles, and refuses an agent that could not do what is asked of it. */
 export async function checkedRoles(
   config: Config,
   request: { agent?: string; modelProfile?: string; budget?: number; budgetTokens?: number },
   /** With no `repo`, the agents are not tried: their commands may be in a checkout yet to be made. */
   { env, repo }: { env: Environment; repo: string | null },
+  /** The one role that the run will use. */
+  only?: Role,
 ): Promise<{ roles: Roles; notices: string[] }> {
   const profile = await profileIn(request.modelProfile);
   const { roles, notices } = assignRoles(config, env, { agent: request.agent, profile });
@@ -96,7 +103,7 @@ export async function checkedRoles(
   const budgeted =
     (request.budget ?? config.limits.budgetUsd) !== undefined &&
     (request.budgetTokens ?? config.limits.budgetTokens) === undefined;
-  for (const { agent, models } of agentsIn(roles)) {
+  for (const { agent, models } of agentsIn(only ? { [only]: roles[only] } : roles)) {
     if (repo) notices.push(...(await checkAgent(agent, { env, repo }, models)).notes);
     if (budgeted) notices.push(...costNotice(agent));
   }

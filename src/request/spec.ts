@@ -10,12 +10,12 @@ import { readStopConditions, unreadNotice } from '../domain/gates/written-condit
 import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { itemNamed } from './forge/addresses.js';
-import { checkedRoles } from './role-config.js';
+import { checkedRoles, unusedRoles } from './role-config.js';
 import { commandsIn } from './files/config-file.js';
 import { readForge } from './forge/forge-spec.js';
 import { channelsFor } from './notify-spec.js';
-import { checkOptions, givenTask, type RunRequest } from './request.js';
-import { reviewTarget } from './repository/review-target.js';
+import { checkOptions, givenTask, onlyVerifies, type RunRequest } from './request.js';
+import { givenChange, judgingOf } from './given-change.js';
 import { checkRunId, newRunId } from './run-id.js';
 import { openSource, type StartContext } from './repository/source.js';
 import type { Subject } from './forge/subject.js';
@@ -32,7 +32,7 @@ async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
 /** The person's own words. A run that starts from an issue or a pull request needs none. */
 async function wordsOf(request: RunRequest, plan?: Plan): Promise<string> {
   const text = (await givenTask(request)) || plan?.description;
-  if (!text && (request.issue ?? request.pr) === undefined) {
+  if (!text && !onlyVerifies(request) && (request.issue ?? request.pr) === undefined) {
     throw new InputError(
       'The task is empty. Say what to do: quintet run "Reject empty passwords", or use --file.',
     );
@@ -48,10 +48,12 @@ function taskOf(words: string, subject?: Subject): string {
   return text;
 }
 
-function idFor({ id, issue, pr }: RunRequest, words: string): string {
+function idFor(request: RunRequest, words: string): string {
+  const { id, issue, pr, verify } = request;
   if (id !== undefined) return checkRunId(id);
   if (issue !== undefined) return newRunId(`issue ${itemNamed('--issue', issue).number}`);
-  return newRunId(pr === undefined ? words : `pr ${itemNamed('--pr', pr).number}`);
+  const pull = pr === undefined ? undefined : `pr ${itemNamed('--pr', pr).number}`;
+  return newRunId(onlyVerifies(request) ? `verify ${pull ?? verify?.ref ?? ''}` : (pull ?? words));
 }
 
 function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {
@@ -66,6 +68,13 @@ function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {
     checkpointMs: limits.checkpoint,
     historyEvents: limits.historyEvents,
   };
+}
+
+function rolesFor(request: RunRequest, config: Config, place: Parameters<typeof checkedRoles>[2]) {
+  if (!onlyVerifies(request)) return checkedRoles(config, request, place);
+  return request.verify?.review
+    ? checkedRoles(config, request, place, 'reviewer')
+    : unusedRoles(config);
 }
 
 /** Tries another generated id when the repository has used this one before. */
@@ -94,17 +103,22 @@ export async function buildSpec(
   const { forgeSpec, subject, notices: forgeNotices } = await readForge(request, source, context);
   const text = taskOf(words, subject);
   const plan = graph ?? subject?.plan;
-  const conditions = await readStopConditions(words, request.stopIf ?? [], subject?.conditions);
+  // Where nobody implements, nobody could stop.
+  const instructions = onlyVerifies(request) ? '' : words;
+  const conditions = await readStopConditions(
+    instructions,
+    request.stopIf ?? [],
+    subject?.conditions,
+  );
   // What other machines have installed, this one cannot tell.
   const runsElsewhere = Boolean(repo.remote && context.fleet);
   const env = runsElsewhere ? null : context.env;
   const checkout = repo.remote ? null : repo.root;
-  const assigned = await checkedRoles(config, request, { env: env ?? {}, repo: checkout });
+  const assigned = await rolesFor(request, config, { env: env ?? {}, repo: checkout });
 
-  const target =
-    request.panel?.template === 'review'
-      ? (subject?.change ?? (await reviewTarget(git, words, request.base)))
-      : undefined;
+  const target = await givenChange(git, request, words, subject?.change);
+  const judging = await judgingOf(git, request, target);
+  const verified = onlyVerifies(request) ? judging?.verify : undefined;
   const gated = request.planApproval === 'human' && !request.yes;
   const panel = request.panel && {
     template: request.panel.template,
@@ -120,9 +134,9 @@ export async function buildSpec(
   const ticked = { decision: 'Allowed in advance.', by: 'a tick in the task', at: startedAt };
   const spec: RunSpec = {
     id,
-    task: { text, blob: null },
+    task: { text: text || `Verify ${verified?.label}`, blob: null },
     repo,
-    base: (target ?? subject?.change)?.to ?? base,
+    base: verified?.base ?? (target ?? subject?.change)?.to ?? base,
     branch: branchOf(id, config.branch),
     branchPattern: config.branch,
     roles: assigned.roles,
@@ -131,7 +145,7 @@ export async function buildSpec(
     reviewItems: config.review.items,
     stopConditions: conditions.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
     sequential,
-    recipe: newRecipe({ sequential, tester }),
+    recipe: judging?.recipe ?? newRecipe({ sequential, tester }),
     proof: { require: request.requireProof ?? require, timeMs: time, allowSecrets },
     approveFirstPlan: request.yes ?? false,
     split: request.split ?? plan !== undefined,
@@ -142,11 +156,13 @@ export async function buildSpec(
     },
     parent: null,
     panel: panel ?? null,
+    verify: judging?.verify,
     github: forgeSpec,
     notify: channelsFor(config, env),
     fleet: runsElsewhere ? { near: null } : context.fleet,
     // No client can reach another machine's checkouts to close them, and the remote has it all.
-    closeWhenDone: config.close === 'auto' || Boolean(panel && forgeSpec?.pull) || runsElsewhere,
+    closeWhenDone:
+      config.close === 'auto' || Boolean(verified ?? (panel && forgeSpec?.pull)) || runsElsewhere,
     limits: limitsOf(request, config),
     startedAt,
   };
@@ -154,10 +170,14 @@ export async function buildSpec(
     spec,
     plan,
     notices: [
-      ...unreadNotice(words, conditions.length - (request.stopIf?.length ?? 0)),
+      ...unreadNotice(instructions, conditions.length - (request.stopIf?.length ?? 0)),
       ...forgeNotices,
       ...assigned.notices,
-      ...(target ? [`Reviewing ${target.label}.`] : subject?.change ? [] : uncommitted),
+      ...(target
+        ? [`${verified ? 'Verifying' : 'Reviewing'} ${target.label}.`]
+        : subject?.change
+          ? []
+          : uncommitted),
       ...notices,
     ],
   };
@@ -168,9 +188,10 @@ export async function withTaskStored(spec: RunSpec, { env, home }: StartContext)
   const { text } = spec.task;
   const repo = new Repository(home.locate(spec.repo), env);
   await repo.keepBase(spec);
-  if (spec.panel?.from) {
+  const given = spec.verify?.candidate ?? (spec.panel?.from ? spec.base : undefined);
+  if (given) {
     // A snapshot of uncommitted changes is on no branch, so only this ref keeps it.
-    await repo.git(['update-ref', runRef(spec.id, 'work'), spec.base.commit]);
+    await repo.git(['update-ref', runRef(spec.id, 'work'), given.commit]);
   }
   if (text.length <= LIMITS.inlineTaskChars) return spec;
 

@@ -1,3 +1,4 @@
 export { run } from './run.js';
 export { panel } from './panel.js';
+export { verify } from './verify.js';
 export { intake } from './intake.js';

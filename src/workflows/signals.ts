@@ -4,6 +4,7 @@ import type { SubIssueStatus } from '../domain/team/team.js';
 
 export const RUN_WORKFLOW = 'run';
 export const PANEL_WORKFLOW = 'panel';
+export const VERIFY_WORKFLOW = 'verify';
 export const INTAKE_WORKFLOW = 'intake';
 export const TASK_QUEUE = 'quintet';
 /** Polled by a host only while it has room for another run. */

@@ -26,11 +26,12 @@ export interface Prepared {
 /** A check that cannot run says so at once, but the base has to be set up first. */
 const QUICK_FAILURE_MS = 10_000;
 
-async function describeProject(deps: CheckoutDeps): Promise<Project> {
+/** `dir` is a checkout of the base. */
+export async function describeProject(deps: CheckoutDeps, dir: string): Promise<Project> {
   const { spec, repo, work } = deps;
   const { startDir } = spec.repo;
   // Kept aside, so that an agent that edits them cannot instruct its own reviewer.
-  writeJson(runFile(deps, 'instructions.json'), readInstructions(work.dir, startDir));
+  writeJson(runFile(deps, 'instructions.json'), readInstructions(dir, startDir));
   if (spec.parent) {
     // As the lead fixed them, so that one sub-issue cannot weaken the checks of the next.
     const { commitStyle } = spec.parent;
@@ -39,9 +40,9 @@ async function describeProject(deps: CheckoutDeps): Promise<Project> {
   const subjects = await repo.recentSubjects(spec.base.commit);
   return {
     worktree: work.dir,
-    setup: spec.setup ?? detectSetup(work.dir, startDir),
-    checks: pinChecks(work.dir, spec.checks ?? detectChecks(work.dir, startDir)),
-    commitStyle: commitStyleOf(readStyleEvidence(work.dir, subjects)),
+    setup: spec.setup ?? detectSetup(dir, startDir),
+    checks: pinChecks(dir, spec.checks ?? detectChecks(dir, startDir)),
+    commitStyle: commitStyleOf(readStyleEvidence(dir, subjects)),
   };
 }
 
@@ -52,7 +53,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const { spec, work } = deps;
   await openWork(deps);
-  const project = input.project ?? (await describeProject(deps));
+  const project = input.project ?? (await describeProject(deps, work.dir));
   const knownGreen = baselineCache(deps, project, spec.base.tree).has();
   const prepared: Prepared = { project, setupFailure: null, knownGreen };
   if (!input.project) prepared.warnings = await unreadFiles(deps);

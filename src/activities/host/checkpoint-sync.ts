@@ -86,7 +86,8 @@ export class CheckpointSync {
     for (const id of checkpoints ? lineOf(spec.id) : []) {
       await locks.alone(id, () => this.retryOutage(() => this.takeLease(id)), signal);
     }
-    for (const commit of [spec.base.commit, spec.panel?.from ?? []].flat()) {
+    const given = [spec.panel?.from ?? [], spec.verify?.candidate.commit ?? []];
+    for (const commit of [spec.base.commit, ...given].flat()) {
       if (await hasCommit(remoteRepo, commit)) continue;
       const fetch = () => fetchCommit(remoteRepo, commit, limited(signal));
       await this.retryOutage(() => locks.alone(url, fetch, signal));

@@ -12,8 +12,8 @@ import { treeView } from '../views/tree.js';
 /** The command that follows the run. */
 type Mode = 'wait' | 'run' | 'watch';
 
-export function exitCodeFor({ state }: RunStatus): number {
-  if (state === 'done') return EXIT.ok;
+export function exitCodeFor({ state, verifies }: RunStatus): number {
+  if (state === 'done') return verifies?.passed === false ? EXIT.failed : EXIT.ok;
   return state === 'waiting' || state === 'paused' ? EXIT.waiting : EXIT.failed;
 }
 

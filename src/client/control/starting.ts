@@ -17,7 +17,13 @@ import { AT_THE_START, type RunStatus, statusOf } from '../../domain/run/status.
 import type { RunRequest } from '../../request/request.js';
 import { hostNameOf } from '../../store/host-name.js';
 import { saveEnvironment } from '../../store/run-environment.js';
-import { PANEL_WORKFLOW, RUN_WORKFLOW, STATE_QUERY, TASK_QUEUE } from '../../workflows/signals.js';
+import {
+  PANEL_WORKFLOW,
+  RUN_WORKFLOW,
+  STATE_QUERY,
+  TASK_QUEUE,
+  VERIFY_WORKFLOW,
+} from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
 import { requirePerson } from './deciding.js';
 import { specOf } from '../history/history.js';
@@ -58,7 +64,9 @@ async function execute(backend: Backend, input: RunInput): Promise<RunStatus | u
   const begin = (searchAttributes?: SearchAttributes) =>
     temporal.call('startWorkflowExecution', {
       workflowId: spec.id,
-      workflowType: { name: spec.panel ? PANEL_WORKFLOW : RUN_WORKFLOW },
+      workflowType: {
+        name: spec.panel ? PANEL_WORKFLOW : spec.verify ? VERIFY_WORKFLOW : RUN_WORKFLOW,
+      },
       taskQueue: { name: TASK_QUEUE },
       input: { payloads: [encode(input)] },
       memo: { fields: { status: encode(status) } },

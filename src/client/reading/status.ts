@@ -7,7 +7,12 @@ import { isGitUrl } from '../../domain/git-url.js';
 import { hasEnded, type Progress, type RunStatus } from '../../domain/run/status.js';
 import { oneLine } from '../../domain/text.js';
 import type { Home } from '../../store/home.js';
-import { PANEL_WORKFLOW, RUN_WORKFLOW, subIssuesIn } from '../../workflows/signals.js';
+import {
+  PANEL_WORKFLOW,
+  RUN_WORKFLOW,
+  subIssuesIn,
+  VERIFY_WORKFLOW,
+} from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
 import { decode, type ExecutionInfo } from '../transport/transport.js';
 import { withChildren } from './tree.js';
@@ -90,7 +95,7 @@ export async function requireRun(backend: Backend, id: string): Promise<Snapshot
 async function search(backend: Backend, condition = ''): Promise<RunStatus[]> {
   if (backend.isEmpty()) return [];
   const temporal = await backend.connect('server');
-  const query = `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}')${condition && ` AND ${condition}`}`;
+  const query = `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}')${condition && ` AND ${condition}`}`;
   // Temporal lists open executions first, then the latest to close: a resumed run's first is its last.
   const latest = new Map<string, RunStatus>();
   let nextPageToken: string | undefined;

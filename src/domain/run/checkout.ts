@@ -25,6 +25,8 @@ export interface Committed {
   stat: DiffStat;
 }
 
+export type ChangeSummary = Pick<Committed, 'subject' | 'stat'>;
+
 export interface CheckoutState {
   /** A sub-issue's base moves when its lead sends it back. */
   base: Checkpoint;
@@ -37,6 +39,8 @@ export interface CheckoutState {
   branchAt: string | null;
   /** That commit, once nothing can send it back. */
   result: Committed | null;
+  /** The change that the run was given to judge. */
+  change?: ChangeSummary;
 }
 
 export interface BaselineSummary {

@@ -81,6 +81,19 @@ export interface Parent {
   mayChange?: string[];
 }
 
+export const REQUIRED_GRADES = ['tested', 'proved'] as const;
+
+/** A change that was made elsewhere, for the judges. */
+export interface VerifySpec {
+  /** What it is, for the person. */
+  label: string;
+  /** The merge base. Only in a panel does it differ from the run's base. */
+  base: Checkpoint;
+  candidate: Checkpoint;
+  /** The lowest grade that passes. */
+  require?: (typeof REQUIRED_GRADES)[number];
+}
+
 /** Everything that is decided when a run starts. Nothing in it changes, and nothing is secret. */
 export interface RunSpec {
   id: string;
@@ -111,6 +124,7 @@ export interface RunSpec {
   parent: Parent | null;
   panel: PanelSpec | null;
   /** Each is absent from a run that has no use for it. */
+  verify?: VerifySpec;
   github?: ForgeSpec;
   notify?: NotifySpec;
   /** Null on the embedded server, which has one host. `near` is the host to ask first. */

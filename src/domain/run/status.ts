@@ -11,6 +11,7 @@ import type { CheckVerdict, SortedTests } from '../verdicts/verification.js';
 import type { GradedProof } from '../verdicts/proof.js';
 import { gradedProof } from './doubts.js';
 import { resultOf, type RunResult } from './result.js';
+import { type Verifies, verifiesOf, verifyResultOf } from './verifying.js';
 import type { SubIssueStatus } from '../team/team.js';
 import type { Template } from '../team/panel.js';
 
@@ -67,6 +68,8 @@ export interface RunStatus extends Position {
   endedAt?: string;
   /** For a panel: research, review or debug. */
   template: Template | null;
+  /** For `quintet verify`, which makes neither `branch` nor `commit`. */
+  verifies?: Verifies;
   /** A sub-issue's key, and its lead's id. */
   key: string | null;
   parent: string | null;
@@ -122,6 +125,17 @@ function worktreeOf({ id, closeWhenDone }: RunSpec, { project, lease, result }: 
   return lease ? `${lease.home}/runs/${id}/work` : project.worktree;
 }
 
+/** The fields in which a run of `quintet verify` differs from any other. */
+function verifying({ verify, panel }: RunSpec, { change, current }: RunState, { state }: Position) {
+  if (!verify || panel) return undefined;
+  const done = state === 'done';
+  return {
+    verifies: verifiesOf(verify, current, done),
+    worktree: null,
+    result: done && change ? verifyResultOf(change, current) : null,
+  };
+}
+
 export function statusOf(spec: RunSpec, state: RunState, position: Position): RunStatus {
   const firstLine = spec.task.text
     .split('\n', 1)
@@ -155,6 +169,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     parent: spec.parent?.id ?? null,
     subIssues: [],
     children: [],
+    ...verifying(spec, state, position),
   };
 }
 

@@ -6,7 +6,7 @@ import { InputError } from '../../domain/errors.js';
 import { type Authority, AUTHORITY_NAMES, type ForgeSpec } from '../../domain/forge/forge.js';
 import { DEFAULT_FORGE, providerOf } from '../../forge/providers.js';
 import { entries, type Git } from '../../git/git.js';
-import type { RunRequest } from '../request.js';
+import { commits, onlyVerifies, type RunRequest } from '../request.js';
 import type { StartContext, Source } from '../repository/source.js';
 import { itemNamed, repoAt, repoNamed } from './addresses.js';
 import type { Subject } from './subject.js';
@@ -48,6 +48,7 @@ function authorityOf(request: RunRequest, settings: ForgeSettings): Authority[] 
   if (unknown !== undefined) {
     throw new InputError(`--allow takes ${AUTHORITY_NAMES.join(', ')} or none, not "${unknown}".`);
   }
+  if (onlyVerifies(request)) return [];
   if (request.panel) {
     if (request.allow?.some((name) => name !== 'comment')) {
       throw new InputError('A panel changes nothing, so it takes only --allow comment.');
@@ -71,7 +72,7 @@ export async function findForgeSpec(
   const allow = authorityOf(request, settings);
   const item = request.issue ?? request.pr;
   const asked = item !== undefined || allow.length > 0;
-  const sync = settings.sync && !request.panel;
+  const sync = settings.sync && commits(request);
   const remotes = asked || sync ? await remotesOf(git) : new Map<string, string[]>();
   if (!asked && remotes.size === 0) return undefined;
 

@@ -15,7 +15,7 @@ import { fetchPull } from '../../forge/transfer.js';
 import { itemNamed } from './addresses.js';
 import { readIssueTree } from './issue-tree.js';
 import { resolveBase } from '../repository/local.js';
-import type { RunRequest } from '../request.js';
+import { commits, onlyVerifies, type RunRequest } from '../request.js';
 import type { ReviewTarget } from '../repository/review-target.js';
 import type { StartContext } from '../repository/source.js';
 
@@ -80,13 +80,14 @@ async function fromPull(
   }
   const { name: site, tokenHint, capabilities } = forge.provider;
   const readsThreads = forge.token || !capabilities.threadsNeedToken;
-  if (!readsThreads && !request.panel) {
+  if (!readsThreads && commits(request)) {
     throw new InputError(`${site} shows review threads only to a token. ${tokenHint}`);
   }
   const pull = await unlessMissing(forge.readPull({ ...origin, number }));
   if (!pull) throw missing(forge, `pull request ${name}`);
-  const threads = readsThreads ? await forge.unresolvedThreads(pull.ref) : [];
-  if (threads.length === 0 && !request.panel && !request.task?.trim() && !request.file) {
+  const threads =
+    readsThreads && !onlyVerifies(request) ? await forge.unresolvedThreads(pull.ref) : [];
+  if (threads.length === 0 && commits(request) && !request.task?.trim() && !request.file) {
     throw new InputError(
       `${name} has no unresolved review thread. Say what to do: quintet run --pr ${number} "TASK"`,
     );
@@ -94,8 +95,8 @@ async function fromPull(
   const from = await fetchPull(forge, repository, { pull, remote: origin.remote });
   const to = await resolveBase(repository.git, pull.head.commit);
   const work = threads.length > 0 && `Address ${plural(threads.length, 'review thread')} of`;
-  const verb = request.panel ? 'About' : work || 'Continue';
-  const runsCode = !request.panel || request.panel.template === 'debug';
+  const verb = request.panel ? 'About' : request.verify ? 'Verify' : work || 'Continue';
+  const runsCode = !request.panel || request.verify || request.panel.template === 'debug';
   return {
     // A fork's branch is not in this repository, so new work targets the pull request's base.
     forgeSpec: { pull: pull.ref, baseBranch: (pull.fromFork ? pull.base : pull.head).branch },

@@ -16,9 +16,15 @@ export interface ReviewTarget {
   label: string;
 }
 
-const USUAL_TRUNKS = ['origin/HEAD', 'main', 'master'];
+export const USUAL_TRUNKS = ['origin/HEAD', 'main', 'master'];
 
-async function uncommitted(git: Git, head: Checkpoint): Promise<Checkpoint> {
+export function rangeIn(text: string): { start: string; end: string } | undefined {
+  const [, start, end = 'HEAD'] = /^([^\s.]\S*?)\.{2,3}([^\s./]\S*)?$/.exec(text) ?? [];
+  return start ? { start, end } : undefined;
+}
+
+/** Gives `head` itself when there is no change. */
+export async function uncommitted(git: Git, head: Checkpoint): Promise<Checkpoint> {
   if ((await git(['rev-parse', '--is-bare-repository'])) === 'true') return head;
   const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-index-'));
   try {
@@ -54,8 +60,9 @@ export async function reviewTarget(git: Git, text: string, base?: string): Promi
   }
 
   if (base) await resolveBase(git, base);
-  const [, start, end = 'HEAD'] = /^([^\s.]\S*?)\.{2,3}([^\s./]\S*)?$/.exec(text) ?? [];
-  if (start) {
+  const range = rangeIn(text);
+  if (range) {
+    const { start, end } = range;
     const [from, to] = await Promise.all([found(start), found(end)]);
     if (!from || !to) throw await unknownName(git, from ? end : start);
     return since(to, [start], end);

@@ -24,8 +24,8 @@ async function similarRef(git: Git, name: string): Promise<string | undefined> {
   return index.search(name, { fuzzy, tokenize: (whole) => [whole] })[0]?.id as string | undefined;
 }
 
-/** The refusal of a name that git does not know, with the likeliest hint. */
-export async function unknownName(git: Git, name: string, kinds = 'branch, tag or commit') {
+/** Says that git does not know a name, with the likeliest hint. */
+export async function unknownNameText(git: Git, name: string, kinds = 'branch, tag or commit') {
   const remote = lines(await git(['remote'])).find((each) => name.startsWith(`${each}/`));
   const similar = await similarRef(git, name);
   const hints = [
@@ -35,9 +35,11 @@ export async function unknownName(git: Git, name: string, kinds = 'branch, tag o
       : 'Check its spelling, or run git fetch.',
   ];
   const hint = hints.filter(Boolean).join(' ');
-  return new InputError(
-    `"${oneLine(name, 255)}" is no ${kinds} of this repository. ${hint}\n${AS_TEXT}`,
-  );
+  return `"${oneLine(name, 255)}" is no ${kinds} of this repository. ${hint}`;
+}
+
+export async function unknownName(git: Git, name: string, kinds?: string) {
+  return new InputError(`${await unknownNameText(git, name, kinds)}\n${AS_TEXT}`);
 }
 
 /** By any end of its path, as it may have been typed in a subfolder. */

@@ -18,7 +18,7 @@ import {
   resolveBase,
   uncommittedNotice,
 } from './local.js';
-import type { RunRequest } from '../request.js';
+import { commits, onlyVerifies, type RunRequest } from '../request.js';
 
 /** Where a run is being started. */
 export interface StartContext {
@@ -55,10 +55,11 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Sta
   const git = gitIn(repo.root, { env });
   const configured = readConfig(repo.root, request.config, repo.startDir);
   const [base, config, uncommitted] = await inOrder([
-    resolveBase(git, request.base),
+    // `verify` reads --base itself, and has more to say of one that is missing.
+    resolveBase(git, onlyVerifies(request) ? undefined : request.base),
     configured,
     uncommittedNotice(git),
-    request.panel ? Promise.resolve() : requireIdentity(git),
+    commits(request) ? requireIdentity(git) : Promise.resolve(),
     configured.then(({ branch }) => requireFreeNames(git, id, branch)),
   ]);
   const { copy, notices } = await checkCopies(git, repo.root, config.copy);
@@ -85,7 +86,7 @@ async function fromUrl(
   }
   const [base] = await inOrder([
     resolveBase(git, request.base),
-    request.panel ? Promise.resolve() : requireIdentity(git),
+    commits(request) ? requireIdentity(git) : Promise.resolve(),
   ]);
   const config = await (request.config
     ? readConfig(mirror.spec.root, request.config)

@@ -29,7 +29,7 @@ export type Runtime = ReturnType<typeof createRuntime>;
 
 function stepStateOf(saved: RunState): StepState {
   return {
-    checkout: pick(saved, ['base', 'project', 'setup', 'branch', 'branchAt', 'result']),
+    checkout: pick(saved, ['base', 'project', 'setup', 'branch', 'branchAt', 'result', 'change']),
     planning: pick(saved, [
       'exploration',
       'plan',

@@ -34,7 +34,10 @@ function callJudge<Name extends JudgeName>(run: Run, name: Name, summary: string
 }
 
 /** One group of judges, at once. */
-export async function judge(run: Run, { recipe, rounds }: Situation): Promise<Outcome> {
+export async function judge(
+  run: Run,
+  { recipe, rounds }: Pick<Situation, 'recipe' | 'rounds'>,
+): Promise<Outcome> {
   const due = () => judgesDue(recipe.judges, run.progress().rounds.current);
   function showAwaited(): void {
     const [awaited] = due();
