@@ -24,6 +24,8 @@ export function cardOf(status: RunStatus) {
     /** How many gates are open in its whole tree. */
     asks: treeOf(status).flatMap(({ gates }) => gates).length,
     verified: status.result?.verified ?? null,
+    grade: status.proof?.grade ?? null,
+    doubts: status.proof?.doubts.length ?? 0,
     subIssues: subIssues.length > 0 ? { done: done.length, all: subIssues.length } : null,
   };
 }

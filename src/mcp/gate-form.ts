@@ -3,7 +3,9 @@ import type { FormAnswer } from '../client/control/answering.js';
 import type { Gate, RoundRecord, ShownRun } from '../client/index.js';
 import { answerProblem } from '../domain/gates/gate.js';
 import { meaningOf } from '../domain/render/gate-commands.js';
+import { proofLine } from '../domain/render/proof-words.js';
 import { clip, lines, oneLine, paragraphs, someOf } from '../domain/text.js';
+import { describeDoubt, type GradedProof } from '../domain/verdicts/proof.js';
 import { describeCheck } from '../domain/verdicts/verification.js';
 import { noteOf } from '../domain/run/steering.js';
 import type { Filled, Form } from './form.js';
@@ -28,11 +30,23 @@ function roundView({ round, implementation, review, verification }: RoundRecord)
   );
 }
 
+function proofView(proof: GradedProof, gate: Gate): string {
+  // That gate's own text lists the doubts.
+  const doubts = gate.kind === 'proof' ? [] : proof.doubts;
+  return lines(
+    `Proof, ${proofLine(proof)}`,
+    ...doubts.map((doubt) => `- ${describeDoubt(doubt)}`),
+    ...proof.untried.map((text) => `Not tried: ${text}`),
+    ...proof.expectationDiffs.map(({ path, diff }) => `The edit to ${path}:\n${diff}`),
+  );
+}
+
 function messageFor({ planView }: Context, shown: ShownRun, gate: Gate): string {
   const { status, spec, rounds } = shown;
   const latest = rounds.at(-1);
   const evidence = paragraphs(
     gate.kind === 'plan' ? planView(shown) : latest && roundView(latest),
+    gate.kind !== 'plan' && status.proof && proofView(status.proof, gate),
     gate.kind === 'stuck' &&
       `The work checkout${status.host ? ` on ${status.host}` : ''}: ${status.worktree}`,
     // They may never have seen it.

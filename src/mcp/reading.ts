@@ -21,7 +21,16 @@ const annotations = { readOnlyHint: true, openWorldHint: false };
 const position = z.int().min(0);
 const offset = position.default(0).describe('Where to go on from, as the last page said');
 
-const PARTS = ['plan', 'report', 'task', 'exploration', 'rounds', 'timeline', 'status'] as const;
+const PARTS = [
+  'plan',
+  'report',
+  'task',
+  'exploration',
+  'rounds',
+  'proof',
+  'timeline',
+  'status',
+] as const;
 
 function partOf({ planView }: Context, shown: ShownRun, part: (typeof PARTS)[number]): string {
   const { text, blob } = shown.spec.task;
@@ -40,6 +49,8 @@ function partOf({ planView }: Context, shown: ShownRun, part: (typeof PARTS)[num
       return shown.exploration ? yaml(shown.exploration) : '';
     case 'rounds':
       return shown.rounds.length > 0 ? yaml(shown.rounds) : '';
+    case 'proof':
+      return shown.status.proof ? yaml(shown.status.proof) : '';
     case 'timeline':
       return shown.events.map((event) => `${event.at} ${event.kind}: ${event.text}\n`).join('');
     case 'status':
@@ -130,7 +141,7 @@ export const READING_TOOLS = [
     name: 'show',
     title: 'Read a plan, a report or hand-offs',
     description:
-      "One part of a run's record, a page at a time. `rounds` has what was implemented, the reviews and the checks; `timeline` has who decided what.",
+      "One part of a run's record, a page at a time. `rounds` has what was implemented, the reviews and the checks; `proof` has what the experiments on the tests found; `timeline` has who decided what.",
     input: {
       id: runId,
       part: z.enum(PARTS).optional().describe("Default: the plan, or a team's report"),

@@ -2,8 +2,10 @@
 import { forgeOf } from '../domain/forge/forge.js';
 import type { Gate, RunStatus } from '../client/index.js';
 import { pauseAdvice } from '../domain/render/pausing.js';
+import { describeSurvivor, proofFigures } from '../domain/render/proof-words.js';
 import { isHeld, takingCommand, treeOf } from '../domain/run/status.js';
 import { clip } from '../domain/text.js';
+import { describeDoubt, type GradedProof } from '../domain/verdicts/proof.js';
 import { itemsOf } from './paging.js';
 
 const TEXT_CHARS = 1000;
@@ -22,11 +24,23 @@ export function gateSummary(runId: string, { id, kind, text, choices }: Gate) {
   return { runId, id, kind, text: clip(text, TEXT_CHARS), choices };
 }
 
-export function headline({ id, state, stage, description, repo, startedAt }: RunStatus) {
-  return { id, state, stage, description, repo, startedAt };
+export function headline({ id, state, stage, description, repo, startedAt, proof }: RunStatus) {
+  const grade = state === 'done' ? proof?.grade : undefined;
+  return { id, state, grade, stage, description, repo, startedAt };
 }
 
-function nextStep({ state, template, lost }: RunStatus, asks: boolean): string | undefined {
+function proofSummary(proof: GradedProof) {
+  return {
+    grade: proof.grade,
+    summary: proofFigures(proof),
+    doubts: texts(proof.doubts.map(describeDoubt)),
+    changedExpectations: texts(proof.changedExpectations),
+    survivingMutants: texts(proof.mutants.survived.map(describeSurvivor)),
+    untried: texts(proof.untried),
+  };
+}
+
+function nextStep({ state, template, lost, proof }: RunStatus, asks: boolean): string | undefined {
   if (asks) {
     return 'A gate waits for the person. Give them its text, and a plan in full from `show`. Then call `decide`.';
   }
@@ -34,9 +48,11 @@ function nextStep({ state, template, lost }: RunStatus, asks: boolean): string |
   if (state === 'rejected') return undefined;
   if (lost) return `It cannot be resumed as things are. ${lost}`;
   if (state !== 'done') return 'The work is kept. The person can resume it through `steer`.';
-  return template
-    ? 'Read the report with `show`.'
-    : 'Read the change with `diff`. It is on its branch, and nothing has been merged.';
+  if (template) return 'Read the report with `show`.';
+  const reading = 'Read the change with `diff`. It is on its branch, and nothing has been merged.';
+  return proof?.doubts.length
+    ? `Tell the person each doubt of the proof: \`verified\` says only that the checks passed. ${reading}`
+    : reading;
 }
 
 export function summaryOf(status: RunStatus) {
@@ -69,6 +85,7 @@ export function summaryOf(status: RunStatus) {
     ),
     newFailures: texts(verification?.newFailures),
     verified: result?.verified,
+    proof: status.proof ? proofSummary(status.proof) : undefined,
     change: result?.stat,
     unresolved: texts(result?.unresolved),
     decisionsThatNoAgentRead: texts(result?.unreadDecisions),

@@ -7,6 +7,7 @@ import { gfm } from 'micromark-extension-gfm';
 import { detailsOf, summaryOf } from '../../src/domain/render/details.js';
 import { planSchema } from '../../src/domain/handoffs/handoffs.js';
 import type { RunStatus } from '../../src/domain/run/status.js';
+import { fullProof } from '../support/proofs.js';
 
 const PIECES =
   '`,```,\n,\r,\n\n, ,    ,\\,# ,> ,- ,|,---,**,<b>,[x](y),www.example.com,\uD83D,word';
@@ -37,6 +38,7 @@ function detailsWith(text: string, steps = 1): string {
     planRevision: 1,
     description: text,
     gates: [gate],
+    proof: fullProof(text),
   };
   const plan = planSchema.parse({
     description: 'x',
@@ -47,6 +49,7 @@ function detailsWith(text: string, steps = 1): string {
   return detailsOf(status as RunStatus, {
     ...plan,
     goal: text,
+    mayChange: [text],
     cuts: [{ what: 'The cache', evidence: text }],
     steps: Array.from({ length: steps }, () => ({ id: '1', text })),
   });
@@ -72,7 +75,7 @@ test('a proposed cut is shown as still in the plan, with its evidence', () => {
 
 test('a long plan is cut between lines, and says so', () => {
   const details = detailsWith('<b>planted</b> '.repeat(20), 100);
-  expect(details.length).toBeLessThan(14_000);
+  expect(details.length).toBeLessThan(15_000);
   expect(details).toContain('The plan goes on.');
   expect(frameOf(details)).not.toContain('planted');
 });

@@ -10,7 +10,10 @@ import { itemNamed, repoAt } from '../../src/request/forge/addresses.js';
 import { differences, ticked } from '../../src/forge/text/boxes.js';
 import { driftOf } from '../../src/forge/text/drift.js';
 import { subIssueBody } from '../../src/forge/writes/sub-issues.js';
+import { pullBody } from '../../src/forge/text/pull-text.js';
+import { commentText } from '../../src/forge/text/reports.js';
 import { fillTemplate } from '../../src/forge/text/template.js';
+import { fullProof } from '../support/proofs.js';
 
 const app = { owner: 'acme', repo: 'app' };
 const made = (...pieces: string[]) =>
@@ -192,6 +195,25 @@ test('a template keeps its text and its boxes, and gets each section where it as
   expect(fillTemplate(template, sections)).toBe(
     '<!--\n## Summary\n-->\n## What changed\n\nTHE PLAN\n\nSay it.\n## Test checklist\n- [ ] Done\n\n## Checks\n\nTHE CHECKS',
   );
+});
+
+test('the pull request says first that there is a doubt, and it and the comments have the proof', () => {
+  const digest = {
+    description: 'Work',
+    state: 'done',
+    result: { verified: true, unresolved: [] },
+    proof: fullProof(),
+    gates: [],
+    parts: [],
+    stopConditions: [],
+    differences: [],
+  } as unknown as Digest;
+  const body = pullBody(digest, '## Testing', ['Closes #1']);
+  expect(body).toMatch(/^Closes #1\n\n.*leaves 1 doubt.*\n\n## Testing/);
+  const comments = [{ kind: 'status' }, { kind: 'end', findings: null }] as const;
+  for (const text of [body, ...comments.map((comment) => commentText(comment, digest))]) {
+    expect(text).toMatch(/Proof: doubtful[^]*`a.js:7`: Look at this[^]*The time ran out/);
+  }
 });
 
 describe('drift', () => {

@@ -3,9 +3,11 @@ import { isCancel, select, text } from '@clack/prompts';
 import { sendAnswer } from '../../client/control/answering.js';
 import type { Gate, Quintet, RunStatus } from '../../client/index.js';
 import { meaningOf } from '../../domain/render/gate-commands.js';
+import { paragraphs } from '../../domain/text.js';
 import { colour, sanitized, say } from '../terminal.js';
 import { gateQuestion } from '../views/gate.js';
 import { planView } from '../views/plan.js';
+import { doubtsView, expectationDiffsView, remarksView } from '../views/proof.js';
 
 /** The person pressed Ctrl-C, or the gate was answered elsewhere. */
 export class Dismissed extends Error {}
@@ -17,6 +19,14 @@ const NOTES: Record<string, { message: string; required: boolean }> = {
   replan: { message: 'A note for the planner (optional)', required: false },
   repair: { message: 'A note for the implementer (optional)', required: false },
 };
+
+/** An answer may lead straight to the commit, so no doubt is left for the last lines alone. */
+function proofAt({ kind }: Gate, { id, proof }: RunStatus): string {
+  if (!proof || kind === 'plan') return '';
+  if (kind !== 'proof') return doubtsView(proof);
+  const reading = colour.dim(`  Read the change in another shell: quintet diff ${id}`);
+  return paragraphs(remarksView(proof), expectationDiffsView(proof), reading);
+}
 
 export async function askAtGate(
   quintet: Quintet,
@@ -46,13 +56,15 @@ export async function askAtGate(
     `\n${gate.kind === 'plan' && !run.template ? planView(sanitized(await quintet.show(run.id))) : gateQuestion(run.id, shown)}`,
   );
   if (gate.kind === 'stuck') say(colour.dim(`  The work checkout: ${sanitized(run.worktree)}`));
+  const evidence = proofAt(gate, sanitized(run));
+  if (evidence) say(`\n${evidence}`);
   const choice = await answered<string>(() =>
     select({
       ...common,
       message: gate.kind === 'plan' ? 'Approve this plan?' : 'What now?',
       // A hint shows only on the highlighted choice, and a person who wants to say no must see how.
       options: gate.choices.map((value) =>
-        gate.kind === 'stop_condition'
+        gate.kind === 'stop_condition' || gate.kind === 'proof'
           ? { value, label: `${value}: ${meaningOf(gate, value)}` }
           : { value, hint: meaningOf(gate, value) },
       ),

@@ -17,6 +17,12 @@ export function gateView(runId: string, gate: Gate): string {
     (choice) => [commandFor(runId, gate, choice), meaningOf(gate, choice)] as const,
   );
   if (gate.kind === 'plan') commands.unshift([`quintet show ${runId}`, 'read the plan']);
+  if (gate.kind === 'proof') {
+    commands.unshift(
+      [`quintet diff ${runId}`, 'read the change'],
+      [`quintet show ${runId}`, 'read the whole proof'],
+    );
+  }
   const optional = gate.questions?.find((question) => question.default);
   if (optional) {
     commands.splice(2, 0, [

@@ -1,6 +1,7 @@
 import type { ShownRun } from '../../client/index.js';
 import type { Question, SubIssue } from '../../domain/handoffs/handoffs.js';
 import { addedConditions } from '../../domain/gates/stop-condition.js';
+import { describeKind, MAY_CHANGE_TITLE } from '../../domain/render/proof-words.js';
 import { lines, paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
 import { authorityView } from './forge.js';
@@ -40,6 +41,7 @@ export function planView({ plans, expiredPlans = 0, project, spec, status }: Sho
   return paragraphs(
     heading(`Plan, revision ${expiredPlans + plans.length}: ${plan.description}`),
     prose(plan.goal),
+    plan.kind && prose(`${colour.bold('Kind')}  ${describeKind(plan.kind)}`),
     list(
       'Steps',
       plan.steps.map((step) => step.text),
@@ -56,6 +58,7 @@ export function planView({ plans, expiredPlans = 0, project, spec, status }: Sho
     }),
     authorityView(status),
     list('Tests that must pass', plan.mustPass),
+    list(MAY_CHANGE_TITLE, plan.mayChange),
     list(
       `Stop conditions${conditions.some(({ cleared }) => !cleared) ? ' (you must clear each before the commit)' : ''}`,
       conditions.map(

@@ -1,12 +1,15 @@
 import type { RoundRecord, ShownRun } from '../../client/index.js';
 import { checklistWith } from '../../domain/handoffs/checklist.js';
 import type { Exploration, Review } from '../../domain/handoffs/handoffs.js';
+import { proofOfRound } from '../../domain/render/round-proofs.js';
 import { lines, paragraphs, someOf } from '../../domain/text.js';
+import type { GradedProof } from '../../domain/verdicts/proof.js';
 import { describeCheck } from '../../domain/verdicts/verification.js';
 import { colour } from '../terminal.js';
 import { draftView } from './forge.js';
 import { cost, heading, list, lists, prose } from './parts.js';
 import { planView } from './plan.js';
+import { proofView } from './proof.js';
 import { eventView, statusView } from './status.js';
 
 const tick = (good: boolean) => (good ? colour.green('✓') : colour.red('✗'));
@@ -44,6 +47,7 @@ function reviewView(review: Review, items: string[]): string {
 
 function roundView(
   { round, implementation: work, review, verification }: RoundRecord,
+  proof: GradedProof | null,
   items: string[],
 ): string {
   return paragraphs(
@@ -66,6 +70,7 @@ function roundView(
       'Red tests': verification?.newFailures,
       'Vanished tests': verification?.vanished.length ? [someOf(verification.vanished, 20)] : [],
     }),
+    proof && proofView(proof),
   );
 }
 
@@ -79,7 +84,9 @@ export function recordView(shown: ShownRun): string {
     shown.report?.trimEnd(),
     exploration && explorationView(exploration),
     planView(shown),
-    ...rounds.map((round) => roundView(round, checklistWith(spec.reviewItems))),
+    ...rounds.map((round) =>
+      roundView(round, proofOfRound(round, rounds), checklistWith(spec.reviewItems)),
+    ),
     draftView(status),
     heading('Timeline'),
     lines(...events.map((event) => eventView(event, spec.startedAt))),

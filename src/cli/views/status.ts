@@ -12,6 +12,7 @@ import { colour, hangingIndent } from '../terminal.js';
 import { gateView } from './gate.js';
 import { driftView } from './forge.js';
 import { cost, fields, list } from './parts.js';
+import { doubtsView, gradeView, remarksView } from './proof.js';
 import { treeView } from './tree.js';
 
 const STATE_COLOUR = {
@@ -24,10 +25,21 @@ const STATE_COLOUR = {
   cancelled: 'dim',
 } as const;
 
-function whereItStands({ stage, round, state, result, template }: RunStatus): string {
+/** Such as `2 doubts`, for a run that has ended with some. */
+function doubtsLeft({ state, proof }: RunStatus): string {
+  return state === 'done' && proof?.doubts.length ? plural(proof.doubts.length, 'doubt') : '';
+}
+
+const stateColour = (status: RunStatus) =>
+  colour[doubtsLeft(status) ? 'yellow' : STATE_COLOUR[status.state]];
+
+function whereItStands(status: RunStatus): string {
+  const { stage, round, state, result, template } = status;
   if (template) return state === 'done' ? `a ${template} panel` : `at ${stage}`;
   if (state === 'done') {
-    return `${result?.verified ? 'verified' : 'UNVERIFIED'}, after ${plural(round, 'round')}`;
+    const doubts = doubtsLeft(status);
+    const checked = result?.verified ? `verified${doubts && ' but'}` : 'UNVERIFIED';
+    return `${checked}${doubts && ` with ${doubts}`}, after ${plural(round, 'round')}`;
   }
   return round > 0 && stage !== 'plan' ? `at ${stage}, round ${round}` : `at ${stage}`;
 }
@@ -60,14 +72,16 @@ export function resumingView({ id, lost }: Pick<RunStatus, 'id' | 'lost'>): stri
 }
 
 export function statusView(status: RunStatus): string {
-  const { id, state, result, verification, commit } = status;
+  const { id, state, result, verification, proof, commit } = status;
+  // That gate's own text lists the doubts.
+  const atProofGate = status.gates.some(({ kind }) => kind === 'proof');
   const { stat } = result ?? {};
   const open = status.stopConditions
     .filter((condition) => !condition.cleared)
     .map((each) => each.id);
   return paragraphs(
     lines(
-      `${colour[STATE_COLOUR[state]](colour.bold(state))}  ${colour.bold(status.description)}`,
+      `${stateColour(status)(colour.bold(state))}  ${colour.bold(status.description)}`,
       fields({
         Run: `${id}, ${whereItStands(status)}`,
         From: forgeOf(status)?.source,
@@ -85,6 +99,7 @@ export function statusView(status: RunStatus): string {
           .join('\n'),
         'Red tests': someOf(verification?.newFailures ?? []),
         'Fixed tests': someOf(verification?.fixed ?? []),
+        Proof: proof && gradeView(proof),
         'Stop conditions': !hasEnded(status) && open.length > 0 && `${someOf(open)} open`,
         Docs: result?.docs,
         Host:
@@ -94,6 +109,8 @@ export function statusView(status: RunStatus): string {
         Cost: (result !== null || status.usage.inputTokens > 0) && cost(status.usage),
       }),
     ),
+    proof && !atProofGate && doubtsView(proof),
+    proof && remarksView(proof),
     treeView(status),
     list('Reassigned', result?.subIssues?.reassigned),
     list('Unresolved', result?.unresolved),
@@ -112,15 +129,16 @@ export function listView(runs: RunStatus[]): string {
     [id.padEnd(width), state, stage.padEnd(9), age.padStart(7), description].join('  ');
   return lines(
     colour.dim(row('RUN', 'STATE'.padEnd(9), 'STAGE', 'AGE', 'DESCRIPTION')),
-    ...runs.map(({ id, state, stage, startedAt, description }) =>
-      row(
-        id,
-        colour[STATE_COLOUR[state]](state.padEnd(9)),
-        stage,
-        duration(Date.now() - Date.parse(startedAt)),
-        clip(description, 70),
-      ),
-    ),
+    ...runs.map((run) => {
+      const doubts = doubtsLeft(run);
+      return row(
+        run.id,
+        stateColour(run)(run.state.padEnd(9)),
+        run.stage,
+        duration(Date.now() - Date.parse(run.startedAt)),
+        clip(run.description, 70) + (doubts && colour.yellow(` (${doubts})`)),
+      );
+    }),
   );
 }
 

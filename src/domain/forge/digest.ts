@@ -12,7 +12,7 @@ const LISTED_PARTS = 50;
 export interface Digest
   extends
     Pick<RunStatus, 'id' | 'state' | 'stage' | 'round' | 'description' | 'branch' | 'commit'>,
-    Pick<RunStatus, 'stopConditions' | 'verification' | 'result' | 'error'>,
+    Pick<RunStatus, 'stopConditions' | 'verification' | 'proof' | 'result' | 'error'>,
     Pick<Delivered, 'pushedTo' | 'pullRequest' | 'differences'> {
   gates: Gate[];
   plan: (Omit<Plan, 'subIssues'> & { revision: number; approval: RunState['approval'] }) | null;
@@ -49,6 +49,7 @@ export function digestOf({ github }: RunSpec, run: RunState, status: RunStatus):
     pullRequest,
     differences,
     verification: result && verification,
+    proof: result && status.proof,
     plan: run.plan && { ...(plan as Plan), revision: run.planRevision, approval: run.approval },
     review: review
       ? { verdict: review.verdict, summary: review.summary, checklist: review.checklist }

@@ -4,9 +4,12 @@ import { meaningOf } from './gate-commands.js';
 import type { Plan } from '../handoffs/handoffs.js';
 import type { RunStatus } from '../run/status.js';
 import { oneLine, printable } from '../text.js';
+import { describeDoubt, type GradedProof } from '../verdicts/proof.js';
+import { describeKind, firstEntries, MAY_CHANGE_TITLE, proofLine } from './proof-words.js';
 
 const PLAN_CHARS = 12_000;
 const SHOWN_GATES = 10;
+const SHOWN_REMARKS = 5;
 
 /**
  * Each line as a code span, which is never markup. Nor is a code block, but the UI cuts its long
@@ -66,6 +69,7 @@ function gateSection(gate: Gate, revision: number): string[] {
 
 function planText(plan: Plan): string {
   const sections = {
+    Kind: plan.kind ? [describeKind(plan.kind)] : [],
     Questions: plan.questions.map(
       (each) =>
         `${each.id}: ${each.text} (${each.default ? `default: ${each.default}` : 'no default'})`,
@@ -73,6 +77,7 @@ function planText(plan: Plan): string {
     Steps: plan.steps.map(({ text }) => text),
     'Sub-issues': plan.subIssues.map(({ key, title }) => `${key}: ${title}`),
     Acceptance: plan.acceptance,
+    [MAY_CHANGE_TITLE]: plan.mayChange ?? [],
     'Stop conditions': plan.stopConditions,
     Risks: plan.risks,
     'Could be cut (revise the plan to cut it)': plan.cuts.map(
@@ -89,6 +94,13 @@ function planText(plan: Plan): string {
   return `${start}\n**The plan goes on.** Read all of it with \`quintet show\`.`;
 }
 
+function proofSection(proof: GradedProof): string[] {
+  const remarks = [proof.doubts.map(describeDoubt), proof.untried].flatMap((texts) =>
+    firstEntries(texts, SHOWN_REMARKS).map((text) => `• ${verbatim(oneLine(text, 500))}`),
+  );
+  return ['## Proof', [proofLine(proof), ...remarks].join('\n')];
+}
+
 export function detailsOf(status: RunStatus, plan: Plan | null): string {
   const { state, stage, round, gates, planRevision } = status;
   return [
@@ -96,6 +108,7 @@ export function detailsOf(status: RunStatus, plan: Plan | null): string {
     verbatim(status.error ?? status.description),
     ...(status.pausing ? ['Not paused yet. Do not edit the work checkout until it is.'] : []),
     ...gates.slice(0, SHOWN_GATES).flatMap((gate) => gateSection(gate, planRevision)),
+    ...(status.proof ? proofSection(status.proof) : []),
     ...(plan ? [`## Plan, revision ${planRevision}`, planText(plan)] : []),
   ].join('\n\n');
 }

@@ -3,7 +3,9 @@ import { forgeOf } from '../forge/forge.js';
 import type { Gate } from '../gates/gate.js';
 import { commandFor, meaningOf } from './gate-commands.js';
 import type { RunStatus } from '../run/status.js';
-import { clip, lines, oneLine, printable } from '../text.js';
+import { clip, lines, oneLine, plural, printable } from '../text.js';
+import { describeDoubt } from '../verdicts/proof.js';
+import { firstEntries, proofLine } from './proof-words.js';
 
 /** Holds the webhook's address, which is a secret, and so is in no spec. */
 export const WEBHOOK_VARIABLE = 'QUINTET_WEBHOOK_URL';
@@ -22,6 +24,7 @@ export interface Notice {
 }
 
 const TEXT_CHARS = 1500;
+const TOLD_DOUBTS = 2;
 
 const about = ({ id, description }: RunStatus, text: string) => ({
   runId: id,
@@ -50,12 +53,20 @@ export function endNotice(status: RunStatus): Notice {
   const { id, state, commit, branch, error, result } = status;
   const made =
     commit && `${commit.slice(0, 7)} is on ${branch}${result?.verified ? '' : ', unverified'}.`;
-  const text = lines(error, made, forgeOf(status)?.pullRequest);
+  const proof = commit ? status.proof : null;
+  const doubts = proof?.doubts.map((doubt) => oneLine(describeDoubt(doubt), 300)) ?? [];
+  const text = lines(
+    error,
+    made,
+    forgeOf(status)?.pullRequest,
+    proof && proofLine(proof),
+    ...firstEntries(doubts, TOLD_DOUBTS),
+  );
   const next = state === 'failed' || state === 'cancelled' ? 'resume' : commit ? 'diff' : 'show';
   return {
     event: 'ended',
     gate: null,
-    title: `Quintet: ${state}`,
+    title: `Quintet: ${state}${doubts.length > 0 ? `, with ${plural(doubts.length, 'doubt')}` : ''}`,
     ...about(status, text || `The run ${state === 'done' ? 'is' : 'was'} ${state}.`),
     command: `quintet ${next} ${id}`,
   };

@@ -20,9 +20,13 @@ const SENTENCE_CHARS = 600;
 
 /** Inline markup, and what would open a block at the start of a list's item. */
 const MARKUP = /[\\`*_~[\]|$]|^[#>+=-]|(?<=^\d+)[.)]/g;
+/** Where a bare address would become a link. */
+const ADDRESS = /:(?=\/\/)|www(?=\.)/gi;
 
 const plain = (text: string) =>
-  oneLine(printable(text), SENTENCE_CHARS).replaceAll(MARKUP, String.raw`\$&`);
+  oneLine(printable(text), SENTENCE_CHARS)
+    .replaceAll(MARKUP, String.raw`\$&`)
+    .replaceAll(ADDRESS, '$&\u200B');
 
 function code(text: string): string {
   const line = oneLine(printable(text), NAME_CHARS);

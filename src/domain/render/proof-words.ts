@@ -1,4 +1,5 @@
 // The words for a proof, which every face shares.
+import type { PlanKind } from '../handoffs/handoffs.js';
 import { plural } from '../text.js';
 import { type Grade, type GradedProof, placeOf, type Survivor } from '../verdicts/proof.js';
 
@@ -16,6 +17,14 @@ export const PROOF_TITLES = {
   survived: 'Mutants that no test caught',
   untried: 'Not tried',
 };
+
+export const MAY_CHANGE_TITLE = 'Old tests whose expectations may change';
+
+/** A plan's kind, with what approving it asks of the proof. */
+export function describeKind(kind: PlanKind): string {
+  const needsTest = kind === 'fix' || kind === 'feature';
+  return `${kind}: it needs ${needsTest ? 'a' : 'no'} test that fails without the change`;
+}
 
 const REST = /^\((\d+) more\)$/;
 

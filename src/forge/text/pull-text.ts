@@ -3,7 +3,14 @@ import type { Digest } from '../../domain/forge/digest.js';
 import { type ForgeSpec, type IssueRef, referenceTo } from '../../domain/forge/forge.js';
 import { paragraphs } from '../../domain/text.js';
 import { page } from './markdown.js';
-import { conditionsPart, partsPart, planPart, reviewPart, verificationPart } from './reports.js';
+import {
+  conditionsPart,
+  doubtsPart,
+  partsPart,
+  planPart,
+  reviewPart,
+  verificationPart,
+} from './reports.js';
 import { fillTemplate } from './template.js';
 
 const SUMMARY = /summary|description|overview|what|why|motivation|purpose|changes|概要/i;
@@ -27,11 +34,12 @@ export function linksOf({ ticket, pull, origin }: ForgeSpec, finished: IssueRef[
   ];
 }
 
-/** The `links` go first, where no template can hide them. */
+/** The `links` and word of any doubt go first, where no template can hide them. */
 export function pullBody(digest: Digest, template: string, links: string[]): string {
   const plan = paragraphs(planPart(digest), partsPart(digest), conditionsPart(digest));
   return page(
     links.join('\n'),
+    doubtsPart(digest),
     description(template, 'Plan', plan, digest),
     `Made by Quintet, in the run \`${digest.id}\`.`,
   );

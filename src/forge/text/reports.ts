@@ -3,6 +3,8 @@ import { defuse } from '../../domain/render/inert-text.js';
 import type { Digest } from '../../domain/forge/digest.js';
 import type { Gate } from '../../domain/gates/gate.js';
 import { commandFor, meaningOf } from '../../domain/render/gate-commands.js';
+import { proofMarkdown } from '../../domain/render/proof-markdown.js';
+import { describeKind, MAY_CHANGE_TITLE } from '../../domain/render/proof-words.js';
 import { referenceTo } from '../../domain/forge/forge.js';
 import { fenced, paragraphs, plural, someOf } from '../../domain/text.js';
 import { folded, inline, list, page, quote, titled } from './markdown.js';
@@ -16,8 +18,10 @@ export function planPart({ plan }: Digest): string {
   const steps = plan.steps.map(({ text }) => text);
   return paragraphs(
     quote(plan.goal),
+    plan.kind && `**Kind** ${describeKind(plan.kind)}.`,
     list('Steps', steps, '1.'),
     list('Acceptance', plan.acceptance),
+    list(MAY_CHANGE_TITLE, plan.mayChange ?? []),
     list('Questions', asked),
     list('Risks', plan.risks),
     approval && `Revision ${plan.revision}, approved by ${inline(approval.by)}.`,
@@ -51,7 +55,7 @@ export function reviewPart({ review, round }: Digest): string {
   );
 }
 
-export function verificationPart({ verification, result, commit }: Digest): string {
+export function verificationPart({ verification, proof, result, commit }: Digest): string {
   if (!result) return '';
   const checks = (verification?.checks ?? []).map(
     ({ name, outcome, detail }) => `${name}: ${outcome} (${detail})`,
@@ -62,8 +66,15 @@ export function verificationPart({ verification, result, commit }: Digest): stri
       ? `The checks were run on the tree of ${commit}, and compared with the base.`
       : '**Unverified**: not every check vouches for this change.',
     list('Checks', [...checks, ...(fixed.length > 0 ? [`Now green: ${someOf(fixed, 10)}`] : [])]),
+    proof && proofMarkdown(proof),
     list('Unresolved', result.unresolved),
   );
+}
+
+/** For the top of a page on which the proof itself comes much later. */
+export function doubtsPart({ proof }: Digest): string {
+  const count = proof?.doubts.length ?? 0;
+  return count > 0 ? `**The proof of this change leaves ${plural(count, 'doubt')}.**` : '';
 }
 
 function gatePart(runId: string, gate: Gate): string {
@@ -103,6 +114,7 @@ function statusComment(digest: Digest): string {
     `${heading(digest, state)}${where}. This comment is kept up to date.`,
     ...gates.map((gate) => gatePart(id, gate)),
     outcomePart(digest),
+    digest.proof && proofMarkdown(digest.proof),
     partsPart(digest),
     conditionsPart(digest),
     folded('The plan', planPart(digest)),
@@ -126,6 +138,7 @@ function gateReport(digest: Digest, gate: Gate): string {
 function endReport(digest: Digest, findings: string | null): string {
   return page(
     `${heading(digest, digest.state)}.`,
+    doubtsPart(digest),
     outcomePart(digest),
     partsPart(digest),
     reviewPart(digest),

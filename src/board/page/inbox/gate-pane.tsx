@@ -13,6 +13,7 @@ import { Checks } from '../run/checks.js';
 import { Cost } from '../run/cost.js';
 import { Changes, Graph } from '../run/lazy-parts.js';
 import { type PlanProps, Plans } from '../run/plan/plan.js';
+import { Proof } from '../run/proof.js';
 import { Verdict } from '../run/review/review.js';
 import { Task } from '../run/task.js';
 import { Timeline } from '../run/timeline.js';
@@ -29,8 +30,10 @@ function Evidence({ view, gate, onPlanShown }: PlanProps & Pick<Question, 'gate'
   }
   const work = rounds.findLast((round) => round.implementation);
   const reviewed = rounds.findLast((round) => round.review);
+  const proof = status.proof && <Proof proof={status.proof} />;
   return (
     <div class="stack loose">
+      {gate.kind === 'proof' && proof}
       {gate.kind === 'budget' && <Cost status={status} />}
       {status.subIssues.length > 0 && <Graph status={status} />}
       {work?.implementation && (
@@ -41,6 +44,7 @@ function Evidence({ view, gate, onPlanShown }: PlanProps & Pick<Question, 'gate'
       )}
       {reviewed?.review && <Verdict round={reviewed.round} review={reviewed.review} />}
       {status.verification && <Checks view={view} />}
+      {gate.kind !== 'proof' && proof}
       {status.round > 0 && <Changes view={view} quiet />}
       {gate.kind === 'stuck' && status.worktree && (
         <section>

@@ -2,7 +2,7 @@
 import { Check, Clock, X } from 'lucide-preact';
 import type { RunStatus } from '../../../client/index.js';
 import { hasEnded } from '../../../domain/run/status.js';
-import { duration } from '../../../domain/text.js';
+import { duration, plural } from '../../../domain/text.js';
 import { dateOf, labelOf } from '../format.js';
 import { useNow } from '../hooks.js';
 
@@ -16,20 +16,33 @@ const TONES: Record<string, Tone> = {
   unverified: 'warn',
   needs_changes: 'warn',
   disputed: 'warn',
+  doubtful: 'warn',
+  unchecked: 'warn',
   done: 'good',
   integrated: 'good',
   approved: 'good',
   passed: 'good',
   fixed: 'good',
+  proved: 'good',
   failed: 'bad',
   blocked: 'bad',
 };
 
 export const toneOf = (state: string): Tone => TONES[state] ?? 'plain';
 
-/** The state of a run, a sub-issue, a review or a check. */
+/** The tone of a stage on a run's track. */
+export const stageTone = (state: string, doubts: number): Tone =>
+  state === 'done' && doubts > 0 ? 'warn' : toneOf(state);
+
+/** The state of a run, a sub-issue, a review, a check or a proof. */
 export function Pill({ state, label = labelOf(state) }: { state: string; label?: string }) {
   return <span class={`pill ${toneOf(state)}`}>{label}</span>;
+}
+
+/** A run's state. One that is done with a doubt does not look like a plain success. */
+export function StatePill({ state, doubts }: { state: RunStatus['state']; doubts: number }) {
+  if (state !== 'done' || doubts === 0) return <Pill state={state} />;
+  return <Pill state="doubtful" label={`Done, with ${plural(doubts, 'doubt')}`} />;
 }
 
 export function Tick({ pass }: { pass: boolean }) {

@@ -4,7 +4,7 @@ import { hasEnded, isHeld } from '../../../domain/run/status.js';
 import { stepsOf } from '../../../domain/render/steps.js';
 import type { RunView } from '../../protocol.js';
 import { costOf, dateOf, labelOf } from '../format.js';
-import { Elapsed, Pill, toneOf } from '../parts/marks.js';
+import { Elapsed, Pill, stageTone, StatePill } from '../parts/marks.js';
 import { Problem } from '../parts/states.js';
 import { hrefOf } from '../route.js';
 import { Steering } from './steering.js';
@@ -30,7 +30,7 @@ export function Heading({ view: { status } }: { view: RunView }) {
         <h1>{description}</h1>
         <p class="facts">
           {pausing && <Pill state="paused" label="Pauses after this step" />}
-          {!pausing && <Pill state={state} />}
+          {!pausing && <StatePill state={state} doubts={status.proof?.doubts.length ?? 0} />}
           {template && <span>{labelOf(template)} panel</span>}
           {!template && round > 0 && <span>Round {round}</span>}
           <Elapsed run={status} />
@@ -46,11 +46,16 @@ export function Heading({ view: { status } }: { view: RunView }) {
 /** The stages, and what is going on at this moment. */
 export function Progress({ view: { status, activities } }: { view: RunView }) {
   const doing = activities.flatMap(({ action }) => action ?? []);
+  const doubts = status.proof?.doubts.length ?? 0;
   return (
     <div class="progress stack">
       <ol class="steps" aria-label="Stages">
         {stepsOf(status, status.subIssues.length > 0).map(({ stage, state }) => (
-          <li key={stage} class={`${state} ${toneOf(state)}`} aria-current={stage === status.stage}>
+          <li
+            key={stage}
+            class={`${state} ${stageTone(state, doubts)}`}
+            aria-current={stage === status.stage}
+          >
             <i />
             {labelOf(stage)}
           </li>

@@ -35,8 +35,9 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
   const { status } = view;
   const tabs = tabsOf(view);
   const [planShown, setPlanShown] = useState(false);
-  const atPlan = status.gates.some(({ kind }) => kind === 'plan');
-  const wanted = tab ?? (atPlan ? 'plan' : 'overview');
+  // These gates ask about the tab of the same name.
+  const asked = status.gates.find(({ kind }) => kind === 'plan' || kind === 'proof');
+  const wanted = tab ?? asked?.kind ?? 'overview';
   const shown = tabs.find(({ name }) => name === wanted) ?? tabs[0];
   useKeys(
     Object.fromEntries(

@@ -7,7 +7,14 @@ import { Markdown } from '../parts/lazy.js';
 import { Pill } from '../parts/marks.js';
 import { List } from '../parts/text.js';
 import { Graph } from './lazy-parts.js';
+import { Proof } from './proof.js';
 import { Timeline } from './timeline.js';
+
+function Checked({ verified, doubted }: { verified: boolean; doubted: boolean }) {
+  if (!verified) return <Pill state="unverified" />;
+  if (doubted) return <Pill state="doubtful" label="Verified, but doubted" />;
+  return <Pill state="passed" label="Verified" />;
+}
 
 function Result({ status }: { status: RunStatus }) {
   const { result, parent } = status;
@@ -17,10 +24,7 @@ function Result({ status }: { status: RunStatus }) {
     <>
       <section class="stack">
         <p class="row">
-          <Pill
-            state={result.verified ? 'passed' : 'unverified'}
-            label={result.verified ? 'Verified' : 'Unverified'}
-          />
+          <Checked verified={result.verified} doubted={status.proof?.grade === 'doubtful'} />
           <strong class="grow">{result.subject}</strong>
           <span class="stat small">
             {plural(files, 'file')} <ins>+{insertions}</ins> <del>−{deletions}</del>
@@ -42,6 +46,7 @@ export function Summary({ view }: { view: RunView }) {
   if (report) return <Markdown source={report} />;
   return (
     <div class="stack loose">
+      {status.result && status.proof && <Proof proof={status.proof} />}
       <Result status={status} />
       {status.subIssues.length > 0 && <Graph status={status} />}
       <List title="Warnings" items={status.warnings} />

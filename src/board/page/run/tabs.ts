@@ -5,6 +5,7 @@ import { Changes } from './lazy-parts.js';
 import { Messages } from './messages.js';
 import { Output } from './output/output.js';
 import { type PlanProps, Plans } from './plan/plan.js';
+import { Proofs } from './proof.js';
 import { Reviews } from './review/review.js';
 import { Summary } from './summary.js';
 import { Timeline } from './timeline.js';
@@ -22,6 +23,7 @@ export function tabsOf({ status, rounds }: RunView): Tab[] {
     { name: 'changes', Content: Changes },
     { name: 'review', Content: Reviews, count: findings },
     { name: 'checks', Content: Checks, count: status.verification?.newFailures.length },
+    { name: 'proof', Content: Proofs, count: status.proof?.doubts.length },
   ];
   const team = status.template !== null || status.subIssues.length > 0;
   return [

@@ -3,7 +3,7 @@ import { stepsOf } from '../../../domain/render/steps.js';
 import { plural } from '../../../domain/text.js';
 import type { Card } from '../../protocol.js';
 import { costOf, dateOf, folderName, labelOf } from '../format.js';
-import { Elapsed, Pill, toneOf } from '../parts/marks.js';
+import { Elapsed, Pill, stageTone, StatePill } from '../parts/marks.js';
 import { hrefOf } from '../route.js';
 
 function whereItStands(run: Card): string {
@@ -13,7 +13,8 @@ function whereItStands(run: Card): string {
   if (state === 'done') {
     if (template) return `${labelOf(template)} report`;
     const work = subIssues ? plural(subIssues.done, 'sub-issue') : plural(round, 'round');
-    return `${run.verified ? 'Verified' : 'Unverified'} · ${work}`;
+    const outcome = run.verified ? labelOf(run.grade ?? 'verified') : 'Unverified';
+    return `${outcome} · ${work}`;
   }
   if (subIssues) return `${labelOf(stage)} · ${subIssues.done} of ${subIssues.all} done`;
   return round > 0 && stage !== 'plan' ? `${labelOf(stage)} · round ${round}` : labelOf(stage);
@@ -23,7 +24,11 @@ export function RunCard({ run }: { run: Card }) {
   return (
     <a class="card run-card" href={hrefOf('runs', run.id)}>
       <span class="row">
-        {run.asks > 0 ? <Pill state="waiting" label="Needs you" /> : <Pill state={run.state} />}
+        {run.asks > 0 ? (
+          <Pill state="waiting" label="Needs you" />
+        ) : (
+          <StatePill state={run.state} doubts={run.doubts} />
+        )}
         <span class="fact muted" title={run.repo}>
           <FolderGit2 /> <span class="truncate">{folderName(run.repo)}</span>
         </span>
@@ -31,7 +36,7 @@ export function RunCard({ run }: { run: Card }) {
       <strong title={run.id}>{run.description}</strong>
       <span class="track">
         {stepsOf(run, run.subIssues !== null).map(({ stage, state }) => (
-          <i key={stage} class={`${state} ${toneOf(state)}`} />
+          <i key={stage} class={`${state} ${stageTone(state, run.doubts)}`} />
         ))}
       </span>
       <span class="facts">

@@ -111,7 +111,9 @@ function Revisions({ view, onPlanShown }: PlanProps) {
         <List
           key={title}
           title={title}
-          kind={title === 'Steps' ? 'numbers' : title === 'Goal' ? 'rows' : 'bullets'}
+          kind={
+            title === 'Steps' ? 'numbers' : ['Goal', 'Kind'].includes(title) ? 'rows' : 'bullets'
+          }
           items={compare(before[title] ?? [], texts).map((pieces, place) => (
             <Item key={place} pieces={pieces} />
           ))}

@@ -2,6 +2,7 @@
 import { diffArrays, diffWordsWithSpace } from 'diff';
 import type { Plan } from '../../../../client/index.js';
 import type { SubIssue } from '../../../../domain/handoffs/handoffs.js';
+import { describeKind, MAY_CHANGE_TITLE } from '../../../../domain/render/proof-words.js';
 import { lines } from '../../../../domain/text.js';
 
 export interface Piece {
@@ -28,6 +29,7 @@ function subIssueText({ key, title, body, acceptance, owns, after, ...rest }: Su
 export function sectionsOf(plan: Plan): Record<string, string[]> {
   return {
     Goal: [plan.goal],
+    Kind: plan.kind ? [describeKind(plan.kind)] : [],
     Steps: plan.steps.map(({ text }) => text),
     'Sub-issues': plan.subIssues.map(subIssueText),
     Acceptance: plan.acceptance,
@@ -35,6 +37,7 @@ export function sectionsOf(plan: Plan): Record<string, string[]> {
     'Could be cut': plan.cuts.map(({ what, evidence }) => `${what}\n${evidence}`),
     'Stops for you if': plan.stopConditions,
     'Tests that must pass': plan.mustPass,
+    [MAY_CHANGE_TITLE]: plan.mayChange ?? [],
     Questions: plan.questions.map((each) => `${each.text}\nDefault: ${each.default || 'none'}`),
   };
 }
