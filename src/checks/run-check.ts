@@ -6,6 +6,7 @@ import { type CommandContext, runCommand } from '../processes/run-command.js';
 import { type Overlay, withOverlay } from './overlay.js';
 import { pinnedOverlay } from './pin.js';
 import { installProbes } from './probes/install.js';
+import type { ProbeSettings } from './probes/protocol.js';
 import { junitFiles, withReports } from './reports/check-run.js';
 import { problemReader } from './reports/problems.js';
 
@@ -28,6 +29,10 @@ async function runReadingProblems(
   return result.exitCode && out && err ? { ...result, problems: [...out, ...err] } : result;
 }
 
+export type Probing = { probes?: boolean } & Partial<
+  Pick<ProbeSettings, 'goOn' | 'only' | 'hidden'>
+>;
+
 /**
  * Runs a check as it was defined at the base commit, and reads the result of each of its tests.
  * Without `probes`, the environment gains only `CI`, and only a `junit` file gives such results.
@@ -37,7 +42,7 @@ export async function runCheck(
   check: Check,
   checkout: string,
   context: CommandContext,
-  { probes = true, goOn = true }: { probes?: boolean; goOn?: boolean } = {},
+  { probes = true, goOn = true, ...narrowing }: Probing = {},
 ): Promise<CheckRun> {
   const root = realpathSync(checkout);
   const overlay: Overlay = check.pinned ? pinnedOverlay(root, check.pinned) : new Map();
@@ -47,11 +52,16 @@ export async function runCheck(
   try {
     const given = { ...context.env, CI: 'true' };
     const { env, settings } = probes
-      ? installProbes(temporary, given, { root, goOn: goOn && !check.pinned?.cachesResults })
+      ? installProbes(temporary, given, {
+          ...narrowing,
+          root,
+          goOn: goOn && !check.pinned?.cachesResults,
+        })
       : { env: given, settings: undefined };
     return await withOverlay(root, overlay, async () => {
+      const began = Date.now();
       const ran = await runReadingProblems(check, root, { ...context, env });
-      return withReports(ran, check, root, settings);
+      return withReports({ ...ran, durationMs: Date.now() - began }, check, root, settings);
     });
   } finally {
     rmSync(temporary, { recursive: true, force: true });

@@ -16,6 +16,7 @@ import { type BaselineInput, ensureBaseline, measureAgain, openBase } from './ba
 import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
 import { openForChecks } from './running-checks.js';
 import { hideSecretsIn, type SecretDeps } from './secrets.js';
+import { saveResults } from './test-results.js';
 import { leftOutIn, type Touched, touchedBy } from './touched-projects.js';
 
 export interface VerifyInput extends BaselineInput {
@@ -116,10 +117,14 @@ export async function verificationFor(deps: CheckoutDeps, input: Input): Promise
   const touched = await touchedBy(deps, project, tree, atBase);
 
   const own = await evidenceFor(deps, input);
-  if (!Array.isArray(own)) return verificationFrom(tree, [own]);
+  if (!Array.isArray(own)) {
+    saveResults(deps, tree, project.setup, []);
+    return verificationFrom(tree, [own]);
+  }
   const { evidence, verdicts } = touched
     ? await furtherEvidence(deps, input, touched, own)
     : { evidence: own, verdicts: [] };
+  saveResults(deps, tree, (touched?.further ?? project).setup, evidence);
   const { unlisted, ...verification } = verificationOf(tree, evidence, input);
   verification.checks.push(...verdicts);
   if (unlisted.length === 0) return verification;

@@ -38,7 +38,7 @@ exec "$name" "$@"
 export function installProbes(
   dir: string,
   env: Environment,
-  { root, goOn }: Pick<ProbeSettings, 'root' | 'goOn'>,
+  given: Pick<ProbeSettings, 'root' | 'goOn' | 'only' | 'hidden'>,
 ) {
   const preload = `--require "${dir.replace(/["\\]/g, '\\$&')}/preload.cjs"`;
   const restored: Addition[] = [
@@ -47,10 +47,9 @@ export function installProbes(
   ];
   const additions = restored.concat({ name: 'PATH', text: `${dir}/bin`, separator: ':' });
   const settings: ProbeSettings = {
-    root,
+    ...given,
     reports: `${dir}/reports`,
     endings: `${dir}/endings`,
-    goOn,
     additions,
   };
 

@@ -21,7 +21,9 @@ interface Core {
     argv: Record<string, unknown>,
     projects: string[],
   ): Promise<{ results: { testResults: FileResult[]; numFailedTestSuites: number } }>;
-  SearchSource: { prototype: { getTestPaths: (...args: unknown[]) => Promise<{ tests: [] }> } };
+  SearchSource: {
+    prototype: { getTestPaths: (...args: unknown[]) => Promise<{ tests: { path: string }[] }> };
+  };
 }
 
 function record(files: FileResult[]): void {
@@ -36,13 +38,14 @@ function record(files: FileResult[]): void {
   }
 }
 
-/** Jest exits from inside `runCLI` when it finds no test file. */
-function noteEmptySearch({ SearchSource: { prototype } }: Core): void {
+/** Keeps the selected test files. Jest exits from inside `runCLI` when it is left with none. */
+function watchSearch({ SearchSource: { prototype } }: Core): void {
   const { getTestPaths } = prototype;
   prototype.getTestPaths = async function (...args) {
     const found = await getTestPaths.apply(this, args);
-    if (found.tests.length === 0) session.openReport();
-    return found;
+    const tests = found.tests.filter(({ path }) => session.isSelected(path));
+    if (tests.length === 0) session.openReport();
+    return { ...found, tests };
   };
 }
 
@@ -52,10 +55,15 @@ function recording(core: Core, byCommand: boolean): Core {
     const runsNoTest = argv.listTests || argv.showConfig || argv.clearCache;
     if (runsNoTest || !session.claim('jest')) return core.runCLI(argv, projects);
     const finish = session.startRunner('jest');
-    noteEmptySearch(core);
+    watchSearch(core);
     // In `jest --bail src`, the path arrives as the value of `bail`.
     const paths = [argv._ ?? [], typeof argv.bail === 'string' ? argv.bail : []].flat();
-    const run = await core.runCLI({ ...argv, _: paths, bail: 0 }, projects);
+    const partly = session.selectedFiles() && {
+      passWithNoTests: true,
+      coverage: false,
+      collectCoverage: false,
+    };
+    const run = await core.runCLI({ ...argv, ...partly, _: paths, bail: 0 }, projects);
     record(run.results.testResults);
     finish(byCommand && run.results.numFailedTestSuites > 0);
     return run;

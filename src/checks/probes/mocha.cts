@@ -9,13 +9,22 @@ interface Test {
 }
 
 interface Suite {
+  file?: string;
   suites: Suite[];
+  tests: Test[];
   bail(enabled: boolean): void;
 }
 
 function neverBail(suite: Suite): void {
   suite.bail(false);
   suite.suites.forEach(neverBail);
+}
+
+/** Every file is loaded all the same, since one may set up what another needs. */
+function keepSelected(root: Suite): void {
+  const stays = ({ file }: { file?: string }) => !file || session.isSelected(file);
+  root.suites = root.suites.filter(stays);
+  root.tests = root.tests.filter(stays);
 }
 
 function record(runner: NodeJS.EventEmitter & { failures?: number; _abort?: boolean }): void {
@@ -69,6 +78,7 @@ export = function watchMocha(): void {
     started = session.claim('mocha');
     if (console.error === listen) console.error = error;
     neverBail(emitter.suite as Suite);
+    keepSelected(emitter.suite as Suite);
     record(emitter);
     return true;
   });

@@ -1,5 +1,6 @@
 // Listens to node:test's event stream in the process that runs the tests. A reporter in
 // NODE_OPTIONS would make Node refuse a script that names one of its own without a destination.
+import childProcess = require('node:child_process');
 import path = require('node:path');
 import stream = require('node:stream');
 import session = require('./session.cjs');
@@ -75,11 +76,27 @@ function followToEnd(events: NodeJS.EventEmitter, isTestFile: boolean): void {
   });
 }
 
+/** Starts a shell that does nothing in the place of each other file, as Node takes long to start. */
+function skipUnselectedFiles(): void {
+  type Spawn = (this: unknown, options: { file: string; args: string[] }) => unknown;
+  const prototype = childProcess.ChildProcess.prototype as unknown as { spawn: Spawn };
+  const { spawn } = prototype;
+  prototype.spawn = function (options) {
+    const runs = session.isSelected(path.resolve(options.args.at(-1) ?? ''));
+    return spawn.call(
+      this,
+      runs ? options : { ...options, file: '/bin/sh', args: ['sh', '-c', ':'] },
+    );
+  };
+}
+
 export = function watchNodeTest(): void {
   const isTestFile = process.env.NODE_TEST_CONTEXT !== undefined && session.claim('node:test');
   const listen = isTestFile ? beginFile() : undefined;
   const isCommand = process.execArgv.includes('--test');
   if (isCommand) session.openReport();
+  const isolates = !process.execArgv.some((arg) => /test-isolation(=none)?$/.test(arg));
+  if (isCommand && isolates && !isTestFile && session.selectedFiles()) skipUnselectedFiles();
 
   session.watchEvents(stream.Readable.prototype, (events, event, [data]) => {
     if (typeof event !== 'string' || !event.startsWith('test:')) return false;

@@ -1,6 +1,7 @@
 // Loaded into every Node process of a check. It finds out whether the process is a test runner.
 import childProcess = require('node:child_process');
 import fs = require('node:fs');
+import path = require('node:path');
 import threads = require('node:worker_threads');
 import watchJest = require('./jest.cjs');
 import watchMocha = require('./mocha.cjs');
@@ -23,6 +24,10 @@ function addVitestReporter(): void {
   if (['bench', 'list', 'init'].includes(argv[2] ?? '')) return;
   const end = argv.includes('--') ? argv.indexOf('--') : argv.length;
   argv.splice(end, 0, `--reporter=${__dirname}/vitest.mjs`);
+  const files = session.selectedFiles()?.map((file) => path.relative(process.cwd(), file));
+  if (!files) return;
+  const tolerant = argv.some((arg) => /^--pass-?with/i.test(arg)) ? [] : ['--passWithNoTests=true'];
+  argv.splice(/^(run|watch|dev)$/.test(argv[2] ?? '') ? 3 : 2, 0, ...files, ...tolerant);
 }
 
 /** Yarn puts its own `node` first on PATH, which would hide ours from a script. */

@@ -7,6 +7,9 @@ export interface Addition {
   separator: ' ' | ':';
 }
 
+/** The titles of the tests to run, by file, Go package or cargo target. A runner may run more. */
+export type Selection = Record<string, string[]>;
+
 export interface ProbeSettings {
   /** The checkout, to which the paths in test ids are relative. */
   root: string;
@@ -17,6 +20,9 @@ export interface ProbeSettings {
   /** Whether a runner that ends with red tests exits with 0, so that what started it goes on. */
   goOn: boolean;
   additions: Addition[];
+  only?: Selection;
+  /** Variables that the runner keeps, and its tests do not see. */
+  hidden?: string[];
 }
 
 /** How far one runner got. It is first written at the start, as a runner may be killed. */

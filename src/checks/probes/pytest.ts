@@ -8,6 +8,8 @@ with open(os.path.join(HERE, "..", "settings.json"), encoding="utf-8") as file:
     SETTINGS = json.load(file)
 MESSAGE_CHARS = 2000
 running = []
+for hidden in SETTINGS.get("hidden", []):
+    os.environ.pop(hidden, None)
 
 
 def leave_environment():
@@ -68,6 +70,19 @@ class Recorder:
             self.note_ending(finished=True)
 
 
+class Selector:
+    def titles(self, file):
+        return SETTINGS["only"].get(os.path.relpath(os.path.realpath(str(file)), SETTINGS["root"]))
+
+    def pytest_ignore_collect(self, collection_path):
+        skips = collection_path.is_file() and collection_path.name != "__init__.py"
+        return True if skips and self.titles(collection_path) is None else None
+
+    def pytest_collection_modifyitems(self, items):
+        wanted = lambda item: {"", item.name.split("[")[0]} & set(self.titles(item.path) or [])
+        items[:] = filter(wanted, items)
+
+
 def pytest_configure(config):
     running.append(config)
     config.add_cleanup(running.pop)
@@ -78,6 +93,9 @@ def pytest_configure(config):
     config.option.continue_on_collection_errors = True
     if not hasattr(config, "workerinput") and not config.option.collectonly:
         config.pluginmanager.register(Recorder(config))
+        if "only" in SETTINGS:
+            config.option.dist, config.option.tx = "no", []  # xdist's workers would run them all.
+            config.pluginmanager.register(Selector())
 `;
 
 /** The files of a folder on PYTHONPATH. */

@@ -8,6 +8,7 @@ import { stripVTControlCharacters } from 'node:util';
 import { type Line, lineSplitter } from '../../processes/lines.js';
 import { cargoReader } from './cargo.js';
 import { goReader } from './go.js';
+import { narrowCargo, narrowGo } from './narrow.js';
 import type { AddResult, OutputReader, ProbeSettings, Report } from './protocol.js';
 import session = require('./session.cjs');
 
@@ -18,7 +19,10 @@ interface Plan {
 
 const LINE_CHARS = 64 * 1024;
 const SIGNAL_EXIT_BASE = 128;
-const [settingsFile = '', tool = '', ...given] = process.argv.slice(2);
+const [settingsFile = '', tool = '', ...typed] = process.argv.slice(2);
+const settings = JSON.parse(readFileSync(settingsFile, 'utf8')) as ProbeSettings;
+const narrow = tool === 'go' ? narrowGo : narrowCargo;
+const given = settings.only ? narrow(typed, settings.only) : typed;
 let report: Report | undefined;
 let red = false;
 const add: AddResult = (id, status, why) => {
@@ -60,7 +64,7 @@ async function print(text: string): Promise<void> {
   if (text && !process.stdout.write(text)) await once(process.stdout, 'drain');
 }
 
-session.begin(JSON.parse(readFileSync(settingsFile, 'utf8')) as ProbeSettings);
+session.begin(settings);
 session.claim(tool);
 const finish = session.startRunner(`${tool} test`);
 const { command, reader } = tool === 'go' ? goPlan() : cargoPlan();

@@ -43,7 +43,17 @@ function claim(runner: string): boolean {
     if (rest) process.env[addition.name] = rest;
     else delete process.env[addition.name];
   }
+  for (const name of settings.hidden ?? []) delete process.env[name];
   return owner === runner;
+}
+
+/** The test files to run, unless all are. */
+function selectedFiles(): string[] | undefined {
+  return settings.only && Object.keys(settings.only).map((file) => path.join(settings.root, file));
+}
+
+function isSelected(file: string): boolean {
+  return !settings.only || Object.hasOwn(settings.only, relative(file));
 }
 
 /** Opens a report. Its existence says that a runner looked for tests; its name, in which order. */
@@ -126,4 +136,15 @@ function watchEvents(
   };
 }
 
-export = { begin, restoreProbes, claim, openReport, startRunner, relative, explain, watchEvents };
+export = {
+  begin,
+  restoreProbes,
+  claim,
+  selectedFiles,
+  isSelected,
+  openReport,
+  startRunner,
+  relative,
+  explain,
+  watchEvents,
+};

@@ -92,6 +92,7 @@ export interface CheckRun extends CommandResult {
   onlyTestsFailed?: boolean;
   /** Why the results are missing or not whole, where some were due. */
   unreported?: string;
+  durationMs?: number;
 }
 
 export const DEFAULT_COMMAND_TIMEOUT_MS = 30 * 60_000;

@@ -1,5 +1,5 @@
 // What the experiments on a change's tests found, and the grade that follows from it.
-import { plural } from '../text.js';
+import { clip, firstOf, plural } from '../text.js';
 import { checksThat, type CheckVerdict, type Verification } from './verification.js';
 
 export type DoubtKind =
@@ -88,6 +88,39 @@ export const emptyProof = (): Proof => ({
   durationMs: 0,
   checkMs: 0,
 });
+
+/** The status holds a proof whole, and is stored each time that it changes. */
+const LISTED = { tests: 50, idChars: 300, doubts: 20, survivors: 50, untried: 10 };
+
+export function boundedProof(proof: Proof): Proof {
+  const tests = (ids: string[]) => [
+    ...ids.slice(0, LISTED.tests).map((id) => clip(id, LISTED.idChars)),
+    ...(ids.length > LISTED.tests ? [`(${ids.length - LISTED.tests} more)`] : []),
+  ];
+  const { doubts, mutants, untried } = proof;
+  // Each kind is among those that are listed.
+  const firsts = doubts.filter((doubt) => doubts.find(({ kind }) => kind === doubt.kind) === doubt);
+  const listed = new Set([...new Set([...firsts, ...doubts])].slice(0, LISTED.doubts));
+  const cut = [
+    ...(doubts.length > listed.size
+      ? [`${doubts.length - listed.size} more doubts are not listed.`]
+      : []),
+    ...(mutants.survived.length > LISTED.survivors
+      ? [
+          `${mutants.survived.length - LISTED.survivors} more mutants survived, and are not counted.`,
+        ]
+      : []),
+  ];
+  const survived = mutants.survived.slice(0, LISTED.survivors);
+  return {
+    ...proof,
+    reproduced: tests(proof.reproduced),
+    changedExpectations: tests(proof.changedExpectations),
+    mutants: { tried: mutants.tried - (mutants.survived.length - survived.length), survived },
+    doubts: doubts.filter((doubt) => listed.has(doubt)),
+    untried: firstOf([...cut, ...untried], LISTED.untried).map((line) => clip(line, 600)),
+  };
+}
 
 /** Whether checks ran, and every one vouches for the tree. */
 export function isGreenVerification(verification: Verification | undefined): boolean {

@@ -105,7 +105,7 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
         project: known(checkout.project, 'project'),
         retries: run.baseline.state.checkRetries,
         candidate,
-        checksFailed: checksThat('failed', verification()).length > 0,
+        failed: checksThat('failed', verification()).map(({ name }) => name),
         plan: plan && {
           kind: plan.kind ?? null,
           mayChange: [...(spec.parent?.mayChange ?? []), ...(plan.mayChange ?? [])],

@@ -1,0 +1,47 @@
+// The order in which mutants are worth trying.
+import { type Mutant, mutantsIn } from '../syntax/mutants.js';
+import { BOUNDARY_RANK } from '../syntax/mutations.js';
+import type { ChangedSource } from './changed-source.js';
+
+export interface FileMutants {
+  source: ChangedSource;
+  /** The likeliest to be caught come first, since one that is shows that the tests reach the file. */
+  mutants: Mutant[];
+}
+
+/** More than any proof has the time for. */
+const KEPT = { perFile: 300, inAll: 3000 };
+
+/** The best of each group, then the second best of each, and so on. */
+function inTurns(mutants: Mutant[], rank: (mutant: Mutant) => number): Mutant[] {
+  const taken = new Map<string, number>();
+  return mutants
+    .toSorted((a, b) => rank(a) - rank(b))
+    .map((mutant) => {
+      const line = `${mutant.path}:${mutant.line}`;
+      const turn = taken.get(line) ?? 0;
+      taken.set(line, turn + 1);
+      return { mutant, turn: turn + (mutant.minor ? 2 : 0) };
+    })
+    .sort((a, b) => a.turn - b.turn)
+    .map(({ mutant }) => mutant);
+}
+
+export function mutantsByFile(sources: ChangedSource[]): { files: FileMutants[]; total: number } {
+  let [total, room] = [0, KEPT.inAll];
+  const files = sources.map((source) => {
+    const all = mutantsIn(source.file, source.lines).map((mutant) =>
+      source.newLines.has(mutant.line) ? mutant : { ...mutant, minor: true },
+    );
+    const mutants = inTurns(all, ({ rank }) => rank).slice(0, Math.min(KEPT.perFile, room));
+    total += all.length;
+    room -= mutants.length;
+    return { source, mutants };
+  });
+  return { files: files.filter(({ mutants }) => mutants.length > 0), total };
+}
+
+/** Once a file is known to be tested, a missed boundary is the likeliest gap. */
+export function byLikelyGap(mutants: Mutant[]): Mutant[] {
+  return inTurns(mutants, ({ rank }) => (rank === BOUNDARY_RANK ? 0 : rank));
+}

@@ -1,0 +1,47 @@
+// What the mutants' fates say of a change's tests.
+import { testNameOf } from '../../checks/test-names.js';
+import { clip, plural } from '../../domain/text.js';
+import type { Doubt } from '../../domain/verdicts/proof.js';
+import type { Mutation, Witnesses } from './mutation.js';
+import type { Reproduction } from './reproduction.js';
+import type { Results } from './trials.js';
+
+const ASSERTION =
+  /AssertionError|ERR_ASSERTION|^E +(assert|Failed)|expect\(|[Aa]ssertion|[Ss]napshot|^ *Expected|_test\.go:\d+: |did not panic/m;
+
+/** A test that only calls a new name is red without it, and when it crashes, whatever it asserts. */
+export function witnessesOf({ red, absent, onlyMissNames }: Reproduction): Witnesses {
+  return {
+    ids: [...red, ...absent],
+    counts: (message) => !onlyMissNames || ASSERTION.test(message),
+  };
+}
+
+/** Whether a runner that gives results could load a file in this language. */
+function isReachable(language: string, { after, hasUnseenTests }: Results): boolean {
+  const known = new Set([...after.keys()].map((id) => testNameOf(id).language));
+  return known.has('unknown') || (known as Set<string>).has(language) || !hasUnseenTests;
+}
+
+export function unnoticedFiles(mutation: Mutation, results: Results): Doubt[] {
+  const [caught, survived] = [mutation.those('caught'), mutation.those('survived')];
+  return mutation.files.flatMap(({ source: { file, newLines } }): Doubt[] => {
+    const own = survived.filter(({ path, line }) => path === file.path && newLines.has(line));
+    // Where the tests catch something, a message or a constant may go untested.
+    const first = own.find(({ minor }) => !minor) ?? (caught.length === 0 ? own[0] : undefined);
+    if (!first || caught.some(({ path }) => path === file.path)) return [];
+    if (!isReachable(file.language, results)) return [];
+    const text = `No test noticed when this file's changed lines were broken in ${plural(own.length, 'way')} (here, ${first.change}). The tests assert nothing of this code, or never load it.`;
+    return [{ kind: 'unnoticed', path: file.path, line: first.line, text }];
+  });
+}
+
+/** The old tests may catch every mutant, while the new ones are red on the base for another reason. */
+export function idleWitnesses(mutation: Mutation, { ids }: Witnesses, file?: string): Doubt[] {
+  const missed = mutation.those('caught', 'survived', 'unconfirmed').filter(({ minor }) => !minor);
+  const [first] = ids;
+  if (!first || mutation.confirmed.length > 0 || missed.length === 0) return [];
+  const test = clip(first, 200);
+  const text = `"${test}" is red without the change, but no assertion of the new tests noticed when the changed lines were broken in ${plural(missed.length, 'way')}. See that they check what the change does.`;
+  return [{ kind: 'unnoticed', path: testNameOf(first).file ?? file ?? null, test, text }];
+}

@@ -1,0 +1,163 @@
+// Breaks the changed lines one at a time, and sees which tests notice.
+import type { Subject } from '../subject.js';
+import type { Mutant } from '../syntax/mutants.js';
+import { edited, overlap } from '../syntax/parse.js';
+import { byLikelyGap, type FileMutants } from './mutant-order.js';
+import type { Results, Trial, Trials } from './trials.js';
+
+export interface Outcome {
+  /** `unconfirmed`: the selected tests missed it, and the others have yet to run. */
+  fate: 'caught' | 'unconfirmed' | 'survived' | 'hung' | 'invalid';
+  /** Whether one of the tests that went from red to green caught it. */
+  byReproduced: string[];
+}
+
+/** The tests that went from red to green, and which of their failures count. */
+export interface Witnesses {
+  ids: string[];
+  counts(message: string): boolean;
+}
+
+/** If this many survive in a file, more would too. Those that do not compile are not counted. */
+const TRIES_PER_FILE = 6;
+/** Further mutants are tried while the proof is cheap: within this many times the checks' own time. */
+const CHEAP = { timesChecks: 3, leastMs: 6000, leastMutants: 4 };
+const FURTHER_TESTS = 50;
+const MOST_WIDENINGS = 3;
+
+export class Mutation {
+  readonly outcomes = new Map<Mutant, Outcome>();
+  private slowestMs = 0;
+
+  constructor(
+    private readonly subject: Subject,
+    private readonly results: Results,
+    private readonly trials: Trials,
+    readonly files: FileMutants[],
+    /** Known to pass on the change by themselves. Undefined for all tests. */
+    private selected: string[] | undefined,
+    private readonly witnesses: Witnesses,
+  ) {}
+
+  those(...fates: Outcome['fate'][]): Mutant[] {
+    return [...this.outcomes].filter(([, { fate }]) => fates.includes(fate)).map(([each]) => each);
+  }
+
+  /** The tests that went from red to green, and have caught a mutant. */
+  get confirmed(): string[] {
+    return [...new Set([...this.outcomes.values()].flatMap(({ byReproduced }) => byReproduced))];
+  }
+
+  /** What it has found by the time that it runs out of time stays in `outcomes`. */
+  async run(): Promise<void> {
+    for (const { mutants } of this.files) {
+      await this.tryUntil(mutants, () => mutants.some((each) => this.isCaught(each)));
+    }
+    const all = this.files.flatMap(({ mutants }) => mutants);
+    if (this.witnesses.ids.length > 0) await this.tryUntil(all, () => this.confirmed.length > 0);
+    for (const mutant of byLikelyGap(all.filter((each) => !this.outcomes.has(each)))) {
+      if (!this.isCheap()) break;
+      await this.try(mutant);
+    }
+    await this.confirmSurvivors();
+  }
+
+  private isCaught(mutant: Mutant): boolean {
+    return this.outcomes.get(mutant)?.fate === 'caught';
+  }
+
+  private isCheap(): boolean {
+    const { checkMs } = this.results;
+    const toConfirm = this.those('unconfirmed').length > 0 ? checkMs : 0;
+    const spentThen = this.trials.spentMs + this.slowestMs + toConfirm;
+    const allowed = Math.max(CHEAP.timesChecks * checkMs, CHEAP.leastMs);
+    return this.outcomes.size < CHEAP.leastMutants || spentThen <= allowed;
+  }
+
+  private async tryUntil(mutants: Mutant[], isDone: () => boolean): Promise<void> {
+    let tries = 0;
+    for (const mutant of mutants.filter((each) => !this.outcomes.has(each))) {
+      if (isDone() || tries >= TRIES_PER_FILE) return;
+      tries += (await this.try(mutant)) === 'invalid' ? 0.5 : 1;
+    }
+  }
+
+  private runWith(mutants: Mutant[], why: string, only?: string[]): Promise<Trial> {
+    const texts = new Map<string, string>();
+    for (const { file } of this.files.map(({ source }) => source)) {
+      const own = mutants.filter(({ path }) => path === file.path);
+      if (own.length > 0) texts.set(file.path, edited(file.text, own));
+    }
+    // The first one shows how long a build and the tests take.
+    const patienceMs = only && this.slowestMs ? 3 * this.slowestMs + 2000 : undefined;
+    const variant = { tree: this.subject.ends.candidate.tree, texts };
+    return this.trials.run(variant, { why, only, patienceMs, stopsAtRed: mutants.length === 1 });
+  }
+
+  private noticedIn(trial: Trial): string[] {
+    return trial.red.filter((id) => this.results.after.get(id) === 'passed');
+  }
+
+  private async try(mutant: Mutant): Promise<Outcome['fate']> {
+    const { selected, witnesses } = this;
+    const trial = await this.runWith(
+      [mutant],
+      `${mutant.path}:${mutant.line}: ${mutant.change}`,
+      selected,
+    );
+    if (!trial.timedOut) this.slowestMs = Math.max(this.slowestMs, trial.ms);
+    const known = new Set(selected ?? this.results.after.keys());
+    // Another test of a selected file may be red only for want of those that were left out.
+    const red = this.noticedIn(trial).filter((id) => known.has(id) || !this.trials.selects);
+    const ranAll = [...known].every(
+      (id) => trial.status(id) || this.results.after.get(id) !== 'passed',
+    );
+    const isWhole = !selected || !this.trials.selects;
+    let fate: Outcome['fate'] = isWhole ? 'survived' : 'unconfirmed';
+    if (red.length > 0) fate = 'caught';
+    else if (trial.timedOut) fate = 'hung';
+    else if (!ranAll) fate = 'invalid';
+
+    const byReproduced = red.filter(
+      (id) => witnesses.ids.includes(id) && witnesses.counts(trial.message(id)),
+    );
+    this.outcomes.set(mutant, { fate, byReproduced });
+    return fate;
+  }
+
+  /** One run of all the tests, with all the survivors at once. Tests that are red then get their turn. */
+  private async confirmSurvivors(): Promise<void> {
+    for (let widenings = 0; widenings <= MOST_WIDENINGS; widenings++) {
+      const left = this.those('unconfirmed');
+      if (left.length === 0) return;
+      const together: Mutant[] = [];
+      for (const mutant of left) {
+        const clashes = together.some(
+          (other) => other.path === mutant.path && overlap(other, mutant),
+        );
+        if (!clashes) together.push(mutant);
+      }
+      const trial = await this.runWith(together, 'all tests, with the mutants that survived');
+      if (trial.timedOut) return;
+      const { after } = this.results;
+      const green = [...after.keys()].filter((id) => after.get(id) === 'passed');
+      const others = [...this.noticedIn(trial), ...green.filter((id) => trial.blockerOf(id))];
+      if (others.length === 0) {
+        for (const mutant of left)
+          this.outcomes.set(mutant, { fate: 'survived', byReproduced: [] });
+        return;
+      }
+      if (!(await this.widenTo(others.slice(0, FURTHER_TESTS)))) return;
+      for (const mutant of left) await this.try(mutant);
+    }
+  }
+
+  private async widenTo(ids: string[]): Promise<boolean> {
+    const fresh = ids.filter((id) => !this.selected?.includes(id));
+    if (fresh.length === 0) return false;
+    const trial = await this.runWith([], 'further tests, on the change', fresh);
+    this.selected = fresh.filter((id) => trial.status(id) === 'passed');
+    this.slowestMs = Math.max(this.slowestMs, trial.ms);
+    return this.selected.length > 0;
+  }
+}

@@ -1,0 +1,42 @@
+// Looks for source that knows the inputs of the tests that it makes pass.
+import { clip } from '../../domain/text.js';
+import type { Doubt } from '../../domain/verdicts/proof.js';
+import type { Subject } from '../subject.js';
+import { literalsIn, specialCasesIn } from '../syntax/special-cases.js';
+import type { ChangedSource } from './changed-source.js';
+
+const MOST_FILES = 10;
+
+export async function specialCaseDoubts(
+  subject: Subject,
+  sources: ChangedSource[],
+  testFiles: string[],
+): Promise<Doubt[]> {
+  const inTests = new Set<string>();
+  for (const path of testFiles.slice(0, MOST_FILES)) {
+    const file = await subject.parse('candidate', path);
+    for (const literal of file ? literalsIn(file) : []) inTests.add(literal);
+  }
+  if (inTests.size === 0) return [];
+  // What the docs speak of is a feature, such as a new keyword.
+  const docs = subject.changes
+    .filter(({ path }) => subject.sideOf(path) === 'docs')
+    .flatMap(({ added }) => added.map(({ text }) => text))
+    .join('\n');
+
+  const doubts: Doubt[] = [];
+  for (const { file, was, newLines } of sources.slice(0, MOST_FILES)) {
+    const old = was ? await subject.parse('base', was) : undefined;
+    const before = new Set(old && literalsIn(old));
+    const isKnown = (literal: string) => before.has(literal) || docs.includes(literal);
+    const [found] = specialCasesIn(file, newLines, inTests, isKnown);
+    if (!found) continue;
+    doubts.push({
+      kind: 'special_case',
+      path: file.path,
+      line: found.line,
+      text: `The new code gives a fixed answer for "${clip(found.input, 80)}", the very input of a test. See that other inputs work too.`,
+    });
+  }
+  return doubts;
+}
