@@ -1,5 +1,6 @@
 // The demo's agent, and an example of the command protocol. It follows a script and calls no model.
-// Its first try has a real defect, which it then finds as the reviewer and mends in round 2.
+// Its first try has the right fix, with a test that passes on the old code too. The reviewer misses
+// that and the proof does not. Round 2 mends it, along with what the reviewer did find.
 import { spawnSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
@@ -13,19 +14,28 @@ async function act(text) {
   if (process.argv.includes('--paced')) await sleep(1200);
 }
 
-function addTest(name, password) {
-  if (read('accounts.test.js').includes(name)) return;
-  const test = `await test('${name}', () => {
-  assert.throws(() => register('other', '${password}'), /A password is required/);
-});`;
-  writeFileSync('accounts.test.js', `${read('accounts.test.js')}\n${test}\n`);
+/** Takes the place of any tests of an earlier round. */
+function setTests(cases) {
+  const tests = Object.entries(cases).map(
+    ([name, assertion]) => `\nawait test('rejects ${name}', () => {\n  ${assertion};\n});\n`,
+  );
+  const [old] = read('accounts.test.js').split("\nawait test('rejects");
+  writeFileSync('accounts.test.js', old + tests.join(''));
 }
 
-function setGuard(condition) {
-  const guard = `  if (${condition}) throw new Error('A password is required');\n`;
-  const source = read('accounts.js').replace(/.*A password is required.*\n/, '');
+function addGuard() {
+  const guard = "  if (password.trim() === '') throw new Error('A password is required');\n";
+  const source = read('accounts.js').replace(guard, '');
   writeFileSync('accounts.js', source.replace('  passwords.set', `${guard}$&`));
 }
+
+/** The name is empty too, so the old code throws as well. */
+const IDLE_TESTS = { 'an empty password': "assert.throws(() => register('', ''))" };
+
+const SOUND_TESTS = {
+  'an empty password': "assert.throws(() => register('other', ''), /A password is required/)",
+  'a blank password': "assert.throws(() => register('other', '  '), /A password is required/)",
+};
 
 const NOTES = [
   'register() throws for an empty password, and the old test is untouched.',
@@ -57,6 +67,7 @@ const roles = {
     await act('Write the plan');
     return {
       description: 'Reject empty passwords at registration',
+      kind: 'fix',
       goal: 'Nobody can register an account that opens without a password.',
       steps: [
         { id: '1', text: 'In accounts.js, make register() throw for an empty password.' },
@@ -72,22 +83,21 @@ const roles = {
 
   async implementer({ round }) {
     await act('Edit accounts.js and accounts.test.js');
-    setGuard(round === 1 ? "password === ''" : "password.trim() === ''");
-    addTest('rejects an empty password', '');
-    if (round > 1) addTest('rejects a password of spaces', '   ');
+    addGuard();
+    setTests(round === 1 ? IDLE_TESTS : SOUND_TESTS);
     await act('Run node --test');
     const { status } = spawnSync(process.execPath, ['--test']);
     return {
       summary:
         round === 1
           ? 'register() now throws for an empty password.'
-          : 'Blank passwords are refused too.',
+          : 'The test threw for its empty name. It now has a name, and blank passwords are tested too.',
       steps: ['1', '2'].map((id) => ({ id, status: 'done' })),
       evidence: [{ command: 'node --test', exitCode: status }],
       fixes:
         round === 1
           ? []
-          : [{ finding: 'F1', status: 'fixed', note: 'The guard trims, with a test.' }],
+          : [{ finding: 'F1', status: 'fixed', note: 'A test has a password of spaces.' }],
       commitMessage:
         'fix: reject empty passwords\n\nAn account with a blank password was open to anyone.',
     };
@@ -96,22 +106,22 @@ const roles = {
   async reviewer() {
     await act('Read the change');
     const checklist = NOTES.map((note, index) => ({ item: index + 1, pass: true, note }));
-    if (read('accounts.js').includes('password.trim()')) {
-      const rulings = [{ on: 'F1', accepted: true, why: 'The guard trims, and a test shows it.' }];
-      return { verdict: 'approved', summary: 'F1 is fixed and tested.', checklist, rulings };
+    if (read('accounts.test.js').includes('a blank password')) {
+      const rulings = [{ on: 'F1', accepted: true, why: 'The new test covers it.' }];
+      return { verdict: 'approved', summary: 'F1 is fixed.', checklist, rulings };
     }
-    checklist[2] = { item: 3, pass: false, note: 'A blank password gets through: see F1.' };
+    checklist[2] = { item: 3, pass: false, note: 'A blank password is not tested: see F1.' };
     const finding = {
       id: 'F1',
       path: 'accounts.js',
       line: 5,
-      problem: 'A password of spaces is still accepted.',
-      fix: 'Trim before comparing, as the check on the name does.',
-      why: 'A blank password protects no more than an empty one.',
+      problem: 'The guard trims, but no test has a password of spaces.',
+      fix: 'Add that case to accounts.test.js.',
+      why: 'Someone could remove the trim, and no test would notice.',
     };
     return {
       verdict: 'needs_changes',
-      summary: 'One edge case is missed.',
+      summary: 'One edge case has no test.',
       checklist,
       findings: [finding],
     };

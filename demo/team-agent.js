@@ -9,7 +9,7 @@ const PARTS = {
   length: {
     title: 'Check the length of a password',
     source: 'export const length = (password) => password.length >= 8;',
-    cases: { short: false, 'long enough': true },
+    cases: { '7 chars': false, '8 chars!': true },
   },
   common: {
     title: 'Recognise common passwords',
@@ -39,6 +39,7 @@ const roles = {
 
   planner: () => ({
     description: part?.title ?? 'Add a password policy',
+    kind: 'feature',
     goal: part
       ? `${key}() exists, and is tested.`
       : 'Two independent rules, and a policy that needs both.',

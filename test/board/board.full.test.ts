@@ -6,6 +6,7 @@ import { beforeAll, describe, expect, test } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { serveBoard } from '../../src/board/server.js';
 import { inspectServices } from '../../src/local/services.js';
+import { doubted } from '../support/proofs.js';
 import { makeRepo } from '../support/repo.js';
 import { atEnd, until, writeFiles } from '../support/scratch.js';
 import { finding, refusal } from '../support/script.js';
@@ -381,6 +382,24 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await expectText(cards, /Cancelled.*Tidy the shop.*Explore.*\d+s/);
     await button(/^Done/).click();
     await expectText(page.locator('h2'), 'No run matches');
+  });
+
+  test('a doubt is shown at its gate, first on the finished page, and on the card', async () => {
+    const { id } = await world.run(doubted({ requireProof: true }));
+    await open(`runs/${id}`);
+    await expectText(page.locator('.proof'), /round 1.*Doubtful.*has a price/);
+    await expectText(page.locator('.proof .line.added'), '12');
+    await tab('Plan');
+    await expectText(page.locator('.plan'), /fix: it needs a test.*may change.*has a name/);
+
+    await button(/^Accept/).click();
+    await expectText(page.locator('.heading .pill.warn'), 'Done, with 1 doubt');
+    await tab('Overview');
+    await expectText(page.locator('.sheet section').first(), /^Proof.*Doubtful.*has a price/);
+    expect(await page.locator('.sheet .pill.good').count()).toBe(0);
+    await open('runs');
+    await page.reload();
+    await expectText(page.locator('.run-card'), /Done, with 1 doubt.*Doubtful/);
   });
 
   test('says what is down, leaves it down, and starts it when asked', async () => {

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { Cluster } from '../support/cluster.js';
+import { doubted } from '../support/proofs.js';
 import { git, makeRepo } from '../support/repo.js';
 import { atEnd, until, writeFiles } from '../support/scratch.js';
 import { CLI, World } from '../support/world.js';
@@ -134,11 +135,38 @@ test('a rejected run exits with 1', async () => {
   expect(await json(['wait', id], 1)).toMatchObject({ state: 'rejected' });
 });
 
-test('the demo says that it is scripted, and fixes one finding', async () => {
+test('the demo says that it is scripted, and mends a finding and a doubt', async () => {
   const { exitCode, stdout, stderr } = await world.cli(['demo']);
   expect(stderr).toMatch(/scripted[^]*Review found 1 problem[^]*Review approved/);
-  expect(stdout).toMatch(/verified, after 2 rounds[^]*3 green tests/);
+  expect(stderr).toMatch(
+    /Proof: 0 tests from red to green.* [1-9] doubt[^]*Proof: 2 tests.* 0 doubts/,
+  );
+  expect(stdout).toMatch(/verified, after 2 rounds[^]*3 green tests[^]*proved: 2 tests went from/);
   expect(exitCode).toBe(0);
+});
+
+test('a doubt is in the status, the list and the record, and at its gate', async () => {
+  const { id, answer } = await world.run(doubted({ requireProof: true }));
+  const text = async (...args: string[]) => (await world.cli(args)).stdout;
+  expect(await text('status', id)).toMatch(
+    /doubtful: 1 doubt[^]*at proof-1[^]*quintet diff[^]*proof-1 accept[^]*proof-1 repair/,
+  );
+
+  await answer('accept');
+  expect(await text('status', id)).toMatch(
+    /verified but with 1 doubt[^]*Doubts\n.*has a price[^]*expectations changed\n.*has a price/,
+  );
+  expect(await text('list')).toMatch(new RegExp(`${id} .*\\(1 doubt\\)`));
+  expect(await text('show', id)).toMatch(
+    /Kind +fix[^]*may change\n +- has a name[^]*Round 1[^]*edit to price.test.js[^]*\n +\+test.*12/,
+  );
+});
+
+test('where the checks give no results for each test, the proof is one line', async () => {
+  const { id } = await world.run();
+  const { stdout } = await world.cli(['status', id]);
+  expect(stdout).toMatch(/Proof +tested: \S/);
+  expect(stdout).not.toContain('Not tried');
 });
 
 test('init writes what doctor accepts, and never overwrites', async () => {

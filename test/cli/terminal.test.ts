@@ -4,6 +4,7 @@ import { describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import which from 'which';
 import { shellWord } from '../../src/domain/text.js';
+import { doubted } from '../support/proofs.js';
 import { atEnd, scratchDir, until } from '../support/scratch.js';
 import { CLI, World } from '../support/world.js';
 
@@ -69,6 +70,16 @@ withTmux('on a terminal (needs tmux)', () => {
     await world.client.clear('tty', 'sc-1', 'From another shell');
     await shows('exit 0');
     expect(await screen()).toMatch(/From another shell[^]*Take it/);
+  });
+
+  test('a proof gate shows the edit behind its doubt before it asks', async () => {
+    const { id } = await world.run(doubted({ requireProof: true }));
+    const { shows, press, screen } = await terminal(['watch', id]);
+    await shows('accept: commit it');
+    expect(await screen()).toMatch(/leaves 1 doubt[^]*The edit to price.test.js[^]*\+test.*12/);
+    await press('Enter');
+    await shows('exit 0');
+    expect(await screen()).toContain('verified but with 1 doubt');
   });
 
   test('pause returns once it is safe to edit', async () => {

@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
 import { PAGE_CHARS } from '../../src/mcp/paging.js';
+import { doubted } from '../support/proofs.js';
 import { git } from '../support/repo.js';
 import { scratchDir, until } from '../support/scratch.js';
 import { CLI, World } from '../support/world.js';
@@ -129,6 +130,19 @@ describe('a client with forms', () => {
     expect(log).toContain('the end');
     expect(await asking.raw('logs', { id })).toEqual([log.slice(-PAGE_CHARS)]);
     expect(asking.faults).toEqual([]);
+  });
+
+  test('shows a doubt at its gate, and has the model pass it on at the end', async () => {
+    const { id } = await world.run(doubted({ requireProof: true }));
+    asking.person(fills({ choice: 'accept' }));
+    await asking.call('decide', { id });
+    expect(asking.forms.at(-1)!.message).toMatch(/leaves 1 doubt[^]*The edit to price.test.js/);
+    expect(await asking.wait(id)).toMatchObject({
+      state: 'done',
+      proof: { grade: 'doubtful', doubts: [expect.stringContaining('has a price')] },
+      next: expect.stringContaining('Tell the person each doubt'),
+    });
+    expect((await asking.pages('show', { id, part: 'proof' }))[0]).toContain('expectationDiffs');
   });
 
   test('changes nothing on a form that is closed, unusable, withdrawn or outdated', async () => {

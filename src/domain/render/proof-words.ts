@@ -51,14 +51,12 @@ function mutantsCaught({ tried, survived }: GradedProof['mutants']): string {
 export function proofFigures(proof: GradedProof): string {
   const { grade, doubts, mutants, untried } = proof;
   const reproduced = countTests(proof.reproduced);
-  const changed = countTests(proof.changedExpectations);
   return [
     doubts.length > 0 && plural(doubts.length, 'doubt'),
     grade === 'unchecked' && 'the checks do not vouch for it',
     reproduced > 0
       ? `${plural(reproduced, 'test')} went from red to green`
       : 'no test was seen to go from red to green',
-    changed > 0 && `${plural(changed, 'expectation')} changed`,
     mutants.tried > 0 && mutantsCaught(mutants),
     untried.length > 0 && 'not everything was tried',
   ]
