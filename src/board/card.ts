@@ -1,12 +1,13 @@
 // As much of a run as the list of runs shows.
 import type { RunStatus } from '../client/index.js';
+import { verdictWord } from '../domain/render/verify-words.js';
 import { treeOf } from '../domain/run/status.js';
 
 export type Card = ReturnType<typeof cardOf>;
 
 export function cardOf(status: RunStatus) {
   const { id, description, repo, state, stage, round, template, usage, subIssues } = status;
-  const { startedAt, endedAt, waitingUntil, pausing } = status;
+  const { startedAt, endedAt, waitingUntil, pausing, verifies } = status;
   const done = subIssues.filter((each) => each.state === 'integrated' || each.state === 'done');
   return {
     id,
@@ -24,6 +25,7 @@ export function cardOf(status: RunStatus) {
     /** How many gates are open in its whole tree. */
     asks: treeOf(status).flatMap(({ gates }) => gates).length,
     verified: status.result?.verified ?? null,
+    verifies: verifies && { review: verifies.review && null, verdict: verdictWord(status) },
     grade: status.proof?.grade ?? null,
     doubts: status.proof?.doubts.length ?? 0,
     subIssues: subIssues.length > 0 ? { done: done.length, all: subIssues.length } : null,

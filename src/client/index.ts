@@ -16,4 +16,5 @@ export type { IntakeStatus } from './intakes.js';
 export { Quintet, type QuintetOptions } from './quintet.js';
 export type { ShownRun } from './history/record-cache.js';
 export type { RunRecord } from './history/run-record.js';
+export type { Turn } from './control/taking-turns.js';
 export type { Started } from './control/starting.js';

@@ -25,6 +25,7 @@ import {
 import { RecordCache, type ShownRun } from './history/record-cache.js';
 import { start, type Started } from './control/starting.js';
 import * as steer from './control/steering.js';
+import type { Turn } from './control/taking-turns.js';
 
 export interface QuintetOptions {
   /** Chooses the home and the server, and is what runs get. Default: `process.env`. */
@@ -55,6 +56,19 @@ export class Quintet {
   async verify(request: VerifyRequest = {}): Promise<Started> {
     const { runRequestFor } = await import('../request/request.js');
     return this.start(runRequestFor(request));
+  }
+
+  /**
+   * Runs `request` on each pull request, in at most three checkouts at once, and resolves when all
+   * have ended or wait. One that cannot be started does not stop the others.
+   */
+  async takeTurns(
+    request: RunRequest,
+    pulls: (number | string)[],
+    onStart?: (started: Started) => void,
+  ): Promise<Turn[]> {
+    const { takeTurns } = await import('./control/taking-turns.js');
+    return takeTurns(this.backend, this, { request, pulls }, onStart);
   }
 
   /** For a request that a model wrote. The task says so, and may pass none of the person's gates. */

@@ -22,6 +22,9 @@ export const QUINTET_IDENTITY = {
   GIT_COMMITTER_EMAIL: 'quintet@localhost',
 };
 
+/** The message of a snapshot of the user's own checkout. */
+export const UNCOMMITTED = 'Uncommitted changes';
+
 /** A checkout has copies of the user's refs, whose objects a gc may have removed since. */
 export const SKIP_BROKEN_REFS = { GIT_REF_PARANOIA: '0' };
 

@@ -4,6 +4,7 @@ import * as z from 'zod';
 import type { Quintet } from '../client/index.js';
 import { isGitUrl } from '../domain/git-url.js';
 import { LIMITS, MOST_AT_ONCE } from '../domain/limits.js';
+import { REQUIRED_GRADES } from '../domain/run/spec.js';
 import { MOST_SEATS, TEMPLATES } from '../domain/team/panel.js';
 import { InputError } from '../domain/errors.js';
 import { summaryOf } from './summary.js';
@@ -84,10 +85,11 @@ export const STARTING_TOOLS = [
           'The question or the symptom. For a review, a branch or a range such as main..topic; by default the current change',
         ),
       size: z.int().min(1).max(MOST_SEATS).optional().describe('Members. Default: 3'),
+      verify: z.boolean().optional().describe('For a review: first run the checks and the proof'),
       ...common,
     },
     annotations,
-    async run({ template, size, task, ...request }, call) {
+    async run({ template, size, task, verify, ...request }, call) {
       if (!task && template !== 'review') {
         throw new InputError(`A ${template} team needs a task. Give the question or the symptom.`);
       }
@@ -95,7 +97,25 @@ export const STARTING_TOOLS = [
         ...request,
         task: task || 'The current change',
         panel: { template, size },
+        verify: verify ? {} : undefined,
       });
     },
+  }),
+  tool({
+    name: 'start_verify',
+    title: 'Verify a change',
+    description:
+      "Runs the repository's checks on a change, whoever wrote it, and tests its tests: whether they fail without it, whether the old ones still pass as written, and whether they notice when it is broken. By default it judges the uncommitted change, or with none the current branch. It never touches the checkout, and uses no model unless `review` is set. Returns at once: call `wait` next.",
+    input: {
+      ref: z.string().optional().describe('A branch, a commit, or a range such as main..topic'),
+      task: z.string().optional().describe('What the change is meant to do, for the reviewer'),
+      review: z.boolean().optional().describe('Have an agent review it too, which spends money'),
+      require: z.enum(REQUIRED_GRADES).optional().describe('The lowest grade that passes'),
+      ...common,
+      base: z.string().optional().describe('The branch that it left. Default: the trunk'),
+    },
+    annotations,
+    run: ({ ref, review, require, task = '', ...request }, call) =>
+      start(call, { ...request, task, verify: { ref, review, require } }),
   }),
 ];

@@ -2,7 +2,7 @@
 import type { RunStatus } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
 import { pauseAdvice } from '../domain/render/pausing.js';
-import { isHeld } from '../domain/run/status.js';
+import { isHeld, takesMessages } from '../domain/run/status.js';
 import { ask, type Filled } from './form.js';
 import { annotations, decided, undecided } from './outcomes.js';
 import { type Call, runId, tool } from './tool.js';
@@ -21,7 +21,8 @@ function steeringFor(status: RunStatus): Steering[] {
     throw new QuintetError(`The run ${id} has ended (${state}).`);
   }
   if (state === 'failed' || state === 'cancelled') return ['resume'];
-  return ['tell', isHeld(status) ? 'resume' : 'pause', 'cancel'];
+  const telling: Steering[] = takesMessages(status) ? ['tell'] : [];
+  return [...telling, isHeld(status) ? 'resume' : 'pause', 'cancel'];
 }
 
 function steeringProblem(choice: string, { message }: Filled): string | null {

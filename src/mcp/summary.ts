@@ -4,6 +4,7 @@ import type { Gate, RunStatus } from '../client/index.js';
 import { pauseAdvice } from '../domain/render/pausing.js';
 import { describeSurvivor, proofFigures } from '../domain/render/proof-words.js';
 import { isHeld, takingCommand, treeOf } from '../domain/run/status.js';
+import type { Verifies } from '../domain/run/verifying.js';
 import { clip } from '../domain/text.js';
 import { describeDoubt, type GradedProof } from '../domain/verdicts/proof.js';
 import { itemsOf } from './paging.js';
@@ -40,7 +41,14 @@ function proofSummary(proof: GradedProof) {
   };
 }
 
-function nextStep({ state, template, lost, proof }: RunStatus, asks: boolean): string | undefined {
+function verifiesSummary({ label, commit, passed, objections, review }: Verifies) {
+  const findings = review?.findings.map(({ path, problem }) => `${path}: ${problem}`);
+  const reviewed = review ? { verdict: review.verdict, findings: texts(findings) } : undefined;
+  return { label, commit, passed, objections: texts(objections), review: reviewed };
+}
+
+function nextStep(status: RunStatus, asks: boolean): string | undefined {
+  const { state, template, lost, proof, verifies } = status;
   if (asks) {
     return 'A gate waits for the person. Give them its text, and a plan in full from `show`. Then call `decide`.';
   }
@@ -49,6 +57,9 @@ function nextStep({ state, template, lost, proof }: RunStatus, asks: boolean): s
   if (lost) return `It cannot be resumed as things are. ${lost}`;
   if (state !== 'done') return 'The work is kept. The person can resume it through `steer`.';
   if (template) return 'Read the report with `show`.';
+  if (verifies) {
+    return 'Tell the person whether it passed, and each doubt. `show` has the details, as the part `rounds`. Nothing was changed.';
+  }
   const reading = 'Read the change with `diff`. It is on its branch, and nothing has been merged.';
   return proof?.doubts.length
     ? `Tell the person each doubt of the proof: \`verified\` says only that the checks passed. ${reading}`
@@ -62,7 +73,7 @@ export function summaryOf(status: RunStatus) {
     ...headline(status),
     planRevision: status.planRevision,
     round: status.round,
-    branch: status.template ? undefined : status.branch,
+    branch: (status.template ?? status.verifies) ? undefined : status.branch,
     commit: status.commit,
     commandToTakeIt: status.commit && !status.parent ? takingCommand(status) : undefined,
     pullRequest: forgeOf(status)?.pullRequest ?? undefined,
@@ -84,6 +95,7 @@ export function summaryOf(status: RunStatus) {
       verification?.checks.map(({ name, outcome, detail }) => `${name}: ${outcome} (${detail})`),
     ),
     newFailures: texts(verification?.newFailures),
+    verifies: status.verifies && verifiesSummary(status.verifies),
     verified: result?.verified,
     proof: status.proof ? proofSummary(status.proof) : undefined,
     change: result?.stat,

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { forgeOf } from '../domain/forge/forge.js';
 import { LIMITS } from '../domain/limits.js';
+import { hasJudge } from '../domain/run/recipe.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import { oneLine } from '../domain/text.js';
 import { gitIn } from '../git/git.js';
@@ -55,7 +56,7 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
     verify: ({ ref, review = false, require }) =>
       spec.verify !== undefined &&
       spec.verify.label.includes(rangeIn(ref ?? '')?.end ?? ref ?? '') &&
-      review === spec.recipe?.judges.flat().includes('review') &&
+      review === hasJudge(spec, 'review') &&
       require === spec.verify.require,
   };
 }

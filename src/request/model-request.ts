@@ -22,6 +22,7 @@ export type ModelRequest = Pick<
   | 'devs'
   | 'confirmClose'
   | 'panel'
+  | 'verify'
 > & { task: string; planApproval?: 'human' };
 
 /** A top heading, so that it ends whatever section the task ends in. */

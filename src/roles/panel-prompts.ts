@@ -2,6 +2,7 @@ import type { PanelTask, PanelSpec, Seat } from '../domain/team/panel.js';
 import { known } from '../domain/errors.js';
 import { fenced, paragraphs } from '../domain/text.js';
 import { type Briefing, prompt } from './frame.js';
+import { commitsSection, verdictsSection } from './given-change-sections.js';
 import { bullets, section } from './markup.js';
 import { type Change, changeSection } from './review-sections.js';
 
@@ -22,6 +23,9 @@ function contributionOf({ key, title, contribution, failure }: Seat): string {
       : { id: key, ...contribution };
   return paragraphs(`## ${key}: ${title}`, fenced(JSON.stringify(numbered, null, 1), 'json'));
 }
+
+const underReview = ({ state }: Briefing, change: Change) =>
+  paragraphs(commitsSection(change.commits), changeSection(change), verdictsSection(state.current));
 
 export function assignPrompt(briefing: Briefing): string {
   const { template, size } = panelOf(briefing);
@@ -66,7 +70,7 @@ export function panelistPrompt(
         'The others have:',
       ),
     ),
-    change && changeSection(change),
+    change && underReview(briefing, change),
     errand !== 'work' &&
       section('This turn', PANEL_TASKS[errand], 'What you handed off:', contributionOf(seat)),
     errand === 'challenge' && section('What the others found', ...others.map(contributionOf)),
@@ -78,7 +82,7 @@ export function concludePrompt(briefing: Briefing, change: Change | null): strin
   return prompt(
     { brief: 'conclude', access: 'read' },
     briefing,
-    change && changeSection(change),
+    change && underReview(briefing, change),
     section("The members' reports", ...seats.map(contributionOf)),
   );
 }

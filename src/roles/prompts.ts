@@ -6,6 +6,7 @@ import { known } from '../domain/errors.js';
 import { leads } from '../domain/team/team.js';
 import { someOf } from '../domain/text.js';
 import { type Briefing, prompt } from './frame.js';
+import { commitsSection, verdictsSection } from './given-change-sections.js';
 import { bullets, section } from './markup.js';
 import { doubtsSection, proofEvidenceSection, proofNoticeSection } from './proof-sections.js';
 import { type Change, changeSection, historySection, workSection } from './review-sections.js';
@@ -107,13 +108,29 @@ export function testerPrompt(briefing: Briefing): string {
   );
 }
 
-export function reviewerPrompt(briefing: Briefing, change: Change): string {
-  const { spec, state } = briefing;
+function checklistSection({ spec }: Briefing): string {
   const items = checklistWith(spec.reviewItems).map((item, index) => `${index + 1}. ${item}`);
+  return section('The checklist', items.join('\n'));
+}
+
+/** For `quintet verify --review`, which has no plan and no implementer. */
+export function givenChangePrompt(briefing: Briefing, change: Change): string {
+  return prompt(
+    { brief: 'given-change', access: 'read' },
+    briefing,
+    checklistSection(briefing),
+    commitsSection(change.commits),
+    changeSection(change),
+    verdictsSection(briefing.state.current),
+  );
+}
+
+export function reviewerPrompt(briefing: Briefing, change: Change): string {
+  const { state } = briefing;
   return prompt(
     'reviewer',
     briefing,
-    section('The checklist', items.join('\n')),
+    checklistSection(briefing),
     section(
       'Conventions',
       bullets(state.exploration?.conventions ?? [], 'The explorer saw these in the code nearby:'),

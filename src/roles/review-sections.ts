@@ -2,6 +2,7 @@
 import { unexcusedTests } from '../domain/run/rounds.js';
 import type { TurnState } from '../domain/run/turn-state.js';
 import { fenced, paragraphs } from '../domain/text.js';
+import type { Commits } from './given-change-sections.js';
 import { bullets, section } from './markup.js';
 import { findingLines, fixLines } from './sections.js';
 
@@ -15,6 +16,8 @@ export interface Change {
   diff: string | null;
   /** The tester's tests, while some of them are red. */
   testerDiff?: string;
+  /** Of a change that was made elsewhere. */
+  commits?: Commits;
 }
 
 const LISTED_FILES = 500;

@@ -2,6 +2,7 @@ import type { RunInput } from '../domain/run/state.js';
 import type { RunStatus } from '../domain/run/status.js';
 import { withRunLifecycle } from './runtime/lifecycle.js';
 import type { Memo } from './runtime/memo.js';
+import { inspectChange, judgeChange } from './stages/given-change.js';
 import { askAboutSetup, prepare } from './stages/prepare.js';
 import { answerMail, assign, everyone, tidy } from './team/panel-steps.js';
 import { leadTurn, panelOf } from './team/panel-turns.js';
@@ -11,6 +12,10 @@ export function panel(input: RunInput, memo: Memo): Promise<RunStatus> {
   return withRunLifecycle(input, memo, async (run) => {
     const { journal, activities } = run;
     const team = panelOf(run);
+    if (input.spec.verify) {
+      await inspectChange(run);
+      await judgeChange(run);
+    }
     while (run.progress().checkout.setup === 'pending') {
       const { obstacle, ...change } = await prepare(run, run.progress());
       run.keep(change);

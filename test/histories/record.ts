@@ -10,8 +10,8 @@ import { historyToJSON } from '@temporalio/common/proto-utils';
 import { outage, StandIn } from '../forge/stand-in.js';
 import { Cluster, makeRemote } from '../support/cluster.js';
 import { repoWithHeldHook } from '../support/held-hook.js';
-import { git } from '../support/repo.js';
-import { until } from '../support/scratch.js';
+import { git, makeRepo } from '../support/repo.js';
+import { until, writeFiles } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
 import { standing, World } from '../support/world.js';
 
@@ -259,6 +259,27 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     git(run.repo, 'switch', 'main');
     expect(standing(await run.answer('continue', 'To all'))).toBe('done');
     return [run.id, `${run.id}.c`];
+  },
+
+  async verify() {
+    const repo = writeFiles(makeRepo(), { 'new.txt': 'one\n' });
+    const request = { verify: { review: true } };
+    const run = await world.run({ repo, request, script: { reviewer: [refusal('F1')] } });
+    expect(standing(run.status)).toBe('done');
+    return [run.id];
+  },
+
+  async 'verifying-panel'() {
+    const run = await world.run({
+      repo: writeFiles(makeRepo(), { 'new.txt': 'one\n' }),
+      request: { panel: { template: 'review', size: 1 }, verify: {} },
+      script: {
+        '*/panelist': [{ raw: { summary: 'Fine.' } }],
+        lead: [{ raw: { summary: 'Go.' } }],
+      },
+    });
+    expect(standing(run.status)).toBe('done');
+    return [run.id];
   },
 };
 

@@ -6,7 +6,7 @@ import { execa } from 'execa';
 import { PAGE_CHARS } from '../../src/mcp/paging.js';
 import { doubted } from '../support/proofs.js';
 import { git } from '../support/repo.js';
-import { scratchDir, until } from '../support/scratch.js';
+import { scratchDir, until, writeFiles } from '../support/scratch.js';
 import { CLI, World } from '../support/world.js';
 import { connect, fills, repoFor } from './support.js';
 
@@ -37,7 +37,8 @@ describe('what a model may pass', () => {
     expect(argumentsOf(false)).toEqual({
       start_run:
         'task repo base id agent budget budgetTokens stopIf split devs askForEachPlan confirmClose',
-      start_team: 'template task size repo base id agent budget budgetTokens',
+      start_team: 'template task size verify repo base id agent budget budgetTokens',
+      start_verify: 'ref task review require repo base id agent budget budgetTokens',
       decide: 'id gate',
       steer: 'id',
     });
@@ -259,6 +260,15 @@ describe('a client without forms', () => {
     const { id } = await plain.call('start_team', team);
     expect(await plain.wait(id)).toMatchObject({ state: 'done' });
     expect((await plain.pages('show', { id })).join('')).toMatch(/The small one[^]*It is fast/);
+  });
+
+  test('verifies the uncommitted change, and is not told to merge it', async () => {
+    const { repo } = repoFor(world, {});
+    const plain = await connect(world, { forms: false });
+    const { id } = await plain.call('start_verify', { repo: writeFiles(repo, { 'new.txt': '' }) });
+    const summary = await plain.wait(id);
+    expect(summary).toMatchObject({ state: 'done', verifies: { passed: true } });
+    expect(JSON.stringify(summary)).not.toMatch(/merge|quintet\/verify/);
   });
 });
 

@@ -49,6 +49,8 @@ export async function wrapUp(deps: WrapUpDeps, input: WrapUpInput): Promise<Wrap
     const testers = deps.spec.recipe?.tester ? [TESTER_CHECKOUT] : [];
     for (const seat of [...input.seats, ...testers]) await deps.checkout(seat).remove();
     cutShort = await saveWork(deps, input);
+    // A reviewer's checkout holds nobody's work, so it goes however the run ends.
+    if (deps.spec.verify && !deps.spec.panel) await deps.work.close('Edits made while verifying');
     // A fleet's host removes the checkouts of an ended run by itself.
     if (deps.spec.repo.remote?.checkpoints) await deps.work.keepAllRefs();
   } finally {

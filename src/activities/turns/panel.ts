@@ -24,9 +24,11 @@ import { loadReceipt, newReceipt, saveReceipt } from './receipt.js';
 import { LEAD_SEAT } from './team-tools.js';
 import { revertEdits } from './edits.js';
 import type { Locks } from '../host/locks.js';
+import type { SecretDeps } from '../judging/secrets.js';
+import { commitsBetween } from './commit-messages.js';
 import type { TurnDeps } from './turn.js';
 
-type PanelDeps = TurnDeps & { locks: Locks };
+type PanelDeps = TurnDeps & SecretDeps & { locks: Locks };
 
 export interface PanelInput {
   spec: RunSpec;
@@ -64,9 +66,12 @@ async function takeSeatTurn<Handoff>(
   return outcome;
 }
 
-function changeUnderReview(deps: PanelDeps, seat: string) {
+async function changeUnderReview(deps: PanelDeps, seat: string) {
   const { panel, base } = deps.spec;
-  return panel?.from ? changeBetween(deps, panel.from, base.commit, `${seat}.diff`) : null;
+  if (!panel?.from) return null;
+  const change = await changeBetween(deps, panel.from, base.commit, `${seat}.diff`);
+  const commits = await commitsBetween(deps, panel.from, base.commit);
+  return { ...change, diff: change.diff && deps.secrets.hide(change.diff), commits };
 }
 
 export function assign(deps: PanelDeps, input: PanelInput) {

@@ -30,6 +30,7 @@ import type { TurnOutcome } from '../../domain/run/turn.js';
 import { Memory } from '../../memory/memory.js';
 import {
   explorerPrompt,
+  givenChangePrompt,
   implementerPrompt,
   leadPrompt,
   plannerPrompt,
@@ -40,6 +41,7 @@ import { hideSecretsIn, type SecretDeps } from '../judging/secrets.js';
 import type { RunEnvironment } from '../run/environment.js';
 import { editedBetweenTurns } from './between-turns.js';
 import { changeBetween } from './briefing.js';
+import { commitsBetween } from './commit-messages.js';
 import { takeTurn, type TurnDeps, type TurnInput } from './turn.js';
 import type { RunFiles } from '../run/files.js';
 
@@ -121,10 +123,11 @@ export function judgePlan(deps: TurnDeps, { state }: TurnInput) {
 }
 
 export async function review(deps: ChangeDeps, { spec, state }: TurnInput) {
+  const promptFor = spec.verify ? givenChangePrompt : reviewerPrompt;
   const outcome = await takeTurn(deps, state, {
     role: 'reviewer',
     schema: reviewSchema,
-    prompt: async (briefing) => reviewerPrompt(briefing, await changeOf(deps, state)),
+    prompt: async (briefing) => promptFor(briefing, await changeOf(deps, state)),
     problems: (handoff) => [
       ...reviewProblems(handoff, checklistWith(spec.reviewItems).length),
       ...wrongTestProblems(handoff, state.plan, state.previous?.proof?.doubts ?? []),
@@ -144,6 +147,8 @@ async function changeOf(deps: ChangeDeps, state: TurnState): Promise<Change> {
     diff: change.diff && deps.secrets.hide(change.diff),
     shapesChecks: definesChecks(paths, known(state.project, 'project').checks),
     testerDiff: await testerDiffOf(deps, state),
+    commits:
+      deps.spec.verify && (await commitsBetween(deps, deps.spec.base.commit, candidate.commit)),
   };
 }
 

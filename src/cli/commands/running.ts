@@ -64,8 +64,8 @@ function withRunOptions(target: Command): Command {
     .option('-d, --detach', 'return once the run has started');
 }
 
-type TeamOptions = RunOptions &
-  Json & { out?: string; detach?: boolean } & Partial<
+type TeamOptions = Omit<RunOptions, 'verify'> &
+  Json & { verify?: boolean; out?: string; detach?: boolean } & Partial<
     Record<(typeof SIZE_OPTIONS)[Template], number>
   >;
 
@@ -79,6 +79,9 @@ function teamRequest(
     (name) => name !== own && name in options,
   );
   if (stray) throw new InputError(`--${stray} is not for a ${template} team. Use --${own}.`);
+  if (options.verify && template !== 'review') {
+    throw new InputError('--verify judges a change, so it is only for `team review`.');
+  }
   if (options.out && (options.detach ?? template === 'cook')) {
     throw new InputError(
       '--out saves the report of a panel that is followed to its end. Later: quintet show ID --out FILE',
@@ -91,6 +94,7 @@ function teamRequest(
   }
   return {
     ...options,
+    verify: options.verify ? {} : undefined,
     task:
       task ??
       (template === 'review' && !options.file && !options.pr ? 'The current change' : undefined),
@@ -121,6 +125,7 @@ export function addRunningCommands(program: Command): void {
     .option('--researchers <count>', 'the size of a research panel (default: 3)', Number)
     .option('--reviewers <count>', 'the size of a review panel (default: 3)', Number)
     .option('--debuggers <count>', 'the size of a debug panel (default: 3)', Number)
+    .option('--verify', 'for review: run the checks and the proof, and give the panel the results')
     .option('--out <file>', 'save the report')
     .option('--delegate', 'accepted, and changes nothing: a lead never edits')
     .action(

@@ -4,6 +4,7 @@ import { hasEnded, treeOf } from '../../domain/run/status.js';
 import { EXIT, type Json } from '../define.js';
 import { saveReport } from '../save-report.js';
 import { colour, sanitized, interactive, json, report, say, write } from '../terminal.js';
+import { type ReportOptions, reportVerified } from '../verify-report.js';
 import { gateView } from '../views/gate.js';
 import { planView } from '../views/plan.js';
 import { eventView, statusView } from '../views/status.js';
@@ -65,7 +66,7 @@ export async function followRun(
   quintet: Quintet,
   first: RunStatus,
   mode: Mode,
-  options: Json & { out?: string },
+  options: ReportOptions & { out?: string },
 ): Promise<void> {
   const leave = new AbortController();
   const onInterrupt = () => leave.abort();
@@ -87,6 +88,7 @@ export async function followRun(
   process.exitCode = detached ? EXIT.interrupted : mode === 'watch' ? EXIT.ok : exitCodeFor(status);
   if (options.json ? mode === 'watch' : detached) return;
 
+  if (status.verifies) return reportVerified(quintet, status, options);
   if (status.template && status.state === 'done') {
     const shown = await quintet.show(status.id);
     if (options.out) saveReport(options.out, shown);

@@ -1,5 +1,6 @@
 import { forgeOf } from '../../domain/forge/forge.js';
 import { pauseAdvice } from '../../domain/render/pausing.js';
+import { verdictWord } from '../../domain/render/verify-words.js';
 import {
   hasEnded,
   type RunEvent,
@@ -14,6 +15,7 @@ import { driftView } from './forge.js';
 import { cost, fields, list } from './parts.js';
 import { doubtsView, gradeView, remarksView } from './proof.js';
 import { treeView } from './tree.js';
+import { verdictView } from './verify.js';
 
 const STATE_COLOUR = {
   running: 'cyan',
@@ -30,12 +32,15 @@ function doubtsLeft({ state, proof }: RunStatus): string {
   return state === 'done' && proof?.doubts.length ? plural(proof.doubts.length, 'doubt') : '';
 }
 
-const stateColour = (status: RunStatus) =>
-  colour[doubtsLeft(status) ? 'yellow' : STATE_COLOUR[status.state]];
+function stateColour(status: RunStatus) {
+  if (status.verifies?.passed === false) return colour.red;
+  return colour[doubtsLeft(status) ? 'yellow' : STATE_COLOUR[status.state]];
+}
 
 function whereItStands(status: RunStatus): string {
   const { stage, round, state, result, template } = status;
   if (template) return state === 'done' ? `a ${template} panel` : `at ${stage}`;
+  if (status.verifies) return state === 'done' ? verdictWord(status) : `at ${stage}`;
   if (state === 'done') {
     const doubts = doubtsLeft(status);
     const checked = result?.verified ? `verified${doubts && ' but'}` : 'UNVERIFIED';
@@ -50,6 +55,7 @@ function nextSteps(status: RunStatus): string {
   if (status.parent && hasEnded(status)) {
     return `Its lead: ${command(`quintet status ${status.parent}`)}`;
   }
+  if (result && status.verifies) return verdictView(status);
   if (result) {
     return fields({
       'Read it': command(`quintet diff ${id}`),
@@ -84,6 +90,9 @@ export function statusView(status: RunStatus): string {
       `${stateColour(status)(colour.bold(state))}  ${colour.bold(status.description)}`,
       fields({
         Run: `${id}, ${whereItStands(status)}`,
+        Judges:
+          status.verifies &&
+          `${status.verifies.label} (${status.base.slice(0, 7)}..${status.verifies.commit.slice(0, 7)})`,
         From: forgeOf(status)?.source,
         Error: status.error,
         'Goes on at': status.waitingUntil,
@@ -106,7 +115,9 @@ export function statusView(status: RunStatus): string {
           !hasEnded(status) &&
           (status.host ?? (status.checkpoints && !status.worktree && 'none yet')),
         Checkout: !commit && !status.template && status.worktree,
-        Cost: (result !== null || status.usage.inputTokens > 0) && cost(status.usage),
+        Cost:
+          ((result !== null && !status.verifies) || status.usage.inputTokens > 0) &&
+          cost(status.usage),
       }),
     ),
     proof && !atProofGate && doubtsView(proof),
@@ -130,13 +141,13 @@ export function listView(runs: RunStatus[]): string {
   return lines(
     colour.dim(row('RUN', 'STATE'.padEnd(9), 'STAGE', 'AGE', 'DESCRIPTION')),
     ...runs.map((run) => {
-      const doubts = doubtsLeft(run);
+      const remark = doubtsLeft(run) || (run.verifies?.passed === false ? verdictWord(run) : '');
       return row(
         run.id,
         stateColour(run)(run.state.padEnd(9)),
         run.stage,
         duration(Date.now() - Date.parse(run.startedAt)),
-        clip(run.description, 70) + (doubts && colour.yellow(` (${doubts})`)),
+        clip(run.description, 70) + (remark && colour.yellow(` (${remark})`)),
       );
     }),
   );

@@ -5,7 +5,8 @@ import { answerProblem, type Gate } from '../../domain/gates/gate.js';
 import { LIMITS } from '../../domain/limits.js';
 import { rootOf } from '../../domain/team/lineage.js';
 import { isStillWorking } from '../../domain/render/pausing.js';
-import { hasEnded, isHeld, type RunStatus } from '../../domain/run/status.js';
+import { NO_LISTENER } from '../../domain/render/verify-words.js';
+import { hasEnded, isHeld, type RunStatus, takesMessages } from '../../domain/run/status.js';
 import type { Signals } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
 import { type Decided, outcome, requirePerson, send } from './deciding.js';
@@ -143,7 +144,7 @@ export async function answer(
 
 export async function tell(backend: Backend, id: string, text: string): Promise<Decided> {
   checkText('message', text);
-  await liveRun(backend, id);
+  if (!takesMessages(await liveRun(backend, id))) throw new QuintetError(NO_LISTENER);
   return send(backend, id, 'tell', { text });
 }
 

@@ -6,6 +6,7 @@ import type { RunStatus } from '../run/status.js';
 import { clip, lines, oneLine, plural, printable } from '../text.js';
 import { describeDoubt } from '../verdicts/proof.js';
 import { firstEntries, proofLine } from './proof-words.js';
+import { verdictWord } from './verify-words.js';
 
 /** Holds the webhook's address, which is a secret, and so is in no spec. */
 export const WEBHOOK_VARIABLE = 'QUINTET_WEBHOOK_URL';
@@ -50,14 +51,16 @@ export function gateNotice(status: RunStatus, gate: Gate, event: 'gate' | 'remin
 }
 
 export function endNotice(status: RunStatus): Notice {
-  const { id, state, commit, branch, error, result } = status;
+  const { id, state, commit, branch, error, result, verifies } = status;
   const made =
     commit && `${commit.slice(0, 7)} is on ${branch}${result?.verified ? '' : ', unverified'}.`;
-  const proof = commit ? status.proof : null;
+  const verdict = verifies && result && [`Verify: ${verdictWord(status)}.`, ...verifies.objections];
+  const proof = result ? status.proof : null;
   const doubts = proof?.doubts.map((doubt) => oneLine(describeDoubt(doubt), 300)) ?? [];
   const text = lines(
     error,
     made,
+    verdict?.join(' '),
     forgeOf(status)?.pullRequest,
     proof && proofLine(proof),
     ...firstEntries(doubts, TOLD_DOUBTS),

@@ -23,6 +23,7 @@ export function pauseAdvice(run: RunStatus): string {
   if (isStillWorking(run)) {
     return `Not paused yet: it first finishes what is under way, at ${run.stage}. Do not edit the work checkout until it is paused.`;
   }
+  if (run.verifies) return 'Paused. It takes no edits: it judges the change as it was.';
   if (run.template) return 'Paused. A panel takes no edits: any in its checkout are set aside.';
 
   const editable = treeOf(run).flatMap((each) =>

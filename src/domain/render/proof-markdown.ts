@@ -23,18 +23,18 @@ const MARKUP = /[\\`*_~[\]|$]|^[#>+=-]|(?<=^\d+)[.)]/g;
 /** Where a bare address would become a link. */
 const ADDRESS = /:(?=\/\/)|www(?=\.)/gi;
 
-const plain = (text: string) =>
+export const plain = (text: string) =>
   oneLine(printable(text), SENTENCE_CHARS)
     .replaceAll(MARKUP, String.raw`\$&`)
     .replaceAll(ADDRESS, '$&\u200B');
 
-function code(text: string): string {
+export function code(text: string): string {
   const line = oneLine(printable(text), NAME_CHARS);
   const longest = (line.match(/`+/g) ?? []).toSorted().at(-1);
   return longest ? `\`${longest} ${line} ${longest}\`` : `\`${line}\``;
 }
 
-function list(title: string, items: string[], most = LISTED): string {
+export function list(title: string, items: string[], most = LISTED): string {
   const rows = firstEntries(items, most).map((item) => `- ${item}`);
   return items.length > 0 ? `**${title}**\n\n${rows.join('\n')}` : '';
 }

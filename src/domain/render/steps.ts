@@ -1,7 +1,10 @@
 import type { RunStatus } from '../run/status.js';
 import type { Stage } from '../run/stage.js';
+import type { Verifies } from '../run/verifying.js';
 
-type Standing = Pick<RunStatus, 'state' | 'stage' | 'template'>;
+type Standing = Pick<RunStatus, 'state' | 'stage' | 'template'> & {
+  verifies?: Pick<Verifies, 'review'>;
+};
 
 interface Step {
   stage: Stage;
@@ -9,12 +12,17 @@ interface Step {
   state: RunStatus['state'] | 'past' | 'ahead';
 }
 
-/** The road that this run takes, and how far along it is. */
-export function stepsOf({ state, stage, template }: Standing, leads: boolean): Step[] {
+function roadOf({ stage, template, verifies }: Standing, leads: boolean): Stage[] {
+  if (verifies) return verifies.review === undefined ? ['verify'] : ['verify', 'review'];
+  if (template) return [stage === 'verify' ? stage : 'plan', 'investigate', 'report'];
   const work = leads && stage !== 'implement' ? 'delegate' : 'implement';
-  const road: Stage[] = template
-    ? ['plan', 'investigate', 'report']
-    : ['explore', 'plan', stage === 'delegate' ? stage : work, 'review', 'verify', 'commit'];
+  return ['explore', 'plan', stage === 'delegate' ? stage : work, 'review', 'verify', 'commit'];
+}
+
+/** The road that this run takes, and how far along it is. */
+export function stepsOf(run: Standing, leads: boolean): Step[] {
+  const { state, stage } = run;
+  const road = roadOf(run, leads);
   // Set-up comes before the road, and anything else after it.
   const found = stage === 'prepare' ? 0 : road.indexOf(stage);
   const at = found < 0 ? road.length - 1 : found;

@@ -1,5 +1,5 @@
 // How a run's plan comes about, and which judges there are. It is fixed when the run starts.
-import type { JudgeGroups } from '../verdicts/judges.js';
+import type { JudgeGroups, JudgeName } from '../verdicts/judges.js';
 
 export interface Recipe {
   /** Whether an explorer reports to the planner. */
@@ -16,6 +16,9 @@ export function recipeOf({ recipe, sequential }: { recipe?: Recipe; sequential: 
     : [['review', 'verification']];
   return recipe ?? { explore: true, judges };
 }
+
+export const hasJudge = (spec: Parameters<typeof recipeOf>[0], name: JudgeName) =>
+  recipeOf(spec).judges.flat().includes(name);
 
 /** The recipe of a run that starts today. */
 export function newRecipe({

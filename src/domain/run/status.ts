@@ -10,6 +10,7 @@ import { totalUsage, type Usage, type UsageByRole, usageByRole } from './usage.j
 import type { CheckVerdict, SortedTests } from '../verdicts/verification.js';
 import type { GradedProof } from '../verdicts/proof.js';
 import { gradedProof } from './doubts.js';
+import { hasJudge } from './recipe.js';
 import { resultOf, type RunResult } from './result.js';
 import { type Verifies, verifiesOf, verifyResultOf } from './verifying.js';
 import type { SubIssueStatus } from '../team/team.js';
@@ -105,6 +106,11 @@ export function isHeld({ state, pausing }: Pick<Position, 'state' | 'pausing'>):
   return state === 'paused' || pausing === true;
 }
 
+/** Whether an agent may yet hear a person's message. */
+export function takesMessages({ verifies }: Pick<RunStatus, 'verifies'>): boolean {
+  return !verifies || verifies.review === null;
+}
+
 function verificationIn({ current, previous }: RunState): RunStatus['verification'] {
   const verification = current.verification ?? previous?.verification;
   if (!verification) return null;
@@ -126,11 +132,12 @@ function worktreeOf({ id, closeWhenDone }: RunSpec, { project, lease, result }: 
 }
 
 /** The fields in which a run of `quintet verify` differs from any other. */
-function verifying({ verify, panel }: RunSpec, { change, current }: RunState, { state }: Position) {
+function verifying(spec: RunSpec, { change, current }: RunState, { state }: Position) {
+  const { verify, panel } = spec;
   if (!verify || panel) return undefined;
   const done = state === 'done';
   return {
-    verifies: verifiesOf(verify, current, done),
+    verifies: verifiesOf(verify, current, { done, reviews: hasJudge(spec, 'review') }),
     worktree: null,
     result: done && change ? verifyResultOf(change, current) : null,
   };

@@ -1,5 +1,6 @@
 // A change that was made elsewhere, put before the judges: what is judged, and what counts against it.
 import type { Review } from '../handoffs/handoffs.js';
+import { pick } from '../pick.js';
 import { plural, someOf } from '../text.js';
 import { type Grade, GRADES, isGreenVerification } from '../verdicts/proof.js';
 import { checksThat } from '../verdicts/verification.js';
@@ -17,13 +18,14 @@ export interface Verifies {
   passed: boolean | null;
   /** Why it did not pass. */
   objections: string[];
-  review?: Pick<Review, 'verdict' | 'summary' | 'findings' | 'nits'>;
+  /** Absent without `--review`, and null until it is in. */
+  review?: Pick<Review, 'verdict' | 'summary' | 'findings' | 'nits'> | null;
 }
 
 const isBelow = (grade: Grade, least: Grade) => GRADES.indexOf(grade) > GRADES.indexOf(least);
 
 /** Nobody is asked about a red check that cannot be blamed on the change, so it counts as well. */
-export function objectionsTo(round: Round, least?: Grade): string[] {
+function objectionsTo(round: Round, least?: Grade): string[] {
   const { verification, review } = round;
   const proof = gradedProof({}, round);
   const [grade, doubts] = [proof?.grade ?? 'unchecked', proof?.doubts.length ?? 0];
@@ -36,7 +38,11 @@ export function objectionsTo(round: Round, least?: Grade): string[] {
   ];
 }
 
-export function verifiesOf(spec: VerifySpec, round: Round, done: boolean): Verifies {
+export function verifiesOf(
+  spec: VerifySpec,
+  round: Round,
+  { done, reviews }: { done: boolean; reviews: boolean },
+): Verifies {
   const objections = done ? objectionsTo(round, spec.require) : [];
   const { review } = round;
   return {
@@ -44,12 +50,9 @@ export function verifiesOf(spec: VerifySpec, round: Round, done: boolean): Verif
     commit: spec.candidate.commit,
     passed: done ? objections.length === 0 : null,
     objections,
-    review: review && {
-      verdict: review.verdict,
-      summary: review.summary,
-      findings: review.findings,
-      nits: review.nits,
-    },
+    ...(reviews && {
+      review: review ? pick(review, ['verdict', 'summary', 'findings', 'nits']) : null,
+    }),
   };
 }
 

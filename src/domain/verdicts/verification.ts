@@ -1,6 +1,7 @@
 // What the verifier says of a candidate.
 import type { CommandResult } from './check.js';
 import { LIMITS } from '../limits.js';
+import { oneLine } from '../text.js';
 
 export const TEST_LISTS = [
   'newFailures',
@@ -86,4 +87,20 @@ export function describeCheck({ command, detail, output }: CheckVerdict): string
     .filter((line, index, all) => !(FRAME.test(line) && FRAME.test(all[index - 1] ?? '')));
   const tail = lines.slice(-12).join('\n').slice(-1500);
   return `${command}: ${detail}\n${tail}`.trimEnd();
+}
+
+const withoutFrames = (text: string) =>
+  text
+    .split('\n')
+    .filter((line) => !FRAME.test(line))
+    .join('\n');
+
+/** As `describeCheck`, but with the red tests' own messages where there are any. */
+export function describeFailures(check: CheckVerdict): string {
+  const { command, detail, failures } = check;
+  if (failures.length === 0) return describeCheck(check);
+  const listed = failures
+    .slice(0, 10)
+    .map(({ id, message }) => `${id}: ${oneLine(withoutFrames(message), 300)}`);
+  return [`${command}: ${detail}`, ...listed].join('\n');
 }

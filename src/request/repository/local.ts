@@ -58,9 +58,14 @@ export async function requireIdentity(git: Git): Promise<void> {
   });
 }
 
-export async function requireFreeNames(git: Git, id: string, pattern?: string): Promise<void> {
+/** `pattern` is null for a run that makes no branch. */
+export async function requireFreeNames(
+  git: Git,
+  id: string,
+  pattern?: string | null,
+): Promise<void> {
   const [problem, work] = await Promise.all([
-    branchProblem(git, branchOf(id, pattern)),
+    pattern === null ? null : branchProblem(git, branchOf(id, pattern)),
     git(['for-each-ref', runRef(id, 'work')]),
   ]);
   if (problem && !problem.exists) {

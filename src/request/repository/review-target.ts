@@ -5,7 +5,7 @@ import path from 'node:path';
 import { InputError } from '../../domain/errors.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Git } from '../../git/git.js';
-import { QUINTET_IDENTITY } from '../../git/repository.js';
+import { QUINTET_IDENTITY, UNCOMMITTED } from '../../git/repository.js';
 import { resolveBase } from './local.js';
 import { requireFreeText, unknownName } from './review-text.js';
 
@@ -37,7 +37,7 @@ export async function uncommitted(git: Git, head: Checkpoint): Promise<Checkpoin
     await git(['add', '--all'], options);
     const tree = await git(['write-tree'], options);
     if (tree === head.tree) return head;
-    const message = ['--no-gpg-sign', '-m', 'Uncommitted changes'];
+    const message = ['--no-gpg-sign', '-m', UNCOMMITTED];
     const commit = ['commit-tree', ...message, '-p', head.commit, tree];
     return { tree, commit: await git(commit, { env: QUINTET_IDENTITY }) };
   } finally {

@@ -60,7 +60,9 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Sta
     configured,
     uncommittedNotice(git),
     commits(request) ? requireIdentity(git) : Promise.resolve(),
-    configured.then(({ branch }) => requireFreeNames(git, id, branch)),
+    configured.then(({ branch }) =>
+      requireFreeNames(git, id, onlyVerifies(request) ? null : branch),
+    ),
   ]);
   const { copy, notices } = await checkCopies(git, repo.root, config.copy);
   if (!request.config) notices.push(...lookalikesIn(repo.root, repo.startDir).map(lookalikeNotice));

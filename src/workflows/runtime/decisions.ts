@@ -1,6 +1,8 @@
 // The only way in for a person's decision. Every signal is recorded, whether it is taken or not.
 import { type Answer, answerProblem, planGateId } from '../../domain/gates/gate.js';
 import { LIMITS } from '../../domain/limits.js';
+import { NO_LISTENER } from '../../domain/render/verify-words.js';
+import { takesMessages } from '../../domain/run/status.js';
 import { oneLine } from '../../domain/text.js';
 import { hasRoomFor, noteOf } from '../../domain/run/steering.js';
 import { isCurrent } from '../format-1.js';
@@ -97,6 +99,7 @@ function tell(run: Run, fields: Fields, by: string): string {
   const passedOn = run.lead && fields.fromLead === true && typeof fields.text === 'string';
   const text = passedOn ? String(fields.text) : textIn(fields, 'text');
   if (state.result) throw new Ignored('It is too late: the change is committed.');
+  if (!takesMessages(status)) throw new Ignored(NO_LISTENER);
   if (state.panel?.conclusion && isCurrent()) {
     throw new Ignored('It is too late: the panel has concluded.');
   }

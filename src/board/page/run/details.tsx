@@ -1,6 +1,7 @@
 import { ArrowUpRight } from 'lucide-preact';
 import type { ComponentChildren } from 'preact';
 import { forgeOf } from '../../../domain/forge/forge.js';
+import { hasJudge } from '../../../domain/run/recipe.js';
 import type { RunView } from '../../protocol.js';
 import { dateOf, folderName } from '../format.js';
 import { ExternalLink } from '../parts/text.js';
@@ -19,10 +20,13 @@ const numberIn = (url?: string | null) => `#${url?.split('/').at(-1)}`;
 
 export function Details({ view: { status, spec, temporalUrl } }: { view: RunView }) {
   const forge = forgeOf(status);
-  const agents = new Set(Object.values(spec.roles).map(({ agent }) => agent.name));
+  const reviewer = hasJudge(spec, 'review') ? [spec.roles.reviewer] : [];
+  const roles = status.verifies ? reviewer : Object.values(spec.roles);
+  const agents = new Set(roles.map(({ agent }) => agent.name));
   const rows: Record<string, ComponentChildren> = {
     Repository: <span title={status.repo}>{folderName(status.repo)}</span>,
-    Branch: !status.template && id(status.branch),
+    Judges: status.verifies?.label,
+    Branch: !status.template && !status.verifies && id(status.branch),
     Base: id(status.base.slice(0, 7)),
     'Cannot resume': status.lost,
     Commit: id(status.commit?.slice(0, 7)),

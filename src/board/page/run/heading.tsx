@@ -32,7 +32,7 @@ export function Heading({ view: { status } }: { view: RunView }) {
           {pausing && <Pill state="paused" label="Pauses after this step" />}
           {!pausing && <StatePill state={state} doubts={status.proof?.doubts.length ?? 0} />}
           {template && <span>{labelOf(template)} panel</span>}
-          {!template && round > 0 && <span>Round {round}</span>}
+          {!template && !status.verifies && round > 0 && <span>Round {round}</span>}
           <Elapsed run={status} />
           <span>{costOf(usage)}</span>
         </p>

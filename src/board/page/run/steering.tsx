@@ -1,7 +1,7 @@
 import { CircleStop, MessageSquare, Pause, Play } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
-import { hasEnded, isHeld } from '../../../domain/run/status.js';
+import { hasEnded, isHeld, takesMessages } from '../../../domain/run/status.js';
 import { act, useAttempt } from '../api/actions.js';
 import { endOf } from '../format.js';
 import { useKeys } from '../keyboard/keys.js';
@@ -20,16 +20,17 @@ export function Steering({ status }: { status: RunStatus }) {
   const [dialog, setDialog] = useState<'tell' | 'cancel'>();
   const { busy, attempt } = useAttempt(toast);
   const [live, held] = [!hasEnded(status), isHeld(status)];
+  const hears = live && takesMessages(status);
   const close = () => setDialog(undefined);
   function steer(action: keyof typeof DONE) {
     close();
     attempt(() => act(id, { do: action }, DONE[action]));
   }
-  useKeys({ m: live ? () => setDialog('tell') : undefined });
+  useKeys({ m: hears ? () => setDialog('tell') : undefined });
 
   return (
     <div class="row" aria-busy={busy}>
-      {live && (
+      {hears && (
         <button onClick={() => setDialog('tell')}>
           <MessageSquare /> Message
         </button>

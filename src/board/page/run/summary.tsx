@@ -17,7 +17,7 @@ function Checked({ verified, doubted }: { verified: boolean; doubted: boolean })
 }
 
 function Result({ status }: { status: RunStatus }) {
-  const { result, parent } = status;
+  const { result, parent, verifies } = status;
   if (!result) return null;
   const { files, insertions, deletions } = result.stat;
   return (
@@ -30,8 +30,9 @@ function Result({ status }: { status: RunStatus }) {
             {plural(files, 'file')} <ins>+{insertions}</ins> <del>−{deletions}</del>
           </span>
         </p>
-        {!parent && <code class="command">{takingCommand(status)}</code>}
+        {!parent && !verifies && <code class="command">{takingCommand(status)}</code>}
       </section>
+      <List title="Why it did not pass" items={verifies?.objections ?? []} />
       <List title="Unresolved" items={result.unresolved} />
       <List
         title="Cleared after the last turn, so no agent read"

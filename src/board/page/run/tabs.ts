@@ -1,4 +1,5 @@
 import type { FunctionComponent } from 'preact';
+import { hasJudge } from '../../../domain/run/recipe.js';
 import type { RunView } from '../../protocol.js';
 import { Checks } from './checks.js';
 import { Changes } from './lazy-parts.js';
@@ -16,7 +17,7 @@ interface Tab {
   count?: number;
 }
 
-export function tabsOf({ status, rounds }: RunView): Tab[] {
+export function tabsOf({ status, spec, rounds }: RunView): Tab[] {
   const findings = rounds.findLast(({ review }) => review)?.review?.findings.length;
   const ofChange: Tab[] = [
     { name: 'plan', Content: Plans },
@@ -25,10 +26,17 @@ export function tabsOf({ status, rounds }: RunView): Tab[] {
     { name: 'checks', Content: Checks, count: status.verification?.newFailures.length },
     { name: 'proof', Content: Proofs, count: status.proof?.doubts.length },
   ];
+  // A change that was given has no plan, and only the judges that were asked for.
+  const lacks = (name: string) => name === 'plan' || (name === 'review' && !hasJudge(spec, name));
+  const ofGiven = ofChange.filter(({ name }) => !lacks(name));
+  const ofPanel: Tab[] = [
+    { name: 'timeline', Content: Timeline },
+    ...(spec.verify ? ofGiven.filter(({ name }) => name !== 'changes') : []),
+  ];
   const team = status.template !== null || status.subIssues.length > 0;
   return [
     { name: 'overview', Content: Summary },
-    ...(status.template ? [{ name: 'timeline', Content: Timeline }] : ofChange),
+    ...(status.template ? ofPanel : spec.verify ? ofGiven : ofChange),
     ...(team ? [{ name: 'messages', Content: Messages }] : []),
     { name: 'output', Content: Output },
   ];
