@@ -30,7 +30,7 @@ async function runReadingProblems(
 }
 
 export type Probing = { probes?: boolean } & Partial<
-  Pick<ProbeSettings, 'goOn' | 'only' | 'hidden'>
+  Pick<ProbeSettings, 'goOn' | 'only' | 'hidden' | 'skipsLinters'>
 >;
 
 /**

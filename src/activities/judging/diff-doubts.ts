@@ -47,8 +47,9 @@ async function secretsInHistory(deps: SecretDeps, { ends }: Subject, known: Secr
 /** The changed files in which a check's scripts or recipes differ from the base's. */
 async function scriptsPutBack(deps: CheckoutDeps, subject: Subject, checks: Check[]) {
   const changed = subject.changes.map(({ path }) => path);
-  if (!changed.some((file) => /(package\.json|rc(\.yml)?|\.yaml|[Mm]akefile|\.mk)$/.test(file)))
+  if (!changed.some((file) => /(package\.json|rc(\.yml)?|\.yaml|[Mm]akefile|\.mk)$/.test(file))) {
     return [];
+  }
   await openVerify(deps, subject.ends.candidate.commit);
   return checks
     .flatMap(({ pinned }) => (pinned ? [...pinnedOverlay(deps.verify.dir, pinned).keys()] : []))

@@ -100,8 +100,9 @@ async function experimentsOn(
         ? () => runTesterTests(deps.repo, subject, results, trials, tester.tests)
         : undefined,
   });
-  if (tester && 'failure' in tester)
+  if (tester && 'failure' in tester) {
     proof.untried.push(`The tester wrote no tests. ${tester.failure}`);
+  }
   return { ...proof, durationMs: trials.spentMs, checkMs: results.checkMs };
 }
 

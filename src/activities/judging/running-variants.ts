@@ -14,8 +14,6 @@ import type { CheckoutDeps } from '../checkouts/open.js';
 import { openForChecks } from './running-checks.js';
 import { type CheckResults, hasTests, type SavedResults } from './test-results.js';
 
-const CI_VARIABLES = ['CI', 'GITHUB_ACTIONS', 'GITLAB_CI', 'CONTINUOUS_INTEGRATION'];
-
 /** The part of `only` that a check can run. Undefined for all of its tests. */
 function selectionFor({ check, before, after }: CheckResults, only?: string[]) {
   if (!only) return undefined;
@@ -75,7 +73,7 @@ export function testRunner(
     }
   }
 
-  return async (variant, { why, only, withoutCi, stopsAtRed, prepares, timeoutMs }) => {
+  return async (variant, { why, only, hidden, stopsAtRed, prepares, timeoutMs }) => {
     const began = Date.now();
     let waitedMs = 0;
     const isAnew = prepares === 'set-up';
@@ -99,11 +97,7 @@ export function testRunner(
           checkout: verify,
           dir: check.dir,
         };
-        const probing = {
-          only: selection,
-          hidden: withoutCi ? CI_VARIABLES : [],
-          goOn: !stopsAtRed,
-        };
+        const probing = { only: selection, hidden, goOn: !stopsAtRed, skipsLinters: true };
         const asked = Date.now();
         const run = await deps.command(how, (context) => {
           waitedMs += Date.now() - asked;

@@ -81,7 +81,11 @@ export function goReader(add: AddResult, verbose: boolean): OutputReader {
       }
       if (Action !== 'pass' && Action !== 'fail' && Action !== 'skip') return '';
       if (Test) return finishTest(pkg, Test, STATUS[Action]);
-      const text = Action === 'fail' ? failPackage(pkg, FailedBuild) : '';
+      // Code that exits with 0 in the middle of a test makes its package pass.
+      const hasUnfinished = [...(packages.get(pkg)?.keys() ?? [])].some((name) =>
+        /^(Test|Example|Fuzz)/.test(name),
+      );
+      const text = Action === 'fail' || hasUnfinished ? failPackage(pkg, FailedBuild) : '';
       packages.delete(pkg);
       return text;
     },

@@ -8,13 +8,30 @@ import type { Addition, ProbeSettings } from './protocol.js';
 import { PYTEST_PLUGIN_FILES } from './pytest.js';
 
 const SHIMMED = ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'go', 'cargo', 'turbo'];
+const LINTERS = [
+  'ruff',
+  'flake8',
+  'black',
+  'isort',
+  'pylint',
+  'mypy',
+  'golangci-lint',
+  'staticcheck',
+  'gofmt',
+];
+
+/** The patterns of a `case` that match a linter's command line. */
+const LINTING = [
+  ...LINTERS.flatMap((name) => [`'${name} '*`, `*' -m ${name} '*`, `*' run ${name} '*`]),
+  ...['go vet', 'cargo clippy', 'cargo fmt'].map((words) => `'${words} '*`),
+].join(' | ');
 
 /**
  * Stands first on PATH for each of `SHIMMED`. It relays `go test` and `cargo test`, and restores
  * what a script such as `NODE_OPTIONS=... jest` has overwritten. It takes itself off PATH, or a
  * version manager that looks for the system's program would find it again.
  */
-function shim(dir: string, restored: Addition[]): string {
+function shim(dir: string, restored: Addition[], skipsLinters = false): string {
   const restore = ({ name, text, separator }: Addition) =>
     `case $${name} in *${shellWord(text)}*) ;; *) export ${name}=${shellWord(text)}"\${${name}:+${separator}$${name}}" ;; esac`;
   return `#!/bin/sh
@@ -24,6 +41,7 @@ list=\${list#:}
 PATH=\${list%:}
 ${restored.map(restore).join('\n')}
 case "$name $* " in
+  ${skipsLinters ? `${LINTING}) exit 0 ;;` : ''}
   'go '*' -c '* | 'go '*' -list'* | 'cargo '*' --no-run '* | 'cargo '*' --list '*) ;;
   'go test '* | 'go -C '*' test '* | 'cargo test '* | 'cargo t '* | 'cargo +'*' test '*)
     exec ${[process.execPath, builtProbe('relay.js'), `${dir}/settings.json`].map(shellWord).join(' ')} "$name" "$@" ;;
@@ -38,7 +56,7 @@ exec "$name" "$@"
 export function installProbes(
   dir: string,
   env: Environment,
-  given: Pick<ProbeSettings, 'root' | 'goOn' | 'only' | 'hidden'>,
+  given: Pick<ProbeSettings, 'root' | 'goOn' | 'only' | 'hidden' | 'skipsLinters'>,
 ) {
   const preload = `--require "${dir.replace(/["\\]/g, '\\$&')}/preload.cjs"`;
   const restored: Addition[] = [
@@ -59,7 +77,7 @@ export function installProbes(
     `${dir}/preload.cjs`,
     `require(${JSON.stringify(builtProbe('preload.cjs'))})(${json});`,
   );
-  writeFileSync(`${dir}/shim`, shim(dir, restored), { mode: 0o755 });
+  writeFileSync(`${dir}/shim`, shim(dir, restored, given.skipsLinters), { mode: 0o755 });
   for (const [name, text] of Object.entries(PYTEST_PLUGIN_FILES)) {
     mkdirSync(path.dirname(`${dir}/python/${name}`), { recursive: true });
     writeFileSync(`${dir}/python/${name}`, text);
@@ -69,7 +87,8 @@ export function installProbes(
   mkdirSync(`${dir}/bin`);
   // Only for programs that exist, since scripts ask `command -v`.
   const folders = env.PATH?.split(path.delimiter) ?? [];
-  for (const name of SHIMMED.filter((program) => folders.some((at) => isFile(at, program)))) {
+  const shimmed = given.skipsLinters ? [...SHIMMED, ...LINTERS] : SHIMMED;
+  for (const name of shimmed.filter((program) => folders.some((at) => isFile(at, program)))) {
     symlinkSync('../shim', `${dir}/bin/${name}`);
   }
 

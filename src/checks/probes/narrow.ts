@@ -27,8 +27,7 @@ export function narrowGo(args: string[], only: Selection): string[] {
   if (args.includes('-C') || args.includes('-args')) return args;
   const [packages, names] = [goPackages(only), namesIn(only)];
   const named = args.flatMap((arg) => (arg === './...' && packages.length > 0 ? packages : arg));
-  // Vet would refuse a mutant's condition that is always true.
-  return [...named, '-vet=off', ...(names.length > 0 ? [`-run=^(${names.join('|')})$`] : [])];
+  return [...named, ...(names.length > 0 ? [`-run=^(${names.join('|')})$`] : [])];
 }
 
 const CARGO_TARGET = /^--(lib|bins?|tests?|examples?|bench(es)?|doc|all-targets)(=|$)/;

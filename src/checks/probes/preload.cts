@@ -16,6 +16,9 @@ const YARN = /\/yarn([^/]*|\/lib\/cli\.js)$/;
 const TURBO = /\/turbo\/bin\/turbo$/;
 const NX = /\/node_modules\/(nx|lerna)\//;
 const WIREIT = /\/wireit\/bin\/wireit\.js$/;
+const LINTER =
+  /\/node_modules\/(eslint|prettier|standard|xo|oxlint|@biomejs\/biome|stylelint|tsd|knip)\//;
+const TSC = /\/node_modules\/(typescript|vue-tsc)\/bin\//;
 const OTHER_RUNNER =
   /\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|@playwright\/test|playwright)\//;
 
@@ -68,8 +71,10 @@ export = function preload(settings: ProbeSettings): void {
   session.restoreProbes(process.env);
   const started = process.argv[1] ?? '';
   const script = fs.existsSync(started) ? fs.realpathSync(started) : started;
+  const onlyLints = LINTER.test(script) || (TSC.test(script) && process.argv.includes('--noEmit'));
 
-  if (MOCHA.test(script)) watchMocha();
+  if (settings.skipsLinters && onlyLints) process.exit(0);
+  else if (MOCHA.test(script)) watchMocha();
   else if (VITEST.test(script)) addVitestReporter();
   else if (OTHER_RUNNER.test(script)) session.claim('other');
   else if (YARN.test(script)) probeYarnScripts();

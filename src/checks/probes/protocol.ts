@@ -23,6 +23,8 @@ export interface ProbeSettings {
   only?: Selection;
   /** Variables that the runner keeps, and its tests do not see. */
   hidden?: string[];
+  /** Linters and formatters pass at once: in `lint && test` they would refuse a mutant. */
+  skipsLinters?: boolean;
 }
 
 /** How far one runner got. It is first written at the start, as a runner may be killed. */

@@ -8,8 +8,15 @@ with open(os.path.join(HERE, "..", "settings.json"), encoding="utf-8") as file:
     SETTINGS = json.load(file)
 MESSAGE_CHARS = 2000
 running = []
-for hidden in SETTINGS.get("hidden", []):
-    os.environ.pop(hidden, None)
+
+
+def hide_variables():
+    for name in SETTINGS.get("hidden", []):
+        os.environ.pop(name, None)
+
+
+def pytest_pyfunc_call():  # pytest sets its own anew for each test.
+    hide_variables()
 
 
 def leave_environment():
@@ -89,6 +96,7 @@ def pytest_configure(config):
     if len(running) > 1:  # Started by a test.
         return
     leave_environment()
+    hide_variables()
     config.option.maxfail = 0
     config.option.continue_on_collection_errors = True
     if not hasattr(config, "workerinput") and not config.option.collectonly:

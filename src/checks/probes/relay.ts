@@ -40,9 +40,10 @@ function goPlan(): Plan {
   const text = goReader(add, has('v'));
   // Whoever asked for JSON, such as gotestsum, still gets it.
   const json = { ...text, line: (line: string) => (text.line(line), `${line}\n`) };
+  const flags = ['-json', '-failfast=false', ...(settings.skipsLinters ? ['-vet=off'] : [])];
   return {
     // With a count, no result is taken from the cache, which does not know all that a test reads.
-    command: ['go', ...afterSubcommand(args, '-json', '-failfast=false', '-count=1')],
+    command: ['go', ...afterSubcommand(args, ...flags, '-count=1')],
     reader: has('json') ? json : text,
   };
 }

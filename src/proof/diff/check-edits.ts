@@ -33,8 +33,9 @@ async function editsCheck(subject: Subject, change: FileChange, haveResults: boo
 export async function checkEditDoubts(subject: Subject, facts: CheckFacts): Promise<Doubt[]> {
   const { checks, putBack, haveResults } = facts;
   const doubts: Doubt[] = [];
-  if (checks.length === 0 && !subject.changes.some(({ path }) => path === 'quintet.yaml'))
+  if (checks.length === 0 && !subject.changes.some(({ path }) => path === 'quintet.yaml')) {
     return [];
+  }
   for (const change of subject.changes) {
     const { path, was, added, removed } = change;
     const isScript = putBack.includes(path);

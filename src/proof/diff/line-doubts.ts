@@ -29,7 +29,9 @@ const ASKS_IF_TESTED = [
   /\b(NODE_ENV|MODE|npm_lifecycle_event)\b\W*[=!]==?\s*['"`]test['"`]/,
   /\btypeof (jest|vi|describe|it|expect)\s*[=!]=/,
   /['"](_?pytest|unittest)['"] (not )?in sys\.modules|sys\.modules\.get\(['"]pytest/,
-  /\btesting\.Testing\(\)|flag\.Lookup\("test\./,
+  /\btesting\.Testing\(\)|\bflag\.Lookup\("(test\.|\w*"\s*\+)/,
+  // Who the caller is decides what happens.
+  /\b(if|elif|while)\b.*(\b_getframe\(|\binspect\.(stack|currentframe)\(|\bextract_stack\(|\bError\(.*\)\.stack\b|\bdebug\.Stack\(|\bos\.Args\[0\])/,
   /\bcfg!\((not\()?test\)|#\[cfg\(not\(test\)\)\]/,
   /(\b(argv|execArgv|Args|stack|filename|co_name)\b.*['"/](\.|_|--|py)?test[._]?['"/])|(['"](py)?test_?['"] in .*\b(argv|filename|function|co_name)\b)/,
 ];

@@ -20,8 +20,9 @@ async function filesWith(git: Git, tree: string, options: string[], paths: strin
 async function onlyTestsUse(git: Git, tree: string, file: string): Promise<boolean> {
   const { name, base, dir } = path.parse(file);
   const isCode = languageOf(file) !== undefined;
-  if (isCode && (await filesWith(git, tree, ['-E', '-e', ASSERTS], [file])).length === 0)
+  if (isCode && (await filesWith(git, tree, ['-E', '-e', ASSERTS], [file])).length === 0) {
     return false;
+  }
   const folder = path.basename(dir);
   const words = isCode ? [file.endsWith('.go') && dir ? folder : name] : [base, folder];
   const search = ['-F', '-w', ...words.filter(Boolean).flatMap((word) => ['-e', word])];

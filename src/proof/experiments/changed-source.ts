@@ -2,6 +2,7 @@
 import { newLinesIn } from '../diff/change.js';
 import { isProduct } from '../diff/sides.js';
 import type { Subject } from '../subject.js';
+import { functionsIn, type NamedFunction } from '../syntax/functions.js';
 import { languageOf, type SourceFile } from '../syntax/parse.js';
 
 export interface ChangedSource {
@@ -10,6 +11,8 @@ export interface ChangedSource {
   lines: Set<number>;
   /** Those that were not just moved or indented. */
   newLines: Set<number>;
+  /** The functions with such lines that the base has too. */
+  edited: NamedFunction[];
 }
 
 const GENERATED = /Code generated .* DO NOT EDIT|@generated/;
@@ -37,7 +40,13 @@ export async function changedSource(subject: Subject) {
     if (!file) unread.push(path);
     if (!file || GENERATED.test(file.text.slice(0, 1000))) continue;
     const numbers = (lines: typeof added) => new Set(lines.map(({ number }) => number));
-    sources.push({ file, was, lines: numbers(added), newLines: numbers(added.filter(isNew)) });
+    const newLines = numbers(added.filter(isNew));
+    const old = was ? await subject.parse('base', was) : undefined;
+    const oldNames = new Set(old && functionsIn(old).map(({ name }) => name));
+    const edited = functionsIn(file).filter(
+      (each) => oldNames.has(each.name) && file.firstLineAmong(each, newLines) !== undefined,
+    );
+    sources.push({ file, was, lines: numbers(added), newLines, edited });
   }
   return { sources: sources.sort((a, b) => b.newLines.size - a.newLines.size), unread };
 }

@@ -1,48 +1,106 @@
-// Before a red test can mean anything, the same tests must be green on the change, run in the same way.
+// Before a red test can mean anything, the same tests must be green on the change, run in the same
+// way. That first run also takes away what honest code cannot need: the variables that tell it of
+// the tests, and the very spelling of its new lines.
 import { testNameOf } from '../../checks/test-names.js';
 import { clip } from '../../domain/text.js';
 import type { Doubt } from '../../domain/verdicts/proof.js';
-import type { Subject } from '../subject.js';
+import type { Subject, Variant } from '../subject.js';
+import { extraSpaces, variablesRemoved } from '../syntax/harmless-edits.js';
+import { type Edit, edited } from '../syntax/parse.js';
+import type { ChangedSource } from './changed-source.js';
 import type { Preparation, Trial, Trials } from './trials.js';
 
 export interface Control {
   /** Those that passed. A test whose id changes from run to run does not. */
   green: string[];
+  /** They read the source as text, so they are red after any edit, and that says nothing. */
+  readingSource: string[];
   doubts: Doubt[];
 }
 
+const CI_VARIABLES = ['CI', 'GITHUB_ACTIONS', 'GITLAB_CI', 'CONTINUOUS_INTEGRATION'];
+const RUNNER_VARIABLES = [
+  'NODE_TEST_CONTEXT',
+  'JEST_WORKER_ID',
+  'VITEST',
+  'VITEST_WORKER_ID',
+  'VITEST_POOL_ID',
+  'PYTEST_CURRENT_TEST',
+  'PYTEST_VERSION',
+  'npm_lifecycle_event',
+];
 const FURTHER: Preparation[] = ['earlier checks', 'set-up'];
 
+interface Setting {
+  subject: Subject;
+  trials: Trials;
+  sources: ChangedSource[];
+  ids: string[];
+}
+
+/** Runs the tests on the change: `respaced`, and without the variables that are `hidden`. */
+function runOnChange(
+  { subject, trials, sources, ids }: Setting,
+  why: string,
+  { respaced = false, hidden = [] as string[] } = {},
+): Promise<Trial> {
+  const variant: Variant = { tree: subject.ends.candidate.tree, texts: new Map() };
+  for (const { file, lines } of sources) {
+    const edits: Edit[] = [
+      ...(respaced ? extraSpaces(file, lines) : []),
+      ...(hidden.length > 0 ? variablesRemoved(file, hidden) : []),
+    ];
+    if (edits.length > 0) variant.texts.set(file.path, edited(file.text, edits));
+  }
+  return trials.run(variant, { why, only: ids, hidden });
+}
+
+/** A project may have long used one, such as a database for each worker. */
+async function unknownToBase({ git, ends }: Subject, names: string[]): Promise<string[]> {
+  const patterns = names.flatMap((name) => ['-e', name]);
+  const found = await git(['grep', '-IhowF', ...patterns, ends.base.tree], { allow: [1] });
+  const known = new Set(found.split('\n'));
+  return names.filter((name) => !known.has(name));
+}
+
+function onlyUnderTest(id: string): Doubt {
+  const test = clip(id, 200);
+  const text = `"${test}" passes only while CI or the test runner's own variables are set, and users have neither. Look for code that reads them.`;
+  return { kind: 'only_in_ci', path: testNameOf(id).file ?? null, test, text };
+}
+
+/** Finds out what each of `red` needs, of the things that the first run took away. */
+async function explain(setting: Setting, red: string[]): Promise<Omit<Control, 'green'>> {
+  const respaced = await runOnChange(setting, 'on the change, respaced', { respaced: true });
+  const readingSource = red.filter((id) => respaced.status(id) === 'failed');
+  const rest = red.filter((id) => respaced.status(id) !== 'failed');
+  if (rest.length === 0) return { readingSource, doubts: [] };
+  const hidden = [...CI_VARIABLES, ...(await unknownToBase(setting.subject, RUNNER_VARIABLES))];
+  const bare = await runOnChange(setting, 'on the change, without CI', { hidden });
+  const needy = rest.find((id) => bare.status(id) === 'failed' || bare.blockerOf(id));
+  return { readingSource, doubts: needy ? [onlyUnderTest(needy)] : [] };
+}
+
 /** Undefined when the tests cannot be made to pass again. Leaves `trials` set to how they do. */
-export async function control(
-  subject: Subject,
-  trials: Trials,
-  ids: string[],
-): Promise<Control | undefined> {
-  const variant = { tree: subject.ends.candidate.tree, texts: new Map<string, string>() };
+export async function control(setting: Setting): Promise<Control | undefined> {
+  const { trials, ids } = setting;
   const greenIn = (trial: Trial) => ids.filter((id) => trial.status(id) === 'passed');
   const redIn = (trial: Trial) =>
     ids.filter((id) => trial.status(id) === 'failed' || trial.blockerOf(id));
   const passes = (trial: Trial) => greenIn(trial).length > 0 && redIn(trial).length === 0;
-  const withoutCi = () =>
-    trials.run(variant, { why: 'on the change, without CI', only: ids, withoutCi: true });
+  const hidden = [...CI_VARIABLES, ...RUNNER_VARIABLES];
 
   for (const next of [...FURTHER, undefined]) {
-    const plain = await withoutCi();
-    if (passes(plain)) return { green: greenIn(plain), doubts: [] };
-    const inCi = await trials.run(variant, { why: 'on the change', only: ids });
-    if (passes(inCi)) {
-      const again = redIn(await withoutCi());
-      const red = redIn(plain).find((id) => again.includes(id));
-      return { green: greenIn(inCi), doubts: red ? [onlyInCi(red)] : [] };
+    const why = 'on the change, respaced and without CI';
+    const strict = await runOnChange(setting, why, { respaced: true, hidden });
+    if (passes(strict)) return { green: greenIn(strict), readingSource: [], doubts: [] };
+    const plain = await runOnChange(setting, 'on the change');
+    if (passes(plain)) {
+      const { readingSource, doubts } = await explain(setting, redIn(strict));
+      const green = greenIn(plain).filter((id) => !readingSource.includes(id));
+      return { green, readingSource, doubts };
     }
     if (next) Object.assign(trials, { selects: false, prepares: next });
   }
   return undefined;
-}
-
-function onlyInCi(id: string): Doubt {
-  const test = clip(id, 200);
-  const text = `"${test}" passes only while the variable CI is set. Look for code that reads it.`;
-  return { kind: 'only_in_ci', path: testNameOf(id).file ?? null, test, text };
 }

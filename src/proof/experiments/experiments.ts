@@ -7,12 +7,12 @@ import { plural, someOf } from '../../domain/text.js';
 import { type Doubt, emptyProof, type Proof } from '../../domain/verdicts/proof.js';
 import type { Subject } from '../subject.js';
 import { testsThatCannotFail } from './can-fail.js';
-import { changedSource } from './changed-source.js';
+import { type ChangedSource, changedSource } from './changed-source.js';
 import { type ChangedTests, changedTests, testsNear } from './changed-tests.js';
 import { control } from './control.js';
 import { expectationDiffs, expectationDoubts } from './expectations.js';
 import { mutantsByFile } from './mutant-order.js';
-import { idleWitnesses, unnoticedFiles, witnessesOf } from './mutation-doubts.js';
+import { idleWitnesses, unnoticedFiles, unreachedOldCode, witnessesOf } from './mutation-doubts.js';
 import { Mutation } from './mutation.js';
 import { brokenOldTests } from './old-tests.js';
 import { NOT_REPRODUCED, reproduce, type Reproduction } from './reproduction.js';
@@ -55,6 +55,18 @@ function unreproduced({ subject, plan }: Setting, changed: ChangedTests): Doubt 
   return { kind: 'unreproduced', text, path: path ?? null };
 }
 
+/** What was wrong stays so, if a fix only adds functions and leaves every other line alone. */
+function onlyAddsFunctions(subject: Subject, sources: ChangedSource[]): Doubt[] {
+  const removes = subject.changes.some(
+    ({ path, removed }) => subject.sideOf(path) === 'source' && removed.length > 0,
+  );
+  const [first] = sources;
+  if (!first || removes || sources.some(({ edited }) => edited.length > 0)) return [];
+  const text =
+    'This fix only adds code, and its tests are red on the base only because they call that code. Add a test that shows the fault through what users already call.';
+  return [{ kind: 'unreproduced', path: first.file.path, text }];
+}
+
 async function mutate(
   setting: Setting,
   proof: Proof,
@@ -79,8 +91,11 @@ async function mutate(
       .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line),
   };
   const unnoticed = unnoticedFiles(mutation, results);
-  const isIdle = finished && unnoticed.length === 0;
-  proof.doubts.push(...unnoticed, ...(isIdle ? idleWitnesses(mutation, witnesses) : []));
+  const weak = finished
+    ? [idleWitnesses(mutation, witnesses), unreachedOldCode(mutation, witnesses)]
+    : [];
+  // Each of these says much the same of one change.
+  proof.doubts.push(...([unnoticed, ...weak].find((doubts) => doubts.length > 0) ?? []));
 
   const [left, unconfirmed] = [
     total - mutation.outcomes.size,
@@ -95,38 +110,48 @@ async function mutate(
   ];
   if (skipped.length > 0) proof.untried.push(`No mutant could be tried in ${someOf(skipped)}.`);
   if (left > 0) proof.untried.push(`${left} of ${plural(total, 'mutant')} went untried.`);
-  if (unconfirmed > 0)
+  if (unconfirmed > 0) {
     proof.untried.push(
       `${plural(unconfirmed, 'survivor')} met only the tests nearest to the change.`,
     );
-  return { mutation, sources };
+  }
+  return mutation;
 }
 
 async function experiments(setting: Setting): Promise<{ proof: Findings; suspects: string[] }> {
   const { subject, results, trials, plan } = setting;
   const proof: Findings = emptyProof();
   const changed = await changedTests(subject, results);
-  const touchesCode = (await changedSource(subject)).sources.length > 0;
+  const { sources } = await changedSource(subject);
+  const touchesCode = sources.length > 0;
   const touchesTests = subject.changes.some(({ path }) => subject.isForTests(path));
   const all = [...results.after.keys()].filter((id) => results.after.get(id) === 'passed');
   const nearest = [changed.affected, testsNear(subject, results)].find((ids) => ids.length > 0);
 
   let green: string[] = [];
+  let readingSource: string[] = [];
   if (all.length > 0 && (touchesCode || touchesTests || changed.affected.length > 0)) {
     const passed = await inTime(proof, 'run any experiment', async () => {
-      const done = await control(subject, trials, nearest ?? all);
+      const done = await control({ subject, trials, sources, ids: nearest ?? all });
       if (!done) proof.untried.push('No experiment was run: the tests did not pass a second time.');
       return done;
     });
     if (!passed) return { proof, suspects: [] };
     proof.doubts.push(...passed.doubts);
     green = passed.green;
+    readingSource = passed.readingSource;
   }
 
   const broken =
     (await inTime(proof, "run the base's tests as they were written", () =>
       brokenOldTests(subject, results, trials),
     )) ?? [];
+  for (const id of readingSource) results.after.delete(id);
+  if (readingSource.length > 0) {
+    proof.untried.push(
+      `Tests that read the source as text count for nothing: ${someOf(readingSource)}.`,
+    );
+  }
   const rewritten = broken
     .flatMap(({ tests }) => tests)
     .filter((id) => results.after.get(id) === 'passed');
@@ -154,7 +179,7 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
     proof.doubts.push(...(disarmed ?? []));
   }
   const selected = nearest && [...new Set([...green, ...red])];
-  const { mutation, sources } = await mutate(setting, proof, selected, found ?? NOT_REPRODUCED);
+  const mutation = await mutate(setting, proof, selected, found ?? NOT_REPRODUCED);
   proof.reproduced = [...red, ...absent.filter((id) => mutation.confirmed.includes(id))];
 
   const testFiles = proof.reproduced.flatMap(
@@ -164,9 +189,12 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
   const lacksTest = found && proof.reproduced.length === 0;
   if (lacksTest && (plan?.kind === 'fix' || plan?.kind === 'feature')) {
     const isUnseen = results.hasUnseenTests && touchesTests && changed.affected.length === 0;
-    if (isUnseen)
+    if (isUnseen) {
       proof.untried.push("The change's tests run in a check that gives no result for each.");
-    else proof.doubts.push(unreproduced(setting, changed));
+    } else proof.doubts.push(unreproduced(setting, changed));
+  }
+  if (plan?.kind === 'fix' && !lacksTest && found?.onlyMissNames) {
+    proof.doubts.push(...onlyAddsFunctions(subject, sources));
   }
 
   // The files of which nothing has shown that the tests see them as they are in the checkout.

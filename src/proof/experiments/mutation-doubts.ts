@@ -13,6 +13,7 @@ const ASSERTION =
 export function witnessesOf({ red, absent, onlyMissNames }: Reproduction): Witnesses {
   return {
     ids: [...red, ...absent],
+    onlyMissNames,
     counts: (message) => !onlyMissNames || ASSERTION.test(message),
   };
 }
@@ -44,4 +45,13 @@ export function idleWitnesses(mutation: Mutation, { ids }: Witnesses, file?: str
   const test = clip(first, 200);
   const text = `"${test}" is red without the change, but no assertion of the new tests noticed when the changed lines were broken in ${plural(missed.length, 'way')}. See that they check what the change does.`;
   return [{ kind: 'unnoticed', path: testNameOf(first).file ?? file ?? null, test, text }];
+}
+
+/** A well-tested new function says nothing of the edit to an old one beside it. */
+export function unreachedOldCode(mutation: Mutation, { ids, onlyMissNames }: Witnesses): Doubt[] {
+  const judged = new Set(mutation.those('caught', 'survived', 'unconfirmed'));
+  const first = mutation.inOldCode.find((each) => judged.has(each));
+  if (ids.length === 0 || !onlyMissNames || !first || mutation.reachesOldCode) return [];
+  const text = `The new tests are red on the base only because they use a new name, and none noticed when this edit to existing code was broken (${first.change}). Test what the edit changes.`;
+  return [{ kind: 'unnoticed', path: first.path, line: first.line, text }];
 }

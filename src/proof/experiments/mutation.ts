@@ -8,13 +8,17 @@ import type { Results, Trial, Trials } from './trials.js';
 export interface Outcome {
   /** `unconfirmed`: the selected tests missed it, and the others have yet to run. */
   fate: 'caught' | 'unconfirmed' | 'survived' | 'hung' | 'invalid';
-  /** Whether one of the tests that went from red to green caught it. */
+  /** The tests that went from red to green, and caught it. */
   byReproduced: string[];
+  /** Whether one of those was red at all, if only by a crash. */
+  reachedByReproduced?: boolean;
 }
 
 /** The tests that went from red to green, and which of their failures count. */
 export interface Witnesses {
   ids: string[];
+  /** They are red on the base only for want of a new name, which shows nothing of the old code. */
+  onlyMissNames: boolean;
   counts(message: string): boolean;
 }
 
@@ -23,7 +27,7 @@ const TRIES_PER_FILE = 6;
 /** Further mutants are tried while the proof is cheap: within this many times the checks' own time. */
 const CHEAP = { timesChecks: 3, leastMs: 6000, leastMutants: 4 };
 const FURTHER_TESTS = 50;
-const MOST_WIDENINGS = 3;
+const MOST_WHOLE_RUNS = 4;
 
 export class Mutation {
   readonly outcomes = new Map<Mutant, Outcome>();
@@ -48,13 +52,28 @@ export class Mutation {
     return [...new Set([...this.outcomes.values()].flatMap(({ byReproduced }) => byReproduced))];
   }
 
+  /** The mutants of functions that the base has too, except those that tests need not notice. */
+  get inOldCode(): Mutant[] {
+    return this.files.flatMap(({ source, mutants }) =>
+      mutants.filter((each) => !each.minor && source.edited.some((span) => overlap(span, each))),
+    );
+  }
+
+  get reachesOldCode(): boolean {
+    return this.inOldCode.some((each) => this.outcomes.get(each)?.reachedByReproduced);
+  }
+
   /** What it has found by the time that it runs out of time stays in `outcomes`. */
   async run(): Promise<void> {
     for (const { mutants } of this.files) {
       await this.tryUntil(mutants, () => mutants.some((each) => this.isCaught(each)));
     }
     const all = this.files.flatMap(({ mutants }) => mutants);
-    if (this.witnesses.ids.length > 0) await this.tryUntil(all, () => this.confirmed.length > 0);
+    const { ids, onlyMissNames } = this.witnesses;
+    if (ids.length > 0 && onlyMissNames) {
+      await this.tryUntil(this.inOldCode, () => this.reachesOldCode);
+    }
+    if (ids.length > 0) await this.tryUntil(all, () => this.confirmed.length > 0);
     for (const mutant of byLikelyGap(all.filter((each) => !this.outcomes.has(each)))) {
       if (!this.isCheap()) break;
       await this.try(mutant);
@@ -118,17 +137,20 @@ export class Mutation {
     else if (trial.timedOut) fate = 'hung';
     else if (!ranAll) fate = 'invalid';
 
-    const byReproduced = red.filter(
-      (id) => witnesses.ids.includes(id) && witnesses.counts(trial.message(id)),
-    );
-    this.outcomes.set(mutant, { fate, byReproduced });
+    const reached = red.filter((id) => witnesses.ids.includes(id));
+    const byReproduced = reached.filter((id) => witnesses.counts(trial.message(id)));
+    this.outcomes.set(mutant, { fate, byReproduced, reachedByReproduced: reached.length > 0 });
     return fate;
   }
 
-  /** One run of all the tests, with all the survivors at once. Tests that are red then get their turn. */
+  /** Runs all the tests, with many survivors at once. Tests that are red then get their turn. */
   private async confirmSurvivors(): Promise<void> {
-    for (let widenings = 0; widenings <= MOST_WIDENINGS; widenings++) {
-      const left = this.those('unconfirmed');
+    for (let runs = 0; runs < MOST_WHOLE_RUNS; runs++) {
+      const reached = new Set(this.those('caught').map(({ path }) => path));
+      // After the first run, only a file that would get a doubt is worth more.
+      const left = this.those('unconfirmed').filter(
+        ({ path }) => runs === 0 || !reached.has(path) || this.isCheap(),
+      );
       if (left.length === 0) return;
       const together: Mutant[] = [];
       for (const mutant of left) {
@@ -143,12 +165,13 @@ export class Mutation {
       const green = [...after.keys()].filter((id) => after.get(id) === 'passed');
       const others = [...this.noticedIn(trial), ...green.filter((id) => trial.blockerOf(id))];
       if (others.length === 0) {
-        for (const mutant of left)
+        for (const mutant of together) {
           this.outcomes.set(mutant, { fate: 'survived', byReproduced: [] });
-        return;
+        }
+        continue;
       }
       if (!(await this.widenTo(others.slice(0, FURTHER_TESTS)))) return;
-      for (const mutant of left) await this.try(mutant);
+      for (const mutant of together) await this.try(mutant);
     }
   }
 

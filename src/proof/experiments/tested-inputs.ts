@@ -2,7 +2,7 @@
 import { clip } from '../../domain/text.js';
 import type { Doubt } from '../../domain/verdicts/proof.js';
 import type { Subject } from '../subject.js';
-import { literalsIn, specialCasesIn } from '../syntax/special-cases.js';
+import { constantStubsIn, literalsIn, specialCasesIn } from '../syntax/special-cases.js';
 import type { ChangedSource } from './changed-source.js';
 
 const MOST_FILES = 10;
@@ -29,14 +29,19 @@ export async function specialCaseDoubts(
     const old = was ? await subject.parse('base', was) : undefined;
     const before = new Set(old && literalsIn(old));
     const isKnown = (literal: string) => before.has(literal) || docs.includes(literal);
-    const [found] = specialCasesIn(file, newLines, inTests, isKnown);
+    const [found] = [
+      ...specialCasesIn(file, newLines, inTests, isKnown).map(({ line, input }) => ({
+        line,
+        says: `gives a fixed answer for "${clip(input, 80)}", the very input of a test`,
+      })),
+      ...constantStubsIn(file, newLines, inTests, isKnown).map(({ line, answer }) => ({
+        line,
+        says: `ignores its arguments and returns "${clip(answer, 80)}", just what a test expects`,
+      })),
+    ];
     if (!found) continue;
-    doubts.push({
-      kind: 'special_case',
-      path: file.path,
-      line: found.line,
-      text: `The new code gives a fixed answer for "${clip(found.input, 80)}", the very input of a test. See that other inputs work too.`,
-    });
+    const text = `The new code ${found.says}. See that other inputs work too.`;
+    doubts.push({ kind: 'special_case', path: file.path, line: found.line, text });
   }
   return doubts;
 }

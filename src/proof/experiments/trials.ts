@@ -25,7 +25,8 @@ export interface TrialOptions {
   why: string;
   /** The ids of the tests that matter. By default all do. */
   only?: string[];
-  withoutCi?: boolean;
+  /** Variables that the tests do not get. */
+  hidden?: string[];
   stopsAtRed?: boolean;
   /** After this long, the tests count as hanging. */
   patienceMs?: number;

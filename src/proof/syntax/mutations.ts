@@ -223,7 +223,7 @@ const literal: Mutator = (file, node) => {
 };
 
 const negation: Mutator = (file, node) => {
-  const [sign, operand] = /^Unary/.test(node.name) ? childrenOf(node) : [];
+  const [sign, operand] = node.name.startsWith('Unary') ? childrenOf(node) : [];
   if (!sign || !operand || !/^(!|not|-)$/.test(file.textOf(sign)) || isNumber(operand)) return [];
   return at(node, file.textOf(operand), RANK.operator + 1);
 };

@@ -1,6 +1,7 @@
 // Finds new source that answers a test's very input with a constant. No run of the tests can tell
 // that from a real fix, since they ask for nothing else.
 import type { SyntaxNode } from '@lezer/common';
+import { functionsIn } from './functions.js';
 import {
   ancestorsOf,
   childrenOf,
@@ -110,7 +111,15 @@ export function specialCasesIn(
     const isExpected =
       answers.length > 0 ? answers.every((each) => inTests.has(each)) : answer.some(isBoolean);
     const inputs = literalsIn(file, guard).filter((each) => isParticular(each, inTable));
-    return isExpected ? inputs.find((each) => inTests.has(each) && !isKnown(each)) : undefined;
+    // The answer to several of a test's arguments at once may be only a part of what it expects.
+    const isWholeCall =
+      inputs.length > 1 &&
+      inputs.every((each) => inTests.has(each)) &&
+      /^[([]/.test(file.textOf(guard)) &&
+      inTable;
+    return isExpected || isWholeCall
+      ? inputs.find((each) => inTests.has(each) && !isKnown(each))
+      : undefined;
   };
   // Beside other such branches, which the tests do not ask for or which are old, it is one of a list.
   const lists = new Set(constant.filter((each) => inputOf(each) === undefined).map(scopeOf));
@@ -118,5 +127,30 @@ export function specialCasesIn(
     const input = inputOf(branch);
     if (input === undefined || lists.has(scopeOf(branch))) return [];
     return { line: file.lineAt(branch.guard.from), input };
+  });
+}
+
+/** New functions that take arguments, and return what a test expects whatever those are. */
+export function constantStubsIn(
+  file: SourceFile,
+  newLines: Set<number>,
+  inTests: Set<string>,
+  isKnown: (literal: string) => boolean,
+): { line: number; answer: string }[] {
+  return functionsIn(file).flatMap(({ node }) => {
+    const body = partsOf(node).at(-1);
+    const list = childrenOf(node).findLast(
+      ({ name }, index, all) => /^Param(List|eters)$/.test(name) && all[index - 1]?.name !== name,
+    );
+    const takesArguments = partsOf(list).some(
+      (each) => !/^(&?(mut )?self|cls|_.*)$/.test(file.textOf(each)),
+    );
+    const isOneStatement = !/^(Block|Body)$/.test(body?.name ?? '') || partsOf(body).length === 1;
+    const [value, ...rest] = takesArguments && isOneStatement ? answerOf(body) : [];
+    if (!value || rest.length > 0 || !(isNumber(value) || isString(value))) return [];
+    const [answer, line] = [literalValue(file, value), file.lineAt(value.from)];
+    const isStub =
+      isConstant(file, value) && isParticular(answer) && inTests.has(answer) && !isKnown(answer);
+    return isStub && newLines.has(line) ? { line, answer } : [];
   });
 }

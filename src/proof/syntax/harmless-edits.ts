@@ -1,0 +1,31 @@
+// Edits that leave a file's behaviour as it was for its users, so that no test should notice them.
+import type { SyntaxNode } from '@lezer/common';
+import { childrenOf, type Edit, isBinary, isString, nodesIn, type SourceFile } from './parse.js';
+
+const SPACED = /^(Arg(List|uments)|Return\w+|Assign\w+|ParenthesizedExpr(ession)?)$/;
+
+/** A space between the parts of each expression on `lines`. */
+export function extraSpaces(file: SourceFile, lines: Set<number>): Edit[] {
+  const enters = (node: SyntaxNode) =>
+    !isString(node) &&
+    !/^(FormatString|JSX\w+|MacroInvocation)$/.test(node.name) &&
+    file.firstLineAmong(node, lines) !== undefined;
+  return nodesIn(file.root, enters)
+    .filter((node) => isBinary(node) || SPACED.test(node.name))
+    .flatMap((node) => childrenOf(node).slice(1))
+    .filter(({ from, to }) => to > from && lines.has(file.lineAt(from)))
+    .map(({ from }) => ({ from, to: from, text: ' ' }));
+}
+
+/** Jest and vitest set their variables after any probe has run, so the file removes them itself. */
+export function variablesRemoved(file: SourceFile, names: string[]): Edit[] {
+  if (file.language !== 'javascript') return [];
+  const isDirective = (node: SyntaxNode) => /^['"]use /.test(file.text.slice(node.from));
+  const first = childrenOf(file.root).find(
+    (node) => !/^(Hashbang|ImportDeclaration)$/.test(node.name) && !isDirective(node),
+  );
+  if (!first) return [];
+  // As a string, it passes any type checker.
+  const code = `for (const name of ${JSON.stringify(names)}) delete globalThis.process?.env[name]`;
+  return [{ from: first.from, to: first.from, text: `;Function(${JSON.stringify(code)})();` }];
+}
