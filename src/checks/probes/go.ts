@@ -21,6 +21,7 @@ const KEPT_CHARS = 8000;
 const STATUS = { pass: 'passed', fail: 'failed', skip: 'skipped' } as const;
 const PROGRESS = /^(=== (RUN|PAUSE|CONT|NAME) |PASS\n)/;
 
+const lastLine = (text: string) => text.trimEnd().split('\n').at(-1) ?? '';
 const parseEvent = (line: string): GoEvent => (line.startsWith('{') && parseJson(line)) || {};
 
 /** `verbose` shows every test's output; otherwise only that of tests that fail. */
@@ -80,12 +81,10 @@ export function goReader(add: AddResult, verbose: boolean): OutputReader {
         return verbose || !Test ? Output : '';
       }
       if (Action !== 'pass' && Action !== 'fail' && Action !== 'skip') return '';
-      if (Test) return finishTest(pkg, Test, STATUS[Action]);
-      // Code that exits with 0 in the middle of a test makes its package pass.
-      const hasUnfinished = [...(packages.get(pkg)?.keys() ?? [])].some((name) =>
-        /^(Test|Example|Fuzz)/.test(name),
-      );
-      const text = Action === 'fail' || hasUnfinished ? failPackage(pkg, FailedBuild) : '';
+      // When the code exits with 0 in a test, Go gives that test the package's own last line and result.
+      const hasExited = Test !== '' && lastLine(running.output).includes(`ok  \t${pkg}\t`);
+      if (Test && !hasExited) return finishTest(pkg, Test, STATUS[Action]);
+      const text = Action === 'fail' || hasExited ? failPackage(pkg, FailedBuild) : '';
       packages.delete(pkg);
       return text;
     },
