@@ -123,6 +123,16 @@ func TestExits(t *testing.T) { os.Exit(3) }`,
     });
   });
 
+  test('a test in which the code exits with 0 has not passed', async () => {
+    const files = {
+      'a/a_test.go':
+        'package a\nimport ("syscall"; "testing")\nfunc TestA(t *testing.T) { syscall.Exit(0) }',
+    };
+    const result = await go(files, 'go test -vet=off ./a');
+    expect(statuses(result)).toEqual({ 'example.test/m/a > TestA': 'failed' });
+    expect(result.unreported).toMatch(/ended before/);
+  });
+
   test('no result comes from the cache', async () => {
     const files = { 'a/a_test.go': 'package a\nimport "testing"\nfunc TestA(t *testing.T) {}' };
     const { output } = await go(files, 'go test -vet=off ./a && go test -vet=off ./a');

@@ -11,6 +11,7 @@ import type { RunSpec } from '../../src/domain/run/spec.js';
 import { initialState, type RunState } from '../../src/domain/run/state.js';
 import { nextStep, type Obstacle, type Situation, type Step } from '../../src/domain/run/steps.js';
 import { judgesDue } from '../../src/domain/verdicts/judges.js';
+import { doubtKey, emptyProof } from '../../src/domain/verdicts/proof.js';
 import { commandVerdict, verificationFrom } from '../../src/domain/verdicts/verification.js';
 
 const spec = { base: { commit: 'b', tree: 'base' }, stopConditions: [], limits: { rounds: 6 } };
@@ -39,12 +40,17 @@ const committed = {
 const candidate = { commit: 'c', tree: 't' };
 const sound = { candidate, review: review(true), verification: verification(true) };
 
-type Given = Partial<RunState> & { sequential?: boolean; leads?: boolean };
+const doubt = { kind: 'unreproduced', text: 't', path: null } as const;
+const doubtful = { ...sound, proof: { ...emptyProof(), doubts: [doubt], tree: 't' } };
+
+type Given = Partial<RunState & Pick<Situation, 'leads' | 'requiresProof'>> & {
+  sequential?: boolean;
+};
 
 function situation({ sequential = false, leads = false, ...given }: Given): Situation {
   const state = { ...fresh, ...given };
   const parts = { checkout: state, planning: state, rounds: state, conditions: state.conditions };
-  return { ...parts, recipe: recipeOf({ sequential }), leads };
+  return { ...parts, recipe: recipeOf({ sequential }), leads, requiresProof: given.requiresProof };
 }
 
 const stoppedAt = { id: 'sc-1', situation: 's' };
@@ -131,6 +137,27 @@ test.each<[string, Step['name'] | undefined, Given, Step['name'] | undefined]>([
     'askAboutUnverified',
     { current: { ...sound, unverified: 'accept' } },
     'awaitPerson',
+  ],
+  ['a new doubt', 'judge', { current: doubtful }, 'recover'],
+  [
+    'a doubt that was sent',
+    'judge',
+    { current: doubtful, raisedDoubts: [doubtKey(doubt)] },
+    'askAboutUnverified',
+  ],
+  ['a doubt in the last round', 'judge', { current: doubtful, round: 6 }, 'askAboutUnverified'],
+  ["a lead's doubt", 'judge', { current: doubtful, leads: true }, 'askAboutUnverified'],
+  [
+    'a doubt that remains',
+    'askAboutUnverified',
+    { current: { ...doubtful, unverified: 'accept' } },
+    'awaitPerson',
+  ],
+  [
+    'a doubt under --require-proof',
+    'askAboutUnverified',
+    { current: { ...doubtful, unverified: 'accept' }, requiresProof: true },
+    'askAboutDoubts',
   ],
   ['a mended commit', 'askAboutCommit', { current: sound }, 'awaitPerson'],
   ['no objection', 'awaitPerson', { current: sound }, 'commit'],

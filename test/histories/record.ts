@@ -10,6 +10,7 @@ import { historyToJSON } from '@temporalio/common/proto-utils';
 import { outage, StandIn } from '../forge/stand-in.js';
 import { Cluster, makeRemote } from '../support/cluster.js';
 import { repoWithHeldHook } from '../support/held-hook.js';
+import { doubted, FEE, feeFix, feeTests, writes } from '../support/proofs.js';
 import { git, makeRepo } from '../support/repo.js';
 import { until, writeFiles } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
@@ -259,6 +260,23 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     git(run.repo, 'switch', 'main');
     expect(standing(await run.answer('continue', 'To all'))).toBe('done');
     return [run.id, `${run.id}.c`];
+  },
+
+  async proof() {
+    const run = await world.run(doubted({ requireProof: true }));
+    await run.answer('repair', 'Once more');
+    expect(standing(await run.answer('accept'))).toBe('done');
+    return [run.id];
+  },
+
+  async tester() {
+    const script = {
+      tester: [writes({ 'more.test.js': feeTests({ 'fee(300)': 150 }) })],
+      implementer: [writes({ ...FEE.fix, ...FEE.test })],
+    };
+    const run = await world.run(feeFix(script, { proof: { tester: true } }));
+    expect(standing(run.status)).toBe('done');
+    return [run.id];
   },
 
   async verify() {

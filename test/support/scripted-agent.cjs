@@ -36,6 +36,7 @@ const usual = {
     fixes: findings.map((finding) => ({ finding, status: 'fixed', note: 'As suggested.' })),
     commitMessage: key ? `feat: ${key}` : 'feat: add the change file',
   },
+  tester: { summary: 'Covers the plan.' },
   lead: { approve: true },
   reviewer: {
     verdict: 'approved',

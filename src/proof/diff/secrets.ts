@@ -30,6 +30,7 @@ async function matchesIn(content: string, filePath: string) {
   const found: { kind: string; start: number; text: string }[] = [];
   const context = {
     createTranslator: () => (kind: string) => kind,
+    ignore() {},
     report({ message: kind, range: [start, end] }: { message: string; range: [number, number] }) {
       found.push({ kind, start, text: content.slice(start, end) });
     },
