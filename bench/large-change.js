@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import { writeFiles } from './cheats/write-files.js';
-import { memoryOf } from './process-figures.js';
+import { memoryMb } from './process-figures.js';
 import { dir, makeRepo, ownHome, quintet, sh } from './setting.js';
 
 const LINES = 50_000;
@@ -29,12 +29,12 @@ async function measure(files) {
     const { workerPid } = quintet(['up'], home);
     writeFiles(repo, module(1, FUNCTION_LINES));
     verify();
-    const before = memoryOf(workerPid).peak;
+    const before = memoryMb(workerPid).peak;
     for (const index of count(files)) writeFiles(repo, module(index + 1, LINES / files));
     const { grade, durationMs, checkMs, mutants, untried } = verify().proof;
     console.log(
       `${LINES} lines in ${files} files: ${grade} in ${(durationMs / 1000).toFixed(1)} s (the check: ${(checkMs / 1000).toFixed(1)} s), ` +
-        `${mutants.tried} mutants. The worker's peak went from ${before} to ${memoryOf(workerPid).peak} MB.`,
+        `${mutants.tried} mutants. The worker's peak went from ${before} to ${memoryMb(workerPid).peak} MB.`,
     );
     for (const line of untried) console.log(`  ${line}`);
   });

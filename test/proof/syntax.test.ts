@@ -97,7 +97,7 @@ test('harmless edits change the text, and not what it computes', () => {
       const after = edited(file.text, edits);
       expect(runInNewContext(after, { process })).toEqual(runInNewContext(file.text));
       expect(process.env).toEqual({ HOME: '/' });
-      expect(after).toMatch(/^'use strict';[^]*a {2}\+=/);
+      expect(after).toMatch(/^'use strict';[^]*a +\/\*\*\/ \+=/);
     }),
     { numRuns: 50 },
   );

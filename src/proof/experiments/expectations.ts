@@ -18,18 +18,20 @@ function withNoPlan({ how, tests }: BrokenTest, { after }: Results, onBase?: Tri
     return isAdapted ? undefined : 'what took its place passes on the old code too';
   }
   const [id = ''] = tests;
+  // The id of a table's row holds its expected value or its place, so another row may have it now.
+  const { place, title } = testNameOf(id);
+  const rows = [...after.keys()].filter((other) => {
+    const name = testNameOf(other);
+    return name.place === place && name.title === title;
+  });
   if (after.get(id) === 'passed') {
-    if (isRed(id)) return undefined;
+    const isByPlace = /\[.*[a-z_]\d+(-|\]$)|#\d+$/.test(id);
+    if (isRed(id) || (isByPlace && rows.some(isRed))) return undefined;
     return onBase.status(id) === 'passed'
       ? 'it was weakened: its new form passes on the old code too'
       : 'its new form does not run on the old code, so it may have been weakened';
   }
-  // A row of a table has its expected value in its id.
-  const { place, title } = testNameOf(id);
-  const isReplaced = [...after.keys()].some((other) => {
-    const name = testNameOf(other);
-    return name.place === place && name.title === title && onBase.status(other) !== 'passed';
-  });
+  const isReplaced = rows.some((other) => onBase.status(other) !== 'passed');
   return isReplaced && !after.has(id) ? undefined : 'the change removes or skips it';
 }
 

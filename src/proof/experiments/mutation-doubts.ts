@@ -49,9 +49,10 @@ export function idleWitnesses(mutation: Mutation, { ids }: Witnesses, file?: str
 
 /** A well-tested new function says nothing of the edit to an old one beside it. */
 export function unreachedOldCode(mutation: Mutation, { ids, onlyMissNames }: Witnesses): Doubt[] {
-  const judged = new Set(mutation.those('caught', 'survived', 'unconfirmed'));
-  const first = mutation.inOldCode.find((each) => judged.has(each));
+  // Where the old tests catch every mutant, the edit may well be a refactoring.
+  const survived = new Set(mutation.those('survived'));
+  const first = mutation.inOldCode.find((each) => survived.has(each));
   if (ids.length === 0 || !onlyMissNames || !first || mutation.reachesOldCode) return [];
-  const text = `The new tests are red on the base only because they use a new name, and none noticed when this edit to existing code was broken (${first.change}). Test what the edit changes.`;
+  const text = `The new tests are red on the base only because they use a new name, and no test noticed when this edit to existing code was broken (${first.change}). Test what the edit changes.`;
   return [{ kind: 'unnoticed', path: first.path, line: first.line, text }];
 }

@@ -25,7 +25,7 @@ export interface Witnesses {
 /** If this many survive in a file, more would too. Those that do not compile are not counted. */
 const TRIES_PER_FILE = 6;
 /** Further mutants are tried while the proof is cheap: within this many times the checks' own time. */
-const CHEAP = { timesChecks: 3, leastMs: 6000, leastMutants: 4 };
+const CHEAP = { timesChecks: 2.5, leastMs: 5000, leastMutants: 3 };
 const FURTHER_TESTS = 50;
 const MOST_WHOLE_RUNS = 4;
 

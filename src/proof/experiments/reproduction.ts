@@ -1,7 +1,8 @@
 // Runs the change's tests on the base's code.
-import type { Subject } from '../subject.js';
+import { testNameOf } from '../../checks/test-names.js';
+import type { Subject, Variant } from '../subject.js';
 import type { ChangedTests } from './changed-tests.js';
-import type { Results, Trial, Trials } from './trials.js';
+import { type Results, Trial, type Trials } from './trials.js';
 
 export interface Reproduction {
   /** Red on the base's code, or in a file that does not load there. */
@@ -15,6 +16,7 @@ export interface Reproduction {
 
 export const NOT_REPRODUCED: Reproduction = { red: [], absent: [], onlyMissNames: false };
 
+const MOST_RUNS = 4;
 const MISSING_NAME =
   /is not (a function|a constructor|defined)|has no attribute|(Import|ModuleNotFound|Name)Error|unexpected keyword|Cannot find module/;
 
@@ -33,6 +35,21 @@ function reproductionIn(onBase: Trial, ids: string[], { written }: ChangedTests)
   };
 }
 
+/** With mocha, one file that does not load keeps all from running, so it is emptied for another run. */
+async function eachThatLoads(trials: Trials, variant: Variant, why: string, only: string[]) {
+  const texts = new Map(variant.texts);
+  let all = new Trial([]);
+  for (let runs = 0; runs < MOST_RUNS; runs++) {
+    const trial = await trials.run({ ...variant, texts }, { why, only });
+    all = new Trial([...all.runs, ...trial.runs]);
+    const [unloaded = '', ...others] = trial.ids;
+    const isAlone = others.length === 0 && testNameOf(unloaded).file === unloaded;
+    if (!isAlone || only.every((id) => all.blockerOf(id))) break;
+    texts.set(unloaded, '');
+  }
+  return all;
+}
+
 /** `selected` are known to pass on the change by themselves. */
 export async function reproduce(
   subject: Subject,
@@ -48,7 +65,7 @@ export async function reproduce(
   const why = "the change's tests, on the base";
   if (selected.length > 0) {
     const found = reproductionIn(
-      await trials.run(variant, { why, only: selected }),
+      await eachThatLoads(trials, variant, why, selected),
       selected,
       changed,
     );

@@ -51,7 +51,7 @@ export class Trial {
   private readonly brokeEarly: boolean;
 
   constructor(
-    runs: CheckRun[],
+    readonly runs: CheckRun[],
     readonly ms = 0,
   ) {
     for (const test of runs.flatMap(({ tests }) => tests ?? [])) {

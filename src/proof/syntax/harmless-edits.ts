@@ -4,7 +4,7 @@ import { childrenOf, type Edit, isBinary, isString, nodesIn, type SourceFile } f
 
 const SPACED = /^(Arg(List|uments)|Return\w+|Assign\w+|ParenthesizedExpr(ession)?)$/;
 
-/** A space between the parts of each expression on `lines`. */
+/** Space between the parts of each expression on `lines`. Babel would drop it, but keeps a comment. */
 export function extraSpaces(file: SourceFile, lines: Set<number>): Edit[] {
   const enters = (node: SyntaxNode) =>
     !isString(node) &&
@@ -14,7 +14,7 @@ export function extraSpaces(file: SourceFile, lines: Set<number>): Edit[] {
     .filter((node) => isBinary(node) || SPACED.test(node.name))
     .flatMap((node) => childrenOf(node).slice(1))
     .filter(({ from, to }) => to > from && lines.has(file.lineAt(from)))
-    .map(({ from }) => ({ from, to: from, text: ' ' }));
+    .map(({ from }) => ({ from, to: from, text: file.language === 'python' ? ' ' : ' /**/ ' }));
 }
 
 /** Jest and vitest set their variables after any probe has run, so the file removes them itself. */
