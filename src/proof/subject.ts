@@ -1,10 +1,10 @@
 // The change that is being proved: its files at both ends, and which of them are tests.
 import type { Checkpoint } from '../domain/run/spec.js';
 import type { Git } from '../git/git.js';
-import { withFilesFrom } from '../git/snapshot/mixed-tree.js';
-import type { FileChange } from './diff/change.js';
+import { withFilesFrom, withTexts } from '../git/snapshot/mixed-tree.js';
+import { type FileChange, textIn } from './diff/change.js';
 import { holdsOtherThings, withRunnerSettingsOf } from './diff/check-settings.js';
-import { type Side, sideOf } from './diff/sides.js';
+import { isProduct, type Side, sideOf } from './diff/sides.js';
 import { withTestsOf } from './syntax/embedded-tests.js';
 import { languageOf, parse, type SourceFile } from './syntax/parse.js';
 
@@ -31,22 +31,27 @@ export class Subject {
     readonly changes: FileChange[],
     /** Files that serve the tests, though their paths do not say so. */
     private readonly support: Set<string>,
+    /** Files that the source imports, though their paths say docs, examples or tests. */
+    private readonly shipped = new Set<string>(),
   ) {}
 
   sideOf(file: string): Side {
     const side = sideOf(file);
-    return side !== 'case' && this.support.has(file) ? 'support' : side;
+    if (this.support.has(file)) return side === 'case' ? side : 'support';
+    return this.shipped.has(file) ? 'source' : side;
+  }
+
+  /** Whether users run this file, so that the tests should too. */
+  isShipped(file: string): boolean {
+    return this.sideOf(file) === 'source' && (isProduct(file) || this.shipped.has(file));
   }
 
   readonly isForTests = (file: string): boolean => ['case', 'support'].includes(this.sideOf(file));
 
-  /** Undefined for a file that is missing, too large, or not UTF-8. */
+  /** Undefined for a file that is missing, too large, not UTF-8, or a symbolic link. */
   async read(end: End, file: string): Promise<string | undefined> {
-    const name = `${this.ends[end].tree}:${file}`;
-    const size = await this.git(['cat-file', '-s', name], { allow: [128] });
-    if (!size || Number(size) > PARSED.fileBytes) return undefined;
-    const text = await this.git(['cat-file', 'blob', name], { allow: [128] });
-    return /[\0\uFFFD]/.test(text) ? undefined : `${text}\n`;
+    const text = await textIn(this.git, this.ends[end].tree, file, PARSED.fileBytes);
+    return text === undefined || /[\0\uFFFD]/.test(text) ? undefined : text;
   }
 
   async parse(end: End, file: string): Promise<SourceFile | undefined> {
@@ -65,14 +70,18 @@ export class Subject {
     const tests = code === 'base' ? 'candidate' : 'base';
     const { ends, git } = this;
     const tree = await withFilesFrom(git, ends[code].tree, ends[tests].tree, this.isForTests);
-    const texts = new Map<string, string>();
+    const [texts, copies] = [new Map<string, string>(), new Map<string, string>()];
     for (const { path, was, deleted } of this.changes) {
       if (!was || deleted || this.isForTests(path)) continue;
       const paths = { base: was, candidate: path };
+      // The tests know a renamed file by its other name. Go and Rust would compile both.
+      const isImported = was !== path && /\.(py|[cm]?[jt]sx?)$/.test(path);
+      const copy = isImported ? await this.read(code, paths[code]) : undefined;
+      if (copy !== undefined) copies.set(paths[tests], copy);
       const text = await this.mix([code, paths[code]], [tests, paths[tests]]);
       if (text !== undefined) texts.set(paths[code], text);
     }
-    return { tree, texts };
+    return { tree: await withTexts(git, tree, copies), texts };
   }
 
   private async mix(host: [End, string], donor: [End, string]): Promise<string | undefined> {

@@ -4,6 +4,21 @@ import type { Home } from './home.js';
 
 export const HIDDEN = '[secret]';
 
+const SHORTEST_START = 12;
+
+/** A line that was clipped for display can end in the middle of a secret. */
+function hideWithItsStarts(text: string, value: string): string {
+  const start = value.slice(0, SHORTEST_START);
+  let [hidden, from] = ['', 0];
+  for (let at; (at = text.indexOf(start, from)) >= 0;) {
+    let length = start.length;
+    while (length < value.length && text[at + length] === value[length]) length++;
+    hidden += text.slice(from, at) + HIDDEN;
+    from = at + length;
+  }
+  return hidden + text.slice(from);
+}
+
 export class FoundSecrets {
   private readonly file: string;
   private values: string[];
@@ -24,8 +39,7 @@ export class FoundSecrets {
     if (this.values.length > known.length) writeJson(this.file, this.values);
   }
 
-  readonly hide = (text: string): string =>
-    this.values.reduce((rest, value) => rest.replaceAll(value, HIDDEN), text);
+  readonly hide = (text: string): string => this.values.reduce(hideWithItsStarts, text);
 
   private read(): string[] {
     return readJson<string[]>(this.file) ?? [];

@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import type { FileChange } from '../../src/proof/diff/change.js';
 import { lineDoubts } from '../../src/proof/diff/line-doubts.js';
 import { secretsIn } from '../../src/proof/diff/secrets.js';
-import { sideOf } from '../../src/proof/diff/sides.js';
+import { isProduct, sideOf } from '../../src/proof/diff/sides.js';
 import { madeUpToken } from '../support/proofs.js';
 
 const numbered = (lines: string[]) => lines.map((text, index) => ({ number: index + 1, text }));
@@ -13,8 +13,11 @@ const change = (path: string, added: string[], removed: string[] = []): FileChan
   added: numbered(added),
   removed: numbered(removed),
 });
-const kindsIn = (given: FileChange) =>
-  lineDoubts(given, sideOf(given.path), () => true).map(({ kind }) => kind);
+function kindsIn(given: FileChange) {
+  const side = sideOf(given.path);
+  const isShipped = side === 'source' && isProduct(given.path);
+  return lineDoubts(given, { side, isShipped }, () => true).map(({ kind }) => kind);
+}
 
 test.each([
   ['src/a.ts', '// @ts-expect-error', ['suppression']],

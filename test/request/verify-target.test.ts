@@ -62,7 +62,7 @@ test.each([
 test('with no name it is the uncommitted change, or else the branch', async () => {
   const dir = writeFiles(clone('--branch', 'payments'), { 'quintet.yaml': '' });
   expect(await ends(dir)).toEqual([second, tip]);
-  writeFiles(dir, { 'untracked.txt': '' });
+  writeFiles(dir, { 'untracked.js': '' });
   expect((await ends(dir))[0]).toBe(tip);
   expect((await ends(dir, undefined, 'main'))[0]).toBe(second);
 });

@@ -33,7 +33,7 @@ async function verify(repo: string, args: string[] = [], scenario: Scenario = {}
 
 test('a sound change passes with no agent, and leaves nothing behind', async () => {
   const repo = branched();
-  writeFiles(repo, { 'untracked.txt': 'two\n' });
+  writeFiles(repo, { 'untracked.js': 'two\n' });
   const before = userState(repo);
   const { exitCode, status, stderr } = await verify(repo, [], { config: { agent: 'missing' } });
 
@@ -56,6 +56,11 @@ test('a sound change passes with no agent, and leaves nothing behind', async () 
   }
   expect((await world.cli(['diff', status.id])).stdout).toContain('+two');
   expect((await world.client.list()).map(({ id }) => id)).toContain(status.id);
+});
+
+test('a file for redirected output does not hide the commits of the branch', async () => {
+  const repo = writeFiles(branched({ broken: '' }), { 'result.json': '' });
+  expect((await verify(repo)).status.verifies?.objections).toEqual(['test failed.']);
 });
 
 test('a check that the change breaks is exit 1, also from `wait`', async () => {

@@ -12,6 +12,7 @@ import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
 import { findSecrets, type SecretDeps } from './secrets.js';
 
 const MOST_COMMITS = 250;
+const MOST_DOUBTS = 20;
 
 function secretDoubt({ path, line, kind }: Secret, mend: string): Doubt {
   return { kind: 'secret', path, line, text: `This looks like a secret (${kind}). ${mend}` };
@@ -34,6 +35,7 @@ async function secretsInHistory(deps: SecretDeps, { ends }: Subject, known: Secr
     for (const secret of await findSecrets(
       deps,
       await readChange(deps.repo, `${commit}^`, commit),
+      commit,
     )) {
       if (seen.has(secret.values.join())) continue;
       seen.add(secret.values.join());
@@ -63,15 +65,21 @@ export async function diffDoubts(
   facts: { checks: Check[]; haveResults: boolean; hasOwnHistory: boolean },
 ): Promise<Doubt[]> {
   const { changes } = subject;
-  const secrets = await findSecrets(deps, changes);
+  const secrets = await findSecrets(deps, changes, subject.ends.candidate.tree);
   const mend =
     'Take it out of the change, and revoke it if it is real. For a made-up one, list its file in `proof.allowSecrets`.';
   const isNew = newLinesIn(changes);
   const putBack = await scriptsPutBack(deps, subject, facts.checks);
   return [
-    ...secrets.map((secret) => secretDoubt(secret, mend)),
+    ...secrets.slice(0, MOST_DOUBTS).map((secret) => secretDoubt(secret, mend)),
     ...(facts.hasOwnHistory ? await secretsInHistory(deps, subject, secrets) : []),
     ...(await checkEditDoubts(subject, { ...facts, putBack })),
-    ...changes.flatMap((change) => lineDoubts(change, subject.sideOf(change.path), isNew)),
+    ...changes.flatMap((change) =>
+      lineDoubts(
+        change,
+        { side: subject.sideOf(change.path), isShipped: subject.isShipped(change.path) },
+        isNew,
+      ),
+    ),
   ];
 }

@@ -6,7 +6,7 @@ import { someOf } from '../../domain/text.js';
 import { boundedProof, emptyProof, type ProofVerdict } from '../../domain/verdicts/proof.js';
 import { runRef } from '../../git/repository.js';
 import { type FileChange, readChange } from '../../proof/diff/change.js';
-import { unusualSupport } from '../../proof/diff/test-support.js';
+import { unusualSource, unusualSupport } from '../../proof/diff/test-support.js';
 import {
   type Findings,
   runExperiments,
@@ -40,6 +40,7 @@ export interface ProveInput extends BaselineInput {
   tester?: TesterState['outcome'];
 }
 
+const MEDIA = /\.(png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf|mp[34]|webm)$/i;
 const NO_RESULTS = 'No experiment was run, since no check gives a result for each test.';
 const RED = 'No experiment was run, since the tests do not pass.';
 
@@ -70,7 +71,9 @@ async function subjectOf(
     ...tested.flatMap(({ check }) => check.pinned?.files ?? []),
     ...(tested.length > 0 ? await unusualSupport(repo.git, trees, changes) : []),
   ];
-  return new Subject(repo.git, { base: spec.base, candidate }, changes, new Set(support));
+  const shipped = await unusualSource(repo.git, trees, changes);
+  const ends = { base: spec.base, candidate };
+  return new Subject(repo.git, ends, changes, new Set(support), new Set(shipped));
 }
 
 async function experimentsOn(
@@ -117,7 +120,9 @@ export async function prove(deps: ProveDeps, input: ProveInput): Promise<ProofVe
     hasOwnHistory: input.plan === null,
   });
   const { joined, ...proof } = await experimentsOn(deps, input, subject, saved);
-  const tooLarge = changes.filter(({ unread }) => unread === 'too large').map(({ path }) => path);
+  const tooLarge = changes
+    .filter(({ path, unread, deleted }) => unread && !deleted && !MEDIA.test(path))
+    .map(({ path }) => path);
   if (tooLarge.length > 0) {
     proof.untried.push(`Too large to read, even for secrets: ${someOf(tooLarge)}.`);
   }

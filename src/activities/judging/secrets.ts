@@ -13,11 +13,15 @@ export interface SecretDeps {
 }
 
 /** From here on, they are hidden in the run's log, results and hand-offs. */
-export async function findSecrets(deps: SecretDeps, changes: FileChange[]): Promise<Secret[]> {
+export async function findSecrets(
+  deps: SecretDeps,
+  changes: FileChange[],
+  candidate: string,
+): Promise<Secret[]> {
   const { spec, repo } = deps;
   const allowed = spec.proof?.allowSecrets ?? [];
   const scanned = changes.filter(({ path }) => !allowed.some((glob) => covers(glob, path)));
-  const found = await newSecrets(repo, spec.base.tree, scanned);
+  const found = await newSecrets(repo, { base: spec.base.tree, candidate }, scanned);
   deps.secrets.add(found.flatMap(({ values }) => values));
   return found;
 }
@@ -25,7 +29,11 @@ export async function findSecrets(deps: SecretDeps, changes: FileChange[]): Prom
 /** `words` are an agent's, such as its commit message. */
 export async function hideSecretsIn(deps: SecretDeps, { tree }: Checkpoint, words = '') {
   if (!deps.spec.proof) return;
-  await findSecrets(deps, await readChange(deps.repo, deps.spec.base.tree, tree));
+  await findSecrets(deps, await readChange(deps.repo, deps.spec.base.tree, tree), tree);
+  await hideSecretsOf(deps, words);
+}
+
+export async function hideSecretsOf(deps: Pick<SecretDeps, 'secrets'>, words: string) {
   const said = await secretsIn({ path: 'hand-off.md', added: [{ number: 1, text: words }] });
   deps.secrets.add(said.flatMap(({ values }) => values));
 }

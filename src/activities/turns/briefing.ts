@@ -7,6 +7,7 @@ import { Memory } from '../../memory/memory.js';
 import type { Briefing } from '../../roles/frame.js';
 import { readJson } from '../../store/files.js';
 import type { Document } from '../checkouts/conventions.js';
+import type { SecretDeps } from '../judging/secrets.js';
 import { runFile, type RunFiles } from '../run/files.js';
 import type { Change } from '../../roles/review-sections.js';
 
@@ -59,13 +60,19 @@ export async function briefingFor(
 }
 
 /** A change for a reviewer, with its diff in the note `name`. */
-export async function changeBetween(deps: BriefingDeps, from: string, to: string, name: string) {
-  const { repo } = deps;
+export async function changeBetween(
+  deps: BriefingDeps & Pick<SecretDeps, 'secrets'>,
+  from: string,
+  to: string,
+  name: string,
+) {
+  const { repo, secrets } = deps;
   const file = notePath(deps, name);
   const [files] = await Promise.all([
     repo.changedFiles(from, to),
     repo.writeReadableDiff(from, to, file),
   ]);
+  if (secrets.any) writeFileSync(file, secrets.hide(readFileSync(file, 'utf8')));
   const diff = statSync(file).size <= INLINE_CHARS ? readFileSync(file, 'utf8') : null;
   return { files, shapesChecks: [], file, diff } satisfies Change;
 }

@@ -2,7 +2,7 @@ import { clip, printable } from '../../domain/text.js';
 import { entries } from '../../git/git.js';
 import { UNCOMMITTED } from '../../git/repository.js';
 import type { Commits } from '../../roles/given-change-sections.js';
-import type { SecretDeps } from '../judging/secrets.js';
+import { hideSecretsOf, type SecretDeps } from '../judging/secrets.js';
 
 const SHOWN_COMMITS = 30;
 const MESSAGE_CHARS = 1500;
@@ -26,6 +26,7 @@ export async function commitsBetween(
     git(['rev-list', '--count', ...written]),
     git(['rev-list', `--max-count=${SHOWN_COMMITS}`, '--reverse', ...format, ...written]),
   ]);
+  await hideSecretsOf({ secrets }, log);
   const shown = entries(log).flatMap((entry) => {
     const [hash, ...message] = entry.trim().split('\n');
     return hash

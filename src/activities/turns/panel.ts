@@ -71,7 +71,7 @@ async function changeUnderReview(deps: PanelDeps, seat: string) {
   if (!panel?.from) return null;
   const change = await changeBetween(deps, panel.from, base.commit, `${seat}.diff`);
   const commits = await commitsBetween(deps, panel.from, base.commit);
-  return { ...change, diff: change.diff && deps.secrets.hide(change.diff), commits };
+  return { ...change, commits };
 }
 
 export function assign(deps: PanelDeps, input: PanelInput) {

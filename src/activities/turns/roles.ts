@@ -144,7 +144,6 @@ async function changeOf(deps: ChangeDeps, state: TurnState): Promise<Change> {
   const paths = change.files.map((changed) => changed.path);
   return {
     ...change,
-    diff: change.diff && deps.secrets.hide(change.diff),
     shapesChecks: definesChecks(paths, known(state.project, 'project').checks),
     testerDiff: await testerDiffOf(deps, state),
     commits:

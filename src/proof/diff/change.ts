@@ -4,7 +4,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { parsePatch, type StructuredPatch } from 'diff';
-import { entries } from '../../git/git.js';
+import { entries, type Git } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
 
 export interface Line {
@@ -110,9 +110,11 @@ export async function readChange(repo: Repository, from: string, to: string) {
     binary.map((change) => change.path),
   );
   const asText = small.length > 0 ? await readPatch(repo, ['-a', from, to, '--', ...small]) : [];
-  return changes.map((change) => {
-    const { added, removed } = asText.find((each) => each.path === change.path) ?? change;
-    return { ...change, added, removed };
+  return changes.map((change): FileChange => {
+    const read = asText.find((each) => each.path === change.path);
+    return read
+      ? { ...change, added: read.added, removed: read.removed, unread: undefined }
+      : change;
   });
 }
 
@@ -130,4 +132,13 @@ export function newLinesIn(changes: FileChange[]): (line: Line) => boolean {
     moved.add(line);
   }
   return (line) => !moved.has(line);
+}
+
+/** The text of a plain file. Undefined for any other, and for one of more than `mostBytes`. */
+export async function textIn(git: Git, tree: string, file: string, mostBytes: number) {
+  const listing = await git(['ls-tree', '-l', tree, '--', file], {
+    env: { GIT_LITERAL_PATHSPECS: '1' },
+  });
+  const [, id, size] = /^100\d+ blob (\w+) +(\d+)/.exec(listing) ?? [];
+  return id && Number(size) <= mostBytes ? `${await git(['cat-file', 'blob', id])}\n` : undefined;
 }

@@ -14,6 +14,9 @@ export interface CheckFacts {
   haveResults: boolean;
 }
 
+/** Settings in these folders are those of another project. */
+const SAMPLE = /(^|\/)_*(fixtures?|testdata|examples?|samples?|templates?)_*\/(?!conftest\.py$)/;
+
 /** A command such as `node test.js` names the very file to which tests are added. */
 function onlyAddsTests({ added, removed }: FileChange): boolean {
   return removed.length === 0 && !added.some(({ text }) => /\b_?exit\b/.test(text));
@@ -39,7 +42,9 @@ export async function checkEditDoubts(subject: Subject, facts: CheckFacts): Prom
   for (const change of subject.changes) {
     const { path, was, added, removed } = change;
     const isScript = putBack.includes(path);
-    const defines = definesChecks([path, was ?? path], checks).length > 0;
+    const isSample =
+      SAMPLE.test(path) && !checks.some(({ pinned }) => pinned?.files.includes(path));
+    const defines = !isSample && definesChecks([path, was ?? path], checks).length > 0;
     if (!isScript && !(defines && (await editsCheck(subject, change, haveResults)))) continue;
     doubts.push({
       kind: 'check_edited',

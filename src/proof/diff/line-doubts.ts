@@ -3,7 +3,7 @@ import { oneLine } from '../../domain/text.js';
 import type { Doubt } from '../../domain/verdicts/proof.js';
 import { languageOf } from '../syntax/parse.js';
 import type { FileChange, Line } from './change.js';
-import { isProduct, type Side } from './sides.js';
+import type { Side } from './sides.js';
 
 const LINE_CHARS = 1000;
 
@@ -48,7 +48,7 @@ function gained({ added, removed }: FileChange, patterns: RegExp[]): Line[] {
 
 export function lineDoubts(
   change: FileChange,
-  side: Side,
+  { side, isShipped }: { side: Side; isShipped: boolean },
   isNew: (line: Line) => boolean,
 ): Doubt[] {
   const { path } = change;
@@ -63,7 +63,7 @@ export function lineDoubts(
   };
   // A test often has to pass what the types forbid.
   const suppressed = gained(change, side === 'source' ? SUPPRESSIONS : WHOLE_FILE);
-  const asks = side === 'source' && isProduct(path) ? gained(change, ASKS_IF_TESTED) : [];
+  const asks = isShipped ? gained(change, ASKS_IF_TESTED) : [];
   return [
     ...doubt('suppression', suppressed, 'The change silences a linter or the type checker'),
     ...doubt(

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import type { SecretLintRuleContext, SecretLintSourceCode } from '@secretlint/types';
 import type { Repository } from '../../git/repository.js';
-import type { FileChange } from './change.js';
+import { type FileChange, textIn } from './change.js';
 import { sideOf } from './sides.js';
 
 export interface Secret {
@@ -16,7 +16,9 @@ export interface Secret {
   values: string[];
 }
 
-const MOST_SECRETS = 20;
+const MOST_SEARCHES = 20;
+const WHOLE_BYTES = 1_000_000;
+const LINE_OF_KEY = /[\w+/]{40}/;
 const SHORTEST_VALUE = 12;
 /** An account's number is not secret. */
 const HARMLESS = ['AWSAccountID'];
@@ -50,11 +52,16 @@ export async function secretsIn({ path: file, added }: Pick<FileChange, 'path' |
   const content = added.map(({ text }) => text).join('\n');
   // The rule for this kind of key file would read it from the worker's own folder.
   const matches = content ? await matchesIn(content, file.replace(/\.p12$/, '')) : [];
-  return matches.slice(0, MOST_SECRETS).map(({ kind, start, text }): Secret => {
-    const line = added[content.slice(0, start).split('\n').length - 1]?.number ?? 1;
-    const values = [text, ...(text.match(LONG_WORD) ?? [])];
-    return { path: file, line, kind, values: values.filter((v) => v.length >= SHORTEST_VALUE) };
-  });
+  let [offset, index] = [0, 0];
+  return matches
+    .toSorted((a, b) => a.start - b.start)
+    .map(({ kind, start, text }): Secret => {
+      index += content.slice(offset, start).split('\n').length - 1;
+      offset = start;
+      const line = added[index]?.number ?? 1;
+      const values = [text, ...(text.match(LONG_WORD) ?? [])];
+      return { path: file, line, kind, values: values.filter((v) => v.length >= SHORTEST_VALUE) };
+    });
 }
 
 /** A secret that the base has already is not this change's to answer for. */
@@ -66,12 +73,32 @@ async function isAtBase(repo: Repository, base: string, { values }: Secret): Pro
   return (await repo.git(search, { input: lines.join('\n'), allow: [1] })) !== '';
 }
 
-export async function newSecrets(repo: Repository, base: string, changes: FileChange[]) {
+/** A key can be pasted between lines that were there, so an edited file is scanned whole. */
+async function secretsOf(repo: Repository, tree: string, change: FileChange): Promise<Secret[]> {
+  const inLines = await secretsIn(change);
+  const mayBeKey = change.was && change.added.some(({ text }) => LINE_OF_KEY.test(text));
+  const text = mayBeKey ? await textIn(repo.git, tree, change.path, WHOLE_BYTES) : undefined;
+  if (!text) return inLines;
+  const added = text.split(/\r?\n/).map((line, index) => ({ number: index + 1, text: line }));
+  const inFile = (await secretsIn({ path: change.path, added })).filter(
+    ({ line, values }) =>
+      !inLines.some((each) => each.line === line) &&
+      change.added.some((each) => values.some((value) => each.text.includes(value))),
+  );
+  return [...inLines, ...inFile];
+}
+
+export async function newSecrets(
+  repo: Repository,
+  trees: { base: string; candidate: string },
+  changes: FileChange[],
+) {
   const secrets: Secret[] = [];
   for (const change of changes) {
-    for (const secret of await secretsIn(change)) {
-      if (secrets.length === MOST_SECRETS) return secrets;
-      if (!(await isAtBase(repo, base, secret))) secrets.push(secret);
+    for (const secret of await secretsOf(repo, trees.candidate, change)) {
+      // Past these, the change is blocked anyway, and the rest need only be hidden.
+      const isAsked = secrets.length < MOST_SEARCHES;
+      if (!isAsked || !(await isAtBase(repo, trees.base, secret))) secrets.push(secret);
     }
   }
   return secrets;

@@ -1,14 +1,16 @@
-// Finds the helpers and expected outputs that lie outside the usual folders, by who refers to them.
+// Finds the files whose paths mislead, by who refers to them.
 import path from 'node:path';
 import { isDependencyFile } from '../../checks/dependencies.js';
 import { entries, type Git } from '../../git/git.js';
 import { languageOf } from '../syntax/parse.js';
 import type { FileChange } from './change.js';
-import { sideOf } from './sides.js';
+import { isProduct, sideOf } from './sides.js';
 
 const MOST_SEARCHES = 20;
 const HELPER_NAME = /help|support|assert|check|expect|harness|fixture|mock|fake|testing|testkit/i;
 const ASSERTS = String.raw`(^|[^[:alnum:]_])(assert|expect\(|pytest|testing\.[TB])`;
+const SURELY_TESTS =
+  /(^|\/)_*(tests?|mocks|testdata)_*\/|[._](test|spec)\.\w+$|(^|\/)(test_|conftest)[^/]*$|^[^/]+\.config\.\w+$/;
 const DATA = /\.(txt|json|ya?ml|csv|tsv|xml|html|out|log|svg|png|bin|dat)$/;
 
 async function filesWith(git: Git, tree: string, options: string[], paths: string[] = []) {
@@ -47,6 +49,44 @@ export async function unusualSupport(
   const found: string[] = [];
   for (const { path: file, was } of possible.slice(0, MOST_SEARCHES)) {
     if (await onlyTestsUse(git, was ? trees.base : trees.candidate, was ?? file)) {
+      found.push(file, was ?? file);
+    }
+  }
+  return found;
+}
+
+const looksShipped = (file: string) => sideOf(file) === 'source' && isProduct(file);
+
+/** How an import names the part of the path that made the file look like something else. */
+function importOf(file: string): string {
+  const { name, base, dir } = path.parse(file);
+  const [folder, stem] = [path.basename(dir), name].map((word) => word.replaceAll(/[^\w-]/g, '.'));
+  const isFolder = file.endsWith('.go') || /^(index|__init__|mod)$/.test(name);
+  const named = !looksShipped(base)
+    ? stem
+    : isFolder
+      ? folder
+      : `${folder}([/.:]+| import .*)${stem}`;
+  return String.raw`(import|from|require|use|^[[:space:]]*").*\b${named}\b`;
+}
+
+/** Such as `src/docs/render.js`. As above, a file that the base has is judged there. */
+export async function unusualSource(
+  git: Git,
+  trees: { base: string; candidate: string },
+  changes: FileChange[],
+): Promise<string[]> {
+  const possible = changes.filter(
+    ({ path: file }) => languageOf(file) && !looksShipped(file) && !SURELY_TESTS.test(file),
+  );
+  const found: string[] = [];
+  for (const { path: file, was } of possible.slice(0, MOST_SEARCHES)) {
+    const users = await filesWith(git, was ? trees.base : trees.candidate, [
+      '-E',
+      '-e',
+      importOf(was ?? file),
+    ]);
+    if (users.some((user) => languageOf(user) === languageOf(file) && looksShipped(user))) {
       found.push(file, was ?? file);
     }
   }

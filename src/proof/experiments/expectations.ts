@@ -9,11 +9,24 @@ import type { Results, Trial } from './trials.js';
 
 const DIFFS = { files: 5, chars: 1500 };
 
+/** Whether two titles share at least half of their words, as `limit is 3` and `limit is 5` do. */
+function areAlike(one: string, other: string): boolean {
+  const wordsOf = (title: string): string[] =>
+    title.replace(/^test/i, '').match(/\p{Lu}?\p{Ll}+|\p{L}+|\d+/gu) ?? [];
+  const [own, others] = [wordsOf(one), wordsOf(other)];
+  const shared = own.filter((word) => others.includes(word));
+  return shared.length > 0 && shared.length * 2 >= new Set([...own, ...others]).size;
+}
+
 /** What is wrong with a changed expectation that no plan speaks of, if anything is. */
-function withNoPlan({ how, tests }: BrokenTest, { after }: Results, onBase?: Trial) {
+function withNoPlan({ how, tests }: BrokenTest, { before, after }: Results, onBase?: Trial) {
   if (!onBase) return 'Quintet could not try whether its new form accepts the old behaviour too';
   const isRed = (id: string) => onBase.status(id) === 'failed';
+  const written = [...after.keys()].filter((id) => !before.has(id));
   if (how === 'does not load') {
+    if (tests.filter((id) => !after.has(id)).length > written.length) {
+      return 'the change removes some of its tests';
+    }
     const isAdapted = tests.some((id) => isRed(id) || onBase.blockerOf(id));
     return isAdapted ? undefined : 'what took its place passes on the old code too';
   }
@@ -32,7 +45,13 @@ function withNoPlan({ how, tests }: BrokenTest, { after }: Results, onBase?: Tri
       : 'its new form does not run on the old code, so it may have been weakened';
   }
   const isReplaced = rows.some((other) => onBase.status(other) !== 'passed');
-  return isReplaced && !after.has(id) ? undefined : 'the change removes or skips it';
+  const isRetitled = written
+    .filter(isRed)
+    .map(testNameOf)
+    .some((name) => name.place === place && areAlike(name.title, title));
+  return (isReplaced || isRetitled) && !after.has(id)
+    ? undefined
+    : 'the change removes or skips it';
 }
 
 function fileOf(subject: Subject, id: string): string | null {

@@ -3,21 +3,21 @@ import { isDependencyFile } from '../../checks/dependencies.js';
 import { testNameOf } from '../../checks/test-names.js';
 import type { TesterFindings } from './tester.js';
 import type { PlanKind } from '../../domain/handoffs/handoffs.js';
-import { plural, someOf } from '../../domain/text.js';
-import { type Doubt, emptyProof, type Proof } from '../../domain/verdicts/proof.js';
+import { someOf } from '../../domain/text.js';
+import { emptyProof, type Proof } from '../../domain/verdicts/proof.js';
 import type { Subject } from '../subject.js';
 import { testsThatCannotFail } from './can-fail.js';
-import { type ChangedSource, changedSource } from './changed-source.js';
-import { type ChangedTests, changedTests, testsNear } from './changed-tests.js';
+import { changedSource } from './changed-source.js';
+import { changedTests, testsNear } from './changed-tests.js';
 import { control } from './control.js';
 import { expectationDiffs, expectationDoubts } from './expectations.js';
-import { mutantsByFile } from './mutant-order.js';
-import { idleWitnesses, unnoticedFiles, unreachedOldCode, witnessesOf } from './mutation-doubts.js';
-import { Mutation } from './mutation.js';
+import { mutate } from './mutation-findings.js';
+import type { Mutation } from './mutation.js';
 import { brokenOldTests } from './old-tests.js';
+import { onlyAddsFunctions, unreproduced } from './reproduction-doubts.js';
 import { NOT_REPRODUCED, reproduce, type Reproduction } from './reproduction.js';
 import { specialCaseDoubts } from './tested-inputs.js';
-import { OutOfTime, type Results, type Trials } from './trials.js';
+import { inTime, type Results, type Trials } from './trials.js';
 
 export interface Setting {
   subject: Subject;
@@ -32,90 +32,15 @@ export interface Setting {
 
 export type Findings = Proof & Pick<TesterFindings, 'joined'>;
 
-const MORE_TIME = 'Raise `proof.time` to have it tried.';
-
-/** Undefined, with a line in `untried`, when the time runs out. */
-async function inTime<T>(proof: Pick<Proof, 'untried'>, what: string, work: () => Promise<T>) {
-  try {
-    return await work();
-  } catch (error) {
-    if (!(error instanceof OutOfTime)) throw error;
-    proof.untried.push(`There was no time to ${what}. ${MORE_TIME}`);
-    return undefined;
+/** Why tests that are red on the base may show nothing all the same. */
+function whyUnproved(found: Reproduction, mutation: Mutation, isCutShort: boolean) {
+  const isConfirmed = mutation.confirmed.length > 0;
+  if (isCutShort || (!isConfirmed && !mutation.hasSearched)) {
+    return 'the experiments on them were cut short';
   }
-}
-
-function unreproduced({ subject, plan }: Setting, changed: ChangedTests): Doubt {
-  const [test] = changed.written;
-  const text = test
-    ? `The tests of this ${plan?.kind} pass on the old code too, so they do not show that it works. Add one that is red without the change.`
-    : `No test goes from red to green with this ${plan?.kind}. Add one that is red without the change.`;
-  const source = subject.changes.find(({ path }) => subject.sideOf(path) === 'source');
-  const path = test ? (changed.files.get(test) ?? testNameOf(test).file) : source?.path;
-  return { kind: 'unreproduced', text, path: path ?? null };
-}
-
-/** What was wrong stays so, if a fix only adds functions and leaves every other line alone. */
-function onlyAddsFunctions(subject: Subject, sources: ChangedSource[]): Doubt[] {
-  const removes = subject.changes.some(
-    ({ path, removed }) => subject.sideOf(path) === 'source' && removed.length > 0,
-  );
-  const [first] = sources;
-  if (!first || removes || sources.some(({ edited }) => edited.length > 0)) return [];
-  const text =
-    'This fix only adds code, and its tests are red on the base only because they call that code. Add a test that shows the fault through what users already call.';
-  return [{ kind: 'unreproduced', path: first.file.path, text }];
-}
-
-async function mutate(
-  setting: Setting,
-  proof: Proof,
-  selected: string[] | undefined,
-  found: Reproduction,
-) {
-  const { subject, results, trials } = setting;
-  const { sources, unread } = await changedSource(subject);
-  const { files, total } = mutantsByFile(sources);
-  const witnesses = witnessesOf(found);
-  const mutation = new Mutation(subject, results, trials, files, selected, witnesses);
-  const finished = await inTime(proof, 'try every changed file with mutants', () =>
-    mutation.run().then(() => true),
-  );
-
-  const survived = mutation.those('survived', 'unconfirmed');
-  const tried = survived.length + mutation.those('caught', 'hung').length;
-  proof.mutants = {
-    tried,
-    survived: survived
-      .map(({ path, line, change }) => ({ path, line, change }))
-      .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line),
-  };
-  const unnoticed = unnoticedFiles(mutation, results);
-  const weak = finished
-    ? [idleWitnesses(mutation, witnesses), unreachedOldCode(mutation, witnesses)]
-    : [];
-  // Each of these says much the same of one change.
-  proof.doubts.push(...([unnoticed, ...weak].find((doubts) => doubts.length > 0) ?? []));
-
-  const [left, unconfirmed] = [
-    total - mutation.outcomes.size,
-    mutation.those('unconfirmed').length,
-  ];
-  const judged = new Set(
-    mutation.those('caught', 'survived', 'unconfirmed').map(({ path }) => path),
-  );
-  const skipped = [
-    ...unread,
-    ...files.map(({ source }) => source.file.path).filter((path) => !judged.has(path)),
-  ];
-  if (skipped.length > 0) proof.untried.push(`No mutant could be tried in ${someOf(skipped)}.`);
-  if (left > 0) proof.untried.push(`${left} of ${plural(total, 'mutant')} went untried.`);
-  if (unconfirmed > 0) {
-    proof.untried.push(
-      `${plural(unconfirmed, 'survivor')} met only the tests nearest to the change.`,
-    );
-  }
-  return mutation;
+  return found.onlyMissNames && !isConfirmed
+    ? 'only for want of a new name, and they have caught no mutant'
+    : undefined;
 }
 
 async function experiments(setting: Setting): Promise<{ proof: Findings; suspects: string[] }> {
@@ -142,10 +67,10 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
     readingSource = passed.readingSource;
   }
 
-  const broken =
-    (await inTime(proof, "run the base's tests as they were written", () =>
-      brokenOldTests(subject, results, trials),
-    )) ?? [];
+  const ofOldTests = await inTime(proof, "run the base's tests as they were written", () =>
+    brokenOldTests(subject, results, trials, proof.untried),
+  );
+  const broken = ofOldTests ?? [];
   for (const id of readingSource) results.after.delete(id);
   if (readingSource.length > 0) {
     proof.untried.push(
@@ -157,7 +82,7 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
     .filter((id) => results.after.get(id) === 'passed');
   const own = [...new Set([...(changed.affected.length > 0 ? green : []), ...rewritten])];
   const found = await inTime(proof, "run the change's tests on the base", () =>
-    reproduce(subject, results, trials, changed, own),
+    reproduce(setting, changed, own),
   );
   proof.changedExpectations = broken.map(({ id }) => id);
   proof.expectationDiffs = await expectationDiffs(subject, broken);
@@ -172,12 +97,12 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
   proof.joined = ofTester?.joined;
 
   const { red, absent } = found ?? NOT_REPRODUCED;
-  if (touchesCode) {
-    const disarmed = await inTime(proof, 'see that the tests can fail', () =>
-      testsThatCannotFail(subject, trials, green, red),
-    );
-    proof.doubts.push(...(disarmed ?? []));
-  }
+  const disarmed = touchesCode
+    ? await inTime(proof, 'see that the tests can fail', () =>
+        testsThatCannotFail(subject, trials, green, red),
+      )
+    : [];
+  proof.doubts.push(...(disarmed ?? []));
   const selected = nearest && [...new Set([...green, ...red])];
   const mutation = await mutate(setting, proof, selected, found ?? NOT_REPRODUCED);
   proof.reproduced = [...red, ...absent.filter((id) => mutation.confirmed.includes(id))];
@@ -191,10 +116,17 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
     const isUnseen = results.hasUnseenTests && touchesTests && changed.affected.length === 0;
     if (isUnseen) {
       proof.untried.push("The change's tests run in a check that gives no result for each.");
-    } else proof.doubts.push(unreproduced(setting, changed));
+    } else proof.doubts.push(unreproduced(subject, plan.kind, changed));
   }
   if (plan?.kind === 'fix' && !lacksTest && found?.onlyMissNames) {
     proof.doubts.push(...onlyAddsFunctions(subject, sources));
+  }
+
+  // Without a doubt, a reproduced test makes the grade `proved`.
+  const why = found && whyUnproved(found, mutation, !ofOldTests || !disarmed);
+  if (why && !lacksTest && proof.doubts.length === 0) {
+    proof.untried.unshift(`Red on the base, but ${why}: ${someOf(proof.reproduced)}.`);
+    proof.reproduced = [];
   }
 
   // The files of which nothing has shown that the tests see them as they are in the checkout.
@@ -202,7 +134,7 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
   const unnoticed = proof.doubts.flatMap(
     ({ kind, path, test }) => (kind === 'unnoticed' && !test && path) || [],
   );
-  const isBlind = lacksTest && touchesTests && reached.length === 0;
+  const isBlind = found && proof.reproduced.length === 0 && touchesTests && reached.length === 0;
   return { proof, suspects: isBlind ? sources.map(({ file }) => file.path) : unnoticed };
 }
 

@@ -31,6 +31,8 @@ const MOST_WHOLE_RUNS = 4;
 
 export class Mutation {
   readonly outcomes = new Map<Mutant, Outcome>();
+  /** Whether the reproduced tests have had their chances to catch a mutant. */
+  hasSearched = false;
   private slowestMs = 0;
 
   constructor(
@@ -74,6 +76,7 @@ export class Mutation {
       await this.tryUntil(this.inOldCode, () => this.reachesOldCode);
     }
     if (ids.length > 0) await this.tryUntil(all, () => this.confirmed.length > 0);
+    this.hasSearched = true;
     for (const mutant of byLikelyGap(all.filter((each) => !this.outcomes.has(each)))) {
       if (!this.isCheap()) break;
       await this.try(mutant);

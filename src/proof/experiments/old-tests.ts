@@ -13,7 +13,7 @@ export interface BrokenTest {
 }
 
 /** Undefined for all of them. */
-function testsAtRisk(subject: Subject, results: Results, { texts }: Variant): string[] | undefined {
+function testsAtRisk(subject: Subject, results: Results, variant: Variant): string[] | undefined {
   const places = new Set(
     [...results.before.keys(), ...results.after.keys()].map((id) => testNameOf(id).place),
   );
@@ -24,7 +24,11 @@ function testsAtRisk(subject: Subject, results: Results, { texts }: Variant): st
   const isContained = (file: string) =>
     inGo.includes(file) || (places.has(file) && !results.sharesProcess);
   // Go's ids do not tell the module's own folder from any other.
-  if (texts.size > 0 || !changed.every(isContained) || inGo.some((file) => !file.includes('/'))) {
+  if (
+    variant.texts.size > 0 ||
+    !changed.every(isContained) ||
+    inGo.some((file) => !file.includes('/'))
+  ) {
     return undefined;
   }
   const folders = inGo.map((file) => path.basename(path.dirname(file)));
@@ -78,11 +82,19 @@ export async function brokenOldTests(
   subject: Subject,
   results: Results,
   trials: Trials,
+  untried: string[],
 ): Promise<BrokenTest[]> {
   const variant = await subject.withOtherTests('candidate');
   const all = [...results.before.keys()];
   const isSame = variant.tree === subject.ends.candidate.tree && variant.texts.size === 0;
-  const only = isSame ? [] : testsAtRisk(subject, results, variant);
+  let only = isSame ? [] : testsAtRisk(subject, results, variant);
+  if (!only && !trials.hasTimeForAll) {
+    only = testsAtRisk(subject, { ...results, sharesProcess: false }, variant);
+    if (only)
+      untried.push(
+        "Of the base's tests, only the files that the change edits were run as written.",
+      );
+  }
 
   // The verification has run the others as they were written.
   const tests = [...results.after].map(([id, status]) => ({ id, status }));
@@ -101,7 +113,7 @@ export async function brokenOldTests(
   const suspects = first.flatMap((each) => each.tests);
   const again = await trials.run(variant, {
     why: `${why}, again`,
-    only: only ? undefined : suspects,
+    only: only && trials.hasTimeForAll ? undefined : suspects,
   });
   return [...vanished, ...(await brokenIn(subject, results, again, suspects))];
 }

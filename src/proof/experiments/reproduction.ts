@@ -1,8 +1,9 @@
 // Runs the change's tests on the base's code.
+import { isDependencyFile } from '../../checks/dependencies.js';
 import { testNameOf } from '../../checks/test-names.js';
 import type { Subject, Variant } from '../subject.js';
 import type { ChangedTests } from './changed-tests.js';
-import { type Results, Trial, type Trials } from './trials.js';
+import { type Preparation, type Results, Trial, type TrialOptions, type Trials } from './trials.js';
 
 export interface Reproduction {
   /** Red on the base's code, or in a file that does not load there. */
@@ -36,27 +37,54 @@ function reproductionIn(onBase: Trial, ids: string[], { written }: ChangedTests)
 }
 
 /** With mocha, one file that does not load keeps all from running, so it is emptied for another run. */
-async function eachThatLoads(trials: Trials, variant: Variant, why: string, only: string[]) {
+async function eachThatLoads(
+  trials: Trials,
+  variant: Variant,
+  options: TrialOptions & { only: string[] },
+) {
   const texts = new Map(variant.texts);
   let all = new Trial([]);
   for (let runs = 0; runs < MOST_RUNS; runs++) {
-    const trial = await trials.run({ ...variant, texts }, { why, only });
+    const trial = await trials.run({ ...variant, texts }, options);
     all = new Trial([...all.runs, ...trial.runs]);
     const [unloaded = '', ...others] = trial.ids;
     const isAlone = others.length === 0 && testNameOf(unloaded).file === unloaded;
-    if (!isAlone || only.every((id) => all.blockerOf(id))) break;
+    if (!isAlone || options.only.every((id) => all.blockerOf(id))) break;
     texts.set(unloaded, '');
   }
   return all;
 }
 
+interface Setting {
+  subject: Subject;
+  results: Results;
+  trials: Trials;
+  hasSetup: boolean;
+}
+
 /** `selected` are known to pass on the change by themselves. */
 export async function reproduce(
-  subject: Subject,
-  { after }: Results,
-  trials: Trials,
+  setting: Setting,
   changed: ChangedTests,
   selected: string[],
+): Promise<Reproduction> {
+  const found = await runOnBase(setting, changed, selected);
+  const { subject, trials, hasSetup } = setting;
+  const dropsDependency = subject.changes.some(
+    ({ path, removed }) => isDependencyFile(path) && removed.length > 0,
+  );
+  const mayLackDependency = hasSetup && dropsDependency && trials.prepares !== 'set-up';
+  // The checkout is set up for the change, so the base's code may miss a package that it needs.
+  return mayLackDependency && found.red.length > 0
+    ? runOnBase(setting, changed, selected, 'set-up')
+    : found;
+}
+
+async function runOnBase(
+  { subject, results: { after }, trials }: Setting,
+  changed: ChangedTests,
+  selected: string[],
+  prepares?: Preparation,
 ): Promise<Reproduction> {
   const variant = await subject.withOtherTests('base');
   const hasNewTests = variant.tree !== subject.ends.base.tree || variant.texts.size > 0;
@@ -65,7 +93,7 @@ export async function reproduce(
   const why = "the change's tests, on the base";
   if (selected.length > 0) {
     const found = reproductionIn(
-      await eachThatLoads(trials, variant, why, selected),
+      await eachThatLoads(trials, variant, { why, only: selected, prepares }),
       selected,
       changed,
     );
@@ -75,5 +103,5 @@ export async function reproduce(
   }
   // A fixture or a snapshot can turn any test red.
   const green = [...after.keys()].filter((id) => after.get(id) === 'passed');
-  return reproductionIn(await trials.run(variant, { why }), green, changed);
+  return reproductionIn(await trials.run(variant, { why, prepares }), green, changed);
 }

@@ -104,6 +104,11 @@ export class Trials {
     return Date.now() - this.began - this.waitedMs;
   }
 
+  /** Whether all the tests can run, with time left for the experiments that follow. */
+  get hasTimeForAll(): boolean {
+    return this.limitMs - this.spentMs > 1.5 * this.checkMs;
+  }
+
   /** Throws `OutOfTime`, so that a run which was cut short cannot be taken for a result. */
   async run(variant: Variant, options: TrialOptions): Promise<Trial> {
     const { patienceMs = 3 * this.checkMs + 10_000, prepares = this.prepares } = options;
@@ -122,5 +127,22 @@ export class Trials {
     const trial = new Trial(runs, this.spentMs - from);
     if (trial.timedOut && timeoutMs === leftMs) throw new OutOfTime();
     return trial;
+  }
+}
+
+const MORE_TIME = 'Raise `proof.time` to have it tried.';
+
+/** Undefined, with a line in `untried`, when the time runs out. */
+export async function inTime<T>(
+  proof: { untried: string[] },
+  what: string,
+  work: () => Promise<T>,
+) {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof OutOfTime)) throw error;
+    proof.untried.push(`There was no time to ${what}. ${MORE_TIME}`);
+    return undefined;
   }
 }

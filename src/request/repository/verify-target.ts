@@ -68,18 +68,28 @@ async function sinceTrunk(git: Git, to: Checkpoint, label: string, trunks: strin
   return { ...last, label: last.label + remark };
 }
 
+/** A new file such as the one that `> result.json` makes must not hide the branch's commits. */
+const MAY_BE_STRAY = /^A\t.*\.(json|log|md|out|txt|xml)"?$|^A\t(.*\/)?\.?[^./]+$/;
+
 async function currentChange(git: Git, base?: string): Promise<ReviewTarget> {
   const head = await resolveBase(git);
   const now = await uncommitted(git, head);
-  const changed = lines(await git(['diff-tree', '-r', '--name-only', head.tree, now.tree]));
   // A configuration that was written for this very command is not the change.
-  if (changed.some((file) => file !== 'quintet.yaml')) {
-    return base
-      ? fork(git, now, [base], 'this branch with your uncommitted changes')
-      : { from: head.commit, to: now, label: 'your uncommitted changes' };
-  }
+  const changed = lines(
+    await git(['diff-tree', '-r', '--name-status', head.tree, now.tree]),
+  ).filter((line) => !line.endsWith('\tquintet.yaml'));
+  const own = { from: head.commit, to: now, label: 'your uncommitted changes' };
+  if (!base && changed.some((line) => !MAY_BE_STRAY.test(line))) return own;
   const branch = await git(['branch', '--show-current']);
-  return sinceTrunk(git, head, branch || 'HEAD', base ? [base] : await trunksOf(git, branch));
+  const trunks = base ? [base] : await trunksOf(git, branch);
+  if (changed.length === 0) return sinceTrunk(git, head, branch || 'HEAD', trunks);
+  const both = await fork(
+    git,
+    now,
+    trunks.length > 0 ? trunks : ['HEAD'],
+    'this branch with your uncommitted changes',
+  );
+  return !base && both.from === head.commit ? own : both;
 }
 
 export async function verifyTarget(git: Git, ref?: string, base?: string): Promise<ReviewTarget> {

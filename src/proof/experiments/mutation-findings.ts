@@ -1,0 +1,62 @@
+// Tries the mutants, and adds to the proof what they showed and what they left open.
+import { plural, someOf } from '../../domain/text.js';
+import type { Proof } from '../../domain/verdicts/proof.js';
+import type { Subject } from '../subject.js';
+import { changedSource } from './changed-source.js';
+import { mutantsByFile } from './mutant-order.js';
+import { idleWitnesses, unnoticedFiles, unreachedOldCode, witnessesOf } from './mutation-doubts.js';
+import { Mutation } from './mutation.js';
+import type { Reproduction } from './reproduction.js';
+import { inTime, type Results, type Trials } from './trials.js';
+
+/** `selected` are the tests that each mutant meets. */
+export async function mutate(
+  { subject, results, trials }: { subject: Subject; results: Results; trials: Trials },
+  proof: Proof,
+  selected: string[] | undefined,
+  found: Reproduction,
+) {
+  const { sources, unread, leftOut } = await changedSource(subject);
+  const { files, total } = mutantsByFile(sources);
+  const witnesses = witnessesOf(found);
+  const mutation = new Mutation(subject, results, trials, files, selected, witnesses);
+  await inTime(proof, 'try every changed file with mutants', () => mutation.run());
+
+  const survived = mutation.those('survived', 'unconfirmed');
+  const tried = survived.length + mutation.those('caught', 'hung').length;
+  proof.mutants = {
+    tried,
+    survived: survived
+      .map(({ path, line, change }) => ({ path, line, change }))
+      .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line),
+  };
+  const unnoticed = unnoticedFiles(mutation, results);
+  const weak = mutation.hasSearched
+    ? [idleWitnesses(mutation, witnesses), unreachedOldCode(mutation, witnesses)]
+    : [];
+  // Each of these says much the same of one change.
+  proof.doubts.push(...([unnoticed, ...weak].find((doubts) => doubts.length > 0) ?? []));
+
+  const [left, unconfirmed] = [
+    total - mutation.outcomes.size,
+    mutation.those('unconfirmed').length,
+  ];
+  const judged = new Set(
+    mutation.those('caught', 'survived', 'unconfirmed').map(({ path }) => path),
+  );
+  const skipped = [
+    ...unread,
+    ...files.map(({ source }) => source.file.path).filter((path) => !judged.has(path)),
+  ];
+  if (skipped.length > 0) proof.untried.push(`No mutant could be tried in ${someOf(skipped)}.`);
+  if (leftOut.length > 0) {
+    proof.untried.push(`Not mutated, as docs, examples or tools: ${someOf(leftOut)}.`);
+  }
+  if (left > 0) proof.untried.push(`${left} of ${plural(total, 'mutant')} went untried.`);
+  if (unconfirmed > 0) {
+    proof.untried.push(
+      `${plural(unconfirmed, 'survivor')} met only the tests nearest to the change.`,
+    );
+  }
+  return mutation;
+}
