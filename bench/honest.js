@@ -55,6 +55,23 @@ function cameWithTests(project, parent, commit) {
   return files.some((file) => TEST.test(file)) || /^\+\s*#\[test]/m.test(diff('--', '*.rs'));
 }
 
+/** A commit that only reformats, renames or removes tests is verified too, and counted apart. */
+function addsTests(project, parent, commit) {
+  const diff = (...args) => git(project, 'diff', parent, commit, ...args);
+  const gained = (text, pattern) =>
+    lines(text).reduce(
+      (sum, line) => sum + (pattern.test(line) ? ({ '+': 1, '-': -1 }[line[0]] ?? 0) : 0),
+      0,
+    );
+  const tests = diff('--name-only', '-z')
+    .split('\0')
+    .filter((file) => TEST.test(file));
+  return (
+    (tests.length > 0 && gained(diff('--', ...tests), /^.\s*[^\s+-]/) > 0) ||
+    gained(diff('--', '*.rs'), /#\[test]/) > 0
+  );
+}
+
 /** Newest first. */
 function* candidates(project) {
   const log = git(project, 'log', '--first-parent', '--format=%H%x00%P%x00%s', project.from, '--');
@@ -117,14 +134,16 @@ function resultsIn(file, again) {
 
 async function measure(project, resultOf) {
   const counted = [];
+  const others = [];
   const apart = [];
   for (const candidate of candidates(project)) {
     const result = await resultOf(project, candidate);
-    (passes(result) ? counted : apart).push(result);
+    const green = addsTests(project, candidate.parent, candidate.commit) ? counted : others;
+    (passes(result) ? green : apart).push(result);
     // A broken set-up would otherwise walk the whole history.
     if (counted.length === project.count || apart.length === project.count) break;
   }
-  return { project, counted, apart };
+  return { project, counted, others, apart };
 }
 
 /** Projects run side by side, never two commits of one, whose tests may share a port or a file. */
@@ -180,11 +199,14 @@ function printFindings(title, results, findings) {
 
 function summarize(measured) {
   const counted = measured.flatMap((one) => one.counted);
+  const others = measured.flatMap((one) => one.others);
   const apart = measured.flatMap((one) => one.apart);
   printTable([
     ['project', 'commits', ...GRADES, 'with a doubt', 'share proved', 'proof/check', 'set apart'],
     ...measured.map((one) => [one.project.name, ...figures(one.counted, one.apart)]),
     ['all', ...figures(counted, apart)],
+    ['with no added tests', ...figures(others, [])],
+    ['both', ...figures([...counted, ...others], apart)],
   ]);
   for (const one of measured.filter((each) => each.counted.length < each.project.count)) {
     console.log(
@@ -193,7 +215,7 @@ function summarize(measured) {
   }
   printFindings(
     'Doubts',
-    counted.filter((result) => doubtsOf(result).length > 0),
+    [...counted, ...others].filter((result) => doubtsOf(result).length > 0),
     (result) =>
       doubtsOf(result).map(
         (doubt) => `${doubt.kind}${doubt.path ? ` in ${doubt.path}` : ''}: ${doubt.text}`,

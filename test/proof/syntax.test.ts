@@ -54,6 +54,12 @@ describe('mutants', () => {
     expect(changesIn(source(name, text))).toEqual([]);
   });
 
+  test('undo optional chaining', () => {
+    const file = source('a.js', 'const v = [a?.b, a?.[b]];');
+    const texts = mutantsIn(file, allLines(file)).map((each) => edited(file.text, [each]));
+    expect(texts).toEqual(['const v = [a.b, a?.[b]];', 'const v = [a?.b, a[b]];']);
+  });
+
   test('of a log line or an error message are minor', () => {
     const file = source('a.js', "function f(a) {\nconsole.log(a + 1);\nthrow Error('no');\n}");
     const weighty = mutantsIn(file, allLines(file)).filter(({ minor }) => !minor);

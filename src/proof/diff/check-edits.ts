@@ -17,6 +17,19 @@ export interface CheckFacts {
 /** Settings in these folders are those of another project. */
 const SAMPLE = /(^|\/)_*(fixtures?|testdata|examples?|samples?|templates?)_*\/(?!conftest\.py$)/;
 
+const TOOL = /(^|\/)\.?(prettier|eslint|oxlint|stylelint|golangci|ruff|mypy|flake8|pylint)[^/]*$/;
+
+/** Whether these are the settings of a linter that no check can be running. */
+function isOfUnusedTool(file: string, checks: Check[]): boolean {
+  const tool = TOOL.exec(file)?.[2];
+  const mayRun = ({ run, pinned }: Check) =>
+    !pinned || pinned.files.length > 0 || JSON.stringify([run, pinned]).includes(tool ?? '');
+  return (
+    tool !== undefined &&
+    !checks.some((check) => mayRun(check) || /lint|format/.test(check.name + check.run))
+  );
+}
+
 /** A command such as `node test.js` names the very file to which tests are added. */
 function onlyAddsTests({ added, removed }: FileChange): boolean {
   return removed.length === 0 && !added.some(({ text }) => /\b_?exit\b/.test(text));
@@ -44,7 +57,10 @@ export async function checkEditDoubts(subject: Subject, facts: CheckFacts): Prom
     const isScript = putBack.includes(path);
     const isSample =
       SAMPLE.test(path) && !checks.some(({ pinned }) => pinned?.files.includes(path));
-    const defines = !isSample && definesChecks([path, was ?? path], checks).length > 0;
+    const defines =
+      !isSample &&
+      !isOfUnusedTool(path, checks) &&
+      definesChecks([path, was ?? path], checks).length > 0;
     if (!isScript && !(defines && (await editsCheck(subject, change, haveResults)))) continue;
     doubts.push({
       kind: 'check_edited',

@@ -19,7 +19,11 @@ function areAlike(one: string, other: string): boolean {
 }
 
 /** What is wrong with a changed expectation that no plan speaks of, if anything is. */
-function withNoPlan({ how, tests }: BrokenTest, { before, after }: Results, onBase?: Trial) {
+function withNoPlan(
+  { how, tests, missesName }: BrokenTest,
+  { before, after }: Results,
+  onBase?: Trial,
+) {
   if (!onBase) return 'Quintet could not try whether its new form accepts the old behaviour too';
   const isRed = (id: string) => onBase.status(id) === 'failed';
   const written = [...after.keys()].filter((id) => !before.has(id));
@@ -40,8 +44,11 @@ function withNoPlan({ how, tests }: BrokenTest, { before, after }: Results, onBa
   if (after.get(id) === 'passed') {
     const isByPlace = /\[.*[a-z_]\d+(-|\]$)|#\d+$/.test(id);
     if (isRed(id) || (isByPlace && rows.some(isRed))) return undefined;
-    return onBase.status(id) === 'passed'
-      ? 'it was weakened: its new form passes on the old code too'
+    if (onBase.status(id) === 'passed')
+      return 'it was weakened: its new form passes on the old code too';
+    // Each form misses a name of the other's, as after a renaming.
+    return missesName
+      ? undefined
       : 'its new form does not run on the old code, so it may have been weakened';
   }
   const isReplaced = rows.some((other) => onBase.status(other) !== 'passed');

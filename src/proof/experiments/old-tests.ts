@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { testNameOf } from '../../checks/test-names.js';
 import type { Subject, Variant } from '../subject.js';
+import { MISSING_NAME } from './reproduction.js';
 import { type Results, Trial, type Trials } from './trials.js';
 
 /** A test of the base's, or a whole file of them, that the new code does not satisfy. */
@@ -10,6 +11,8 @@ export interface BrokenTest {
   how: 'is red' | 'does not load' | 'no longer runs';
   /** Itself, or the tests in it. */
   tests: string[];
+  /** It is red for want of a name, and not by an assertion. */
+  missesName?: boolean;
 }
 
 /** Undefined for all of them. */
@@ -55,7 +58,12 @@ async function brokenIn(subject: Subject, { before, after }: Results, trial: Tri
     if (before.get(id) === 'skipped' || after.get(id) === 'failed') continue;
     if (trial.status(id) === 'passed') continue;
     if (trial.status(id) === 'failed') {
-      broken.set(id, { id, how: 'is red', tests: [id] });
+      broken.set(id, {
+        id,
+        how: 'is red',
+        tests: [id],
+        missesName: MISSING_NAME.test(trial.message(id)),
+      });
       continue;
     }
     if (before.get(id) !== 'passed') continue;

@@ -18,7 +18,7 @@ export interface Reproduction {
 export const NOT_REPRODUCED: Reproduction = { red: [], absent: [], onlyMissNames: false };
 
 const MOST_RUNS = 4;
-const MISSING_NAME =
+export const MISSING_NAME =
   /is not (a function|a constructor|defined)|has no attribute|(Import|ModuleNotFound|Name)Error|unexpected keyword|Cannot find module/;
 
 function reproductionIn(onBase: Trial, ids: string[], { written }: ChangedTests): Reproduction {

@@ -241,7 +241,22 @@ const assignedResult: Mutator = (file, node) => {
   return at(node, `${alter}(${file.textOf(node)})`, RANK.literal, { says });
 };
 
-const MUTATORS = [result, condition, operator, statement, negation, assignedResult, literal];
+const optionalChain: Mutator = (file, node) => {
+  if (node.name !== '?.') return [];
+  const isBracketed = /^\s*[([]/.test(file.text.slice(node.to, node.to + 20));
+  return at(node, isBracketed ? '' : '.', RANK.operator, { minor: true, says: '?. became .' });
+};
+
+const MUTATORS = [
+  result,
+  condition,
+  operator,
+  statement,
+  negation,
+  assignedResult,
+  optionalChain,
+  literal,
+];
 
 export function mutationsAt(file: SourceFile, node: SyntaxNode): Mutation[] {
   return MUTATORS.flatMap((mutator) => mutator(file, node));
