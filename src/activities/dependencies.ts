@@ -6,6 +6,8 @@ import type { Supervisor } from '../processes/supervisor.js';
 import type { Home } from '../store/home.js';
 import type { Capacity } from './host/capacity.js';
 import type { Locks } from './host/locks.js';
+import type { Found } from '../sandbox/find-sandbox.js';
+import type { Endpoint } from '../sandbox/policy.js';
 
 /** What a worker gives to the activities of all its runs. */
 export interface Dependencies {
@@ -17,6 +19,9 @@ export interface Dependencies {
   /** Aborts when the worker begins to shut down. */
   draining: AbortSignal;
   supervisor: Supervisor;
+  findSandbox: (env: Environment) => Promise<Found>;
+  /** Where Temporal and its UI listen, which no confined process may reach. */
+  temporalEndpoints: () => Endpoint[];
   createAgent: (spec: AgentSpec) => Agent;
   /** The sub-issues or seats of a team, as its lead has published them. */
   workList: (runId: string) => Promise<SubIssueStatus[]>;

@@ -3,6 +3,8 @@ import type { Access, AgentErrorKind, Role } from '../domain/run/role.js';
 import type { AuthCause } from '../domain/run/turn.js';
 import type { Usage } from '../domain/run/usage.js';
 import type { Supervisor } from '../processes/supervisor.js';
+import type { Confine } from '../processes/confine.js';
+import type { FileRules, NetworkRules } from '../sandbox/policy.js';
 
 export interface TurnRequest {
   role: Role;
@@ -56,8 +58,11 @@ export interface TurnContext {
   supervisor: Supervisor;
   /** A folder of the run's, outside the checkout, for what an adapter must know after a crash. */
   stateDir: string;
-  /** For an agent with a sandbox: the folders outside the checkout that it should treat apart. */
-  folders?: { write: string[]; read: string[]; hide: string[] };
+  /** For an agent with a sandbox of its own: what its commands may touch, and reach. */
+  folders?: FileRules;
+  network?: NetworkRules;
+  /** Present when the agent's program is to be started in Quintet's sandbox. */
+  confine?: Confine;
   signal: AbortSignal;
   emit: (event: AgentEvent) => void;
   /** Called once with a result as soon as it is known, before the agent's processes are ended. */
@@ -79,4 +84,6 @@ export interface Agent {
    * this before taking a checkpoint of such a checkout.
    */
   tidy?(cwd: string): void;
+  /** Starts the program in an empty folder, with no turn. Says why it failed, if it did. */
+  startFault?(env: Environment, confine?: Confine): Promise<string | undefined>;
 }

@@ -4,6 +4,7 @@ import { claudeAgent } from './claude/claude-agent.js';
 import { codexAgent } from './codex/codex-agent.js';
 import { commandAgent } from './command/command-agent.js';
 import { otherError } from './shared/failures.js';
+import { messageOf } from '../domain/errors.js';
 
 function missingAgent(name: string): Agent {
   const message = `This worker was given no agent "${name}". Pass it in the \`agents\` option of startWorker.`;
@@ -27,6 +28,10 @@ export function createAgent(spec: AgentSpec, supplied: Record<string, Agent> = {
         async turn(request, context) {
           const { acpAgent } = await import('./acp/acp-agent.js');
           return acpAgent(spec.command).turn(request, context);
+        },
+        async startFault(env, confine) {
+          const { inspectAcpAgent } = await import('./acp/inspect.js');
+          return inspectAcpAgent(spec.command, env, [], confine).then(() => undefined, messageOf);
         },
       };
   }

@@ -1,9 +1,13 @@
 // Tries an agent's program, with no turn. Every run's start loads this: keep it light.
 import { InputError, QuintetError } from '../domain/errors.js';
 import type { AgentSpec } from '../domain/run/role.js';
+import type { SandboxSettings } from '../domain/sandbox/sandbox.js';
+import { whyUnconfined } from '../domain/sandbox/status.js';
+import { findSandbox } from '../sandbox/find-sandbox.js';
+import type { Sandbox } from '../sandbox/sandbox.js';
 import { CAPABILITIES, type Capabilities } from './capabilities.js';
 import { chooseClaude, inspectClaude } from './claude/program.js';
-import { findSandbox, noSandboxNotice, type Sandbox } from './claude/sandbox.js';
+import { noSandboxNotice } from './claude/sandbox.js';
 import { chooseCodex, sandboxFault } from './codex/program.js';
 import { requireAgent, scriptOf, type RunLocation } from './locate.js';
 
@@ -71,23 +75,24 @@ export async function describeAgent(
   spec: AgentSpec,
   location: RunLocation,
   models: string[] = [],
-): Promise<CheckedAgent & { sandbox: Sandbox['kind'] }> {
+  mode: SandboxSettings['mode'] = 'auto',
+): Promise<CheckedAgent & { sandbox: Sandbox['name'] | 'none' }> {
   const found = await checkAgent(spec, location, models);
   const { env } = location;
   const notes = [...found.notes];
-  if (spec.type !== 'claude' && spec.type !== 'codex') {
+  const { fault } = await findSandbox(env);
+  const why = whyUnconfined(spec, { mode, fault, outside: {} });
+  const sandbox = why ? 'none' : process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
+  if (spec.type !== 'claude') {
+    if (why)
+      notes.push(`Quintet does not confine this agent (${why}): it can do whatever you can.`);
     // Not started with --version: an unknown program could take any start for a turn.
-    notes.push('Quintet does not confine this agent: it can do whatever you can.');
-    return { ...found, sandbox: 'none', notes };
+    return { ...found, sandbox, notes };
   }
 
-  if (spec.type === 'codex') {
-    return { ...found, sandbox: process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap' };
-  }
-  const sandbox = await findSandbox(env);
-  if (sandbox.kind === 'none') notes.push(noSandboxNotice(sandbox.reason));
+  if (why) notes.push(noSandboxNotice(why));
   const asked = await inspectClaude(found.program, env);
   if ('fault' in asked) notes.push(`${asked.fault}. Install Quintet again.`);
   const version = 'version' in asked ? asked.version : null;
-  return { ...found, version, sandbox: sandbox.kind, notes };
+  return { ...found, version, sandbox, notes };
 }

@@ -1,4 +1,4 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { inPackage } from '../domain/package.js';
 
@@ -19,6 +19,14 @@ export function readText(...parts: string[]): string | undefined {
 
 export function isInside(root: string, file: string): boolean {
   return path.relative(root, path.resolve(root, file)).split(path.sep)[0] !== '..';
+}
+
+/** Whether a path is still inside once its links are followed. Its end need not exist. */
+export function leadsInside(root: string, file: string): boolean {
+  if (existsSync(file)) return isInside(realpathSync(root), realpathSync(file));
+  const parent = path.dirname(file);
+  if (!leadsInside(root, parent)) return false;
+  return isFile(parent) || !lstatSync(file, { throwIfNoEntry: false });
 }
 
 /** A folder and those above it, nearest first, ending with the root. */

@@ -1,7 +1,7 @@
 // Changes files of a checkout for the length of one command.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isInside } from './files.js';
+import { leadsInside } from './files.js';
 
 /** Text for each path relative to the checkout; null to have no such file. */
 export type Overlay = Map<string, string | null>;
@@ -26,20 +26,21 @@ export async function withOverlay<T>(
   overlay: Overlay,
   action: () => Promise<T>,
 ): Promise<T> {
-  const undo: (() => void)[] = [];
+  const undo: [file: string, restore: () => void][] = [];
   try {
     for (const [name, text] of overlay) {
       const file = path.join(checkout, name);
       // A linked folder may lead out of the checkout, to files that are not ours to change.
-      if (!isInside(checkout, fs.realpathSync(path.dirname(file)))) continue;
-      if (fs.lstatSync(file, { throwIfNoEntry: false })) undo.push(replace(file, text));
+      if (!leadsInside(checkout, path.dirname(file))) continue;
+      if (fs.lstatSync(file, { throwIfNoEntry: false })) undo.push([file, replace(file, text)]);
       else if (text !== null) {
         fs.writeFileSync(file, text);
-        undo.push(() => fs.rmSync(file, { force: true }));
+        undo.push([file, () => fs.rmSync(file, { force: true })]);
       }
     }
     return await action();
   } finally {
-    for (const restore of undo) restore();
+    // The command may have put such a link in a folder's place.
+    for (const [file, restore] of undo) if (leadsInside(checkout, path.dirname(file))) restore();
   }
 }

@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Check, CheckRun } from '../domain/verdicts/check.js';
-import { type CommandContext, runCommand } from '../processes/run-command.js';
+import { type CommandContext, opening, runCommand } from '../processes/run-command.js';
 import { type Overlay, withOverlay } from './overlay.js';
 import { pinnedOverlay } from './pin.js';
 import { installProbes } from './probes/install.js';
@@ -60,7 +60,11 @@ export async function runCheck(
       : { env: given, settings: undefined };
     return await withOverlay(root, overlay, async () => {
       const began = Date.now();
-      const ran = await runReadingProblems(check, root, { ...context, env });
+      const ran = await runReadingProblems(
+        check,
+        root,
+        opening({ ...context, env }, { write: [temporary] }),
+      );
       return withReports({ ...ran, durationMs: Date.now() - began }, check, root, settings);
     });
   } finally {

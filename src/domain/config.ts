@@ -5,6 +5,7 @@ import * as z from 'zod';
 import { AUTHORITY_NAMES } from './forge/forge.js';
 import { MOST_AT_ONCE } from './limits.js';
 import { ROLES } from './run/role.js';
+import { SANDBOX_MODES } from './sandbox/sandbox.js';
 
 const LONGEST_TIMER_MS = ms('24d');
 const DURATION_HINT = 'expected a duration with its unit, such as 90s, 10m or 2h (at most 24d)';
@@ -31,8 +32,22 @@ const agent = z.discriminatedUnion('type', [
   z.strictObject({
     type: z.literal(['command', 'acp']),
     command: z.tuple([text], z.string(), 'expected a list, such as [node, agent.mjs]'),
+    sandbox: z.boolean().optional(),
   }),
 ]);
+
+const HOST_HINT = 'expected a host, such as api.example.com, *.example.com or localhost:8080';
+const host = z
+  .string(HOST_HINT)
+  .regex(/^((\*\.)?[\w-]+(\.[\w-]+)*|\[[\da-fA-F:]+\])(:\d{1,5})?$/, HOST_HINT);
+
+const PORT_HINT = 'expected a port from 1 to 65535, such as 5432';
+const port = z.int(PORT_HINT).min(1, PORT_HINT).max(65_535, PORT_HINT);
+
+const PATH_HINT = 'expected a path that starts with / or ~/, such as ~/.cache/tool';
+const outsidePath = z.string(PATH_HINT).regex(/^(\/|~\/|~$)/, PATH_HINT);
+
+const commands = z.union([z.array(text).max(20), text]).transform((given) => [given].flat());
 
 const role = z.strictObject({
   agent: text.optional(),
@@ -53,8 +68,19 @@ export const configSchema = z.strictObject({
   roles: z.partialRecord(z.enum(ROLES), role).default({}),
   setup: z
     .union([z.literal(false).transform(() => []), z.array(text), text])
-    .transform((commands) => [commands].flat())
+    .transform((given) => [given].flat())
     .optional(),
+  services: commands.optional(),
+  teardown: commands.optional(),
+  sandbox: z
+    .strictObject({
+      mode: z.enum(SANDBOX_MODES).default('auto'),
+      hosts: z.array(host).max(100).default([]),
+      ports: z.array(port).max(20).default([]),
+      write: z.array(outsidePath).max(50).default([]),
+      read: z.array(outsidePath).max(50).default([]),
+    })
+    .prefault({}),
   copy: z.array(text).default([]),
   checks: z
     .array(check)

@@ -8,6 +8,7 @@ import type { Verifies } from '../domain/run/verifying.js';
 import { clip } from '../domain/text.js';
 import { describeDoubt, type GradedProof } from '../domain/verdicts/proof.js';
 import { itemsOf } from './paging.js';
+import { sandboxLines } from '../domain/sandbox/status.js';
 
 const TEXT_CHARS = 1000;
 const LIST_CHARS = 2000;
@@ -98,6 +99,7 @@ export function summaryOf(status: RunStatus) {
     verifies: status.verifies && verifiesSummary(status.verifies),
     verified: result?.verified,
     proof: status.proof ? proofSummary(status.proof) : undefined,
+    sandbox: texts(status.sandbox ? sandboxLines(status.sandbox) : []),
     change: result?.stat,
     unresolved: texts(result?.unresolved),
     decisionsThatNoAgentRead: texts(result?.unreadDecisions),

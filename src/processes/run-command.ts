@@ -4,12 +4,15 @@ import type { CommandResult } from '../domain/verdicts/check.js';
 import type { Environment } from '../domain/environment.js';
 import { plainTextStream } from './plain-text.js';
 import type { Supervised, Supervisor } from './supervisor.js';
+import { type Confine, type Launch, opened, type Openings } from './confine.js';
 
 /** What a command of a run needs from its surroundings. */
 export interface CommandContext {
   supervisor: Supervisor;
   env: Environment;
   signal: AbortSignal;
+  /** Absent when the command runs with all the user's rights. */
+  confine?: Confine;
   /** Receives all output as it arrives, without colour, in chunks that need not be lines. */
   onOutput?: (text: string, stream: 'stdout' | 'stderr') => void;
 }
@@ -37,14 +40,53 @@ export async function endAndDrain(process: Supervised): Promise<void> {
   for (const pipe of pipes) pipe.destroy();
 }
 
+/** The same context, with more opened to its commands. */
+export function opening(context: CommandContext, more: Openings): CommandContext {
+  const { confine } = context;
+  return { ...context, confine: confine && opened(confine, more) };
+}
+
 /** Runs a command to its end, in bounded memory, and leaves none of its descendants. */
 export async function runCommand(
   { command, cwd, timeoutMs }: Invocation,
-  { supervisor, env, signal, onOutput }: CommandContext,
+  context: CommandContext,
+): Promise<CommandResult> {
+  const { env, confine, onOutput } = context;
+  const words: Launch['command'] =
+    typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
+  const launch = { command: words, cwd, env };
+  if (!confine) return runToEnd(launch, timeoutMs, context);
+
+  const confined = await confine(launch);
+  try {
+    const result = await runToEnd(confined, timeoutMs, {
+      ...context,
+      onOutput(text, stream) {
+        confined.watch(text);
+        onOutput?.(text, stream);
+      },
+    });
+    // No verdict on the command, so the activity is tried again.
+    if (
+      result.exitCode &&
+      !confined.hasStarted() &&
+      /^(bwrap|sandbox-exec): /.test(result.output)
+    ) {
+      throw new Error(`The sandbox did not start. ${result.output}`);
+    }
+    const denials = confined.denials();
+    return denials.length > 0 ? { ...result, denials } : result;
+  } finally {
+    confined.close();
+  }
+}
+
+async function runToEnd(
+  { command: [file, ...args], cwd, env }: Launch,
+  timeoutMs: number,
+  { supervisor, signal, onOutput }: CommandContext,
 ): Promise<CommandResult> {
   signal.throwIfAborted();
-  const [file, ...args] =
-    typeof command === 'string' ? (['/bin/sh', '-c', command] as const) : command;
   const process = supervisor.spawn(file, args, { cwd, env, signal });
   process.child.stdin.end();
 

@@ -11,7 +11,7 @@ import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { itemNamed } from './forge/addresses.js';
 import { checkedRoles, unusedRoles } from './role-config.js';
-import { commandsIn } from './files/config-file.js';
+import { commandsIn, sandboxIn } from './files/config-file.js';
 import { readForge } from './forge/forge-spec.js';
 import { channelsFor } from './notify-spec.js';
 import { checkOptions, givenTask, onlyVerifies, type RunRequest } from './request.js';
@@ -142,6 +142,7 @@ export async function buildSpec(
     roles: assigned.roles,
     ...commandsIn(config),
     copy,
+    sandbox: sandboxIn(config, (judging?.verify?.base ?? base).commit),
     reviewItems: config.review.items,
     stopConditions: conditions.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
     sequential,

@@ -40,7 +40,7 @@ function folderOf(home: Home, runId: string, { HOME = '' }: Environment): string
   const user = realPath(HOME);
   const moves =
     !PLAIN_PATH.test(realPath(home.root)) && PLAIN_PATH.test(user) && mayAccess(user, 'W_OK');
-  return moves ? path.join(user, OUTSIDE, uniqueName(home, runId)) : inHome;
+  return moves ? path.join(outsideFolder(user), uniqueName(home, runId)) : inHome;
 }
 
 export function checkoutPlace(
@@ -103,7 +103,5 @@ export function removeAllPlaces(home: Home, runId: string): Promise<void> {
   return rm(folderOf(home, runId, {}), { recursive: true, force: true });
 }
 
-/** The folder with every run's checkouts, when this run's are outside the home. */
-export function outsideRoot({ folder }: CheckoutPlace): string | undefined {
-  return path.basename(path.dirname(folder)) === OUTSIDE ? path.dirname(folder) : undefined;
-}
+/** The folder with every run's checkouts, when they are outside Quintet's home. */
+export const outsideFolder = (userHome: string) => path.join(userHome, OUTSIDE);

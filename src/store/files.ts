@@ -56,3 +56,17 @@ export function writeJson(file: string, value: unknown): void {
   makePrivateDir(path.dirname(file));
   writeWhole(file, JSON.stringify(value));
 }
+
+/**
+ * Removes whatever is neither a folder nor a file on the way from `root` to `name`. A confined
+ * process may have left a link there, to have Quintet write where it cannot.
+ */
+export function cutLinks(root: string, name: string): void {
+  let at = root;
+  for (const part of name.split(path.sep)) {
+    const stat = fs.lstatSync((at = path.join(at, part)), { throwIfNoEntry: false });
+    if (stat?.isDirectory()) continue;
+    if (stat && !stat.isFile()) fs.rmSync(at);
+    return;
+  }
+}

@@ -7,10 +7,11 @@ import { LOG_FILE } from './run-log.js';
 
 export const LEASE_FILE = 'lease.json';
 export const CHILD_STATE_FILE = 'state.json';
+export const SANDBOX_FILE = 'sandbox.json';
 /** The log travels in parts, each named by its offset, so that no byte is stored twice. */
 const LOG_PARTS = 'log';
 
-const FILES = [LEASE_FILE, 'instructions.json', CHILD_STATE_FILE];
+const FILES = [LEASE_FILE, 'instructions.json', CHILD_STATE_FILE, SANDBOX_FILE];
 const FOLDERS = ['turns', 'told', 'mail', LOG_PARTS];
 /** Git hosts refuse files of a hundred megabytes. */
 const PART_BYTES = 8_000_000;

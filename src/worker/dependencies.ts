@@ -8,13 +8,34 @@ import { createAgent } from '../agents/create-agent.js';
 import { runEnvironment } from '../domain/environment.js';
 import { nameHost } from '../store/host-name.js';
 import { subIssuesIn } from '../workflows/signals.js';
+import { LOOPBACK, readRecord } from '../local/records.js';
+import { sandboxFinder } from '../sandbox/find-sandbox.js';
+import { endpointOf, splitHost } from '../sandbox/network/reach.js';
+import type { Endpoint } from '../sandbox/policy.js';
 
 export interface Wiring extends Pick<Dependencies, 'home' | 'supervisor' | 'draining'> {
   client: Client;
+  /** Temporal's. */
+  address?: string;
   env: Record<string, string | undefined>;
   limits: HostLimits;
   agents?: Record<string, Agent>;
   repos?: string[];
+}
+
+const TEMPORAL_PORT = 7233;
+
+/** The embedded server's are read each time, since a restart may change them. */
+function temporalEndpoints({ home, address, env }: Wiring): Endpoint[] {
+  const embedded = readRecord(home, 'server')?.ports;
+  const ports = embedded ? [embedded.grpc, embedded.http, embedded.ui] : [];
+  const endpoints = ports.map((port) => ({ host: LOOPBACK, port }));
+  const { host, port = TEMPORAL_PORT } = splitHost(address ?? 'localhost');
+  endpoints.push({ host, port });
+  if (env.QUINTET_UI_URL && URL.canParse(env.QUINTET_UI_URL)) {
+    endpoints.push(endpointOf(new URL(env.QUINTET_UI_URL)));
+  }
+  return endpoints;
 }
 
 export function createDependencies(wiring: Wiring): Dependencies {
@@ -26,6 +47,8 @@ export function createDependencies(wiring: Wiring): Dependencies {
     locks: new Locks(),
     draining,
     supervisor,
+    findSandbox: sandboxFinder(),
+    temporalEndpoints: () => temporalEndpoints(wiring),
     createAgent: (spec) => createAgent(spec, wiring.agents),
     workList: async (runId) =>
       subIssuesIn((await client.workflow.getHandle(runId).describe()).memo ?? {}),

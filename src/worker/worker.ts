@@ -60,7 +60,8 @@ export async function startHost(
     const client = new Client({ connection, namespace, dataConverter });
     await registerSearchAttributes(connection, target, log);
 
-    const wiring = { home, supervisor, client, env, limits, repos, agents };
+    const { address } = target.connectionOptions;
+    const wiring = { home, supervisor, client, address, env, limits, repos, agents };
     const deps = createDependencies({ ...wiring, draining: draining.signal });
     const workers = await createPollers(deps, client, {
       connection,

@@ -42,7 +42,8 @@ export function createSetting(
   extraEnv: Environment = {},
   files: Record<string, string> = {},
 ) {
-  const env = scratchEnv(extraEnv);
+  const caches = scratchDir();
+  const env = scratchEnv({ GOCACHE: path.join(caches, 'go'), ...extraEnv });
   const runs = writeFiles(path.join(scratchDir(), 'hôme (of Quintet)', 'runs'), {
     'this/env.json': RUN_SECRET,
     'this/notes/task.md': 'the long task',
@@ -95,6 +96,11 @@ export function createSetting(
         env,
         supervisor: noting,
         stateDir: path.join(run, 'agents'),
+        folders: {
+          write: [caches, ...(request.access === 'read' ? [] : [request.cwd ?? cwd])],
+          read: [cwd, path.join(run, 'notes')],
+          hide: [runs],
+        },
         signal: abort.signal,
         emit: (event) => events.push(event),
         onResult: (output) => results.push(output),

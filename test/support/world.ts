@@ -1,3 +1,4 @@
+import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { execa, type Options } from 'execa';
@@ -135,6 +136,8 @@ export class World {
       agent: 'scripted',
       agents: { scripted: { type: 'command', command: agent.command } },
       checks: [{ name: 'test', run: 'true' }],
+      // Commands are confined, and may still leave marks in the tests' own folders.
+      sandbox: { write: [os.tmpdir()] },
       ...config,
     };
     const dir = writeFiles(scratchDir(), {

@@ -26,7 +26,11 @@ export class Release {
   }
 
   async start(id: string, scenario: Scenario, command: string[]) {
-    const { agent, repo, config, graph } = this.world.arrange(scenario);
+    const { agent, repo, config, graph } = this.world.arrange({
+      ...scenario,
+      // A key that the release does not know.
+      config: { ...scenario.config, sandbox: undefined },
+    });
     const flags = ['--id', id, '--repo', repo, '--config', config, '--detach'];
     await this.quintet(...command, ...flags, ...(graph ? ['--graph', graph] : []));
     return { id, agent, repo };

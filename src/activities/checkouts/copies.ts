@@ -1,7 +1,7 @@
 // Brings the user's ignored files into a checkout.
 import fs from 'node:fs';
 import path from 'node:path';
-import { isFile, isInside } from '../../checks/files.js';
+import { isFile, isInside, leadsInside } from '../../checks/files.js';
 
 interface Copying {
   /** Real folders, each with its counterpart in the checkout: what is being copied, then the root. */
@@ -41,6 +41,8 @@ export function copyIgnoredFiles(root: string, checkout: string, names: string[]
     fs.existsSync(target) || names.some((name) => isInside(path.join(checkout, name), target));
   for (const name of names.filter((each) => fs.existsSync(path.join(root, each)))) {
     const to = path.join(checkout, name);
+    // A candidate may have made a folder on the way a link.
+    if (!leadsInside(checkout, path.dirname(to))) continue;
     fs.mkdirSync(path.dirname(to), { recursive: true });
     const from = path.join(root, name);
     // In a folder, a link may dangle: the user's file in its place could be an old build of the project.

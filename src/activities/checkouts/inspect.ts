@@ -28,6 +28,6 @@ export async function inspect(
   return {
     project,
     change: { subject: oneLine(subject), stat },
-    knownGreen: baselineCache(deps, project, spec.base.tree).has(),
+    knownGreen: (await baselineCache(deps, project, spec.base.tree)).has(),
   };
 }

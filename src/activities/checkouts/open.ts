@@ -15,6 +15,8 @@ import { copyIgnoredFiles } from './copies.js';
 import { requireRoomForCheckout } from '../host/disk.js';
 import type { CommandRunner } from '../run/commands.js';
 import type { RunOutput } from '../run/output.js';
+import { NoSandboxError } from '../../domain/sandbox/errors.js';
+import type { RunSandbox } from '../sandbox/run-sandbox.js';
 
 /** A run's checkouts, and what it takes to set them up. */
 export interface CheckoutDeps extends ToolDeps {
@@ -24,6 +26,7 @@ export interface CheckoutDeps extends ToolDeps {
   /** Any other, by its name. */
   checkout: (name: string) => Checkout;
   command: CommandRunner;
+  sandbox: RunSandbox;
   output: RunOutput;
   signal: AbortSignal;
 }
@@ -115,7 +118,8 @@ export async function openDisposable(deps: CheckoutDeps, checkout: Checkout, set
 
 async function firstFailure(command: CommandRunner, checkout: Checkout, commands: Command[]) {
   for (const { run, dir, timeoutMs } of commands) {
-    const result = await command({ source: 'setup', action: run, checkout, dir }, (context) =>
+    const how = { source: 'setup', kind: 'setup', action: run, checkout, dir } as const;
+    const result = await command(how, (context) =>
       runCommand({ command: run, cwd: path.join(checkout.dir, dir), timeoutMs }, context),
     );
     if (result.exitCode !== 0) return { ...result, command: run };
@@ -144,7 +148,8 @@ export async function setUp(
     failure = await firstFailure(deps.command, checkout, commands);
   } catch (error) {
     // A gate follows, at which the files are the person's to edit.
-    if (error instanceof LowDiskError) await undoSetupEdits(checkout, contents, 'failed');
+    if (error instanceof LowDiskError || error instanceof NoSandboxError)
+      await undoSetupEdits(checkout, contents, 'failed');
     throw error;
   }
   await undoSetupEdits(checkout, { ...contents, tools }, failure ? 'failed' : 'done');

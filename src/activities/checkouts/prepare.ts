@@ -11,6 +11,9 @@ import { type CheckoutDeps, openWork, setUp } from './open.js';
 import { readInstructions, readStyleEvidence } from './conventions.js';
 import { unreadFiles } from './unread-files.js';
 import { runFile } from '../run/files.js';
+import { type Command, type CommandResult, SUCCESS } from '../../domain/verdicts/check.js';
+import { openForChecks } from '../judging/running-checks.js';
+import { findRemedy, isUndecided } from '../sandbox/fallback.js';
 
 export interface Prepared {
   project: Project;
@@ -46,6 +49,23 @@ export async function describeProject(deps: CheckoutDeps, dir: string): Promise<
   };
 }
 
+/** Tries once more if the sandbox was in the way, and that has been remedied. */
+async function setUpWork(deps: CheckoutDeps, setup: Command[]) {
+  const { spec, work } = deps;
+  const { commit } = await work.checkpoint('Before set-up');
+  const attempt = () => setUp(deps, work, setup, { commit, head: spec.base.commit });
+  const failure = await attempt();
+  const asRuns = (result: CommandResult | null) => [{ ...(result ?? SUCCESS), tests: null }];
+  const remedy = await findRemedy(deps, {
+    kind: 'setup',
+    names: ['the set-up'],
+    runs: asRuns(failure),
+    again: async (trial) =>
+      asRuns((await openForChecks(trial, setup, spec.base.commit)).setupFailure),
+  });
+  return remedy ? attempt() : failure;
+}
+
 /** Makes the work checkout, and fixes how the project is set up, checked and committed. */
 export async function prepare(
   deps: CheckoutDeps,
@@ -54,8 +74,8 @@ export async function prepare(
   const { spec, work } = deps;
   await openWork(deps);
   const project = input.project ?? (await describeProject(deps, work.dir));
-  const knownGreen = baselineCache(deps, project, spec.base.tree).has();
-  const prepared: Prepared = { project, setupFailure: null, knownGreen };
+  const isKnownGreen = async () => (await baselineCache(deps, project, spec.base.tree)).has();
+  const prepared: Prepared = { project, setupFailure: null, knownGreen: await isKnownGreen() };
   if (!input.project) prepared.warnings = await unreadFiles(deps);
   // A panel's shared checkout is only read.
   if (spec.panel) return prepared;
@@ -63,15 +83,17 @@ export async function prepare(
   const began = Date.now();
   if (project.setup.length === 0) await provideTools(deps, work, []);
   else {
-    const { commit } = await work.checkpoint('Before set-up');
-    const failure = await setUp(deps, work, project.setup, { commit, head: spec.base.commit });
+    const failure = await setUpWork(deps, project.setup);
+    prepared.knownGreen = await isKnownGreen();
     prepared.setupFailure =
       failure && commandVerdict('setup', failure.command, 'unverified', failure);
   }
   // A sub-issue's lead has asked already.
-  if (knownGreen || prepared.setupFailure || spec.parent) return prepared;
+  if (prepared.knownGreen || prepared.setupFailure || spec.parent) return prepared;
 
-  let baselinePatienceMs = Date.now() - began + QUICK_FAILURE_MS;
+  // A check that fails in the sandbox is tried outside it too, after a set-up of its own.
+  const setUps = (await isUndecided(deps, 'checks')) ? 2 : 1;
+  let baselinePatienceMs = setUps * (Date.now() - began) + QUICK_FAILURE_MS;
   for (const check of project.checks) {
     const missing = await missingFor(check, work.dir, environmentIn(deps, work, check.dir));
     // Its turn may come after a long test suite.

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { writeImportHook } from '../../checks/environment/python-imports.js';
 import * as projects from '../../checks/environment/python-projects.js';
 import { layVirtualenv } from '../../checks/environment/virtualenv.js';
-import { ancestry, isFile, isInside } from '../../checks/files.js';
+import { ancestry, isFile, isInside, leadsInside } from '../../checks/files.js';
 import type { Command } from '../../domain/verdicts/check.js';
 import type { Environment } from '../../domain/environment.js';
 import type { RunSpec } from '../../domain/run/spec.js';
@@ -64,6 +64,7 @@ function wantedLayers({ spec, env, checkout }: Setting, folders: string[], setup
   const copied = spec.copy.filter((dir) => isFile(root, dir, 'pyvenv.cfg'));
   const own = [...projects.virtualenvsIn(root, folders), ...copied]
     .filter((dir) => existsSync(path.join(checkout.dir, path.dirname(dir))))
+    .filter((dir) => leadsInside(checkout.dir, path.join(checkout.dir, path.dirname(dir))))
     .map((dir) => [path.join(checkout.dir, dir), path.join(root, dir, 'bin/python')] as const);
   return { ...outer, ...Object.fromEntries(own) };
 }
@@ -78,12 +79,15 @@ export async function providePython(
   const { spec, env, checkout } = setting;
   for (const file of versionFiles) {
     const [from, to] = [path.join(spec.repo.root, file), path.join(checkout.dir, file)];
-    if (isFile(from) && isFile(to, '../__init__.py') && !existsSync(to)) copyFileSync(from, to);
+    const isMissing = isFile(to, '../__init__.py') && !existsSync(to);
+    if (isFile(from) && isMissing && leadsInside(checkout.dir, to)) copyFileSync(from, to);
   }
 
   const wanted = wantedLayers(setting, folders, setup);
   for (const [dir, { python }] of Object.entries(before)) {
-    if (wanted[dir] !== python) rmSync(dir, { recursive: true, force: true });
+    const isOurs =
+      dir === outerVirtualenv(checkout) || leadsInside(checkout.dir, path.dirname(dir));
+    if (isOurs && wanted[dir] !== python) rmSync(dir, { recursive: true, force: true });
   }
   const layers: Layers = {};
   for (const [dir, python] of Object.entries(wanted)) {

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import type { TurnTraces } from '../../domain/run/turn.js';
 import { forgetEnvironment } from '../../store/run-environment.js';
 import { type CheckoutDeps, openWork } from './open.js';
@@ -5,8 +7,11 @@ import { loadReceipt } from '../turns/receipt.js';
 import { allowEdits, keepOrRevertEdits } from '../turns/edits.js';
 import { TESTER_CHECKOUT } from '../turns/tester.js';
 import type { Dependencies } from '../dependencies.js';
+import { runFile } from '../run/files.js';
+import { OWN_CACHES, TRIAL_CHECKOUT } from '../sandbox/policies.js';
+import { type Services, SERVICES_CHECKOUT } from '../sandbox/services.js';
 
-type WrapUpDeps = CheckoutDeps & Pick<Dependencies, 'createAgent'>;
+type WrapUpDeps = CheckoutDeps & Pick<Dependencies, 'createAgent'> & { services: Services };
 
 export interface WrapUpInput {
   turn: number;
@@ -47,6 +52,9 @@ export async function wrapUp(deps: WrapUpDeps, input: WrapUpInput): Promise<Wrap
   let cutShort: TurnTraces | null;
   try {
     const testers = deps.spec.recipe?.tester ? [TESTER_CHECKOUT] : [];
+    await deps.services.tearDown();
+    const others = [TRIAL_CHECKOUT, SERVICES_CHECKOUT].map(deps.checkout);
+    for (const each of others.filter(({ dir }) => existsSync(dir))) await each.remove();
     for (const seat of [...input.seats, ...testers]) await deps.checkout(seat).remove();
     cutShort = await saveWork(deps, input);
     // A reviewer's checkout holds nobody's work, so it goes however the run ends.
@@ -56,6 +64,7 @@ export async function wrapUp(deps: WrapUpDeps, input: WrapUpInput): Promise<Wrap
   } finally {
     await deps.verify.remove();
     forgetEnvironment(deps.home, deps.spec.id);
+    await rm(runFile(deps, OWN_CACHES), { recursive: true, force: true });
   }
   const notices = input.takesWarnings ? deps.work.notices.take() : [];
   if (notices.length === 0) return cutShort;

@@ -10,6 +10,9 @@ import { fullDiskBehind } from './disk.js';
 import { whileRepeating } from './repeating.js';
 import type { Dependencies } from '../dependencies.js';
 import { partsOf, type RunParts } from '../run/parts.js';
+import { FailsInSandboxError, NoSandboxError } from '../../domain/sandbox/errors.js';
+import type { SandboxState } from '../../domain/sandbox/sandbox.js';
+import { withSandboxReport } from '../sandbox/reporting.js';
 
 /** The checkout that an activity needs to itself, or else a name that no other activity has. */
 type Resource<Input> = 'work' | 'verify' | ((input: Input) => string);
@@ -23,7 +26,14 @@ const LAST_PUSH_MS = 20_000;
 
 /** The failures that the workflow acts on, by their names. */
 function isActedOn(error: unknown): error is Error {
-  return [HostLeftError, HostTroubleError, LowDiskError].some((kind) => error instanceof kind);
+  const kinds = [
+    HostLeftError,
+    HostTroubleError,
+    LowDiskError,
+    NoSandboxError,
+    FailsInSandboxError,
+  ];
+  return kinds.some((kind) => error instanceof kind);
 }
 
 /** A repository that has moved, or lost the base, fails in many ways, and a person can mend it. */
@@ -103,7 +113,11 @@ export function attemptRunner(deps: Dependencies) {
     ) =>
     async (input: Input & { spec: RunSpec }): Promise<Output> => {
       const context = Context.current();
-      const { spec, lease } = input as { spec: RunSpec; lease?: Lease };
+      const { spec, lease, knownSandbox } = input as {
+        spec: RunSpec;
+        lease?: Lease;
+        knownSandbox?: SandboxState;
+      };
       const key = `${spec.id}/${typeof resource === 'string' ? resource : resource(input)}`;
       let run: RunParts | undefined;
       const heartbeat = setInterval(() => context.heartbeat(run?.output.progress), HEARTBEAT_MS);
@@ -119,7 +133,10 @@ export function attemptRunner(deps: Dependencies) {
           const here = (run = partsOf(deps, spec, signal, lease));
           const work = () => {
             if (typeof resource === 'string') here[resource].clearStaleLock();
-            return activity(here, { ...input, spec: here.spec });
+            const start = () => activity(here, { ...input, spec: here.spec });
+            // Without the run's files, what is known of its sandbox may not be here.
+            const known = needs === 'nothing' ? undefined : knownSandbox;
+            return withSandboxReport(here, known, start).finally(() => here.services.stop());
           };
           return needs === 'nothing' ? work() : whileSynced(here, abort, work);
         });

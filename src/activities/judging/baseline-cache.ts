@@ -6,6 +6,9 @@ import { type BaseRun, isGreen } from '../../domain/verdicts/baseline.js';
 import type { Project } from '../../domain/run/checkout.js';
 import { readJson, writeJson } from '../../store/files.js';
 import type { ToolDeps } from '../checkouts/tools.js';
+import type { RunSandbox } from '../sandbox/run-sandbox.js';
+
+export type CacheDeps = ToolDeps & { sandbox: RunSandbox };
 
 export interface Baseline {
   setUp: boolean;
@@ -26,9 +29,16 @@ function readFresh(file: string): Baseline | undefined {
   return unlessExpired(file) ? readJson<Baseline>(file) : undefined;
 }
 
-export function baselineCache({ spec, env, home }: ToolDeps, project: Project, tree: string) {
+export async function baselineCache(
+  { spec, env, home, sandbox }: CacheDeps,
+  project: Project,
+  tree: string,
+) {
   const { checks, setup } = project;
   const key = createHash('sha256').update(JSON.stringify([tree, checks, setup, env.PATH]));
+  // What passes under one policy, or with a service, need not pass otherwise.
+  const { ownCommit: _commit, mode: _mode, ...settings } = spec.sandbox ?? {};
+  if (spec.sandbox) key.update(JSON.stringify([await sandbox.confines('checks'), settings]));
   for (const name of spec.copy.map((each) => path.join(spec.repo.root, each))) {
     const stat = statSync(name, { throwIfNoEntry: false });
     key.update(stat?.isFile() ? readFileSync(name) : String(stat?.mtimeMs));

@@ -16,7 +16,7 @@ import { readJson, writeJson } from '../../store/files.js';
 import { type Baseline, baselineCache } from './baseline-cache.js';
 import { type CheckOptions, type CheckSession, openForChecks } from './running-checks.js';
 import type { CheckoutDeps } from '../checkouts/open.js';
-import type { ToolDeps } from '../checkouts/tools.js';
+import { findRemedy } from '../sandbox/fallback.js';
 import { runFile, type RunFiles } from '../run/files.js';
 
 export interface BaselineInput {
@@ -34,9 +34,9 @@ function ownFile(deps: RunFiles, { project, retries, further }: BaselineInput): 
   return runFile(deps, 'baselines', `${deps.spec.base.tree}-${retries}${which ?? ''}.json`);
 }
 
-function keep(deps: ToolDeps, input: BaselineInput, measured: Baseline) {
+async function keep(deps: CheckoutDeps, input: BaselineInput, measured: Baseline) {
   writeJson(ownFile(deps, input), measured);
-  baselineCache(deps, input.project, deps.spec.base.tree).record(measured.runs);
+  (await baselineCache(deps, input.project, deps.spec.base.tree)).record(measured.runs);
   return measured;
 }
 
@@ -75,24 +75,56 @@ async function ruleOutProbes(run: BaseRun, again: (options: CheckOptions) => Pro
   return isGreen(probed) ? probed : run;
 }
 
+async function measure(deps: CheckoutDeps, project: Project): Promise<Baseline> {
+  const base = await openBase(deps, project);
+  const runs: BaseRun[] = [];
+  for (const check of project.checks) {
+    const first = await base.run(check, { why: 'at the base' });
+    const again = (options: CheckOptions) => runAgain(deps, project, runs, options);
+    runs.push(base.setupFailure ? first : await ruleOutProbes(first, again));
+  }
+  return { setUp: !base.setupFailure, runs };
+}
+
+/** Nor must the sandbox. */
+async function ruleOutSandbox(deps: CheckoutDeps, project: Project, measured: Baseline) {
+  // A run has asked about its set-up when it made the work checkout.
+  if (!measured.setUp && !deps.spec.verify) return measured;
+  const found = await findRemedy(deps, {
+    kind: 'checks',
+    names: project.checks.map(({ name }) => (measured.setUp ? `the check ${name}` : 'the set-up')),
+    runs: measured.runs,
+    async again(trial, why) {
+      const base = await openBase(trial, project);
+      const runs: BaseRun[] = [];
+      for (const [index, check] of project.checks.entries()) {
+        runs.push(await runAtBase(base, check, { why, probes: !measured.runs[index]?.unprobed }));
+      }
+      return runs;
+    },
+  });
+  if (!found) return measured;
+  // Its set-up used other caches than the checks will.
+  await deps.verify.remove();
+  return found.runs.every(isGreen) ? { setUp: true, runs: found.runs } : measure(deps, project);
+}
+
 export async function ensureBaseline(deps: CheckoutDeps, input: BaselineInput): Promise<Baseline> {
   const { project, retries } = input;
-  const cache = baselineCache(deps, project, deps.spec.base.tree);
+  const cache = await baselineCache(deps, project, deps.spec.base.tree);
   const found =
     readJson<Baseline>(ownFile(deps, input)) ?? (retries === 0 ? cache.read() : undefined);
   if (found) return found;
 
   const earlier =
     readJson<Baseline>(ownFile(deps, { ...input, retries: retries - 1 })) ?? cache.lastGreen();
-  const base = await openBase(deps, project);
-  const runs: BaseRun[] = [];
-  for (const [index, check] of project.checks.entries()) {
-    const first = await base.run(check, { why: 'at the base' });
-    const again = (options: CheckOptions) => runAgain(deps, project, runs, options);
-    const run = base.setupFailure ? first : await ruleOutProbes(first, again);
-    runs.push(following(earlier?.runs[index], run));
-  }
-  return keep(deps, input, { setUp: !base.setupFailure, runs });
+  const measured = await measure(deps, project);
+  // The change chooses the further checks, so they cannot take the run out of the sandbox.
+  const { setUp, runs } = input.further ? measured : await ruleOutSandbox(deps, project, measured);
+  return keep(deps, input, {
+    setUp,
+    runs: runs.map((run, at) => following(earlier?.runs[at], run)),
+  });
 }
 
 /** Runs these checks at the base once more. Red counts only when no other check ran beside it. */

@@ -1,6 +1,6 @@
 // Takes a candidate through `git commit`. Hooks run where the checks do: with the project's tools
 // installed, out of every agent's reach.
-import type { CommandResult } from '../../domain/verdicts/check.js';
+import { type CheckRun, type CommandResult, SUCCESS } from '../../domain/verdicts/check.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Project } from '../../domain/run/checkout.js';
 import { oneLine, paragraphs } from '../../domain/text.js';
@@ -15,6 +15,9 @@ import {
 import { tidyAfterHook, treeAfterHook } from '../../git/checkout/staging.js';
 import type { CheckoutDeps, SetupFailure } from '../checkouts/open.js';
 import { openForChecks } from './running-checks.js';
+import { MAY_REFUSE } from '../../git/commit/hook-trace.js';
+import { signCommit, signsCommits } from '../../git/commit/sign.js';
+import { findRemedy, isUndecided } from '../sandbox/fallback.js';
 
 /** No agent can mend this. With no `cause` it is git itself, for example for want of a signing key. */
 export interface Impossible {
@@ -39,17 +42,22 @@ export interface CommitRequest {
   needsSetup?: boolean;
 }
 
-type HookDeps = Pick<CheckoutDeps, 'spec' | 'verify' | 'command'>;
+type HookDeps = Pick<CheckoutDeps, 'spec' | 'verify' | 'command' | 'sandbox'>;
+
+const AS_HOOKS = { source: 'commit', kind: 'hooks' } as const;
 
 /** Git's own fatal errors; a hook's refusal makes it exit with 1. */
 const GIT_FATAL = 128;
+const GIT_USAGE = 129;
 /** What one hook fixes may give another hook more to fix. */
 const MOST_FIXES = 4;
 const SAID_CHARS = 600;
 
 function requireExit({ exitCode, timedOut }: CommandResult): void {
   // A crash, to be retried: no hook has refused anything.
-  if (exitCode === null && !timedOut) throw new Error('git commit was killed.');
+  // A sandbox gives a signal as an exit code.
+  if (exitCode === null ? !timedOut : exitCode > GIT_USAGE)
+    throw new Error('git commit was killed.');
 }
 
 /** Does as a person would with hooks that fix files and then refuse: stages the fixes, and tries again. */
@@ -57,7 +65,7 @@ async function commitWithFixes(
   { spec, verify, command }: HookDeps,
   { candidate, message }: CommitRequest,
 ) {
-  const how = { source: 'commit', action: 'git commit', checkout: verify };
+  const how = { ...AS_HOOKS, action: 'git commit', checkout: verify };
   for (let { tree } = candidate, fixes = 0; ; fixes++) {
     const result = await command(how, (context) => runGitCommit(verify, message, context));
     requireExit(result);
@@ -74,9 +82,48 @@ async function refusesBranch({ spec, verify, command }: HookDeps, result: Commit
   if (!hook || timedOut) return false;
   const namesBranch = /branch/i.test(output) || output.includes(spec.branch);
   if (!hook.askedForBranch && !namesBranch) return false;
-  const how = { source: 'commit', action: `${hook.name}, without the change`, checkout: verify };
+  const how = { ...AS_HOOKS, action: `${hook.name}, without the change`, checkout: verify };
   const control = await command(how, (context) => runHookOnBase(verify, hook.name, context));
   return control.exitCode !== 0 && !control.timedOut;
+}
+
+/** Runs the hooks that can refuse a commit on a harmless change to the base, as far as they pass. */
+async function hooksOnBase({ verify, command }: HookDeps, why: string): Promise<CheckRun[]> {
+  for (const hook of MAY_REFUSE) {
+    const how = { ...AS_HOOKS, action: `${hook} (${why})`, checkout: verify };
+    const result = await command(how, (context) => runHookOnBase(verify, hook, context));
+    if (result.exitCode !== 0) return [{ ...result, tests: null }];
+  }
+  return [{ ...SUCCESS, tests: null }];
+}
+
+/** Whether hooks that refused in the sandbox do so whatever the change, and that has been remedied. */
+async function remedyHooks(deps: CheckoutDeps, { setup }: Project): Promise<boolean> {
+  if (!(await isUndecided(deps, 'hooks'))) return false;
+  const again = async (trial: CheckoutDeps, why: string) => {
+    await openForChecks(trial, setup, deps.spec.base.commit);
+    return hooksOnBase(trial, why);
+  };
+  const runs = await hooksOnBase(deps, 'without the change');
+  const remedy = await findRemedy(deps, { kind: 'hooks', names: ['a commit hook'], runs, again });
+  if (remedy) await deps.verify.remove();
+  return remedy !== undefined;
+}
+
+async function signed(deps: HookDeps, made: Made | Impossible): Promise<Made | Impossible> {
+  const { verify, command, sandbox } = deps;
+  if (made.kind !== 'made' || !(await sandbox.confines('hooks'))) return made;
+  if (!(await signsCommits(verify))) return made;
+  const how = {
+    source: 'commit',
+    kind: 'signing',
+    action: 'Sign the commit',
+    checkout: verify,
+  } as const;
+  const result = await command(how, (context) => signCommit(verify, made.head.commit, context));
+  requireExit(result);
+  if (result.exitCode !== 0) return { kind: 'impossible', output: result.output };
+  return { kind: 'made', head: { ...made.head, commit: result.commit } };
 }
 
 function blameSetup({ command, output }: SetupFailure, hooksSaid = ''): Impossible {
@@ -103,7 +150,7 @@ async function asOneCommit(deps: HookDeps, staged: string): Promise<Made | Impos
     const output = 'A hook undid the change, so there is nothing to commit.';
     return { kind: 'impossible', output };
   }
-  const how = { source: 'commit', action: 'git commit, without hooks', checkout: verify };
+  const how = { ...AS_HOOKS, action: 'git commit, without hooks', checkout: verify };
   const result = await command(how, (context) => repeatCommit(verify, first, context));
   requireExit(result);
   if (result.exitCode !== 0) return { kind: 'impossible', output: result.output };
@@ -127,6 +174,7 @@ export async function commitInVerify(
     return { kind: 'impossible', output, ...(byHook && { cause: 'branch' }) };
   }
   if (result.exitCode !== 0) {
+    if (await remedyHooks(deps, project)) return commitInVerify(deps, request);
     if (await refusesBranch(deps, result)) {
       return { kind: 'impossible', cause: 'branch', output };
     }
@@ -137,5 +185,5 @@ export async function commitInVerify(
     const detail = said ? `${verdict.detail}: ${said}` : verdict.detail;
     return { kind: 'refused', verdict: { ...verdict, detail } };
   }
-  return asOneCommit(deps, tree);
+  return signed(deps, await asOneCommit(deps, tree));
 }

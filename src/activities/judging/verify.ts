@@ -87,7 +87,7 @@ async function evidenceFor(
   // In a team, this tree may well be the next sub-issue's base.
   if ((deps.spec.parent || input.forTeam) && evidence.every(({ run }) => isGreen(run))) {
     const runs = evidence.map(({ base, run }) => ({ ...run, unprobed: base.unprobed }));
-    baselineCache(deps, project, tree).record(runs);
+    (await baselineCache(deps, project, tree)).record(runs);
   }
   return evidence;
 }

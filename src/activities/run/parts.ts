@@ -13,6 +13,8 @@ import { CheckpointSync } from '../host/checkpoint-sync.js';
 import { commandRunner } from './commands.js';
 import { environmentOf } from './environment.js';
 import { RunOutput } from './output.js';
+import { RunSandbox } from '../sandbox/run-sandbox.js';
+import { Services } from '../sandbox/services.js';
 
 export function partsOf(deps: Dependencies, given: RunSpec, signal: AbortSignal, lease?: Lease) {
   const { home } = deps;
@@ -33,7 +35,10 @@ export function partsOf(deps: Dependencies, given: RunSpec, signal: AbortSignal,
   const folders = [home.root, work.place.folder, spec.repo.gitDir, ...temporary];
   const run = { ...deps, ...environment, spec, signal, output, remoteRepo, secrets };
   const sync = new CheckpointSync(run, lease ?? { host: deps.host.name, epoch: 1 });
-  return { ...run, ...checkouts, folders, sync, command: commandRunner(deps, run, folders) };
+  const sandbox = new RunSandbox({ ...run, repo });
+  const services = new Services({ ...run, checkout });
+  const command = commandRunner(deps, { ...run, sandbox, services }, folders);
+  return { ...run, ...checkouts, folders, sync, sandbox, services, command };
 }
 
 export type RunParts = ReturnType<typeof partsOf>;

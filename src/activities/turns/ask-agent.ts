@@ -1,10 +1,10 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
-import type { AgentEvent, TurnContext, TurnEnd, TurnRequest } from '../../agents/agent.js';
+import { writeFileSync } from 'node:fs';
+import type { AgentEvent, TurnEnd, TurnRequest } from '../../agents/agent.js';
 import { LIMITS } from '../../domain/limits.js';
-import { clip } from '../../domain/text.js';
+import { clip, paragraphs } from '../../domain/text.js';
 import { addUsage } from '../../domain/run/usage.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
-import { outsideRoot } from '../../store/checkout-place.js';
+import { sandboxSection } from '../../roles/sandbox-section.js';
 import { environmentIn, type ToolDeps } from '../checkouts/tools.js';
 import { type Receipt, roomFor, saveReceipt } from './receipt.js';
 import type { Dependencies } from '../dependencies.js';
@@ -13,11 +13,16 @@ import { runFile } from '../run/files.js';
 import type { RunOutput } from '../run/output.js';
 import type { TeamDeps } from './team-tools.js';
 import type { TurnInbox } from './turn-inbox.js';
+import { agentKey } from '../../domain/sandbox/status.js';
+import { remedyStart } from '../sandbox/agent-fallback.js';
+import { settle } from '../sandbox/fallback.js';
+import type { AgentSurroundings, RunSandbox } from '../sandbox/run-sandbox.js';
 
 /** What it takes to run an agent. */
 export interface AgentDeps
   extends ToolDeps, TeamDeps, Pick<Dependencies, 'createAgent' | 'supervisor' | 'capacity'> {
   output: RunOutput;
+  sandbox: RunSandbox;
   sync: CheckpointSync;
   signal: AbortSignal;
 }
@@ -35,11 +40,29 @@ export const OVERSIZED = 'oversized';
 
 const LONGEST_CONVERSATION_ID = 1000;
 
-/** Other runs' checkouts may hold copies of secrets. */
-function foldersAround({ place }: Checkout): TurnContext['folders'] {
-  const everyRuns = outsideRoot(place);
-  mkdirSync(place.toolsDir, { recursive: true });
-  return { write: [place.toolsDir], read: [place.folder], hide: everyRuns ? [everyRuns] : [] };
+function describeSandbox({ spec }: AgentDeps, request: TurnRequest, around: AgentSurroundings) {
+  if (!around.isConfined) return '';
+  const { hosts, anyPublicHost, ports } = around.policy;
+  return sandboxSection({
+    ...{ hosts, anyPublicHost, ports },
+    writesCheckout: request.access === 'write',
+    opened: spec.sandbox?.write ?? [],
+    canServe: around.ownLoopback || around.confine !== undefined,
+  });
+}
+
+/** Asks once more if the sandbox kept the agent from starting, and that has been remedied. */
+async function runInSandbox(deps: AgentDeps, turn: Turn, request: TurnRequest) {
+  const spec = deps.spec.roles[request.role].agent;
+  for (;;) {
+    const around = await deps.sandbox.forAgent(spec, request.access, turn.checkout);
+    const { confine, variables } = around;
+    const prompt = paragraphs(request.prompt, describeSandbox(deps, request, around));
+    const failure = await runAgent(deps, turn, { ...request, prompt }, around);
+    if (!failure || !confine) return failure;
+    const agent = deps.createAgent(spec);
+    if (!(await remedyStart(deps, { spec, agent, confine, variables }))) return failure;
+  }
 }
 
 /** Sends one request to the role's agent. Returns null when the receipt holds an answer. */
@@ -53,7 +76,7 @@ export async function askAgent(deps: AgentDeps, turn: Turn, request: TurnRequest
     saveReceipt(deps, Object.assign(turn.receipt, { interrupted: true }));
     // A host that has been replaced finds out here, before its agent spends anything.
     await sync.save();
-    return await runAgent(deps, turn, request);
+    return await runInSandbox(deps, turn, request);
   } finally {
     free();
   }
@@ -64,9 +87,11 @@ async function runAgent(
   deps: AgentDeps,
   turn: Turn,
   request: TurnRequest,
+  { policy, variables, confine }: AgentSurroundings,
 ): Promise<Failure | null> {
   const { receipt, inbox, checkout } = turn;
   const { spec } = deps;
+  const { agent } = spec.roles[request.role];
   const log = deps.output.log(request.role === 'panelist' ? (request.key ?? '') : request.role);
   const promptFile = runFile(deps, 'turns', `${receipt.turn}.${request.role}.md`);
   writeFileSync(promptFile, deps.redacted(request.prompt));
@@ -79,6 +104,8 @@ async function runAgent(
       if (change.conversation || change.answer) room.free();
       saveReceipt(deps, receipt);
       if (change.conversation) room.take();
+      // It has started in the sandbox, so no later failure takes it out.
+      if (change.conversation && confine) settle(deps, agentKey(agent));
     } catch {
       // Thrown from a stream's handler, it would end the worker. The turn's last save fails with it too.
     }
@@ -109,17 +136,17 @@ async function runAgent(
     update({ interrupted: false, told: inbox.told, answer: { output: kept } });
   }
 
-  const { agent } = spec.roles[request.role];
+  const ownPython = agent.type === 'command';
   const over = new AbortController();
   let delivering: Promise<void> | undefined;
   try {
     const end = await deps.createAgent(agent).turn(request, {
-      env: environmentIn(deps, checkout, spec.repo.startDir, {
-        ownPython: agent.type === 'command',
-      }),
+      env: { ...environmentIn(deps, checkout, spec.repo.startDir, { ownPython }), ...variables },
       supervisor: deps.supervisor,
       stateDir: runFile(deps, 'agents'),
-      folders: foldersAround(checkout),
+      folders: policy,
+      network: policy,
+      confine,
       signal: AbortSignal.any([deps.signal, idle.signal]),
       emit,
       onResult,

@@ -55,7 +55,10 @@ export function acpAgent(command: [string, ...string[]]): Agent {
       const keepAlive = startKeepAlive(context.emit);
       try {
         const turn = { request, context, mcpServers: bridge ? [bridge.server] : [], keepAlive };
-        return await talkOverStdio({ command, cwd }, context, (child) => runTurn(child, turn));
+        const openings = { sockets: bridge ? [bridge.address] : [] };
+        return await talkOverStdio({ command, cwd, openings }, context, (child) =>
+          runTurn(child, turn),
+        );
       } finally {
         keepAlive.stop();
         bridge?.close();

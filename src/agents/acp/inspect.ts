@@ -1,6 +1,6 @@
 // Asks an ACP agent what it can do. No prompt is sent.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import * as acp from '@agentclientprotocol/sdk';
@@ -19,6 +19,7 @@ import {
   resumeMethod,
   streamOf,
 } from './session.js';
+import type { Confine } from '../../processes/confine.js';
 
 const TIMEOUT_MS = 60_000;
 
@@ -33,10 +34,13 @@ export async function inspectAcpAgent(
   command: [string, ...string[]],
   env: Environment,
   models: string[],
+  confine?: Confine,
 ): Promise<Answers> {
   // Not in the user's checkout: an agent may write where it starts, or run what it finds there.
-  const cwd = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'quintet-')));
-  const supervisor = new Supervisor(path.join(cwd, '.processes'));
+  const dir = realpathSync(mkdtempSync(path.join(os.tmpdir(), 'quintet-')));
+  const cwd = path.join(dir, 'empty');
+  mkdirSync(cwd);
+  const supervisor = new Supervisor(path.join(dir, 'processes'));
   const signal = AbortSignal.timeout(TIMEOUT_MS);
 
   async function talk(child: ChildProcessWithoutNullStreams): Promise<TurnEnd> {
@@ -59,8 +63,8 @@ export async function inspectAcpAgent(
 
   try {
     const end = await talkOverStdio(
-      { command, cwd },
-      { supervisor, env, signal, onResult() {} },
+      { command, cwd, openings: { write: [cwd] } },
+      { supervisor, env, signal, confine, onResult() {} },
       talk,
     );
     if (end.type === 'error') throw new QuintetError(end.message);
@@ -72,6 +76,6 @@ export async function inspectAcpAgent(
     );
   } finally {
     supervisor.close();
-    rmSync(cwd, { recursive: true, force: true });
+    rmSync(dir, { recursive: true, force: true });
   }
 }

@@ -25,6 +25,7 @@ export async function openToolBridge(tools: AgentTool[]) {
   });
   await once(listener.listen(address), 'listening');
   return {
+    address,
     server: { name: 'quintet', command: process.execPath, args: ['-e', RELAY, address], env: [] },
     close() {
       listener.close();

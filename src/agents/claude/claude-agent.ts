@@ -6,6 +6,7 @@ import type { Options, SDKMessage, SpawnOptions } from '@anthropic-ai/claude-age
 import { runEnvironment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
 import { endAndDrain } from '../../processes/run-command.js';
+import { findSandbox } from '../../sandbox/find-sandbox.js';
 import { makePrivateDir } from '../../store/files.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { type AgentProcess, startProcess } from '../shared/agent-process.js';
@@ -17,7 +18,7 @@ import { optionsFor } from './options.js';
 import { ignoreStaging, removePlaceholders } from './placeholders.js';
 import { chooseClaude } from './program.js';
 import { showProgress } from './progress.js';
-import { findSandbox, noSandboxNotice } from './sandbox.js';
+import { noSandboxNotice } from './sandbox.js';
 import { messageDelivery, toolOptions } from './team-tools.js';
 
 /** How long Claude Code gets after its result to save the conversation and exit by itself. */
@@ -75,9 +76,10 @@ function sayOnce(name: string, text: string, { stateDir, emit }: TurnContext): v
 }
 
 async function hasSandbox(context: TurnContext): Promise<boolean> {
-  const sandbox = await findSandbox(context.env);
-  if (sandbox.kind !== 'none') return true;
-  sayOnce('claude-no-sandbox', noSandboxNotice(sandbox.reason), context);
+  // It needs the same programs as Quintet's own.
+  const { sandbox, fault } = await findSandbox(context.env);
+  if (sandbox) return true;
+  sayOnce('claude-no-sandbox', noSandboxNotice(fault), context);
   return false;
 }
 

@@ -5,9 +5,10 @@ import type { HookCallback, Options } from '@anthropic-ai/claude-agent-sdk';
 import { DEFAULT_COMMAND_TIMEOUT_MS } from '../../domain/verdicts/check.js';
 import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
-import { makeCaches } from '../shared/caches.js';
 import { modelCredentials } from '../shared/credentials.js';
-import { GIT_ONLY, rule, type Scope, secretsOf, type ToolInput, toolsFor } from './permissions.js';
+import { GIT_ONLY, rule, type Scope, type ToolInput, toolsFor } from './permissions.js';
+import { fileRules } from '../shared/own-sandbox.js';
+import { portBridges, sandboxFor } from './sandbox.js';
 
 // Set when Quintet is started from inside Claude Code. They would tie the agent to that session.
 const OF_A_SESSION =
@@ -19,18 +20,17 @@ const SANDBOX_NOTE =
 
 export function optionsFor(
   request: TurnRequest,
-  { env, stateDir, folders }: TurnContext,
+  context: TurnContext,
   sandboxed: boolean,
 ): Options {
-  const caches = makeCaches(stateDir, 'claude');
-  const [checkout, run] = [realpathSync(request.cwd), realpathSync(path.dirname(stateDir))];
-  const scope: Scope = { checkout, run, access: request.access, sandboxed };
+  const checkout = realpathSync(request.cwd);
+  const scope: Scope = { checkout, rules: fileRules(context), access: request.access, sandboxed };
   const note = sandboxed ? SANDBOX_NOTE : request.access === 'read' ? GIT_ONLY : undefined;
 
   return {
     cwd: request.cwd,
     model: request.model ?? undefined,
-    env: { ...ownEnvironment(env, stateDir), ...(sandboxed && caches.env) },
+    env: ownEnvironment(context, sandboxed ? portBridges(context) : ''),
     systemPrompt: { type: 'preset', preset: 'claude_code', append: note },
     outputFormat: { type: 'json_schema', schema: request.schema },
     includePartialMessages: true,
@@ -47,13 +47,13 @@ export function optionsFor(
     permissionMode: 'dontAsk',
     tools: toolsFor(request.access),
     hooks: { PreToolUse: [{ hooks: [permissionHook(scope)] }] },
-    sandbox: sandboxed ? sandboxFor(scope, caches.dir, env, folders) : { enabled: false },
+    sandbox: sandboxed ? sandboxFor(scope, context) : { enabled: false },
   };
 }
 
-function ownEnvironment(env: Environment, stateDir: string): Environment {
+function ownEnvironment({ env, stateDir }: TurnContext, prelude: string): Environment {
   const beforeEachCommand = path.join(stateDir, 'claude-shell.sh');
-  writeFileSync(beforeEachCommand, `unset ${modelCredentials(env).join(' ')}\n`);
+  writeFileSync(beforeEachCommand, `unset ${modelCredentials(env).join(' ')}\n${prelude}`);
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !OF_A_SESSION.test(name))),
     CLAUDE_ENV_FILE: beforeEachCommand,
@@ -62,29 +62,6 @@ function ownEnvironment(env: Environment, stateDir: string): Environment {
     // Nothing outlives a turn, and a background task would hold its result back.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
     BASH_MAX_TIMEOUT_MS: String(DEFAULT_COMMAND_TIMEOUT_MS),
-  };
-}
-
-function sandboxFor(
-  { checkout, run, access }: Scope,
-  caches: string,
-  env: Environment,
-  { write, read, hide }: TurnContext['folders'] = { write: [], read: [], hide: [] },
-): Options['sandbox'] {
-  // Every other run's folder holds secrets too.
-  const runs = path.basename(path.dirname(run)) === 'runs' ? [path.dirname(run)] : [];
-  return {
-    enabled: true,
-    allowUnsandboxedCommands: false,
-    // On Linux each command has a loopback of its own; macOS must be told.
-    network: { allowLocalBinding: access === 'write' },
-    filesystem: {
-      allowWrite: [caches, ...write],
-      denyWrite: access === 'read' ? [checkout] : [],
-      denyRead: [...runs, ...hide, secretsOf(run)],
-      allowRead: [...new Set([run, ...read])],
-    },
-    credentials: { envVars: modelCredentials(env).map((name) => ({ name, mode: 'deny' })) },
   };
 }
 

@@ -4,13 +4,14 @@ import { lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Access } from '../../domain/run/role.js';
 import { readsHistory } from './git-command.js';
+import { holds, type Rule, ruleFor } from '../../sandbox/policy.js';
 
 export type ToolInput = Record<string, unknown>;
 
 export interface Scope {
-  /** The real paths of the checkout, and of the run's folder. */
+  /** Its real path. */
   checkout: string;
-  run: string;
+  rules: Rule[];
   access: Access;
   sandboxed: boolean;
 }
@@ -27,11 +28,6 @@ export const GIT_ONLY =
 
 export function toolsFor(access: Access): string[] {
   return ['Read', 'Grep', 'Glob', 'Bash', ...(access === 'write' ? ['Edit', 'Write'] : [])];
-}
-
-/** The run's saved environment, which holds its secrets. */
-export function secretsOf(run: string): string {
-  return path.join(run, 'env.json');
 }
 
 /** `cwd` is where the agent's shell stands, which relative paths start from. */
@@ -71,12 +67,19 @@ function judgeWrite(file: string, { checkout, access }: Scope): Ruling | 'allow'
   return inGit ? deny("Git's own files cannot be changed.") : 'allow';
 }
 
-function judgeRead(file: string, { checkout, run }: Scope): Ruling | 'allow' {
+function judgeRead(file: string, { checkout, rules }: Scope): Ruling | 'allow' {
   // Without regard to case, as macOS opens files.
-  if (contains(file.toLowerCase(), secretsOf(run).toLowerCase())) {
-    return deny("That would read the run's secrets. Name the checkout, or a file you were given.");
+  const lower = rules.map((each) => ({ ...each, path: each.path.toLowerCase() }));
+  const given = file.toLowerCase();
+  const own = ruleFor(lower, given);
+  // A search goes into every folder below.
+  const holdsHidden = lower.some((each) => each.access === 'hide' && holds(given, each.path));
+  if (own.access === 'hide' || holdsHidden) {
+    return deny(
+      "The sandbox hides credentials and Quintet's own files. Name the checkout, or a file you were given.",
+    );
   }
-  return contains(checkout, file) || contains(run, file) ? 'allow' : { type: 'pass' };
+  return contains(checkout, file) || ruleFor(rules, file).path !== '/' ? 'allow' : { type: 'pass' };
 }
 
 function deny(reason: string): Ruling {

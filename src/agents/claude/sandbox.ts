@@ -1,30 +1,51 @@
-import type { Environment } from '../../domain/environment.js';
-import { messageOf } from '../../domain/errors.js';
-import { execProgram, findOnPath } from '../../processes/programs.js';
+// Claude Code's own sandbox, given Quintet's policy.
+import type { Options } from '@anthropic-ai/claude-agent-sdk';
+import { shellWord } from '../../domain/text.js';
+import { bridge } from '../../sandbox/linux/bridge.js';
+import type { TurnContext } from '../agent.js';
+import { modelCredentials } from '../shared/credentials.js';
+import { otherHosts } from '../shared/own-sandbox.js';
+import type { Scope } from './permissions.js';
 
-/** What Claude Code can confine its shell with on this system. */
-export type Sandbox = { kind: 'seatbelt' | 'bubblewrap' } | { kind: 'none'; reason: string };
+export function sandboxFor(
+  { checkout, access, rules }: Scope,
+  context: TurnContext,
+): Options['sandbox'] {
+  const paths = (wanted: string) => rules.filter((it) => it.access === wanted).map((it) => it.path);
+  const ports = context.network?.ports ?? [];
+  return {
+    enabled: true,
+    allowUnsandboxedCommands: false,
+    network: {
+      allowedDomains: [...otherHosts(context), ...ports.map((port) => `127.0.0.1:${port}`)],
+      // On macOS it would open every port of the loopback. On Linux each command has its own.
+      allowLocalBinding: false,
+      allowLocalPorts: ports,
+    },
+    filesystem: {
+      allowWrite: paths('write'),
+      denyWrite: access === 'read' ? [checkout] : [],
+      denyRead: paths('hide'),
+      allowRead: [...paths('read'), ...paths('write')],
+    },
+    credentials: { envVars: modelCredentials(context.env).map((name) => ({ name, mode: 'deny' })) },
+  };
+}
 
-const TRIAL_TIMEOUT_MS = 10_000;
-// Containers, WSL 1 and AppArmor profiles each refuse one of these to an installed bubblewrap.
-const TRIAL = '--unshare-user --unshare-net --unshare-pid --ro-bind / / --dev /dev --proc /proc';
-
-export async function findSandbox(env: Environment): Promise<Sandbox> {
-  if (process.platform === 'darwin') return { kind: 'seatbelt' };
-  const bwrap = findOnPath('bwrap', env);
-  if (!bwrap || !findOnPath('socat', env)) {
-    return { kind: 'none', reason: 'install bubblewrap and socat to get one' };
-  }
-  try {
-    await execProgram(bwrap, [...TRIAL.split(' '), '/bin/sh', '-c', ':'], {
-      env,
-      timeout: TRIAL_TIMEOUT_MS,
-    });
-    return { kind: 'bubblewrap' };
-  } catch (error) {
-    const lastLine = messageOf(error).trim().split('\n').at(-1);
-    return { kind: 'none', reason: `bubblewrap does not work here: ${lastLine}` };
-  }
+/**
+ * For its shell to run before each command. On Linux only Claude Code's proxy leads to this machine,
+ * so each port is passed through that.
+ */
+export function portBridges({ network }: TurnContext): string {
+  if (process.platform !== 'linux' || !network?.ports.length) return '';
+  const script = [
+    'at=${HTTP_PROXY#*//} login=',
+    'case $at in *@*) login=,proxyauth=${at%@*} at=${at##*@} ;; esac',
+    ...network.ports.map((port) =>
+      bridge('socat', port, `"PROXY:\${at%:*}:127.0.0.1:${port},proxyport=\${at##*:}$login"`),
+    ),
+  ];
+  return `/bin/sh -c ${shellWord(script.join('\n'))}\n`;
 }
 
 export function noSandboxNotice(reason: string): string {

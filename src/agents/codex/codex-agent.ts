@@ -148,7 +148,7 @@ async function runTurn(child: ChildProcessWithoutNullStreams, setup: TurnSetup):
 async function initializeAgent(codex: Connection, { key }: TurnSetup): Promise<UserConfig> {
   await codex.request('initialize', {
     clientInfo: { name: 'quintet', title: 'Quintet', version: '1' },
-    // For `dynamicTools`.
+    // For `dynamicTools` and `permissions`.
     capabilities: { experimentalApi: true },
   });
   codex.notify('initialized');

@@ -52,5 +52,5 @@ export interface UserConfig {
   model_providers?: Record<string, Provider> | null;
   cli_auth_credentials_store?: string | null;
   shell_environment_policy?: { exclude?: string[] | null; filters?: object | null } | null;
-  sandbox_workspace_write?: { writable_roots?: string[] } | null;
+  sandbox_workspace_write?: { writable_roots?: string[]; network_access?: boolean } | null;
 }

@@ -2,11 +2,13 @@
 import { realpathSync } from 'node:fs';
 import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
-import { makeCaches } from '../shared/caches.js';
 import { modelCredentials } from '../shared/credentials.js';
+import { permissionsFor, PROFILE } from './permissions.js';
 import type { UserConfig } from './protocol.js';
 
 const FEATURES = {
+  // Without it, a profile's hosts limit nothing.
+  network_proxy: true,
   // These act outside the sandbox.
   hooks: false,
   plugins: false,
@@ -44,18 +46,15 @@ function withoutCredentials(user: UserConfig, env: Environment) {
 }
 
 /** The parameters that starting and resuming a thread share. */
-export function threadSettings(
-  { cwd, access, model }: TurnRequest,
-  user: UserConfig,
-  { env, stateDir, folders }: TurnContext,
-) {
-  const caches = makeCaches(stateDir, 'codex');
+export function threadSettings(request: TurnRequest, user: UserConfig, context: TurnContext) {
+  const { cwd, model } = request;
+  const { profile, temporary } = permissionsFor(request, user, context);
 
   return {
     cwd,
     model,
     approvalPolicy: 'never',
-    sandbox: access === 'read' ? 'read-only' : 'workspace-write',
+    permissions: PROFILE,
     config: {
       features: FEATURES,
       // Newer models get sub-agents whatever the features say.
@@ -65,16 +64,14 @@ export function threadSettings(
       projects: each([cwd, realpathSync(cwd)], { trust_level: 'untrusted' }),
       mcp_servers: each(Object.keys(user.mcp_servers ?? {}), { enabled: false }),
       notify: [],
-      sandbox_workspace_write: {
-        writable_roots: [
-          ...(user.sandbox_workspace_write?.writable_roots ?? []),
-          caches.dir,
-          ...(folders?.write ?? []),
-        ],
-      },
+      default_permissions: PROFILE,
+      permissions: { [PROFILE]: profile },
       // A profile would export the keys again.
       allow_login_shell: false,
-      shell_environment_policy: { ...withoutCredentials(user, env), set: caches.env },
+      shell_environment_policy: {
+        ...withoutCredentials(user, context.env),
+        set: { TMPDIR: temporary },
+      },
     },
   };
 }

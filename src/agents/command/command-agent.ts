@@ -8,6 +8,7 @@ import { MessageQueue } from '../shared/message-queue.js';
 import { toolDeclaration } from '../shared/tools.js';
 import { openEndpoint } from './endpoint.js';
 import { LINE_LIMIT, type Reading, readPlain, readProtocol } from './protocol.js';
+import { opened } from '../../processes/confine.js';
 
 export function commandAgent(command: [string, ...string[]]): Agent {
   return {
@@ -21,7 +22,9 @@ export function commandAgent(command: [string, ...string[]]): Agent {
       try {
         onSteerable?.(queue.steer);
         const offer = { ...request, tools: tools.map(toolDeclaration), endpoint: endpoint.address };
-        return await run(command, offer, context, () => queue.close());
+        const ports = [Number(new URL(endpoint.address.url).port)];
+        const confine = context.confine && opened(context.confine, { ports });
+        return await run(command, offer, { ...context, confine }, () => queue.close());
       } finally {
         queue.close();
         endpoint.close();

@@ -7,6 +7,8 @@ import { lines } from '../../domain/text.js';
 import { endAndDrain } from '../../processes/run-command.js';
 import type { TurnContext, TurnEnd } from '../agent.js';
 import { otherError } from './failures.js';
+import { explainDenials } from '../../domain/sandbox/denial.js';
+import type { Confined, Openings } from '../../processes/confine.js';
 
 /** How long a program gets after its answer to save the conversation and exit by itself. */
 export const GRACE_MS = 2000;
@@ -17,9 +19,12 @@ interface Launch {
   name?: string;
   command: [string, ...string[]];
   cwd: string;
+  /** What it needs besides, when it is confined. */
+  openings?: Openings;
 }
 
-type Context = Pick<TurnContext, 'supervisor' | 'env' | 'signal'>;
+type Context = Pick<TurnContext, 'supervisor' | 'env' | 'signal' | 'confine'> &
+  Partial<Pick<TurnContext, 'emit'>>;
 export type AgentProcess = ReturnType<typeof startProcess>;
 
 export function startProcess(launch: Launch, { supervisor, env, signal }: Context) {
@@ -58,13 +63,38 @@ export async function withProcess(
   use: (process: AgentProcess) => Promise<TurnEnd>,
 ): Promise<TurnEnd> {
   context.signal.throwIfAborted();
+  const { command, cwd, openings, name = command[0] } = launch;
   let process: AgentProcess;
+  let confined: Confined | undefined;
   try {
-    process = startProcess(launch, context);
+    confined = await context.confine?.({ command, cwd, env: context.env }, openings);
+    context.signal.throwIfAborted();
+    const { env, ...started } = confined ?? { command, cwd, env: context.env };
+    process = startProcess({ ...started, name }, { ...context, env });
   } catch (error) {
-    return otherError(`Could not start ${launch.name ?? launch.command[0]}: ${messageOf(error)}`);
+    confined?.close();
+    context.signal.throwIfAborted();
+    return otherError(`Could not start ${name}: ${messageOf(error)}`);
   }
-  return use(process);
+  return confined ? tellingDenials(confined, process, context, use) : use(process);
+}
+
+async function tellingDenials(
+  confined: Confined,
+  process: AgentProcess,
+  { emit }: Context,
+  use: (process: AgentProcess) => Promise<TurnEnd>,
+): Promise<TurnEnd> {
+  process.child.stderr.on('data', (text: string) => confined.watch(text));
+  try {
+    const end = await use(process);
+    if (end.type === 'error') confined.watch(`\n${end.message}\n`);
+    const denied = explainDenials(confined.denials());
+    if (denied) emit?.({ type: 'text', text: denied });
+    return end.type === 'error' ? { ...end, message: lines(denied, end.message) } : end;
+  } finally {
+    confined.close();
+  }
 }
 
 /** For a program that takes requests on stdin until that closes. `talk` rejects if the connection breaks. */

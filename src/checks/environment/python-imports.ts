@@ -1,6 +1,6 @@
 // Makes Python import the checkout's code where it would import the user's. It looks at where each
 // module was found, so it does not matter how that copy was installed, or which interpreter runs.
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { ownModules } from './python-projects.js';
 
@@ -130,6 +130,8 @@ export function writeImportHook(
     }),
     quintet_tracked: [...assign({ TRACKED: [...tracked] }), 'TRACKED = set(TRACKED)\n'],
   };
+  // Never written through, since a confined process may have left links here.
+  rmSync(dir, { recursive: true, force: true });
   mkdirSync(dir, { recursive: true });
   for (const [name, lines] of Object.entries(modules)) {
     writeFileSync(path.join(dir, `${name}.py`), lines.join(''));

@@ -72,6 +72,13 @@ function addScripts(dir: string, created: Created, python: string, env: Environm
   }
 }
 
+/** A confined process may have left one, for Quintet to write through. Those that belong are made again. */
+function removeLinks(file: string): void {
+  const stat = fs.lstatSync(file, { throwIfNoEntry: false });
+  if (stat?.isSymbolicLink()) fs.rmSync(file);
+  if (stat?.isDirectory()) for (const name of namesIn(file)) removeLinks(path.join(file, name));
+}
+
 /**
  * Makes the virtualenv `dir`, or brings it up to date. `hook` is the import hook's folder.
  * Returns the user's package folders, or undefined when `python` does not work.
@@ -81,6 +88,7 @@ export async function layVirtualenv(
   { python, hook, cwd }: { python: string; hook: string; cwd: string },
   env: Environment,
 ): Promise<string[] | undefined> {
+  removeLinks(dir);
   // The folder is there for version managers, and its modules must not hide the library's.
   const script = `import sys; del sys.path[0]${CREATE}`;
   const { PYTHONPATH: _path, PYTHONSAFEPATH: _safe, ...plain } = env;

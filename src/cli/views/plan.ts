@@ -6,6 +6,7 @@ import { lines, paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
 import { authorityView } from './forge.js';
 import { heading, list, lists, prose } from './parts.js';
+import { sandboxLines } from '../../domain/sandbox/status.js';
 
 function subIssueView(subIssue: SubIssue): string {
   const { key, title, body, acceptance, owns, after, startConditions, stopConditions } = subIssue;
@@ -55,6 +56,7 @@ export function planView({ plans, expiredPlans = 0, project, spec, status }: Sho
         ({ what, evidence }) => `${what}\n${colour.dim(evidence)}`,
       ),
       Checks: checks.length > 0 ? checks : [`${noChecks} The result will be unverified.`],
+      Sandbox: status.sandbox ? sandboxLines(status.sandbox) : [],
     }),
     authorityView(status),
     list('Tests that must pass', plan.mustPass),

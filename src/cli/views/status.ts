@@ -16,6 +16,7 @@ import { cost, fields, list } from './parts.js';
 import { doubtsView, gradeView, remarksView } from './proof.js';
 import { treeView } from './tree.js';
 import { verdictView } from './verify.js';
+import { sandboxLines } from '../../domain/sandbox/status.js';
 
 const STATE_COLOUR = {
   running: 'cyan',
@@ -109,6 +110,7 @@ export function statusView(status: RunStatus): string {
         'Red tests': someOf(verification?.newFailures ?? []),
         'Fixed tests': someOf(verification?.fixed ?? []),
         Proof: proof && gradeView(proof),
+        Sandbox: status.sandbox && sandboxLines(status.sandbox).join('\n'),
         'Stop conditions': !hasEnded(status) && open.length > 0 && `${someOf(open)} open`,
         Docs: result?.docs,
         Host:

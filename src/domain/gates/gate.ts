@@ -55,6 +55,12 @@ export const GATE_CHOICES = {
     retry: 'try again, now that the cause is mended',
     abort: 'end the run, keeping the work',
   },
+  sandbox: {
+    retry: "try again, with this shell's environment",
+    continue: 'stay in the sandbox, and go on with what fails there',
+    accept: 'let what needs it run with all your rights',
+    abort: 'end the run, keeping the work',
+  },
   github: {
     retry: "try again, with this shell's environment",
     skip: 'go on without it',

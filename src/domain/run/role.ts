@@ -22,8 +22,9 @@ export type AgentSpec =
   | { type: 'codex'; name: string }
   /** Supplied by the program that starts the worker. */
   | { type: 'worker'; name: string }
-  | { type: 'acp'; name: string; command: [string, ...string[]] }
-  | { type: 'command'; name: string; command: [string, ...string[]] };
+  /** Without `sandbox`, an ACP agent is confined, and a command agent is not. */
+  | { type: 'acp'; name: string; command: [string, ...string[]]; sandbox?: boolean }
+  | { type: 'command'; name: string; command: [string, ...string[]]; sandbox?: boolean };
 
 export const AGENT_ERROR_KINDS = [
   'overloaded',

@@ -6,6 +6,7 @@ import type { CommitStyle } from '../handoffs/commit-style.js';
 import type { ForgeSpec } from '../forge/forge.js';
 import type { Recipe } from './recipe.js';
 import type { PanelSpec } from '../team/panel.js';
+import type { SandboxSpec } from '../sandbox/sandbox.js';
 
 /** A snapshot commit, with the tree that verdicts name. */
 export interface Checkpoint {
@@ -110,6 +111,8 @@ export interface RunSpec {
   /** Null when they are to be detected; empty accepts an unverified result. */
   checks: Check[] | null;
   copy: string[];
+  /** Absent from a run that an earlier release started, which is not confined. */
+  sandbox?: SandboxSpec;
   reviewItems: string[];
   stopConditions: StopCondition[];
   sequential: boolean;

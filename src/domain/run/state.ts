@@ -13,9 +13,17 @@ import type { Stage } from './stage.js';
 import type { SteeringState } from './steering.js';
 import type { Step } from './steps.js';
 import type { TurnsState } from './turn.js';
+import type { SandboxState } from '../sandbox/sandbox.js';
 
 export interface RunState
-  extends CheckoutState, PlanningState, RoundsState, BaselineState, SteeringState, TurnsState {
+  extends
+    CheckoutState,
+    PlanningState,
+    RoundsState,
+    BaselineState,
+    SteeringState,
+    TurnsState,
+    SandboxState {
   lease: Lease | null;
   team: Team | null;
   panel: Panel | null;

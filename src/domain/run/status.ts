@@ -15,6 +15,7 @@ import { resultOf, type RunResult } from './result.js';
 import { type Verifies, verifiesOf, verifyResultOf } from './verifying.js';
 import type { SubIssueStatus } from '../team/team.js';
 import type { Template } from '../team/panel.js';
+import type { SandboxStatus } from '../sandbox/sandbox.js';
 
 export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
 
@@ -58,6 +59,8 @@ export interface RunStatus extends Position {
     | null;
   /** Null until a candidate has been judged. A run that an earlier release ended has none. */
   proof?: GradedProof | null;
+  /** Null until the checkout is made. A run that an earlier release started has none. */
+  sandbox?: SandboxStatus | null;
   usage: Usage;
   usageByRole: UsageByRole;
   warnings: string[];
@@ -165,6 +168,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     stopConditions: state.conditions,
     verification: verificationIn(state),
     proof: gradedProof(state, state.current) ?? gradedProof(state, state.previous),
+    sandbox: state.sandbox?.status ?? null,
     usage: totalUsage(state),
     usageByRole: usageByRole(state),
     warnings: state.warnings,

@@ -1,3 +1,5 @@
+import type { Denial } from '../sandbox/denial.js';
+
 /** A shell command of the repository's, such as its set-up. */
 export interface Command {
   run: string;
@@ -63,7 +65,11 @@ export interface CommandResult {
   timedOut: boolean;
   /** The end of stdout and stderr together, bounded. */
   output: string;
+  /** What the sandbox was seen to keep from it. */
+  denials?: Denial[];
 }
+
+export const SUCCESS: CommandResult = { exitCode: 0, timedOut: false, output: '' };
 
 export interface TestResult {
   /** The same for the same test in any checkout: no absolute path, line number or timing. */

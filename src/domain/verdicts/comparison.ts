@@ -12,6 +12,7 @@ import {
   TEST_LISTS,
   type Verification,
   verificationFrom,
+  withDenials,
 } from './verification.js';
 
 export interface CheckEvidence {
@@ -192,7 +193,7 @@ function verdictOf(evidence: CheckEvidence, tests: SortedTests, mustPass: string
   const warnings = warningsOf(evidence, tests);
   const verdict = {
     ...commandVerdict(check.name, check.run, outcome, run),
-    detail,
+    detail: isGreen(run) ? detail : withDenials(detail, run),
     ...(warnings.length > 0 && { warnings }),
   };
   if (outcome === 'passed') return { ...verdict, output: '' };

@@ -2,6 +2,7 @@
 import type { CommandResult } from './check.js';
 import { LIMITS } from '../limits.js';
 import { oneLine } from '../text.js';
+import { describeDenials } from '../sandbox/denial.js';
 
 export const TEST_LISTS = [
   'newFailures',
@@ -52,6 +53,11 @@ export function howItEnded({ timedOut, exitCode }: CommandResult): string {
   return exitCode === null ? 'killed by a signal' : `exit code ${exitCode}`;
 }
 
+/** The reason for a failure, with what the sandbox denied. */
+export function withDenials(detail: string, { denials = [] }: CommandResult): string {
+  return denials.length > 0 ? `${detail}; ${describeDenials(denials)}` : detail;
+}
+
 /** A verdict on a command that has no tests, such as the set-up or a commit hook. */
 export function commandVerdict(
   name: string,
@@ -60,7 +66,8 @@ export function commandVerdict(
   result: CommandResult,
 ): CheckVerdict {
   const { exitCode, output } = result;
-  return { name, command, outcome, detail: howItEnded(result), exitCode, output, failures: [] };
+  const detail = withDenials(howItEnded(result), result);
+  return { name, command, outcome, detail, exitCode, output, failures: [] };
 }
 
 /** A verification that has no per-test results. */

@@ -8,6 +8,7 @@ import { type CheckoutPlace, makePlace, removePlace } from '../../store/checkout
 import { readText } from '../../store/files.js';
 import { type Repository, settingsOf } from '../repository.js';
 import { CheckoutIndex } from '../snapshot/checkout-index.js';
+import { withConfinedGit } from './confined-git.js';
 import { Excludes } from './excludes.js';
 import { keepNamedRefs } from './kept-refs.js';
 import { Notices } from './notices.js';
@@ -35,7 +36,7 @@ export class Checkout {
   constructor(
     readonly place: CheckoutPlace,
     readonly repo: Repository,
-    readonly run: Pick<RunSpec, 'id' | 'branch' | 'copy' | 'base' | 'limits'>,
+    readonly run: Pick<RunSpec, 'id' | 'branch' | 'copy' | 'base' | 'limits' | 'sandbox'>,
   ) {
     this.dir = place.dir;
     this.stateDir = `${place.link}.state`;
@@ -72,7 +73,9 @@ export class Checkout {
     ]);
     this.excludes.add(this.run.copy);
     copyIn();
-    await this.resetHeadAndSubmodules(head, signal);
+    await this.resetHead(head);
+    // Nothing has run here yet, and a submodule may need the user's key.
+    await updateSubmodules(this.dir, this.repo.spec.gitDir, this.repo.env, signal);
     writeFileSync(path.join(this.stateDir, 'complete'), '');
   }
 
@@ -91,7 +94,8 @@ export class Checkout {
     // The second force takes nested repositories too.
     const flags = ['--force', ...kept.map((pattern) => `--exclude=${pattern}`)];
     await this.index.git.clean(ignored === 'keep' ? 'fdq' : 'fdqx', flags);
-    await this.resetHeadAndSubmodules(head);
+    await this.resetHead(head);
+    await withConfinedGit(this, (env) => updateSubmodules(this.dir, this.repo.spec.gitDir, env));
   }
 
   async restoreTracked(commit: string, signal?: AbortSignal): Promise<void> {
@@ -128,10 +132,5 @@ export class Checkout {
     await rm(this.privateGit.dir, { recursive: true, force: true });
     await rm(this.stateDir, { recursive: true, force: true });
     await removePlace(this.place);
-  }
-
-  private async resetHeadAndSubmodules(head: string, signal?: AbortSignal): Promise<void> {
-    await this.resetHead(head);
-    await updateSubmodules(this.dir, this.repo.spec.gitDir, this.repo.env, signal);
   }
 }

@@ -10,7 +10,7 @@ import { listRefs, localRefs, type Ref } from '../refs.js';
 import { type Repository, runRef } from '../repository.js';
 import { move } from './move.js';
 import type { Notices } from './notices.js';
-import type { PrivateGitDir } from './private-git-dir.js';
+import { NO_FETCHING, type PrivateGitDir } from './private-git-dir.js';
 import { submodulesOf } from './submodules.js';
 
 /** The checkout that the refs were made in. */
@@ -48,7 +48,7 @@ async function copySubmoduleRefs(source: Source, dir: string): Promise<string[]>
   for (const submodule of await submodulesOf(dir, env)) {
     const inside = path.join(dir, submodule.path);
     if (!existsSync(path.join(inside, '.git'))) continue;
-    const git = gitIn(inside, { env });
+    const git = gitIn(inside, { env: { ...env, ...NO_FETCHING } });
     const refs = (await localRefs(git)).filter(({ name }) => !name.startsWith('tags/'));
     const input = `${refs.map(({ id }) => id).join('\n')}\n`;
     const unpushed = lines(await git(['rev-list', '--stdin', '--not', '--remotes'], { input }));

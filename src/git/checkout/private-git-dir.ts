@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { copyFilterFiles } from './filter-files.js';
-import { readText } from '../../store/files.js';
+import { cutLinks, readText } from '../../store/files.js';
 import { type Git, gitIn } from '../git.js';
 import { type IndexEntries, readIndex } from '../snapshot/index-entries.js';
 import { listRefs, localRefs, type Ref } from '../refs.js';
@@ -29,6 +29,9 @@ const UNFINISHED_OPERATIONS = [
   'rebase-apply',
   'sequencer',
 ];
+
+/** A missing object would have git fetch, with whatever program the directory's config names. */
+export const NO_FETCHING = { GIT_ALLOW_PROTOCOL: 'none' };
 
 const SHA1_LENGTH = 40;
 
@@ -77,7 +80,8 @@ export class PrivateGitDir {
     private readonly branch: string,
   ) {
     this.dir = path.join(checkout, '.git');
-    this.git = gitIn(checkout, { env: { ...repo.env, ...SKIP_BROKEN_REFS, GIT_DIR: this.dir } });
+    const env = { ...repo.env, ...SKIP_BROKEN_REFS, ...NO_FETCHING, GIT_DIR: this.dir };
+    this.git = gitIn(checkout, { env });
   }
 
   /** It need not be the one that Quintet made. */
@@ -99,7 +103,7 @@ export class PrivateGitDir {
       .filter((ref) => own.startsWith(`${ref}/`) && !this.has(`${ref}/`))
       .concat(this.has(`${own}/`) ? own : []);
     for (const name of [...unfinished, ...inTheWay, `${own}.lock`]) {
-      rmSync(path.join(this.dir, name), { recursive: true, force: true });
+      rmSync(this.file(name), { recursive: true, force: true });
     }
     this.write(OWN_BRANCHES, this.ownBranches().join('\n'));
     this.write('HEAD', `ref: refs/heads/${this.branch}\n`);
@@ -118,7 +122,7 @@ export class PrivateGitDir {
 
   markIndexRead(version: string): void {
     // Overwriting a file makes some file systems flush it.
-    rmSync(path.join(this.dir, READ_INDEX), { force: true });
+    rmSync(this.file(READ_INDEX), { force: true });
     this.write(READ_INDEX, version);
   }
 
@@ -191,7 +195,9 @@ export class PrivateGitDir {
   }
 
   private ownBranches(): string[] {
-    const earlier = this.read(OWN_BRANCHES).split('\n').filter(Boolean);
+    const earlier = this.read(OWN_BRANCHES)
+      .split('\n')
+      .filter((ref) => /^refs\/heads\/(?!.*\.\.)/.test(ref));
     return [...new Set([...earlier, `refs/heads/${this.branch}`])];
   }
 
@@ -207,16 +213,24 @@ export class PrivateGitDir {
     return createHash('sha256').update(index).digest('hex');
   }
 
+  /** Where a file of this directory is, with no link on the way that could lead elsewhere. */
+  private file(name: string): string {
+    const within = path.join('.git', name);
+    if (!within.startsWith('.git/')) throw new Error(`${name} is no file of a git directory.`);
+    cutLinks(path.dirname(this.dir), within);
+    return path.join(this.dir, name);
+  }
+
   private has(name: string): boolean {
-    return existsSync(path.join(this.dir, name));
+    return existsSync(this.file(name));
   }
 
   private read(name: string): string {
-    return readText(path.join(this.dir, name));
+    return readText(this.file(name));
   }
 
   private write(name: string, content: string | Buffer): void {
-    const file = path.join(this.dir, name);
+    const file = this.file(name);
     // Overwriting a file makes some file systems flush it, and this runs before every turn.
     if (existsSync(file) && readFileSync(file).equals(Buffer.from(content))) return;
     mkdirSync(path.dirname(file), { recursive: true });

@@ -67,7 +67,7 @@ export async function undoRewrites(checkout: Checkout, trees: string[], index: C
 export async function treeAfterHook(checkout: Checkout, tree: string): Promise<string> {
   const { git } = checkout.index;
   await takeStaged(checkout, checkout.index, tree);
-  await git.add(['--update']);
+  await checkout.index.add('--update');
   await writeEntries(git, (await findRewritten(git, checkout, [tree])).rewritten);
   return git(['write-tree']);
 }

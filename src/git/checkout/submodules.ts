@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import { entries, gitIn } from '../git.js';
 import { QUINTET_IDENTITY } from '../repository.js';
+import { realPath } from '../../sandbox/policy.js';
 
 export async function submodulesOf(dir: string, env: Environment) {
   if (!existsSync(path.join(dir, '.gitmodules'))) return [];
@@ -10,10 +11,13 @@ export async function submodulesOf(dir: string, env: Environment) {
     ['config', '-z', '--file', '.gitmodules', '--get-regexp', String.raw`^submodule\..*\.path$`],
     { allow: [1] },
   );
-  return entries(listed).map((entry) => {
+  const all = entries(listed).map((entry) => {
     const [key = '', where = ''] = entry.split('\n');
     return { name: key.slice('submodule.'.length, -'.path'.length), path: where };
   });
+  // The file is the candidate's, and a path of it could lead to another repository.
+  const real = realPath(dir);
+  return all.filter((each) => realPath(path.join(dir, each.path)).startsWith(`${real}/`));
 }
 
 /**

@@ -17,6 +17,7 @@ import { keepCommits, tellOfKept } from './kept-refs.js';
 import { move } from './move.js';
 import { takeStaged, undoRewrites } from './staging.js';
 import { setAsideSubmoduleEdits, submodulesOf } from './submodules.js';
+import { withConfinedGit } from './confined-git.js';
 
 /** The checkout as a role found it. */
 export interface Untouched {
@@ -117,7 +118,7 @@ export class WorkCheckout extends Checkout {
   }
 
   setAsideSubmoduleEdits(): Promise<string[]> {
-    return setAsideSubmoduleEdits(this.dir, this.repo.env, this.setAside);
+    return withConfinedGit(this, (env) => setAsideSubmoduleEdits(this.dir, env, this.setAside));
   }
 
   /** Scaffolding tools run `git init`, and git would then record a link in the place of the files. */

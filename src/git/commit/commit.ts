@@ -2,11 +2,12 @@
 import { existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { CommandResult } from '../../domain/verdicts/check.js';
-import { type CommandContext, runCommand } from '../../processes/run-command.js';
+import { type CommandContext, opening, runCommand } from '../../processes/run-command.js';
 import type { Checkout } from '../checkout/checkout.js';
 import { entries, gitIn } from '../git.js';
 import { type HookRun, lastHookIn } from './hook-trace.js';
 import { runRef } from '../repository.js';
+import { NO_FETCHING } from '../checkout/private-git-dir.js';
 
 /** `hook` is the last that ran before a failure. */
 export type CommitResult = CommandResult & { hook?: HookRun };
@@ -18,7 +19,7 @@ const USER_SETTINGS = String.raw`^((user|author|committer|commit|gpg|i18n)\.|cor
  * Identity, signing and hooks as they are in the user's own checkout. They are read there because
  * an `includeIf "gitdir:..."` would not match ours.
  */
-async function settingsFor(checkout: Checkout): Promise<string[]> {
+export async function settingsFor(checkout: Checkout): Promise<string[]> {
   const { spec, env } = checkout.repo;
   const listed = await gitIn(existsSync(spec.root) ? spec.root : spec.gitDir, { env })(
     ['config', '-z', '--show-scope', '--get-regexp', USER_SETTINGS],
@@ -51,9 +52,14 @@ function hooksFolder({ dir, repo }: Checkout, configured?: string): string | und
 const messageFile = (checkout: Checkout) => path.join(checkout.stateDir, 'message');
 
 async function runGit(checkout: Checkout, command: string[], context: CommandContext) {
-  const args = [...(await settingsFor(checkout)), '-c', 'maintenance.auto=false', ...command];
+  // The key is hidden from a confined commit, which is signed afterwards.
+  const own = ['maintenance.auto=false', ...(context.confine ? ['commit.gpgsign=false'] : [])];
+  const args = [...(await settingsFor(checkout)), ...own.flatMap((it) => ['-c', it]), ...command];
   const timeoutMs = checkout.run.limits.hooksMs;
-  return runCommand({ command: ['git', ...args], cwd: checkout.dir, timeoutMs }, context);
+  return runCommand(
+    { command: ['git', ...args], cwd: checkout.dir, timeoutMs },
+    opening(context, { write: [messageFile(checkout)] }),
+  );
 }
 
 /** Runs `git commit` in a checkout that holds the candidate. */
@@ -65,10 +71,10 @@ export async function runGitCommit(
   writeFileSync(messageFile(checkout), `${message}\n`);
   await checkout.resetHead(checkout.run.base.commit);
   const trace = path.join(checkout.stateDir, 'trace');
-  rmSync(trace, { force: true });
+  writeFileSync(trace, '');
   const commit = ['commit', '--quiet', '--cleanup=whitespace', `--file=${messageFile(checkout)}`];
   const env = { ...context.env, GIT_TRACE2_EVENT: trace };
-  const result = await runGit(checkout, commit, { ...context, env });
+  const result = await runGit(checkout, commit, opening({ ...context, env }, { write: [trace] }));
   return result.exitCode === 0 ? result : { ...result, hook: lastHookIn(trace) };
 }
 
@@ -88,12 +94,13 @@ export async function runHookOnBase(checkout: Checkout, hook: string, context: C
   const { commit } = checkout.run.base;
   await checkout.restore(commit, commit);
   // Some hook managers run nothing unless a file is staged.
+  rmSync(path.join(dir, SAMPLE_FILE), { recursive: true, force: true });
   writeFileSync(path.join(dir, SAMPLE_FILE), 'Sample\n');
-  await gitIn(dir, { env: repo.env }).add(['--force', SAMPLE_FILE]);
+  await runGit(checkout, ['add', '--force', SAMPLE_FILE], context);
   const message = ['log', '-1', '--no-merges', '--no-show-signature', '--format=%B', commit];
   writeFileSync(messageFile(checkout), await repo.git(message));
   const args = hook === 'pre-commit' ? [] : ['--', messageFile(checkout)];
-  return runGit(checkout, ['hook', 'run', hook, ...args], context);
+  return runGit(checkout, ['hook', 'run', '--ignore-missing', hook, ...args], context);
 }
 
 /**
@@ -101,7 +108,7 @@ export async function runHookOnBase(checkout: Checkout, hook: string, context: C
  * repository lacks. To find that out, `git fetch` would start six processes and read every ref.
  */
 async function copyHead({ repo, dir }: Checkout, tree: string, parent: string) {
-  const git = gitIn(dir, { env: repo.env });
+  const git = gitIn(dir, { env: { ...repo.env, ...NO_FETCHING } });
   const shown = await git.with({ input: 'HEAD\n' }).catFile(['--batch']);
   const input = shown.slice(shown.indexOf('\n') + 1);
   if (!input.startsWith(`tree ${tree}\nparent ${parent}\nauthor `)) return undefined;

@@ -15,7 +15,7 @@ export interface HookRun {
   askedForBranch: boolean;
 }
 
-const MAY_REFUSE = ['pre-commit', 'prepare-commit-msg', 'commit-msg'];
+export const MAY_REFUSE = ['pre-commit', 'prepare-commit-msg', 'commit-msg'];
 const ASKS_FOR_BRANCH = /^(branch|symbolic-ref|name-rev|--abbrev-ref.*|--symbolic-full-name)$/;
 
 // A git that was killed leaves half a line.

@@ -1,5 +1,10 @@
 // Quintet's own index of a checkout's files.
+import { existsSync, readFileSync } from 'node:fs';
 import { entries, type Git } from '../git.js';
+import { readIndex, SUBMODULE } from './index-entries.js';
+
+/** As an index file spells it. Looking for it saves most repositories a call of git. */
+const MODE_OF_A_LINK = Buffer.from([0, 0, 0xe0, 0]);
 
 export class CheckoutIndex {
   readonly git: Git;
@@ -15,12 +20,11 @@ export class CheckoutIndex {
 
   /** Stages every file that is not ignored, tracked or not. False when none had changed. */
   async stageAll(): Promise<boolean> {
-    const add = ['--all', '--verbose'];
-    const changed = await this.git.add(add).then(Boolean, async (error: unknown) => {
+    const changed = await this.add('--all').catch(async (error: unknown) => {
       // A repository with no commit, made inside the checkout, is the one thing git cannot add.
       const nested = await this.nestedRepositories();
       if (nested.length === 0) throw error;
-      await this.git.add([...add, '--', '.', ...nested.map((dir) => `:(exclude,literal)${dir}`)]);
+      await this.add('--all', nested);
       // The attempt that failed may have staged the changes already.
       return true;
     });
@@ -29,6 +33,22 @@ export class CheckoutIndex {
     const copies = this.copies.map((file) => `:(literal)${file}`);
     const removed = await this.git(['rm', '-rf', '--cached', '--ignore-unmatch', '--', ...copies]);
     return Boolean(removed) || changed;
+  }
+
+  /**
+   * `git add`, less the folders in `except`. It would run `git status` in each repository that the
+   * index links to, with that one's own filters, so those links are updated apart.
+   */
+  async add(which: '--all' | '--update', except: string[] = []): Promise<boolean> {
+    const mayLink = existsSync(this.file) && readFileSync(this.file).includes(MODE_OF_A_LINK);
+    const all = mayLink ? [...(await readIndex(this.git))] : [];
+    const links = all.filter(([, { mode }]) => mode === SUBMODULE).map(([file]) => file);
+    const excluded = [...links, ...except].map((dir) => `:(exclude,literal)${dir}`);
+    const paths = excluded.length > 0 ? ['--', '.', ...excluded] : [];
+    const added = await this.git.add([which, '--verbose', ...paths]);
+    if (links.length === 0) return Boolean(added);
+    await this.git(['update-index', '--add', '--remove', '--replace', '--', ...links]);
+    return true;
   }
 
   async untracked(...flags: string[]): Promise<string[]> {

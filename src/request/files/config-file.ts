@@ -11,6 +11,7 @@ import { problemsIn } from '../../domain/schema.js';
 import { CONFIG_FILE, lookalikesIn, refuseLookalikes } from './config-names.js';
 import { invalidFile, readTextFile } from './text-file.js';
 import { parseYaml } from './yaml.js';
+import type { SandboxSpec } from '../../domain/sandbox/sandbox.js';
 
 export function parseConfig(text: string, file: string): Config {
   // Compiling a parser costs more than the one parse that it would serve.
@@ -36,4 +37,12 @@ export function commandsIn(config: Config): { setup: Command[] | null; checks: C
     return { name, junit, run, ...usual, timeoutMs: timeout };
   });
   return { setup: config.setup?.map((run) => ({ run, ...usual })) ?? null, checks: checks ?? null };
+}
+
+const SERVICE_TIMEOUT_MS = 10 * 60_000;
+
+export function sandboxIn({ sandbox, services, teardown }: Config, ownCommit: string): SandboxSpec {
+  const commands = (given: string[] = []) =>
+    given.map((run) => ({ run, dir: '.', timeoutMs: SERVICE_TIMEOUT_MS }));
+  return { ...sandbox, ownCommit, services: commands(services), teardown: commands(teardown) };
 }

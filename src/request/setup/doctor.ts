@@ -10,10 +10,13 @@ import type { Check } from '../../domain/verdicts/check.js';
 import { type Config, configSchema } from '../../domain/config.js';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
-import type { RepoSpec } from '../../domain/run/spec.js';
+import { type AgentSpec, ROLES } from '../../domain/run/role.js';
+import type { RepoSpec, RunSpec } from '../../domain/run/spec.js';
+import { sandboxLines, sandboxStatus } from '../../domain/sandbox/status.js';
 import { gitIn } from '../../git/git.js';
 import { requireRecentGit } from '../../git/version.js';
 import { findOnPath } from '../../processes/programs.js';
+import { findSandbox } from '../../sandbox/find-sandbox.js';
 import { agentsIn, assignRoles } from '../role-config.js';
 import { commandsIn, readConfig } from '../files/config-file.js';
 import { lookalikeNotice, lookalikesIn } from '../files/config-names.js';
@@ -74,6 +77,24 @@ async function diagnoseCommands({ root, startDir }: RepoSpec, config: Config, en
   return found;
 }
 
+async function diagnoseSandbox(
+  config: Config,
+  roles: RunSpec['roles'],
+  env: Environment,
+): Promise<Diagnosis> {
+  const { sandbox, fault } = await findSandbox(env);
+  const { mode } = config.sandbox;
+  const agents = ROLES.map((role): [string, AgentSpec] => [role, roles[role].agent]);
+  const hasServices = Boolean(config.services?.length || config.teardown?.length);
+  const status = sandboxStatus(agents, hasServices, { mode, fault, outside: {} });
+  const lacking = mode === 'required' ? 'problem' : 'note';
+  return {
+    name: 'sandbox',
+    level: sandbox && mode !== 'off' ? 'ok' : lacking,
+    detail: [`${sandbox?.name ?? 'none'}; mode: ${mode}`, ...sandboxLines(status)].join('\n'),
+  };
+}
+
 export async function diagnoseProject(
   options: { repo?: string; config?: string },
   env: Environment,
@@ -107,12 +128,14 @@ export async function diagnoseProject(
   found.push(...diagnoses('configuration', 'note', ...unread.map(lookalikeNotice)));
   found.push(...diagnoses('agent', 'ok', ...(configured?.notices ?? [])));
 
-  const { roles } = configured ?? assignRoles(configSchema.parse({}), env);
+  const config = configured?.config ?? configSchema.parse({});
+  const { roles } = configured ?? assignRoles(config, env);
+  found.push(await diagnoseSandbox(config, roles, env));
   for (const { agent, models } of agentsIn(roles)) {
     const name = `agent ${agent.name}`;
     const described = await examine(
       name,
-      describeAgent(agent, { env, repo: root }, models),
+      describeAgent(agent, { env, repo: root }, models, config.sandbox.mode),
       ({ program, version, sandbox, capabilities }) =>
         `${[program, version].filter(Boolean).join(' ')}; sandbox: ${sandbox}. ${describeCapabilities(capabilities)}`,
     );

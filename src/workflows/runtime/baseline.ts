@@ -6,6 +6,7 @@ import type { BaselineState } from '../../domain/run/checkout.js';
 import { someOf } from '../../domain/text.js';
 import { describeCheck } from '../../domain/verdicts/verification.js';
 import type { Core } from './core.js';
+import { EndedByPerson } from './gates.js';
 
 export class Baseline {
   /** Settles when the verify checkout is free of the baseline. */
@@ -18,7 +19,7 @@ export class Baseline {
     saved: BaselineState,
     private readonly run: Pick<
       Core,
-      'spec' | 'snapshot' | 'journal' | 'pace' | 'activities' | 'gates'
+      'spec' | 'snapshot' | 'journal' | 'pace' | 'activities' | 'gates' | 'perform'
     >,
   ) {
     this.own = pick(saved, ['baseline', 'checkRetries', 'waivedChecks']);
@@ -26,6 +27,11 @@ export class Baseline {
 
   get state(): Readonly<BaselineState> {
     return this.own;
+  }
+
+  private get mayOpenGate(): boolean {
+    const { sandbox, parent } = this.run.spec();
+    return sandbox?.mode === 'required' && !parent;
   }
 
   /** For a base that is new to the run. The first turn waits `patienceMs` for its results. */
@@ -40,13 +46,14 @@ export class Baseline {
   }
 
   start(): void {
-    const { spec, snapshot, journal, pace, activities } = this.run;
+    const { spec, snapshot, journal, pace, activities, perform } = this.run;
     const project = known(snapshot().project, 'project');
     if (this.own.baseline || project.checks.length === 0) return;
     const input = { spec: spec(), project, retries: this.own.checkRetries };
     this.underWay = true;
-    this.taken = pace
-      .track('background', () => activities('Run the checks at the base').baseline(input))
+    const take = () => activities('Run the checks at the base').baseline(input);
+    // Its gate should come before any turn is paid for.
+    this.taken = (this.mayOpenGate ? perform(take) : pace.track('background', take))
       .then((baseline) => {
         this.own.baseline = baseline;
         this.underWay = false;
@@ -54,13 +61,17 @@ export class Baseline {
         if (red.length > 0) journal.note('info', `Already red at the base: ${someOf(red)}.`);
       })
       // Verification takes the baseline itself if it is missing, and fails the run if it cannot.
-      .catch(() => void (this.underWay = false));
+      .catch((error: unknown) => {
+        this.underWay = false;
+        if (error instanceof EndedByPerson) throw error;
+      });
   }
 
   /** Asks a person before turns are paid for, when the baseline shows that a check cannot run. */
   async requireRunnableChecks(): Promise<void> {
     const { own, patienceMs, run } = this;
     this.patienceMs = undefined;
+    if (this.mayOpenGate) await this.taken;
     // A sub-issue's lead has asked already.
     if (run.spec().parent || own.waivedChecks) return;
     if (patienceMs && this.underWay) {

@@ -6,15 +6,28 @@ import { reasonOf } from './failures.js';
 import type { Gates } from './gates.js';
 import type { Journal } from './journal.js';
 import type { Pace } from './pace.js';
+import type { Choice } from '../../domain/gates/gate.js';
+import { FAILS_IN_SANDBOX, NO_SANDBOX_HERE } from '../../domain/sandbox/errors.js';
+import type { SandboxState } from '../../domain/sandbox/sandbox.js';
 
 export type Perform = <T>(activity: () => Promise<T>) => Promise<T>;
 
-const GATE_FOR: Record<string, 'disk' | 'host' | undefined> = {
+const GATE_FOR: Record<string, 'disk' | 'host' | 'sandbox' | undefined> = {
   [LOW_DISK]: 'disk',
   [HOST_TROUBLE]: 'host',
+  [NO_SANDBOX_HERE]: 'sandbox',
+  [FAILS_IN_SANDBOX]: 'sandbox',
 };
 
-export function performing(pace: Pace, gates: Gates, edits: Edits, journal: Journal): Perform {
+const WITH_NO_SANDBOX: Choice<'sandbox'>[] = ['retry', 'accept', 'abort'];
+
+export function performing(
+  pace: Pace,
+  gates: Gates,
+  edits: Edits,
+  journal: Journal,
+  sandbox: SandboxState,
+): Perform {
   return async (activity) => {
     for (;;) {
       await pace.unpaused();
@@ -26,7 +39,11 @@ export function performing(pace: Pace, gates: Gates, edits: Edits, journal: Jour
         if (!reason || !kind) throw error;
         // A commit that was made before the failure is not made again, and so looks for no edits.
         if (journal.stage === 'commit') edits.expect();
-        await gates.ask(kind, reason.message);
+        if (kind === 'sandbox') {
+          const choices = reason.type === NO_SANDBOX_HERE && { choices: WITH_NO_SANDBOX };
+          const { choice } = await gates.ask(kind, reason.message, { ...choices });
+          if (choice !== 'retry') sandbox.sandboxAnswer = choice;
+        } else await gates.ask(kind, reason.message);
       }
     }
   };

@@ -21,6 +21,7 @@ import { Journal } from './journal.js';
 import type { Memo } from './memo.js';
 import { Pace } from './pace.js';
 import { performing } from './perform.js';
+import { SandboxNews } from './sandbox.js';
 import { Steering } from './steering.js';
 import { Turns } from './turns.js';
 import { TemporalVisibility } from './visibility.js';
@@ -71,7 +72,10 @@ export function createRuntime(input: RunInput, memo: Memo) {
     forward: (signal, argument) => childRuns.forward(signal, argument),
   };
   const hosts = new Hosts(input.lease ?? saved.lease, input.spec, journal, pace, children);
-  const activities = activitiesOn(hosts, input.spec, pace);
+  const sandbox = new SandboxNews(saved, journal, !parent);
+  const onHost = activitiesOn(hosts, input.spec, pace);
+  // It adds an `await` to each activity, which the runs of earlier releases did not have.
+  const activities = input.spec.sandbox ? sandbox.following(onHost) : onHost;
   const edits: Edits = new Edits(
     continued?.editsExpected ?? false,
     saved.editable,
@@ -84,7 +88,7 @@ export function createRuntime(input: RunInput, memo: Memo) {
     reporter.gateOpened(gate);
     void announceGate(core, gate, status);
   });
-  const perform = performing(pace, gates, edits, journal);
+  const perform = performing(pace, gates, edits, journal, sandbox.state);
   const core: Core = {
     spec,
     snapshot,
@@ -122,6 +126,7 @@ export function createRuntime(input: RunInput, memo: Memo) {
       ...baseline.state,
       ...budget.state,
       ...turns.state,
+      ...sandbox.state,
       panel,
       lease: hosts.lease,
       team: childRuns.team,

@@ -13,9 +13,9 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
 import { bundledClaude } from '../../../src/agents/claude/program.js';
-import { findSandbox } from '../../../src/agents/claude/sandbox.js';
 import type { Environment } from '../../../src/domain/environment.js';
 import type { Access } from '../../../src/domain/run/role.js';
+import { findSandbox } from '../../../src/sandbox/find-sandbox.js';
 import {
   call,
   claudeEnv,
@@ -39,8 +39,8 @@ const BROKEN_SANDBOX = firstOnPath({
   socat: '#!/bin/sh',
 });
 
-const sandbox = await findSandbox(scratchEnv());
-const missing = sandbox.kind === 'none' && !process.env.CI;
+const { sandbox, fault } = await findSandbox(scratchEnv());
+const missing = !sandbox && !process.env.CI;
 const withSandbox = missing ? describe.skip : describe;
 // On macOS the sandbox is always there.
 const withoutSandbox = process.platform === 'darwin' ? describe.skip : describe;
@@ -222,7 +222,7 @@ describe('its file tools', () => {
   });
 });
 
-withSandbox(`in its sandbox${missing ? ` (skipped: ${sandbox.reason})` : ''}`, () => {
+withSandbox(`in its sandbox${missing ? ` (skipped: ${fault})` : ''}`, () => {
   const SERVE = `const server = require('http').createServer((_, response) => response.end('pong'));
     server.listen(0, '127.0.0.1', async () => {
       console.log(await (await fetch('http://127.0.0.1:' + server.address().port)).text());

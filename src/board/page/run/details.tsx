@@ -20,6 +20,7 @@ const numberIn = (url?: string | null) => `#${url?.split('/').at(-1)}`;
 
 export function Details({ view: { status, spec, temporalUrl } }: { view: RunView }) {
   const forge = forgeOf(status);
+  const unconfined = status.sandbox?.unconfined ?? [];
   const reviewer = hasJudge(spec, 'review') ? [spec.roles.reviewer] : [];
   const roles = status.verifies ? reviewer : Object.values(spec.roles);
   const agents = new Set(roles.map(({ agent }) => agent.name));
@@ -36,6 +37,12 @@ export function Details({ view: { status, spec, temporalUrl } }: { view: RunView
     'Pull request': link(forge?.pullRequest, numberIn(forge?.pullRequest)),
     Host: status.host,
     Agents: [...agents].join(', '),
+    Confined: status.sandbox?.confined.join(', '),
+    'Not confined': unconfined.length > 0 && (
+      <span title={unconfined.map(({ what, why }) => `${what}: ${why}`).join('\n')}>
+        {unconfined.map(({ what }) => what).join(', ')}
+      </span>
+    ),
     Started: dateOf(status.startedAt),
     History: link(temporalUrl, 'Temporal UI'),
   };

@@ -6,6 +6,7 @@ import { Empty } from '../../parts/states.js';
 import { List, Prose, Text } from '../../parts/text.js';
 import { compare, type Piece, sectionsOf } from './revisions.js';
 import { Task } from '../task.js';
+import { sandboxLines } from '../../../../domain/sandbox/status.js';
 
 function Item({ pieces }: { pieces: Piece[] }) {
   return (
@@ -37,6 +38,7 @@ function PlanContext({ view }: { view: RunView }) {
         title="Checks"
         items={checks.length > 0 ? checks : ['None, so the result will be unverified.']}
       />
+      <List title="Sandbox" items={status.sandbox ? sandboxLines(status.sandbox) : []} />
       <List title="Allowed on GitHub" items={allowances(status)} />
       <Task view={view} />
       {exploration && (

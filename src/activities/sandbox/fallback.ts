@@ -1,0 +1,140 @@
+// Finds out whether something works only outside the sandbox, and lets it out if so. Each trial has
+// a new checkout of the person's own commit, so nothing that a candidate did has a say.
+import { rm } from 'node:fs/promises';
+import {
+  allowingLine,
+  type Denial,
+  describeDenials,
+  explainDenials,
+} from '../../domain/sandbox/denial.js';
+import { FailsInSandboxError } from '../../domain/sandbox/errors.js';
+import { getsFurther, mayBeHindered } from '../../domain/sandbox/fallback.js';
+import { COMMAND_KINDS, type CommandKind } from '../../domain/sandbox/sandbox.js';
+import { lines, oneLine } from '../../domain/text.js';
+import type { CheckRun } from '../../domain/verdicts/check.js';
+import type { CheckoutDeps } from '../checkouts/open.js';
+import type { RunFiles } from '../run/files.js';
+import { decide, readDecisions, teamFile } from './decisions.js';
+import { OWN_CACHES, TRIAL_CHECKOUT } from './policies.js';
+import type { Trial } from './run-sandbox.js';
+
+export type FallbackDeps = Pick<CheckoutDeps, 'spec' | 'home' | 'env' | 'sandbox'>;
+
+const SAID_CHARS = 300;
+
+export interface Suspicion {
+  kind: CommandKind;
+  /** What each of `runs` is called in a sentence. */
+  names: string[];
+  /** Of the base, in the sandbox. */
+  runs: CheckRun[];
+  /** Does the same again, in the `verify` checkout of what it is given. */
+  again: (deps: CheckoutDeps, why: string) => Promise<CheckRun[]>;
+}
+
+/** `outside`: commands leave the sandbox. `new caches`: they stay, and the run has caches of its own. */
+export interface Remedy {
+  remedy: 'outside' | 'new caches';
+  runs: CheckRun[];
+}
+
+export function settle(run: RunFiles, key: string): void {
+  if (readDecisions(run).settled.includes(key)) return;
+  decide(run, ({ settled }) => ({ settled: [...settled, key] }));
+}
+
+/** Whether it is still open to ask if `kind` works only outside the sandbox. */
+export async function isUndecided(deps: CheckoutDeps, kind: CommandKind): Promise<boolean> {
+  const { spec, sandbox } = deps;
+  // A later base of a team holds agents' work, and a pull request's holds a stranger's.
+  if (spec.base.commit !== spec.sandbox?.ownCommit) return false;
+  return !readDecisions(deps).settled.includes(kind) && sandbox.confines(kind);
+}
+
+/** Under `required`, nothing is tried outside until a person allows it. False when they said no. */
+export function mayTryOutside(deps: FallbackDeps, fails: string, denials: Denial[], said: string) {
+  if (deps.sandbox.mode !== 'required') return true;
+  if (readDecisions(deps).answer === 'continue') return false;
+  const cause = explainDenials(denials) || 'No denial was seen, so it may fail outside too.';
+  const text = lines(`${fails} in the sandbox, and sandbox.mode is required.`, cause, said);
+  throw new FailsInSandboxError(text);
+}
+
+/** Records that `keys` run outside from now on. */
+export function letOut(run: RunFiles, keys: readonly string[], finding: Finding): void {
+  const { works, so, denials, said } = finding;
+  const cause =
+    denials.length > 0 ? describeDenials(denials) : `inside, it said: ${said || 'nothing'}`;
+  const why = `${works} only outside the sandbox: ${cause}`;
+  const line = allowingLine(denials);
+  const mend = line
+    ? `To keep later runs confined, add to quintet.yaml: ${line}`
+    : 'To keep later runs confined, open what it needs under `sandbox` in quintet.yaml.';
+  decide(run, ({ outside, warnings }) => ({
+    outside: { ...outside, ...Object.fromEntries(keys.map((key) => [key, why])) },
+    warnings: [...warnings, `${so} with all your rights, because ${why}. ${mend}`],
+  }));
+}
+
+interface Finding {
+  /** Such as "the check test passes at the base". */
+  works: string;
+  /** Such as "Hooks run". */
+  so: string;
+  denials: Denial[];
+  said: string;
+}
+
+export const lastWords = (output: string) => oneLine(output.slice(-SAID_CHARS), SAID_CHARS);
+
+async function inNewCheckout(deps: CheckoutDeps, trial: Trial, { again }: Suspicion) {
+  const verify = deps.checkout(TRIAL_CHECKOUT);
+  const why = trial === 'outside' ? 'at the base, outside the sandbox' : `at the base, ${trial}`;
+  await verify.remove();
+  try {
+    return await deps.sandbox.during(trial, () => again({ ...deps, verify }, why));
+  } finally {
+    await verify.remove();
+  }
+}
+
+const firstBehind = (runs: CheckRun[], outside: CheckRun[]) =>
+  runs.findIndex((run, index) => outside[index] && getsFurther(outside[index], run));
+
+/** Undefined when the sandbox is not to blame, or when that may not be asked. */
+export async function findRemedy(
+  deps: CheckoutDeps,
+  suspicion: Suspicion,
+): Promise<Remedy | undefined> {
+  const { kind, names, runs } = suspicion;
+  if (!(await isUndecided(deps, kind))) return undefined;
+  const first = runs.findIndex(mayBeHindered);
+  const suspect = runs[first];
+  if (!suspect) return void settle(deps, kind);
+  const fails = `At the base, ${names[first]} fails`;
+  if (!mayTryOutside(deps, fails, suspect.denials ?? [], lastWords(suspect.output)))
+    return undefined;
+
+  const outside = await inNewCheckout(deps, 'outside', suspicion);
+  // It stays open if nothing works, since a person may yet mend the machine.
+  if (firstBehind(runs, outside) < 0) return undefined;
+
+  // The failure may have been a flake, or the work of an earlier candidate in a shared cache.
+  await rm(teamFile(deps, OWN_CACHES), { recursive: true, force: true });
+  const inside = await inNewCheckout(deps, 'with new caches', suspicion);
+  const index = firstBehind(inside, outside);
+  const failure = inside[index];
+  if (!failure) {
+    decide(deps, () => ({ ownCaches: true }));
+    settle(deps, kind);
+    return { remedy: 'new caches', runs: inside };
+  }
+  // Checks use what the set-up has installed, and either runs the candidate's code.
+  letOut(deps, kind === 'hooks' ? [kind] : COMMAND_KINDS, {
+    works: `${names[index]} passes at the base`,
+    so: kind === 'hooks' ? 'Hooks run' : 'Set-up, checks and hooks run',
+    denials: inside.flatMap((run) => (mayBeHindered(run) && run.denials) || []),
+    said: lastWords(failure.output),
+  });
+  return { remedy: 'outside', runs: outside };
+}

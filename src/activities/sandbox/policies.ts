@@ -1,0 +1,149 @@
+// The policy of each kind of process in a run.
+import { createHash } from 'node:crypto';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
+import type { Environment } from '../../domain/environment.js';
+import { inPackage } from '../../domain/package.js';
+import type { Access, AgentSpec } from '../../domain/run/role.js';
+import { type CommandKind, NO_SANDBOX } from '../../domain/sandbox/sandbox.js';
+import type { Checkout } from '../../git/checkout/checkout.js';
+import { programNeeds } from '../../sandbox/needs/agent-program.js';
+import { provideCaches } from '../../sandbox/needs/caches.js';
+import {
+  npmrcWithoutSecrets,
+  otherCredentials,
+  registryCredentials,
+} from '../../sandbox/needs/credentials.js';
+import { userFolders } from '../../sandbox/needs/folders.js';
+import type { Registries } from '../../sandbox/needs/registries.js';
+import { isOnLoopback, splitHost } from '../../sandbox/network/reach.js';
+import { type Endpoint, holds, type Policy } from '../../sandbox/policy.js';
+import { outsideFolder } from '../../store/checkout-place.js';
+import { makePrivateDir, readText } from '../../store/files.js';
+import { runFile, type RunFiles } from '../run/files.js';
+import { teamFile } from './decisions.js';
+
+export interface PolicyFacts extends RunFiles {
+  env: Environment;
+  registries: Registries;
+  closed: Endpoint[];
+  ownCaches: boolean;
+}
+
+/** `variables` go with the policy: they send tools to what it opens. */
+export interface Allowance {
+  policy: Policy;
+  variables: Environment;
+}
+
+export const OWN_CACHES = 'caches';
+export const TRIAL_CHECKOUT = 'sandbox-trial';
+
+/** Agents cannot write in the caches of the checks, and other people's changes in neither. */
+function cacheFolder(facts: PolicyFacts, { place }: Checkout): string {
+  const { home, spec } = facts;
+  const users = ['verify', TRIAL_CHECKOUT].includes(path.basename(place.link))
+    ? 'checks'
+    : 'agents';
+  if (facts.ownCaches) return path.join(teamFile(facts, OWN_CACHES), users);
+  const isOthers = spec.verify || spec.panel?.from || spec.github?.pull;
+  const repository = createHash('sha256').update(spec.repo.gitDir).digest('hex').slice(0, 16);
+  return home.path('caches', repository, isOthers ? 'others' : users);
+}
+
+/** What every process has. `hosts` on the loopback are reached as ports. */
+function usual(
+  facts: PolicyFacts,
+  checkout: Checkout,
+  hosts: string[],
+  isAgent = false,
+): Allowance {
+  const { home, spec, env, registries, closed } = facts;
+  const settings = spec.sandbox ?? NO_SANDBOX;
+  const user = userFolders(env).home;
+  const paths = (given: string[]) =>
+    given.map((each) =>
+      path.resolve(
+        spec.repo.root,
+        each.replace(/^~(?=\/|$)/, () => user),
+      ),
+    );
+  const opened = paths(settings.write);
+  const caches = provideCaches(cacheFolder(facts, checkout), env, {
+    pnpm: registries.pnpm,
+    addsDependencies: isAgent,
+    isOpened: (dir) => opened.some((each) => holds(each, dir)),
+  });
+  mkdirSync(checkout.place.toolsDir, { recursive: true });
+
+  const named = [...new Set([...settings.hosts, ...hosts])];
+  const local = named.filter(isOnLoopback).map(splitHost);
+  const ports = [...settings.ports, ...local.flatMap(({ port }) => port ?? [])];
+  const quintets = [home.root, outsideFolder(user), path.join(userFolders(env).data, 'quintet')];
+  const project = [spec.repo.root, spec.repo.gitDir];
+  const policy: Policy = {
+    write: [checkout.dir, checkout.place.toolsDir, ...caches.folders, ...opened],
+    read: [...project, inPackage(''), ...paths(settings.read)],
+    hide: [...quintets, checkout.place.folder, ...otherCredentials(env)],
+    sockets: [],
+    guarded: [...quintets, ...project],
+    hosts: named,
+    anyPublicHost: false,
+    ports: [...new Set(ports)].filter((port) => !closed.some((each) => each.port === port)),
+    closed,
+  };
+  return { policy, variables: caches.variables };
+}
+
+/** Hides the registries' tokens. npm keeps its other settings, in a copy. */
+function withoutRegistryTokens(facts: PolicyFacts, { policy, variables }: Allowance): Allowance {
+  const { env } = facts;
+  const hidden = { ...policy, hide: [...policy.hide, ...registryCredentials(env)] };
+  const settings = npmrcWithoutSecrets(env);
+  const isOpened = policy.read.includes(userFolders(env).npmrc);
+  if (settings === undefined || isOpened) return { policy: hidden, variables };
+  const copy = runFile(facts, 'npmrc');
+  if (readText(copy) !== `${settings}\n`) writeFileSync(copy, `${settings}\n`, { mode: 0o600 });
+  return {
+    policy: { ...hidden, read: [...hidden.read, copy] },
+    variables: { ...variables, npm_config_userconfig: copy, NPM_CONFIG_USERCONFIG: copy },
+  };
+}
+
+export function commandAllowance(facts: PolicyFacts, kind: CommandKind, checkout: Checkout) {
+  const { all, forChecks } = facts.registries;
+  if (kind !== 'setup') return withoutRegistryTokens(facts, usual(facts, checkout, forChecks));
+  const { policy, variables } = usual(facts, checkout, all);
+  return { policy: { ...policy, anyPublicHost: true }, variables };
+}
+
+export function agentAllowance(
+  facts: PolicyFacts,
+  agent: AgentSpec,
+  access: Access,
+  checkout: Checkout,
+): Allowance {
+  // Claude Code and Codex confine their shells, and not themselves.
+  const program = 'command' in agent ? programNeeds(agent.command, facts.env) : undefined;
+  const hosts = [...facts.registries.all, ...(program?.hosts ?? [])];
+  const { policy, variables } = withoutRegistryTokens(facts, usual(facts, checkout, hosts, true));
+  const notes = runFile(facts, 'notes');
+  makePrivateDir(notes);
+  const { state = [], read = [] } = program ?? {};
+  const isOwn = (file: string) => [...state, ...read].some((dir) => holds(dir, file));
+  // Codex's sandbox opens all ports of a host or none.
+  const noPorts = { ports: [], hosts: policy.hosts.filter((entry) => !isOnLoopback(entry)) };
+  const write = policy.write.filter((dir) => access === 'write' || dir !== checkout.dir);
+  return {
+    variables,
+    policy: {
+      ...policy,
+      write: [...write, ...state],
+      read: [...policy.read, checkout.dir, notes, ...read],
+      hide: policy.hide.filter((file) => !isOwn(file)),
+      ...(agent.type === 'codex' && noPorts),
+      // Its model may be anywhere.
+      anyPublicHost: program !== undefined,
+    },
+  };
+}

@@ -1,0 +1,23 @@
+// The exchange with the workflow: a person's answer comes with each input, and news go with the result.
+import type { SandboxState } from '../../domain/sandbox/sandbox.js';
+import type { RunFiles } from '../run/files.js';
+import { decide, readDecisions } from './decisions.js';
+import type { RunSandbox } from './run-sandbox.js';
+
+/** A workflow of an earlier build sends no `known`, and takes no report. */
+export async function withSandboxReport<Output>(
+  run: RunFiles & { sandbox: RunSandbox },
+  known: SandboxState | undefined,
+  work: () => Promise<Output>,
+): Promise<Output> {
+  if (!known) return work();
+  const answer = known.sandboxAnswer;
+  const given = readDecisions(run).answer;
+  if (answer && answer !== given && given !== 'accept') decide(run, () => ({ answer }));
+
+  const output = await work();
+  if (typeof output !== 'object' || !output || Array.isArray(output)) return output;
+  const sandboxReport = await run.sandbox.report();
+  const isKnown = JSON.stringify(sandboxReport) === JSON.stringify(known.sandbox);
+  return isKnown ? output : { ...output, sandboxReport };
+}

@@ -1,0 +1,175 @@
+// Whether each process of a run is confined, and to what, for one attempt of an activity.
+import type { Environment } from '../../domain/environment.js';
+import type { Access, AgentSpec } from '../../domain/run/role.js';
+import { NoSandboxError } from '../../domain/sandbox/errors.js';
+import {
+  type CommandKind,
+  NO_SANDBOX,
+  type SandboxReport,
+  type SandboxSettings,
+} from '../../domain/sandbox/sandbox.js';
+import {
+  type Circumstances,
+  rolesIn,
+  sandboxStatus,
+  takesSandbox,
+  whyUnconfined,
+} from '../../domain/sandbox/status.js';
+import type { Checkout } from '../../git/checkout/checkout.js';
+import type { Repository } from '../../git/repository.js';
+import type { Confine } from '../../processes/confine.js';
+import { confineWith } from '../../sandbox/confine.js';
+import type { Found } from '../../sandbox/find-sandbox.js';
+import { manifestsAmong, type Registries, registriesOf } from '../../sandbox/needs/registries.js';
+import type { Policy } from '../../sandbox/policy.js';
+import { readJson, writeJson } from '../../store/files.js';
+import type { Dependencies } from '../dependencies.js';
+import { runFile, type RunFiles } from '../run/files.js';
+import { decide, readDecisions } from './decisions.js';
+import { agentAllowance, commandAllowance, type PolicyFacts } from './policies.js';
+
+type Run = RunFiles &
+  Pick<Dependencies, 'findSandbox' | 'temporalEndpoints' | 'host'> & {
+    env: Environment;
+    repo: Repository;
+  };
+
+/** How to start a process. With no `confine`, Quintet's sandbox is not put around it. */
+export interface Surroundings {
+  variables: Environment;
+  confine?: Confine;
+}
+
+export interface AgentSurroundings extends Surroundings {
+  policy: Policy;
+  /** Whether any sandbox holds it to the policy, be it Quintet's or its own. */
+  isConfined: boolean;
+  ownLoopback: boolean;
+}
+
+/** A run of the base that shows whether the sandbox is in its way. */
+export type Trial = 'outside' | 'with new caches';
+
+export class RunSandbox {
+  private found: Promise<Found> | undefined;
+  private trial: Trial | undefined;
+
+  constructor(private readonly run: Run) {}
+
+  /** `required` lasts until a person accepts less. */
+  get mode(): SandboxSettings['mode'] {
+    const { mode } = this.run.spec.sandbox ?? NO_SANDBOX;
+    return mode === 'required' && readDecisions(this.run).answer === 'accept' ? 'auto' : mode;
+  }
+
+  async confines(subject: CommandKind | AgentSpec): Promise<boolean> {
+    return whyUnconfined(subject, await this.circumstances()) === undefined;
+  }
+
+  async during<T>(trial: Trial, work: () => Promise<T>): Promise<T> {
+    this.trial = trial;
+    try {
+      return await work();
+    } finally {
+      this.trial = undefined;
+    }
+  }
+
+  async forCommand(kind: CommandKind, checkout: Checkout): Promise<Surroundings> {
+    if (this.mode === 'off' || this.trial === 'outside') return { variables: {} };
+    const { sandbox, fault } = await this.find();
+    if (!sandbox) this.requireLeaveToGoWithout(fault);
+    if (!sandbox || !(await this.confines(kind))) return { variables: {} };
+    const { policy, variables } = commandAllowance(await this.facts(), kind, checkout);
+    return { variables, confine: confineWith(sandbox, policy) };
+  }
+
+  async forAgent(agent: AgentSpec, access: Access, checkout: Checkout): Promise<AgentSurroundings> {
+    const { sandbox, fault } = await this.find();
+    if (!sandbox && (takesSandbox(agent) || agent.type === 'claude'))
+      this.requireLeaveToGoWithout(fault);
+    const isConfined = await this.confines(agent);
+    const { policy, variables } = agentAllowance(await this.facts(), agent, access, checkout);
+    // pnpm refuses to add to what it has installed from another store.
+    const ofPnpm = (await this.confines('setup')) ? /^p?npm_config_store_dir$/ : /^$/;
+    const needed = Object.entries(variables).filter(([name]) => isConfined || ofPnpm.test(name));
+    return {
+      policy,
+      variables: Object.fromEntries(needed),
+      confine:
+        sandbox && isConfined && takesSandbox(agent) ? confineWith(sandbox, policy) : undefined,
+      isConfined,
+      ownLoopback: sandbox?.ownLoopback ?? false,
+    };
+  }
+
+  async report(): Promise<SandboxReport> {
+    const { spec } = this.run;
+    const circumstances = await this.circumstances();
+    const { fault } = circumstances;
+    const { services = [], teardown = [] } = spec.sandbox ?? {};
+    const agents = rolesIn(spec).map((role): [string, AgentSpec] => [role, spec.roles[role].agent]);
+    const none = `This machine has no sandbox (${fault}), so set-up, checks, hooks and agents run with all your rights. To be asked first, set sandbox.mode to required.`;
+    return {
+      status: sandboxStatus(agents, services.length + teardown.length > 0, circumstances),
+      warnings: [
+        ...(fault && this.mode === 'auto' ? [none] : []),
+        ...readDecisions(this.run).warnings,
+      ],
+    };
+  }
+
+  private find(): Promise<Found> {
+    const { run } = this;
+    return (this.found ??= run.findSandbox(run.env).then((found) => {
+      const { name } = run.host;
+      if (found.sandbox && this.mode !== 'off' && !readDecisions(run).workedOn.includes(name)) {
+        decide(run, ({ workedOn }) => ({ workedOn: [...workedOn, name] }));
+      }
+      return found;
+    }));
+  }
+
+  /** A process can use up what a sandbox needs, so one that has worked here stays required. */
+  private requireLeaveToGoWithout(fault: string): void {
+    const { workedOn, answer } = readDecisions(this.run);
+    if (this.mode === 'off' || answer === 'accept') return;
+    if (this.mode === 'required') {
+      throw new NoSandboxError(
+        `sandbox.mode is required, and this machine has no sandbox: ${fault}.`,
+      );
+    }
+    if (workedOn.includes(this.run.host.name)) {
+      throw new NoSandboxError(
+        `The sandbox worked earlier in this run, and now there is none: ${fault}.`,
+      );
+    }
+  }
+
+  private async circumstances(): Promise<Circumstances> {
+    const { fault } = await this.find();
+    return { mode: this.mode, fault, outside: readDecisions(this.run).outside };
+  }
+
+  private async facts(): Promise<PolicyFacts> {
+    const { run } = this;
+    return {
+      ...run,
+      registries: await this.registries(),
+      closed: run.temporalEndpoints(),
+      ownCaches: this.trial === 'with new caches' || !!readDecisions(run).ownCaches,
+    };
+  }
+
+  /** The settings are read anew each time, since a person may mend them at a gate. */
+  private async registries(): Promise<Registries> {
+    const { spec, repo, env } = this.run;
+    const file = runFile(this.run, 'manifests.json');
+    let saved = readJson<{ tree: string; names: string[] }>(file);
+    if (saved?.tree !== spec.base.tree) {
+      saved = { tree: spec.base.tree, names: manifestsAmong(await repo.filesIn(spec.base.tree)) };
+      writeJson(file, saved);
+    }
+    return registriesOf(saved.names, spec.repo.root, env);
+  }
+}

@@ -1,0 +1,44 @@
+// Codex's own sandbox, given Quintet's policy as a permission profile.
+import path from 'node:path';
+import { splitHost } from '../../sandbox/network/reach.js';
+import { makePrivateDir } from '../../store/files.js';
+import type { TurnContext, TurnRequest } from '../agent.js';
+import { fileRules, NO_FOLDERS, otherHosts } from '../shared/own-sandbox.js';
+import type { UserConfig } from './protocol.js';
+
+export const PROFILE = 'quintet';
+
+const ACCESS = { write: 'write', read: 'read', hide: 'deny' };
+
+export function permissionsFor(
+  { cwd, access }: TurnRequest,
+  user: UserConfig,
+  context: TurnContext,
+) {
+  const writes = access === 'write';
+  const { writable_roots: roots = [], network_access: anyHost } =
+    (writes && user.sandbox_workspace_write) || {};
+  // The system's may hold the user's checkout, and other runs' files.
+  const temporary = path.join(context.stateDir, 'codex-tmp');
+  makePrivateDir(temporary);
+  const { write, read, hide } = context.folders ?? NO_FOLDERS;
+  const rules = fileRules({
+    folders: {
+      write: [...write.filter((dir) => dir !== cwd), ...roots, temporary, ...(writes ? [cwd] : [])],
+      read: [...read, cwd, path.join(cwd, '.git')],
+      hide,
+    },
+  });
+  const hosts = [
+    ...otherHosts(context).map((entry) => splitHost(entry).host),
+    ...(anyHost ? ['*'] : []),
+  ];
+  const profile = {
+    filesystem: {
+      ':root': 'read',
+      ...Object.fromEntries(rules.map((rule) => [rule.path, ACCESS[rule.access]])),
+    },
+    network: { enabled: true, domains: Object.fromEntries(hosts.map((host) => [host, 'allow'])) },
+  };
+  return { profile, temporary };
+}

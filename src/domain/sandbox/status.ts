@@ -1,0 +1,86 @@
+// What is confined in a run, and why the rest is not.
+import { hasJudge, recipeOf } from '../run/recipe.js';
+import type { AgentSpec, Role } from '../run/role.js';
+import type { RunSpec } from '../run/spec.js';
+import {
+  COMMAND_KINDS,
+  type CommandKind,
+  type SandboxSettings,
+  type SandboxStatus,
+} from './sandbox.js';
+
+export interface Circumstances {
+  mode: SandboxSettings['mode'];
+  /** Why the machine has no sandbox, if so. */
+  fault?: string;
+  /** Why each of these works only outside it. An agent's key is `agentKey`. */
+  outside: Partial<Record<string, string>>;
+}
+
+const IS_OFF = 'sandbox.mode is off';
+
+export const agentKey = ({ name }: AgentSpec) => `agent ${name}`;
+
+/** Whether Quintet's sandbox is the one for this agent. */
+export function takesSandbox(agent: AgentSpec): boolean {
+  return agent.type === 'acp'
+    ? agent.sandbox !== false
+    : agent.type === 'command' && !!agent.sandbox;
+}
+
+/** Undefined when it is confined. */
+export function whyUnconfined(
+  subject: CommandKind | AgentSpec,
+  { mode, fault, outside }: Circumstances,
+): string | undefined {
+  const usual = mode === 'off' ? IS_OFF : fault;
+  if (typeof subject === 'string') return usual ?? outside[subject];
+  // These two have sandboxes of their own, and Codex runs no command without its one.
+  if (subject.type === 'codex') return undefined;
+  if (subject.type === 'claude') return fault;
+  if (subject.type === 'worker') return "it runs in the worker's process";
+  if (takesSandbox(subject)) return usual ?? outside[agentKey(subject)];
+  const key = `agents.${subject.name}.sandbox`;
+  return subject.type === 'acp' ? `${key} is false` : `a command agent opts in with ${key}: true`;
+}
+
+/** The roles that a run may use. */
+export function rolesIn(spec: RunSpec): Role[] {
+  if (spec.panel) return ['lead', 'panelist'];
+  if (spec.verify) return hasJudge(spec, 'review') ? ['reviewer'] : [];
+  return [
+    ...(['explorer', 'planner', 'implementer', 'reviewer'] as const),
+    ...(recipeOf(spec).tester ? (['tester'] as const) : []),
+    ...(spec.split || spec.parent ? (['lead'] as const) : []),
+  ];
+}
+
+export function sandboxStatus(
+  agents: [what: string, agent: AgentSpec][],
+  hasServices: boolean,
+  circumstances: Circumstances,
+): SandboxStatus {
+  const status: SandboxStatus = { confined: [], unconfined: [] };
+  for (const [what, subject] of [
+    ...COMMAND_KINDS.map((kind) => [kind, kind] as const),
+    ...agents,
+  ]) {
+    const why = whyUnconfined(subject, circumstances);
+    if (why === undefined) status.confined.push(what);
+    else status.unconfined.push({ what, why });
+  }
+  if (hasServices) {
+    status.unconfined.push({ what: 'services', why: 'they run only your own commit' });
+  }
+  return status;
+}
+
+/** One line for what is confined, and one for each reason why something is not. */
+export function sandboxLines({ confined, unconfined }: SandboxStatus): string[] {
+  const byReason = new Map<string, string[]>();
+  for (const { what, why } of unconfined) byReason.set(why, [...(byReason.get(why) ?? []), what]);
+  return [
+    ...(confined.length > 0 ? [`Confined: ${confined.join(', ')}`] : []),
+    ...[...byReason].map(([why, those]) => `Not confined: ${those.join(', ')} (${why})`),
+  ];
+}

@@ -1,0 +1,54 @@
+// What an agent's program needs that Quintet knows only by its command: its state and its model.
+import path from 'node:path';
+import type { Environment } from '../../domain/environment.js';
+import { readSettings, userFolders } from './folders.js';
+import { hostsIn } from './registries.js';
+
+const LAUNCHER =
+  /^(node|npx|bunx?|deno|pnpm|yarn|uvx?|pipx|python[\d.]*|ruby|perl|env|(ba|z|da)?sh)$/;
+const SUFFIX = /([-_.](acp|cli|code|agent|[cm]?js|py|sh|exe))+$/;
+/** Folders of these names are many programs', or hold what the user's shell runs. */
+const NOT_AN_AGENTS =
+  /^(|cache|config|local|git|npm|cargo|rustup|nvm|pyenv|ssh|gnupg|aws|quintet)$/;
+
+const NAMES_A_MODEL =
+  /(^|_)(BASE_URL|API_BASE|API_URL|CONFIG_CONTENT)$|^(OLLAMA|OPENAI|ANTHROPIC|LITELLM)_HOST$|^AZURE_OPENAI_ENDPOINT$/;
+const SETTINGS_FILES = ['.json', '.jsonc', '.toml', '.yaml'];
+
+/** Such as `gemini`, for `npx -y @google/gemini-cli@latest --acp`. */
+export function programName(command: string[]): string {
+  const names = command.filter((word) => !word.startsWith('-')).map((word) => path.basename(word));
+  const name = names.find((each) => !LAUNCHER.test(each)) ?? '';
+  const plain = name.replace(/@.*/, '').replace(SUFFIX, '').toLowerCase();
+  return /^\w[\w-]*$/.test(plain) && !NOT_AN_AGENTS.test(plain) ? plain : '';
+}
+
+export interface ProgramNeeds {
+  /** Folders that it may write, whether or not they exist yet. */
+  state: string[];
+  /** Its own credentials. */
+  read: string[];
+  /** Where its settings say that its model is. */
+  hosts: string[];
+}
+
+export function programNeeds(command: string[], env: Environment): ProgramNeeds {
+  const { home, config, data, state, cache } = userFolders(env);
+  const name = programName(command);
+  const ofEnvironment = Object.entries(env)
+    .filter(([variable]) => NAMES_A_MODEL.test(variable))
+    .map(([, value]) => (value.includes('://') ? value : `http://${value}`));
+  if (!name) return { state: [], read: [], hosts: hostsIn(ofEnvironment.join('\n')) };
+
+  // Only from where it cannot write, or it could name a port for its next turn.
+  const settings = [name, 'config', 'settings'].flatMap((file) =>
+    SETTINGS_FILES.map((ending) => readSettings(config, name, file + ending)),
+  );
+  const inSettings = settings.join('\n').match(/(base_?url|api_?base|_host)\W+\S+/gi) ?? [];
+  const dotted = path.join(home, `.${name}`);
+  return {
+    state: [dotted, ...[data, state, cache].map((dir) => path.join(dir, name))],
+    read: [`${dotted}.json`, path.join(config, name)],
+    hosts: hostsIn([...ofEnvironment, ...inSettings].join('\n')),
+  };
+}
