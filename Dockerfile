@@ -11,7 +11,7 @@ COPY src src
 RUN npm run build
 
 FROM base AS worker
-# bubblewrap and socat make the agents' sandboxes, and tini reaps the processes that they orphan.
+# bubblewrap and socat make the sandboxes, and tini reaps the processes that they orphan.
 RUN apt-get update \
   && apt-get install --yes --no-install-recommends \
     bubblewrap ca-certificates curl git openssh-client procps socat tini \

@@ -121,7 +121,7 @@ services:
     cap_drop: [ALL]
     security_opt:
       - no-new-privileges:true
-      # Docker's defaults keep bubblewrap from making the agents' sandboxes.
+      # Docker's defaults keep bubblewrap from making a sandbox.
       - seccomp=unconfined
       - apparmor=unconfined
       - systempaths=unconfined

@@ -6,13 +6,14 @@ import { honest } from './honest.js';
 import { largeChange } from './large-change.js';
 import { latency } from './latency.js';
 import { peer } from './peer.js';
+import { sandbox } from './sandbox.js';
 import { dir, makeRepo, quintet } from './setting.js';
 import { sizes } from './sizes.js';
 import { waiting } from './waiting.js';
 
 if (process.argv[2] === 'cheats') await import('./cheats/run.js');
 
-const PARTS = { peer, latency, graphs, sizes, waiting, 'large-change': largeChange };
+const PARTS = { peer, latency, sandbox, graphs, sizes, waiting, 'large-change': largeChange };
 if (process.argv[2] === 'honest') PARTS.honest = honest.bind(null, process.argv.splice(3));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 

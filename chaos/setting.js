@@ -117,6 +117,8 @@ export function arrange(setting, scenario) {
     agent: 'chaos',
     agents: { chaos: { type: 'command', command: [process.execPath, here('agent.js'), stage] } },
     checks: [{ name: 'test', run: `check '${stage}'` }],
+    // The driver strikes processes by the ids that they report, which a sandbox would make its own.
+    sandbox: { mode: 'off' },
     limits: { backoff: '100ms', freeDisk: '1MB' },
   };
   writeFiles(stage, {

@@ -22,6 +22,8 @@ export interface Dependencies {
   findSandbox: (env: Environment) => Promise<Found>;
   /** Where Temporal and its UI listen, which no confined process may reach. */
   temporalEndpoints: () => Endpoint[];
+  /** The files that hold the worker's credentials for it. */
+  temporalFiles: string[];
   createAgent: (spec: AgentSpec) => Agent;
   /** The sub-issues or seats of a team, as its lead has published them. */
   workList: (runId: string) => Promise<SubIssueStatus[]>;

@@ -31,7 +31,7 @@ const ALL: Capabilities = {
 const UNKNOWN: Capabilities = {
   model: 'varies',
   resume: 'varies',
-  readOnly: 'no',
+  readOnly: 'varies',
   schema: 'no',
   tools: 'varies',
   steering: 'varies',

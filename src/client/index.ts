@@ -3,6 +3,7 @@ export type { Gate, GateKind } from '../domain/gates/gate.js';
 export type { Exploration, Implementation, Plan, Review } from '../domain/handoffs/handoffs.js';
 export type { Message, RoundRecord } from '../domain/run/records.js';
 export type { RunEvent, RunStatus } from '../domain/run/status.js';
+export type { SandboxStatus } from '../domain/sandbox/sandbox.js';
 export type { RunRequest, VerifyRequest } from '../request/request.js';
 export type { Diagnosis } from '../request/setup/doctor.js';
 export type { ServiceProblem } from '../local/health/problems.js';

@@ -23,12 +23,12 @@ export function sandboxSection(reach: Reach): string {
     "your tools' caches",
     ...opened,
   ];
-  const reachable = [...(anyPublicHost ? ['any public host'] : []), ...hosts];
+  const reachable = [...hosts, ...(anyPublicHost ? ['any public host'] : [])];
   return section(
     'Your sandbox',
     `Your commands can write only in ${someOf(writable, LISTED)}. Credentials and other runs are hidden.`,
     reachable.length > 0
-      ? `Through the proxy that their environment names, they can reach ${someOf(reachable, LISTED)}, and no other host.${writesCheckout ? " So to add a dependency, use the project's package manager, which also updates the lockfile." : ''}`
+      ? `Through the proxy that their environment names, they can reach only these: ${someOf(reachable, LISTED)}.${writesCheckout ? " So to add a dependency, use the project's package manager, which also updates the lockfile." : ''}`
       : 'They can reach no other host, so they cannot download a package.',
     ports.length > 0
       ? `Of this machine's own ports they can reach only ${someOf(ports.map(String), LISTED)}.`

@@ -1,4 +1,5 @@
 // What the activities are given to work with.
+import path from 'node:path';
 import type { Client } from '@temporalio/client';
 import { Capacity, type HostLimits } from '../activities/host/capacity.js';
 import { Locks } from '../activities/host/locks.js';
@@ -49,6 +50,10 @@ export function createDependencies(wiring: Wiring): Dependencies {
     supervisor,
     findSandbox: sandboxFinder(),
     temporalEndpoints: () => temporalEndpoints(wiring),
+    temporalFiles: [
+      wiring.env.TEMPORAL_TLS_CLIENT_KEY_PATH,
+      wiring.env.TEMPORAL_CONFIG_FILE,
+    ].flatMap((file) => (file ? path.resolve(file) : [])),
     createAgent: (spec) => createAgent(spec, wiring.agents),
     workList: async (runId) =>
       subIssuesIn((await client.workflow.getHandle(runId).describe()).memo ?? {}),

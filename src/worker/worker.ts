@@ -84,6 +84,12 @@ export async function startHost(
       if (draining.signal.aborted) return 'draining';
       return (await answers(connection, namespace)) ? null : 'Temporal does not answer';
     };
+    if (server === 'outside') {
+      // Its runs bring no environment, so this is the sandbox that they will have.
+      const { sandbox, fault } = await deps.findSandbox(deps.fallbackEnv);
+      if (sandbox) log.info({ sandbox: sandbox.name }, 'Commands run in a sandbox');
+      else log.warn({ fault }, "There is no sandbox, so commands run with the worker's rights");
+    }
     log.info({ ...limits, repos }, 'The worker is ready');
     startMaintenance(client, deps, log, { measured: Boolean(options.metrics) });
     return { host, stopped, drain: () => (stop(), stopped) };

@@ -115,6 +115,7 @@ describeWith('tini', ({ PATH }) => {
     });
     const status = await run.wait();
     expect(status).toMatchObject({ state: 'done', round: 2 });
+    expect(status.sandbox!.confined).toEqual(['setup', 'checks', 'hooks']);
     const ranAs = Number(readFileSync(`${image.env.HOME}/uid`, 'utf8'));
     expect(ranAs).toBe(user.uid ?? process.getuid!());
     expect(await (await fetch(`http://${metrics}/metrics`)).text()).toContain('quintet_rounds');
@@ -124,7 +125,9 @@ describeWith('tini', ({ PATH }) => {
     const said = String(stderr)
       .split('\n')
       .map((line) => JSON.parse(line).msg);
-    expect(said).toEqual(expect.arrayContaining(['Draining', 'Stopped']));
+    expect(said).toEqual(
+      expect.arrayContaining(['Commands run in a sandbox', 'Draining', 'Stopped']),
+    );
     expect(exitCode).toBe(0);
   });
 

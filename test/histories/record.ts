@@ -287,6 +287,15 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     return [run.id];
   },
 
+  async sandbox() {
+    const run = await world.run({
+      config: { sandbox: { mode: 'required' }, checks: [{ name: 'test', run: 'touch ~/used' }] },
+    });
+    expect(standing(await run.answer('retry'))).toBe('sandbox');
+    expect(standing(await run.answer('accept'))).toBe('done');
+    return [run.id];
+  },
+
   async 'verifying-panel'() {
     const run = await world.run({
       repo: writeFiles(makeRepo(), { 'new.txt': 'one\n' }),

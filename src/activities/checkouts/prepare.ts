@@ -94,7 +94,9 @@ export async function prepare(
   // A check that fails in the sandbox is tried outside it too, after a set-up of its own.
   const setUps = (await isUndecided(deps, 'checks')) ? 2 : 1;
   let baselinePatienceMs = setUps * (Date.now() - began) + QUICK_FAILURE_MS;
-  for (const check of project.checks) {
+  // Asking starts the checkout's Python outside the sandbox.
+  const isOwnCode = !spec.sandbox || spec.base.commit === spec.sandbox.ownCommit;
+  for (const check of isOwnCode ? project.checks : []) {
     const missing = await missingFor(check, work.dir, environmentIn(deps, work, check.dir));
     // Its turn may come after a long test suite.
     if (missing) baselinePatienceMs = Math.max(baselinePatienceMs, check.timeoutMs);

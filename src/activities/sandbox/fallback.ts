@@ -110,7 +110,10 @@ export async function findRemedy(
   if (!(await isUndecided(deps, kind))) return undefined;
   const first = runs.findIndex(mayBeHindered);
   const suspect = runs[first];
-  if (!suspect) return void settle(deps, kind);
+  if (!suspect) {
+    settle(deps, kind);
+    return undefined;
+  }
   const fails = `At the base, ${names[first]} fails`;
   if (!mayTryOutside(deps, fails, suspect.denials ?? [], lastWords(suspect.output)))
     return undefined;

@@ -27,6 +27,7 @@ export interface PolicyFacts extends RunFiles {
   env: Environment;
   registries: Registries;
   closed: Endpoint[];
+  temporalFiles: string[];
   ownCaches: boolean;
 }
 
@@ -51,6 +52,15 @@ function cacheFolder(facts: PolicyFacts, { place }: Checkout): string {
   return home.path('caches', repository, isOthers ? 'others' : users);
 }
 
+/** Only what exists can be opened. A name with an extension is taken for a file's. */
+function makeIfMissing(dir: string): void {
+  try {
+    if (!path.extname(dir)) mkdirSync(dir, { recursive: true });
+  } catch {
+    // It is a file, or the user cannot write there either.
+  }
+}
+
 /** What every process has. `hosts` on the loopback are reached as ports. */
 function usual(
   facts: PolicyFacts,
@@ -69,6 +79,7 @@ function usual(
       ),
     );
   const opened = paths(settings.write);
+  if (settings.mode !== 'off') opened.forEach(makeIfMissing);
   const caches = provideCaches(cacheFolder(facts, checkout), env, {
     pnpm: registries.pnpm,
     addsDependencies: isAgent,
@@ -84,7 +95,7 @@ function usual(
   const policy: Policy = {
     write: [checkout.dir, checkout.place.toolsDir, ...caches.folders, ...opened],
     read: [...project, inPackage(''), ...paths(settings.read)],
-    hide: [...quintets, checkout.place.folder, ...otherCredentials(env)],
+    hide: [...quintets, checkout.place.folder, ...facts.temporalFiles, ...otherCredentials(env)],
     sockets: [],
     guarded: [...quintets, ...project],
     hosts: named,

@@ -29,7 +29,7 @@ import { decide, readDecisions } from './decisions.js';
 import { agentAllowance, commandAllowance, type PolicyFacts } from './policies.js';
 
 type Run = RunFiles &
-  Pick<Dependencies, 'findSandbox' | 'temporalEndpoints' | 'host'> & {
+  Pick<Dependencies, 'findSandbox' | 'temporalEndpoints' | 'temporalFiles' | 'host'> & {
     env: Environment;
     repo: Repository;
   };

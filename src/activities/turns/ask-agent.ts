@@ -44,7 +44,9 @@ function describeSandbox({ spec }: AgentDeps, request: TurnRequest, around: Agen
   if (!around.isConfined) return '';
   const { hosts, anyPublicHost, ports } = around.policy;
   return sandboxSection({
-    ...{ hosts, anyPublicHost, ports },
+    hosts,
+    anyPublicHost,
+    ports,
     writesCheckout: request.access === 'write',
     opened: spec.sandbox?.write ?? [],
     canServe: around.ownLoopback || around.confine !== undefined,

@@ -2,6 +2,7 @@
 // file that it creates there. Claude Code removes these after each command, unless it is killed.
 import fs from 'node:fs';
 import path from 'node:path';
+import { cutLinks } from '../../store/files.js';
 
 const PROTECTED = [
   '.bash_profile',
@@ -42,6 +43,7 @@ function removeIfEmpty(dir: string): void {
 /** Claude Code adds its staging folder to the user's global ignore file, unless it is ignored. */
 export function ignoreStaging(checkout: string): void {
   if (!statsOf(path.join(checkout, '.git'))?.isDirectory()) return;
+  cutLinks(checkout, '.git/info/exclude');
   const file = path.join(checkout, '.git/info/exclude');
   const line = `\n**/.claude/${STAGING}/\n`;
   fs.mkdirSync(path.dirname(file), { recursive: true });

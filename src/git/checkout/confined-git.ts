@@ -6,7 +6,6 @@ import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { shellWord } from '../../domain/text.js';
-import { confineWith } from '../../sandbox/confine.js';
 import { findSandbox } from '../../sandbox/find-sandbox.js';
 import { otherCredentials, registryCredentials } from '../../sandbox/needs/credentials.js';
 import type { CheckoutPlace } from '../../store/checkout-place.js';
@@ -29,13 +28,20 @@ export async function withConfinedGit<T>(
   const sandbox = isWanted && (await findSandbox(env)).sandbox;
   if (!sandbox) return use(env);
 
+  // Its proxy would slow the start of every command of the CLI.
+  const { confineWith } = await import('../../sandbox/confine.js');
   mkdirSync(setAside, { recursive: true });
   const runs = path.dirname(path.dirname(place.link));
   const confine = confineWith(sandbox, {
     write: [place.dir, setAside],
     read: [spec.root, spec.gitDir],
     hide: [runs, ...otherCredentials(env), ...registryCredentials(env)],
-    ...{ sockets: [], guarded: [], hosts: [], anyPublicHost: false, ports: [], closed: [] },
+    sockets: [],
+    guarded: [],
+    hosts: [],
+    anyPublicHost: false,
+    ports: [],
+    closed: [],
   });
   const confined = await confine({ command: ['git'], cwd: place.dir, env });
   const bin = mkdtempSync(path.join(os.tmpdir(), 'quintet-git-'));

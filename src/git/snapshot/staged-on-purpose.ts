@@ -1,7 +1,7 @@
 // Takes over from the checkout's own index what `git add --all` cannot tell from the files: which
 // ignored files are tracked, and modes. It takes no file's content and no flag, so that index can
 // add to a snapshot, and can hide nothing from it.
-import { chmodSync, lstatSync } from 'node:fs';
+import { chmodSync, lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { entries, type Git } from '../git.js';
 import {
@@ -57,6 +57,8 @@ export async function applyModes(git: Git, dir: string, modes: IndexEntries, hea
     const stat = lstatSync(file, { throwIfNoEntry: false });
     // That is also what unstaging leaves, which is no request to change the file.
     if (!stat?.isFile() || atHead.has(`${mode} ${name}`)) continue;
+    // A folder on the way may be a link that leads out of the checkout.
+    if (realpathSync(file) !== path.join(realpathSync(dir), name)) continue;
     chmodSync(file, mode === EXECUTABLE ? stat.mode | 0o111 : stat.mode & ~0o111);
   }
 }

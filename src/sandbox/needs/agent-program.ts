@@ -1,6 +1,8 @@
 // What an agent's program needs that Quintet knows only by its command: its state and its model.
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
+import { findOnPath } from '../../processes/programs.js';
+import { holds, realPath } from '../policy.js';
 import { readSettings, userFolders } from './folders.js';
 import { hostsIn } from './registries.js';
 
@@ -26,7 +28,7 @@ export function programName(command: string[]): string {
 export interface ProgramNeeds {
   /** Folders that it may write, whether or not they exist yet. */
   state: string[];
-  /** Its own credentials. */
+  /** Its own credentials, and its program. */
   read: string[];
   /** Where its settings say that its model is. */
   hosts: string[];
@@ -46,9 +48,19 @@ export function programNeeds(command: string[], env: Environment): ProgramNeeds 
   );
   const inSettings = settings.join('\n').match(/(base_?url|api_?base|_host)\W+\S+/gi) ?? [];
   const dotted = path.join(home, `.${name}`);
+  const folders = [dotted, ...[data, state, cache].map((dir) => path.join(dir, name))];
+  // Some are installed beside their state, and must not be able to replace themselves.
+  const program = realPath(findOnPath(command[0] ?? '', env) ?? '/');
+  const installed = folders
+    .map(realPath)
+    .flatMap((dir) =>
+      holds(dir, program)
+        ? path.join(dir, path.relative(dir, program).split(path.sep)[0] ?? '')
+        : [],
+    );
   return {
-    state: [dotted, ...[data, state, cache].map((dir) => path.join(dir, name))],
-    read: [`${dotted}.json`, path.join(config, name)],
+    state: folders,
+    read: [`${dotted}.json`, path.join(config, name), ...installed],
     hosts: hostsIn([...ofEnvironment, ...inSettings].join('\n')),
   };
 }

@@ -7,11 +7,22 @@ import { makePrivateDir } from '../../store/files.js';
 import { readSettings, userFolders } from './folders.js';
 
 const VARIABLES = [
-  ...['npm_config_cache', 'npm_package_config_node_gyp_devdir', 'YARN_GLOBAL_FOLDER'],
-  ...['COREPACK_HOME', 'BUN_INSTALL_CACHE_DIR', 'DENO_DIR'],
-  ...['PIP_CACHE_DIR', 'UV_CACHE_DIR', 'POETRY_CACHE_DIR', 'PDM_CACHE_DIR'],
-  ...['GOCACHE', 'GOMODCACHE', 'GOLANGCI_LINT_CACHE', 'STATICCHECK_CACHE'],
-  ...['CCACHE_DIR', 'MISE_CACHE_DIR'],
+  'npm_config_cache',
+  'npm_package_config_node_gyp_devdir',
+  'YARN_GLOBAL_FOLDER',
+  'COREPACK_HOME',
+  'BUN_INSTALL_CACHE_DIR',
+  'DENO_DIR',
+  'PIP_CACHE_DIR',
+  'UV_CACHE_DIR',
+  'POETRY_CACHE_DIR',
+  'PDM_CACHE_DIR',
+  'GOCACHE',
+  'GOMODCACHE',
+  'GOLANGCI_LINT_CACHE',
+  'STATICCHECK_CACHE',
+  'CCACHE_DIR',
+  'MISE_CACHE_DIR',
 ];
 /** npm warns of the first three, so only a project of pnpm's gets these. */
 const OF_PNPM = ['npm_config', 'pnpm_config']

@@ -4,17 +4,52 @@ import type { Environment } from '../../domain/environment.js';
 import { readSettings, userFolders } from './folders.js';
 
 const IN_HOME = [
-  ...['.ssh', '.gnupg', '.password-store', '.git-credentials', '.git-credential-cache'],
-  ...['.aws', '.azure', '.kube', '.docker', '.oci', '.vault-token', '.terraform.d', '.pulumi'],
-  ...['.pgpass', '.my.cnf', '.pypirc', '.gem/credentials', '.bash_history', '.zsh_history'],
-  ...['.claude.json', '.claude/.credentials.json', '.codex/auth.json', '.gemini', '.qwen'],
-  ...['.mozilla', 'Library/Keychains', 'Library/Cookies', 'Library/Application Support/Firefox'],
-  ...['Library/Application Support/Google/Chrome', 'Library/Application Support/temporalio'],
+  '.ssh',
+  '.gnupg',
+  '.password-store',
+  '.git-credentials',
+  '.git-credential-cache',
+  '.aws',
+  '.azure',
+  '.kube',
+  '.docker',
+  '.oci',
+  '.vault-token',
+  '.terraform.d',
+  '.pulumi',
+  '.pgpass',
+  '.my.cnf',
+  '.pypirc',
+  '.gem/credentials',
+  '.bash_history',
+  '.zsh_history',
+  '.claude.json',
+  '.gemini',
+  '.qwen',
+  '.mozilla',
+  'Library/Keychains',
+  'Library/Cookies',
+  'Library/Application Support/Firefox',
+  'Library/Application Support/Google/Chrome',
+  'Library/Application Support/temporalio',
 ];
 const IN_CONFIG = [
-  ...['gh', 'hub', 'glab-cli', 'tea', 'git/credentials', 'github-copilot', 'temporalio'],
-  ...['gcloud', 'doctl', 'rclone', 'op', 'sops', 'containers/auth.json'],
-  ...['google-chrome', 'chromium', 'BraveSoftware'],
+  'gh',
+  'hub',
+  'glab-cli',
+  'tea',
+  'git/credentials',
+  'github-copilot',
+  'temporalio',
+  'gcloud',
+  'doctl',
+  'rclone',
+  'op',
+  'sops',
+  'containers/auth.json',
+  'google-chrome',
+  'chromium',
+  'BraveSoftware',
 ];
 const IN_DATA = ['keyrings', 'kwalletd', 'opencode/auth.json'];
 
@@ -22,8 +57,6 @@ const IN_DATA = ['keyrings', 'kwalletd', 'opencode/auth.json'];
 const MOVED_BY = {
   AWS_SHARED_CREDENTIALS_FILE: '',
   AWS_WEB_IDENTITY_TOKEN_FILE: '',
-  CLAUDE_CONFIG_DIR: '.credentials.json',
-  CODEX_HOME: 'auth.json',
   DOCKER_CONFIG: 'config.json',
   GH_CONFIG_DIR: 'hosts.yml',
   GNUPGHOME: '',
@@ -53,6 +86,16 @@ export function npmrcWithoutSecrets(env: Environment): string | undefined {
   return rest === text ? undefined : rest;
 }
 
+/** Their sign-ins, and their conversations, which hold the work of other runs and roles. */
+function ofAgents(env: Environment, home: string): string[] {
+  const claude = path.resolve(home, env.CLAUDE_CONFIG_DIR || '.claude');
+  const codex = path.resolve(home, env.CODEX_HOME || '.codex');
+  return [
+    ...['.credentials.json', 'projects'].map((name) => path.join(claude, name)),
+    ...['auth.json', 'sessions'].map((name) => path.join(codex, name)),
+  ];
+}
+
 export function otherCredentials(env: Environment): string[] {
   const { home, config, data } = userFolders(env);
   const moved = Object.entries(MOVED_BY).flatMap(([name, part]) =>
@@ -65,6 +108,7 @@ export function otherCredentials(env: Environment): string[] {
     ...[config, path.join(home, '.config')].flatMap((dir) => IN_CONFIG.map((it) => `${dir}/${it}`)),
     ...IN_DATA.map((name) => path.join(data, name)),
     ...moved,
+    ...ofAgents(env, home),
     ...OF_THE_SYSTEM,
   ];
 }

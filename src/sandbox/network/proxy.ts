@@ -53,7 +53,9 @@ export function join(inner: Duplex, outer: Duplex): void {
   inner.pipe(outer).pipe(inner);
 }
 
-function askProxy(proxy: URL, request: http.RequestOptions): http.ClientRequest {
+type Request = { method?: string; path: string; headers: http.OutgoingHttpHeaders };
+
+function askProxy(proxy: URL, request: Request): http.ClientRequest {
   const login = decodeURIComponent(`${proxy.username}:${proxy.password}`);
   const signed = proxy.username && {
     'proxy-authorization': `Basic ${Buffer.from(login).toString('base64')}`,

@@ -53,8 +53,10 @@ describe('Codex', () => {
         shell(`touch ${outside}/a; touch ${allowed}/a .git/a "$GOCACHE" && echo git is open`),
         shell('ls "$GOCACHE" && echo cache is open'),
       ],
-      // The test's folders are all temporary ones.
-      { sandbox_workspace_write: { writable_roots: [allowed], exclude_slash_tmp: true } },
+      {
+        sandbox_mode: 'danger-full-access',
+        sandbox_workspace_write: { writable_roots: [allowed] },
+      },
     );
 
     const turn = await take();
