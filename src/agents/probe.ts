@@ -84,8 +84,9 @@ export async function describeAgent(
   const why = whyUnconfined(spec, { mode, fault, outside: {} });
   const sandbox = why ? 'none' : process.platform === 'darwin' ? 'seatbelt' : 'bubblewrap';
   if (spec.type !== 'claude') {
-    if (why)
+    if (why) {
       notes.push(`Quintet does not confine this agent (${why}): it can do whatever you can.`);
+    }
     // Not started with --version: an unknown program could take any start for a turn.
     return { ...found, sandbox, notes };
   }

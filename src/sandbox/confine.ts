@@ -26,8 +26,9 @@ export function confineWith(sandbox: Sandbox, usual: Policy): Confine {
     };
     const found = new Map<string, Denial>();
     const note = (denial: Denial) => {
-      if (found.size < MOST_DENIALS)
+      if (found.size < MOST_DENIALS) {
         found.set(`${denial.kind} ${denial.allow ?? denial.target}`, denial);
+      }
     };
     const links = openLinks(policy, launch.env, note);
     const splitter = lineSplitter(LINE_CHARS);

@@ -69,8 +69,9 @@ export function denialReader(policy: Policy, userHome: string): (line: string) =
     const port = Number((REFUSED.test(line) || FORBIDDEN.test(line)) && PORT.exec(line)?.[1]);
     if (port) {
       const isClosed = policy.closed.some((closed) => closed.port === port);
-      if (policy.ports.includes(port) || !(listening ??= listeningPorts()).includes(port))
+      if (policy.ports.includes(port) || !(listening ??= listeningPorts()).includes(port)) {
         return [];
+      }
       return [{ kind: 'ports', target: String(port), ...(!isClosed && { allow: String(port) }) }];
     }
     if (NO_NETWORK.test(line)) {

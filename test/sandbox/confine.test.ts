@@ -122,7 +122,7 @@ test("the proxy goes through the user's own", async () => {
   expect([output, office.asked]).toEqual(['by the office', [`http://localhost:${host.port}/a`]]);
 });
 
-(sandbox.ownLoopback ? test : test.skip)('two commands listen on one port at once', async () => {
+test('on Linux, two commands listen on one port at once', async () => {
   const { cwd, run } = setting();
   const listen = (name: string) =>
     run(`node -e "require('net').createServer().listen(4000, () => {

@@ -148,8 +148,9 @@ export async function setUp(
     failure = await firstFailure(deps.command, checkout, commands);
   } catch (error) {
     // A gate follows, at which the files are the person's to edit.
-    if (error instanceof LowDiskError || error instanceof NoSandboxError)
+    if (error instanceof LowDiskError || error instanceof NoSandboxError) {
       await undoSetupEdits(checkout, contents, 'failed');
+    }
     throw error;
   }
   await undoSetupEdits(checkout, { ...contents, tools }, failure ? 'failed' : 'done');

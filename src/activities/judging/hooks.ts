@@ -56,8 +56,9 @@ const SAID_CHARS = 600;
 function requireExit({ exitCode, timedOut }: CommandResult): void {
   // A crash, to be retried: no hook has refused anything.
   // A sandbox gives a signal as an exit code.
-  if (exitCode === null ? !timedOut : exitCode > GIT_USAGE)
+  if (exitCode === null ? !timedOut : exitCode > GIT_USAGE) {
     throw new Error('git commit was killed.');
+  }
 }
 
 /** Does as a person would with hooks that fix files and then refuse: stages the fixes, and tries again. */

@@ -115,8 +115,9 @@ export async function findRemedy(
     return undefined;
   }
   const fails = `At the base, ${names[first]} fails`;
-  if (!mayTryOutside(deps, fails, suspect.denials ?? [], lastWords(suspect.output)))
+  if (!mayTryOutside(deps, fails, suspect.denials ?? [], lastWords(suspect.output))) {
     return undefined;
+  }
 
   const outside = await inNewCheckout(deps, 'outside', suspicion);
   // It stays open if nothing works, since a person may yet mend the machine.

@@ -86,8 +86,9 @@ export class RunSandbox {
 
   async forAgent(agent: AgentSpec, access: Access, checkout: Checkout): Promise<AgentSurroundings> {
     const { sandbox, fault } = await this.find();
-    if (!sandbox && (takesSandbox(agent) || agent.type === 'claude'))
+    if (!sandbox && (takesSandbox(agent) || agent.type === 'claude')) {
       this.requireLeaveToGoWithout(fault);
+    }
     const isConfined = await this.confines(agent);
     const { policy, variables } = agentAllowance(await this.facts(), agent, access, checkout);
     // pnpm refuses to add to what it has installed from another store.

@@ -69,8 +69,9 @@ function judgeWrite(file: string, { checkout, access }: Scope): Ruling | 'allow'
 
 function judgeRead(file: string, { checkout, rules }: Scope): Ruling | 'allow' {
   // Where Claude Code saves a long output. It allows those of this conversation itself.
-  if (/\/projects\/.*\/tool-results\//.test(file) && !contains(checkout, file))
+  if (/\/projects\/.*\/tool-results\//.test(file) && !contains(checkout, file)) {
     return { type: 'pass' };
+  }
   // Without regard to case, as macOS opens files.
   const lower = rules.map((each) => ({ ...each, path: each.path.toLowerCase() }));
   const given = file.toLowerCase();

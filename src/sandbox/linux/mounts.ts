@@ -99,8 +99,9 @@ export function mountsFor(policy: Policy, launch: Launch): string[] {
   const isOpened = (socket: string) => own.some((it) => it.path === socket && it.access !== 'hide');
   for (const socket of boundSockets()) {
     if (ruleFor(applied, socket).access === 'hide' || isOpened(socket)) continue;
-    if (attempt(() => statSync(socket))?.isSocket())
+    if (attempt(() => statSync(socket))?.isSocket()) {
       mounts.push(['--ro-bind', '/dev/null', socket]);
+    }
   }
   return [...mounts, ...sealed].flat();
 }
