@@ -5,6 +5,7 @@ import type { Environment } from '../domain/environment.js';
 import { plainTextStream } from './plain-text.js';
 import type { Supervised, Supervisor } from './supervisor.js';
 import { type Confine, type Launch, opened, type Openings } from './confine.js';
+import { NoSandboxError } from '../domain/sandbox/errors.js';
 
 /** What a command of a run needs from its surroundings. */
 export interface CommandContext {
@@ -27,6 +28,8 @@ export interface Invocation {
 const TAIL_CHARS = 8000;
 const COMMAND_NOT_FOUND = 127;
 const DRAIN_MS = 1000;
+const SANDBOX_TRIES = 3;
+const OF_A_SANDBOX = /^(bwrap|sandbox-exec): /;
 
 /** Ends a process with its descendants, then waits for the output that is still in its pipes. */
 export async function endAndDrain(process: Supervised): Promise<void> {
@@ -57,27 +60,26 @@ export async function runCommand(
   const launch = { command: words, cwd, env };
   if (!confine) return runToEnd(launch, timeoutMs, context);
 
-  const confined = await confine(launch);
-  try {
-    const result = await runToEnd(confined, timeoutMs, {
-      ...context,
-      onOutput(text, stream) {
-        confined.watch(text);
-        onOutput?.(text, stream);
-      },
-    });
-    // No verdict on the command, so the activity is tried again.
-    if (
-      result.exitCode &&
-      !confined.hasStarted() &&
-      /^(bwrap|sandbox-exec): /.test(result.output)
-    ) {
-      throw new Error(`The sandbox did not start. ${result.output}`);
+  for (let tries = 1; ; tries++) {
+    const confined = await confine(launch);
+    try {
+      const result = await runToEnd(confined, timeoutMs, {
+        ...context,
+        onOutput(text, stream) {
+          confined.watch(text);
+          onOutput?.(text, stream);
+        },
+      });
+      const denials = confined.denials();
+      const neverRan =
+        result.exitCode && !confined.hasStarted() && OF_A_SANDBOX.test(result.output);
+      if (!neverRan) return denials.length > 0 ? { ...result, denials } : result;
+      // A file that it was to hide may have just gone.
+      if (tries === SANDBOX_TRIES)
+        throw new NoSandboxError(`The sandbox does not start: ${result.output.trim()}`);
+    } finally {
+      confined.close();
     }
-    const denials = confined.denials();
-    return denials.length > 0 ? { ...result, denials } : result;
-  } finally {
-    confined.close();
   }
 }
 

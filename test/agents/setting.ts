@@ -9,6 +9,7 @@ import type { AgentSpec } from '../../src/domain/run/role.js';
 import { addUsage, NO_USAGE, type Usage } from '../../src/domain/run/usage.js';
 import { Supervisor } from '../../src/processes/supervisor.js';
 import { atEnd, scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';
+import { inPackage } from '../../src/domain/package.js';
 
 export const RUN_SECRET = 'the-secret-of-the-run';
 export const SCHEMA = {
@@ -98,7 +99,7 @@ export function createSetting(
         stateDir: path.join(run, 'agents'),
         folders: {
           write: [caches, ...(request.access === 'read' ? [] : [request.cwd ?? cwd])],
-          read: [cwd, path.join(run, 'notes')],
+          read: [cwd, inPackage(''), path.join(run, 'notes')],
           hide: [runs],
         },
         signal: abort.signal,

@@ -159,6 +159,7 @@ test('the sandbox is suspected for a red base, or for skipped tests after a deni
     false,
     true,
   ]);
+  expect(mayBeHindered({ ...run(1), problems: [{ id: 'a.js: unused', line: 1 }] })).toBe(false);
   expect(getsFurther(run(0, 'passed', 'passed'), skipping)).toBe(true);
   expect(getsFurther(run(1, 'passed', 'failed'), run(1, 'failed', 'failed'))).toBe(true);
   expect(getsFurther(run(1, 'passed', 'failed'), run(1, 'failed', 'passed'))).toBe(false);

@@ -86,6 +86,22 @@ describe('auto', () => {
     ]);
   });
 
+  test('a sandbox that passes its trial and starts no command needs a person', async () => {
+    const world = World.shared(brokenSandbox('case "$*" in *--chdir*) ;; *) exit 0 ;; esac'));
+    const run = await world.run(plain({}));
+    expect(run.status.gates).toMatchObject([
+      { kind: 'sandbox', text: expect.stringContaining('No permissions') },
+    ]);
+
+    const status = await run.answer('accept');
+
+    expect([standing(status), status.result!.verified, status.sandbox!.confined]).toEqual([
+      'done',
+      true,
+      [],
+    ]);
+  });
+
   test('a base that is red outside too stays confined', async () => {
     const script = { implementer: [{ sh: 'touch fixed' }] };
 

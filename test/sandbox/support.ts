@@ -49,9 +49,9 @@ export async function npmRegistry() {
 }
 
 /** On PATH, it makes a machine one without a sandbox. */
-export function brokenSandbox() {
+export function brokenSandbox(first = '') {
   const dir = writeFiles(scratchDir(), {
-    bwrap: '#!/bin/sh\necho "bwrap: No permissions" >&2; exit 1',
+    bwrap: `#!/bin/sh\n${first}\necho "bwrap: No permissions" >&2; exit 1`,
   });
   return { PATH: `${dir}:${scratchEnv().PATH}` };
 }

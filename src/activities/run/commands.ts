@@ -14,6 +14,7 @@ import { type CommandKind, PORT_VARIABLE } from '../../domain/sandbox/sandbox.js
 import { opened } from '../../processes/confine.js';
 import type { RunSandbox } from '../sandbox/run-sandbox.js';
 import type { Services } from '../sandbox/services.js';
+import { NoSandboxError } from '../../domain/sandbox/errors.js';
 
 const OUTPUT_IN_ERROR = 300;
 
@@ -65,14 +66,17 @@ export function commandRunner(
     const wanted = sharing === 'shared' ? "a place among the host's checks" : 'other checks to end';
     const free = await output.waitingFor(wanted, capacity.take('checks', signal, sharing));
     try {
-      const context = {
-        supervisor,
-        signal,
-        onOutput: log.output,
-        ...(await surroundingsOf(run, how)),
+      const attempt = async () => {
+        const surroundings = await surroundingsOf(run, how);
+        output.announce(log, action);
+        return start({ supervisor, signal, onOutput: log.output, ...surroundings });
       };
-      output.announce(log, action);
-      const result = run.redacted(await start(context));
+      const ran = await attempt().catch((error: unknown) => {
+        if (!(error instanceof NoSandboxError)) throw error;
+        run.sandbox.doWithout(error);
+        return attempt();
+      });
+      const result = run.redacted(ran);
       if (result.exitCode === 0) return result;
       // A failure on a full disk is no verdict on the change, nor on the base.
       const said = oneLine(result.output.slice(-OUTPUT_IN_ERROR), OUTPUT_IN_ERROR);

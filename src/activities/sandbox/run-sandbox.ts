@@ -3,6 +3,7 @@ import type { Environment } from '../../domain/environment.js';
 import type { Access, AgentSpec } from '../../domain/run/role.js';
 import { NoSandboxError } from '../../domain/sandbox/errors.js';
 import {
+  COMMAND_KINDS,
   type CommandKind,
   NO_SANDBOX,
   type SandboxReport,
@@ -64,6 +65,14 @@ export class RunSandbox {
 
   async confines(subject: CommandKind | AgentSpec): Promise<boolean> {
     return whyUnconfined(subject, await this.circumstances()) === undefined;
+  }
+
+  /** For a sandbox that passed its trial, and cannot start a command. Throws unless a person has accepted that. */
+  doWithout(error: NoSandboxError): void {
+    if (readDecisions(this.run).answer !== 'accept') throw error;
+    const why = `a person accepted it. ${error.message}`;
+    const all = Object.fromEntries(COMMAND_KINDS.map((kind) => [kind, why]));
+    decide(this.run, ({ outside }) => ({ outside: { ...outside, ...all } }));
   }
 
   async during<T>(trial: Trial, work: () => Promise<T>): Promise<T> {

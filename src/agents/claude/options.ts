@@ -7,8 +7,7 @@ import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
 import { modelCredentials } from '../shared/credentials.js';
 import { GIT_ONLY, rule, type Scope, type ToolInput, toolsFor } from './permissions.js';
-import { fileRules } from '../shared/own-sandbox.js';
-import { portBridges, sandboxFor } from './sandbox.js';
+import { fileRules, portBridges, sandboxFor } from './sandbox.js';
 
 // Set when Quintet is started from inside Claude Code. They would tie the agent to that session.
 const OF_A_SESSION =

@@ -1,11 +1,22 @@
 // Claude Code's own sandbox, given Quintet's policy.
+import { existsSync } from 'node:fs';
 import type { Options } from '@anthropic-ai/claude-agent-sdk';
 import { shellWord } from '../../domain/text.js';
 import { bridge } from '../../sandbox/linux/bridge.js';
+import { type Rule, ruleFor, rulesOf } from '../../sandbox/policy.js';
 import type { TurnContext } from '../agent.js';
 import { modelCredentials } from '../shared/credentials.js';
-import { otherHosts } from '../shared/own-sandbox.js';
+import { NO_FOLDERS, otherHosts } from '../shared/own-sandbox.js';
 import type { Scope } from './permissions.js';
+
+/** Only rules that change something, for paths that exist: it makes a stand-in for any other. */
+export function fileRules({ folders = NO_FOLDERS }: Pick<TurnContext, 'folders'>): Rule[] {
+  const kept: Rule[] = [];
+  for (const rule of rulesOf(folders)) {
+    if (existsSync(rule.path) && ruleFor(kept, rule.path).access !== rule.access) kept.push(rule);
+  }
+  return kept;
+}
 
 export function sandboxFor(
   { checkout, access, rules }: Scope,

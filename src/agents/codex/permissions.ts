@@ -1,10 +1,13 @@
 // Codex's own sandbox, given Quintet's policy as a permission profile.
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { splitHost } from '../../sandbox/network/reach.js';
+import { rulesOf } from '../../sandbox/policy.js';
 import { makePrivateDir } from '../../store/files.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
-import { fileRules, NO_FOLDERS, otherHosts } from '../shared/own-sandbox.js';
+import { NO_FOLDERS, otherHosts } from '../shared/own-sandbox.js';
 import type { UserConfig } from './protocol.js';
+import { asAllowList } from './readable.js';
 
 export const PROFILE = 'quintet';
 
@@ -22,21 +25,19 @@ export function permissionsFor(
   const temporary = path.join(context.stateDir, 'codex-tmp');
   makePrivateDir(temporary);
   const { write, read, hide } = context.folders ?? NO_FOLDERS;
-  const rules = fileRules({
-    folders: {
-      write: [...write.filter((dir) => dir !== cwd), ...roots, temporary, ...(writes ? [cwd] : [])],
-      read: [...read, cwd, path.join(cwd, '.git')],
-      hide,
-    },
-  });
+  const rules = rulesOf({
+    write: [...write.filter((dir) => dir !== cwd), ...roots, temporary, ...(writes ? [cwd] : [])],
+    read: [...read, cwd, path.join(cwd, '.git')],
+    hide,
+  }).filter((rule) => existsSync(rule.path));
   const hosts = [
     ...otherHosts(context).map((entry) => splitHost(entry).host),
     ...(anyHost ? ['*'] : []),
   ];
   const profile = {
     filesystem: {
-      ':root': 'read',
-      ...Object.fromEntries(rules.map((rule) => [rule.path, ACCESS[rule.access]])),
+      ':minimal': 'read',
+      ...Object.fromEntries(asAllowList(rules).map((rule) => [rule.path, ACCESS[rule.access]])),
     },
     network: { enabled: true, domains: Object.fromEntries(hosts.map((host) => [host, 'allow'])) },
   };

@@ -2,9 +2,11 @@
 import { idsOf, isGreen } from '../verdicts/baseline.js';
 import type { CheckRun } from '../verdicts/check.js';
 
-/** Tests often skip themselves when they cannot reach something. */
 export function mayBeHindered(run: CheckRun): boolean {
-  return !isGreen(run) || (!!run.denials?.length && idsOf(run, 'skipped').size > 0);
+  // A linter's own complaints account for its exit code.
+  if (!run.denials?.length) return !isGreen(run) && !run.problems?.length;
+  // Tests often skip themselves when they cannot reach something.
+  return !isGreen(run) || idsOf(run, 'skipped').size > 0;
 }
 
 /** Whether `one` gets further than `other`, which is the same command on the same commit. */

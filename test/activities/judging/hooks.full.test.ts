@@ -89,12 +89,17 @@ test("a hook's `git add --all` brings in no copy, and rewrites no untouched file
 
 test('edits made while a hook changes files are kept', async () => {
   const id = 'edited-in-hook';
+  // The hook stands in for the person, so it must reach the work checkout.
   const work = `'${world.home}/runs/${id}/work'`;
   const repo = withHook(
     'pre-commit',
     `echo mine > ${work}/mine.txt; echo 2 > BUILD; git add BUILD`,
   );
-  const { status } = await world.run({ repo, request: { id } });
+  const { status } = await world.run({
+    repo,
+    request: { id },
+    config: { sandbox: { mode: 'off' } },
+  });
   expect(changedFiles(repo, status.commit)).toEqual(['BUILD', 'change.txt', 'mine.txt']);
 });
 

@@ -6,7 +6,7 @@ import { failureOf } from '../../../src/agents/codex/failure.js';
 import { codexEnv } from '../../support/agent-programs.js';
 import { call, DUMMY_KEY, type Reply, say, startModelServer } from '../../support/model-server.js';
 import { atEnd, scratchDir, until, writeFiles } from '../../support/scratch.js';
-import { createSetting } from '../setting.js';
+import { createSetting, RUN_SECRET } from '../setting.js';
 
 const done = say('{"summary":"Done"}');
 const shell = (cmd: string) => call('exec_command', { cmd, yield_time_ms: 30_000 });
@@ -68,6 +68,22 @@ describe('Codex', () => {
     expect([readdirSync(allowed), readdirSync(outside)]).toEqual([['a'], []]);
     expect(readdirSync(cwd).toSorted()).toEqual(['.git', 'readme.txt']);
     expect(turn.texts('action')[0]).toBe('Run env');
+  });
+
+  test("a reader's shell sees its checkout and notes, and nothing else of any run", async () => {
+    const { take, said, changes } = await codex([
+      shell('cat readme.txt ../notes/task.md ../env.json ../../other/env.json; git log; touch a'),
+      shell(
+        `node -e "net.createServer().listen(0, '127.0.0.1', () => process.exit(console.log('up')))"`,
+      ),
+    ]);
+
+    await take({ access: 'read' });
+
+    expect(said()[0]).toMatch(/first words.*the long task.*The first commit.*Read-only/s);
+    expect(said()[0]).not.toContain(RUN_SECRET);
+    expect(said()[1]).toMatch(/^up$/m);
+    expect(changes()).toEqual([]);
   });
 
   test("a resumed conversation takes the new turn's model, folder and access", async () => {

@@ -1,0 +1,57 @@
+// Codex cannot open a folder for reading inside one that it denies. Such a folder is therefore left
+// out of what can be read, by listing what lies beside it and beside each folder above it.
+import { readdirSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { holds, realPath, type Rule, ruleFor } from '../../sandbox/policy.js';
+
+/** The sandbox makes the first two itself, and the third holds sockets. */
+const LEFT_TO_CODEX = ['/dev', '/proc', '/run'];
+
+/** What lies in these is other programs', and comes and goes. */
+const TEMPORARY = /^(\/private)?(\/var)?\/tmp$/;
+
+function entriesOf(dir: string): string[] {
+  try {
+    return readdirSync(dir).map((name) => path.join(dir, name));
+  } catch {
+    return []; // Not this user's to list.
+  }
+}
+
+function isFileOrFolder(file: string): boolean {
+  try {
+    const stat = statSync(file);
+    return stat.isFile() || stat.isDirectory();
+  } catch {
+    return false;
+  }
+}
+
+/** The same rules for a profile in which nothing can be read unless it is listed. */
+export function asAllowList(rules: Rule[]): Rule[] {
+  const leftOut = rules
+    .filter(({ access }) => access === 'hide')
+    .map((rule) => rule.path)
+    .filter((dir) => rules.some((each) => each.access === 'read' && holds(dir, each.path)));
+  const isAbove = (dir: string) => leftOut.some((each) => holds(dir, each));
+
+  const beside = (dir: string): string[] =>
+    entriesOf(dir).flatMap((entry) => {
+      if (LEFT_TO_CODEX.includes(entry) || ruleFor(rules, entry).access === 'hide') return [];
+      if (isAbove(entry)) return beside(entry);
+      if (TEMPORARY.test(dir)) return [];
+      const real = realPath(entry);
+      // A link must not be a second way to what is hidden.
+      const isWayIn = isAbove(real) || ruleFor(rules, real).access === 'hide';
+      return isFileOrFolder(entry) && !isWayIn && !/[*?[\]]/.test(entry) ? entry : [];
+    });
+  const listed = beside('/').map((file): Rule => ({ path: file, access: 'read' }));
+  const own = rules.filter((rule) => !isAbove(rule.path));
+  const all = [...listed, ...own].sort((one, other) => one.path.length - other.path.length);
+  const needed: Rule[] = [];
+  for (const rule of all) {
+    const above = needed.findLast((each) => holds(each.path, rule.path));
+    if ((above?.access ?? 'hide') !== rule.access) needed.push(rule);
+  }
+  return needed;
+}
