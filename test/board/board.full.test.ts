@@ -149,6 +149,7 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await page.getByLabel('What should change?').fill('Make it blue');
     await page.keyboard.press('Control+Enter');
     await expectText(page.locator('.plan ins'), /^blue$/);
+    await page.getByText('Confined: setup, checks, hooks').waitFor();
     await expectText(page.locator('.plan del'), /^red$/);
     expect(agent.prompt('planner', 1)).toContain('Make it blue\nOn q1: Navy');
 

@@ -42,7 +42,9 @@ onLinux('on a full disk', () => {
       '.git/hooks/post-commit': fillsOnce('post', disk, copyCommit),
     });
     const setup = fillsOnce('setup', temporary, 'echo Installing');
-    const { agent, config } = world.arrange({ repo: original, config: { setup } });
+    // These write in the user's repository.
+    const sandbox = { mode: 'off' };
+    const { agent, config } = world.arrange({ repo: original, config: { setup, sandbox } });
 
     // The run's TMPDIR is not the worker's.
     await withSmallDisks(

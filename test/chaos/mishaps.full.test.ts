@@ -18,7 +18,9 @@ test('a git that is killed in mid-commit, and the locks of others before it, cos
     '.git/refs/quintet/locked/commit.lock': '',
     '.git/refs/heads/quintet/locked.lock': '',
   });
-  const { status, agent } = await world.run({ repo, request: { id: 'locked' } });
+  // Only from outside the sandbox can the hook leave a lock among Quintet's files.
+  const config = { sandbox: { mode: 'off' } };
+  const { status, agent } = await world.run({ repo, config, request: { id: 'locked' } });
   expect([standing(status), existsSync(killed)]).toEqual(['done', true]);
   expect(git(repo, 'rev-list', `main..${status.branch}`)).toBe(status.commit);
   expect(agent.roles()).toEqual(ALL_FOUR);

@@ -86,7 +86,7 @@ describe('a client with forms', () => {
     expect(await asking.call('decide', { id })).toMatchObject({ outcome: 'taken' });
     const { message, requestedSchema } = asking.forms.at(-1)!;
     expect(message).toMatch(
-      /Write change\.txt[^]*It may break[^]*test: true[^]*Data is lost[^]*Add a file[^]*A model wrote this/,
+      /Write change\.txt[^]*It may break[^]*test: true[^]*Confined: setup[^]*Data is lost[^]*Add a file[^]*A model wrote this/,
     );
     expect(JSON.stringify(requestedSchema)).not.toContain('"default"');
     expect((await agent.called('planner', 2)).prompt).toContain('Be brief.\nOn q2: large');
@@ -114,6 +114,7 @@ describe('a client with forms', () => {
     expect(done).toMatchObject({
       state: 'done',
       verified: true,
+      sandbox: ['Confined: setup, checks, hooks', expect.stringMatching(/^Not confined: explorer/)],
       commandToTakeIt: expect.stringContaining(`merge ${done.branch}`),
     });
     expect(git(repo, 'rev-parse', done.branch)).toBe(done.commit);

@@ -327,6 +327,16 @@ test('a commit is signed with a key that its hooks cannot read', async () => {
   );
 });
 
+test('a git that is killed in the sandbox has refused nothing', async () => {
+  const killed = `${scratchDir()}/killed`;
+  const hook = `#!/bin/sh\n[ -e ${killed} ] || { touch ${killed}; kill -9 $PPID; }\n`;
+  const repo = writeFiles(makeRepo(), { '.git/hooks/pre-commit': hook });
+
+  const { status } = await World.shared().run({ repo });
+
+  expect([standing(status), status.round, existsSync(killed)]).toEqual(['done', 1, true]);
+});
+
 describe('a command agent that opts in', () => {
   test('reaches its own endpoint, and cannot write as a reader', async () => {
     const { agent, config } = confinedAgent({
