@@ -25,6 +25,7 @@ test("a note at any gate is the agents', but for these choices", () => {
     'unverified accept: nobody',
     'sub_issue drop: nobody',
     'close close: nobody',
+    'sandbox accept: nobody',
   ]);
 });
 
