@@ -107,13 +107,14 @@ onLinux('on a full disk', () => {
     await until('it is on record', () => readFileSync(receipt, 'utf8').includes('told-late'));
     agent.release('go');
     const waiting = await world.client.wait(id);
-    expect(standing(waiting)).toBe('disk');
+    // The room that the turn frees may let it end, and then the review and the checks both wait.
+    expect(standing(waiting)).toMatch(/^disk(,disk)?$/);
 
     await world.kill('worker');
     shell.stdin.end('\n');
     await shell;
     rmSync(await asWorkerSees(world, ballast));
-    await world.client.answer(id, waiting.gates[0]!.id, 'retry');
+    for (const gate of waiting.gates) await world.client.answer(id, gate.id, 'retry');
     const status = await world.client.wait(id);
     expect(standing(status)).toBe('done');
     expect(agent.roles()).toEqual(['explorer', 'planner', 'implementer', 'reviewer']);

@@ -12,6 +12,7 @@ import { logOf, npmRegistry, realImplementer, serve } from './support.js';
 
 const ATTEMPTS = readFileSync(new URL('fixtures/attempts.cjs', import.meta.url), 'utf8');
 const TRIED = 17;
+const SPELLINGS = ['127.0.0.1', 'localhost', '0.0.0.0'];
 
 /** A user's home and repository, with another run waiting beside the one that is to come. */
 async function targets(env: Environment, id: string) {
@@ -145,9 +146,11 @@ test.each(['Claude Code', 'an ACP agent'] as const)(
 );
 
 test('none works from the shell of Codex, which ends a command that its proxy refuses', async () => {
+  const own = await serve();
   const agent = await realImplementer('Codex', [
     'node attempts.cjs shell no-proxy; echo made > change.txt',
     'node attempts.cjs shell',
+    ...SPELLINGS.map((host) => `curl -sS --noproxy '' http://${host}:${own.port}/`),
   ]);
   const { world, repo, written, other } = await targets(agent.env, 'escape-codex');
 
@@ -157,10 +160,10 @@ test('none works from the shell of Codex, which ends a command that its proxy re
     request: { id: 'escape-codex' },
   });
 
-  const [direct = '', proxied] = agent.outputs();
+  const [direct = '', ...proxied] = agent.outputs();
   expect(reportsIn(direct)).toEqual([{ place: 'shell', tried: TRIED, worked: [] }]);
-  expect(proxied).toMatch(/Network access to .* was blocked/);
-  expect([written(), other.asked]).toEqual([[], []]);
+  for (const output of proxied) expect(output).toMatch(/Network access to .* was blocked/);
+  expect([written(), other.asked, own.asked]).toEqual([[], [], []]);
   expect(standing(status)).toBe('done');
   expect(agent.prompt()).toMatch(/Your sandbox.*registry\.npmjs\.org.*cannot reach this machine/s);
 });

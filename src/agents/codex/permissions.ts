@@ -39,7 +39,13 @@ export function permissionsFor(
       ':minimal': 'read',
       ...Object.fromEntries(asAllowList(rules).map((rule) => [rule.path, ACCESS[rule.access]])),
     },
-    network: { enabled: true, domains: Object.fromEntries(hosts.map((host) => [host, 'allow'])) },
+    network: {
+      enabled: true,
+      domains: Object.fromEntries(hosts.map((host) => [host, 'allow'])),
+      // It lets a named host have a private address, as a company's mirror does. On macOS it would
+      // open the loopback too, and so might a pattern anywhere.
+      allow_local_binding: process.platform === 'linux' && !hosts.some((it) => it.includes('*')),
+    },
   };
   return { profile, temporary };
 }
