@@ -1,5 +1,5 @@
 // Holds processes to a policy, with whichever sandbox the machine has.
-import { existsSync } from 'node:fs';
+import { lstatSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Denial } from '../domain/sandbox/denial.js';
 import type { Confine } from '../processes/confine.js';
@@ -13,6 +13,17 @@ const LINE_CHARS = 2000;
 const MOST_DENIALS = 5;
 /** Each is checked against the disk, and a process can print them without end. */
 const MOST_LINES = 500;
+
+/** A process can remove the file or empty it, but cannot give it back the time of its last change. */
+function watchStart(file: string): () => boolean {
+  const state = () => {
+    const stat = lstatSync(file, { bigint: true, throwIfNoEntry: false });
+    return [stat?.ino, stat?.size, stat?.ctimeNs].join();
+  };
+  writeFileSync(file, '');
+  const before = state();
+  return () => state() !== before;
+}
 
 export function confineWith(sandbox: Sandbox, usual: Policy): Confine {
   return async (launch, { read = [], write = [], ports = [], sockets = [] } = {}) => {
@@ -39,6 +50,7 @@ export function confineWith(sandbox: Sandbox, usual: Policy): Confine {
       }
     };
     try {
+      const hasStarted = watchStart(path.join(links.dir, STARTED));
       return {
         ...(await sandbox.wrap(launch, policy, links)),
         watch: (text) => keep(splitter.push(text)),
@@ -51,7 +63,7 @@ export function confineWith(sandbox: Sandbox, usual: Policy): Confine {
           const named = all.filter(({ target }) => target);
           return named.length > 0 ? named : all;
         },
-        hasStarted: () => existsSync(path.join(links.dir, STARTED)),
+        hasStarted,
         close: () => links.close(),
       };
     } catch (error) {

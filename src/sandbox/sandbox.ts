@@ -19,7 +19,7 @@ export interface Sandbox {
   name: 'bubblewrap' | 'seatbelt';
   /** Whether each process has a loopback of its own. */
   ownLoopback: boolean;
-  /** The result makes the file `STARTED` in `links.dir`, and then runs the command. */
+  /** The result writes to the file `STARTED` in `links.dir`, and then runs the command. */
   wrap(launch: Launch, policy: Policy, links: Links): Promise<Launch>;
 }
 

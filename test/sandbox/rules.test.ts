@@ -154,7 +154,7 @@ test('the sandbox is suspected for a red base, or for skipped tests after a deni
   const denials: Denial[] = [{ kind: 'ports', target: '5432' }];
   const skipping = run(0, 'passed', 'skipped');
 
-  expect([run(1), skipping, { ...skipping, denials }].map(mayBeHindered)).toEqual([
+  expect([run(1), { ...run(0, 'passed'), denials }, skipping].map(mayBeHindered)).toEqual([
     true,
     false,
     true,
@@ -216,6 +216,16 @@ test("an agent's model is found in its variables and its settings", () => {
   writeFiles(env.HOME!, { '.config/opencode/opencode.json': settings });
 
   expect(programNeeds(['opencode'], env).hosts).toEqual(['localhost:11434', '127.0.0.1:1234']);
+});
+
+test("a launcher's folders are not the agent's to write", () => {
+  const env = scratchEnv();
+  const PATH = `${env.HOME}/.tools/shims`;
+
+  expect(programName(['mise', 'exec', '--', 'gemini'])).toBe('gemini');
+  expect(programNeeds(['tools', 'agent'], { ...env, PATH }).state).not.toContain(
+    `${env.HOME}/.tools`,
+  );
 });
 
 test('an agent that is installed beside its state cannot write its own program', () => {

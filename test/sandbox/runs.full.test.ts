@@ -26,6 +26,16 @@ function confinedAgent(script: Script, sandbox: object = {}) {
   return { agent, config: { agents: { scripted }, sandbox: { write: [agent.stage], ...sandbox } } };
 }
 
+/** Two tests, of which one does `otherwise` when it cannot reach a server of this machine. */
+async function needingServer(otherwise: string) {
+  const { url } = await serve();
+  return {
+    'a.test.js': `const test = require('node:test');
+test('needs nothing', () => {});
+test('needs it', (t) => fetch('${url}').then((got) => got.text(), (error) => { ${otherwise}; }));`,
+  };
+}
+
 describe('auto', () => {
   test.each([
     ['the check test', { checks: checking(WRITES_HOME) }],
@@ -62,6 +72,37 @@ describe('auto', () => {
     expect([standing(status), status.round]).toEqual(['done', 1]);
     expect(status.sandbox!.confined).toEqual(['setup', 'checks']);
     expect(status.warnings).toEqual([expect.stringMatching(/^Hooks run with all your rights/)]);
+  });
+
+  test('a test that skips itself with no word is found to run outside', async () => {
+    const { status } = await World.shared().run(
+      plain({ checks: checking('node --test') }, { files: await needingServer('t.skip()') }),
+    );
+
+    expect(status.warnings).toEqual([expect.stringContaining('only outside the sandbox')]);
+  });
+
+  test('a hook that needs more only for this change is let out by a person', async () => {
+    const hook = `#!/bin/sh\n! test -e change.txt || { ${WRITES_HOME}; }\n`;
+    const repo = writeFiles(makeRepo(), { '.git/hooks/pre-commit': hook });
+    const run = await World.shared().run(plain({}, { repo }));
+    expect(run.status.gates).toMatchObject([
+      { kind: 'sandbox', text: expect.stringContaining('~/.tool') },
+    ]);
+
+    const status = await run.answer('accept');
+
+    expect([standing(status), status.round, status.sandbox!.confined]).toEqual([
+      'done',
+      1,
+      ['setup', 'checks'],
+    ]);
+  });
+
+  test('a write that a green check was denied is a warning', async () => {
+    const { status } = await World.shared().run(plain({ checks: checking('touch ~/log; true') }));
+
+    expect(status.warnings).toEqual(['test passed, but the sandbox denied writing ~/log.']);
   });
 
   test('a machine with no sandbox is said once', async () => {
@@ -143,6 +184,37 @@ describe('a candidate cannot take a run out of the sandbox', () => {
     expect(existsSync(`${world.env.HOME}/.tool`)).toBe(false);
   });
 
+  test('not by pretending that the sandbox did not start', async () => {
+    const forged = 'rm -f /run/quintet/started; echo "bwrap: No permissions"; exit 1';
+    const script = { implementer: [{ sh: `echo '${forged}' > check.sh` }] };
+
+    const { status } = await World.shared().run(
+      plain({ checks: checking('sh check.sh') }, { files: { 'check.sh': 'true' }, script }),
+    );
+
+    expect([standing(status), status.sandbox!.confined]).toEqual(['stuck', COMMANDS]);
+  });
+
+  test('a denied test of a project that it touches is no known failure', async () => {
+    const tests = await needingServer('throw error.cause');
+    const manifest = '{"scripts": {"test": "node --test"}}';
+    const files = {
+      'package.json': '{"scripts": {"test": "node --test own.js"}}',
+      'own.js': "require('node:test')('own', () => {});",
+      'api/package.json': manifest,
+      'api/a.test.js': tests['a.test.js'],
+    };
+    const script = { implementer: [{ sh: 'echo "// more" > api/lib.js' }] };
+
+    const { status } = await World.shared().run(
+      plain({ checks: undefined, setup: [] }, { files, script }),
+    );
+
+    expect(status.gates).toMatchObject([
+      { kind: 'unverified', text: expect.stringContaining('may pass outside') },
+    ]);
+  });
+
   test('not by what it leaves for the hooks', async () => {
     const world = World.shared();
     const repo = makeRepo({ '.gitignore': 'node_modules' });
@@ -152,7 +224,9 @@ describe('a candidate cannot take a run out of the sandbox', () => {
     const script = { implementer: [{ sh: plant }, { sh: 'echo : > install.sh' }] };
     const config = { setup: '[ ! -e install.sh ] || sh install.sh' };
 
-    const { status, agent } = await world.run(plain(config, { repo, script }));
+    const { status: asking, agent, answer } = await world.run(plain(config, { repo, script }));
+    expect(standing(asking)).toBe('sandbox');
+    const status = await answer('continue');
 
     expect([standing(status), status.round, status.sandbox!.confined]).toEqual([
       'done',

@@ -10,7 +10,11 @@ import { fullDiskBehind } from './disk.js';
 import { whileRepeating } from './repeating.js';
 import type { Dependencies } from '../dependencies.js';
 import { partsOf, type RunParts } from '../run/parts.js';
-import { FailsInSandboxError, NoSandboxError } from '../../domain/sandbox/errors.js';
+import {
+  FailsInSandboxError,
+  HookDeniedError,
+  NoSandboxError,
+} from '../../domain/sandbox/errors.js';
 import type { SandboxState } from '../../domain/sandbox/sandbox.js';
 import { withSandboxReport } from '../sandbox/reporting.js';
 
@@ -32,6 +36,7 @@ function isActedOn(error: unknown): error is Error {
     LowDiskError,
     NoSandboxError,
     FailsInSandboxError,
+    HookDeniedError,
   ];
   return kinds.some((kind) => error instanceof kind);
 }

@@ -10,13 +10,16 @@ import {
 import type { Check } from '../../domain/verdicts/check.js';
 import type { BaselineSummary, Project } from '../../domain/run/checkout.js';
 import { known } from '../../domain/errors.js';
+import { mayBeHindered } from '../../domain/sandbox/fallback.js';
 import { clip } from '../../domain/text.js';
 import { commandVerdict } from '../../domain/verdicts/verification.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { type Baseline, baselineCache } from './baseline-cache.js';
 import { type CheckOptions, type CheckSession, openForChecks } from './running-checks.js';
 import type { CheckoutDeps } from '../checkouts/open.js';
+import { readDecisions } from '../sandbox/decisions.js';
 import { findRemedy } from '../sandbox/fallback.js';
+import { isSameOutside } from '../sandbox/same-outside.js';
 import { runFile, type RunFiles } from '../run/files.js';
 
 export interface BaselineInput {
@@ -28,6 +31,8 @@ export interface BaselineInput {
 }
 
 const NAMED_TESTS = 20;
+
+const checkCalled = (name: string) => `the check ${name}`;
 
 function ownFile(deps: RunFiles, { project, retries, further }: BaselineInput): string {
   const which = further && `-${createHash('sha1').update(JSON.stringify(project)).digest('hex')}`;
@@ -92,7 +97,7 @@ async function ruleOutSandbox(deps: CheckoutDeps, project: Project, measured: Ba
   if (!measured.setUp && !deps.spec.verify) return measured;
   const found = await findRemedy(deps, {
     kind: 'checks',
-    names: project.checks.map(({ name }) => (measured.setUp ? `the check ${name}` : 'the set-up')),
+    names: project.checks.map(({ name }) => (measured.setUp ? checkCalled(name) : 'the set-up')),
     runs: measured.runs,
     async again(trial, why) {
       const base = await openBase(trial, project);
@@ -109,6 +114,18 @@ async function ruleOutSandbox(deps: CheckoutDeps, project: Project, measured: Ba
   return found.runs.every(isGreen) ? { setUp: true, runs: found.runs } : measure(deps, project);
 }
 
+async function markHindered(deps: CheckoutDeps, { checks }: Project, runs: BaseRun[]) {
+  const isAccepted = readDecisions(deps).answers?.FailsInSandbox === 'continue';
+  if (isAccepted || !runs.some(mayBeHindered) || !(await deps.sandbox.confines('checks')))
+    return runs;
+  return runs.map((run, index): BaseRun => {
+    const name = checkCalled(known(checks[index], 'check').name);
+    return mayBeHindered(run) && !isSameOutside(deps, name, run)
+      ? { ...run, mayBeHindered: true }
+      : run;
+  });
+}
+
 export async function ensureBaseline(deps: CheckoutDeps, input: BaselineInput): Promise<Baseline> {
   const { project, retries } = input;
   const cache = await baselineCache(deps, project, deps.spec.base.tree);
@@ -121,9 +138,10 @@ export async function ensureBaseline(deps: CheckoutDeps, input: BaselineInput): 
   const measured = await measure(deps, project);
   // The change chooses the further checks, so they cannot take the run out of the sandbox.
   const { setUp, runs } = input.further ? measured : await ruleOutSandbox(deps, project, measured);
+  const marked = await markHindered(deps, project, runs);
   return keep(deps, input, {
     setUp,
-    runs: runs.map((run, at) => following(earlier?.runs[at], run)),
+    runs: marked.map((run, at) => following(earlier?.runs[at], run)),
   });
 }
 
@@ -144,7 +162,7 @@ export async function measureAgain(
     const alone = () =>
       runAgain(deps, project, runs.slice(0, index), { ...options, sharing: 'alone' });
     const now = quick && isGreen(quick) ? quick : { ...(await alone()), confirmed: true as const };
-    runs[index] = following(was, now);
+    runs[index] = following(was, { ...now, mayBeHindered: was.mayBeHindered });
   }
   return keep(deps, input, { ...baseline, runs });
 }

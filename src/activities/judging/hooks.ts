@@ -17,7 +17,9 @@ import type { CheckoutDeps, SetupFailure } from '../checkouts/open.js';
 import { openForChecks } from './running-checks.js';
 import { MAY_REFUSE } from '../../git/commit/hook-trace.js';
 import { signCommit, signsCommits } from '../../git/commit/sign.js';
-import { findRemedy, isUndecided } from '../sandbox/fallback.js';
+import { HookDeniedError } from '../../domain/sandbox/errors.js';
+import { readDecisions } from '../sandbox/decisions.js';
+import { findRemedy, isUndecided, letOut } from '../sandbox/fallback.js';
 
 /** No agent can mend this. With no `cause` it is git itself, for example for want of a signing key. */
 export interface Impossible {
@@ -111,6 +113,24 @@ async function remedyHooks(deps: CheckoutDeps, { setup }: Project): Promise<bool
   return remedy !== undefined;
 }
 
+/** A hook may need more only for some files. Since a candidate can bring that about, a person decides. */
+function mayLeaveSandbox(deps: CheckoutDeps, { denials = [], output }: CommandResult): boolean {
+  const answer = readDecisions(deps).answers?.HookDenied;
+  if (answer === 'continue' || !denials.some(({ allow }) => allow)) return false;
+  if (!answer) {
+    throw new HookDeniedError(
+      `A commit hook refuses this change in the sandbox, and may pass outside it. There it can run the change's code.\n${output.slice(-SAID_CHARS).trim()}`,
+    );
+  }
+  letOut(deps, ['hooks'], {
+    works: 'a person allowed a hook that works',
+    so: 'Hooks run',
+    denials,
+    said: '',
+  });
+  return true;
+}
+
 async function signed(deps: HookDeps, made: Made | Impossible): Promise<Made | Impossible> {
   const { verify, command, sandbox } = deps;
   if (made.kind !== 'made' || !(await sandbox.confines('hooks'))) return made;
@@ -175,7 +195,9 @@ export async function commitInVerify(
     return { kind: 'impossible', output, ...(byHook && { cause: 'branch' }) };
   }
   if (result.exitCode !== 0) {
-    if (await remedyHooks(deps, project)) return commitInVerify(deps, request);
+    if ((await remedyHooks(deps, project)) || mayLeaveSandbox(deps, result)) {
+      return commitInVerify(deps, request);
+    }
     if (await refusesBranch(deps, result)) {
       return { kind: 'impossible', cause: 'branch', output };
     }

@@ -77,14 +77,14 @@ export function commandRunner(
         return attempt();
       });
       const result = run.redacted(ran);
+      const denied = explainDenials(result.denials);
+      if (denied) log.write('text', denied);
       if (result.exitCode === 0) return result;
       // A failure on a full disk is no verdict on the change, nor on the base.
       const said = oneLine(result.output.slice(-OUTPUT_IN_ERROR), OUTPUT_IN_ERROR);
       const full = fullDisk(folders, `${action} failed${said && `: ${said}`}`);
       if (full) throw full;
-      const denied = explainDenials(result.denials);
       if (!denied) return result;
-      log.write('text', denied);
       return { ...result, output: `${result.output.trimEnd()}\n${denied}\n` };
     } finally {
       free();

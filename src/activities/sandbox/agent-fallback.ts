@@ -6,6 +6,7 @@ import type { AgentSpec } from '../../domain/run/role.js';
 import type { Denial } from '../../domain/sandbox/denial.js';
 import { agentKey } from '../../domain/sandbox/status.js';
 import type { Confine } from '../../processes/confine.js';
+import { programName } from '../../sandbox/needs/agent-program.js';
 import { readDecisions } from './decisions.js';
 import { type FallbackDeps, lastWords, letOut, mayTryOutside, settle } from './fallback.js';
 
@@ -17,11 +18,15 @@ interface FailedStart {
   variables: Environment;
 }
 
+/** Agents with one program share its state, so one could make the next fail to start. */
+export const programKey = (spec: AgentSpec) =>
+  ('command' in spec && programName(spec.command)) || agentKey(spec);
+
 /** True when the turn is worth another try. */
 export async function remedyStart(deps: FallbackDeps, failed: FailedStart): Promise<boolean> {
   const { spec, agent, confine, variables } = failed;
   const key = agentKey(spec);
-  if (!agent.startFault || readDecisions(deps).settled.includes(key)) return false;
+  if (!agent.startFault || readDecisions(deps).settled.includes(programKey(spec))) return false;
   let denials: Denial[] = [];
   const noting: Confine = async (...args) => {
     const confined = await confine(...args);
@@ -35,7 +40,7 @@ export async function remedyStart(deps: FallbackDeps, failed: FailedStart): Prom
   if ((await agent.startFault(deps.env)) !== undefined) return false;
   // That start may have made the folders that it lacked.
   const fault = await inside();
-  settle(deps, key);
+  settle(deps, programKey(spec));
   if (fault !== undefined) {
     letOut(deps, [key], {
       works: 'it starts',

@@ -1,5 +1,5 @@
 // What has been found out about a run and the sandbox. A lead and its sub-issues share it.
-import type { SandboxAnswer } from '../../domain/sandbox/sandbox.js';
+import type { SandboxAnswers } from '../../domain/sandbox/sandbox.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { SANDBOX_FILE } from '../../store/portable.js';
 import type { RunFiles } from '../run/files.js';
@@ -14,7 +14,9 @@ export interface Decisions {
   workedOn: string[];
   /** The caches that runs share made the base fail, so this run has its own. */
   ownCaches?: true;
-  answer?: SandboxAnswer;
+  /** What was tried outside, and did no better there. */
+  sameOutside?: string[];
+  answers?: SandboxAnswers;
 }
 
 export const teamFile = ({ home, spec }: RunFiles, name: string) =>

@@ -11,12 +11,14 @@ import { FailsInSandboxError } from '../../domain/sandbox/errors.js';
 import { getsFurther, mayBeHindered } from '../../domain/sandbox/fallback.js';
 import { COMMAND_KINDS, type CommandKind } from '../../domain/sandbox/sandbox.js';
 import { lines, oneLine } from '../../domain/text.js';
+import { isGreen } from '../../domain/verdicts/baseline.js';
 import type { CheckRun } from '../../domain/verdicts/check.js';
 import type { CheckoutDeps } from '../checkouts/open.js';
 import type { RunFiles } from '../run/files.js';
 import { decide, readDecisions, teamFile } from './decisions.js';
 import { OWN_CACHES, TRIAL_CHECKOUT } from './policies.js';
 import type { Trial } from './run-sandbox.js';
+import { isSameOutside, noteSameOutside } from './same-outside.js';
 
 export type FallbackDeps = Pick<CheckoutDeps, 'spec' | 'home' | 'env' | 'sandbox'>;
 
@@ -54,7 +56,7 @@ export async function isUndecided(deps: CheckoutDeps, kind: CommandKind): Promis
 /** Under `required`, nothing is tried outside until a person allows it. False when they said no. */
 export function mayTryOutside(deps: FallbackDeps, fails: string, denials: Denial[], said: string) {
   if (deps.sandbox.mode !== 'required') return true;
-  if (readDecisions(deps).answer === 'continue') return false;
+  if (readDecisions(deps).answers?.FailsInSandbox === 'continue') return false;
   const cause = explainDenials(denials) || 'No denial was seen, so it may fail outside too.';
   const text = lines(`${fails} in the sandbox, and sandbox.mode is required.`, cause, said);
   throw new FailsInSandboxError(text);
@@ -108,7 +110,12 @@ export async function findRemedy(
 ): Promise<Remedy | undefined> {
   const { kind, names, runs } = suspicion;
   if (!(await isUndecided(deps, kind))) return undefined;
-  const first = runs.findIndex(mayBeHindered);
+  // Under `required`, skipped tests alone are worth a warning and no gate.
+  const isOpen = (run: CheckRun, name = '') =>
+    !isGreen(run) ||
+    (!isSameOutside(deps, name, run) &&
+      (deps.sandbox.mode !== 'required' || !!run.denials?.length));
+  const first = runs.findIndex((run, index) => mayBeHindered(run) && isOpen(run, names[index]));
   const suspect = runs[first];
   if (!suspect) {
     settle(deps, kind);
@@ -121,7 +128,10 @@ export async function findRemedy(
 
   const outside = await inNewCheckout(deps, 'outside', suspicion);
   // It stays open if nothing works, since a person may yet mend the machine.
-  if (firstBehind(runs, outside) < 0) return undefined;
+  if (firstBehind(runs, outside) < 0) {
+    for (const [index, run] of runs.entries()) noteSameOutside(deps, names[index] ?? '', run);
+    return undefined;
+  }
 
   // The failure may have been a flake, or the work of an earlier candidate in a shared cache.
   await rm(teamFile(deps, OWN_CACHES), { recursive: true, force: true });
@@ -131,6 +141,7 @@ export async function findRemedy(
   if (!failure) {
     decide(deps, () => ({ ownCaches: true }));
     settle(deps, kind);
+    for (const [at, run] of inside.entries()) noteSameOutside(deps, names[at] ?? '', run);
     return { remedy: 'new caches', runs: inside };
   }
   // Checks use what the set-up has installed, and either runs the candidate's code.

@@ -7,7 +7,7 @@ import { inPackage } from '../../domain/package.js';
 import type { Access, AgentSpec } from '../../domain/run/role.js';
 import { type CommandKind, NO_SANDBOX } from '../../domain/sandbox/sandbox.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
-import { programNeeds } from '../../sandbox/needs/agent-program.js';
+import { programName, programNeeds, SIGNS_IN } from '../../sandbox/needs/agent-program.js';
 import { provideCaches } from '../../sandbox/needs/caches.js';
 import {
   npmrcWithoutSecrets,
@@ -140,8 +140,12 @@ export function agentAllowance(
   const { policy, variables } = withoutRegistryTokens(facts, usual(facts, checkout, hosts, true));
   const notes = runFile(facts, 'notes');
   makePrivateDir(notes);
-  const { state = [], read = [] } = program ?? {};
-  const isOwn = (file: string) => [...state, ...read].some((dir) => holds(dir, file));
+  const signsIn = 'command' in agent && SIGNS_IN.includes(programName(agent.command));
+  const mayOpen = (dir: string) => signsIn || !policy.hide.some((file) => holds(file, dir));
+  const [state = [], read = []] = [program?.state, program?.read].map((dirs) =>
+    dirs?.filter(mayOpen),
+  );
+  const isOwn = (file: string) => signsIn && [...state, ...read].some((dir) => holds(dir, file));
   // Codex's sandbox opens all ports of a host or none.
   const noPorts = { ports: [], hosts: policy.hosts.filter((entry) => !isOnLoopback(entry)) };
   const write = policy.write.filter((dir) => access === 'write' || dir !== checkout.dir);

@@ -1,4 +1,5 @@
 // The exchange with the workflow: a person's answer comes with each input, and news go with the result.
+import { SANDBOX_QUESTIONS } from '../../domain/sandbox/errors.js';
 import type { SandboxState } from '../../domain/sandbox/sandbox.js';
 import type { RunFiles } from '../run/files.js';
 import { decide, readDecisions } from './decisions.js';
@@ -11,9 +12,13 @@ export async function withSandboxReport<Output>(
   work: () => Promise<Output>,
 ): Promise<Output> {
   if (!known) return work();
-  const answer = known.sandboxAnswer;
-  const given = readDecisions(run).answer;
-  if (answer && answer !== given && given !== 'accept') decide(run, () => ({ answer }));
+  const given = readDecisions(run).answers ?? {};
+  for (const question of SANDBOX_QUESTIONS) {
+    const answer = known.sandboxAnswers?.[question];
+    if (answer && answer !== given[question] && given[question] !== 'accept') {
+      decide(run, ({ answers }) => ({ answers: { ...answers, [question]: answer } }));
+    }
+  }
 
   const output = await work();
   if (typeof output !== 'object' || !output || Array.isArray(output)) return output;

@@ -60,7 +60,8 @@ export class RunSandbox {
   /** `required` lasts until a person accepts less. */
   get mode(): SandboxSettings['mode'] {
     const { mode } = this.run.spec.sandbox ?? NO_SANDBOX;
-    return mode === 'required' && readDecisions(this.run).answer === 'accept' ? 'auto' : mode;
+    const { NoSandbox, FailsInSandbox } = readDecisions(this.run).answers ?? {};
+    return mode === 'required' && [NoSandbox, FailsInSandbox].includes('accept') ? 'auto' : mode;
   }
 
   async confines(subject: CommandKind | AgentSpec): Promise<boolean> {
@@ -69,7 +70,7 @@ export class RunSandbox {
 
   /** For a sandbox that passed its trial, and cannot start a command. Throws unless a person has accepted that. */
   doWithout(error: NoSandboxError): void {
-    if (readDecisions(this.run).answer !== 'accept') throw error;
+    if (readDecisions(this.run).answers?.NoSandbox !== 'accept') throw error;
     const why = `a person accepted it. ${error.message}`;
     const all = Object.fromEntries(COMMAND_KINDS.map((kind) => [kind, why]));
     decide(this.run, ({ outside }) => ({ outside: { ...outside, ...all } }));
@@ -142,8 +143,8 @@ export class RunSandbox {
 
   /** A process can use up what a sandbox needs, so one that has worked here stays required. */
   private requireLeaveToGoWithout(fault: string): void {
-    const { workedOn, answer } = readDecisions(this.run);
-    if (this.mode === 'off' || answer === 'accept') return;
+    const { workedOn, answers } = readDecisions(this.run);
+    if (this.mode === 'off' || answers?.NoSandbox === 'accept') return;
     if (this.mode === 'required') {
       throw new NoSandboxError(
         `sandbox.mode is required, and this machine has no sandbox: ${fault}.`,

@@ -13,8 +13,7 @@ import { runFile } from '../run/files.js';
 import type { RunOutput } from '../run/output.js';
 import type { TeamDeps } from './team-tools.js';
 import type { TurnInbox } from './turn-inbox.js';
-import { agentKey } from '../../domain/sandbox/status.js';
-import { remedyStart } from '../sandbox/agent-fallback.js';
+import { programKey, remedyStart } from '../sandbox/agent-fallback.js';
 import { settle } from '../sandbox/fallback.js';
 import type { AgentSurroundings, RunSandbox } from '../sandbox/run-sandbox.js';
 
@@ -107,7 +106,7 @@ async function runAgent(
       saveReceipt(deps, receipt);
       if (change.conversation) room.take();
       // It has started in the sandbox, so no later failure takes it out.
-      if (change.conversation && confine) settle(deps, agentKey(agent));
+      if (change.conversation && confine) settle(deps, programKey(agent));
     } catch {
       // Thrown from a stream's handler, it would end the worker. The turn's last save fails with it too.
     }

@@ -3,6 +3,10 @@ import { QuintetError } from '../errors.js';
 
 export const NO_SANDBOX_HERE = 'NoSandbox';
 export const FAILS_IN_SANDBOX = 'FailsInSandbox';
+export const HOOK_DENIED = 'HookDenied';
+
+/** An answer holds only for the question that it was given to. */
+export const SANDBOX_QUESTIONS = [NO_SANDBOX_HERE, FAILS_IN_SANDBOX, HOOK_DENIED] as const;
 
 export class NoSandboxError extends QuintetError {
   override name = NO_SANDBOX_HERE;
@@ -10,4 +14,8 @@ export class NoSandboxError extends QuintetError {
 
 export class FailsInSandboxError extends QuintetError {
   override name = FAILS_IN_SANDBOX;
+}
+
+export class HookDeniedError extends QuintetError {
+  override name = HOOK_DENIED;
 }

@@ -3,10 +3,10 @@ import { idsOf, isGreen } from '../verdicts/baseline.js';
 import type { CheckRun } from '../verdicts/check.js';
 
 export function mayBeHindered(run: CheckRun): boolean {
+  // Tests often skip themselves, with no word, when they cannot reach something.
+  if (idsOf(run, 'skipped').size > 0) return true;
   // A linter's own complaints account for its exit code.
-  if (!run.denials?.length) return !isGreen(run) && !run.problems?.length;
-  // Tests often skip themselves when they cannot reach something.
-  return !isGreen(run) || idsOf(run, 'skipped').size > 0;
+  return !isGreen(run) && (!!run.denials?.length || !run.problems?.length);
 }
 
 /** Whether `one` gets further than `other`, which is the same command on the same commit. */

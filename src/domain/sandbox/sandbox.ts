@@ -1,5 +1,6 @@
 // What a run asks of the sandbox, and what it reports of it.
 import type { Command } from '../verdicts/check.js';
+import type { SANDBOX_QUESTIONS } from './errors.js';
 
 export const SANDBOX_MODES = ['auto', 'required', 'off'] as const;
 
@@ -38,8 +39,10 @@ export interface SandboxStatus {
   unconfined: { what: string; why: string }[];
 }
 
-/** At a `sandbox` gate: `accept` lets the run do as `auto` does, and `continue` keeps it confined. */
-export type SandboxAnswer = 'accept' | 'continue';
+/** At a `sandbox` gate: `accept` lets out what needs it, and `continue` keeps it confined. */
+export type SandboxAnswers = Partial<
+  Record<(typeof SANDBOX_QUESTIONS)[number], 'accept' | 'continue'>
+>;
 
 export interface SandboxReport {
   status: SandboxStatus;
@@ -49,7 +52,7 @@ export interface SandboxReport {
 
 export interface SandboxState {
   sandbox?: SandboxReport;
-  sandboxAnswer?: SandboxAnswer;
+  sandboxAnswers?: SandboxAnswers;
 }
 
 /** The variable that holds the run's free port. */

@@ -10,6 +10,8 @@ export interface BaseRun extends CheckRun {
   lapsed?: { check: boolean; tests: string[] };
   /** It passes only without Quintet's probes, so it is run without them. */
   unprobed?: true;
+  /** Tests are red or skipped in the sandbox, and it is not known whether they are outside it. */
+  mayBeHindered?: true;
 }
 
 export const idsOf = (run: CheckRun | undefined, status: TestResult['status']) =>

@@ -1,4 +1,5 @@
 // Compares what the checks did on a candidate with what they did at the base.
+import { describeDenials } from '../sandbox/denial.js';
 import { type BaseRun, failingDifferently, idsOf, isGreen } from './baseline.js';
 import type { Check, CheckRun, Problem } from './check.js';
 import { LIMITS } from '../limits.js';
@@ -106,6 +107,8 @@ function warningsOf(evidence: CheckEvidence, tests: SortedTests): string[] {
   const { check, base, run } = evidence;
   const known = new Set(tests.knownFailures);
   const changed = failingDifferently(base, run).filter((id) => known.has(id));
+  const skipped = idsOf(run, 'skipped').size;
+  const deniedWrites = run.denials?.filter(({ kind, allow }) => kind === 'write' && allow);
   return [
     base.unprobed &&
       `${check.name} fails at the base while Quintet reads its results, and passes otherwise. So it was judged by its exit code alone. Set \`junit\` for it to have each test compared.`,
@@ -114,6 +117,12 @@ function warningsOf(evidence: CheckEvidence, tests: SortedTests): string[] {
       run.tests === null &&
       run.exitCode === 0 &&
       `${check.name} exited 0, but Quintet saw no test run, so it cannot tell that any did. Set \`junit\` for it in quintet.yaml to have each test compared.`,
+    base.mayBeHindered &&
+      skipped > 0 &&
+      `${check.name} skips ${plural(skipped, 'test')} in the sandbox, and was not tried outside it. If one needs a service, open that under \`sandbox\` in quintet.yaml.`,
+    isGreen(run) &&
+      !!deniedWrites?.length &&
+      `${check.name} passed, but ${describeDenials(deniedWrites)}.`,
     isUnkeptFormat(evidence) &&
       `${check.name} is red at the base, so the change's formatting was not checked.`,
     changed.length > 0 &&
@@ -173,6 +182,12 @@ function outcomeOf(
   // As when a dependency is not installed, and no test file loads.
   if (tests.knownFailures.length > 0 && idsOf(last, 'passed').size === 0) {
     return ['unverified', 'no test passes, and its red ones were red at the base'];
+  }
+  if (base.mayBeHindered && tests.knownFailures.length > 0 && last.denials?.length) {
+    return [
+      'unverified',
+      'its red tests are red at the base too, where they may pass outside the sandbox',
+    ];
   }
   const doubt = doubtAboutExit(evidence);
   if (doubt) return doubt;

@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { shellWord } from '../../domain/text.js';
-import { findSandbox } from '../../sandbox/find-sandbox.js';
+import { sandboxFinder } from '../../sandbox/find-sandbox.js';
 import { otherCredentials, registryCredentials } from '../../sandbox/needs/credentials.js';
 import type { CheckoutPlace } from '../../store/checkout-place.js';
 import type { Repository } from '../repository.js';
@@ -17,6 +17,9 @@ export interface Submodules {
   repo: Repository;
   run: Pick<RunSpec, 'sandbox'>;
 }
+
+/** One that has worked is not tried again, so a busy machine cannot seem to have none. */
+const findSandbox = sandboxFinder();
 
 /** Gives `use` an environment whose `git` is confined, where there are submodules and a sandbox. */
 export async function withConfinedGit<T>(

@@ -1,5 +1,6 @@
 // Linux: namespaces of its own for files, processes and the network. Connections leave through
 // Unix sockets, to which socat passes what arrives on the sandbox's loopback.
+import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
@@ -45,14 +46,16 @@ function bubblewrap(bwrap: string, socat: string): Sandbox {
 
       const script = [
         ...ports.map((port) => bridge(socat, port, `UNIX-CONNECT:${LINKS}/${port}`)),
-        `: >${LINKS}/${STARTED} && exec "$@"`,
+        `echo >${LINKS}/${STARTED} && exec "$@"`,
       ].join('\n');
+      const empty = path.join(links.dir, 'empty');
+      writeFileSync(empty, '');
       const variables = Object.entries(env);
       const isLow = ports.some((port) => port < FIRST_UNPRIVILEGED_PORT);
       const args = [
         ISOLATION,
         isLow ? ['--cap-add', 'CAP_NET_BIND_SERVICE'] : [],
-        mountsFor(policy, launch),
+        mountsFor(policy, launch, empty),
         ['--bind', links.dir, LINKS, '--chdir', launch.cwd],
         ...variables.filter(([name]) => OF_THE_LOADER.test(name)).map((it) => ['--setenv', ...it]),
         ['--', '/bin/sh', '-c', script, 'sh', ...launch.command],

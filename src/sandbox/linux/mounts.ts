@@ -59,7 +59,8 @@ function boundSockets(): string[] {
   return [...new Set(table.match(/(?<=\d )\/.*$/gm))].map(realPath);
 }
 
-export function mountsFor(policy: Policy, launch: Launch): string[] {
+/** `empty` is a file. It stands for a hidden `.npmrc`, since Yarn gives up on one that it cannot read. */
+export function mountsFor(policy: Policy, launch: Launch, empty: string): string[] {
   const own = rulesOf({ ...policy, read: [...policy.read, ...policy.sockets] });
   const emptied = PRIVATE.filter((dir) => existsSync(dir) && realPath(dir) === dir).filter(
     (dir) => !own.some((rule) => rule.path === dir && rule.access !== 'hide'),
@@ -85,7 +86,8 @@ export function mountsFor(policy: Policy, launch: Launch): string[] {
     if (!stat || (ruleFor(applied, file).access === access && access !== 'write')) continue;
     applied.push(rule);
     if (access !== 'hide') mounts.push([access === 'write' ? '--bind' : '--ro-bind', file, file]);
-    else if (!stat.isDirectory()) mounts.push(['--ro-bind', '/dev/null', file]);
+    else if (!stat.isDirectory())
+      mounts.push(['--ro-bind', file.endsWith('npmrc') ? empty : '/dev/null', file]);
     else {
       mounts.push(['--tmpfs', file]);
       // Last, since what is opened inside it needs a place to be mounted on.

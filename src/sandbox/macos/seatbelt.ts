@@ -35,7 +35,7 @@ export const seatbelt: Sandbox = {
       sockets: policy.sockets.map(realPath),
       closedPorts: [...new Set([...others, ...policy.closed.map(({ port }) => port)])],
     };
-    const start = ['/bin/sh', '-c', ': >"$0" && exec "$@"', path.join(links.dir, STARTED)];
+    const start = ['/bin/sh', '-c', 'echo >"$0" && exec "$@"', path.join(links.dir, STARTED)];
     return {
       command: [PROGRAM, ...commandFor(confines, [...start, ...command])],
       cwd,

@@ -7,15 +7,18 @@ import { readSettings, userFolders } from './folders.js';
 import { hostsIn } from './registries.js';
 
 const LAUNCHER =
-  /^(node|npx|bunx?|deno|pnpm|yarn|uvx?|pipx|python[\d.]*|ruby|perl|env|(ba|z|da)?sh)$/;
+  /^(node|npx|bunx?|deno|pnpm|yarn|uvx?|pipx|python[\d.]*|ruby|perl|env|(ba|z|da)?sh|mise|asdf|volta|fnm|nix|direnv|op|doppler|gh|exec|run|dlx|x)$/;
 const SUFFIX = /([-_.](acp|cli|code|agent|[cm]?js|py|sh|exe))+$/;
 /** Folders of these names are many programs', or hold what the user's shell runs. */
 const NOT_AN_AGENTS =
-  /^(|cache|config|local|git|npm|cargo|rustup|nvm|pyenv|ssh|gnupg|aws|quintet)$/;
+  /^(|cache|config|local|git|npm|cargo|rustup|nvm|pyenv|ssh|gnupg|aws|docker|podman|kube|quintet)$/;
 
 const NAMES_A_MODEL =
   /(^|_)(BASE_URL|API_BASE|API_URL|CONFIG_CONTENT)$|^(OLLAMA|OPENAI|ANTHROPIC|LITELLM)_HOST$|^AZURE_OPENAI_ENDPOINT$/;
 const SETTINGS_FILES = ['.json', '.jsonc', '.toml', '.yaml'];
+
+/** The agents whose sign-ins are among the hidden credentials. No other name uncovers any. */
+export const SIGNS_IN = ['claude', 'codex', 'gemini', 'qwen', 'opencode'];
 
 /** Such as `gemini`, for `npx -y @google/gemini-cli@latest --acp`. */
 export function programName(command: string[]): string {
@@ -58,8 +61,15 @@ export function programNeeds(command: string[], env: Environment): ProgramNeeds 
         ? path.join(dir, path.relative(dir, program).split(path.sep)[0] ?? '')
         : [],
     );
+  const searched = (env.PATH ?? '').split(path.delimiter).map(realPath);
   return {
-    state: folders,
+    // A version manager's folder holds the tools that the user's shell runs.
+    state: folders.filter(
+      (dir) =>
+        !searched.some(
+          (each) => holds(realPath(dir), each) && !installed.some((own) => holds(own, each)),
+        ),
+    ),
     read: [`${dotted}.json`, path.join(config, name), ...installed],
     hosts: hostsIn([...ofEnvironment, ...inSettings].join('\n')),
   };

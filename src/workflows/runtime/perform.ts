@@ -7,7 +7,7 @@ import type { Gates } from './gates.js';
 import type { Journal } from './journal.js';
 import type { Pace } from './pace.js';
 import type { Choice } from '../../domain/gates/gate.js';
-import { FAILS_IN_SANDBOX, NO_SANDBOX_HERE } from '../../domain/sandbox/errors.js';
+import { NO_SANDBOX_HERE, SANDBOX_QUESTIONS } from '../../domain/sandbox/errors.js';
 import type { SandboxState } from '../../domain/sandbox/sandbox.js';
 
 export type Perform = <T>(activity: () => Promise<T>) => Promise<T>;
@@ -15,8 +15,7 @@ export type Perform = <T>(activity: () => Promise<T>) => Promise<T>;
 const GATE_FOR: Record<string, 'disk' | 'host' | 'sandbox' | undefined> = {
   [LOW_DISK]: 'disk',
   [HOST_TROUBLE]: 'host',
-  [NO_SANDBOX_HERE]: 'sandbox',
-  [FAILS_IN_SANDBOX]: 'sandbox',
+  ...Object.fromEntries(SANDBOX_QUESTIONS.map((question) => [question, 'sandbox'] as const)),
 };
 
 const WITH_NO_SANDBOX: Choice<'sandbox'>[] = ['retry', 'accept', 'abort'];
@@ -42,7 +41,9 @@ export function performing(
         if (kind === 'sandbox') {
           const choices = reason.type === NO_SANDBOX_HERE && { choices: WITH_NO_SANDBOX };
           const { choice } = await gates.ask(kind, reason.message, { ...choices });
-          if (choice !== 'retry') sandbox.sandboxAnswer = choice;
+          if (choice !== 'retry') {
+            sandbox.sandboxAnswers = { ...sandbox.sandboxAnswers, [reason.type ?? '']: choice };
+          }
         } else await gates.ask(kind, reason.message);
       }
     }

@@ -15,7 +15,7 @@ export class SandboxNews {
     /** A sub-issue leaves the warnings to its lead. */
     private readonly warns: boolean,
   ) {
-    this.state = pick(saved, ['sandbox', 'sandboxAnswer']);
+    this.state = pick(saved, ['sandbox', 'sandboxAnswers']);
   }
 
   /** Each activity is told what the run knows, and its result has a report when that is out of date. */
