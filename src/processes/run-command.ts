@@ -75,8 +75,9 @@ export async function runCommand(
         result.exitCode && !confined.hasStarted() && OF_A_SANDBOX.test(result.output);
       if (!neverRan) return denials.length > 0 ? { ...result, denials } : result;
       // A file that it was to hide may have just gone.
-      if (tries === SANDBOX_TRIES)
+      if (tries === SANDBOX_TRIES) {
         throw new NoSandboxError(`The sandbox does not start: ${result.output.trim()}`);
+      }
     } finally {
       confined.close();
     }

@@ -143,6 +143,8 @@ describe('the CLI', () => {
     expect(about('agent codex')).toMatch(
       /codex \d+\.\d+\.\d+; sandbox: (bubblewrap|seatbelt)\. Can .*read-only.* Cannot report cost\./,
     );
-    expect(about('agent small')).toMatch(/sandbox: (bubblewrap|seatbelt).*Cannot take a model, resume.*a new one/s);
+    expect(about('agent small')).toMatch(
+      /sandbox: (bubblewrap|seatbelt).*Cannot take a model, resume.*a new one/s,
+    );
   });
 });
