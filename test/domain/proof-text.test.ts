@@ -97,7 +97,7 @@ test("a round's proof leaves out a tester's test once a review has ruled it wron
 });
 
 test("the notice of a run's end has its doubts, even in the title", () => {
-  const status = { state: 'done', description: '', commit: 'abc', proof: fullProof() };
+  const status = { state: 'done', description: '', commit: 'abc', result: {}, proof: fullProof() };
   expect(endNotice(status as RunStatus)).toMatchObject({
     title: 'Quintet: done, with 1 doubt',
     text: expect.stringMatching(/doubtful: 1 doubt.*not everything was tried\na.js:7: Look at/),

@@ -23,6 +23,7 @@ test("a note at any gate is the agents', but for these choices", () => {
     'plan revise: planner',
     'stuck replan: planner',
     'unverified accept: nobody',
+    'proof accept: nobody',
     'sub_issue drop: nobody',
     'close close: nobody',
     'sandbox accept: nobody',

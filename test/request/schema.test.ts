@@ -23,7 +23,7 @@ test.each([
   ['{ setup: false, limits: { freeDisk: 2GB, idle: 90S } }', true],
   ['agents: { a: { type: acp, command: [x, --acp] } }', true],
   ['agents: { a: { type: command } }', false],
-  ['roles: { tester: {} }', false],
+  ['roles: { painter: {} }', false],
   ['limits: { idle: 90 }', false],
   ['check: []', false],
 ])('an editor and Quintet agree on %j', (text, valid) => {
