@@ -16,6 +16,7 @@ import { assign, conclude, contribute, report, tidyShared } from './turns/panel.
 import { relayMessage, seatsWithMail } from './turns/turn-inbox.js';
 import * as forge from './forge/forge.js';
 import { notify } from './host/notify.js';
+import { readBranch, takeBranch } from './branch/follow-up.js';
 
 const reporting = () => 'reporting';
 const publishing = () => 'publishing';
@@ -43,6 +44,8 @@ export function createActivities(deps: Dependencies) {
     judgePlan: using('work', judgePlan),
     integrate: using('verify', integrate),
     rebase: using('work', rebase),
+    readBranch: using('work', readBranch),
+    takeBranch: using('work', takeBranch),
     gather: using('work', showIntegrated),
     shelve: using('work', saveChildState),
     recall: using('work', loadChildState),

@@ -15,6 +15,7 @@ export function cardOf(status: RunStatus) {
     repo,
     state,
     pausing,
+    follows: status.follows,
     stage,
     round,
     template,

@@ -3,6 +3,7 @@ import { Command, CommanderError } from 'commander';
 import { codeOf, InputError, messageOf } from '../domain/errors.js';
 import { inPackage } from '../domain/package.js';
 import { addBoardCommand } from './commands/board.js';
+import { addBranchCommands } from './commands/branch.js';
 import { addDecidingCommands } from './commands/deciding.js';
 import { addIntakeCommands } from './commands/intake.js';
 import { addMachineCommands } from './commands/machine.js';
@@ -23,6 +24,7 @@ function createProgram(): Command {
     .exitOverride()
     .showHelpAfterError('(add --help for the usage)');
   addRunningCommands(program.commandsGroup('Run:'));
+  addBranchCommands(program);
   addVerifyCommand(program);
   addIntakeCommands(program);
   addReadingCommands(program.commandsGroup('Read:'));

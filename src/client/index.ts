@@ -5,6 +5,7 @@ export type { Message, RoundRecord } from '../domain/run/records.js';
 export type { RunEvent, RunStatus } from '../domain/run/status.js';
 export type { SandboxStatus } from '../domain/sandbox/sandbox.js';
 export type { RunRequest, VerifyRequest } from '../request/request.js';
+export type { FollowUpRequest, LineComment } from '../request/follow-up.js';
 export type { Diagnosis } from '../request/setup/doctor.js';
 export type { ServiceProblem } from '../local/health/problems.js';
 export { StoppedError } from '../local/services.js';

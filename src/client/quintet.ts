@@ -2,6 +2,7 @@ import { runEnvironment } from '../domain/environment.js';
 import { QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gates/gate.js';
 import { hasEnded, type RunStatus, treeOf } from '../domain/run/status.js';
+import type { FollowUpRequest } from '../request/follow-up.js';
 import type { ModelRequest } from '../request/model-request.js';
 import type { RunRequest, VerifyRequest } from '../request/request.js';
 import { Home } from '../store/home.js';
@@ -75,6 +76,22 @@ export class Quintet {
   async startForModel(request: ModelRequest): Promise<Started> {
     const { checkModelRequest } = await import('../request/model-request.js');
     return this.start(await checkModelRequest(request, runEnvironment(this.backend.options.env)));
+  }
+
+  /** Asks for more on a finished run's branch. Follow-ups of one branch take turns. */
+  async followUp(id: string, request: string | FollowUpRequest): Promise<Started> {
+    const { followUp } = await import('./branch/follow-up.js');
+    const given = typeof request === 'string' ? { text: request } : request;
+    return followUp(this.backend, { id, byPerson: true }, given);
+  }
+
+  /** For a request that a model wrote. It waits at a plan gate. */
+  async followUpForModel(
+    id: string,
+    { text, at, stopIf }: Pick<FollowUpRequest, 'text' | 'at' | 'stopIf'>,
+  ): Promise<Started> {
+    const { followUp } = await import('./branch/follow-up.js');
+    return followUp(this.backend, { id, byPerson: false }, { text, at, stopIf });
   }
 
   /** The schedules that start a run for each labelled issue. */

@@ -8,7 +8,7 @@ import { REQUIRED_GRADES } from '../domain/run/spec.js';
 import { MOST_SEATS, TEMPLATES } from '../domain/team/panel.js';
 import { InputError } from '../domain/errors.js';
 import { summaryOf } from './summary.js';
-import { type Context, data, tool } from './tool.js';
+import { type Context, data, runId, tool } from './tool.js';
 
 // Set-up and checks are the repository's own commands, and agents call their providers.
 const annotations = {
@@ -30,6 +30,12 @@ const common = {
     .describe("US dollars to spend before asking the person. It cannot raise the repository's own"),
   budgetTokens: z.int().positive().optional().describe('The same, in tokens'),
 };
+
+const stopIf = z
+  .array(z.string())
+  .max(LIMITS.stopConditions)
+  .optional()
+  .describe('Situations in which only the person may decide to go on');
 
 async function start({ quintet }: Context, request: Parameters<Quintet['startForModel']>[0]) {
   if (isGitUrl(request.repo ?? '')) {
@@ -54,11 +60,7 @@ export const STARTING_TOOLS = [
     input: {
       task: z.string().describe('What to do, in full: the team sees nothing of this conversation'),
       ...common,
-      stopIf: z
-        .array(z.string())
-        .max(LIMITS.stopConditions)
-        .optional()
-        .describe('Situations in which only the person may decide to go on'),
+      stopIf,
       split: z.boolean().optional().describe('Divide a large task into parallel sub-issues'),
       devs: z.int().min(1).max(MOST_AT_ONCE).optional().describe('Sub-issues at work at once'),
       askForEachPlan: z
@@ -70,6 +72,34 @@ export const STARTING_TOOLS = [
     annotations,
     run: ({ askForEachPlan, ...request }, call) =>
       start(call, { ...request, planApproval: askForEachPlan ? 'human' : undefined }),
+  }),
+  tool({
+    name: 'follow_up',
+    title: 'Ask for more on a finished run',
+    description:
+      'Has the agents of a finished run make one more change, as a further commit on its branch. It is far cheaper than a new run. Nothing is implemented until the person approves the request, as they would a plan. Returns a new run at once: call `wait` with its id next.',
+    input: {
+      id: runId,
+      text: z.string().describe('What to change: the team sees nothing of this conversation'),
+      at: z
+        .array(
+          z.strictObject({
+            path: z.string().describe("From the repository's root"),
+            line: z.int().min(1).optional(),
+            endLine: z.int().min(1).optional(),
+            text: z.string().optional().describe('What to change there'),
+          }),
+        )
+        .max(100)
+        .optional()
+        .describe('Places in the files that it is about'),
+      stopIf,
+    },
+    annotations,
+    async run({ id, ...request }, { quintet }) {
+      const { status, notices } = await quintet.followUpForModel(id, request);
+      return data({ ...summaryOf(status), notices });
+    },
   }),
   tool({
     name: 'start_team',

@@ -2,7 +2,7 @@
 import type { RunStatus } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
 import { pauseAdvice } from '../domain/render/pausing.js';
-import { isHeld, takesMessages } from '../domain/run/status.js';
+import { endedMessage, isHeld, takesMessages } from '../domain/run/status.js';
 import { ask, type Filled } from './form.js';
 import { annotations, decided, undecided } from './outcomes.js';
 import { type Call, runId, tool } from './tool.js';
@@ -16,9 +16,9 @@ const STEERING = {
 type Steering = keyof typeof STEERING;
 
 function steeringFor(status: RunStatus): Steering[] {
-  const { id, state } = status;
+  const { state } = status;
   if (state === 'done' || state === 'rejected') {
-    throw new QuintetError(`The run ${id} has ended (${state}).`);
+    throw new QuintetError(endedMessage(status));
   }
   if (state === 'failed' || state === 'cancelled') return ['resume'];
   const telling: Steering[] = takesMessages(status) ? ['tell'] : [];

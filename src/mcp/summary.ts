@@ -79,6 +79,7 @@ export function summaryOf(status: RunStatus) {
     commandToTakeIt: status.commit && !status.parent ? takingCommand(status) : undefined,
     pullRequest: forgeOf(status)?.pullRequest ?? undefined,
     parent: status.parent ?? undefined,
+    follows: status.follows ?? undefined,
     pausing: status.pausing,
     editing: isHeld(status) ? clip(pauseAdvice(status), TEXT_CHARS) : undefined,
     waitingUntil: status.waitingUntil ?? undefined,

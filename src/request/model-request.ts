@@ -40,19 +40,25 @@ function requireWithin(name: string, asked: number | undefined, allowed: number 
   );
 }
 
-export async function checkModelRequest(
-  request: ModelRequest,
-  env: Environment,
-): Promise<RunRequest> {
-  const given = request.task.trim();
-  // A panel decides nothing and proposes no memory, and a review's text may have to be a bare range.
-  const task = given && !request.panel ? `${given}\n\n${ORIGIN}` : given;
+/** Says in a task that a model wrote it, and refuses one that clears its own stop conditions. */
+export async function asModelsTask(text: string, { marked = true } = {}): Promise<string> {
+  const given = text.trim();
+  const task = given && marked ? `${given}\n\n${ORIGIN}` : given;
   const ticked = (await readStopConditions(task, [])).find(({ cleared }) => cleared);
   if (ticked) {
     throw new InputError(
       `The stop condition "${oneLine(ticked.text, 100)}" is ticked, and only a person may clear one. Remove the tick.`,
     );
   }
+  return task;
+}
+
+export async function checkModelRequest(
+  request: ModelRequest,
+  env: Environment,
+): Promise<RunRequest> {
+  // A panel decides nothing and proposes no memory, and a review's text may have to be a bare range.
+  const task = await asModelsTask(request.task, { marked: !request.panel });
   const { root } = await locateRepository(path.resolve(request.repo ?? '.'), env);
   const { limits } = await readConfig(root);
   requireWithin('budgetUsd', request.budget, limits.budgetUsd);

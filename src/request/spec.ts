@@ -139,6 +139,8 @@ export async function buildSpec(
     base: verified?.base ?? (target ?? subject?.change)?.to ?? base,
     branch: branchOf(id, config.branch),
     branchPattern: config.branch,
+    // A pull request's head is not where the person's branch is.
+    onto: subject?.change ? undefined : source.onto,
     roles: assigned.roles,
     ...commandsIn(config),
     copy,

@@ -7,6 +7,7 @@ import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
 import { bullets, section } from './markup.js';
 import { ownershipSection } from './team-sections.js';
+import { earlierWorkSection } from './follow-up-sections.js';
 
 export interface Briefing {
   spec: RunSpec;
@@ -57,6 +58,7 @@ export function prompt(
     ),
     materialSection(spec, role === 'planner'),
     ownershipSection(spec, state),
+    earlierWorkSection(spec, state),
     section(
       "The repository's instructions",
       ...instructions.map(({ file, text }) =>

@@ -20,6 +20,7 @@ import {
   planSection,
 } from './sections.js';
 import { combinedReviewSection, reworkSection, splittingSection } from './team-sections.js';
+import { followUpSection } from './follow-up-sections.js';
 
 export function explorerPrompt(briefing: Briefing): string {
   return prompt('explorer', briefing);
@@ -84,7 +85,7 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
         'These files already differ from the base (`git diff HEAD`), by earlier turns or by the person. Build on them, and keep edits that are not yours:',
       ),
     ),
-    reworkSection(state),
+    spec.follows ? followUpSection(spec, state) : reworkSection(state),
     section(
       `What to mend in round ${state.round}`,
       findings.length > 0 && `The reviewer: ${state.previous?.review?.summary}`,

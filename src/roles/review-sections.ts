@@ -86,7 +86,7 @@ export function workSection(state: TurnState, moreVanished?: string): string {
         work.commitMessage && paragraphs('Its commit message:', fenced(work.commitMessage)),
         editedBy && EDITED[editedBy],
         sentBack &&
-          "The change was moved onto other sub-issues' work. Check that nothing of theirs was lost.",
+          `The change was moved onto ${state.onBranch ? "others'" : "other sub-issues'"} work. Check that nothing of theirs was lost.`,
       ),
     section(
       'Vanished tests: your ruling is needed',

@@ -8,6 +8,7 @@ import { createActivities } from '../activities/index.js';
 import type { Dependencies } from '../activities/dependencies.js';
 import { inPackage } from '../domain/package.js';
 import { CLAIMS_QUEUE, hostQueue, TASK_QUEUE } from '../workflows/signals.js';
+import { createBranchRunActivities } from './branch-run-activities.js';
 import { createIntakeActivities } from './intake-activities.js';
 import { workerIdentity } from './identity.js';
 import { claimSlots } from './claim-slots.js';
@@ -41,6 +42,7 @@ export function createPollers(
   const activities = {
     ...takingPackedInputs(createActivities(deps)),
     ...createIntakeActivities(deps, client),
+    ...createBranchRunActivities(client),
   };
   const claims = createClaims(deps);
   const shared = {

@@ -9,6 +9,7 @@ import { withRunLifecycle } from './runtime/lifecycle.js';
 import type { Memo } from './runtime/memo.js';
 import type { Runtime } from './runtime/runtime.js';
 import { askAboutCommit, commit } from './stages/commit.js';
+import { awaitBranch, catchUp, takeBranch } from './stages/follow-up.js';
 import { askForFiles, beginRound, implement } from './stages/implement.js';
 import { askAboutDoubts, askAboutUnverified, judge, ruleOnVanishedTests } from './stages/judge.js';
 import { approve, explore, plan } from './stages/plan.js';
@@ -28,8 +29,10 @@ type Take<Name> = (
 
 /** In the order of a run. `nextStep` says which comes when. */
 const STEPS: { [Name in Step['name']]: Take<Name> } = {
+  awaitBranch,
   prepare,
   askAboutSetup,
+  takeBranch,
   takeBaseline,
   explore,
   plan,
@@ -51,6 +54,7 @@ const STEPS: { [Name in Step['name']]: Take<Name> } = {
   recover,
   followUp,
   rebase,
+  catchUp,
   publish,
 };
 
@@ -67,6 +71,7 @@ export function run(input: RunInput, memo: Memo): Promise<RunStatus> {
       leads: leads(run.progress().planning, run.childRuns.team),
       // A lead asks once, about the whole.
       requiresProof: input.spec.proof?.require && !input.spec.parent,
+      follows: input.spec.follows !== undefined,
     });
 
     for (let step = input.continued?.step ?? nextStep(situation()); step;) {

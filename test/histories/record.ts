@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { historyToJSON } from '@temporalio/common/proto-utils';
+import { commitOn, does } from '../branch/support.js';
 import { outage, StandIn } from '../forge/stand-in.js';
 import { Cluster, makeRemote } from '../support/cluster.js';
 import { repoWithHeldHook } from '../support/held-hook.js';
@@ -285,6 +286,18 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     const run = await world.run({ repo, request, script: { reviewer: [refusal('F1')] } });
     expect(standing(run.status)).toBe('done');
     return [run.id];
+  },
+
+  async 'follow-up'() {
+    const asks = { raw: { summary: 'Large.', needsPlan: 'It is large.' } };
+    const adds = does('echo more > more.txt', 'feat: more', { holdUntil: 'go' });
+    const run = await world.run({ script: { 'f1/implementer': [asks, ...adds] } });
+    const { status } = await client.followUp(run.id, { text: 'More', yes: true });
+    await run.agent.called('implementer', 3);
+    commitOn(run.repo, status.branch, { 'own.txt': 'Mine\n' }, 'Mine');
+    run.agent.release('go');
+    expect(standing(await client.wait(status.id))).toBe('done');
+    return [status.id];
   },
 
   async sandbox() {

@@ -37,6 +37,7 @@ describe('what a model may pass', () => {
     expect(argumentsOf(false)).toEqual({
       start_run:
         'task repo base id agent budget budgetTokens stopIf split devs askForEachPlan confirmClose',
+      follow_up: 'id text at stopIf',
       start_team: 'template task size verify repo base id agent budget budgetTokens',
       start_verify: 'ref task review require repo base id agent budget budgetTokens',
       decide: 'id gate',

@@ -35,7 +35,7 @@ export interface Step {
   linger?: boolean;
 }
 
-/** `api/planner` is the planner of the sub-issue `api`; a star for the key stands for any. */
+/** `api/planner` is the planner of the sub-issue `api`; a star for the key stands for any. `f1` is the first follow-up. */
 export type Seat = Role | `${string}/${Role}`;
 export type Script = Partial<Record<Seat, Step[]>>;
 export type Call = TurnRequest & { pid: number; env: Record<string, string> };

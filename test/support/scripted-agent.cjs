@@ -14,7 +14,9 @@ const callsFile = path.join(stage, 'calls.jsonl');
 const sameSeat = `{"role":"${role}","runId":"${request.runId}","key":${JSON.stringify(key)}`;
 const earlier = readFileSync(callsFile, 'utf8').split(sameSeat).length - 1;
 const script = JSON.parse(readFileSync(path.join(stage, 'script.json'), 'utf8'));
-const steps = script[key ? `${key}/${role}` : role] ??
+const followUp = /-(f\d+)$/.exec(request.runId)?.[1];
+const steps = script[`${followUp}/${role}`] ??
+  script[key ? `${key}/${role}` : role] ??
   (key ? script[`*/${role}`] : undefined) ?? [{}];
 const step = steps[Math.min(earlier, steps.length - 1)];
 
@@ -32,7 +34,7 @@ const usual = {
   },
   implementer: {
     summary: key ? `Wrote ${key}.` : 'Wrote it.',
-    steps: [{ id: '1', status: 'done' }],
+    steps: [{ id: prompt.includes('Step `s1`') ? 's1' : '1', status: 'done' }],
     fixes: findings.map((finding) => ({ finding, status: 'fixed', note: 'As suggested.' })),
     commitMessage: key ? `feat: ${key}` : 'feat: add the change file',
   },

@@ -4,23 +4,29 @@ import { citing } from '../../domain/render/inert-text.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Committed } from '../../domain/run/checkout.js';
 import type { Round } from '../../domain/run/rounds.js';
-import { oneLine } from '../../domain/text.js';
+import { lines, oneLine, paragraphs } from '../../domain/text.js';
 import { branchProblem, branchRef, moveBranch } from '../../git/branches.js';
 import { type Repository, runRef } from '../../git/repository.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { type CheckoutDeps, openWork } from '../checkouts/open.js';
-import { commitInVerify, type CommitRequest, type NotCommitted } from './hooks.js';
+import { commitInVerify, type CommitRequest, type NotCommitted, onParent } from './hooks.js';
 import { runFile, type RunFiles } from '../run/files.js';
+import { QuintetError } from '../../domain/errors.js';
+import type { OnBranch } from '../../domain/follow-up/follows.js';
+import { isPushed, requireTip, whyNotAmend } from '../../git/history/commits.js';
 
 export interface CommitInput extends CommitRequest {
   /** Where this run has left its branch, if it has made it. */
   branchAt: string | null;
+  onBranch?: OnBranch;
 }
 
 export type CommitOutcome =
   | { kind: 'committed'; committed: Committed }
   /** The tree is no longer the one that was judged. `passed`: the hooks need not run on it again. */
   | { kind: 'edited'; by: NonNullable<Round['editedBy']>; candidate: Checkpoint; passed?: true }
+  /** A follow-up's branch is no longer as it found it. */
+  | { kind: 'moved' }
   | NotCommitted;
 
 /** The commit that hooks made of an earlier candidate, with edits of their own, and the message that they were given. */
@@ -35,18 +41,57 @@ function byHook(candidate: Checkpoint): CommitOutcome {
 
 const hookedFile = (deps: RunFiles) => runFile(deps, 'hooked.json');
 
-async function hookedCommit(deps: RunFiles & { repo: Repository }, message: string) {
+async function hookedCommit(
+  deps: RunFiles & { repo: Repository },
+  message: string,
+  parent: string,
+) {
   const { repo, spec } = deps;
   const hooked = readJson<Hooked>(hookedFile(deps));
   if (hooked?.message !== message) return undefined;
   const made = await repo.commitAt(runRef(spec.id, 'commit'));
-  return made?.commit === hooked.commit && made.parents === spec.base.commit ? made : undefined;
+  return made?.commit === hooked.commit && made.parents === parent ? made : undefined;
+}
+
+function messageFor({ spec }: CheckoutDeps, { message, project, onBranch }: CommitInput): string {
+  const own = citing(finalMessage(message, project.commitStyle), forgeOf(spec));
+  const credits = (onBranch?.coAuthors ?? []).map((author) => `Co-authored-by: ${author}`);
+  return paragraphs(own, lines(...credits.filter((line) => !own.includes(line))));
+}
+
+/** Whether someone has moved a follow-up's branch, or has pushed a commit that it would replace. */
+async function hasMoved({ spec, repo }: CheckoutDeps, { onBranch, branchAt }: CommitInput) {
+  if (!onBranch || !branchAt) return false;
+  if ((await requireTip(repo, spec.branch, branchAt)).commit !== branchAt) return true;
+  if (!onBranch.amends) return false;
+  return (await whyNotAmend(repo, spec.branch, branchAt, spec.follows?.pushed)) !== null;
+}
+
+/** A person may be at work on a follow-up's branch, so what is in its way opens a gate. */
+async function moveFollowedBranch(deps: CheckoutDeps, input: CommitInput, to: string) {
+  const { spec, repo } = deps;
+  const { branchAt, onBranch } = input;
+  try {
+    if (await hasMoved(deps, input)) return { kind: 'moved' } as const;
+    const replaced = `${onBranch?.parent.commit}..${branchAt}`;
+    if (branchAt && (await isPushed(repo, replaced, spec.follows?.pushed))) {
+      throw new QuintetError(
+        `${spec.branch} has been pushed meanwhile, and Quintet never rewrites what was pushed. Abort this run, and ask again.`,
+      );
+    }
+    await moveBranch(repo, spec, to, branchAt);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof QuintetError)) throw error;
+    return { kind: 'impossible', output: error.message } as const;
+  }
 }
 
 export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<CommitOutcome> {
   const { spec, repo, work } = deps;
-  const { project, candidate } = input;
-  const message = citing(finalMessage(input.message, project.commitStyle), forgeOf(spec));
+  const { candidate, onBranch } = input;
+  const message = messageFor(deps, input);
+  const parent = onBranch?.parent ?? spec.base;
 
   // A lead's candidate is the tip of its branch already; and an earlier attempt may have got this far.
   const [tip, stat] = await Promise.all([
@@ -60,13 +105,13 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
   if (tip?.commit === candidate.commit) {
     return committed({ ...tip, subject: input.message.split('\n')[0] ?? '' });
   }
-  if (tip?.tree === candidate.tree && tip.parents === spec.base.commit) return committed(tip);
+  if (tip?.tree === candidate.tree && tip.parents === parent.commit) return committed(tip);
 
   // This activity has both checkouts to itself.
   work.clearStaleLock();
   await openWork(deps);
   const now = await work.checkpoint('Edits made before the commit');
-  const hooked = await hookedCommit(deps, message);
+  const hooked = await hookedCommit(deps, message, parent.commit);
   if (now.tree !== candidate.tree) {
     if (now.tree === hooked?.tree) return byHook(now);
     return { kind: 'edited', by: 'person', candidate: now };
@@ -76,7 +121,7 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
   const made =
     hooked?.tree === candidate.tree
       ? ({ kind: 'made', head: hooked } as const)
-      : await commitInVerify(deps, { ...input, message });
+      : await commitInVerify(onBranch ? onParent(deps, parent) : deps, { ...input, message });
   if (made.kind !== 'made') return made;
   const { head } = made;
   if (head.tree !== candidate.tree) {
@@ -85,6 +130,7 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
     writeJson(hookedFile(deps), { commit: head.commit, message } satisfies Hooked);
     return byHook(await work.adopt(head.tree, 'Edits by a hook'));
   }
+  if (onBranch) return (await moveFollowedBranch(deps, input, head.commit)) ?? committed(head);
   await moveBranch(repo, spec, head.commit, input.branchAt);
   return committed(head);
 }

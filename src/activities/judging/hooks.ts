@@ -20,6 +20,7 @@ import { signCommit, signsCommits } from '../../git/commit/sign.js';
 import { HookDeniedError } from '../../domain/sandbox/errors.js';
 import { readDecisions } from '../sandbox/decisions.js';
 import { findRemedy, isUndecided, letOut } from '../sandbox/fallback.js';
+import { Checkout } from '../../git/checkout/checkout.js';
 
 /** No agent can mend this. With no `cause` it is git itself, for example for want of a signing key. */
 export interface Impossible {
@@ -176,6 +177,12 @@ async function asOneCommit(deps: HookDeps, staged: string): Promise<Made | Impos
   requireExit(result);
   if (result.exitCode !== 0) return { kind: 'impossible', output: result.output };
   return { kind: 'made', head: await fetchHead(verify, tree) };
+}
+
+/** For a commit whose parent is not the base that it was judged against. */
+export function onParent(deps: CheckoutDeps, parent: Checkpoint): CheckoutDeps {
+  const spec = { ...deps.spec, base: parent };
+  return { ...deps, spec, verify: new Checkout(deps.verify.place, deps.repo, spec) };
 }
 
 /** The commit that is made may have another tree than the candidate's. */

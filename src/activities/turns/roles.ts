@@ -1,6 +1,7 @@
 // The activities that an agent performs.
 import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import type * as z from 'zod';
 import { definesChecks } from '../../checks/defining-files.js';
 import { checklistWith } from '../../domain/handoffs/checklist.js';
 import { breaksStyle } from '../../domain/handoffs/commit-style.js';
@@ -17,6 +18,7 @@ import {
   planSchema,
   planVerdictSchema,
   reviewSchema,
+  unplannedImplementationSchema,
 } from '../../domain/handoffs/handoffs.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import { openDoubts } from '../../domain/run/doubts.js';
@@ -44,6 +46,8 @@ import { changeBetween } from './briefing.js';
 import { commitsBetween } from './commit-messages.js';
 import { takeTurn, type TurnDeps, type TurnInput } from './turn.js';
 import type { RunFiles } from '../run/files.js';
+import { withEarlier } from '../../domain/follow-up/earlier.js';
+import { mayAskForPlan } from '../../domain/run/planning.js';
 
 type ChangeDeps = TurnDeps & SecretDeps & RunEnvironment;
 
@@ -66,7 +70,10 @@ export async function plan(deps: TurnDeps, { spec, state }: TurnInput) {
     problems: (handoff) => planProblems(handoff, spec, state),
   });
   return 'handoff' in outcome
-    ? { ...outcome, handoff: withEarlierDefaults(outcome.handoff, state.answered) }
+    ? {
+        ...outcome,
+        handoff: withEarlier(withEarlierDefaults(outcome.handoff, state.answered), state.earlier),
+      }
     : outcome;
 }
 
@@ -79,13 +86,18 @@ export async function implement(deps: ChangeDeps, { spec, state }: TurnInput) {
     conditions: state.conditions,
     isSubIssue: spec.parent !== null,
   };
+  const schema: z.ZodType<Implementation> = mayAskForPlan(spec, state)
+    ? unplannedImplementationSchema
+    : implementationSchema;
   const said = await takeTurn(deps, state, {
     role: 'implementer',
-    schema: implementationSchema,
+    schema,
     prompt: async (briefing, start) => implementerPrompt(briefing, await changedIn(start)),
     problems: (work, refusals) => [
       ...implementationProblems(work, given),
-      ...stillInConflict(deps.work.dir, state).map((file) => `${file} still has conflict markers.`),
+      ...(work.needsPlan ? [] : stillInConflict(deps.work.dir, state)).map(
+        (file) => `${file} still has conflict markers.`,
+      ),
       // Asked once only: the commit can supply a type itself.
       ...(refusals === 0 &&
       !work.stopCondition &&
@@ -108,7 +120,7 @@ function stillInConflict(dir: string, { current }: TurnState): string[] {
   return (current.sentBack?.conflicts ?? []).filter((file) => {
     const where = path.join(dir, file);
     const isFile = statSync(where, { throwIfNoEntry: false })?.isFile();
-    return isFile && /^<{7} [\da-f]{40}/m.test(readFileSync(where, 'latin1'));
+    return isFile && /^(<{7,}|>{7,}) [\da-f]{40}/m.test(readFileSync(where, 'latin1'));
   });
 }
 

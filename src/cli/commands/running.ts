@@ -8,9 +8,8 @@ import { type Template, TEMPLATES } from '../../domain/team/panel.js';
 import { PLAN_APPROVALS } from '../../domain/run/spec.js';
 import { allowOption, collect, command, dollars, type Json, withClient } from '../define.js';
 import { reviewSeveral } from '../review-several.js';
-import { followRun } from '../following/follow-run.js';
-import { colour, interactive, report, say, warn } from '../terminal.js';
-import { statusView } from '../views/status.js';
+import { followRun, followStarted } from '../following/follow-run.js';
+import { colour, interactive, say } from '../terminal.js';
 
 const SIZE_OPTIONS = { research: 'researchers', review: 'reviewers', debug: 'debuggers' } as const;
 
@@ -23,14 +22,7 @@ async function startAndFollow(
   options: Json & { detach?: boolean },
 ) {
   if (pulls.length > 1) return reviewSeveral(quintet, given, pulls, options);
-  const { status, attached, notices } = await quintet.start({ ...given, pr: pulls[0] });
-  notices.forEach(warn);
-  const link = quintet.machine.linkTo(status.id);
-  say(
-    `${attached ? 'Attached to' : 'Started'} ${colour.bold(status.id)}${link ? colour.dim(`  ${link}`) : ''}`,
-  );
-  if (options.detach) await report(options, status, statusView);
-  else await followRun(quintet, status, 'run', options);
+  await followStarted(quintet, await quintet.start({ ...given, pr: pulls[0] }), options);
 }
 
 function withRunOptions(target: Command): Command {

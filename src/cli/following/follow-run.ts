@@ -1,9 +1,9 @@
 // Follows a run until it ends or needs a person, and then prints its status.
-import type { Quintet, RunStatus } from '../../client/index.js';
+import type { Quintet, RunStatus, Started } from '../../client/index.js';
 import { hasEnded, treeOf } from '../../domain/run/status.js';
 import { EXIT, type Json } from '../define.js';
 import { saveReport } from '../save-report.js';
-import { colour, sanitized, interactive, json, report, say, write } from '../terminal.js';
+import { colour, sanitized, interactive, json, report, say, warn, write } from '../terminal.js';
 import { type ReportOptions, reportVerified } from '../verify-report.js';
 import { gateView } from '../views/gate.js';
 import { planView } from '../views/plan.js';
@@ -103,4 +103,18 @@ export async function followRun(
     await write(atPlan ? `\n${planView(sanitized(await quintet.show(status.id)))}\n\n` : '\n');
   }
   await report(options, status, statusView);
+}
+
+export async function followStarted(
+  quintet: Quintet,
+  { status, attached, notices }: Started,
+  options: Json & { detach?: boolean },
+): Promise<void> {
+  notices.forEach(warn);
+  const link = quintet.machine.linkTo(status.id);
+  say(
+    `${attached ? 'Attached to' : 'Started'} ${colour.bold(status.id)}${link ? colour.dim(`  ${link}`) : ''}`,
+  );
+  if (options.detach) await report(options, status, statusView);
+  else await followRun(quintet, status, 'run', options);
 }

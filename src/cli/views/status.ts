@@ -2,6 +2,7 @@ import { forgeOf } from '../../domain/forge/forge.js';
 import { pauseAdvice } from '../../domain/render/pausing.js';
 import { verdictWord } from '../../domain/render/verify-words.js';
 import {
+  hasBranch,
   hasEnded,
   type RunEvent,
   type RunStatus,
@@ -60,6 +61,8 @@ function nextSteps(status: RunStatus): string {
   if (result) {
     return fields({
       'Read it': command(`quintet diff ${id}`),
+      'Ask for more':
+        hasBranch(status) && !status.checkpoints && command(`quintet follow-up ${id} "TEXT"`),
       'Take it': command(takingCommand(status, process.cwd())),
       'Tidy up': worktree && hasEnded(status) && command(`quintet close ${id}`),
     });
@@ -94,6 +97,7 @@ export function statusView(status: RunStatus): string {
         Judges:
           status.verifies &&
           `${status.verifies.label} (${status.base.slice(0, 7)}..${status.verifies.commit.slice(0, 7)})`,
+        Follows: status.follows,
         From: forgeOf(status)?.source,
         Error: status.error,
         'Goes on at': status.waitingUntil,

@@ -54,7 +54,7 @@ function indexed(status: RunStatus): SearchAttributes {
 }
 
 /** Returns undefined when someone else has just started the same run. */
-async function execute(backend: Backend, input: RunInput): Promise<RunStatus | undefined> {
+export async function execute(backend: Backend, input: RunInput): Promise<RunStatus | undefined> {
   const { spec, resumed } = input;
   const temporal = await backend.connect('worker');
   // In the memo from the start, so that the run can be read before any worker has seen it.

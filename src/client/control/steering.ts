@@ -6,7 +6,13 @@ import { LIMITS } from '../../domain/limits.js';
 import { rootOf } from '../../domain/team/lineage.js';
 import { isStillWorking } from '../../domain/render/pausing.js';
 import { NO_LISTENER } from '../../domain/render/verify-words.js';
-import { hasEnded, isHeld, type RunStatus, takesMessages } from '../../domain/run/status.js';
+import {
+  endedMessage,
+  hasEnded,
+  isHeld,
+  type RunStatus,
+  takesMessages,
+} from '../../domain/run/status.js';
 import type { Signals } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
 import { type Decided, outcome, requirePerson, send } from './deciding.js';
@@ -19,7 +25,7 @@ const PAUSE_POLL_MS = 250;
 async function liveRun(backend: Backend, id: string): Promise<RunStatus> {
   requirePerson(backend);
   const { status } = await requireRun(backend, id);
-  if (hasEnded(status)) throw new QuintetError(`The run ${id} has ended (${status.state}).`);
+  if (hasEnded(status)) throw new QuintetError(endedMessage(status));
   return status;
 }
 

@@ -94,6 +94,13 @@ export const implementationSchema = z.object({
   remember,
 });
 
+/** For an implementer whose task is its own plan. */
+export const unplannedImplementationSchema = implementationSchema.extend({
+  needsPlan: optional(z.string().trim()).describe(
+    'Why the task is too large or too unclear to do with no plan. Usually null',
+  ),
+});
+
 export const reviewSchema = z.object({
   verdict: z.enum(['approved', 'needs_changes', 'blocked']),
   summary: text,
@@ -139,7 +146,7 @@ export type Plan = Stored<z.infer<typeof planSchema>, 'kind' | 'mayChange'>;
 export type PlanKind = (typeof PLAN_KINDS)[number];
 export type SubIssue = z.infer<typeof subIssueSchema>;
 export type Question = Plan['questions'][number];
-export type Implementation = z.infer<typeof implementationSchema>;
+export type Implementation = z.infer<typeof implementationSchema> & { needsPlan?: string | null };
 export type Review = Stored<z.infer<typeof reviewSchema>, 'wrongTests'>;
 export type TesterReport = z.infer<typeof testerSchema>;
 export type Finding = Review['findings'][number];

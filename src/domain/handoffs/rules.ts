@@ -17,6 +17,7 @@ function splitProblems({ subIssues }: Plan, spec: RunSpec, state: TurnState): st
   if (subIssues.length === 0) {
     return leading ? ['This run leads sub-issues, so its plan needs some.'] : [];
   }
+  if (spec.follows) return ['A follow-up cannot split. Leave "subIssues" empty.'];
   if (!leading && state.round > 0) {
     return ['Work has begun in this checkout, so it is too late to split.'];
   }
@@ -78,7 +79,7 @@ export function implementationProblems(work: Implementation, given: Given): stri
   // Work that stops half-way cannot account for everything yet.
   if (work.stopCondition) return stopProblems(work.stopCondition.id, given.conditions);
 
-  if (work.needs.length > 0 && given.isSubIssue) return [];
+  if (work.needsPlan || (work.needs.length > 0 && given.isSubIssue)) return [];
 
   const problems: string[] = [];
   const blocked = work.steps.some((step) => step.status === 'blocked');

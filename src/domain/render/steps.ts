@@ -2,7 +2,7 @@ import type { RunStatus } from '../run/status.js';
 import type { Stage } from '../run/stage.js';
 import type { Verifies } from '../run/verifying.js';
 
-type Standing = Pick<RunStatus, 'state' | 'stage' | 'template'> & {
+type Standing = Pick<RunStatus, 'state' | 'stage' | 'template' | 'follows'> & {
   verifies?: Pick<Verifies, 'review'>;
 };
 
@@ -12,9 +12,12 @@ interface Step {
   state: RunStatus['state'] | 'past' | 'ahead';
 }
 
-function roadOf({ stage, template, verifies }: Standing, leads: boolean): Stage[] {
+function roadOf({ stage, template, verifies, follows }: Standing, leads: boolean): Stage[] {
   if (verifies) return verifies.review === undefined ? ['verify'] : ['verify', 'review'];
   if (template) return [stage === 'verify' ? stage : 'plan', 'investigate', 'report'];
+  if (follows) {
+    return [...(stage === 'plan' ? [stage] : []), 'implement', 'review', 'verify', 'commit'];
+  }
   const work = leads && stage !== 'implement' ? 'delegate' : 'implement';
   return ['explore', 'plan', stage === 'delegate' ? stage : work, 'review', 'verify', 'commit'];
 }

@@ -3,6 +3,7 @@ import type { CommitStyle } from '../handoffs/commit-style.js';
 import type { Check, Command } from '../verdicts/check.js';
 import type { CheckVerdict } from '../verdicts/verification.js';
 import type { Checkpoint } from './spec.js';
+import type { OnBranch } from '../follow-up/follows.js';
 
 /** What was found in the repository at the base commit, before any agent ran. */
 export interface Project {
@@ -41,6 +42,7 @@ export interface CheckoutState {
   result: Committed | null;
   /** The change that the run was given to judge. */
   change?: ChangeSummary;
+  onBranch?: OnBranch;
 }
 
 export interface BaselineSummary {

@@ -3,6 +3,7 @@ import type { Answered } from '../gates/answers.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import type { Exploration, Plan } from '../handoffs/handoffs.js';
 import type { Checkpoint, PlanApproval, RunSpec } from './spec.js';
+import type { Earlier } from '../follow-up/earlier.js';
 
 /** The tester's work on one revision of the plan. */
 export interface TesterState {
@@ -23,6 +24,9 @@ export interface PlanningState {
   /** `assumed`: a default that no person saw. */
   approval: { by: string; answers: (Answered & { assumed: boolean })[] } | null;
   tester?: TesterState;
+  earlier?: Earlier;
+  /** The revision that the implementer has asked for, in the place of a task that was its own plan. */
+  askedRevision?: number;
 }
 
 /** After this many, a person judges a sub-issue's plan. */
@@ -31,7 +35,7 @@ const MOST_LEAD_REFUSALS = 3;
 /** Who approves this revision. A question with no default is always a person's to answer. */
 export function approverOf(
   { parent, team, approveFirstPlan }: RunSpec,
-  { plan, planRevision, leadRefusals }: PlanningState,
+  { plan, planRevision, leadRefusals, askedRevision = 1 }: PlanningState,
   conditions: StopCondition[],
 ): PlanApproval | '--yes' {
   if (plan?.questions.some((question) => !question.default)) return 'human';
@@ -41,11 +45,20 @@ export function approverOf(
   }
   if (parent) return leadRefusals < MOST_LEAD_REFUSALS ? team.planApproval : 'human';
   // A later revision exists because a person stepped in, so it is theirs to read.
-  return approveFirstPlan && planRevision === 1 ? '--yes' : 'human';
+  return approveFirstPlan && planRevision === askedRevision ? '--yes' : 'human';
 }
 
 /** Sends a run that is stuck back to its planner. */
 export function replanned(planning: PlanningState, why: string, note: string | null) {
   const planFeedback = `The run got stuck. ${why}${note ? `\nThe person says: ${note}` : ''}`;
   return { ...planning, approval: null, planFeedback };
+}
+
+/** Whether the implementer works with no plan but the task, and so may ask for one. */
+export const mayAskForPlan = ({ recipe }: RunSpec, { planRevision }: { planRevision: number }) =>
+  recipe?.plan === 'task' && planRevision === 1;
+
+export function planAskedFor(planning: PlanningState, why: string): PlanningState {
+  const planFeedback = `The task was its own plan, and the implementer asks for a real one: ${why}`;
+  return { ...planning, approval: null, planFeedback, askedRevision: planning.planRevision + 1 };
 }

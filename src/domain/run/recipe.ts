@@ -4,6 +4,8 @@ import type { JudgeGroups, JudgeName } from '../verdicts/judges.js';
 export interface Recipe {
   /** Whether an explorer reports to the planner. */
   explore: boolean;
+  /** The task is the first plan, and a planner comes only if that will not do. */
+  plan?: 'task';
   judges: JudgeGroups;
   /** Whether a tester writes tests beside the implementer. */
   tester?: boolean;

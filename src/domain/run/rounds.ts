@@ -105,7 +105,7 @@ export function standsByChange({ current, previous }: Pick<RoundsState, 'current
 /** Why a candidate is not worth judging, or null when it is. */
 export function whyNotJudge(
   { current, previous, requested }: RoundsState,
-  base: Checkpoint,
+  ...starts: Checkpoint[]
 ): string | null {
   const work = current.editedBy ? undefined : current.implementation;
 
@@ -116,7 +116,7 @@ export function whyNotJudge(
     );
     return `The implementer is blocked at ${someOf(steps)}`;
   }
-  if (current.candidate?.tree === base.tree) {
+  if (starts.some(({ tree }) => tree === current.candidate?.tree)) {
     return `Nothing was changed, so there is nothing to commit.${work ? ` The implementer says: ${oneLine(work.summary, 600)}` : ''}`;
   }
 

@@ -7,6 +7,7 @@ import type { ForgeSpec } from '../forge/forge.js';
 import type { Recipe } from './recipe.js';
 import type { PanelSpec } from '../team/panel.js';
 import type { SandboxSpec } from '../sandbox/sandbox.js';
+import type { Follows } from '../follow-up/follows.js';
 
 /** A snapshot commit, with the tree that verdicts name. */
 export interface Checkpoint {
@@ -105,6 +106,8 @@ export interface RunSpec {
   branch: string;
   /** Names the branches of sub-issues too. */
   branchPattern?: string;
+  /** The local branch that the run started from, on which `land` puts it. */
+  onto?: string;
   roles: Record<Role, RoleConfig>;
   /** Null when it is to be detected. */
   setup: Command[] | null;
@@ -128,6 +131,7 @@ export interface RunSpec {
   panel: PanelSpec | null;
   /** Each is absent from a run that has no use for it. */
   verify?: VerifySpec;
+  follows?: Follows;
   github?: ForgeSpec;
   notify?: NotifySpec;
   /** Null on the embedded server, which has one host. `near` is the host to ask first. */

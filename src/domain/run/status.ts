@@ -74,6 +74,10 @@ export interface RunStatus extends Position {
   template: Template | null;
   /** For `quintet verify`, which makes neither `branch` nor `commit`. */
   verifies?: Verifies;
+  /** The run that this one continues. A run that an earlier release ended has no such field. */
+  follows?: string | null;
+  /** For a follow-up, the run that made its branch. */
+  first?: string;
   /** A sub-issue's key, and its lead's id. */
   key: string | null;
   parent: string | null;
@@ -102,6 +106,18 @@ export const AT_THE_START: Position = {
 
 export function hasEnded({ state }: Pick<Position, 'state'>): boolean {
   return state !== 'running' && state !== 'waiting' && state !== 'paused';
+}
+
+/** Whether it has left a commit on a branch of its own, which can be followed up and landed. */
+export function hasBranch({ state, commit, parent }: RunStatus): boolean {
+  return state === 'done' && commit !== null && !parent;
+}
+
+/** Why a run takes no decision, and what to do instead. */
+export function endedMessage(status: RunStatus): string {
+  const { id, state } = status;
+  const more = hasBranch(status) ? ` To ask for more: quintet follow-up ${id} "TEXT"` : '';
+  return `The run ${id} has ended (${state}).${more}`;
 }
 
 /** Paused, or about to be. */
@@ -176,6 +192,8 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     github: spec.github ? forgeStatus(spec.github, state.github) : null,
     startedAt: spec.startedAt,
     template: spec.panel?.template ?? null,
+    follows: spec.follows?.id ?? null,
+    first: spec.follows?.first,
     key: spec.parent?.key ?? null,
     parent: spec.parent?.id ?? null,
     subIssues: [],

@@ -48,11 +48,14 @@ export type Obstacle =
   | Setback
   | { kind: 'setupFailed'; failure: CheckVerdict }
   | { kind: 'commitFailed'; failure: CommitFailure }
+  /** Someone has added to a follow-up's branch, or rewritten it. */
+  | { kind: 'branchMoved' }
   /** A sub-issue's lead could not integrate it. */
   | ({ kind: 'sentBack' } & SentBack);
 
 export type Step =
   | { name: 'prepare' | 'takeBaseline' | 'explore' | 'plan' | 'approve' | 'beginRound' }
+  | { name: 'awaitBranch' | 'takeBranch' | 'catchUp' }
   | { name: 'implement' | 'askAtStop' | 'askForFiles' | 'delegate' }
   | { name: 'judge' | 'ruleOnVanishedTests' | 'joinTests' }
   | { name: 'askAboutUnverified' | 'askAboutDoubts' }
@@ -69,17 +72,21 @@ export interface Situation extends StepState {
   leads: boolean;
   /** Whether a doubt needs a person's acceptance. */
   requiresProof?: boolean;
+  /** Whether it goes on with another run's branch. */
+  follows?: boolean;
 }
 
 /** The step after `last`, or the first. Null at the end. A resumed run skips what it has done. */
 export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacle): Step | null {
   if (obstacle) return around(run, obstacle);
-  const { recipe, checkout, planning } = run;
+  const { recipe, planning } = run;
   switch (last) {
     case undefined:
+    case 'awaitBranch':
     case 'prepare':
     case 'askAboutSetup':
-      return { name: checkout.setup === 'pending' ? 'prepare' : 'takeBaseline' };
+    case 'takeBranch':
+      return towardsBaseline(run);
     case 'takeBaseline':
       return recipe.explore && !planning.exploration && !planning.plan
         ? { name: 'explore' }
@@ -90,11 +97,13 @@ export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacl
     case 'recover':
     case 'followUp':
     case 'rebase':
+    case 'catchUp':
     case 'handIn':
       return towardsRound(run);
     case 'beginRound':
       return run.leads ? { name: 'delegate' } : towardsCandidate(run);
     case 'implement':
+      return recipe.plan && !planning.approval ? towardsRound(run) : towardsCandidate(run);
     case 'askAtStop':
     case 'askForFiles':
       return towardsCandidate(run);
@@ -121,11 +130,24 @@ function around({ leads }: Situation, obstacle: Obstacle): Step {
       return { name: 'askAboutSetup', failure: obstacle.failure };
     case 'commitFailed':
       return { name: 'askAboutCommit', failure: obstacle.failure };
+    case 'branchMoved':
+      return { name: 'catchUp' };
     case 'sentBack':
       return { name: 'rebase', sentBack: obstacle };
     default:
       return { name: leads ? 'followUp' : 'recover', setback: obstacle };
   }
+}
+
+function towardsBaseline({ follows, checkout: { setup, onBranch } }: Situation): Step {
+  if (follows && !onBranch) return { name: 'awaitBranch' };
+  if (setup === 'pending') return { name: 'prepare' };
+  return { name: onBranch && !onBranch.taken ? 'takeBranch' : 'takeBaseline' };
+}
+
+/** The trees of which there is nothing to commit. */
+function startingPoints({ base, onBranch }: CheckoutState): Checkpoint[] {
+  return onBranch ? [base, onBranch.parent, ...(onBranch.amends ? [onBranch.tip] : [])] : [base];
 }
 
 function towardsRound({ checkout, planning }: Situation): Step {
@@ -141,7 +163,7 @@ function towardsCandidate(run: Situation): Step {
   }
   if (trespass?.why) return { name: 'askForFiles' };
   if (!candidate) return { name: 'implement' };
-  const reason = whyNotJudge(run.rounds, run.checkout.base);
+  const reason = whyNotJudge(run.rounds, ...startingPoints(run.checkout));
   return reason ? around(run, { kind: 'stuck', reason }) : towardsVerdict(run);
 }
 

@@ -9,6 +9,7 @@ const FOR_A_TURN = [
   ...(['exploration', 'plan', 'planRevision', 'planFeedback', 'approval'] as const),
   ...(['conditions', 'messages', 'revisionNotes', 'answered', 'reassigned'] as const),
   ...(['round', 'current', 'previous', 'excusedTests', 'wrongTests', 'tester'] as const),
+  ...(['earlier', 'onBranch'] as const),
 ];
 
 /** Only the reviewer gets the earlier reviews. */

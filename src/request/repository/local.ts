@@ -48,6 +48,12 @@ export async function resolveBase(git: Git, ref?: string): Promise<Checkpoint> {
   );
 }
 
+/** The local branch that `ref` names, if it names one. */
+export async function branchNamed(git: Git, ref = 'HEAD'): Promise<string | undefined> {
+  const ask = ['rev-parse', '--verify', '--quiet', '--symbolic-full-name', '--end-of-options', ref];
+  return /^refs\/heads\/(.+)$/.exec(await git(ask, { allow: [1, 128] }))?.[1];
+}
+
 export async function requireIdentity(git: Git): Promise<void> {
   // Without useConfigOnly, git may invent an address from the host's name.
   const ask = (who: string) => git(['var', who], { config: { 'user.useConfigOnly': 'true' } });

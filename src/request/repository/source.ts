@@ -11,6 +11,7 @@ import { readConfig } from '../files/config-file.js';
 import { lookalikeNotice, lookalikesIn } from '../files/config-names.js';
 import { checkpointRemote, configAt, namesRemote, openRemote } from './remote.js';
 import {
+  branchNamed,
   checkCopies,
   locateRepository,
   requireFreeNames,
@@ -32,6 +33,8 @@ export interface Source {
   /** Git in the checkout, or in this home's mirror. */
   git: Git;
   base: Checkpoint;
+  /** The local branch whose tip that is. */
+  onto?: string;
   config: Config;
   copy: string[];
   /** About the user's uncommitted changes, which are left out. */
@@ -54,11 +57,12 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Sta
   const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
   const git = gitIn(repo.root, { env });
   const configured = readConfig(repo.root, request.config, repo.startDir);
-  const [base, config, uncommitted] = await inOrder([
+  const [base, config, uncommitted, onto] = await inOrder([
     // `verify` reads --base itself, and has more to say of one that is missing.
     resolveBase(git, onlyVerifies(request) ? undefined : request.base),
     configured,
     uncommittedNotice(git),
+    commits(request) ? branchNamed(git, request.base) : Promise.resolve(undefined),
     commits(request) ? requireIdentity(git) : Promise.resolve(),
     configured.then(({ branch }) =>
       requireFreeNames(git, id, onlyVerifies(request) ? null : branch),
@@ -71,7 +75,7 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Sta
       `The run waits for a worker that has ${repo.root}. Start one here with \`quintet worker\`, or give --repo a git URL.`,
     );
   }
-  return { repo, git, base, config, copy, uncommitted, notices };
+  return { repo, git, base, onto, config, copy, uncommitted, notices };
 }
 
 async function fromUrl(

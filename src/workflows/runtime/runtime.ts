@@ -30,7 +30,10 @@ export type Runtime = ReturnType<typeof createRuntime>;
 
 function stepStateOf(saved: RunState): StepState {
   return {
-    checkout: pick(saved, ['base', 'project', 'setup', 'branch', 'branchAt', 'result', 'change']),
+    checkout: {
+      ...pick(saved, ['base', 'project', 'setup', 'result', 'change']),
+      ...pick(saved, ['branch', 'branchAt', 'onBranch']),
+    },
     planning: pick(saved, [
       'exploration',
       'plan',
@@ -39,6 +42,8 @@ function stepStateOf(saved: RunState): StepState {
       'leadRefusals',
       'approval',
       'tester',
+      'earlier',
+      'askedRevision',
     ]),
     rounds: {
       ...pick(saved, ['round', 'roundCap', 'current', 'previous', 'exchanges']),

@@ -108,6 +108,11 @@ export class Turns {
     return remedy.action === 'retry' ? retries + 1 : retries;
   }
 
+  /** Those of the run that this one follows. */
+  continueConversations(earlier: TurnsState['conversations']): void {
+    this.own.conversations = { ...earlier };
+  }
+
   /** Uses up a turn's number, and returns it. */
   takeNumber(): number {
     return this.own.turn++;

@@ -32,7 +32,10 @@ export async function askAboutCommit(
     refusal = await perform(() =>
       activities("Check the branch's name").checkBranchName({ spec: spec(), name }),
     );
-    if (!refusal) return { checkout: { ...checkout, branch: name } };
+    if (refusal) continue;
+    // A follow-up's new branch is yet to be made.
+    const branchAt = checkout.onBranch ? null : checkout.branchAt;
+    return { checkout: { ...checkout, branch: name, branchAt } };
   }
 }
 
@@ -58,6 +61,7 @@ export async function commit(
       implementation?.commitMessage ||
       leadsMessage(known(planning.plan, 'plan').description, run.childRuns.members),
     branchAt: checkout.branchAt,
+    onBranch: checkout.onBranch,
     // Not when the change was verified, or accepted, with a set-up that fails.
     needsSetup:
       checkout.setup !== 'waived' && !verification?.checks.some(({ name }) => name === 'setup'),
@@ -89,6 +93,8 @@ export async function commit(
         rounds: withCurrent(rounds, { hookFailure: outcome.verdict }),
         obstacle: { kind: 'failed' },
       };
+    case 'moved':
+      return { obstacle: { kind: 'branchMoved' } };
     case 'impossible':
       return { obstacle: { kind: 'commitFailed', failure: outcome } };
   }

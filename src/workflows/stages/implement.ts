@@ -6,6 +6,7 @@ import { oneLine, someOf } from '../../domain/text.js';
 import { isCurrent } from '../format-1.js';
 import type { Outcome, Uses } from './step.js';
 import { needsTester, type TesterServices, writeTests } from './tester.js';
+import { planAskedFor } from '../../domain/run/planning.js';
 
 /** A baseline that came in during the planning may show that a check cannot run. */
 export function beginRound(
@@ -36,7 +37,7 @@ async function takeImplementersTurn(
     turns,
     steering,
   }: Uses<'spec' | 'journal' | 'activities' | 'turns' | 'steering'>,
-  { rounds }: Situation,
+  { planning, rounds }: Situation,
 ): Promise<Outcome> {
   const { round, current } = rounds;
   const { handoff, checkpoint, told, outside } = await turns.take('implementer', (input) => {
@@ -49,6 +50,11 @@ async function takeImplementersTurn(
   if (stoppedAt) {
     journal.note('handoff', `Stopped at ${stoppedAt.id}: ${stoppedAt.situation}`);
     return { rounds: withCurrent(rounds, { stoppedAt }) };
+  }
+
+  if (handoff.needsPlan) {
+    journal.note('handoff', `The implementer asks for a plan: ${oneLine(handoff.needsPlan, 300)}`);
+    return { planning: planAskedFor(planning, handoff.needsPlan) };
   }
 
   const finished = { implementation: handoff, candidate: checkpoint };

@@ -116,7 +116,8 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
       const passedUp = team?.members.flatMap(
         ({ offer, commit }) => (commit && offer?.doubts) || [],
       );
-      keep({ ...proof, doubts: [...proof.doubts, ...(passedUp ?? [])] });
+      const others = passedUp ?? planning.earlier?.doubts ?? [];
+      keep({ ...proof, doubts: [...proof.doubts, ...others] });
     },
     report(journal, { reproduced, mutants, doubts, untried }) {
       const found = [

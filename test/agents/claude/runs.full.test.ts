@@ -66,7 +66,7 @@ async function start(id: string, implementer: (request: ModelRequest) => Reply[]
     env: claudeEnv(server.url),
   });
   const requests = (role: string) => server.requests.filter((request) => roleOf(request) === role);
-  return { repo, requests, wait: () => world.client.wait(id) };
+  return { repo, requests, env: claudeEnv(server.url), wait: () => world.client.wait(id) };
 }
 
 test('Claude Code is the default agent, and takes a task to a commit', async () => {
@@ -109,4 +109,21 @@ test('after kill -9 in the middle of a command, its conversation goes on', async
     /"name":"Write".*first\.txt.*Take stock first/,
   );
   expect([requests('explorer').length, requests('planner').length]).toEqual([2, 1]);
+});
+
+test('a follow-up goes on in the conversation, from another checkout', async () => {
+  const { repo, requests, wait, env } = await start('again', (request) => [
+    write(request, request.prompt.includes('continues finished work') ? 'more.txt' : 'hello.txt'),
+    handOff({
+      summary: 'Wrote it.',
+      steps: ['1', 's1'].map((id) => ({ id, status: 'done' })),
+      commitMessage: 'feat: greet',
+    }),
+  ]);
+  await wait();
+  await world.client.close('again');
+  const before = requests('implementer').length;
+  const { stdout } = await world.cli(['follow-up', 'again', 'More', '--json'], { env });
+  expect(changedFiles(repo, JSON.parse(stdout).commit)).toEqual(['more.txt']);
+  expect(requests('implementer')[before]!.prompts).toHaveLength(2);
 });

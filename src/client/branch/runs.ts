@@ -1,0 +1,46 @@
+// The runs that share a branch: the one that made it, and its follow-ups.
+import { existsSync } from 'node:fs';
+import { runEnvironment } from '../../domain/environment.js';
+import { InputError, QuintetError } from '../../domain/errors.js';
+import { runsOnBranch } from '../../domain/follow-up/follows.js';
+import { forgeOf } from '../../domain/forge/forge.js';
+import { hasBranch, hasEnded, type RunStatus, takingCommand } from '../../domain/run/status.js';
+import { whyGone } from '../../git/missing-repository.js';
+import { Repository } from '../../git/repository.js';
+import type { Branch } from '../../request/follow-up.js';
+import type { Backend } from '../backend.js';
+import { specOf } from '../history/history.js';
+import { findRun, requireRun } from '../reading/status.js';
+
+function whyNoBranch(status: RunStatus): string {
+  const { id, state, parent, template, verifies } = status;
+  if (parent)
+    return `${id} is a sub-issue, and its work is on the branch of its lead. Name ${parent}.`;
+  if (template ?? verifies) return `${id} makes no commit, so it has no branch.`;
+  if (!hasEnded(status)) return `${id} has not finished. Wait for it: quintet wait ${id}`;
+  const mend = state === 'rejected' ? 'Start a new run.' : `Finish it first: quintet resume ${id}`;
+  return `${id} has ended with no commit (${state}). ${mend}`;
+}
+
+export async function branchOfRun(backend: Backend, id: string): Promise<Branch> {
+  const { home, env } = backend.options;
+  const { status } = await requireRun(backend, id);
+  const first = status.first ?? id;
+  const { runs, nextId } = await runsOnBranch<RunStatus>(first, async (each) => {
+    const found = each === id ? status : (await findRun(backend, each))?.status;
+    return found ?? (existsSync(home.run(each, 'turns')) ? 'used' : undefined);
+  });
+  const latest = runs.findLast(hasBranch);
+  if (!latest) throw new InputError(whyNoBranch(status));
+  if (latest.checkpoints) {
+    throw new InputError(
+      `The branch of ${id} is on its checkpoint remote. Fetch it (${takingCommand(latest)}), and start a run with --base ${latest.branch}.`,
+    );
+  }
+  const spec = await specOf(await backend.connect('server'), latest.id);
+  const repo = new Repository(home.locate(spec.repo), runEnvironment(env));
+  const gone = whyGone(repo.spec);
+  if (gone) throw new QuintetError(gone);
+  const pushed = (forgeOf(latest)?.pushedTo && latest.commit) || spec.follows?.pushed;
+  return { repo, runs, latest, spec, first, pushed, nextId };
+}

@@ -1,0 +1,133 @@
+// Turns a request for more into a follow-up's spec. Whatever is wrong with it is found here.
+import path from 'node:path';
+import { InputError } from '../domain/errors.js';
+import type { Follows } from '../domain/follow-up/follows.js';
+import { followUpSpec } from '../domain/follow-up/inheritance.js';
+import { readStopConditions, unreadNotice } from '../domain/gates/written-conditions.js';
+import { LIMITS } from '../domain/limits.js';
+import { newRecipe } from '../domain/run/recipe.js';
+import type { RunSpec } from '../domain/run/spec.js';
+import type { RunStatus } from '../domain/run/status.js';
+import { lines, oneLine, paragraphs } from '../domain/text.js';
+import { listCommits, requireTip, whyNotAmend } from '../git/history/commits.js';
+import type { Repository } from '../git/repository.js';
+import { readConfig, sandboxIn } from './files/config-file.js';
+import { asModelsTask } from './model-request.js';
+
+/** A place in the branch's files, with what is to be done there. */
+export interface LineComment {
+  /** From the repository's root. */
+  path: string;
+  line?: number;
+  endLine?: number;
+  text?: string;
+}
+
+export interface FollowUpRequest {
+  text?: string;
+  at?: LineComment[];
+  /** Folds the change into the branch's last commit. */
+  amend?: boolean;
+  /** Approves the plan that the implementer may ask for. */
+  yes?: boolean;
+  stopIf?: string[];
+}
+
+/** The runs that have come to a branch so far. */
+export interface Branch {
+  repo: Repository;
+  runs: RunStatus[];
+  /** The last of them that is done. */
+  latest: RunStatus;
+  spec: RunSpec;
+  first: string;
+  pushed?: string;
+  nextId: string;
+}
+
+/** What the first release did not have comes from today's configuration. `ownCommit` is the person's. */
+export async function withTodaysJudges(spec: RunSpec, ownCommit: string): Promise<RunSpec> {
+  if (spec.recipe && spec.proof && spec.sandbox) return spec;
+  const config = await readConfig(spec.repo.root);
+  const { require, time, allowSecrets } = config.proof;
+  return {
+    ...spec,
+    recipe: spec.recipe ?? newRecipe({ sequential: spec.sequential, tester: false }),
+    proof: spec.proof ?? { require, timeMs: time, allowSecrets },
+    sandbox: spec.sandbox ?? sandboxIn(config, ownCommit),
+  };
+}
+
+async function describePlace(repo: Repository, commits: string[], place: LineComment) {
+  const { line, endLine = line, text } = place;
+  const file = path.posix.normalize(place.path);
+  const find = (commit: string) =>
+    repo.git(['ls-tree', '--full-tree', commit, '--', `:(literal)${file}`], { allow: [128] });
+  if (!(await Promise.all(commits.map(find))).some(Boolean)) {
+    throw new InputError(
+      `The branch has no file "${oneLine(file, 200)}". Give its path from the repository's root.`,
+    );
+  }
+  const numbers = [line, endLine].filter((each) => each !== undefined);
+  if (!numbers.every((each) => Number.isInteger(each) && each >= (line ?? Infinity) && each > 0)) {
+    throw new InputError(`Give the lines of ${file} from 1, the first one first: ${file}:10-20`);
+  }
+  const range = endLine === line ? `, line ${line}` : `, lines ${line} to ${endLine}`;
+  return `- ${file}${line ? range : ''}${text?.trim() ? `: ${text.trim()}` : ''}`;
+}
+
+async function requireAmendable({ repo, runs, latest, pushed }: Branch, tip: string) {
+  const [last] = await listCommits(repo, '-1', tip);
+  // A sync gives a run's commit another hash.
+  const isOwn = runs.some(
+    ({ commit, result }) => commit === tip || result?.subject === last?.message.split('\n')[0],
+  );
+  const why = isOwn ? await whyNotAmend(repo, latest.branch, tip, pushed) : 'no run has made it';
+  if (!why) return;
+  throw new InputError(
+    `The last commit of ${latest.branch} cannot be amended, because ${why}. Leave out --amend, to add a commit.`,
+  );
+}
+
+export async function buildFollowUp(
+  request: FollowUpRequest,
+  branch: Branch,
+  { id, byPerson }: Pick<Follows, 'id' | 'byPerson'>,
+): Promise<{ spec: RunSpec; notices: string[] }> {
+  const { repo, runs, latest, first, pushed } = branch;
+  const { text = '', at = [], amend, stopIf = [] } = request;
+  if (!text.trim() && !at.some((place) => place.text?.trim())) {
+    throw new InputError(`Say what to change: quintet follow-up ${id} "Rename the option"`);
+  }
+  const tip = await requireTip(repo, latest.branch, latest.commit);
+  if (amend) await requireAmendable(branch, tip.commit);
+  const places = [];
+  for (const place of at) places.push(await describePlace(repo, [tip.commit, latest.base], place));
+  const words = paragraphs(text.trim(), lines(...places));
+  if (words.length > LIMITS.noteChars) {
+    throw new InputError(
+      `A follow-up may have ${LIMITS.noteChars} characters. Shorten it, or start a run with --base ${latest.branch}.`,
+    );
+  }
+  const task = byPerson ? words : await asModelsTask(words);
+  const written = await readStopConditions(task, stopIf);
+
+  const startedAt = new Date().toISOString();
+  const before = await withTodaysJudges(branch.spec, branch.spec.base.commit);
+  const follows = { id, first, after: runs.map((run) => run.id), byPerson, amend, pushed };
+  const own = { id: branch.nextId, base: before.base, startedAt, task, follows };
+  const spec = followUpSpec(before, latest, own);
+  const ticked = { decision: 'Allowed in advance.', by: 'a tick in the task', at: startedAt };
+  const stopConditions = [
+    // One that is given again is open again.
+    ...spec.stopConditions.filter((old) => !written.some((each) => each.text === old.text)),
+    ...written.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
+  ];
+  return {
+    spec: { ...spec, stopConditions, approveFirstPlan: byPerson && Boolean(request.yes) },
+    notices: [
+      ...unreadNotice(words, written.length - stopIf.length),
+      ...(pushed ? [`A follow-up is not pushed. Push ${latest.branch} when it is done.`] : []),
+    ],
+  };
+}
