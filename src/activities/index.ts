@@ -17,6 +17,7 @@ import { relayMessage, seatsWithMail } from './turns/turn-inbox.js';
 import * as forge from './forge/forge.js';
 import { notify } from './host/notify.js';
 import { readBranch, takeBranch } from './branch/follow-up.js';
+import * as landing from './branch/landing.js';
 
 const reporting = () => 'reporting';
 const publishing = () => 'publishing';
@@ -46,6 +47,10 @@ export function createActivities(deps: Dependencies) {
     rebase: using('work', rebase),
     readBranch: using('work', readBranch),
     takeBranch: using('work', takeBranch),
+    compareWithTarget: using('verify', landing.compareWithTarget),
+    rebaseAndCheck: using('verify', landing.rebaseAndCheck),
+    moveBranches: using('verify', landing.moveBranches),
+    lendEnvironment: using('verify', landing.lendEnvironment),
     gather: using('work', showIntegrated),
     shelve: using('work', saveChildState),
     recall: using('work', loadChildState),

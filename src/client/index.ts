@@ -12,6 +12,8 @@ export { StoppedError } from '../local/services.js';
 export type { IntakeRequest } from '../request/forge/intake.js';
 export type { MemoryEntry } from '../memory/memory.js';
 export type { LogEntry } from '../store/run-log.js';
+export type { Behind, Delivery } from '../domain/landing/delivery.js';
+export type { Delivered, LandOptions } from './branch/landing.js';
 export type { Decided } from './control/deciding.js';
 export type { RunUpdate } from './history/following.js';
 export type { IntakeStatus } from './intakes.js';

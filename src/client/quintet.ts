@@ -1,5 +1,5 @@
 import { runEnvironment } from '../domain/environment.js';
-import { QuintetError } from '../domain/errors.js';
+import { known, QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gates/gate.js';
 import { hasEnded, type RunStatus, treeOf } from '../domain/run/status.js';
 import type { FollowUpRequest } from '../request/follow-up.js';
@@ -8,6 +8,7 @@ import type { RunRequest, VerifyRequest } from '../request/request.js';
 import { Home } from '../store/home.js';
 import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
+import type { Delivered, LandOptions } from './branch/landing.js';
 import { type Decided, requirePerson } from './control/deciding.js';
 import { follow, type RunUpdate } from './history/following.js';
 import { specOf } from './history/history.js';
@@ -15,14 +16,8 @@ import { logsOf } from './reading/logs.js';
 import { Machine } from './machine.js';
 import { messagesOf } from './reading/messages.js';
 import type { Message } from '../domain/run/records.js';
-import {
-  listRuns,
-  openRuns,
-  requireRun,
-  type Snapshot,
-  statusOfTree,
-  withTree,
-} from './reading/status.js';
+import { requireRun, type Snapshot } from './reading/find-run.js';
+import { listRuns, openRuns, statusOfTree, withTree } from './reading/status.js';
 import { RecordCache, type ShownRun } from './history/record-cache.js';
 import { start, type Started } from './control/starting.js';
 import * as steer from './control/steering.js';
@@ -92,6 +87,21 @@ export class Quintet {
   ): Promise<Started> {
     const { followUp } = await import('./branch/follow-up.js');
     return followUp(this.backend, { id, byPerson: false }, { text, at, stopIf });
+  }
+
+  /**
+   * Rebases each run's branch, checks it, and fast-forwards the branch that it started from.
+   * Resolves when each has landed or needs a person, which its `delivery` says.
+   */
+  async land(ids: string[], options: LandOptions = {}): Promise<Delivered[]> {
+    const { deliver } = await import('./branch/landing.js');
+    return deliver(this.backend, 'land', ids, options);
+  }
+
+  /** As `land`, but it moves only the run's own branch. */
+  async sync(id: string, options: LandOptions = {}): Promise<Delivered> {
+    const { deliver } = await import('./branch/landing.js');
+    return known((await deliver(this.backend, 'sync', [id], options))[0], 'status');
   }
 
   /** The schedules that start a run for each labelled issue. */
@@ -228,6 +238,11 @@ export class Quintet {
     if (!hasEnded(status)) {
       throw new QuintetError(
         `The run ${id} has not ended. Let it finish, or: quintet cancel ${id}`,
+      );
+    }
+    if (status.delivery?.state === 'queued' || status.delivery?.run) {
+      throw new QuintetError(
+        `${id} is in the queue of ${status.delivery.onto}, which uses its checkouts. Close it afterwards.`,
       );
     }
     // Its host removes them.

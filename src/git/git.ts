@@ -16,6 +16,8 @@ export interface GitOptions {
   allow?: number[];
   /** Ends the command, where a worker runs it. */
   signal?: AbortSignal;
+  /** Lets it finish though the worker dies, for a command that must not stop half way. */
+  finishes?: true;
 }
 
 /**
@@ -72,8 +74,8 @@ export function startGitRunner(): () => void {
 type Task = Pick<GitCall, 'dir' | 'method' | 'args'>;
 
 async function run(command: string | undefined, task: Task, options: GitOptions) {
-  const { config = {}, env = {}, input, allow = [], signal } = options;
-  const call = { ...task, config, env, input };
+  const { config = {}, env = {}, input, allow = [], signal, finishes } = options;
+  const call = { ...task, config, env, input, finishes };
   const { exitCode, value, stderr } = await (runner?.execute(call, signal) ?? execute(call));
   signal?.throwIfAborted();
   if (exitCode !== 0 && !allow.includes(exitCode)) {

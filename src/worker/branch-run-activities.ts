@@ -1,8 +1,15 @@
 // The activities by which a follow-up, or a landing queue, learns of the other runs on a branch.
+import { existsSync } from 'node:fs';
 import { Context } from '@temporalio/activity';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
 import { whileRepeating } from '../activities/host/repeating.js';
-import { type BranchRunActivities, inheritanceOf } from '../domain/follow-up/inheritance.js';
+import type { Dependencies } from '../activities/dependencies.js';
+import { lastToFinish, runsOnBranch } from '../domain/follow-up/follows.js';
+import {
+  type BranchRun,
+  type BranchRunActivities,
+  inheritanceOf,
+} from '../domain/follow-up/inheritance.js';
 import { initialState, type RunInput } from '../domain/run/state.js';
 import type { RunStatus } from '../domain/run/status.js';
 import { STATE_QUERY } from '../workflows/signals.js';
@@ -13,13 +20,20 @@ const POLL_MS = { least: 100, most: 5000 };
 const beating = <T>(work: () => Promise<T>) =>
   whileRepeating(HEARTBEAT_MS, async () => Context.current().heartbeat(), work);
 
-export function createBranchRunActivities(client: Client): BranchRunActivities {
+export function createBranchRunActivities(
+  { home }: Pick<Dependencies, 'home'>,
+  client: Client,
+): BranchRunActivities {
   /** Undefined when the server has no such run. */
   async function find(id: string) {
     try {
-      const { status, memo } = await client.workflow.getHandle(id).describe();
+      const { status, memo, closeTime } = await client.workflow.getHandle(id).describe();
       const isOpen = status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW';
-      return { isOpen, status: memo?.status as RunStatus | undefined };
+      return {
+        isOpen,
+        endedAt: closeTime?.toISOString(),
+        status: memo?.status as RunStatus | undefined,
+      };
     } catch (error) {
       if (error instanceof WorkflowNotFoundError) return undefined;
       throw error;
@@ -40,16 +54,28 @@ export function createBranchRunActivities(client: Client): BranchRunActivities {
   }
 
   async function inherit(ids: string[]) {
-    for (const id of ids.toReversed()) {
-      if ((await find(id))?.status?.state !== 'done') continue;
-      const input = await client.workflow.getHandle(id).query<RunInput>(STATE_QUERY);
-      return inheritanceOf(input.spec, initialState(input));
-    }
-    return null;
+    const found = await Promise.all(ids.map(branchRun));
+    const last = lastToFinish(found.filter((run) => typeof run === 'object'));
+    if (!last) return null;
+    const input = await client.workflow.getHandle(last.id).query<RunInput>(STATE_QUERY);
+    return inheritanceOf(input.spec, initialState(input));
+  }
+
+  async function branchRun(id: string): Promise<BranchRun | 'used' | undefined> {
+    const found = await find(id);
+    if (!found) return existsSync(home.run(id, 'turns')) ? 'used' : undefined;
+    const ended = found.status?.state === 'done' ? 'done' : 'ended';
+    const { status, isOpen, endedAt } = found;
+    return { id, first: status?.first, state: isOpen ? 'open' : ended, endedAt };
   }
 
   return {
     openRuns,
+    branchRuns: (first) => runsOnBranch(first, branchRun),
+    async finishedRun(id) {
+      const status = (await find(id))?.status;
+      return status?.state === 'done' ? status : null;
+    },
     awaitRuns: (ids) => beating(() => awaitRuns(ids)),
     inherit: (ids) => beating(() => inherit(ids)),
   };

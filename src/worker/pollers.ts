@@ -42,7 +42,7 @@ export function createPollers(
   const activities = {
     ...takingPackedInputs(createActivities(deps)),
     ...createIntakeActivities(deps, client),
-    ...createBranchRunActivities(client),
+    ...createBranchRunActivities(deps, client),
   };
   const claims = createClaims(deps);
   const shared = {

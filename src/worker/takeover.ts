@@ -1,5 +1,6 @@
 import type { Client } from '@temporalio/client';
 import type { Home } from '../store/home.js';
+import { LANDING_WORKFLOW } from '../workflows/signals.js';
 import { isDeadWorker } from './identity.js';
 
 const ACTIVITY_STARTED = 2;
@@ -11,10 +12,11 @@ const ACTIVITY_CANCEL_REQUESTED = 3;
  */
 export async function takeOver(client: Client, home: Home, signal: AbortSignal): Promise<void> {
   const open: { workflowId: string; urgent: boolean }[] = [];
-  for await (const { workflowId, memo } of client.workflow.list({
+  for await (const { workflowId, type, memo } of client.workflow.list({
     query: "ExecutionStatus = 'Running'",
   })) {
     const { status } = (memo ?? {}) as { status?: { state?: string } };
+    if (type === LANDING_WORKFLOW) open.push({ workflowId, urgent: true });
     if (status) open.push({ workflowId, urgent: status.state === 'running' });
   }
 

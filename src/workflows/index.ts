@@ -2,3 +2,4 @@ export { run } from './run.js';
 export { panel } from './panel.js';
 export { verify } from './verify.js';
 export { intake } from './intake.js';
+export { landing } from './landing.js';

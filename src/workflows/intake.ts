@@ -1,36 +1,11 @@
-import {
-  isCancellation,
-  ParentClosePolicy,
-  proxyActivities,
-  rootCause,
-  startChild,
-  WorkflowIdReusePolicy,
-} from '@temporalio/workflow';
-import { summaryOf } from '../domain/render/details.js';
-import { workflowTaskSeconds } from '../domain/run/fleet.js';
-import { searchAttributesOf } from '../domain/render/search-attributes.js';
-import { initialState, type RunInput } from '../domain/run/state.js';
-import { AT_THE_START, statusOf } from '../domain/run/status.js';
+import { isCancellation, proxyActivities, rootCause } from '@temporalio/workflow';
 import { oneLine } from '../domain/text.js';
 import type { IntakeActivities, Look, Watch } from '../domain/forge/watch.js';
-import { hostQueue, RUN_WORKFLOW, TASK_QUEUE } from './signals.js';
+import { startRun } from './runtime/start-run.js';
+import { hostQueue, TASK_QUEUE } from './signals.js';
 
 /** How many issues one look may refuse, so that a heap of bad ones cannot use up the rate limit. */
 const MOST_PROBLEMS = 20;
-
-async function begin(input: RunInput, searchable: boolean): Promise<void> {
-  const status = statusOf(input.spec, initialState(input), AT_THE_START);
-  await startChild(RUN_WORKFLOW, {
-    workflowId: status.id,
-    args: [input],
-    memo: { status },
-    typedSearchAttributes: searchable ? searchAttributesOf(status) : undefined,
-    workflowTaskTimeout: workflowTaskSeconds(input.spec) * 1000,
-    staticSummary: summaryOf(status.description),
-    workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
-    parentClosePolicy: ParentClosePolicy.ABANDON,
-  });
-}
 
 /** One look at a label, made by its schedule. Whatever goes wrong, the next look tries again. */
 export async function intake(watch: Watch): Promise<Look> {
@@ -52,7 +27,7 @@ export async function intake(watch: Watch): Promise<Look> {
     if (look.started.length === due?.room || look.problems.length === MOST_PROBLEMS) break;
     await admitIssue(watch, number)
       .then(async (input) => {
-        await begin(input, due?.searchable ?? false);
+        await startRun(input, due?.searchable ?? false);
         look.started.push(input.spec.id);
       })
       .catch(noting(`#${number}: `));

@@ -6,6 +6,9 @@ export const RUN_WORKFLOW = 'run';
 export const PANEL_WORKFLOW = 'panel';
 export const VERIFY_WORKFLOW = 'verify';
 export const INTAKE_WORKFLOW = 'intake';
+export const LANDING_WORKFLOW = 'landing';
+/** Takes a `LandingRequest`. */
+export const ENQUEUE_SIGNAL = 'enqueue';
 export const TASK_QUEUE = 'quintet';
 /** Polled by a host only while it has room for another run. */
 export const CLAIMS_QUEUE = 'quintet-claims';

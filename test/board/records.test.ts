@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import type { Snapshot } from '../../src/client/reading/status.js';
+import type { Snapshot } from '../../src/client/reading/find-run.js';
 import { RecordCache } from '../../src/client/history/record-cache.js';
 import { encode, type Transport } from '../../src/client/transport/transport.js';
 

@@ -7,12 +7,13 @@ import { fileURLToPath } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from '@jest/globals';
 import { historyToJSON } from '@temporalio/common/proto-utils';
+import { queueName } from '../../src/client/branch/queues.js';
 import { commitOn, does } from '../branch/support.js';
 import { outage, StandIn } from '../forge/stand-in.js';
 import { Cluster, makeRemote } from '../support/cluster.js';
 import { repoWithHeldHook } from '../support/held-hook.js';
 import { doubted, FEE, feeFix, feeTests, writes } from '../support/proofs.js';
-import { git, makeRepo } from '../support/repo.js';
+import { commitFiles, git, makeRepo } from '../support/repo.js';
 import { until, writeFiles } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
 import { standing, World } from '../support/world.js';
@@ -298,6 +299,19 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     run.agent.release('go');
     expect(standing(await client.wait(status.id))).toBe('done');
     return [status.id];
+  },
+
+  async landing() {
+    const repo = makeRepo();
+    const edits = (text: string) => does(`echo ${text} > README.md`, `feat: ${text}`);
+    const clean = await world.run({ repo });
+    const script = { implementer: edits('run'), 'f1/implementer': edits('both') };
+    const { id } = await world.run({ repo, script });
+    commitFiles(repo, { 'README.md': 'Main\n' });
+    await client.sync(clean.id);
+    const landed = await client.land([id, clean.id]);
+    expect(landed.map(({ delivery }) => delivery.state)).toEqual(['landed', 'landed']);
+    return [queueName(landed[0]!.gitDir!, 'main').workflowId, `${id}-f1`];
   },
 
   async sandbox() {

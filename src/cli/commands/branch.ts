@@ -1,14 +1,50 @@
 // Commands for the branch that a finished run has left.
 import type { Command } from 'commander';
-import type { FollowUpRequest, LineComment } from '../../client/index.js';
-import { collect, command, type Json, withClient } from '../define.js';
+import type { Delivered, FollowUpRequest, LandOptions, LineComment } from '../../client/index.js';
+import { collect, command, EXIT, type Json, withClient } from '../define.js';
 import { followStarted } from '../following/follow-run.js';
+import { colour, report, sanitized, say } from '../terminal.js';
+import { deliveredView } from '../views/delivery.js';
 
 type FollowUpOptions = Json & Omit<FollowUpRequest, 'at'> & { at?: string[]; detach?: boolean };
 
 function placeIn(text: string): LineComment {
   const [, path = text, line, endLine = line] = /^(.+):(\d+)(?:-(\d+))?$/.exec(text) ?? [];
   return line ? { path, line: Number(line), endLine: Number(endLine) } : { path };
+}
+
+/** Follows the queue until each run is through it, or needs a person. */
+async function followQueue(
+  goal: 'land' | 'sync',
+  { onto, acceptDoubts, detach, json }: Json & LandOptions,
+  deliver: (options: LandOptions) => Promise<Delivered[]>,
+): Promise<void> {
+  const leave = new AbortController();
+  const onInterrupt = () => leave.abort();
+  process.once('SIGINT', onInterrupt);
+  const runs = await deliver({
+    onto,
+    acceptDoubts,
+    detach,
+    signal: leave.signal,
+    onUpdate: (id, { state, text }) => {
+      if (state === 'queued' && !detach) say(colour.dim(sanitized(`${id}: ${text}`)));
+    },
+  }).finally(() => process.off('SIGINT', onInterrupt));
+
+  if (leave.signal.aborted) say('\nDetached. The queue goes on without you.');
+  const waits = runs.some(({ delivery }) => delivery.state === 'waiting');
+  process.exitCode = leave.signal.aborted ? EXIT.interrupted : waits ? EXIT.waiting : EXIT.ok;
+  await report({ json }, runs.length === 1 ? runs[0] : runs, () =>
+    deliveredView(goal, sanitized(runs)),
+  );
+}
+
+function withQueueOptions(target: Command): Command {
+  return target
+    .option('--onto <branch>', 'the local branch (default: the one that the run started from)')
+    .option('--accept-doubts', 'go ahead with the doubts that it has, or unverified')
+    .option('-d, --detach', 'return once it is in the queue');
 }
 
 export function addBranchCommands(program: Command): void {
@@ -24,4 +60,24 @@ export function addBranchCommands(program: Command): void {
         await followStarted(quintet, await quintet.followUp(id, request), options);
       }),
     );
+
+  withQueueOptions(
+    command(
+      program,
+      'sync <id>',
+      "rebase a finished run's branch onto the present tip, and check it",
+    ),
+  ).action(
+    withClient((quintet, id: string, options: Json & LandOptions) =>
+      followQueue('sync', options, async (given) => [await quintet.sync(id, given)]),
+    ),
+  );
+
+  withQueueOptions(
+    command(program, 'land <id...>', 'sync finished runs, and fast-forward your branch to each'),
+  ).action(
+    withClient((quintet, ids: string[], options: Json & LandOptions) =>
+      followQueue('land', options, (given) => quintet.land(ids, given)),
+    ),
+  );
 }

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
 import { InputError, QuintetError } from '../../domain/errors.js';
-import { runsOnBranch } from '../../domain/follow-up/follows.js';
+import { lastToFinish, runsOnBranch } from '../../domain/follow-up/follows.js';
 import { forgeOf } from '../../domain/forge/forge.js';
 import { hasBranch, hasEnded, type RunStatus, takingCommand } from '../../domain/run/status.js';
 import { whyGone } from '../../git/missing-repository.js';
@@ -10,12 +10,13 @@ import { Repository } from '../../git/repository.js';
 import type { Branch } from '../../request/follow-up.js';
 import type { Backend } from '../backend.js';
 import { specOf } from '../history/history.js';
-import { findRun, requireRun } from '../reading/status.js';
+import { findRun, requireRun } from '../reading/find-run.js';
 
 function whyNoBranch(status: RunStatus): string {
   const { id, state, parent, template, verifies } = status;
-  if (parent)
+  if (parent) {
     return `${id} is a sub-issue, and its work is on the branch of its lead. Name ${parent}.`;
+  }
   if (template ?? verifies) return `${id} makes no commit, so it has no branch.`;
   if (!hasEnded(status)) return `${id} has not finished. Wait for it: quintet wait ${id}`;
   const mend = state === 'rejected' ? 'Start a new run.' : `Finish it first: quintet resume ${id}`;
@@ -30,7 +31,7 @@ export async function branchOfRun(backend: Backend, id: string): Promise<Branch>
     const found = each === id ? status : (await findRun(backend, each))?.status;
     return found ?? (existsSync(home.run(each, 'turns')) ? 'used' : undefined);
   });
-  const latest = runs.findLast(hasBranch);
+  const latest = lastToFinish(runs.filter(hasBranch));
   if (!latest) throw new InputError(whyNoBranch(status));
   if (latest.checkpoints) {
     throw new InputError(

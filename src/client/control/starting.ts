@@ -27,7 +27,7 @@ import {
 import type { Backend } from '../backend.js';
 import { requirePerson } from './deciding.js';
 import { specOf } from '../history/history.js';
-import { findRun, requireRun } from '../reading/status.js';
+import { findRun, requireRun } from '../reading/find-run.js';
 import { decode, encode, type SearchAttributes } from '../transport/transport.js';
 
 export interface Started {
@@ -46,11 +46,26 @@ export function handOverEnvironment({ options }: Backend, id: string): void {
   saveEnvironment(options.home, id, runEnvironment(options.env));
 }
 
-function indexed(status: RunStatus): SearchAttributes {
+function indexed(status: RunStatus, only?: string): SearchAttributes {
   const fields = searchAttributesOf(status).flatMap(({ key, value }) =>
-    typeof value === 'string' ? [[key.name, encode(value, 'Keyword')] as const] : [],
+    typeof value === 'string' && key.name === (only ?? key.name)
+      ? [[key.name, encode(value, 'Keyword')] as const]
+      : [],
   );
   return { indexedFields: Object.fromEntries(fields) };
+}
+
+/** Starts a workflow with the run's search attributes, or `only` one of them. */
+export function withAttributes(
+  begin: (attributes?: SearchAttributes) => Promise<unknown>,
+  status: RunStatus,
+  only?: string,
+): Promise<unknown> {
+  return begin(indexed(status, only)).catch((error: unknown) => {
+    // A namespace that lacks the attributes costs the run only its filters.
+    if (!/search attribute/i.test(messageOf(error))) throw error;
+    return begin();
+  });
 }
 
 /** Returns undefined when someone else has just started the same run. */
@@ -77,11 +92,7 @@ export async function execute(backend: Backend, input: RunInput): Promise<RunSta
       workflowIdReusePolicy: resumed ? ID_REUSE.allow : ID_REUSE.reject,
     });
   try {
-    await begin(indexed(status)).catch((error: unknown) => {
-      // A namespace that lacks the attributes costs the run only its filters.
-      if (!/search attribute/i.test(messageOf(error))) throw error;
-      return begin();
-    });
+    await withAttributes(begin, status);
     return status;
   } catch (error) {
     if (codeOf(error) === ALREADY_EXISTS) return undefined;

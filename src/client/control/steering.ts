@@ -16,7 +16,8 @@ import {
 import type { Signals } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
 import { type Decided, outcome, requirePerson, send } from './deciding.js';
-import { requireRun, statusOfTree } from '../reading/status.js';
+import { requireRun } from '../reading/find-run.js';
+import { statusOfTree } from '../reading/status.js';
 import { handOverEnvironment, restart } from './starting.js';
 
 const PAUSE_POLL_MS = 250;

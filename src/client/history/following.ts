@@ -5,7 +5,8 @@ import { withCurrentChoices } from '../../domain/gates/gate.js';
 import { hasEnded, type RunEvent, type RunStatus } from '../../domain/run/status.js';
 import type { Backend } from '../backend.js';
 import { historyOf } from './history.js';
-import { requireRun, statusOfTree } from '../reading/status.js';
+import { requireRun } from '../reading/find-run.js';
+import { statusOfTree } from '../reading/status.js';
 import { recordBefore } from './run-record.js';
 
 export type RunUpdate =

@@ -1,6 +1,6 @@
 // A page asks for its run every second, and a history may be megabytes. It is read only when it has grown.
 import type { RunStatus } from '../../domain/run/status.js';
-import type { Snapshot } from '../reading/status.js';
+import type { Snapshot } from '../reading/find-run.js';
 import { recordOf, type RunRecord } from './run-record.js';
 import type { Transport } from '../transport/transport.js';
 

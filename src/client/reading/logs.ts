@@ -3,7 +3,7 @@ import { hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { FoundSecrets } from '../../store/found-secrets.js';
 import { type LogEntry, logFile, LogReader } from '../../store/run-log.js';
 import type { Backend } from '../backend.js';
-import { requireRun } from './status.js';
+import { requireRun } from './find-run.js';
 
 const POLL_MS = { here: 300, remote: 3000 };
 

@@ -1,95 +1,14 @@
-// A run's status, from the memo that its workflow keeps up to date.
+// Lists of runs, and a run's status with all that the client adds to it.
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
-import { codeOf, InputError, NOT_FOUND } from '../../domain/errors.js';
-import { withCurrentChoices } from '../../domain/gates/gate.js';
 import { isGitUrl } from '../../domain/git-url.js';
-import { hasEnded, type Progress, type RunStatus } from '../../domain/run/status.js';
-import { oneLine } from '../../domain/text.js';
-import type { Home } from '../../store/home.js';
-import {
-  PANEL_WORKFLOW,
-  RUN_WORKFLOW,
-  subIssuesIn,
-  VERIFY_WORKFLOW,
-} from '../../workflows/signals.js';
+import { hasBranch, type RunStatus } from '../../domain/run/status.js';
+import { PANEL_WORKFLOW, RUN_WORKFLOW, VERIFY_WORKFLOW } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
-import { decode, type ExecutionInfo } from '../transport/transport.js';
+import { findRun, requireRun, statusIn } from './find-run.js';
 import { withChildren } from './tree.js';
 
-export interface Snapshot {
-  status: RunStatus;
-  /** The current execution, and how many events its history holds. */
-  execution: string;
-  historyLength: number;
-  activities: (Progress & { name: string })[];
-}
-
-function timeOf(time: NonNullable<ExecutionInfo['closeTime']>): string {
-  const ms =
-    typeof time === 'string'
-      ? Date.parse(time)
-      : Number(time.seconds) * 1000 + (time.nanos ?? 0) / 1e6;
-  return new Date(ms).toISOString();
-}
-
-function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
-  let status = decode<RunStatus>(info.memo?.fields?.status);
-  if (!status) return undefined;
-  const memo = Object.entries(info.memo?.fields ?? {}).map(
-    ([name, payload]) => [name, decode(payload)] as const,
-  );
-  const gates = status.gates.map(withCurrentChoices);
-  status = { ...status, gates, subIssues: subIssuesIn(Object.fromEntries(memo)) };
-  if (isGitUrl(status.repo) && !status.checkpoints) status.mirror = home.mirror(status.repo);
-  const workflow = info.status.replace('WORKFLOW_EXECUTION_STATUS_', '').toLowerCase();
-  // A list may show an execution that has continued as new a moment before it shows the next.
-  const isOpen = workflow === 'running' || workflow === 'continued_as_new';
-  if (!isOpen && info.closeTime) status.endedAt = timeOf(info.closeTime);
-  if (!isOpen && !hasEnded(status)) {
-    const error = `Its workflow was ended from outside (${workflow}).`;
-    status = {
-      ...status,
-      state: 'failed',
-      pausing: undefined,
-      gates: [],
-      waitingUntil: null,
-      error,
-    };
-  }
-  // `close` comes after the workflow's end, so only this machine's disk can tell.
-  const closed =
-    hasEnded(status) && existsSync(home.run(status.id)) && !existsSync(status.worktree ?? '');
-  return closed ? { ...status, worktree: null } : status;
-}
-
-export async function findRun(backend: Backend, id: string): Promise<Snapshot | undefined> {
-  if (backend.isEmpty() || !/^\w[\w.-]{0,254}$/.test(id)) return undefined;
-  const temporal = await backend.connect('server');
-  const found = await temporal
-    .call('describeWorkflowExecution', { execution: { workflowId: id } })
-    .catch((error: unknown) => {
-      if (codeOf(error) === NOT_FOUND) return undefined;
-      throw error;
-    });
-  const status = found && statusIn(found.workflowExecutionInfo, backend.options.home);
-  if (!found || !status) return undefined;
-
-  const { execution, historyLength } = found.workflowExecutionInfo;
-  const activities = (found.pendingActivities ?? []).map(({ activityType, heartbeatDetails }) => ({
-    name: activityType.name,
-    action: null,
-    usage: null,
-    ...decode<Progress>(heartbeatDetails?.payloads?.[0]),
-  }));
-  return { status, execution: execution.runId, historyLength: Number(historyLength), activities };
-}
-
-export async function requireRun(backend: Backend, id: string): Promise<Snapshot> {
-  const found = await findRun(backend, id);
-  if (found) return found;
-  throw new InputError(`There is no run "${oneLine(id, 100)}". \`quintet list\` shows the runs.`);
-}
+const GIT_AT_ONCE = 4;
 
 /** The newest first. */
 async function search(backend: Backend, condition = ''): Promise<RunStatus[]> {
@@ -114,7 +33,16 @@ async function search(backend: Backend, condition = ''): Promise<RunStatus[]> {
 export async function listRuns(backend: Backend): Promise<RunStatus[]> {
   const all = new Map((await search(backend)).map((status) => [status.id, status]));
   const roots = [...all.values()].filter(({ parent }) => !parent);
-  return Promise.all(roots.map((root) => withChildren(root, async (id) => all.get(id))));
+  const trees = roots.map((root) => withChildren(root, async (id) => all.get(id)));
+  return withDeliveries(backend, await Promise.all(trees));
+}
+
+async function withDeliveries(backend: Backend, runs: RunStatus[]): Promise<RunStatus[]> {
+  if (!runs.some(hasBranch)) return runs;
+  const { deliveryReader } = await import('../branch/delivery.js');
+  const { default: PQueue } = await import('p-queue');
+  const read = deliveryReader(backend);
+  return new PQueue({ concurrency: GIT_AT_ONCE }).addAll(runs.map((run) => () => read(run)));
 }
 
 /** Sub-issues too, and without their trees. */
@@ -138,7 +66,8 @@ async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus>
   return lost ? { ...status, lost } : status;
 }
 
-export async function withTree(backend: Backend, status: RunStatus): Promise<RunStatus> {
+export async function withTree(backend: Backend, own: RunStatus): Promise<RunStatus> {
+  const [status = own] = await withDeliveries(backend, [own]);
   if (status.subIssues.length === 0 || status.template) return status;
   // One search gives those that are done. It lags a little, so the others are asked for by id.
   const listed = await search(backend, `WorkflowId STARTS_WITH '${status.id}.'`);

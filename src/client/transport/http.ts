@@ -17,6 +17,9 @@ const ROUTES: { [Name in keyof Calls]: (request: Calls[Name][0]) => Route } = {
   signalWorkflowExecution: ({ workflowExecution, signalName }) => ({
     path: `/${workflowExecution.workflowId}/signal/${signalName}`,
   }),
+  signalWithStartWorkflowExecution: ({ workflowId, signalName }) => ({
+    path: `/${workflowId}/signal-with-start/${signalName}`,
+  }),
   requestCancelWorkflowExecution: ({ workflowExecution }) => ({
     path: `/${workflowExecution.workflowId}/cancel`,
   }),

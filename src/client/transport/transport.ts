@@ -71,6 +71,13 @@ export interface Calls {
     { workflowExecution: Execution; signalName: string; input: Payloads; requestId: string },
     unknown,
   ];
+  signalWithStartWorkflowExecution: [
+    Omit<Calls['startWorkflowExecution'][0], 'memo' | 'workflowIdReusePolicy'> & {
+      signalName: string;
+      signalInput: Payloads;
+    },
+    unknown,
+  ];
   requestCancelWorkflowExecution: [{ workflowExecution: Execution }, unknown];
   queryWorkflow: [
     { execution: Execution; query: { queryType: string } },

@@ -64,3 +64,12 @@ export async function runsOnBranch<Run extends { first?: string }>(
     if (found !== 'used' && found.first === first) runs.push(found);
   }
 }
+
+/** One that was cancelled and resumed may finish after those with later ids. */
+export function lastToFinish<Run extends { state: string; endedAt?: string }>(
+  runs: Run[],
+): Run | undefined {
+  const endOf = ({ endedAt }: Run) => (endedAt ? Date.parse(endedAt) : Number.MAX_SAFE_INTEGER);
+  const done = runs.filter(({ state }) => state === 'done');
+  return done.toSorted((a, b) => endOf(a) - endOf(b)).at(-1);
+}

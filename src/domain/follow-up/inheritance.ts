@@ -19,14 +19,25 @@ export interface Inheritance extends Pick<RunState, 'conversations' | 'excusedTe
   raisedDoubts: string[];
 }
 
+export interface BranchRun {
+  id: string;
+  first?: string;
+  state: 'open' | 'done' | 'ended';
+  endedAt?: string;
+}
+
 /** The worker's activities that read other runs. */
 export interface BranchRunActivities {
   /** Waits until all have ended. */
   awaitRuns(ids: string[]): Promise<void>;
-  /** From the last of these that is done. Null when the server has forgotten them. */
+  /** From the last of these to finish. Null when the server has forgotten them. */
   inherit(ids: string[]): Promise<Inheritance | null>;
   /** Of these, the ones that have not ended. */
   openRuns(ids: string[]): Promise<string[]>;
+  /** The runs on the branch that `first` made, and the id for the next. */
+  branchRuns(first: string): Promise<{ runs: BranchRun[]; nextId: string }>;
+  /** Null unless the run is done. */
+  finishedRun(id: string): Promise<RunStatus | null>;
 }
 
 const MOST_KEPT = 20;

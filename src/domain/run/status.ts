@@ -16,6 +16,7 @@ import { type Verifies, verifiesOf, verifyResultOf } from './verifying.js';
 import type { SubIssueStatus } from '../team/team.js';
 import type { Template } from '../team/panel.js';
 import type { SandboxStatus } from '../sandbox/sandbox.js';
+import type { Behind, Delivery } from '../landing/delivery.js';
 
 export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
 
@@ -78,6 +79,11 @@ export interface RunStatus extends Position {
   follows?: string | null;
   /** For a follow-up, the run that made its branch. */
   first?: string;
+  /** The branch that it is for, when that is known. */
+  onto?: string;
+  /** How far it has come on its way there, and how far behind it is. The client fills in both. */
+  delivery?: Delivery | null;
+  behind?: Behind;
   /** A sub-issue's key, and its lead's id. */
   key: string | null;
   parent: string | null;
@@ -194,6 +200,8 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     template: spec.panel?.template ?? null,
     follows: spec.follows?.id ?? null,
     first: spec.follows?.first,
+    onto: spec.parent ? undefined : spec.onto,
+    delivery: null,
     key: spec.parent?.key ?? null,
     parent: spec.parent?.id ?? null,
     subIssues: [],

@@ -9,6 +9,7 @@ export interface GitCall {
   config: Record<string, string>;
   env: Environment;
   input?: string;
+  finishes?: true;
 }
 
 export interface GitResult {

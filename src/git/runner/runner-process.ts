@@ -8,7 +8,7 @@ const running = new Map<number, ProcessTree>();
 
 async function run(id: number, call: GitCall): Promise<void> {
   const tree = { token: `git-${process.pid}-${id}`, started: os.uptime() };
-  running.set(id, tree);
+  if (!call.finishes) running.set(id, tree);
   const result = await execute({ ...call, env: { ...call.env, [TREE_VARIABLE]: tree.token } });
   running.delete(id);
   process.send?.({ id, result }, () => {});

@@ -15,7 +15,7 @@ import { CLOSING_PATIENCE, type Hosts } from './hosts.js';
 import { LargeInputs } from './large-inputs.js';
 import type { Pace } from './pace.js';
 
-const USUAL = {
+export const USUAL = {
   // Agents and commands have limits of their own; this one only has to outlast them.
   startToCloseTimeout: '7 days',
   heartbeatTimeout: '20 seconds',

@@ -15,11 +15,11 @@ import type { Usage } from '../../domain/run/usage.js';
 const count = (name: string, description: string) =>
   metricMeter.createCounter(`quintet_${name}`, undefined, description);
 
-/** An upsert of attributes that the namespace lacks would stall the workflow. */
+/** An upsert of attributes that the namespace lacks would stall the workflow. A landing queue has only the second. */
 export const isSearchable = () =>
   workflowInfo()
     .typedSearchAttributes.getAll()
-    .some(({ key }) => key.name === 'QuintetState');
+    .some(({ key }) => key.name === 'QuintetState' || key.name === 'QuintetRepo');
 
 export class TemporalVisibility {
   private last: { status: RunStatus; since: number };

@@ -1,0 +1,37 @@
+// How far a finished run's branch has come on its way to the branch that it is meant for.
+
+export interface Delivery {
+  /** `waiting` needs a person. `synced` is only ever the answer to a `sync`. */
+  state: 'queued' | 'waiting' | 'landed' | 'synced';
+  /** The branch that it is for. */
+  onto: string;
+  /** What happens now, what the person must do, or what was done. */
+  text: string;
+  /** The run that resolves what no longer fits. */
+  run?: string;
+  /** It waits because doubts, or an unverified result, have not been accepted. */
+  needsAcceptance?: true;
+  /** The last commit that was landed or synced, and whether every check vouches for it. */
+  commit?: string;
+  verified?: boolean;
+  /** There was nothing to do. */
+  already?: true;
+}
+
+/** What a queue publishes of a branch, under `DELIVERY_MEMO` and the id of its first run. */
+export interface PublishedDelivery extends Delivery {
+  branch: string;
+  at: string;
+  /** The ids of the latest requests that it answers. */
+  requests: string[];
+}
+
+export const DELIVERY_MEMO = 'delivery:';
+
+/** How a branch stands to its target, when that has commits which it lacks. */
+export interface Behind {
+  onto: string;
+  commits: number;
+  /** The first of the files in which the two conflict. */
+  conflicts: string[];
+}

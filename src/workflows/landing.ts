@@ -1,0 +1,48 @@
+import {
+  condition,
+  makeContinueAsNewFunc,
+  defineSignal,
+  setHandler,
+  workflowInfo,
+} from '@temporalio/workflow';
+import type { Entry, LandingRequest } from '../domain/landing/entry.js';
+import { attempt, awaitResolver } from './landing/attempt.js';
+import { Queue } from './landing/queue.js';
+import { ENQUEUE_SIGNAL } from './signals.js';
+
+export interface LandingInput {
+  /** The branch that this queue is for. */
+  onto: string;
+  /** From the execution before. */
+  entries?: Entry[];
+}
+
+const IDLE = '7 days';
+
+/**
+ * The queue of one branch of one repository. It takes one run's branch at a time: rebase, check,
+ * fast-forward. One that needs an agent steps out of line, and one that needs a person leaves it.
+ */
+export async function landing({ onto, entries = [] }: LandingInput): Promise<void> {
+  const queue = new Queue(onto, entries);
+  setHandler(defineSignal<[LandingRequest?]>(ENQUEUE_SIGNAL), (request) => queue.add(request), {
+    description: 'For `quintet land` and `quintet sync` only',
+  });
+  for (const entry of queue.resolving) void awaitResolver(queue, entry);
+
+  for (;;) {
+    const entry = queue.next;
+    if (!entry) {
+      const isWanted = await condition(() => queue.next !== undefined, IDLE);
+      if (isWanted || queue.next || queue.resolving.length > 0) continue;
+      return;
+    }
+    const limit = entry.asked?.spec.limits.historyEvents ?? Infinity;
+    await attempt(queue, entry);
+    const { continueAsNewSuggested, historyLength, typedSearchAttributes } = workflowInfo();
+    if (continueAsNewSuggested || historyLength > limit) {
+      const options = { memo: queue.memo, typedSearchAttributes };
+      return makeContinueAsNewFunc<typeof landing>(options)({ onto, entries: queue.entries });
+    }
+  }
+}

@@ -1,0 +1,89 @@
+// The branches of a landing queue, in their order. Each is published as a memo entry of its own.
+import { upsertMemo } from '@temporalio/workflow';
+import { type Delivery, DELIVERY_MEMO } from '../../domain/landing/delivery.js';
+import type { Entry, LandingRequest } from '../../domain/landing/entry.js';
+import { clip } from '../../domain/text.js';
+
+const KEPT = { ended: 200, requests: 10 };
+const TEXT_CHARS = 2000;
+
+export type Standing = Omit<Delivery, 'onto'>;
+
+/** Anyone can send any JSON from the Temporal UI. */
+function isRequest(given?: Partial<LandingRequest> | null): given is LandingRequest {
+  const { request, first, finished, spec } = given ?? {};
+  const texts = [request, first, finished?.branch, spec?.id];
+  return texts.every((text) => typeof text === 'string') && Boolean(spec?.limits);
+}
+
+export class Queue {
+  private readonly byRun: Map<string, Entry>;
+
+  constructor(
+    readonly onto: string,
+    entries: Entry[],
+  ) {
+    this.byRun = new Map(entries.map((entry) => [entry.first, entry]));
+  }
+
+  get entries(): Entry[] {
+    return [...this.byRun.values()];
+  }
+
+  get memo(): Record<string, Delivery> {
+    return Object.fromEntries(
+      this.entries.map(({ first, delivery }) => [DELIVERY_MEMO + first, delivery]),
+    );
+  }
+
+  get next(): Entry | undefined {
+    return this.entries.find(({ asked, delivery }) => asked && !delivery.run);
+  }
+
+  get resolving(): Entry[] {
+    return this.entries.filter(({ asked, delivery }) => asked && delivery.run);
+  }
+
+  /** A branch that is in the queue already keeps its place, and gains what the new request allows. */
+  add(given?: LandingRequest): void {
+    if (!isRequest(given)) return;
+    const { first, request, goal, accepted, finished } = given;
+    const known = this.byRun.get(first);
+    const requests = [...(known?.delivery.requests ?? []), request].slice(-KEPT.requests);
+    if (known?.asked) {
+      if (goal === 'land') known.asked.goal = goal;
+      if (accepted) known.asked.accepted = [...(known.asked.accepted ?? []), ...accepted];
+      known.delivery.requests = requests;
+      return this.show(known, known.delivery);
+    }
+    const standing: Standing = { state: 'queued', text: 'It waits for its turn.' };
+    const delivery = { ...standing, onto: this.onto, branch: finished.branch, requests, at: '' };
+    const entry = { first, delivery, asked: { ...given, resolutions: 0 } };
+    this.byRun.delete(first);
+    this.byRun.set(first, entry);
+    this.show(entry, standing);
+  }
+
+  show(entry: Entry, standing: Standing): void {
+    const { requests, branch } = entry.delivery;
+    entry.delivery = {
+      ...standing,
+      text: clip(standing.text, TEXT_CHARS),
+      onto: this.onto,
+      branch: entry.asked?.finished.branch ?? branch,
+      requests,
+      at: new Date().toISOString(),
+    };
+    upsertMemo({ [DELIVERY_MEMO + entry.first]: entry.delivery });
+  }
+
+  end(entry: Entry, standing: Standing): void {
+    this.show(entry, standing);
+    entry.asked = undefined;
+    const ended = this.entries.filter(({ asked }) => !asked);
+    for (const { first } of ended.slice(0, -KEPT.ended)) {
+      this.byRun.delete(first);
+      upsertMemo({ [DELIVERY_MEMO + first]: null });
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import { expect, test } from '@jest/globals';
+import { does, subjects } from '../branch/support.js';
+import { commitFiles, git } from '../support/repo.js';
+import { World } from '../support/world.js';
+import { Release } from './release.js';
+
+const world = new World();
+const { client } = world;
+const release = new Release(world);
+
+test('runs that the last release finished are followed up and landed', async () => {
+  const script = { 'f1/implementer': does('echo more > more.txt', 'feat: more') };
+  const one = await release.start('one', { script }, ['run', 'Add a file', '--yes']);
+  const { repo } = one;
+  const second = { repo, script: { implementer: does('touch two', 'feat: two') } };
+  await release.start('two', second, ['run', 'Add another', '--yes']);
+  for (const id of ['one', 'two']) expect((await release.quintet('wait', id)).state).toBe('done');
+  await release.quintet('down');
+
+  const more = await client.wait((await client.followUp('one', 'More')).status.id);
+  expect(more).toMatchObject({ state: 'done', follows: 'one', proof: { grade: 'tested' } });
+  expect(more.sandbox).not.toBeNull();
+  expect(
+    one.agent
+      .calls()
+      .slice(4)
+      .map(({ conversation }) => conversation),
+  ).toEqual(['implementer-1', 'reviewer-1']);
+
+  commitFiles(repo, { other: '' }, 'Other');
+  git(repo, 'branch', 'side');
+  await expect(client.land(['two'])).rejects.toThrow('main, side. Name one with --onto');
+  git(repo, 'branch', '--delete', 'side');
+  await client.land(['two', 'one']);
+  expect(subjects(repo, 'main').slice(1)).toEqual([
+    'Other',
+    'feat: two',
+    'feat: add the change file',
+    'feat: more',
+  ]);
+  expect((await client.status('two')).delivery).toMatchObject({ state: 'landed', verified: true });
+});
