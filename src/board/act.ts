@@ -15,7 +15,26 @@ async function answer(
   return sendAnswer(quintet, run, gate, given);
 }
 
-export function act(quintet: Quintet, id: string, action: Action): Promise<Decided> {
+/** An acceptance is of the doubts that the page showed, so never of a later follow-up's. */
+async function deliver(
+  quintet: Quintet,
+  id: string,
+  { do: goal, acceptDoubts }: Extract<Action, { do: 'land' | 'sync' }>,
+) {
+  const last = await quintet.lastOnBranch(id);
+  if (last.id !== id) {
+    throw new QuintetError(`${last.id} has gone on from this run. Land it from its page.`);
+  }
+  const options = { acceptDoubts, detach: true };
+  await (goal === 'land' ? quintet.land([id], options) : quintet.sync(id, options));
+  return { decision: 'taken' } as const;
+}
+
+export function act(
+  quintet: Quintet,
+  id: string,
+  action: Action,
+): Promise<Pick<Decided, 'decision'>> {
   switch (action.do) {
     case 'answer':
       return answer(quintet, id, action);
@@ -23,6 +42,9 @@ export function act(quintet: Quintet, id: string, action: Action): Promise<Decid
       return quintet.clear(id, action.condition, action.decision);
     case 'tell':
       return quintet.tell(id, action.text);
+    case 'land':
+    case 'sync':
+      return deliver(quintet, id, action);
     default:
       return quintet[action.do](id);
   }

@@ -12,7 +12,13 @@ import { printableJson } from '../domain/text.js';
 import { act } from './act.js';
 import { changesIn } from './changes.js';
 import type { Overviews } from './overview.js';
-import { actionSchema, newRunSchema, type Overview, type RunView } from './protocol.js';
+import {
+  actionSchema,
+  followUpSchema,
+  newRunSchema,
+  type Overview,
+  type RunView,
+} from './protocol.js';
 
 /** The longest task, with room for JSON's escapes. */
 const BODY_BYTES = 2 * LIMITS.taskBytes;
@@ -89,6 +95,12 @@ export function createApi(quintet: Quintet, overviews: Overviews): Hono {
   api.post('/runs/:id', async (c) => {
     const { decision } = await act(quintet, c.req.param('id'), await bodyOf(c, actionSchema));
     return c.json({ decision });
+  });
+
+  api.post('/runs/:id/follow-up', async (c) => {
+    const request = await bodyOf(c, followUpSchema);
+    const { status, notices } = await quintet.followUp(c.req.param('id'), request);
+    return c.json({ id: status.id, notices });
   });
 
   api.post('/up', async (c) => c.json(await machine.up()));

@@ -1,5 +1,6 @@
 // As much of a run as the list of runs shows.
 import type { RunStatus } from '../client/index.js';
+import { deliveryWord } from '../domain/render/delivery-words.js';
 import { verdictWord } from '../domain/render/verify-words.js';
 import { treeOf } from '../domain/run/status.js';
 
@@ -27,6 +28,8 @@ export function cardOf(status: RunStatus) {
     asks: treeOf(status).flatMap(({ gates }) => gates).length,
     verified: status.result?.verified ?? null,
     verifies: verifies && { review: verifies.review && null, verdict: verdictWord(status) },
+    /** Such as `behind` or `landed`. */
+    delivery: deliveryWord(status),
     grade: status.proof?.grade ?? null,
     doubts: status.proof?.doubts.length ?? 0,
     subIssues: subIssues.length > 0 ? { done: done.length, all: subIssues.length } : null,

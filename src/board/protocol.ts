@@ -16,6 +16,7 @@ export const actionSchema = z.discriminatedUnion('do', [
   }),
   z.strictObject({ do: z.literal('clear'), condition: z.string(), decision: z.string() }),
   z.strictObject({ do: z.literal('tell'), text: z.string() }),
+  z.strictObject({ do: z.enum(['land', 'sync']), acceptDoubts: z.boolean().optional() }),
   z.strictObject({ do: z.enum(['pause', 'resume', 'cancel']) }),
 ]);
 
@@ -31,6 +32,8 @@ export const newRunSchema = z.strictObject({
   split: z.boolean().optional(),
   panel: z.strictObject({ template: z.enum(TEMPLATES) }).optional(),
 });
+
+export const followUpSchema = z.strictObject({ text: z.string() });
 
 export type Action = z.infer<typeof actionSchema>;
 export type NewRun = z.infer<typeof newRunSchema>;

@@ -98,6 +98,12 @@ export class Quintet {
     return deliver(this.backend, 'land', ids, options);
   }
 
+  /** The last finished run on a run's branch, whose result is what `land` would take. */
+  async lastOnBranch(id: string): Promise<RunStatus> {
+    const { branchOfRun } = await import('./branch/runs.js');
+    return this.status((await branchOfRun(this.backend, id)).latest.id);
+  }
+
   /** As `land`, but it moves only the run's own branch. */
   async sync(id: string, options: LandOptions = {}): Promise<Delivered> {
     const { deliver } = await import('./branch/landing.js');

@@ -1,6 +1,7 @@
 // A run as a model needs it: small whatever the size of its tree, and with what to do next.
 import { forgeOf } from '../domain/forge/forge.js';
 import type { Gate, RunStatus } from '../client/index.js';
+import { behindText, deliveryText } from '../domain/render/delivery-words.js';
 import { pauseAdvice } from '../domain/render/pausing.js';
 import { describeSurvivor, proofFigures } from '../domain/render/proof-words.js';
 import { isHeld, takingCommand, treeOf } from '../domain/run/status.js';
@@ -61,6 +62,9 @@ function nextStep(status: RunStatus, asks: boolean): string | undefined {
   if (verifies) {
     return 'Tell the person whether it passed, and each doubt. `show` has the details, as the part `rounds`. Nothing was changed.';
   }
+  const { delivery } = status;
+  if (delivery?.state === 'queued') return 'It is in a landing queue. Call `status` again later.';
+  if (delivery) return `Tell the person: ${deliveryText(delivery)}`;
   const reading = 'Read the change with `diff`. It is on its branch, and nothing has been merged.';
   return proof?.doubts.length
     ? `Tell the person each doubt of the proof: \`verified\` says only that the checks passed. ${reading}`
@@ -76,7 +80,12 @@ export function summaryOf(status: RunStatus) {
     round: status.round,
     branch: (status.template ?? status.verifies) ? undefined : status.branch,
     commit: status.commit,
-    commandToTakeIt: status.commit && !status.parent ? takingCommand(status) : undefined,
+    commandToTakeIt:
+      status.commit && !status.parent && !status.behind && !status.delivery
+        ? takingCommand(status)
+        : undefined,
+    behind: behindText(status) || undefined,
+    delivery: status.delivery ?? undefined,
     pullRequest: forgeOf(status)?.pullRequest ?? undefined,
     parent: status.parent ?? undefined,
     follows: status.follows ?? undefined,

@@ -42,6 +42,7 @@ describe('what a model may pass', () => {
       start_verify: 'ref task review require repo base id agent budget budgetTokens',
       decide: 'id gate',
       steer: 'id',
+      land: 'id',
     });
     expect(Object.keys(argumentsOf(true)).join(' ')).toBe(
       'list_runs inbox status wait show diff logs',

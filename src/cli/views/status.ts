@@ -1,4 +1,11 @@
 import { forgeOf } from '../../domain/forge/forge.js';
+import {
+  behindText,
+  canLand,
+  deliveryText,
+  deliveryWord,
+  landingCommand,
+} from '../../domain/render/delivery-words.js';
 import { pauseAdvice } from '../../domain/render/pausing.js';
 import { verdictWord } from '../../domain/render/verify-words.js';
 import {
@@ -63,7 +70,11 @@ function nextSteps(status: RunStatus): string {
       'Read it': command(`quintet diff ${id}`),
       'Ask for more':
         hasBranch(status) && !status.checkpoints && command(`quintet follow-up ${id} "TEXT"`),
-      'Take it': command(takingCommand(status, process.cwd())),
+      'Sync it': canLand(status) && status.behind && command(`quintet sync ${id}`),
+      'Land it': canLand(status) && command(landingCommand(status)),
+      // Once the target has moved, a merge by hand would be a tree that nothing has checked.
+      'Take it':
+        !status.behind && !status.delivery && command(takingCommand(status, process.cwd())),
       'Tidy up': worktree && hasEnded(status) && command(`quintet close ${id}`),
     });
   }
@@ -105,6 +116,8 @@ export function statusView(status: RunStatus): string {
         Commit:
           commit &&
           `${commit.slice(0, 7)} ${result?.subIssues && !status.parent ? '(the last; each sub-issue has its own)' : result?.subject}`,
+        Behind: behindText(status),
+        Landing: status.delivery && `${status.delivery.state}: ${deliveryText(status.delivery)}`,
         'Pushed to': forgeOf(status)?.pushedTo,
         'Pull request': forgeOf(status)?.pullRequest,
         Change: stat && `${plural(stat.files, 'file')}, +${stat.insertions} -${stat.deletions}`,
@@ -151,7 +164,7 @@ export function listView(runs: RunStatus[]): string {
       return row(
         run.id,
         stateColour(run)(run.state.padEnd(9)),
-        run.stage,
+        deliveryWord(run) || run.stage,
         duration(Date.now() - Date.parse(run.startedAt)),
         clip(run.description, 70) + (remark && colour.yellow(` (${remark})`)),
       );

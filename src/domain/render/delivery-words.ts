@@ -1,5 +1,6 @@
+import { isGitUrl } from '../git-url.js';
 import type { Delivery } from '../landing/delivery.js';
-import type { RunStatus } from '../run/status.js';
+import { hasBranch, type RunStatus } from '../run/status.js';
 import { plural, shellWord, someOf } from '../text.js';
 
 type Standing = Pick<RunStatus, 'delivery' | 'behind'>;
@@ -20,6 +21,13 @@ export function behindText({ behind }: Standing): string {
 
 export function deliveryText({ text, verified }: Delivery): string {
   return verified === false ? `${text} It is UNVERIFIED there.` : text;
+}
+
+/** Whether `land` has anything to do, and is not at it already. */
+export function canLand(status: RunStatus): boolean {
+  const { delivery, repo } = status;
+  const isFree = !delivery || (delivery.state === 'waiting' && !delivery.run);
+  return hasBranch(status) && !isGitUrl(repo) && isFree;
 }
 
 /** Whether `land` would wait for the person's acceptance. */

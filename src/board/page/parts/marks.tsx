@@ -11,6 +11,8 @@ export type Tone = 'busy' | 'warn' | 'good' | 'bad' | 'plain';
 const TONES: Record<string, Tone> = {
   running: 'busy',
   ready: 'busy',
+  queued: 'busy',
+  conflicts: 'warn',
   waiting: 'warn',
   paused: 'warn',
   unverified: 'warn',
@@ -20,6 +22,7 @@ const TONES: Record<string, Tone> = {
   unchecked: 'warn',
   done: 'good',
   integrated: 'good',
+  landed: 'good',
   approved: 'good',
   passed: 'good',
   fixed: 'good',

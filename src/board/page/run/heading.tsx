@@ -7,6 +7,7 @@ import { costOf, dateOf, labelOf } from '../format.js';
 import { Elapsed, Pill, stageTone, StatePill } from '../parts/marks.js';
 import { Problem } from '../parts/states.js';
 import { hrefOf } from '../route.js';
+import { BranchActions } from './branch.js';
 import { Steering } from './steering.js';
 
 export function Heading({ view: { status } }: { view: RunView }) {
@@ -33,12 +34,14 @@ export function Heading({ view: { status } }: { view: RunView }) {
           {!pausing && <StatePill state={state} doubts={status.proof?.doubts.length ?? 0} />}
           {template && <span>{labelOf(template)} panel</span>}
           {!template && !status.verifies && round > 0 && <span>Round {round}</span>}
+          {status.follows && <a href={hrefOf('runs', status.follows)}>Follows {status.follows}</a>}
           <Elapsed run={status} />
           <span>{costOf(usage)}</span>
         </p>
         {isHeld(status) && <p class="muted">{pauseAdvice(status)}</p>}
       </div>
       <Steering status={status} />
+      <BranchActions status={status} />
     </header>
   );
 }

@@ -6,6 +6,7 @@ import type { RunView } from '../../protocol.js';
 import { Markdown } from '../parts/lazy.js';
 import { Pill } from '../parts/marks.js';
 import { List } from '../parts/text.js';
+import { DeliveryLine } from './branch.js';
 import { Graph } from './lazy-parts.js';
 import { Proof } from './proof.js';
 import { Timeline } from './timeline.js';
@@ -30,7 +31,10 @@ function Result({ status }: { status: RunStatus }) {
             {plural(files, 'file')} <ins>+{insertions}</ins> <del>−{deletions}</del>
           </span>
         </p>
-        {!parent && !verifies && <code class="command">{takingCommand(status)}</code>}
+        <DeliveryLine status={status} />
+        {!parent && !verifies && !status.behind && !status.delivery && (
+          <code class="command">{takingCommand(status)}</code>
+        )}
       </section>
       <List title="Why it did not pass" items={verifies?.objections ?? []} />
       <List title="Unresolved" items={result.unresolved} />

@@ -30,6 +30,7 @@ export function RunCard({ run }: { run: Card }) {
         ) : (
           <StatePill state={run.state} doubts={run.doubts} />
         )}
+        {run.delivery && <Pill state={run.delivery} />}
         <span class="fact muted" title={run.repo}>
           <FolderGit2 /> <span class="truncate">{folderName(run.repo)}</span>
         </span>
