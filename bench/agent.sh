@@ -7,7 +7,7 @@ item() { printf '{"item":%s,"pass":true,"note":"Seen."}' "$1"; }
 # Cutting a string at a pattern takes a shell quadratic time when the pattern is not there.
 case $request in
 *'"key":"'*) key=${request#*'"key":"'} && key=${key%%'"'*} ;;
-*) key=change ;;
+*) key=${BENCH_FILE:-change} ;;
 esac
 [ -z "$BENCH_SLEEP" ] || sleep "$BENCH_SLEEP"
 
@@ -24,7 +24,7 @@ case $request in
 *'"role":"implementer"'*)
   echo changed >"$key.txt"
   [ -z "$BENCH_LINES" ] || seq -f "Line %.0f, added by $$" "$BENCH_LINES" >"$key.txt"
-  result '{"summary":"Done.","steps":[{"id":"1","status":"done"}],"commitMessage":"feat: add a file"}' ;;
+  result '{"summary":"Done.","steps":[{"id":"1","status":"done"},{"id":"s1","status":"done"}],"commitMessage":"feat: add a file"}' ;;
 *'"role":"reviewer"'*)
   result "{\"verdict\":\"approved\",\"summary\":\"Sound.\",\"checklist\":[$(for n in 1 2 3 4 5 6 7 8; do item $n && printf ,; done; item 9)]}" ;;
 esac

@@ -3,6 +3,7 @@ import { rmSync } from 'node:fs';
 import os from 'node:os';
 import { graphs } from './graphs.js';
 import { honest } from './honest.js';
+import { landing } from './landing.js';
 import { largeChange } from './large-change.js';
 import { latency } from './latency.js';
 import { peer } from './peer.js';
@@ -13,7 +14,16 @@ import { waiting } from './waiting.js';
 
 if (process.argv[2] === 'cheats') await import('./cheats/run.js');
 
-const PARTS = { peer, latency, sandbox, graphs, sizes, waiting, 'large-change': largeChange };
+const PARTS = {
+  peer,
+  latency,
+  sandbox,
+  graphs,
+  sizes,
+  waiting,
+  landing,
+  'large-change': largeChange,
+};
 if (process.argv[2] === 'honest') PARTS.honest = honest.bind(null, process.argv.splice(3));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 

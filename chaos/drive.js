@@ -17,17 +17,17 @@ const RUN_PATIENCE_MS = 10 * 60_000;
 const EXIT_PATIENCE_MS = 5000;
 
 /** Another run's fault can hit any command, and a person would give it again. */
-const insisting = (command) => pRetry(command, { retries: 120, factor: 1, minTimeout: 500 });
+export const insisting = (command) => pRetry(command, { retries: 120, factor: 1, minTimeout: 500 });
 
 /** Runs `quintet up` over and over, as a command that follows a run does. It is the only repair. */
-async function keepUp(machine, over) {
+export async function keepUp(machine, over) {
   while (!over.aborted) {
     await machine.up().catch(() => {});
     await sleep(200);
   }
 }
 
-async function straysIn(...dirs) {
+export async function straysIn(...dirs) {
   const patience = { interval: 100, timeout: { milliseconds: EXIT_PATIENCE_MS, fallback() {} } };
   await pWaitFor(() => processesIn(...dirs).length === 0, patience);
   return processesIn(...dirs);

@@ -3,6 +3,9 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { InvalidArgumentError, Option, program } from 'commander';
 import { drive } from './drive.js';
+import { driveLandings } from './landing/drive.js';
+import { verdictsOnLanding } from './landing/promises.js';
+import { reportOnLanding } from './landing/report.js';
 import { verdictsOn } from './promises.js';
 import { reportOf } from './report.js';
 import { SABOTAGE } from './sabotage.js';
@@ -24,6 +27,14 @@ const options = program
   .addOption(
     new Option('--break <what>', 'break a promise on purpose').choices(Object.keys(SABOTAGE)),
   )
+  .addOption(
+    new Option('--landing', 'follow up and land the runs, all at once').conflicts([
+      'break',
+      'smallDisk',
+      'minutes',
+      'atOnce',
+    ]),
+  )
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse()
   .opts();
@@ -32,15 +43,18 @@ const interrupted = new AbortController();
 for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interrupted.abort());
 
 const setting = await makeSetting(options).catch((error) => program.error(error.message));
-const evidence = await drive(setting, {
+const [take, judge, report] = options.landing
+  ? [driveLandings, verdictsOnLanding, reportOnLanding]
+  : [drive, verdictsOn, reportOf];
+const evidence = await take(setting, {
   ...options,
   sabotage: SABOTAGE[options.break],
   signal: interrupted.signal,
   onRun: ({ workflows: [{ id, state }], faults }) =>
     console.error(`${id}: ${state} after ${faults.length} faults`),
 });
-const verdicts = verdictsOn(evidence);
-console.log(reportOf(evidence, verdicts));
+const verdicts = judge(evidence);
+console.log(report(evidence, verdicts));
 
 const broken = verdicts.some(({ breaches }) => breaches.length > 0);
 if (options.evidence) writeFileSync(options.evidence, JSON.stringify(evidence));

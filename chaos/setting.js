@@ -107,7 +107,7 @@ export async function makeSetting({ smallDisk }) {
 }
 
 /** Lays out a run's stage: the folder through which its processes and the driver talk. */
-export function arrange(setting, scenario) {
+export function arrange(setting, scenario, agent = here('agent.js')) {
   const { id, kind, template, traps } = scenario;
   const stage = setting.stageOf(scenario);
   for (const name of ['traps', 'passed', 'sprung']) {
@@ -115,7 +115,7 @@ export function arrange(setting, scenario) {
   }
   const config = {
     agent: 'chaos',
-    agents: { chaos: { type: 'command', command: [process.execPath, here('agent.js'), stage] } },
+    agents: { chaos: { type: 'command', command: [process.execPath, agent, stage] } },
     checks: [{ name: 'test', run: `check '${stage}'` }],
     // The driver strikes processes by the ids that they report, which a sandbox would make its own.
     sandbox: { mode: 'off' },

@@ -12,6 +12,7 @@ case $command:$ref in
   update-ref:*/commit | fetch:*) name=fetch ;;
   update-ref:*) name=checkpoint ;;
   merge-tree:*) name=merge ;;
+  merge:*) name=forward ;;
   *) exec "$CHAOS_GIT" "$@" ;;
 esac
 # The lock that git is about to take. No hook runs while it is held, so the driver makes it.
