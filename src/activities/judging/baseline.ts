@@ -116,8 +116,9 @@ async function ruleOutSandbox(deps: CheckoutDeps, project: Project, measured: Ba
 
 async function markHindered(deps: CheckoutDeps, { checks }: Project, runs: BaseRun[]) {
   const isAccepted = readDecisions(deps).answers?.FailsInSandbox === 'continue';
-  if (isAccepted || !runs.some(mayBeHindered) || !(await deps.sandbox.confines('checks')))
+  if (isAccepted || !runs.some(mayBeHindered) || !(await deps.sandbox.confines('checks'))) {
     return runs;
+  }
   return runs.map((run, index): BaseRun => {
     const name = checkCalled(known(checks[index], 'check').name);
     return mayBeHindered(run) && !isSameOutside(deps, name, run)

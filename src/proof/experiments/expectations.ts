@@ -44,8 +44,9 @@ function withNoPlan(
   if (after.get(id) === 'passed') {
     const isByPlace = /\[.*[a-z_]\d+(-|\]$)|#\d+$/.test(id);
     if (isRed(id) || (isByPlace && rows.some(isRed))) return undefined;
-    if (onBase.status(id) === 'passed')
+    if (onBase.status(id) === 'passed') {
       return 'it was weakened: its new form passes on the old code too';
+    }
     // Each form misses a name of the other's, as after a renaming.
     return missesName
       ? undefined

@@ -98,10 +98,11 @@ export async function brokenOldTests(
   let only = isSame ? [] : testsAtRisk(subject, results, variant);
   if (!only && !trials.hasTimeForAll) {
     only = testsAtRisk(subject, { ...results, sharesProcess: false }, variant);
-    if (only)
+    if (only) {
       untried.push(
         "Of the base's tests, only the files that the change edits were run as written.",
       );
+    }
   }
 
   // The verification has run the others as they were written.

@@ -86,9 +86,9 @@ export function mountsFor(policy: Policy, launch: Launch, empty: string): string
     if (!stat || (ruleFor(applied, file).access === access && access !== 'write')) continue;
     applied.push(rule);
     if (access !== 'hide') mounts.push([access === 'write' ? '--bind' : '--ro-bind', file, file]);
-    else if (!stat.isDirectory())
+    else if (!stat.isDirectory()) {
       mounts.push(['--ro-bind', file.endsWith('npmrc') ? empty : '/dev/null', file]);
-    else {
+    } else {
       mounts.push(['--tmpfs', file]);
       // Last, since what is opened inside it needs a place to be mounted on.
       if (!emptied.includes(file)) sealed.push(['--remount-ro', file]);
