@@ -242,3 +242,58 @@ test('an agent cannot land, markers do not, and what was squashed by hand is lan
   expect((await client.land([id]))[0]!.delivery).toMatchObject({ state: 'landed', already: true });
   expect(tipOf(repo, 'main')).toBe(tip);
 });
+
+test('a follow-up that takes back a part of what was landed as copies lands too', async () => {
+  const { id, repo, status } = await finished({
+    script: {
+      implementer: does('touch x y', 'feat: x and y'),
+      'f1/implementer': does('rm y', 'fix: drop y'),
+    },
+  });
+  markPushed(repo, status);
+  commitFiles(repo, { other: 'Other\n' }, 'Other');
+  expect((await world.cli(['land', id])).exitCode).toBe(0);
+  expect((await world.cli(['follow-up', id, 'Drop y'])).exitCode).toBe(0);
+
+  expect((await world.cli(['land', id])).exitCode).toBe(0);
+  expect(['x', 'y'].map((name) => existsSync(path.join(repo, name)))).toEqual([true, false]);
+});
+
+test('a follow-up does not land alone where the work before it is missing', async () => {
+  const { id, repo } = await finished({
+    script: { ...adds('a'), 'f1/implementer': does('touch b', 'feat: b') },
+  });
+  git(repo, 'branch', 'release');
+  await world.cli(['land', id]);
+  await world.cli(['follow-up', id, 'More']);
+
+  const { exitCode, stderr } = await world.cli(['land', id, '--onto', 'release']);
+  expect([exitCode, stderr]).toEqual([1, expect.stringContaining('only a part of the work')]);
+});
+
+test("an ignored file of the person's is not overwritten", async () => {
+  const { id, repo } = await finished({
+    files: { '.gitignore': 'local\n' },
+    script: { implementer: does(': > .gitignore; echo Theirs > local', 'feat: local') },
+  });
+  writeFiles(repo, { local: 'Mine\n' });
+
+  expect((await world.cli(['land', id])).exitCode).toBe(3);
+  expect(readFileSync(path.join(repo, 'local'), 'utf8')).toBe('Mine\n');
+});
+
+test('a follow-up that starts during the checks takes the landing back', async () => {
+  const [started, go] = [scratchFile('started'), scratchFile('go')];
+  const run = `! test -e other -a -e a || { touch ${started}; until test -e ${go}; do sleep 0.1; done; }`;
+  const { id, repo } = await finished({
+    config: { checks: [{ name: 'test', run }] },
+    script: { ...adds('a'), 'f1/implementer': does('touch b', 'feat: b') },
+  });
+  const tip = commitFiles(repo, { other: 'Other\n' }, 'Other');
+  const landing = world.cli(['land', id]);
+  await until('it is being checked', () => existsSync(started));
+  await world.cli(['follow-up', id, 'More', '--detach']);
+  writeFiles(path.dirname(go), { go: '' });
+
+  expect([(await landing).exitCode, tipOf(repo, 'main')]).toEqual([3, tip]);
+});

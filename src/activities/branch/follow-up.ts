@@ -13,6 +13,7 @@ import {
   tipOf,
   whyNotAmend,
 } from '../../git/history/commits.js';
+import { unlandedSince } from '../../git/history/compare.js';
 import { mergeFrom } from '../../git/history/merge.js';
 import { runRef } from '../../git/repository.js';
 import { SANDBOX_FILE } from '../../store/portable.js';
@@ -45,7 +46,7 @@ function copyRunFiles(deps: RunFiles, from: string): void {
 async function forResolving({ spec, repo }: CheckoutDeps, tip: Checkpoint): Promise<OnBranch> {
   const { first, resolves } = known(spec.follows, 'earlier run');
   const { base } = known(resolves, 'conflict');
-  const fork = await forkOf(repo, { first, base }, tip.commit, spec.base.commit);
+  const fork = await unlandedSince(repo, { first, base }, tip.commit, spec.base);
   const touched = (await repo.changedPaths(fork, tip.commit)).slice(0, LISTED_FILES);
   const paths = touched.map((file) => `:(literal)${file}`);
   const theirs = (...only: string[]) =>
@@ -117,7 +118,7 @@ export async function takeBranch(
   const { spec, repo } = deps;
   const { first, resolves } = known(spec.follows, 'earlier run');
   const onNewBase = async (base: string) => {
-    const fork = await forkOf(repo, { first, base }, tip.commit, spec.base.commit);
+    const fork = await unlandedSince(repo, { first, base }, tip.commit, spec.base);
     return mergeFrom(repo, fork, spec.base.commit, tip.commit);
   };
   let merged = { tree: tip.tree, conflicts: [] as string[] };

@@ -6,8 +6,10 @@ import type { Delivery } from '../../domain/landing/delivery.js';
 import { finishedOf, type LandingRequest } from '../../domain/landing/entry.js';
 import { hasEnded, type RunStatus, takingCommand } from '../../domain/run/status.js';
 import { oneLine, someOf } from '../../domain/text.js';
+import { doubtKey } from '../../domain/verdicts/proof.js';
 import { lines } from '../../git/git.js';
-import { tipOf } from '../../git/history/commits.js';
+import { syncedRef, tipOf } from '../../git/history/commits.js';
+import { isAncestor } from '../../git/history/fast-forward.js';
 import { type Branch, withTodaysJudges } from '../../request/follow-up.js';
 import { ENQUEUE_SIGNAL, LANDING_WORKFLOW, TASK_QUEUE } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
@@ -59,6 +61,26 @@ async function onlyBranchWithBase({ repo, runs, latest, first }: Branch): Promis
   );
 }
 
+/** A follow-up of a landed run starts from that work, and does not bring it to a target that lacks it. */
+async function requireWhole({ repo, runs, latest, first }: Branch, onto: string, tip: string) {
+  const { id, base, branch } = latest;
+  if (runs.every((run) => run.base === base) || (await isAncestor(repo, base, tip))) return;
+  const [head, synced] = await Promise.all([tipOf(repo, branch), repo.commitAt(syncedRef(first))]);
+  if (!head || synced?.commit === base || !(await isAncestor(repo, base, head.commit))) return;
+  throw new QuintetError(
+    `${id} builds on ${base.slice(0, 7)}, which ${onto} lacks, so only a part of the work would land. Rebase ${branch} onto ${onto} yourself, and ask again.`,
+  );
+}
+
+function requireSeen({ runs, latest }: Branch, id: string): void {
+  const keysOf = (run?: RunStatus) => run?.proof?.doubts.map(doubtKey) ?? [];
+  const seen = keysOf(runs.find((run) => run.id === id));
+  if (keysOf(latest).every((key) => seen.includes(key))) return;
+  throw new QuintetError(
+    `${latest.id} came after ${id}, and has other doubts. Read them with \`quintet status ${latest.id}\`, and accept them under that id.`,
+  );
+}
+
 async function prepare(
   backend: Backend,
   id: string,
@@ -94,7 +116,12 @@ async function prepare(
     );
   }
 
-  const { plans } = await recordOf(await backend.connect('server'), latest.id);
+  await requireWhole(branch, onto, tip.commit);
+  if (options.acceptDoubts && !before?.needsAcceptance) requireSeen(branch, id);
+
+  const temporal = await backend.connect('server');
+  const done = runs.filter(({ state }) => state === 'done');
+  const records = await Promise.all(done.map((run) => recordOf(temporal, run.id)));
   const spec = await withTodaysJudges(branch.spec, tip.commit);
   const finished = finishedOf(latest);
   const request: LandingRequest = {
@@ -111,7 +138,7 @@ async function prepare(
       github: undefined,
       follows: undefined,
     },
-    mustPass: plans.at(-1)?.mustPass ?? [],
+    mustPass: [...new Set(records.flatMap(({ plans }) => plans.at(-1)?.mustPass ?? []))],
     pushed,
   };
   return { id, queue, latest, request };

@@ -44,5 +44,6 @@ export function withEarlier(plan: Plan, earlier?: Earlier): Plan {
   if (!earlier) return plan;
   const needsTest = earlier.kind === 'fix' || earlier.kind === 'feature';
   const mayChange = [...new Set([...earlier.mayChange, ...(plan.mayChange ?? [])])];
-  return { ...plan, kind: needsTest ? earlier.kind : plan.kind, mayChange };
+  const mustPass = [...new Set([...earlier.mustPass, ...plan.mustPass])];
+  return { ...plan, kind: needsTest ? earlier.kind : plan.kind, mayChange, mustPass };
 }

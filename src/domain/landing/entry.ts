@@ -38,7 +38,7 @@ export interface Entry {
   first: string;
   delivery: PublishedDelivery;
   /** Absent once nothing more will be done for it. */
-  asked?: LandingRequest & { resolutions: number };
+  asked?: LandingRequest & { resolutions: number; restarts?: number };
 }
 
 /** Why a rebase cannot go ahead with no agent. */
@@ -89,6 +89,7 @@ export function mayBeUnverified({ goal, accepted, finished }: Terms): boolean {
 /** Null when every check vouches for the tree. */
 export function whyUnverified(verification: Verification): string | null {
   if (verification.checks.length === 0) return 'no check was run';
+  if (verification.unlistedBlob) return 'more tests no longer run than can be listed';
   const doubtful = checksThat('unverified', verification);
   return someOf(doubtful.map(({ name, detail }) => `${name}: ${detail}`)) || null;
 }

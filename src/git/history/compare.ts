@@ -2,7 +2,7 @@
 import type { Checkpoint } from '../../domain/run/spec.js';
 import { entries, lines } from '../git.js';
 import { QUINTET_IDENTITY, type Repository } from '../repository.js';
-import { forkOf } from './commits.js';
+import { forkOf, listCommits } from './commits.js';
 import { mergeFrom } from './merge.js';
 
 export interface Comparison {
@@ -25,13 +25,37 @@ async function wasCopied({ git }: Repository, fork: string, head: Checkpoint, ti
   return false;
 }
 
+const MOST_LOOKED_AT = 20;
+
+/**
+ * The commit after which a branch has what the target lacks. The target may have copies of its first
+ * commits, and a later one that takes back a part of those must not look like no change.
+ */
+export async function unlandedSince(
+  repo: Repository,
+  run: { first: string; base: string },
+  head: string,
+  tip: Checkpoint,
+): Promise<string> {
+  const fork = await forkOf(repo, run, head, tip.commit);
+  if (fork === head || fork === tip.commit) return fork;
+  const own = await listCommits(repo, '--first-parent', `-${MOST_LOOKED_AT}`, `${fork}..${head}`);
+  for (const earlier of own.slice(0, -1).reverse()) {
+    const { tree, conflicts } = await mergeFrom(repo, fork, tip.commit, earlier.commit);
+    const isThere =
+      conflicts.length > 0 ? await wasCopied(repo, fork, earlier, tip.commit) : tree === tip.tree;
+    if (isThere) return earlier.commit;
+  }
+  return fork;
+}
+
 export async function compareBranches(
   repo: Repository,
   run: { first: string; base: string },
   head: Checkpoint,
   tip: Checkpoint,
 ): Promise<Comparison> {
-  const fork = await forkOf(repo, run, head.commit, tip.commit);
+  const fork = await unlandedSince(repo, run, head.commit, tip);
   const merge = async () => {
     if (fork === head.commit) return { tree: tip.tree, conflicts: [] };
     if (fork === tip.commit) return { tree: head.tree, conflicts: [] };
@@ -48,7 +72,7 @@ const MARKER = '^(<{7,}|>{7,}) ';
 /** The files that have more conflict markers in `to` than in `from`. */
 export async function newMarkers({ git }: Repository, from: string, to: string): Promise<string[]> {
   const suspects = entries(
-    await git(['diff-tree', '-r', '-z', '--name-only', `-G${MARKER}`, from, to]),
+    await git(['diff-tree', '-r', '-z', '-M', '--text', '--name-only', `-G${MARKER}`, from, to]),
   );
   const count = async (tree: string, file: string) => {
     const text = await git(['cat-file', 'blob', `${tree}:${file}`], { allow: [128] });

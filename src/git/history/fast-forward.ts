@@ -48,7 +48,11 @@ function unfinishedOn({ spec }: Repository, branch: string): string | undefined 
 
 export async function useOf(repo: Repository, branch: string): Promise<Use> {
   const dir = await repo.git(['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`]);
-  return { dir: dir || undefined, unfinished: unfinishedOn(repo, branch) };
+  const unfinished = unfinishedOn(repo, branch);
+  if (dir !== repo.spec.gitDir) return { dir: dir || undefined, unfinished };
+  // Git names its own folder when that is not inside the worktree, or when there is none.
+  const isBare = (await repo.git(['config', '--bool', 'core.bare'], { allow: [1] })) === 'true';
+  return { dir: isBare ? undefined : repo.spec.root, unfinished };
 }
 
 export async function isAncestor({ git }: Repository, commit: string, of: string) {
@@ -60,9 +64,12 @@ async function mergeIn(repo: Repository, dir: string, branch: string, { from, to
   const git = gitIn(dir, { env: { ...repo.env, GIT_REFLOG_ACTION: 'quintet land' } });
   const head = await git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']);
   if (head !== `${from}\nrefs/heads/${branch}`) throw new Error(`It is no longer on ${branch}.`);
-  await git(['merge', '--ff-only', '--no-squash', '--no-autostash', '--quiet', to], {
-    finishes: true,
-  });
+  await git(
+    ['merge', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', '--quiet', to],
+    {
+      finishes: true,
+    },
+  );
 }
 
 interface Move {

@@ -24,6 +24,8 @@ type Asked = NonNullable<Entry['asked']>;
 
 /** A target that keeps moving must not spend turns for ever. */
 const MOST_RESOLUTIONS = 5;
+/** Nor must it hold up the branches behind this one. */
+const MOST_RESTARTS = 5;
 
 const waiting = (text: string): Standing => ({ state: 'waiting', text });
 
@@ -33,6 +35,8 @@ const onHost = ({ first, finished: { host } }: Asked, summary: string) =>
     ...USUAL,
     summary: `${first}: ${summary}`,
     taskQueue: host ? hostQueue(host) : TASK_QUEUE,
+    // A host takes what is in its queue at once, so this means that it is gone.
+    ...(host && { scheduleToStartTimeout: '5 minutes' }),
   });
 
 const specOf = ({ spec, finished }: Asked) => ({ ...spec, branch: finished.branch });
@@ -124,6 +128,9 @@ async function bringOver(queue: Queue, entry: Entry, asked: Asked): Promise<Stan
   if (objection) return { ...waiting(objection), needsAcceptance: true };
 
   const lands = asked.goal === 'land';
+  // The checks can take long, and a follow-up is how a person takes a landing back.
+  const meanwhile = found.checked ? undefined : (await runsBefore(asked)).overtaken;
+  if (meanwhile) return meanwhile;
   const moved = await onHost(asked, lands ? 'Fast-forward' : 'Move the branch').moveBranches({
     ...subject,
     found,
@@ -131,7 +138,14 @@ async function bringOver(queue: Queue, entry: Entry, asked: Asked): Promise<Stan
     lands,
   });
   if (moved.kind === 'blocked') return waiting(moved.why);
-  if (moved.kind === 'moved') return undefined;
+  if (moved.kind === 'moved') {
+    asked.restarts = (asked.restarts ?? 0) + 1;
+    return asked.restarts < MOST_RESTARTS
+      ? undefined
+      : waiting(
+          `${onto} or ${finished.branch} has moved during each of ${MOST_RESTARTS} tries, or cannot be written. Ask again.`,
+        );
+  }
   const text = lands
     ? `${onto} is now at ${head.slice(0, 7)}.`
     : `${finished.branch} is on the tip of ${onto}.`;
@@ -146,10 +160,16 @@ function troubleIn(error: unknown): Standing {
 async function leave(queue: Queue, entry: Entry, standing: Standing): Promise<void> {
   const asked = known(entry.asked, 'request');
   const spec = { ...specOf(asked), closeWhenDone: false };
+  const terms = () => JSON.stringify([asked.goal, asked.accepted]);
+  const answered = terms();
   await onHost(asked, 'Tidy up')
     .wrapUp({ spec, turn: 0, committed: true, seats: [] })
     .catch(troubleIn);
-  queue.end(entry, standing);
+  const isAnswer = standing.state === 'landed' || terms() === answered;
+  queue.end(
+    entry,
+    isAnswer ? standing : waiting('The request came as the branch left the queue. Ask again.'),
+  );
 }
 
 export async function attempt(queue: Queue, entry: Entry): Promise<void> {
