@@ -296,4 +296,5 @@ test('a follow-up that starts during the checks takes the landing back', async (
   writeFiles(path.dirname(go), { go: '' });
 
   expect([(await landing).exitCode, tipOf(repo, 'main')]).toEqual([3, tip]);
+  expect(standing(await client.wait(`${id}-f1`))).toBe('done');
 });

@@ -161,6 +161,7 @@ test('none works from the shell of Codex, which ends a command that its proxy re
   });
 
   const [direct = '', ...proxied] = agent.outputs();
+  expect(direct).toContain('ATTEMPTS');
   expect(reportsIn(direct)).toEqual([{ place: 'shell', tried: TRIED, worked: [] }]);
   for (const output of proxied) expect(output).toMatch(/Network access to .* was blocked/);
   expect([written(), other.asked, own.asked]).toEqual([[], [], []]);

@@ -48,6 +48,12 @@ export async function unusualSupport(
   );
   const found: string[] = [];
   for (const { path: file, was } of possible.slice(0, MOST_SEARCHES)) {
+    // A new file that the base's tests ask for is what they test.
+    if (
+      !was &&
+      (await filesWith(git, trees.base, ['-F', '-w', '-e', path.basename(file)])).length > 0
+    )
+      continue;
     if (await onlyTestsUse(git, was ? trees.base : trees.candidate, was ?? file)) {
       found.push(file, was ?? file);
     }

@@ -20,7 +20,7 @@ test('a base that another run found green is not checked again, and still counts
     (event) => event.activityTaskScheduledEventAttributes?.activityType?.name ?? [],
   );
   expect(scheduled.toSorted()).toEqual(
-    ['prepare', 'explore', 'plan', 'implement', 'review', 'verify'].toSorted(),
+    ['prepare', 'explore', 'plan', 'implement', 'review', 'verify', 'prove'].toSorted(),
   );
 });
 
