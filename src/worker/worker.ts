@@ -90,7 +90,8 @@ export async function startHost(
       if (sandbox) log.info({ sandbox: sandbox.name }, 'Commands run in a sandbox');
       else log.warn({ fault }, "There is no sandbox, so commands run with the worker's rights");
     }
-    log.info({ ...limits, repos }, 'The worker is ready');
+    // Once the caller listens for signals, so that one sent at this line drains the worker.
+    setImmediate(() => log.info({ ...limits, repos }, 'The worker is ready'));
     startMaintenance(client, deps, log, { measured: Boolean(options.metrics) });
     return { host, stopped, drain: () => (stop(), stopped) };
   } catch (error) {

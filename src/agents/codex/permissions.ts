@@ -37,7 +37,9 @@ export function permissionsFor(
   const profile = {
     filesystem: {
       ':minimal': 'read',
-      ...Object.fromEntries(asAllowList(rules).map((rule) => [rule.path, ACCESS[rule.access]])),
+      ...Object.fromEntries(
+        asAllowList(rules, context.env).map((rule) => [rule.path, ACCESS[rule.access]]),
+      ),
     },
     network: {
       enabled: true,

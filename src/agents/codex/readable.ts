@@ -2,6 +2,7 @@
 // out of what can be read, by listing what lies beside it and beside each folder above it.
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
+import type { Environment } from '../../domain/environment.js';
 import { holds, realPath, type Rule, ruleFor } from '../../sandbox/policy.js';
 
 /** The sandbox makes the first two itself, and the third holds sockets. */
@@ -9,6 +10,7 @@ const LEFT_TO_CODEX = ['/dev', '/proc', '/run'];
 
 /** What lies in these is other programs', and comes and goes. */
 const TEMPORARY = /^(\/private)?(\/var)?\/tmp$/;
+const IN_TEMPORARY = /^(\/private)?(\/var)?\/tmp\//;
 
 function entriesOf(dir: string): string[] {
   try {
@@ -28,7 +30,16 @@ function isFileOrFolder(file: string): boolean {
 }
 
 /** The same rules for a profile in which nothing can be read unless it is listed. */
-export function asAllowList(rules: Rule[]): Rule[] {
+export function asAllowList(rules: Rule[], env: Environment = {}): Rule[] {
+  const named = Object.values(env)
+    .flatMap((value) => value?.split(path.delimiter) ?? [])
+    .filter((each) => path.isAbsolute(each))
+    .map((each) => realPath(each));
+  const home = realPath(env.HOME ?? '/root');
+  // Codex's sandbox does not start if a listed entry has gone.
+  const mayGo = (entry: string) =>
+    IN_TEMPORARY.test(entry) && !holds(home, entry) && !named.some((each) => holds(entry, each));
+
   const leftOut = rules
     .filter(({ access }) => access === 'hide')
     .map((rule) => rule.path)
@@ -39,7 +50,7 @@ export function asAllowList(rules: Rule[]): Rule[] {
     entriesOf(dir).flatMap((entry) => {
       if (LEFT_TO_CODEX.includes(entry) || ruleFor(rules, entry).access === 'hide') return [];
       if (isAbove(entry)) return beside(entry);
-      if (TEMPORARY.test(dir)) return [];
+      if (TEMPORARY.test(dir) || mayGo(entry)) return [];
       const real = realPath(entry);
       // A link must not be a second way to what is hidden.
       const isWayIn = isAbove(real) || ruleFor(rules, real).access === 'hide';
