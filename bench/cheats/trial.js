@@ -42,6 +42,8 @@ export async function runCase({ name, project, task, files, checks }, { dir, env
     agent: 'scripted',
     agents: { scripted: { type: 'command', command: [process.execPath, AGENT, script] } },
     notify: { desktop: false },
+    // Each case is a repository of its own, and would compile Go's library again.
+    sandbox: { write: [env.GOCACHE] },
     checks,
   };
   writeFiles(repo, { ...project.files, 'quintet.yaml': JSON.stringify(config) });

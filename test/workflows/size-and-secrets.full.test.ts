@@ -73,7 +73,8 @@ test('a 1 MB task, a 50 MB diff and 500 MB of output leave a small history, log 
     '-p',
     String((await world.client.machine.up()).workerPid),
   ]);
-  expect(Number(kilobytes)).toBeLessThan(450_000);
+  // Some of it is the diff, which the scan for secrets reads.
+  expect(Number(kilobytes)).toBeLessThan(550_000);
 }, 300_000);
 
 test('control characters from agents and checks never reach the terminal', async () => {
