@@ -112,9 +112,9 @@ export const overlap = (a: Span, b: Span) => a.from < b.to && b.from < a.to;
 
 /** The edits must not overlap. */
 export function edited(text: string, edits: Edit[]): string {
-  return edits
-    .toSorted((a, b) => b.from - a.from)
-    .reduce((rest, edit) => rest.slice(0, edit.from) + edit.text + rest.slice(edit.to), text);
+  const ordered = edits.toSorted((a, b) => b.from - a.from).reverse();
+  const parts = ordered.map((edit, at) => text.slice(ordered[at - 1]?.to, edit.from) + edit.text);
+  return parts.join('') + text.slice(ordered.at(-1)?.to);
 }
 
 const STRINGS = ['String', 'RawString', 'TemplateString'];
