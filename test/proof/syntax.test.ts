@@ -94,6 +94,15 @@ describe('mutants', () => {
   });
 });
 
+test('edits are applied wherever they stand, in any order', () => {
+  const edits = [
+    { from: 4, to: 6, text: '' },
+    { from: 0, to: 0, text: '>' },
+    { from: 1, to: 3, text: 'X' },
+  ];
+  expect([edited('abcdefg', edits), edited('abc', [])]).toEqual(['>aXdg', 'abc']);
+});
+
 test('harmless edits change the text, and not what it computes', () => {
   fc.assert(
     fc.property(program, (text) => {
