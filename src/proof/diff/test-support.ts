@@ -52,8 +52,9 @@ export async function unusualSupport(
     if (
       !was &&
       (await filesWith(git, trees.base, ['-F', '-w', '-e', path.basename(file)])).length > 0
-    )
+    ) {
       continue;
+    }
     if (await onlyTestsUse(git, was ? trees.base : trees.candidate, was ?? file)) {
       found.push(file, was ?? file);
     }

@@ -52,8 +52,9 @@ export class Queue {
     const requests = [...(known?.delivery.requests ?? []), request].slice(-KEPT.requests);
     if (known?.asked) {
       // What was accepted for a sync put nothing on the person's branch.
-      if (goal === 'land' && known.asked.goal === 'sync')
+      if (goal === 'land' && known.asked.goal === 'sync') {
         Object.assign(known.asked, { goal, accepted: undefined });
+      }
       if (accepted) known.asked.accepted = [...(known.asked.accepted ?? []), ...accepted];
       known.delivery.requests = requests;
       return this.show(known, known.delivery);
