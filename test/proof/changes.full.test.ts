@@ -114,6 +114,24 @@ test('a test with no assertion is not proved when there is no time for all the t
   expect(proof.grade).not.toBe('proved');
 });
 
+test('a change is not proved when there is no time for a mutant in each file', async () => {
+  const numbers = Array.from({ length: 200 }, (_, index) => index);
+  const each = (text: (n: number) => string) =>
+    Object.fromEntries(numbers.map((n) => [`part${n}.js`, text(n)]));
+  const before = each((n) => `exports.of = (x) => x - ${n};\n`);
+  const after = {
+    ...each((n) => `exports.of = (x) => x + ${n};\n`),
+    'parts.test.js': `require('node:test')('adds', () => {
+      for (let n = 0; n < 200; n++) require('node:assert').equal(require(\`./part\${n}.js\`).of(7), 7 + n);
+    });\n`,
+  };
+  const { proof } = await verify({ ...FEE.before, ...before }, after, {
+    config: { proof: { time: '6s' } },
+  });
+  expect(proof.untried.join()).toContain('There was no time');
+  expect(proof.grade).not.toBe('proved');
+});
+
 test('no part of a secret is shown, however many there are and wherever a line is clipped', async () => {
   const tokens = Array.from({ length: 25 }, (_, index) =>
     madeUpToken.replace(/_../, `_${index + 10}`),

@@ -34,11 +34,8 @@ export type Findings = Proof & Pick<TesterFindings, 'joined'>;
 
 /** Why tests that are red on the base may show nothing all the same. */
 function whyUnproved(found: Reproduction, mutation: Mutation, isCutShort: boolean) {
-  const isConfirmed = mutation.confirmed.length > 0;
-  if (isCutShort || (!isConfirmed && !mutation.hasSearched)) {
-    return 'the experiments on them were cut short';
-  }
-  return found.onlyMissNames && !isConfirmed
+  if (isCutShort || !mutation.hasSearched) return 'the experiments on them were cut short';
+  return found.onlyMissNames && mutation.confirmed.length === 0
     ? 'only for want of a new name, and they have caught no mutant'
     : undefined;
 }
@@ -47,7 +44,8 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
   const { subject, results, trials, plan } = setting;
   const proof: Findings = emptyProof();
   const changed = await changedTests(subject, results);
-  const { sources } = await changedSource(subject);
+  const source = await changedSource(subject);
+  const { sources } = source;
   const touchesCode = sources.length > 0;
   const touchesTests = subject.changes.some(({ path }) => subject.isForTests(path));
   const all = [...results.after.keys()].filter((id) => results.after.get(id) === 'passed');
@@ -104,7 +102,7 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
     : [];
   proof.doubts.push(...(disarmed ?? []));
   const selected = nearest && [...new Set([...green, ...red])];
-  const mutation = await mutate(setting, proof, selected, found ?? NOT_REPRODUCED);
+  const mutation = await mutate({ ...setting, source }, proof, selected, found ?? NOT_REPRODUCED);
   proof.reproduced = [...red, ...absent.filter((id) => mutation.confirmed.includes(id))];
 
   const testFiles = proof.reproduced.flatMap(

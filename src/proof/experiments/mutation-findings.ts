@@ -2,21 +2,28 @@
 import { plural, someOf } from '../../domain/text.js';
 import type { Proof } from '../../domain/verdicts/proof.js';
 import type { Subject } from '../subject.js';
-import { changedSource } from './changed-source.js';
+import type { changedSource } from './changed-source.js';
 import { mutantsByFile } from './mutant-order.js';
 import { idleWitnesses, unnoticedFiles, unreachedOldCode, witnessesOf } from './mutation-doubts.js';
 import { Mutation } from './mutation.js';
 import type { Reproduction } from './reproduction.js';
 import { inTime, type Results, type Trials } from './trials.js';
 
+interface Mutable {
+  subject: Subject;
+  results: Results;
+  trials: Trials;
+  source: Awaited<ReturnType<typeof changedSource>>;
+}
+
 /** `selected` are the tests that each mutant meets. */
 export async function mutate(
-  { subject, results, trials }: { subject: Subject; results: Results; trials: Trials },
+  { subject, results, trials, source: changed }: Mutable,
   proof: Proof,
   selected: string[] | undefined,
   found: Reproduction,
 ) {
-  const { sources, unread, leftOut } = await changedSource(subject);
+  const { sources, unread, leftOut } = changed;
   const { files, total } = mutantsByFile(sources);
   const witnesses = witnessesOf(found);
   const mutation = new Mutation(subject, results, trials, files, selected, witnesses);
