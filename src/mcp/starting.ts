@@ -115,18 +115,22 @@ export const STARTING_TOOLS = [
           'The question or the symptom. For a review, a branch or a range such as main..topic; by default the current change',
         ),
       size: z.int().min(1).max(MOST_SEATS).optional().describe('Members. Default: 3'),
+      focus: z
+        .string()
+        .optional()
+        .describe('For a review: what to look for, such as "security, accessibility"'),
       verify: z.boolean().optional().describe('For a review: first run the checks and the proof'),
       ...common,
     },
     annotations,
-    async run({ template, size, task, verify, ...request }, call) {
+    async run({ template, size, focus, task, verify, ...request }, call) {
       if (!task && template !== 'review') {
         throw new InputError(`A ${template} team needs a task. Give the question or the symptom.`);
       }
       return start(call, {
         ...request,
         task: task || 'The current change',
-        panel: { template, size },
+        panel: { template, size, focus },
         verify: verify ? {} : undefined,
       });
     },

@@ -11,6 +11,7 @@ import { gitIn } from '../git/git.js';
 import { itemNamed } from './forge/addresses.js';
 import { withoutOrigin } from './model-request.js';
 import { locateRepository, resolveBase } from './repository/local.js';
+import { itemsOf } from '../domain/team/specialties.js';
 import { rangeIn } from './repository/review-target.js';
 import { givenTask, type RunRequest } from './request.js';
 
@@ -51,8 +52,10 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
     devs: (count) => count === team.parallel,
     planApproval: (who) => who === team.planApproval,
     confirmClose: (on) => on === team.confirmClose,
-    panel: ({ template, size }) =>
-      template === panel?.template && (size ?? panel.size) === panel.size,
+    panel: ({ template, size, focus }) =>
+      template === panel?.template &&
+      (size ?? panel.size) === panel.size &&
+      itemsOf(focus ?? '').every((each) => panel.specialties?.includes(each)),
     verify: ({ ref, review = false, require }) =>
       spec.verify !== undefined &&
       spec.verify.label.includes(rangeIn(ref ?? '')?.end ?? ref ?? '') &&

@@ -48,9 +48,16 @@ export interface RunRequest {
   /** Has each finished sub-issue wait at a `close` gate. */
   confirmClose?: boolean;
   /** Makes the run a panel, which ends in a report. */
-  panel?: { template: Template; size?: number };
+  panel?: PanelRequest;
   /** Judges a change that exists. A review panel takes `{}`, and then gets the verdicts. */
   verify?: Verifying;
+}
+
+export interface PanelRequest {
+  template: Template;
+  size?: number;
+  /** For a review, what to look for: "security, accessibility". Default: those that the task lists. */
+  focus?: string;
 }
 
 export interface Verifying {

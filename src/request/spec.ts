@@ -11,6 +11,7 @@ import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { itemNamed } from './forge/addresses.js';
 import { checkedRoles, unusedRoles } from './role-config.js';
+import { seatingOf } from './seating.js';
 import { commandsIn, sandboxIn } from './files/config-file.js';
 import { readForge } from './forge/forge-spec.js';
 import { channelsFor } from './notify-spec.js';
@@ -19,8 +20,6 @@ import { givenChange, judgingOf } from './given-change.js';
 import { checkRunId, newRunId } from './run-id.js';
 import { openSource, type StartContext } from './repository/source.js';
 import type { Subject } from './forge/subject.js';
-
-const DEFAULT_SEATS = 3;
 
 async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
   if (graph === undefined) return undefined;
@@ -121,8 +120,7 @@ export async function buildSpec(
   const verified = onlyVerifies(request) ? judging?.verify : undefined;
   const gated = request.planApproval === 'human' && !request.yes;
   const panel = request.panel && {
-    template: request.panel.template,
-    size: request.panel.size ?? DEFAULT_SEATS,
+    ...seatingOf(request.panel, words),
     from: target?.from ?? null,
     gated,
   };

@@ -13,6 +13,8 @@ export interface PanelSpec {
   from: string | null;
   /** Whether a person approves the assignments first. */
   gated: boolean;
+  /** For a review, what the person asked it to look for. */
+  specialties?: string[];
 }
 
 /** Whoever takes turns in a panel, its lead included. */
@@ -61,31 +63,6 @@ export function seatsFor(template: Template, assignments: Assignment[]): Seat[] 
     done: [],
     failure: null,
   }));
-}
-
-const FOCUSES: Assignment[] = [
-  {
-    title: 'correctness',
-    brief: 'Logic, edge cases and error paths: inputs for which the result is wrong.',
-  },
-  { title: 'security', brief: 'Untrusted input, authority, secrets and unsafe defaults.' },
-  { title: 'tests', brief: 'Changed behaviour that no test reaches, and tests that cannot fail.' },
-  { title: 'design', brief: 'Fit with the code around it, duplication, and needless complexity.' },
-  { title: 'compatibility', brief: 'Callers, public interfaces, stored data and migrations.' },
-  { title: 'concurrency', brief: 'Races, retries, partial failure and leaked resources.' },
-  { title: 'performance', brief: 'Work and memory that grow with the input, and hot paths.' },
-  { title: 'documentation', brief: 'Docs, comments and messages that are now wrong or missing.' },
-];
-
-/** Deals every focus out, so that a small panel misses none. */
-export function reviewAssignments(size: number): Assignment[] {
-  return Array.from({ length: size }, (_, seat) => {
-    const own = FOCUSES.filter((_focus, index) => index % size === seat);
-    return {
-      title: `Review for ${own.map(({ title }) => title).join(', ')}`,
-      brief: own.map(({ brief }) => brief).join('\n'),
-    };
-  });
 }
 
 /** What a lead's conclusion can refer to: a debugger by its seat, and a finding as `seat/number`. */

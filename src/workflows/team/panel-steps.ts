@@ -1,7 +1,8 @@
 // What a panel does between its turns.
 import { known } from '../../domain/errors.js';
 import { planGateId } from '../../domain/gates/gate.js';
-import { type PanelTask, reviewAssignments, type Seat, seatsFor } from '../../domain/team/panel.js';
+import { type PanelTask, type Seat, seatsFor } from '../../domain/team/panel.js';
+import { reviewAssignments } from '../../domain/team/specialties.js';
 import { EndedByPerson } from '../runtime/gates.js';
 import type { Uses } from '../stages/step.js';
 import { leadTurn, memberTurn, panelOf, type PanelServices, showSeat } from './panel-turns.js';
@@ -10,14 +11,14 @@ type Run = PanelServices & Uses<'perform' | 'gates' | 'edits'>;
 
 export async function assign(run: Run & Uses<'progress' | 'keep'>): Promise<void> {
   const planning = () => run.progress().planning;
-  const { template, size, gated } = known(run.spec().panel, 'panel');
+  const { template, size, gated, specialties } = known(run.spec().panel, 'panel');
   const team = panelOf(run);
   run.journal.stage = 'plan';
   while (!planning().approval) {
     if (team.seats.length === 0 || planning().planFeedback) {
       const assignments =
         template === 'review'
-          ? reviewAssignments(size)
+          ? reviewAssignments(size, specialties)
           : (await leadTurn(run, run.activities('Assign').assign)).assignments;
       team.seats = seatsFor(template, assignments);
       const planRevision = planning().planRevision + 1;
@@ -25,7 +26,7 @@ export async function assign(run: Run & Uses<'progress' | 'keep'>): Promise<void
       run.journal.note('handoff', `Assigned: ${team.seats.map(({ title }) => title).join('; ')}`);
     }
     const listed = team.seats.map(({ key, title, brief }) => `${key}: ${title}\n${brief}`);
-    // A review's focuses are fixed, so there is nothing to revise.
+    // No agent chose a review's specialties, so there is nothing to revise.
     const gate = {
       id: planGateId(planning().planRevision),
       ...(template === 'review' && { choices: ['approve' as const, 'reject' as const] }),

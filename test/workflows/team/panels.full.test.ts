@@ -155,6 +155,24 @@ describe('a review panel', () => {
     expect(userState(repo)).toEqual(before);
   });
 
+  test.each([
+    { task: 'security, accessibility and failure paths' },
+    { task: 'The new file', focus: 'security, accessibility, failure paths' },
+  ])('takes its specialties from %j', async ({ task, focus }) => {
+    const repo = writeFiles(makeRepo(), { 'new.txt': 'one\n' });
+    const { id, agent } = await world.run({
+      repo,
+      request: { task, panel: { template: 'review', focus } },
+      script: { '*/panelist': [review()], lead: [concludes()] },
+    });
+    expect((await world.client.status(id)).subIssues.map(({ title }) => title)).toEqual([
+      'Review for security',
+      'Review for accessibility',
+      'Review for failure paths',
+    ]);
+    expect(agent.prompt('reviewer-2/panelist')).toContain('a review of: accessibility');
+  });
+
   test.each(['topic', 'main..topic'])('judges %s', async (task) => {
     const repo = makeRepo();
     git(repo, 'switch', '--create', 'topic');
