@@ -9,7 +9,14 @@ import { type Briefing, prompt } from './frame.js';
 import { commitsSection, verdictsSection } from './given-change-sections.js';
 import { bullets, section } from './markup.js';
 import { doubtsSection, proofEvidenceSection, proofNoticeSection } from './proof-sections.js';
-import { type Change, changeSection, historySection, workSection } from './review-sections.js';
+import { portingSection } from './porting.js';
+import {
+  type Change,
+  changeSection,
+  historySection,
+  surroundingsSection,
+  workSection,
+} from './review-sections.js';
 import {
   checksSection,
   commitStyleSection,
@@ -23,7 +30,7 @@ import { combinedReviewSection, reworkSection, splittingSection } from './team-s
 import { followUpSection } from './follow-up-sections.js';
 
 export function explorerPrompt(briefing: Briefing): string {
-  return prompt('explorer', briefing);
+  return prompt('explorer', briefing, portingSection('explorer', briefing));
 }
 
 export function plannerPrompt(briefing: Briefing): string {
@@ -31,6 +38,7 @@ export function plannerPrompt(briefing: Briefing): string {
   return prompt(
     'planner',
     briefing,
+    portingSection('planner', briefing),
     explorationSection(state.exploration),
     checksSection(state),
     proofNoticeSection(spec),
@@ -132,10 +140,7 @@ export function reviewerPrompt(briefing: Briefing, change: Change): string {
     'reviewer',
     briefing,
     checklistSection(briefing),
-    section(
-      'Conventions',
-      bullets(state.exploration?.conventions ?? [], 'The explorer saw these in the code nearby:'),
-    ),
+    surroundingsSection(state.exploration),
     planSection('The approved plan', state),
     checksSection(state),
     conditionsSection(

@@ -39,6 +39,19 @@ export function changeSection({ files, shapesChecks, file, diff }: Change): stri
   );
 }
 
+export function surroundingsSection(found: TurnState['exploration']): string {
+  if (!found) return '';
+  return section(
+    'What the explorer saw before the change',
+    bullets(found.conventions, 'Conventions of the code nearby:'),
+    bullets(found.impact, 'What a change could break. Check that this one does not:'),
+    bullets(
+      found.anomalies,
+      'Anomalies. They were there already, and may have misled the implementer:',
+    ),
+  );
+}
+
 export function historySection({ exchanges = [] }: TurnState): string {
   return section(
     'Earlier reviews',

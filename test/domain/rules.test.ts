@@ -146,6 +146,10 @@ describe('the commit style', () => {
       { ...none, subjects },
       { kind: 'habit', examples: ['Add a', 'Fix b', 'Move c'] },
     ],
+    [
+      { ...none, subjects: ['Add a (#2348)', 'Fix b (!7)', 'Move c (#1) (#2)'] },
+      { examples: ['Add a', 'Fix b', 'Move c'] },
+    ],
     [{ ...none, subjects: ['net: a', 'fs: b', 'mm: c'] }, { kind: 'habit' }],
     [{ ...none, subjects: ['feat: a', 'fix(x): b', 'chore!: c'] }, { kind: 'conventional' }],
     [{ ...none, subjects: ['Add a', 'wip', '[x] b', 'ABC-1 c'] }, { kind: 'conventional' }],

@@ -32,6 +32,9 @@ function writtenRules(text: string): string | null {
   return [paragraphs[first], ...section].join('\n\n').slice(0, 2000);
 }
 
+/** A forge adds the number when it merges. In an example, it invites an invented one. */
+const asExample = (subject: string) => subject.replaceAll(/ ?\([#!]\d+\)/g, '').slice(0, 120);
+
 export function commitStyleOf({ linter, documents, subjects }: StyleEvidence): CommitStyle {
   if (linter) return { kind: 'conventional', because: `the repository has ${linter}` };
 
@@ -46,7 +49,7 @@ export function commitStyleOf({ linter, documents, subjects }: StyleEvidence): C
     if (alike.length < Math.max(FEWEST_FOR_A_HABIT, subjects.length * SHARE_FOR_A_HABIT)) continue;
     return shape === USUAL_TYPE
       ? { kind: 'conventional', because: 'the log uses it' }
-      : { kind: 'habit', examples: alike.slice(0, 8).map((subject) => subject.slice(0, 120)) };
+      : { kind: 'habit', examples: alike.slice(0, 8).map(asExample) };
   }
   return { kind: 'conventional', because: 'the repository shows no other convention' };
 }
