@@ -114,7 +114,8 @@ export async function buildFollowUp(
 
   const startedAt = new Date().toISOString();
   const before = await withTodaysJudges(branch.spec, branch.spec.base.commit);
-  const follows = { id, first, after: runs.map((run) => run.id), byPerson, amend, pushed };
+  const after = runs.map((run) => run.id);
+  const follows = { id, first, after, byPerson, amend, tip: tip.commit, pushed };
   const own = { id: branch.nextId, base: before.base, startedAt, task, follows };
   const spec = followUpSpec(before, latest, own);
   const ticked = { decision: 'Allowed in advance.', by: 'a tick in the task', at: startedAt };

@@ -56,6 +56,28 @@ test('--amend folds it in, unless the commit was pushed', async () => {
   await expect(client.followUp(id, { text: 'More', amend: true })).rejects.toThrow('been pushed');
 });
 
+test("one that waits its turn amends a run's commit, and never the person's", async () => {
+  const { id, repo, agent, status } = await world.run({
+    script: {
+      'f1/implementer': does('echo 1 > one.txt', 'feat: one', { holdUntil: 'never' }),
+      'f2/implementer': does('echo 2 > two.txt', 'feat: two'),
+      'f3/implementer': does('echo 3 > three.txt', 'feat: two and three'),
+    },
+  });
+  await client.followUp(id, 'One');
+  for (const text of ['Two', 'Three']) await client.followUp(id, { text, amend: true });
+  await agent.called('implementer');
+  commitOn(repo, status.branch, { 'own.txt': 'Mine\n' }, 'Mine');
+  await client.cancel(`${id}-f1`);
+
+  expect(standing(await client.wait(`${id}-f3`))).toBe('done');
+  expect(subjects(repo, `main..${status.branch}`)).toEqual([
+    'feat: add the change file',
+    'Mine',
+    'feat: two and three',
+  ]);
+});
+
 test('two on a lead take turns, and keep a commit that the person makes meanwhile', async () => {
   const { id, repo, agent, status } = await world.run({
     graph: [{ key: 'a' }],

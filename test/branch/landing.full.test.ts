@@ -298,3 +298,11 @@ test('a follow-up that starts during the checks takes the landing back', async (
   expect([(await landing).exitCode, tipOf(repo, 'main')]).toEqual([3, tip]);
   expect(standing(await client.wait(`${id}-f1`))).toBe('done');
 });
+
+test('a check that the target has added to quintet.yaml is run on the rebase', async () => {
+  const { id, repo } = await finished({ script: adds('a') });
+  const { config, trees } = noting();
+  commitFiles(repo, { 'quintet.yaml': JSON.stringify(config) }, 'Add a check');
+  expect((await world.cli(['land', id])).exitCode).toBe(0);
+  expect(trees().at(-1)).toBe(tipOf(repo, 'main^{tree}'));
+});

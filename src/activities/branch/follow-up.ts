@@ -71,16 +71,18 @@ export interface BranchQuestion {
   since: string;
   /** The run whose conversations go on. */
   from?: string;
+  /** The commit that it made. */
+  made?: string;
   /** The branch has changed under the run, so its last commit is not the one to amend. */
   again?: true;
 }
 
 export async function readBranch(
   deps: CheckoutDeps,
-  { since, from, again }: BranchQuestion,
+  { since, from, made, again }: BranchQuestion,
 ): Promise<FoundBranch> {
   const { spec, repo } = deps;
-  const { first, amend, pushed, resolves } = known(spec.follows, 'earlier run');
+  const { first, amend, tip: seen, pushed, resolves } = known(spec.follows, 'earlier run');
   if (from) copyRunFiles(deps, from);
   const tip = await requireTip(repo, resolves?.branch ?? spec.branch);
   // Its commits may be replaced, and must not be lost.
@@ -93,7 +95,10 @@ export async function readBranch(
   const adding = { tip, parent: tip, replaces: [], coAuthors: [], theirs: [] };
   if (!amend) return { base, onBranch: adding };
 
-  if (again) return { base, onBranch: adding, notAmended: 'it has been moved or shared meanwhile' };
+  // While the follow-up waited for its turn, the person may have added a commit of their own.
+  if (again || (seen && tip.commit !== seen && tip.commit !== made)) {
+    return { base, onBranch: adding, notAmended: 'it has been moved or shared meanwhile' };
+  }
 
   const last = await listCommits(repo, '-1', '--first-parent', `${fork}..${tip.commit}`);
   const [parent, merged] = last[0]?.parents ?? [];

@@ -10,6 +10,7 @@ import { doubtKey } from '../../domain/verdicts/proof.js';
 import { lines } from '../../git/git.js';
 import { syncedRef, tipOf } from '../../git/history/commits.js';
 import { isAncestor } from '../../git/history/fast-forward.js';
+import { commandsChangedBetween } from '../../request/files/committed-config.js';
 import { type Branch, withTodaysJudges } from '../../request/follow-up.js';
 import { ENQUEUE_SIGNAL, LANDING_WORKFLOW, TASK_QUEUE } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
@@ -122,7 +123,10 @@ async function prepare(
   const temporal = await backend.connect('server');
   const done = runs.filter(({ state }) => state === 'done');
   const records = await Promise.all(done.map((run) => recordOf(temporal, run.id)));
-  const spec = await withTodaysJudges(branch.spec, tip.commit);
+  const spec = {
+    ...(await withTodaysJudges(branch.spec, tip.commit)),
+    ...(await commandsChangedBetween(repo, branch.spec.base.commit, tip.commit)),
+  };
   const finished = finishedOf(latest);
   const request: LandingRequest = {
     request: randomUUID(),

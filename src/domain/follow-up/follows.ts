@@ -12,6 +12,8 @@ export interface Follows {
   byPerson: boolean;
   /** Folds the change into the branch's last commit. */
   amend?: boolean;
+  /** That commit, when the follow-up was asked for. */
+  tip?: string;
   /** The commit that the first run pushed. */
   pushed?: string;
   /** Present when the branch is to be made again on top of `spec.base`. */

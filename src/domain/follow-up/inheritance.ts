@@ -10,10 +10,11 @@ import type { Earlier } from './earlier.js';
 import type { Follows } from './follows.js';
 
 export interface Inheritance extends Pick<RunState, 'conversations' | 'excusedTests'> {
-  /** The run that it comes from, with its branch and its base. */
+  /** The run that it comes from, with its branch, its base and its commit. */
   id: string;
   branch: string;
   base: string;
+  commit?: string;
   earlier: Earlier;
   /** Doubts that the implementer has had already, and that cost no further round. */
   raisedDoubts: string[];
@@ -57,6 +58,7 @@ export function inheritanceOf(spec: RunSpec, state: RunState): Inheritance {
     id: spec.id,
     branch: state.branch ?? spec.branch,
     base: state.base.commit,
+    commit: state.result?.commit,
     conversations: pick(state.conversations, ['implementer', 'reviewer', 'planner']),
     excusedTests: state.excusedTests,
     raisedDoubts: doubts.map(doubtKey),

@@ -37,7 +37,8 @@ export async function awaitBranch(
   const left = await otherRuns('Read the earlier run').inherit(after);
   const branch = (!resolves && left?.branch) || spec.branch;
   const since = left?.base ?? spec.base.commit;
-  const { base, onBranch } = await readBranch(run, { branch, since, from: left?.id });
+  const question = { branch, since, from: left?.id, made: left?.commit };
+  const { base, onBranch } = await readBranch(run, question);
   run.turns.continueConversations(left?.conversations ?? {});
 
   const { earlier = NOTHING_EARLIER, excusedTests = [], raisedDoubts } = left ?? {};
