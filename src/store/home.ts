@@ -24,6 +24,11 @@ export class Home {
     return this.path('processes');
   }
 
+  /** Set-ups that can be reused: a folder for each, whose time of last change is that of its last use. */
+  get setups(): string {
+    return this.path('setups');
+  }
+
   mirror(url: string): string {
     const name = createHash('sha256').update(url).digest('hex').slice(0, 16);
     return this.path('mirrors', `${name}.git`);
