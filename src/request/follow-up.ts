@@ -46,9 +46,12 @@ export interface Branch {
 }
 
 /** What the first release did not have comes from today's configuration. `ownCommit` is the person's. */
-export async function withTodaysJudges(spec: RunSpec, ownCommit: string): Promise<RunSpec> {
+export async function withTodaysJudges(
+  { spec, repo }: Branch,
+  ownCommit: string,
+): Promise<RunSpec> {
   if (spec.recipe && spec.proof && spec.sandbox) return spec;
-  const config = await readConfig(spec.repo.root);
+  const config = await readConfig(spec.repo.root, repo.env);
   const { require, time, allowSecrets } = config.proof;
   return {
     ...spec,
@@ -113,7 +116,7 @@ export async function buildFollowUp(
   const written = await readStopConditions(task, stopIf);
 
   const startedAt = new Date().toISOString();
-  const before = await withTodaysJudges(branch.spec, branch.spec.base.commit);
+  const before = await withTodaysJudges(branch, branch.spec.base.commit);
   const after = runs.map((run) => run.id);
   const follows = { id, first, after, byPerson, amend, tip: tip.commit, pushed };
   const own = { id: branch.nextId, base: before.base, startedAt, task, follows };

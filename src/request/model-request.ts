@@ -60,7 +60,7 @@ export async function checkModelRequest(
   // A panel decides nothing and proposes no memory, and a review's text may have to be a bare range.
   const task = await asModelsTask(request.task, { marked: !request.panel });
   const { root } = await locateRepository(path.resolve(request.repo ?? '.'), env);
-  const { limits } = await readConfig(root);
+  const { limits } = await readConfig(root, env);
   requireWithin('budgetUsd', request.budget, limits.budgetUsd);
   requireWithin('budgetTokens', request.budgetTokens, limits.budgetTokens);
   // The model chooses the task and the base, so the configuration must not let it publish them.

@@ -20,13 +20,14 @@ test('a file saved on Windows reads like a clean one', async () => {
     clean: CONFIG,
     windows: `\uFEFF${CONFIG.replaceAll('\n', '\r\n')}`,
   });
-  const clean = await readConfig(dir, path.join(dir, 'clean'));
+  const clean = await readConfig(dir, { HOME: dir }, path.join(dir, 'clean'));
   expect(clean).toMatchObject({
     setup: ['npm ci\nnpm run build'],
     checks: [{ run: 'true', timeout: 90_000 }],
     limits: { rounds: 6, idle: 600_000 },
   });
-  expect(await readConfig(dir, path.join(dir, 'windows'))).toEqual(clean);
+  const windows = await readConfig(dir, { HOME: dir }, path.join(dir, 'windows'));
+  expect({ ...windows, files: clean.files }).toEqual(clean);
 });
 
 test('an empty file is the defaults, and `checks: []` is not "detect them"', () => {

@@ -124,7 +124,7 @@ async function prepare(
   const done = runs.filter(({ state }) => state === 'done');
   const records = await Promise.all(done.map((run) => recordOf(temporal, run.id)));
   const spec = {
-    ...(await withTodaysJudges(branch.spec, tip.commit)),
+    ...(await withTodaysJudges(branch, tip.commit)),
     ...(await commandsChangedBetween(repo, branch.spec.base.commit, tip.commit)),
   };
   const finished = finishedOf(latest);

@@ -36,7 +36,7 @@ async function roomForCheckouts({ options }: Backend, request: RunRequest, least
   if (isGitUrl(request.repo ?? '')) return MOST_CHECKOUTS;
   const env = runEnvironment(options.env);
   const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
-  const { limits } = await readConfig(repo.root, request.config, repo.startDir);
+  const { limits } = await readConfig(repo.root, env, request.config, repo.startDir);
   const listed = await gitIn(repo.root, { env })(['ls-tree', '-r', '-l', 'HEAD'], { allow: [128] });
   const sizes = lines(listed).map((line) => Number(line.split(/\s+/, 4)[3]) || 0);
   const each = sizes.reduce((sum, size) => sum + size, limits.freeDisk);

@@ -3,6 +3,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import { ancestry } from '../../checks/files.js';
 import { InputError } from '../../domain/errors.js';
+import { listDir } from '../../store/files.js';
 
 export const CONFIG_FILE = 'quintet.yaml';
 
@@ -31,6 +32,16 @@ export function refuseLookalikes(files: string[]): void {
     ? `Move it to ${CONFIG_FILE} at the repository's root, or pass it with --config`
     : `Rename it to ${CONFIG_FILE}`;
   throw new InputError(`Found ${file}, which Quintet does not read. ${hint}.`);
+}
+
+/** For a user who has no `file`. */
+export function refuseUserLookalikes(file: string): void {
+  const dir = path.dirname(file);
+  const near = listDir(dir).find((name) => /^(config|quintet)\.ya?ml$/i.test(name));
+  if (!near) return;
+  throw new InputError(
+    `Found ${path.join(dir, near)}, which Quintet does not read. Rename it to ${path.basename(file)}.`,
+  );
 }
 
 export const lookalikeNotice = (file: string) =>

@@ -1,6 +1,5 @@
 // A repository that is given by its URL. It is read here through this home's mirror of it.
 import { existsSync } from 'node:fs';
-import { type Config, configSchema } from '../../domain/config.js';
 import type { Environment } from '../../domain/environment.js';
 import { IdTakenError, InputError, messageOf } from '../../domain/errors.js';
 import { isGitUrl } from '../../domain/git-url.js';
@@ -12,7 +11,7 @@ import { entries } from '../../git/git.js';
 import { ensureMirror, updateMirror } from '../../git/remote/mirror.js';
 import { QUINTET_IDENTITY, Repository } from '../../git/repository.js';
 import type { Home } from '../../store/home.js';
-import { parseConfig } from '../files/config-file.js';
+import { type ConfigFile, parseConfigFile } from '../files/config-file.js';
 import { CONFIG_FILE, looksLikeConfig, refuseLookalikes } from '../files/config-names.js';
 
 /** A user's name is short. A token in its place is not. */
@@ -51,20 +50,23 @@ export async function openRemote(url: string, home: Home, env: Environment) {
   return { repo, mirror };
 }
 
-export async function configAt(mirror: Repository, commit: string): Promise<Config> {
+export async function configAt(
+  mirror: Repository,
+  commit: string,
+): Promise<ConfigFile | undefined> {
   const object = `${commit}:${CONFIG_FILE}`;
   const size = await mirror.git(['cat-file', '-s', object], { allow: [128] });
   if (!size) {
     const names = entries(await mirror.git(['ls-tree', '-z', '--name-only', commit]));
     refuseLookalikes(names.filter(looksLikeConfig));
-    return configSchema.parse({});
+    return undefined;
   }
   if (Number(size) > LIMITS.configBytes) {
     throw new InputError(`${CONFIG_FILE} is over ${LIMITS.configBytes} bytes. Shorten it.`);
   }
   const text = writtenText(`${await mirror.readText(object)}\n`);
   if (text === undefined) throw new InputError(`Cannot read ${CONFIG_FILE}: ${NOT_UTF8}.`);
-  return parseConfig(text, CONFIG_FILE);
+  return parseConfigFile(text, CONFIG_FILE);
 }
 
 /** The URL that `given` names, once it is known to answer and to hold no run with this id. */

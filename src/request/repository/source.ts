@@ -1,13 +1,12 @@
 // What a run takes from its repository, which is a checkout on this machine or a URL.
 import path from 'node:path';
-import type { Config } from '../../domain/config.js';
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
 import type { Checkpoint, RepoSpec, RunSpec } from '../../domain/run/spec.js';
 import { type Git, gitIn } from '../../git/git.js';
 import { requireRecentGit } from '../../git/version.js';
 import type { Home } from '../../store/home.js';
-import { readConfig } from '../files/config-file.js';
+import { type LoadedConfig, overUserConfig, readConfig } from '../files/config-file.js';
 import { lookalikeNotice, lookalikesIn } from '../files/config-names.js';
 import { checkpointRemote, configAt, namesRemote, openRemote } from './remote.js';
 import {
@@ -35,7 +34,7 @@ export interface Source {
   base: Checkpoint;
   /** The local branch whose tip that is. */
   onto?: string;
-  config: Config;
+  config: LoadedConfig;
   copy: string[];
   /** About the user's uncommitted changes, which are left out. */
   uncommitted: string[];
@@ -56,7 +55,7 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Sta
   }
   const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
   const git = gitIn(repo.root, { env });
-  const configured = readConfig(repo.root, request.config, repo.startDir);
+  const configured = readConfig(repo.root, env, request.config, repo.startDir);
   const [base, config, uncommitted, onto] = await inOrder([
     // `verify` reads --base itself, and has more to say of one that is missing.
     resolveBase(git, onlyVerifies(request) ? undefined : request.base),
@@ -95,8 +94,8 @@ async function fromUrl(
     commits(request) ? requireIdentity(git) : Promise.resolve(),
   ]);
   const config = await (request.config
-    ? readConfig(mirror.spec.root, request.config)
-    : configAt(mirror, base.commit));
+    ? readConfig(mirror.spec.root, env, request.config)
+    : overUserConfig(env, await configAt(mirror, base.commit)));
   await requireFreeNames(git, id, config.branch);
 
   const given = request.checkpoints ?? (env.QUINTET_CHECKPOINTS || config.checkpoints);

@@ -18,7 +18,7 @@ import { requireRecentGit } from '../../git/version.js';
 import { findOnPath } from '../../processes/programs.js';
 import { findSandbox } from '../../sandbox/find-sandbox.js';
 import { agentsIn, assignRoles } from '../role-config.js';
-import { commandsIn, readConfig } from '../files/config-file.js';
+import { commandsIn, type LoadedConfig, readConfig } from '../files/config-file.js';
 import { lookalikeNotice, lookalikesIn } from '../files/config-names.js';
 import { fromRoot } from './init.js';
 import { locateRepository, requireFreeNames, requireIdentity } from '../repository/local.js';
@@ -43,6 +43,11 @@ async function whyCannotRun(check: Check, root: string, env: Environment) {
 
 const diagnoses = (name: string, level: Diagnosis['level'], ...details: string[]): Diagnosis[] =>
   details.map((detail) => ({ name, level, detail }));
+
+function filesRead({ files: { project, user } }: LoadedConfig): string {
+  const names = [project, user].flatMap((each) => each?.file ?? []);
+  return names.join(', over ') || 'no file, so the defaults hold';
+}
 
 async function diagnoseCommands({ root, startDir }: RepoSpec, config: Config, env: Environment) {
   const given = commandsIn(config);
@@ -119,11 +124,14 @@ export async function diagnoseProject(
   const git = gitIn(root, { env });
   await examine('git', requireRecentGit(env), String);
   await examine('git identity', requireIdentity(git), () => 'set');
-  const reading = readConfig(root, options.config, repo?.startDir).then(async (config) => {
+  const reading = readConfig(root, env, options.config, repo?.startDir).then(async (config) => {
     if (repo) await requireFreeNames(git, newRunId('doctor'), config.branch);
     return { config, ...assignRoles(config, env) };
   });
   const configured = await examine('configuration', reading, () => 'valid');
+  if (configured) {
+    found.push({ name: 'read from', level: 'ok', detail: filesRead(configured.config) });
+  }
   const unread = configured && repo && !options.config ? lookalikesIn(root, repo.startDir) : [];
   found.push(...diagnoses('configuration', 'note', ...unread.map(lookalikeNotice)));
   found.push(...diagnoses('agent', 'ok', ...(configured?.notices ?? [])));

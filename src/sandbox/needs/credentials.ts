@@ -41,6 +41,7 @@ const IN_CONFIG = [
   'git/credentials',
   'github-copilot',
   'temporalio',
+  'quintet',
   'gcloud',
   'doctl',
   'rclone',

@@ -18,6 +18,9 @@ export function userFolders(env: Environment) {
   };
 }
 
+export const userConfigFile = (env: Environment) =>
+  path.join(userFolders(env).config, 'quintet', 'config.yaml');
+
 /** A file of the user's settings. One that cannot be read is for its own tool to complain of. */
 export function readSettings(...parts: string[]): string {
   try {
