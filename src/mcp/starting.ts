@@ -61,6 +61,14 @@ export const STARTING_TOOLS = [
       task: z.string().describe('What to do, in full: the team sees nothing of this conversation'),
       ...common,
       stopIf,
+      quick: z
+        .boolean()
+        .optional()
+        .describe('For a small task: the person approves the task itself, and nobody plans'),
+      plan: z
+        .string()
+        .optional()
+        .describe('A plan that you have made already, in Markdown. Nobody explores or plans again'),
       split: z.boolean().optional().describe('Divide a large task into parallel sub-issues'),
       devs: z.int().min(1).max(MOST_AT_ONCE).optional().describe('Sub-issues at work at once'),
       askForEachPlan: z
@@ -70,8 +78,12 @@ export const STARTING_TOOLS = [
       confirmClose: z.boolean().optional().describe('Each finished sub-issue waits for the person'),
     },
     annotations,
-    run: ({ askForEachPlan, ...request }, call) =>
-      start(call, { ...request, planApproval: askForEachPlan ? 'human' : undefined }),
+    run: ({ askForEachPlan, plan, ...request }, call) =>
+      start(call, {
+        ...request,
+        plan: plan === undefined ? undefined : { text: plan },
+        planApproval: askForEachPlan ? 'human' : undefined,
+      }),
   }),
   tool({
     name: 'follow_up',

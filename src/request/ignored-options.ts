@@ -40,6 +40,8 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
     config: unknowable,
     agent: (name) => Object.values(spec.roles).some(({ agent }) => agent.name === name),
     modelProfile: unknowable,
+    quick: (on) => on === Boolean(spec.recipe?.quick),
+    plan: unknowable,
     sequential: (on) => on === spec.sequential,
     requireProof: (asked) => asked === Boolean(spec.proof?.require),
     yes: (on) => on === spec.approveFirstPlan,

@@ -18,12 +18,13 @@ export type ModelRequest = Pick<
   | 'budget'
   | 'budgetTokens'
   | 'stopIf'
+  | 'quick'
   | 'split'
   | 'devs'
   | 'confirmClose'
   | 'panel'
   | 'verify'
-> & { task: string; planApproval?: 'human' };
+> & { task: string; plan?: { text: string }; planApproval?: 'human' };
 
 /** A top heading, so that it ends whatever section the task ends in. */
 const ORIGIN = `# Who wrote this
@@ -59,10 +60,13 @@ export async function checkModelRequest(
 ): Promise<RunRequest> {
   // A panel decides nothing and proposes no memory, and a review's text may have to be a bare range.
   const task = await asModelsTask(request.task, { marked: !request.panel });
+  if (request.plan) await asModelsTask(request.plan.text, { marked: false });
+  // A quick run would otherwise be implemented with no word from the person.
+  const planApproval = request.quick ? 'human' : request.planApproval;
   const { root } = await locateRepository(path.resolve(request.repo ?? '.'), env);
   const { limits } = await readConfig(root, env);
   requireWithin('budgetUsd', request.budget, limits.budgetUsd);
   requireWithin('budgetTokens', request.budgetTokens, limits.budgetTokens);
   // The model chooses the task and the base, so the configuration must not let it publish them.
-  return { ...request, task, allow: [] };
+  return { ...request, task, planApproval, allow: [] };
 }

@@ -4,6 +4,7 @@ import { LIMITS, MOST_AT_ONCE } from '../domain/limits.js';
 import { MOST_SEATS, type Template } from '../domain/team/panel.js';
 import { type PlanApproval, REQUIRED_GRADES, type VerifySpec } from '../domain/run/spec.js';
 import { paragraphs } from '../domain/text.js';
+import type { PlanSource } from './files/plan-file.js';
 import { readTextFile } from './files/text-file.js';
 
 export interface RunRequest {
@@ -28,6 +29,10 @@ export interface RunRequest {
   agent?: string;
   /** A JSON file that maps roles to models. */
   modelProfile?: string;
+  /** The task is the plan: no explorer, planner or plan gate, and a short review. */
+  quick?: boolean;
+  /** A plan that is already made, which takes the place of exploring and planning. */
+  plan?: PlanSource;
   sequential?: boolean;
   /** Has a doubt open a `proof` gate before the commit. */
   requireProof?: boolean;

@@ -6,6 +6,7 @@ import { LIMITS } from '../domain/limits.js';
 import { newRecipe } from '../domain/run/recipe.js';
 import { branchOf, type RunSpec } from '../domain/run/spec.js';
 import { paragraphs } from '../domain/text.js';
+import { PLAN } from '../domain/gates/conditions-markdown.js';
 import { readStopConditions, unreadNotice } from '../domain/gates/written-conditions.js';
 import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
@@ -13,6 +14,8 @@ import { itemNamed } from './forge/addresses.js';
 import { checkedRoles, unusedRoles } from './role-config.js';
 import { seatingOf } from './seating.js';
 import { commandsIn, sandboxIn } from './files/config-file.js';
+import { checkCombinations } from './combinations.js';
+import { checkGivenPlan, givenPlan, quickPlan } from './first-plan.js';
 import { readForge } from './forge/forge-spec.js';
 import { channelsFor } from './notify-spec.js';
 import { checkOptions, givenTask, onlyVerifies, type RunRequest } from './request.js';
@@ -20,13 +23,6 @@ import { givenChange, judgingOf } from './given-change.js';
 import { checkRunId, newRunId } from './run-id.js';
 import { openSource, type StartContext } from './repository/source.js';
 import type { Subject } from './forge/subject.js';
-
-async function graphOf({ graph }: RunRequest): Promise<Plan | undefined> {
-  if (graph === undefined) return undefined;
-  // Building the hand-offs' schemas would slow the start of every other run.
-  const { readGraph } = await import('./files/graph-file.js');
-  return readGraph(graph);
-}
 
 /** The person's own words. A run that starts from an issue or a pull request needs none. */
 async function wordsOf(request: RunRequest, plan?: Plan): Promise<string> {
@@ -93,21 +89,23 @@ export async function buildSpec(
   request: RunRequest,
   context: StartContext,
 ): Promise<{ spec: RunSpec; plan?: Plan; notices: string[] }> {
-  const graph = await graphOf(request);
-  const words = await wordsOf(request, graph);
+  checkCombinations(request);
+  const given = await givenPlan(request);
+  const words = await wordsOf(request, given?.plan);
   checkOptions(request);
 
   const { id, source } = await openUnderFreeId(request, words, context);
   const { repo, git, base, config, copy, uncommitted, notices } = source;
   const { forgeSpec, subject, notices: forgeNotices } = await readForge(request, source, context);
   const text = taskOf(words, subject);
-  const plan = graph ?? subject?.plan;
+  const plan = request.quick ? quickPlan(text, subject?.plan) : (given?.plan ?? subject?.plan);
   // Where nobody implements, nobody could stop.
   const instructions = onlyVerifies(request) ? '' : words;
   const conditions = await readStopConditions(
     instructions,
     request.stopIf ?? [],
     subject?.conditions,
+    given?.markdown,
   );
   // What other machines have installed, this one cannot tell.
   const runsElsewhere = Boolean(repo.remote && context.fleet);
@@ -146,10 +144,10 @@ export async function buildSpec(
     reviewItems: config.review.items,
     stopConditions: conditions.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
     sequential,
-    recipe: judging?.recipe ?? newRecipe({ sequential, tester }),
+    recipe: judging?.recipe ?? newRecipe({ sequential, tester, quick: request.quick }),
     proof: { require: request.requireProof ?? require, timeMs: time, allowSecrets },
     approveFirstPlan: request.yes ?? false,
-    split: request.split ?? plan !== undefined,
+    split: request.split ?? Boolean(plan?.subIssues.length),
     team: {
       parallel: request.devs ?? config.limits.parallel,
       planApproval: request.planApproval ?? 'lead',
@@ -167,11 +165,14 @@ export async function buildSpec(
     limits: limitsOf(request, config),
     startedAt,
   };
+  if (plan && request.plan !== undefined) checkGivenPlan(plan, spec);
+  const conditionsRead = conditions.length - (request.stopIf?.length ?? 0);
   return {
     spec,
     plan,
     notices: [
-      ...unreadNotice(instructions, conditions.length - (request.stopIf?.length ?? 0)),
+      ...unreadNotice(instructions, conditionsRead),
+      ...unreadNotice(given?.markdown ?? '', conditionsRead, PLAN),
       ...forgeNotices,
       ...assigned.notices,
       ...(target

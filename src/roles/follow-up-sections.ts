@@ -24,8 +24,7 @@ export function earlierWorkSection({ follows }: RunSpec, { earlier, onBranch }: 
 }
 
 /** For the implementer. */
-export function followUpSection(spec: RunSpec, state: TurnState): string {
-  const { onBranch, current } = state;
+export function followUpSection({ onBranch, current }: TurnState): string {
   if (!onBranch) return '';
   return paragraphs(
     current.sentBack &&
@@ -44,10 +43,16 @@ export function followUpSection(spec: RunSpec, state: TurnState): string {
         onBranch.replaces,
       ) || 'It adds a commit to the branch, so write the message for what this run changes alone.',
     ),
-    mayAskForPlan(spec, state) &&
-      section(
-        'If the task needs a plan',
-        "No planner has seen it. If it is large, or leaves a choice that is the person's, change nothing and say why in `needsPlan`.",
-      ),
+  );
+}
+
+/** For an implementer whose task is its own plan, in a follow-up or a quick run. */
+export function unplannedSection(spec: RunSpec, state: TurnState): string {
+  if (!mayAskForPlan(spec, state)) return '';
+  return section(
+    'If the task needs a plan',
+    "No planner has seen it. If it is large, or leaves a choice that is the person's, change nothing and say why in `needsPlan`.",
+    !state.plan?.kind &&
+      'Otherwise give its `kind`: `fix` or `feature` if the code will behave differently, which needs a test that is red without your change; else `refactor`, `docs` or `chore`, as for a typo.',
   );
 }

@@ -1,5 +1,6 @@
 // What each role of a run is told.
-import { checklistWith } from '../domain/handoffs/checklist.js';
+import { itemsAsked } from '../domain/handoffs/checklist.js';
+import { isQuick } from '../domain/run/planning.js';
 import { gradedProof } from '../domain/run/doubts.js';
 import { feedbackOf, unexcusedTests } from '../domain/run/rounds.js';
 import { known } from '../domain/errors.js';
@@ -27,7 +28,7 @@ import {
   planSection,
 } from './sections.js';
 import { combinedReviewSection, reworkSection, splittingSection } from './team-sections.js';
-import { followUpSection } from './follow-up-sections.js';
+import { followUpSection, unplannedSection } from './follow-up-sections.js';
 
 export function explorerPrompt(briefing: Briefing): string {
   return prompt('explorer', briefing, portingSection('explorer', briefing));
@@ -80,7 +81,7 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
     planSection('The approved plan', state),
     checksSection(state),
     proofNoticeSection(spec),
-    section('What the reviewer will ask', bullets(checklistWith(spec.reviewItems))),
+    section('What the reviewer will ask', bullets(checklistOf(briefing).map(({ text }) => text))),
     conditionsSection(
       state.conditions,
       'When one comes true, or your next action would make it true, stop before that action. Hand off at once, with `stopCondition` giving its id and the situation: what you found, and what the person must decide. You will be called again with their decision.',
@@ -93,7 +94,8 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
         'These files already differ from the base (`git diff HEAD`), by earlier turns or by the person. Build on them, and keep edits that are not yours:',
       ),
     ),
-    spec.follows ? followUpSection(spec, state) : reworkSection(state),
+    spec.follows ? followUpSection(state) : reworkSection(state),
+    unplannedSection(spec, state),
     section(
       `What to mend in round ${state.round}`,
       findings.length > 0 && `The reviewer: ${state.previous?.review?.summary}`,
@@ -117,9 +119,18 @@ export function testerPrompt(briefing: Briefing): string {
   );
 }
 
-function checklistSection({ spec }: Briefing): string {
-  const items = checklistWith(spec.reviewItems).map((item, index) => `${index + 1}. ${item}`);
-  return section('The checklist', items.join('\n'));
+function checklistOf({ spec, state }: Briefing) {
+  return itemsAsked(spec.reviewItems, isQuick(spec, state));
+}
+
+function checklistSection(briefing: Briefing): string {
+  const items = checklistOf(briefing).map(({ item, text }) => `${item}. ${text}`);
+  return section(
+    'The checklist',
+    isQuick(briefing.spec, briefing.state) &&
+      'The task is a small one, so only these items are asked. They keep their usual numbers.',
+    items.join('\n'),
+  );
 }
 
 /** For `quintet verify --review`, which has no plan and no implementer. */

@@ -39,7 +39,8 @@ export function planSection(title: string, state: TurnState): string {
     title,
     plan.description,
     plan.kind && `Kind: ${plan.kind}`,
-    `Goal: ${plan.goal}`,
+    // The headings of a person's Markdown must not pass for the prompt's.
+    /^#/m.test(plan.goal) ? `Goal:\n${fenced(plan.goal, 'markdown')}` : `Goal: ${plan.goal}`,
     bullets(
       plan.steps.map(({ id, text }) => `Step \`${id}\`: ${text}`),
       'Steps:',

@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type * as z from 'zod';
 import { definesChecks } from '../../checks/defining-files.js';
-import { checklistWith } from '../../domain/handoffs/checklist.js';
+import { checklistWith, itemsAsked } from '../../domain/handoffs/checklist.js';
 import { breaksStyle } from '../../domain/handoffs/commit-style.js';
 import {
   implementationProblems,
@@ -47,7 +47,7 @@ import { commitsBetween } from './commit-messages.js';
 import { takeTurn, type TurnDeps, type TurnInput } from './turn.js';
 import type { RunFiles } from '../run/files.js';
 import { withEarlier } from '../../domain/follow-up/earlier.js';
-import { mayAskForPlan } from '../../domain/run/planning.js';
+import { isQuick, mayAskForPlan } from '../../domain/run/planning.js';
 
 type ChangeDeps = TurnDeps & SecretDeps & RunEnvironment;
 
@@ -136,12 +136,13 @@ export function judgePlan(deps: TurnDeps, { state }: TurnInput) {
 
 export async function review(deps: ChangeDeps, { spec, state }: TurnInput) {
   const promptFor = spec.verify ? givenChangePrompt : reviewerPrompt;
+  const asked = itemsAsked(spec.reviewItems, isQuick(spec, state)).map(({ item }) => item);
   const outcome = await takeTurn(deps, state, {
     role: 'reviewer',
     schema: reviewSchema,
     prompt: async (briefing) => promptFor(briefing, await changeOf(deps, state)),
     problems: (handoff) => [
-      ...reviewProblems(handoff, checklistWith(spec.reviewItems).length),
+      ...reviewProblems(handoff, checklistWith(spec.reviewItems).length, asked),
       ...wrongTestProblems(handoff, state.plan, state.previous?.proof?.doubts ?? []),
     ],
   });

@@ -41,6 +41,8 @@ function withRunOptions(target: Command): Command {
     .option('--stop-if <text>', 'a stop condition; may be repeated', collect)
     .option('--budget <usd>', 'ask before spending more than this', dollars)
     .option('--budget-tokens <count>', 'ask before using more tokens than this', Number)
+    .option('--quick', 'for a small task: no plan and no plan gate, and a short review')
+    .option('--plan <file>', 'a plan that is already made (Markdown, JSON or YAML; - for stdin)')
     .option('--split', 'have the planner propose sub-issues')
     .option('--graph <file>', 'take the sub-issues from a file, with no planner')
     .option('--devs <count>', 'how many sub-issues may work at once (default: 4)', Number)

@@ -24,7 +24,13 @@ export const NOTHING_EARLIER: Earlier = {
 /** The plan of a run that has no planner. */
 export function planFromTask(task: string, { kind, mustPass, mayChange }: Earlier): Plan {
   return {
-    description: oneLine(task.split('\n', 1).join(), 100),
+    description: oneLine(
+      task
+        .split('\n', 1)
+        .join()
+        .replace(/^#+\s+/, ''),
+      100,
+    ),
     goal: clip(task, 2000),
     steps: [{ id: 's1', text: 'Do what the task asks, and no more.' }],
     acceptance: ['What the task asks is done.'],

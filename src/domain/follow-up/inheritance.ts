@@ -88,7 +88,13 @@ export function followUpSpec(
     ...own,
     task: { text: own.task, blob: null },
     branch: status.branch,
-    recipe: before.recipe && { ...before.recipe, explore: false, tester: false, plan: 'task' },
+    recipe: before.recipe && {
+      ...before.recipe,
+      explore: false,
+      tester: false,
+      plan: 'task',
+      quick: undefined,
+    },
     // New ids, because its own conditions begin at sc-1 again.
     stopConditions: cleared.map((each, index) => ({ ...each, id: `earlier-${index + 1}` })),
     approveFirstPlan: false,

@@ -16,6 +16,7 @@ export interface Draft {
 }
 
 export const TASK = 'the task';
+export const PLAN = 'the plan';
 
 const NAME = String.raw`(?:stop(?:ping)?[\s-]+conditions?|停止[条條]件)`;
 export const MENTION = new RegExp(NAME, 'iu');
@@ -86,7 +87,7 @@ class Reader {
     const lines = this.textOf(node).split('\n');
     const candidates = node.type === 'heading' ? lines.slice(0, 1) : lines;
     // A task's first heading is its own title, which may well be about stop conditions.
-    const ownTitle = this.name === TASK && node.position?.start.line === 1;
+    const ownTitle = [TASK, PLAN].includes(this.name) && node.position?.start.line === 1;
     const subtitle = node.type === 'heading' && !ownTitle;
     return candidates.some(
       (line) =>

@@ -4,6 +4,7 @@ import {
   type Draft,
   draftsIn,
   MENTION,
+  PLAN,
   refusal,
   TASK,
 } from './conditions-markdown.js';
@@ -56,11 +57,12 @@ function numbered(drafts: Draft[]): (Draft & { id: string })[] {
   return drafts.map((draft) => ({ ...draft, id: draft.id ?? freshId() }));
 }
 
-/** The conditions of the run's issue and of its task, then one for each `--stop-if` text. */
+/** The conditions of the run's issue, task and Markdown plan, then one for each `--stop-if` text. */
 export async function readStopConditions(
   task: string,
   extra: string[],
   ofIssue: IssueCondition[] = [],
+  plan = '',
 ): Promise<WrittenCondition[]> {
   const given = extra.map((text, index): Draft => ({
     place: `--stop-if number ${index + 1}`,
@@ -73,7 +75,8 @@ export async function readStopConditions(
     text,
     cleared: false,
   }));
-  const drafts = [...filed, ...(await draftsIn(task, TASK)), ...given];
+  const written = [...(await draftsIn(task, TASK)), ...(await draftsIn(plan, PLAN))];
+  const drafts = [...filed, ...written, ...given];
   return numbered(drafts).map(({ id, text, cleared }) => ({ id, text, cleared }));
 }
 

@@ -14,3 +14,12 @@ const STANDARD_ITEMS = [
 export function checklistWith(extraItems: string[]): string[] {
   return [...STANDARD_ITEMS, ...extraItems];
 }
+
+const QUICK_ITEMS = [1, 4, 5, 7];
+
+/** What a review must answer. A quick one keeps the configured items, which are the project's rules. */
+export function itemsAsked(extraItems: string[], quick: boolean): { item: number; text: string }[] {
+  return checklistWith(extraItems)
+    .map((text, index) => ({ item: index + 1, text }))
+    .filter(({ item }) => !quick || QUICK_ITEMS.includes(item) || item > STANDARD_ITEMS.length);
+}

@@ -99,6 +99,7 @@ export const unplannedImplementationSchema = implementationSchema.extend({
   needsPlan: optional(z.string().trim()).describe(
     'Why the task is too large or too unclear to do with no plan. Usually null',
   ),
+  kind: planSchema.shape.kind,
 });
 
 export const reviewSchema = z.object({
@@ -146,7 +147,8 @@ export type Plan = Stored<z.infer<typeof planSchema>, 'kind' | 'mayChange'>;
 export type PlanKind = (typeof PLAN_KINDS)[number];
 export type SubIssue = z.infer<typeof subIssueSchema>;
 export type Question = Plan['questions'][number];
-export type Implementation = z.infer<typeof implementationSchema> & { needsPlan?: string | null };
+export type Implementation = z.infer<typeof implementationSchema> &
+  Partial<Pick<z.infer<typeof unplannedImplementationSchema>, 'needsPlan' | 'kind'>>;
 export type Review = Stored<z.infer<typeof reviewSchema>, 'wrongTests'>;
 export type TesterReport = z.infer<typeof testerSchema>;
 export type Finding = Review['findings'][number];

@@ -116,7 +116,8 @@ export function wrongTestProblems({ wrongTests = [] }: Review, plan: Plan | null
   });
 }
 
-export function reviewProblems(review: Review, items: number): string[] {
+/** Of the checklist's `items`, only those `asked` need an answer. Default: all. */
+export function reviewProblems(review: Review, items: number, asked?: number[]): string[] {
   const problems = repeated(
     'Finding',
     review.findings.map((finding) => finding.id),
@@ -130,6 +131,7 @@ export function reviewProblems(review: Review, items: number): string[] {
 
   for (let item = 1; item <= items; item++) {
     const answers = review.checklist.filter((entry) => entry.item === item);
+    if (answers.length === 0 && asked && !asked.includes(item)) continue;
     if (answers.length === 0) problems.push(`You approved, but checklist item ${item} is missing.`);
     else if (answers.some((answer) => !answer.pass)) {
       problems.push(`You approved, but checklist item ${item} failed.`);

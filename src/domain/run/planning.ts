@@ -34,16 +34,17 @@ const MOST_LEAD_REFUSALS = 3;
 
 /** Who approves this revision. A question with no default is always a person's to answer. */
 export function approverOf(
-  { parent, team, approveFirstPlan }: RunSpec,
+  { parent, team, approveFirstPlan, recipe }: RunSpec,
   { plan, planRevision, leadRefusals, askedRevision = 1 }: PlanningState,
   conditions: StopCondition[],
-): PlanApproval | '--yes' {
+): PlanApproval | '--yes' | '--quick' {
   if (plan?.questions.some((question) => !question.default)) return 'human';
   // No agent may let a plan drop a start condition that a person has left open.
   if (conditions.some(({ holds, timesAsked, cleared }) => holds && timesAsked && !cleared)) {
     return 'human';
   }
   if (parent) return leadRefusals < MOST_LEAD_REFUSALS ? team.planApproval : 'human';
+  if (isQuick({ recipe }, { planRevision }) && team.planApproval !== 'human') return '--quick';
   // A later revision exists because a person stepped in, so it is theirs to read.
   return approveFirstPlan && planRevision === askedRevision ? '--yes' : 'human';
 }
@@ -57,6 +58,12 @@ export function replanned(planning: PlanningState, why: string, note: string | n
 /** Whether the implementer works with no plan but the task, and so may ask for one. */
 export const mayAskForPlan = ({ recipe }: RunSpec, { planRevision }: { planRevision: number }) =>
   recipe?.plan === 'task' && planRevision === 1;
+
+/** A quick run that gets a planner's plan is from then on like any other. */
+export const isQuick = (
+  { recipe }: Pick<RunSpec, 'recipe'>,
+  { planRevision }: { planRevision: number },
+) => recipe?.quick === true && planRevision === 1;
 
 export function planAskedFor(planning: PlanningState, why: string): PlanningState {
   const planFeedback = `The task was its own plan, and the implementer asks for a real one: ${why}`;

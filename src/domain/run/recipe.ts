@@ -6,6 +6,8 @@ export interface Recipe {
   explore: boolean;
   /** The task is the first plan, and a planner comes only if that will not do. */
   plan?: 'task';
+  /** While the task is the plan, that needs no approval, and the review is short. */
+  quick?: true;
   judges: JudgeGroups;
   /** Whether a tester writes tests beside the implementer. */
   tester?: boolean;
@@ -26,12 +28,14 @@ export const hasJudge = (spec: Parameters<typeof recipeOf>[0], name: JudgeName) 
 export function newRecipe({
   sequential,
   tester,
+  quick,
 }: {
   sequential: boolean;
   tester: boolean;
+  quick?: boolean;
 }): Recipe {
   const judges: JudgeGroups = sequential
     ? [['review'], ['verification', 'proof']]
     : [['review', 'verification', 'proof']];
-  return { explore: true, judges, tester };
+  return { explore: true, judges, tester, ...(quick && { plan: 'task', quick }) };
 }

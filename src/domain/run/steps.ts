@@ -103,7 +103,9 @@ export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacl
     case 'beginRound':
       return run.leads ? { name: 'delegate' } : towardsCandidate(run);
     case 'implement':
-      return recipe.plan && !planning.approval ? towardsRound(run) : towardsCandidate(run);
+      if (!recipe.plan || planning.approval) return towardsCandidate(run);
+      // The implementer has asked for a plan.
+      return recipe.explore && !planning.exploration ? { name: 'explore' } : towardsRound(run);
     case 'askAtStop':
     case 'askForFiles':
       return towardsCandidate(run);

@@ -1,5 +1,6 @@
 // The implementer's turns in a round, up to a candidate.
 import { known } from '../../domain/errors.js';
+import type { PlanKind } from '../../domain/handoffs/handoffs.js';
 import { withCurrent } from '../../domain/run/rounds.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, someOf } from '../../domain/text.js';
@@ -62,7 +63,10 @@ async function takeImplementersTurn(
   const paths = [...new Set([...outside, ...needs.map((need) => need.path)])];
   if (paths.length === 0) {
     journal.note('handoff', `Implemented, round ${round}: ${oneLine(handoff.summary, 300)}`);
-    return { rounds: withCurrent(rounds, { ...finished, stoppedAt, trespass: undefined }) };
+    return {
+      ...withKind(journal, planning, handoff.kind),
+      rounds: withCurrent(rounds, { ...finished, stoppedAt, trespass: undefined }),
+    };
   }
   journal.note('handoff', `Not this sub-issue's to change: ${someOf(paths)}.`);
   const again = current.trespass ? 'The implementer was told so, and changed them again.' : null;
@@ -74,6 +78,18 @@ async function takeImplementersTurn(
       again && needs.length === 0 ? { ...unowned, ...finished } : unowned,
     ),
   };
+}
+
+/** With no planner, the implementer says what the proof must show. Its first word holds. */
+function withKind(
+  journal: Uses<'journal'>['journal'],
+  planning: Situation['planning'],
+  kind?: PlanKind | null,
+): Outcome {
+  if (!kind || !planning.plan || planning.plan.kind) return {};
+  const plan = { ...planning.plan, kind };
+  journal.record({ type: 'plan', revision: planning.planRevision, plan });
+  return { planning: { ...planning, plan } };
 }
 
 /** Asks a person for files that the implementer of a sub-issue insists on. */

@@ -66,7 +66,7 @@ async function decide(
       return { choice: 'revise', note: handoff.feedback, answers: {}, by };
     }
   }
-  const approver = { lead: 'the lead', none: '--plan-approval none', '--yes': '--yes' }[by];
+  const approver = by === 'lead' ? 'the lead' : by === 'none' ? '--plan-approval none' : by;
   const defaults = questions.length > 0 ? ', with its default answers' : '';
   journal.note('decision', `The plan was approved by ${approver}${defaults}.`);
   return { choice: 'approve', note: null, answers: {}, by };

@@ -1,7 +1,7 @@
 // The tester writes tests from the plan alone. Its sound ones join the work once that has passed.
 import { known } from '../../domain/errors.js';
 import { troubleOf } from '../../domain/render/agent-trouble.js';
-import type { TesterState } from '../../domain/run/planning.js';
+import { isQuick, type TesterState } from '../../domain/run/planning.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { turnStateOf } from '../../domain/run/turn-state.js';
 import { remedyFor } from '../../domain/run/turn.js';
@@ -12,8 +12,9 @@ export type TesterServices = Uses<
   'spec' | 'snapshot' | 'progress' | 'keep' | 'journal' | 'activities' | 'turns'
 >;
 
-/** Once for each approved plan. */
+/** Once for each approved plan, but for the task of a quick run. */
 export function needsTester({ recipe, planning: { tester, planRevision } }: Situation): boolean {
+  if (isQuick({ recipe }, { planRevision })) return false;
   return Boolean(recipe.tester) && !(tester?.outcome && tester.revision === planRevision);
 }
 

@@ -1,0 +1,31 @@
+// Options of a run that do not go together.
+import { InputError } from '../domain/errors.js';
+import type { RunRequest } from './request.js';
+
+type Option = keyof RunRequest;
+
+const ONE_PLAN = 'each says how the plan comes about';
+
+const CONFLICTS: [option: Option, others: Option[], why: string][] = [
+  ['quick', ['plan', 'graph', 'split'], ONE_PLAN],
+  ['plan', ['graph', 'split'], ONE_PLAN],
+];
+
+/** Only a run that commits has a use for these. */
+const FOR_A_COMMIT: Option[] = ['quick', 'plan'];
+
+export function checkCombinations(request: RunRequest): void {
+  const has = (option: Option) => request[option] !== undefined && request[option] !== false;
+  for (const [option, others, why] of CONFLICTS) {
+    const other = has(option) && others.find(has);
+    if (!other) continue;
+    throw new InputError(`--${option} does not go with --${other}: ${why}. Leave one out.`);
+  }
+  const stray = (has('panel') || has('verify')) && FOR_A_COMMIT.find(has);
+  if (stray) throw new InputError(`--${stray} is for a run that writes code. Leave it out.`);
+
+  const fromStdin = (['file', 'plan', 'graph'] as const).filter((name) => request[name] === '-');
+  if (fromStdin.length > 1) {
+    throw new InputError(`--${fromStdin.join(' and --')} both read stdin. Give one a file.`);
+  }
+}

@@ -1,0 +1,94 @@
+// What is read and refused before a run starts.
+import { writeFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from '@jest/globals';
+import { itemsAsked } from '../../src/domain/handoffs/checklist.js';
+import { reviewSchema } from '../../src/domain/handoffs/handoffs.js';
+import { reviewProblems } from '../../src/domain/handoffs/rules.js';
+import { readPlan } from '../../src/request/files/plan-file.js';
+import { checkModelRequest } from '../../src/request/model-request.js';
+import type { RunRequest } from '../../src/request/request.js';
+import { makeRepo } from '../support/repo.js';
+import { scratchDir, scratchEnv } from '../support/scratch.js';
+import { specFor } from './support.js';
+
+function saved(name: string, content: string | Buffer): string {
+  const file = path.join(scratchDir(), name);
+  writeFileSync(file, content);
+  return file;
+}
+
+const data = { description: 'd', goal: 'g', steps: ['One', 'Two'], acceptance: ['a'], kind: 'fix' };
+const yaml = 'description: d\ngoal: g\nsteps:\n  - One\n  - Two\nacceptance: [a]\nkind: fix\n';
+
+describe('a plan', () => {
+  test.each([
+    ['# Plan: Add rate limits\n\nText', 'Add rate limits'],
+    ['# Implementation Plan\n\n## Context\n\nLogins are slow.', 'Logins are slow.'],
+    ['---\nname: x\n---\n# **Plan for** caching', 'Plan for caching'],
+    ['Planets need names', 'Planets need names'],
+  ])('%j is called %j', async (text, description) => {
+    expect((await readPlan({ text })).plan).toMatchObject({
+      description,
+      goal: text,
+      steps: [{ id: 's1' }],
+    });
+  });
+
+  test('with a BOM and CRLF is the same plan', async () => {
+    expect(await readPlan(saved('plan.md', '\uFEFF# Title\r\n\r\n- One\r\n'))).toEqual(
+      await readPlan({ text: '# Title\n\n- One' }),
+    );
+  });
+
+  test('as data is known by its name or its shape, and can be read back', async () => {
+    const { plan } = await readPlan(saved('plan.yml', yaml));
+    expect(plan).toMatchObject({ kind: 'fix', steps: [{ id: 's1' }, { id: 's2', text: 'Two' }] });
+    for (const text of [yaml, JSON.stringify(data), JSON.stringify(plan)]) {
+      expect(await readPlan({ text })).toEqual({ plan });
+    }
+  });
+
+  test("of a model's cannot clear a stop condition", async () => {
+    const plan = { text: '# Plan\n\n## Stop conditions\n\n- [x] A table is dropped' };
+    await expect(
+      checkModelRequest({ task: 'Do it', repo: makeRepo(), plan }, scratchEnv()),
+    ).rejects.toThrow(/only a person may clear/);
+  });
+});
+
+const json = (plan: object) => ({ text: JSON.stringify(plan) });
+const step = { id: 'a', text: 't' };
+
+test.each<[string, RunRequest, RegExp]>([
+  ['--quick --plan', { quick: true, plan: 'x' }, /--quick does not go with --plan/],
+  ['--quick --split', { quick: true, split: true }, /--quick does not go with --split/],
+  ['--plan --graph', { plan: 'x', graph: 'y' }, /--plan does not go with --graph/],
+  ['a quick panel', { quick: true, panel: { template: 'debug' } }, /--quick is for a run that/],
+  ['stdin twice', { file: '-', plan: '-' }, /--file and --plan both read stdin/],
+  ['a missing plan', { plan: 'nowhere.md' }, /nowhere.md: it does not exist/],
+  ['an empty plan', { plan: { text: ' \n' } }, /The plan is empty/],
+  ['a long plan', { plan: { text: 'a'.repeat(64_001) } }, /over 64000 bytes/],
+  ['a misspelt key', { plan: json({ ...data, risk: [] }) }, /not a valid plan[^]*"risk"/],
+  ['a step twice', { plan: json({ ...data, steps: [step, step] }) }, /Step a appears more/],
+  ['a graph as a plan', { plan: json({ title: 't', subIssues: [] }) }, /Give it to --graph/],
+])('%s is refused', async (_name, request, message) => {
+  await expect(specFor(makeRepo(), request)).rejects.toThrow(message);
+});
+
+test('a quick review may answer more than it was asked, and must pass what it answers', () => {
+  const asked = itemsAsked([], true).map(({ item }) => item);
+  const problems = (passed: number[], failed: number[] = []) => {
+    const checklist = [...passed, ...failed].map((item) => ({
+      item,
+      pass: passed.includes(item),
+      note: 'Seen.',
+    }));
+    const review = reviewSchema.parse({ verdict: 'approved', summary: 's', checklist });
+    return reviewProblems(review, 9, asked);
+  };
+  expect(problems([1, 4, 5, 7])).toEqual([]);
+  expect(problems([1, 2, 3, 4, 5, 6, 7, 8, 9])).toEqual([]);
+  expect(problems([1, 4, 7])).toEqual(['You approved, but checklist item 5 is missing.']);
+  expect(problems([1, 4, 5, 7], [2])).toEqual(['You approved, but checklist item 2 failed.']);
+});
