@@ -16,6 +16,8 @@ export interface Dependencies {
   host: { name: string; repos: string[] | null };
   capacity: Capacity;
   locks: Locks;
+  /** Waits while `gc` removes anything in one of these folders. */
+  outwaitRemoval: (folders: string[]) => Promise<void>;
   /** Aborts when the worker begins to shut down. */
   draining: AbortSignal;
   supervisor: Supervisor;

@@ -13,12 +13,11 @@ import { Repository } from '../git/repository.js';
 import { WorkCheckout } from '../git/checkout/work-checkout.js';
 import { checkoutPlace } from '../store/checkout-place.js';
 import { FoundSecrets } from '../store/found-secrets.js';
-import { forgetEnvironment } from '../store/run-environment.js';
 import type { Backend } from './backend.js';
 import type { RunStatus } from '../domain/run/status.js';
 import { remoteChange } from './reading/remote-runs.js';
 
-function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
+export function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
   const here = options.home.locate(spec.repo);
   const repo = new Repository(here, runEnvironment(options.env));
   return new WorkCheckout(checkoutPlace(options.home, spec, 'work', repo.env), repo, spec);
@@ -64,12 +63,16 @@ export async function* patchOf(
 }
 
 /** Removes the checkouts, after saving whatever a person has left in them. Says where that is. */
-export async function removeCheckouts(backend: Backend, spec: RunSpec): Promise<string[]> {
+export async function removeCheckouts(
+  backend: Backend,
+  spec: RunSpec,
+  names = ['verify'],
+): Promise<string[]> {
   const { home } = backend.options;
   const work = workOf(backend, spec);
   await work.close('Edits made before closing');
-  const verify = checkoutPlace(home, spec, 'verify', work.repo.env);
-  await new Checkout(verify, work.repo, spec).remove();
-  forgetEnvironment(home, spec.id);
+  for (const name of names.filter((each) => each !== 'work')) {
+    await new Checkout(checkoutPlace(home, spec, name, work.repo.env), work.repo, spec).remove();
+  }
   return work.notices.take();
 }

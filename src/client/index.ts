@@ -4,6 +4,10 @@ export type { Exploration, Implementation, Plan, Review } from '../domain/handof
 export type { Message, RoundRecord } from '../domain/run/records.js';
 export type { RunEvent, RunStatus } from '../domain/run/status.js';
 export type { SandboxStatus } from '../domain/sandbox/sandbox.js';
+export type { CostReport, CostTotal } from '../domain/upkeep/cost.js';
+export type { Collected, GcOptions } from './disk/gc.js';
+export type { DiskKind, DiskUse } from './disk/use.js';
+export type { ListFilter } from './reading/list.js';
 export type { RunRequest, VerifyRequest } from '../request/request.js';
 export type { FollowUpRequest, LineComment } from '../request/follow-up.js';
 export type { Diagnosis } from '../request/setup/doctor.js';

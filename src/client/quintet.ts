@@ -2,14 +2,18 @@ import { runEnvironment } from '../domain/environment.js';
 import { known, QuintetError } from '../domain/errors.js';
 import type { Gate } from '../domain/gates/gate.js';
 import { hasEnded, type RunStatus, treeOf } from '../domain/run/status.js';
+import type { CostReport } from '../domain/upkeep/cost.js';
 import type { FollowUpRequest } from '../request/follow-up.js';
 import type { ModelRequest } from '../request/model-request.js';
 import type { RunRequest, VerifyRequest } from '../request/request.js';
 import { Home } from '../store/home.js';
+import { forgetEnvironment } from '../store/run-environment.js';
 import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
 import type { Delivered, LandOptions } from './branch/landing.js';
 import { type Decided, requirePerson } from './control/deciding.js';
+import type { Collected, GcOptions } from './disk/gc.js';
+import type { DiskUse } from './disk/use.js';
 import { follow, type RunUpdate } from './history/following.js';
 import { specOf } from './history/history.js';
 import { logsOf } from './reading/logs.js';
@@ -17,7 +21,8 @@ import { Machine } from './machine.js';
 import { messagesOf } from './reading/messages.js';
 import type { Message } from '../domain/run/records.js';
 import { requireRun, type Snapshot } from './reading/find-run.js';
-import { listRuns, openRuns, statusOfTree, withTree } from './reading/status.js';
+import { type ListFilter, listRuns } from './reading/list.js';
+import { openRuns, statusOfTree, withTree } from './reading/status.js';
 import { RecordCache, type ShownRun } from './history/record-cache.js';
 import { start, type Started } from './control/starting.js';
 import * as steer from './control/steering.js';
@@ -125,8 +130,26 @@ export class Quintet {
     return (await requireRun(this.backend, id)).activities;
   }
 
-  list(): Promise<RunStatus[]> {
-    return listRuns(this.backend);
+  list(filter: ListFilter = {}): Promise<RunStatus[]> {
+    return listRuns(this.backend, filter);
+  }
+
+  /** What the turns of all runs have cost. `since` is a duration, such as `7d`. */
+  async cost(options: { since?: string } = {}): Promise<CostReport> {
+    const { costOf } = await import('./cost/cost.js');
+    return costOf(this.backend, options);
+  }
+
+  /** What this machine's disk holds, by kind and by run. It reads every file's size, so ask seldom. */
+  async disk(): Promise<DiskUse> {
+    const { diskUse } = await import('./disk/use.js');
+    return diskUse(this.backend);
+  }
+
+  /** Frees the disk of ended runs. Their records, their branches and a person's work stay. */
+  async gc(options: GcOptions = {}): Promise<Collected> {
+    const { gc } = await import('./disk/gc.js');
+    return gc(this.backend, options);
   }
 
   async inbox(): Promise<(Gate & { runId: string; description: string })[]> {
@@ -259,6 +282,7 @@ export class Quintet {
     for (const run of treeOf(status).toReversed()) {
       const spec = await specOf(temporal, run.id);
       notices.push(...(await removeCheckouts(this.backend, { ...spec, branch: run.branch })));
+      forgetEnvironment(this.backend.options.home, run.id);
     }
     return { ...(await this.status(id)), notices };
   }

@@ -2,13 +2,13 @@
 // web server hides whatever lies below a dot, and npm names a package after its folder.
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { repositoryName } from '../domain/git-url.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import { makePrivateDir, mayAccess } from './files.js';
 import type { Home } from './home.js';
+import { removeTree } from './removal.js';
 
 /** In the user's home directory, for when Quintet's own has no plain path. */
 const OUTSIDE = 'quintet-checkouts';
@@ -91,7 +91,7 @@ export async function removePlace(place: CheckoutPlace): Promise<void> {
   const { dir, link, folder, toolsDir } = place;
   const moved = dir !== link;
   for (const each of [moved ? path.dirname(dir) : dir, toolsDir, link]) {
-    await rm(each, { recursive: true, force: true });
+    await removeTree(each);
   }
   if (!moved || !fs.existsSync(folder) || fs.readdirSync(folder).length > 0) return;
   fs.rmdirSync(folder);
@@ -100,7 +100,7 @@ export async function removePlace(place: CheckoutPlace): Promise<void> {
 
 /** For when a run's folder in the home is about to go, and with it the link to its checkouts. */
 export function removeAllPlaces(home: Home, runId: string): Promise<void> {
-  return rm(folderOf(home, runId, {}), { recursive: true, force: true });
+  return removeTree(folderOf(home, runId, {}));
 }
 
 /** The folder with every run's checkouts, when they are outside Quintet's home. */

@@ -9,7 +9,11 @@ const { client } = world;
 const release = new Release(world);
 
 test('runs that the last release finished are followed up and landed', async () => {
-  const script = { 'f1/implementer': does('echo more > more.txt', 'feat: more') };
+  const usage = { type: 'usage', inputTokens: 100, outputTokens: 10, costUsd: 0.25 };
+  const script = {
+    planner: [{ emit: [usage] }],
+    'f1/implementer': does('echo more > more.txt', 'feat: more', { emit: [usage] }),
+  };
   const one = await release.start('one', { script }, ['run', 'Add a file', '--yes']);
   const { repo } = one;
   const second = { repo, script: { implementer: does('touch two', 'feat: two') } };
@@ -26,6 +30,12 @@ test('runs that the last release finished are followed up and landed', async () 
       .slice(4)
       .map(({ conversation }) => conversation),
   ).toEqual(['implementer-1', 'reviewer-1']);
+
+  // The second time, the release's histories are not read again.
+  for (const cost of [await client.cost(), await client.cost({ since: '1h' })]) {
+    expect(cost).toMatchObject({ costUsd: 0.5, inputTokens: 200, turns: 10, unpricedTurns: 8 });
+    expect(cost.byRole).toMatchObject({ planner: { costUsd: 0.25, turns: 2 } });
+  }
 
   commitFiles(repo, { other: '' }, 'Other');
   git(repo, 'branch', 'side');

@@ -5,6 +5,9 @@ import { LowDiskError, messageOf, QuintetError } from '../../domain/errors.js';
 import { canMove, HOST_LEFT, HostLeftError, HostTroubleError } from '../../domain/run/fleet.js';
 import type { Lease, RunSpec } from '../../domain/run/spec.js';
 import { lossIn } from '../../git/missing-repository.js';
+import { useMarkOf } from '../../git/remote/mirror.js';
+import { rootOf } from '../../domain/team/lineage.js';
+import { cachesOf, noteUse } from '../../store/removal.js';
 import { refusalOf } from './claim.js';
 import { fullDiskBehind } from './disk.js';
 import { whileRepeating } from './repeating.js';
@@ -70,6 +73,15 @@ async function whileSynced<T>(
   return output;
 }
 
+/** Marks the folders that the run shares as used, and lets a `gc` that has begun on any finish. */
+function keepFromRemoval({ home, outwaitRemoval }: Dependencies, spec: RunSpec): Promise<void> {
+  const { gitDir } = home.locate(spec.repo);
+  const caches = cachesOf(home, gitDir);
+  noteUse(caches);
+  if (spec.repo.remote) noteUse(useMarkOf(gitDir));
+  return outwaitRemoval([home.run(rootOf(spec.id)), caches, gitDir]);
+}
+
 export function attemptRunner(deps: Dependencies) {
   const holders = new Map<string, { abort: AbortController; ended: Promise<unknown> }>();
   // Temporal's own count includes crashes, which should never make a run fail.
@@ -132,7 +144,8 @@ export function attemptRunner(deps: Dependencies) {
         const refusal = refusalOf(deps.host, spec.repo);
         if (refusal) throw canMove(spec) ? new HostLeftError(refusal) : new QuintetError(refusal);
 
-        const output = await exclusively(key, (abort) => {
+        const output = await exclusively(key, async (abort) => {
+          await keepFromRemoval(deps, spec);
           const signal = AbortSignal.any([abort.signal, context.cancellationSignal]);
           signal.throwIfAborted();
           const here = (run = partsOf(deps, spec, signal, lease));

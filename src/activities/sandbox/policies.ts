@@ -1,5 +1,4 @@
 // The policy of each kind of process in a run.
-import { createHash } from 'node:crypto';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
@@ -20,6 +19,7 @@ import { isOnLoopback, splitHost } from '../../sandbox/network/reach.js';
 import { type Endpoint, holds, type Policy } from '../../sandbox/policy.js';
 import { outsideFolder } from '../../store/checkout-place.js';
 import { makePrivateDir, readText } from '../../store/files.js';
+import { cachesOf } from '../../store/removal.js';
 import { runFile, type RunFiles } from '../run/files.js';
 import { teamFile } from './decisions.js';
 
@@ -48,8 +48,7 @@ function cacheFolder(facts: PolicyFacts, { place }: Checkout): string {
     : 'agents';
   if (facts.ownCaches) return path.join(teamFile(facts, OWN_CACHES), users);
   const isOthers = spec.verify || spec.panel?.from || spec.github?.pull;
-  const repository = createHash('sha256').update(spec.repo.gitDir).digest('hex').slice(0, 16);
-  return home.path('caches', repository, isOthers ? 'others' : users);
+  return path.join(cachesOf(home, spec.repo.gitDir), isOthers ? 'others' : users);
 }
 
 /** Only what exists can be opened. A name with an extension is taken for a file's. */

@@ -6,6 +6,7 @@ import { jsonSchemaOf, problemsIn } from '../../domain/schema.js';
 import type { TurnState } from '../../domain/run/turn-state.js';
 import { clip, paragraphs } from '../../domain/text.js';
 import type { TurnFailure, TurnResult } from '../../domain/run/turn.js';
+import { modelOf } from '../../domain/upkeep/cost.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { preface } from '../../roles/frame.js';
 import { type AgentDeps, askAgent, OVERSIZED } from './ask-agent.js';
@@ -53,7 +54,6 @@ async function untilValid<Handoff>(
   const { spec } = deps;
   const { role } = receipt;
   const { brief, checkout, access, key, inbox } = exchange;
-  const { model, escalateTo } = spec.roles[role];
   const turn = { receipt, inbox, checkout };
 
   for (let replaced = false; ;) {
@@ -67,7 +67,7 @@ async function untilValid<Handoff>(
         round: state.round,
         cwd: checkout.dir,
         access,
-        model: (state.escalated ? escalateTo : null) ?? model,
+        model: modelOf(spec.roles[role], state.escalated),
         conversation,
         prompt: paragraphs(situation, brief, inbox.promptSection()),
         schema: jsonSchemaOf(exchange.schema),

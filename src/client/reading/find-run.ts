@@ -5,10 +5,12 @@ import { withCurrentChoices } from '../../domain/gates/gate.js';
 import { isGitUrl } from '../../domain/git-url.js';
 import { hasEnded, type Progress, type RunStatus } from '../../domain/run/status.js';
 import { oneLine } from '../../domain/text.js';
+import { removedSince } from '../../domain/upkeep/retention.js';
 import type { Home } from '../../store/home.js';
+import { removedOf } from '../../store/removal.js';
 import { subIssuesIn } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
-import { decode, type ExecutionInfo } from '../transport/transport.js';
+import { decode, type ExecutionInfo, timeOf } from '../transport/transport.js';
 
 export interface Snapshot {
   status: RunStatus;
@@ -16,14 +18,6 @@ export interface Snapshot {
   execution: string;
   historyLength: number;
   activities: (Progress & { name: string })[];
-}
-
-function timeOf(time: NonNullable<ExecutionInfo['closeTime']>): string {
-  const ms =
-    typeof time === 'string'
-      ? Date.parse(time)
-      : Number(time.seconds) * 1000 + (time.nanos ?? 0) / 1e6;
-  return new Date(ms).toISOString();
 }
 
 export function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
@@ -50,6 +44,8 @@ export function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined
       error,
     };
   }
+  const removed = hasEnded(status) && removedOf(home, status.id);
+  if (removed) status.removed = removedSince(removed, status.endedAt);
   // `close` comes after the workflow's end, so only this machine's disk can tell.
   const closed =
     hasEnded(status) && existsSync(home.run(status.id)) && !existsSync(status.worktree ?? '');

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { FoundSecrets } from '../../store/found-secrets.js';
+import { removedOf } from '../../store/removal.js';
 import { type LogEntry, logFile, LogReader } from '../../store/run-log.js';
 import type { Backend } from '../backend.js';
 import { requireRun } from './find-run.js';
@@ -28,6 +29,9 @@ export async function* logsOf(
     for await (const entry of source.read(status)) yield { ...entry, text: hide(entry.text) };
   }
   try {
+    const at = removedOf(backend.options.home, id)?.logs;
+    const text = `The log up to ${at?.slice(0, 10)} was removed by gc. \`quintet show ${id}\` has the run's record.`;
+    if (at) yield { at, source: 'quintet', type: 'text', text };
     yield* read();
     while (follow && !hasEnded(status) && !signal?.aborted) {
       await sleep(POLL_MS[remote ? 'remote' : 'here']);

@@ -5,36 +5,47 @@ import { isGitUrl } from '../../domain/git-url.js';
 import { hasBranch, type RunStatus } from '../../domain/run/status.js';
 import { PANEL_WORKFLOW, RUN_WORKFLOW, VERIFY_WORKFLOW } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
+import type { ExecutionInfo } from '../transport/transport.js';
 import { findRun, requireRun, statusIn } from './find-run.js';
 import { withChildren } from './tree.js';
 
 const GIT_AT_ONCE = 4;
 
-/** The newest first. */
-async function search(backend: Backend, condition = ''): Promise<RunStatus[]> {
+/** Temporal lists open executions first, then the latest to close: a resumed run's first is its last. */
+export async function executionsOf(backend: Backend, condition = ''): Promise<ExecutionInfo[]> {
   if (backend.isEmpty()) return [];
   const temporal = await backend.connect('server');
   const query = `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}')${condition && ` AND ${condition}`}`;
-  // Temporal lists open executions first, then the latest to close: a resumed run's first is its last.
-  const latest = new Map<string, RunStatus>();
+  const executions: ExecutionInfo[] = [];
   let nextPageToken: string | undefined;
   do {
     const page = await temporal.call('listWorkflowExecutions', { query, nextPageToken });
-    for (const info of page.executions ?? []) {
-      const status = statusIn(info, backend.options.home);
-      if (status && !latest.has(status.id)) latest.set(status.id, status);
-    }
+    executions.push(...(page.executions ?? []));
     ({ nextPageToken } = page);
   } while (nextPageToken);
+  return executions;
+}
+
+/** The newest first. */
+export async function search(backend: Backend, condition = ''): Promise<RunStatus[]> {
+  const latest = new Map<string, RunStatus>();
+  for (const info of await executionsOf(backend, condition)) {
+    const status = statusIn(info, backend.options.home);
+    if (status && !latest.has(status.id)) latest.set(status.id, status);
+  }
   return [...latest.values()].sort((a, b) => b.startedAt.localeCompare(a.startedAt));
 }
 
 /** Runs that are no sub-issue, each with its tree. */
-export async function listRuns(backend: Backend): Promise<RunStatus[]> {
-  const all = new Map((await search(backend)).map((status) => [status.id, status]));
-  const roots = [...all.values()].filter(({ parent }) => !parent);
+export async function withTrees(
+  backend: Backend,
+  statuses: RunStatus[],
+  isWanted: (root: RunStatus) => boolean = () => true,
+): Promise<RunStatus[]> {
+  const all = new Map(statuses.map((status) => [status.id, status]));
+  const roots = statuses.filter(({ parent }) => !parent);
   const trees = roots.map((root) => withChildren(root, async (id) => all.get(id)));
-  return withDeliveries(backend, await Promise.all(trees));
+  return withDeliveries(backend, (await Promise.all(trees)).filter(isWanted));
 }
 
 async function withDeliveries(backend: Backend, runs: RunStatus[]): Promise<RunStatus[]> {

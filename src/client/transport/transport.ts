@@ -15,22 +15,33 @@ interface Execution {
   runId?: string;
 }
 
+/** Text over HTTP, and seconds over gRPC. */
+type Time = string | { seconds?: string; nanos?: number };
+
+export function timeOf(time: Time): string {
+  const ms =
+    typeof time === 'string'
+      ? Date.parse(time)
+      : Number(time.seconds) * 1000 + (time.nanos ?? 0) / 1e6;
+  return new Date(ms).toISOString();
+}
+
 export interface ExecutionInfo {
   execution: Required<Execution>;
   status: string;
   historyLength?: string;
-  /** Text over HTTP, and seconds over gRPC. */
-  closeTime?: string | { seconds?: string; nanos?: number };
+  closeTime?: Time;
   memo?: Memo;
 }
 
 export interface HistoryEvent {
   eventId: string;
+  eventTime: Time;
   workflowExecutionStartedEventAttributes?: { input?: Payloads; memo?: Memo };
   workflowExecutionContinuedAsNewEventAttributes?: { newExecutionRunId: string };
   workflowTaskScheduledEventAttributes?: object;
   workflowPropertiesModifiedEventAttributes?: { upsertedMemo?: Memo };
-  activityTaskScheduledEventAttributes?: { activityType: { name: string } };
+  activityTaskScheduledEventAttributes?: { activityType: { name: string }; input?: Payloads };
   activityTaskCompletedEventAttributes?: { scheduledEventId: string; result?: Payloads };
 }
 

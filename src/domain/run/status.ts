@@ -17,6 +17,7 @@ import type { SubIssueStatus } from '../team/team.js';
 import type { Template } from '../team/panel.js';
 import type { SandboxStatus } from '../sandbox/sandbox.js';
 import type { Behind, Delivery } from '../landing/delivery.js';
+import type { Removed } from '../upkeep/retention.js';
 
 export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
 
@@ -71,6 +72,8 @@ export interface RunStatus extends Position {
   startedAt: string;
   /** When its workflow closed. The client fills it in. */
   endedAt?: string;
+  /** What `gc` or retention has removed of it, and when. The client fills it in. */
+  removed?: Removed;
   /** For a panel: research, review or debug. */
   template: Template | null;
   /** For `quintet verify`, which makes neither `branch` nor `commit`. */

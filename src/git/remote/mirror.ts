@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, mkdtempSync, renameSync, rmSync, statSync } from
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
+import { noteUse } from '../../store/removal.js';
 import { gitIn } from '../git.js';
 import { Repository } from '../repository.js';
 
@@ -15,9 +16,12 @@ const FETCH = ['--no-write-fetch-head', '--no-recurse-submodules', '--no-tags'];
 export const mirrorAt = (dir: string, env: Environment) =>
   new Repository({ root: dir, gitDir: dir, startDir: '.' }, env);
 
+/** The file whose time is that of a mirror's last use. The folder's own changes when `gc` drops refs. */
+export const useMarkOf = (dir: string) => path.join(dir, 'HEAD');
+
 /** Makes an empty mirror, whole or not at all: several processes may try at once. */
 export async function ensureMirror({ spec, env }: Repository, url: string): Promise<void> {
-  if (existsSync(spec.gitDir)) return;
+  if (existsSync(spec.gitDir)) return noteUse(useMarkOf(spec.gitDir));
   mkdirSync(path.dirname(spec.gitDir), { recursive: true, mode: 0o700 });
   const draft = mkdtempSync(`${spec.gitDir}.`);
   try {

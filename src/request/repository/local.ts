@@ -72,7 +72,7 @@ export async function requireFreeNames(
 ): Promise<void> {
   const [problem, work] = await Promise.all([
     pattern === null ? null : branchProblem(git, branchOf(id, pattern)),
-    git(['for-each-ref', runRef(id, 'work')]),
+    git(['for-each-ref', runRef(id, 'work'), runRef(id, 'commit')]),
   ]);
   if (problem && !problem.exists) {
     throw new InputError(pattern ? `branch: ${problem.text}` : problem.text);

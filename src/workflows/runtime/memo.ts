@@ -4,12 +4,15 @@ import { mapToPayloads } from '@temporalio/common';
 import { upsertMemo, type WorkflowInterceptorsFactory } from '@temporalio/workflow';
 import type { HistoryRecord } from '../../domain/run/records.js';
 import type { RunStatus } from '../../domain/run/status.js';
+import { type Spending, SPENDING_MEMO } from '../../domain/upkeep/cost.js';
 import { format1StatusKey, isCurrent } from '../format-1.js';
 import { payloadConverter } from '../payload-converter.js';
 
 export class Memo {
   /** Read at the end of each task. */
   status: (() => RunStatus) | undefined;
+  spending: (() => Spending) | undefined;
+  private writtenSpending = '';
   private batching = false;
   private fields: Record<string, unknown> = {};
   private records: HistoryRecord[] = [];
@@ -38,6 +41,9 @@ export class Memo {
     const { fields, records, written } = this;
     const status = this.status?.();
     [this.fields, this.records, this.written] = [{}, [], JSON.stringify(status)];
+    const spending = this.spending?.();
+    const { writtenSpending } = this;
+    this.writtenSpending = `${spending?.turns.length} ${spending?.unfinished}`;
     // The first release's client learns from `event` that its decision was taken.
     const events = records.flatMap((record) => (record.type === 'event' ? record.event : []));
     const event = events.findLast(({ request }) => request) ?? events.at(-1);
@@ -46,6 +52,7 @@ export class Memo {
       records,
       ...(event && { event }),
       ...(this.written !== written && { status }),
+      ...(this.writtenSpending !== writtenSpending && { [SPENDING_MEMO]: spending }),
     };
   }
 

@@ -116,6 +116,7 @@ export function createRuntime(input: RunInput, memo: Memo) {
   const first = continued ? status() : statusOf(spec(), snapshot(), AT_THE_START);
   const visibility = new TemporalVisibility(first);
   memo.status = status;
+  memo.spending = () => turns.spending;
 
   function spec() {
     const { base, branch = input.spec.branch } = steps.checkout;

@@ -13,11 +13,14 @@ import {
   type TurnTraces,
 } from '../../domain/run/turn.js';
 import { addUsage, NO_USAGE } from '../../domain/run/usage.js';
+import { type Spending, spentTurn } from '../../domain/upkeep/cost.js';
 import type { Budget } from './budget.js';
 import type { Core } from './core.js';
 import { countSpending } from './visibility.js';
 
 export class Turns {
+  /** Of this execution alone, so it is no part of the state. */
+  readonly spending: Spending = { turns: [], unfinished: 0 };
   private readonly own: TurnsState;
   /** How many usage limits have been waited out since the last hand-off. */
   private waits = 0;
@@ -58,6 +61,7 @@ export class Turns {
     // First, because a paused child gives up its place, and must ask for it again.
     await this.run.pace.unpaused();
     await this.budget.permitTurn();
+    this.spending.unfinished += 1;
     const outcome = await this.run.perform(activity);
     if ('handoff' in outcome) this.waits = 0;
     return outcome;
@@ -126,7 +130,8 @@ export class Turns {
     this.record(traces);
   }
 
-  record({ role, usage, warnings, sent = [] }: TurnTraces & Partial<TurnResult<unknown>>): void {
+  record(traces: TurnTraces & Partial<TurnResult<unknown>>): void {
+    const { role, usage, warnings, sent = [] } = traces;
     const { own } = this;
     const { journal } = this.run;
     for (const { id, from, to, text } of sent.filter(({ id }) => !own.lettersNoted.includes(id))) {
@@ -139,6 +144,15 @@ export class Turns {
     }
     own.usage[role] = addUsage(own.usage[role] ?? NO_USAGE, usage);
     countSpending(role, usage);
+    this.addSpending(traces);
     for (const warning of warnings) journal.warn(warning);
+  }
+
+  private addSpending(traces: TurnTraces): void {
+    const { spending, run } = this;
+    const when = { at: new Date().toISOString(), escalated: run.snapshot().escalated };
+    const turn = spentTurn(traces, run.spec().roles[traces.role], when);
+    if (turn) spending.turns.push(turn);
+    spending.unfinished = Math.max(spending.unfinished - 1, 0);
   }
 }

@@ -1,0 +1,62 @@
+import path from 'node:path';
+import { runEnvironment } from '../../domain/environment.js';
+import { InputError } from '../../domain/errors.js';
+import { isGitUrl } from '../../domain/git-url.js';
+import { hasEnded, type RunStatus } from '../../domain/run/status.js';
+import { oneLine } from '../../domain/text.js';
+import { LIST_STATES } from '../../domain/upkeep/list-states.js';
+import type { Backend } from '../backend.js';
+import { search, withTrees } from './status.js';
+
+export interface ListFilter {
+  /** Any of these. */
+  state?: (typeof LIST_STATES)[number][];
+  /** A folder in the repository, or its URL. */
+  repo?: string;
+  /** Durations, such as `7d`, since the run started. */
+  since?: string;
+  olderThan?: string;
+}
+
+/** Tells the runs of the repository that `repo` is in. One that is gone is known by its path. */
+export async function inRepository({ options }: Backend, repo: string) {
+  if (isGitUrl(repo)) {
+    const plain = (url: string) => url.replace(/(\.git)?\/*$/, '');
+    return { exists: true, has: (run: RunStatus) => plain(run.repo) === plain(repo) };
+  }
+  const { locateRepository } = await import('../../request/repository/local.js');
+  const dir = path.resolve(repo);
+  const found = await locateRepository(dir, runEnvironment(options.env)).catch(() => undefined);
+  const has = (run: RunStatus) =>
+    run.repo === (found?.root ?? dir) || (found !== undefined && run.gitDir === found.gitDir);
+  return { exists: found !== undefined, has };
+}
+
+async function startedBefore(name: string, age: string | undefined): Promise<string | undefined> {
+  if (age === undefined) return undefined;
+  const { requireAge } = await import('../../domain/upkeep/age.js');
+  return new Date(Date.now() - requireAge(name, age)).toISOString();
+}
+
+export async function listRuns(backend: Backend, filter: ListFilter): Promise<RunStatus[]> {
+  const { state: states = [], repo } = filter;
+  const unknown = states.find((state) => !LIST_STATES.includes(state));
+  if (unknown !== undefined) {
+    throw new InputError(`"${oneLine(unknown, 40)}" is no state. Use ${LIST_STATES.join(', ')}.`);
+  }
+  const from = await startedBefore('--since', filter.since);
+  const until = await startedBefore('--older-than', filter.olderThan);
+  const place = repo === undefined ? undefined : await inRepository(backend, repo);
+  const all = await search(backend);
+  if (place && !place.exists && !all.some(place.has)) {
+    throw new InputError(`${repo} is in no git repository, and no run was made there.`);
+  }
+  const isWanted = (run: RunStatus) =>
+    (states.length === 0 ||
+      states.includes(run.state) ||
+      states.includes(hasEnded(run) ? 'ended' : 'open')) &&
+    (!place || place.has(run)) &&
+    (!from || run.startedAt >= from) &&
+    (!until || run.startedAt < until);
+  return withTrees(backend, all, isWanted);
+}

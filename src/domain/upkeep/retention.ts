@@ -1,0 +1,96 @@
+// What `gc` and retention remove, of all that is on the disk.
+
+export const REMOVABLE_KINDS = [
+  'checkouts',
+  'logs',
+  'checkpoints',
+  'caches',
+  'baselines',
+  'setups',
+  'mirrors',
+] as const;
+export type RemovableKind = (typeof REMOVABLE_KINDS)[number];
+
+/** Why something stays, however old it is. */
+export const HOLDS = {
+  unfinished: 'an unfinished run or a landing uses it',
+  unknown: 'the server does not know its run',
+  edited: 'it was changed after the run ended; `quintet close` saves the edits and removes it',
+  repositoryGone: 'its repository is gone, so it may be the only copy',
+  notLanded: 'its branch has not landed',
+  onlyCopy: 'it is the only copy of work that was not finished',
+  personsWork: 'it holds edits or commits that a person may have made',
+  unpushed: 'it holds a branch that has not been pushed',
+} as const;
+export type Hold = keyof typeof HOLDS;
+
+/** What is removed whole, or not at all. */
+export interface DiskItem {
+  kind: RemovableKind;
+  /** A run's id, or an entry of its kind's folder in the home. */
+  name: string;
+  /** Checkpoints count as 0: their objects are the repository's, until git prunes them. */
+  bytes: number;
+  /** In milliseconds since the epoch. */
+  usedAt: number;
+  hold?: Hold;
+  /** What would break without it, and so must go first. */
+  usedBy?: DiskItem[];
+  /** A release that removed nothing by itself has left it, so only a person may remove it. */
+  fromEarlierRelease?: boolean;
+}
+
+export interface Policy {
+  now: number;
+  olderThanMs: number;
+  /** Past this, younger items go too. */
+  maxBytes?: number;
+  byPerson: boolean;
+}
+
+/** Size alone removes nothing that was used more lately. */
+export const YOUNGEST_MS = 24 * 3_600_000;
+
+/** In the order in which to remove them. */
+export function itemsToRemove<Item extends DiskItem>(items: Item[], policy: Policy): Item[] {
+  const { now, olderThanMs, maxBytes = Infinity, byPerson } = policy;
+  const chosen = new Set<DiskItem>();
+  let total = items.reduce((sum, { bytes }) => sum + bytes, 0);
+  // What others use comes after them, and logs are small and cannot be made again.
+  const rank = ({ kind, usedBy }: Item) => (kind === 'logs' ? 2 : usedBy ? 1 : 0);
+  const free = items
+    .filter(({ hold, fromEarlierRelease }) => !hold && (byPerson || !fromEarlierRelease))
+    .sort((a, b) => rank(a) - rank(b) || a.usedAt - b.usedAt);
+
+  const order: Item[] = [];
+  function choose(isDue: (item: Item) => boolean): void {
+    for (const item of free) {
+      if (chosen.has(item) || !isDue(item) || item.usedBy?.some((it) => !chosen.has(it))) continue;
+      chosen.add(item);
+      order.push(item);
+      total -= item.bytes;
+    }
+  }
+  const ageOf = ({ usedAt }: Item) => Math.max(now - usedAt, 0);
+  choose((item) => ageOf(item) >= olderThanMs);
+  choose((item) => total > maxBytes && item.bytes > 0 && ageOf(item) >= YOUNGEST_MS);
+  return order;
+}
+
+/** When each part of a run was removed. */
+export type Removed = Partial<Record<'checkouts' | 'logs' | 'checkpoints', string>>;
+
+/** A run that was resumed has made its checkouts again, but its earlier log stays gone. */
+export function removedSince(removed: Removed, endedAt = ''): Removed {
+  return Object.fromEntries(
+    Object.entries(removed).filter(([kind, at]) => kind === 'logs' || at >= endedAt),
+  );
+}
+
+/** Such as `its checkouts and logs, on 2026-03-01`. */
+export function removedText(removed: Removed = {}): string {
+  const kinds = Object.keys(removed);
+  const last = Object.values(removed).sort().at(-1);
+  const listed = [kinds.slice(0, -1).join(', '), kinds.at(-1)].filter(Boolean).join(' and ');
+  return last ? `its ${listed}, by gc on ${last.slice(0, 10)}` : '';
+}
