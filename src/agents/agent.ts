@@ -1,4 +1,5 @@
 import type { Environment } from '../domain/environment.js';
+import type { AttachedFile, ImageType } from '../domain/run/attachments.js';
 import type { Access, AgentErrorKind, Role } from '../domain/run/role.js';
 import type { AuthCause } from '../domain/run/turn.js';
 import type { Usage } from '../domain/run/usage.js';
@@ -20,7 +21,11 @@ export interface TurnRequest {
   prompt: string;
   /** JSON Schema (draft 7) of the hand-off. */
   schema: Record<string, unknown>;
+  /** Readable for the whole run. The prompt names them too. */
+  attachments?: AttachedFile[];
 }
+
+export type AttachedImage = AttachedFile & { mediaType: ImageType };
 
 export type AgentEvent =
   /** Sent as early as possible, so that a crashed turn can be resumed. */
@@ -63,6 +68,8 @@ export interface TurnContext {
   network?: NetworkRules;
   /** Present when the agent's program is to be started in Quintet's sandbox. */
   confine?: Confine;
+  /** The attached images that the conversation has yet to be shown. */
+  images?: AttachedImage[];
   signal: AbortSignal;
   emit: (event: AgentEvent) => void;
   /** Called once with a result as soon as it is known, before the agent's processes are ended. */

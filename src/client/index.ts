@@ -9,6 +9,7 @@ export type { Collected, GcOptions } from './disk/gc.js';
 export type { DiskKind, DiskUse } from './disk/use.js';
 export type { ListFilter } from './reading/list.js';
 export type { RunRequest, VerifyRequest } from '../request/request.js';
+export type { AttachmentSource } from '../request/attachments/attach.js';
 export type { FollowUpRequest, LineComment } from '../request/follow-up.js';
 export type { Diagnosis } from '../request/setup/doctor.js';
 export type { ServiceProblem } from '../local/health/problems.js';

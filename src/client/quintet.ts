@@ -88,10 +88,15 @@ export class Quintet {
   /** For a request that a model wrote. It waits at a plan gate. */
   async followUpForModel(
     id: string,
-    { text, at, stopIf }: Pick<FollowUpRequest, 'text' | 'at' | 'stopIf'>,
+    {
+      text,
+      at,
+      stopIf,
+      attach,
+    }: Pick<FollowUpRequest, 'text' | 'at' | 'stopIf'> & { attach?: string[] },
   ): Promise<Started> {
     const { followUp } = await import('./branch/follow-up.js');
-    return followUp(this.backend, { id, byPerson: false }, { text, at, stopIf });
+    return followUp(this.backend, { id, byPerson: false }, { text, at, stopIf, attach });
   }
 
   /**

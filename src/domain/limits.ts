@@ -5,6 +5,10 @@ export const LIMITS = {
   inlineTaskChars: 8000,
   configBytes: 64_000,
   handoffBytes: 64_000,
+  /** How many a run may have; the size of each, and of all that one request gives. */
+  attachments: 20,
+  attachmentBytes: 25_000_000,
+  attachmentsBytes: 50_000_000,
   /** A message, note, answer or decision of a person's. */
   noteChars: 16_000,
   /** All of a run's messages together. */

@@ -37,6 +37,12 @@ const stopIf = z
   .optional()
   .describe('Situations in which only the person may decide to go on');
 
+const attach = z
+  .array(z.string())
+  .max(LIMITS.attachments)
+  .optional()
+  .describe("Paths of images, or of files in the repository's folder, for the agents to look at");
+
 async function start({ quintet }: Context, request: Parameters<Quintet['startForModel']>[0]) {
   if (isGitUrl(request.repo ?? '')) {
     throw new InputError(
@@ -61,6 +67,7 @@ export const STARTING_TOOLS = [
       task: z.string().describe('What to do, in full: the team sees nothing of this conversation'),
       ...common,
       stopIf,
+      attach,
       quick: z
         .boolean()
         .optional()
@@ -106,6 +113,7 @@ export const STARTING_TOOLS = [
         .optional()
         .describe('Places in the files that it is about'),
       stopIf,
+      attach,
     },
     annotations,
     async run({ id, ...request }, { quintet }) {
@@ -132,6 +140,7 @@ export const STARTING_TOOLS = [
         .optional()
         .describe('For a review: what to look for, such as "security, accessibility"'),
       verify: z.boolean().optional().describe('For a review: first run the checks and the proof'),
+      attach,
       ...common,
     },
     annotations,

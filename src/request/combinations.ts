@@ -24,7 +24,9 @@ export function checkCombinations(request: RunRequest): void {
   const stray = (has('panel') || has('verify')) && FOR_A_COMMIT.find(has);
   if (stray) throw new InputError(`--${stray} is for a run that writes code. Leave it out.`);
 
-  const fromStdin = (['file', 'plan', 'graph'] as const).filter((name) => request[name] === '-');
+  const fromStdin = (['file', 'plan', 'graph', 'attach'] as const).filter((name) =>
+    [request[name]].flat().includes('-'),
+  );
   if (fromStdin.length > 1) {
     throw new InputError(`--${fromStdin.join(' and --')} both read stdin. Give one a file.`);
   }

@@ -9,8 +9,10 @@ import { newRecipe } from '../domain/run/recipe.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import type { RunStatus } from '../domain/run/status.js';
 import { lines, oneLine, paragraphs } from '../domain/text.js';
+import { stillStored } from '../git/attachments.js';
 import { listCommits, requireTip, whyNotAmend } from '../git/history/commits.js';
 import type { Repository } from '../git/repository.js';
+import { type AttachmentSource, readAttachments, storeAttachments } from './attachments/attach.js';
 import { readConfig, sandboxIn } from './files/config-file.js';
 import { asModelsTask } from './model-request.js';
 
@@ -31,6 +33,8 @@ export interface FollowUpRequest {
   /** Approves the plan that the implementer may ask for. */
   yes?: boolean;
   stopIf?: string[];
+  /** Beside those of the runs before it. */
+  attach?: AttachmentSource[];
 }
 
 /** The runs that have come to a branch so far. */
@@ -115,6 +119,11 @@ export async function buildFollowUp(
   const task = byPerson ? words : await asModelsTask(words);
   const written = await readStopConditions(task, stopIf);
 
+  const kept = await stillStored(repo.git, branch.spec.attachments);
+  const lost = (branch.spec.attachments ?? []).filter((each) => !kept.includes(each));
+  const attached = await readAttachments(request.attach, kept);
+  const attachments = await storeAttachments(repo.git, attached, kept);
+
   const startedAt = new Date().toISOString();
   const before = await withTodaysJudges(branch, branch.spec.base.commit);
   const after = runs.map((run) => run.id);
@@ -128,9 +137,17 @@ export async function buildFollowUp(
     ...written.map((each) => ({ ...each, cleared: each.cleared ? ticked : null })),
   ];
   return {
-    spec: { ...spec, stopConditions, approveFirstPlan: byPerson && Boolean(request.yes) },
+    spec: {
+      ...spec,
+      stopConditions,
+      attachments,
+      approveFirstPlan: byPerson && Boolean(request.yes),
+    },
     notices: [
       ...unreadNotice(words, written.length - stopIf.length),
+      ...lost.map(
+        ({ name }) => `The attachment ${name} is no longer kept. To give it again: --attach`,
+      ),
       ...(pushed ? [`A follow-up is not pushed. Push ${latest.branch} when it is done.`] : []),
     ],
   };

@@ -4,6 +4,7 @@ import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
 import { readStopConditions } from '../domain/gates/written-conditions.js';
+import { attachableByModel } from './attachments/for-model.js';
 import { readConfig } from './files/config-file.js';
 import { locateRepository } from './repository/local.js';
 import type { RunRequest } from './request.js';
@@ -24,7 +25,7 @@ export type ModelRequest = Pick<
   | 'confirmClose'
   | 'panel'
   | 'verify'
-> & { task: string; plan?: { text: string }; planApproval?: 'human' };
+> & { task: string; plan?: { text: string }; attach?: string[]; planApproval?: 'human' };
 
 /** A top heading, so that it ends whatever section the task ends in. */
 const ORIGIN = `# Who wrote this
@@ -67,6 +68,7 @@ export async function checkModelRequest(
   const { limits } = await readConfig(root, env);
   requireWithin('budgetUsd', request.budget, limits.budgetUsd);
   requireWithin('budgetTokens', request.budgetTokens, limits.budgetTokens);
+  const attach = await attachableByModel(request.attach ?? [], request.repo ?? '.', root);
   // The model chooses the task and the base, so the configuration must not let it publish them.
-  return { ...request, task, planApproval, allow: [] };
+  return { ...request, task, planApproval, attach, allow: [] };
 }

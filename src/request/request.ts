@@ -4,6 +4,7 @@ import { LIMITS, MOST_AT_ONCE } from '../domain/limits.js';
 import { MOST_SEATS, type Template } from '../domain/team/panel.js';
 import { type PlanApproval, REQUIRED_GRADES, type VerifySpec } from '../domain/run/spec.js';
 import { paragraphs } from '../domain/text.js';
+import type { AttachmentSource } from './attachments/attach.js';
 import type { PlanSource } from './files/plan-file.js';
 import { readTextFile } from './files/text-file.js';
 
@@ -33,6 +34,8 @@ export interface RunRequest {
   quick?: boolean;
   /** A plan that is already made, which takes the place of exploring and planning. */
   plan?: PlanSource;
+  /** Images and other files for the agents. */
+  attach?: AttachmentSource[];
   sequential?: boolean;
   /** Has a doubt open a `proof` gate before the commit. */
   requireProof?: boolean;
@@ -90,6 +93,14 @@ export const commits = ({ verify, panel }: RunRequest) => !verify && !panel;
 export async function givenTask({ task, file }: RunRequest): Promise<string> {
   const fromFile = file === undefined ? '' : await readTextFile('the task', file, LIMITS.taskBytes);
   return paragraphs(task?.trim(), fromFile.trim());
+}
+
+/** The files that a request reads, and the names of the attachments that it holds. */
+export function inputFilesOf({ file, plan, graph, attach = [], config, modelProfile }: RunRequest) {
+  const named = attach.map((each) => (typeof each === 'string' ? each : each.name));
+  return [file, plan, graph, config, modelProfile, ...named].filter(
+    (each) => typeof each === 'string',
+  );
 }
 
 export function requireCount(option: string, value: number | undefined, most: number): void {

@@ -8,17 +8,20 @@ import { branchOf, type RunSpec } from '../domain/run/spec.js';
 import { paragraphs } from '../domain/text.js';
 import { PLAN } from '../domain/gates/conditions-markdown.js';
 import { readStopConditions, unreadNotice } from '../domain/gates/written-conditions.js';
+import { keepAttachments } from '../git/attachments.js';
 import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { itemNamed } from './forge/addresses.js';
 import { checkedRoles, unusedRoles } from './role-config.js';
 import { seatingOf } from './seating.js';
 import { commandsIn, sandboxIn } from './files/config-file.js';
+import { readAttachments, storeAttachments } from './attachments/attach.js';
+import { missingFileNotices } from './repository/named-files.js';
 import { checkCombinations } from './combinations.js';
 import { checkGivenPlan, givenPlan, quickPlan } from './first-plan.js';
 import { readForge } from './forge/forge-spec.js';
 import { channelsFor } from './notify-spec.js';
-import { checkOptions, givenTask, onlyVerifies, type RunRequest } from './request.js';
+import { checkOptions, givenTask, inputFilesOf, onlyVerifies, type RunRequest } from './request.js';
 import { givenChange, judgingOf } from './given-change.js';
 import { checkRunId, newRunId } from './run-id.js';
 import { openSource, type StartContext } from './repository/source.js';
@@ -84,7 +87,7 @@ async function openUnderFreeId(request: RunRequest, words: string, context: Star
   }
 }
 
-/** Changes nothing but this home's mirror of a URL. */
+/** Changes nothing but this home's mirror of a URL, and adds only objects to a repository. */
 export async function buildSpec(
   request: RunRequest,
   context: StartContext,
@@ -93,6 +96,7 @@ export async function buildSpec(
   const given = await givenPlan(request);
   const words = await wordsOf(request, given?.plan);
   checkOptions(request);
+  const attached = await readAttachments(request.attach);
 
   const { id, source } = await openUnderFreeId(request, words, context);
   const { repo, git, base, config, copy, uncommitted, notices } = source;
@@ -155,6 +159,7 @@ export async function buildSpec(
     },
     parent: null,
     panel: panel ?? null,
+    attachments: await storeAttachments(git, attached),
     verify: judging?.verify,
     github: forgeSpec,
     notify: channelsFor(config, env),
@@ -166,6 +171,12 @@ export async function buildSpec(
     startedAt,
   };
   if (plan && request.plan !== undefined) checkGivenPlan(plan, spec);
+  const missing = await missingFileNotices(paragraphs(instructions, given?.markdown), spec, {
+    git,
+    tree: spec.base.tree,
+    inputs: inputFilesOf(request),
+    env: context.env,
+  });
   const conditionsRead = conditions.length - (request.stopIf?.length ?? 0);
   return {
     spec,
@@ -180,12 +191,13 @@ export async function buildSpec(
         : subject?.change
           ? []
           : uncommitted),
+      ...missing,
       ...notices,
     ],
   };
 }
 
-/** Puts into git what the history only refers to: the base, a change to review, and a long task. */
+/** Puts into git what the history only refers to: the base, a change to review, attachments and a long task. */
 export async function withTaskStored(spec: RunSpec, { env, home }: StartContext): Promise<RunSpec> {
   const { text } = spec.task;
   const repo = new Repository(home.locate(spec.repo), env);
@@ -195,11 +207,17 @@ export async function withTaskStored(spec: RunSpec, { env, home }: StartContext)
     // A snapshot of uncommitted changes is on no branch, so only this ref keeps it.
     await repo.git(['update-ref', runRef(spec.id, 'work'), given.commit]);
   }
+  const checkpoints = spec.repo.remote?.checkpoints;
+  const share = async (ref?: string) => {
+    if (ref && checkpoints) {
+      await new CheckpointRemote(repo, checkpoints, spec.id).push(`${ref}:${ref}`);
+    }
+  };
+  await share(await keepAttachments(repo, spec));
   if (text.length <= LIMITS.inlineTaskChars) return spec;
 
   const ref = runRef(spec.id, 'task');
   const blob = await repo.storeText(ref, text);
-  const checkpoints = spec.repo.remote?.checkpoints;
-  if (checkpoints) await new CheckpointRemote(repo, checkpoints, spec.id).push(`${ref}:${ref}`);
+  await share(ref);
   return { ...spec, task: { text: text.slice(0, LIMITS.inlineTaskChars), blob } };
 }

@@ -1,11 +1,13 @@
 // What all prompts share. Each stands alone, so that a new conversation can take over at any turn.
 import { forgeOf, sourceOf } from '../domain/forge/forge.js';
+import type { AttachedFile } from '../domain/run/attachments.js';
 import { type Access, accessOf, type Role } from '../domain/run/role.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import type { TurnState } from '../domain/run/turn-state.js';
 import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
 import { bullets, section } from './markup.js';
+import { attachmentsSection } from './starting-sections.js';
 import { ownershipSection } from './team-sections.js';
 import { earlierWorkSection } from './follow-up-sections.js';
 
@@ -20,6 +22,7 @@ export interface Briefing {
   /** The repository's instructions for agents, as they are at the base commit. */
   instructions: { file: string; text: string }[];
   memory: string[];
+  attachments?: AttachedFile[];
 }
 
 /** How to read a task that quotes an issue or a pull request. */
@@ -56,6 +59,7 @@ export function prompt(
       task.file && `It is too long to give whole. Read all of it in ${task.file}.`,
       fenced(task.text),
     ),
+    attachmentsSection(briefing.attachments),
     materialSection(spec, role === 'planner'),
     ownershipSection(spec, state),
     earlierWorkSection(spec, state),

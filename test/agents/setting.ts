@@ -34,7 +34,7 @@ export interface Turn {
   usage(): Usage;
 }
 
-type Teamwork = Pick<TurnContext, 'tools' | 'onSteerable'>;
+type Teamwork = Pick<TurnContext, 'tools' | 'onSteerable' | 'images'>;
 
 export type Setting = ReturnType<typeof createSetting>;
 

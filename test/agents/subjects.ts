@@ -37,6 +37,8 @@ export interface Cast extends Setting {
   remembered(): string[];
   /** All that it had in mind, with its tools' answers and its messages. */
   heard(): string;
+  /** The images that a model had before it, as data URLs. */
+  images?(): string[];
 }
 
 export interface Subject {
@@ -113,6 +115,7 @@ function onModelServer(
         ...setting,
         remembered: () => server.requests.at(-1)?.prompts.map(withoutSchema) ?? [],
         heard: () => JSON.stringify(server.requests.at(-1)?.messages),
+        images: () => server.requests.at(-1)?.images ?? [],
       };
     },
   };

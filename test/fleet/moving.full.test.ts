@@ -30,6 +30,7 @@ describe('a turn that is cut short', () => {
       { sh: 'echo half > half.txt; touch empty; echo so far so good', holdUntil: 'never' },
       { sh: 'cat half.txt > change.txt' },
     ],
+    reviewer: [{ sh: 'cp "$ATTACHED" "$STAGE/attached"' }],
   };
 
   test('by SIGTERM is handed over with its files, and the client reads it all from afar', async () => {
@@ -37,7 +38,8 @@ describe('a turn that is cut short', () => {
     const first = await host();
     const task = `Add a file. ${'Details. '.repeat(2000)}The end.`;
     const config = { setup: 'touch built', checks: [{ name: 'test', run: 'test -e built' }] };
-    const run = await cluster.run(remote.url, { script, config, request: { task } });
+    const attach = [{ name: 'crash.log', bytes: Buffer.from('the trace') }];
+    const run = await cluster.run(remote.url, { script, config, request: { task, attach } });
     const { pid, cwd } = await run.agent.called('implementer');
     await until('it has written', () => existsSync(path.join(cwd, 'empty')));
 
@@ -57,6 +59,7 @@ describe('a turn that is cut short', () => {
     ]);
     expect(run.agent.calls('implementer')[1]!.conversation).toBeNull();
     expect(run.agent.prompt('implementer', 1)).toContain('The end.');
+    expect(run.agent.read('attached')).toBe('the trace');
     expect(await run.story()).toContain(`${first.name} is gone`);
     await second.destroy();
 

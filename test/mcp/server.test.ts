@@ -36,9 +36,9 @@ describe('what a model may pass', () => {
     // Before adding to this list, ask whether the argument could stand in for a person's decision.
     expect(argumentsOf(false)).toEqual({
       start_run:
-        'task repo base id agent budget budgetTokens stopIf quick plan split devs askForEachPlan confirmClose',
-      follow_up: 'id text at stopIf',
-      start_team: 'template task size focus verify repo base id agent budget budgetTokens',
+        'task repo base id agent budget budgetTokens stopIf attach quick plan split devs askForEachPlan confirmClose',
+      follow_up: 'id text at stopIf attach',
+      start_team: 'template task size focus verify attach repo base id agent budget budgetTokens',
       start_verify: 'ref task review require repo base id agent budget budgetTokens',
       decide: 'id gate',
       steer: 'id',

@@ -1,6 +1,4 @@
 // What is read and refused before a run starts.
-import { writeFileSync } from 'node:fs';
-import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { itemsAsked } from '../../src/domain/handoffs/checklist.js';
 import { reviewSchema } from '../../src/domain/handoffs/handoffs.js';
@@ -9,14 +7,8 @@ import { readPlan } from '../../src/request/files/plan-file.js';
 import { checkModelRequest } from '../../src/request/model-request.js';
 import type { RunRequest } from '../../src/request/request.js';
 import { makeRepo } from '../support/repo.js';
-import { scratchDir, scratchEnv } from '../support/scratch.js';
-import { specFor } from './support.js';
-
-function saved(name: string, content: string | Buffer): string {
-  const file = path.join(scratchDir(), name);
-  writeFileSync(file, content);
-  return file;
-}
+import { scratchEnv } from '../support/scratch.js';
+import { saved, specFor } from './support.js';
 
 const data = { description: 'd', goal: 'g', steps: ['One', 'Two'], acceptance: ['a'], kind: 'fix' };
 const yaml = 'description: d\ngoal: g\nsteps:\n  - One\n  - Two\nacceptance: [a]\nkind: fix\n';

@@ -6,6 +6,7 @@ export interface Block {
   text?: string;
   content?: string | Block[];
   is_error?: boolean;
+  source?: { media_type: string; data: string };
 }
 
 export interface Message {
@@ -30,6 +31,8 @@ export interface ModelRequest {
   prompts: string[];
   /** The latest of them. */
   prompt: string;
+  /** Every image that came with them, as a data URL. */
+  images: string[];
   /** The results of the tools called since that prompt. Their count is the step of a script. */
   toolResults: ToolResult[];
 }

@@ -152,7 +152,7 @@ function textOf(content?: string | Block[]): string {
     .join('\n');
 }
 
-const OWN_REMARK = /^\s*(<system-reminder>|\[structured-output-enforce\])/;
+const OWN_REMARK = /^\s*(<system-reminder>|\[structured-output-enforce\]|\[Image)/;
 
 function readRequest(body: Body, { headers }: IncomingMessage): ModelRequest {
   const fromUser = body.messages
@@ -169,6 +169,9 @@ function readRequest(body: Body, { headers }: IncomingMessage): ModelRequest {
     messages: body.messages,
     prompts,
     prompt: prompts.at(-1) ?? '',
+    images: fromUser.flatMap(({ source }) =>
+      source ? `data:${source.media_type};base64,${source.data}` : [],
+    ),
     toolResults: fromUser
       .slice(fromUser.findLastIndex(isPrompt) + 1)
       .filter((block) => block.type === 'tool_result')

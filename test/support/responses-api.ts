@@ -4,7 +4,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import type { Answer, ModelRequest } from './model-protocol.js';
 import { strictModeFaults } from './strict-mode.js';
 
-type Parts = string | { text?: string }[];
+type Parts = string | { text?: string; image_url?: string }[];
 
 interface Tool {
   type: string;
@@ -56,6 +56,9 @@ export function readResponsesRequest(
     messages,
     prompts,
     prompt: prompts.at(-1) ?? '',
+    images: body.input.flatMap(({ content = [] }) =>
+      typeof content === 'string' ? [] : content.flatMap((part) => part.image_url ?? []),
+    ),
     toolResults: messages
       .slice(body.input.findLastIndex((item) => promptsIn(item).length > 0) + 1)
       .filter(({ role }) => role.endsWith('_call_output'))

@@ -9,7 +9,7 @@ import { scratchDir, until, writeFiles } from './scratch.js';
 export interface Step {
   /** Protocol lines to send first. */
   emit?: object[];
-  /** Run in the checkout, with $STAGE and $RUN set. The implementer's default writes change.txt, or KEY/file. */
+  /** Run in the checkout, with $STAGE, $RUN and any $ATTACHED set. The implementer's default writes change.txt, or KEY/file. */
   sh?: string;
   /** Calls these tools; then, with `listen`, waits for a message. Answers go to `heard-KEY`. */
   tools?: [name: string, input?: object][];

@@ -58,6 +58,7 @@ const edit = key
   : `echo round ${round} > change.txt`;
 const command = step.sh ?? (role === 'implementer' ? edit : undefined);
 const env = { ...process.env, STAGE: stage, KEY: key ?? '', RUN: request.runId };
+if (request.attachments?.length) env.ATTACHED = request.attachments[0].path;
 appendFileSync(
   callsFile,
   `${JSON.stringify({ role, runId: request.runId, key, ...request, pid: process.pid, env })}\n`,

@@ -6,6 +6,7 @@ import { addUsage } from '../../domain/run/usage.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { sandboxSection } from '../../roles/sandbox-section.js';
 import { environmentIn, type ToolDeps } from '../checkouts/tools.js';
+import { unseenImages } from './attachments.js';
 import { type Receipt, roomFor, saveReceipt } from './receipt.js';
 import type { Dependencies } from '../dependencies.js';
 import type { CheckpointSync } from '../host/checkpoint-sync.js';
@@ -148,6 +149,7 @@ async function runAgent(
       folders: policy,
       network: policy,
       confine,
+      images: unseenImages(deps, request.conversation),
       signal: AbortSignal.any([deps.signal, idle.signal]),
       emit,
       onResult,

@@ -8,6 +8,7 @@ import type { Briefing } from '../../roles/frame.js';
 import { readJson } from '../../store/files.js';
 import type { Document } from '../checkouts/conventions.js';
 import type { SecretDeps } from '../judging/secrets.js';
+import { provideAttachments } from './attachments.js';
 import { runFile, type RunFiles } from '../run/files.js';
 import type { Change } from '../../roles/review-sections.js';
 
@@ -53,6 +54,7 @@ export async function briefingFor(
     state,
     cwd,
     task: await taskOf(deps),
+    attachments: await provideAttachments(deps),
     moreVanished: await moreVanished(deps, state),
     instructions: readJson<Document[]>(runFile(deps, 'instructions.json')) ?? [],
     memory: new Memory(home).relevant(spec.repo.gitDir, about),

@@ -10,6 +10,7 @@ import { modelOf } from '../../domain/upkeep/cost.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { preface } from '../../roles/frame.js';
 import { type AgentDeps, askAgent, OVERSIZED } from './ask-agent.js';
+import { attachedFiles, markImagesSeen } from './attachments.js';
 import { TurnInbox } from './turn-inbox.js';
 import { isOwnConversation, type Receipt } from './receipt.js';
 import type { Membership } from './team-tools.js';
@@ -71,6 +72,7 @@ async function untilValid<Handoff>(
         conversation,
         prompt: paragraphs(situation, brief, inbox.promptSection()),
         schema: jsonSchemaOf(exchange.schema),
+        attachments: attachedFiles(deps),
       });
       if (failure?.kind === 'conversation_lost' && !replaced) {
         replaced = true;
@@ -83,6 +85,7 @@ async function untilValid<Handoff>(
       }
     }
 
+    markImagesSeen(deps, receipt.conversation);
     const verdict = validate(receipt, exchange);
     if ('handoff' in verdict) return verdict;
     const problems = verdict.problems.slice(0, 30);

@@ -10,6 +10,7 @@ import { lostConversation, otherError } from '../shared/failures.js';
 import { handOffIn } from '../shared/json-answer.js';
 import { type KeepAlive, startKeepAlive } from '../shared/keep-alive.js';
 import { turnEndFor, failureOf } from './failure.js';
+import { imageBlocks } from './images.js';
 import { readSavedSession, saveSession } from './saved-session.js';
 import {
   chooseModel,
@@ -101,7 +102,8 @@ async function runTurn(child: ChildProcessWithoutNullStreams, setup: TurnSetup):
     .connect(streamOf(child));
 
   try {
-    const session = await openSession(agent, setup);
+    const initialized = await initializeAgent(agent);
+    const session = await openSession(agent, initialized, setup);
     if (!session) return lostConversation(request.conversation ?? '');
     context.emit({ type: 'conversation', id: session.id });
     if (request.model !== null) await chooseModel(agent, session, request.model);
@@ -112,10 +114,12 @@ async function runTurn(child: ChildProcessWithoutNullStreams, setup: TurnSetup):
       follower: followUpdates(session.id, request.cwd, context, keepAlive),
     };
     const text = request.prompt + HOW_TO_HAND_OFF + JSON.stringify(request.schema);
+    const takesImages = initialized.agentCapabilities?.promptCapabilities?.image;
+    const images = takesImages ? await imageBlocks(context.images) : [];
     const response = await agent
       .request(acp.methods.agent.session.prompt, {
         sessionId: session.id,
-        prompt: [{ type: 'text', text }],
+        prompt: [{ type: 'text', text }, ...images],
       })
       .finally(updatesHandled);
     reportTokens(response, context);
@@ -132,9 +136,10 @@ async function runTurn(child: ChildProcessWithoutNullStreams, setup: TurnSetup):
 /** Undefined when the conversation cannot be continued. */
 async function openSession(
   agent: acp.ClientContext,
+  initialized: acp.InitializeResponse,
   { request: { cwd, conversation }, context, mcpServers }: TurnSetup,
 ): Promise<Session | undefined> {
-  const resume = resumeMethod(await initializeAgent(agent));
+  const resume = resumeMethod(initialized);
   if (conversation === null) {
     const session = await newSession(agent, { cwd, mcpServers });
     saveSession(context.stateDir, session.id, { cwd, costUsd: 0 });

@@ -13,6 +13,7 @@ import { type AgentProcess, startProcess } from '../shared/agent-process.js';
 import { isUuid, lostConversation, otherError } from '../shared/failures.js';
 import { MessageQueue } from '../shared/message-queue.js';
 import { turnEndWatcher } from './turn-end.js';
+import { withImages } from './images.js';
 import { usageMeter } from './meter.js';
 import { optionsFor } from './options.js';
 import { ignoreStaging, removePlaceholders } from './placeholders.js';
@@ -91,7 +92,7 @@ interface Observer {
 async function runQuery(
   { prompt, cwd }: TurnRequest,
   options: Options,
-  { supervisor, signal, onResult }: TurnContext,
+  { supervisor, signal, onResult, images }: TurnContext,
   observers: Observer[],
 ): Promise<TurnEnd> {
   const { query } = await import('@anthropic-ai/claude-agent-sdk');
@@ -110,7 +111,7 @@ async function runQuery(
   let failure: unknown;
   try {
     for await (const message of query({
-      prompt,
+      prompt: withImages(prompt, images),
       options: { ...options, spawnClaudeCodeProcess },
     })) {
       for (const observer of observers) observer.observe(message);

@@ -133,7 +133,9 @@ async function runTurn(child: ChildProcessWithoutNullStreams, setup: TurnSetup):
       threadId = thread.id;
       meter.threadFile = thread.path;
       emit({ type: 'conversation', id: threadId });
-      await codex.request('turn/start', { threadId, input: asInput(request.prompt), outputSchema });
+      const images = (context.images ?? []).map(({ path }) => ({ type: 'localImage', path }));
+      const input = [...images, ...asInput(request.prompt)];
+      await codex.request('turn/start', { threadId, input, outputSchema });
     } catch (error) {
       if (error instanceof KeyRefusal) return signInError(error.message);
       if (!(error instanceof Refusal)) throw error;

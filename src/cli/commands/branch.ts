@@ -50,6 +50,7 @@ function withQueueOptions(target: Command): Command {
 export function addBranchCommands(program: Command): void {
   command(program, 'follow-up <id> <text>', 'ask for more on a finished run, on the same branch')
     .option('--at <path[:line[-line]]>', 'where in the files; may be repeated', collect)
+    .option('--attach <file>', 'an image or a file for the agents; may be repeated', collect)
     .option('--amend', 'fold it into the last commit, if that was never pushed')
     .option('--stop-if <text>', 'a stop condition; may be repeated', collect)
     .option('-y, --yes', 'approve the plan, if the implementer asks for one')

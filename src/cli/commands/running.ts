@@ -28,6 +28,7 @@ async function startAndFollow(
 function withRunOptions(target: Command): Command {
   return target
     .option('--file <file>', 'read the task from a file, or from stdin with -')
+    .option('--attach <file>', 'an image or a file for the agents; may be repeated', collect)
     .option('--issue <number|url>', 'take the task from a GitHub issue')
     .option('--pr <number|url>', 'start from a pull request; team review takes several', collect)
     .addOption(allowOption())

@@ -55,6 +55,7 @@ export function planView({ plans, expiredPlans = 0, project, spec, status }: Sho
       'Could be cut (revise the plan to cut it)': plan.cuts.map(
         ({ what, evidence }) => `${what}\n${colour.dim(evidence)}`,
       ),
+      Attachments: spec.attachments?.map(({ name }) => name),
       Checks: checks.length > 0 ? checks : [`${noChecks} The result will be unverified.`],
       Sandbox: status.sandbox ? sandboxLines(status.sandbox) : [],
     }),

@@ -1,3 +1,5 @@
+import { keepAttachments } from '../../git/attachments.js';
+import { attachableByModel } from '../../request/attachments/for-model.js';
 import { buildFollowUp, type FollowUpRequest } from '../../request/follow-up.js';
 import type { Backend } from '../backend.js';
 import { requirePerson } from '../control/deciding.js';
@@ -10,11 +12,18 @@ export async function followUp(
   request: FollowUpRequest,
 ): Promise<Started> {
   requirePerson(backend);
+  const files = (request.attach ?? []).filter((each) => typeof each === 'string');
   // Another follow-up may take the id first. This one then comes after it.
   for (;;) {
     const branch = await branchOfRun(backend, asked.id);
-    const { spec, notices } = await buildFollowUp(request, branch, asked);
+    const attach = asked.byPerson
+      ? request.attach
+      : await attachableByModel(files, branch.spec.repo.root, branch.spec.repo.root);
+    const { spec, notices } = await buildFollowUp({ ...request, attach }, branch, asked);
     const status = await execute(backend, { spec });
-    if (status) return { status, attached: false, notices };
+    if (!status) continue;
+    // Only now is the id this run's.
+    await keepAttachments(branch.repo, spec);
+    return { status, attached: false, notices };
   }
 }

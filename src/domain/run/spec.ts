@@ -4,6 +4,7 @@ import type { AgentSpec, Role } from './role.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import type { CommitStyle } from '../handoffs/commit-style.js';
 import type { ForgeSpec } from '../forge/forge.js';
+import type { Attachment } from './attachments.js';
 import type { Recipe } from './recipe.js';
 import type { PanelSpec } from '../team/panel.js';
 import type { SandboxSpec } from '../sandbox/sandbox.js';
@@ -130,6 +131,7 @@ export interface RunSpec {
   parent: Parent | null;
   panel: PanelSpec | null;
   /** Each is absent from a run that has no use for it. */
+  attachments?: Attachment[];
   verify?: VerifySpec;
   follows?: Follows;
   github?: ForgeSpec;

@@ -9,9 +9,11 @@ const REASONS: Record<string, string> = {
   EACCES: 'you may not read it. Check its permissions',
 };
 
+const refusal = (what: string, file: string, reason: string) =>
+  new InputError(`Cannot read ${what} ${file}: ${reason}.`);
+
 /** Reads a person's file, or stdin for `-`, and stops as soon as it is past `maxBytes`. */
-export async function readTextFile(what: string, file: string, maxBytes: number): Promise<string> {
-  const refusal = (reason: string) => new InputError(`Cannot read ${what} ${file}: ${reason}.`);
+export async function readBytes(what: string, file: string, maxBytes: number): Promise<Buffer> {
   const stream: Readable = file === '-' ? process.stdin : createReadStream(file);
   const chunks: Buffer[] = [];
   let size = 0;
@@ -23,10 +25,14 @@ export async function readTextFile(what: string, file: string, maxBytes: number)
       }
     }
   } catch (error) {
-    throw refusal(REASONS[String(codeOf(error))] ?? messageOf(error));
+    throw refusal(what, file, REASONS[String(codeOf(error))] ?? messageOf(error));
   }
-  const text = writtenText(Buffer.concat(chunks));
-  if (text === undefined) throw refusal(NOT_UTF8);
+  return Buffer.concat(chunks);
+}
+
+export async function readTextFile(what: string, file: string, maxBytes: number): Promise<string> {
+  const text = writtenText(await readBytes(what, file, maxBytes));
+  if (text === undefined) throw refusal(what, file, NOT_UTF8);
   return text;
 }
 

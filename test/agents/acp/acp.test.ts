@@ -21,6 +21,12 @@ describe('an ACP agent', () => {
     expect(turn.texts()).toEqual([JSON.stringify({ summary })]);
   });
 
+  test('that does not say that it takes images is sent none', async () => {
+    const images = [{ name: 'a.png', path: process.execPath, mediaType: 'image/png' as const }];
+    const turn = await small().take({ prompt: 'List' }, { images });
+    expect(turn.end).toEqual({ type: 'result', output: { summary: 'text' } });
+  });
+
   test('that replays a conversation does not hand off its past, and is not moved', async () => {
     const { take } = small('load');
     const conversation = (await take()).conversation();
