@@ -52,7 +52,8 @@ export function prompt(
       `Your working directory is ${cwd}, a checkout made for this run from commit ${spec.base.commit}. Give paths relative to it.`,
       spec.repo.startDir !== '.' &&
         `The person typed the task in its folder ${spec.repo.startDir}, and may mean paths relative to that.`,
-      seat.access === 'read' && 'You only read. Anything that you change will be put back.',
+      seat.access === 'read' &&
+        'You only read. Anything that you change here will be put back. You may run commands, and try things out on a copy in your temporary folder.',
     ),
     section(
       'The task',

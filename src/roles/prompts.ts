@@ -6,6 +6,7 @@ import { feedbackOf, unexcusedTests } from '../domain/run/rounds.js';
 import { known } from '../domain/errors.js';
 import { leads } from '../domain/team/team.js';
 import { someOf } from '../domain/text.js';
+import { brief } from './briefs.js';
 import { type Briefing, prompt } from './frame.js';
 import { commitsSection, verdictsSection } from './given-change-sections.js';
 import { bullets, section } from './markup.js';
@@ -99,7 +100,8 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
     section(
       `What to mend in round ${state.round}`,
       findings.length > 0 && `The reviewer: ${state.previous?.review?.summary}`,
-      bullets(findingLines(findings), 'Open findings. Answer each one in `fixes`:'),
+      bullets(findingLines(findings), 'Open findings:'),
+      findings.length > 0 && brief('fixes'),
       ...checks.map(failedCheck),
       missing.length > 0 &&
         `These tests did not run: ${someOf(missing, 20)}. If a failure above stopped the command early, mending it brings them back. Otherwise restore them, or say in your summary why they should go.`,

@@ -2,6 +2,7 @@
 import { unexcusedTests } from '../domain/run/rounds.js';
 import type { TurnState } from '../domain/run/turn-state.js';
 import { fenced, paragraphs } from '../domain/text.js';
+import { brief } from './briefs.js';
 import type { Commits } from './given-change-sections.js';
 import { bullets, section } from './markup.js';
 import { findingLines, fixLines } from './sections.js';
@@ -55,6 +56,7 @@ export function surroundingsSection(found: TurnState['exploration']): string {
 export function historySection({ exchanges = [] }: TurnState): string {
   return section(
     'Earlier reviews',
+    exchanges.length > 0 && brief('later-reviews'),
     ...exchanges.map(({ round, fixes, verdict, findings, rulings, nits, failed }) =>
       paragraphs(
         `## Round ${round}: ${verdict}`,

@@ -97,7 +97,7 @@ export function checksSection({ project, baseline, setup }: TurnState): string {
       (baseline?.red ?? []).map(({ name, tests }) =>
         tests.length > 0 ? `${name}: ${someOf(tests, 20)}` : name,
       ),
-      'Already red at the base. Leave these alone, unless the task is to mend them:',
+      'Already red at the base. Leave these alone, and do not run a check that is red as a whole, unless the task is to mend them:',
     ),
   );
 }

@@ -147,7 +147,7 @@ describe('the commit style', () => {
       { kind: 'habit', examples: ['Add a', 'Fix b', 'Move c'] },
     ],
     [
-      { ...none, subjects: ['Add a (#2348)', 'Fix b (!7)', 'Move c (#1) (#2)'] },
+      { ...none, subjects: ['Add a (#2348)', 'Fix b (!7)', 'Move c (#1) (#2)', 'Add a'] },
       { examples: ['Add a', 'Fix b', 'Move c'] },
     ],
     [{ ...none, subjects: ['net: a', 'fs: b', 'mm: c'] }, { kind: 'habit' }],

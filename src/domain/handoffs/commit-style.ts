@@ -49,7 +49,7 @@ export function commitStyleOf({ linter, documents, subjects }: StyleEvidence): C
     if (alike.length < Math.max(FEWEST_FOR_A_HABIT, subjects.length * SHARE_FOR_A_HABIT)) continue;
     return shape === USUAL_TYPE
       ? { kind: 'conventional', because: 'the log uses it' }
-      : { kind: 'habit', examples: alike.slice(0, 8).map(asExample) };
+      : { kind: 'habit', examples: [...new Set(alike.map(asExample))].slice(0, 8) };
   }
   return { kind: 'conventional', because: 'the repository shows no other convention' };
 }
