@@ -92,12 +92,23 @@ async function bundleWorker() {
   });
 }
 
+const SECRET_RULES = '@secretlint/secretlint-rule-preset-recommend';
+
+/** They would be a sixth of the CLI's bundle, and only `run --dirty` needs them. */
+const secretRulesApart = {
+  name: 'secret rules',
+  setup(build) {
+    const path = '../cli-bundle/secret-rules.cjs';
+    build.onResolve({ filter: new RegExp(`^${SECRET_RULES}$`) }, () => ({ path, external: true }));
+  },
+};
+
 /** One function for src/cli/launch.cts to call, so that a command need not find hundreds of modules. */
 async function bundleCli() {
   const esbuild = await import('esbuild');
   const { outputFiles } = await esbuild.build({
     entryPoints: [at('dist/cli/main.js')],
-    plugins: [englishOnly],
+    plugins: [englishOnly, secretRulesApart],
     external: [at('dist/worker/index.js'), '@temporalio/*', 'undici'],
     bundle: true,
     minifyWhitespace: true,
@@ -114,6 +125,13 @@ async function bundleCli() {
   // In ASCII, it loads without decoding. esbuild escapes all else, but not regular expressions.
   const escape = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
   mkdirSync(at('dist/cli-bundle'));
+  await esbuild.build({
+    entryPoints: [fileURLToPath(import.meta.resolve(SECRET_RULES))],
+    bundle: true,
+    platform: 'node',
+    logLevel: 'warning',
+    outfile: at('dist/cli-bundle/secret-rules.cjs'),
+  });
   // For a Linux that has none. `open` looks for it beside its own code.
   cpSync(new URL('xdg-open', import.meta.resolve('open')), at('dist/cli-bundle/xdg-open'));
   writeFileSync(

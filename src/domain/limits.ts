@@ -9,6 +9,9 @@ export const LIMITS = {
   attachments: 20,
   attachmentBytes: 25_000_000,
   attachmentsBytes: 50_000_000,
+  /** What --dirty takes. */
+  dirtyFiles: 10_000,
+  dirtyBytes: 200_000_000,
   /** A message, note, answer or decision of a person's. */
   noteChars: 16_000,
   /** All of a run's messages together. */

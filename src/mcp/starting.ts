@@ -43,6 +43,8 @@ const attach = z
   .optional()
   .describe("Paths of images, or of files in the repository's folder, for the agents to look at");
 
+const dirty = z.boolean().optional().describe('Start from the uncommitted changes in the checkout');
+
 async function start({ quintet }: Context, request: Parameters<Quintet['startForModel']>[0]) {
   if (isGitUrl(request.repo ?? '')) {
     throw new InputError(
@@ -62,12 +64,13 @@ export const STARTING_TOOLS = [
     name: 'start_run',
     title: 'Start a run',
     description:
-      "Has a team of agents take a task to a reviewed, tested commit on a new branch. It starts from a commit, so it does not see uncommitted changes, and it never touches the checkout. It runs the repository's set-up and checks, and spends money on models. Nothing is implemented until the person approves the plan. Returns at once: call `wait` next.",
+      "Has a team of agents take a task to a reviewed, tested commit on a new branch. It sees uncommitted changes only with `dirty`, and then commits them too. It never touches the checkout. It runs the repository's set-up and checks, and spends money on models. Nothing is implemented until the person approves the plan. Returns at once: call `wait` next.",
     input: {
       task: z.string().describe('What to do, in full: the team sees nothing of this conversation'),
       ...common,
       stopIf,
       attach,
+      dirty,
       quick: z
         .boolean()
         .optional()
@@ -141,6 +144,7 @@ export const STARTING_TOOLS = [
         .describe('For a review: what to look for, such as "security, accessibility"'),
       verify: z.boolean().optional().describe('For a review: first run the checks and the proof'),
       attach,
+      dirty,
       ...common,
     },
     annotations,

@@ -9,6 +9,8 @@ const ONE_PLAN = 'each says how the plan comes about';
 const CONFLICTS: [option: Option, others: Option[], why: string][] = [
   ['quick', ['plan', 'graph', 'split'], ONE_PLAN],
   ['plan', ['graph', 'split'], ONE_PLAN],
+  ['dirty', ['graph', 'split'], 'sub-issues start from a commit'],
+  ['dirty', ['pr'], 'each says where the run starts'],
 ];
 
 /** Only a run that commits has a use for these. */
@@ -23,6 +25,9 @@ export function checkCombinations(request: RunRequest): void {
   }
   const stray = (has('panel') || has('verify')) && FOR_A_COMMIT.find(has);
   if (stray) throw new InputError(`--${stray} is for a run that writes code. Leave it out.`);
+  if (request.dirty && (has('verify') || request.panel?.template === 'review')) {
+    throw new InputError('This judges your uncommitted change by default. Leave out --dirty.');
+  }
 
   const fromStdin = (['file', 'plan', 'graph', 'attach'] as const).filter((name) =>
     [request[name]].flat().includes('-'),

@@ -25,5 +25,5 @@ export function quickPlan(task: string, ofIssue?: Plan): Plan {
 /** Holds it to the rules that a planner's must meet. */
 export function checkGivenPlan(plan: Plan, spec: RunSpec): void {
   const problems = planProblems(plan, spec, initialState({ spec }));
-  if (problems.length > 0) throw invalidFile('What --plan gives', 'plan', problems);
+  if (problems.length > 0) throw invalidFile('What the run was given', 'plan', problems);
 }

@@ -42,6 +42,7 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
     modelProfile: unknowable,
     quick: (on) => on === Boolean(spec.recipe?.quick),
     plan: unknowable,
+    dirty: (on) => on === (spec.uncommitted !== undefined),
     attach: (files) => files.length === 0,
     sequential: (on) => on === spec.sequential,
     requireProof: (asked) => asked === Boolean(spec.proof?.require),

@@ -20,6 +20,7 @@ export type ModelRequest = Pick<
   | 'budgetTokens'
   | 'stopIf'
   | 'quick'
+  | 'dirty'
   | 'split'
   | 'devs'
   | 'confirmClose'

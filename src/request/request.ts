@@ -34,6 +34,8 @@ export interface RunRequest {
   quick?: boolean;
   /** A plan that is already made, which takes the place of exploring and planning. */
   plan?: PlanSource;
+  /** Starts from the uncommitted change, untracked files included. */
+  dirty?: boolean;
   /** Images and other files for the agents. */
   attach?: AttachmentSource[];
   sequential?: boolean;

@@ -16,6 +16,7 @@ import { checkedRoles, unusedRoles } from './role-config.js';
 import { seatingOf } from './seating.js';
 import { commandsIn, sandboxIn } from './files/config-file.js';
 import { readAttachments, storeAttachments } from './attachments/attach.js';
+import { takeUncommitted } from './repository/dirty.js';
 import { missingFileNotices } from './repository/named-files.js';
 import { checkCombinations } from './combinations.js';
 import { checkGivenPlan, givenPlan, quickPlan } from './first-plan.js';
@@ -99,7 +100,11 @@ export async function buildSpec(
   const attached = await readAttachments(request.attach);
 
   const { id, source } = await openUnderFreeId(request, words, context);
-  const { repo, git, base, config, copy, uncommitted, notices } = source;
+  const dirty = request.dirty ? await takeUncommitted(request, source, context) : undefined;
+  const { repo, git, config, copy, notices } = source;
+  // A panel commits nothing, so the person's files can simply be its base.
+  const base = (request.panel && dirty?.snapshot) ?? source.base;
+  const uncommitted = dirty?.notices ?? source.uncommitted;
   const { forgeSpec, subject, notices: forgeNotices } = await readForge(request, source, context);
   const text = taskOf(words, subject);
   const plan = request.quick ? quickPlan(text, subject?.plan) : (given?.plan ?? subject?.plan);
@@ -160,6 +165,7 @@ export async function buildSpec(
     parent: null,
     panel: panel ?? null,
     attachments: await storeAttachments(git, attached),
+    uncommitted: request.panel ? undefined : dirty?.snapshot,
     verify: judging?.verify,
     github: forgeSpec,
     notify: channelsFor(config, env),
@@ -170,10 +176,10 @@ export async function buildSpec(
     limits: limitsOf(request, config),
     startedAt,
   };
-  if (plan && request.plan !== undefined) checkGivenPlan(plan, spec);
+  if (plan && (request.plan !== undefined || spec.uncommitted)) checkGivenPlan(plan, spec);
   const missing = await missingFileNotices(paragraphs(instructions, given?.markdown), spec, {
     git,
-    tree: spec.base.tree,
+    tree: (spec.uncommitted ?? spec.base).tree,
     inputs: inputFilesOf(request),
     env: context.env,
   });
@@ -202,11 +208,13 @@ export async function withTaskStored(spec: RunSpec, { env, home }: StartContext)
   const { text } = spec.task;
   const repo = new Repository(home.locate(spec.repo), env);
   await repo.keepBase(spec);
-  const given = spec.verify?.candidate ?? (spec.panel?.from ? spec.base : undefined);
+  const given =
+    spec.uncommitted ?? spec.verify?.candidate ?? (spec.panel?.from ? spec.base : undefined);
   if (given) {
     // A snapshot of uncommitted changes is on no branch, so only this ref keeps it.
     await repo.git(['update-ref', runRef(spec.id, 'work'), given.commit]);
   }
+  if (spec.uncommitted) await repo.setRef(runRef(spec.id, 'uncommitted'), spec.uncommitted.commit);
   const checkpoints = spec.repo.remote?.checkpoints;
   const share = async (ref?: string) => {
     if (ref && checkpoints) {

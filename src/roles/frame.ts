@@ -7,7 +7,7 @@ import type { TurnState } from '../domain/run/turn-state.js';
 import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
 import { bullets, section } from './markup.js';
-import { attachmentsSection } from './starting-sections.js';
+import { attachmentsSection, uncommittedSection } from './starting-sections.js';
 import { ownershipSection } from './team-sections.js';
 import { earlierWorkSection } from './follow-up-sections.js';
 
@@ -64,6 +64,7 @@ export function prompt(
     materialSection(spec, role === 'planner'),
     ownershipSection(spec, state),
     earlierWorkSection(spec, state),
+    role !== 'tester' && uncommittedSection(spec),
     section(
       "The repository's instructions",
       ...instructions.map(({ file, text }) =>

@@ -185,7 +185,8 @@ export async function moveBranches(
     return { kind: isLanded ? 'done' : 'moved' };
   }
   if (!lands) return { kind: (await replaceBranch(deps, input, found, head)) ? 'done' : 'moved' };
-  const forwarded = await fastForward(repo, onto, { from: found.tip.commit, to: head });
+  const snapshot = deps.spec.uncommitted?.commit;
+  const forwarded = await fastForward(repo, onto, { from: found.tip.commit, to: head, snapshot });
   if (forwarded.kind === 'done') await replaceBranch(deps, input, found, head);
   return forwarded;
 }

@@ -7,7 +7,7 @@ import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verific
 import { writeJson } from '../../store/files.js';
 import { baselineCache } from '../judging/baseline-cache.js';
 import { environmentIn, provideTools } from './tools.js';
-import { type CheckoutDeps, openWork, setUp } from './open.js';
+import { type CheckoutDeps, openVerify, openWork, setUp } from './open.js';
 import { readInstructions, readStyleEvidence } from './conventions.js';
 import { unreadFiles } from './unread-files.js';
 import { runFile } from '../run/files.js';
@@ -49,6 +49,14 @@ export async function describeProject(deps: CheckoutDeps, dir: string): Promise<
   };
 }
 
+/** Uncommitted edits are judged too, so they must not choose the checks or instruct the reviewer. */
+async function baseFiles(deps: CheckoutDeps): Promise<string> {
+  const { spec, work, verify } = deps;
+  if (!spec.uncommitted || spec.follows) return work.dir;
+  await openVerify(deps, spec.base.commit);
+  return verify.dir;
+}
+
 /** Tries once more if the sandbox was in the way, and that has been remedied. */
 async function setUpWork(deps: CheckoutDeps, setup: Command[]) {
   const { spec, work } = deps;
@@ -73,7 +81,7 @@ export async function prepare(
 ): Promise<Prepared> {
   const { spec, work } = deps;
   await openWork(deps);
-  const project = input.project ?? (await describeProject(deps, work.dir));
+  const project = input.project ?? (await describeProject(deps, await baseFiles(deps)));
   const isKnownGreen = async () => (await baselineCache(deps, project, spec.base.tree)).has();
   const prepared: Prepared = { project, setupFailure: null, knownGreen: await isKnownGreen() };
   if (!input.project) prepared.warnings = await unreadFiles(deps);

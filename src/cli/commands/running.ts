@@ -35,6 +35,7 @@ function withRunOptions(target: Command): Command {
     .option('--repo <dir|url>', 'a folder in the repository, or a git URL (default: this folder)')
     .option('--checkpoints <remote>', 'for a URL: push checkpoints to origin, or to this git URL')
     .option('--base <ref>', 'the commit to start from (default: HEAD)')
+    .option('--dirty', 'start from your uncommitted changes, untracked files included')
     .option('--id <id>', "the run's id; attaches if it exists")
     .option('--config <file>', 'the configuration (default: quintet.yaml at the root)')
     .option('--agent <name>', 'the agent for every role that names none')

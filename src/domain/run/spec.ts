@@ -132,6 +132,8 @@ export interface RunSpec {
   panel: PanelSpec | null;
   /** Each is absent from a run that has no use for it. */
   attachments?: Attachment[];
+  /** With --dirty, the person's files as the branch's first run took them. */
+  uncommitted?: Checkpoint;
   verify?: VerifySpec;
   follows?: Follows;
   github?: ForgeSpec;

@@ -6,6 +6,7 @@ import { messageOf } from '../../domain/errors.js';
 import { listDir, readText } from '../../store/files.js';
 import { gitIn, lines } from '../git.js';
 import type { Repository } from '../repository.js';
+import { replaceTakenEdits } from './taken-edits.js';
 
 /** `moved`: the branch is no longer where it was, so the new tree must be checked. */
 export type Forwarded = { kind: 'done' | 'moved' } | { kind: 'blocked'; why: string };
@@ -60,10 +61,16 @@ export async function isAncestor({ git }: Repository, commit: string, of: string
 }
 
 /** Hooks stay off: one that the change has edited would run outside the sandbox. */
-async function mergeIn(repo: Repository, dir: string, branch: string, { from, to }: Move) {
+async function mergeIn(
+  repo: Repository,
+  dir: string,
+  branch: string,
+  { from, to, snapshot }: Move,
+) {
   const git = gitIn(dir, { env: { ...repo.env, GIT_REFLOG_ACTION: 'quintet land' } });
   const head = await git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']);
   if (head !== `${from}\nrefs/heads/${branch}`) throw new Error(`It is no longer on ${branch}.`);
+  if (snapshot) await replaceTakenEdits(repo, git, { dir, snapshot, from, to });
   await git(
     ['merge', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', '--quiet', to],
     {
@@ -75,6 +82,8 @@ async function mergeIn(repo: Repository, dir: string, branch: string, { from, to
 interface Move {
   from: string;
   to: string;
+  /** The person's uncommitted files, if the work that lands started from them. */
+  snapshot?: string;
 }
 
 /** Moves `branch` only if it is at `from`. Safe to repeat. */

@@ -90,7 +90,7 @@ export async function uncommittedNotice(git: Git): Promise<string[]> {
   return changed.length === 0
     ? []
     : [
-        `Your uncommitted changes to ${plural(changed.length, 'file')} (${someOf(changed)}) are left out of this run.`,
+        `Your uncommitted changes to ${plural(changed.length, 'file')} (${someOf(changed)}) are left out of this run. To start from them, pass --dirty.`,
       ];
 }
 

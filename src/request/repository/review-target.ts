@@ -24,7 +24,11 @@ export function rangeIn(text: string): { start: string; end: string } | undefine
 }
 
 /** Gives `head` itself when there is no change. */
-export async function uncommitted(git: Git, head: Checkpoint): Promise<Checkpoint> {
+export async function uncommitted(
+  git: Git,
+  head: Checkpoint,
+  leftOut: string[] = [],
+): Promise<Checkpoint> {
   if ((await git(['rev-parse', '--is-bare-repository'])) === 'true') return head;
   const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-index-'));
   try {
@@ -34,7 +38,11 @@ export async function uncommitted(git: Git, head: Checkpoint): Promise<Checkpoin
       config: { 'core.splitIndex': 'false' },
     };
     if (existsSync(index)) cpSync(index, options.env.GIT_INDEX_FILE, { preserveTimestamps: true });
-    await git(['add', '--all'], options);
+    const input = [':/', ...leftOut.map((file) => `:(top,exclude,literal)${file}`)].join('\0');
+    await git(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], {
+      ...options,
+      input,
+    });
     const tree = await git(['write-tree'], options);
     if (tree === head.tree) return head;
     const message = ['--no-gpg-sign', '-m', UNCOMMITTED];
