@@ -126,7 +126,8 @@ async function bundleCli() {
   const escape = (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
   mkdirSync(at('dist/cli-bundle'));
   await esbuild.build({
-    entryPoints: [fileURLToPath(import.meta.resolve(SECRET_RULES))],
+    entryPoints: [SECRET_RULES],
+    absWorkingDir: at('.'),
     bundle: true,
     platform: 'node',
     logLevel: 'warning',
