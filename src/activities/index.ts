@@ -5,6 +5,7 @@ import { integrate, rebase, showIntegrated } from './judging/integrate.js';
 import { inspect } from './checkouts/inspect.js';
 import { prepare } from './checkouts/prepare.js';
 import { explore, implement, judgePlan, plan, review } from './turns/roles.js';
+import type { TurnInput } from './turns/turn.js';
 import { prove } from './judging/prove.js';
 import { joinTests, TESTER_CHECKOUT, writeTests } from './turns/tester.js';
 import { verify } from './judging/verify.js';
@@ -21,6 +22,7 @@ import * as landing from './branch/landing.js';
 
 const reporting = () => 'reporting';
 const publishing = () => 'publishing';
+const besideSetup = ({ state }: TurnInput) => (state.setup === 'beside' ? 'reading' : 'work');
 const bySeat = ({ seat }: { seat: string }) => `seat ${seat}`;
 
 /** The keys are the names in workflows' histories, so none can change. */
@@ -30,8 +32,8 @@ export function createActivities(deps: Dependencies) {
     prepare: using('work', prepare),
     inspect: using('verify', inspect),
     baseline: using('verify', baseline),
-    explore: using('work', explore),
-    plan: using('work', plan),
+    explore: using(besideSetup, explore),
+    plan: using(besideSetup, plan),
     implement: using('work', implement),
     review: using('work', review),
     verify: using('verify', verify),

@@ -79,16 +79,26 @@ export function planSection(title: string, state: TurnState): string {
   );
 }
 
+const SETUP_STATES: Partial<Record<TurnState['setup'], string>> = {
+  done: 'The checkout is set up already, with:',
+  beside:
+    'The checkout is being set up while you work, so dependencies may be missing for a while. Do not run this yourself:',
+  after:
+    'The checkout has no dependencies yet. Do not install any: it is set up once there is a plan, with:',
+};
+
 export function checksSection({ project, baseline, setup }: TurnState): string {
+  const setupState = SETUP_STATES[setup];
   const checks = (project?.checks ?? []).map(
     ({ name, run, dir }) => `${name}: \`${run}\`${dir === '.' ? '' : ` in ${dir}`}`,
   );
   return section(
     'Checks',
-    bullets(
-      (setup === 'done' ? (project?.setup ?? []) : []).map(({ run }) => `\`${run}\``),
-      'The checkout is set up already, with:',
-    ),
+    setupState &&
+      bullets(
+        (project?.setup ?? []).map(({ run }) => `\`${run}\``),
+        setupState,
+      ),
     bullets(
       checks,
       'These are run on every candidate, and compared with their results at the base:',

@@ -13,7 +13,7 @@ import { awaitBranch, catchUp, takeBranch } from './stages/follow-up.js';
 import { askForFiles, beginRound, implement } from './stages/implement.js';
 import { askAboutDoubts, askAboutUnverified, judge, ruleOnVanishedTests } from './stages/judge.js';
 import { approve, explore, plan } from './stages/plan.js';
-import { askAboutSetup, prepare, takeBaseline } from './stages/prepare.js';
+import { askAboutSetup, finishPreparing, prepare, takeBaseline } from './stages/prepare.js';
 import { rebase, recover } from './stages/recover.js';
 import type { Outcome } from './stages/step.js';
 import { askAtStop, awaitMessagesAndStopConditions } from './stages/stop-conditions.js';
@@ -36,6 +36,7 @@ const STEPS: { [Name in Step['name']]: Take<Name> } = {
   takeBaseline,
   explore,
   plan,
+  finishPreparing,
   approve,
   beginRound,
   implement,

@@ -64,6 +64,11 @@ test.each<[string, Step['name'] | undefined, Given, Step['name'] | undefined]>([
   ['a new run', undefined, {}, 'prepare'],
   ['a resumed run', undefined, { setup: 'done' }, 'takeBaseline'],
   ['a set-up to be tried again', 'askAboutSetup', {}, 'prepare'],
+  ['a run resumed during its set-up', undefined, { setup: 'beside' }, 'prepare'],
+  ['a set-up that nobody waits for', 'prepare', { setup: 'beside' }, 'takeBaseline'],
+  ['an exploration before the set-up', 'explore', { setup: 'after' }, 'plan'],
+  ['a plan before the set-up', 'plan', { setup: 'after', plan }, 'finishPreparing'],
+  ['a plan and a set-up', 'finishPreparing', { setup: 'done', plan }, 'approve'],
   ['no plan', 'takeBaseline', {}, 'explore'],
   ['a plan that a person wrote', 'takeBaseline', { plan }, 'approve'],
   ['a plan that was sent back', 'approve', { plan, planFeedback: 'No.' }, 'plan'],
@@ -196,9 +201,13 @@ function act(
   const inRound = (change: Round) => ({ rounds: withCurrent(rounds, change) });
   switch (step.name) {
     case 'prepare':
+    case 'finishPreparing':
       return lucky
-        ? { checkout: { ...checkout, setup: 'done' } }
-        : { obstacle: { kind: 'setupFailed', failure: check('failed') } };
+        ? { checkout: { ...checkout, setup: planning.plan ? 'done' : 'beside' } }
+        : {
+            checkout: { ...checkout, setup: 'pending' },
+            obstacle: { kind: 'setupFailed', failure: check('failed') },
+          };
     case 'plan':
       return { planning: { ...planning, plan, planFeedback: null } };
     case 'approve':
@@ -248,6 +257,9 @@ test('however its steps go, and wherever it is resumed, a run skips no stage and
         const tree = current.candidate?.tree;
         const sinceApproval = ['implement', 'delegate', 'judge', 'commit'].includes(step.name);
         expect(sinceApproval && !run.planning.approval).toBe(false);
+        expect((sinceApproval || step.name === 'approve') && run.checkout.setup !== 'done').toBe(
+          false,
+        );
         expect(step.name === 'commit' ? [taken.at(-1), ...passed] : null).toEqual(
           step.name === 'commit'
             ? ['awaitPerson', review(true, tree), verification(true, tree)]

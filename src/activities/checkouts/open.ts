@@ -13,6 +13,7 @@ import { readJson, readText, writeJson } from '../../store/files.js';
 import { forgetInstalls, provideTools, type ToolDeps } from './tools.js';
 import { copyIgnoredFiles } from './copies.js';
 import { requireRoomForCheckout } from '../host/disk.js';
+import type { Locks } from '../host/locks.js';
 import type { CommandRunner } from '../run/commands.js';
 import type { RunOutput } from '../run/output.js';
 import { NoSandboxError } from '../../domain/sandbox/errors.js';
@@ -27,6 +28,7 @@ export interface CheckoutDeps extends ToolDeps {
   checkout: (name: string) => Checkout;
   command: CommandRunner;
   sandbox: RunSandbox;
+  locks: Locks;
   output: RunOutput;
   signal: AbortSignal;
 }

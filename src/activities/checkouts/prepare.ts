@@ -2,13 +2,15 @@ import { detectChecks, detectSetup } from '../../checks/detect.js';
 import { missingFor } from '../../checks/missing.js';
 import { pinChecks } from '../../checks/pin.js';
 import { commitStyleOf } from '../../domain/handoffs/commit-style.js';
-import type { Project } from '../../domain/run/checkout.js';
+import type { Deferral, Project } from '../../domain/run/checkout.js';
+import { QUICK_FAILURE_MS } from '../../domain/verdicts/baseline.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
 import { writeJson } from '../../store/files.js';
 import { baselineCache } from '../judging/baseline-cache.js';
 import { environmentIn, provideTools } from './tools.js';
 import { type CheckoutDeps, openVerify, openWork, setUp } from './open.js';
 import { readInstructions, readStyleEvidence } from './conventions.js';
+import { deferralOf, endedSetup, forgetEndedSetup, noteEndedSetup } from './beside-readers.js';
 import { unreadFiles } from './unread-files.js';
 import { runFile } from '../run/files.js';
 import { type Command, type CommandResult, SUCCESS } from '../../domain/verdicts/check.js';
@@ -24,10 +26,17 @@ export interface Prepared {
   baselinePatienceMs?: number;
   /** From the first try only. */
   warnings?: string[];
+  /** The set-up has not run yet. */
+  deferred?: Deferral;
 }
 
-/** A check that cannot run says so at once, but the base has to be set up first. */
-const QUICK_FAILURE_MS = 10_000;
+export interface PrepareInput {
+  project: Project | null;
+  /** Whose turn comes next, if that is to wait for no more than it must. */
+  next?: 'readers' | 'writer';
+  /** The explorer or the planner is at work in the checkout. */
+  besideReaders?: true;
+}
 
 /** `dir` is a checkout of the base. */
 export async function describeProject(deps: CheckoutDeps, dir: string): Promise<Project> {
@@ -74,11 +83,20 @@ async function setUpWork(deps: CheckoutDeps, setup: Command[]) {
   return remedy ? attempt() : failure;
 }
 
-/** Makes the work checkout, and fixes how the project is set up, checked and committed. */
-export async function prepare(
-  deps: CheckoutDeps,
-  input: { project: Project | null },
-): Promise<Prepared> {
+/** Zero unless a check's program is missing. Its turn may come after a long test suite. */
+async function patienceForMissing(deps: CheckoutDeps, { checks }: Project): Promise<number> {
+  const { spec, work } = deps;
+  // Asking starts the checkout's Python outside the sandbox.
+  if (spec.sandbox && spec.base.commit !== spec.sandbox.ownCommit) return 0;
+  let patienceMs = 0;
+  for (const check of checks) {
+    const missing = await missingFor(check, work.dir, environmentIn(deps, work, check.dir));
+    if (missing) patienceMs = Math.max(patienceMs, check.timeoutMs);
+  }
+  return patienceMs;
+}
+
+async function prepareNow(deps: CheckoutDeps, input: PrepareInput): Promise<Prepared> {
   const { spec, work } = deps;
   await openWork(deps);
   const project = input.project ?? (await describeProject(deps, await baseFiles(deps)));
@@ -89,8 +107,10 @@ export async function prepare(
   if (spec.panel) return prepared;
 
   const began = Date.now();
-  if (project.setup.length === 0) await provideTools(deps, work, []);
-  else {
+  await provideTools(deps, work, project.setup);
+  if (input.next === 'readers') prepared.deferred = await deferralOf(deps, project);
+  if (project.setup.length > 0) {
+    if (prepared.deferred) return prepared;
     const failure = await setUpWork(deps, project.setup);
     prepared.knownGreen = await isKnownGreen();
     prepared.setupFailure =
@@ -101,13 +121,18 @@ export async function prepare(
 
   // A check that fails in the sandbox is tried outside it too, after a set-up of its own.
   const setUps = (await isUndecided(deps, 'checks')) ? 2 : 1;
-  let baselinePatienceMs = setUps * (Date.now() - began) + QUICK_FAILURE_MS;
-  // Asking starts the checkout's Python outside the sandbox.
-  const isOwnCode = !spec.sandbox || spec.base.commit === spec.sandbox.ownCommit;
-  for (const check of isOwnCode ? project.checks : []) {
-    const missing = await missingFor(check, work.dir, environmentIn(deps, work, check.dir));
-    // Its turn may come after a long test suite.
-    if (missing) baselinePatienceMs = Math.max(baselinePatienceMs, check.timeoutMs);
-  }
+  const usualMs = input.next ? 0 : setUps * (Date.now() - began) + QUICK_FAILURE_MS;
+  const baselinePatienceMs = Math.max(usualMs, await patienceForMissing(deps, project));
   return { ...prepared, baselinePatienceMs };
+}
+
+/** Makes the work checkout, and fixes how the project is set up, checked and committed. */
+export async function prepare(deps: CheckoutDeps, input: PrepareInput): Promise<Prepared> {
+  if (!input.besideReaders) {
+    if (input.next) forgetEndedSetup(deps);
+    return prepareNow(deps, input);
+  }
+  // Once an attempt has got this far, the checkout is the readers'.
+  const earlier = endedSetup<Prepared>(deps);
+  return earlier?.result ?? noteEndedSetup(deps, await prepareNow(deps, input));
 }

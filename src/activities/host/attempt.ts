@@ -135,7 +135,8 @@ export function attemptRunner(deps: Dependencies) {
         lease?: Lease;
         knownSandbox?: SandboxState;
       };
-      const key = `${spec.id}/${typeof resource === 'string' ? resource : resource(input)}`;
+      const name = typeof resource === 'string' ? resource : resource(input);
+      const key = `${spec.id}/${name}`;
       let run: RunParts | undefined;
       const heartbeat = setInterval(() => context.heartbeat(run?.output.progress), HEARTBEAT_MS);
       const leave = deps.capacity.enter(spec.id);
@@ -150,7 +151,7 @@ export function attemptRunner(deps: Dependencies) {
           signal.throwIfAborted();
           const here = (run = partsOf(deps, spec, signal, lease));
           const work = () => {
-            if (typeof resource === 'string') here[resource].clearStaleLock();
+            if (name === 'work' || name === 'verify') here[name].clearStaleLock();
             const start = () => activity(here, { ...input, spec: here.spec });
             // Without the run's files, what is known of its sandbox may not be here.
             const known = needs === 'nothing' ? undefined : knownSandbox;

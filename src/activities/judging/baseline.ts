@@ -28,6 +28,8 @@ export interface BaselineInput {
   retries: number;
   /** The checks are those of projects that a change touches, which differ from round to round. */
   further?: true;
+  /** The work checkout is not set up yet, so nobody has been asked about a set-up that fails. */
+  early?: true;
 }
 
 const NAMED_TESTS = 20;
@@ -169,6 +171,9 @@ export async function measureAgain(
 }
 
 export async function baseline(deps: CheckoutDeps, input: BaselineInput): Promise<BaselineSummary> {
+  if (input.early && (await openBase(deps, input.project)).setupFailure) {
+    return { red: [], postponed: true };
+  }
   const { runs, setUp } = await ensureBaseline(deps, input);
   const red = input.project.checks
     .map((check, index) => ({ check, run: known(runs[index], 'baseline') }))

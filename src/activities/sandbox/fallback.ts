@@ -89,15 +89,19 @@ interface Finding {
 
 export const lastWords = (output: string) => oneLine(output.slice(-SAID_CHARS), SAID_CHARS);
 
-async function inNewCheckout(deps: CheckoutDeps, trial: Trial, { again }: Suspicion) {
+function inNewCheckout(deps: CheckoutDeps, trial: Trial, { again }: Suspicion) {
   const verify = deps.checkout(TRIAL_CHECKOUT);
   const why = trial === 'outside' ? 'at the base, outside the sandbox' : `at the base, ${trial}`;
-  await verify.remove();
-  try {
-    return await deps.sandbox.during(trial, () => again({ ...deps, verify }, why));
-  } finally {
+  const attempt = async () => {
     await verify.remove();
-  }
+    try {
+      return await deps.sandbox.during(trial, () => again({ ...deps, verify }, why));
+    } finally {
+      await verify.remove();
+    }
+  };
+  // The work checkout's set-up and the baseline may both want it.
+  return deps.locks.alone(verify.dir, attempt, deps.signal);
 }
 
 const firstBehind = (runs: CheckRun[], outside: CheckRun[]) =>

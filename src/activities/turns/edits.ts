@@ -9,6 +9,7 @@ import { putBack } from '../../git/checkout/put-back.js';
 import { runRef } from '../../git/repository.js';
 import type { Untouched, WorkCheckout } from '../../git/checkout/work-checkout.js';
 import { readJson, writeJson } from '../../store/files.js';
+import { endedSetup } from '../checkouts/beside-readers.js';
 import { type CheckoutDeps, openWork } from '../checkouts/open.js';
 import type { Receipt } from './receipt.js';
 import { runFile, type RunFiles } from '../run/files.js';
@@ -74,7 +75,10 @@ async function endTurn(
 ): Promise<{ checkpoint: Checkpoint; warnings: string[] }> {
   const { work } = deps;
   if (accessOf(role) === 'read') {
-    const before = known(receipt.before, 'checkpoint');
+    const found = known(receipt.before, 'checkpoint');
+    const before = receipt.besideSetup ? endedSetup(deps)?.left : found;
+    // The set-up is still at work, and the sandbox has kept this role from writing.
+    if (!before) return { checkpoint: found.checkpoint, warnings: [] };
     const since = readJson<number>(editableFile(deps, turn));
     if (since !== undefined) return keepLaterEdits(deps, { role, turn }, before, since);
     return {

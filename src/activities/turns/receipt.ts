@@ -16,6 +16,8 @@ export interface Receipt<Outcome = unknown> {
   turn: number;
   /** Null in a panel, whose members share a checkout, and for a turn begun on another host. */
   before: Untouched | null;
+  /** The set-up was running when the turn began, so `before` does not list what that makes. */
+  besideSetup?: true;
   /** How many of the person's messages the agent has been given. */
   told: number;
   conversation: string | null;

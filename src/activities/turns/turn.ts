@@ -7,6 +7,7 @@ import { leads } from '../../domain/team/team.js';
 import type { TurnOutcome } from '../../domain/run/turn.js';
 import type { Briefing } from '../../roles/frame.js';
 import { briefingFor } from './briefing.js';
+import { endedSetup } from '../checkouts/beside-readers.js';
 import { provideTools } from '../checkouts/tools.js';
 import { type CheckoutDeps, openWork, setUp, wasSetUp } from '../checkouts/open.js';
 import { getValidHandoff, type Expectation } from './valid-handoff.js';
@@ -56,6 +57,13 @@ async function begin(
   return newReceipt(role, { ...state, conversation }, before);
 }
 
+/** Touches nothing, since the checkout's index is the set-up's for now. */
+async function beginBesideSetup({ work }: CheckoutDeps, state: TurnState, role: Role) {
+  const before = { checkpoint: await work.lastCheckpoint(), ignored: [] };
+  const conversation = state.conversations[role] ?? null;
+  return { ...newReceipt(role, { ...state, conversation }, before), besideSetup: true as const };
+}
+
 /** A sub-issue's implementer and a lead's reviewer are the ones that get the team's messages. */
 function membershipOf({ id, parent }: RunSpec, state: TurnState, role: Role): Membership | null {
   if (role === 'reviewer' && leads(state, state.team)) return { team: id, seat: LEAD_SEAT };
@@ -92,9 +100,15 @@ export async function takeTurn<Handoff>(
   const earlier = loadReceipt<TurnOutcome<Handoff>>(deps, state.turn);
   if (earlier?.outcome) return earlier.outcome;
 
-  await openWork(deps);
+  const isSettingUp = state.setup === 'beside' && !endedSetup(deps);
+  if (!isSettingUp) {
+    if (state.setup === 'beside') work.clearStaleLock();
+    await openWork(deps);
+  }
   if (state.editable?.turn === state.turn) await allowEdits(deps, state.editable);
-  const receipt = earlier?.before ? earlier : await begin(deps, state, role, earlier);
+  const receipt = earlier?.before
+    ? earlier
+    : await (isSettingUp ? beginBesideSetup(deps, state, role) : begin(deps, state, role, earlier));
   const start = known(receipt.before, 'checkpoint').checkpoint;
   const exchange = {
     ...assignment,

@@ -28,12 +28,21 @@ export interface Committed {
 
 export type ChangeSummary = Pick<Committed, 'subject' | 'stat'>;
 
+/**
+ * When the work checkout is set up, if the explorer and the planner do not wait for that: `beside`
+ * their turns, or `after` them, if they could write there and their files pass for the set-up's.
+ */
+export type Deferral = 'beside' | 'after';
+
+export const isDeferred = (setup: CheckoutState['setup']) =>
+  setup === 'beside' || setup === 'after';
+
 export interface CheckoutState {
   /** A sub-issue's base moves when its lead sends it back. */
   base: Checkpoint;
   project: Project | null;
   /** `waived`: it failed at the base, and a person chose to go on unverified. */
-  setup: 'pending' | 'done' | 'waived';
+  setup: 'pending' | Deferral | 'done' | 'waived';
   /** The name that a person gave the branch, when a hook refused the spec's. */
   branch?: string;
   /** The commit that this run last put on its branch. */
@@ -50,6 +59,8 @@ export interface BaselineSummary {
   red: { name: string; tests: string[] }[];
   /** Those that cannot run at all. */
   unable?: CheckVerdict[];
+  /** Nothing was measured, because the set-up failed and the run has yet to ask about that. */
+  postponed?: true;
 }
 
 export interface BaselineState {

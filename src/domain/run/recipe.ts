@@ -11,6 +11,8 @@ export interface Recipe {
   judges: JudgeGroups;
   /** Whether a tester writes tests beside the implementer. */
   tester?: boolean;
+  /** The first turn waits for no check, and a reader's not for the set-up either. */
+  startsAtOnce?: true;
 }
 
 /** A spec with no recipe has the standard one. Runs in flight rely on that, so it never changes. */
@@ -37,5 +39,11 @@ export function newRecipe({
   const judges: JudgeGroups = sequential
     ? [['review'], ['verification', 'proof']]
     : [['review', 'verification', 'proof']];
-  return { explore: true, judges, tester, ...(quick && { plan: 'task', quick }) };
+  return {
+    explore: true,
+    judges,
+    tester,
+    startsAtOnce: true,
+    ...(quick && { plan: 'task', quick }),
+  };
 }

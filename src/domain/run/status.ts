@@ -16,6 +16,7 @@ import { type Verifies, verifiesOf, verifyResultOf } from './verifying.js';
 import type { SubIssueStatus } from '../team/team.js';
 import type { Template } from '../team/panel.js';
 import type { SandboxStatus } from '../sandbox/sandbox.js';
+import { knownSandboxStatus } from '../sandbox/status.js';
 import type { Behind, Delivery } from '../landing/delivery.js';
 import type { Removed } from '../upkeep/retention.js';
 
@@ -193,7 +194,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     stopConditions: state.conditions,
     verification: verificationIn(state),
     proof: gradedProof(state, state.current) ?? gradedProof(state, state.previous),
-    sandbox: state.sandbox?.status ?? null,
+    sandbox: knownSandboxStatus(spec, state),
     usage: totalUsage(state),
     usageByRole: usageByRole(state),
     warnings: state.warnings,

@@ -3,7 +3,7 @@ import type { StopCondition } from '../gates/stop-condition.js';
 import type { SentBack } from '../team/team.js';
 import { isSound, judgesDue } from '../verdicts/judges.js';
 import type { CheckVerdict } from '../verdicts/verification.js';
-import type { CheckoutState } from './checkout.js';
+import { type CheckoutState, isDeferred } from './checkout.js';
 import { newDoubts, openDoubts } from './doubts.js';
 import type { PlanningState } from './planning.js';
 import type { Recipe } from './recipe.js';
@@ -55,7 +55,7 @@ export type Obstacle =
 
 export type Step =
   | { name: 'prepare' | 'takeBaseline' | 'explore' | 'plan' | 'approve' | 'beginRound' }
-  | { name: 'awaitBranch' | 'takeBranch' | 'catchUp' }
+  | { name: 'awaitBranch' | 'takeBranch' | 'catchUp' | 'finishPreparing' }
   | { name: 'implement' | 'askAtStop' | 'askForFiles' | 'delegate' }
   | { name: 'judge' | 'ruleOnVanishedTests' | 'joinTests' }
   | { name: 'askAboutUnverified' | 'askAboutDoubts' }
@@ -86,13 +86,14 @@ export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacl
     case 'prepare':
     case 'askAboutSetup':
     case 'takeBranch':
-      return towardsBaseline(run);
+      return towardsBaseline(run, last);
     case 'takeBaseline':
       return recipe.explore && !planning.exploration && !planning.plan
         ? { name: 'explore' }
         : towardsRound(run);
     case 'explore':
     case 'plan':
+    case 'finishPreparing':
     case 'approve':
     case 'recover':
     case 'followUp':
@@ -141,9 +142,11 @@ function around({ leads }: Situation, obstacle: Obstacle): Step {
   }
 }
 
-function towardsBaseline({ follows, checkout: { setup, onBranch } }: Situation): Step {
+function towardsBaseline({ follows, checkout }: Situation, last?: Step['name']): Step {
+  const { setup, onBranch } = checkout;
   if (follows && !onBranch) return { name: 'awaitBranch' };
-  if (setup === 'pending') return { name: 'prepare' };
+  // A resumed run may have another shell, in which its agents are not confined.
+  if (setup === 'pending' || (!last && isDeferred(setup))) return { name: 'prepare' };
   return { name: onBranch && !onBranch.taken ? 'takeBranch' : 'takeBaseline' };
 }
 
@@ -154,6 +157,7 @@ function startingPoints({ base, onBranch }: CheckoutState): Checkpoint[] {
 
 function towardsRound({ checkout, planning }: Situation): Step {
   if (checkout.result) return { name: 'publish' };
+  if (planning.plan && isDeferred(checkout.setup)) return { name: 'finishPreparing' };
   if (planning.approval) return { name: 'beginRound' };
   return { name: planning.plan && planning.planFeedback === null ? 'approve' : 'plan' };
 }

@@ -37,6 +37,8 @@ export interface SandboxStatus {
   /** Kinds of command, and roles. */
   confined: string[];
   unconfined: { what: string; why: string }[];
+  /** Kinds of command that start confined, and leave the sandbox if the base passes only outside it. */
+  undecided?: string[];
 }
 
 /** At a `sandbox` gate: `accept` lets out what needs it, and `continue` keeps it confined. */

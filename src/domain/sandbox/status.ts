@@ -1,7 +1,9 @@
 // What is confined in a run, and why the rest is not.
+import { isDeferred } from '../run/checkout.js';
 import { hasJudge, recipeOf } from '../run/recipe.js';
 import type { AgentSpec, Role } from '../run/role.js';
 import type { RunSpec } from '../run/spec.js';
+import type { RunState } from '../run/state.js';
 import {
   COMMAND_KINDS,
   type CommandKind,
@@ -18,6 +20,7 @@ export interface Circumstances {
 }
 
 const IS_OFF = 'sandbox.mode is off';
+const IS_UNDECIDED = 'confined unless the base passes only outside the sandbox';
 
 export const agentKey = ({ name }: AgentSpec) => `agent ${name}`;
 
@@ -75,12 +78,30 @@ export function sandboxStatus(
   return status;
 }
 
+type Findings = Pick<RunState, 'sandbox' | 'project' | 'baseline' | 'round' | 'current' | 'setup'>;
+
+/** The host's report, less what the checks at the base may yet take back. */
+export function knownSandboxStatus(spec: RunSpec, state: Findings): SandboxStatus | null {
+  const { sandbox, project, baseline, round, current, setup } = state;
+  if (!sandbox) return null;
+  const { status } = sandbox;
+  const mayLeave = spec.sandbox?.mode === 'auto' && spec.base.commit === spec.sandbox.ownCommit;
+  // Verification takes the baseline itself if that is missing.
+  const isMeasured = !project?.checks.length || baseline || round > 1 || current.verification;
+  const isSetUp = !project?.setup.length || !isDeferred(setup);
+  const isKind = (what: string) => COMMAND_KINDS.some((kind) => kind === what);
+  const undecided = status.confined.filter(isKind);
+  if (!mayLeave || spec.panel || (isMeasured && isSetUp) || undecided.length === 0) return status;
+  return { ...status, confined: status.confined.filter((what) => !isKind(what)), undecided };
+}
+
 /** One line for what is confined, and one for each reason why something is not. */
-export function sandboxLines({ confined, unconfined }: SandboxStatus): string[] {
+export function sandboxLines({ confined, unconfined, undecided }: SandboxStatus): string[] {
   const byReason = new Map<string, string[]>();
   for (const { what, why } of unconfined) byReason.set(why, [...(byReason.get(why) ?? []), what]);
   return [
     ...(confined.length > 0 ? [`Confined: ${confined.join(', ')}`] : []),
+    ...(undecided ? [`Not yet known: ${undecided.join(', ')} (${IS_UNDECIDED})`] : []),
     ...[...byReason].map(([why, those]) => `Not confined: ${those.join(', ')} (${why})`),
   ];
 }

@@ -81,3 +81,6 @@ export function cannotRun(run: CheckRun): boolean {
   const said = [run.output, ...(run.tests ?? []).slice(0, 5).map(({ message }) => message)];
   return couldNotStart(run) || SAYS_MISSING.some((pattern) => pattern.test(said.join('\n')));
 }
+
+/** How long a check that cannot run takes to say so, once the base is set up. */
+export const QUICK_FAILURE_MS = 10_000;

@@ -2,7 +2,7 @@
 import { condition } from '@temporalio/workflow';
 import { known } from '../../domain/errors.js';
 import { pick } from '../../domain/pick.js';
-import type { BaselineState } from '../../domain/run/checkout.js';
+import { type BaselineState, isDeferred } from '../../domain/run/checkout.js';
 import { someOf } from '../../domain/text.js';
 import { describeCheck } from '../../domain/verdicts/verification.js';
 import type { Core } from './core.js';
@@ -14,6 +14,7 @@ export class Baseline {
   underWay = false;
   private readonly own: BaselineState;
   private patienceMs: number | undefined;
+  private startedAt = 0;
 
   constructor(
     saved: BaselineState,
@@ -48,14 +49,16 @@ export class Baseline {
   start(): void {
     const { spec, snapshot, journal, pace, activities, perform } = this.run;
     const project = known(snapshot().project, 'project');
-    if (this.own.baseline || project.checks.length === 0) return;
-    const input = { spec: spec(), project, retries: this.own.checkRetries };
+    if (this.own.baseline || this.underWay || project.checks.length === 0) return;
+    const early = (project.setup.length > 0 && isDeferred(snapshot().setup)) || undefined;
+    const input = { spec: spec(), project, retries: this.own.checkRetries, early };
     this.underWay = true;
+    this.startedAt = Date.now();
     const take = () => activities('Run the checks at the base').baseline(input);
     // Its gate should come before any turn is paid for.
     this.taken = (this.mayOpenGate ? perform(take) : pace.track('background', take))
       .then((baseline) => {
-        this.own.baseline = baseline;
+        this.own.baseline = baseline.postponed ? null : baseline;
         this.underWay = false;
         const red = baseline.red.map(({ name }) => name);
         if (red.length > 0) journal.note('info', `Already red at the base: ${someOf(red)}.`);
@@ -65,6 +68,12 @@ export class Baseline {
         this.underWay = false;
         if (error instanceof EndedByPerson) throw error;
       });
+  }
+
+  /** As `requireRunnableChecks`, having waited until `patienceMs` after the baseline's start. */
+  requireRunnableChecksSoon(patienceMs = 0): Promise<void> {
+    this.patienceMs = Math.max(0, this.startedAt + patienceMs - Date.now());
+    return this.requireRunnableChecks();
   }
 
   /** Asks a person before turns are paid for, when the baseline shows that a check cannot run. */

@@ -18,12 +18,13 @@ import type { Runtime } from './runtime.js';
 /** Temporal ends a workflow whose argument is over 2 MB. A message may yet come, and must fit too. */
 const LARGEST_STATE_BYTES = 1_400_000;
 
-export function shouldContinue({ spec, snapshot, baseline, childRuns }: Runtime): boolean {
+export function shouldContinue(run: Runtime): boolean {
+  const { spec, snapshot, baseline, backgroundSetup, childRuns } = run;
   const { continueAsNewSuggested, historyLength } = workflowInfo();
   const isLong =
     continueAsNewSuggested || historyLength > (spec().limits.historyEvents ?? Infinity);
   // These may take long, and a later step comes after them.
-  const mustWait = baseline.underWay || childRuns.delayed.size > 0;
+  const mustWait = baseline.underWay || backgroundSetup.underWay || childRuns.delayed.size > 0;
   return (
     isLong && !mustWait && isCurrent() && jsonBytes([spec(), snapshot()]) < LARGEST_STATE_BYTES
   );

@@ -11,6 +11,7 @@ import type { Children } from '../signals.js';
 import { ChildRuns } from '../team/child-runs.js';
 import { LeadLink } from '../team/lead-link.js';
 import { activitiesOn } from './activities.js';
+import { BackgroundSetup } from './background-setup.js';
 import { Baseline } from './baseline.js';
 import { Budget } from './budget.js';
 import type { Core } from './core.js';
@@ -181,6 +182,7 @@ export function createRuntime(input: RunInput, memo: Memo) {
     status,
     steering,
     baseline,
+    backgroundSetup: new BackgroundSetup(core),
     budget,
     turns,
     childRuns,

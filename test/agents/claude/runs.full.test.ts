@@ -1,5 +1,6 @@
 // Whole runs on the real Claude Code binary, against a scripted model server.
-import { existsSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { identify } from '../../../src/processes/table.js';
@@ -36,10 +37,15 @@ const checklist = Array.from({ length: 9 }, (_, index) => ({
 }));
 
 /** Starts a run in which the implementer gives these replies, one for each tool call so far. */
-async function start(id: string, implementer: (request: ModelRequest) => Reply[]) {
+async function start(
+  id: string,
+  implementer: (request: ModelRequest) => Reply[],
+  { setup = '[]', explorer = [] as Reply[] } = {},
+) {
   const server = await startModelServer((request) => {
     const replies: Record<string, Reply[]> = {
       explorer: [
+        ...explorer,
         call('Read', { file_path: path.join(cwdOf(request), 'README.md') }),
         handOff({ summary: 'A README.' }),
       ],
@@ -60,7 +66,9 @@ async function start(id: string, implementer: (request: ModelRequest) => Reply[]
     return replies[roleOf(request)]![request.toolResults.length]!;
   });
   atEnd(() => server.close());
-  const repo = makeRepo({ 'quintet.yaml': 'checks: [{ name: test, run: "true" }]' });
+  const repo = makeRepo({
+    'quintet.yaml': `setup: ${setup}\nchecks: [{ name: test, run: "true" }]`,
+  });
   await world.cli(['run', 'Greet', '--yes', '--detach', '--id', id], {
     cwd: repo,
     env: claudeEnv(server.url),
@@ -84,6 +92,27 @@ test('Claude Code is the default agent, and takes a task to a commit', async () 
   expect(requests('explorer').at(-1)!.toolResults[0]!.text).toContain('# Sample');
   expect(requests('implementer').at(-1)!.toolResults[1]!.text).toMatch(/hello[^]*\?\? hello.txt/);
   expect(requests('reviewer').at(-1)!.toolResults).toMatchObject([{ isError: true }]);
+});
+
+test("a reader's shell leaves nothing in the checkout that is being set up", async () => {
+  const untilThere = (file: string) => `until [ -e ${file} ]; do sleep 0.1; done`;
+  const setup = `case $PWD in */work/*) ${untilThere('go')}; rm go; ls -A . .git >seen.new; mv seen.new seen ;; esac`;
+  const { requests, wait } = await start(
+    'beside',
+    (request) => [write(request, 'hello.txt'), implemented],
+    {
+      setup: JSON.stringify(setup),
+      explorer: [call('Bash', { command: `${untilThere('seen')}; cat seen; touch mine` })],
+    },
+  );
+  const isWaiting = () => execFileSync('ps', ['-eo', 'args']).includes('; cat seen; touch');
+  await until("the explorer's shell runs", isWaiting);
+  writeFileSync(path.join(world.home, 'runs/beside/work/go'), '');
+
+  expect(await wait()).toMatchObject({ state: 'done', warnings: [] });
+  const { text } = requests('explorer').at(-1)!.toolResults[0]!;
+  expect(text).toMatch(/README.md[^]*Read-only file system/);
+  expect(text).not.toMatch(/\.mcp\.json|\.vscode|config\.lock/);
 });
 
 test('after kill -9 in the middle of a command, its conversation goes on', async () => {

@@ -9,6 +9,7 @@ import { standing, World } from '../../support/world.js';
 
 const world = World.shared();
 const checks = [{ name: 'test', run: 'node --test' }];
+const READERS = ['explorer', 'planner'];
 const oneRound = { checks, limits: { rounds: 1 } };
 
 /** A file outside every checkout, and its path as JavaScript. */
@@ -116,17 +117,18 @@ describe('a green base', () => {
 
 describe('a check that cannot run at all', () => {
   test.each([
-    ['a program', 'sh -c the-tool', 'not found'],
-    ["a module of Python's", 'python3 -m the_tool', 'No module named the_tool'],
-    ['a package', `node -e 'require("the-tool")'`, "Cannot find module 'the-tool'"],
-  ])('for want of %s asks before any turn, and once only', async (_, run, said) => {
+    ['its program', 'the-tool', 'not found', []],
+    ["a module of Python's", 'python3 -m the_tool', 'No module named the_tool', []],
+    ['a program that it starts', 'sh -c the-tool', 'not found', READERS],
+    ['a package', `node -e 'require("the-tool")'`, "Cannot find module 'the-tool'", READERS],
+  ])('for want of %s asks before any code is written, and once only', async (_, run, said, had) => {
     const { status, agent, answer } = await world.run({
       config: { checks: [{ name: 'test', run }] },
     });
     expect(status.gates).toMatchObject([
       { kind: 'unverified', text: expect.stringContaining(said) },
     ]);
-    expect(agent.calls()).toEqual([]);
+    expect(agent.roles()).toEqual(had);
     expect((await answer('accept')).result).toMatchObject({ verified: false });
   });
 

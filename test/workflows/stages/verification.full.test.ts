@@ -115,14 +115,14 @@ describe('what cannot be verified waits for a person, and no agent is sent to me
     expect(status).toMatchObject({ round: 1, gates: [{ kind: 'unverified' }] });
   });
 
-  test('a failing set-up asks before any agent starts, and once only', async () => {
+  test('a failing set-up asks before any code is written, and once only', async () => {
     const { status, agent, answer } = await world.run({
       config: { setup: 'echo No network; exit 1' },
     });
     expect(status.gates).toMatchObject([
       { kind: 'unverified', text: expect.stringContaining('No network') },
     ]);
-    expect(agent.calls()).toEqual([]);
+    expect(agent.roles()).toEqual(['explorer', 'planner']);
     expect((await answer('accept')).result).toMatchObject({ verified: false });
   });
 

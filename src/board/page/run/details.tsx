@@ -38,6 +38,7 @@ export function Details({ view: { status, spec, temporalUrl } }: { view: RunView
     Host: status.host,
     Agents: [...agents].join(', '),
     Confined: status.sandbox?.confined.join(', '),
+    'Not yet known': status.sandbox?.undecided?.join(', '),
     'Not confined': unconfined.length > 0 && (
       <span title={unconfined.map(({ what, why }) => `${what}: ${why}`).join('\n')}>
         {unconfined.map(({ what }) => what).join(', ')}
