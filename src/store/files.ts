@@ -17,6 +17,12 @@ export function mayAccess(file: string, mode: 'W_OK' | 'X_OK'): boolean {
   }
 }
 
+const ANY_WRITE_BIT = 0o222;
+
+/** Empty and read-only: what a sandbox mounts over, to protect a name that no file has. */
+export const isStandIn = (stat: fs.Stats) =>
+  stat.isFile() && stat.size === 0 && (stat.mode & ANY_WRITE_BIT) === 0;
+
 /** In bytes. A file that is not there has none. */
 export function sizeOf(file: string): number {
   return fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;

@@ -102,7 +102,9 @@ test('a kill during set-up, and another during the commit, leave one clean commi
   });
   const { id, agent, wait } = await world.start({
     repo,
-    config: { setup: `touch made; echo edited > README.md; ${once('setup')}` },
+    config: {
+      setup: `touch made; echo edited > README.md; case $PWD in */work/*) ${once('setup')} ;; esac`,
+    },
   });
   for (const moment of ['setup', 'commit']) {
     await appears(path.join(dir, moment));

@@ -22,7 +22,10 @@ export const endedSetup = <Result>(deps: RunFiles) => readJson<EndedSetup<Result
 export const forgetEndedSetup = (deps: RunFiles) => rmSync(noteFile(deps), { force: true });
 
 export async function noteEndedSetup<Result>(deps: CheckoutDeps, result: Result): Promise<Result> {
-  const left = await deps.work.untouched('After set-up');
+  const { work } = deps;
+  // No snapshot, which would take the stand-in files of a reader's sandbox.
+  const [checkpoint, { ignored }] = await Promise.all([work.lastCheckpoint(), work.index.status()]);
+  const left = { checkpoint, ignored };
   writeJson(noteFile(deps), { left, result } satisfies EndedSetup<Result>);
   return result;
 }

@@ -38,6 +38,8 @@ export interface PrepareInput {
   besideReaders?: true;
 }
 
+const BEFORE_SETUP = 'Before set-up';
+
 /** `dir` is a checkout of the base. */
 export async function describeProject(deps: CheckoutDeps, dir: string): Promise<Project> {
   const { spec, repo, work } = deps;
@@ -67,11 +69,13 @@ async function baseFiles(deps: CheckoutDeps): Promise<string> {
 }
 
 /** Tries once more if the sandbox was in the way, and that has been remedied. */
-async function setUpWork(deps: CheckoutDeps, setup: Command[]) {
+async function setUpWork(deps: CheckoutDeps, setup: Command[], besideReaders?: true) {
   const { spec, work } = deps;
-  const { commit } = await work.checkpoint('Before set-up');
+  const { commit } = await (besideReaders ? work.lastCheckpoint() : work.checkpoint(BEFORE_SETUP));
   const attempt = () => setUp(deps, work, setup, { commit, head: spec.base.commit });
   const failure = await attempt();
+  // A reader's sandbox may be to blame, as Claude Code's locks git's config. It runs again alone.
+  if (failure && besideReaders) return failure;
   const asRuns = (result: CommandResult | null) => [{ ...(result ?? SUCCESS), tests: null }];
   const remedy = await findRemedy(deps, {
     kind: 'setup',
@@ -110,8 +114,10 @@ async function prepareNow(deps: CheckoutDeps, input: PrepareInput): Promise<Prep
   await provideTools(deps, work, project.setup);
   if (input.next === 'readers') prepared.deferred = await deferralOf(deps, project);
   if (project.setup.length > 0) {
+    // A resumed run may have a person's edits.
+    if (prepared.deferred === 'beside') await work.checkpoint(BEFORE_SETUP);
     if (prepared.deferred) return prepared;
-    const failure = await setUpWork(deps, project.setup);
+    const failure = await setUpWork(deps, project.setup, input.besideReaders);
     prepared.knownGreen = await isKnownGreen();
     prepared.setupFailure =
       failure && commandVerdict('setup', failure.command, 'unverified', failure);

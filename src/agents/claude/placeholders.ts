@@ -2,7 +2,7 @@
 // file that it creates there. Claude Code removes these after each command, unless it is killed.
 import fs from 'node:fs';
 import path from 'node:path';
-import { cutLinks } from '../../store/files.js';
+import { cutLinks, isStandIn } from '../../store/files.js';
 
 const PROTECTED = [
   '.bash_profile',
@@ -19,7 +19,6 @@ const PROTECTED = [
   '.git/config.lock',
 ];
 const STAGING = '.cc-writes';
-const ANY_WRITE_BIT = 0o222;
 
 function statsOf(file: string): fs.Stats | undefined {
   try {
@@ -33,7 +32,7 @@ function statsOf(file: string): fs.Stats | undefined {
 // create these names.
 function isPlaceholder(file: string): boolean {
   const stats = statsOf(file);
-  return stats?.isFile() === true && stats.size === 0 && (stats.mode & ANY_WRITE_BIT) === 0;
+  return stats !== undefined && isStandIn(stats);
 }
 
 function removeIfEmpty(dir: string): void {

@@ -1,11 +1,11 @@
 // A folder that caches a checkpoint. Quintet reads and writes it through the user's git directory
 // and an index of its own, kept outside: nothing done to the `.git` inside can hide a change.
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { type CheckoutPlace, makePlace, removePlace } from '../../store/checkout-place.js';
-import { readText } from '../../store/files.js';
+import { isStandIn, readText } from '../../store/files.js';
 import { type Repository, settingsOf } from '../repository.js';
 import { CheckoutIndex } from '../snapshot/checkout-index.js';
 import { withConfinedGit } from './confined-git.js';
@@ -110,8 +110,13 @@ export class Checkout {
   /** Excludes whatever has appeared since the last snapshot or restore. */
   async excludeUntracked(): Promise<void> {
     const { untracked, ignored } = await this.index.status();
-    const many = untracked.length > FILES_TO_LIST;
-    const listed = many ? await this.index.untracked('--directory') : untracked;
+    const made = untracked.filter((file) => {
+      const stat = lstatSync(path.join(this.dir, file), { throwIfNoEntry: false });
+      return stat && !isStandIn(stat);
+    });
+    const holdsMade = (name: string) => made.some((file) => file.startsWith(name));
+    const many = made.length > FILES_TO_LIST;
+    const listed = many ? (await this.index.untracked('--directory')).filter(holdsMade) : made;
     this.excludes.add([...ignored, ...listed]);
   }
 

@@ -16,6 +16,7 @@ export class BackgroundSetup {
     // Its edits are undone when it ends, so no pause and no gate may invite a person's before that.
     this.result = pace
       .track('foreground', () => activities('Set up the checkout').prepare(input))
+      .then((made) => (made.setupFailure ? undefined : made))
       .catch(() => undefined)
       .finally(() => {
         this.underWay = false;
@@ -24,7 +25,7 @@ export class BackgroundSetup {
     gates.heldUntil = this.result;
   }
 
-  /** Undefined if none was started, or if it was cut short. The step that asks then runs it itself. */
+  /** Undefined unless one was started and has succeeded. The step that asks then runs it itself. */
   takeResult(): Promise<Prepared | undefined> | undefined {
     const { result } = this;
     this.result = undefined;

@@ -1,6 +1,5 @@
 // Whole runs on the real Claude Code binary, against a scripted model server.
-import { execFileSync } from 'node:child_process';
-import { existsSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { identify } from '../../../src/processes/table.js';
@@ -94,25 +93,29 @@ test('Claude Code is the default agent, and takes a task to a commit', async () 
   expect(requests('reviewer').at(-1)!.toolResults).toMatchObject([{ isError: true }]);
 });
 
-test("a reader's shell leaves nothing in the checkout that is being set up", async () => {
+test("the stand-in files of a reader's shell are neither committed nor taken for the set-up's", async () => {
   const untilThere = (file: string) => `until [ -e ${file} ]; do sleep 0.1; done`;
-  const setup = `case $PWD in */work/*) ${untilThere('go')}; rm go; ls -A . .git >seen.new; mv seen.new seen ;; esac`;
-  const { requests, wait } = await start(
+  const setup = `case $PWD in */work/*) ${untilThere('go')}; rm go; ls -A >seen.new; mv seen.new seen ;; esac`;
+  const ended = path.join(world.home, 'runs/beside/ended-setup.json');
+  const { repo, requests, wait } = await start(
     'beside',
     (request) => [write(request, 'hello.txt'), implemented],
     {
       setup: JSON.stringify(setup),
-      explorer: [call('Bash', { command: `${untilThere('seen')}; cat seen; touch mine` })],
+      explorer: [call('Bash', { command: `${untilThere('.git/leave')}; cat seen; touch mine` })],
     },
   );
-  const isWaiting = () => execFileSync('ps', ['-eo', 'args']).includes('; cat seen; touch');
-  await until("the explorer's shell runs", isWaiting);
-  writeFileSync(path.join(world.home, 'runs/beside/work/go'), '');
+  const inWork = (file: string) => path.join(world.home, 'runs/beside/work', file);
+  await until("the explorer's shell runs", () => existsSync(inWork('.mcp.json')));
+  writeFileSync(inWork('go'), '');
+  await until('the set-up has ended', () => existsSync(ended));
+  writeFileSync(inWork('.git/leave'), '');
 
-  expect(await wait()).toMatchObject({ state: 'done', warnings: [] });
-  const { text } = requests('explorer').at(-1)!.toolResults[0]!;
-  expect(text).toMatch(/README.md[^]*Read-only file system/);
-  expect(text).not.toMatch(/\.mcp\.json|\.vscode|config\.lock/);
+  const { commit, warnings } = await wait();
+  expect([changedFiles(repo, commit), warnings]).toEqual([['hello.txt'], []]);
+  expect(requests('explorer').at(-1)!.toolResults[0]!.text).toMatch(/mcp.json[^]*Read-only file/);
+  expect(readFileSync(inWork('.git/info/exclude'), 'utf8')).toMatch(/^\/seen$/m);
+  expect(readFileSync(inWork('.git/info/exclude'), 'utf8')).not.toContain('.mcp.json');
 });
 
 test('after kill -9 in the middle of a command, its conversation goes on', async () => {
