@@ -2,6 +2,7 @@
 // and whether it has been written already, is decided in text/ and writes/.
 import type { Environment } from '../domain/environment.js';
 import type { ForgeChoice, ForgeSpec, IssueRef, RepoName } from '../domain/forge/forge.js';
+import type { Allowance, Fit, Job, MergeMethod, Review } from '../domain/pulls/facts.js';
 import type { RunSpec } from '../domain/run/spec.js';
 
 /** An issue or a pull request, before its URL is known. */
@@ -44,7 +45,19 @@ export interface Pull extends Post {
   base: { branch: string; commit: string };
 }
 
+/** A pull request with what only a read of it alone gives. */
+export interface PullState extends Pull {
+  draft: boolean;
+  /** The commit that its merge put on the base. Null until it is merged. */
+  mergedAs: string | null;
+  fit: Fit;
+  /** The repository that has its branch. Null when that fork was deleted. */
+  headRepo: RepoName | null;
+}
+
 export interface Thread {
+  /** The id of its first comment. */
+  id: number;
   path: string;
   line: number | null;
   outdated: boolean;
@@ -85,6 +98,39 @@ export interface ForgeApi {
   defaultBranch(repo: RepoName): Promise<string>;
 }
 
+/**
+ * What seeing a pull request through needs, under the same rules. The optional calls are
+ * capabilities: a forge that lacks one leaves it out, and the watcher does without.
+ */
+export interface WatchApi {
+  /** This, `listJobs`, `listReviews` and `branchTip` are polled: conditional, where the forge can. */
+  readPullState(pull: Item): Promise<PullState>;
+  /** The latest result of each job. */
+  listJobs(repo: RepoName, commit: string): Promise<Job[]>;
+  /** Without those that are still drafts. */
+  listReviews(pull: Item): Promise<Review[]>;
+  /** Undefined when there is no such branch. */
+  branchTip(repo: RepoName, branch: string): Promise<string | undefined>;
+  /** False for a name that the forge does not know. */
+  hasWriteAccess(repo: RepoName, login: string): Promise<boolean>;
+
+  /** Sent at once, as `editIssue` is. */
+  editPull(pull: Item, body: string): Promise<void>;
+  /** Does nothing to one that is no draft. */
+  markReady(pull: Item): Promise<void>;
+  /** Refused for good unless the head is `commit`. With no `method`, one that the repository allows. */
+  merge(pull: Item, commit: string, method?: MergeMethod): Promise<void>;
+
+  /** The end of the log, or undefined if the forge has none. It never follows the job's `url`. */
+  readLog?(repo: RepoName, job: Job): Promise<string | undefined>;
+  /** For a job that is `rerunnable`. */
+  rerunJob?(repo: RepoName, job: Job): Promise<void>;
+  /** Without it, the threads of a review are answered in one comment. */
+  replyInThread?(pull: Item, thread: number, body: string): Promise<void>;
+  /** As the last answer gave it, on a forge that limits requests. Makes no request. */
+  allowance?(): Allowance | undefined;
+}
+
 /** One kind of forge. It is loaded with every run, so its API's client is imported in `connect`. */
 export interface ForgeProvider {
   /** For messages: its name, the setting that holds its address, and how to give it a token. */
@@ -109,7 +155,7 @@ export interface ForgeProvider {
   connect(env: Environment, choice: ForgeChoice, signal?: AbortSignal): Promise<Forge>;
 }
 
-export interface Forge extends ForgeApi {
+export interface Forge extends ForgeApi, WatchApi {
   provider: ForgeProvider;
   host: string;
   token: string | undefined;

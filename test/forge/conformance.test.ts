@@ -7,7 +7,7 @@ import { connect, PROVIDERS } from '../../src/forge/providers.js';
 import { putComment, putDraft } from '../../src/forge/writes/marked-writes.js';
 import { itemNamed, repoAt } from '../../src/request/forge/addresses.js';
 import { commitFiles, git } from '../support/repo.js';
-import { scratchEnv } from '../support/scratch.js';
+import { scratchEnv, until } from '../support/scratch.js';
 import { SUBJECTS } from './subjects.js';
 
 const app = { owner: 'acme', repo: 'app' };
@@ -122,6 +122,102 @@ describe.each(Object.keys(PROVIDERS))('%s', (type) => {
     expect(await forge.unresolvedThreads(pull)).toMatchObject(
       ['A', 'B', 'C'].map((body) => ({ path: 'topic.txt', posts: [{ body }, { body: 'Yes' }] })),
     );
+  });
+
+  test("a commit's jobs are listed whole, each with its latest result under a new id", async () => {
+    const commit = pushTopic();
+    expect(await forge.listJobs(app, commit)).toEqual([]);
+    await subject.setStatus(commit, { name: 'lint', state: 'success' });
+    await subject.setStatus(commit, { name: 'e2e', state: 'pending' });
+    await subject.setStatus(commit, { name: 'unit', state: 'failure', description: '2 failed' });
+    const byName = async () =>
+      Object.fromEntries((await forge.listJobs(app, commit)).map((job) => [job.name, job]));
+    const before = await byName();
+    expect(before).toMatchObject({
+      lint: { state: 'passed' },
+      e2e: { state: 'pending' },
+      unit: { state: 'failed', description: '2 failed', rerunnable: false },
+    });
+    expect(await forge.readLog?.(app, before.unit!)).toBeUndefined();
+
+    await subject.setStatus(commit, { name: 'unit', state: 'success' });
+    const after = await byName();
+    expect(after).toMatchObject({ lint: before.lint!, unit: { state: 'passed' } });
+    expect(after.unit!.id).not.toBe(before.unit!.id);
+    expect(await forge.listJobs(app, git(repo, 'rev-parse', 'HEAD~'))).toEqual([]);
+  });
+
+  test('reviews come with their verdict, their head and their threads, which it may answer', async () => {
+    const pull = await newDraft();
+    const commit = git(repo, 'rev-parse', 'HEAD');
+    const comments = [{ path: 'topic.txt', line: 1, body: 'Why?' }];
+    await subject.review(pull, { by: 'maintainer', verdict: 'changes', body: 'No', comments });
+    await subject.review(pull, { by: 'stranger', verdict: 'commented', body: 'Hm' });
+    const reviews = await forge.listReviews(pull);
+    expect(reviews).toMatchObject([
+      { author: 'maintainer', byBot: false, verdict: 'changes', commit, body: 'No', comments },
+      { author: 'stranger', verdict: 'commented', comments: [] },
+    ]);
+    const { id, thread } = reviews[0]!.comments[0]!;
+    expect(thread).toBe(id);
+    expect(await forge.unresolvedThreads(pull)).toMatchObject([{ id }]);
+
+    const newer = await subject.push('topic', { 'more.txt': 'More\n' });
+    await until(
+      'the forge has caught up',
+      async () => (await forge.readPullState(pull)).head.commit === newer,
+    );
+    await subject.review(pull, { by: 'maintainer', verdict: 'approved', body: 'Yes' });
+    await forge.replyInThread?.(pull, thread, 'Because');
+    const later = await forge.listReviews(pull);
+    expect(later).toContainEqual(expect.objectContaining({ verdict: 'approved', commit: newer }));
+    expect(later.flatMap((each) => each.comments).slice(1)).toMatchObject(
+      forge.replyInThread ? [{ thread, body: 'Because' }] : [],
+    );
+  });
+
+  test('it knows who has write access', async () => {
+    const answers = ['maintainer', 'stranger', 'nobody'].map((who) =>
+      forge.hasWriteAccess(app, who),
+    );
+    expect(await Promise.all(answers)).toEqual([true, false, false]);
+  });
+
+  test('a pull request says when it conflicts with its base', async () => {
+    const pull = await newDraft();
+    const fits = (fit: string) =>
+      until('the forge has caught up', async () => (await forge.readPullState(pull)).fit === fit);
+    await forge.markReady(pull);
+    await fits('fits');
+    const tip = await subject.push('main', { 'topic.txt': 'Other\n' });
+    await fits('conflicts');
+    expect(await forge.branchTip(app, 'main')).toBe(tip);
+    expect(await forge.branchTip(app, 'gone')).toBeUndefined();
+  });
+
+  test('a draft is edited and marked ready, and only the head that is named is merged', async () => {
+    const pull = await newDraft();
+    const [commit, older] = [git(repo, 'rev-parse', 'HEAD'), git(repo, 'rev-parse', 'HEAD~')];
+    await forge.editPull(pull, 'Because');
+    const draft = { draft: true, mergedAs: null, headRepo: app, body: 'Because' };
+    expect(await forge.readPullState(pull)).toMatchObject(draft);
+    for (const _ of [1, 2]) await forge.markReady(pull);
+    await until(
+      'the forge has caught up',
+      async () => (await forge.readPullState(pull)).fit === 'fits',
+    );
+    expect(await forge.readPullState(pull)).toMatchObject({ draft: false, title: 'Draft' });
+
+    expect(await forge.merge(pull, older).catch(troubleOf)).toMatchObject({ lasting: true });
+    expect(await forge.readPullState(pull)).toMatchObject({ open: true, mergedAs: null });
+    await forge.merge(pull, commit);
+    const mergedAs = await forge.branchTip(app, 'main');
+    expect(mergedAs).not.toBe(older);
+    expect(await forge.readPullState(pull)).toMatchObject({
+      open: false,
+      mergedAs,
+      head: { commit },
+    });
   });
 
   test('it knows its branches', async () => {

@@ -81,6 +81,7 @@ export function requestProblems(
 
 /** Rate limits and outages can meet any call, so the description does not list them with each. */
 export function replyProblems(route: string, status: number, body: unknown): string[] {
+  if (status === 302 && operationOf(route).responses[status]) return [];
   const general = [401, 403, 404].includes(status) || status >= 500;
   const schema =
     jsonIn(operationOf(route).responses[status]) ??

@@ -1,9 +1,24 @@
 // Queries are validated and executed against GitHub's published GraphQL schema.
 import type { GraphQLSchema } from 'graphql';
 import type { Json } from './description.js';
-import type { Site } from './site.js';
+import type { Issue, Site } from './site.js';
 
 let schema: GraphQLSchema | undefined;
+
+/** Those that a test gave whole, and those that reviews have begun. */
+function threadsOf(pull: Issue['pull']) {
+  const comments = (pull?.reviews ?? []).flatMap((review) => review.comments);
+  const begun = comments.filter(({ id, thread }) => id === thread);
+  return [
+    ...(pull?.threads ?? []).map((thread, index) => ({ ...thread, id: 100_000 + index })),
+    ...begun.map(({ id, path }) => ({
+      id,
+      path,
+      isResolved: pull?.resolved?.includes(id) ?? false,
+      says: comments.filter(({ thread }) => thread === id).map(({ body }) => body),
+    })),
+  ];
+}
 
 export async function answerQuery(site: Site, { query, variables }: Json, pageSize: number) {
   const { buildClientSchema, graphql } = await import('graphql');
@@ -12,11 +27,16 @@ export async function answerQuery(site: Site, { query, variables }: Json, pageSi
 
   const pullRequest = ({ number }: Json) => ({
     reviewThreads({ after }: Json) {
-      const threads = site.issues[number - 1]?.pull?.threads ?? [];
+      const threads = threadsOf(site.issues[number - 1]?.pull);
       const end = Number(after ?? 0) + pageSize;
-      const nodes = threads.slice(end - pageSize, end).map(({ says, ...thread }) => {
+      const nodes = threads.slice(end - pageSize, end).map(({ id, says, ...thread }) => {
         const author = { __typename: 'User', login: 'critic' };
-        const comments = says.map((body) => ({ body, author, authorAssociation: 'MEMBER' }));
+        const comments = says.map((body) => ({
+          fullDatabaseId: String(id),
+          body,
+          author,
+          authorAssociation: 'MEMBER',
+        }));
         return {
           ...thread,
           isOutdated: false,
@@ -27,7 +47,11 @@ export async function answerQuery(site: Site, { query, variables }: Json, pageSi
       return { nodes, pageInfo: { hasNextPage: end < threads.length, endCursor: String(end) } };
     },
   });
-  const rootValue = { repository: { pullRequest } };
+  const markPullRequestReadyForReview = ({ input }: Json) => {
+    site.issues[Number(input.pullRequestId.replace('PR_', '')) - 1]!.pull!.draft = false;
+    return { clientMutationId: null };
+  };
+  const rootValue = { repository: { pullRequest }, markPullRequestReadyForReview };
   const answer = await graphql({ schema, source: query, variableValues: variables, rootValue });
   if (answer.errors) throw new Error(answer.errors.join('\n'));
   return answer;

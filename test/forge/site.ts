@@ -14,6 +14,25 @@ export interface Comment {
   by: string;
 }
 
+export interface Review {
+  id: number;
+  by: string;
+  state: 'APPROVED' | 'CHANGES_REQUESTED' | 'COMMENTED' | 'DISMISSED' | 'PENDING';
+  commit: string;
+  body: string;
+  comments: { id: number; thread: number; path: string; line: number; body: string }[];
+}
+
+/** A commit status; or, with a `log`, a job of GitHub Actions. */
+export interface CiResult {
+  id: number;
+  commit: string;
+  name: string;
+  state: 'pending' | 'success' | 'failure';
+  description: string;
+  log?: string;
+}
+
 export interface Issue {
   number: number;
   title: string;
@@ -31,6 +50,11 @@ export interface Issue {
     draft?: boolean;
     fork?: string;
     threads?: { path: string; isResolved: boolean; says: string[] }[];
+    reviews?: Review[];
+    /** The threads of those reviews that are resolved. */
+    resolved?: number[];
+    /** The head that was merged, and the commit that this made. */
+    merged?: { head: string; as: string };
   };
 }
 
@@ -43,7 +67,13 @@ export class Site {
   readonly issues: Issue[] = [];
   /** The fork that new branches are in, and whether the token may let maintainers push there. */
   fork?: { name: string; tokenMayShare: boolean };
+  readonly results: CiResult[] = [];
+  /** Who has write access. */
+  readonly writers = ['tester', 'maintainer', 'critic'];
+  /** Whether a branch must have its base's tip to be merged. */
+  requiresUpToDate = false;
   private lastComment = 0;
+  private readonly answers = new Map<string, string | undefined>();
 
   constructor(
     readonly url: string,
@@ -63,6 +93,33 @@ export class Site {
     return comment;
   }
 
+  nextId(): number {
+    return ++this.lastComment;
+  }
+
+  /** The tree of a merge of the two commits, or undefined if they conflict. */
+  mergedTree(base: string, head: string): string | undefined {
+    const args = ['merge-tree', '--write-tree', base, head];
+    return this.asked(args)?.split('\n')[0];
+  }
+
+  hasInHistory(commit: string, ancestor: string): boolean {
+    return this.asked(['merge-base', '--is-ancestor', ancestor, commit]) !== undefined;
+  }
+
+  /** What git says of commits never changes, so it is asked once. Undefined for a no. */
+  private asked(args: string[]): string | undefined {
+    const key = args.join(' ');
+    if (!this.answers.has(key)) {
+      try {
+        this.answers.set(key, git(this.bare, ...args));
+      } catch {
+        this.answers.set(key, undefined);
+      }
+    }
+    return this.answers.get(key);
+  }
+
   get pulls(): Issue[] {
     return this.issues.filter(({ pull }) => pull);
   }
@@ -77,7 +134,7 @@ export class Site {
   }
 }
 
-const ok = (body: Json, status = 200): Reply => ({ status, body });
+export const ok = (body: Json, status = 200): Reply => ({ status, body });
 function invalid(message: string, field?: string): Reply {
   const errors = [{ code: 'custom', message, field }];
   return ok(
@@ -120,9 +177,18 @@ function commentJson(site: Site, issue: Issue, comment: Comment): Json {
   });
 }
 
-function pullJson(site: Site, issue: Issue, schema = 'pull-request'): Json {
+function mergeFields(site: Site, { pull }: Issue): object {
+  const { head, base, merged } = pull!;
+  if (merged) return { merged: true, merge_commit_sha: merged.as };
+  const ends = [site.tipOf(base), site.tipOf(head)] as const;
+  if (!site.mergedTree(...ends)) return { mergeable: false, mergeable_state: 'dirty' };
+  const behind = site.requiresUpToDate && !site.hasInHistory(ends[1], ends[0]);
+  return { mergeable: true, mergeable_state: behind ? 'behind' : 'clean' };
+}
+
+export function pullJson(site: Site, issue: Issue, schema = 'pull-request'): Json {
   const { number, title, body, state } = issue;
-  const { head, base, draft = false, fork = 'acme' } = issue.pull!;
+  const { head, base, draft = false, fork = 'acme', merged } = issue.pull!;
   const end = (ref: string, owner: string) => ({
     ref,
     sha: site.tipOf(ref),
@@ -136,14 +202,16 @@ function pullJson(site: Site, issue: Issue, schema = 'pull-request'): Json {
     draft,
     html_url: site.pageOf(issue),
     user: { login: 'contributor' },
-    head: end(head, fork),
+    node_id: `PR_${number}`,
+    head: { ...end(head, fork), ...(merged && { sha: merged.head }) },
     base: end(base, 'acme'),
+    ...(schema === 'pull-request' && mergeFields(site, issue)),
   });
 }
 
-type Handler = (site: Site, params: Record<string, string>, body: Json) => Reply;
+export type Handler = (site: Site, params: Record<string, string>, body: Json) => Reply;
 
-const onIssue =
+export const onIssue =
   (handle: (site: Site, issue: Issue, body: Json) => Reply): Handler =>
   (site, params, body) => {
     const issue = site.issues[Number(params.issue_number ?? params.pull_number) - 1];
@@ -164,13 +232,21 @@ const linking = (kind: 'subIssues' | 'blockedBy', field: string) =>
     return ok(issueJson(site, issue), 201);
   });
 
-const REPO = '/repos/{owner}/{repo}';
+export const REPO = '/repos/{owner}/{repo}';
 const ISSUE = `${REPO}/issues/{issue_number}`;
 
 export const ROUTES: Record<string, Handler> = {
-  [`GET ${REPO}`]: () => ok(instanceOf('full-repository', { default_branch: 'main' })),
+  [`GET ${REPO}`]: () =>
+    ok(instanceOf('full-repository', { default_branch: 'main', allow_merge_commit: true })),
   [`GET ${REPO}/branches/{branch}`]: (site, { branch }) =>
-    site.tipOf(branch!) ? ok(instanceOf('branch-with-protection', { name: branch })) : NOT_FOUND,
+    site.tipOf(branch!)
+      ? ok(
+          instanceOf('branch-with-protection', {
+            name: branch,
+            commit: { sha: site.tipOf(branch!) },
+          }),
+        )
+      : NOT_FOUND,
 
   [`GET ${REPO}/issues`]: (site, { state = 'open', labels }) =>
     ok(

@@ -1,5 +1,6 @@
 // A GitHub on loopback, for the repository acme/app. Every request and reply is checked against
 // GitHub's own descriptions, and whatever breaks them fails the test.
+import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -11,11 +12,14 @@ import { atEnd, scratchDir } from '../support/scratch.js';
 import { type Json, replyProblems, requestProblems } from './description.js';
 import { serveGit } from './git-server.js';
 import { answerQuery } from './graphql.js';
-import { NOT_FOUND, type Reply, ROUTES, Site } from './site.js';
+import { NOT_FOUND, type Reply, ROUTES as ISSUE_ROUTES, Site } from './site.js';
+import { WATCH_ROUTES } from './watch-routes.js';
 
 export const TOKEN = 'ghp_StandIn0123456789';
 /** Far below GitHub's 100, so that any list of three needs paging. */
 const PAGE_SIZE = 2;
+const HOURLY_LIMIT = 5000;
+const ROUTES = { ...ISSUE_ROUTES, ...WATCH_ROUTES };
 
 export interface Seen {
   route: string;
@@ -54,11 +58,15 @@ function match(method: string, pathname: string) {
 }
 
 function paged(reply: Reply, url: URL): Reply {
-  if (!Array.isArray(reply.body)) return reply;
+  // CI's lists come inside an object.
+  const key = ['statuses', 'check_runs'].find((name) => reply.body?.[name]);
+  const all: unknown = key ? reply.body[key] : reply.body;
+  if (!Array.isArray(all)) return reply;
   const page = Number(url.searchParams.get('page') ?? 1);
   url.searchParams.set('page', String(page + 1));
-  const more = reply.body.length > page * PAGE_SIZE;
-  const body = reply.body.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  const more = all.length > page * PAGE_SIZE;
+  const part = all.slice((page - 1) * PAGE_SIZE, page * PAGE_SIZE);
+  const body = key ? { ...reply.body, [key]: part } : part;
   return { ...reply, body, headers: more ? { link: `<${url.href}>; rel="next"` } : {} };
 }
 
@@ -66,6 +74,8 @@ export class StandIn {
   site!: Site;
   seen: Seen[] = [];
   fault: Fault | undefined;
+  /** The requests that count against the hourly limit: all but those answered with 304. */
+  counted = 0;
   private readonly violations: string[] = [];
 
   private constructor(readonly url: string) {}
@@ -103,6 +113,7 @@ export class StandIn {
     git(repo, 'config', `url.${bare}.insteadOf`, `${this.url}/acme/app.git`);
     this.site = new Site(this.url, bare);
     this.seen = [];
+    this.counted = 0;
     return { repo, bare, site: this.site };
   }
 
@@ -115,11 +126,28 @@ export class StandIn {
     if (url.pathname.startsWith('/acme/app.git/')) {
       return serveGit(this.site.bare, TOKEN, url, request, response);
     }
+    if (url.pathname.startsWith('/logs/')) {
+      const job = this.site.results.find(({ id }) => url.pathname === `/logs/${id}`);
+      return void response.writeHead(200, { 'content-type': 'text/plain' }).end(job?.log);
+    }
     const body: Json = JSON.parse((await text(request)) || 'null') ?? undefined;
     const { authorization } = request.headers;
     const reply = await this.replyTo(request.method!, url, body, authorization);
-    response.writeHead(reply.status, { 'content-type': 'application/json', ...reply.headers });
-    response.end(JSON.stringify(reply.body));
+    const json = JSON.stringify(reply.body) ?? '';
+    // These pages are shorter than was asked, so a client cannot tell that one is full.
+    const hash = createHash('sha256').update(`${reply.headers?.link}${json}`);
+    const etag = `W/"${hash.digest('hex')}"`;
+    const isRead = request.method === 'GET' && reply.status === 200;
+    const unchanged = isRead && request.headers['if-none-match'] === etag;
+    if (!unchanged) this.counted++;
+    response.writeHead(unchanged ? 304 : reply.status, {
+      'x-ratelimit-limit': HOURLY_LIMIT,
+      'x-ratelimit-remaining': Math.max(HOURLY_LIMIT - this.counted, 1),
+      'x-ratelimit-reset': Math.floor(Date.now() / 1000) + 3600,
+      ...(isRead && { etag }),
+      ...(!unchanged && { 'content-type': 'application/json', ...reply.headers }),
+    });
+    response.end(unchanged ? undefined : json);
   }
 
   private async replyTo(

@@ -1,10 +1,11 @@
 // A server for each kind of forge, for the conformance suite.
 import type { Environment } from '../../src/domain/environment.js';
 import type { Item } from '../../src/forge/forge.js';
+import { type People, standInPeople } from './people.js';
 import { outage, StandIn } from './stand-in.js';
 
 /** What the suite needs of a server, beyond the port. */
-export interface Subject {
+export interface Subject extends People {
   /** With the address and the token. */
   env: Environment;
   /** Makes an empty, private acme/app whose default branch is `main`, and returns a clone of it. */
@@ -21,6 +22,7 @@ const issueAt = ({ number }: Item) => hub.site.issues[number - 1]!;
 
 export const SUBJECTS: Record<string, Subject> = {
   github: {
+    ...standInPeople(hub),
     env: hub.env,
     open: () => hub.open(),
     label: (issue, name) => issueAt(issue).labels.push(name),

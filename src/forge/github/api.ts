@@ -1,10 +1,11 @@
 // The port's calls, on GitHub's REST API.
 import { type RepoName, sameRepo } from '../../domain/forge/forge.js';
 import { ForgeError, unlessMissing } from '../errors.js';
-import type { ForgeApi, Head, Item } from '../forge.js';
+import type { ForgeApi, Head, Item, WatchApi } from '../forge.js';
 import { type Connection, createClients } from './client.js';
 import { commentOf, issueOf, pullOf } from './payloads.js';
 import { unresolvedThreads } from './threads.js';
+import { createWatchApi } from './watching.js';
 
 const REPO = '/repos/{owner}/{repo}';
 const ISSUE = `${REPO}/issues/{issue_number}`;
@@ -24,9 +25,11 @@ function siblingFork({ owner, repo }: Head, upstream: RepoName) {
   return isSibling ? { head_repo: `${owner}/${repo}` } : {};
 }
 
-export function createApi(connection: Connection): ForgeApi {
-  const { api, direct } = createClients(connection);
+export function createApi(connection: Connection): ForgeApi & WatchApi {
+  const clients = createClients(connection);
+  const { api, direct } = clients;
   return {
+    ...createWatchApi(clients),
     readIssue: async (item) => issueOf((await api.request(`GET ${ISSUE}`, at(item))).data, item),
     async listIssues({ owner, repo }, { state, label: labels, since }) {
       const order = { sort: 'created', direction: 'asc' } as const;

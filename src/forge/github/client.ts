@@ -4,7 +4,9 @@ import { paginateRest } from '@octokit/plugin-paginate-rest';
 import { retry } from '@octokit/plugin-retry';
 import { throttling, type ThrottlingOptions } from '@octokit/plugin-throttling';
 import { isLoopback, NetworkSettingError } from '../../domain/network.js';
+import type { Allowance } from '../../domain/pulls/facts.js';
 import type { Fetch } from '../../network/fetch.js';
+import { conditional } from './conditional.js';
 import { forgeErrorOf, type OctokitError } from './errors.js';
 
 const REQUEST_TIMEOUT_MS = 20_000;
@@ -35,9 +37,16 @@ function throttleFor(host: string): ThrottlingOptions {
   };
 }
 
-/** The calls of `direct` are neither queued nor retried. */
-export function createClients(connection: Connection): { api: Client; direct: Octokit } {
-  const { baseUrl, host, token, fetch, signal } = connection;
+export interface Clients {
+  api: Client;
+  /** Its calls are neither queued nor retried. */
+  direct: Octokit;
+  allowance: () => Allowance | undefined;
+}
+
+export function createClients(connection: Connection): Clients {
+  const { baseUrl, host, token, signal } = connection;
+  const { fetch, allowance } = conditional(connection.fetch, token);
   const limit = () =>
     AbortSignal.any([AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...(signal ? [signal] : [])]);
   const quiet = () => {};
@@ -51,7 +60,7 @@ export function createClients(connection: Connection): { api: Client; direct: Oc
   const api = new Client({
     ...options,
     throttle: throttleFor(host),
-    retry: { retries: RETRIES, doNotRetry: [400, 401, 403, 404, 409, 410, 422, 429, 451] },
+    retry: { retries: RETRIES, doNotRetry: [400, 401, 403, 404, 405, 409, 410, 422, 429, 451] },
   });
   const direct = new Octokit(options);
   for (const client of [api, direct]) {
@@ -70,5 +79,5 @@ export function createClients(connection: Connection): { api: Client; direct: Oc
       throw forgeErrorOf(error, host, token);
     });
   }
-  return { api, direct };
+  return { api, direct, allowance };
 }

@@ -48,3 +48,12 @@ export function forgeErrorOf(error: OctokitError, host: string, token?: string):
   const message = `GitHub refused ${method} ${path} (${status}): ${said}.${hint}`;
   return new ForgeError({ message, lasting: true }, REASONS[status]);
 }
+
+/** GraphQL answers a refusal with 200 and a list of errors. */
+export const refusedTo =
+  (what: string) =>
+  (error: unknown): never => {
+    if (!(error instanceof Error) || error.name !== 'GraphqlResponseError') throw error;
+    const message = `GitHub would not ${what}. ${oneLine(error.message, 500)}`;
+    throw new ForgeError({ message, lasting: true });
+  };

@@ -1,7 +1,8 @@
 // GitHub's JSON as the port's values.
 import type { components } from '@octokit/openapi-types';
 import { type RepoName, sameRepo } from '../../domain/forge/forge.js';
-import type { Comment, Issue, Post, Pull } from '../forge.js';
+import type { Fit } from '../../domain/pulls/facts.js';
+import type { Comment, Issue, Post, Pull, PullState } from '../forge.js';
 
 type Schemas = components['schemas'];
 // Octokit's packages use two versions of the description, which differ in these unused fields.
@@ -61,5 +62,25 @@ export function pullOf(data: PullJson, repo: RepoName): Pull {
     fromFork: !sameRepo(repo, repoIn(head.repo?.full_name)),
     head: { branch: head.ref, commit: head.sha },
     base: { branch: base.ref, commit: base.sha },
+  };
+}
+
+function fitOf({ mergeable, mergeable_state }: Omit<Schemas['pull-request'], Unused>): Fit {
+  if (mergeable === null) return 'unknown';
+  if (!mergeable) return 'conflicts';
+  return mergeable_state === 'behind' ? 'behind' : 'fits';
+}
+
+export function pullStateOf(
+  data: Omit<Schemas['pull-request'], Unused>,
+  repo: RepoName,
+): PullState {
+  return {
+    ...pullOf(data, repo),
+    draft: data.draft ?? false,
+    // Before the merge, that field holds a trial merge.
+    mergedAs: data.merged ? (data.merge_commit_sha ?? data.head.sha) : null,
+    fit: fitOf(data),
+    headRepo: repoIn(data.head.repo?.full_name),
   };
 }

@@ -1,8 +1,7 @@
 // Reading a pull request's review threads.
-import { oneLine } from '../../domain/text.js';
-import { ForgeError } from '../errors.js';
 import type { Item, Thread } from '../forge.js';
 import type { Client } from './client.js';
+import { refusedTo } from './errors.js';
 import { postOf } from './payloads.js';
 
 // Only GraphQL says whether a thread is resolved.
@@ -13,7 +12,7 @@ const THREADS = `query ($owner: String!, $repo: String!, $number: Int!, $after: 
         pageInfo { hasNextPage endCursor }
         nodes {
           isResolved isOutdated path line originalLine
-          comments(first: 100) { totalCount nodes { body authorAssociation author { login } } }
+          comments(first: 100) { totalCount nodes { fullDatabaseId body authorAssociation author { login } } }
         }
       }
     }
@@ -30,18 +29,17 @@ interface ThreadPage {
     originalLine: number | null;
     comments: {
       totalCount: number;
-      nodes: { body: string; authorAssociation: string; author: { login: string } | null }[];
+      nodes: {
+        fullDatabaseId: string;
+        body: string;
+        authorAssociation: string;
+        author: { login: string } | null;
+      }[];
     };
   }[];
 }
 
 type Answer = { repository: { pullRequest: { reviewThreads: ThreadPage } } };
-
-function refuse(error: unknown): never {
-  if (!(error instanceof Error) || error.name !== 'GraphqlResponseError') throw error;
-  const message = `GitHub would not give the review threads. ${oneLine(error.message, 500)}`;
-  throw new ForgeError({ message, lasting: true });
-}
 
 export async function unresolvedThreads(api: Client, pull: Item): Promise<Thread[]> {
   const { owner, repo, number } = pull;
@@ -49,13 +47,16 @@ export async function unresolvedThreads(api: Client, pull: Item): Promise<Thread
   let page: ThreadPage | undefined;
   do {
     const variables = { owner, repo, number, after: page?.pageInfo.endCursor ?? null };
-    const answer: Answer = await api.graphql<Answer>(THREADS, variables).catch(refuse);
+    const answer: Answer = await api
+      .graphql<Answer>(THREADS, variables)
+      .catch(refusedTo('give the review threads'));
     page = answer.repository.pullRequest.reviewThreads;
     all.push(...page.nodes);
   } while (page.pageInfo.hasNextPage);
   return all
     .filter(({ isResolved }) => !isResolved)
     .map(({ path, line, originalLine, isOutdated, comments }) => ({
+      id: Number(comments.nodes[0]?.fullDatabaseId),
       path,
       line: line ?? originalLine,
       outdated: isOutdated,
