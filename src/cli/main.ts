@@ -4,6 +4,7 @@ import { codeOf, InputError, messageOf } from '../domain/errors.js';
 import { inPackage } from '../domain/package.js';
 import { addBoardCommand } from './commands/board.js';
 import { addBranchCommands } from './commands/branch.js';
+import { addCompletionCommands } from './commands/completion.js';
 import { addDecidingCommands } from './commands/deciding.js';
 import { addIntakeCommands } from './commands/intake.js';
 import { addMachineCommands } from './commands/machine.js';
@@ -11,11 +12,13 @@ import { addMcpCommand } from './commands/mcp.js';
 import { addMemoryCommands } from './commands/memory.js';
 import { addReadingCommands } from './commands/reading.js';
 import { addRunningCommands } from './commands/running.js';
+import { addUpkeepCommands } from './commands/upkeep.js';
 import { addVerifyCommand } from './commands/verify.js';
 import { EXIT } from './define.js';
+import { acceptShortIds } from './run-ids.js';
 import { colour, sanitized, json, prepareTerminal, say, write } from './terminal.js';
 
-function createProgram(): Command {
+export function createProgram(): Command {
   const manifest = readFileSync(inPackage('package.json'), 'utf8');
   const { version, description } = JSON.parse(manifest) as { version: string; description: string };
   const program = new Command('quintet')
@@ -31,8 +34,11 @@ function createProgram(): Command {
   addBoardCommand(program.commandsGroup('Decide:'));
   addDecidingCommands(program);
   addMemoryCommands(program);
+  addUpkeepCommands(program.commandsGroup('Cost and disk:'));
   addMachineCommands(program.commandsGroup('Set up:'));
   addMcpCommand(program);
+  addCompletionCommands(program);
+  acceptShortIds(program);
   return program;
 }
 

@@ -4,8 +4,10 @@ import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import { runEnvironment } from '../domain/environment.js';
-import { QuintetError } from '../domain/errors.js';
+import { messageOf, QuintetError } from '../domain/errors.js';
 import type { RunSpec } from '../domain/run/spec.js';
+import { mirrorGoneText } from '../domain/upkeep/retention.js';
+import { ensureMirror, fetchCommit } from '../git/remote/mirror.js';
 import { branchRef } from '../git/branches.js';
 import { Checkout } from '../git/checkout/checkout.js';
 import { whyGone } from '../git/missing-repository.js';
@@ -23,8 +25,20 @@ export function workOf({ options }: Backend, spec: RunSpec): WorkCheckout {
   return new WorkCheckout(checkoutPlace(options.home, spec, 'work', repo.env), repo, spec);
 }
 
+/** For a run whose mirror `gc` has removed. */
+async function refetchedChange(repo: Repository, { id, repo: url, commit }: RunStatus) {
+  if (!commit) return { repo, to: undefined };
+  await ensureMirror(repo, url);
+  await fetchCommit(repo, commit).catch((error: unknown) => {
+    const failure = `Its commit ${commit} cannot be fetched from there: ${messageOf(error)}`;
+    throw new QuintetError(`${mirrorGoneText(id, url)} ${failure}`);
+  });
+  return { repo, to: commit };
+}
+
 async function localChange(backend: Backend, spec: RunSpec, status: RunStatus) {
   const work = workOf(backend, spec);
+  if (status.removed?.mirror) return refetchedChange(work.repo, status);
   const gone = whyGone(work.repo.spec);
   if (gone) throw new QuintetError(gone);
   // A lead's change so far is what it has integrated.

@@ -8,6 +8,7 @@ export type { CostReport, CostTotal } from '../domain/upkeep/cost.js';
 export type { Collected, GcOptions } from './disk/gc.js';
 export type { DiskKind, DiskUse } from './disk/use.js';
 export type { ListFilter } from './reading/list.js';
+export type { RunUse } from '../domain/upkeep/ids.js';
 export type { RunRequest, VerifyRequest } from '../request/request.js';
 export type { AttachmentSource } from '../request/attachments/attach.js';
 export type { FollowUpRequest, LineComment } from '../request/follow-up.js';

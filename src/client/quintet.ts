@@ -1,8 +1,10 @@
 import { runEnvironment } from '../domain/environment.js';
-import { known, QuintetError } from '../domain/errors.js';
+import { known } from '../domain/errors.js';
 import type { Gate } from '../domain/gates/gate.js';
-import { hasEnded, type RunStatus, treeOf } from '../domain/run/status.js';
+import { type RunStatus, treeOf } from '../domain/run/status.js';
+import { requireClosable } from '../domain/upkeep/closing.js';
 import type { CostReport } from '../domain/upkeep/cost.js';
+import type { RunUse } from '../domain/upkeep/ids.js';
 import type { FollowUpRequest } from '../request/follow-up.js';
 import type { ModelRequest } from '../request/model-request.js';
 import type { RunRequest, VerifyRequest } from '../request/request.js';
@@ -22,6 +24,7 @@ import { messagesOf } from './reading/messages.js';
 import type { Message } from '../domain/run/records.js';
 import { requireRun, type Snapshot } from './reading/find-run.js';
 import { type ListFilter, listRuns } from './reading/list.js';
+import { knownIds, resolveId, runsStartingWith } from './reading/resolve-id.js';
 import { openRuns, statusOfTree, withTree } from './reading/status.js';
 import { RecordCache, type ShownRun } from './history/record-cache.js';
 import { start, type Started } from './control/starting.js';
@@ -124,6 +127,24 @@ export class Quintet {
   async intakes() {
     const { Intakes } = await import('./intakes.js');
     return new Intakes(this.backend);
+  }
+
+  /**
+   * The id of the run that a person means by the start of one, or by none. Throws with the
+   * candidates when several can be meant. Every other method takes only a whole id.
+   */
+  resolve(given?: string, use: RunUse = 'steer'): Promise<string> {
+    return resolveId(this.backend, given, use);
+  }
+
+  /** Whether `text` is a run's id, or the start of one. */
+  async startsAnId(text: string): Promise<boolean> {
+    return (await runsStartingWith(this.backend, text)).length > 0;
+  }
+
+  /** The id of every run and sub-issue. It is quick, and starts no service. */
+  ids(): Promise<string[]> {
+    return knownIds(this.backend);
   }
 
   status(id: string): Promise<RunStatus> {
@@ -269,16 +290,7 @@ export class Quintet {
       await this.answer(id, gate.id, 'close');
       status = await this.wait(id);
     }
-    if (!hasEnded(status)) {
-      throw new QuintetError(
-        `The run ${id} has not ended. Let it finish, or: quintet cancel ${id}`,
-      );
-    }
-    if (status.delivery?.state === 'queued' || status.delivery?.run) {
-      throw new QuintetError(
-        `${id} is in the queue of ${status.delivery.onto}, which uses its checkouts. Close it afterwards.`,
-      );
-    }
+    requireClosable(status);
     // Its host removes them.
     if (this.backend.isElsewhere(status)) return { ...status, notices: [] };
     const { removeCheckouts } = await import('./checkouts.js');

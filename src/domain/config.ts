@@ -6,6 +6,7 @@ import { AUTHORITY_NAMES } from './forge/forge.js';
 import { MOST_AT_ONCE } from './limits.js';
 import { ROLES } from './run/role.js';
 import { SANDBOX_MODES } from './sandbox/sandbox.js';
+import { AGE_HINT, parseAge } from './upkeep/age.js';
 
 const LONGEST_TIMER_MS = ms('24d');
 const DURATION_HINT = 'expected a duration with its unit, such as 90s, 10m or 2h (at most 24d)';
@@ -21,6 +22,11 @@ const size = z
   .string(SIZE_HINT)
   .regex(/^\d+(\.\d+)? ?[kmgtp]?b$/i, SIZE_HINT)
   .transform((text) => bytes.parse(text) ?? 0);
+
+const age = z
+  .string(`expected ${AGE_HINT}`)
+  .transform(parseAge)
+  .pipe(z.number(`expected ${AGE_HINT}`).positive(`expected ${AGE_HINT}`));
 
 const text = z.string().trim().min(1, 'must not be empty');
 
@@ -120,6 +126,13 @@ export const configSchema = z.strictObject({
       webhook: z.boolean('expected true or false; put the URL in QUINTET_WEBHOOK_URL').optional(),
       command: text.optional(),
       remind: duration.optional(),
+    })
+    .prefault({}),
+  retention: z
+    .strictObject({
+      enabled: z.boolean().default(true),
+      age: age.prefault('30d'),
+      size: size.prefault('20GB'),
     })
     .prefault({}),
   limits: z

@@ -13,9 +13,6 @@ interface Place {
 
 export function whyGone({ root, gitDir = path.join(root, '.git') }: Place): string | null {
   if (existsSync(gitDir)) return null;
-  if (root === gitDir && path.basename(path.dirname(gitDir)) === 'mirrors') {
-    return "The mirror of the run's repository is gone. gc removes one once the repository itself has all its work, so look there, or start a new run.";
-  }
   const where = path.basename(gitDir) === '.git' ? path.dirname(gitDir) : gitDir;
   const link = existsSync(where) ? '.' : `, or link it there: ln -s NEW_PLACE ${shellWord(where)}`;
   return `The run's repository is no longer at ${where}. If it was moved, move it back${link}`;

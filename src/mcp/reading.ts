@@ -4,6 +4,7 @@ import { stringify } from 'yaml';
 import * as z from 'zod';
 import type { Quintet, ShownRun } from '../client/index.js';
 import { hasEnded } from '../domain/run/status.js';
+import { LIST_STATES } from '../domain/upkeep/list-states.js';
 import { itemsOf, PAGE_CHARS, pageOf } from './paging.js';
 import { gateSummary, headline, summaryOf } from './summary.js';
 import { type Context, data, page, runId, tool } from './tool.js';
@@ -20,6 +21,8 @@ async function servicesNote({ machine }: Context['quintet']) {
 const annotations = { readOnlyHint: true, openWorldHint: false };
 const position = z.int().min(0);
 const offset = position.default(0).describe('Where to go on from, as the last page said');
+
+const age = z.string().max(30).optional();
 
 const PARTS = [
   'plan',
@@ -78,11 +81,30 @@ export const READING_TOOLS = [
     name: 'list_runs',
     title: 'List runs',
     description: 'The runs of every repository, the newest first.',
-    input: { open: z.boolean().optional().describe('Only those that have not ended'), offset },
+    input: {
+      open: z.boolean().optional().describe('Only those that have not ended'),
+      state: z.array(z.enum(LIST_STATES)).optional().describe('Only those in these states'),
+      repo: z.string().max(4096).optional().describe('Only those of the repository at this folder'),
+      since: age.describe('Only those started within this time, such as 24h or 7d'),
+      olderThan: age.describe('Only those started before that'),
+      offset,
+    },
     annotations,
     async run(input, { quintet }) {
-      const runs = (await quintet.list()).filter((run) => !input.open || !hasEnded(run));
+      const runs = (await quintet.list(input)).filter((run) => !input.open || !hasEnded(run));
       return data(itemsOf(runs.map(headline), input.offset));
+    },
+  }),
+  tool({
+    name: 'cost',
+    title: 'Read what runs have cost',
+    description:
+      'What all runs have cost, by day, repository, role and model. When `complete` is false, the cost of some turns is unknown: say so.',
+    input: { since: age.describe('Only the turns within this time, such as 24h or 7d'), offset },
+    annotations,
+    async run(input, { quintet }) {
+      const text = stringify(await quintet.cost(input), { lineWidth: 0 });
+      return page(await pageOf([text], input.offset), 'There is no more.');
     },
   }),
   tool({

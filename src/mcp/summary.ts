@@ -27,9 +27,10 @@ export function gateSummary(runId: string, { id, kind, text, choices }: Gate) {
   return { runId, id, kind, text: clip(text, TEXT_CHARS), choices };
 }
 
-export function headline({ id, state, stage, description, repo, startedAt, proof }: RunStatus) {
+export function headline(status: RunStatus) {
+  const { id, state, stage, description, repo, startedAt, proof, usage } = status;
   const grade = state === 'done' ? proof?.grade : undefined;
-  return { id, state, grade, stage, description, repo, startedAt };
+  return { id, state, grade, stage, description, repo, startedAt, costUsd: usage.costUsd };
 }
 
 function proofSummary(proof: GradedProof) {

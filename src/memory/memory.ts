@@ -34,6 +34,23 @@ export type Proposal = Required<
 export const MAX_PROPOSALS = 200;
 const MOST_RELEVANT = 10;
 
+/** Derived from the words, so that two workers with the same proposal write the same file. */
+function freeId(words: string, entries: MemoryEntry[]): string {
+  const taken = new Set(entries.map((entry) => entry.id));
+  let id = idFrom(words);
+  while (taken.has(id)) id = idFrom(id);
+  return id;
+}
+
+function checkedText(given: string, ifEmpty: string): string {
+  const text = given.trim();
+  if (!text) throw new InputError(`A memory entry cannot be empty. ${ifEmpty}`);
+  if (text.length <= MAX_MEMORY_CHARS) return text;
+  throw new InputError(
+    `A memory entry may have ${MAX_MEMORY_CHARS} characters, and this one has ${text.length}. Shorten it.`,
+  );
+}
+
 export class Memory {
   constructor(private readonly home: Home) {}
 
@@ -53,10 +70,7 @@ export class Memory {
       return undefined;
     }
 
-    // Derived from the words, so that two workers with the same proposal write the same file.
-    let id = idFrom(fingerprint({ text, scope, repo }));
-    const taken = new Set(entries.map((entry) => entry.id));
-    while (taken.has(id)) id = idFrom(id);
+    const id = freeId(fingerprint({ text, scope, repo }), entries);
     const evidence = { quote: quote.slice(0, MAX_MEMORY_CHARS), runId, role };
     const proposal: MemoryEntry = { id, state: 'proposed', scope, text, repo, ...evidence };
     writeJson(this.proposalFile(id), proposal);
@@ -80,6 +94,19 @@ export class Memory {
     return this.foldersFor(repo).flatMap(warningsFor);
   }
 
+  /** Saves a person's own words: for `repo` if there is one, or else for every project. */
+  add(given: string, options: { scope?: MemoryScope; repo?: string } = {}): MemoryEntry {
+    const text = checkedText(given, 'Give some text.');
+    const { repo, scope = repo ? 'project' : 'user' } = options;
+    const words = fingerprint({ text, scope, repo });
+    const entries = this.list();
+    const same = entries.find((entry) => fingerprint(entry) === words);
+    if (same) return this.save(same.id, { scope, repo });
+    const id = freeId(words, entries);
+    writeEntry(path.join(this.folder(scope, repo), `${id}.md`), text);
+    return this.find(id);
+  }
+
   /** Saves a proposal, or moves a saved entry. `repo` is for one that has no project of its own. */
   save(id: string, options: { scope?: MemoryScope; repo?: string } = {}): MemoryEntry {
     const entry = this.find(id);
@@ -95,13 +122,7 @@ export class Memory {
   /** Rewords a proposal, which still waits, or a saved entry. */
   edit(id: string, given: string): MemoryEntry {
     const entry = this.find(id);
-    const text = given.trim();
-    if (!text) throw new InputError('A memory entry cannot be empty. Skip or forget it instead.');
-    if (text.length > MAX_MEMORY_CHARS) {
-      throw new InputError(
-        `A memory entry may have ${MAX_MEMORY_CHARS} characters, and this one has ${text.length}. Shorten it.`,
-      );
-    }
+    const text = checkedText(given, 'Skip or forget it instead.');
     this.markDecided(entry);
     if (entry.file) writeEntry(entry.file, text);
     else writeJson(this.proposalFile(entry.id), { ...entry, text });

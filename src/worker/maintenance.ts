@@ -16,7 +16,12 @@ import { listDir } from '../store/files.js';
 import { LEASE_FILE } from '../store/portable.js';
 import { takeOver } from './takeover.js';
 
-const EVERY_MS = { gates: 15_000, clearOut: 10 * 60_000 };
+const EVERY_MS = { gates: 15_000, clearOut: 10 * 60_000, retention: 10 * 60_000 };
+/** A worker's first moments belong to the run that started it. */
+const RETENTION_DELAY_MS = 3000;
+
+/** The environment in which a client finds this worker's server. */
+type ClientEnv = Record<string, string | undefined>;
 
 /** Every worker reports the whole namespace's gates. */
 async function countOpenGates(client: Client): Promise<void> {
@@ -66,12 +71,24 @@ async function clearOutRuns(client: Client, deps: Dependencies): Promise<void> {
   }
 }
 
+async function retain({ home, draining }: Dependencies, env: ClientEnv, log: Logger) {
+  await sleep(RETENTION_DELAY_MS, undefined, { signal: draining });
+  const { applyRetention } = await import('../client/disk/retention.js');
+  const {
+    removed = [],
+    failed = [],
+    notices,
+  } = (await applyRetention({ home, env }, draining)) ?? {};
+  if (removed.length > 0) log.info({ removed, notices }, 'Retention has freed the disk');
+  if (failed.length > 0) log.warn({ failed }, 'Retention could not remove everything');
+}
+
 /** They last until the worker drains. */
 export function startMaintenance(
   client: Client,
   deps: Dependencies,
   log: Logger,
-  { measured }: { measured: boolean },
+  { measured, env }: { measured: boolean; env: ClientEnv },
 ): void {
   const { draining: signal } = deps;
   async function repeat(what: string, work: () => Promise<void>, everyMs?: number) {
@@ -85,5 +102,6 @@ export function startMaintenance(
     takeOver(client, deps.home, signal),
   );
   void repeat('clear out ended runs', () => clearOutRuns(client, deps), EVERY_MS.clearOut);
+  void repeat('apply retention', () => retain(deps, env, log), EVERY_MS.retention);
   if (measured) void repeat('count open gates', () => countOpenGates(client), EVERY_MS.gates);
 }

@@ -92,7 +92,11 @@ export async function startHost(
     }
     // Once the caller listens for signals, so that one sent at this line drains the worker.
     setImmediate(() => log.info({ ...limits, repos }, 'The worker is ready'));
-    startMaintenance(client, deps, log, { measured: Boolean(options.metrics) });
+    startMaintenance(client, deps, log, {
+      measured: Boolean(options.metrics),
+      // With an address, a client would take the embedded server for an outside one.
+      env: server === 'embedded' ? { ...env, TEMPORAL_ADDRESS: undefined } : env,
+    });
     return { host, stopped, drain: () => (stop(), stopped) };
   } catch (error) {
     await cleanUp();

@@ -78,6 +78,14 @@ test.each<[string, () => string, string[], RegExp]>([
   ],
   ['an unknown run', scratchDir, ['status', 'nope'], /no run "nope".*quintet list/],
   ['an unknown run to approve', scratchDir, ['approve', 'nope'], /no run "nope"/],
+  ['no run, and no id', scratchDir, ['approve'], /No run has a plan waiting/],
+  ['an id with no text', scratchDir, ['tell', 'fix-ab12'], /missing required argument 'text'/],
+  ['an age with no unit', scratchDir, ['cost', '--since', '7'], /--since takes a duration.*7d/],
+  ['months for an age', scratchDir, ['gc', '--older-than', '6M'], /--older-than takes a duration/],
+  ['an unknown state', scratchDir, ['list', '--state', 'done,late'], /"late" is no state.*waiting/],
+  ['a list of no repository', scratchDir, ['list', '--repo', 'nowhere'], /in no git repository/],
+  ['an empty memory', scratchDir, ['memory', 'add', ' '], /cannot be empty/],
+  ["retention in a project's file", withConfig('retention: { age: 1d }'), run, /config\.yaml/],
   ['an unknown option', scratchDir, ['list', '--wide'], /unknown option '--wide'/],
 ])('%s: one message, exit 2, and nothing left behind', async (_, arrange, args, message) => {
   const { exitCode, stdout, stderr } = await world.cli(args, { cwd: arrange() });

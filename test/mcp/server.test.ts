@@ -46,7 +46,7 @@ describe('what a model may pass', () => {
       land: 'id',
     });
     expect(Object.keys(argumentsOf(true)).join(' ')).toBe(
-      'list_runs inbox status wait show diff logs',
+      'list_runs cost inbox status wait show diff logs',
     );
   });
 
@@ -216,7 +216,8 @@ describe('a client with forms', () => {
     const ids = async (input: object) =>
       (await asking.call('list_runs', input)).items.map((run: { id: string }) => run.id);
     await until('it is no longer open', async () => !(await ids({ open: true })).includes(id));
-    expect(await ids({})).toContain(id);
+    expect(await ids({ state: ['cancelled'], since: '1h' })).toContain(id);
+    expect(await ids({ olderThan: '1y' })).toEqual([]);
   });
 });
 

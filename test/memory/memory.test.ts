@@ -27,6 +27,22 @@ function newMemory() {
   return { home, memory, propose };
 }
 
+test("a person's own words are saved at once, and only once", () => {
+  const { memory, propose } = newMemory();
+  const proposed = propose('Use tabs')!;
+  expect(memory.add('use tabs.', { repo: SHOP })).toMatchObject({
+    id: proposed.id,
+    state: 'saved',
+  });
+  expect(memory.add(' Be brief ')).toMatchObject({ scope: 'user', text: 'Be brief' });
+  memory.add('Be brief', { scope: 'user', repo: SHOP });
+  memory.forget(memory.add('No emoji', { repo: BLOG }).id);
+  expect(memory.add('No emoji', { repo: BLOG })).toMatchObject({ scope: 'project', repo: BLOG });
+  expect(memory.relevant(SHOP, '').toSorted()).toEqual(['Be brief', 'Use tabs']);
+  expect(memory.list()).toHaveLength(3);
+  expect(() => memory.add('Mine', { scope: 'project' })).toThrow('inside the repository');
+});
+
 test('reading an empty memory makes nothing', () => {
   const { home, memory } = newMemory();
   expect([memory.list(), memory.relevant(SHOP, 'tabs')]).toEqual([[], []]);

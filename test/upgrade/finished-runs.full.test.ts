@@ -1,6 +1,9 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
+import { applyRetention } from '../../src/client/disk/retention.js';
 import { does, subjects } from '../branch/support.js';
 import { commitFiles, git } from '../support/repo.js';
+import { writeFiles } from '../support/scratch.js';
 import { World } from '../support/world.js';
 import { Release } from './release.js';
 
@@ -49,4 +52,15 @@ test('runs that the last release finished are followed up and landed', async () 
     'feat: more',
   ]);
   expect((await client.status('two')).delivery).toMatchObject({ state: 'landed', verified: true });
+
+  // The release removed nothing by itself, so only a person may remove what it left.
+  writeFiles(world.env.HOME!, { '.config/quintet/config.yaml': 'retention: { age: 1ms }' });
+  writeFiles(world.home, { 'gc/last.json': '0' });
+  const { home } = client.machine;
+  await applyRetention({ home, env: world.env }, new AbortController().signal);
+  const left = () => ['one', 'two', 'one-f1'].filter((id) => existsSync(home.run(id, 'work')));
+  expect(left()).toEqual(['one', 'two']);
+  expect((await client.gc()).failed).toEqual([]);
+  expect(left()).toEqual([]);
+  expect((await world.cli(['diff', 'two'])).stdout).toContain('b/two');
 });

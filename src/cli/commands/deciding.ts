@@ -1,12 +1,14 @@
 // Commands by which a person decides and steers.
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Decided, Quintet } from '../../client/index.js';
-import { InputError, QuintetError } from '../../domain/errors.js';
+import { InputError } from '../../domain/errors.js';
 import { isStillWorking, pauseAdvice } from '../../domain/render/pausing.js';
 import { hasEnded } from '../../domain/run/status.js';
 import { lines } from '../../domain/text.js';
+import { requireClosable } from '../../domain/upkeep/closing.js';
+import { confirmRemoval } from '../confirm.js';
 import { collect, command, type Json, withClient } from '../define.js';
-import { colour, sanitized, interactive, report, say } from '../terminal.js';
+import { colour, sanitized, interactive, json, report, say, write } from '../terminal.js';
 import { resumingView } from '../views/status.js';
 
 const QUEUED =
@@ -60,17 +62,31 @@ function answersIn(pairs: string[] = []): Record<string, string> {
   );
 }
 
-async function confirmClosing(id: string): Promise<void> {
-  if (!interactive) {
-    throw new InputError(
-      `Closing removes the checkouts of ${id}. Confirm with: quintet close ${id} --yes`,
+/** Looks at all before it closes any. */
+async function close(quintet: Quintet, given: string[], options: Json & { yes?: boolean }) {
+  quintet.machine.requirePerson();
+  const ids = [...new Set(given)];
+  for (const id of ids) {
+    const status = await quintet.status(id);
+    if (!status.gates.some(({ kind }) => kind === 'close')) requireClosable(status);
+  }
+  if (!options.yes) {
+    const [names, their] = [ids.join(', '), ids.length > 1 ? 'Their branches' : 'Its branch'];
+    await confirmRemoval(
+      `Remove the checkouts of ${names}? ${their} and checkpoints stay.`,
+      `Closing removes the checkouts of ${names}. Confirm with: quintet close ${ids.join(' ')} --yes`,
     );
   }
-  const { confirm } = await import('@clack/prompts');
-  const message = `Remove the checkouts of ${id}? Its branch and checkpoints stay.`;
-  if ((await confirm({ message, output: process.stderr })) !== true) {
-    throw new QuintetError('Nothing was removed.');
+  const closed = [];
+  for (const id of ids) {
+    const status = await quintet.close(id);
+    closed.push(status);
+    // At once, since the notices are given only once and the next run may fail.
+    const text = lines(`Removed the checkouts of ${id}.`, ...sanitized(status.notices));
+    if (!options.json) await write(`${text}\n`);
+    else if (ids.length > 1) say(text);
   }
+  if (options.json) await write(`${json(given.length > 1 ? closed : closed[0], 2)}\n`);
 }
 
 export function addDecidingCommands(program: Command): void {
@@ -159,16 +175,7 @@ export function addDecidingCommands(program: Command): void {
     deciding('Stopped.', (quintet, id: string) => quintet.cancel(id)),
   );
 
-  command(program, 'close <id>', "remove an ended run's checkouts; its branch and checkpoints stay")
+  command(program, 'close <id...>', "remove ended runs' checkouts; branches and checkpoints stay")
     .option('-y, --yes', 'do not ask')
-    .action(
-      withClient(async (quintet, id: string, options: Json & { yes?: boolean }) => {
-        const status = await quintet.status(id);
-        const closable = hasEnded(status) || status.gates.some(({ kind }) => kind === 'close');
-        if (closable && !options.yes) await confirmClosing(id);
-        await report(options, await quintet.close(id), ({ notices }) =>
-          lines(`Removed the checkouts of ${id}.`, ...notices),
-        );
-      }),
-    );
+    .action(withClient(close));
 }

@@ -35,9 +35,23 @@ export function addMemoryCommands(program: Command): void {
     }, memoryView),
   );
 
-  const scope = new Option('--scope <scope>', 'for all your projects, or for one');
+  const scope = new Option('--scope <scope>', 'for all your projects, or for one').choices([
+    'user',
+    'project',
+  ]);
+  command(memory, 'add <text>', 'save a preference of your own; in a repository, for that project')
+    .addOption(scope)
+    .action(
+      reporting(
+        async ({ machine }, text: string, options: Partial<Pick<MemoryEntry, 'scope'>>) =>
+          (await machine.memory('change')).add(text, { ...options, repo: await machine.project() }),
+        ({ id, scope: saved, file }) =>
+          `Saved as ${id}, for ${saved === 'user' ? 'all your projects' : 'this project'}, in ${file}`,
+      ),
+    );
+
   command(memory, 'save <id>', 'save a proposal')
-    .addOption(scope.choices(['user', 'project']))
+    .addOption(scope)
     .action(
       reporting(
         async ({ machine }, id: string, options: Partial<Pick<MemoryEntry, 'scope'>>) =>

@@ -1,8 +1,9 @@
 // Commands that only read. None of them needs a worker.
 import { StringDecoder } from 'node:string_decoder';
-import type { Command } from 'commander';
-import type { LogEntry, Quintet, RunStatus } from '../../client/index.js';
+import { type Command, Option } from 'commander';
+import type { ListFilter, LogEntry, Quintet, RunStatus } from '../../client/index.js';
 import { printable } from '../../domain/text.js';
+import { LIST_STATES } from '../../domain/upkeep/list-states.js';
 import { command, type Json, withClient } from '../define.js';
 import { colour, sanitized, json, report, warn, write } from '../terminal.js';
 import { inboxView } from '../views/gate.js';
@@ -67,13 +68,22 @@ export function addReadingCommands(program: Command): void {
     }),
   );
 
-  command(program, 'list', 'every run, the newest first').action(
-    withReader(async (quintet, options: Json) => {
-      const runs = await quintet.list();
-      await report(options, runs, listView);
-      await warnIfStalled(quintet, async () => runs);
-    }),
-  );
+  const states = new Option('--state <states>', 'only in these states, with commas between')
+    .choices(LIST_STATES)
+    .argParser((text, earlier?: string[]) => [...(earlier ?? []), ...text.trim().split(/[,\s]+/)]);
+  command(program, 'list', 'every run, the newest first')
+    .addOption(states)
+    .option('--repo <dir|url>', 'only of this repository; . is the one that you are in')
+    .option('--since <duration>', 'only those started in the last 24h, 7d or the like')
+    .option('--older-than <duration>', 'only those started before that')
+    .action(
+      withReader(async (quintet, { json, ...filter }: Json & ListFilter) => {
+        const runs = await quintet.list(filter);
+        const isFilteredOut = runs.length === 0 && Object.keys(filter).length > 0;
+        await report({ json }, runs, isFilteredOut ? () => 'No run matches.' : listView);
+        await warnIfStalled(quintet, async () => runs);
+      }),
+    );
 
   command(program, 'inbox', 'every gate that waits for you').action(
     withReader(async (quintet, options: Json) => {

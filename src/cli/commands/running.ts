@@ -60,6 +60,17 @@ function withRunOptions(target: Command): Command {
     .option('-d, --detach', 'return once the run has started');
 }
 
+function withTeamOptions(target: Command): Command {
+  return withRunOptions(target)
+    .argument('[text]', 'the question or task; for review, also a branch or a range')
+    .option('--researchers <count>', 'the size of a research panel (default: 3)', Number)
+    .option('--reviewers <count>', 'the size of a review panel (default: 3)', Number)
+    .option('--debuggers <count>', 'the size of a debug panel (default: 3)', Number)
+    .option('--verify', 'for review: run the checks and the proof, and give the panel the results')
+    .option('--out <file>', 'save the report')
+    .option('--delegate', 'accepted, and changes nothing: a lead never edits');
+}
+
 type TeamOptions = Omit<RunOptions, 'verify'> &
   Json & { verify?: boolean; out?: string; detach?: boolean } & Partial<
     Record<(typeof SIZE_OPTIONS)[Template], number>
@@ -113,23 +124,26 @@ export function addRunningCommands(program: Command): void {
     ),
   );
 
-  withRunOptions(
-    command(program, 'team', 'have a team research, review, debug, or cook (as run --split)'),
-  )
-    .addArgument(new Argument('<template>').choices([...TEMPLATES, 'cook']))
-    .argument('[text]', 'the question or task; for review, also a branch or a range')
-    .option('--researchers <count>', 'the size of a research panel (default: 3)', Number)
-    .option('--reviewers <count>', 'the size of a review panel (default: 3)', Number)
-    .option('--debuggers <count>', 'the size of a debug panel (default: 3)', Number)
-    .option('--verify', 'for review: run the checks and the proof, and give the panel the results')
-    .option('--out <file>', 'save the report')
-    .option('--delegate', 'accepted, and changes nothing: a lead never edits')
-    .action(
-      withClient(
-        (quintet, template: Template | 'cook', task: string | undefined, options: TeamOptions) =>
-          startAndFollow(quintet, teamRequest(template, task, options), options),
+  withTeamOptions(
+    command(
+      program,
+      'team',
+      'have a team research, review, debug, or cook (as run --split)',
+    ).addArgument(new Argument('<template>').choices([...TEMPLATES, 'cook'])),
+  ).action(
+    withClient(
+      (quintet, template: Template | 'cook', task: string | undefined, options: TeamOptions) =>
+        startAndFollow(quintet, teamRequest(template, task, options), options),
+    ),
+  );
+
+  for (const template of TEMPLATES) {
+    withTeamOptions(command(program, template, `short for \`team ${template}\``)).action(
+      withClient((quintet, task: string | undefined, options: TeamOptions) =>
+        startAndFollow(quintet, teamRequest(template, task, options), options),
       ),
     );
+  }
 
   command(program, 'demo', 'run the real pipeline on a sample repository, with a scripted agent')
     .option('--split', 'show a small graph of sub-issues')

@@ -17,10 +17,11 @@ import {
   treeOf,
 } from '../../domain/run/status.js';
 import { clip, duration, lines, paragraphs, plural, someOf } from '../../domain/text.js';
+import { removedText } from '../../domain/upkeep/retention.js';
 import { colour, hangingIndent } from '../terminal.js';
 import { gateView } from './gate.js';
 import { driftView } from './forge.js';
-import { cost, fields, list } from './parts.js';
+import { cost, dollars, fields, list } from './parts.js';
 import { doubtsView, gradeView, remarksView } from './proof.js';
 import { treeView } from './tree.js';
 import { verdictView } from './verify.js';
@@ -65,6 +66,7 @@ function nextSteps(status: RunStatus): string {
     return `Its lead: ${command(`quintet status ${status.parent}`)}`;
   }
   if (result && status.verifies) return verdictView(status);
+  if (result && status.removed?.mirror) return fields({ 'Read it': command(`quintet diff ${id}`) });
   if (result) {
     return fields({
       'Read it': command(`quintet diff ${id}`),
@@ -134,6 +136,7 @@ export function statusView(status: RunStatus): string {
           !hasEnded(status) &&
           (status.host ?? (status.checkpoints && !status.worktree && 'none yet')),
         Checkout: !commit && !status.template && status.worktree,
+        Removed: removedText(status.removed),
         Cost:
           ((result !== null && !status.verifies) || status.usage.inputTokens > 0) &&
           cost(status.usage),
@@ -152,20 +155,33 @@ export function statusView(status: RunStatus): string {
   );
 }
 
+/** A plus sign says that some role has reported no price, and a question mark that none has. */
+function shortCost({ usage, usageByRole }: RunStatus): string {
+  const roles = Object.values(usageByRole);
+  if (usage.costUsd === null) return roles.length > 0 ? '?' : '-';
+  return dollars(usage.costUsd) + (roles.some(({ costUsd }) => costUsd === null) ? '+' : '');
+}
+
 export function listView(runs: RunStatus[]): string {
   if (runs.length === 0) return 'No runs yet. Start one with: quintet run "TASK"';
   const width = Math.max('RUN'.length, ...runs.map(({ id }) => id.length));
-  const row = (id: string, state: string, stage: string, age: string, description: string) =>
-    [id.padEnd(width), state, stage.padEnd(9), age.padStart(7), description].join('  ');
+  const row = (
+    id: string,
+    state: string,
+    stage: string,
+    [age, price]: [string, string],
+    text: string,
+  ) =>
+    [id.padEnd(width), state, stage.padEnd(9), age.padStart(7), price.padStart(8), text].join('  ');
   return lines(
-    colour.dim(row('RUN', 'STATE'.padEnd(9), 'STAGE', 'AGE', 'DESCRIPTION')),
+    colour.dim(row('RUN', 'STATE'.padEnd(9), 'STAGE', ['AGE', 'COST'], 'DESCRIPTION')),
     ...runs.map((run) => {
       const remark = doubtsLeft(run) || (run.verifies?.passed === false ? verdictWord(run) : '');
       return row(
         run.id,
         stateColour(run)(run.state.padEnd(9)),
         deliveryWord(run) || run.stage,
-        duration(Date.now() - Date.parse(run.startedAt)),
+        [duration(Date.now() - Date.parse(run.startedAt)), shortCost(run)],
         clip(run.description, 70) + (remark && colour.yellow(` (${remark})`)),
       );
     }),

@@ -5,6 +5,7 @@ import { InputError, QuintetError } from '../../domain/errors.js';
 import { lastToFinish, runsOnBranch } from '../../domain/follow-up/follows.js';
 import { forgeOf } from '../../domain/forge/forge.js';
 import { hasBranch, hasEnded, type RunStatus, takingCommand } from '../../domain/run/status.js';
+import { mirrorGoneText } from '../../domain/upkeep/retention.js';
 import { whyGone } from '../../git/missing-repository.js';
 import { Repository } from '../../git/repository.js';
 import type { Branch } from '../../request/follow-up.js';
@@ -37,6 +38,9 @@ export async function branchOfRun(backend: Backend, id: string): Promise<Branch>
     throw new InputError(
       `The branch of ${id} is on its checkpoint remote. Fetch it (${takingCommand(latest)}), and start a run with --base ${latest.branch}.`,
     );
+  }
+  if (latest.removed?.mirror) {
+    throw new InputError(`${mirrorGoneText(id, latest.repo)} Start a new run there, with --base.`);
   }
   const spec = await specOf(await backend.connect('server'), latest.id);
   const repo = new Repository(home.locate(spec.repo), runEnvironment(env));

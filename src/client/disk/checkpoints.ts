@@ -7,6 +7,7 @@ import type { RunStatus } from '../../domain/run/status.js';
 import { removableRefs, type RunRef } from '../../domain/upkeep/holds.js';
 import type { Hold } from '../../domain/upkeep/retention.js';
 import { gitIn, lines } from '../../git/git.js';
+import { isAncestor } from '../../git/history/fast-forward.js';
 import { Repository, runRef } from '../../git/repository.js';
 import { noteRemoved } from '../../store/removal.js';
 import type { Backend } from '../backend.js';
@@ -81,6 +82,9 @@ async function ownItem(backend: Backend, known: KnownRun, repo: Repository, all:
     async remove() {
       // It keeps what `diff` shows, also once the branch has been squashed and deleted.
       if (commit) await repo.setRef(runRef(id, 'commit'), commit);
+      if (commit && !(await isAncestor(repo, run.base, commit))) {
+        await repo.setRef(runRef(id, 'diff-base'), run.base);
+      }
       const named = refs.map((ref) => ({ ...ref, name: runRef(id, ref.name) }));
       await deleteRefs(repo, named);
       if (commit) noteRemoved(backend.options.home, id, 'checkpoints');

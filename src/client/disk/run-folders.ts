@@ -2,8 +2,10 @@
 import { existsSync, lstatSync, readlinkSync } from 'node:fs';
 import { lstat, readdir } from 'node:fs/promises';
 import path from 'node:path';
+import { runEnvironment } from '../../domain/environment.js';
 import type { Hold } from '../../domain/upkeep/retention.js';
 import { whyGone } from '../../git/missing-repository.js';
+import { type CheckoutPlace, checkoutPlace } from '../../store/checkout-place.js';
 import { listDir } from '../../store/files.js';
 import type { Home } from '../../store/home.js';
 import { noteRemoved, removeTree } from '../../store/removal.js';
@@ -68,9 +70,16 @@ async function hasChangedSince(file: string, time: number): Promise<boolean> {
 }
 
 async function workHold(backend: Backend, { run }: KnownRun): Promise<Hold | undefined> {
-  const work = workOf(backend, await specOf(await backend.connect('server'), run.id));
+  const { home, env } = backend.options;
+  const spec = await specOf(await backend.connect('server'), run.id);
+  // Removing a checkout that has been replaced by a link would begin with the `.git` behind it.
+  const isReplaced = ({ dir, link }: CheckoutPlace) =>
+    isLink(dir) || (dir !== link && isLink(path.dirname(dir)));
+  const placeOf = (name: string) => checkoutPlace(home, spec, name, runEnvironment(env));
+  if (checkoutNames(home, run.id).map(placeOf).some(isReplaced)) return 'edited';
+
+  const work = workOf(backend, spec);
   const { dir, link } = work.place;
-  if (isLink(dir) || (dir !== link && isLink(path.dirname(dir)))) return 'edited';
   // Its removal has begun, after all was saved, unless it has only lost Quintet's files about it.
   if (!work.exists()) {
     return work.privateGit.exists() && !existsSync(work.stateDir) ? 'edited' : undefined;

@@ -4,12 +4,14 @@ import path from 'node:path';
 import { runEnvironment } from '../../domain/environment.js';
 import { isGitUrl } from '../../domain/git-url.js';
 import { branchOf } from '../../domain/run/spec.js';
+import { hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { mirrorHold, pushedCommit } from '../../domain/upkeep/holds.js';
 import type { Hold } from '../../domain/upkeep/retention.js';
 import { mirrorAt, useMarkOf } from '../../git/remote/mirror.js';
 import { listDir } from '../../store/files.js';
-import { cachesOf, isLeftover, removeTree, renameAway } from '../../store/removal.js';
+import { cachesOf, isLeftover, noteRemoved, removeTree, renameAway } from '../../store/removal.js';
 import type { Backend } from '../backend.js';
+import { currentRuns } from '../reading/status.js';
 import { allRefs, commitTree, editsHold, refsOfRun } from './checkpoints.js';
 import type { Found, KnownRun } from './found.js';
 
@@ -54,14 +56,16 @@ async function refsHold(backend: Backend, dir: string, runs: KnownRun[]) {
 
 export function sharedItems(backend: Backend, runs: KnownRun[], checkouts: Found[]): Found[] {
   const { home } = backend.options;
-  const mirrorOf = ({ run }: KnownRun) => (isGitUrl(run.repo) ? home.mirror(run.repo) : undefined);
+  const mirrorOf = ({ repo }: RunStatus) => (isGitUrl(repo) ? home.mirror(repo) : undefined);
+  const foldersOf = (run: RunStatus) => {
+    const gitDir = mirrorOf(run) ?? run.gitDir;
+    return gitDir ? [gitDir, cachesOf(home, gitDir)] : [];
+  };
   const busy = runs.filter(({ isBusy }) => isBusy);
-  const inUse = new Set(
-    busy.flatMap((known) => {
-      const gitDir = mirrorOf(known) ?? known.run.gitDir;
-      return gitDir ? [gitDir, cachesOf(home, gitDir)] : [];
-    }),
-  );
+  const inUse = new Set(busy.flatMap(({ run }) => foldersOf(run)));
+  /** By a run that was too new for the survey's search. */
+  const isNowInUse = async (entry: string) =>
+    (await currentRuns(backend)).some((run) => !hasEnded(run) && foldersOf(run).includes(entry));
   // No run says which set-ups and baselines it uses. One that waits can make them again.
   const moving = busy.filter(({ run }) => run.state === 'running' || run.delivery);
   const movingSince = Math.min(...moving.map(({ run }) => Date.parse(run.startedAt)));
@@ -88,18 +92,23 @@ export function sharedItems(backend: Backend, runs: KnownRun[], checkouts: Found
       ...common,
       usedAt: Math.floor(usedAt),
       hold: isUsed ? 'unfinished' : undefined,
-      isStillIdle: async () => changedAt(mark) === usedAt,
+      isStillIdle: async () =>
+        (isByTime || !(await isNowInUse(entry))) && changedAt(mark) === usedAt,
       remove: async () => removeTree(await renameAway(entry)),
     };
     if (!isMirror) return item;
 
-    const own = runs.filter((known) => mirrorOf(known) === entry);
+    const own = runs.filter(({ run }) => mirrorOf(run) === entry);
     const usedBy = checkouts.filter((each) => own.some(({ run }) => run.id === each.name));
     return {
       ...item,
       usedBy,
       usedAt: Math.max(item.usedAt, ...own.map(({ run }) => Date.parse(run.endedAt ?? '') || 0)),
       fromEarlierRelease: own.some(({ root }) => root.follows === undefined),
+      remove() {
+        for (const { run } of own) noteRemoved(home, run.id, 'mirror');
+        return item.remove();
+      },
       inspect: (): Promise<Hold | undefined> => refsHold(backend, entry, own),
     };
   }

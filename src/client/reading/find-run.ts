@@ -20,6 +20,8 @@ export interface Snapshot {
   activities: (Progress & { name: string })[];
 }
 
+export const ID_SHAPE = /^\w[\w.-]{0,254}$/;
+
 export function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined {
   let status = decode<RunStatus>(info.memo?.fields?.status);
   if (!status) return undefined;
@@ -53,7 +55,7 @@ export function statusIn(info: ExecutionInfo, home: Home): RunStatus | undefined
 }
 
 export async function findRun(backend: Backend, id: string): Promise<Snapshot | undefined> {
-  if (backend.isEmpty() || !/^\w[\w.-]{0,254}$/.test(id)) return undefined;
+  if (backend.isEmpty() || !ID_SHAPE.test(id)) return undefined;
   const temporal = await backend.connect('server');
   const found = await temporal
     .call('describeWorkflowExecution', { execution: { workflowId: id } })

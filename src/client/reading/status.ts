@@ -2,11 +2,12 @@
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
 import { isGitUrl } from '../../domain/git-url.js';
-import { hasBranch, type RunStatus } from '../../domain/run/status.js';
+import { hasBranch, hasEnded, type RunStatus } from '../../domain/run/status.js';
+import { listDir } from '../../store/files.js';
 import { PANEL_WORKFLOW, RUN_WORKFLOW, VERIFY_WORKFLOW } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
 import type { ExecutionInfo } from '../transport/transport.js';
-import { findRun, requireRun, statusIn } from './find-run.js';
+import { findRun, ID_SHAPE, requireRun, statusIn } from './find-run.js';
 import { withChildren } from './tree.js';
 
 const GIT_AT_ONCE = 4;
@@ -36,6 +37,24 @@ export async function search(backend: Backend, condition = ''): Promise<RunStatu
   return [...latest.values()].sort((a, b) => b.startedAt.localeCompare(a.startedAt));
 }
 
+/** Those with a folder in this home. It asks no server. */
+export const localIds = ({ options }: Backend) =>
+  listDir(options.home.path('runs')).filter((name) => ID_SHAPE.test(name));
+
+/** The newest first. A search lags, so what is new or open is asked for by its id. */
+export async function currentRuns(backend: Backend, prefix = ''): Promise<RunStatus[]> {
+  const listed = await search(backend, prefix && `WorkflowId STARTS_WITH '${prefix}'`);
+  const ended = listed.filter(hasEnded);
+  const settled = new Set(ended.map(({ id }) => id));
+  const others = [...new Set([...listed.map(({ id }) => id), ...localIds(backend)])].filter(
+    (id) => id.startsWith(prefix) && !settled.has(id),
+  );
+  const found = await Promise.all(others.map((id) => findRun(backend, id)));
+  return [...ended, ...found.flatMap((each) => each?.status ?? [])].sort((a, b) =>
+    b.startedAt.localeCompare(a.startedAt),
+  );
+}
+
 /** Runs that are no sub-issue, each with its tree. */
 export async function withTrees(
   backend: Backend,
@@ -48,7 +67,7 @@ export async function withTrees(
   return withDeliveries(backend, (await Promise.all(trees)).filter(isWanted));
 }
 
-async function withDeliveries(backend: Backend, runs: RunStatus[]): Promise<RunStatus[]> {
+export async function withDeliveries(backend: Backend, runs: RunStatus[]): Promise<RunStatus[]> {
   if (!runs.some(hasBranch)) return runs;
   const { deliveryReader } = await import('../branch/delivery.js');
   const { default: PQueue } = await import('p-queue');

@@ -78,7 +78,10 @@ export function itemsToRemove<Item extends DiskItem>(items: Item[], policy: Poli
 }
 
 /** When each part of a run was removed. */
-export type Removed = Partial<Record<'checkouts' | 'logs' | 'checkpoints', string>>;
+export type Removed = Partial<Record<'checkouts' | 'logs' | 'checkpoints' | 'mirror', string>>;
+
+export const mirrorGoneText = (id: string, url: string) =>
+  `gc has removed the mirror in which ${id} worked, once all its work was in ${url}.`;
 
 /** A run that was resumed has made its checkouts again, but its earlier log stays gone. */
 export function removedSince(removed: Removed, endedAt = ''): Removed {

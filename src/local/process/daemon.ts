@@ -27,7 +27,7 @@ const STOP_GRACE_MS = 10_000;
 const KILL_WAIT_MS = 10_000;
 const SHOWN_LOG_BYTES = 4000;
 
-const INHERITED = ['PATH', 'HOME', 'USER', 'LOGNAME', 'LANG', 'LC_ALL'];
+const INHERITED = ['PATH', 'HOME', 'USER', 'LOGNAME', 'LANG', 'LC_ALL', 'XDG_CONFIG_HOME'];
 
 // The shell becomes the service only when told that it is on record. If the command is killed
 // before that, the shell reads the end of its input and exits: no service runs unrecorded.

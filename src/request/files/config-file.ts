@@ -57,6 +57,10 @@ export async function overUserConfig(
   project?: ConfigFile,
 ): Promise<LoadedConfig> {
   const file = userConfigFile(env);
+  if (project && Object.hasOwn(project.data ?? {}, 'retention')) {
+    const problem = `retention: it is for a whole machine, and for no one repository. Move it to ${file}`;
+    throw invalidFile(project.file, 'configuration', [problem]);
+  }
   const user = isThere(file) ? await readConfigFile(file) : undefined;
   if (!user) refuseUserLookalikes(file);
   const config =

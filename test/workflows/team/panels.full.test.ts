@@ -38,7 +38,6 @@ describe('a research panel', () => {
     });
     const [before, out] = [userState(repo), path.join(scratchDir(), 'report.md')];
     const args = [
-      'team',
       'research',
       'Which store?',
       '--researchers=2',

@@ -1,0 +1,199 @@
+import { describe, expect, test } from '@jest/globals';
+import fc from 'fast-check';
+import type { RunStatus } from '../../src/domain/run/status.js';
+import { parseAge } from '../../src/domain/upkeep/age.js';
+import { costReport, type RepoTurn } from '../../src/domain/upkeep/cost.js';
+import { isAtWork, mirrorHold, removableRefs } from '../../src/domain/upkeep/holds.js';
+import { idsStartingWith } from '../../src/domain/upkeep/ids.js';
+import {
+  type DiskItem,
+  itemsToRemove,
+  REMOVABLE_KINDS,
+  YOUNGEST_MS,
+} from '../../src/domain/upkeep/retention.js';
+
+const DAY = 24 * 3_600_000;
+const now = 100 * DAY;
+const sum = (numbers: number[]) => numbers.reduce((a, b) => a + b, 0);
+
+describe('what is removed', () => {
+  const item = fc.record({
+    kind: fc.constantFrom(...REMOVABLE_KINDS),
+    name: fc.constant(''),
+    bytes: fc.nat(100),
+    usedAt: fc.nat(24).map((halfDays) => now - (halfDays * DAY) / 2),
+    hold: fc.constantFrom(undefined, undefined, 'unfinished' as const, 'edited' as const),
+    fromEarlierRelease: fc.constantFrom(false, false, true),
+  });
+  const disk = fc.array(item, { maxLength: 12 }).map((items: DiskItem[]) => {
+    const usedBy = items.filter(({ kind }) => kind === 'checkouts');
+    return items.map((each) => (each.kind === 'mirrors' ? { ...each, usedBy } : each));
+  });
+  const policy = fc.record({
+    now: fc.constant(now),
+    olderThanMs: fc.nat(14).map((days) => days * DAY),
+    maxBytes: fc.option(fc.nat(600), { nil: undefined }),
+    byPerson: fc.boolean(),
+  });
+
+  test('is never held, young, or still used, and is all that is due', () => {
+    fc.assert(
+      fc.property(disk, policy, (items, rules) => {
+        const { olderThanMs, maxBytes = Infinity, byPerson } = rules;
+        const chosen = itemsToRemove(items, rules);
+        const isOld = (each: DiskItem, age: number) => now - each.usedAt >= age;
+        const mayGo = (each: DiskItem, gone: DiskItem[]) =>
+          !each.hold &&
+          (byPerson || !each.fromEarlierRelease) &&
+          (each.usedBy ?? []).every((user) => gone.includes(user));
+
+        expect(new Set(chosen).size).toBe(chosen.length);
+        let left = sum(items.map(({ bytes }) => bytes));
+        for (const [index, each] of chosen.entries()) {
+          expect(mayGo(each, chosen.slice(0, index))).toBe(true);
+          const forSize = left > maxBytes && isOld(each, YOUNGEST_MS) && each.bytes > 0;
+          expect(isOld(each, olderThanMs) || forSize).toBe(true);
+          left -= each.bytes;
+        }
+        const spared = items.filter((each) => !chosen.includes(each) && mayGo(each, chosen));
+        expect(spared.filter((each) => isOld(each, olderThanMs))).toEqual([]);
+        const couldMakeRoom = spared.filter((each) => isOld(each, YOUNGEST_MS) && each.bytes > 0);
+        expect(left > maxBytes ? couldMakeRoom : []).toEqual([]);
+      }),
+      { numRuns: 1000 },
+    );
+  });
+
+  test('for size, is the longest unused first, and logs last', () => {
+    const items = (
+      [
+        ['logs', 9],
+        ['checkouts', 3],
+        ['caches', 5],
+      ] as const
+    ).map(([kind, days]) => ({ kind, name: kind, bytes: 10, usedAt: now - days * DAY }));
+    const rules = { now, olderThanMs: 30 * DAY, maxBytes: 10, byPerson: false };
+    expect(itemsToRemove(items, rules).map(({ name }) => name)).toEqual(['caches', 'checkouts']);
+  });
+});
+
+describe('what is held', () => {
+  const runWith = (fields: object = {}) =>
+    ({
+      id: 'a',
+      state: 'done',
+      endedAt: 'then',
+      base: 'base',
+      commit: 'made',
+      delivery: { state: 'landed' },
+      subIssues: [],
+      children: [],
+      ...fields,
+    }) as unknown as RunStatus;
+  const refsOf = (...names: string[]) => names.map((name) => ({ name, commit: name, tree: 'T' }));
+
+  test.each<[object, boolean]>([
+    [{}, false],
+    [{ delivery: { state: 'waiting' } }, false],
+    [{ state: 'paused' }, true],
+    [{ endedAt: undefined }, true],
+    [{ delivery: { state: 'queued' } }, true],
+    [{ delivery: { state: 'waiting', run: 'a-f1' } }, true],
+    [{ children: [runWith({ state: 'waiting' })] }, true],
+  ])('a run with %j is at work: %s', (fields, expected) => {
+    expect(isAtWork(runWith(fields))).toBe(expected);
+  });
+
+  test.each<[object, string, string | undefined]>([
+    [{}, 'T', undefined],
+    [{}, 'another tree', 'personsWork'],
+    [{ delivery: null }, 'T', 'notLanded'],
+    [{ state: 'failed', commit: null }, 'T', 'onlyCopy'],
+    [{ state: 'cancelled', commit: null }, 'T', 'onlyCopy'],
+  ])('checkpoints of a run with %j, whose commit has %s: %s', (fields, tree, hold) => {
+    const run = runWith(fields);
+    const personal = ['put-back/2', 'kept/abc/stash', 'found/abc', 'later-edits', 'new-kind'];
+    const all = refsOf('work', 'base', 'commit', 'task', ...personal);
+    expect(removableRefs({ run, root: run }, all, tree)).toEqual({
+      refs: refsOf('work', 'base'),
+      hold,
+    });
+  });
+
+  test("a dropped sub-issue's checkpoints stay, though its lead has landed", () => {
+    const [a, b] = [runWith({ key: 'a' }), runWith({ key: 'b' })];
+    const subIssues = [
+      { key: 'a', state: 'integrated' },
+      { key: 'b', state: 'dropped' },
+    ];
+    const root = runWith({ subIssues, children: [a, b] });
+    const holds = [a, b].map((run) => removableRefs({ run, root }, refsOf('work'), 'T').hold);
+    expect(holds).toEqual([undefined, 'notLanded']);
+  });
+
+  test('what `verify` was given stays', () => {
+    const run = runWith({ commit: null });
+    const { refs } = removableRefs({ run, root: run }, refsOf('work', 'base', 'trial'), undefined);
+    expect(refs).toEqual(refsOf('trial'));
+  });
+
+  test.each<[object, string[], string | undefined]>([
+    [{}, ['work', 'commit'], undefined],
+    [{}, ['work', 'put-back/1'], 'personsWork'],
+    [{ state: 'failed' }, ['work'], 'onlyCopy'],
+  ])('a mirror with a run %j and its refs %j: %s', (fields, names, hold) => {
+    expect(mirrorHold(runWith(fields), refsOf(...names), 'T')).toBe(hold);
+  });
+});
+
+test('every way of grouping cost adds up to the total', () => {
+  const turn = fc.record<RepoTurn>({
+    at: fc.nat(5 * DAY).map((time) => new Date(time).toISOString()),
+    repo: fc.constantFrom('/a', '/b'),
+    role: fc.constantFrom('planner', 'reviewer'),
+    agent: fc.constantFrom('claude', 'codex'),
+    model: fc.constantFrom(null, 'm', '__proto__'),
+    inputTokens: fc.nat(99),
+    outputTokens: fc.nat(99),
+    costUsd: fc.option(fc.nat(99)),
+  });
+  fc.assert(
+    fc.property(fc.array(turn), fc.nat(5 * DAY), (all, from) => {
+      const report = costReport(all, { since: new Date(from).toISOString(), unfinishedTurns: 0 });
+      const turns = all.filter(({ at }) => Date.parse(at) >= from);
+      expect(report.costUsd ?? 0).toBe(sum(turns.map(({ costUsd }) => costUsd ?? 0)));
+      expect(report.complete).toBe(turns.every(({ costUsd }) => costUsd !== null));
+      for (const groups of [report.byDay, report.byRepository, report.byRole, report.byModel]) {
+        for (const field of ['costUsd', 'inputTokens', 'turns', 'unpricedTurns'] as const) {
+          const parts = Object.values(groups).map((total) => total[field] ?? 0);
+          expect(sum(parts)).toBe(report[field] ?? 0);
+        }
+      }
+    }),
+  );
+});
+
+test.each<[string, number | undefined]>([
+  ['0', 0],
+  ['7d', 7 * DAY],
+  ['2 Weeks', 14 * DAY],
+  ['1.5h', 5_400_000],
+  ...['7', '', '-1d', '6M', '3 months', '1e9d', '999999y'].map((text): [string, undefined] => [
+    text,
+    undefined,
+  ]),
+])('the age "%s" is %s ms', (text, expected) => {
+  expect(parseAge(text)).toBe(expected);
+});
+
+test.each([
+  ['fix', ['fix']],
+  ['fix-', ['fix-a1', 'fix-b2']],
+  ['fix-a', ['fix-a1']],
+  ['fix-a1.', ['fix-a1.api', 'fix-a1.web']],
+  ['fix-a1.w', ['fix-a1.web']],
+  ['a1', []],
+])('"%s" can mean %j', (prefix, expected) => {
+  const ids = ['fix', 'fix-a1', 'fix-a1.api', 'fix-a1.web', 'fix-a1.web.css', 'fix-b2'];
+  expect(idsStartingWith(prefix, ids)).toEqual(expected);
+});
