@@ -77,3 +77,10 @@ test('the CLI and MCP refuse it too', async () => {
     '"origin/gone" is no branch',
   );
 });
+
+test('--focus reaches the request', async () => {
+  const world = World.shared();
+  const { repo: cwd } = repoFor(world);
+  const { exitCode, stderr } = await world.cli(['debug', 'It hangs', '--focus', 'locks'], { cwd });
+  expect([exitCode, stderr]).toEqual([2, expect.stringContaining('--focus is for a review')]);
+});

@@ -66,13 +66,14 @@ function withTeamOptions(target: Command): Command {
     .option('--researchers <count>', 'the size of a research panel (default: 3)', Number)
     .option('--reviewers <count>', 'the size of a review panel (default: 3)', Number)
     .option('--debuggers <count>', 'the size of a debug panel (default: 3)', Number)
+    .option('--focus <list>', 'for review: what to look for, such as "security, accessibility"')
     .option('--verify', 'for review: run the checks and the proof, and give the panel the results')
     .option('--out <file>', 'save the report')
     .option('--delegate', 'accepted, and changes nothing: a lead never edits');
 }
 
 type TeamOptions = Omit<RunOptions, 'verify'> &
-  Json & { verify?: boolean; out?: string; detach?: boolean } & Partial<
+  Json & { verify?: boolean; focus?: string; out?: string; detach?: boolean } & Partial<
     Record<(typeof SIZE_OPTIONS)[Template], number>
   >;
 
@@ -86,6 +87,9 @@ function teamRequest(
     (name) => name !== own && name in options,
   );
   if (stray) throw new InputError(`--${stray} is not for a ${template} team. Use --${own}.`);
+  if (options.focus !== undefined && template === 'cook') {
+    throw new InputError('--focus is for a review. Say in the task what matters.');
+  }
   if (options.verify && template !== 'review') {
     throw new InputError('--verify judges a change, so it is only for `team review`.');
   }
@@ -105,7 +109,9 @@ function teamRequest(
     task:
       task ??
       (template === 'review' && !options.file && !options.pr ? 'The current change' : undefined),
-    ...(template === 'cook' ? { split: true } : { panel: { template, size: options[own] } }),
+    ...(template === 'cook'
+      ? { split: true }
+      : { panel: { template, size: options[own], focus: options.focus } }),
   };
 }
 
