@@ -2,7 +2,7 @@
 import bytes from 'bytes';
 import ms, { type StringValue } from 'ms';
 import * as z from 'zod';
-import { AUTHORITY_NAMES } from './forge/forge.js';
+import { AUTHORITY_NAMES, FORGE_TYPES } from './forge/forge.js';
 import { MOST_AT_ONCE } from './limits.js';
 import { ROLES } from './run/role.js';
 import { SANDBOX_MODES } from './sandbox/sandbox.js';
@@ -52,6 +52,10 @@ const port = z.int(PORT_HINT).min(1, PORT_HINT).max(65_535, PORT_HINT);
 
 const PATH_HINT = 'expected a path that starts with / or ~/, such as ~/.cache/tool';
 const outsidePath = z.string(PATH_HINT).regex(/^(\/|~\/|~$)/, PATH_HINT);
+
+const FORGE_URL_HINT = 'expected an address with no login, such as https://git.example.com';
+const FORGE_HINT =
+  "`type: gitea` and `url` go together. GitHub Enterprise's address goes in GITHUB_API_URL";
 
 const commands = z.union([z.array(text).max(20), text]).transform((given) => [given].flat());
 
@@ -111,6 +115,16 @@ export const configSchema = z.strictObject({
       time: duration.prefault('2m'),
       allowSecrets: z.array(text).max(50).default([]),
     })
+    .prefault({}),
+  forge: z
+    .strictObject({
+      type: z.enum(FORGE_TYPES).optional(),
+      url: z
+        .url(FORGE_URL_HINT)
+        .regex(/^https?:\/\/[^@?#]+$/i, FORGE_URL_HINT)
+        .optional(),
+    })
+    .refine(({ type, url }) => (type === 'gitea') === (url !== undefined), FORGE_HINT)
     .prefault({}),
   github: z
     .strictObject({

@@ -14,7 +14,8 @@ export function runEnvironment(shell: Record<string, string | undefined>): Envir
   );
 }
 
-const QUINTETS_OWN = /^((GH|GITHUB)(_ENTERPRISE)?_TOKEN|QUINTET_(PAYLOAD_KEY|WEBHOOK_URL))$/;
+const QUINTETS_OWN =
+  /^((GH|GITHUB)(_ENTERPRISE)?_TOKEN|GITEA_TOKEN|QUINTET_(PAYLOAD_KEY|WEBHOOK_URL))$/;
 
 /** What agents, checks and hooks get: nothing that lets them act as Quintet. */
 export function withoutOwnSecrets(env: Environment): Environment {

@@ -7,21 +7,27 @@ export class ForgeError extends QuintetError {
   override name = 'ForgeError';
   constructor(
     readonly trouble: Trouble,
-    /** `missing`: deleted, private or never there. `invalid`: against a rule or a limit. */
-    readonly reason?: 'missing' | 'invalid',
+    /**
+     * `missing`: deleted, private or never there. `invalid`: against a rule or a limit.
+     * `forbidden`: not for this token's user. `busy`: nothing was done, and it can be soon.
+     */
+    readonly reason?: 'missing' | 'invalid' | 'forbidden' | 'busy',
   ) {
     super(trouble.message);
   }
 }
 
-export async function unlessMissing<T>(call: Promise<T>): Promise<T | undefined> {
+async function unless<T>(call: Promise<T>, ...reasons: ForgeError['reason'][]) {
   try {
     return await call;
   } catch (error) {
-    if (error instanceof ForgeError && error.reason === 'missing') return;
+    if (error instanceof ForgeError && reasons.includes(error.reason)) return undefined;
     throw error;
   }
 }
+
+export const unlessMissing = <T>(call: Promise<T>) => unless(call, 'missing');
+export const unlessDenied = <T>(call: Promise<T>) => unless(call, 'missing', 'forbidden');
 
 /** Any error but a ForgeError is taken to be permanent. */
 export function troubleOf(error: unknown): Trouble {

@@ -91,7 +91,8 @@ export interface ForgeApi {
   editComment(item: Item, id: number, body: string): Promise<void>;
 
   readPull(item: Item): Promise<Pull>;
-  listPulls(repo: RepoName, head: Head, state: 'open' | 'all'): Promise<Pull[]>;
+  /** It may leave out those that were closed before `since`. */
+  listPulls(repo: RepoName, head: Head, state: 'open' | 'all', since?: string): Promise<Pull[]>;
   createDraft(repo: RepoName, draft: Content & { head: Head; base: string }): Promise<IssueRef>;
   unresolvedThreads(pull: Item): Promise<Thread[]>;
   hasBranch(repo: RepoName, branch: string): Promise<boolean>;
@@ -147,10 +148,12 @@ export interface ForgeProvider {
     /** The user name with which git sends the token. */
     gitUser: string;
   };
-  /** The host of its remotes and pages. Throws an InputError if the address is not valid. */
+  /** Where its remotes and pages are: a host, or a whole address. Throws an InputError if not valid. */
   host(env: Environment, choice: ForgeChoice): string;
-  /** Whether a URL with `hostname` leads to the forge at `host`. */
-  serves(host: string, hostname: string): boolean;
+  /** The path from the owner on, if a remote's or a page's URL leads to the forge at `host`. */
+  pathOn(host: string, url: URL): string | undefined;
+  /** Whether git may send the token to this URL. */
+  takesToken(host: string, url: URL): boolean;
   /** Makes no request. */
   connect(env: Environment, choice: ForgeChoice, signal?: AbortSignal): Promise<Forge>;
 }

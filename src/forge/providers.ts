@@ -3,11 +3,12 @@ import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import type { ForgeChoice } from '../domain/forge/forge.js';
 import type { ForgeProvider } from './forge.js';
+import { gitea } from './gitea/provider.js';
 import { github } from './github/provider.js';
 
-export const PROVIDERS: Record<string, ForgeProvider> = { github };
+export const PROVIDERS: Record<string, ForgeProvider> = { github, gitea };
 
-export const DEFAULT_FORGE: ForgeChoice = { type: 'github' };
+const DEFAULT_FORGE: ForgeChoice = { type: 'github' };
 
 export function providerOf({ type } = DEFAULT_FORGE): ForgeProvider {
   const provider = PROVIDERS[type];

@@ -33,7 +33,7 @@ async function transfer(
   const attempt = (env?: Environment) => repo.git(args, { env, signal: limit });
   try {
     await attempt().catch((error: unknown) => {
-      const ours = URL.canParse(url) && new URL(url).hostname === host;
+      const ours = URL.canParse(url) && provider.takesToken(host, new URL(url));
       if (!token || !ours || !NO_CREDENTIALS.test(messageOf(error))) throw error;
       return attempt(withLogin(url, `${provider.capabilities.gitUser}:${token}`, repo.env));
     });

@@ -1,28 +1,27 @@
 // What every forge must do. A new one adds its server to subjects.ts.
-import { beforeEach, describe, expect, test } from '@jest/globals';
+import { beforeEach, expect, test } from '@jest/globals';
 import { withoutOwnSecrets } from '../../src/domain/environment.js';
 import { troubleOf } from '../../src/forge/errors.js';
 import type { Forge, Issue } from '../../src/forge/forge.js';
-import { connect, PROVIDERS } from '../../src/forge/providers.js';
+import { connect } from '../../src/forge/providers.js';
 import { putComment, putDraft } from '../../src/forge/writes/marked-writes.js';
 import { itemNamed, repoAt } from '../../src/request/forge/addresses.js';
 import { commitFiles, git } from '../support/repo.js';
 import { scratchEnv, until } from '../support/scratch.js';
-import { SUBJECTS } from './subjects.js';
+import { describeEachForge } from './subjects.js';
 
 const app = { owner: 'acme', repo: 'app' };
 const head = { ...app, branch: 'topic' };
 const mark = { text: '<!-- quintet:0 -->', since: '2020-01-01T00:00:00Z' };
 const titles = (issues?: Issue[]) => issues?.map(({ title }) => title);
 
-describe.each(Object.keys(PROVIDERS))('%s', (type) => {
-  const subject = SUBJECTS[type]!;
+describeEachForge((subject) => {
   let forge: Forge;
   let repo: string;
 
   beforeEach(async () => {
-    ({ repo } = subject.open());
-    forge = await connect(scratchEnv(subject.env), { type });
+    ({ repo } = await subject.open());
+    forge = await connect(scratchEnv(subject.env), { ...subject.config.forge, vouched: true });
   });
 
   const newIssue = (title: string) => forge.createIssue(app, { title, body: 'Text' });
@@ -63,12 +62,13 @@ describe.each(Object.keys(PROVIDERS))('%s', (type) => {
     const refs = [];
     for (const title of ['A', 'B', 'C', 'D']) refs.push((await newIssue(title)).ref);
     const pull = await newDraft();
-    for (const ref of refs.slice(1)) subject.label(ref, 'to do');
-    subject.close(refs[2]!);
+    for (const ref of refs.slice(1)) await subject.label(ref, 'to do');
+    await subject.close(refs[2]!);
 
     expect(titles(await forge.listIssues(app, { state: 'all' }))).toEqual(['A', 'B', 'C', 'D']);
     const due = await forge.listIssues(app, { state: 'open', label: 'to do' });
     expect(due).toMatchObject(['B', 'D'].map((title) => ({ title, labels: ['to do'] })));
+    expect(await forge.listIssues(app, { state: 'all', label: 'unused' })).toEqual([]);
     expect((await forge.readIssue(pull)).isPull).toBe(true);
   });
 
@@ -105,7 +105,7 @@ describe.each(Object.keys(PROVIDERS))('%s', (type) => {
     expect(await forge.listPulls(app, head, 'open')).toMatchObject([pull]);
     expect(await forge.listPulls(app, { ...head, branch: 'main' }, 'all')).toEqual([]);
 
-    subject.close(ref);
+    await subject.close(ref);
     expect(await forge.listPulls(app, head, 'open')).toEqual([]);
     expect(await forge.listPulls(app, head, 'all')).toMatchObject([{ ref, open: false }]);
   });
@@ -113,7 +113,7 @@ describe.each(Object.keys(PROVIDERS))('%s', (type) => {
   test('only unresolved threads are read, all of them', async () => {
     const pull = await newDraft();
     for (const text of ['A', 'Settled', 'B', 'C']) {
-      subject.addThread(pull, {
+      await subject.addThread(pull, {
         path: 'topic.txt',
         resolved: text === 'Settled',
         says: [text, 'Yes'],

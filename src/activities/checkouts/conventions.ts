@@ -11,7 +11,7 @@ export interface Document {
 }
 
 const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
-const CONTRIBUTING_FILES = ['', '.github/', 'docs/'].flatMap((dir) =>
+const CONTRIBUTING_FILES = ['', '.github/', '.gitea/', 'docs/'].flatMap((dir) =>
   ['md', 'rst', 'txt'].map((extension) => `${dir}CONTRIBUTING.${extension}`),
 );
 const LINTER_CONFIG = /^(\.commitlintrc|commitlint\.config\.|\.czrc$|\.?cz\.(toml|json|yaml)$)/;

@@ -10,7 +10,7 @@ function lazy<T>(make: () => T): () => T {
 const compact = lazy(() => new Intl.NumberFormat('en', { notation: 'compact' }));
 
 const SPELLINGS = new Map([
-  ['github', 'GitHub'],
+  ['github', 'Forge'],
   ['sub_issue', 'Sub-issue'],
 ]);
 

@@ -29,7 +29,7 @@ function withRunOptions(target: Command): Command {
   return target
     .option('--file <file>', 'read the task from a file, or from stdin with -')
     .option('--attach <file>', 'an image or a file for the agents; may be repeated', collect)
-    .option('--issue <number|url>', 'take the task from a GitHub issue')
+    .option('--issue <number|url>', 'take the task from an issue on GitHub or Gitea')
     .option('--pr <number|url>', 'start from a pull request; team review takes several', collect)
     .addOption(allowOption())
     .option('--repo <dir|url>', 'a folder in the repository, or a git URL (default: this folder)')

@@ -1,4 +1,4 @@
-import { allowances } from '../../domain/forge/forge.js';
+import { allowances, forgeName } from '../../domain/forge/forge.js';
 import type { RunStatus } from '../../domain/run/status.js';
 import { lines, paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';
@@ -6,7 +6,8 @@ import { heading, list } from './parts.js';
 
 export function authorityView(status: RunStatus): string {
   const source = status.github?.source;
-  return list(`Allowed on GitHub${source ? `, for ${source}` : ''}`, allowances(status));
+  const name = forgeName(status.github?.type);
+  return list(`Allowed on ${name}${source ? `, for ${source}` : ''}`, allowances(status));
 }
 
 export function driftView({ id, github }: RunStatus): string {

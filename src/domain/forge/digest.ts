@@ -1,4 +1,4 @@
-// As much of a run as GitHub is told. It is small, because each change of it is an activity's input.
+// As much of a run as the forge is told. It is small, because each change of it is an activity's input.
 import type { Gate } from '../gates/gate.js';
 import { type Delivered, type IssueRef, ticketOf } from './forge.js';
 import type { Plan, Review } from '../handoffs/handoffs.js';

@@ -46,12 +46,24 @@ export interface Ticket {
 /** Which kind of forge. Its provider reads this, and the environment, to find the server. */
 export interface ForgeChoice {
   type: string;
+  /** The server's address, for a forge that has no usual one. */
+  url?: string;
+  /** Whether the person chose that address, and not only a repository's file. */
+  vouched?: boolean;
+}
+
+export const FORGE_NAMES = { github: 'GitHub', gitea: 'Gitea' } as const;
+export const FORGE_TYPES = Object.keys(FORGE_NAMES) as (keyof typeof FORGE_NAMES)[];
+
+/** For messages. What older versions stored names no type. */
+export function forgeName(type = 'github'): string {
+  return (FORGE_NAMES as Record<string, string>)[type] ?? type;
 }
 
 export interface ForgeSpec {
   /** Absent in what older versions stored, which means the default forge. */
   choice?: ForgeChoice;
-  /** The host of its remotes and pages. The token is never in a spec. */
+  /** Where its remotes and pages are. The token is never in a spec. */
   host: string;
   /** Where pull requests are, and the git remote that leads there. Null when no remote does. */
   origin: (RepoName & { remote: string }) | null;
@@ -105,6 +117,8 @@ export function newForgeState(): ForgeState {
 }
 
 export interface ForgeStatus extends Delivered {
+  /** Such as `gitea`. Absent in what older versions stored, which means `github`. */
+  type?: string;
   /** The URL of the issue or the pull request that the task came from. */
   source: string | null;
   allow: Authority[];
@@ -115,6 +129,7 @@ export interface ForgeStatus extends Delivered {
 export function forgeStatus(forge: ForgeSpec, state = newForgeState()): ForgeStatus {
   const { created: _created, settled: _settled, ...delivered } = state;
   return {
+    type: forge.choice?.type,
     source: sourceOf(forge)?.url ?? null,
     allow: forge.allow,
     remote: forge.pushTo.remote,

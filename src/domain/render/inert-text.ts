@@ -9,8 +9,8 @@ const MENTION = /(?<![a-z\d])@(?![\s\u200B]|$)/gi;
 /** A tag or a comment, an entity (which can spell an `@`), and an image (which is fetched). */
 const MARKUP = /<(?=[a-z/!?])|&(?=#|\w{1,32};)|!(?=\[)/gi;
 
-const KEYWORD = String.raw`(?<![a-z\d])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?)(?::|(?![a-z\d:]))`;
-const REFERENCE = String.raw`(?:[\w.-]{1,100}/[\w.-]{1,100})?\\?#\d|gh-\d|\S{1,300}/(?:issues|pull)/\d`;
+const KEYWORD = String.raw`(?<![a-z\d])(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|reopen(?:s|ed)?)(?::|(?![a-z\d:]))`;
+const REFERENCE = String.raw`(?:[\w.-]{1,100}/[\w.-]{1,100})?\\?[#!]\d|gh-\d|\S{1,300}/(?:issues|pulls?)/\d`;
 const LINK_TEXT = String.raw`\[[^\]]{0,300}\]\(`;
 const CLOSING = new RegExp(
   String.raw`${KEYWORD}(?=\s*(?!\s)[^a-z\d]{0,200}?(?:${LINK_TEXT})?(?:${REFERENCE}))`,
@@ -21,7 +21,7 @@ export function withoutMentions(text: string): string {
   return text.replaceAll(MENTION, `@${ZERO_WIDTH_SPACE}`);
 }
 
-/** A forge closes an issue only when its reference comes straight after the keyword. */
+/** A forge closes or reopens an issue only when its reference comes straight after the keyword. */
 function withoutClosing(text: string): string {
   return text.replaceAll(CLOSING, (keyword: string, at: number) => {
     const gap = /[\s*_]/.test(text.charAt(at + keyword.length)) ? '' : ' ';

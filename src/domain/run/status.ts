@@ -68,7 +68,7 @@ export interface RunStatus extends Position {
   usageByRole: UsageByRole;
   warnings: string[];
   result: RunResult | null;
-  /** Null for a run that has nothing to do with GitHub. */
+  /** Null for a run that has nothing to do with a forge. */
   github: ForgeStatus | null;
   startedAt: string;
   /** When its workflow closed. The client fills it in. */

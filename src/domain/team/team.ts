@@ -38,7 +38,7 @@ export interface SubIssueStatus extends Pick<
   reassigned: string[];
   /** Its commit on the lead's branch. */
   commit: string | null;
-  /** The URL of its latest report on GitHub. */
+  /** The URL of its latest report on the forge. */
   report?: string;
 }
 
@@ -68,7 +68,7 @@ export interface Offer {
   doubts?: Doubt[];
   /** Its own sub-issues that were never done, at any depth. */
   missing: { dropped: string[]; blocked: string[] };
-  /** The issues on GitHub that it completes. */
+  /** The issues on the forge that it completes. */
   finished?: IssueRef[];
 }
 
@@ -92,7 +92,7 @@ export type ChildReport = { key: string; usage: Member['usage'] } & (
   | { kind: 'ended'; unread?: string[] }
   /** A person has stepped in since it was ready, so it wants its offer back. */
   | { kind: 'withdraws' }
-  /** Its work is integrated, and its last report waits for GitHub. */
+  /** Its work is integrated, and its last report waits for the forge. */
   | { kind: 'delayed' }
   | { kind: 'cleared'; condition: StopCondition }
   | { kind: 'reassigned'; paths: string[] }
@@ -114,7 +114,7 @@ export function leads(
   return approval !== null && (plan?.subIssues.length ?? 0) > 0 && !team?.disbanded;
 }
 
-/** Those of its issue on GitHub keep their ids, and no new plan can drop them. */
+/** Those of its issue on the forge keep their ids, and no new plan can drop them. */
 export function stopConditionsOf({ github }: RunSpec, subIssue: SubIssue): StopCondition[] {
   const written = (github && ticketOf(github, undefined, subIssue.key)?.conditions) ?? [];
   const kept = written.map((condition) => ({ ...condition, cleared: null }));

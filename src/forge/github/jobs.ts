@@ -4,12 +4,12 @@ import type { RepoName } from '../../domain/forge/forge.js';
 import type { Job } from '../../domain/pulls/facts.js';
 import { lines } from '../../domain/text.js';
 import { unlessMissing } from '../errors.js';
+import { endOfLog } from '../text/log.js';
 import type { Client } from './client.js';
 
 type Schemas = components['schemas'];
 
 const REPO = '/repos/{owner}/{repo}';
-const LOG_CHARS = 200_000;
 const GOOD = new Set(['success', 'neutral', 'skipped']);
 
 function statusJob(status: Schemas['simple-commit-status']): Job {
@@ -74,14 +74,7 @@ export async function readLog(api: Client, repo: RepoName, job: Job) {
   const request = { parseSuccessResponseBody: false };
   const route = `GET ${REPO}/actions/jobs/{job_id}/logs`;
   const answer = await unlessMissing(api.request(route, { ...actionAt(repo, job), request }));
-  if (!answer) return undefined;
-  // A log can have gigabytes, so only its end is ever held.
-  let end = '';
-  const decoder = new TextDecoder();
-  for await (const part of answer.data as AsyncIterable<Uint8Array>) {
-    end = (end + decoder.decode(part, { stream: true })).slice(-LOG_CHARS);
-  }
-  return end.replaceAll(/^\uFEFF?\d{4}-\d\d-\d\dT[\d:.]+Z /gm, '');
+  return answer && endOfLog(answer.data as ReadableStream<Uint8Array>);
 }
 
 export async function rerunJob(api: Client, repo: RepoName, job: Job): Promise<void> {

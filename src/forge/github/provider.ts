@@ -1,6 +1,7 @@
 // github.com and GitHub Enterprise.
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
+import { FORGE_NAMES } from '../../domain/forge/forge.js';
 import { isLoopback } from '../../domain/network.js';
 import { fetchIn } from '../../network/fetch.js';
 import type { ForgeProvider } from '../forge.js';
@@ -18,7 +19,7 @@ function addressIn(env: Environment): { baseUrl: string; host: string } {
 }
 
 export const github: ForgeProvider = {
-  name: 'GitHub',
+  name: FORGE_NAMES.github,
   addressSetting: 'GITHUB_API_URL',
   tokenHint: TOKEN_HINT,
   capabilities: {
@@ -34,11 +35,12 @@ export const github: ForgeProvider = {
     gitUser: 'x-access-token',
   },
   host: (env) => addressIn(env).host,
-  serves(host, hostname) {
+  pathOn(host, { hostname, pathname }) {
     const plain = hostname.toLowerCase().replace(/^(www|ssh)\./, '');
     // An API on this machine is a proxy or a stand-in, and so serves github.com's repositories too.
-    return plain === host || (plain === 'github.com' && isLoopback(host));
+    return plain === host || (plain === 'github.com' && isLoopback(host)) ? pathname : undefined;
   },
+  takesToken: (host, { hostname }) => hostname === host,
   async connect(env, _choice, signal) {
     const { baseUrl, host } = addressIn(env);
     const [token, fetch, { createApi }] = await Promise.all([

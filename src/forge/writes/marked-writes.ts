@@ -24,7 +24,7 @@ export async function putDraft(
   repo: RepoName,
   { head, base, mark, title, body }: Content & { head: Head; base: string | null; mark: Mark },
 ): Promise<string> {
-  const earlier = await forge.listPulls(repo, head, 'all');
+  const earlier = await forge.listPulls(repo, head, 'all', mark.since);
   const found = earlier.find(hasMark(mark)) ?? earlier.find(({ open }) => open);
   if (found) return found.ref.url;
 

@@ -23,6 +23,8 @@ export function overlay(under: unknown, over: unknown, [top, ...below]: string[]
   if (!isMap(under) || !isMap(over)) return over;
   if (top === undefined) return merged(under, over, []);
   if (below.length === 1 && DEFINITIONS.includes(top)) return over;
+  // An address belongs to its kind of forge.
+  if (top === 'forge' && over.type) return merged({ ...under, url: undefined }, over, [top]);
   const isRole = below.length === 1 && top === 'roles';
   return merged(isRole ? withoutOthersModels(under, over) : under, over, [top, ...below]);
 }

@@ -3,18 +3,23 @@ import { randomBytes } from 'node:crypto';
 import type { Config } from '../../domain/config.js';
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
-import { type Authority, AUTHORITY_NAMES, type ForgeSpec } from '../../domain/forge/forge.js';
-import { DEFAULT_FORGE, providerOf } from '../../forge/providers.js';
+import {
+  type Authority,
+  AUTHORITY_NAMES,
+  forgeName,
+  type ForgeSpec,
+} from '../../domain/forge/forge.js';
+import { providerOf } from '../../forge/providers.js';
 import { entries, type Git } from '../../git/git.js';
+import type { LoadedConfig } from '../files/config-file.js';
 import { commits, onlyVerifies, type RunRequest } from '../request.js';
 import type { StartContext, Source } from '../repository/source.js';
 import { itemNamed, repoAt, repoNamed } from './addresses.js';
+import { choiceOf } from './choice.js';
 import type { Subject } from './subject.js';
 
-export const forgeSettingsOf = ({ github }: Config) => ({ ...github, choice: DEFAULT_FORGE });
-type ForgeSettings = ReturnType<typeof forgeSettingsOf>;
-
-export const NO_REPOSITORY_HINT = 'Set `github: { repo: OWNER/NAME }` in quintet.yaml.';
+export const NO_REPOSITORY_HINT =
+  'In quintet.yaml, set `github: { repo: OWNER/NAME }`, or name your server under `forge`.';
 
 /** Each remote's URLs: as written, and as `insteadOf` rewrites them. Either may be the forge's. */
 async function remotesOf(git: Git): Promise<Map<string, string[]>> {
@@ -42,8 +47,8 @@ async function branchNamed(git: Git, base = 'HEAD'): Promise<string | null> {
   return /^refs\/(?:heads|remotes\/[^/]+)\/(?!HEAD$)(.+)$/.exec(ref)?.[1] ?? null;
 }
 
-function authorityOf(request: RunRequest, settings: ForgeSettings): Authority[] {
-  const given = request.allow ?? settings.allow;
+function authorityOf(request: RunRequest, config: Config): Authority[] {
+  const given = request.allow ?? config.github.allow;
   const unknown = given.find((name) => !AUTHORITY_NAMES.includes(name));
   if (unknown !== undefined) {
     throw new InputError(`--allow takes ${AUTHORITY_NAMES.join(', ')} or none, not "${unknown}".`);
@@ -56,27 +61,33 @@ function authorityOf(request: RunRequest, settings: ForgeSettings): Authority[] 
     return given.filter((name) => name === 'comment');
   }
   if (given.includes('pr') && !given.includes('push')) {
-    const { name } = providerOf(settings.choice);
+    const name = forgeName(config.forge.type);
     throw new InputError(`A pull request needs its branch on ${name}. Allow both: --allow push,pr`);
   }
   return AUTHORITY_NAMES.filter((name) => given.includes(name));
 }
 
-/** Undefined for a run that has nothing to do with a forge. */
+/** Undefined for a run that has nothing to do with a forge. `asked` is for a command about the forge. */
 export async function findForgeSpec(
   git: Git,
   request: RunRequest,
-  settings: ForgeSettings,
+  config: LoadedConfig,
   env: Environment,
+  purpose?: 'asked',
 ): Promise<ForgeSpec | undefined> {
-  const allow = authorityOf(request, settings);
+  const settings = config.github;
+  const allow = authorityOf(request, config);
   const item = request.issue ?? request.pr;
   const asked = item !== undefined || allow.length > 0;
-  const sync = settings.sync && commits(request);
+  const sync = purpose !== undefined || (settings.sync && commits(request));
   const remotes = asked || sync ? await remotesOf(git) : new Map<string, string[]>();
   if (!asked && remotes.size === 0) return undefined;
 
-  const { choice } = settings;
+  const byHand = purpose !== undefined || item !== undefined || Boolean(request.allow?.length);
+  const choice = choiceOf(config, {
+    namedConfig: request.config !== undefined,
+    remotes: byHand ? [...remotes.values()].flat() : [],
+  });
   const provider = providerOf(choice);
   let host: string;
   try {
@@ -130,7 +141,7 @@ export async function readForge(
   { repo, git, config }: Source,
   context: StartContext,
 ): Promise<{ forgeSpec?: ForgeSpec; subject?: Subject; notices: string[] }> {
-  const found = await findForgeSpec(git, request, forgeSettingsOf(config), context.env);
+  const found = await findForgeSpec(git, request, config, context.env);
   if (!found || ((request.issue ?? request.pr) === undefined && found.allow.length === 0)) {
     return { forgeSpec: found, notices: [] };
   }

@@ -6,7 +6,8 @@ import { InputError } from '../../domain/errors.js';
 import { runPrefix, type Watch } from '../../domain/forge/watch.js';
 import { unlessMissing } from '../../forge/errors.js';
 import { connect } from '../../forge/providers.js';
-import { findForgeSpec, forgeSettingsOf, NO_REPOSITORY_HINT } from './forge-spec.js';
+import { choiceOf } from './choice.js';
+import { findForgeSpec, NO_REPOSITORY_HINT } from './forge-spec.js';
 import { buildSpec } from '../spec.js';
 import { requireCount } from '../request.js';
 import { openSource, type StartContext } from '../repository/source.js';
@@ -43,11 +44,10 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
     throw new InputError('Workers cannot read your --config. Commit it as quintet.yaml.');
   }
   const source = await openSource(trial, spec.id, context);
-  // Without `sync`, the repository of a run that needs no forge is not looked for.
-  const settings = { ...forgeSettingsOf(source.config), sync: true };
-  const forge = await connect(context.env, settings.choice);
+  const found = await findForgeSpec(source.git, trial, source.config, context.env, 'asked');
+  const choice = found?.choice ?? choiceOf(source.config, { namedConfig: false, remotes: [] });
+  const forge = await connect(context.env, choice);
   const { host, provider } = forge;
-  const found = await findForgeSpec(source.git, trial, settings, context.env);
   if (!found?.origin) throw new InputError(`No remote is on ${host}. ${NO_REPOSITORY_HINT}`);
   const { owner, repo } = found.origin;
   if (!(await unlessMissing(forge.listIssues({ owner, repo }, { state: 'open', label })))) {
@@ -66,7 +66,7 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
   return {
     id: `intake-${runPrefix({ owner, repo })}${name}`,
     github: { owner, repo },
-    choice: settings.choice,
+    choice,
     label,
     limit,
     everyMs,

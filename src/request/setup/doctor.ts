@@ -20,6 +20,7 @@ import { findSandbox } from '../../sandbox/find-sandbox.js';
 import { agentsIn, assignRoles } from '../role-config.js';
 import { commandsIn, type LoadedConfig, readConfig } from '../files/config-file.js';
 import { lookalikeNotice, lookalikesIn } from '../files/config-names.js';
+import { diagnoseForge } from './forge-diagnosis.js';
 import { fromRoot } from './init.js';
 import { locateRepository, requireFreeNames, requireIdentity } from '../repository/local.js';
 import { newRunId } from '../run-id.js';
@@ -149,6 +150,11 @@ export async function diagnoseProject(
     );
     found.push(...diagnoses(name, 'note', ...(described?.notes ?? [])));
   }
+  const forge =
+    repo &&
+    configured &&
+    (await diagnoseForge(git, configured.config, { file: options.config, env }));
+  if (forge) found.push({ name: 'forge', ...forge });
   if (repo && configured) found.push(...(await diagnoseCommands(repo, configured.config, env)));
   return found;
 }

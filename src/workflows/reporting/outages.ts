@@ -1,7 +1,7 @@
 // Calls on the forge, through outages, rate limits and refusals. None of them can fail a run.
 import { isCancellation, rootCause } from '@temporalio/workflow';
 import { HOST_TROUBLE } from '../../domain/run/fleet.js';
-import type { Attempted, Trouble } from '../../domain/forge/forge.js';
+import { type Attempted, forgeName, type Trouble } from '../../domain/forge/forge.js';
 import { reasonOf } from '../runtime/failures.js';
 import type { Core } from '../runtime/core.js';
 
@@ -44,7 +44,7 @@ export async function retryOutage<T>(
     }
     await run.pace.wait(
       pauseAfter(run.spec().limits.backoffMs, outcome.trouble, failures),
-      'Waiting for GitHub',
+      `Waiting for ${forgeName(run.spec().github?.choice?.type)}`,
     );
   }
 }

@@ -1,7 +1,7 @@
 // What a run makes on the forge besides comments. Each step is taken only with its authority.
 import { digestOf } from '../../domain/forge/digest.js';
 import { finishedIssues } from '../../domain/forge/finished-issues.js';
-import { may, ticketOf } from '../../domain/forge/forge.js';
+import { forgeName, may, ticketOf } from '../../domain/forge/forge.js';
 import { known } from '../../domain/errors.js';
 import type { SubIssue } from '../../domain/handoffs/handoffs.js';
 import { plural } from '../../domain/text.js';
@@ -31,7 +31,12 @@ export async function fileSubIssues(run: Run, all: SubIssue[]): Promise<void> {
   );
   record.settled.push(...subIssues.map(({ key }) => `sub-issue/${key}`));
   Object.assign(record.created, created);
-  if (created) run.journal.note('info', `Created ${plural(subIssues.length, 'issue')} on GitHub.`);
+  if (created) {
+    run.journal.note(
+      'info',
+      `Created ${plural(subIssues.length, 'issue')} on ${forgeName(github.choice?.type)}.`,
+    );
+  }
   const warnings = Object.values(created ?? {}).flatMap(({ warning }) => warning ?? []);
   if (warnings.length > 0) run.journal.warn(warnings.join('\n'));
 }

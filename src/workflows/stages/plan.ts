@@ -1,6 +1,6 @@
 // From a task to an approved plan.
 import { known } from '../../domain/errors.js';
-import { conditionsLeftBehind, ownAuthority } from '../../domain/forge/forge.js';
+import { conditionsLeftBehind, forgeName, ownAuthority } from '../../domain/forge/forge.js';
 import { settledAnswers } from '../../domain/gates/answers.js';
 import { type Answer, type Choice, planGateId } from '../../domain/gates/gate.js';
 import { approverOf, type PlanningState } from '../../domain/run/planning.js';
@@ -55,7 +55,8 @@ async function decide(
     const refused =
       leadRefusals > 0 ? ` (The lead has refused ${plural(leadRefusals, 'plan')}.)` : '';
     const authority = ownAuthority(status()).join(', ');
-    const allowed = authority && `\nAllowed on GitHub: ${authority}.`;
+    const forge = forgeName(status().github?.type);
+    const allowed = authority && `\nAllowed on ${forge}: ${authority}.`;
     const gate = { id: planGateId(planRevision), questions };
     return gates.ask('plan', `Approve this plan? ${description}${refused}${allowed}`, gate);
   }

@@ -1,6 +1,6 @@
 import { ListChecks } from 'lucide-preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { allowances } from '../../../../domain/forge/forge.js';
+import { allowances, forgeName } from '../../../../domain/forge/forge.js';
 import type { RunView } from '../../../protocol.js';
 import { Empty } from '../../parts/states.js';
 import { List, Prose, Text } from '../../parts/text.js';
@@ -39,7 +39,7 @@ function PlanContext({ view }: { view: RunView }) {
         items={checks.length > 0 ? checks : ['None, so the result will be unverified.']}
       />
       <List title="Sandbox" items={status.sandbox ? sandboxLines(status.sandbox) : []} />
-      <List title="Allowed on GitHub" items={allowances(status)} />
+      <List title={`Allowed on ${forgeName(status.github?.type)}`} items={allowances(status)} />
       <Task view={view} />
       {exploration && (
         <details>
