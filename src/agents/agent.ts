@@ -58,7 +58,46 @@ export interface AgentTool {
  */
 export type Steer = (text: string) => Promise<boolean>;
 
+/** Its `env`, `headers`, arguments and address may hold secrets. `from` says whose file defines it. */
+export type McpServer = { name: string; from: 'quintet' | 'claude' | 'codex' | 'repository' } & (
+  | { command: [string, ...string[]]; env: Environment; cwd?: string }
+  | {
+      type: 'http' | 'sse';
+      url: string;
+      headers: Record<string, string>;
+      /** Claude Code's own fields. */
+      signIn: { oauth?: unknown; headersHelper?: string };
+    }
+);
+
+export const HOOK_EVENTS = [
+  'SessionStart',
+  'UserPromptSubmit',
+  'PreToolUse',
+  'PostToolUse',
+  'PostToolUseFailure',
+  'Stop',
+] as const;
+export type HookEvent = (typeof HOOK_EVENTS)[number];
+
+export interface ProjectHook {
+  event: HookEvent;
+  matcher?: string;
+  timeoutMs: number;
+  run(input: object): Promise<{ exitCode: number | null; stdout: string; stderr: string }>;
+}
+
+/** What the role has been granted, as far as `CAPABILITIES` says that its agent can take it. */
+export interface Equipment {
+  servers: McpServer[];
+  web: boolean;
+  hooks: ProjectHook[];
+  /** The project's instructions for a file of the checkout that the agent has not had yet. */
+  instructionsFor?: (file: string) => string;
+}
+
 export interface TurnContext {
+  equipment?: Equipment;
   env: Environment;
   supervisor: Supervisor;
   /** A folder of the run's, outside the checkout, for what an adapter must know after a crash. */

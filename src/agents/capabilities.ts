@@ -13,6 +13,8 @@ const MEANINGS = {
   steering: 'take messages in mid-turn',
   tokens: 'count every token',
   cost: 'report cost',
+  servers: 'take MCP servers',
+  web: 'be given web search',
 };
 
 export type Capabilities = Record<keyof typeof MEANINGS, Support>;
@@ -26,6 +28,8 @@ const ALL: Capabilities = {
   steering: 'yes',
   tokens: 'yes',
   cost: 'yes',
+  servers: 'yes',
+  web: 'yes',
 };
 
 const UNKNOWN: Capabilities = {
@@ -37,12 +41,14 @@ const UNKNOWN: Capabilities = {
   steering: 'varies',
   tokens: 'varies',
   cost: 'varies',
+  servers: 'no',
+  web: 'no',
 };
 
 export const CAPABILITIES: Record<AgentSpec['type'], Capabilities> = {
   claude: ALL,
   codex: { ...ALL, cost: 'no' },
-  acp: { ...UNKNOWN, tools: 'yes', steering: 'no' },
+  acp: { ...UNKNOWN, tools: 'yes', steering: 'no', servers: 'yes' },
   command: UNKNOWN,
   worker: UNKNOWN,
 };

@@ -97,8 +97,12 @@ export class Machine {
     return writeConfig(repo, runEnvironment(this.backend.options.env));
   }
 
-  /** Looks at everything that a run needs. It starts and installs nothing. */
-  async doctor(options: { repo?: string; config?: string } = {}): Promise<Diagnosis[]> {
+  /** Looks at everything that a run needs. It starts and installs nothing, but with `live` each agent takes one small turn. */
+  async doctor(
+    options: { repo?: string; config?: string; live?: boolean } = {},
+  ): Promise<Diagnosis[]> {
+    if (options.live) requirePerson(this.backend);
+    const live = options.live ? { home: this.home.root } : undefined;
     const { diagnoseProject } = await import('../request/setup/doctor.js');
     return [
       { name: 'node', level: 'ok', detail: process.version },
@@ -107,7 +111,7 @@ export class Machine {
         if (!(error instanceof QuintetError)) throw error;
         return [{ name: 'temporal', level: 'problem', detail: messageOf(error) }];
       })),
-      ...(await diagnoseProject(options, runEnvironment(this.backend.options.env))),
+      ...(await diagnoseProject(options, runEnvironment(this.backend.options.env), live)),
     ];
   }
 

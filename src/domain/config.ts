@@ -4,6 +4,7 @@ import ms, { type StringValue } from 'ms';
 import * as z from 'zod';
 import { AUTHORITY_NAMES, FORGE_TYPES } from './forge/forge.js';
 import { MOST_AT_ONCE } from './limits.js';
+import { EQUIPMENT_LIMITS } from './equipment/limits.js';
 import { ROLES } from './run/role.js';
 import { SANDBOX_MODES } from './sandbox/sandbox.js';
 import { AGE_HINT, parseAge } from './upkeep/age.js';
@@ -59,10 +60,32 @@ const FORGE_HINT =
 
 const commands = z.union([z.array(text).max(20), text]).transform((given) => [given].flat());
 
+const SERVER_HINT = 'expected a name of letters, digits, - and _, other than quintet';
+const variables = z.record(z.string(), z.coerce.string()).optional();
+
+const mcpServer = z
+  .strictObject({
+    type: z.enum(['stdio', 'http', 'sse']).optional(),
+    command: z.string('expected a program; put its arguments in `args`').optional(),
+    args: z.array(z.coerce.string()).optional(),
+    env: variables,
+    url: text.optional(),
+    headers: variables,
+  })
+  .refine(({ command, url }) => !command !== !url, 'needs either a `command` or a `url`');
+
 const role = z.strictObject({
   agent: text.optional(),
   model: text.optional(),
   escalateTo: text.optional(),
+  skills: z
+    .union(
+      [z.literal('all'), z.array(text).max(EQUIPMENT_LIMITS.skills)],
+      'expected a list of names, or all',
+    )
+    .optional(),
+  mcp: z.array(text).max(EQUIPMENT_LIMITS.servers).optional(),
+  web: z.boolean().optional(),
 });
 
 const check = z.strictObject({
@@ -76,6 +99,18 @@ export const configSchema = z.strictObject({
   agent: text.optional(),
   agents: z.record(z.string(), agent).default({}),
   roles: z.partialRecord(z.enum(ROLES), role).default({}),
+  mcpServers: z.record(z.string().regex(/^(?!quintet$)[\w-]+$/, SERVER_HINT), mcpServer).optional(),
+  trust: z
+    .array(
+      z
+        .string()
+        .regex(
+          /^(\/|~\/|[\w@.+-]+:)/,
+          "expected a repository's full path or its URL, such as ~/code/app",
+        ),
+    )
+    .max(200)
+    .default([]),
   setup: z
     .union([z.literal(false).transform(() => []), z.array(text), text])
     .transform((given) => [given].flat())

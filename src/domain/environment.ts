@@ -22,7 +22,7 @@ export function withoutOwnSecrets(env: Environment): Environment {
   return Object.fromEntries(Object.entries(env).filter(([name]) => !QUINTETS_OWN.test(name)));
 }
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)|COOKIE|DSN|WEBHOOK/i;
+export const SECRET_NAME = /KEY|TOKEN|SECRET|PASSW|CREDENTIAL|AUTH(?!OR)|COOKIE|DSN|WEBHOOK/i;
 const URL_WITH_PASSWORD = /:\/\/[^/\s:]*:[^/\s@]+@/;
 const SHORTEST_SECRET = 8;
 /** Such as `postgres`: hiding it would garble plans and test ids, and protect nothing. */

@@ -23,6 +23,8 @@ export interface Invocation {
   command: string | [string, ...string[]];
   cwd: string;
   timeoutMs: number;
+  /** For its stdin. */
+  input?: string;
 }
 
 const TAIL_CHARS = 8000;
@@ -51,19 +53,19 @@ export function opening(context: CommandContext, more: Openings): CommandContext
 
 /** Runs a command to its end, in bounded memory, and leaves none of its descendants. */
 export async function runCommand(
-  { command, cwd, timeoutMs }: Invocation,
+  { command, cwd, ...limits }: Invocation,
   context: CommandContext,
 ): Promise<CommandResult> {
   const { env, confine, onOutput } = context;
   const words: Launch['command'] =
     typeof command === 'string' ? ['/bin/sh', '-c', command] : command;
   const launch = { command: words, cwd, env };
-  if (!confine) return runToEnd(launch, timeoutMs, context);
+  if (!confine) return runToEnd(launch, limits, context);
 
   for (let tries = 1; ; tries++) {
     const confined = await confine(launch);
     try {
-      const result = await runToEnd(confined, timeoutMs, {
+      const result = await runToEnd(confined, limits, {
         ...context,
         onOutput(text, stream) {
           confined.watch(text);
@@ -86,12 +88,12 @@ export async function runCommand(
 
 async function runToEnd(
   { command: [file, ...args], cwd, env }: Launch,
-  timeoutMs: number,
+  { timeoutMs, input }: Pick<Invocation, 'timeoutMs' | 'input'>,
   { supervisor, signal, onOutput }: CommandContext,
 ): Promise<CommandResult> {
   signal.throwIfAborted();
   const process = supervisor.spawn(file, args, { cwd, env, signal });
-  process.child.stdin.end();
+  process.child.stdin.end(input);
 
   let tail = '';
   const flushes = (['stdout', 'stderr'] as const).map((stream) => {

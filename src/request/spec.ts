@@ -3,6 +3,8 @@ import type { Config } from '../domain/config.js';
 import { IdTakenError, InputError } from '../domain/errors.js';
 import type { Plan } from '../domain/handoffs/handoffs.js';
 import { LIMITS } from '../domain/limits.js';
+import { instructionsCommit } from '../domain/equipment/given.js';
+import { rolesIn } from '../domain/sandbox/status.js';
 import { newRecipe } from '../domain/run/recipe.js';
 import { branchOf, type RunSpec } from '../domain/run/spec.js';
 import { paragraphs } from '../domain/text.js';
@@ -12,6 +14,7 @@ import { keepAttachments } from '../git/attachments.js';
 import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { itemNamed } from './forge/addresses.js';
+import { grantsFor } from './grants.js';
 import { checkedRoles, unusedRoles } from './role-config.js';
 import { seatingOf } from './seating.js';
 import { commandsIn, sandboxIn } from './files/config-file.js';
@@ -177,6 +180,19 @@ export async function buildSpec(
     startedAt,
   };
   if (plan && (request.plan !== undefined || spec.uncommitted)) checkGivenPlan(plan, spec);
+  // A pull request's own commits instruct nobody, also when the run adds to them.
+  if (subject?.change) spec.equipment = { commit: subject.change.from };
+  const granted = await grantsFor({
+    config,
+    named: request.config !== undefined,
+    repo: new Repository(context.home.locate(repo), context.env),
+    commit: instructionsCommit(spec),
+    roles: spec.roles,
+    used: rolesIn(spec),
+    researches: panel?.template === 'research',
+    runsElsewhere,
+  });
+  spec.equipment = { ...spec.equipment, ...granted.equipment };
   const missing = await missingFileNotices(paragraphs(instructions, given?.markdown), spec, {
     git,
     tree: (spec.uncommitted ?? spec.base).tree,
@@ -192,6 +208,7 @@ export async function buildSpec(
       ...unreadNotice(given?.markdown ?? '', conditionsRead, PLAN),
       ...forgeNotices,
       ...assigned.notices,
+      ...granted.notices,
       ...(target
         ? [`${verified ? 'Verifying' : 'Reviewing'} ${target.label}.`]
         : subject?.change

@@ -6,12 +6,13 @@ import type { RunSpec } from '../domain/run/spec.js';
 import type { TurnState } from '../domain/run/turn-state.js';
 import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
+import { type Instructions, instructionsSection } from './equipment-sections.js';
 import { bullets, section } from './markup.js';
 import { attachmentsSection, uncommittedSection } from './starting-sections.js';
 import { ownershipSection } from './team-sections.js';
 import { earlierWorkSection } from './follow-up-sections.js';
 
-export interface Briefing {
+export interface Briefing extends Instructions {
   spec: RunSpec;
   state: TurnState;
   cwd: string;
@@ -19,8 +20,6 @@ export interface Briefing {
   moreVanished?: string;
   /** `file` holds the whole of a task that is too long for a prompt. */
   task: { text: string; file: string | null };
-  /** The repository's instructions for agents, as they are at the base commit. */
-  instructions: { file: string; text: string }[];
   memory: string[];
   attachments?: AttachedFile[];
 }
@@ -43,7 +42,7 @@ export function prompt(
   briefing: Briefing,
   ...parts: Part[]
 ): string {
-  const { spec, state, cwd, task, instructions, memory } = briefing;
+  const { spec, state, cwd, task, memory } = briefing;
   const seat = typeof role === 'string' ? { brief: role, access: accessOf(role) } : role;
   return paragraphs(
     brief(seat.brief),
@@ -65,12 +64,7 @@ export function prompt(
     ownershipSection(spec, state),
     earlierWorkSection(spec, state),
     role !== 'tester' && uncommittedSection(spec),
-    section(
-      "The repository's instructions",
-      ...instructions.map(({ file, text }) =>
-        paragraphs(`From ${file}:`, fenced(text, 'markdown')),
-      ),
-    ),
+    instructionsSection(briefing),
     section(
       "The person's preferences",
       bullets(memory, 'Saved from earlier runs. They never waive the plan or a review item:'),

@@ -16,13 +16,16 @@ import { endpointOf, splitHost } from '../sandbox/network/reach.js';
 import type { Endpoint } from '../sandbox/policy.js';
 
 export interface Wiring extends Pick<Dependencies, 'home' | 'supervisor' | 'draining'> {
-  client: Client;
+  /** Absent for a turn outside any run, which has no team. */
+  client?: Client;
   /** Temporal's. */
   address?: string;
   env: Record<string, string | undefined>;
   limits: HostLimits;
   agents?: Record<string, Agent>;
   repos?: string[];
+  /** For such a turn too, which must not make the home look like a worker's. */
+  hostName?: string;
 }
 
 const TEMPORAL_PORT = 7233;
@@ -44,7 +47,7 @@ export function createDependencies(wiring: Wiring): Dependencies {
   const { home, supervisor, draining, client } = wiring;
   return {
     home,
-    host: { name: nameHost(home), repos: wiring.repos ?? null },
+    host: { name: wiring.hostName ?? nameHost(home), repos: wiring.repos ?? null },
     capacity: new Capacity(wiring.limits),
     locks: new Locks(),
     outwaitRemoval: (folders) => outwaitRemoval(home, folders),
@@ -58,7 +61,7 @@ export function createDependencies(wiring: Wiring): Dependencies {
     ].flatMap((file) => (file ? path.resolve(file) : [])),
     createAgent: (spec) => createAgent(spec, wiring.agents),
     workList: async (runId) =>
-      subIssuesIn((await client.workflow.getHandle(runId).describe()).memo ?? {}),
+      subIssuesIn((await client?.workflow.getHandle(runId).describe())?.memo ?? {}),
     fallbackEnv: runEnvironment(wiring.env),
     temporalEnv: {
       TEMPORAL_API_KEY: wiring.env.TEMPORAL_API_KEY ?? '',

@@ -41,5 +41,6 @@ export type Answer =
   /** `compacts`: it answers the request of Codex's default provider for a compaction. */
   (
     | { type: 'text'; text: string; compacts?: boolean }
-    | { type: 'tool'; name: string; input: unknown }
+    // Codex has an MCP server's tools in a namespace.
+    | { type: 'tool'; name: string; input: unknown; namespace?: string }
   ) & { usage?: { inputTokens: number; outputTokens: number } };

@@ -61,7 +61,7 @@ export function readResponsesRequest(
     ),
     toolResults: messages
       .slice(body.input.findLastIndex((item) => promptsIn(item).length > 0) + 1)
-      .filter(({ role }) => role.endsWith('_call_output'))
+      .filter(({ role }) => /_(call|search)_output$/.test(role))
       // This API does not mark a failed call.
       .map(({ content }) => ({ text: content, isError: false })),
   };
@@ -75,7 +75,11 @@ function itemFor(reply: Answer, id: string): object {
     const content = [{ type: 'output_text', text: reply.text }];
     return { type: 'message', id: `msg_${id}`, role: 'assistant', content };
   }
-  const call = { call_id: `call_${id}`, name: reply.name };
+  if (reply.name === 'tool_search') {
+    const search = { call_id: `call_${id}`, execution: 'client', arguments: reply.input };
+    return { type: 'tool_search_call', ...search };
+  }
+  const call = { call_id: `call_${id}`, name: reply.name, namespace: reply.namespace };
   // A tool that takes plain text, such as apply_patch, is a custom one.
   return typeof reply.input === 'string'
     ? { ...call, type: 'custom_tool_call', input: reply.input }

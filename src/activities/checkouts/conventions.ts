@@ -1,11 +1,10 @@
-// What a repository says about how to work in it, read from a checkout of the base commit.
+// What a repository says about how to commit in it, read from a checkout of the base commit.
 import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { StyleEvidence } from '../../domain/handoffs/commit-style.js';
-import { clip } from '../../domain/text.js';
 import { leftOut, writtenText } from '../../domain/written-text.js';
 
-export interface Document {
+interface Document {
   file: string;
   text: string;
 }
@@ -16,7 +15,6 @@ const CONTRIBUTING_FILES = ['', '.github/', '.gitea/', 'docs/'].flatMap((dir) =>
 );
 const LINTER_CONFIG = /^(\.commitlintrc|commitlint\.config\.|\.czrc$|\.?cz\.(toml|json|yaml)$)/;
 const LINTER_SECTION = /"(commitlint|commitizen)"\s*:|^\[tool\.commitizen\]/m;
-const DOCUMENT_CHARS = 40_000;
 
 /** Those of `files` that exist. A link that leaves the checkout could name any file of the user's. */
 function contentsOf(root: string, files: string[]) {
@@ -33,26 +31,11 @@ function read(root: string, files: string[]): Document[] {
   return contentsOf(root, files).filter((each): each is Document => each.text !== undefined);
 }
 
-/** From the root down to the folder in which the task was typed. */
-function instructionFiles(startDir: string): string[] {
-  const steps = startDir === '.' ? [] : startDir.split('/');
-  const folders = ['', ...steps.map((_, index) => steps.slice(0, index + 1).join('/'))];
-  return folders.flatMap((dir) => INSTRUCTION_FILES.map((name) => path.join(dir, name)));
-}
-
-/** A warning for each document that cannot be read. */
-export function unreadConventions(root: string, startDir: string): string[] {
-  return contentsOf(root, [...instructionFiles(startDir), ...CONTRIBUTING_FILES]).flatMap(
-    ({ file, text }) => (text === undefined ? leftOut(file) : []),
+/** A warning for each guide for contributors that cannot be read. */
+export function unreadConventions(root: string): string[] {
+  return contentsOf(root, CONTRIBUTING_FILES).flatMap(({ file, text }) =>
+    text === undefined ? leftOut(file) : [],
   );
-}
-
-export function readInstructions(root: string, startDir: string): Document[] {
-  return read(root, instructionFiles(startDir))
-    .filter(
-      ({ text }, index, all) => text.trim() && all.findIndex((d) => d.text === text) === index,
-    )
-    .map(({ file, text }) => ({ file, text: clip(text, DOCUMENT_CHARS) }));
 }
 
 export function readStyleEvidence(root: string, subjects: string[]): StyleEvidence {

@@ -5,14 +5,12 @@ import { commitStyleOf } from '../../domain/handoffs/commit-style.js';
 import type { Deferral, Project } from '../../domain/run/checkout.js';
 import { QUICK_FAILURE_MS } from '../../domain/verdicts/baseline.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
-import { writeJson } from '../../store/files.js';
 import { baselineCache } from '../judging/baseline-cache.js';
 import { environmentIn, provideTools } from './tools.js';
 import { type CheckoutDeps, openVerify, openWork, setUp } from './open.js';
-import { readInstructions, readStyleEvidence } from './conventions.js';
 import { deferralOf, endedSetup, forgetEndedSetup, noteEndedSetup } from './beside-readers.js';
+import { readStyleEvidence } from './conventions.js';
 import { unreadFiles } from './unread-files.js';
-import { runFile } from '../run/files.js';
 import { type Command, type CommandResult, SUCCESS } from '../../domain/verdicts/check.js';
 import { openForChecks } from '../judging/running-checks.js';
 import { findRemedy, isUndecided } from '../sandbox/fallback.js';
@@ -44,8 +42,6 @@ const BEFORE_SETUP = 'Before set-up';
 export async function describeProject(deps: CheckoutDeps, dir: string): Promise<Project> {
   const { spec, repo, work } = deps;
   const { startDir } = spec.repo;
-  // Kept aside, so that an agent that edits them cannot instruct its own reviewer.
-  writeJson(runFile(deps, 'instructions.json'), readInstructions(dir, startDir));
   if (spec.parent) {
     // As the lead fixed them, so that one sub-issue cannot weaken the checks of the next.
     const { commitStyle } = spec.parent;

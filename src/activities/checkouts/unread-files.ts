@@ -2,11 +2,15 @@ import { forgeOf, may } from '../../domain/forge/forge.js';
 import { providerOf } from '../../forge/providers.js';
 import { templateAt } from '../../forge/text/template.js';
 import { Memory } from '../../memory/memory.js';
+import { guidanceOf } from '../equipment/guidance.js';
 import { unreadConventions } from './conventions.js';
 import type { CheckoutDeps } from './open.js';
 
+const MOST_WARNINGS = 20;
+
 /** A warning for each file that the person wrote for this run to read, and that it cannot. */
-export async function unreadFiles({ spec, repo, work, home }: CheckoutDeps): Promise<string[]> {
+export async function unreadFiles(deps: CheckoutDeps): Promise<string[]> {
+  const { spec, repo, work, home } = deps;
   // Its lead has warned of them.
   if (spec.parent) return [];
   const forge = forgeOf(spec);
@@ -14,7 +18,8 @@ export async function unreadFiles({ spec, repo, work, home }: CheckoutDeps): Pro
     ? await templateAt(providerOf(forge?.choice), repo.git, spec.base.commit)
     : undefined;
   return [
-    ...unreadConventions(work.dir, spec.repo.startDir),
+    ...(await guidanceOf(deps)).warnings.slice(0, MOST_WARNINGS),
+    ...unreadConventions(work.dir),
     ...new Memory(home).warnings(spec.repo.gitDir),
     ...(template?.warnings ?? []),
   ];

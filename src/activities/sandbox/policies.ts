@@ -94,7 +94,13 @@ function usual(
   const policy: Policy = {
     write: [checkout.dir, checkout.place.toolsDir, ...caches.folders, ...opened],
     read: [...project, inPackage(''), ...paths(settings.read)],
-    hide: [...quintets, checkout.place.folder, ...facts.temporalFiles, ...otherCredentials(env)],
+    hide: [
+      ...quintets,
+      checkout.place.folder,
+      ...facts.temporalFiles,
+      ...[spec.equipment?.ownConfig ?? []].flat(),
+      ...otherCredentials(env),
+    ],
     sockets: [],
     guarded: [...quintets, ...project],
     hosts: named,

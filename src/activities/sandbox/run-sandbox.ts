@@ -1,6 +1,7 @@
 // Whether each process of a run is confined, and to what, for one attempt of an activity.
 import type { Environment } from '../../domain/environment.js';
 import type { Access, AgentSpec } from '../../domain/run/role.js';
+import { unconfinedGrants } from '../../domain/sandbox/grants.js';
 import { NoSandboxError } from '../../domain/sandbox/errors.js';
 import {
   COMMAND_KINDS,
@@ -46,6 +47,8 @@ export interface AgentSurroundings extends Surroundings {
   /** Whether any sandbox holds it to the policy, be it Quintet's or its own. */
   isConfined: boolean;
   ownLoopback: boolean;
+  /** Holds a program that Quintet starts for the agent to the same policy. */
+  confineOther?: Confine;
 }
 
 /** A run of the base that shows whether the sandbox is in its way. */
@@ -94,21 +97,37 @@ export class RunSandbox {
     return { variables, confine: confineWith(sandbox, policy) };
   }
 
-  async forAgent(agent: AgentSpec, access: Access, checkout: Checkout): Promise<AgentSurroundings> {
+  async forAgent(
+    agent: AgentSpec,
+    access: Access,
+    checkout: Checkout,
+    more: Pick<Policy, 'read' | 'hide'> = { read: [], hide: [] },
+  ): Promise<AgentSurroundings> {
     const { sandbox, fault } = await this.find();
     if (!sandbox && (takesSandbox(agent) || agent.type === 'claude')) {
       this.requireLeaveToGoWithout(fault);
     }
     const isConfined = await this.confines(agent);
-    const { policy, variables } = agentAllowance(await this.facts(), agent, access, checkout);
+    const { policy: usual, variables } = agentAllowance(
+      await this.facts(),
+      agent,
+      access,
+      checkout,
+    );
+    const policy = {
+      ...usual,
+      read: [...usual.read, ...more.read],
+      hide: [...usual.hide, ...more.hide],
+    };
+    const confine = sandbox && isConfined ? confineWith(sandbox, policy) : undefined;
     // pnpm refuses to add to what it has installed from another store.
     const ofPnpm = (await this.confines('setup')) ? /^p?npm_config_store_dir$/ : /^$/;
     const needed = Object.entries(variables).filter(([name]) => isConfined || ofPnpm.test(name));
     return {
       policy,
       variables: Object.fromEntries(needed),
-      confine:
-        sandbox && isConfined && takesSandbox(agent) ? confineWith(sandbox, policy) : undefined,
+      confine: takesSandbox(agent) ? confine : undefined,
+      confineOther: confine,
       isConfined,
       ownLoopback: sandbox?.ownLoopback ?? false,
     };
@@ -121,8 +140,10 @@ export class RunSandbox {
     const { services = [], teardown = [] } = spec.sandbox ?? {};
     const agents = rolesIn(spec).map((role): [string, AgentSpec] => [role, spec.roles[role].agent]);
     const none = `This machine has no sandbox (${fault}), so set-up, checks, hooks and agents run with all your rights. To be asked first, set sandbox.mode to required.`;
+    const status = sandboxStatus(agents, services.length + teardown.length > 0, circumstances);
+    status.unconfined.push(...unconfinedGrants(spec, rolesIn(spec)));
     return {
-      status: sandboxStatus(agents, services.length + teardown.length > 0, circumstances),
+      status,
       warnings: [
         ...(fault && this.mode === 'auto' ? [none] : []),
         ...readDecisions(this.run).warnings,

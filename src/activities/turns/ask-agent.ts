@@ -1,5 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import type { AgentEvent, TurnEnd, TurnRequest } from '../../agents/agent.js';
+import { otherError } from '../../agents/shared/failures.js';
+import { InputError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import { clip, paragraphs } from '../../domain/text.js';
 import { addUsage } from '../../domain/run/usage.js';
@@ -9,6 +11,7 @@ import { environmentIn, type ToolDeps } from '../checkouts/tools.js';
 import { unseenImages } from './attachments.js';
 import { type Receipt, roomFor, saveReceipt } from './receipt.js';
 import type { Dependencies } from '../dependencies.js';
+import { equip, type EquipDeps, type Equipped } from '../equipment/equip.js';
 import type { CheckpointSync } from '../host/checkpoint-sync.js';
 import { runFile } from '../run/files.js';
 import type { RunOutput } from '../run/output.js';
@@ -20,7 +23,11 @@ import type { AgentSurroundings, RunSandbox } from '../sandbox/run-sandbox.js';
 
 /** What it takes to run an agent. */
 export interface AgentDeps
-  extends ToolDeps, TeamDeps, Pick<Dependencies, 'createAgent' | 'supervisor' | 'capacity'> {
+  extends
+    ToolDeps,
+    TeamDeps,
+    EquipDeps,
+    Pick<Dependencies, 'createAgent' | 'supervisor' | 'capacity'> {
   output: RunOutput;
   sandbox: RunSandbox;
   sync: CheckpointSync;
@@ -56,11 +63,22 @@ function describeSandbox({ spec }: AgentDeps, request: TurnRequest, around: Agen
 /** Asks once more if the sandbox kept the agent from starting, and that has been remedied. */
 async function runInSandbox(deps: AgentDeps, turn: Turn, request: TurnRequest) {
   const spec = deps.spec.roles[request.role].agent;
+  let equipped: Equipped;
+  try {
+    equipped = await equip(deps, request);
+  } catch (error) {
+    if (error instanceof InputError) return otherError(error.message);
+    throw error;
+  }
   for (;;) {
-    const around = await deps.sandbox.forAgent(spec, request.access, turn.checkout);
+    const around = await deps.sandbox.forAgent(spec, request.access, turn.checkout, equipped.files);
     const { confine, variables } = around;
-    const prompt = paragraphs(request.prompt, describeSandbox(deps, request, around));
-    const failure = await runAgent(deps, turn, { ...request, prompt }, around);
+    const prompt = paragraphs(
+      request.prompt,
+      equipped.text,
+      describeSandbox(deps, request, around),
+    );
+    const failure = await runAgent(deps, turn, { ...request, prompt }, around, equipped);
     if (!failure || !confine) return failure;
     const agent = deps.createAgent(spec);
     if (!(await remedyStart(deps, { spec, agent, confine, variables }))) return failure;
@@ -89,8 +107,10 @@ async function runAgent(
   deps: AgentDeps,
   turn: Turn,
   request: TurnRequest,
-  { policy, variables, confine }: AgentSurroundings,
+  around: AgentSurroundings,
+  equipped: Equipped,
 ): Promise<Failure | null> {
+  const { policy, variables, confine } = around;
   const { receipt, inbox, checkout } = turn;
   const { spec } = deps;
   const { agent } = spec.roles[request.role];
@@ -142,15 +162,21 @@ async function runAgent(
   const over = new AbortController();
   let delivering: Promise<void> | undefined;
   try {
+    const env = {
+      ...environmentIn(deps, checkout, spec.repo.startDir, { ownPython }),
+      ...variables,
+    };
+    const signal = AbortSignal.any([deps.signal, idle.signal]);
     const end = await deps.createAgent(agent).turn(request, {
-      env: { ...environmentIn(deps, checkout, spec.repo.startDir, { ownPython }), ...variables },
+      env,
+      equipment: equipped.give(env, around, AbortSignal.any([signal, over.signal])),
       supervisor: deps.supervisor,
       stateDir: runFile(deps, 'agents'),
       folders: policy,
       network: policy,
       confine,
       images: unseenImages(deps, request.conversation),
-      signal: AbortSignal.any([deps.signal, idle.signal]),
+      signal,
       emit,
       onResult,
       tools: inbox.tools,

@@ -5,8 +5,8 @@ import type { TurnState } from '../../domain/run/turn-state.js';
 import type { Repository } from '../../git/repository.js';
 import { Memory } from '../../memory/memory.js';
 import type { Briefing } from '../../roles/frame.js';
-import { readJson } from '../../store/files.js';
-import type { Document } from '../checkouts/conventions.js';
+import type { GuidanceDeps } from '../equipment/guidance.js';
+import { instructionsFor } from '../equipment/instructions.js';
 import type { SecretDeps } from '../judging/secrets.js';
 import { provideAttachments } from './attachments.js';
 import { runFile, type RunFiles } from '../run/files.js';
@@ -43,7 +43,7 @@ async function moreVanished(deps: BriefingDeps, state: TurnState): Promise<strin
 }
 
 export async function briefingFor(
-  deps: BriefingDeps,
+  deps: GuidanceDeps,
   state: TurnState,
   cwd: string,
 ): Promise<Briefing> {
@@ -56,7 +56,7 @@ export async function briefingFor(
     task: await taskOf(deps),
     attachments: await provideAttachments(deps),
     moreVanished: await moreVanished(deps, state),
-    instructions: readJson<Document[]>(runFile(deps, 'instructions.json')) ?? [],
+    ...(await instructionsFor(deps, state)),
     memory: new Memory(home).relevant(spec.repo.gitDir, about),
   };
 }

@@ -9,6 +9,7 @@ import { talkOverStdio } from '../shared/agent-process.js';
 import { lostConversation, otherError } from '../shared/failures.js';
 import { handOffIn } from '../shared/json-answer.js';
 import { type KeepAlive, startKeepAlive } from '../shared/keep-alive.js';
+import { grantedServers, WITHOUT_PROJECT_SETTINGS } from './equipment.js';
 import { turnEndFor, failureOf } from './failure.js';
 import { imageBlocks } from './images.js';
 import { readSavedSession, saveSession } from './saved-session.js';
@@ -57,7 +58,8 @@ export function acpAgent(command: [string, ...string[]]): Agent {
       try {
         const turn = { request, context, mcpServers: bridge ? [bridge.server] : [], keepAlive };
         const openings = { sockets: bridge ? [bridge.address] : [] };
-        return await talkOverStdio({ command, cwd, openings }, context, (child) =>
+        const env = { ...context.env, ...WITHOUT_PROJECT_SETTINGS };
+        return await talkOverStdio({ command, cwd, openings }, { ...context, env }, (child) =>
           runTurn(child, turn),
         );
       } finally {
@@ -137,9 +139,10 @@ async function runTurn(child: ChildProcessWithoutNullStreams, setup: TurnSetup):
 async function openSession(
   agent: acp.ClientContext,
   initialized: acp.InitializeResponse,
-  { request: { cwd, conversation }, context, mcpServers }: TurnSetup,
+  { request: { cwd, conversation }, context, mcpServers: own }: TurnSetup,
 ): Promise<Session | undefined> {
   const resume = resumeMethod(initialized);
+  const mcpServers = [...own, ...grantedServers(context, initialized)];
   if (conversation === null) {
     const session = await newSession(agent, { cwd, mcpServers });
     saveSession(context.stateDir, session.id, { cwd, costUsd: 0 });

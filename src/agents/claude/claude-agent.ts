@@ -14,6 +14,7 @@ import { isUuid, lostConversation, otherError } from '../shared/failures.js';
 import { MessageQueue } from '../shared/message-queue.js';
 import { turnEndWatcher } from './turn-end.js';
 import { withImages } from './images.js';
+import { serverWatcher, withEquipment } from './equipment.js';
 import { usageMeter } from './meter.js';
 import { optionsFor } from './options.js';
 import { ignoreStaging, removePlaceholders } from './placeholders.js';
@@ -56,7 +57,13 @@ export const claudeAgent: Agent = {
         pathToClaudeCodeExecutable: program.path,
       };
       context.onSteerable?.(queue.steer);
-      return await runQuery(request, options, context, [progress, meter, delivery]);
+      const observers = [progress, meter, delivery, serverWatcher(context)];
+      return await runQuery(
+        request,
+        withEquipment(options, request.cwd, context),
+        context,
+        observers,
+      );
     } catch (error) {
       context.signal.throwIfAborted();
       return otherError(`Could not start Claude Code: ${messageOf(error)}`);

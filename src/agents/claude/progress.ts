@@ -18,6 +18,8 @@ export function describeCall(tool: string, input: ToolInput, checkout: string): 
     Bash: `Run ${relative(field('command'))}`,
     Grep: `Search for ${field('pattern')}${where}`,
     Glob: `Find ${relative(field('pattern'))}${where}`,
+    WebSearch: `Search the web for ${field('query')}`,
+    WebFetch: `Fetch ${field('url')}`,
     StructuredOutput: 'Hand off',
   };
   return oneLine(lines[tool] ?? `${tool.replace(TOOL_PREFIX, '')} ${relative(field('file_path'))}`);

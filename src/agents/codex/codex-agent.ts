@@ -3,12 +3,13 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { messageOf } from '../../domain/errors.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { talkOverStdio } from '../shared/agent-process.js';
-import { isUuid, lostConversation, otherError } from '../shared/failures.js';
+import { isUuid, lostConversation, otherError, serverTrouble } from '../shared/failures.js';
 import { handOffIn } from '../shared/json-answer.js';
 import { type KeepAlive, startKeepAlive } from '../shared/keep-alive.js';
 import { callTool, toolDeclaration } from '../shared/tools.js';
 import { certificateWatcher } from './certificate.js';
 import { type Connection, connect, Refusal } from './connection.js';
+import { skillsFound } from './equipment.js';
 import { failureOf, signInError } from './failure.js';
 import { type Meter, usageMeter } from './meter.js';
 import { chooseCodex } from './program.js';
@@ -95,6 +96,9 @@ async function runTurn(child: ChildProcessWithoutNullStreams, setup: TurnSetup):
 
   function notified(said: Notification): void {
     if (said.method === 'account/rateLimits/updated') limits = said.params.rateLimits;
+    if (said.method === 'mcpServer/startupStatus/updated' && said.params.status === 'failed') {
+      emit({ type: 'text', text: serverTrouble(said.params.name, said.params.error ?? 'failed') });
+    }
     if (threadId && said.params.threadId !== threadId) return;
     meter.observe(said);
     if (!threadId) return;
@@ -160,7 +164,7 @@ async function initializeAgent(codex: Connection, { key }: TurnSetup): Promise<U
 }
 
 async function openThread(codex: Connection, config: UserConfig, { request, context }: TurnSetup) {
-  const settings = threadSettings(request, config, context);
+  const settings = threadSettings(request, config, context, await skillsFound(codex, request.cwd));
   // A thread keeps the tools that it began with.
   const dynamicTools = context.tools?.map((tool) => ({
     type: 'function',

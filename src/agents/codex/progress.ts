@@ -15,6 +15,10 @@ export function actionOf(item: Item, checkout: string): string | undefined {
       return `Edit ${item.changes.map((change) => path.relative(checkout, change.path)).join(', ')}`;
     case 'dynamicToolCall':
       return item.tool;
+    case 'mcpToolCall':
+      return `${item.server} ${item.tool}`;
+    case 'webSearch':
+      return `Search the web for ${item.query}`;
     default:
       return undefined;
   }

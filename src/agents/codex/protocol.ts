@@ -9,6 +9,8 @@ export type Item = { id: string } & (
   | { type: 'commandExecution'; command: string; commandActions: { command: string }[] }
   | { type: 'fileChange'; changes: { path: string }[] }
   | { type: 'dynamicToolCall'; tool: string }
+  | { type: 'mcpToolCall'; server: string; tool: string }
+  | { type: 'webSearch'; query: string }
   | { type: 'reasoning' | 'contextCompaction' }
 );
 
@@ -36,6 +38,10 @@ export type Notification = { params: { threadId?: string } } & (
   // Input includes cached tokens, and output includes reasoning.
   | { method: 'thread/tokenUsage/updated'; params: { tokenUsage: { total: Tokens; last: Tokens } } }
   | { method: 'account/rateLimits/updated'; params: { rateLimits: RateLimits } }
+  | {
+      method: 'mcpServer/startupStatus/updated';
+      params: { name: string; status: string; error: string | null };
+    }
   | { method: 'error'; params: { error: TurnError; willRetry: boolean } }
 );
 
@@ -48,6 +54,7 @@ interface Provider {
 
 export interface UserConfig {
   mcp_servers?: Record<string, unknown> | null;
+  web_search?: string | null;
   model_provider?: string | null;
   model_providers?: Record<string, Provider> | null;
   cli_auth_credentials_store?: string | null;

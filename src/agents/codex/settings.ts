@@ -3,6 +3,7 @@ import { realpathSync } from 'node:fs';
 import type { Environment } from '../../domain/environment.js';
 import type { TurnContext, TurnRequest } from '../agent.js';
 import { modelCredentials } from '../shared/credentials.js';
+import { equipmentConfig } from './equipment.js';
 import { permissionsFor, PROFILE } from './permissions.js';
 import type { UserConfig } from './protocol.js';
 
@@ -46,7 +47,12 @@ function withoutCredentials(user: UserConfig, env: Environment) {
 }
 
 /** The parameters that starting and resuming a thread share. */
-export function threadSettings(request: TurnRequest, user: UserConfig, context: TurnContext) {
+export function threadSettings(
+  request: TurnRequest,
+  user: UserConfig,
+  context: TurnContext,
+  skills: string[],
+) {
   const { cwd, model } = request;
   const { profile, temporary } = permissionsFor(request, user, context);
 
@@ -62,7 +68,7 @@ export function threadSettings(request: TurnRequest, user: UserConfig, context: 
       // Codex would otherwise trust the checkout, note so in the user's configuration, and load
       // the repository's own, which can run commands.
       projects: each([cwd, realpathSync(cwd)], { trust_level: 'untrusted' }),
-      mcp_servers: each(Object.keys(user.mcp_servers ?? {}), { enabled: false }),
+      ...equipmentConfig(user, skills, context.equipment),
       notify: [],
       default_permissions: PROFILE,
       permissions: { [PROFILE]: profile },

@@ -11,6 +11,9 @@ export function lostConversation(id: string): Failure {
   return { type: 'error', kind: 'conversation_lost', message: `No conversation is named ${id}.` };
 }
 
+export const serverTrouble = (name: string, why: string) =>
+  `The MCP server ${name} is not available in this turn (${why}).`;
+
 /** Claude Code and Codex name their conversations so. Any other id is of a lost one. */
 export function isUuid(id: string): boolean {
   return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id);

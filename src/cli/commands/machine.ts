@@ -66,12 +66,18 @@ export function addMachineCommands(program: Command): void {
   command(program, 'doctor', 'look at everything that a run needs')
     .option('--repo <dir>', 'a folder in the repository (default: this one)')
     .option('--config <file>', 'the configuration (default: quintet.yaml at the root)')
+    .option(
+      '--live',
+      'spend one small turn of each agent, to prove sign-in, shell, sandbox and hand-off',
+    )
     .action(
-      withClient(async (quintet, options: Json & { repo?: string; config?: string }) => {
-        const checks = await quintet.machine.doctor(options);
-        const ok = checks.every(({ level }) => level !== 'problem');
-        await report(options, { ok, checks }, doctorView);
-        if (!ok) process.exitCode = EXIT.failed;
-      }),
+      withClient(
+        async (quintet, options: Json & { repo?: string; config?: string; live?: boolean }) => {
+          const checks = await quintet.machine.doctor(options);
+          const ok = checks.every(({ level }) => level !== 'problem');
+          await report(options, { ok, checks }, doctorView);
+          if (!ok) process.exitCode = EXIT.failed;
+        },
+      ),
     );
 }

@@ -5,6 +5,7 @@ import type { StopCondition } from '../gates/stop-condition.js';
 import type { CommitStyle } from '../handoffs/commit-style.js';
 import type { ForgeSpec } from '../forge/forge.js';
 import type { Attachment } from './attachments.js';
+import type { EquipmentSpec } from '../equipment/grants.js';
 import type { Recipe } from './recipe.js';
 import type { PanelSpec } from '../team/panel.js';
 import type { SandboxSpec } from '../sandbox/sandbox.js';
@@ -110,6 +111,7 @@ export interface RunSpec {
   /** The local branch that the run started from, on which `land` puts it. */
   onto?: string;
   roles: Record<Role, RoleConfig>;
+  equipment?: EquipmentSpec;
   /** Null when it is to be detected. */
   setup: Command[] | null;
   /** Null when they are to be detected; empty accepts an unverified result. */

@@ -1,6 +1,7 @@
 // What a lead gives each sub-issue that it starts.
 import { forChild } from '../forge/forge.js';
 import type { SubIssue } from '../handoffs/handoffs.js';
+import { instructionsCommit } from '../equipment/given.js';
 import { branchOf, type Checkpoint, type RunSpec } from '../run/spec.js';
 import type { RunState } from '../run/state.js';
 import type { Project } from '../run/checkout.js';
@@ -60,6 +61,8 @@ export function childSpec(
     task: { text: taskOf(subIssue, state), blob: null },
     base: start.base,
     branch: branchOf(id, spec.branchPattern),
+    // Its base holds the work of other sub-issues, which the lead has yet to review.
+    equipment: { ...spec.equipment, commit: instructionsCommit(spec) },
     setup: project.setup,
     checks: project.checks,
     stopConditions: stopConditionsOf(spec, subIssue),

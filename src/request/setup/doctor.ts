@@ -12,8 +12,10 @@ import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
 import { type AgentSpec, ROLES } from '../../domain/run/role.js';
 import type { RepoSpec, RunSpec } from '../../domain/run/spec.js';
+import { unconfinedGrants } from '../../domain/sandbox/grants.js';
 import { sandboxLines, sandboxStatus } from '../../domain/sandbox/status.js';
 import { gitIn } from '../../git/git.js';
+import { Repository } from '../../git/repository.js';
 import { requireRecentGit } from '../../git/version.js';
 import { findOnPath } from '../../processes/programs.js';
 import { findSandbox } from '../../sandbox/find-sandbox.js';
@@ -21,16 +23,14 @@ import { agentsIn, assignRoles } from '../role-config.js';
 import { commandsIn, type LoadedConfig, readConfig } from '../files/config-file.js';
 import { lookalikeNotice, lookalikesIn } from '../files/config-names.js';
 import { diagnoseForge } from './forge-diagnosis.js';
+import { diagnoseEquipment } from './diagnose-equipment.js';
+import { type Diagnosis, diagnoses } from './diagnosis.js';
+import { diagnoseLive } from './live.js';
 import { fromRoot } from './init.js';
 import { locateRepository, requireFreeNames, requireIdentity } from '../repository/local.js';
 import { newRunId } from '../run-id.js';
 
-export interface Diagnosis {
-  name: string;
-  /** `problem`: a run could not start. */
-  level: 'ok' | 'note' | 'problem';
-  detail: string;
-}
+export type { Diagnosis };
 
 /** With no set-up to install it, what a check lacks in the user's checkout it lacks in a run's. */
 async function whyCannotRun(check: Check, root: string, env: Environment) {
@@ -41,9 +41,6 @@ async function whyCannotRun(check: Check, root: string, env: Environment) {
     missing && `${check.name} cannot run: ${missing}. Install it, or set \`setup\` in quintet.yaml.`
   );
 }
-
-const diagnoses = (name: string, level: Diagnosis['level'], ...details: string[]): Diagnosis[] =>
-  details.map((detail) => ({ name, level, detail }));
 
 function filesRead({ files: { project, user } }: LoadedConfig): string {
   const names = [project, user].flatMap((each) => each?.file ?? []);
@@ -85,7 +82,7 @@ async function diagnoseCommands({ root, startDir }: RepoSpec, config: Config, en
 
 async function diagnoseSandbox(
   config: Config,
-  roles: RunSpec['roles'],
+  { roles, equipment }: Pick<RunSpec, 'roles' | 'equipment'>,
   env: Environment,
 ): Promise<Diagnosis> {
   const { sandbox, fault } = await findSandbox(env);
@@ -93,6 +90,7 @@ async function diagnoseSandbox(
   const agents = ROLES.map((role): [string, AgentSpec] => [role, roles[role].agent]);
   const hasServices = Boolean(config.services?.length || config.teardown?.length);
   const status = sandboxStatus(agents, hasServices, { mode, fault, outside: {} });
+  status.unconfined.push(...unconfinedGrants({ roles, equipment }, ROLES));
   const lacking = mode === 'required' ? 'problem' : 'note';
   return {
     name: 'sandbox',
@@ -104,6 +102,8 @@ async function diagnoseSandbox(
 export async function diagnoseProject(
   options: { repo?: string; config?: string },
   env: Environment,
+  /** With this, each agent takes a turn. */
+  live?: { home: string },
 ): Promise<Diagnosis[]> {
   const found: Diagnosis[] = [];
   async function examine<T>(name: string, result: Promise<T>, say: (value: T) => string) {
@@ -139,7 +139,17 @@ export async function diagnoseProject(
 
   const config = configured?.config ?? configSchema.parse({});
   const { roles } = configured ?? assignRoles(config, env);
-  found.push(await diagnoseSandbox(config, roles, env));
+  const equipped =
+    repo && configured
+      ? await diagnoseEquipment({
+          config: configured.config,
+          named: options.config !== undefined,
+          repo: new Repository(repo, env),
+          roles,
+        })
+      : undefined;
+  found.push(...(equipped?.found ?? []));
+  found.push(await diagnoseSandbox(config, { roles, equipment: equipped?.equipment }, env));
   for (const { agent, models } of agentsIn(roles)) {
     const name = `agent ${agent.name}`;
     const described = await examine(
@@ -149,6 +159,11 @@ export async function diagnoseProject(
         `${[program, version].filter(Boolean).join(' ')}; sandbox: ${sandbox}. ${describeCapabilities(capabilities)}`,
     );
     found.push(...diagnoses(name, 'note', ...(described?.notes ?? [])));
+    if (live && configured && described) {
+      found.push(
+        ...(await diagnoseLive({ agent, roles, config, home: live.home }, { env, repo: root })),
+      );
+    }
   }
   const forge =
     repo &&

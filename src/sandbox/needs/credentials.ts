@@ -1,7 +1,7 @@
 // The usual stores of credentials, which a confined process cannot read.
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
-import { readSettings, userFolders } from './folders.js';
+import { agentFolders, readSettings, userFolders } from './folders.js';
 
 const IN_HOME = [
   '.ssh',
@@ -87,13 +87,13 @@ export function npmrcWithoutSecrets(env: Environment): string | undefined {
   return rest === text ? undefined : rest;
 }
 
-/** Their sign-ins, and their conversations, which hold the work of other runs and roles. */
-function ofAgents(env: Environment, home: string): string[] {
-  const claude = path.resolve(home, env.CLAUDE_CONFIG_DIR || '.claude');
-  const codex = path.resolve(home, env.CODEX_HOME || '.codex');
+/** Their sign-ins, their MCP servers' keys, and their conversations, which hold the work of other runs and roles. */
+function ofAgents(env: Environment): string[] {
+  const { claude, claudeState, codex } = agentFolders(env);
   return [
+    claudeState,
     ...['.credentials.json', 'projects'].map((name) => path.join(claude, name)),
-    ...['auth.json', 'sessions'].map((name) => path.join(codex, name)),
+    ...['auth.json', 'config.toml', 'sessions'].map((name) => path.join(codex, name)),
   ];
 }
 
@@ -109,7 +109,7 @@ export function otherCredentials(env: Environment): string[] {
     ...[config, path.join(home, '.config')].flatMap((dir) => IN_CONFIG.map((it) => `${dir}/${it}`)),
     ...IN_DATA.map((name) => path.join(data, name)),
     ...moved,
-    ...ofAgents(env, home),
+    ...ofAgents(env),
     ...OF_THE_SYSTEM,
   ];
 }

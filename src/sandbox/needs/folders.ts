@@ -18,6 +18,17 @@ export function userFolders(env: Environment) {
   };
 }
 
+/** Where Claude Code and Codex keep the user's settings. `shared` is any agent's. */
+export function agentFolders(env: Environment) {
+  const { home } = userFolders(env);
+  return {
+    claude: path.resolve(home, env.CLAUDE_CONFIG_DIR || '.claude'),
+    claudeState: path.resolve(home, env.CLAUDE_CONFIG_DIR || '.', '.claude.json'),
+    codex: path.resolve(home, env.CODEX_HOME || '.codex'),
+    shared: path.join(home, '.agents'),
+  };
+}
+
 export const userConfigFile = (env: Environment) =>
   path.join(userFolders(env).config, 'quintet', 'config.yaml');
 

@@ -29,6 +29,18 @@ async function thisMachine({ closed }: NetworkRules): Promise<Machine> {
   };
 }
 
+/** For a page that an agent's own program fetches. Undefined when it is on the public web. */
+export async function whyNotPublic(address: string, closed: Endpoint[]) {
+  if (!URL.canParse(address)) return 'That is no web address.';
+  const rules = { hosts: [], anyPublicHost: true, ports: [], closed };
+  const to = await resolve(endpointOf(new URL(address)));
+  const denial = denialOf(rules, to, await thisMachine(rules));
+  return (
+    denial &&
+    `${to.host} is this machine or on a private network. Only public pages can be fetched.`
+  );
+}
+
 /** Tries each address, as a client would. */
 export async function connectTo({ host, port, addresses }: Destination): Promise<net.Socket> {
   if (addresses.length === 0) throw new Error(`${host} has no address.`);

@@ -72,7 +72,9 @@ describe('Codex', () => {
 
   test("a reader's shell sees its checkout and notes, and nothing else of any run", async () => {
     const { take, said, changes } = await codex([
-      shell('cat readme.txt ../notes/task.md ../env.json ../../other/env.json; git log; touch a'),
+      shell(
+        'cat readme.txt ../notes/task.md ../env.json ../../other/env.json; git log; touch a 2>&1',
+      ),
       shell(
         `node -e "net.createServer().listen(0, '127.0.0.1', () => process.exit(console.log('up')))"`,
       ),
