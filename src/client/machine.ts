@@ -1,5 +1,5 @@
 import { runEnvironment } from '../domain/environment.js';
-import { messageOf, QuintetError } from '../domain/errors.js';
+import { InputError, messageOf, QuintetError } from '../domain/errors.js';
 import type { Diagnosis } from '../request/setup/doctor.js';
 import { requireAnswer, type ServiceProblem, serviceProblems } from '../local/health/problems.js';
 import { isWatched } from '../local/records.js';
@@ -44,6 +44,22 @@ export class Machine {
   down() {
     requirePerson(this.backend);
     return stopServices(this.backend.options);
+  }
+
+  /** With `wanted`, has the services start at each login, or no longer. Says whether they do. */
+  async atLogin(wanted?: boolean) {
+    const login = await import('../local/login/at-login.js');
+    const { options } = this.backend;
+    if (wanted === undefined) return login.atLogin(options);
+    requirePerson(this.backend);
+    if (!wanted) return login.stopStartingAtLogin(options);
+    if (!this.backend.embedded) {
+      throw new InputError(
+        '--at-login starts the embedded services. With a server of your own, run `quintet worker` as a service.',
+      );
+    }
+    await this.up();
+    return login.startAtLogin(options);
   }
 
   /** Throws under an agent, a check or a hook. Every decision asks this too. */
@@ -135,11 +151,18 @@ export class Machine {
       return { name, level: 'ok', detail };
     }
     const unwatched = services.server !== 'stopped' && !isWatched(this.home);
+    const { file, notes } = await this.atLogin();
+    const login: Diagnosis = {
+      name: 'at login',
+      level: notes.length > 0 ? 'note' : 'ok',
+      detail: notes[0] ?? `started by ${file}`,
+    };
     return [
       { name: 'temporal', level: program ? 'ok' : 'note', detail: program ?? NO_TEMPORAL },
       service('server', `at ${services.address}, UI at ${services.uiUrl}`),
       service('worker'),
       ...(unwatched ? [NO_WATCHDOG] : []),
+      ...(file ? [login] : []),
     ];
   }
 }

@@ -3,6 +3,7 @@ import { chmodSync } from 'node:fs';
 import { InputError, messageOf } from '../domain/errors.js';
 import { makePrivateDir } from '../store/files.js';
 import type { Home } from '../store/home.js';
+import { refreshScript } from './login/script.js';
 import { end } from './process/daemon.js';
 import { isRunning } from './process/instance.js';
 import { isHeld, withLock } from './process/lock.js';
@@ -82,9 +83,9 @@ function repairAndWatch<T>(options: LocalOptions, repair: (options: LocalOptions
   return withServicesLock(options, async () => {
     const before = readRecord(home, 'worker')?.pid;
     const result = await repair(options);
-    if (readRecord(home, 'worker')?.pid !== before || !isWatched(home)) {
-      await replaceWatchdog(options);
-    }
+    const isNew = readRecord(home, 'worker')?.pid !== before;
+    if (isNew || !isWatched(home)) await replaceWatchdog(options);
+    if (isNew) refreshScript(options);
     return result;
   });
 }

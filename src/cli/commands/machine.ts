@@ -9,6 +9,8 @@ import { addWorkerCommand } from './worker.js';
 
 const MARKS = { ok: colour.green('✓'), note: colour.yellow('!'), problem: colour.red('✗') };
 
+const NO_LONGER = 'no longer start them at login';
+
 function doctorView({ checks }: { checks: Diagnosis[] }): string {
   const width = Math.max(...checks.map(({ name }) => name.length)) + 2;
   return lines(
@@ -18,12 +20,27 @@ function doctorView({ checks }: { checks: Diagnosis[] }): string {
   );
 }
 
-function upView({
-  address,
-  uiUrl,
-  serverPid,
-  workerPid,
-}: Awaited<ReturnType<Quintet['machine']['up']>>) {
+type Machine = Quintet['machine'];
+type LoginOption = Json & { atLogin?: boolean };
+
+/** A home that has nothing to do with logins has no such field. */
+async function loginField(machine: Machine, { atLogin: wanted }: LoginOption) {
+  const atLogin = await machine.atLogin(wanted);
+  return atLogin.file || wanted !== undefined ? { atLogin } : {};
+}
+
+async function up(machine: Machine, options: LoginOption) {
+  const login = await loginField(machine, options);
+  return { ...(await machine.up()), ...login };
+}
+
+async function down(machine: Machine, { atLogin }: LoginOption) {
+  // Commander makes it true when `--no-at-login` is not given.
+  const login = await loginField(machine, { atLogin: atLogin ? undefined : false });
+  return { ...(await machine.down()), ...login };
+}
+
+function upView({ address, uiUrl, serverPid, workerPid, atLogin }: Awaited<ReturnType<typeof up>>) {
   if (workerPid === null) {
     return `Temporal answers at ${address}. With a server of your own, start a worker with: quintet worker`;
   }
@@ -32,13 +49,18 @@ function upView({
     UI: uiUrl,
     Worker: `pid ${workerPid}`,
   });
-  return lines('Quintet is up.', services);
+  const login = atLogin?.file && `It starts at each login, by ${atLogin.file}`;
+  return lines('Quintet is up.', services, login, ...(atLogin?.notes ?? []));
 }
 
-const downView = ({ stopped }: { stopped: string[] }) =>
-  stopped.length > 0
-    ? `Stopped the ${stopped.join(' and the ')}. \`quintet up\` continues every run.`
-    : 'Nothing was running.';
+const downView = ({ stopped, atLogin }: Awaited<ReturnType<typeof down>>) =>
+  lines(
+    stopped.length > 0
+      ? `Stopped the ${stopped.join(' and the ')}. \`quintet up\` continues every run.`
+      : 'Nothing was running.',
+    atLogin?.file && 'It starts again at your next login. To end that: quintet down --no-at-login',
+    ...(atLogin?.notes ?? []),
+  );
 
 function initView({ file, setup, checks }: Awaited<ReturnType<Quintet['machine']['init']>>) {
   const found = (commands: string[]) => commands.join('\n') || 'none found';
@@ -47,15 +69,14 @@ function initView({ file, setup, checks }: Awaited<ReturnType<Quintet['machine']
 }
 
 export function addMachineCommands(program: Command): void {
-  command(
-    program,
-    'up',
-    'start or repair the embedded server and worker; every run continues',
-  ).action(reporting(({ machine }) => machine.up(), upView));
+  command(program, 'up', 'start or repair the embedded server and worker; every run continues')
+    .option('--at-login', 'also start them at each login, with systemd or launchd')
+    .option('--no-at-login', NO_LONGER)
+    .action(reporting(({ machine }, options: LoginOption) => up(machine, options), upView));
 
-  command(program, 'down', 'stop them; runs stand still, and lose nothing').action(
-    reporting(({ machine }) => machine.down(), downView),
-  );
+  command(program, 'down', 'stop them; runs stand still, and lose nothing')
+    .option('--no-at-login', NO_LONGER)
+    .action(reporting(({ machine }, options: LoginOption) => down(machine, options), downView));
 
   addWorkerCommand(program);
 

@@ -3,14 +3,13 @@ import type { Item } from '../../../src/forge/forge.js';
 import { git, makeRepo } from '../../support/repo.js';
 import type { Json } from '../description.js';
 import { type GivenReview, type GivenStatus, type Person, pushFromClone } from '../people.js';
-import type { Subject } from '../subjects.js';
 import { GiteaServer } from './server.js';
 
 const APP = 'repos/acme/app';
 const RIGHTS = { quintet: 'write', maintainer: 'write', stranger: 'read' };
 const EVENTS = { approved: 'APPROVED', changes: 'REQUEST_CHANGES', commented: 'COMMENT' };
 
-export class GiteaSubject implements Subject {
+export class GiteaSubject {
   /** From the first `open` on, which starts it. */
   server!: GiteaServer;
   env = { GITEA_TOKEN: '' };
