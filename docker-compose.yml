@@ -106,6 +106,8 @@ services:
       GH_TOKEN:
       GH_HOST:
       GITHUB_API_URL:
+      GITEA_TOKEN:
+      GITEA_URL:
       QUINTET_PAYLOAD_KEY:
       QUINTET_REPOS:
       QUINTET_TURNS:

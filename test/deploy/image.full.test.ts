@@ -145,5 +145,8 @@ describeWith('tini', ({ PATH }) => {
     expect(await passwordFor('https://github.com.example.com/a', { GH_TOKEN })).toBeUndefined();
     expect(await passwordFor('http://github.com/a/b', { GH_TOKEN })).toBeUndefined();
     expect(await passwordFor('https://github.com/a/b', {})).toBeUndefined();
+    const gitea = { GITEA_TOKEN: 'dummy', GITEA_URL: 'https://git.example.com:3000/tools' };
+    expect(await passwordFor('https://git.example.com:3000/tools/a/b', gitea)).toBe('dummy');
+    expect(await passwordFor('https://git.example.com/a/b', gitea)).toBeUndefined();
   });
 });

@@ -1,9 +1,9 @@
 // The file that has systemd or launchd run a home's script at each login.
 import { createHash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
-import { userFolders } from '../../sandbox/needs/folders.js';
 import type { Home } from '../../store/home.js';
 import { scriptOf } from './script.js';
 
@@ -66,12 +66,13 @@ const agentText = (home: Home) => `<?xml version="1.0" encoding="UTF-8"?>
 `;
 
 export function unitOf(home: Home, env: Environment, platform = process.platform): Unit {
-  const folders = userFolders(env);
+  const user = env.HOME || os.userInfo().homedir;
   if (platform === 'darwin') {
-    const file = path.join(folders.home, 'Library/LaunchAgents', `${nameOf(home)}.plist`);
+    const file = path.join(user, 'Library/LaunchAgents', `${nameOf(home)}.plist`);
     return { file, text: agentText(home) };
   }
-  const [dir, name] = [path.join(folders.config, 'systemd/user'), `${nameOf(home)}.service`];
+  const dir = path.resolve(user, env.XDG_CONFIG_HOME || '.config', 'systemd/user');
+  const name = `${nameOf(home)}.service`;
   const link = path.join(dir, 'default.target.wants', name);
   return { file: path.join(dir, name), text: serviceText(home), link };
 }

@@ -12,6 +12,10 @@ export interface Asking {
   remotes: string[];
 }
 
+/** On a fleet the token is a worker's, and only that worker's own environment says where it goes. */
+export const forWorkers = (choice: ForgeChoice | undefined) =>
+  choice?.vouched ? { ...choice, vouched: false } : choice;
+
 /** A repository's file is anybody's to write, so an address in it needs the person's word too. */
 export function choiceOf({ forge, files }: LoadedConfig, asking: Asking): ForgeChoice {
   const { type = 'github', url } = forge;

@@ -15,7 +15,7 @@ import type { LoadedConfig } from '../files/config-file.js';
 import { commits, onlyVerifies, type RunRequest } from '../request.js';
 import type { StartContext, Source } from '../repository/source.js';
 import { itemNamed, repoAt, repoNamed } from './addresses.js';
-import { choiceOf } from './choice.js';
+import { choiceOf, forWorkers } from './choice.js';
 import type { Subject } from './subject.js';
 
 export const NO_REPOSITORY_HINT =
@@ -146,5 +146,7 @@ export async function readForge(
     return { forgeSpec: found, notices: [] };
   }
   const { readSubject } = await import('./subject.js');
-  return readSubject(found, request, repo, context);
+  const read = await readSubject(found, request, repo, context);
+  if (context.fleet && repo.remote) read.forgeSpec.choice = forWorkers(found.choice);
+  return read;
 }

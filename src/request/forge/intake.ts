@@ -6,7 +6,7 @@ import { InputError } from '../../domain/errors.js';
 import { runPrefix, type Watch } from '../../domain/forge/watch.js';
 import { unlessMissing } from '../../forge/errors.js';
 import { connect } from '../../forge/providers.js';
-import { choiceOf } from './choice.js';
+import { choiceOf, forWorkers } from './choice.js';
 import { findForgeSpec, NO_REPOSITORY_HINT } from './forge-spec.js';
 import { buildSpec } from '../spec.js';
 import { requireCount } from '../request.js';
@@ -66,7 +66,7 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
   return {
     id: `intake-${runPrefix({ owner, repo })}${name}`,
     github: { owner, repo },
-    choice,
+    choice: spec.fleet && spec.repo.remote ? forWorkers(choice) : choice,
     label,
     limit,
     everyMs,
