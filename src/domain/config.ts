@@ -115,6 +115,7 @@ export const configSchema = z.strictObject({
     .union([z.literal(false).transform(() => []), z.array(text), text])
     .transform((given) => [given].flat())
     .optional(),
+  reuseSetup: z.boolean().default(true),
   services: commands.optional(),
   teardown: commands.optional(),
   sandbox: z

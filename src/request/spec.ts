@@ -151,6 +151,7 @@ export async function buildSpec(
     onto: subject?.change ? undefined : source.onto,
     roles: assigned.roles,
     ...commandsIn(config),
+    reusesSetup: config.reuseSetup,
     copy,
     sandbox: sandboxIn(config, (judging?.verify?.base ?? base).commit),
     reviewItems: config.review.items,

@@ -87,10 +87,13 @@ export function neighboursOf({ dir, link }: CheckoutPlace): string[] {
   return all.filter((each) => each !== dir);
 }
 
+/** On the checkout's disk and closed to confined processes, for files that are on their way in. */
+export const incomingFolder = ({ toolsDir }: CheckoutPlace) => `${toolsDir}.incoming`;
+
 export async function removePlace(place: CheckoutPlace): Promise<void> {
   const { dir, link, folder, toolsDir } = place;
   const moved = dir !== link;
-  for (const each of [moved ? path.dirname(dir) : dir, toolsDir, link]) {
+  for (const each of [moved ? path.dirname(dir) : dir, toolsDir, incomingFolder(place), link]) {
     await removeTree(each);
   }
   if (!moved || !fs.existsSync(folder) || fs.readdirSync(folder).length > 0) return;

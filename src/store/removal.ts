@@ -35,8 +35,8 @@ const LEFTOVER = '.removing-';
 export const isLeftover = (name: string) => name.startsWith(LEFTOVER);
 
 /** Takes an entry from its users in one step, so that none finds half of it. Returns where it is now. */
-export async function renameAway(entry: string): Promise<string> {
-  const away = path.join(path.dirname(entry), LEFTOVER + randomUUID());
+export async function renameAway(entry: string, to = path.dirname(entry)): Promise<string> {
+  const away = path.join(to, LEFTOVER + randomUUID());
   await rename(entry, away);
   return away;
 }

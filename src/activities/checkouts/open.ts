@@ -7,39 +7,19 @@ import { LowDiskError } from '../../domain/errors.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { copyEdits } from '../../git/checkout/put-back.js';
 import type { WorkCheckout } from '../../git/checkout/work-checkout.js';
-import type { Repository } from '../../git/repository.js';
-import { runCommand } from '../../processes/run-command.js';
 import { readJson, readText, writeJson } from '../../store/files.js';
-import { forgetInstalls, provideTools, type ToolDeps } from './tools.js';
+import { forgetInstalls, provideTools } from './tools.js';
 import { copyIgnoredFiles } from './copies.js';
-import { requireRoomForCheckout } from '../host/disk.js';
-import type { Locks } from '../host/locks.js';
-import type { CommandRunner } from '../run/commands.js';
 import type { RunOutput } from '../run/output.js';
 import { NoSandboxError } from '../../domain/sandbox/errors.js';
-import type { RunSandbox } from '../sandbox/run-sandbox.js';
+import { type CheckoutDeps, type Contents, create, runSetupCommand } from './checkout-deps.js';
+import { discardPackages } from './discard.js';
+import { leftAfterReuse } from './reuse/reuse.js';
 
-/** A run's checkouts, and what it takes to set them up. */
-export interface CheckoutDeps extends ToolDeps {
-  repo: Repository;
-  work: WorkCheckout;
-  verify: Checkout;
-  /** Any other, by its name. */
-  checkout: (name: string) => Checkout;
-  command: CommandRunner;
-  sandbox: RunSandbox;
-  locks: Locks;
-  output: RunOutput;
-  signal: AbortSignal;
-}
+export type { CheckoutDeps };
 
 export interface SetupFailure extends CommandResult {
   command: string;
-}
-
-interface Contents {
-  commit: string;
-  head: string;
 }
 
 type SetupState = 'running' | 'done' | 'failed';
@@ -53,12 +33,6 @@ interface SetupRecord extends Contents {
 const recordFile = (checkout: Checkout) => path.join(checkout.stateDir, 'setup.json');
 
 export const wasSetUp = (checkout: Checkout) => existsSync(recordFile(checkout));
-
-function create({ spec, signal }: CheckoutDeps, checkout: Checkout, { commit, head }: Contents) {
-  requireRoomForCheckout(checkout.dir, spec);
-  const copyIn = () => copyIgnoredFiles(spec.repo.root, checkout.dir, spec.copy);
-  return checkout.create(commit, head, copyIn, signal);
-}
 
 /** What set-up made stays out of every snapshot, and what it edited goes back to how it was. */
 async function undoSetupEdits(checkout: Checkout, record: SetupRecord, state: SetupState) {
@@ -100,6 +74,7 @@ export async function openVerify(deps: CheckoutDeps, commit: string): Promise<vo
   if (same) return verify.restore(commit, commit, 'remove others');
   if (verify.exists()) {
     for (const file of [opened, recordFile(verify)]) rmSync(file, { force: true });
+    await discardPackages(deps.home, verify);
     await verify.restore(commit, commit, 'remove all');
     forgetInstalls(verify);
     copyIgnoredFiles(spec.repo.root, verify.dir, spec.copy);
@@ -118,13 +93,17 @@ export async function openDisposable(deps: CheckoutDeps, checkout: Checkout, set
   await setUp(deps, checkout, setup, contents);
 }
 
-async function firstFailure(command: CommandRunner, checkout: Checkout, commands: Command[]) {
-  for (const { run, dir, timeoutMs } of commands) {
-    const how = { source: 'setup', kind: 'setup', action: run, checkout, dir } as const;
-    const result = await command(how, (context) =>
-      runCommand({ command: run, cwd: path.join(checkout.dir, dir), timeoutMs }, context),
-    );
-    if (result.exitCode !== 0) return { ...result, command: run };
+async function firstFailure(
+  deps: CheckoutDeps,
+  checkout: Checkout,
+  all: Command[],
+  commit: string,
+) {
+  for (const command of all) {
+    for (const left of await leftAfterReuse(deps, checkout, command, commit)) {
+      const result = await runSetupCommand(deps, checkout, left);
+      if (result.exitCode !== 0) return { ...result, command: command.run };
+    }
   }
   return null;
 }
@@ -147,7 +126,7 @@ export async function setUp(
   writeJson(recordFile(checkout), { ...contents, state: 'running' });
   let failure: SetupFailure | null;
   try {
-    failure = await firstFailure(deps.command, checkout, commands);
+    failure = await firstFailure(deps, checkout, commands, contents.commit);
   } catch (error) {
     // A gate follows, at which the files are the person's to edit.
     if (error instanceof LowDiskError || error instanceof NoSandboxError) {

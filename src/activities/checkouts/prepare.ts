@@ -85,9 +85,7 @@ async function setUpWork(deps: CheckoutDeps, setup: Command[], besideReaders?: t
 
 /** Zero unless a check's program is missing. Its turn may come after a long test suite. */
 async function patienceForMissing(deps: CheckoutDeps, { checks }: Project): Promise<number> {
-  const { spec, work } = deps;
-  // Asking starts the checkout's Python outside the sandbox.
-  if (spec.sandbox && spec.base.commit !== spec.sandbox.ownCommit) return 0;
+  const { work } = deps;
   let patienceMs = 0;
   for (const check of checks) {
     const missing = await missingFor(check, work.dir, environmentIn(deps, work, check.dir));
@@ -124,8 +122,11 @@ async function prepareNow(deps: CheckoutDeps, input: PrepareInput): Promise<Prep
   // A check that fails in the sandbox is tried outside it too, after a set-up of its own.
   const setUps = (await isUndecided(deps, 'checks')) ? 2 : 1;
   const usualMs = input.next ? 0 : setUps * (Date.now() - began) + QUICK_FAILURE_MS;
-  const baselinePatienceMs = Math.max(usualMs, await patienceForMissing(deps, project));
-  return { ...prepared, baselinePatienceMs };
+  // Asking starts the checkout's Python outside the sandbox, so only the person's code may be there.
+  const isOwnCode = !spec.sandbox || spec.base.commit === spec.sandbox.ownCommit;
+  const mayFollowATurn = spec.recipe?.startsAtOnce && input.project;
+  const missingMs = isOwnCode && !mayFollowATurn ? await patienceForMissing(deps, project) : 0;
+  return { ...prepared, baselinePatienceMs: Math.max(usualMs, missingMs) };
 }
 
 /** Makes the work checkout, and fixes how the project is set up, checked and committed. */

@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { TurnTraces } from '../../domain/run/turn.js';
 import { forgetEnvironment } from '../../store/run-environment.js';
+import { discardPackages } from './discard.js';
 import { type CheckoutDeps, openWork } from './open.js';
 import { loadReceipt } from '../turns/receipt.js';
 import { allowEdits, keepOrRevertEdits } from '../turns/edits.js';
 import { TESTER_CHECKOUT } from '../turns/tester.js';
 import type { Dependencies } from '../dependencies.js';
 import { runFile } from '../run/files.js';
-import { OWN_CACHES, TRIAL_CHECKOUT } from '../sandbox/policies.js';
+import { CLEAN_SETUP, OWN_CACHES, TRIAL_CHECKOUT } from '../sandbox/policies.js';
 import { type Services, SERVICES_CHECKOUT } from '../sandbox/services.js';
 
 type WrapUpDeps = CheckoutDeps & Pick<Dependencies, 'createAgent'> & { services: Services };
@@ -53,7 +54,7 @@ export async function wrapUp(deps: WrapUpDeps, input: WrapUpInput): Promise<Wrap
   try {
     const testers = deps.spec.recipe?.tester ? [TESTER_CHECKOUT] : [];
     await deps.services.tearDown();
-    const others = [TRIAL_CHECKOUT, SERVICES_CHECKOUT].map(deps.checkout);
+    const others = [TRIAL_CHECKOUT, CLEAN_SETUP, SERVICES_CHECKOUT].map(deps.checkout);
     for (const each of others.filter(({ dir }) => existsSync(dir))) await each.remove();
     for (const seat of [...input.seats, ...testers]) await deps.checkout(seat).remove();
     cutShort = await saveWork(deps, input);
@@ -62,6 +63,7 @@ export async function wrapUp(deps: WrapUpDeps, input: WrapUpInput): Promise<Wrap
     // A fleet's host removes the checkouts of an ended run by itself.
     if (deps.spec.repo.remote?.checkpoints) await deps.work.keepAllRefs();
   } finally {
+    await discardPackages(deps.home, deps.verify);
     await deps.verify.remove();
     forgetEnvironment(deps.home, deps.spec.id);
     await rm(runFile(deps, OWN_CACHES), { recursive: true, force: true });

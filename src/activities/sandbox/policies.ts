@@ -39,15 +39,21 @@ export interface Allowance {
 
 export const OWN_CACHES = 'caches';
 export const TRIAL_CHECKOUT = 'sandbox-trial';
+/** The checkout in which a set-up runs to be reused, and the folder of its caches. */
+export const CLEAN_SETUP = 'quintet-clean-setup';
+
+const CACHE_USERS: Record<string, string> = {
+  verify: 'checks',
+  [TRIAL_CHECKOUT]: 'checks',
+  [CLEAN_SETUP]: CLEAN_SETUP,
+};
 
 /** Agents cannot write in the caches of the checks, and other people's changes in neither. */
-function cacheFolder(facts: PolicyFacts, { place }: Checkout): string {
+export function cacheFolder(facts: RunFiles & { ownCaches: boolean }, { place }: Checkout): string {
   const { home, spec } = facts;
-  const users = ['verify', TRIAL_CHECKOUT].includes(path.basename(place.link))
-    ? 'checks'
-    : 'agents';
+  const users = CACHE_USERS[path.basename(place.link)] ?? 'agents';
   if (facts.ownCaches) return path.join(teamFile(facts, OWN_CACHES), users);
-  const isOthers = spec.verify || spec.panel?.from || spec.github?.pull;
+  const isOthers = users !== CLEAN_SETUP && (spec.verify || spec.panel?.from || spec.github?.pull);
   return path.join(cachesOf(home, spec.repo.gitDir), isOthers ? 'others' : users);
 }
 

@@ -28,7 +28,7 @@ import { readJson, writeJson } from '../../store/files.js';
 import type { Dependencies } from '../dependencies.js';
 import { runFile, type RunFiles } from '../run/files.js';
 import { decide, readDecisions } from './decisions.js';
-import { agentAllowance, commandAllowance, type PolicyFacts } from './policies.js';
+import { agentAllowance, cacheFolder, commandAllowance, type PolicyFacts } from './policies.js';
 
 type Run = RunFiles &
   Pick<Dependencies, 'findSandbox' | 'temporalEndpoints' | 'temporalFiles' | 'host'> & {
@@ -65,6 +65,15 @@ export class RunSandbox {
     const { mode } = this.run.spec.sandbox ?? NO_SANDBOX;
     const { NoSandbox, FailsInSandbox } = readDecisions(this.run).answers ?? {};
     return mode === 'required' && [NoSandbox, FailsInSandbox].includes('accept') ? 'auto' : mode;
+  }
+
+  get isInTrial(): boolean {
+    return this.trial !== undefined;
+  }
+
+  /** Where confined tools keep their caches when they run in this checkout. */
+  cachesOf(checkout: Checkout): string {
+    return cacheFolder({ ...this.run, ownCaches: this.hasOwnCaches }, checkout);
   }
 
   async confines(subject: CommandKind | AgentSpec): Promise<boolean> {
@@ -151,6 +160,10 @@ export class RunSandbox {
     };
   }
 
+  private get hasOwnCaches(): boolean {
+    return this.trial === 'with new caches' || !!readDecisions(this.run).ownCaches;
+  }
+
   private find(): Promise<Found> {
     const { run } = this;
     return (this.found ??= run.findSandbox(run.env).then((found) => {
@@ -189,7 +202,7 @@ export class RunSandbox {
       ...run,
       registries: await this.registries(),
       closed: run.temporalEndpoints(),
-      ownCaches: this.trial === 'with new caches' || !!readDecisions(run).ownCaches,
+      ownCaches: this.hasOwnCaches,
     };
   }
 

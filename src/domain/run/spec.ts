@@ -114,6 +114,8 @@ export interface RunSpec {
   equipment?: EquipmentSpec;
   /** Null when it is to be detected. */
   setup: Command[] | null;
+  /** Whether an install's files may come from the home's store. */
+  reusesSetup?: boolean;
   /** Null when they are to be detected; empty accepts an unverified result. */
   checks: Check[] | null;
   copy: string[];

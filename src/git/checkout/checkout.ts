@@ -18,7 +18,7 @@ import { updateSubmodules } from './submodules.js';
 /** Past this many files, what set-up made is remembered by folder. */
 const FILES_TO_LIST = 2000;
 
-const DEPENDENCY_FOLDERS = ['node_modules/', '.venv/'];
+export const DEPENDENCY_FOLDERS = ['node_modules/', '.venv/'];
 /** Slow to make again, and kept true to the sources by cargo. */
 const BUILD_CACHES = ['**/target/debug/', '**/target/release/'];
 

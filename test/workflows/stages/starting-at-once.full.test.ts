@@ -19,6 +19,7 @@ function held() {
   const dir = scratchDir();
   const mark = `'${dir}'/$(basename "$(dirname "$PWD")")`;
   return {
+    dir,
     run: `echo >>${mark}; until [ -e '${dir}/go' ]; do sleep 0.1; done`,
     started: (name: string) => until(`it runs in ${name}`, () => existsSync(path.join(dir, name))),
     starts: (name: string) => readFileSync(path.join(dir, name), 'utf8').length,
@@ -101,6 +102,24 @@ describe('confined readers', () => {
     const { commit } = await run.wait();
     expect(changedFiles(run.repo, commit)).toEqual(['change.txt']);
     expect(run.agent.calls('explorer')).toHaveLength(1);
+  });
+
+  test("cannot have the checkout's Python run their code outside the sandbox", async () => {
+    const [setup, mark] = [held(), path.join(world.env.HOME!, 'escaped')];
+    const plant = `echo 'open("${mark}", "w")' >"\${PYTHONPATH%%:*}/sitecustomize.py"`;
+    const agent = new ScriptedAgent({ explorer: [{ sh: `${plant} && touch "$STAGE/planted"` }] });
+    const run = await world.start({
+      files: { 'a.py': '' },
+      config: {
+        agents: { scripted: { type: 'command', command: agent.command, sandbox: true } },
+        sandbox: { write: [agent.stage, setup.dir] },
+        setup: setup.run,
+        checks: [{ name: 'test', run: 'python3 -m a' }],
+      },
+    });
+    await until('the code is planted', () => existsSync(path.join(agent.stage, 'planted')));
+    setup.release();
+    expect([standing(await run.wait()), existsSync(mark)]).toEqual(['done', false]);
   });
 
   test('keep their plan when the set-up fails, and its failure leaves no baseline', async () => {

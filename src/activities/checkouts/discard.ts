@@ -1,0 +1,21 @@
+// Deleting installed packages takes as long as copying them, and nothing needs to wait for it.
+import { lstatSync } from 'node:fs';
+import path from 'node:path';
+import { type Checkout, DEPENDENCY_FOLDERS } from '../../git/checkout/checkout.js';
+import { makePrivateDir } from '../../store/files.js';
+import type { Home } from '../../store/home.js';
+import { removeTree, renameAway } from '../../store/removal.js';
+
+/** For a checkout that is about to be cleaned or removed, which takes whatever this leaves. */
+export async function discardPackages(home: Home, checkout: Checkout): Promise<void> {
+  const names = DEPENDENCY_FOLDERS.map((folder) => path.basename(folder));
+  for (const name of checkout.excludes.installedAmong(names)) {
+    const folder = path.join(checkout.dir, name);
+    if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) continue;
+    // If the worker stops first, `gc` finds it there. The rename fails if that is another disk.
+    const to = home.path('caches');
+    makePrivateDir(to);
+    const away = await renameAway(folder, to).catch(() => undefined);
+    if (away) removeTree(away).catch(() => {});
+  }
+}
