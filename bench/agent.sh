@@ -18,7 +18,9 @@ esac
 
 case $request in
 *'"role":"lead"'*) result '{"approve":true}' ;;
-*'"role":"explorer"'*) result '{"summary":"Small."}' ;;
+*'"role":"explorer"'*)
+  [ -z "$BENCH_FIRST_TURN" ] || echo >"$BENCH_FIRST_TURN"
+  result '{"summary":"Small."}' ;;
 *'"role":"planner"'*)
   result '{"description":"Add a file","goal":"A file.","steps":[{"id":"1","text":"Write it."}],"acceptance":["It exists."]}' ;;
 *'"role":"implementer"'*)

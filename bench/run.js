@@ -10,6 +10,7 @@ import { peer } from './peer.js';
 import { sandbox } from './sandbox.js';
 import { dir, makeRepo, quintet } from './setting.js';
 import { sizes } from './sizes.js';
+import { start } from './start/start.js';
 import { waiting } from './waiting.js';
 
 if (process.argv[2] === 'cheats') await import('./cheats/run.js');
@@ -17,6 +18,7 @@ if (process.argv[2] === 'cheats') await import('./cheats/run.js');
 const PARTS = {
   peer,
   latency,
+  start: start.bind(null, process.argv[2] === 'start' ? process.argv.splice(3) : []),
   sandbox,
   graphs,
   sizes,

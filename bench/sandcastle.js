@@ -2,7 +2,8 @@
 import { createSandbox } from '@ai-hero/sandcastle';
 import { noSandbox } from '@ai-hero/sandcastle/sandboxes/no-sandbox';
 
-const [program, branch] = process.argv.slice(2);
+// With `install`, it runs the command `what` first. With `copy`, it copies that folder in.
+const [program, branch, setup, what] = process.argv.slice(2);
 const agent = {
   name: 'instant',
   env: {},
@@ -11,7 +12,12 @@ const agent = {
   parseStreamLine: (line) => [{ type: 'result', result: line }],
 };
 
-const sandbox = await createSandbox({ branch, sandbox: noSandbox() });
+const sandbox = await createSandbox({
+  branch,
+  sandbox: noSandbox(),
+  ...(setup === 'install' && { hooks: { sandbox: { onSandboxReady: [{ command: what }] } } }),
+  ...(setup === 'copy' && { copyToWorktree: [what] }),
+});
 try {
   for (const role of ['explorer', 'planner', 'implementer', 'reviewer']) {
     await sandbox.run({ agent, prompt: JSON.stringify({ role }) });
