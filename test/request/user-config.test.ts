@@ -75,6 +75,16 @@ test('a fault names the file that has it, also where the other file hides it', a
   );
 });
 
+test("the user's model does not go to the repository's agent, nor their forge's address to its forge", () => {
+  const forge = { type: 'gitea', url: 'https://git.example.com' };
+  const roles = { planner: { model: 'opus' }, reviewer: { agent: 'claude', model: 'opus' } };
+  const project = { agent: 'codex', forge: { type: 'github' } };
+  expect(overlay({ agent: 'claude', roles, forge }, project)).toEqual({
+    ...project,
+    roles: { ...roles, planner: {} },
+  });
+});
+
 test('an empty file changes nothing, on either side, and neither does the same file', () => {
   fc.assert(
     fc.property(fc.dictionary(fc.string(), fc.jsonValue({ maxDepth: 3 })), (data) => {
