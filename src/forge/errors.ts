@@ -9,7 +9,7 @@ export class ForgeError extends QuintetError {
     readonly trouble: Trouble,
     /**
      * `missing`: deleted, private or never there. `invalid`: against a rule or a limit.
-     * `forbidden`: not for this token's user. `busy`: nothing was done, and it can be soon.
+     * `forbidden`: not for this token's user. `busy`: nothing was done, and a moment may change that.
      */
     readonly reason?: 'missing' | 'invalid' | 'forbidden' | 'busy',
   ) {

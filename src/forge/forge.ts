@@ -141,6 +141,10 @@ export interface ForgeProvider {
   capabilities: {
     /** Whether a token is needed to read review threads, even in a public repository. */
     threadsNeedToken: boolean;
+    /** Whether an issue cannot be closed while one that blocks it is open. */
+    blockersHoldOpen: boolean;
+    /** Whether it also says `conflicts` while it is still trying a merge. */
+    reportsFalseConflicts: boolean;
     /** The paths of a template for pull requests, in order of precedence. */
     templates: RegExp[];
     /** The word before the number in a pull request's URL. */

@@ -9,6 +9,7 @@ import { inline } from '../../forge/text/markdown.js';
 import { linksOf, pullBody } from '../../forge/text/pull-text.js';
 import { templateAt } from '../../forge/text/template.js';
 import { fetchPull, pushBranch } from '../../forge/transfer.js';
+import { inClosingOrder } from '../../forge/writes/closing-order.js';
 import { putDraft } from '../../forge/writes/marked-writes.js';
 import { markOf } from '../../forge/writes/marks.js';
 import { entries } from '../../git/git.js';
@@ -37,7 +38,7 @@ export const openPull = forgeActivity(
       head: { ...forgeSpec.pushTo, branch: spec.branch },
       base: forgeSpec.baseBranch,
       title: inline(digest.result?.subject ?? digest.description, 200),
-      body: pullBody(digest, template, linksOf(forgeSpec, finished)),
+      body: pullBody(digest, template, linksOf(forgeSpec, await inClosingOrder(forge, finished))),
       mark: markOf(spec, 'pull request'),
     });
   },

@@ -117,7 +117,7 @@ export function createClient({ address, token, fetch, signal }: Connection) {
     list,
     get: <T>(path: string, query: Query = {}) => read(path, query, jsonIn<T>),
     /** Sent once: a write that got no answer may have been made. */
-    write: <T>(method: 'POST' | 'PATCH', path: string, body: object) =>
+    write: <T>(method: 'POST' | 'PATCH' | 'DELETE', path: string, body?: object) =>
       send(method, path, { body }, jsonIn<T>),
   };
 }

@@ -55,8 +55,9 @@ export async function refusal(
   }
   if (status >= 500 || status === 408) return unavailable(address, said);
   if (status === 405 && /try again later/i.test(said)) {
-    const message = 'Gitea has not yet found that the pull request fits its base.';
-    return new ForgeError({ message, lasting: false }, 'busy');
+    // It says the same of a conflict, so waiting may not help.
+    const message = 'Gitea has not found that the pull request fits its base.';
+    return new ForgeError({ message, lasting: true }, 'busy');
   }
   const isDenial = status === 403 || status === 404;
   const hint =

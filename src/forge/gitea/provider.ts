@@ -23,6 +23,8 @@ export const gitea: ForgeProvider = {
   tokenHint: TOKEN_HINT,
   capabilities: {
     threadsNeedToken: false,
+    blockersHoldOpen: true,
+    reportsFalseConflicts: true,
     templates: ['', '\\.forgejo/', '\\.gitea/', '\\.github/'].map(
       (folder) => new RegExp(`^${folder}pull_request_template\\.md$`, 'i'),
     ),

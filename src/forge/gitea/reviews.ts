@@ -1,6 +1,6 @@
 // Reviews and their threads. Gitea has no id for a thread: it is a review's comments on one line.
 import type { Review } from '../../domain/pulls/facts.js';
-import { ForgeError } from '../errors.js';
+import { ForgeError, unlessDenied } from '../errors.js';
 import type { Item, Thread } from '../forge.js';
 import { at, type Client } from './client.js';
 import { postOf, type PostJson, type UserJson } from './payloads.js';
@@ -37,17 +37,18 @@ const placeOf = ({ path, position, original_position }: LineCommentJson) =>
 const lineOf = ({ position, original_position }: LineCommentJson) =>
   position || original_position || null;
 
+const reviewsAt = (pull: Item, ...parts: (string | number)[]) =>
+  at(pull, 'pulls', pull.number, 'reviews', ...parts);
+
 /** The submitted reviews, each with its comments in order. */
 async function readReviews({ get, list }: Client, pull: Item) {
-  const path = (...parts: (string | number)[]) =>
-    at(pull, 'pulls', pull.number, 'reviews', ...parts);
   const reviews: { data: ReviewJson; verdict: Review['verdict']; comments: Placed[] }[] = [];
   const begun = new Map<number, string>();
-  for (const data of (await list<ReviewJson>(path())).sort((a, b) => a.id - b.id)) {
+  for (const data of (await list<ReviewJson>(reviewsAt(pull))).sort((a, b) => a.id - b.id)) {
     const verdict = VERDICTS[data.state];
     if (!verdict) continue;
     const listed = data.comments_count
-      ? await get<LineCommentJson[]>(path(data.id, 'comments'))
+      ? await get<LineCommentJson[]>(reviewsAt(pull, data.id, 'comments'))
       : [];
     const threads = new Map<string, number>();
     const comments = listed
@@ -61,7 +62,7 @@ async function readReviews({ get, list }: Client, pull: Item) {
         begun.set(thread, place);
         return { ...comment, thread, body: comment.body?.replace(REPLY_MARK, '') ?? '' };
       });
-    reviews.push({ data, verdict: data.dismissed ? 'dismissed' : verdict, comments });
+    reviews.push({ data, verdict, comments });
   }
   return reviews;
 }
@@ -83,8 +84,35 @@ export async function unresolvedThreads(client: Client, pull: Item): Promise<Thr
     }));
 }
 
+/** Gitea also calls a review dismissed when its author gives a new verdict. What it asks then stands. */
+async function dismissedAmong({ get }: Client, pull: Item, reviews: ReviewJson[]) {
+  const dismissed = reviews.filter((review) => review.dismissed);
+  const isReplaced = ({ id, user }: ReviewJson) =>
+    reviews.some(
+      (later) =>
+        later.id > id &&
+        later.user?.id === user?.id &&
+        later.state !== 'COMMENT' &&
+        !later.dismissed,
+    );
+  // In one answer, because its pages and its total leave out what it has filtered.
+  const events = dismissed.some(isReplaced)
+    ? await get<{ type: string; review_id: number }[]>(at(pull, 'issues', pull.number, 'timeline'))
+    : [];
+  const isByHand = ({ id }: ReviewJson) =>
+    events.some(({ type, review_id }) => type === 'dismiss_review' && review_id === id);
+  return dismissed.filter((review) => !isReplaced(review) || isByHand(review));
+}
+
 export async function listReviews(client: Client, pull: Item): Promise<Review[]> {
-  return (await readReviews(client, pull)).flatMap(({ data, verdict, comments }) => {
+  const reviews = await readReviews(client, pull);
+  const dismissed = await dismissedAmong(
+    client,
+    pull,
+    reviews.map(({ data }) => data),
+  );
+  return reviews.flatMap(({ data, verdict: given, comments }) => {
+    const verdict = dismissed.includes(data) ? 'dismissed' : given;
     const { author, body } = postOf(data);
     const by = (name: string, own: Placed[]) => ({
       author: name,
@@ -117,6 +145,24 @@ export async function listReviews(client: Client, pull: Item): Promise<Review[]>
 const isFirstAt = (comment: Placed, all: Placed[]) =>
   all.find(({ thread }) => thread === comment.thread) === comment;
 
+/** A new review would take in the one that its user has begun, and publish it. */
+async function requireNoneBegun({ get, list, write }: Client, pull: Item): Promise<void> {
+  const unsent = (await list<ReviewJson>(reviewsAt(pull))).filter(
+    ({ state }) => state === 'PENDING',
+  );
+  // The server's administrators see everyone's.
+  const user = unsent.length > 0 ? await unlessDenied(get<UserJson>('user')) : undefined;
+  for (const begun of unsent.filter((review) => !user || review.user?.id === user.id)) {
+    const comments = await get<LineCommentJson[]>(reviewsAt(pull, begun.id, 'comments'));
+    if (!comments.every(({ body }) => REPLY_MARK.test(body ?? ''))) {
+      const message = `A reply would publish the review that ${postOf(begun).author} has not yet submitted.`;
+      throw new ForgeError({ message, lasting: true });
+    }
+    // An earlier reply that failed halfway.
+    if (comments.length > 0) await write('DELETE', reviewsAt(pull, begun.id));
+  }
+}
+
 export async function replyInThread(client: Client, pull: Item, thread: number, text: string) {
   const first = (await readComments(client, pull)).find(({ id }) => id === thread);
   if (!first) {
@@ -124,8 +170,6 @@ export async function replyInThread(client: Client, pull: Item, thread: number, 
   }
   const { path, position: new_position, original_position: old_position } = first;
   const comments = [{ path, new_position, old_position, body: `${text}${replyMark(thread)}` }];
-  await client.write('POST', at(pull, 'pulls', pull.number, 'reviews'), {
-    event: 'COMMENT',
-    comments,
-  });
+  await requireNoneBegun(client, pull);
+  await client.write('POST', reviewsAt(pull), { event: 'COMMENT', comments });
 }

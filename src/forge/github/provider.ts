@@ -24,6 +24,8 @@ export const github: ForgeProvider = {
   tokenHint: TOKEN_HINT,
   capabilities: {
     threadsNeedToken: true,
+    blockersHoldOpen: false,
+    reportsFalseConflicts: false,
     templates: [
       /^\.github\/pull_request_template(\.(md|txt))?$/i,
       /^pull_request_template(\.(md|txt))?$/i,

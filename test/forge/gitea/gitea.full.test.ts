@@ -3,6 +3,7 @@ import { beforeEach, describe, expect, test } from '@jest/globals';
 import { troubleOf } from '../../../src/forge/errors.js';
 import type { Forge } from '../../../src/forge/forge.js';
 import { connect } from '../../../src/forge/providers.js';
+import { inClosingOrder } from '../../../src/forge/writes/closing-order.js';
 import { git } from '../../support/repo.js';
 import { scratchEnv, until } from '../../support/scratch.js';
 import { standing, World } from '../../support/world.js';
@@ -29,10 +30,10 @@ const APP = 'repos/acme/app';
   const addFile = (path: string, on: object, text = 'One\nTwo\n', at = APP) =>
     api('POST', `${at}/contents/${path}`, { content: btoa(text), ...on });
 
-  async function newDraft() {
+  async function newDraft(body = '') {
     await addFile('topic.txt', { new_branch: 'topic' });
     const head = { ...app, branch: 'topic' };
-    return forge.createDraft(app, { head, base: 'main', title: 'Draft', body: '' });
+    return forge.createDraft(app, { head, base: 'main', title: 'Draft', body });
   }
 
   test('a labelled issue is taken in and becomes a draft, and nothing else sees the token', async () => {
@@ -156,6 +157,54 @@ const APP = 'repos/acme/app';
     expect(await forge.unresolvedThreads(pull)).toMatchObject([
       { posts: ['maintainer', 'stranger', 'quintet'].map((author) => ({ author })) },
     ]);
+  });
+
+  test('a review stands when its author gives another, and is dismissed only by hand', async () => {
+    const pull = await newDraft();
+    const asking = { by: 'maintainer', verdict: 'changes', body: 'No' } as const;
+    const comments = [{ path: 'topic.txt', line: 1, body: 'Why?' }];
+    const first = await subject.submitReview(pull, { ...asking, comments });
+    const dismiss = (id: number) =>
+      api('POST', `${APP}/pulls/${pull.number}/reviews/${id}/dismissals`, { message: 'Old' });
+    const verdicts = async () => (await forge.listReviews(pull)).map(({ verdict }) => verdict);
+    await subject.submitReview(pull, asking);
+    expect(await verdicts()).toEqual(['changes', 'changes']);
+    await dismiss(first);
+    expect(await verdicts()).toEqual(['dismissed', 'changes']);
+  });
+
+  test("a reply never publishes a review that the token's user has begun", async () => {
+    const pull = await newDraft();
+    await subject.addThread(pull, { path: 'topic.txt', resolved: false, says: ['Why?'] });
+    const { id } = (await forge.unresolvedThreads(pull))[0]!;
+    const reviews = `${APP}/pulls/${pull.number}/reviews`;
+    async function begin(body: string) {
+      const comments = [{ path: 'topic.txt', new_position: 1, body }];
+      return (
+        await api('POST', reviews, { event: 'PENDING', body: 'Unfinished', comments }, 'quintet')
+      ).id;
+    }
+    const begun = await begin('Not sure yet');
+    await expect(forge.replyInThread!(pull, id, 'Because')).rejects.toThrow('not yet submitted');
+    await api('DELETE', `${reviews}/${begun}`);
+
+    await begin(`Because\n\n<!-- reply to ${id} -->`);
+    await forge.replyInThread!(pull, id, 'Because');
+    expect(await forge.unresolvedThreads(pull)).toMatchObject([
+      { posts: [{ body: 'Why?' }, { body: 'Because' }] },
+    ]);
+  });
+
+  test('a merge closes an issue and its blocker, in the order that Quintet names them', async () => {
+    const blocked = await forge.createIssue(app, { title: 'Routes', body: '' });
+    const blocker = await forge.createIssue(app, { title: 'Tables', body: '' });
+    await forge.addLink(blocked.ref, 'blockers', blocker);
+    const ordered = await inClosingOrder(forge, [blocked.ref, blocker.ref]);
+    const pull = await newDraft(ordered.map(({ number }) => `Closes #${number}`).join('\n'));
+    await forge.markReady(pull);
+    await until('it fits', async () => (await forge.readPullState(pull)).fit === 'fits');
+    await forge.merge(pull, (await forge.readPull(pull)).head.commit);
+    expect(await forge.listIssues(app, { state: 'open' })).toEqual([]);
   });
 
   test("a draft from a fork is found by its fork, and in a person's repository too", async () => {
