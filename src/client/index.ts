@@ -28,3 +28,8 @@ export type { ShownRun } from './history/record-cache.js';
 export type { RunRecord } from './history/run-record.js';
 export type { Turn } from './control/taking-turns.js';
 export type { Started } from './control/starting.js';
+export type { Mark } from '../domain/review/marks.js';
+export type { ChangePart } from '../domain/review/parts.js';
+export type { Found } from '../domain/review/search.js';
+export type { Change } from './reading/change.js';
+export type { LogOptions } from './reading/logs.js';

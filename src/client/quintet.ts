@@ -1,6 +1,8 @@
 import { runEnvironment } from '../domain/environment.js';
 import { known } from '../domain/errors.js';
-import type { Gate } from '../domain/gates/gate.js';
+import { type Gate, planGateId } from '../domain/gates/gate.js';
+import type { ChangePart } from '../domain/review/parts.js';
+import type { Found } from '../domain/review/search.js';
 import { type RunStatus, treeOf } from '../domain/run/status.js';
 import { requireClosable } from '../domain/upkeep/closing.js';
 import type { CostReport } from '../domain/upkeep/cost.js';
@@ -13,12 +15,14 @@ import { forgetEnvironment } from '../store/run-environment.js';
 import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
 import type { Delivered, LandOptions } from './branch/landing.js';
-import { type Decided, requirePerson } from './control/deciding.js';
+import { atGate, type Decided, requirePerson } from './control/deciding.js';
 import type { Collected, GcOptions } from './disk/gc.js';
 import type { DiskUse } from './disk/use.js';
 import { follow, type RunUpdate } from './history/following.js';
 import { specOf } from './history/history.js';
-import { logsOf } from './reading/logs.js';
+import type { Change } from './reading/change.js';
+import { type LogOptions, logsOf } from './reading/logs.js';
+import type { RunSearch } from './reading/search.js';
 import { Machine } from './machine.js';
 import { messagesOf } from './reading/messages.js';
 import type { Message } from '../domain/run/records.js';
@@ -46,6 +50,7 @@ export class Quintet {
   readonly machine: Machine;
   private readonly backend: Backend;
   private readonly records = new RecordCache();
+  private searching: RunSearch | undefined;
 
   constructor({ env = process.env, ...options }: QuintetOptions = {}) {
     this.backend = new Backend({ home: Home.from(env), env, ...options });
@@ -156,8 +161,18 @@ export class Quintet {
     return (await requireRun(this.backend, id)).activities;
   }
 
-  list(filter: ListFilter = {}): Promise<RunStatus[]> {
-    return listRuns(this.backend, filter);
+  async list({ search, ...filter }: ListFilter = {}): Promise<RunStatus[]> {
+    const runs = await listRuns(this.backend, filter);
+    if (search === undefined) return runs;
+    const found = new Set((await this.search(search, runs)).map(({ id }) => id));
+    return runs.filter(({ id }) => found.has(id));
+  }
+
+  /** The runs that have each of the words in their title, task, sub-issues, id, branch or commit. */
+  async search(words: string, among?: RunStatus[]): Promise<Found[]> {
+    const { RunSearch } = await import('./reading/search.js');
+    this.searching ??= new RunSearch(this.backend);
+    return this.searching.find(words, among ?? (await this.list()));
   }
 
   /** What the turns of all runs have cost. `since` is a duration, such as `7d`. */
@@ -213,38 +228,38 @@ export class Quintet {
     return this.status(id);
   }
 
-  logs(
-    id: string,
-    options: { follow?: boolean; signal?: AbortSignal } = {},
-  ): AsyncGenerator<LogEntry> {
-    return logsOf(this.backend, id, options);
+  logs(id: string, options: LogOptions = {}): AsyncGenerator<LogEntry> {
+    return logsOf(this.backend, this.records, id, options);
   }
 
-  async *diff(id: string): AsyncGenerator<Buffer> {
-    const [{ spec, status }, { patchOf }] = await Promise.all([
-      this.show(id),
-      import('./checkouts.js'),
-    ]);
-    yield* patchOf(this.backend, spec, status);
+  /** The whole change, or what a round or a follow-up changed by itself. */
+  async change(id: string, part: ChangePart = {}): Promise<Change> {
+    const [shown, { changeOf }] = await Promise.all([this.show(id), import('./reading/change.js')]);
+    return changeOf(this.backend, shown, part);
+  }
+
+  async *diff(id: string, part?: ChangePart): AsyncGenerator<Buffer> {
+    yield* (await this.change(id, part)).patch();
   }
 
   /** Unanswered questions take their defaults. An old `revision` is recorded, and refused. */
   approve(id: string, options: steer.Approval = {}): Promise<Decided> {
-    return steer.approve(this.backend, id, options);
+    return this.atPlan(id, () => steer.approve(this.backend, id, options), options.revision);
   }
 
   /** `answers` hold for every later revision. */
   revise(id: string, feedback: string, answers?: steer.Answers): Promise<Decided> {
-    return steer.revise(this.backend, id, feedback, answers);
+    return this.atPlan(id, () => steer.revise(this.backend, id, feedback, answers));
   }
 
   reject(id: string): Promise<Decided> {
-    return steer.reject(this.backend, id);
+    return this.atPlan(id, () => steer.reject(this.backend, id));
   }
 
   /** Says yes: the run goes on, whatever `decision` says. To say no, `answer` revise or abort. */
   clear(id: string, condition: string, decision: string): Promise<Decided> {
-    return steer.clear(this.backend, id, condition, decision);
+    const decide = () => steer.clear(this.backend, id, condition, decision);
+    return atGate(this.backend, id, () => condition, decide);
   }
 
   /** `retry` also gives the run this client's environment. */
@@ -255,7 +270,8 @@ export class Quintet {
     note?: string,
     answers?: steer.Answers,
   ): Promise<Decided> {
-    return steer.answer(this.backend, id, { gate: gateId, choice, note, answers });
+    const decide = () => steer.answer(this.backend, id, { gate: gateId, choice, note, answers });
+    return atGate(this.backend, id, () => gateId, decide);
   }
 
   tell(id: string, text: string): Promise<Decided> {
@@ -306,5 +322,9 @@ export class Quintet {
 
   disconnect(): Promise<void> {
     return this.backend.close();
+  }
+
+  private atPlan(id: string, decide: () => Promise<Decided>, revision?: number): Promise<Decided> {
+    return atGate(this.backend, id, (run) => planGateId(revision ?? run.planRevision), decide);
   }
 }

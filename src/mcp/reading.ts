@@ -2,7 +2,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import type { Quintet, ShownRun } from '../client/index.js';
+import type { ChangePart, LogOptions, Quintet, ShownRun } from '../client/index.js';
 import { hasEnded } from '../domain/run/status.js';
 import { LIST_STATES } from '../domain/upkeep/list-states.js';
 import { itemsOf, PAGE_CHARS, pageOf } from './paging.js';
@@ -61,13 +61,21 @@ function partOf({ planView }: Context, shown: ShownRun, part: (typeof PARTS)[num
   }
 }
 
-async function* patchOf(quintet: Quintet, id: string): AsyncGenerator<string> {
+async function* patchOf(
+  quintet: Quintet,
+  { id, ...part }: { id: string } & ChangePart,
+): AsyncGenerator<string> {
   const decoder = new StringDecoder();
-  for await (const chunk of quintet.diff(id)) yield decoder.write(chunk);
+  for await (const chunk of quintet.diff(id, part)) yield decoder.write(chunk);
 }
 
-async function* logOf(quintet: Quintet, id: string): AsyncGenerator<string> {
-  for await (const { at, source, text } of quintet.logs(id)) yield `${at} ${source}: ${text}\n`;
+async function* logOf(
+  quintet: Quintet,
+  { id, ...only }: { id: string } & LogOptions,
+): AsyncGenerator<string> {
+  for await (const { at, source, text } of quintet.logs(id, only)) {
+    yield `${at} ${source}: ${text}\n`;
+  }
 }
 
 async function startOfLastPage(chunks: AsyncIterable<string>): Promise<number> {
@@ -87,6 +95,7 @@ export const READING_TOOLS = [
       repo: z.string().max(4096).optional().describe('Only those of the repository at this folder'),
       since: age.describe('Only those started within this time, such as 24h or 7d'),
       olderThan: age.describe('Only those started before that'),
+      search: z.string().optional().describe('Words of a task, title, branch or commit'),
       offset,
     },
     annotations,
@@ -183,10 +192,15 @@ export const READING_TOOLS = [
     title: "Read a run's change",
     description:
       'The change so far as a unified diff, a page at a time. Pages may shift while the implementer works.',
-    input: { id: runId, offset },
+    input: {
+      id: runId,
+      round: z.int().optional().describe('Only what this round changed'),
+      own: z.boolean().optional().describe('Only what this follow-up changed'),
+      offset,
+    },
     annotations,
     run: async (input, { quintet }) =>
-      page(await pageOf(patchOf(quintet, input.id), input.offset), 'Nothing has changed.'),
+      page(await pageOf(patchOf(quintet, input), input.offset), 'Nothing has changed.'),
   }),
   tool({
     name: 'logs',
@@ -194,12 +208,14 @@ export const READING_TOOLS = [
     description: "What a run's agents and checks printed, a page at a time.",
     input: {
       id: runId,
+      round: z.int().optional().describe('Only what was printed in this round'),
+      source: z.string().optional().describe('Only what this role or check printed'),
       offset: position.optional().describe('0 for the first page. Default: the last page'),
     },
     annotations,
     async run(input, { quintet }) {
-      const from = input.offset ?? (await startOfLastPage(logOf(quintet, input.id)));
-      return page(await pageOf(logOf(quintet, input.id), from), 'Nothing has been logged.');
+      const from = input.offset ?? (await startOfLastPage(logOf(quintet, input)));
+      return page(await pageOf(logOf(quintet, input), from), 'Nothing has been logged.');
     },
   }),
 ];

@@ -11,6 +11,7 @@ import type { RunStatus } from '../domain/run/status.js';
 import { lines, oneLine, paragraphs } from '../domain/text.js';
 import { stillStored } from '../git/attachments.js';
 import { listCommits, requireTip, whyNotAmend } from '../git/history/commits.js';
+import { placeFinder } from '../git/history/line-moves.js';
 import type { Repository } from '../git/repository.js';
 import { type AttachmentSource, readAttachments, storeAttachments } from './attachments/attach.js';
 import { readConfig, sandboxIn } from './files/config-file.js';
@@ -23,6 +24,8 @@ export interface LineComment {
   line?: number;
   endLine?: number;
   text?: string;
+  /** The hash of the tree or commit in which the lines were counted. Default: the branch's tip. */
+  asOf?: string;
 }
 
 export interface FollowUpRequest {
@@ -83,6 +86,26 @@ async function describePlace(repo: Repository, commits: string[], place: LineCom
   return `- ${file}${line ? range : ''}${text?.trim() ? `: ${text.trim()}` : ''}`;
 }
 
+/** A sync, a later follow-up or the person's own commit may have moved the lines since they were read. */
+async function atTip(
+  find: ReturnType<typeof placeFinder>,
+  comment: LineComment,
+): Promise<LineComment> {
+  const { asOf, path: file, line, endLine = line } = comment;
+  if (asOf === undefined) return comment;
+  const refuse = () => {
+    throw new InputError(
+      `The files in which ${oneLine(file)} was read are not in the repository. Write that comment again.`,
+    );
+  };
+  if (!/^[\da-f]{7,64}$/.test(asOf)) refuse();
+  const [first, last] = await Promise.all([
+    find(asOf, { path: file, line }),
+    find(asOf, { path: file, line: endLine }),
+  ]).catch(refuse);
+  return { ...comment, path: first.path, line: first.line, endLine: last.line };
+}
+
 async function requireAmendable({ repo, runs, latest, pushed }: Branch, tip: string) {
   const [last] = await listCommits(repo, '-1', tip);
   // A sync gives a run's commit another hash.
@@ -109,11 +132,14 @@ export async function buildFollowUp(
   const tip = await requireTip(repo, latest.branch, latest.commit);
   if (amend) await requireAmendable(branch, tip.commit);
   const places = [];
-  for (const place of at) places.push(await describePlace(repo, [tip.commit, latest.base], place));
+  const find = placeFinder(repo.git, tip.tree);
+  for (const place of at) {
+    places.push(await describePlace(repo, [tip.commit, latest.base], await atTip(find, place)));
+  }
   const words = paragraphs(text.trim(), lines(...places));
   if (words.length > LIMITS.noteChars) {
     throw new InputError(
-      `A follow-up may have ${LIMITS.noteChars} characters. Shorten it, or start a run with --base ${latest.branch}.`,
+      `A follow-up may have ${LIMITS.noteChars} characters. Shorten it, or start a new run with --base ${latest.branch}.`,
     );
   }
   const task = byPerson ? words : await asModelsTask(words);

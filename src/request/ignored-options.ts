@@ -1,6 +1,5 @@
 // A request whose id exists starts nothing. This says which of its parts the run does not have.
 import { createHash } from 'node:crypto';
-import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { forgeOf } from '../domain/forge/forge.js';
 import { LIMITS } from '../domain/limits.js';
@@ -27,7 +26,7 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
   const forge = forgeOf(spec);
   return {
     repo: async (dir) =>
-      dir === repo.root || (await locateRepository(path.resolve(dir), env)).gitDir === repo.gitDir,
+      dir === repo.root || (await locateRepository(dir, env)).gitDir === repo.gitDir,
     checkpoints: (url) => (url === 'origin' ? repo.root : url) === repo.remote?.checkpoints,
     issue: (item) => itemNamed('--issue', item).number === forge?.ticket?.issue.number,
     pr: (item) => itemNamed('--pr', item).number === forge?.pull?.number,

@@ -1,5 +1,4 @@
 // A request that a model wrote may add gates, but may not skip any.
-import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
@@ -65,7 +64,7 @@ export async function checkModelRequest(
   if (request.plan) await asModelsTask(request.plan.text, { marked: false });
   // A quick run would otherwise be implemented with no word from the person.
   const planApproval = request.quick ? 'human' : request.planApproval;
-  const { root } = await locateRepository(path.resolve(request.repo ?? '.'), env);
+  const { root } = await locateRepository(request.repo ?? '.', env);
   const { limits } = await readConfig(root, env);
   requireWithin('budgetUsd', request.budget, limits.budgetUsd);
   requireWithin('budgetTokens', request.budgetTokens, limits.budgetTokens);

@@ -125,9 +125,7 @@ function checkVerifying({ ref, require }: Verifying, { pr, panel }: RunRequest):
 /** Refuses options that are wrong whatever the repository holds. */
 export function checkOptions(request: RunRequest): void {
   if (request.budget !== undefined && !(request.budget > 0 && Number.isFinite(request.budget))) {
-    throw new InputError(
-      'The budget must be an amount of US dollars above zero, such as --budget 5.',
-    );
+    throw new InputError('--budget must be an amount of US dollars above zero, such as 5.');
   }
 
   if (request.pr !== undefined && request.issue !== undefined) {

@@ -74,7 +74,7 @@ function costNotice({ type, name }: AgentSpec): string[] {
     cost === 'no'
       ? `The agent "${name}" reports no cost, so the budget in dollars does not count its turns.`
       : `If the agent "${name}" reports no cost, the budget in dollars does not count its turns.`;
-  return [`${fact} To limit tokens, use --budget-tokens N.`];
+  return [`${fact} To limit tokens, set --budget-tokens.`];
 }
 
 async function profileIn(file?: string): Promise<ModelProfile | undefined> {

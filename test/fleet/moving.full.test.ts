@@ -275,7 +275,7 @@ test('a host keeps to its repositories, and a remote that is away becomes a gate
 });
 
 test.each([
-  [['--repo', 'REMOTE'], 'Pass --checkpoints origin'],
+  [['--repo', 'REMOTE'], 'Set --checkpoints to origin'],
   [['--repo', 'REMOTE', '--checkpoints', 'upstream'], 'Give `origin`'],
   [['--repo', 'REMOTE', '--checkpoints', 'file:///nowhere.git'], 'cannot be read'],
   [['--repo', 'REMOTE', '--checkpoints', 'origin', '--base', 'nope'], 'not a commit'],

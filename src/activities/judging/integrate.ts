@@ -79,13 +79,18 @@ export async function integrate(
 }
 
 /** Puts a child's committed change on a new base in its work checkout, with conflict markers. */
-export async function rebase(deps: CheckoutDeps, { commit }: { commit: string }): Promise<void> {
+/** An older worker returns nothing. */
+export async function rebase(
+  deps: CheckoutDeps,
+  { commit }: { commit: string },
+): Promise<{ tree: string } | undefined> {
   const { spec, repo, work } = deps;
   await repo.keepBase(spec);
   const { tree } = await repo.merge(spec.base.commit, commit);
   await openWork(deps);
   await work.checkpoint('Before the base moved');
   await work.adopt(tree, 'On the new base');
+  return { tree };
 }
 
 /** Gives a lead's work checkout the integrated files. Returns the checkpoint of any edits it replaced. */

@@ -1,7 +1,15 @@
 // Commands that only read. None of them needs a worker.
 import { StringDecoder } from 'node:string_decoder';
 import { type Command, Option } from 'commander';
-import type { ListFilter, LogEntry, Quintet, RunStatus } from '../../client/index.js';
+import type {
+  ChangePart,
+  ListFilter,
+  LogEntry,
+  LogOptions,
+  Quintet,
+  RunStatus,
+} from '../../client/index.js';
+import { InputError } from '../../domain/errors.js';
 import { printable } from '../../domain/text.js';
 import { LIST_STATES } from '../../domain/upkeep/list-states.js';
 import { command, type Json, withClient } from '../define.js';
@@ -31,6 +39,11 @@ async function warnIfStalled({ machine }: Quintet, runs: () => Promise<RunStatus
   if ((await runs()).some(({ state }) => state === 'running')) {
     warn('No worker is up, so nothing is moving. `quintet up` continues every run.');
   }
+}
+
+function roundNumber(given: string): number {
+  if (/^\d+$/.test(given)) return Number(given);
+  throw new InputError('--round takes the number of a round, such as 2.');
 }
 
 function logView({ at, source, type, text }: LogEntry): string {
@@ -76,6 +89,7 @@ export function addReadingCommands(program: Command): void {
     .option('--repo <dir|url>', 'only of this repository; . is the one that you are in')
     .option('--since <duration>', 'only those started in the last 24h, 7d or the like')
     .option('--older-than <duration>', 'only those started before that')
+    .option('--search <words>', 'only those with these words in a task, title, branch or commit')
     .action(
       withReader(async (quintet, { json, ...filter }: Json & ListFilter) => {
         const runs = await quintet.list(filter);
@@ -105,14 +119,21 @@ export function addReadingCommands(program: Command): void {
       }),
     );
 
-  command(program, 'diff <id>', 'the change so far').action(
-    withReader((quintet, id: string, options: Json) => printPatch(id, quintet.diff(id), options)),
-  );
+  command(program, 'diff <id>', 'the change so far')
+    .option('--round <n>', 'only what that round changed', roundNumber)
+    .option('--own', 'only what this follow-up changed')
+    .action(
+      withReader((quintet, id: string, options: Json & ChangePart) =>
+        printPatch(id, quintet.diff(id, options), options),
+      ),
+    );
 
   command(program, 'logs <id>', 'what agents and checks printed')
     .option('-f, --follow', 'keep printing until the run ends')
+    .option('--round <n>', 'only what was printed in that round', roundNumber)
+    .option('--source <name>', 'only what that role or check printed')
     .action(
-      withReader(async (quintet, id: string, options: Json & { follow?: boolean }) => {
+      withReader(async (quintet, id: string, options: Json & LogOptions) => {
         for await (const entry of quintet.logs(id, options)) {
           await write(options.json ? `${json(entry)}\n` : logView(sanitized(entry)));
         }

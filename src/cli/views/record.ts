@@ -87,6 +87,7 @@ export function recordView(shown: ShownRun): string {
     ...rounds.map((round) =>
       roundView(round, proofOfRound(round, rounds), checklistWith(spec.reviewItems)),
     ),
+    shown.commitMessage && paragraphs(heading('Commit message'), prose(shown.commitMessage)),
     draftView(status),
     heading('Timeline'),
     lines(...events.map((event) => eventView(event, spec.startedAt))),

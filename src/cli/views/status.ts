@@ -88,7 +88,12 @@ function nextSteps(status: RunStatus): string {
   return resumingView(status);
 }
 
-export function resumingView({ id, lost }: Pick<RunStatus, 'id' | 'lost'>): string {
+export function resumingView({
+  id,
+  lost,
+  givenUp,
+}: Pick<RunStatus, 'id' | 'lost' | 'givenUp'>): string {
+  if (givenUp) return givenUp;
   const resume = colour.cyan(`quintet resume ${id}`);
   if (!lost) return `The work is kept. Go on with: ${resume}`;
   return `${lost}\nThen go on with ${resume}, or give it up with ${colour.cyan(`quintet close ${id}`)}.`;

@@ -18,6 +18,7 @@ const MARKS: Record<SubIssueStatus['state'], string> = {
 
 function progressOf({ state, after }: SubIssueStatus, child: RunStatus | undefined): string {
   if (state === 'pending') return after.length > 0 ? `after ${after.join(', ')}` : 'pending';
+  if (state === 'failed' && child && hasEnded(child)) return child.state;
   if (!child || (state !== 'running' && state !== 'waiting')) return state;
   if (child.gates.length > 0) return `waiting at ${child.gates.map((gate) => gate.id).join(', ')}`;
   return hasEnded(child) || child.state === 'paused' ? child.state : child.stage;

@@ -2,11 +2,14 @@
 import { randomUUID } from 'node:crypto';
 import os from 'node:os';
 import { QuintetError } from '../../domain/errors.js';
+import { decisionAt } from '../../domain/review/story.js';
 import type { RunStatus } from '../../domain/run/status.js';
 import { isSupervised } from '../../processes/records.js';
 import type { Sender, Signals } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
 import { follow, type RunUpdate } from '../history/following.js';
+import { recordOf } from '../history/run-record.js';
+import { requireRun } from '../reading/find-run.js';
 import { statusOfTree } from '../reading/status.js';
 import { encode } from '../transport/transport.js';
 
@@ -70,4 +73,26 @@ export async function send<Name extends keyof Signals>(
     },
     PATIENCE_MS.externalSignal,
   );
+}
+
+/** For a decision at a gate. If it is refused because another came first, the refusal says which. */
+export async function atGate(
+  backend: Backend,
+  id: string,
+  gateOf: (status: RunStatus) => string,
+  decide: () => Promise<Decided>,
+): Promise<Decided> {
+  async function earlierDecision() {
+    const { status } = await requireRun(backend, id);
+    if (status.gates.some((gate) => gate.id === gateOf(status))) return undefined;
+    return decisionAt((await recordOf(await backend.connect('server'), id)).events, gateOf(status));
+  }
+  try {
+    return await decide();
+  } catch (error) {
+    if (!(error instanceof QuintetError)) throw error;
+    const earlier = await earlierDecision().catch(() => undefined);
+    if (earlier) error.message += `\nYour decision was not taken. Before it, ${earlier.text}`;
+    throw error;
+  }
 }

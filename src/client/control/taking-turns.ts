@@ -35,7 +35,7 @@ async function roomForCheckouts({ options }: Backend, request: RunRequest, least
   // The host that takes a URL's run looks at its own disk.
   if (isGitUrl(request.repo ?? '')) return MOST_CHECKOUTS;
   const env = runEnvironment(options.env);
-  const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
+  const repo = await locateRepository(request.repo ?? '.', env);
   const { limits } = await readConfig(repo.root, env, request.config, repo.startDir);
   const listed = await gitIn(repo.root, { env })(['ls-tree', '-r', '-l', 'HEAD'], { allow: [128] });
   const sizes = lines(listed).map((line) => Number(line.split(/\s+/, 4)[3]) || 0);

@@ -1,5 +1,5 @@
 // The first release wrote no records. This makes them from its activities' results and its events.
-import type { Project } from '../../domain/run/checkout.js';
+import type { Committed, Project } from '../../domain/run/checkout.js';
 import type { HistoryRecord } from '../../domain/run/records.js';
 import type { RunEvent, RunStatus } from '../../domain/run/status.js';
 import { decode, type HistoryEvent } from '../transport/transport.js';
@@ -9,7 +9,8 @@ function recordOfResult(
   result: never,
   status?: RunStatus,
 ): HistoryRecord | undefined {
-  const { handoff, round, project } = (result ?? {}) as {
+  const { handoff, round, project, committed } = (result ?? {}) as {
+    committed?: Committed;
     handoff?: never;
     round: number;
     project: Project;
@@ -17,6 +18,9 @@ function recordOfResult(
   if (activity === 'prepare') return { type: 'project', project };
   if (activity === 'verify') return { type: 'round', round, verification: result };
   if (activity === 'report') return { type: 'report', report: result };
+  if (activity === 'commit' && committed) {
+    return { type: 'commit', commitMessage: committed.message };
+  }
   if (!handoff) return undefined;
   if (activity === 'explore') return { type: 'exploration', exploration: handoff };
   if (activity === 'plan') {
@@ -42,6 +46,8 @@ export function format1Reader() {
       latest.gate = status?.gates.find(({ id }) => !next.gates.some((gate) => gate.id === id))?.id;
     }
     status = next ?? status;
+    // It filed the checks under the review, if they finished first.
+    if (event?.text.startsWith('Checks: ')) event.stage = 'verify';
     latest = event && { type: 'event', event, round: status?.round ?? 0 };
     if (latest) yield latest;
     if (event?.kind === 'info') {

@@ -3,7 +3,7 @@ import { codeOf, known, NOT_FOUND } from '../../domain/errors.js';
 import type { Exploration, Plan } from '../../domain/handoffs/handoffs.js';
 import { pick } from '../../domain/pick.js';
 import type { Project } from '../../domain/run/checkout.js';
-import type { HistoryRecord, Message, RoundRecord } from '../../domain/run/records.js';
+import type { HistoryRecord, Message, RoundRecord, RoundStart } from '../../domain/run/records.js';
 import type { Round } from '../../domain/run/rounds.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { initialState, type RunInput } from '../../domain/run/state.js';
@@ -21,6 +21,9 @@ export interface RunRecord {
   /** How many of the first revisions the server no longer keeps. */
   expiredPlans?: number;
   rounds: RoundRecord[];
+  starts?: RoundStart[];
+  /** As it was given to git. */
+  commitMessage?: string;
   /** Each with its round, 0 being before the first, and a decision with the gate that it closed. */
   events: (RunEvent & { round: number; gate?: string })[];
   /** The start of each message that this run's agents sent to a teammate. */
@@ -45,6 +48,9 @@ function add(run: RunRecord, record: HistoryRecord): void {
       return void Object.assign(run.rounds.at(-1) ?? {}, fields);
     case 'message':
       return void run.messages.push(record.message);
+    case 'start':
+      return void (run.starts ??= []).push(record.start);
+    case 'commit':
     case 'project':
     case 'exploration':
     case 'report':

@@ -1,4 +1,3 @@
-import path from 'node:path';
 import { runEnvironment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
 import { isGitUrl } from '../../domain/git-url.js';
@@ -16,6 +15,8 @@ export interface ListFilter {
   /** Durations, such as `7d`, since the run started. */
   since?: string;
   olderThan?: string;
+  /** Words, as `Quintet.search` takes them. */
+  search?: string;
 }
 
 /** Tells the runs of the repository that `repo` is in. One that is gone is known by its path. */
@@ -24,8 +25,8 @@ export async function inRepository({ options }: Backend, repo: string) {
     const plain = (url: string) => url.replace(/(\.git)?\/*$/, '');
     return { exists: true, has: (run: RunStatus) => plain(run.repo) === plain(repo) };
   }
-  const { locateRepository } = await import('../../request/repository/local.js');
-  const dir = path.resolve(repo);
+  const { locateRepository, resolveFolder } = await import('../../request/repository/local.js');
+  const dir = resolveFolder(repo, runEnvironment(options.env));
   const found = await locateRepository(dir, runEnvironment(options.env)).catch(() => undefined);
   const has = (run: RunStatus) =>
     run.repo === (found?.root ?? dir) || (found !== undefined && run.gitDir === found.gitDir);
@@ -38,7 +39,10 @@ async function startedBefore(name: string, age: string | undefined): Promise<str
   return new Date(Date.now() - requireAge(name, age)).toISOString();
 }
 
-export async function listRuns(backend: Backend, filter: ListFilter): Promise<RunStatus[]> {
+export async function listRuns(
+  backend: Backend,
+  filter: Omit<ListFilter, 'search'>,
+): Promise<RunStatus[]> {
   const { state: states = [], repo } = filter;
   const unknown = states.find((state) => !LIST_STATES.includes(state));
   if (unknown !== undefined) {

@@ -96,8 +96,24 @@ async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus>
   return lost ? { ...status, lost } : status;
 }
 
+/** Only its lead can start a sub-issue again, and does so only from the gate that asks about it. */
+async function withLeadsWord(backend: Backend, status: RunStatus): Promise<RunStatus> {
+  const { parent, key, state } = status;
+  if (!parent || (state !== 'failed' && state !== 'cancelled')) return status;
+  const lead = (await findRun(backend, parent))?.status;
+  if (lead?.subIssues.some((each) => each.key === key && each.state === 'dropped')) {
+    return { ...status, givenUp: `Its lead, ${parent}, has dropped it.` };
+  }
+  return lead && hasEnded(lead)
+    ? {
+        ...status,
+        givenUp: `Its lead, ${parent}, has ended (${lead.state}). Only that can start it again.`,
+      }
+    : status;
+}
+
 export async function withTree(backend: Backend, own: RunStatus): Promise<RunStatus> {
-  const [status = own] = await withDeliveries(backend, [own]);
+  const [status = own] = await withDeliveries(backend, [await withLeadsWord(backend, own)]);
   if (status.subIssues.length === 0 || status.template) return status;
   // One search gives those that are done. It lags a little, so the others are asked for by id.
   const listed = await search(backend, `WorkflowId STARTS_WITH '${status.id}.'`);

@@ -7,6 +7,9 @@ export interface Delivery {
   onto: string;
   /** What happens now, what the person must do, or what was done. */
   text: string;
+  /** While it is queued: what was asked for, and when. The queue takes the earliest first. */
+  goal?: 'land' | 'sync';
+  queuedAt?: string;
   /** The run that resolves what no longer fits. */
   run?: string;
   /** It waits because doubts, or an unverified result, have not been accepted. */

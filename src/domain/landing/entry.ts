@@ -38,7 +38,7 @@ export interface Entry {
   first: string;
   delivery: PublishedDelivery;
   /** Absent once nothing more will be done for it. */
-  asked?: LandingRequest & { resolutions: number; restarts?: number };
+  asked?: LandingRequest & { resolutions: number; restarts?: number; at?: string };
 }
 
 /** Why a rebase cannot go ahead with no agent. */

@@ -6,8 +6,19 @@ import type { RunEvent } from './status.js';
 
 export interface RoundRecord extends Partial<Omit<Verdicts, 'review'>> {
   round: number;
+  /** The files as the implementer left them. */
+  tree?: string;
   implementation?: Implementation;
-  review?: Review;
+  /** The first release did not record its `tree`. */
+  review?: Review & { tree?: string };
+}
+
+/** A round that began on other files than those which the round before it left. */
+export interface RoundStart {
+  round: number;
+  tree: string;
+  /** For a follow-up, the files of its branch without its own work. */
+  branch?: string;
 }
 
 /** What one member of a team told another. */
@@ -26,5 +37,7 @@ export type HistoryRecord =
   | { type: 'plan'; revision: number; plan: Plan }
   /** Adds to what is known of that round. */
   | ({ type: 'round' } & RoundRecord)
+  | { type: 'start'; start: RoundStart }
+  | { type: 'commit'; commitMessage: string }
   | { type: 'message'; message: Message }
   | { type: 'report'; report: string };

@@ -1,7 +1,7 @@
 // The rules of the implement, review and verify cycle.
 import type { Finding, Implementation, Review } from '../handoffs/handoffs.js';
 import type { SentBack } from '../team/team.js';
-import { jsonBytes, oneLine, plural, someOf } from '../text.js';
+import { firstOf, jsonBytes, lines, oneLine, plural, someOf } from '../text.js';
 import { isSameFailure } from '../verdicts/baseline.js';
 import { type Feedback, feedbackIn, type Verdicts } from '../verdicts/judges.js';
 import { type Doubt, doubtKey, secretsVerdict } from '../verdicts/proof.js';
@@ -62,6 +62,7 @@ export interface RoundsState extends DoubtsState {
 type Excused = Pick<RoundsState, 'excusedTests'>;
 
 const EXCHANGES_BYTES = 400_000;
+const LISTED_OPEN = 8;
 
 export function withCurrent(rounds: RoundsState, change: Round): RoundsState {
   return { ...rounds, current: { ...rounds.current, ...change } };
@@ -151,7 +152,28 @@ export function whyStuck({ current, previous, round, roundCap }: RoundsState): s
     previous?.verification?.newFailures.includes(id),
   );
   if (stillRed.length > 0) return `Red in two rounds running: ${someOf(stillRed)}.`;
-  return round >= roundCap ? `The run has used its ${plural(round, 'round')}.` : null;
+  if (round < roundCap) return null;
+  const open = firstOf(openIn(current), LISTED_OPEN).map((each) => `- ${each}`);
+  return lines(
+    `The run has used its ${plural(round, 'round')}.`,
+    open.length > 0 && 'Still open:',
+    ...open,
+  );
+}
+
+/** What keeps a round from its commit, a line for each thing. */
+function openIn(round: Round): string[] {
+  const { findings, checks } = feedbackOf(round);
+  return [
+    ...findings.map(
+      ({ id, path, line, problem }) =>
+        `${id} at ${path}${line ? `:${line}` : ''}: ${oneLine(problem, 300)}`,
+    ),
+    ...checks.map(
+      ({ name, detail, failures: [first] }) =>
+        `${name} failed (${detail})${first ? `: ${oneLine(first.id)}` : ''}`,
+    ),
+  ];
 }
 
 /** The two-round rule for what has no test to name: a set-up, a hook, a script's exit code. */

@@ -44,6 +44,8 @@ export interface RunStatus extends Position {
   gitDir?: string;
   /** Why a failed or cancelled run cannot be resumed as things are. The client fills it in. */
   lost?: string;
+  /** Why a sub-issue that failed or was cancelled cannot be resumed by itself. The client fills it in. */
+  givenUp?: string;
   base: string;
   branch: string;
   worktree: string | null;

@@ -1,5 +1,6 @@
 // Questions about the user's checkout, all of them read-only.
 import { existsSync, statSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import { IdTakenError, InputError, messageOf } from '../../domain/errors.js';
@@ -10,7 +11,13 @@ import { entries, type Git, gitIn } from '../../git/git.js';
 import { runRef } from '../../git/repository.js';
 import { requireRecentGit } from '../../git/version.js';
 
-export async function locateRepository(dir: string, env: Environment): Promise<RepoSpec> {
+/** No shell has expanded a `~` that comes from a form, a tool call or `--repo=~/blog`. */
+export function resolveFolder(given: string, env: Environment): string {
+  return path.resolve(given.replace(/^~(?=\/|$)/, () => env.HOME ?? os.homedir()));
+}
+
+export async function locateRepository(given: string, env: Environment): Promise<RepoSpec> {
+  const dir = resolveFolder(given, env);
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
     throw new InputError(`${dir} is not a folder. Give --repo the path of a git repository.`);
   }
@@ -25,8 +32,8 @@ export async function locateRepository(dir: string, env: Environment): Promise<R
     const said = messageOf(error);
     throw new InputError(
       said.includes('not a git repository')
-        ? `${dir} is not a git repository. Run Quintet inside one, pass --repo, or run \`git init\`.`
-        : `${dir} is not a checkout that git can use. Run Quintet inside one, or pass --repo. ${said}`,
+        ? `${dir} is not a git repository. Give --repo the path of one, or run \`git init\` there.`
+        : `${dir} is not a checkout that git can use. Give --repo the path of one. ${said}`,
     );
   });
   const [root = '', gitDir = '', prefix = ''] = answer.split('\n');

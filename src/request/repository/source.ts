@@ -1,5 +1,4 @@
 // What a run takes from its repository, which is a checkout on this machine or a URL.
-import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
 import type { Checkpoint, RepoSpec, RunSpec } from '../../domain/run/spec.js';
@@ -53,7 +52,7 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Sta
   if (request.checkpoints !== undefined) {
     throw new InputError('--checkpoints is for a repository that --repo gives by its URL.');
   }
-  const repo = await locateRepository(path.resolve(request.repo ?? '.'), env);
+  const repo = await locateRepository(request.repo ?? '.', env);
   const git = gitIn(repo.root, { env });
   const configured = readConfig(repo.root, env, request.config, repo.startDir);
   const [base, config, uncommitted, onto] = await inOrder([
@@ -101,7 +100,7 @@ async function fromUrl(
   const given = request.checkpoints ?? (env.QUINTET_CHECKPOINTS || config.checkpoints);
   if (given === undefined && fleet) {
     throw new InputError(
-      'Workers on other machines need a git remote for their checkpoints and the result. Pass --checkpoints origin to let them push under refs/quintet/ of the repository itself, or give another git URL.',
+      'Workers on other machines need a git remote for their checkpoints and the result. Set --checkpoints to origin to let them push under refs/quintet/ of the repository itself, or give another git URL.',
     );
   }
   if (given !== undefined && repo.remote) {

@@ -15,7 +15,7 @@ export const fromRoot = ({ run, dir }: Command) =>
 
 /** Writes a quintet.yaml that spells out what is detected. It never replaces one. */
 export async function writeConfig(dir: string, env: Environment) {
-  const { root, startDir } = await locateRepository(path.resolve(dir), env);
+  const { root, startDir } = await locateRepository(dir, env);
   const setup = detectSetup(root, startDir).map(fromRoot);
   const detected = detectChecks(root, startDir);
   // Listed checks are taken at their word, and a linter alone must not verify a change.

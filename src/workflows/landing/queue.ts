@@ -61,7 +61,11 @@ export class Queue {
     }
     const standing: Standing = { state: 'queued', text: 'It waits for its turn.' };
     const delivery = { ...standing, onto: this.onto, branch: finished.branch, requests, at: '' };
-    const entry = { first, delivery, asked: { ...given, resolutions: 0 } };
+    const entry = {
+      first,
+      delivery,
+      asked: { ...given, resolutions: 0, at: new Date().toISOString() },
+    };
     this.byRun.delete(first);
     this.byRun.set(first, entry);
     this.show(entry, standing);
@@ -71,6 +75,7 @@ export class Queue {
     const { requests, branch } = entry.delivery;
     entry.delivery = {
       ...standing,
+      ...(standing.state === 'queued' && { goal: entry.asked?.goal, queuedAt: entry.asked?.at }),
       text: clip(standing.text, TEXT_CHARS),
       onto: this.onto,
       branch: entry.asked?.finished.branch ?? branch,

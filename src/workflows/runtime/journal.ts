@@ -7,6 +7,14 @@ import type { Memo } from './memo.js';
 
 const KEPT_WARNINGS = 20;
 
+interface About {
+  /** The signal that it answers, and the gate that this closed. */
+  request?: string;
+  gate?: string;
+  /** For work that goes on beside the run's own stage. */
+  stage?: Stage;
+}
+
 export class Journal {
   constructor(
     public stage: Stage,
@@ -21,10 +29,10 @@ export class Journal {
     this.memo.add(record);
   }
 
-  note(kind: RunEvent['kind'], text: string, answers: { request?: string; gate?: string } = {}) {
-    const { request, gate } = answers;
+  note(kind: RunEvent['kind'], text: string, about: About = {}) {
+    const { request, gate, stage = this.stage } = about;
     const at = new Date().toISOString();
-    const event: RunEvent = { at, kind, stage: this.stage, text: oneLine(text, 1000), request };
+    const event: RunEvent = { at, kind, stage, text: oneLine(text, 1000), request };
     this.record({ type: 'event', event, round: this.round(), gate });
   }
 

@@ -13,6 +13,7 @@ import {
 import type { RunInput } from '../../domain/run/state.js';
 import type { Ending, RunStatus } from '../../domain/run/status.js';
 import { unreadMessages } from '../../domain/run/steering.js';
+import { isCurrent } from '../format-1.js';
 import { announceEnd } from '../reporting/notifications.js';
 import { STATE_QUERY } from '../signals.js';
 import { takeSignals } from './decisions.js';
@@ -93,6 +94,9 @@ export async function withRunLifecycle(
   scope.cancel();
 
   const state = thrown ? endingFor(thrown.error) : 'done';
+  if (isCancellation(thrown?.error) && isCurrent()) {
+    run.journal.note('decision', 'The run was cancelled.');
+  }
   const error = state === 'failed' ? causeOf(thrown?.error) : null;
   await CancellationScope.nonCancellable(() => wrapUp(run, { state, error }));
   run.end({ state, error });

@@ -71,6 +71,7 @@ export async function commit(
   switch (outcome.kind) {
     case 'committed': {
       const { committed } = outcome;
+      journal.record({ type: 'commit', commitMessage: committed.message });
       journal.note('handoff', `Committed ${committed.commit.slice(0, 7)} to ${input.spec.branch}.`);
       return {
         checkout: { ...checkout, branchAt: committed.commit },

@@ -58,9 +58,11 @@ export async function awaitBranch(
 export async function takeBranch(run: Run, { checkout, rounds }: Situation): Promise<Outcome> {
   const spec = run.spec();
   const onBranch = known(checkout.onBranch, 'branch');
-  const { conflicts } = await run.perform(() =>
+  const { checkpoint, conflicts } = await run.perform(() =>
     run.activities("Take the branch's files").takeBranch({ spec, tip: onBranch.tip }),
   );
+  const { tree } = checkpoint;
+  run.journal.record({ type: 'start', start: { round: 1, tree, branch: tree } });
   const resolves = spec.follows?.resolves;
   const sentBack = resolves && { base: spec.base, conflicts, checks: resolves.checks };
   return {
@@ -89,6 +91,8 @@ export async function catchUp(
     activities("Take the branch's files").takeBranch({ spec: { ...spec, base }, tip, work }),
   );
   if (base.commit !== spec.base.commit) run.baseline.reset();
+  const start = { round: rounds.round + 1, tree: checkpoint.tree, branch: tip.tree };
+  run.journal.record({ type: 'start', start });
 
   // It is no fault of this run's, so it uses up none of its rounds.
   const spared = { ...rounds, roundCap: rounds.roundCap + 1, requested: true };

@@ -46,7 +46,7 @@ async function takeImplementersTurn(
     return activities(`Implement, round ${round}`).implement(input);
   });
   steering.markGiven(told);
-  journal.record({ type: 'round', round, implementation: handoff });
+  journal.record({ type: 'round', round, tree: checkpoint.tree, implementation: handoff });
   const stoppedAt = handoff.stopCondition ?? undefined;
   if (stoppedAt) {
     journal.note('handoff', `Stopped at ${stoppedAt.id}: ${stoppedAt.situation}`);

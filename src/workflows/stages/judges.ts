@@ -48,6 +48,7 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
         verdict === 'approved'
           ? `Review approved: ${oneLine(summary, 300)}`
           : `Review found ${plural(found.length, 'problem')}: ${someOf(found)}`,
+        { stage: 'review' },
       );
     },
   },
@@ -81,7 +82,9 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
       for (const warning of checks.flatMap(({ warnings = [] }) => warnings)) {
         if (!journal.warnings.includes(warning)) journal.warn(warning);
       }
-      journal.note('handoff', `Checks: ${results.join('; ') || 'none to run'}.`);
+      journal.note('handoff', `Checks: ${results.join('; ') || 'none to run'}.`, {
+        stage: 'verify',
+      });
       journal.changed();
     },
   },
@@ -127,7 +130,9 @@ export const JUDGES: { [Name in JudgeName]: Judge<Verdicts[Name]> } = {
         plural(doubts.length, 'doubt'),
       ];
       const first = doubts[0] ? describeDoubt(doubts[0]) : (untried[0] ?? '');
-      journal.note('handoff', `Proof: ${found.filter(Boolean).join(', ')}. ${first}`);
+      journal.note('handoff', `Proof: ${found.filter(Boolean).join(', ')}. ${first}`, {
+        stage: 'verify',
+      });
       journal.changed();
     },
   },

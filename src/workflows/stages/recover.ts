@@ -93,9 +93,12 @@ export async function rebase(
   const { commit } = known(rounds.current.committed, 'commit');
   const { base } = sentBack;
   run.journal.stage = 'implement';
-  await run.perform(() =>
+  const moved = await run.perform(() =>
     run.activities('Move to the new base').rebase({ spec: { ...run.spec(), base }, commit }),
   );
+  if (moved) {
+    run.journal.record({ type: 'start', start: { round: rounds.round + 1, tree: moved.tree } });
+  }
   run.baseline.reset();
   if (run.childRuns.team) run.childRuns.team.disbanded = true;
   // It is no fault of this run's, so it uses up none of its rounds.
