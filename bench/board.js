@@ -1,7 +1,7 @@
 // Times the board in Chromium, in a home that holds 200 real runs. docs/figures.md has the method.
-// `node bench/board.js FOLDER` keeps the home there, so that the runs are made only once.
+// `node bench/board.js FOLDER` keeps the home and the repositories there, so that the runs are made only once.
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,26 +9,31 @@ import { execa } from 'execa';
 import { chromium } from 'playwright-core';
 import which from 'which';
 import { Quintet } from '../dist/client/index.js';
-import { CLI, dir, env, makeRepo, print, repo } from './setting.js';
+import { LARGE_VIEWS, makeLargeRun } from './board-large-run.js';
+import { CLI, dir, env, makeRepo, print } from './setting.js';
 
 const RUNS = 200;
 const WAITING = 20;
 const AT_ONCE = 4;
-const SAMPLES = 11;
+const SAMPLES = { first: 11, large: 5 };
 const IDLE = { share: 0.85, overMs: 250, tries: 8 };
 
-if (process.argv[2]) env.QUINTET_HOME = path.resolve(process.argv[2]);
+const folder = path.resolve(process.argv[2] ?? dir);
+const repo = path.join(folder, 'repo');
+env.QUINTET_HOME = path.join(folder, 'home');
 const executablePath = await which('chromium');
 const quintet = new Quintet({ env });
 /** How many samples began on a machine that had not come to rest. */
 let crowded = 0;
 
 async function makeRuns() {
-  makeRepo();
+  mkdirSync(folder, { recursive: true });
+  if (!existsSync(repo)) makeRepo(repo);
+  await makeLargeRun(quintet, path.join(folder, 'large'));
   let started = (await quintet.list()).length;
   async function lane() {
     while (started < RUNS) {
-      const yes = ++started > WAITING;
+      const yes = started++ > WAITING;
       const { status } = await quintet.start({ task: `Add file ${started}`, repo, yes });
       await quintet.wait(status.id);
     }
@@ -59,7 +64,7 @@ function watch({ selector, click }) {
     init.body?.includes('"approve"') ? new Promise(() => resolve()) : send(url, init);
   function look() {
     const found = document.querySelector(selector);
-    requestAnimationFrame(look);
+    if (!found || click) requestAnimationFrame(look);
     if (found) setTimeout(() => (click ? found.click() : resolve()));
   }
   look();
@@ -74,8 +79,8 @@ const VIEWS = {
 };
 
 /** A new board and a new tab for each view, so that nothing is cached or warm. */
-async function sample(browser, samples) {
-  for (const [label, { route, ...wanted }] of Object.entries(VIEWS)) {
+async function sample(browser, views, samples) {
+  for (const [label, { route, use, ...wanted }] of Object.entries(views)) {
     const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
     await page.addInitScript(watch, wanted);
     if (!(await untilIdle())) crowded++;
@@ -86,6 +91,9 @@ async function sample(browser, samples) {
       (samples['From the command to its address'] ??= []).push((performance.now() - began) / 1000);
       await page.goto(`${url}#/${route}`, { waitUntil: 'commit' });
       (samples[label] ??= []).push(await page.evaluate(() => window.reached));
+      for (const [name, times] of Object.entries((await use?.(page)) ?? {})) {
+        (samples[name] ??= []).push(...times);
+      }
     } finally {
       await page.close();
       board.kill();
@@ -99,7 +107,8 @@ try {
   await makeRuns();
   await quintet.machine.up();
   const samples = {};
-  for (let count = 0; count < SAMPLES; count++) await sample(browser, samples);
+  for (let count = 0; count < SAMPLES.first; count++) await sample(browser, VIEWS, samples);
+  for (let count = 0; count < SAMPLES.large; count++) await sample(browser, LARGE_VIEWS, samples);
   console.log(
     `Node ${process.version}, Chromium ${browser.version()}, ${os.availableParallelism()} cores. Medians:`,
   );

@@ -19,13 +19,13 @@ async function answer(
 async function deliver(
   quintet: Quintet,
   id: string,
-  { do: goal, acceptDoubts }: Extract<Action, { do: 'land' | 'sync' }>,
+  { do: goal, acceptDoubts, onto }: Extract<Action, { do: 'land' | 'sync' }>,
 ) {
   const last = await quintet.lastOnBranch(id);
   if (last.id !== id) {
     throw new QuintetError(`${last.id} has gone on from this run. Land it from its page.`);
   }
-  const options = { acceptDoubts, detach: true };
+  const options = { acceptDoubts, onto, detach: true };
   await (goal === 'land' ? quintet.land([id], options) : quintet.sync(id, options));
   return { decision: 'taken' } as const;
 }

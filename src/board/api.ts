@@ -4,50 +4,65 @@ import { bodyLimit } from 'hono/body-limit';
 import { etag } from 'hono/etag';
 import { stream } from 'hono/streaming';
 import type * as z from 'zod';
-import type { Message, Quintet, RunRequest } from '../client/index.js';
+import type { Found, Message, Quintet, RunRequest, Started } from '../client/index.js';
 import { InputError, messageOf } from '../domain/errors.js';
 import { LIMITS } from '../domain/limits.js';
 import { problemsIn } from '../domain/schema.js';
 import { printableJson } from '../domain/text.js';
 import { act } from './act.js';
 import { changesIn } from './changes.js';
+import { inFormWords } from './form-words.js';
 import type { Overviews } from './overview.js';
 import {
   actionSchema,
+  changeQuerySchema,
+  type Changes,
   followUpSchema,
+  logQuerySchema,
   newRunSchema,
   type Overview,
   type RunView,
 } from './protocol.js';
 
-/** The longest task, with room for JSON's escapes. */
-const BODY_BYTES = 2 * LIMITS.taskBytes;
+/** The longest task and the largest attachments, with room for JSON's escapes and for base64. */
+const BODY_BYTES = 2 * LIMITS.taskBytes + 1.4 * LIMITS.attachmentsBytes;
 
 /** JSON whose text has no escape sequences or marks that reorder it. Ids must come back intact. */
-const readable = (value: unknown) => printableJson(value, 'id');
+const send = (
+  c: Context,
+  value: Overview | RunView | Changes | Found[] | Message[],
+  intact = 'id',
+) => c.body(printableJson(value, intact), 200, { 'content-type': 'application/json' });
 
-const send = (c: Context, value: Overview | RunView | Message[]) =>
-  c.body(readable(value), 200, { 'content-type': 'application/json' });
+const started = (c: Context, { status, notices }: Started) =>
+  c.json({ id: status.id, notices: notices.map((notice) => inFormWords(notice).text) });
+
+function parsed<T>(given: unknown, schema: z.ZodType<T>): T {
+  const { data, error } = schema.safeParse(given);
+  if (error) throw new InputError(`The request is malformed. ${problemsIn(error).join('; ')}`);
+  return data;
+}
 
 async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
   const given: unknown = await c.req.json().catch(() => {
     throw new InputError('The request is not JSON.');
   });
-  const { data, error } = schema.safeParse(given);
-  if (error) throw new InputError(`The request is malformed. ${problemsIn(error).join('; ')}`);
-  return data;
+  return parsed(given, schema);
 }
 
 export function createApi(quintet: Quintet, overviews: Overviews): Hono {
   const api = new Hono();
   const { machine } = quintet;
 
-  async function start(c: Context, request: RunRequest) {
-    const { status, notices } = await quintet.start(request);
-    return c.json({ id: status.id, notices });
-  }
+  const start = async (c: Context, request: RunRequest) => started(c, await quintet.start(request));
 
   api.get('/overview', etag(), async (c) => send(c, await overviews.read()));
+
+  api.get('/cost', etag(), async (c) =>
+    c.json(await quintet.cost({ since: c.req.query('since') })),
+  );
+
+  api.get('/disk', etag(), async (c) => c.json(await quintet.disk()));
 
   api.get('/runs/:id', etag(), async (c) => {
     const id = c.req.param('id');
@@ -59,22 +74,32 @@ export function createApi(quintet: Quintet, overviews: Overviews): Hono {
     send(c, await quintet.messages(c.req.param('id'))),
   );
 
-  api.get('/runs/:id/changes', etag(), async (c) =>
-    c.json(await changesIn(quintet.diff(c.req.param('id')))),
-  );
+  api.get('/search', etag(), async (c) => send(c, await overviews.search(c.req.query('q') ?? '')));
+
+  api.get('/runs/:id/changes', etag(), async (c) => {
+    const change = await quintet.change(
+      c.req.param('id'),
+      parsed(c.req.query(), changeQuerySchema),
+    );
+    const [patches, marks] = await Promise.all([changesIn(change.patch()), change.marks()]);
+    // The page shows what is unprintable in a patch, because that is under review.
+    return send(c, { ...patches, tree: change.tree, marks }, 'patch');
+  });
 
   api.get('/runs/:id/logs', async (c) => {
+    const options = parsed(c.req.query(), logQuerySchema);
     const { id } = await quintet.status(c.req.param('id'));
     const gone = new AbortController();
     c.header('content-type', 'application/x-ndjson');
     return stream(c, async (lines) => {
       lines.onAbort(() => gone.abort());
       try {
-        for await (const entry of quintet.logs(id, { follow: true, signal: gone.signal })) {
-          await lines.writeln(readable(entry));
+        for await (const entry of quintet.logs(id, { ...options, signal: gone.signal })) {
+          if (gone.signal.aborted) break;
+          await lines.writeln(printableJson(entry));
         }
       } catch (error) {
-        await lines.writeln(readable({ error: messageOf(error) }));
+        await lines.writeln(printableJson({ error: messageOf(error) }));
       }
     });
   });
@@ -99,8 +124,7 @@ export function createApi(quintet: Quintet, overviews: Overviews): Hono {
 
   api.post('/runs/:id/follow-up', async (c) => {
     const request = await bodyOf(c, followUpSchema);
-    const { status, notices } = await quintet.followUp(c.req.param('id'), request);
-    return c.json({ id: status.id, notices });
+    return started(c, await quintet.followUp(c.req.param('id'), request));
   });
 
   api.post('/up', async (c) => c.json(await machine.up()));

@@ -6,10 +6,14 @@ import { treeOf } from '../domain/run/status.js';
 
 export type Card = ReturnType<typeof cardOf>;
 
+const count = (state: string, among: { state: string }[]) =>
+  among.filter((each) => each.state === state).length;
+
 export function cardOf(status: RunStatus) {
   const { id, description, repo, state, stage, round, template, usage, subIssues } = status;
   const { startedAt, endedAt, waitingUntil, pausing, verifies } = status;
   const done = subIssues.filter((each) => each.state === 'integrated' || each.state === 'done');
+  const below = treeOf(status).flatMap((run) => run.subIssues);
   return {
     id,
     description,
@@ -17,6 +21,7 @@ export function cardOf(status: RunStatus) {
     state,
     pausing,
     follows: status.follows,
+    first: status.first,
     stage,
     round,
     template,
@@ -26,6 +31,10 @@ export function cardOf(status: RunStatus) {
     waitingUntil,
     /** How many gates are open in its whole tree. */
     asks: treeOf(status).flatMap(({ gates }) => gates).length,
+    /** How many sub-issues, at any depth, are paused, were dropped, or are blocked by one that was. */
+    paused: count('paused', treeOf(status).slice(1)),
+    dropped: count('dropped', below),
+    blocked: count('blocked', below),
     verified: status.result?.verified ?? null,
     verifies: verifies && { review: verifies.review && null, verdict: verdictWord(status) },
     /** Such as `behind` or `landed`. */

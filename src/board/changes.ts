@@ -1,12 +1,12 @@
 // A run's patch, cut down to what a page can draw. One huge file must not hide those after it.
-import type { Changes } from './protocol.js';
+import type { Patches } from './protocol.js';
 
-export const MOST = { read: 32_000_000, fileChars: 200_000, allChars: 2_000_000, files: 500 };
+export const MOST = { read: 32_000_000, fileChars: 1_000_000, allChars: 4_000_000, files: 500 };
 
 const FILE_START = /(?<=\n)(?=diff --git )/;
 const BODY_START = /(?<=\n)(?=@@ |GIT binary patch\n)/;
 
-export async function changesIn(patch: AsyncIterable<Buffer> | Buffer[]): Promise<Changes> {
+export async function changesIn(patch: AsyncIterable<Buffer> | Buffer[]): Promise<Patches> {
   const chunks: Buffer[] = [];
   let read = 0;
   for await (const chunk of patch) {

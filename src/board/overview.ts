@@ -1,9 +1,11 @@
 // Every run as a card, and every open gate: all that the page's first views need.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Quintet, RunStatus } from '../client/index.js';
-import { treeOf } from '../domain/run/status.js';
+import type { Found, Quintet, RunStatus } from '../client/index.js';
+import { pick } from '../domain/pick.js';
+import { isHeld, treeOf } from '../domain/run/status.js';
 import { cardOf } from './card.js';
 import type { Overview, Question } from './protocol.js';
+import { queuesIn } from './queues.js';
 
 const FRESH_MS = 2000;
 const PROBE_WAIT_MS = 100;
@@ -13,13 +15,18 @@ function questionsIn(runs: RunStatus[]): Question[] {
   return runs
     .toReversed()
     .flatMap(treeOf)
-    .flatMap(({ id, description, repo, gates }) =>
-      gates.map((gate) => ({ run: { id, description, repo }, gate })),
+    .flatMap((run) =>
+      run.gates.map((gate) => ({
+        run: pick(run, ['id', 'description', 'repo']),
+        gate,
+        paused: isHeld(run),
+      })),
     );
 }
 
 export class Overviews {
   private ahead: { runs: Promise<RunStatus[]>; until: number } | undefined;
+  private latest: RunStatus[] | undefined;
   private problems: string[] = [];
   private probing: Promise<void> | undefined;
 
@@ -36,6 +43,7 @@ export class Overviews {
     const { ahead, quintet } = this;
     this.ahead = undefined;
     const runs = await (ahead && Date.now() < ahead.until ? ahead.runs : quintet.list());
+    this.latest = runs;
     await Promise.race([(this.probing ??= this.probe()), sleep(PROBE_WAIT_MS)]);
     return {
       cwd: process.cwd(),
@@ -43,7 +51,13 @@ export class Overviews {
       problems: this.problems,
       inbox: questionsIn(runs),
       runs: runs.map(cardOf),
+      queues: queuesIn(runs),
     };
+  }
+
+  /** Among the runs that the page has, so that no keystroke lists them again. */
+  search(words: string): Promise<Found[]> {
+    return this.quintet.search(words, this.latest);
   }
 
   /** Finding a hang takes seconds, so a later read reports it. */

@@ -12,6 +12,7 @@ import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js
 import { inPackage } from '../domain/package.js';
 import { AccessKeys, ownOriginOnly, strictHeaders } from './access.js';
 import { createApi } from './api.js';
+import { inFormWords } from './form-words.js';
 import { Overviews } from './overview.js';
 import type { Refusal } from './protocol.js';
 
@@ -21,7 +22,8 @@ const NO_TOKEN = 'This needs the token. Open the address that `quintet board` pr
 const bearerOf = (c: Context) => c.req.header('authorization')?.replace(/^Bearer /i, '');
 
 function refuse(error: Error, c: Context): Response {
-  const refusal: Refusal = { error: messageOf(error) };
+  const { text, field } = inFormWords(messageOf(error));
+  const refusal: Refusal = { error: text, field };
   const stopped = error instanceof StoppedError && !error.comesBack;
   if (stopped) return c.json({ ...refusal, stopped }, 503);
   if (error instanceof InputError) return c.json(refusal, 400);

@@ -311,14 +311,14 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     for (const [route, place, text = markup] of [
       ['inbox', '.queue a'],
       ['runs', '.run-card'],
-      [`runs/${id}`, '.markdown', `${markup} [image: picture] link bold ©`],
+      [`runs/${id}`, '.task', markdown],
       [`runs/${id}/plan`, '.plan'],
       [`runs/${id}/changes`, '.line', `${markup}⟨U+202E⟩`],
-      [`runs/${id}/changes`, '.line:has(.hljs-name) + .finding'],
+      [`runs/${id}/changes`, '.line:has(.hljs-name) + .mark'],
       [`runs/${id}/review`, '.sheet .prose'],
       [`runs/${id}/checks`, '.sheet details'],
       [`runs/${id}/output`, '.log .text', `implementer${markup}`],
-      [`runs/${panel.id}`, '.markdown:has(h1)'],
+      [`runs/${panel.id}`, '.markdown:has(h1)', `${markup} [image: picture] link bold`],
     ] as [string, string, string?][]) {
       await open(route);
       await expectText(page.locator(place), text);
@@ -354,7 +354,7 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await tab('Output');
     await expectText(page.getByRole('log'), 'first words');
     const dropped = page.waitForEvent('requestfailed', (request) =>
-      request.url().endsWith('/logs'),
+      request.url().includes('/logs?'),
     );
     await page.evaluate(`Object.defineProperty(document, 'hidden', { value: true, configurable: true });
       document.dispatchEvent(new Event('visibilitychange'))`);

@@ -4,16 +4,16 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { changesIn, MOST } from '../../src/board/changes.js';
 import { isCheapToParse } from '../../src/board/page/parts/markdown-limits.js';
-import { notesOf } from '../../src/board/page/run/review/findings.js';
+import { inFormWords } from '../../src/board/form-words.js';
+import { markdownTree } from '../../src/board/page/parts/markdown-tree.js';
 import { highlight } from '../../src/board/page/run/changes/highlight.js';
 import { arrange, BOX_WIDTH } from '../../src/board/page/run/graph/layout.js';
-import { KEPT, tailOf } from '../../src/board/page/run/output/log-tail.js';
+import { LogLines, patternFor } from '../../src/board/page/run/output/log-lines.js';
 import { type Line, readPatch } from '../../src/board/page/run/changes/patch.js';
 import { compare, type Piece } from '../../src/board/page/run/plan/revisions.js';
 import { groupByRound } from '../../src/board/page/run/event-groups.js';
-import type { RoundRecord, RunRecord } from '../../src/client/index.js';
+import type { RunRecord } from '../../src/client/index.js';
 import { commitFiles, git, makeRepo } from '../support/repo.js';
-import { finding } from '../support/script.js';
 
 describe('a patch', () => {
   test('is read whatever git has done, and a huge file hides no other', async () => {
@@ -26,7 +26,7 @@ describe('a patch', () => {
     for (const name of ['gone.txt', 'old name.txt']) rmSync(path.join(repo, name));
     chmodSync(path.join(repo, 'run.sh'), 0o755);
     commitFiles(repo, {
-      'a-huge.lock': 'line\n'.repeat(MOST.fileChars / 4),
+      'a-huge.lock': `${'x'.repeat(MOST.fileChars)}\n`,
       'binary.png': '\0\0\0',
       'crlf.txt': 'one\r\n2\rdiff --git a/fake b/fake\r\n',
       'new näme.txt': 'it moves, and stays the same\n',
@@ -91,42 +91,37 @@ test('a comparison of revisions holds both of them, whole and in order', () => {
   );
 });
 
-test('a graph is drawn with no box on another, and each below what it comes after', () => {
+test('a graph is drawn with no box on another, and each beyond what it comes after', () => {
   const keys = ['constructor', 'toString', 'a', 'b', 'c', 'd'];
   const box = fc.record({ after: fc.subarray(keys), height: fc.integer({ min: 80, max: 180 }) });
   fc.assert(
-    fc.property(fc.array(box, { minLength: 1, maxLength: keys.length }), (given) => {
-      const boxes = given.map(({ after, height }, index) => ({
-        key: keys[index]!,
-        after: after.filter((key) => keys.indexOf(key) < index),
-        height,
-      }));
-      const { corners } = arrange(boxes);
-      const placed = boxes.map((each, index) => ({ ...each, ...corners[index]! }));
-      for (const [index, later] of placed.entries()) {
-        for (const earlier of placed.slice(0, index)) {
-          const below = later.y >= earlier.y + earlier.height;
-          const clear =
-            Math.abs(later.x - earlier.x) >= BOX_WIDTH || earlier.y >= later.y + later.height;
-          expect(below || (clear && !later.after.includes(earlier.key))).toBe(true);
+    fc.property(
+      fc.array(box, { minLength: 1, maxLength: keys.length }),
+      fc.constantFrom('x' as const, 'y' as const),
+      (given, axis) => {
+        const boxes = given.map(({ after, height }, index) => ({
+          key: keys[index]!,
+          after: after.filter((key) => keys.indexOf(key) < index),
+          height,
+        }));
+        const { corners } = arrange(boxes, axis);
+        const placed = boxes.map((each, index) => ({ ...each, ...corners[index]! }));
+        for (const [index, later] of placed.entries()) {
+          for (const earlier of placed.slice(0, index)) {
+            const beyond = {
+              x: later.x >= earlier.x + BOX_WIDTH,
+              y: later.y >= earlier.y + earlier.height,
+            };
+            const before = earlier.x >= later.x + BOX_WIDTH || earlier.y >= later.y + later.height;
+            expect(
+              later.after.includes(earlier.key) ? beyond[axis] : beyond.x || beyond.y || before,
+            ).toBe(true);
+          }
         }
-      }
-    }),
+      },
+    ),
     { numRuns: 40 },
   );
-});
-
-test('a finding is open until a review leaves it out, and keeps its answer', () => {
-  const fixes = [{ finding: 'F1', status: 'fixed', note: 'Done.' }];
-  const rounds = [
-    { round: 1, review: { findings: [finding('F1'), finding('F2')] } },
-    { round: 2, implementation: { fixes }, review: { findings: [finding('F2')] } },
-    { round: 3, implementation: { fixes: [] } },
-  ] as RoundRecord[];
-  expect(notesOf(rounds)).toMatchObject([
-    { id: 'F1', open: false, round: 1, answer: fixes[0] },
-    { id: 'F2', open: true, round: 2 },
-  ]);
 });
 
 test('a timeline has a chapter for each round, and one for each stretch of planning', () => {
@@ -159,23 +154,79 @@ test('Markdown that would freeze the page is not parsed, and a long report is', 
   ).toBe(true);
 });
 
-test("a log's tail is its end, and as long as the limits allow", () => {
-  const entryOf = (length: number) => ({
-    at: '',
-    source: '',
-    type: 'output' as const,
-    text: 'x'.repeat(length),
-  });
-  const charsIn = (entries: { text: string }[]) =>
-    entries.reduce((sum, { text }) => sum + text.length, 0);
+test.each([
+  ['src/__init__.py and _private_', []],
+  ['a*b*c, 2**3**4 and a *b*c', []],
+  ['src/*.ts and lib/*.js, or **/a/** and *.d.*', []],
+  [String.raw`C:\_tmp, /\.js$/, &amp; ~/a and b~`, []],
+  ['**1.** It is *so*, (*really*).', ['1.', 'so', 'really']],
+])('in a report, %s has the emphasis %j and loses nothing else', (source, emphasised) => {
+  type Node = { type: string; value?: string; children?: Node[] };
+  const found: string[] = [];
+  function textOf({ type, value = '', children = [] }: Node): string {
+    const text = value + children.map(textOf).join('');
+    if (type === 'emphasis' || type === 'strong') found.push(text);
+    return text;
+  }
+  const text = textOf(markdownTree(source)!);
+  expect([text, found]).toEqual([
+    emphasised.length > 0 ? source.replaceAll('*', '') : source,
+    emphasised,
+  ]);
+});
+
+test("a log's lines are numbered through, and only its start is ever dropped", () => {
+  const text = fc
+    .array(fc.string(), { minLength: 1, maxLength: 150, size: 'max' })
+    .map((lines) => lines.join('\n'));
   fc.assert(
-    fc.property(fc.array(fc.nat(200_000).map(entryOf), { minLength: 1 }), (log) => {
-      const tail = tailOf(log);
-      expect(tail.at(-1)).toBe(log.at(-1));
-      expect(charsIn(tail)).toBeLessThanOrEqual(KEPT.chars);
-      const oneMore = log.slice(-tail.length - 1);
-      expect(tail.length === log.length || charsIn(oneMore) > KEPT.chars).toBe(true);
+    fc.property(fc.array(text), fc.string({ minLength: 1, maxLength: 2 }), (texts, search) => {
+      const log = new LogLines({ lines: 300, chars: Infinity });
+      for (const each of texts) log.add({ at: '', source: '', type: 'output', text: each });
+      const all = texts.flatMap((each) => each.split('\n')).map((each, at) => `${at + 1} ${each}`);
+      const shown = (blocks: typeof log.blocks) =>
+        blocks.flatMap(({ lines }) => lines.map((line) => `${line.number} ${line.text}`));
+      const kept = all.slice(log.dropped);
+      expect(shown(log.blocks)).toEqual(kept);
+      expect(kept.length).toBeLessThanOrEqual(300);
+      expect(kept.length).toBeGreaterThanOrEqual(Math.min(all.length, 200));
+      expect(shown(log.where((line) => patternFor(search).test(line.text)))).toEqual(
+        kept.filter((each) =>
+          each.replace(/^\d+ /, '').toLowerCase().includes(search.toLowerCase()),
+        ),
+      );
     }),
+    { numRuns: 30 },
   );
-  expect(tailOf(Array.from({ length: 1500 }, () => entryOf(1)))).toHaveLength(KEPT.entries);
+});
+
+test.each([
+  [
+    'The base "--repo" is wrong. Give --base a branch.',
+    'The base "--repo" is wrong. Give “Base” a branch.',
+    'base',
+  ],
+  [
+    'To limit tokens, set --budget-tokens.',
+    'To limit tokens, set “Budget in tokens”.',
+    'budgetTokens',
+  ],
+  [
+    'It needs your answer first (--answer q1=TEXT): Which?',
+    'It needs your answer first: Which?',
+    undefined,
+  ],
+  ['Move it to the root, or pass it with --config.', 'Move it to the root.', undefined],
+  [
+    'Use: quintet team review --pr 3 --base x',
+    'Use: quintet team review --pr 3 --base x',
+    undefined,
+  ],
+  [
+    'It is no git repository. Give --repo the path of one.',
+    'It is no git repository. Give “Repository” the path of one.',
+    'repo',
+  ],
+])('in a form, %s', (message, text, field) => {
+  expect(inFormWords(message)).toEqual({ text, field });
 });

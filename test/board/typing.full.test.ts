@@ -2,7 +2,7 @@
 import { beforeAll, beforeEach, describe, expect, test } from '@jest/globals';
 import type { Page } from 'playwright-core';
 import { standing, World } from '../support/world.js';
-import { CHROMIUM, expectText, launchBrowser, startBoard } from './support.js';
+import { CHROMIUM, dropDrafts, expectText, launchBrowser, startBoard } from './support.js';
 
 /** As shortcuts, these would move to the next gate, enter its box, and open a new run. */
 const MORE = ' just check on it, and no more';
@@ -39,6 +39,7 @@ const REACHED = { output: { stopCondition: { id: 'sc-1', situation: 'The route m
   });
   beforeEach(async () => {
     await open('runs');
+    await dropDrafts(page);
     await page.reload();
     posted = [];
   });
@@ -114,6 +115,9 @@ const REACHED = { output: { stopCondition: { id: 'sc-1', situation: 'The route m
 
   test('words typed outside a box, or into one that is hidden, do nothing', async () => {
     const { id, wait } = await atCondition();
+    // The last test's gates may still be listed, and the inbox would stay on one of those.
+    await page.locator('.run-card', { hasText: 'Needs you' }).first().waitFor();
+    await expectText(page.locator('.top .count'), /^1$/);
     await open('inbox');
     const box = page.getByLabel('Your decision');
     for (const words of ['approve it, once', 'just carry on', 'no, not now']) {

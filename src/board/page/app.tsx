@@ -1,25 +1,40 @@
-import { Inbox as InboxIcon, Keyboard, LayoutGrid, Plus, SunMoon } from 'lucide-preact';
-import { useEffect, useState } from 'preact/hooks';
+import {
+  ChartColumn,
+  Inbox as InboxIcon,
+  Keyboard,
+  LayoutGrid,
+  Plus,
+  SunMoon,
+} from 'lucide-preact';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { Overview } from '../protocol.js';
 import { Health, Locked } from './health.js';
 import { Help } from './keyboard/help.js';
 import { Inbox } from './inbox/inbox.js';
 import { useKeys } from './keyboard/keys.js';
 import { useLive } from './api/live.js';
+import { lazyComponent } from './parts/lazy.js';
 import { Loading } from './parts/states.js';
 import { Toasts } from './parts/toasts.js';
-import { go, useRoute } from './route.js';
+import { go, hrefOf, useRoute } from './route.js';
 import { RunPage } from './run/run-page.js';
-import { NO_FILTER } from './runs/filter.js';
+import { filterIn } from './runs/filter.js';
 import { NewRunDialog } from './runs/new-run.js';
 import { Runs } from './runs/runs.js';
 import { toggleTheme } from './theme.js';
 
+const Usage = lazyComponent(async () => (await import('./usage/usage.js')).Usage);
+
 export function App() {
-  const [section, id, part] = useRoute();
+  const {
+    parts: [section, id, part],
+    query,
+  } = useRoute();
   const overview = useLive<Overview>('/overview');
   const [dialog, setDialog] = useState<'new' | 'help'>();
-  const [filter, setFilter] = useState(NO_FILTER);
+  // The way back to the runs leads to those that were shown.
+  const runsHref = useRef(hrefOf('runs'));
+  if (section === 'runs' && !id) runsHref.current = location.hash;
   const { data, failure } = overview;
   const waiting = data?.inbox.length ?? 0;
   const startNew = () => setDialog('new');
@@ -28,20 +43,21 @@ export function App() {
   useEffect(() => {
     document.title = waiting > 0 ? `(${waiting}) Quintet` : 'Quintet';
   }, [waiting]);
-  useEffect(() => scrollTo(0, 0), [section, id]);
   useKeys({
     i: () => go('inbox'),
-    l: () => go('runs'),
+    l: () => location.assign(runsHref.current),
+    u: () => go('usage'),
     n: startNew,
     t: toggleTheme,
     '?': () => setDialog('help'),
   });
 
   function view() {
-    if (section === 'runs' && id) return <RunPage key={id} id={id} tab={part} />;
+    if (section === 'runs' && id) return <RunPage key={id} id={id} tab={part} overview={data} />;
+    if (section === 'usage') return <Usage />;
     if (!data) return failure ? null : <Loading />;
     return section === 'runs' ? (
-      <Runs runs={data.runs} filter={filter} onFilter={setFilter} onNew={startNew} />
+      <Runs overview={data} filter={filterIn(query)} onNew={startNew} />
     ) : (
       <Inbox overview={data} runId={id} gateId={part} onNew={startNew} />
     );
@@ -57,14 +73,18 @@ export function App() {
           <span>Quintet</span>
         </a>
         <nav class="links" aria-label="Views">
-          <a href="#/inbox" aria-current={section !== 'runs' && 'page'}>
+          <a href="#/inbox" aria-current={section !== 'runs' && section !== 'usage' && 'page'}>
             <InboxIcon />
             Inbox
             {waiting > 0 && <span class="count urgent">{waiting}</span>}
           </a>
-          <a href="#/runs" aria-current={section === 'runs' && 'page'}>
+          <a href={runsHref.current} aria-current={section === 'runs' && 'page'}>
             <LayoutGrid />
             Runs
+          </a>
+          <a href="#/usage" aria-label="Usage" aria-current={section === 'usage' && 'page'}>
+            <ChartColumn />
+            <span class="wide-only">Usage</span>
           </a>
         </nav>
         <button class="icon wide-only" aria-label="Keys" onClick={() => setDialog('help')}>

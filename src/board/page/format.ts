@@ -12,6 +12,8 @@ const compact = lazy(() => new Intl.NumberFormat('en', { notation: 'compact' }))
 const SPELLINGS = new Map([
   ['github', 'Forge'],
   ['sub_issue', 'Sub-issue'],
+  ['setAside', 'Set aside'],
+  ['setups', 'Set-ups'],
 ]);
 
 /** A name from the data, such as `stop_condition`, as a label. */
@@ -22,12 +24,24 @@ export const labelOf = (name: string) =>
 export const folderName = (path: string) =>
   (path.split('/').findLast(Boolean) ?? path).replace(/(?<=.)\.git$/, '');
 
-export const tokensOf = ({ inputTokens, outputTokens }: Usage) => inputTokens + outputTokens;
+const tokensOf = ({ inputTokens, outputTokens }: Usage) => inputTokens + outputTokens;
+
+/** A part's size in a chart: its price, or its tokens if nothing in the whole has a price. */
+export const amountOf = (part: Usage, whole: Usage) =>
+  whole.costUsd === null ? tokensOf(part) : (part.costUsd ?? 0);
 
 /** The price, or the tokens when the agent gave no price, or nothing. */
 export function costOf(usage: Usage): string {
   if (usage.costUsd !== null) return `$${usage.costUsd.toFixed(2)}`;
   return tokensOf(usage) > 0 ? `${compact().format(tokensOf(usage))} tokens` : '';
+}
+
+const UNITS = ['B', 'kB', 'MB', 'GB', 'TB'];
+
+export function sizeOf(bytes: number): string {
+  const rounded = Number(bytes.toPrecision(3));
+  const power = Math.floor(Math.log10(rounded || 1) / 3);
+  return `${Number((rounded / 1000 ** power).toPrecision(3))} ${UNITS[power]}`;
 }
 
 export const tokensInAndOut = ({ inputTokens, outputTokens }: Usage) =>

@@ -25,13 +25,16 @@ export function useNow(): number {
   return now;
 }
 
-/** True from when the element first comes into view. */
+/** True from when the element first comes within a screen's height of the view. */
 export function useSeen(element: RefObject<Element | null>): boolean {
   const [seen, setSeen] = useState(false);
   useEffect(() => {
-    const observer = new IntersectionObserver((entries) => {
-      if (entries.some(({ isIntersecting }) => isIntersecting)) setSeen(true);
-    });
+    const observer = new IntersectionObserver(
+      (entries) => {
+        if (entries.some(({ isIntersecting }) => isIntersecting)) setSeen(true);
+      },
+      { rootMargin: '100% 0px' },
+    );
     if (element.current) observer.observe(element.current);
     return () => observer.disconnect();
   }, []);

@@ -1,28 +1,43 @@
 import { useState } from 'preact/hooks';
 import type { Action } from '../../protocol.js';
+import { useEvent } from '../hooks.js';
 import { refresh } from './live.js';
 import { toast } from '../parts/toasts.js';
-import { asRequestError, post, runPath } from './request.js';
+import { asRequestError, post, RequestError, runPath } from './request.js';
 
 const QUEUED = 'Queued. The run takes it as soon as a worker is up.';
 
+const BACK = 'Quintet could not be reached just now, and answers again. Try once more.';
+
 /** One request at a time, with why the last was refused. */
 export function useAttempt(onProblem?: (problem: string) => void) {
-  const [state, setState] = useState<{ busy?: true; problem?: string }>({});
+  const [{ busy, failure }, setState] = useState<{ busy?: true; failure?: RequestError }>({});
+  useEvent(window, 'reachable', () =>
+    setState((last) =>
+      last.failure && last.failure.kind !== 'refused'
+        ? { failure: new RequestError('refused', BACK) }
+        : last,
+    ),
+  );
   async function attempt(work: () => Promise<unknown>): Promise<void> {
-    if (state.busy) return;
+    if (busy) return;
     setState({ busy: true });
     try {
       await work();
       setState({});
     } catch (error) {
-      const problem = asRequestError(error).message;
-      setState({ problem });
-      onProblem?.(problem);
+      setState({ failure: asRequestError(error) });
+      onProblem?.(asRequestError(error).message);
     }
     refresh();
   }
-  return { ...state, attempt: (work: () => Promise<unknown>) => void attempt(work) };
+  return {
+    busy,
+    problem: failure?.message,
+    /** The name of the field that the problem is about. */
+    field: failure?.field,
+    attempt: (work: () => Promise<unknown>) => void attempt(work),
+  };
 }
 
 /** Resolves once the run has taken the action, and says `done`. */

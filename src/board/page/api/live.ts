@@ -17,11 +17,14 @@ export const refresh = () => dispatchEvent(new Event('refresh'));
 
 document.addEventListener('visibilitychange', () => document.hidden || refresh());
 
-export function useLive<T>(path: string, everyMs = 1000): Live<T> {
-  const [live, setLive] = useState<Live<T> & { path: string }>({ path });
+/** With no `path`, it asks for nothing. */
+export function useLive<T>(path: string | null, everyMs = 1000): Live<T> {
+  const [live, setLive] = useState<Live<T> & { path: typeof path }>({ path });
 
   // Not `useEffect`, which would hold the first request back until after a paint.
   useLayoutEffect(() => {
+    if (path === null) return undefined;
+    const address = path;
     let latest: { tag: string | null; data: T } | undefined;
     let [timer, failing, asking] = [0, false, new AbortController()];
 
@@ -35,13 +38,14 @@ export function useLive<T>(path: string, everyMs = 1000): Live<T> {
       const { signal } = (asking = new AbortController());
       const began = performance.now();
       try {
-        const response = await request(path, { signal, tag: latest?.tag });
+        const response = await request(address, { signal, tag: latest?.tag });
         if (failing || (response.ok && latest)) dispatchEvent(new Event('news'));
         if (response.ok) {
           latest = { tag: response.headers.get('etag'), data: (await response.json()) as T };
         }
         if (response.ok || failing) setLive({ path, data: latest?.data });
         failing = false;
+        dispatchEvent(new Event('reachable'));
       } catch (error) {
         if (signal.aborted) return;
         failing = true;

@@ -5,6 +5,7 @@ export class RequestError extends Error {
   constructor(
     readonly kind: 'locked' | 'gone' | 'stopped' | 'refused',
     message: string,
+    readonly field?: string,
   ) {
     super(message);
   }
@@ -21,10 +22,11 @@ export async function request(
   const headers = { authorization: `Bearer ${token}`, ...(tag && { 'if-none-match': tag }) };
   const response = await fetch(`/api${path}`, { ...init, headers });
   if (response.ok || response.status === 304) return response;
-  const { error, stopped } = (await response.json()) as Refusal;
+  const { error, stopped, field } = (await response.json()) as Refusal;
   throw new RequestError(
     response.status === 401 ? 'locked' : stopped ? 'stopped' : 'refused',
     error,
+    field,
   );
 }
 

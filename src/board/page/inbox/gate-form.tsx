@@ -1,15 +1,17 @@
 // A gate's question and its choices, drawn from its data alone.
+import type { TargetedKeyboardEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Gate, RunStatus } from '../../../client/index.js';
-import { commandFor, meaningOf } from '../../../domain/render/gate-commands.js';
+import { isHeld } from '../../../domain/run/status.js';
 import { act, useAttempt } from '../api/actions.js';
+import { asRequestError } from '../api/request.js';
 import { labelOf } from '../format.js';
 import { ignoreTyping, submitOnCtrlEnter, useKeys } from '../keyboard/keys.js';
-import { Problem, TooLate } from '../parts/states.js';
+import { Problem } from '../parts/states.js';
 import { Text } from '../parts/text.js';
 import { hrefOf } from '../route.js';
-import { useGateOutcome } from './gate-outcome.js';
-import { useDraft } from './draft.js';
+import { discardDraft, useGateDraft } from './gate-draft.js';
+import { Closed, meaningHere, Paused, RetryCommand } from './gate-notices.js';
 import { GateQuestion } from './question.js';
 import { useInputDelay } from './input-delay.js';
 
@@ -34,18 +36,14 @@ const PROMPTS: Partial<Record<string, string>> = {
 };
 /** Approving takes keys that type no character on any keyboard, so that stray typing cannot approve. */
 const SHORTCUTS: Partial<Record<string, string>> = { approve: 'Alt Enter', revise: 'R' };
-const SHELL = "this shell's";
+const PLAN_NOTE = 'Your note. Approve gives it to the agents, and Revise to the planner';
 const ends = (choice: string) => choice === 'abort' || choice === 'reject';
-
-function Closed({ run, gate }: Pick<Props, 'run' | 'gate'>) {
-  return <TooLate text={useGateOutcome(run.id, gate.id)} />;
-}
 
 export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Props) {
   const form = useRef<HTMLFormElement>(null);
   const box = useRef<HTMLTextAreaElement>(null);
   const { busy, problem, attempt } = useAttempt();
-  const { note, answers, edit, discard } = useDraft({ run, gate });
+  const { note, answers, writingFor, refused, edit } = useGateDraft({ run, gate });
   const isOpen = run.gates.some(({ id }) => id === gate.id);
   // A gate that opens again under the same id may ask something else.
   const [wasClosed, setWasClosed] = useState(false);
@@ -53,13 +51,29 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
   useLayoutEffect(() => setWasClosed(closed), [closed]);
   const [first = ''] = gate.choices;
   /** A choice that waits for its note, or for a confirmation. */
-  const [pending, setPending] = useState<string>();
+  const [pending, setPending] = useState(writingFor);
   const selected = pending ?? first;
   const offered = closed ? [] : pending ? [pending] : gate.choices;
-  const takesNote = PROMPTS[selected] !== undefined || gate.kind !== 'plan';
+  // A note that is out of sight would be lost, or sent unawares.
+  const hadNote = useRef(false);
+  hadNote.current ||= note !== '';
+  const takesNote = PROMPTS[selected] !== undefined || gate.kind !== 'plan' || hadNote.current;
+  function waitFor(choice?: string) {
+    setPending(choice);
+    if (!choice || !ends(choice)) edit({ writingFor: choice });
+  }
+  // One that comes back with its draft must not take the keys that move through the inbox.
+  const shownPending = useRef(pending);
   useLayoutEffect(() => {
-    if (pending && !ends(pending)) box.current?.focus();
+    if (pending && !ends(pending) && pending !== shownPending.current) box.current?.focus();
+    shownPending.current = pending;
   }, [pending]);
+  // So that the first Tab leads to the first box, and not through the whole page.
+  useLayoutEffect(() => {
+    if (keys && document.activeElement?.matches('body, .queue a')) {
+      form.current?.focus({ preventScroll: true });
+    }
+  }, []);
 
   const ready = useInputDelay(ends(selected) ? 'confirming' : 'asking');
   // A panel's plan is its gate's own text.
@@ -75,24 +89,39 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
       note: box.current?.value.trim(),
       answers: Object.fromEntries(Object.entries(answers).filter(([, text]) => text.trim())),
     };
+    // With a draft the form stays, to say so if another decision comes first.
+    edit({ refused: undefined });
     attempt(async () => {
-      await act(run.id, action, `You chose ${choice}: ${run.description}`);
+      await act(run.id, action, `You chose ${choice}: ${run.description}`).catch(
+        (error: unknown) => {
+          if (asRequestError(error).kind === 'refused') edit({ refused: choice });
+          throw error;
+        },
+      );
       finish();
     });
   }
   function finish() {
-    discard();
+    discardDraft({ run, gate });
     onAnswered?.();
   }
   function choose(choice: string) {
     if (!mayChoose(choice)) return;
-    if (choice !== selected && (ends(choice) || PROMPTS[choice])) setPending(choice);
+    if (choice !== selected && (ends(choice) || PROMPTS[choice])) waitFor(choice);
     else send(choice);
   }
   const shortcut = (choice: string) => () => {
     if (form.current?.checkVisibility() && !pending && offered.includes(choice)) choose(choice);
   };
-  const write = () => box.current?.focus();
+  function write() {
+    const boxes = [...(form.current?.querySelectorAll('textarea') ?? [])];
+    (boxes.find(({ validity }) => validity.valueMissing) ?? boxes[0])?.focus();
+  }
+  function onBoxKey(event: TargetedKeyboardEvent<HTMLTextAreaElement>) {
+    if (event.key !== 'Enter' || !event.altKey || event.ctrlKey) return submitOnCtrlEnter(event);
+    event.preventDefault();
+    if (!event.repeat) shortcut('approve')();
+  }
   useKeys(keys ? { 'Alt+Enter': shortcut('approve'), r: shortcut('revise'), c: write } : {});
 
   return (
@@ -100,6 +129,7 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
       ref={form}
       class="card gate stack"
       aria-label={`${gate.id} of ${run.id}`}
+      tabIndex={-1}
       onFocusIn={({ target }) => target instanceof HTMLTextAreaElement && edit({})}
       onSubmit={(event) => {
         event.preventDefault();
@@ -120,6 +150,7 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
         )}
       </p>
       <GateQuestion run={run} gate={gate} />
+      {isHeld(run) && !closed && <Paused run={run} />}
       {!ends(selected) &&
         gate.questions?.map(({ id, text, default: usual }) => (
           <label key={id}>
@@ -134,24 +165,25 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
               onInput={(event) =>
                 edit({ answers: { ...answers, [id]: event.currentTarget.value } })
               }
-              onKeyDown={submitOnCtrlEnter}
+              onKeyDown={onBoxKey}
             />
           </label>
         ))}
       {takesNote && (
         <label>
-          {PROMPTS[selected] ?? 'A note (optional)'}
+          {PROMPTS[selected] ??
+            (gate.kind === 'plan' && !pending ? PLAN_NOTE : 'A note (optional)')}
           <textarea
             ref={box}
             rows={3}
             required={selected in PROMPTS}
             value={note}
             onInput={(event) => edit({ note: event.currentTarget.value })}
-            onKeyDown={submitOnCtrlEnter}
+            onKeyDown={onBoxKey}
           />
         </label>
       )}
-      {closed ? <Closed run={run} gate={gate} /> : <Problem text={problem} />}
+      {closed ? <Closed run={run} gate={gate} refused={refused} /> : <Problem text={problem} />}
       <div class="choices" aria-busy={busy}>
         {offered.map((choice) => (
           <button
@@ -167,7 +199,7 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
             <small>
               {unread(choice)
                 ? `open revision ${run.planRevision} of the plan first`
-                : meaningOf(gate, choice).replace(SHELL, "the board's")}
+                : meaningHere(gate, choice)}
             </small>
             {keys && !pending && SHORTCUTS[choice] && <kbd>{SHORTCUTS[choice]}</kbd>}
           </button>
@@ -183,19 +215,12 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
           </button>
         )}
         {pending && !closed && (
-          <button type="button" onClick={() => setPending(undefined)}>
+          <button type="button" onClick={() => waitFor(undefined)}>
             <strong>Back</strong>
           </button>
         )}
       </div>
-      {offered.includes('retry') &&
-        meaningOf(gate, 'retry').includes(SHELL) &&
-        !run.checkpoints && (
-          <>
-            <small>To retry with a key or a PATH that you have set since the board started:</small>
-            <code class="command">{commandFor(run.id, gate, 'retry')}</code>
-          </>
-        )}
+      {offered.includes('retry') && <RetryCommand run={run} gate={gate} />}
     </form>
   );
 }

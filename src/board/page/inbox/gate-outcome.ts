@@ -1,3 +1,4 @@
+import { decisionAt } from '../../../domain/review/story.js';
 import type { RunView } from '../../protocol.js';
 import { endOf } from '../format.js';
 import { useLive } from '../api/live.js';
@@ -8,6 +9,6 @@ const EVERY_MS = 2000;
 /** Who decided what at a gate that has closed, or else what became of its run. */
 export function useGateOutcome(runId: string, gateId: string): string {
   const { data } = useLive<RunView>(runPath(runId), EVERY_MS);
-  const decision = data?.events.findLast(({ gate }) => gate === gateId);
+  const decision = data && decisionAt(data.events, gateId);
   return decision?.text ?? (data && endOf(data.status)) ?? 'It needs you no longer.';
 }

@@ -7,17 +7,19 @@ import { useKeys } from '../keyboard/keys.js';
 import { useLive } from '../api/live.js';
 import { Elapsed } from '../parts/marks.js';
 import { Loading } from '../parts/states.js';
-import { Prose } from '../parts/text.js';
 import { go, hrefOf } from '../route.js';
-import { Checks } from '../run/checks.js';
+import { LatestChecks } from '../run/checks/checks.js';
 import { Cost } from '../run/cost.js';
 import { Changes, Graph } from '../run/lazy-parts.js';
 import { type PlanProps, Plans } from '../run/plan/plan.js';
 import { Proof } from '../run/proof.js';
+import { OpenFindings } from '../run/review/finding.js';
 import { Verdict } from '../run/review/review.js';
+import { Work } from '../run/review/work.js';
 import { Task } from '../run/task.js';
 import { Timeline } from '../run/timeline.js';
 import { runPath } from '../api/request.js';
+import { discardDraft } from './gate-draft.js';
 import { GateForm } from './gate-form.js';
 
 const RECENT_EVENTS = 6;
@@ -30,22 +32,17 @@ function Evidence({ view, gate, onPlanShown }: PlanProps & Pick<Question, 'gate'
   }
   const work = rounds.findLast((round) => round.implementation);
   const reviewed = rounds.findLast((round) => round.review);
-  const proof = status.proof && <Proof proof={status.proof} />;
+  const proof = status.proof && <Proof proof={status.proof} runId={status.id} />;
   return (
     <div class="stack loose">
       {gate.kind === 'proof' && proof}
       {gate.kind === 'budget' && <Cost status={status} />}
+      {gate.kind === 'stuck' && <OpenFindings view={view} />}
       {status.subIssues.length > 0 && <Graph status={status} />}
-      {work?.implementation && (
-        <section>
-          <h3>The implementer, round {work.round}</h3>
-          <Prose>{work.implementation.summary}</Prose>
-        </section>
-      )}
+      {work?.implementation && <Work round={work.round} work={work.implementation} />}
       {reviewed?.review && <Verdict round={reviewed.round} review={reviewed.review} />}
-      {status.verification && <Checks view={view} />}
+      {status.verification && <LatestChecks view={view} />}
       {gate.kind !== 'proof' && proof}
-      {status.round > 0 && <Changes view={view} quiet />}
       {gate.kind === 'stuck' && status.worktree && (
         <section>
           <h3>The work checkout{status.host && ` on ${status.host}`}, which you may edit</h3>
@@ -54,6 +51,7 @@ function Evidence({ view, gate, onPlanShown }: PlanProps & Pick<Question, 'gate'
       )}
       <Task view={view} open={status.round === 0} />
       {view.events.length > 0 && <Timeline view={view} last={RECENT_EVENTS} />}
+      {status.round > 0 && <Changes view={view} quiet />}
     </div>
   );
 }
@@ -96,7 +94,12 @@ export function GatePane({ run, gate, onAnswered }: Question & { onAnswered: () 
           </aside>
         </div>
       ) : (
-        <Loading problem={failure?.message} />
+        <div class="stack">
+          <Loading problem={failure?.message} />
+          {failure?.kind === 'refused' && (
+            <button onClick={() => discardDraft({ run, gate })}>Drop what you typed here</button>
+          )}
+        </div>
       )}
     </article>
   );

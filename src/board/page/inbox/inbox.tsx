@@ -5,12 +5,15 @@ import { plural } from '../../../domain/text.js';
 import type { Overview, Question } from '../../protocol.js';
 import { folderName, labelOf } from '../format.js';
 import { useKeys } from '../keyboard/keys.js';
+import { Pill } from '../parts/marks.js';
 import { Empty } from '../parts/states.js';
-import { go, hrefOf } from '../route.js';
+import { Text } from '../parts/text.js';
+import { currentRoute, go, hrefOf } from '../route.js';
 import { Welcome } from '../runs/welcome.js';
 import { useGateOutcome } from './gate-outcome.js';
-import { keyOf, useClosedWithDraft } from './draft.js';
+import { keyOf, useClosedWithDraft } from './gate-draft.js';
 import { GatePane } from './gate-pane.js';
+import { wordsOf } from './question.js';
 
 interface Props {
   overview: Overview;
@@ -23,7 +26,7 @@ function Closed({ runId, gateId, onNext }: { runId: string; gateId: string; onNe
   return (
     <Empty icon={CheckCheck} title="That gate is closed" text={useGateOutcome(runId, gateId)}>
       <button onClick={onNext}>
-        Next gate <kbd>J</kbd>
+        First open gate <kbd>J</kbd>
       </button>
     </Empty>
   );
@@ -43,6 +46,36 @@ function NothingWaiting({ overview: { runs }, onNew }: Props) {
         See the runs
       </a>
     </Empty>
+  );
+}
+
+function Row({
+  question,
+  closed,
+  current,
+}: {
+  question: Question;
+  closed: boolean;
+  current: boolean;
+}) {
+  const { run, gate, paused } = question;
+  return (
+    <a href={keyOf(question)} aria-current={current}>
+      <span class="row">
+        <span class="kind">{closed ? 'Closed' : labelOf(gate.kind)}</span>
+        {paused && <Pill state="paused" />}
+        <span class="muted truncate">{folderName(run.repo)}</span>
+      </span>
+      <strong>{run.description}</strong>
+      {gate.kind !== 'plan' && (
+        <small class="asked">
+          <Text>{wordsOf(question).asked.replace(/\n[^]*/, '')}</Text>
+        </small>
+      )}
+      <span class="muted id">
+        {gate.id} · {run.id}
+      </span>
+    </a>
   );
 }
 
@@ -72,8 +105,13 @@ export function Inbox(props: Props) {
   function onAnswered(done: Question) {
     setAnswered((keys) => [...keys, keyOf(done)]);
     if (!selected.current || keyOf(selected.current) !== keyOf(done)) return;
-    selected.current = undefined;
-    if (location.hash === keyOf(done)) location.replace(hrefOf('inbox'));
+    // Onwards only: the gates above were skipped, and the next key must not fall on one of them.
+    const next = open.find((each) => listed.indexOf(each) > index);
+    if (!next && listed.length > 1) return;
+    selected.current = next;
+    if (hrefOf(...currentRoute().parts) === keyOf(done)) {
+      location.replace(next ? keyOf(next) : hrefOf('inbox'));
+    }
   }
   useKeys({ j: () => move(1), k: () => move(-1) });
   useLayoutEffect(() => {
@@ -86,14 +124,12 @@ export function Inbox(props: Props) {
       <nav class="queue" aria-label="Open gates">
         <h2>{plural(open.length, 'decision waits', 'decisions wait')} for you</h2>
         {listed.map((each) => (
-          <a key={keyOf(each)} href={keyOf(each)} aria-current={each === question}>
-            <span class="row">
-              <span class="kind">{closed.includes(each) ? 'Closed' : labelOf(each.gate.kind)}</span>
-              <span class="muted truncate">{folderName(each.run.repo)}</span>
-            </span>
-            <strong>{each.run.description}</strong>
-            <span class="muted id">{each.run.id}</span>
-          </a>
+          <Row
+            key={keyOf(each)}
+            question={each}
+            closed={closed.includes(each)}
+            current={each === question}
+          />
         ))}
       </nav>
       <div class="in-hand">

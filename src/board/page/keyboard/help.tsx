@@ -4,6 +4,7 @@ const KEYS = {
   Anywhere: {
     I: 'The inbox',
     L: 'The runs',
+    U: 'Cost and disk use',
     N: 'A new run',
     T: 'Light or dark',
     '?': 'These keys',
@@ -12,11 +13,16 @@ const KEYS = {
     'J K': 'The next and previous gate',
     'Alt Enter': 'Approve the plan',
     R: 'Ask for a revision',
-    C: 'Write your decision',
+    C: 'Write an answer or a decision',
     O: 'Open the run',
   },
   'Among the runs': { 'J K': 'The next and previous run', '/': 'Search' },
-  'In a run': { '1 2 3': 'Its tabs', M: 'Message the agents' },
+  'In a run': {
+    '1 2 3': 'Its tabs',
+    M: 'Message the agents',
+    F: 'Follow up',
+    '/': 'Search the output',
+  },
   'In a text box': { 'Ctrl Enter': 'Send', Esc: 'Leave it' },
 };
 

@@ -34,9 +34,10 @@ export function isTyping(): boolean {
 
 /** Takes every key that was no shortcut. */
 export function trackTyping(event: KeyboardEvent, target: Element | undefined): void {
-  const { key, ctrlKey, metaKey } = event;
+  const { key, altKey, ctrlKey, metaKey } = event;
   const toBox = target?.matches(TEXT_BOX);
-  const sends = toBox && key === 'Enter' && (ctrlKey || metaKey || target?.matches('input'));
+  const sends =
+    toBox && key === 'Enter' && (altKey || ctrlKey || metaKey || target?.matches('input'));
   if (key === 'Escape' || key === 'Tab' || sends) return stopTyping();
   // A space that starts no sentence scrolls the page, or presses a button.
   if (!isLetter(event) || (key === ' ' && !toBox && !isTyping())) return;

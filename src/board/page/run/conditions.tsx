@@ -51,6 +51,7 @@ export function Conditions({ status }: { status: RunStatus }) {
       {clearing && (
         <Dialog title="Say yes in advance" onClose={close}>
           <TextForm
+            draft={`clear:${status.id}:${clearing.id}`}
             label={`${clearing.text} (Whatever you write, the run then goes on without asking.)`}
             button="Clear"
             tooLate={

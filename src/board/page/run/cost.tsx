@@ -1,28 +1,29 @@
 import type { RunStatus } from '../../../client/index.js';
 import type { Usage } from '../../../domain/run/usage.js';
-import { costOf, labelOf, tokensInAndOut, tokensOf } from '../format.js';
+import { amountOf, costOf, labelOf, tokensInAndOut } from '../format.js';
+import { type Meter, Meters } from '../parts/meters.js';
+
+export const costMeter = (label: string, part: Usage, whole: Usage): Meter => ({
+  label,
+  amount: amountOf(part, whole),
+  text: costOf(part),
+  title: tokensInAndOut(part),
+});
 
 export function Cost({ status: { usage, usageByRole } }: { status: RunStatus }) {
   if (!costOf(usage)) return null;
-  const amount = (each: Usage) => (usage.costUsd === null ? tokensOf(each) : (each.costUsd ?? 0));
+  const rows = Object.entries(usageByRole).map(([role, own]) =>
+    costMeter(labelOf(role), own, usage),
+  );
   return (
     <section>
       <h3>Cost by role</h3>
-      <dl class="cost">
-        {Object.entries(usageByRole).map(([role, own]) => (
-          <div key={role} title={tokensInAndOut(own)}>
-            <dt>{labelOf(role)}</dt>
-            <dd class="meter">
-              <i style={{ width: `${(100 * amount(own)) / (amount(usage) || 1)}%` }} />
-            </dd>
-            <dd>{costOf(own) || '–'}</dd>
-          </div>
-        ))}
+      <Meters rows={rows} whole={amountOf(usage, usage)}>
         <div class="total">
           <dt>{tokensInAndOut(usage)}</dt>
           <dd>{costOf(usage)}</dd>
         </div>
-      </dl>
+      </Meters>
     </section>
   );
 }

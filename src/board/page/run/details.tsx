@@ -18,23 +18,31 @@ const link = (href: string | null | undefined, label: string) =>
 /** The `#12` of an issue's or a pull request's address. */
 const numberIn = (url?: string | null) => `#${url?.split('/').at(-1)}`;
 
+/** A run makes its branch with its commit, and a lead with its first sub-issue's. */
+const hasMadeBranch = ({ commit, follows, subIssues }: RunView['status']) =>
+  Boolean(commit ?? follows) || subIssues.some((each) => each.commit);
+
 export function Details({ view: { status, spec, temporalUrl } }: { view: RunView }) {
   const forge = forgeOf(status);
   const unconfined = status.sandbox?.unconfined ?? [];
   const reviewer = hasJudge(spec, 'review') ? [spec.roles.reviewer] : [];
   const roles = status.verifies ? reviewer : Object.values(spec.roles);
   const agents = new Set(roles.map(({ agent }) => agent.name));
+  // A review panel's checkout is at the tip of what it reviews.
+  const reviewedFrom = spec.panel?.from;
   const rows: Record<string, ComponentChildren> = {
     Repository: <span title={status.repo}>{folderName(status.repo)}</span>,
     Judges: status.verifies?.label,
-    Branch: !status.template && !status.verifies && id(status.branch),
-    Base: id(status.base.slice(0, 7)),
+    Branch: hasMadeBranch(status) && id(status.branch),
+    Base: id((reviewedFrom ?? status.base).slice(0, 7)),
+    Reviews: reviewedFrom && id(status.base.slice(0, 7)),
     'Cannot resume': status.lost,
     Commit: id(status.commit?.slice(0, 7)),
     Checkout: !status.commit && !status.template && id(status.worktree),
     From: link(forge?.source, numberIn(forge?.source)),
     'Pushed to': id(forge?.pushedTo),
     'Pull request': link(forge?.pullRequest, numberIn(forge?.pullRequest)),
+    'Removed by gc': Object.keys(status.removed ?? {}).join(', '),
     Host: status.host,
     Agents: [...agents].join(', '),
     Confined: status.sandbox?.confined.join(', '),

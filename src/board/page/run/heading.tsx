@@ -2,15 +2,15 @@ import { ChevronRight } from 'lucide-preact';
 import { pauseAdvice } from '../../../domain/render/pausing.js';
 import { hasEnded, isHeld } from '../../../domain/run/status.js';
 import { stepsOf } from '../../../domain/render/steps.js';
-import type { RunView } from '../../protocol.js';
+import type { Overview, RunView } from '../../protocol.js';
 import { costOf, dateOf, labelOf } from '../format.js';
 import { Elapsed, Pill, stageTone, StatePill } from '../parts/marks.js';
 import { Problem } from '../parts/states.js';
 import { hrefOf } from '../route.js';
-import { BranchActions } from './branch.js';
+import { BranchActions } from './branch/actions.js';
 import { Steering } from './steering.js';
 
-export function Heading({ view: { status } }: { view: RunView }) {
+export function Heading({ view: { status }, overview }: { view: RunView; overview?: Overview }) {
   const { id, parent, key, description, state, pausing, round, template, usage } = status;
   return (
     <header class="heading">
@@ -39,9 +39,10 @@ export function Heading({ view: { status } }: { view: RunView }) {
           <span>{costOf(usage)}</span>
         </p>
         {isHeld(status) && <p class="muted">{pauseAdvice(status)}</p>}
+        {status.givenUp && <p class="muted">{status.givenUp}</p>}
       </div>
       <Steering status={status} />
-      <BranchActions status={status} />
+      <BranchActions status={status} overview={overview} />
     </header>
   );
 }

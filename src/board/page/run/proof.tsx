@@ -10,12 +10,14 @@ import {
   whyNothingTried,
 } from '../../../domain/render/proof-words.js';
 import { proofOfRound } from '../../../domain/render/round-proofs.js';
-import { type Doubt, type GradedProof, placeOf } from '../../../domain/verdicts/proof.js';
+import { markKey } from '../../../domain/review/marks.js';
+import type { Doubt, GradedProof } from '../../../domain/verdicts/proof.js';
 import type { RunView } from '../../protocol.js';
 import { labelOf } from '../format.js';
 import { Pill, type Tone } from '../parts/marks.js';
 import { Empty } from '../parts/states.js';
 import { Text } from '../parts/text.js';
+import { markHref } from './review/finding.js';
 
 /** A longer list starts folded, unless it has doubts. */
 const UNFOLDED = 5;
@@ -52,11 +54,21 @@ const sentence = (text: string) => (
   </p>
 );
 
-function doubtItem(doubt: Doubt) {
-  const place = placeOf(doubt);
+/** A place, which leads to its line in the change if the run is given. */
+function placed(
+  kind: 'doubt' | 'mutant',
+  { path, line }: Pick<Doubt, 'path' | 'line'>,
+  runId?: string,
+) {
+  if (!path) return null;
+  const place = named(line ? `${path}:${line}` : path);
+  return runId ? <a href={markHref(runId, markKey(kind, { path, line }))}>{place}</a> : place;
+}
+
+function doubtItem(doubt: Doubt, runId?: string) {
   return (
     <>
-      {place && named(place)}
+      {placed('doubt', doubt, runId)}
       {sentence(doubt.text)}
     </>
   );
@@ -77,11 +89,23 @@ function diffItem({ path, diff }: GradedProof['expectationDiffs'][number]) {
   );
 }
 
-function Found({ proof }: { proof: GradedProof }) {
+interface Props {
+  proof: GradedProof;
+  round?: number;
+  /** Given for the run's latest proof, whose marks are in its change. */
+  runId?: string;
+}
+
+function Found({ proof, runId }: Props) {
   const { doubts, reproduced, changedExpectations, expectationDiffs, mutants, untried } = proof;
   return (
     <>
-      <Group title={PROOF_TITLES.doubts} tone="warn" items={doubts.map(doubtItem)} open />
+      <Group
+        title={PROOF_TITLES.doubts}
+        tone="warn"
+        items={doubts.map((doubt) => doubtItem(doubt, runId))}
+        open
+      />
       <Group
         title={PROOF_TITLES.reproduced}
         tone="good"
@@ -99,7 +123,7 @@ function Found({ proof }: { proof: GradedProof }) {
         tone="plain"
         items={mutants.survived.map(({ path, line, change }, index) => (
           <p key={index}>
-            {named(`${path}:${line}`)} <code>{change}</code>
+            {placed('mutant', { path, line }, runId)} <code>{change}</code>
           </p>
         ))}
       />
@@ -108,7 +132,7 @@ function Found({ proof }: { proof: GradedProof }) {
   );
 }
 
-export function Proof({ proof, round }: { proof: GradedProof; round?: number }) {
+export function Proof({ proof, round, runId }: Props) {
   const reason = whyNothingTried(proof);
   return (
     <section class="proof stack">
@@ -119,18 +143,28 @@ export function Proof({ proof, round }: { proof: GradedProof; round?: number }) 
         {reason ? <Text>{reason}</Text> : <strong>{labelOf(proofFigures(proof))}.</strong>}{' '}
         <span class="muted">{GRADE_MEANINGS[proof.grade]}</span>
       </p>
-      {!reason && <Found proof={proof} />}
+      {!reason && <Found proof={proof} runId={runId} />}
     </section>
   );
 }
 
 /** Each round's, the latest first. */
-export function Proofs({ view: { rounds } }: { view: RunView }) {
+export function Proofs({ view: { rounds, status } }: { view: RunView }) {
+  const latest = rounds.findLast(({ proof }) => proof);
   const proofs = rounds.toReversed().flatMap((each) => {
     const proof = proofOfRound(each, rounds);
-    return proof ? <Proof key={each.round} proof={proof} round={each.round} /> : [];
+    return proof ? (
+      <Proof
+        key={each.round}
+        proof={proof}
+        round={each.round}
+        runId={each === latest && !status.template ? status.id : undefined}
+      />
+    ) : (
+      []
+    );
   });
-  if (proofs.length > 0) return <div class="stack loose">{proofs}</div>;
+  if (proofs.length > 0) return <div class="rounds">{proofs}</div>;
   const text = 'After the checks, experiments find out whether the tests can fail.';
   return <Empty icon={ShieldQuestionMark} title="No proof" text={text} />;
 }

@@ -2,15 +2,16 @@ import { SearchX } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { Gate, RunStatus } from '../../../client/index.js';
 import { treeOf } from '../../../domain/run/status.js';
-import type { RunView } from '../../protocol.js';
+import type { Overview, RunView } from '../../protocol.js';
 import { labelOf } from '../format.js';
-import { keyOf, useClosedWithDraft } from '../inbox/draft.js';
+import { keyOf, useClosedWithDraft } from '../inbox/gate-draft.js';
 import { GateForm } from '../inbox/gate-form.js';
 import { useKeys } from '../keyboard/keys.js';
 import { useLive } from '../api/live.js';
 import { Empty, Loading } from '../parts/states.js';
 import { go, hrefOf } from '../route.js';
 import { runPath } from '../api/request.js';
+import { Branch } from './branch/branch.js';
 import { Conditions } from './conditions.js';
 import { Cost } from './cost.js';
 import { Details } from './details.js';
@@ -31,7 +32,13 @@ function useGates(status: RunStatus): { run: RunStatus; gate: Gate }[] {
   );
 }
 
-function Run({ view, tab }: { view: RunView; tab?: string }) {
+interface Props {
+  tab?: string;
+  /** For the runs and the queue around this one. */
+  overview?: Overview;
+}
+
+function Run({ view, tab, overview }: Props & { view: RunView }) {
   const { status } = view;
   const tabs = tabsOf(view);
   const [planShown, setPlanShown] = useState(false);
@@ -47,9 +54,9 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
   const gates = useGates(status);
   return (
     <article class="page">
-      <Heading view={view} />
+      <Heading view={view} overview={overview} />
       <Progress view={view} />
-      <div class="columns run">
+      <div class={`columns run ${shown?.wide && gates.length === 0 ? 'wide' : ''}`}>
         {gates.length > 0 && (
           <aside class="asks stack">
             {gates.map(({ run, gate }) => {
@@ -94,6 +101,7 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
           </div>
         </div>
         <aside class="about card">
+          <Branch status={status} overview={overview} />
           <Details view={view} />
           <Conditions status={status} />
           <Cost status={status} />
@@ -103,9 +111,9 @@ function Run({ view, tab }: { view: RunView; tab?: string }) {
   );
 }
 
-export function RunPage({ id, tab }: { id: string; tab?: string }) {
+export function RunPage({ id, ...props }: Props & { id: string }) {
   const { data, failure } = useLive<RunView>(runPath(id));
-  if (data) return <Run view={data} tab={tab} />;
+  if (data) return <Run view={data} {...props} />;
   if (!failure) return <Loading />;
   // Any other failure is the whole board's, and is told above.
   return failure.kind === 'refused' ? (

@@ -3,11 +3,10 @@ import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../client/index.js';
 import { hasEnded, isHeld, takesMessages } from '../../../domain/run/status.js';
 import { act, useAttempt } from '../api/actions.js';
-import { endOf } from '../format.js';
 import { useKeys } from '../keyboard/keys.js';
 import { Dialog } from '../parts/dialog.js';
-import { TextForm } from '../parts/text-form.js';
 import { toast } from '../parts/toasts.js';
+import { MessageDialog } from './comments/send-dialog.js';
 
 const DONE = {
   pause: 'Nothing new starts until you resume. Edit nothing until this page says that you may.',
@@ -21,6 +20,7 @@ export function Steering({ status }: { status: RunStatus }) {
   const { busy, attempt } = useAttempt(toast);
   const [live, held] = [!hasEnded(status), isHeld(status)];
   const hears = live && takesMessages(status);
+  const restarts = (state === 'cancelled' || state === 'failed') && !status.givenUp;
   const close = () => setDialog(undefined);
   function steer(action: keyof typeof DONE) {
     close();
@@ -40,7 +40,7 @@ export function Steering({ status }: { status: RunStatus }) {
           <Pause /> Pause
         </button>
       )}
-      {(held || state === 'cancelled' || state === 'failed') && (
+      {(held || restarts) && (
         <button class="primary" onClick={() => steer('resume')}>
           <Play /> Resume
         </button>
@@ -50,18 +50,7 @@ export function Steering({ status }: { status: RunStatus }) {
           <CircleStop /> Cancel
         </button>
       )}
-      {dialog === 'tell' && (
-        <Dialog title="Message the agents" onClose={close}>
-          <TextForm
-            label="They get it in mid-turn where they can, and otherwise at their next turn"
-            button="Send"
-            tooLate={endOf(status)}
-            onSend={(text) =>
-              act(id, { do: 'tell', text }, 'The run has your message.').then(close)
-            }
-          />
-        </Dialog>
-      )}
+      {dialog === 'tell' && <MessageDialog status={status} onClose={close} />}
       {dialog === 'cancel' && (
         <Dialog title="Cancel this run?" onClose={close}>
           <p>Its agents stop now. You can resume it later, from its last checkpoint.</p>

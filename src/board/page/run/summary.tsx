@@ -1,14 +1,14 @@
 // A run's first tab: what came of it, its team, its task and its timeline.
-import type { RunStatus } from '../../../client/index.js';
 import { takingCommand } from '../../../domain/run/status.js';
 import { plural } from '../../../domain/text.js';
 import type { RunView } from '../../protocol.js';
 import { Markdown } from '../parts/lazy.js';
 import { Pill } from '../parts/marks.js';
-import { List } from '../parts/text.js';
-import { DeliveryLine } from './branch.js';
+import { List, Prose } from '../parts/text.js';
+import { DeliveryLine } from './branch/branch.js';
 import { Graph } from './lazy-parts.js';
 import { Proof } from './proof.js';
+import { Work } from './review/work.js';
 import { Timeline } from './timeline.js';
 
 function Checked({ verified, doubted }: { verified: boolean; doubted: boolean }) {
@@ -17,10 +17,11 @@ function Checked({ verified, doubted }: { verified: boolean; doubted: boolean })
   return <Pill state="passed" label="Verified" />;
 }
 
-function Result({ status }: { status: RunStatus }) {
+function Result({ view: { status, commitMessage } }: { view: RunView }) {
   const { result, parent, verifies } = status;
   if (!result) return null;
   const { files, insertions, deletions } = result.stat;
+  const body = commitMessage?.replace(/^.*/, '').trim();
   return (
     <>
       <section class="stack">
@@ -31,6 +32,7 @@ function Result({ status }: { status: RunStatus }) {
             {plural(files, 'file')} <ins>+{insertions}</ins> <del>−{deletions}</del>
           </span>
         </p>
+        {body && <blockquote class="prose">{body}</blockquote>}
         <DeliveryLine status={status} />
         {!parent && !verifies && !status.behind && !status.delivery && (
           <code class="command">{takingCommand(status)}</code>
@@ -46,21 +48,40 @@ function Result({ status }: { status: RunStatus }) {
   );
 }
 
+/** As it was typed: a task is as often code or a log as it is Markdown. */
+function WholeTask({ view: { spec } }: { view: RunView }) {
+  return (
+    <section class="task">
+      <h3>{spec.panel ? 'Question' : 'Task'}</h3>
+      <Prose>{spec.task.text}</Prose>
+      {spec.task.blob && <code class="command">git show {spec.task.blob} # the whole task</code>}
+      {spec.attachments && (
+        <small>Attached: {spec.attachments.map(({ name }) => name).join(', ')}</small>
+      )}
+    </section>
+  );
+}
+
 export function Summary({ view }: { view: RunView }) {
-  const { status, spec, report } = view;
-  if (report) return <Markdown source={report} />;
+  const { status, report, rounds } = view;
+  const worked = rounds.findLast(({ implementation }) => implementation);
+  if (report) {
+    return (
+      <div class="stack loose">
+        <WholeTask view={view} />
+        <Markdown source={report} />
+      </div>
+    );
+  }
   return (
     <div class="stack loose">
-      {status.result && status.proof && <Proof proof={status.proof} />}
-      <Result status={status} />
+      {status.result && status.proof && <Proof proof={status.proof} runId={status.id} />}
+      <Result view={view} />
       {status.subIssues.length > 0 && <Graph status={status} />}
       <List title="Warnings" items={status.warnings} />
+      <WholeTask view={view} />
+      {worked?.implementation && <Work round={worked.round} work={worked.implementation} />}
       <Timeline view={view} />
-      <section>
-        <h3>Task</h3>
-        <Markdown source={spec.task.text} />
-        {spec.task.blob && <code class="command">git show {spec.task.blob} # the whole task</code>}
-      </section>
     </div>
   );
 }

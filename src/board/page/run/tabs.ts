@@ -1,7 +1,7 @@
 import type { FunctionComponent } from 'preact';
 import { hasJudge } from '../../../domain/run/recipe.js';
 import type { RunView } from '../../protocol.js';
-import { Checks } from './checks.js';
+import { Checks } from './checks/checks.js';
 import { Changes } from './lazy-parts.js';
 import { Messages } from './messages.js';
 import { Output } from './output/output.js';
@@ -15,13 +15,15 @@ interface Tab {
   name: string;
   Content: FunctionComponent<PlanProps>;
   count?: number;
+  /** It needs the page's whole width. */
+  wide?: boolean;
 }
 
 export function tabsOf({ status, spec, rounds }: RunView): Tab[] {
   const findings = rounds.findLast(({ review }) => review)?.review?.findings.length;
   const ofChange: Tab[] = [
     { name: 'plan', Content: Plans },
-    { name: 'changes', Content: Changes },
+    { name: 'changes', Content: Changes, wide: true },
     { name: 'review', Content: Reviews, count: findings },
     { name: 'checks', Content: Checks, count: status.verification?.newFailures.length },
     { name: 'proof', Content: Proofs, count: status.proof?.doubts.length },
@@ -38,6 +40,6 @@ export function tabsOf({ status, spec, rounds }: RunView): Tab[] {
     { name: 'overview', Content: Summary },
     ...(status.template ? ofPanel : spec.verify ? ofGiven : ofChange),
     ...(team ? [{ name: 'messages', Content: Messages }] : []),
-    { name: 'output', Content: Output },
+    { name: 'output', Content: Output, wide: true },
   ];
 }

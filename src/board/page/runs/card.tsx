@@ -21,7 +21,17 @@ function whereItStands(run: Card): string {
   return round > 0 && stage !== 'plan' ? `${labelOf(stage)} · round ${round}` : labelOf(stage);
 }
 
-export function RunCard({ run }: { run: Card }) {
+/** What became of sub-issues that are not simply at work or done. */
+function setbacksOf({ state, paused, dropped, blocked }: Card): string {
+  const counts = { dropped, blocked, paused: state === 'paused' ? 0 : paused };
+  return Object.entries(counts)
+    .filter(([, count]) => count > 0)
+    .map(([what, count], index) => `${index > 0 ? count : plural(count, 'sub-issue')} ${what}`)
+    .join(', ');
+}
+
+export function RunCard({ run, excerpt }: { run: Card; excerpt?: string }) {
+  const setbacks = setbacksOf(run);
   return (
     <a class="card run-card" href={hrefOf('runs', run.id)}>
       <span class="row">
@@ -30,12 +40,15 @@ export function RunCard({ run }: { run: Card }) {
         ) : (
           <StatePill state={run.state} doubts={run.doubts} />
         )}
+        {run.asks > 0 && run.state === 'paused' && <Pill state="paused" />}
         {run.delivery && <Pill state={run.delivery} />}
         <span class="fact muted" title={run.repo}>
           <FolderGit2 /> <span class="truncate">{folderName(run.repo)}</span>
         </span>
       </span>
       <strong title={run.id}>{run.description}</strong>
+      {excerpt && <small class="truncate">{excerpt}</small>}
+      {setbacks && <small class="setbacks">{setbacks}</small>}
       <span class="track">
         {stepsOf(run, run.subIssues !== null).map(({ stage, state }) => (
           <i key={stage} class={`${state} ${stageTone(state, run.doubts)}`} />

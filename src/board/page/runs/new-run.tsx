@@ -1,68 +1,67 @@
-import type { TargetedKeyboardEvent } from 'preact';
-import { useRef, useState } from 'preact/hooks';
+import type { TargetedEvent, TargetedKeyboardEvent } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { isGitUrl } from '../../../domain/git-url.js';
-import type { NewRun, Overview } from '../../protocol.js';
+import type { Overview } from '../../protocol.js';
 import { useAttempt } from '../api/actions.js';
+import { useDraft } from '../drafts.js';
 import { labelOf } from '../format.js';
 import { submitOnCtrlEnter } from '../keyboard/keys.js';
+import { isLetter } from '../keyboard/typing.js';
 import { Dialog } from '../parts/dialog.js';
 import { Problem } from '../parts/states.js';
-import { isLetter } from '../keyboard/typing.js';
+import { Attachments, useAttachments } from './attachments.js';
 import { reposOf } from './filter.js';
+import {
+  type Fields,
+  FURTHER,
+  hasPlan,
+  type Kind,
+  KINDS,
+  requestFrom,
+  takesStopConditions,
+  type TextField,
+} from './new-run-fields.js';
 import { start } from './start.js';
-
-const KINDS = {
-  change: 'Takes the task to one reviewed, tested commit.',
-  split: 'Plans sub-issues, which work at once and are integrated on one branch.',
-  research: 'A panel looks into a question, and reports. Nothing is changed.',
-  review: 'A panel reviews the current change, a branch or a range. Nothing is changed.',
-  debug: 'A panel tests rival causes of a fault, and reports. Nothing is changed.',
-};
-type Kind = keyof typeof KINDS;
-
-/** Outlives the dialog, so that a stray Escape does not lose a long task. */
-let draft = '';
 
 /** A letter that comes this soon after the `n` that opened the dialog may be of the same word. */
 const SAME_WORD_MS = 400;
 
-function requestFrom(form: HTMLFormElement, kind: Kind): NewRun {
-  const fields = new FormData(form);
-  const text = (name: string) => (fields.get(name) as string | null)?.trim() || undefined;
-  const common = {
-    task: text('task') ?? '',
-    repo: text('repo') ?? '',
-    checkpoints: text('checkpoints'),
-    base: text('base'),
-    agent: text('agent'),
-    budget: text('budget') ? Number(text('budget')) : undefined,
-  };
-  if (kind !== 'change' && kind !== 'split') return { ...common, panel: { template: kind } };
-  const stopIf = text('stopIf')?.split(/\s*\n\s*/);
-  return { ...common, stopIf, split: kind === 'split', yes: fields.has('yes') };
-}
-
 export function NewRunDialog({ overview, onClose }: { overview: Overview; onClose: () => void }) {
-  const [kind, setKind] = useState<Kind>('change');
-  const [remote, setRemote] = useState(false);
-  const { busy, problem, attempt } = useAttempt();
+  const form = useRef<HTMLFormElement>(null);
+  const [fields, setFields] = useDraft<Fields>('new-run', { kind: 'change', repo: overview.cwd });
+  const { kind } = fields;
+  const attachments = useAttachments();
+  const { busy, problem, field: wrong, attempt } = useAttempt();
+  const [further, setFurther] = useState(FURTHER.some((name) => fields[name]));
+  useLayoutEffect(() => {
+    if (FURTHER.some((name) => name === wrong)) setFurther(true);
+    form.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus();
+  }, [wrong, further]);
+
   const openedAt = useRef(performance.now());
   const [unsure, setUnsure] = useState(false);
   function onTaskKey(event: TargetedKeyboardEvent<HTMLTextAreaElement>) {
     if (isLetter(event) && event.timeStamp - openedAt.current < SAME_WORD_MS) setUnsure(true);
     else if (!unsure) submitOnCtrlEnter(event);
   }
-  const changes = kind === 'change' || kind === 'split';
+  const bound = (name: TextField) => ({
+    value: fields[name] ?? '',
+    'aria-invalid': name === wrong,
+    onInput: ({ currentTarget }: TargetedEvent<HTMLInputElement | HTMLTextAreaElement>) =>
+      setFields({ ...fields, [name]: currentTarget.value }),
+  });
+
   return (
-    <Dialog title="New run" onClose={onClose}>
+    <Dialog title="New run" onClose={onClose} {...attachments.listeners}>
       <form
+        ref={form}
         class="stack"
         onSubmit={(event) => {
           event.preventDefault();
-          const request = requestFrom(event.currentTarget, kind);
           attempt(async () => {
-            await start('/runs', request);
-            draft = '';
+            await start('/runs', { ...requestFrom(fields), attach: await attachments.encoded() });
+            attachments.clear();
+            setFields(undefined);
             onClose();
           });
         }}
@@ -73,7 +72,7 @@ export function NewRunDialog({ overview, onClose }: { overview: Overview; onClos
               key={each}
               type="button"
               aria-pressed={each === kind}
-              onClick={() => setKind(each)}
+              onClick={() => setFields({ ...fields, kind: each })}
             >
               {labelOf(each)}
             </button>
@@ -82,30 +81,20 @@ export function NewRunDialog({ overview, onClose }: { overview: Overview; onClos
         <p class="muted small">{KINDS[kind]}</p>
         <label>
           Task
-          <textarea
-            name="task"
-            rows={5}
-            required
-            autofocus
-            defaultValue={draft}
-            onInput={(event) => (draft = event.currentTarget.value)}
-            onKeyDown={onTaskKey}
-          />
+          <textarea rows={5} required autofocus {...bound('task')} onKeyDown={onTaskKey} />
         </label>
+        <Attachments {...attachments} />
         <label>
           Repository
-          <input
-            name="repo"
-            list="repos"
-            required
-            defaultValue={overview.cwd}
-            onInput={(event) => setRemote(isGitUrl(event.currentTarget.value.trim()))}
-          />
+          <input list="repos" required {...bound('repo')} />
         </label>
-        {remote && (
+        {isGitUrl(fields.repo?.trim() ?? '') && (
           <label>
             Checkpoints, for workers on other machines
-            <input name="checkpoints" placeholder="origin, or a git URL. Default: as configured" />
+            <input
+              placeholder="origin, or a git URL. Default: as configured"
+              {...bound('checkpoints')}
+            />
           </label>
         )}
         <datalist id="repos">
@@ -113,23 +102,26 @@ export function NewRunDialog({ overview, onClose }: { overview: Overview; onClos
             <option key={repo} value={repo} />
           ))}
         </datalist>
-        <details>
+        <details open={further} onToggle={({ currentTarget }) => setFurther(currentTarget.open)}>
           <summary>More options</summary>
           <div class="stack">
-            <div class="thirds">
+            <div class="halves">
               <label>
-                Base <input name="base" placeholder="HEAD" />
+                Base <input placeholder="HEAD" {...bound('base')} />
               </label>
               <label>
-                Agent <input name="agent" placeholder="As configured" />
+                Agent <input placeholder="As configured" {...bound('agent')} />
               </label>
               <label>
-                Budget in USD <input name="budget" type="number" min="0.01" step="0.01" />
+                Budget in USD <input type="number" min="0.01" step="0.01" {...bound('budget')} />
+              </label>
+              <label>
+                Budget in tokens <input type="number" min="1" {...bound('budgetTokens')} />
               </label>
             </div>
-            {changes && (
+            {takesStopConditions(kind) && (
               <label>
-                Stop conditions, one a line <textarea name="stopIf" rows={2} />
+                Stop conditions, one a line <textarea rows={2} {...bound('stopIf')} />
               </label>
             )}
           </div>
@@ -141,9 +133,14 @@ export function NewRunDialog({ overview, onClose }: { overview: Overview; onClos
         )}
         <Problem text={problem} />
         <footer>
-          {changes && (
+          {hasPlan(kind) && (
             <label class="check">
-              <input name="yes" type="checkbox" /> Approve the first plan without me
+              <input
+                type="checkbox"
+                checked={Boolean(fields.yes)}
+                onChange={() => setFields({ ...fields, yes: !fields.yes })}
+              />
+              Approve the first plan without me
             </label>
           )}
           <button class="primary" aria-busy={busy}>

@@ -1,40 +1,69 @@
 import { SearchX } from 'lucide-preact';
-import { useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
+import type { Found } from '../../../client/index.js';
 import { hasEnded } from '../../../domain/run/status.js';
-import type { Card } from '../../protocol.js';
+import type { Card, Overview } from '../../protocol.js';
+import { useLive } from '../api/live.js';
 import { folderName } from '../format.js';
 import { moveFocus, useKeys } from '../keyboard/keys.js';
-import { Empty } from '../parts/states.js';
+import { Empty, Loading } from '../parts/states.js';
+import { queryOf } from '../route.js';
+import { LandingQueue } from '../run/branch/queue.js';
 import { RunCard } from './card.js';
-import { type Filter, type Group, GROUPS, matching, NO_FILTER, reposOf } from './filter.js';
+import {
+  type Filter,
+  type Group,
+  GROUPS,
+  matching,
+  NO_FILTER,
+  reposOf,
+  setFilter,
+} from './filter.js';
 import { Welcome } from './welcome.js';
 
 const PAGE = 240;
+const SEARCH_MS = 2000;
 
 interface Props {
-  runs: Card[];
+  overview: Overview;
   filter: Filter;
-  onFilter: (filter: Filter) => void;
   onNew: () => void;
 }
 
-function Cards({ title, runs }: { title: string; runs: Card[] }) {
-  const [most, setMost] = useState(PAGE);
+type Shown = Card & Found;
+
+/** The runs that have the words. The last answer stands until the next, so that typing does not flicker. */
+function useFound(runs: Card[], words: string): { found?: Shown[]; problem?: string } {
+  const q = words.trim();
+  const { data, failure } = useLive<Found[]>(q ? `/search${queryOf({ q })}` : null, SEARCH_MS);
+  const last = useRef<Found[]>(undefined);
+  last.current = q ? (data ?? last.current) : runs.map(({ id }) => ({ id }));
+  if (!last.current) return { problem: failure?.message };
+  const byId = new Map(last.current.map((each) => [each.id, each]));
+  const found = runs.flatMap((run) => (byId.has(run.id) ? { ...run, ...byId.get(run.id) } : []));
+  return { found, problem: failure?.kind === 'refused' ? failure.message : undefined };
+}
+
+function Cards({ title, runs, filter }: { title: string; runs: Shown[]; filter: Filter }) {
+  const { pages } = filter;
   if (runs.length === 0) return null;
   return (
     <section class="stack">
       <h3>{title}</h3>
       <div class="cards">
-        {runs.slice(0, most).map((run) => (
-          <RunCard key={run.id} run={run} />
+        {runs.slice(0, pages * PAGE).map((run) => (
+          <RunCard key={run.id} run={run} excerpt={run.excerpt} />
         ))}
       </div>
-      {runs.length > most && <button onClick={() => setMost(most + PAGE)}>Show more</button>}
+      {runs.length > pages * PAGE && (
+        <button onClick={() => setFilter({ ...filter, pages: pages + 1 })}>Show more</button>
+      )}
     </section>
   );
 }
 
-export function Runs({ runs, filter, onFilter, onNew }: Props) {
+export function Runs({ overview: { runs, queues }, filter, onNew }: Props) {
+  const { found, problem } = useFound(runs, filter.search);
   const search = useRef<HTMLInputElement>(null);
   useKeys({
     '/': () => search.current?.focus(),
@@ -43,7 +72,7 @@ export function Runs({ runs, filter, onFilter, onNew }: Props) {
   });
   if (runs.length === 0) return <Welcome onNew={onNew} />;
 
-  const shown = matching(runs, filter);
+  const shown = matching(found ?? [], filter);
   const repos = reposOf(runs).toSorted();
   const nameOf = (repo: string) =>
     repos.filter((other) => folderName(other) === folderName(repo)).length > 1
@@ -57,16 +86,17 @@ export function Runs({ runs, filter, onFilter, onNew }: Props) {
             <button
               key={group}
               aria-pressed={group === filter.group}
-              onClick={() => onFilter({ ...filter, group })}
+              onClick={() => setFilter({ ...filter, group })}
             >
-              {group} <span class="count">{matching(runs, { ...filter, group }).length}</span>
+              {group}{' '}
+              <span class="count">{matching(found ?? [], { ...filter, group }).length}</span>
             </button>
           ))}
         </div>
         <select
           aria-label="Repository"
           value={filter.repo}
-          onChange={(event) => onFilter({ ...filter, repo: event.currentTarget.value })}
+          onChange={(event) => setFilter({ ...filter, repo: event.currentTarget.value })}
         >
           <option value="">All repositories</option>
           {repos.map((repo) => (
@@ -81,14 +111,22 @@ export function Runs({ runs, filter, onFilter, onNew }: Props) {
           aria-label="Search"
           placeholder="Search"
           value={filter.search}
-          onInput={(event) => onFilter({ ...filter, search: event.currentTarget.value })}
+          onInput={(event) => setFilter({ ...filter, search: event.currentTarget.value })}
         />
       </search>
-      <Cards title="Under way" runs={shown.filter((run) => !hasEnded(run))} />
-      <Cards title="Ended" runs={shown.filter(hasEnded)} />
-      {shown.length === 0 && (
+      {queues
+        .filter(({ repo }) => !filter.search && (!filter.repo || repo === filter.repo))
+        .map((queue) => (
+          <div key={queue.repo + queue.onto} class="card padded">
+            <LandingQueue queue={queue} repoName={nameOf(queue.repo)} />
+          </div>
+        ))}
+      {(problem ?? !found) && <Loading problem={problem} />}
+      <Cards title="Under way" filter={filter} runs={shown.filter((run) => !hasEnded(run))} />
+      <Cards title="Ended" filter={filter} runs={shown.filter(hasEnded)} />
+      {found && shown.length === 0 && (
         <Empty icon={SearchX} title="No run matches" text="Try fewer words, or another state.">
-          <button onClick={() => onFilter(NO_FILTER)}>Show every run</button>
+          <button onClick={() => setFilter(NO_FILTER)}>Show every run</button>
         </Empty>
       )}
     </div>

@@ -2,20 +2,19 @@
 import type { CSSProperties } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import type { RunStatus } from '../../../../client/index.js';
-import { hasEnded } from '../../../../domain/run/status.js';
+import { hasEnded, treeOf } from '../../../../domain/run/status.js';
 import type { SubIssueStatus } from '../../../../domain/team/team.js';
 import { labelOf } from '../../format.js';
 import { Pill, toneOf } from '../../parts/marks.js';
 import { hrefOf } from '../../route.js';
 import { Condition } from '../conditions.js';
-import { arrange, BOX_WIDTH } from './layout.js';
+import { arrange, type Box, BOX_WIDTH, type Layout } from './layout.js';
 
 const HEIGHT = { bare: 88, condition: 22 };
 const LISTED_CONDITIONS = 4;
-const SMALLEST_ZOOM = 0.65;
+/** Any smaller, and its text is hard to read. */
+const SMALLEST_ZOOM = 0.9;
 const FRAME_WIDTH = 44;
-/** In less width than this, a list reads better than a drawing. */
-const NARROWEST = 480;
 
 /** Its own conditions, after the lead's that hold it back. */
 const conditionsOf = (lead: RunStatus, { key, stopConditions }: SubIssueStatus) => [
@@ -27,7 +26,10 @@ function nodeStateOf(lead: RunStatus, { key, state }: SubIssueStatus, child?: Ru
   const held = lead.gates.some(({ id }) =>
     lead.stopConditions.some((condition) => condition.id === id && condition.holds === key),
   );
-  if (held || child?.gates.length) return { state: 'waiting', label: 'Needs you' };
+  const asks = child && treeOf(child).some(({ gates }) => gates.length > 0);
+  if (held || asks) return { state: 'waiting', label: 'Needs you' };
+  // To its lead, any that ends with no commit has failed.
+  if (state === 'failed' && child && hasEnded(child)) return child;
   if (state !== 'running' && state !== 'waiting') return { state };
   if (hasEnded(lead)) return { state: 'stopped' };
   if (!child) return { state };
@@ -69,19 +71,19 @@ function Node({ lead, subIssue, style }: NodeProps) {
   );
 }
 
-function Drawn({ status, available }: { status: RunStatus; available: number }) {
-  const { subIssues } = status;
-  const boxes = subIssues.map((each) => {
-    const rows = Math.min(conditionsOf(status, each).length, LISTED_CONDITIONS);
+const boxesOf = (lead: RunStatus): Box[] =>
+  lead.subIssues.map((each) => {
+    const rows = Math.min(conditionsOf(lead, each).length, LISTED_CONDITIONS);
     return { key: each.key, after: each.after, height: HEIGHT.bare + rows * HEIGHT.condition };
   });
-  const { width, height, corners, edges } = useMemo(() => arrange(boxes), [JSON.stringify(boxes)]);
+
+function Drawn({ status, layout, zoom }: { status: RunStatus; layout: Layout; zoom: number }) {
+  const { subIssues } = status;
+  const { axis, width, height, corners, edges } = layout;
+  const boxes = boxesOf(status);
   const done = new Set(subIssues.filter(({ commit }) => commit).map(({ key }) => key));
-
-  const zoom = Math.max(SMALLEST_ZOOM, Math.min(1, (available - FRAME_WIDTH) / width));
-
   return (
-    <div class="graph" tabIndex={0}>
+    <div class="graph">
       <div style={{ width: `${width}px`, height: `${height}px`, zoom: String(zoom) }}>
         <svg width={width} height={height} aria-hidden>
           <marker
@@ -91,7 +93,7 @@ function Drawn({ status, available }: { status: RunStatus; available: number }) 
             refY={4}
             markerWidth={5}
             markerHeight={5}
-            orient="90"
+            orient={axis === 'y' ? '90' : '0'}
           >
             <path d="M0,0L8,4L0,8z" />
           </marker>
@@ -131,11 +133,20 @@ export function Graph({ status }: { status: RunStatus }) {
     if (frame.current) observer.observe(frame.current);
     return () => observer.disconnect();
   }, []);
+  const boxes = boxesOf(status);
+  const layouts = useMemo(
+    () =>
+      boxes.some(({ after }) => after.length > 0) ? [arrange(boxes, 'y'), arrange(boxes, 'x')] : [],
+    [JSON.stringify(boxes)],
+  );
+  // Downwards, or else to the right. A list reads better than a drawing that does not fit.
+  const zoomOf = ({ width }: Layout) => Math.min(1, (available - FRAME_WIDTH) / width);
+  const layout = layouts.find((each) => zoomOf(each) >= SMALLEST_ZOOM);
   return (
     <section ref={frame}>
       <h3>{template ? 'The panel' : 'Sub-issues'}</h3>
-      {available >= NARROWEST && subIssues.some(({ after }) => after.length > 0) ? (
-        <Drawn status={status} available={available} />
+      {layout ? (
+        <Drawn status={status} layout={layout} zoom={zoomOf(layout)} />
       ) : (
         <div class="graph unlinked">
           {subIssues.map((subIssue) => (

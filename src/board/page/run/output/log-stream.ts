@@ -1,70 +1,86 @@
-// Follows a run's log, and keeps its end.
-import { useEffect, useState } from 'preact/hooks';
-import type { LogEntry } from '../../../../client/index.js';
+// Reads a run's log, or a part of it, as it comes.
+import { useEffect, useRef, useState } from 'preact/hooks';
+import type { LogEntry, LogOptions } from '../../../../client/index.js';
 import type { Refusal } from '../../../protocol.js';
+import { asRequestError, request, RequestError, runPath } from '../../api/request.js';
 import { useVisible } from '../../hooks.js';
-import { asRequestError, request, runPath, RequestError } from '../../api/request.js';
-import { tailOf } from './log-tail.js';
+import { queryOf } from '../../route.js';
+import { LogLines } from './log-lines.js';
 
 const DRAW_MS = 100;
 const RETRY_MS = 2000;
 
+export interface LogPart extends Omit<LogOptions, 'signal'> {
+  id: string;
+  /** Leaves out the commands, with their output, whose line this matches. */
+  skip?: RegExp;
+}
+
 interface Log {
-  entries?: LogEntry[];
-  /** How many came before those that are kept. */
-  dropped: number;
+  /** It grows in place. */
+  lines?: LogLines;
   problem?: string;
 }
 
-async function readLog(id: string, signal: AbortSignal, onGrown: (log: Log) => void) {
-  const { body } = await request(`${runPath(id)}/logs`, { signal });
+async function readLog(
+  { id, skip, ...options }: LogPart,
+  signal: AbortSignal,
+  onGrown: (lines: LogLines) => void,
+) {
+  const { body } = await request(`${runPath(id)}/logs${queryOf(options)}`, { signal });
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();
-  let [entries, count, rest] = [[] as LogEntry[], 0, ''];
-  for (;;) {
-    onGrown({ entries, dropped: count - entries.length });
-    const chunk = await reader?.read();
-    if (!chunk || chunk.done) return;
-    const lines = (rest + chunk.value).split('\n');
-    rest = lines.pop() ?? '';
-    const more = lines.map((line) => JSON.parse(line) as LogEntry | Refusal);
-    for (const each of more) if ('error' in each) throw new RequestError('refused', each.error);
-    count += more.length;
-    entries = tailOf([...entries, ...(more as LogEntry[])]);
+  const lines = new LogLines();
+  let [rest, skipping] = ['', false];
+  // One that is followed may have nothing to send for a long time.
+  if (options.follow) onGrown(lines);
+  for (let chunk; (chunk = await reader?.read()) && !chunk.done;) {
+    const texts = (rest + chunk.value).split('\n');
+    rest = texts.pop() ?? '';
+    for (const text of texts) {
+      const entry = JSON.parse(text) as LogEntry | Refusal;
+      if ('error' in entry) throw new RequestError('refused', entry.error);
+      if (entry.type === 'action') skipping = skip?.test(entry.text) ?? false;
+      if (!skipping) lines.add(entry);
+    }
+    if (lines.count > 0) onGrown(lines);
   }
+  return lines;
 }
 
-/** The stream ends with the run, so a run that is resumed needs another. */
-export function useLog(id: string, live: boolean): Log {
-  const [log, setLog] = useState<Log>({ dropped: 0 });
-  const visible = useVisible();
+/** For a component that keeps to one part. A run that ends or is resumed is read again. */
+export function useLog(part: LogPart): Log {
+  const [log, setLog] = useState<Log>({});
+  const latest = useRef(log);
+  // A browser gives all its tabs six connections to the board, so a hidden one holds none.
+  const rests = !useVisible() && part.follow;
   useEffect(() => {
-    // A browser gives all its tabs six connections to the board, so a hidden one holds none.
-    if (!visible) return undefined;
+    if (rests) return undefined;
     const leaving = new AbortController();
     let drawing: number | undefined;
-    let latest: Log = { dropped: 0 };
-    // A long log comes in hundreds of chunks, and only its end stays on the page.
+    // A long log comes in hundreds of chunks.
     function show(next: Log) {
-      latest = next;
+      latest.current = next;
       drawing ??= window.setTimeout(() => {
         drawing = undefined;
-        // A new stream starts from nothing, which should not blank what is there.
-        setLog((last) =>
-          last.entries?.length && !latest.entries?.length
-            ? { ...last, problem: latest.problem }
-            : latest,
-        );
+        setLog(latest.current);
       }, DRAW_MS);
     }
+    // A new reading starts from nothing, which should not blank what is there.
+    function onGrown(lines: LogLines) {
+      if (lines.count >= (latest.current.lines?.count ?? 0)) show({ lines });
+    }
     function read() {
-      readLog(id, leaving.signal, show).catch((error: unknown) => {
-        if (leaving.signal.aborted) return;
-        show({ ...latest, problem: asRequestError(error).message });
-        setTimeout(read, RETRY_MS);
-      });
+      readLog(part, leaving.signal, onGrown).then(
+        (lines) => show({ lines }),
+        (error: unknown) => {
+          if (leaving.signal.aborted) return;
+          show({ ...latest.current, problem: asRequestError(error).message });
+          setTimeout(read, RETRY_MS);
+        },
+      );
     }
     read();
     return () => leaving.abort();
-  }, [id, live, visible]);
+  }, [part.follow, rests]);
   return log;
 }

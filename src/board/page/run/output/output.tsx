@@ -1,46 +1,45 @@
 // What the run's agents and checks print, as they print it.
 import { SquareTerminal } from 'lucide-preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
 import { hasEnded } from '../../../../domain/run/status.js';
 import type { RunView } from '../../../protocol.js';
-import { timeOf } from '../../format.js';
-import { Empty, Loading, Problem } from '../../parts/states.js';
-import { useLog } from './log-stream.js';
+import { useKeys } from '../../keyboard/keys.js';
+import { Empty } from '../../parts/states.js';
+import { setQuery, useRoute } from '../../route.js';
+import { Log } from '../lazy-parts.js';
 
 export function Output({ view: { status } }: { view: RunView }) {
-  const { entries, dropped, problem } = useLog(status.id, !hasEnded(status));
-  const box = useRef<HTMLDivElement>(null);
-  const following = useRef(true);
-  useLayoutEffect(() => {
-    if (following.current) box.current?.scrollTo(0, box.current.scrollHeight);
-  }, [entries]);
-
-  if (!entries?.length) {
-    if (problem || !entries) return <Loading problem={problem} />;
-    const text = 'What the agents and checks print appears here as it comes.';
-    return <Empty icon={SquareTerminal} title="No output yet" text={text} />;
-  }
+  const chosen = useRoute().query.get('round') ?? '';
+  const follow = !hasEnded(status);
+  useKeys({ '/': () => document.querySelector<HTMLElement>('.log-tools input')?.focus() });
+  const empty = follow ? (
+    <Empty
+      icon={SquareTerminal}
+      title="No output yet"
+      text="What the agents and checks print appears here as it comes."
+    />
+  ) : (
+    <Empty icon={SquareTerminal} title="No output" text="Nothing was printed." />
+  );
   return (
-    <div class="stack">
-      <Problem text={problem} />
-      <div
-        ref={box}
-        class="log"
-        role="log"
-        tabIndex={0}
-        onScroll={({ currentTarget: { scrollTop, clientHeight, scrollHeight } }) => {
-          following.current = scrollTop + clientHeight > scrollHeight - 40;
-        }}
-      >
-        {dropped > 0 && <p class="muted">For the earlier output: quintet logs {status.id}</p>}
-        {entries.map(({ at, source, type, text }, index) => (
-          <div key={dropped + index} class={type}>
-            <time>{timeOf(at)}</time>
-            <b class="truncate">{source !== entries[index - 1]?.source && source}</b>
-            <span>{text}</span>
-          </div>
-        ))}
-      </div>
-    </div>
+    <Log
+      key={chosen}
+      part={{ id: status.id, follow, round: chosen ? Number(chosen) : undefined }}
+      empty={empty}
+    >
+      {status.round > 0 && !status.verifies && (
+        <select
+          aria-label="Round"
+          value={chosen}
+          onChange={({ currentTarget }) => setQuery({ round: currentTarget.value })}
+        >
+          <option value="">All rounds</option>
+          {Array.from({ length: status.round + 1 }, (_, round) => (
+            <option key={round} value={String(round)}>
+              {round > 0 ? `Round ${round}` : 'Before round 1'}
+            </option>
+          ))}
+        </select>
+      )}
+    </Log>
   );
 }

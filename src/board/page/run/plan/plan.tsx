@@ -1,6 +1,7 @@
 import { ListChecks } from 'lucide-preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { allowances, forgeName } from '../../../../domain/forge/forge.js';
+import { causeOfPlan } from '../../../../domain/review/story.js';
 import type { RunView } from '../../../protocol.js';
 import { Empty } from '../../parts/states.js';
 import { List, Prose, Text } from '../../parts/text.js';
@@ -60,13 +61,6 @@ function PlanContext({ view }: { view: RunView }) {
   );
 }
 
-/** The decision that sent the plan back, so that the changes can be held against it. */
-function Cause({ view: { events } }: { view: RunView }) {
-  const planned = events.findLastIndex(({ kind, stage }) => kind === 'handoff' && stage === 'plan');
-  const cause = events.slice(0, planned).findLast(({ kind }) => kind === 'decision');
-  return cause ? <blockquote>{cause.text}</blockquote> : null;
-}
-
 export interface PlanProps {
   view: RunView;
   /** Hears whether the latest revision is on the page, since no other can be approved. */
@@ -85,6 +79,8 @@ function Revisions({ view, onPlanShown }: PlanProps) {
   if (!plan) {
     return <Empty icon={ListChecks} title="No plan yet" text="It comes after the exploration." />;
   }
+  // The decision that sent the plan back, so that the changes can be held against it.
+  const cause = index > 0 && causeOfPlan(view.events, plans.length - 1 - index);
   const before = sectionsOf((marked && plans[index - 1]) || plan);
   return (
     <div class="plan stack loose">
@@ -108,7 +104,7 @@ function Revisions({ view, onPlanShown }: PlanProps) {
       {index < plans.length - 1 && (
         <p class="notice">Revision {expiredPlans + plans.length} has replaced this.</p>
       )}
-      {index > 0 && index === plans.length - 1 && <Cause view={view} />}
+      {cause && <blockquote class="prose">{cause.text}</blockquote>}
       {Object.entries(sectionsOf(plan)).map(([title, texts]) => (
         <List
           key={title}

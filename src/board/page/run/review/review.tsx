@@ -1,40 +1,14 @@
+// What the implementer and the reviewer said to each other, round by round.
 import { ScanSearch } from 'lucide-preact';
 import type { Review } from '../../../../client/index.js';
 import { checklistWith } from '../../../../domain/handoffs/checklist.js';
+import { notesOf } from '../../../../domain/review/findings.js';
 import type { RunView } from '../../../protocol.js';
 import { Pill, Tick } from '../../parts/marks.js';
 import { Empty } from '../../parts/states.js';
 import { List, Prose, Text } from '../../parts/text.js';
-import { type Note, notesOf } from './findings.js';
-
-export function FindingNote({ note }: { note: Note }) {
-  const { id, path, line, problem, fix, why, round, open, answer } = note;
-  return (
-    <details class={`finding ${open ? 'open' : ''}`} open={open}>
-      <summary>
-        <Pill state={open ? 'failed' : 'fixed'} label={open ? id : `${id} resolved`} />
-        <span>
-          <Text>{problem}</Text>
-        </span>
-      </summary>
-      <dl>
-        {Object.entries({
-          Where: `\`${path}${line ? `:${line}` : ''}\`, as of round ${round}`,
-          Fix: fix,
-          Why: why,
-          ...(answer && { Answer: `${answer.status}: ${answer.note}` }),
-        }).map(([label, text]) => (
-          <div key={label}>
-            <dt>{label}</dt>
-            <dd class="prose">
-              <Text>{text}</Text>
-            </dd>
-          </div>
-        ))}
-      </dl>
-    </details>
-  );
-}
+import { Findings } from './finding.js';
+import { Work } from './work.js';
 
 export function Verdict({ round, review }: { round: number; review: Review }) {
   return (
@@ -59,40 +33,69 @@ const judged = (pass: boolean, what: string, why: string) => (
   </span>
 );
 
-export function Reviews({ view: { rounds, spec } }: { view: RunView }) {
-  const [latest, ...earlier] = rounds
-    .flatMap(({ round, review }) => (review ? { round, review } : []))
-    .toReversed();
-  if (!latest) {
-    return <Empty icon={ScanSearch} title="No review yet" text="It follows the implementer." />;
-  }
-  const items = checklistWith(spec.reviewItems);
-  const { checklist, rulings, nits } = latest.review;
+function Checklist({ checklist, items }: Pick<Review, 'checklist'> & { items: string[] }) {
+  const passed = checklist.filter(({ pass }) => pass).length;
+  if (checklist.length === 0) return null;
   return (
-    <div class="stack loose">
-      <Verdict {...latest} />
-      <List
-        title="Findings"
-        kind="rows"
-        items={notesOf(rounds).map((note) => (
-          <FindingNote key={note.id} note={note} />
+    <details open={passed < checklist.length}>
+      <summary>
+        The checklist: {passed} of {checklist.length} pass
+      </summary>
+      <ul class="rows">
+        {checklist.map(({ item, pass, note }) => (
+          <li key={item}>{judged(pass, items[item - 1] ?? `Item ${item}`, note)}</li>
         ))}
-      />
-      <List
-        title="Checklist"
-        kind="rows"
-        items={checklist.map(({ item, pass, note }) =>
-          judged(pass, items[item - 1] ?? `Item ${item}`, note),
-        )}
-      />
+      </ul>
+    </details>
+  );
+}
+
+function RoundReview({ view, round, review }: { view: RunView; round: number; review: Review }) {
+  const { rulings, wrongTests = [], nits, checklist, docs } = review;
+  const standing = new Map(notesOf(view.rounds).map((note) => [note.id, note]));
+  // In this review's words, and with what became of it.
+  const notes = review.findings.map((finding) => {
+    const last = standing.get(finding.id);
+    return {
+      ...finding,
+      round,
+      open: last?.open ?? false,
+      answer: last?.round === round ? last.answer : undefined,
+    };
+  });
+  return (
+    <>
+      <Verdict round={round} review={review} />
+      <Findings title="Findings" notes={notes} runId={view.status.id} />
       <List
         title="Rulings"
         kind="rows"
         items={rulings.map(({ on, accepted, why }) => judged(accepted, on, why))}
       />
+      <List
+        title="Tests ruled wrong"
+        items={wrongTests.map(({ test, quote, why }) => `${test}: ${why} The plan says: ${quote}`)}
+      />
+      <List title="Documentation" items={docs ? [docs.why] : []} />
       <List title="Nits" items={nits} />
-      {earlier.map((each) => (
-        <Verdict key={each.round} {...each} />
+      <Checklist checklist={checklist} items={checklistWith(view.spec.reviewItems)} />
+    </>
+  );
+}
+
+/** The latest first. */
+export function Reviews({ view }: { view: RunView }) {
+  const rounds = view.rounds.filter(({ review, implementation }) => review ?? implementation);
+  if (rounds.length === 0) {
+    return <Empty icon={ScanSearch} title="No review yet" text="It follows the implementer." />;
+  }
+  return (
+    <div class="rounds">
+      {rounds.toReversed().map(({ round, review, implementation }) => (
+        <section key={round} class="stack loose" aria-label={`Round ${round}`}>
+          {review && <RoundReview view={view} round={round} review={review} />}
+          {implementation && <Work round={round} work={implementation} />}
+        </section>
       ))}
     </div>
   );
