@@ -13,6 +13,7 @@ import { addMemoryCommands } from './commands/memory.js';
 import { addReadingCommands } from './commands/reading.js';
 import { addRunningCommands } from './commands/running.js';
 import { addUpkeepCommands } from './commands/upkeep.js';
+import { addTakeoverCommand } from './commands/takeover.js';
 import { addVerifyCommand } from './commands/verify.js';
 import { EXIT } from './define.js';
 import { acceptShortIds } from './run-ids.js';
@@ -33,6 +34,7 @@ export function createProgram(): Command {
   addReadingCommands(program.commandsGroup('Read:'));
   addBoardCommand(program.commandsGroup('Decide:'));
   addDecidingCommands(program);
+  addTakeoverCommand(program);
   addMemoryCommands(program);
   addUpkeepCommands(program.commandsGroup('Cost and disk:'));
   addMachineCommands(program.commandsGroup('Set up:'));

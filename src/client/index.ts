@@ -33,3 +33,4 @@ export type { ChangePart } from '../domain/review/parts.js';
 export type { Found } from '../domain/review/search.js';
 export type { Change } from './reading/change.js';
 export type { LogOptions } from './reading/logs.js';
+export type { Takeover } from '../request/takeover.js';

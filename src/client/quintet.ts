@@ -33,6 +33,7 @@ import { openRuns, statusOfTree, withTree } from './reading/status.js';
 import { RecordCache, type ShownRun } from './history/record-cache.js';
 import { start, type Started } from './control/starting.js';
 import * as steer from './control/steering.js';
+import type { TakingOver, Work } from './control/taking-over.js';
 import type { Turn } from './control/taking-turns.js';
 
 export interface QuintetOptions {
@@ -281,6 +282,12 @@ export class Quintet {
   /** Edit a checkout only once its run's `state` is `paused`, which `wait` waits for. */
   pause(id: string, options: steer.Pausing = {}): Promise<Decided> {
     return steer.pause(this.backend, id, options);
+  }
+
+  /** Pauses a run, calls `work` once its checkout is the person's to edit, and then hands it back. */
+  async takeOver(id: string, work: Work, options: TakingOver = {}): Promise<RunStatus> {
+    const { takeOver } = await import('./control/taking-over.js');
+    return takeOver(this.backend, id, work, options);
   }
 
   /** Lets a paused run go on, or continues a cancelled or failed one from its last checkpoint. */

@@ -16,6 +16,8 @@ import type { Repository } from '../git/repository.js';
 import { type AttachmentSource, readAttachments, storeAttachments } from './attachments/attach.js';
 import { readConfig, sandboxIn } from './files/config-file.js';
 import { asModelsTask } from './model-request.js';
+import { missingFileNotices } from './repository/named-files.js';
+import { inputFilesOf } from './request.js';
 
 /** A place in the branch's files, with what is to be done there. */
 export interface LineComment {
@@ -156,6 +158,13 @@ export async function buildFollowUp(
   const follows = { id, first, after, byPerson, amend, tip: tip.commit, pushed };
   const own = { id: branch.nextId, base: before.base, startedAt, task, follows };
   const spec = followUpSpec(before, latest, own);
+  const inputs = [...inputFilesOf({ attach: request.attach }), ...kept.map(({ name }) => name)];
+  const missing = await missingFileNotices(text, spec, {
+    git: repo.git,
+    tree: tip.tree,
+    inputs,
+    env: repo.env,
+  });
   const ticked = { decision: 'Allowed in advance.', by: 'a tick in the task', at: startedAt };
   const stopConditions = [
     // One that is given again is open again.
@@ -171,6 +180,7 @@ export async function buildFollowUp(
     },
     notices: [
       ...unreadNotice(words, written.length - stopIf.length),
+      ...missing,
       ...lost.map(
         ({ name }) => `The attachment ${name} is no longer kept. To give it again: --attach`,
       ),

@@ -52,7 +52,5 @@ export function unplannedSection(spec: RunSpec, state: TurnState): string {
   return section(
     'If the task needs a plan',
     "No planner has seen it. If it is large, or leaves a choice that is the person's, change nothing and say why in `needsPlan`.",
-    !state.plan?.kind &&
-      'Otherwise give its `kind`: `fix` or `feature` if the code will behave differently, which needs a test that is red without your change; else `refactor`, `docs` or `chore`, as for a typo.',
   );
 }

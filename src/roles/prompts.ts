@@ -11,6 +11,7 @@ import { type Briefing, prompt } from './frame.js';
 import { commitsSection, verdictsSection } from './given-change-sections.js';
 import { bullets, section } from './markup.js';
 import { doubtsSection, proofEvidenceSection, proofNoticeSection } from './proof-sections.js';
+import { kindSection } from './starting-sections.js';
 import { portingSection } from './porting.js';
 import {
   type Change,
@@ -97,6 +98,7 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
     ),
     spec.follows ? followUpSection(state) : reworkSection(state),
     unplannedSection(spec, state),
+    kindSection(state),
     section(
       `What to mend in round ${state.round}`,
       findings.length > 0 && `The reviewer: ${state.previous?.review?.summary}`,

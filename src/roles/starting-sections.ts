@@ -1,6 +1,7 @@
 // The parts of prompts about what the person gave a run beside its task.
 import type { AttachedFile } from '../domain/run/attachments.js';
 import type { RunSpec } from '../domain/run/spec.js';
+import type { TurnState } from '../domain/run/turn-state.js';
 import { bullets, section } from './markup.js';
 
 export function attachmentsSection(files: AttachedFile[] = []): string {
@@ -18,5 +19,14 @@ export function uncommittedSection({ uncommitted, follows }: RunSpec): string {
   return section(
     "The person's uncommitted work",
     `The run starts from edits that the person had not committed: \`git show ${uncommitted.commit}\` shows them. They are part of the change, and are checked and committed with the rest, under one message. The person wants them, so they are within the plan, and are to be kept unless the task or a defect requires otherwise.`,
+  );
+}
+
+/** For the implementer. */
+export function kindSection({ plan }: TurnState): string {
+  if (plan?.kind) return '';
+  return section(
+    'The kind of change',
+    'The plan does not say, so give it in `kind`: `fix` or `feature` if the code will behave differently, which needs a test that is red without your change; else `refactor`, `docs` or `chore`, as for a typo.',
   );
 }

@@ -21,7 +21,7 @@ export interface Signals {
   clearStopCondition: { id: string; decision: string };
   answerGate: { gate: string; choice: string; note?: string; answers?: Record<string, string> };
   tell: { text: string };
-  pause: object;
+  pause: { takeover?: true };
   resume: object;
 }
 

@@ -1,32 +1,12 @@
 // The CLI on a real terminal, which tmux provides.
-import path from 'node:path';
-import { describe, expect, test } from '@jest/globals';
-import { execa } from 'execa';
-import which from 'which';
-import { shellWord } from '../../src/domain/text.js';
+import { expect, test } from '@jest/globals';
 import { doubted } from '../support/proofs.js';
-import { atEnd, scratchDir, until } from '../support/scratch.js';
-import { CLI, World } from '../support/world.js';
+import { until } from '../support/scratch.js';
+import { openTerminal, withTmux } from '../support/terminal.js';
+import { World } from '../support/world.js';
 
 const world = World.shared();
-const program = which.sync('tmux', { nothrow: true });
-const withTmux = program || process.env.CI ? describe : describe.skip;
-
-async function terminal(args: string[]) {
-  const socket = path.join(scratchDir(), 'tmux');
-  const tmux = (...words: string[]) =>
-    execa(program!, ['-S', socket, ...words], { env: world.env, extendEnv: false });
-  const command = [process.execPath, CLI, ...args].map(shellWord).join(' ');
-  await tmux('new-session', '-d', '-x', '100', '-y', '80', `${command}; echo "exit $?"; read line`);
-  atEnd(() => tmux('kill-server'));
-  const screen = async () => (await tmux('capture-pane', '-p')).stdout;
-  return {
-    screen,
-    press: (...keys: string[]) => tmux('send-keys', ...keys),
-    shows: (text: string) =>
-      until(`the screen shows "${text}"`, async () => (await screen()).includes(text)),
-  };
-}
+const terminal = (args: string[]) => openTerminal(world.env, args);
 
 withTmux('on a terminal (needs tmux)', () => {
   test('asks at each gate, and shows the live action and cost', async () => {

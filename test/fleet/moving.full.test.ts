@@ -42,6 +42,7 @@ describe('a turn that is cut short', () => {
     const run = await cluster.run(remote.url, { script, config, request: { task, attach } });
     const { pid, cwd } = await run.agent.called('implementer');
     await until('it has written', () => existsSync(path.join(cwd, 'empty')));
+    await expect(client.takeOver(run.id, async () => true)).rejects.toThrow(`host ${first.name}`);
 
     const second = await host();
     expect(await first.end('SIGTERM')).toBe(0);

@@ -301,6 +301,18 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     return [status.id];
   },
 
+  async 'quick-taken-over'() {
+    const asks = { raw: { summary: 'Large.', needsPlan: 'It is large.' } };
+    const script = { implementer: [asks, { holdUntil: 'go' }] };
+    const run = await world.start({ script, request: { quick: true } });
+    await run.agent.called('implementer', 2);
+    await client.takeOver(run.id, async ({ dir }) => Boolean(writeFiles(dir, { own: 'Mine\n' })), {
+      onWaiting: () => run.agent.release('go'),
+    });
+    expect(standing(await run.wait())).toBe('done');
+    return [run.id];
+  },
+
   async landing() {
     const repo = makeRepo();
     const edits = (text: string) => does(`echo ${text} > README.md`, `feat: ${text}`);

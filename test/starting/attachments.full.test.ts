@@ -39,7 +39,10 @@ test('they outlive their originals, reach sub-issues and follow-ups, and are not
   }
 
   const more = png();
-  const next = await client.followUp(id, { text: 'More', attach: [saved('pasted.png', more)] });
+  saved('draft.txt', 'x', repo);
+  const text = 'More, as in crash.log and draft.txt';
+  const next = await client.followUp(id, { text, attach: [saved('pasted.png', more)] });
+  expect(next.notices).toEqual([expect.stringContaining('draft.txt, which the branch lacks')]);
   expect(standing(await client.wait(next.status.id))).toBe('done');
   expect(contentsFor(agent.calls().at(-1)!)).toEqual([log, image, more]);
 });

@@ -81,7 +81,8 @@ describe('--plan', () => {
   const markdown = '# Plan: Add the file\n\n## Steps\n\n1. Write change.txt, in lower case.\n';
 
   test('Markdown from stdin needs no task, and reaches the agents whole once it is approved', async () => {
-    const { agent, repo, config } = world.arrange();
+    const script = { implementer: [{ output: { kind: 'chore' } }] };
+    const { agent, repo, config } = world.arrange({ script });
     const { stdout, exitCode } = await world.cli(
       ['run', '--plan', '-', '--repo', repo, '--config', config, '--json'],
       { input: `${markdown}\n## Stop conditions\n\n- A table is dropped\n` },
@@ -96,6 +97,7 @@ describe('--plan', () => {
     expect(standing(await client.wait(id))).toBe('done');
     expect(agent.roles()).toEqual(['implementer', 'reviewer']);
     for (const { prompt } of agent.calls()) expect(prompt).toContain(markdown);
+    expect((await client.show(id)).plans).toMatchObject([{ kind: 'chore' }]);
   });
 
   test('revise gives it to a planner, who is not asked to split', async () => {

@@ -15,6 +15,7 @@ import {
   explorationSchema,
   type Implementation,
   implementationSchema,
+  implementationWithKindSchema,
   planSchema,
   planVerdictSchema,
   reviewSchema,
@@ -86,9 +87,10 @@ export async function implement(deps: ChangeDeps, { spec, state }: TurnInput) {
     conditions: state.conditions,
     isSubIssue: spec.parent !== null,
   };
+  const planned = given.plan.kind ? implementationSchema : implementationWithKindSchema;
   const schema: z.ZodType<Implementation> = mayAskForPlan(spec, state)
     ? unplannedImplementationSchema
-    : implementationSchema;
+    : planned;
   const said = await takeTurn(deps, state, {
     role: 'implementer',
     schema,

@@ -130,17 +130,22 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
   throw new InputError(`The id "${request.id}" has been used before. Choose another --id.`);
 }
 
-/** Starts an ended run again from its state, which a worker recovers by replaying the history. */
-export async function restart(backend: Backend, id: string): Promise<RunStatus> {
+/** A run's spec and present state, which a worker recovers by replaying the history. */
+export async function savedRun(backend: Backend, id: string): Promise<RunInput> {
   const temporal = await backend.connect('worker');
   const query = { execution: { workflowId: id }, query: { queryType: STATE_QUERY } };
   const answer = await temporal
     .call('queryWorkflow', query, AbortSignal.timeout(QUERY_PATIENCE_MS))
     .catch((error: unknown) => {
       throw new QuintetError(
-        `Resuming needs a worker, and none answered. Start one, and try again. (${messageOf(error)})`,
+        `This needs a worker, and none answered. Start one, and try again. (${messageOf(error)})`,
       );
     });
-  const input = known(decode<RunInput>(answer.queryResult?.payloads?.[0]), 'state');
+  return known(decode<RunInput>(answer.queryResult?.payloads?.[0]), 'state');
+}
+
+/** Starts an ended run again from its state. */
+export async function restart(backend: Backend, id: string): Promise<RunStatus> {
+  const input = await savedRun(backend, id);
   return (await execute(backend, input)) ?? (await requireRun(backend, id)).status;
 }

@@ -12,6 +12,7 @@ import {
   isHeld,
   type RunStatus,
   takesMessages,
+  treeOf,
 } from '../../domain/run/status.js';
 import type { Signals } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
@@ -160,11 +161,18 @@ export interface Pausing {
   wait?: boolean;
   /** Hears that there is something to wait for. */
   onWaiting?: (status: RunStatus) => void;
+  /** Ends the wait, which then rejects with its reason. */
+  signal?: AbortSignal;
 }
 
-export async function pause(backend: Backend, id: string, options: Pausing): Promise<Decided> {
+export async function pause(
+  backend: Backend,
+  id: string,
+  options: Pausing,
+  argument: Signals['pause'] = {},
+): Promise<Decided> {
   await liveRun(backend, id);
-  const decided = await send(backend, id, 'pause', {});
+  const decided = await send(backend, id, 'pause', argument);
   if (!options.wait || decided.decision === 'queued') return decided;
 
   let status: RunStatus = decided;
@@ -172,6 +180,7 @@ export async function pause(backend: Backend, id: string, options: Pausing): Pro
   // Each sub-issue has a history of its own, so following this run's would miss theirs.
   while (isHeld(status) && isStillWorking(status)) {
     await sleep(PAUSE_POLL_MS);
+    options.signal?.throwIfAborted();
     await backend.revive();
     status = await statusOfTree(backend, id);
   }
@@ -181,8 +190,20 @@ export async function pause(backend: Backend, id: string, options: Pausing): Pro
   return { ...status, decision: 'taken' };
 }
 
+/** Held for as long as a person's program has the run's work checkout. */
+export const takeoverLock = ({ options }: Backend, id: string) => options.home.run(id, 'takeover');
+
+async function requireNoTakeover(backend: Backend, id: string): Promise<void> {
+  const { isHeld: isLocked } = await import('../../local/process/lock.js');
+  const tree = treeOf(await statusOfTree(backend, id));
+  const taken = tree.find((run) => isLocked(takeoverLock(backend, run.id)));
+  if (!taken) return;
+  throw new QuintetError(`${taken.id} is taken over in another terminal. Exit there first.`);
+}
+
 export async function resume(backend: Backend, id: string): Promise<Decided> {
   requirePerson(backend);
+  await requireNoTakeover(backend, id);
   const { state, parent, key } = (await requireRun(backend, id)).status;
   if (state !== 'cancelled' && state !== 'failed') {
     await liveRun(backend, id);

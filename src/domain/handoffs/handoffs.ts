@@ -94,12 +94,16 @@ export const implementationSchema = z.object({
   remember,
 });
 
+/** For an implementer whose plan states no kind. */
+export const implementationWithKindSchema = implementationSchema.extend({
+  kind: planSchema.shape.kind,
+});
+
 /** For an implementer whose task is its own plan. */
-export const unplannedImplementationSchema = implementationSchema.extend({
+export const unplannedImplementationSchema = implementationWithKindSchema.extend({
   needsPlan: optional(z.string().trim()).describe(
     'Why the task is too large or too unclear to do with no plan. Usually null',
   ),
-  kind: planSchema.shape.kind,
 });
 
 export const reviewSchema = z.object({

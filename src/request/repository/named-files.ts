@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { shellWord } from '../../domain/text.js';
-import { entries, type Git } from '../../git/git.js';
+import { entries, type Git, gitIn } from '../../git/git.js';
 
 const SCANNED_CHARS = 100_000;
 const MOST_NAMES = 200;
@@ -37,10 +37,12 @@ function isFile(file: string): boolean {
 
 const isWithin = (file: string, dir: string) => file === dir || file.startsWith(`${dir}/`);
 
+const asTyped = (file: string) => (isWithin(file, process.cwd()) ? path.relative('.', file) : file);
+
 /** `tree` is what the run starts from, and `inputs` are the files that it is given otherwise. */
 export async function missingFileNotices(
   task: string,
-  { repo, copy }: Pick<RunSpec, 'repo' | 'copy'>,
+  { repo, copy, follows }: Pick<RunSpec, 'repo' | 'copy' | 'follows'>,
   { git, tree, inputs, env }: { git: Git; tree: string; inputs: string[]; env: Environment },
 ): Promise<string[]> {
   const names = namesIn(task).filter(
@@ -55,6 +57,8 @@ export async function missingFileNotices(
   if (candidates.length === 0) return [];
 
   const present = entries(await git(['ls-tree', '-r', '-z', '--full-tree', '--name-only', tree]));
+  const isIgnored = (file: string) =>
+    gitIn(repo.root, { env })(['check-ignore', '--', file], { allow: [1, 128] });
   const notices: string[] = [];
   for (const { name, file } of candidates) {
     const says = (fact: string) => notices.push(`The task names ${name}, ${fact}`);
@@ -62,15 +66,17 @@ export async function missingFileNotices(
     const inner = isInside ? path.relative(repo.root, file) : path.normalize(name);
     // A listed folder is a submodule or a link.
     if ([...present, ...copy].some((each) => isWithin(inner, each))) continue;
-    const attach = `--attach ${shellWord(file ? path.relative('.', file) : 'FILE')}`;
+    const attach = `--attach ${shellWord(file ? asTyped(file) : 'FILE')}`;
     if (!file) {
       if (present.some((each) => each.endsWith(`/${inner}`)) || /\s/.test(name)) continue;
       if (candidates.some((each) => each.name.endsWith(` ${name}`))) continue;
       says(`which is not in the checkout. If the agents need to see it, pass ${attach}.`);
     } else if (!isInside) {
       says(`which is outside the repository. To be sure that agents can read it, pass ${attach}.`);
-    } else if (await git(['check-ignore', '--', inner], { allow: [1, 128] })) {
+    } else if (await isIgnored(inner)) {
       says(`which git ignores, so the run lacks it. Pass ${attach}, or list it under \`copy\`.`);
+    } else if (follows) {
+      says(`which the branch lacks. Commit it there, or pass ${attach}.`);
     } else {
       says(`which the run's base lacks. Commit it, or pass --dirty or ${attach}.`);
     }

@@ -118,15 +118,17 @@ function pause(run: Run, fields: Fields, by: string): string {
   // A sub-issue hears of it a moment after the person was answered.
   const since = typeof fields.since === 'number' && run.lead ? fields.since : Date.now();
   run.pace.paused = true;
+  run.pace.takenOver ||= fields.takeover === true;
   run.edits.expect();
   run.edits.allow(since);
   run.children.forward('pause', { by, since });
-  return 'paused the run.';
+  return fields.takeover === true ? 'paused the run, to take it over.' : 'paused the run.';
 }
 
 function resume(run: Run, _fields: Fields, by: string): string {
   if (!run.pace.paused) throw new Ignored('The run is not paused.');
   run.pace.paused = false;
+  run.pace.takenOver = false;
   run.edits.expect();
   run.children.forward('resume', { by });
   return 'resumed the run.';

@@ -4,6 +4,8 @@ import { condition, sleep } from '@temporalio/workflow';
 export class Pace {
   /** Set once the process is over, after which no signal is taken. */
   closing = false;
+  /** A person has paused the run in order to edit its checkout. */
+  takenOver = false;
   /** When a run that waits for a usage limit or a retry goes on by itself. */
   waitingUntil: string | null = null;
   private readonly inFlight = { foreground: 0, background: 0 };

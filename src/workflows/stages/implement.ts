@@ -5,6 +5,7 @@ import { withCurrent } from '../../domain/run/rounds.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, someOf } from '../../domain/text.js';
 import { isCurrent } from '../format-1.js';
+import { editsSince } from './recover.js';
 import type { Outcome, Uses } from './step.js';
 import { needsTester, type TesterServices, writeTests } from './tester.js';
 import { planAskedFor } from '../../domain/run/planning.js';
@@ -22,7 +23,7 @@ export function beginRound(
 }
 
 export function implement(
-  run: TesterServices & Uses<'steering'>,
+  run: TesterServices & Uses<'steering' | 'pace' | 'perform'>,
   now: Situation,
 ): Promise<Outcome> {
   const turn = takeImplementersTurn(run, now);
@@ -31,15 +32,10 @@ export function implement(
 }
 
 async function takeImplementersTurn(
-  {
-    spec,
-    journal,
-    activities,
-    turns,
-    steering,
-  }: Uses<'spec' | 'journal' | 'activities' | 'turns' | 'steering'>,
+  run: TesterServices & Uses<'steering' | 'pace' | 'perform'>,
   { planning, rounds }: Situation,
 ): Promise<Outcome> {
+  const { spec, journal, activities, turns, steering } = run;
   const { round, current } = rounds;
   const { handoff, checkpoint, told, outside } = await turns.take('implementer', (input) => {
     steering.markDecisionsRead();
@@ -63,10 +59,9 @@ async function takeImplementersTurn(
   const paths = [...new Set([...outside, ...needs.map((need) => need.path)])];
   if (paths.length === 0) {
     journal.note('handoff', `Implemented, round ${round}: ${oneLine(handoff.summary, 300)}`);
-    return {
-      ...withKind(journal, planning, handoff.kind),
-      rounds: withCurrent(rounds, { ...finished, stoppedAt, trespass: undefined }),
-    };
+    keepKind(run, handoff.kind);
+    const outcome = { rounds: withCurrent(rounds, { ...finished, stoppedAt, trespass: undefined }) };
+    return run.pace.takenOver ? withPersonsEdits(run, outcome) : outcome;
   }
   journal.note('handoff', `Not this sub-issue's to change: ${someOf(paths)}.`);
   const again = current.trespass ? 'The implementer was told so, and changed them again.' : null;
@@ -80,16 +75,26 @@ async function takeImplementersTurn(
   };
 }
 
-/** With no planner, the implementer says what the proof must show. Its first word holds. */
-function withKind(
-  journal: Uses<'journal'>['journal'],
-  planning: Situation['planning'],
-  kind?: PlanKind | null,
-): Outcome {
-  if (!kind || !planning.plan || planning.plan.kind) return {};
+/** Waits for the hand-back, so that no judge is spent on files that the person is about to change. */
+async function withPersonsEdits(
+  run: Uses<'spec' | 'activities' | 'perform' | 'keep'>,
+  { rounds }: Pick<Situation, 'rounds'>,
+): Promise<Outcome> {
+  run.keep({ rounds });
+  const edited = await editsSince(run, rounds.current.candidate);
+  return edited
+    ? { rounds: withCurrent(rounds, { candidate: edited.candidate, editedBy: 'person' }) }
+    : {};
+}
+
+/** Where the plan does not, the implementer says what the proof must show. Its first word holds. */
+function keepKind(run: Uses<'journal' | 'progress' | 'keep'>, kind?: PlanKind | null): void {
+  // As it is now, because the tester keeps its own state there meanwhile.
+  const { planning } = run.progress();
+  if (!kind || !planning.plan || planning.plan.kind) return;
   const plan = { ...planning.plan, kind };
-  journal.record({ type: 'plan', revision: planning.planRevision, plan });
-  return { planning: { ...planning, plan } };
+  run.journal.record({ type: 'plan', revision: planning.planRevision, plan });
+  run.keep({ planning: { ...planning, plan } });
 }
 
 /** Asks a person for files that the implementer of a sub-issue insists on. */
