@@ -22,7 +22,16 @@ export interface RunRef {
 /** Trees that a judge or a landing builds, and builds again when it needs them. */
 const TRIALS = ['trial', 'joined', 'vanished'];
 /** What only serves a change on its way to its branch. Any ref that is not named here stays. */
-const UNTIL_LANDED = [...TRIALS, 'base', 'work', 'tester', 'merge', 'replay', 'rebased'];
+const UNTIL_LANDED = [
+  ...TRIALS,
+  'base',
+  'work',
+  'tester',
+  'merge',
+  'replay',
+  'rebased',
+  'attachments',
+];
 const QUINTETS_OWN = [...UNTIL_LANDED, 'commit', 'task', 'synced'];
 
 /** The refs that could go, and why they may not yet. `commitTree` is the tree of the run's commit. */

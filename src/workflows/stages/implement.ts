@@ -60,7 +60,9 @@ async function takeImplementersTurn(
   if (paths.length === 0) {
     journal.note('handoff', `Implemented, round ${round}: ${oneLine(handoff.summary, 300)}`);
     keepKind(run, handoff.kind);
-    const outcome = { rounds: withCurrent(rounds, { ...finished, stoppedAt, trespass: undefined }) };
+    const outcome = {
+      rounds: withCurrent(rounds, { ...finished, stoppedAt, trespass: undefined }),
+    };
     return run.pace.takenOver ? withPersonsEdits(run, outcome) : outcome;
   }
   journal.note('handoff', `Not this sub-issue's to change: ${someOf(paths)}.`);
