@@ -49,6 +49,17 @@ async function requireNoId(quintet: Quintet, command: Command, words: string[]):
   throw new InputError(`missing required argument '${missing}'.${why} The usage: ${usage}`);
 }
 
+/** Ids begin with a task's words, so `tell add tests` may be a message that lacks its quotes. */
+async function requireIdThenText(quintet: Quintet, command: Command): Promise<void> {
+  const [first = '', text = '', ...more] = command.args;
+  if (more.length > 0 || !/^[a-z]+$/i.test(first) || !/^\S+$/.test(text)) return;
+  const id = await quintet.resolve(first);
+  if (id === first) return;
+  throw new InputError(
+    `"${first} ${text}" could be one text, or a text for ${id}. Put it in quotes, or give the whole id.`,
+  );
+}
+
 const resolveArguments = withClient(async (quintet, command: Command) => {
   const [id, ...others] = command.registeredArguments;
   const words = command.args;
@@ -59,6 +70,7 @@ const resolveArguments = withClient(async (quintet, command: Command) => {
     }
     command.processedArgs = [ids];
   } else if (words.length > others.length) {
+    await requireIdThenText(quintet, command);
     command.processedArgs[0] = await resolve(quintet, command, words[0]);
   } else {
     if (others.length > 0) await requireNoId(quintet, command, words);

@@ -22,7 +22,7 @@ test('counts each turn once, through a cancel, a resume, new executions, a follo
       explorer: [spends(1)],
       planner: [spends(2)],
       implementer: [
-        spends(4, { release: 'spent', holdUntil: 'never' }),
+        spends(4, { holdUntil: 'never' }),
         spends(8),
         spends(16, { sh: 'echo two > change.txt' }),
       ],
@@ -32,9 +32,11 @@ test('counts each turn once, through a cancel, a resume, new executions, a follo
     },
   });
   const cost = async (since?: string) => (await client.cost({ since })).byRepository[run.repo];
-  await until('it has spent', async () => (await client.activities(run.id)).some((it) => it.usage));
-  expect(await client.cost()).toMatchObject({ complete: false });
-  expect((await client.cost()).unfinishedTurns).toBeGreaterThan(0);
+  await until('it has spent', async () =>
+    (await client.activities(run.id)).some((it) => it.usage?.costUsd === 4),
+  );
+  await until('the turn is unfinished', async () => (await client.cost()).unfinishedTurns > 0);
+  expect((await client.cost()).complete).toBe(false);
 
   await client.cancel(run.id);
   await client.resume(run.id);

@@ -80,12 +80,13 @@ test('the start of an id will do, and so will none', async () => {
   expect(prefixed.stderr).toMatch(/^Taking done-unlanded/);
   expect((await json<RunStatus>('status')).id).toBe('waiting');
   expect((await cli('tell', 'Keep it small')).stderr).toMatch(/^Taking waiting/);
-  expect((await cli('tell', 'wai', 'Briefly')).exitCode).toBe(0);
+  expect((await cli('tell', 'wai', 'Briefly, please')).exitCode).toBe(0);
 
   for (const [args, message, cwd = repo] of [
     [['close', 'done-', '--yes'], /Several runs start[^]*done-landed +done/],
     [['land'], /Several runs could be meant[^]*edited +done/],
     [['tell', 'waiting'], /"waiting" could be a run's id/],
+    [['tell', 'wait', 'here'], /"wait here" could be one text/],
     [['answer', 'wait', 'approve'], /missing required argument 'choice'/],
     [['cancel', ''], /no run ""/],
     [['cancel'], /only run that is unfinished is in .*give its id/, makeRepo()],
