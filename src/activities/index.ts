@@ -19,6 +19,7 @@ import * as forge from './forge/forge.js';
 import { notify } from './host/notify.js';
 import { readBranch, takeBranch } from './branch/follow-up.js';
 import * as landing from './branch/landing.js';
+import { addToPull, equipWatcher, readPullBranch } from './pulls/own-branch.js';
 
 const reporting = () => 'reporting';
 const publishing = () => 'publishing';
@@ -69,6 +70,9 @@ export function createActivities(deps: Dependencies) {
     fileSubIssues: using(publishing, forge.fileSubIssues, 'nothing'),
     push: using(publishing, forge.push),
     openPull: using(publishing, forge.openPull),
+    readPullBranch: using('work', readPullBranch),
+    addToPull: using(publishing, addToPull),
+    equipWatcher: using(publishing, equipWatcher, 'nothing'),
     comparePull: using(publishing, forge.comparePull),
     notify: using(({ notice }) => `notice ${notice.event} ${notice.gate}`, notify, 'nothing'),
     wrapUp: using('work', wrapUp),

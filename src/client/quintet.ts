@@ -29,7 +29,7 @@ import type { Message } from '../domain/run/records.js';
 import { requireRun, type Snapshot } from './reading/find-run.js';
 import { type ListFilter, listRuns } from './reading/list.js';
 import { knownIds, resolveId, runsStartingWith } from './reading/resolve-id.js';
-import { openRuns, statusOfTree, withTree } from './reading/status.js';
+import { openGates, statusOfTree, withTree } from './reading/status.js';
 import { RecordCache, type ShownRun } from './history/record-cache.js';
 import { start, type Started } from './control/starting.js';
 import * as steer from './control/steering.js';
@@ -194,11 +194,8 @@ export class Quintet {
     return gc(this.backend, options);
   }
 
-  async inbox(): Promise<(Gate & { runId: string; description: string })[]> {
-    const runs = await openRuns(this.backend);
-    return runs.flatMap(({ id, description, gates }) =>
-      gates.map((gate) => ({ runId: id, description, ...gate })),
-    );
+  inbox(): Promise<(Gate & { runId: string; description: string })[]> {
+    return openGates(this.backend);
   }
 
   async show(id: string): Promise<ShownRun> {
@@ -295,7 +292,7 @@ export class Quintet {
     return steer.resume(this.backend, id);
   }
 
-  /** Ends the run's processes, and keeps its work. */
+  /** Ends the run's processes, and keeps its work. For one that has ended, it stops the watch of its pull request. */
   cancel(id: string): Promise<Decided> {
     return steer.cancel(this.backend, id);
   }

@@ -8,6 +8,7 @@ import { EQUIPMENT_LIMITS } from './equipment/limits.js';
 import { ROLES } from './run/role.js';
 import { SANDBOX_MODES } from './sandbox/sandbox.js';
 import { AGE_HINT, parseAge } from './upkeep/age.js';
+import { MERGE_METHODS } from './pulls/facts.js';
 
 const LONGEST_TIMER_MS = ms('24d');
 const DURATION_HINT = 'expected a duration with its unit, such as 90s, 10m or 2h (at most 24d)';
@@ -159,6 +160,7 @@ export const configSchema = z.strictObject({
         .url(FORGE_URL_HINT)
         .regex(/^https?:\/\/[^@?#]+$/i, FORGE_URL_HINT)
         .optional(),
+      poll: duration.prefault('1m'),
     })
     .refine(({ type, url }) => (type === 'gitea') === (url !== undefined), FORGE_HINT)
     .prefault({}),
@@ -168,6 +170,15 @@ export const configSchema = z.strictObject({
       repo: text.regex(/^[\w-]+\/[\w.-]+$/, 'expected OWNER/NAME').optional(),
       remote: text.optional(),
       sync: z.boolean().default(true),
+    })
+    .prefault({}),
+  watch: z
+    .strictObject({
+      bots: z.array(text).max(50).default([]),
+      jobs: z.array(text).max(100).optional(),
+      followUps: z.int().min(1).max(100).default(10),
+      budgetUsd: z.number().positive().optional(),
+      mergeMethod: z.enum(MERGE_METHODS).optional(),
     })
     .prefault({}),
   notify: z

@@ -59,6 +59,25 @@ export async function pushBranch(
   await transfer(forge, repo, { url, args, signal: what.signal });
 }
 
+/** Fetches those that the repository lacks, under no ref. */
+export async function fetchCommits(
+  forge: Forge,
+  repo: Repository,
+  { remote, commits, signal }: { remote: string; commits: string[]; signal?: AbortSignal },
+): Promise<void> {
+  const wanted = [];
+  for (const commit of commits) {
+    if (!/^[\da-f]{40,64}$/.test(commit)) {
+      throw new ForgeError({ message: `"${oneLine(commit)}" is no commit.`, lasting: true });
+    }
+    if ((await repo.find(commit)) === 'missing') wanted.push(commit);
+  }
+  if (wanted.length === 0) return;
+  const url = await repo.git(['remote', 'get-url', '--', remote]);
+  const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+  await transfer(forge, repo, { url, args: ['fetch', ...options, '--', url, ...wanted], signal });
+}
+
 /** Fetches a pull request's commits, under no ref. Returns the merge base of its head and its base. */
 export async function fetchPull(
   forge: Forge,
@@ -71,9 +90,7 @@ export async function fetchPull(
   const known = await mergeBase();
   if (known) return known;
 
-  const url = await repo.git(['remote', 'get-url', '--', remote]);
-  const options = ['--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-  await transfer(forge, repo, { url, args: ['fetch', ...options, '--', url, ...ends], signal });
+  await fetchCommits(forge, repo, { remote, commits: ends, signal });
   const found = await mergeBase();
   if (found) return found;
   const message = `${pull.ref.url} has no history in common with its base here. In a shallow clone, run: git fetch --unshallow`;

@@ -2,7 +2,7 @@ import { QuintetError } from '../domain/errors.js';
 import { branchOf, type RunSpec } from '../domain/run/spec.js';
 import { oneLine } from '../domain/text.js';
 import type { Git } from './git.js';
-import type { Repository } from './repository.js';
+import { type Repository, runRef } from './repository.js';
 
 /** A name that is known to be valid without asking git. */
 const USUAL_NAME = /^\w[\w-]*(\/[\w-]+)+$/;
@@ -11,8 +11,10 @@ const USUAL_NAME = /^\w[\w-]*(\/[\w-]+)+$/;
  * Where this host keeps the run's branch. With a checkpoint remote the ref only passes from host to
  * host, which know the run by its id alone; the branch gets its name when it is fetched or pushed.
  */
-export function branchRef({ id, branch, repo }: Pick<RunSpec, 'id' | 'branch' | 'repo'>): string {
-  return `refs/heads/${repo.remote?.checkpoints ? branchOf(id) : branch}`;
+export function branchRef(spec: Pick<RunSpec, 'id' | 'branch' | 'repo' | 'follows'>): string {
+  if (spec.repo.remote?.checkpoints) return `refs/heads/${branchOf(spec.id)}`;
+  // A pull request's branch is on the forge, and the local one may be behind it, or checked out.
+  return spec.follows?.pull ? runRef(spec.id, 'branch') : `refs/heads/${spec.branch}`;
 }
 
 /** Why git cannot make a branch of this name, or null when it can. `exists` is also a reason. */

@@ -6,6 +6,7 @@ import { endedMessage, isHeld, takesMessages } from '../domain/run/status.js';
 import { ask, type Filled } from './form.js';
 import { annotations, decided, undecided } from './outcomes.js';
 import { type Call, runId, tool } from './tool.js';
+import { isWatched } from '../domain/landing/delivery.js';
 
 const STEERING = {
   tell: 'give the agents your message',
@@ -17,6 +18,7 @@ type Steering = keyof typeof STEERING;
 
 function steeringFor(status: RunStatus): Steering[] {
   const { state } = status;
+  if (isWatched(status.delivery) && !status.first) return ['cancel'];
   if (state === 'done' || state === 'rejected') {
     throw new QuintetError(endedMessage(status));
   }
@@ -33,10 +35,13 @@ function steeringProblem(choice: string, { message }: Filled): string | null {
 async function steer({ id }: { id: string }, { quintet, mcp, signal }: Call) {
   const status = await quintet.status(id);
   const offered = steeringFor(status);
+  const meanings = isWatched(status.delivery)
+    ? { ...STEERING, cancel: 'stop watching its pull request' }
+    : STEERING;
   const message = { name: 'message', title: 'Message', description: 'For tell, in your words' };
   const form = {
     message: `Quintet: steer ${status.id}, in ${status.repo}\nIt is ${status.state}, at ${status.stage}: ${status.description}`,
-    choices: offered.map((choice): [string, string] => [choice, STEERING[choice]]),
+    choices: offered.map((choice): [string, string] => [choice, meanings[choice]]),
     fields: offered.includes('tell') ? [message] : [],
     problemWith: steeringProblem,
   };
@@ -44,7 +49,7 @@ async function steer({ id }: { id: string }, { quintet, mcp, signal }: Call) {
   if (asked.outcome !== 'answered') {
     const commands = offered.map((choice) => ({
       command: `quintet ${choice} ${status.id}${choice === 'tell' ? ' "MESSAGE"' : ''}`,
-      does: STEERING[choice],
+      does: meanings[choice],
     }));
     return undecided(asked, commands);
   }

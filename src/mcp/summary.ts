@@ -60,7 +60,10 @@ function nextStep(status: RunStatus, asks: boolean): string | undefined {
   if (lost) return `It cannot be resumed as things are. ${lost}`;
   if (state !== 'done') return 'The work is kept. The person can resume it through `steer`.';
   if (template) return 'Read the report with `show`.';
-  if (verifies) {
+  if (status.delivery?.state === 'watching') {
+    return `Its pull request is being watched, which may take days. Tell the person: ${status.delivery.text}`;
+  }
+  if (verifies && !status.delivery) {
     return 'Tell the person whether it passed, and each doubt. `show` has the details, as the part `rounds`. Nothing was changed.';
   }
   const { delivery } = status;

@@ -18,6 +18,7 @@ import { readConfig, sandboxIn } from './files/config-file.js';
 import { asModelsTask } from './model-request.js';
 import { missingFileNotices } from './repository/named-files.js';
 import { inputFilesOf } from './request.js';
+import { pullFollowUpSpec } from '../domain/pulls/watch.js';
 
 /** A place in the branch's files, with what is to be done there. */
 export interface LineComment {
@@ -52,6 +53,8 @@ export interface Branch {
   first: string;
   pushed?: string;
   nextId: string;
+  /** The URL of its pull request, while that is watched. The branch is then the forge's, and `spec` the watcher's. */
+  watched?: string;
 }
 
 /** What the first release did not have comes from today's configuration. `ownCommit` is the person's. */
@@ -75,7 +78,7 @@ async function describePlace(repo: Repository, commits: string[], place: LineCom
   const file = path.posix.normalize(place.path);
   const find = (commit: string) =>
     repo.git(['ls-tree', '--full-tree', commit, '--', `:(literal)${file}`], { allow: [128] });
-  if (!(await Promise.all(commits.map(find))).some(Boolean)) {
+  if (commits.length > 0 && !(await Promise.all(commits.map(find))).some(Boolean)) {
     throw new InputError(
       `The branch has no file "${oneLine(file, 200)}". Give its path from the repository's root.`,
     );
@@ -121,22 +124,32 @@ async function requireAmendable({ repo, runs, latest, pushed }: Branch, tip: str
   );
 }
 
+function checkForPull({ amend }: FollowUpRequest, url: string, asked: Pick<Follows, 'id' | 'byPerson'>) {
+  if (amend) throw new InputError(`What ${url} has is never rewritten. Leave out --amend.`);
+  if (asked.byPerson) return;
+  throw new InputError(
+    `A follow-up of ${asked.id} would be pushed to ${url}, which only the person may ask for: quintet follow-up ${asked.id} "TEXT"`,
+  );
+}
+
 export async function buildFollowUp(
   request: FollowUpRequest,
   branch: Branch,
   { id, byPerson }: Pick<Follows, 'id' | 'byPerson'>,
 ): Promise<{ spec: RunSpec; notices: string[] }> {
-  const { repo, runs, latest, first, pushed } = branch;
+  const { repo, runs, latest, first, pushed, watched } = branch;
   const { text = '', at = [], amend, stopIf = [] } = request;
   if (!text.trim() && !at.some((place) => place.text?.trim())) {
     throw new InputError(`Say what to change: quintet follow-up ${id} "Rename the option"`);
   }
-  const tip = await requireTip(repo, latest.branch, latest.commit);
-  if (amend) await requireAmendable(branch, tip.commit);
+  if (watched) checkForPull(request, watched, { id, byPerson });
+  const tip = watched ? undefined : await requireTip(repo, latest.branch, latest.commit);
+  if (amend && tip) await requireAmendable(branch, tip.commit);
+  const known = tip ? [tip.commit, latest.base] : [];
   const places = [];
-  const find = placeFinder(repo.git, tip.tree);
+  const find = tip && placeFinder(repo.git, tip.tree);
   for (const place of at) {
-    places.push(await describePlace(repo, [tip.commit, latest.base], await atTip(find, place)));
+    places.push(await describePlace(repo, known, find ? await atTip(find, place) : place));
   }
   const words = paragraphs(text.trim(), lines(...places));
   if (words.length > LIMITS.noteChars) {
@@ -155,11 +168,11 @@ export async function buildFollowUp(
   const startedAt = new Date().toISOString();
   const before = await withTodaysJudges(branch, branch.spec.base.commit);
   const after = runs.map((run) => run.id);
-  const follows = { id, first, after, byPerson, amend, tip: tip.commit, pushed };
+  const follows = { id, first, after, byPerson, amend, tip: tip?.commit, pushed, ...(watched && { pull: {} }) };
   const own = { id: branch.nextId, base: before.base, startedAt, task, follows };
-  const spec = followUpSpec(before, latest, own);
+  const spec = watched ? pullFollowUpSpec(before, own) : followUpSpec(before, latest, own);
   const inputs = [...inputFilesOf({ attach: request.attach }), ...kept.map(({ name }) => name)];
-  const missing = await missingFileNotices(text, spec, {
+  const missing = !tip ? [] : await missingFileNotices(text, spec, {
     git: repo.git,
     tree: tip.tree,
     inputs,
@@ -184,6 +197,7 @@ export async function buildFollowUp(
       ...lost.map(
         ({ name }) => `The attachment ${name} is no longer kept. To give it again: --attach`,
       ),
+      ...(watched ? [`Its commit will be pushed to ${watched}.`] : []),
       ...(pushed ? [`A follow-up is not pushed. Push ${latest.branch} when it is done.`] : []),
     ],
   };

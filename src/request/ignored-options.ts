@@ -31,6 +31,8 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
     issue: (item) => itemNamed('--issue', item).number === forge?.ticket?.issue.number,
     pr: (item) => itemNamed('--pr', item).number === forge?.pull?.number,
     allow: (names) => String([...new Set(names)].sort()) === String(forge?.allow.toSorted() ?? []),
+    watch: (on) => on === (forge?.watch !== undefined),
+    addToPr: (on) => on === (forge?.addsTo !== undefined),
     base: async (name) =>
       (await resolveBase(gitIn(repo.root, { env }), name)).commit ===
         (panel?.from ?? spec.base.commit) ||

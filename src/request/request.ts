@@ -22,6 +22,10 @@ export interface RunRequest {
   pr?: number | string;
   /** What may be written to the forge. Default: as configured, and otherwise nothing. */
   allow?: Authority[];
+  /** Sees the pull request through. With `pr` and no task, it only begins to watch that one. */
+  watch?: boolean;
+  /** Pushes the commit to the own branch of `pr`. `watch` implies it. */
+  addToPr?: boolean;
   /** Default: HEAD. */
   base?: string;
   id?: string;

@@ -30,6 +30,7 @@ import { givenChange, judgingOf } from './given-change.js';
 import { checkRunId, newRunId } from './run-id.js';
 import { openSource, type StartContext } from './repository/source.js';
 import type { Subject } from './forge/subject.js';
+import { asWatchRequest } from './forge/watching.js';
 
 /** The person's own words. A run that starts from an issue or a pull request needs none. */
 async function wordsOf(request: RunRequest, plan?: Plan): Promise<string> {
@@ -55,7 +56,7 @@ function idFor(request: RunRequest, words: string): string {
   if (id !== undefined) return checkRunId(id);
   if (issue !== undefined) return newRunId(`issue ${itemNamed('--issue', issue).number}`);
   const pull = pr === undefined ? undefined : `pr ${itemNamed('--pr', pr).number}`;
-  return newRunId(onlyVerifies(request) ? `verify ${pull ?? verify?.ref ?? ''}` : (pull ?? words));
+  return newRunId(onlyVerifies(request) && !request.watch ? `verify ${pull ?? verify?.ref ?? ''}` : (pull ?? words));
 }
 
 function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {
@@ -73,7 +74,7 @@ function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {
 }
 
 function rolesFor(request: RunRequest, config: Config, place: Parameters<typeof checkedRoles>[2]) {
-  if (!onlyVerifies(request)) return checkedRoles(config, request, place);
+  if (!onlyVerifies(request) || request.watch) return checkedRoles(config, request, place);
   return request.verify?.review
     ? checkedRoles(config, request, place, 'reviewer')
     : unusedRoles(config);
@@ -93,9 +94,10 @@ async function openUnderFreeId(request: RunRequest, words: string, context: Star
 
 /** Changes nothing but this home's mirror of a URL, and adds only objects to a repository. */
 export async function buildSpec(
-  request: RunRequest,
+  asked: RunRequest,
   context: StartContext,
 ): Promise<{ spec: RunSpec; plan?: Plan; notices: string[] }> {
+  const request = asWatchRequest(asked);
   checkCombinations(request);
   const given = await givenPlan(request);
   const words = await wordsOf(request, given?.plan);

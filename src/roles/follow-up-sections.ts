@@ -14,7 +14,7 @@ export function earlierWorkSection({ follows }: RunSpec, { earlier, onBranch }: 
   return section(
     'This run continues finished work',
     'The checkout holds that work, and any commits that the person has added. If you remember it, it was in another folder: use only this one.',
-    follows.resolves
+    (follows.resolves ?? onBranch.merges)
       ? 'It has been moved onto a newer base. `git diff HEAD` shows the work on that base, and `git log` what the base has gained. Nothing that either side meant may be lost.'
       : `\`git diff HEAD\` shows the whole change, which is what is judged. \`git diff ${onBranch.tip.commit}\` shows what this run has added.`,
     quoted('The goals of that work, which hold unless the task changes them:', earlier.goals),
@@ -41,7 +41,10 @@ export function followUpSection({ onBranch, current }: TurnState): string {
       quoted(
         'Its commit takes the place of those with these messages, so write one for all of it:',
         onBranch.replaces,
-      ) || 'It adds a commit to the branch, so write the message for what this run changes alone.',
+      ) ||
+        (onBranch.merges
+          ? 'It merges the new base into the branch, so write the message of a merge.'
+          : 'It adds a commit to the branch, so write the message for what this run changes alone.'),
     ),
   );
 }

@@ -13,6 +13,8 @@ import {
 import { initialState, type RunInput } from '../domain/run/state.js';
 import type { RunStatus } from '../domain/run/status.js';
 import { STATE_QUERY } from '../workflows/signals.js';
+import type { Runs } from '../activities/pulls/watching.js';
+import { QuintetError } from '../domain/errors.js';
 
 const HEARTBEAT_MS = 1000;
 const POLL_MS = { least: 100, most: 5000 };
@@ -20,29 +22,53 @@ const POLL_MS = { least: 100, most: 5000 };
 const beating = <T>(work: () => Promise<T>) =>
   whileRepeating(HEARTBEAT_MS, async () => Context.current().heartbeat(), work);
 
+/** Undefined when the server has no such run. */
+async function describe(client: Client, id: string) {
+  try {
+    const { status, memo, closeTime } = await client.workflow.getHandle(id).describe();
+    const isOpen = status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW';
+    return {
+      isOpen,
+      endedAt: closeTime?.toISOString(),
+      status: memo?.status as RunStatus | undefined,
+    };
+  } catch (error) {
+    if (error instanceof WorkflowNotFoundError) return undefined;
+    throw error;
+  }
+}
+
+export function readRuns({ home }: Pick<Dependencies, 'home'>, client: Client): Runs {
+  async function find(id: string): Promise<BranchRun | undefined> {
+    const found = await describe(client, id);
+    if (!found) return undefined;
+    const { status, isOpen, endedAt } = found;
+    const ended = status?.state === 'done' ? 'done' : 'ended';
+    return { id, first: status?.first, state: isOpen ? 'open' : ended, endedAt };
+  }
+  const findOrUsed = async (id: string) =>
+    (await find(id)) ?? (existsSync(home.run(id, 'turns')) ? 'used' : undefined);
+  return {
+    find,
+    onBranch: (first) => runsOnBranch<BranchRun>(first, findOrUsed),
+    async status(id) {
+      const status = (await describe(client, id))?.status;
+      if (!status) throw new QuintetError(`The server no longer has the run ${id}.`);
+      return status;
+    },
+    read: (id) => client.workflow.getHandle(id).query<RunInput>(STATE_QUERY),
+  };
+}
+
 export function createBranchRunActivities(
-  { home }: Pick<Dependencies, 'home'>,
+  deps: Pick<Dependencies, 'home'>,
   client: Client,
 ): BranchRunActivities {
-  /** Undefined when the server has no such run. */
-  async function find(id: string) {
-    try {
-      const { status, memo, closeTime } = await client.workflow.getHandle(id).describe();
-      const isOpen = status.name === 'RUNNING' || status.name === 'CONTINUED_AS_NEW';
-      return {
-        isOpen,
-        endedAt: closeTime?.toISOString(),
-        status: memo?.status as RunStatus | undefined,
-      };
-    } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return undefined;
-      throw error;
-    }
-  }
+  const runs = readRuns(deps, client);
+  const findAll = (ids: string[]) => Promise.all(ids.map((id) => runs.find(id)));
 
   async function openRuns(ids: string[]): Promise<string[]> {
-    const found = await Promise.all(ids.map(find));
-    return ids.filter((_, index) => found[index]?.isOpen);
+    return (await findAll(ids)).flatMap((run) => (run?.state === 'open' ? run.id : []));
   }
 
   async function awaitRuns(ids: string[]): Promise<void> {
@@ -54,26 +80,17 @@ export function createBranchRunActivities(
   }
 
   async function inherit(ids: string[]) {
-    const found = await Promise.all(ids.map(branchRun));
-    const last = lastToFinish(found.filter((run) => typeof run === 'object'));
+    const last = lastToFinish((await findAll(ids)).filter((run) => run !== undefined));
     if (!last) return null;
-    const input = await client.workflow.getHandle(last.id).query<RunInput>(STATE_QUERY);
+    const input = await runs.read(last.id);
     return inheritanceOf(input.spec, initialState(input));
-  }
-
-  async function branchRun(id: string): Promise<BranchRun | 'used' | undefined> {
-    const found = await find(id);
-    if (!found) return existsSync(home.run(id, 'turns')) ? 'used' : undefined;
-    const ended = found.status?.state === 'done' ? 'done' : 'ended';
-    const { status, isOpen, endedAt } = found;
-    return { id, first: status?.first, state: isOpen ? 'open' : ended, endedAt };
   }
 
   return {
     openRuns,
-    branchRuns: (first) => runsOnBranch(first, branchRun),
+    branchRuns: (first) => runs.onBranch(first),
     async finishedRun(id) {
-      const status = (await find(id))?.status;
+      const status = (await describe(client, id))?.status;
       return status?.state === 'done' ? status : null;
     },
     awaitRuns: (ids) => beating(() => awaitRuns(ids)),

@@ -12,6 +12,7 @@ import { createBranchRunActivities } from './branch-run-activities.js';
 import { createIntakeActivities } from './intake-activities.js';
 import { workerIdentity } from './identity.js';
 import { claimSlots } from './claim-slots.js';
+import { createWatcherActivities } from './watcher-activities.js';
 
 /** Temporal would hold back activities past its own limit, and a run would take that for a lost host. */
 const ACTIVITY_SLOTS = 10_000;
@@ -43,6 +44,7 @@ export function createPollers(
     ...takingPackedInputs(createActivities(deps)),
     ...createIntakeActivities(deps, client),
     ...createBranchRunActivities(deps, client),
+    ...createWatcherActivities(deps, client),
   };
   const claims = createClaims(deps);
   const shared = {

@@ -1,6 +1,6 @@
 import type { Client } from '@temporalio/client';
 import type { Home } from '../store/home.js';
-import { LANDING_WORKFLOW } from '../workflows/signals.js';
+import { LANDING_WORKFLOW, PULL_WATCHER_WORKFLOW } from '../workflows/signals.js';
 import { isDeadWorker } from './identity.js';
 
 const ACTIVITY_STARTED = 2;
@@ -17,6 +17,7 @@ export async function takeOver(client: Client, home: Home, signal: AbortSignal):
   })) {
     const { status } = (memo ?? {}) as { status?: { state?: string } };
     if (type === LANDING_WORKFLOW) open.push({ workflowId, urgent: true });
+    if (type === PULL_WATCHER_WORKFLOW) open.push({ workflowId, urgent: false });
     if (status) open.push({ workflowId, urgent: status.state === 'running' });
   }
 

@@ -3,3 +3,4 @@ export { panel } from './panel.js';
 export { verify } from './verify.js';
 export { intake } from './intake.js';
 export { landing } from './landing.js';
+export { pullWatcher } from './pull-watcher.js';

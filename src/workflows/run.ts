@@ -9,7 +9,7 @@ import { withRunLifecycle } from './runtime/lifecycle.js';
 import type { Memo } from './runtime/memo.js';
 import type { Runtime } from './runtime/runtime.js';
 import { askAboutCommit, commit } from './stages/commit.js';
-import { awaitBranch, catchUp, takeBranch } from './stages/follow-up.js';
+import { awaitBranch, catchUp, leaveUnchanged, takeBranch } from './stages/follow-up.js';
 import { askForFiles, beginRound, implement } from './stages/implement.js';
 import { askAboutDoubts, askAboutUnverified, judge, ruleOnVanishedTests } from './stages/judge.js';
 import { approve, explore, plan } from './stages/plan.js';
@@ -56,6 +56,7 @@ const STEPS: { [Name in Step['name']]: Take<Name> } = {
   followUp,
   rebase,
   catchUp,
+  leaveUnchanged,
   publish,
 };
 

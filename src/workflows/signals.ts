@@ -7,6 +7,8 @@ export const PANEL_WORKFLOW = 'panel';
 export const VERIFY_WORKFLOW = 'verify';
 export const INTAKE_WORKFLOW = 'intake';
 export const LANDING_WORKFLOW = 'landing';
+export const PULL_WATCHER_WORKFLOW = 'pullWatcher';
+export const STOP_WATCHING_SIGNAL = 'stopWatching';
 /** Takes a `LandingRequest`. */
 export const ENQUEUE_SIGNAL = 'enqueue';
 export const TASK_QUEUE = 'quintet';

@@ -31,11 +31,11 @@ export interface FoundBranch {
 const SHOWN_COMMITS = 20;
 const LISTED_FILES = 200;
 
-const messagesOf = (commits: Commit[]) =>
+export const messagesOf = (commits: Commit[]) =>
   commits.slice(-SHOWN_COMMITS).map(({ message }) => clip(message, 1500));
 
 /** A conversation's running cost, and what the sandbox is known to hinder. */
-function copyRunFiles(deps: RunFiles, from: string): void {
+export function copyRunFiles(deps: RunFiles, from: string): void {
   for (const name of ['agents', SANDBOX_FILE]) {
     const source = deps.home.run(from, name);
     if (!existsSync(source)) continue;
@@ -121,13 +121,14 @@ export async function takeBranch(
   { tip, work }: { tip: Checkpoint; work?: { was: string; now: string } },
 ): Promise<TakenBranch> {
   const { spec, repo } = deps;
-  const { first, resolves } = known(spec.follows, 'earlier run');
+  const { first, resolves, pull } = known(spec.follows, 'earlier run');
   const onNewBase = async (base: string) => {
     const fork = await unlandedSince(repo, { first, base }, tip.commit, spec.base);
     return mergeFrom(repo, fork, spec.base.commit, tip.commit);
   };
   let merged = { tree: tip.tree, conflicts: [] as string[] };
   if (work) merged = await mergeFrom(repo, work.was, tip.commit, work.now);
+  else if (pull?.merges) merged = await repo.merge(pull.merges, tip.commit);
   else if (resolves) merged = await onNewBase(resolves.base);
 
   await openWork(deps);

@@ -15,6 +15,17 @@ export interface ForgeDependencies {
   redacted<T>(value: T): T;
 }
 
+export async function connectRun(spec: RunSpec, env: Environment, signal: AbortSignal): Promise<ConnectedRun> {
+  const forgeSpec = known(forgeOf(spec), 'forge');
+      const forge = await connect(env, forgeSpec.choice, signal);
+      if (forge.host !== forgeSpec.host) {
+        throw new QuintetError(
+          `The run is on ${forgeSpec.host}, but ${forge.provider.addressSetting} now leads to ${forge.host}.`,
+        );
+      }
+  return { forge, spec, forgeSpec };
+}
+
 /** `work` gets its input with the secrets hidden, because that text may be published. */
 export function forgeActivity<Input extends object, Output, Deps extends ForgeDependencies>(
   authority: Authority | null,
@@ -27,13 +38,8 @@ export function forgeActivity<Input extends object, Output, Deps extends ForgeDe
       if (authority && !may(forgeSpec, authority)) {
         throw new QuintetError(`"${authority}" is not allowed.`);
       }
-      const forge = await connect(deps.ownEnv, forgeSpec.choice, deps.signal);
-      if (forge.host !== forgeSpec.host) {
-        throw new QuintetError(
-          `The run is on ${forgeSpec.host}, but ${forge.provider.addressSetting} now leads to ${forge.host}.`,
-        );
-      }
-      return { value: await work({ forge, spec, forgeSpec }, deps.redacted(input), deps) };
+      const run = await connectRun(spec, deps.ownEnv, deps.signal);
+      return { value: await work(run, deps.redacted(input), deps) };
     } catch (error) {
       deps.signal.throwIfAborted();
       return { trouble: deps.redacted(troubleOf(error)) };

@@ -92,6 +92,7 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
   const { candidate, onBranch } = input;
   const message = messageFor(deps, input);
   const parent = onBranch?.parent ?? spec.base;
+  const parents = [parent.commit, onBranch?.merges ?? []].flat().join(' ');
 
   // A lead's candidate is the tip of its branch already; and an earlier attempt may have got this far.
   const [tip, stat] = await Promise.all([
@@ -105,13 +106,13 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
   if (tip?.commit === candidate.commit) {
     return committed({ ...tip, subject: input.message.split('\n')[0] ?? '' });
   }
-  if (tip?.tree === candidate.tree && tip.parents === parent.commit) return committed(tip);
+  if (tip?.tree === candidate.tree && tip.parents === parents) return committed(tip);
 
   // This activity has both checkouts to itself.
   work.clearStaleLock();
   await openWork(deps);
   const now = await work.checkpoint('Edits made before the commit');
-  const hooked = await hookedCommit(deps, message, parent.commit);
+  const hooked = await hookedCommit(deps, message, parents);
   if (now.tree !== candidate.tree) {
     if (now.tree === hooked?.tree) return byHook(now);
     return { kind: 'edited', by: 'person', candidate: now };
@@ -121,7 +122,7 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
   const made =
     hooked?.tree === candidate.tree
       ? ({ kind: 'made', head: hooked } as const)
-      : await commitInVerify(onBranch ? onParent(deps, parent) : deps, { ...input, message });
+      : await commitInVerify(onBranch ? onParent(deps, parent, onBranch.merges) : deps, { ...input, message });
   if (made.kind !== 'made') return made;
   const { head } = made;
   if (head.tree !== candidate.tree) {
@@ -130,7 +131,7 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
     writeJson(hookedFile(deps), { commit: head.commit, message } satisfies Hooked);
     return byHook(await work.adopt(head.tree, 'Edits by a hook'));
   }
-  if (onBranch) return (await moveFollowedBranch(deps, input, head.commit)) ?? committed(head);
+  if (onBranch && !onBranch.ofPull) return (await moveFollowedBranch(deps, input, head.commit)) ?? committed(head);
   await moveBranch(repo, spec, head.commit, input.branchAt);
   return committed(head);
 }

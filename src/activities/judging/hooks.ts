@@ -8,6 +8,7 @@ import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verific
 import {
   type CommitResult,
   fetchHead,
+  parentsOf,
   repeatCommit,
   runGitCommit,
   runHookOnBase,
@@ -164,11 +165,11 @@ async function asOneCommit(deps: HookDeps, staged: string): Promise<Made | Impos
   const { spec, verify, command } = deps;
   const head = await fetchHead(verify, staged);
   const tree = head.tree === staged ? staged : await tidyAfterHook(verify, staged, head.tree);
-  if (tree === head.tree && head.parents === spec.base.commit) return { kind: 'made', head };
+  if (tree === head.tree && head.parents === parentsOf(verify).join(' ')) return { kind: 'made', head };
 
   const range = `${spec.base.commit}..${head.commit}`;
-  const [first] = (await verify.repo.git(['rev-list', '--reverse', range])).split('\n');
-  if (!first || tree === spec.base.tree) {
+  const [first] = (await verify.repo.git(['rev-list', '--reverse', '--first-parent', range])).split('\n');
+  if (!first || (tree === spec.base.tree && !verify.run.merges)) {
     const output = 'A hook undid the change, so there is nothing to commit.';
     return { kind: 'impossible', output };
   }
@@ -180,9 +181,9 @@ async function asOneCommit(deps: HookDeps, staged: string): Promise<Made | Impos
 }
 
 /** For a commit whose parent is not the base that it was judged against. */
-export function onParent(deps: CheckoutDeps, parent: Checkpoint): CheckoutDeps {
+export function onParent(deps: CheckoutDeps, parent: Checkpoint, merges?: string): CheckoutDeps {
   const spec = { ...deps.spec, base: parent };
-  return { ...deps, spec, verify: new Checkout(deps.verify.place, deps.repo, spec) };
+  return { ...deps, spec, verify: new Checkout(deps.verify.place, deps.repo, { ...spec, merges }) };
 }
 
 /** The commit that is made may have another tree than the candidate's. */

@@ -19,6 +19,7 @@ import {
   planSchema,
   planVerdictSchema,
   reviewSchema,
+  repliesField,
   unplannedImplementationSchema,
 } from '../../domain/handoffs/handoffs.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
@@ -88,9 +89,10 @@ export async function implement(deps: ChangeDeps, { spec, state }: TurnInput) {
     isSubIssue: spec.parent !== null,
   };
   const planned = given.plan.kind ? implementationSchema : implementationWithKindSchema;
-  const schema: z.ZodType<Implementation> = mayAskForPlan(spec, state)
-    ? unplannedImplementationSchema
-    : planned;
+  const usual = mayAskForPlan(spec, state) ? unplannedImplementationSchema : planned;
+  const schema: z.ZodType<Implementation> = spec.follows?.pull?.answers
+    ? usual.extend(repliesField)
+    : usual;
   const said = await takeTurn(deps, state, {
     role: 'implementer',
     schema,

@@ -43,6 +43,7 @@ export function addIntakeCommands(program: Command): void {
     .option('--agent <name>', 'the agent for every role that names none')
     .option('--budget <usd>', 'have each run ask before spending more than this', dollars)
     .addOption(allowOption())
+    .option('--watch', "see each run's pull request through")
     .option('--json', 'print JSON, and nothing else, on stdout')
     .action(
       reporting(

@@ -32,6 +32,8 @@ function withRunOptions(target: Command): Command {
     .option('--issue <number|url>', 'take the task from an issue on GitHub or Gitea')
     .option('--pr <number|url>', 'start from a pull request; team review takes several', collect)
     .addOption(allowOption())
+    .option('--watch', 'see the pull request through: red CI, reviews, a moved base')
+    .option('--add-to-pr', "with --pr: push the commit to that pull request's own branch")
     .option('--repo <dir|url>', 'a folder in the repository, or a git URL (default: this folder)')
     .option('--checkpoints <remote>', 'for a URL: push checkpoints to origin, or to this git URL')
     .option('--base <ref>', 'the commit to start from (default: HEAD)')

@@ -13,8 +13,9 @@ import { treeView } from '../views/tree.js';
 /** The command that follows the run. */
 type Mode = 'wait' | 'run' | 'watch';
 
-export function exitCodeFor({ state, verifies }: RunStatus): number {
-  if (state === 'done') return verifies?.passed === false ? EXIT.failed : EXIT.ok;
+export function exitCodeFor({ state, verifies, delivery }: RunStatus): number {
+  // A run that begins a watch has done its part, whatever it found.
+  if (state === 'done') return verifies?.passed === false && !delivery ? EXIT.failed : EXIT.ok;
   return state === 'waiting' || state === 'paused' ? EXIT.waiting : EXIT.failed;
 }
 
@@ -88,7 +89,7 @@ export async function followRun(
   process.exitCode = detached ? EXIT.interrupted : mode === 'watch' ? EXIT.ok : exitCodeFor(status);
   if (options.json ? mode === 'watch' : detached) return;
 
-  if (status.verifies) return reportVerified(quintet, status, options);
+  if (status.verifies && !status.delivery) return reportVerified(quintet, status, options);
   if (status.template && status.state === 'done') {
     const shown = await quintet.show(status.id);
     if (options.out) saveReport(options.out, shown);

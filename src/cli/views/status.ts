@@ -26,6 +26,7 @@ import { doubtsView, gradeView, remarksView } from './proof.js';
 import { treeView } from './tree.js';
 import { verdictView } from './verify.js';
 import { sandboxLines } from '../../domain/sandbox/status.js';
+import { isWatched } from '../../domain/landing/delivery.js';
 
 const STATE_COLOUR = {
   running: 'cyan',
@@ -65,6 +66,12 @@ function nextSteps(status: RunStatus): string {
   if (status.parent && hasEnded(status)) {
     return `Its lead: ${command(`quintet status ${status.parent}`)}`;
   }
+  if (isWatched(status.delivery)) {
+    return fields({
+      'Ask for more': command(`quintet follow-up ${id} "TEXT"`),
+      'Stop watching': command(`quintet cancel ${status.first ?? id}`),
+    });
+  }
   if (result && status.verifies) return verdictView(status);
   if (result && status.removed?.mirror) return fields({ 'Read it': command(`quintet diff ${id}`) });
   if (result) {
@@ -100,7 +107,7 @@ export function resumingView({
 }
 
 export function statusView(status: RunStatus): string {
-  const { id, state, result, verification, proof, commit } = status;
+  const { id, state, result, verification, proof, commit, delivery } = status;
   // That gate's own text lists the doubts.
   const atProofGate = status.gates.some(({ kind }) => kind === 'proof');
   const { stat } = result ?? {};
@@ -124,7 +131,9 @@ export function statusView(status: RunStatus): string {
           commit &&
           `${commit.slice(0, 7)} ${result?.subIssues && !status.parent ? '(the last; each sub-issue has its own)' : result?.subject}`,
         Behind: behindText(status),
-        Landing: status.delivery && `${status.delivery.state}: ${deliveryText(status.delivery)}`,
+        [delivery?.pullRequest ? 'Watch' : 'Landing']:
+          delivery && `${delivery.state}: ${deliveryText(delivery)}`,
+        'Follow-ups': delivery?.followUps ? `${delivery.followUps}, for $${delivery.costUsd?.toFixed(2)}` : undefined,
         'Pushed to': forgeOf(status)?.pushedTo,
         'Pull request': forgeOf(status)?.pullRequest,
         Change: stat && `${plural(stat.files, 'file')}, +${stat.insertions} -${stat.deletions}`,
@@ -154,7 +163,7 @@ export function statusView(status: RunStatus): string {
     list('Unresolved', result?.unresolved),
     list('Cleared after the last turn, so no agent read', result?.unreadDecisions),
     driftView(status),
-    list('Warnings', status.warnings),
+    list('Warnings', [...status.warnings, ...(delivery?.warnings ?? [])]),
     ...treeOf(status).flatMap((run) => run.gates.map((gate) => gateView(run.id, gate))),
     nextSteps(status),
   );

@@ -3,7 +3,7 @@
 import { runEnvironment } from '../../domain/environment.js';
 import type { Behind, Delivery, PublishedDelivery } from '../../domain/landing/delivery.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
-import { hasBranch, type RunStatus } from '../../domain/run/status.js';
+import { hasBranch, hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { isGitUrl } from '../../domain/git-url.js';
 import { gitIn, lines } from '../../git/git.js';
 import { checkpointOf } from '../../git/history/commits.js';
@@ -12,6 +12,7 @@ import { Repository } from '../../git/repository.js';
 import type { Backend } from '../backend.js';
 import { findRun } from '../reading/find-run.js';
 import { lastQueue, type QueueReading, readQueue } from './queues.js';
+import { watchAt, watchOf, withWatch } from './watchers.js';
 
 type Standing = { contained: true } | { contained: false; behind?: Behind };
 
@@ -80,7 +81,12 @@ export function deliveryReader(backend: Backend): (status: RunStatus) => Promise
     return once(compared, key, () => compare(repo, status, onto, [head, tip]));
   }
 
+  const watches = new Map<string, ReturnType<typeof watchAt>>();
+  const readWatch = (_: Backend, url: string) => once(watches, url, () => watchAt(backend, url));
+
   return async (status) => {
+    const watch = hasEnded(status) ? await watchOf(backend, status, readWatch) : undefined;
+    if (watch?.delivery) return withWatch(backend, status, watch);
     if (!hasBranch(status) || isGitUrl(status.repo)) return status;
     const first = status.first ?? status.id;
     const queue = lastQueue(backend, first);

@@ -90,6 +90,11 @@ async function prepare(
 ): Promise<Sent> {
   const branch = await branchOfRun(backend, id);
   const { repo, runs, latest, first, pushed } = branch;
+  if (branch.watched) {
+    throw new InputError(
+      `${branch.watched} is being watched, which keeps it in step with its base. To stop that: quintet cancel ${first}`,
+    );
+  }
   if (repo.spec.remote) {
     throw new InputError(
       `${id} is on a URL, and has no branch of yours. Fetch it: ${takingCommand(latest)}`,

@@ -12,6 +12,8 @@ import type { Branch } from '../../request/follow-up.js';
 import type { Backend } from '../backend.js';
 import { specOf } from '../history/history.js';
 import { findRun, requireRun } from '../reading/find-run.js';
+import { liveWatchOf } from './watchers.js';
+import { watchedIn } from '../../domain/pulls/watch.js';
 
 function whyNoBranch(status: RunStatus): string {
   const { id, state, parent, template, verifies } = status;
@@ -32,6 +34,13 @@ export async function branchOfRun(backend: Backend, id: string): Promise<Branch>
     const found = each === id ? status : (await findRun(backend, each))?.status;
     return found ?? (existsSync(home.run(each, 'turns')) ? 'used' : undefined);
   });
+  const watch = await liveWatchOf(backend, status);
+  if (watch) {
+    const spec = await specOf(await backend.connect('server'), watch.workflowId);
+    const repo = new Repository(home.locate(spec.repo), runEnvironment(env));
+    const latest = lastToFinish(runs) ?? status;
+    return { repo, runs, latest, spec, first, nextId, watched: watchedIn(spec).pull.url };
+  }
   const latest = lastToFinish(runs.filter(hasBranch));
   if (!latest) throw new InputError(whyNoBranch(status));
   if (latest.checkpoints) {

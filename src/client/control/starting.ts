@@ -29,6 +29,8 @@ import { requirePerson } from './deciding.js';
 import { specOf } from '../history/history.js';
 import { findRun, requireRun } from '../reading/find-run.js';
 import { decode, encode, type SearchAttributes } from '../transport/transport.js';
+import { forgeOf } from '../../domain/forge/forge.js';
+import { requireUnwatched } from '../branch/watchers.js';
 
 export interface Started {
   status: RunStatus;
@@ -118,6 +120,8 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
   const fleet = backend.embedded ? null : { near: hostNameOf(home) ?? null };
   const setting = { env: runEnvironment(env), home, fleet };
   const { spec, plan, notices } = await buildSpec(request, setting);
+  const { watch, pull } = forgeOf(spec) ?? {};
+  if (watch && pull) await requireUnwatched(backend, pull.url);
   const used = existsSync(home.run(spec.id, 'turns'));
   const status = used
     ? undefined

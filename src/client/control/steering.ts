@@ -20,6 +20,7 @@ import { type Decided, outcome, requirePerson, send } from './deciding.js';
 import { requireRun } from '../reading/find-run.js';
 import { statusOfTree } from '../reading/status.js';
 import { handOverEnvironment, restart } from './starting.js';
+import { answerWatch, liveWatchOf, stopWatch } from '../branch/watchers.js';
 
 const PAUSE_POLL_MS = 250;
 
@@ -29,6 +30,14 @@ async function liveRun(backend: Backend, id: string): Promise<RunStatus> {
   const { status } = await requireRun(backend, id);
   if (hasEnded(status)) throw new QuintetError(endedMessage(status));
   return status;
+}
+
+/** An ended run whose pull request is being watched. What it is told goes to the watcher. */
+async function watchedRun(backend: Backend, id: string) {
+  requirePerson(backend);
+  const { status } = await requireRun(backend, id);
+  const watch = await liveWatchOf(backend, status);
+  return watch && { status, watch };
 }
 
 function checkText(what: string, text: string): void {
@@ -128,7 +137,10 @@ export async function answer(
 ): Promise<Decided> {
   const { choice, note, answers } = given;
   checkWords(note, answers);
-  const status = await liveRun(backend, id);
+  const watched = await watchedRun(backend, id);
+  const status = watched
+    ? { ...watched.status, gates: watched.watch.gates }
+    : await liveRun(backend, id);
   const gate = status.gates.find((each) => each.id === given.gate);
   if (!gate) {
     const open = status.gates.map((each) => each.id).join(', ') || 'none';
@@ -142,6 +154,11 @@ export async function answer(
     );
   }
   checkAnswer(gate, choice, note, answers);
+  if (watched) {
+    if (note) throw new InputError(`No agent reads a note at ${gate.id}. For that: quintet follow-up ${id} "TEXT"`);
+    const decision = await answerWatch(backend, watched, given);
+    return { ...(await statusOfTree(backend, id)), decision };
+  }
   // A key or a PATH that one sub-issue lacked, the rest of its tree lacks too.
   if (choice === 'retry' && !backend.isElsewhere(status)) {
     for (const run of new Set([id, rootOf(id)])) handOverEnvironment(backend, run);
@@ -221,6 +238,12 @@ export async function resume(backend: Backend, id: string): Promise<Decided> {
 }
 
 export async function cancel(backend: Backend, id: string): Promise<Decided> {
+  const watched = await watchedRun(backend, id);
+  // A follow-up that has just ended by itself must not take the whole watch with it.
+  if (watched?.watch.first === id) {
+    const decision = await stopWatch(backend, watched.status, watched.watch);
+    return { ...(await statusOfTree(backend, id)), decision };
+  }
   const status = await liveRun(backend, id);
   if (status.stage === 'integrate') {
     throw new QuintetError(

@@ -4,19 +4,24 @@ import { runEnvironment } from '../../domain/environment.js';
 import { isGitUrl } from '../../domain/git-url.js';
 import { hasBranch, hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { listDir } from '../../store/files.js';
-import { PANEL_WORKFLOW, RUN_WORKFLOW, VERIFY_WORKFLOW } from '../../workflows/signals.js';
+import { PANEL_WORKFLOW, PULL_WATCHER_WORKFLOW, RUN_WORKFLOW, VERIFY_WORKFLOW } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
-import type { ExecutionInfo } from '../transport/transport.js';
+import { decode, type ExecutionInfo } from '../transport/transport.js';
 import { findRun, ID_SHAPE, requireRun, statusIn } from './find-run.js';
 import { withChildren } from './tree.js';
+import { forgeOf } from '../../domain/forge/forge.js';
+import { type PublishedWatch, WATCH_MEMO } from '../../domain/pulls/watch.js';
 
 const GIT_AT_ONCE = 4;
 
 /** Temporal lists open executions first, then the latest to close: a resumed run's first is its last. */
-export async function executionsOf(backend: Backend, condition = ''): Promise<ExecutionInfo[]> {
+export function executionsOf(backend: Backend, condition = ''): Promise<ExecutionInfo[]> {
+  return listExecutions(backend, `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}')${condition && ` AND ${condition}`}`);
+}
+
+async function listExecutions(backend: Backend, query: string): Promise<ExecutionInfo[]> {
   if (backend.isEmpty()) return [];
   const temporal = await backend.connect('server');
-  const query = `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}')${condition && ` AND ${condition}`}`;
   const executions: ExecutionInfo[] = [];
   let nextPageToken: string | undefined;
   do {
@@ -68,11 +73,24 @@ export async function withTrees(
 }
 
 export async function withDeliveries(backend: Backend, runs: RunStatus[]): Promise<RunStatus[]> {
-  if (!runs.some(hasBranch)) return runs;
+  if (!runs.some((run) => hasBranch(run) || forgeOf(run)?.watched)) return runs;
   const { deliveryReader } = await import('../branch/delivery.js');
   const { default: PQueue } = await import('p-queue');
   const read = deliveryReader(backend);
   return new PQueue({ concurrency: GIT_AT_ONCE }).addAll(runs.map((run) => () => read(run)));
+}
+
+/** Every open gate, with the run under whose id it is answered. */
+export async function openGates(backend: Backend) {
+  const query = `WorkflowType = '${PULL_WATCHER_WORKFLOW}' AND ExecutionStatus = 'Running'`;
+  const [runs, watchers] = await Promise.all([openRuns(backend), listExecutions(backend, query)]);
+  const watches = watchers.flatMap(({ memo }) => {
+    const watch = decode<PublishedWatch>(memo?.fields?.[WATCH_MEMO]);
+    return watch ? { ...watch, id: watch.first } : [];
+  });
+  return [...runs, ...watches].flatMap(({ id, description, gates }) =>
+    gates.map((gate) => ({ runId: id, description, ...gate })),
+  );
 }
 
 /** Sub-issues too, and without their trees. */

@@ -18,6 +18,11 @@ export interface Follows {
   pushed?: string;
   /** Present when the branch is to be made again on top of `spec.base`. */
   resolves?: Resolves;
+  /**
+   * Present when the branch is a pull request's, on the forge. `merges` is a commit of its base to
+   * merge in. With `answers`, the task has comments for the implementer to answer.
+   */
+  pull?: { merges?: string; answers?: boolean };
 }
 
 export interface Resolves {
@@ -34,6 +39,10 @@ export interface OnBranch {
   tip: { commit: string; tree: string };
   /** The parent of the commit that the follow-up makes. */
   parent: { commit: string; tree: string };
+  /** Its second parent. */
+  merges?: string;
+  /** The branch is a pull request's, where it may turn out that nothing has to change. */
+  ofPull?: true;
   /** Whether that commit takes the place of the tip alone. */
   amends?: boolean;
   /** The messages of the commits that it replaces. */

@@ -51,8 +51,10 @@ const bounded = (texts: string[], chars: number) =>
 
 export function inheritanceOf(spec: RunSpec, state: RunState): Inheritance {
   const { plan, earlier, approval, current } = state;
-  const doubts = openDoubts(state, current);
+  // A follow-up that changed nothing has not been judged.
+  const doubts = current.proof || state.result ? openDoubts(state, current) : (earlier?.doubts ?? []);
   const goal = plan && lines(plan.goal, ...plan.acceptance.map((each) => `Acceptance: ${each}`));
+  const isUpkeep = spec.follows?.resolves ?? spec.follows?.pull?.merges;
   const answers = (approval?.answers ?? []).map(({ question, answer }) => `${question} ${answer}`);
   return {
     id: spec.id,
@@ -64,7 +66,7 @@ export function inheritanceOf(spec: RunSpec, state: RunState): Inheritance {
     raisedDoubts: doubts.map(doubtKey),
     earlier: {
       goals: bounded(
-        [...(earlier?.goals ?? []), ...(goal && !spec.follows?.resolves ? [goal] : [])],
+        [...(earlier?.goals ?? []), ...(goal && !isUpkeep ? [goal] : [])],
         4000,
       ),
       said: bounded([...(earlier?.said ?? []), ...answers, ...state.messages], 1000),

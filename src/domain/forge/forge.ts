@@ -1,6 +1,7 @@
 // What a run knows of its forge: where its task came from, what it may write, and what it has written.
 import type { Plan } from '../handoffs/handoffs.js';
 import type { StopCondition } from '../gates/stop-condition.js';
+import type { WatchTerms } from '../pulls/terms.js';
 
 /** Each authority, with what it lets a run do. With none, a run only reads. */
 const AUTHORITIES = {
@@ -8,6 +9,7 @@ const AUTHORITIES = {
   issues: 'create the approved sub-issues, and tick cleared stop conditions',
   push: "push the run's branch, never by force",
   pr: 'open a draft pull request',
+  merge: 'merge it, once CI is green and a person has approved the head that Quintet checked',
 } as const;
 
 export type Authority = keyof typeof AUTHORITIES;
@@ -75,6 +77,10 @@ export interface ForgeSpec {
   above: IssueRef[];
   /** The pull request that the run follows up or reviews. */
   pull: IssueRef | null;
+  /** That pull request's own branch, when the run's commit is pushed there. */
+  addsTo?: string;
+  /** Present when the pull request is seen through. */
+  watch?: WatchTerms;
   /** The branch that the run continues. */
   baseBranch: string | null;
   /** Whether an open pull request is compared with the finished change. */
@@ -124,6 +130,9 @@ export interface ForgeStatus extends Delivered {
   allow: Authority[];
   /** Where a push would go. */
   remote: string;
+  /** The pull request's own branch, if that is what a push would add to. */
+  addsTo?: string;
+  watched?: true;
 }
 
 export function forgeStatus(forge: ForgeSpec, state = newForgeState()): ForgeStatus {
@@ -133,6 +142,8 @@ export function forgeStatus(forge: ForgeSpec, state = newForgeState()): ForgeSta
     source: sourceOf(forge)?.url ?? null,
     allow: forge.allow,
     remote: forge.pushTo.remote,
+    addsTo: forge.addsTo,
+    watched: forge.watch && true,
     ...delivered,
   };
 }
@@ -146,9 +157,16 @@ export function ownAuthority({ github, parent }: Shown): Authority[] {
 
 /** What approving a run's plan lets it do on the forge, for the person who is asked. */
 export function allowances(run: Shown): string[] {
-  const lines = ownAuthority(run).map(
-    (name) => `${name}: ${AUTHORITIES[name]}${name === 'push' ? `, to ${run.github?.remote}` : ''}`,
-  );
+  const { remote, addsTo, watched } = run.github ?? {};
+  const meanings: Record<Authority, string> = {
+    ...AUTHORITIES,
+    push: `${addsTo ? `push to the pull request's own branch ${addsTo}, never by force` : AUTHORITIES.push}, to ${remote}`,
+    ...(addsTo && { pr: 'while it is watched, keep the proof in its description, and mark it ready' }),
+  };
+  const lines = ownAuthority(run).map((name) => `${name}: ${meanings[name]}`);
+  if (watched && !run.parent) {
+    lines.push('watch: push further commits for red CI, reviews and a moved base, without asking');
+  }
   return lines.length === 0 && run.github?.source ? ['Nothing. Quintet only reads.'] : lines;
 }
 

@@ -21,6 +21,7 @@ export interface Watch {
     agent?: string;
     budget?: number;
     allow?: Authority[];
+    watch?: boolean;
   };
   /** As the shell that made the schedule found it, with its author and its checkpoint remote. */
   repo: RepoSpec;

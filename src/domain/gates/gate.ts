@@ -65,6 +65,14 @@ export const GATE_CHOICES = {
     retry: "try again, with this shell's environment",
     skip: 'go on without it',
   },
+  watch: {
+    continue: "go on, with this shell's environment; at a limit, allow the same again",
+    stop: 'stop watching, and leave the pull request as it is',
+  },
+  merge: {
+    accept: 'merge this head as it is',
+    stop: 'stop watching, and leave the pull request as it is',
+  },
   budget: {
     continue: 'allow the same amount again',
     abort: 'end the run, keeping the work',

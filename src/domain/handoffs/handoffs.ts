@@ -106,6 +106,11 @@ export const unplannedImplementationSchema = implementationWithKindSchema.extend
   ),
 });
 
+/** For an implementer whose task is the comments of a review. */
+export const repliesField = {
+  replies: list(z.object({ id, text })).describe("An answer to each of the task's comments"),
+};
+
 export const reviewSchema = z.object({
   verdict: z.enum(['approved', 'needs_changes', 'blocked']),
   summary: text,
@@ -152,6 +157,7 @@ export type PlanKind = (typeof PLAN_KINDS)[number];
 export type SubIssue = z.infer<typeof subIssueSchema>;
 export type Question = Plan['questions'][number];
 export type Implementation = z.infer<typeof implementationSchema> &
+  Partial<z.infer<z.ZodObject<typeof repliesField>>> &
   Partial<Pick<z.infer<typeof unplannedImplementationSchema>, 'needsPlan' | 'kind'>>;
 export type Review = Stored<z.infer<typeof reviewSchema>, 'wrongTests'>;
 export type TesterReport = z.infer<typeof testerSchema>;

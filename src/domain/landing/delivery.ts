@@ -2,7 +2,7 @@
 
 export interface Delivery {
   /** `waiting` needs a person. `synced` is only ever the answer to a `sync`. */
-  state: 'queued' | 'waiting' | 'landed' | 'synced';
+  state: 'queued' | 'waiting' | 'landed' | 'synced' | 'watching' | 'merged' | 'closed';
   /** The branch that it is for. */
   onto: string;
   /** What happens now, what the person must do, or what was done. */
@@ -10,7 +10,7 @@ export interface Delivery {
   /** While it is queued: what was asked for, and when. The queue takes the earliest first. */
   goal?: 'land' | 'sync';
   queuedAt?: string;
-  /** The run that resolves what no longer fits. */
+  /** The run that resolves what no longer fits, or is at work on the pull request. */
   run?: string;
   /** It waits because doubts, or an unverified result, have not been accepted. */
   needsAcceptance?: true;
@@ -19,7 +19,15 @@ export interface Delivery {
   verified?: boolean;
   /** There was nothing to do. */
   already?: true;
+  /** From a pull request's watcher: its URL, the follow-ups that it has started, and their cost. */
+  pullRequest?: string;
+  followUps?: number;
+  costUsd?: number;
+  warnings?: string[];
 }
+
+export const isWatched = (delivery?: Delivery | null) =>
+  delivery?.pullRequest !== undefined && ['watching', 'waiting'].includes(delivery.state);
 
 /** What a queue publishes of a branch, under `DELIVERY_MEMO` and the id of its first run. */
 export interface PublishedDelivery extends Delivery {

@@ -26,7 +26,10 @@ export function deliveryText({ text, verified }: Delivery): string {
 /** Whether `land` has anything to do, and is not at it already. */
 export function canLand(status: RunStatus): boolean {
   const { delivery, repo } = status;
-  const isFree = !delivery || (delivery.state === 'waiting' && !delivery.run);
+  const isFree =
+    !delivery ||
+    delivery.state === 'closed' ||
+    (delivery.state === 'waiting' && !delivery.run && !delivery.pullRequest);
   return hasBranch(status) && !isGitUrl(repo) && isFree;
 }
 

@@ -7,6 +7,7 @@ import { clip, lines, oneLine, plural, printable } from '../text.js';
 import { describeDoubt } from '../verdicts/proof.js';
 import { firstEntries, proofLine } from './proof-words.js';
 import { verdictWord } from './verify-words.js';
+import type { Delivery } from '../landing/delivery.js';
 
 /** Holds the webhook's address, which is a secret, and so is in no spec. */
 export const WEBHOOK_VARIABLE = 'QUINTET_WEBHOOK_URL';
@@ -27,13 +28,15 @@ export interface Notice {
 const TEXT_CHARS = 1500;
 const TOLD_DOUBTS = 2;
 
-const about = ({ id, description }: RunStatus, text: string) => ({
+type Subject = Pick<RunStatus, 'id' | 'description'>;
+
+const about = ({ id, description }: Subject, text: string) => ({
   runId: id,
   description: oneLine(printable(description)),
   text: clip(printable(text), TEXT_CHARS),
 });
 
-export function gateNotice(status: RunStatus, gate: Gate, event: 'gate' | 'reminder'): Notice {
+export function gateNotice(status: Subject, gate: Gate, event: 'gate' | 'reminder'): Notice {
   const asked = (gate.questions ?? []).map(({ id, text }) => `${id}: ${text}`);
   const shown = about(status, [gate.text, ...asked].join('\n'));
   // `command` is the yes, and whoever has only that to hand would type their no into it.
@@ -72,5 +75,16 @@ export function endNotice(status: RunStatus): Notice {
     title: `Quintet: ${state}${doubts.length > 0 ? `, with ${plural(doubts.length, 'doubt')}` : ''}`,
     ...about(status, text || `The run ${state === 'done' ? 'is' : 'was'} ${state}.`),
     command: `quintet ${next} ${id}`,
+  };
+}
+
+/** A watched pull request has been merged or closed. */
+export function deliveredNotice(run: Subject, { state, text, pullRequest }: Delivery): Notice {
+  return {
+    event: 'ended',
+    gate: null,
+    title: `Quintet: ${state}`,
+    ...about(run, lines(text, pullRequest)),
+    command: `quintet status ${run.id}`,
   };
 }

@@ -57,6 +57,8 @@ export interface RoundsState extends DoubtsState {
   escalated: boolean;
   /** Whether the tester's sound tests have been added to the work. */
   testsJoined?: boolean;
+  /** The implementer's latest answer to each comment of a review, by its id. */
+  replies?: Record<string, string>;
 }
 
 type Excused = Pick<RoundsState, 'excusedTests'>;

@@ -8,6 +8,7 @@ import { newDoubts, openDoubts } from './doubts.js';
 import type { PlanningState } from './planning.js';
 import type { Recipe } from './recipe.js';
 import {
+  isBlocked,
   type Round,
   type RoundsState,
   unexcusedBlob,
@@ -55,7 +56,7 @@ export type Obstacle =
 
 export type Step =
   | { name: 'prepare' | 'takeBaseline' | 'explore' | 'plan' | 'approve' | 'beginRound' }
-  | { name: 'awaitBranch' | 'takeBranch' | 'catchUp' | 'finishPreparing' }
+  | { name: 'awaitBranch' | 'takeBranch' | 'catchUp' | 'leaveUnchanged' | 'finishPreparing' }
   | { name: 'implement' | 'askAtStop' | 'askForFiles' | 'delegate' }
   | { name: 'judge' | 'ruleOnVanishedTests' | 'joinTests' }
   | { name: 'askAboutUnverified' | 'askAboutDoubts' }
@@ -122,6 +123,7 @@ export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacl
     case 'awaitPerson':
     case 'commit':
       return towardsCommit(run);
+    case 'leaveUnchanged':
     case 'publish':
       return null;
   }
@@ -152,6 +154,8 @@ function towardsBaseline({ follows, checkout }: Situation, last?: Step['name']):
 
 /** The trees of which there is nothing to commit. */
 function startingPoints({ base, onBranch }: CheckoutState): Checkpoint[] {
+  // A merge is worth its commit even if this side wins every line.
+  if (onBranch?.merges) return [base];
   return onBranch ? [base, onBranch.parent, ...(onBranch.amends ? [onBranch.tip] : [])] : [base];
 }
 
@@ -169,6 +173,9 @@ function towardsCandidate(run: Situation): Step {
   }
   if (trespass?.why) return { name: 'askForFiles' };
   if (!candidate) return { name: 'implement' };
+  const { onBranch } = run.checkout;
+  const isAsFound = onBranch?.ofPull && !onBranch.merges && candidate.tree === onBranch.tip.tree;
+  if (isAsFound && !isBlocked(run.rounds.current)) return { name: 'leaveUnchanged' };
   const reason = whyNotJudge(run.rounds, ...startingPoints(run.checkout));
   return reason ? around(run, { kind: 'stuck', reason }) : towardsVerdict(run);
 }

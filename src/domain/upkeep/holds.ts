@@ -2,11 +2,13 @@
 import { forgeOf } from '../forge/forge.js';
 import { hasEnded, type RunStatus, treeOf } from '../run/status.js';
 import type { Hold } from './retention.js';
+import { isWatched } from '../landing/delivery.js';
 
 /** Whether anything may yet work in its files. A run that has ended still tidies up until it closes. */
 export function isAtWork(root: RunStatus): boolean {
   const isLanding = root.delivery?.state === 'queued' || Boolean(root.delivery?.run);
-  return isLanding || treeOf(root).some((run) => !hasEnded(run) || !run.endedAt);
+  // A watcher's next follow-up goes on from this run's conversations and attachments.
+  return isLanding || isWatched(root.delivery) || treeOf(root).some((run) => !hasEnded(run) || !run.endedAt);
 }
 
 /** A run, its sub-issues and its follow-ups stay or go together. This names them. */
@@ -53,7 +55,7 @@ export function removableRefs(
   const work = refs.find(({ name }) => name === 'work');
   let hold: Hold | undefined;
   if (run.state !== 'done') hold = 'onlyCopy';
-  else if (root.delivery?.state !== 'landed' || !isIntegrated(root)) hold = 'notLanded';
+  else if (!['landed', 'merged'].includes(root.delivery?.state ?? '') || !isIntegrated(root)) hold = 'notLanded';
   else if (!commitTree || (work && work.tree !== commitTree)) hold = 'personsWork';
   return { refs: those(UNTIL_LANDED), hold };
 }

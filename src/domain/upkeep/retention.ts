@@ -13,7 +13,7 @@ export type RemovableKind = (typeof REMOVABLE_KINDS)[number];
 
 /** Why something stays, however old it is. */
 export const HOLDS = {
-  unfinished: 'an unfinished run or a landing uses it',
+  unfinished: 'an unfinished run, a landing or a watcher uses it',
   unknown: 'the server does not know its run',
   edited: 'it was changed after the run ended; `quintet close` saves the edits and removes it',
   repositoryGone: 'its repository is gone, so it may be the only copy',

@@ -12,15 +12,17 @@ import {
   verificationPart,
 } from './reports.js';
 import { fillTemplate } from './template.js';
+import { keptPart, proofText } from './kept-parts.js';
 
 const SUMMARY = /summary|description|overview|what|why|motivation|purpose|changes|概要/i;
 
 /** The template, filled with a summary of the change and with the run's evidence. */
-export function description(template: string, title: string, summary: string, digest: Digest) {
+export function description(template: string, title: string, summary: string, digest: Digest, isKept = false) {
+  const evidence = isKept ? keptPart('proof', proofText(digest)) : verificationPart(digest);
   return fillTemplate(template, [
     { title, fits: SUMMARY, text: summary },
-    { title: 'Verification', fits: /test|verif|validat|テスト/i, text: verificationPart(digest) },
-    { title: 'Review', fits: /^review$/i, text: reviewPart(digest) },
+    { title: 'Verification', fits: /test|verif|validat|テスト/i, text: evidence },
+    { title: 'Review', fits: /^review$/i, text: isKept ? '' : reviewPart(digest) },
   ]);
 }
 
@@ -34,13 +36,13 @@ export function linksOf({ ticket, pull, origin }: ForgeSpec, finished: IssueRef[
   ];
 }
 
-/** The `links` and word of any doubt go first, where no template can hide them. */
-export function pullBody(digest: Digest, template: string, links: string[]): string {
+/** The `links` and word of any doubt go first, where no template can hide them. `isKept`: by a watcher. */
+export function pullBody(digest: Digest, template: string, links: string[], isKept = false): string {
   const plan = paragraphs(planPart(digest), partsPart(digest), conditionsPart(digest));
   return page(
     links.join('\n'),
-    doubtsPart(digest),
-    description(template, 'Plan', plan, digest),
+    isKept ? keptPart('doubts', doubtsPart(digest)) : doubtsPart(digest),
+    description(template, 'Plan', plan, digest, isKept),
     `Made by Quintet, in the run \`${digest.id}\`.`,
   );
 }

@@ -26,5 +26,3 @@ export function markOf(spec: RunSpec, name: string): Mark {
 export const marked = (mark: Mark, body: string) => `${mark.text}\n\n${body}`;
 
 export const hasMark = (mark: Mark) => (post: { body: string }) => post.body.includes(mark.text);
-
-export const isByQuintet = (body: string) => /^<!-- quintet:[\da-f]{24} -->/.test(body);

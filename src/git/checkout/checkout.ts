@@ -36,7 +36,10 @@ export class Checkout {
   constructor(
     readonly place: CheckoutPlace,
     readonly repo: Repository,
-    readonly run: Pick<RunSpec, 'id' | 'branch' | 'copy' | 'base' | 'limits' | 'sandbox'>,
+    readonly run: Pick<RunSpec, 'id' | 'branch' | 'copy' | 'base' | 'limits' | 'sandbox'> & {
+      /** Makes a commit here a merge of `base` and this. */
+      merges?: string;
+    },
   ) {
     this.dir = place.dir;
     this.stateDir = `${place.link}.state`;

@@ -23,6 +23,7 @@ const UNFINISHED_OPERATIONS = [
   'index.lock',
   'HEAD.lock',
   'MERGE_HEAD',
+  'MERGE_MODE',
   'CHERRY_PICK_HEAD',
   'REVERT_HEAD',
   'rebase-merge',
@@ -112,6 +113,12 @@ export class PrivateGitDir {
     rmSync(path.join(this.dir, 'index'), { force: true });
     cpSync(index, path.join(this.dir, 'index'), { preserveTimestamps: true });
     this.markIndexRead(this.indexDigest());
+  }
+
+  /** The next commit gets `commit` as its second parent. `reset` undoes this. */
+  beginMerge(commit: string): void {
+    this.write('MERGE_HEAD', `${commit}\n`);
+    this.write('MERGE_MODE', 'no-ff');
   }
 
   /** Names the index's present version, unless that has been read. */

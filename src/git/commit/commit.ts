@@ -62,6 +62,16 @@ async function runGit(checkout: Checkout, command: string[], context: CommandCon
   );
 }
 
+export const parentsOf = ({ run: { base, merges } }: Checkout) =>
+  merges ? [base.commit, merges] : [base.commit];
+
+/** For a merge, hooks see the checkout as they do when a person concludes one. */
+async function standOnParents(checkout: Checkout): Promise<void> {
+  const { base, merges } = checkout.run;
+  await checkout.resetHead(base.commit);
+  if (merges) checkout.privateGit.beginMerge(merges);
+}
+
 /** Runs `git commit` in a checkout that holds the candidate. */
 export async function runGitCommit(
   checkout: Checkout,
@@ -69,7 +79,7 @@ export async function runGitCommit(
   context: CommandContext,
 ): Promise<CommitResult> {
   writeFileSync(messageFile(checkout), `${message}\n`);
-  await checkout.resetHead(checkout.run.base.commit);
+  await standOnParents(checkout);
   const trace = path.join(checkout.stateDir, 'trace');
   writeFileSync(trace, '');
   const commit = ['commit', '--quiet', '--cleanup=whitespace', `--file=${messageFile(checkout)}`];
@@ -80,7 +90,7 @@ export async function runGitCommit(
 
 /** Commits what is staged with the message of `made`, which the hooks have passed already. */
 export async function repeatCommit(checkout: Checkout, made: string, context: CommandContext) {
-  await checkout.resetHead(checkout.run.base.commit);
+  await standOnParents(checkout);
   const commit = ['commit', '--quiet', '--cleanup=verbatim', '-C', made];
   return runGit(checkout, ['-c', 'core.hooksPath=/dev/null', ...commit], context);
 }

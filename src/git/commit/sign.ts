@@ -4,7 +4,7 @@ import path from 'node:path';
 import { type CommandContext, runCommand } from '../../processes/run-command.js';
 import type { Checkout } from '../checkout/checkout.js';
 import { runRef } from '../repository.js';
-import { settingsFor } from './commit.js';
+import { parentsOf, settingsFor } from './commit.js';
 
 const AUTHOR = ['GIT_AUTHOR_NAME', 'GIT_AUTHOR_EMAIL', 'GIT_AUTHOR_DATE'];
 
@@ -25,7 +25,8 @@ export async function signCommit(checkout: Checkout, commit: string, context: Co
   const author = Object.fromEntries(AUTHOR.map((name, index) => [name, fields[index] ?? '']));
 
   let signed = '';
-  const args = ['commit-tree', '-S', '-p', run.base.commit, '-F', message, `${commit}^{tree}`];
+  const parents = parentsOf(checkout).flatMap((parent) => ['-p', parent]);
+  const args = ['commit-tree', '-S', ...parents, '-F', message, `${commit}^{tree}`];
   const result = await runCommand(
     {
       command: ['git', ...(await settingsFor(checkout)), ...args],

@@ -17,6 +17,7 @@ import type { StartContext, Source } from '../repository/source.js';
 import { itemNamed, repoAt, repoNamed } from './addresses.js';
 import { choiceOf, forWorkers } from './choice.js';
 import type { Subject } from './subject.js';
+import { watchTermsOf, withinWatch } from './watching.js';
 
 export const NO_REPOSITORY_HINT =
   'In quintet.yaml, set `github: { repo: OWNER/NAME }`, or name your server under `forge`.';
@@ -53,7 +54,7 @@ function authorityOf(request: RunRequest, config: Config): Authority[] {
   if (unknown !== undefined) {
     throw new InputError(`--allow takes ${AUTHORITY_NAMES.join(', ')} or none, not "${unknown}".`);
   }
-  if (onlyVerifies(request)) return [];
+  if (onlyVerifies(request) && !request.watch) return [];
   if (request.panel) {
     if (request.allow?.some((name) => name !== 'comment')) {
       throw new InputError('A panel changes nothing, so it takes only --allow comment.');
@@ -64,7 +65,7 @@ function authorityOf(request: RunRequest, config: Config): Authority[] {
     const name = forgeName(config.forge.type);
     throw new InputError(`A pull request needs its branch on ${name}. Allow both: --allow push,pr`);
   }
-  return AUTHORITY_NAMES.filter((name) => given.includes(name));
+  return withinWatch(request, AUTHORITY_NAMES.filter((name) => given.includes(name)));
 }
 
 /** Undefined for a run that has nothing to do with a forge. `asked` is for a command about the forge. */
@@ -130,6 +131,7 @@ export async function findForgeSpec(
     above: [],
     pull: null,
     baseBranch: await branchNamed(git, request.base),
+    watch: watchTermsOf(request, config),
     sync: sync && repo !== undefined,
     salt: randomBytes(8).toString('hex'),
   };

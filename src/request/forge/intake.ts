@@ -24,7 +24,7 @@ export interface IntakeRequest extends Partial<Watch['request']> {
 }
 
 export async function watchFor(given: IntakeRequest, context: StartContext): Promise<Watch> {
-  const { limit = 3, every = '5m', agent, budget, allow, checkpoints } = given;
+  const { limit = 3, every = '5m', agent, budget, allow, watch, checkpoints } = given;
   const label = given.label.trim();
   // A forge reads a comma as a list of labels.
   if (!/^[^,\p{Cc}]{1,50}$/u.test(label)) {
@@ -37,7 +37,7 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
   }
 
   const config = given.config && path.resolve(given.config);
-  const shared = { config, checkpoints, agent, budget, allow };
+  const shared = { config, checkpoints, agent, budget, allow, watch };
   const trial = { ...shared, repo: given.repo, base: given.base, task: 'A trial' };
   const { spec } = await buildSpec(trial, context);
   if (config && spec.fleet && spec.repo.remote) {

@@ -12,7 +12,7 @@ import {
 } from '../../domain/gates/written-conditions.js';
 import type { Forge, Issue } from '../../forge/forge.js';
 import { issueMaterial, titleOf } from '../../forge/text/material.js';
-import { isByQuintet } from '../../forge/writes/marks.js';
+import { isByQuintet } from '../../domain/pulls/reviews.js';
 
 const CONTEXT_CHARS = 3000;
 

@@ -18,6 +18,7 @@ import { resolveBase } from '../repository/local.js';
 import { commits, onlyVerifies, type RunRequest } from '../request.js';
 import type { ReviewTarget } from '../repository/review-target.js';
 import type { StartContext } from '../repository/source.js';
+import { addsToPull, ownBranchOf, watchNotices } from './watching.js';
 
 export interface Subject {
   /** What it adds to the run's ForgeSpec. */
@@ -85,8 +86,10 @@ async function fromPull(
   }
   const pull = await unlessMissing(forge.readPull({ ...origin, number }));
   if (!pull) throw missing(forge, `pull request ${name}`);
+  const own = addsToPull(request) ? await ownBranchOf(forge, spec, pull.ref) : undefined;
+  // A watcher reads the threads itself, and only those of people who may give it work.
   const threads =
-    readsThreads && !onlyVerifies(request) ? await forge.unresolvedThreads(pull.ref) : [];
+    readsThreads && !onlyVerifies(request) && !request.watch ? await forge.unresolvedThreads(pull.ref) : [];
   if (threads.length === 0 && commits(request) && !request.task?.trim() && !request.file) {
     throw new InputError(
       `${name} has no unresolved review thread. Say what to do: quintet run --pr ${number} "TASK"`,
@@ -95,11 +98,12 @@ async function fromPull(
   const from = await fetchPull(forge, repository, { pull, remote: origin.remote });
   const to = await resolveBase(repository.git, pull.head.commit);
   const work = threads.length > 0 && `Address ${plural(threads.length, 'review thread')} of`;
-  const verb = request.panel ? 'About' : request.verify ? 'Verify' : work || 'Continue';
+  const judges = request.watch ? 'Watch' : 'Verify';
+  const verb = request.panel ? 'About' : request.verify ? judges : work || 'Continue';
   const runsCode = !request.panel || request.verify || request.panel.template === 'debug';
   return {
     // A fork's branch is not in this repository, so new work targets the pull request's base.
-    forgeSpec: { pull: pull.ref, baseBranch: (pull.fromFork ? pull.base : pull.head).branch },
+    forgeSpec: { pull: pull.ref, baseBranch: (pull.fromFork ? pull.base : pull.head).branch, ...own },
     title: `${verb} #${number}: ${titleOf(pull)}`,
     material: pullMaterial(pull, threads),
     conditions: [],
@@ -122,7 +126,7 @@ export async function readSubject(
 ) {
   const forge = await connect(env, spec.choice);
   const { name, tokenHint } = forge.provider;
-  const needs = spec.allow.filter((each) => each !== 'push').join(', ');
+  const needs = spec.allow.filter((each) => each !== 'push' || addsToPull(request)).join(', ');
   // On a fleet, the writes are made elsewhere, with a worker's token.
   if (needs && !(fleet && repo.remote) && !forge.token) {
     throw new InputError(`Allowing ${needs} takes a token for ${spec.host}. ${tokenHint}`);
@@ -139,5 +143,6 @@ export async function readSubject(
   if (!subject && request.allow?.includes('comment')) {
     notices.push('With no --issue or --pr, this run has nothing to comment on.');
   }
-  return { forgeSpec: { ...spec, ...subject?.forgeSpec }, subject, notices };
+  const forgeSpec = { ...spec, ...subject?.forgeSpec };
+  return { forgeSpec, subject, notices: [...notices, ...watchNotices(forgeSpec)] };
 }

@@ -7,6 +7,8 @@ import type { SubIssue } from '../../domain/handoffs/handoffs.js';
 import { plural } from '../../domain/text.js';
 import type { Outcome, Uses } from '../stages/step.js';
 import { attempt, retryOrAsk } from './outages.js';
+import type { Situation } from '../../domain/run/steps.js';
+import { addToPull, startWatcher } from '../pulls/hand-over.js';
 
 type Run = Uses<'spec' | 'journal' | 'pace' | 'activities' | 'perform' | 'gates' | 'reporter'>;
 
@@ -42,7 +44,7 @@ export async function fileSubIssues(run: Run, all: SubIssue[]): Promise<void> {
 }
 
 /** After the commit, which nothing here can undo. A sub-issue's work goes out with its lead's. */
-export async function publish(run: Run & Uses<'snapshot' | 'status'>): Promise<Outcome> {
+export async function publish(run: Run & Uses<'snapshot' | 'status'>, { checkout }: Pick<Situation, 'checkout'>): Promise<Outcome> {
   const [spec, state] = [run.spec(), run.snapshot()];
   const { github } = spec;
   if (!github || spec.parent) return {};
@@ -51,7 +53,11 @@ export async function publish(run: Run & Uses<'snapshot' | 'status'>): Promise<O
   const digest = () => digestOf(spec, run.snapshot(), run.status());
   run.journal.stage = 'report';
 
-  if (may(github, 'push') && !record.pushedTo) {
+  if (github.addsTo) {
+    if (!record.pushedTo && (await addToPull(run))) {
+      return { checkout: { ...checkout, result: null }, obstacle: { kind: 'branchMoved' } };
+    }
+  } else if (may(github, 'push') && !record.pushedTo) {
     const what = `push ${spec.branch}, which is safe in the repository`;
     const call = () => run.activities('Push the branch').push({ spec, commit });
     record.pushedTo = (await retryOrAsk(run, what, call)) ?? null;
@@ -66,7 +72,8 @@ export async function publish(run: Run & Uses<'snapshot' | 'status'>): Promise<O
     record.pullRequest = (await retryOrAsk(run, 'open the pull request', call)) ?? null;
     if (record.pullRequest) run.journal.note('handoff', `Opened a draft: ${record.pullRequest}`);
   }
-  if (!github.sync) return {};
+  if (github.watch && !spec.follows) await startWatcher(run);
+  if (!github.sync || github.watch) return {};
 
   const outcome = await run.perform(() =>
     attempt(() =>

@@ -41,7 +41,9 @@ export class Reporter {
   }
 
   private get comments(): boolean {
-    const { github } = this.run.spec();
+    const { github, verify, panel } = this.run.spec();
+    // Such a run only begins a watch, and the authority is the watcher's.
+    if (verify && !panel) return false;
     return github !== undefined && may(github, 'comment') && threadOf(github) !== null;
   }
 

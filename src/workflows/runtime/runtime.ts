@@ -49,7 +49,7 @@ function stepStateOf(saved: RunState): StepState {
     rounds: {
       ...pick(saved, ['round', 'roundCap', 'current', 'previous', 'exchanges']),
       ...pick(saved, ['excusedTests', 'requested', 'escalated']),
-      ...pick(saved, ['raisedDoubts', 'wrongTests', 'testsJoined']),
+      ...pick(saved, ['raisedDoubts', 'wrongTests', 'testsJoined', 'replies']),
     },
   };
 }

@@ -4,12 +4,12 @@ import { searchAttributesOf } from '../../domain/render/search-attributes.js';
 import { workflowTaskSeconds } from '../../domain/run/fleet.js';
 import { initialState, type RunInput } from '../../domain/run/state.js';
 import { AT_THE_START, statusOf } from '../../domain/run/status.js';
-import { RUN_WORKFLOW } from '../signals.js';
+import { RUN_WORKFLOW, VERIFY_WORKFLOW } from '../signals.js';
 
 /** Starts a run that outlives the workflow that starts it. */
 export async function startRun(input: RunInput, searchable: boolean): Promise<void> {
   const status = statusOf(input.spec, initialState(input), AT_THE_START);
-  await startChild(RUN_WORKFLOW, {
+  await startChild(input.spec.verify ? VERIFY_WORKFLOW : RUN_WORKFLOW, {
     workflowId: status.id,
     args: [input],
     memo: { status },

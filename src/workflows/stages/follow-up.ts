@@ -7,10 +7,20 @@ import type { Situation } from '../../domain/run/steps.js';
 import { someOf } from '../../domain/text.js';
 import { otherRuns } from '../runtime/other-runs.js';
 import type { Outcome, Uses } from './step.js';
+import { retryOrAsk } from '../reporting/outages.js';
+import { EndedByPerson } from '../runtime/gates.js';
 
-type Run = Uses<'spec' | 'journal' | 'activities' | 'perform'>;
+type Run = Uses<'spec' | 'journal' | 'activities' | 'perform' | 'pace' | 'gates'>;
+
+async function readPullBranch(run: Run, { from }: BranchQuestion) {
+  const call = () => run.activities("Read the pull request's branch").readPullBranch({ spec: run.spec(), from });
+  const found = await retryOrAsk(run, "read the pull request's branch", call);
+  if (!found) throw new EndedByPerson('cancelled');
+  return found;
+}
 
 async function readBranch(run: Run, input: BranchQuestion & { branch: string }) {
+  if (run.spec().follows?.pull) return readPullBranch(run, input);
   const { branch, ...rest } = input;
   const found = await run.perform(() =>
     run.activities('Read the branch').readBranch({ spec: { ...run.spec(), branch }, ...rest }),
@@ -45,7 +55,7 @@ export async function awaitBranch(
   const plan = planFromTask(spec.task.text, earlier);
   journal.record({ type: 'plan', revision: 1, plan });
   journal.note('info', `Going on with ${branch}, at ${onBranch.tip.commit.slice(0, 7)}.`);
-  const isNew = resolves && resolves.branch !== branch;
+  const isNew = onBranch.ofPull ?? (resolves && resolves.branch !== branch);
   const approval = byPerson ? { by: 'the request', answers: [] } : null;
   return {
     checkout: { ...checkout, base, branch, onBranch, branchAt: isNew ? null : onBranch.tip.commit },
@@ -64,10 +74,14 @@ export async function takeBranch(run: Run, { checkout, rounds }: Situation): Pro
   const { tree } = checkpoint;
   run.journal.record({ type: 'start', start: { round: 1, tree, branch: tree } });
   const resolves = spec.follows?.resolves;
-  const sentBack = resolves && { base: spec.base, conflicts, checks: resolves.checks };
+  const isMerge = spec.follows?.pull?.merges !== undefined;
+  const checks = resolves?.checks ?? [];
+  const sentBack = resolves || isMerge ? { base: spec.base, conflicts, checks } : undefined;
+  // A merge with no conflict goes straight to the judges.
+  const merged = isMerge && conflicts.length === 0 && { candidate: checkpoint };
   return {
     checkout: { ...checkout, onBranch: { ...onBranch, taken: true } },
-    rounds: withCurrent(rounds, { sentBack }),
+    rounds: withCurrent(rounds, { sentBack, ...merged }),
   };
 }
 
@@ -86,7 +100,9 @@ export async function catchUp(
   });
   const { tip } = onBranch;
   const now = await perform(() => activities('Look for edits').checkpoint({ spec }));
-  const work = { was: known(checkout.branchAt, 'branch'), now: now.commit };
+  // On a pull request, `branchAt` is the run's own commit, which was not pushed.
+  const was = onBranch.ofPull ? checkout.onBranch?.tip.commit : checkout.branchAt;
+  const work = { was: known(was, 'branch'), now: now.commit };
   const { checkpoint, conflicts } = await perform(() =>
     activities("Take the branch's files").takeBranch({ spec: { ...spec, base }, tip, work }),
   );
@@ -97,8 +113,9 @@ export async function catchUp(
   // It is no fault of this run's, so it uses up none of its rounds.
   const spared = { ...rounds, roundCap: rounds.roundCap + 1, requested: true };
   const { implementation } = rounds.current;
+  const branchAt = onBranch.ofPull ? checkout.branchAt : tip.commit;
   return {
-    checkout: { ...checkout, base, branchAt: tip.commit, onBranch: { ...onBranch, taken: true } },
+    checkout: { ...checkout, base, branchAt, onBranch: { ...onBranch, taken: true } },
     rounds: nextRound(
       spared,
       conflicts.length > 0
@@ -106,4 +123,10 @@ export async function catchUp(
         : { implementation, candidate: checkpoint, editedBy: 'person' },
     ),
   };
+}
+
+/** A comment may only need an answer, and CI may be red for a reason of its own. */
+export function leaveUnchanged({ journal }: Uses<'journal'>): Outcome {
+  journal.note('handoff', 'Nothing had to change, so there is no commit.');
+  return {};
 }

@@ -1,6 +1,6 @@
 // The implementer's turns in a round, up to a candidate.
 import { known } from '../../domain/errors.js';
-import type { PlanKind } from '../../domain/handoffs/handoffs.js';
+import type { Implementation, PlanKind } from '../../domain/handoffs/handoffs.js';
 import { withCurrent } from '../../domain/run/rounds.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, someOf } from '../../domain/text.js';
@@ -61,7 +61,7 @@ async function takeImplementersTurn(
     journal.note('handoff', `Implemented, round ${round}: ${oneLine(handoff.summary, 300)}`);
     keepKind(run, handoff.kind);
     const outcome = {
-      rounds: withCurrent(rounds, { ...finished, stoppedAt, trespass: undefined }),
+      rounds: withCurrent(withReplies(rounds, handoff), { ...finished, stoppedAt, trespass: undefined }),
     };
     return run.pace.takenOver ? withPersonsEdits(run, outcome) : outcome;
   }
@@ -75,6 +75,11 @@ async function takeImplementersTurn(
       again && needs.length === 0 ? { ...unowned, ...finished } : unowned,
     ),
   };
+}
+
+function withReplies(rounds: Situation['rounds'], { replies }: Implementation) {
+  const given = Object.fromEntries((replies ?? []).map(({ id, text }) => [id, text]));
+  return replies ? { ...rounds, replies: { ...rounds.replies, ...given } } : rounds;
 }
 
 /** Waits for the hand-back, so that no judge is spent on files that the person is about to change. */

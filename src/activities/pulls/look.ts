@@ -1,0 +1,82 @@
+// One look at a pull request. It writes nothing.
+import type { Job, Review } from '../../domain/pulls/facts.js';
+import { type Move, nextMove, type Sight } from '../../domain/pulls/moves.js';
+import { trustedReviews } from '../../domain/pulls/reviews.js';
+import type { WatchState } from '../../domain/pulls/state.js';
+import { watchedIn } from '../../domain/pulls/watch.js';
+import type { PullState } from '../../forge/forge.js';
+import { baseTip, fetchEnds, headTip } from './commits.js';
+import type { Watching } from './watching.js';
+
+const REMEMBERED = 1000;
+
+/** What git says of a head and a base's tip, by those two. */
+const fits = new Map<string, { conflicts: boolean; isBehind: boolean }>();
+
+export async function readTrustedReviews({ forge, spec }: Watching): Promise<Review[]> {
+  const { pull, terms } = watchedIn(spec);
+  const reviews = await forge.listReviews(pull);
+  const writers = [];
+  for (const login of new Set(reviews.flatMap(({ author, byBot }) => (byBot ? [] : author)))) {
+    if (await forge.hasWriteAccess(pull, login)) writers.push(login);
+  }
+  return trustedReviews(reviews, writers, terms.bots);
+}
+
+/** A forge's word may be about an older head, and some say nothing of a draft. So git decides. */
+async function misfitOf(watching: Watching, pull: PullState): Promise<Sight['misfit']> {
+  if (pull.fit === 'fits' || (pull.fit === 'unknown' && !pull.draft)) return null;
+  const ends = { head: pull.head.commit, tip: await baseTip(watching, pull.base.branch) };
+  const key = `${ends.head} ${ends.tip}`;
+  let found = fits.get(key);
+  if (!found) {
+    const { fork } = await fetchEnds(watching, watching, ends);
+    const { conflicts } = await watching.remoteRepo.merge(ends.tip, ends.head);
+    found = { conflicts: conflicts.length > 0, isBehind: fork.commit !== ends.tip };
+    if (fits.size > REMEMBERED) fits.clear();
+    fits.set(key, found);
+  }
+  if (found.conflicts) return { why: 'conflicts', tip: ends.tip };
+  return found.isBehind && pull.fit !== 'unknown' ? { why: 'behind', tip: ends.tip } : null;
+}
+
+async function baseJobsOf(watching: Watching, { ref, base }: PullState): Promise<Job[]> {
+  const commits = new Set([await baseTip(watching, base.branch), base.commit]);
+  const jobs = await Promise.all([...commits].map((each) => watching.forge.listJobs(ref, each)));
+  return jobs.flat();
+}
+
+async function runsOn({ runs, spec }: Watching, { started }: WatchState) {
+  const check = started && !started.work ? await runs.find(started.id) : undefined;
+  return [...(await runs.onBranch(spec.id)).runs, ...(check ? [check] : [])];
+}
+
+/** These would waste a run, or worse, on a head that has been replaced. */
+const NEED_THE_TRUE_HEAD: Move['kind'][] = ['followUp', 'check', 'rerun', 'markReady', 'merge'];
+
+export async function look(watching: Watching, state: WatchState): Promise<Move> {
+  const { forge, spec } = watching;
+  const mandate = watchedIn(spec);
+  // First, so that a run which is seen to have ended has pushed before the head is read.
+  const runs = await runsOn(watching, state);
+  const pull = await forge.readPullState(mandate.pull);
+  const [head, onto] = [pull.head.commit, pull.base.branch];
+  if (!pull.open) return { kind: 'end', onto, mergedAs: pull.mergedAs };
+
+  const jobs = await forge.listJobs(pull.ref, head);
+  const isRed = jobs.some((job) => job.state === 'failed');
+  const sight: Sight = {
+    now: Date.now(),
+    head,
+    onto,
+    draft: pull.draft,
+    misfit: await misfitOf(watching, pull),
+    jobs: forge.rerunJob ? jobs : jobs.map((job) => ({ ...job, rerunnable: false })),
+    baseJobs: isRed ? await baseJobsOf(watching, pull) : [],
+    reviews: await readTrustedReviews(watching),
+    runs,
+  };
+  const move = nextMove(state, sight, mandate);
+  if (!NEED_THE_TRUE_HEAD.includes(move.kind) || (await headTip(watching)) === head) return move;
+  return { kind: 'rest', rest: { onto, text: 'It waits for the forge to show the last push.' } };
+}

@@ -1,0 +1,206 @@
+// What a watcher does next, from what it remembers and what it sees.
+import type { BranchRun } from '../follow-up/inheritance.js';
+import type { Authority } from '../forge/forge.js';
+import { lines, oneLine, plural, printable, someOf } from '../text.js';
+import { type CiVerdict, judgeCi } from './ci.js';
+import type { Job, Review } from './facts.js';
+import { consentTo, openAsks, settledBefore } from './reviews.js';
+import {
+  type Checked,
+  KEYS,
+  leftToSpend,
+  type Question,
+  type Rest,
+  totalSpent,
+  type WatchState,
+  type Work,
+} from './state.js';
+import type { WatchTerms } from './terms.js';
+
+/** An open pull request, at one moment. */
+export interface Sight {
+  now: number;
+  head: string;
+  onto: string;
+  draft: boolean;
+  /** With the base's tip, when that has to be merged in. */
+  misfit: { why: 'conflicts' | 'behind'; tip: string } | null;
+  /** Of `head` alone, so a result for an older head is never seen. */
+  jobs: Job[];
+  baseJobs: Job[];
+  /** Only those that are trusted. */
+  reviews: Review[];
+  /** Quintet's runs on it. */
+  runs: BranchRun[];
+}
+
+export type Move =
+  | { kind: 'rest'; rest: Rest }
+  /** Takes in what an ended run has done. */
+  | { kind: 'join'; run: string; keys: string[] }
+  | { kind: 'note' | 'markReady'; keys: string[] }
+  | { kind: 'answer'; run: string; work: Work }
+  | { kind: 'describe'; run: string; keys: string[] }
+  | { kind: 'rerun'; head: string; job: Pick<Job, 'id' | 'name'> }
+  | { kind: 'followUp'; work: Work }
+  | { kind: 'check' | 'merge'; head: string }
+  | { kind: 'end'; onto: string; mergedAs: string | null };
+
+export interface Mandate {
+  terms: WatchTerms;
+  allow: Authority[];
+}
+
+interface Situation extends Mandate {
+  state: WatchState;
+  sight: Sight;
+  ci: CiVerdict;
+  isHandled: (key: string) => boolean;
+}
+
+const short = (commit: string) => commit.slice(0, 7);
+const names = (all: string[]) => someOf(all.map((name) => oneLine(printable(name), 80)));
+const jobNames = (jobs: Job[]) => names(jobs.map(({ name }) => name));
+
+function rest({ sight }: Situation, text: string, more: Partial<Rest> = {}): Move {
+  return { kind: 'rest', rest: { onto: sight.onto, text, ...more } };
+}
+
+const ask = (now: Situation, question: Question) =>
+  rest(now, question.text.split('\n', 1).join(), { question });
+
+function purposeOf(work: Work, onto: string): string {
+  if (work.kind === 'sync') return `merge ${onto} into it`;
+  return work.kind === 'ci' ? `mend ${names(work.jobs)}` : 'address a review';
+}
+
+/** Runs take turns, and what one has done is taken in before anything is decided. */
+function aboutRuns(now: Situation): Move | undefined {
+  const { state, sight, isHandled } = now;
+  const [ended] = sight.runs
+    .filter((run) => run.state !== 'open' && !isHandled(KEYS.joined(run.id, run.endedAt)))
+    .sort((a, b) => (a.endedAt ?? '').localeCompare(b.endedAt ?? ''));
+  if (state.owed) return { kind: 'answer', ...state.owed };
+  if (ended) return { kind: 'join', run: ended.id, keys: [KEYS.joined(ended.id, ended.endedAt)] };
+  const run = sight.runs.find((each) => each.state === 'open')?.id;
+  if (!run) return undefined;
+  const own = state.started?.id === run ? state.started : undefined;
+  const purpose = own?.work ? purposeOf(own.work, sight.onto) : own && 'check its head';
+  return rest(now, `${run} is at work${purpose ? `, to ${purpose}` : ''}.`, { run });
+}
+
+function bookkeeping(now: Situation): Move | undefined {
+  const { state, sight, allow, isHandled } = now;
+  if (!isHandled(KEYS.begun)) {
+    return { kind: 'note', keys: [KEYS.begun, ...settledBefore(sight.head, sight.reviews)] };
+  }
+  if (!sight.draft && !isHandled(KEYS.ready)) return { kind: 'note', keys: [KEYS.ready] };
+  const run = state.checked?.run;
+  if (!run || !allow.includes('pr') || isHandled(KEYS.described(run))) return undefined;
+  return { kind: 'describe', run, keys: [KEYS.described(run)] };
+}
+
+function followUp(now: Situation, work: Work): Move {
+  const { state, terms, sight } = now;
+  const [left, spent] = [leftToSpend(state, terms), totalSpent(state)];
+  const used =
+    (left.followUps <= 0 && `It has had ${plural(spent.followUps, 'follow-up')}`) ||
+    (left.usd <= 0 && `Its follow-ups have cost $${spent.usd.toFixed(2)}`) ||
+    (left.tokens !== null && left.tokens <= 0 && `Its follow-ups have used ${spent.tokens} tokens`);
+  if (!used) return { kind: 'followUp', work };
+  const text = `${used}, which is the limit. The next would ${purposeOf(work, sight.onto)}.`;
+  return ask(now, { about: 'limit', text });
+}
+
+function sync(now: Situation, why: 'conflicts' | 'behind'): Move | undefined {
+  const { head, misfit } = now.sight;
+  if (misfit?.why !== why || now.isHandled(KEYS.sync(head, misfit.tip))) return undefined;
+  return followUp(now, { kind: 'sync', head, tip: misfit.tip, keys: [KEYS.sync(head, misfit.tip)] });
+}
+
+function aboutReviews(now: Situation): Move | undefined {
+  const asks = openAsks(now.sight.reviews, now.isHandled);
+  if (asks.length === 0) return undefined;
+  const keys = asks.flatMap((each) => each.keys);
+  return followUp(now, { kind: 'reviews', head: now.sight.head, asks, keys });
+}
+
+function aboutRedCi(now: Situation): Move | undefined {
+  const { sight, ci, isHandled } = now;
+  const { head } = sight;
+  const red = ci.failed.filter(({ name }) => !isHandled(KEYS.red(head, name)));
+  if (red.length === 0) return undefined;
+  // A forge reruns nothing while its other jobs run, and one follow-up can mend them all.
+  const isRunning = (job: Job) =>
+    job.rerunnable && (job.state === 'pending' || isHandled(KEYS.superseded(job.id)));
+  if (sight.jobs.some(isRunning)) {
+    return rest(now, `${jobNames(red)} failed. It waits for the rest of CI.`);
+  }
+  const job = red.find(({ rerunnable, name }) => rerunnable && !isHandled(KEYS.rerun(head, name)));
+  if (job) return { kind: 'rerun', head, job: { id: job.id, name: job.name } };
+  const jobs = red.map(({ name }) => name);
+  return followUp(now, { kind: 'ci', head, jobs, keys: jobs.map((name) => KEYS.red(head, name)) });
+}
+
+function whyNotGreen({ failed, inherited, awaited }: CiVerdict, onto: string): string {
+  if (failed.length > 0) return `${jobNames(failed)} is red, and the follow-up changed nothing.`;
+  if (awaited.length > 0) return `It waits for CI: ${names(awaited)}.`;
+  if (inherited.length > 0) return `${jobNames(inherited)} is red, as it is on ${onto}.`;
+  return 'It waits for CI to report.';
+}
+
+function reservations({ verified, doubts }: Checked): string | null {
+  if (doubts.length > 0) return `has ${plural(doubts.length, 'doubt')}`;
+  return verified ? null : 'is unverified';
+}
+
+function towardsMerge(now: Situation, checked: Checked): Move {
+  const { state, sight, allow, ci, isHandled } = now;
+  const { head, onto, misfit } = sight;
+  if (checked.failed) return rest(now, `Quintet's checks fail on ${short(head)}.`);
+  if (misfit) return rest(now, `It does not fit ${onto}, and a merge of that has not helped.`);
+  if (!ci.isGreen) return rest(now, whyNotGreen(ci, onto));
+  const reserved = reservations(checked);
+  if (sight.draft) {
+    if (reserved) return rest(now, `It stays a draft, because ${short(head)} ${reserved}.`);
+    const marks = allow.includes('pr') && !isHandled(KEYS.ready);
+    return marks
+      ? { kind: 'markReady', keys: [KEYS.ready] }
+      : rest(now, 'CI is green. It is a draft until a person marks it ready.');
+  }
+
+  const { objectors, isApproved } = consentTo(head, sight.reviews);
+  if (objectors.length > 0) return rest(now, `It waits for ${names(objectors)} to review again.`);
+  if (!isApproved) return rest(now, `CI is green. It waits for an approval of ${short(head)}.`);
+  if (!allow.includes('merge')) return rest(now, 'It is green and approved, and yours to merge.');
+  if (reserved && !isHandled(KEYS.accepted(checked.run))) {
+    const text = lines(`It is green and approved, but ${short(head)} ${reserved}.`, ...checked.doubts);
+    return ask(now, { about: 'doubts', text, run: checked.run });
+  }
+  const { refusal } = state;
+  if (refusal?.head === head && sight.now < refusal.retryAt) return rest(now, refusal.text);
+  return { kind: 'merge', head };
+}
+
+function aboutHead(now: Situation): Move {
+  const { checked } = now.state;
+  const { head, onto } = now.sight;
+  const isChecked = checked?.commit === head && checked.onto === onto;
+  return isChecked ? towardsMerge(now, checked) : { kind: 'check', head };
+}
+
+export function nextMove(state: WatchState, sight: Sight, mandate: Mandate): Move {
+  const handled = new Set(state.handled);
+  const ci = judgeCi(sight.jobs, sight.baseJobs, mandate.terms.jobs);
+  const now = { ...mandate, state, sight, ci, isHandled: (key: string) => handled.has(key) };
+  return (
+    aboutRuns(now) ??
+    bookkeeping(now) ??
+    (state.trouble ? ask(now, { about: 'trouble', text: state.trouble }) : undefined) ??
+    sync(now, 'conflicts') ??
+    aboutReviews(now) ??
+    sync(now, 'behind') ??
+    aboutRedCi(now) ??
+    aboutHead(now)
+  );
+}

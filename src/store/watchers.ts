@@ -1,0 +1,27 @@
+// A pull request's watcher in the home: its id, and the environment that it keeps while it lasts.
+import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import type { Environment } from '../domain/environment.js';
+import { readJson, writeJson } from './files.js';
+import type { Home } from './home.js';
+import { withAbsolutePaths, withoutDeletedFolders } from './shell-paths.js';
+
+/** Temporal runs one workflow of an id at a time, so a pull request has one watcher. No run's id begins so. */
+export const watcherId = (url: string) =>
+  `_pull-${createHash('sha256').update(url.toLowerCase()).digest('hex').slice(0, 20)}`;
+
+/** `first` is the run that began the watch. */
+const fileOf = (home: Home, first: string) => home.path('watchers', `${first}.json`);
+
+export function saveWatcherEnvironment(home: Home, first: string, env: Environment): void {
+  writeJson(fileOf(home, first), withAbsolutePaths(env));
+}
+
+export function loadWatcherEnvironment(home: Home, first: string): Environment | undefined {
+  const env = readJson<Environment>(fileOf(home, first));
+  return env && withoutDeletedFolders(env);
+}
+
+export function forgetWatcherEnvironment(home: Home, first: string): void {
+  rmSync(fileOf(home, first), { force: true });
+}
