@@ -17,6 +17,9 @@ import { commitFiles, git, makeRepo } from '../support/repo.js';
 import { until, writeFiles } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
 import { standing, World } from '../support/world.js';
+import { watcherId } from '../../src/store/watchers.js';
+import { standInPeople } from '../forge/people.js';
+import { deliverySays } from '../pulls/support.js';
 
 const hub = await StandIn.start();
 const world = new World(hub.env);
@@ -324,6 +327,35 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     const landed = await client.land([id, clean.id]);
     expect(landed.map(({ delivery }) => delivery.state)).toEqual(['landed', 'landed']);
     return [queueName(landed[0]!.gitDir!, 'main').workflowId, `${id}-f1`];
+  },
+
+  async 'pull-watcher'() {
+    const { repo, site } = hub.open();
+    const people = standInPeople(hub);
+    const { id, status } = await world.run({
+      repo,
+      config: { checks: [], forge: { poll: '1s' }, watch: { followUps: 1 } },
+      request: { watch: true, allow: ['comment', 'push', 'pr', 'merge'] },
+      script: {
+        'f1/implementer': [{ sh: 'true' }],
+        'f2/implementer': does('echo both > change.txt', 'Merge main'),
+      },
+    });
+    const pull = { owner: 'acme', repo: 'app', number: 1 };
+    await people.review(pull, { by: 'maintainer', verdict: 'commented', body: 'Why?' });
+    await until('it is answered', () => site.pulls[0]!.comments.length > 0);
+    await people.push('main', { 'change.txt': 'Main\n' });
+    await deliverySays(client, id, 'the limit');
+    await client.answer(id, 'watch-1', 'continue');
+    await deliverySays(client, id, 'waits for CI');
+    const head = await people.push(status.branch, { 'more.txt': 'More\n' });
+    site.pulls[0]!.pull!.draft = false;
+    await people.setStatus(head, { name: 'ci', state: 'success' });
+    await people.review(pull, { by: 'maintainer', verdict: 'approved', body: '' });
+    await deliverySays(client, id, 'unverified');
+    await client.answer(id, 'merge-2', 'accept');
+    await deliverySays(client, id, 'was merged');
+    return [watcherId(status.github!.pullRequest!), id, `${id}-f1`, `${id}-f2`];
   },
 
   async sandbox() {

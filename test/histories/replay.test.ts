@@ -49,8 +49,9 @@ test('they cover every workflow, and every kind of gate', () => {
     (event) => event.workflowExecutionStartedEventAttributes?.workflowType.name ?? [],
   );
   const kinds = events.flatMap((event) => {
-    const data = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo.fields.status?.data;
-    const status: RunStatus | undefined =
+    const fields = event.workflowPropertiesModifiedEventAttributes?.upsertedMemo.fields;
+    const data = (fields?.status ?? fields?.watch)?.data;
+    const status: Pick<RunStatus, 'gates'> | undefined =
       data && JSON.parse(Buffer.from(data, 'base64').toString());
     return status?.gates.map(({ kind }) => kind) ?? [];
   });

@@ -70,10 +70,7 @@ export async function prepareFollowUp(
 
   const { runs, nextId: id } = await watching.runs.onBranch(pattern.id);
   const after = runs.map((run) => run.id);
-  const pull = {
-    merges: work.kind === 'sync' ? work.tip : undefined,
-    answers: work.kind === 'reviews',
-  };
+  const pull = { for: work.kind, merges: work.kind === 'sync' ? work.tip : undefined };
   // The person gave leave for this with --watch, so no plan gate opens.
   const follows = { id: after.at(-1) ?? pattern.id, first: pattern.id, after, byPerson: true, pull };
   const startedAt = new Date().toISOString();

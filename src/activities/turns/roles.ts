@@ -90,7 +90,7 @@ export async function implement(deps: ChangeDeps, { spec, state }: TurnInput) {
   };
   const planned = given.plan.kind ? implementationSchema : implementationWithKindSchema;
   const usual = mayAskForPlan(spec, state) ? unplannedImplementationSchema : planned;
-  const schema: z.ZodType<Implementation> = spec.follows?.pull?.answers
+  const schema: z.ZodType<Implementation> = spec.follows?.pull?.for === 'reviews'
     ? usual.extend(repliesField)
     : usual;
   const said = await takeTurn(deps, state, {
@@ -105,6 +105,7 @@ export async function implement(deps: ChangeDeps, { spec, state }: TurnInput) {
       // Asked once only: the commit can supply a type itself.
       ...(refusals === 0 &&
       !work.stopCondition &&
+      !state.onBranch?.merges &&
       work.commitMessage &&
       breaksStyle(work.commitMessage, commitStyle)
         ? ['"commitMessage" must follow Conventional Commits: `type(scope): subject`.']

@@ -19,10 +19,10 @@ export interface Follows {
   /** Present when the branch is to be made again on top of `spec.base`. */
   resolves?: Resolves;
   /**
-   * Present when the branch is a pull request's, on the forge. `merges` is a commit of its base to
-   * merge in. With `answers`, the task has comments for the implementer to answer.
+   * Present when the branch is a pull request's, on the forge. `for` is what a watcher has started it
+   * for, and `merges` a commit of the base to merge in.
    */
-  pull?: { merges?: string; answers?: boolean };
+  pull?: { for?: 'reviews' | 'ci' | 'sync'; merges?: string };
 }
 
 export interface Resolves {

@@ -54,7 +54,9 @@ export function inheritanceOf(spec: RunSpec, state: RunState): Inheritance {
   // A follow-up that changed nothing has not been judged.
   const doubts = current.proof || state.result ? openDoubts(state, current) : (earlier?.doubts ?? []);
   const goal = plan && lines(plan.goal, ...plan.acceptance.map((each) => `Acceptance: ${each}`));
-  const isUpkeep = spec.follows?.resolves ?? spec.follows?.pull?.merges;
+  const { resolves, pull } = spec.follows ?? {};
+  // These set no goal for later runs, and a log has no place among the goals.
+  const isUpkeep = resolves ?? (pull?.for === 'ci' || pull?.for === 'sync');
   const answers = (approval?.answers ?? []).map(({ question, answer }) => `${question} ${answer}`);
   return {
     id: spec.id,
