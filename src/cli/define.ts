@@ -53,7 +53,8 @@ export function collect(value: string, earlier: string[] = []): string[] {
 export const dollars = (text: string) => Number(text.replace(/^\$/, ''));
 
 export function allowOption(): Option {
-  const description = 'what may be written to the forge: comment,issues,push,pr,merge (default: none)';
+  const description =
+    'what may be written to the forge: comment,issues,push,pr,merge (default: none)';
   return new Option('--allow <list>', description).argParser((text, earlier?: string[]) => [
     ...(earlier ?? []),
     ...text.split(/[,\s]+/).filter((name) => name && name !== 'none'),

@@ -124,7 +124,11 @@ async function requireAmendable({ repo, runs, latest, pushed }: Branch, tip: str
   );
 }
 
-function checkForPull({ amend }: FollowUpRequest, url: string, asked: Pick<Follows, 'id' | 'byPerson'>) {
+function checkForPull(
+  { amend }: FollowUpRequest,
+  url: string,
+  asked: Pick<Follows, 'id' | 'byPerson'>,
+) {
   if (amend) throw new InputError(`What ${url} has is never rewritten. Leave out --amend.`);
   if (asked.byPerson) return;
   throw new InputError(
@@ -168,16 +172,27 @@ export async function buildFollowUp(
   const startedAt = new Date().toISOString();
   const before = await withTodaysJudges(branch, branch.spec.base.commit);
   const after = runs.map((run) => run.id);
-  const follows = { id, first, after, byPerson, amend, tip: tip?.commit, pushed, ...(watched && { pull: {} }) };
+  const follows = {
+    id,
+    first,
+    after,
+    byPerson,
+    amend,
+    tip: tip?.commit,
+    pushed,
+    ...(watched && { pull: {} }),
+  };
   const own = { id: branch.nextId, base: before.base, startedAt, task, follows };
   const spec = watched ? pullFollowUpSpec(before, own) : followUpSpec(before, latest, own);
   const inputs = [...inputFilesOf({ attach: request.attach }), ...kept.map(({ name }) => name)];
-  const missing = !tip ? [] : await missingFileNotices(text, spec, {
-    git: repo.git,
-    tree: tip.tree,
-    inputs,
-    env: repo.env,
-  });
+  const missing = !tip
+    ? []
+    : await missingFileNotices(text, spec, {
+        git: repo.git,
+        tree: tip.tree,
+        inputs,
+        env: repo.env,
+      });
   const ticked = { decision: 'Allowed in advance.', by: 'a tick in the task', at: startedAt };
   const stopConditions = [
     // One that is given again is open again.

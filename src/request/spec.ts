@@ -56,7 +56,11 @@ function idFor(request: RunRequest, words: string): string {
   if (id !== undefined) return checkRunId(id);
   if (issue !== undefined) return newRunId(`issue ${itemNamed('--issue', issue).number}`);
   const pull = pr === undefined ? undefined : `pr ${itemNamed('--pr', pr).number}`;
-  return newRunId(onlyVerifies(request) && !request.watch ? `verify ${pull ?? verify?.ref ?? ''}` : (pull ?? words));
+  return newRunId(
+    onlyVerifies(request) && !request.watch
+      ? `verify ${pull ?? verify?.ref ?? ''}`
+      : (pull ?? words),
+  );
 }
 
 function limitsOf(request: RunRequest, { limits }: Config): RunSpec['limits'] {

@@ -51,7 +51,9 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
   function surroundings(given: RunSpec) {
     // Temporal then offers it again, to whichever worker asks next.
     const obstacle = obstacleTo(deps, given.repo);
-    if (obstacle && given.repo.remote) throw ApplicationFailure.create({ message: obstacle, category });
+    if (obstacle && given.repo.remote) {
+      throw ApplicationFailure.create({ message: obstacle, category });
+    }
     const shell = loadWatcherEnvironment(home, given.id) ?? deps.fallbackEnv;
     const environment = environmentOf(given, shell, deps.temporalEnv);
     return { ...environment, obstacle, signal: Context.current().cancellationSignal };
@@ -98,7 +100,10 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
           ? seen.value
           : {
               move: restDuring(seen.trouble, state, forge.baseBranch ?? ''),
-              pause: Math.max(terms.pollMs, Date.parse(seen.trouble.retryAt ?? '') - Date.now() || 0),
+              pause: Math.max(
+                terms.pollMs,
+                Date.parse(seen.trouble.retryAt ?? '') - Date.now() || 0,
+              ),
             };
       if (move.kind !== 'rest' || !restsAlready(state, move.rest)) return move;
       const isFirst = 'value' in seen && move.rest.run === spec.id;
@@ -113,7 +118,8 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
     rerunPullJob: doing(rerun),
     markPullReady: doing(markReady),
     mergePull: doing(merge),
-    notifyOfPull: async (spec, notice) => notify({ ...deps, ...surroundings(spec), spec }, { notice }),
+    notifyOfPull: async (spec, notice) =>
+      notify({ ...deps, ...surroundings(spec), spec }, { notice }),
     forgetPullWatcher: async (spec) => forgetWatcherEnvironment(home, spec.id),
   };
 }

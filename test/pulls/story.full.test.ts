@@ -27,7 +27,10 @@ const script = {
 describeEachForge((subject) => {
   test('red CI, a review, a stranger and a conflict: it is merged, and nothing happens twice', async () => {
     const { repo } = await subject.open();
-    const forge = await connect(scratchEnv(subject.env), { ...subject.config.forge, vouched: true });
+    const forge = await connect(scratchEnv(subject.env), {
+      ...subject.config.forge,
+      vouched: true,
+    });
     const client = world.clientWith(subject.env);
     const { ref: issue } = await forge.createIssue(app, { title: 'Greet', body: 'Say hello.' });
     const { id, agent, status } = await world.run(
@@ -45,7 +48,10 @@ describeEachForge((subject) => {
     const read = () => forge.readPullState(pull);
     const says = (text: string) => deliverySays(client, id, text);
     async function pushedAfter(head: string): Promise<string> {
-      await until('the pull request has a new head', async () => (await read()).head.commit !== head);
+      await until(
+        'the pull request has a new head',
+        async () => (await read()).head.commit !== head,
+      );
       return (await read()).head.commit;
     }
     async function crash(...services: ('worker' | 'server')[]): Promise<void> {
@@ -140,7 +146,10 @@ describeEachForge((subject) => {
     const inThreads = (await forge.listReviews(pull)).flatMap(({ comments }) => comments);
     expect(answers(inThreads)).toHaveLength(forge.replyInThread ? 1 : 0);
     const comments = await forge.listComments(pull);
-    expect(comments).toMatchObject([{ author: 'stranger' }, { body: expect.stringContaining(third) }]);
+    expect(comments).toMatchObject([
+      { author: 'stranger' },
+      { body: expect.stringContaining(third) },
+    ]);
     expect(answers(comments)).toHaveLength(1);
   }, 400_000);
 });

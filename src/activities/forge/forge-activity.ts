@@ -15,14 +15,18 @@ export interface ForgeDependencies {
   redacted<T>(value: T): T;
 }
 
-export async function connectRun(spec: RunSpec, env: Environment, signal: AbortSignal): Promise<ConnectedRun> {
+export async function connectRun(
+  spec: RunSpec,
+  env: Environment,
+  signal: AbortSignal,
+): Promise<ConnectedRun> {
   const forgeSpec = known(forgeOf(spec), 'forge');
-      const forge = await connect(env, forgeSpec.choice, signal);
-      if (forge.host !== forgeSpec.host) {
-        throw new QuintetError(
-          `The run is on ${forgeSpec.host}, but ${forge.provider.addressSetting} now leads to ${forge.host}.`,
-        );
-      }
+  const forge = await connect(env, forgeSpec.choice, signal);
+  if (forge.host !== forgeSpec.host) {
+    throw new QuintetError(
+      `The run is on ${forgeSpec.host}, but ${forge.provider.addressSetting} now leads to ${forge.host}.`,
+    );
+  }
   return { forge, spec, forgeSpec };
 }
 

@@ -38,7 +38,12 @@ export const openPull = forgeActivity(
       head: { ...forgeSpec.pushTo, branch: spec.branch },
       base: forgeSpec.baseBranch,
       title: inline(digest.result?.subject ?? digest.description, 200),
-      body: pullBody(digest, template, linksOf(forgeSpec, await inClosingOrder(forge, finished)), Boolean(forgeSpec.watch)),
+      body: pullBody(
+        digest,
+        template,
+        linksOf(forgeSpec, await inClosingOrder(forge, finished)),
+        Boolean(forgeSpec.watch),
+      ),
       mark: markOf(spec, 'pull request'),
     });
   },

@@ -122,7 +122,10 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
   const made =
     hooked?.tree === candidate.tree
       ? ({ kind: 'made', head: hooked } as const)
-      : await commitInVerify(onBranch ? onParent(deps, parent, onBranch.merges) : deps, { ...input, message });
+      : await commitInVerify(onBranch ? onParent(deps, parent, onBranch.merges) : deps, {
+          ...input,
+          message,
+        });
   if (made.kind !== 'made') return made;
   const { head } = made;
   if (head.tree !== candidate.tree) {
@@ -131,7 +134,9 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
     writeJson(hookedFile(deps), { commit: head.commit, message } satisfies Hooked);
     return byHook(await work.adopt(head.tree, 'Edits by a hook'));
   }
-  if (onBranch && !onBranch.ofPull) return (await moveFollowedBranch(deps, input, head.commit)) ?? committed(head);
+  if (onBranch && !onBranch.ofPull) {
+    return (await moveFollowedBranch(deps, input, head.commit)) ?? committed(head);
+  }
   await moveBranch(repo, spec, head.commit, input.branchAt);
   return committed(head);
 }

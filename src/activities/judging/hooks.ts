@@ -165,10 +165,14 @@ async function asOneCommit(deps: HookDeps, staged: string): Promise<Made | Impos
   const { spec, verify, command } = deps;
   const head = await fetchHead(verify, staged);
   const tree = head.tree === staged ? staged : await tidyAfterHook(verify, staged, head.tree);
-  if (tree === head.tree && head.parents === parentsOf(verify).join(' ')) return { kind: 'made', head };
+  if (tree === head.tree && head.parents === parentsOf(verify).join(' ')) {
+    return { kind: 'made', head };
+  }
 
   const range = `${spec.base.commit}..${head.commit}`;
-  const [first] = (await verify.repo.git(['rev-list', '--reverse', '--first-parent', range])).split('\n');
+  const [first] = (await verify.repo.git(['rev-list', '--reverse', '--first-parent', range])).split(
+    '\n',
+  );
   if (!first || (tree === spec.base.tree && !verify.run.merges)) {
     const output = 'A hook undid the change, so there is nothing to commit.';
     return { kind: 'impossible', output };

@@ -1,6 +1,11 @@
 // The runs that a watcher starts, and what it learns from those that have ended.
 import { forgeOf } from '../../domain/forge/forge.js';
-import { leftToSpend, type RunReport, type WatchState, type Work } from '../../domain/pulls/state.js';
+import {
+  leftToSpend,
+  type RunReport,
+  type WatchState,
+  type Work,
+} from '../../domain/pulls/state.js';
 import { headCheckSpec, pullFollowUpSpec, watchedIn } from '../../domain/pulls/watch.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import type { RunStatus } from '../../domain/run/status.js';
@@ -72,7 +77,13 @@ export async function prepareFollowUp(
   const after = runs.map((run) => run.id);
   const pull = { for: work.kind, merges: work.kind === 'sync' ? work.tip : undefined };
   // The person gave leave for this with --watch, so no plan gate opens.
-  const follows = { id: after.at(-1) ?? pattern.id, first: pattern.id, after, byPerson: true, pull };
+  const follows = {
+    id: after.at(-1) ?? pattern.id,
+    first: pattern.id,
+    after,
+    byPerson: true,
+    pull,
+  };
   const startedAt = new Date().toISOString();
   const spec = pullFollowUpSpec(pattern, { id, base: fork, startedAt, task, follows });
   const left = leftToSpend(state, watchedIn(pattern).terms);
@@ -91,7 +102,10 @@ export async function prepareCheck(
   await watching.remoteRepo.setRef(runRef(id, 'work'), head);
   lendEnvironment(watching, id);
   const startedAt = new Date().toISOString();
-  return { run: { spec: headCheckSpec(watching.spec, { id, base, candidate, startedAt }) }, moot: [] };
+  return {
+    run: { spec: headCheckSpec(watching.spec, { id, base, candidate, startedAt }) },
+    moot: [],
+  };
 }
 
 /** The commit that a run has judged, if the pull request has had it. */
@@ -121,7 +135,9 @@ export async function reportOn(watching: Watching, { run }: { run: string }): Pr
       LISTED_DOUBTS,
     );
   const { doubts = [] } = status.proof ?? {};
-  const lastingDoubts = status.verifies ? undefined : texts(doubts.filter(({ kind }) => kind === 'tester'));
+  const lastingDoubts = status.verifies
+    ? undefined
+    : texts(doubts.filter(({ kind }) => kind === 'tester'));
   const { fork, onto } = await endsOf(watching, commit);
   // A run may have begun above commits that the base lacks, and has not judged those.
   if (fork.commit !== status.base) return { ...report, lastingDoubts };

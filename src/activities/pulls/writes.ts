@@ -27,7 +27,12 @@ async function publishable({ runs, home, ownEnv, redacted }: Watching, id: strin
   const [input, status] = await Promise.all([runs.read(id), runs.status(id)]);
   const found = environmentOf(input.spec, ownEnv, {}, new FoundSecrets(home, id).hide);
   const state = initialState(input);
-  return { spec: input.spec, status, state, hide: <T>(value: T) => redacted(found.redacted(value)) };
+  return {
+    spec: input.spec,
+    status,
+    state,
+    hide: <T>(value: T) => redacted(found.redacted(value)),
+  };
 }
 
 export async function answer(watching: Watching, { run, work }: Of<'answer'>): Promise<null> {

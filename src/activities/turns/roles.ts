@@ -90,9 +90,8 @@ export async function implement(deps: ChangeDeps, { spec, state }: TurnInput) {
   };
   const planned = given.plan.kind ? implementationSchema : implementationWithKindSchema;
   const usual = mayAskForPlan(spec, state) ? unplannedImplementationSchema : planned;
-  const schema: z.ZodType<Implementation> = spec.follows?.pull?.for === 'reviews'
-    ? usual.extend(repliesField)
-    : usual;
+  const schema: z.ZodType<Implementation> =
+    spec.follows?.pull?.for === 'reviews' ? usual.extend(repliesField) : usual;
   const said = await takeTurn(deps, state, {
     role: 'implementer',
     schema,

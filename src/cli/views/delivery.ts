@@ -3,7 +3,15 @@ import { deliveryText } from '../../domain/render/delivery-words.js';
 import { lines } from '../../domain/text.js';
 import { colour } from '../terminal.js';
 
-const COLOUR = { queued: 'cyan', waiting: 'yellow', landed: 'green', synced: 'green', watching: 'cyan', merged: 'green', closed: 'yellow' } as const;
+const COLOUR = {
+  queued: 'cyan',
+  waiting: 'yellow',
+  landed: 'green',
+  synced: 'green',
+  watching: 'cyan',
+  merged: 'green',
+  closed: 'yellow',
+} as const;
 
 export function deliveredView(goal: 'land' | 'sync', runs: Delivered[]): string {
   const views = runs.map(({ id, delivery }) => {

@@ -133,7 +133,9 @@ export function statusView(status: RunStatus): string {
         Behind: behindText(status),
         [delivery?.pullRequest ? 'Watch' : 'Landing']:
           delivery && `${delivery.state}: ${deliveryText(delivery)}`,
-        'Follow-ups': delivery?.followUps ? `${delivery.followUps}, for $${delivery.costUsd?.toFixed(2)}` : undefined,
+        'Follow-ups': delivery?.followUps
+          ? `${delivery.followUps}, for $${delivery.costUsd?.toFixed(2)}`
+          : undefined,
         'Pushed to': forgeOf(status)?.pushedTo,
         'Pull request': forgeOf(status)?.pullRequest,
         Change: stat && `${plural(stat.files, 'file')}, +${stat.insertions} -${stat.deletions}`,

@@ -42,7 +42,8 @@ export async function watchAt(backend: Backend, url: string): Promise<FoundWatch
 /** The watcher that this run, or the run that it follows, has begun. */
 export async function watchOf(backend: Backend, status: RunStatus, read = watchAt) {
   const forge = forgeOf(status);
-  const url = forge?.watched && !status.parent && (forge.pullRequest ?? (forge.addsTo && forge.source));
+  const url =
+    forge?.watched && !status.parent && (forge.pullRequest ?? (forge.addsTo && forge.source));
   const watch = url ? await read(backend, url) : undefined;
   return watch?.first === (status.first ?? status.id) ? watch : undefined;
 }

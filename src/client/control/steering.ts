@@ -155,7 +155,11 @@ export async function answer(
   }
   checkAnswer(gate, choice, note, answers);
   if (watched) {
-    if (note) throw new InputError(`No agent reads a note at ${gate.id}. For that: quintet follow-up ${id} "TEXT"`);
+    if (note) {
+      throw new InputError(
+        `No agent reads a note at ${gate.id}. For that: quintet follow-up ${id} "TEXT"`,
+      );
+    }
     const decision = await answerWatch(backend, watched, given);
     return { ...(await statusOfTree(backend, id)), decision };
   }

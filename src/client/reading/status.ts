@@ -4,7 +4,12 @@ import { runEnvironment } from '../../domain/environment.js';
 import { isGitUrl } from '../../domain/git-url.js';
 import { hasBranch, hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { listDir } from '../../store/files.js';
-import { PANEL_WORKFLOW, PULL_WATCHER_WORKFLOW, RUN_WORKFLOW, VERIFY_WORKFLOW } from '../../workflows/signals.js';
+import {
+  PANEL_WORKFLOW,
+  PULL_WATCHER_WORKFLOW,
+  RUN_WORKFLOW,
+  VERIFY_WORKFLOW,
+} from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
 import { decode, type ExecutionInfo } from '../transport/transport.js';
 import { findRun, ID_SHAPE, requireRun, statusIn } from './find-run.js';
@@ -16,7 +21,10 @@ const GIT_AT_ONCE = 4;
 
 /** Temporal lists open executions first, then the latest to close: a resumed run's first is its last. */
 export function executionsOf(backend: Backend, condition = ''): Promise<ExecutionInfo[]> {
-  return listExecutions(backend, `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}')${condition && ` AND ${condition}`}`);
+  return listExecutions(
+    backend,
+    `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}')${condition && ` AND ${condition}`}`,
+  );
 }
 
 async function listExecutions(backend: Backend, query: string): Promise<ExecutionInfo[]> {

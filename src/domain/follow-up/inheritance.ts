@@ -52,7 +52,8 @@ const bounded = (texts: string[], chars: number) =>
 export function inheritanceOf(spec: RunSpec, state: RunState): Inheritance {
   const { plan, earlier, approval, current } = state;
   // A follow-up that changed nothing has not been judged.
-  const doubts = current.proof || state.result ? openDoubts(state, current) : (earlier?.doubts ?? []);
+  const doubts =
+    current.proof || state.result ? openDoubts(state, current) : (earlier?.doubts ?? []);
   const goal = plan && lines(plan.goal, ...plan.acceptance.map((each) => `Acceptance: ${each}`));
   const { resolves, pull } = spec.follows ?? {};
   // These set no goal for later runs, and a log has no place among the goals.
@@ -67,10 +68,7 @@ export function inheritanceOf(spec: RunSpec, state: RunState): Inheritance {
     excusedTests: state.excusedTests,
     raisedDoubts: doubts.map(doubtKey),
     earlier: {
-      goals: bounded(
-        [...(earlier?.goals ?? []), ...(goal && !isUpkeep ? [goal] : [])],
-        4000,
-      ),
+      goals: bounded([...(earlier?.goals ?? []), ...(goal && !isUpkeep ? [goal] : [])], 4000),
       said: bounded([...(earlier?.said ?? []), ...answers, ...state.messages], 1000),
       kind: plan?.kind,
       mustPass: plan?.mustPass ?? [],

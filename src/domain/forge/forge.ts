@@ -161,7 +161,9 @@ export function allowances(run: Shown): string[] {
   const meanings: Record<Authority, string> = {
     ...AUTHORITIES,
     push: `${addsTo ? `push to the pull request's own branch ${addsTo}, never by force` : AUTHORITIES.push}, to ${remote}`,
-    ...(addsTo && { pr: 'while it is watched, keep the proof in its description, and mark it ready' }),
+    ...(addsTo && {
+      pr: 'while it is watched, keep the proof in its description, and mark it ready',
+    }),
   };
   const lines = ownAuthority(run).map((name) => `${name}: ${meanings[name]}`);
   if (watched && !run.parent) {

@@ -115,7 +115,12 @@ function followUp(now: Situation, work: Work): Move {
 function sync(now: Situation, why: 'conflicts' | 'behind'): Move | undefined {
   const { head, misfit } = now.sight;
   if (misfit?.why !== why || now.isHandled(KEYS.sync(head, misfit.tip))) return undefined;
-  return followUp(now, { kind: 'sync', head, tip: misfit.tip, keys: [KEYS.sync(head, misfit.tip)] });
+  return followUp(now, {
+    kind: 'sync',
+    head,
+    tip: misfit.tip,
+    keys: [KEYS.sync(head, misfit.tip)],
+  });
 }
 
 function aboutReviews(now: Situation): Move | undefined {
@@ -174,7 +179,10 @@ function towardsMerge(now: Situation, checked: Checked): Move {
   if (!isApproved) return rest(now, `CI is green. It waits for an approval of ${short(head)}.`);
   if (!allow.includes('merge')) return rest(now, 'It is green and approved, and yours to merge.');
   if (reserved && !isHandled(KEYS.accepted(checked.run))) {
-    const text = lines(`It is green and approved, but ${short(head)} ${reserved}.`, ...checked.doubts);
+    const text = lines(
+      `It is green and approved, but ${short(head)} ${reserved}.`,
+      ...checked.doubts,
+    );
     return ask(now, { about: 'doubts', text, run: checked.run });
   }
   const { refusal } = state;

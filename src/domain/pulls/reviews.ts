@@ -43,7 +43,12 @@ export function openAsks(reviews: Review[], isHandled: (key: string) => boolean)
   for (const comment of commentsOf(reviews)) {
     const [key, { thread, url, body }] = [commentKey(comment), comment];
     if (isByQuintet(body) || isHandled(key)) continue;
-    threads.set(thread, { id: key, keys: [...(threads.get(thread)?.keys ?? []), key], thread, url });
+    threads.set(thread, {
+      id: key,
+      keys: [...(threads.get(thread)?.keys ?? []), key],
+      thread,
+      url,
+    });
   }
   return [...bodies, ...threads.values()];
 }

@@ -173,7 +173,12 @@ export function afterRest(state: WatchState, rest: Rest): WatchState {
   if (state.gate && isSame(state.rest?.question, question)) return { ...state, rest };
   const kind = question.about === 'doubts' ? 'merge' : 'watch';
   const gates = state.counts.gates + 1;
-  const gate: Gate = { id: `${kind}-${gates}`, kind, text: question.text, choices: choicesOf(kind) };
+  const gate: Gate = {
+    id: `${kind}-${gates}`,
+    kind,
+    text: question.text,
+    choices: choicesOf(kind),
+  };
   return { ...state, rest, gate, counts: { ...state.counts, gates } };
 }
 

@@ -8,7 +8,11 @@ import { isWatched } from '../landing/delivery.js';
 export function isAtWork(root: RunStatus): boolean {
   const isLanding = root.delivery?.state === 'queued' || Boolean(root.delivery?.run);
   // A watcher's next follow-up goes on from this run's conversations and attachments.
-  return isLanding || isWatched(root.delivery) || treeOf(root).some((run) => !hasEnded(run) || !run.endedAt);
+  return (
+    isLanding ||
+    isWatched(root.delivery) ||
+    treeOf(root).some((run) => !hasEnded(run) || !run.endedAt)
+  );
 }
 
 /** A run, its sub-issues and its follow-ups stay or go together. This names them. */
@@ -55,8 +59,9 @@ export function removableRefs(
   const work = refs.find(({ name }) => name === 'work');
   let hold: Hold | undefined;
   if (run.state !== 'done') hold = 'onlyCopy';
-  else if (!['landed', 'merged'].includes(root.delivery?.state ?? '') || !isIntegrated(root)) hold = 'notLanded';
-  else if (!commitTree || (work && work.tree !== commitTree)) hold = 'personsWork';
+  else if (!['landed', 'merged'].includes(root.delivery?.state ?? '') || !isIntegrated(root)) {
+    hold = 'notLanded';
+  } else if (!commitTree || (work && work.tree !== commitTree)) hold = 'personsWork';
   return { refs: those(UNTIL_LANDED), hold };
 }
 

@@ -9,7 +9,8 @@ type Name = 'doubts' | 'proof';
 
 /** A browser saves a description with CRLF, and a forge may trim it. */
 const plain = (text: string) => text.replaceAll(/[ \t]*\r?\n/g, '\n').trim();
-const hashOf = (text: string) => createHash('sha256').update(plain(text)).digest('hex').slice(0, 16);
+const hashOf = (text: string) =>
+  createHash('sha256').update(plain(text)).digest('hex').slice(0, 16);
 
 export function keptPart(name: Name, text: string): string {
   const tag = `quintet-${name}:${hashOf(text)}`;

@@ -4,7 +4,8 @@ import { referenceTo } from '../../domain/forge/forge.js';
 import { oneLine, printable } from '../../domain/text.js';
 import type { Issue, Post, Pull, Thread } from '../forge.js';
 
-export const quoted = (text: string) => (printable(text).trim() || '(No text.)').replaceAll(/^/gm, '> ');
+export const quoted = (text: string) =>
+  (printable(text).trim() || '(No text.)').replaceAll(/^/gm, '> ');
 
 const by = ({ author, association }: Post) =>
   `${author}${association ? ` (${association === 'none' ? 'not of the project' : association})` : ''}`;

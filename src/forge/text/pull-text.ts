@@ -17,7 +17,13 @@ import { keptPart, proofText } from './kept-parts.js';
 const SUMMARY = /summary|description|overview|what|why|motivation|purpose|changes|概要/i;
 
 /** The template, filled with a summary of the change and with the run's evidence. */
-export function description(template: string, title: string, summary: string, digest: Digest, isKept = false) {
+export function description(
+  template: string,
+  title: string,
+  summary: string,
+  digest: Digest,
+  isKept = false,
+) {
   const evidence = isKept ? keptPart('proof', proofText(digest)) : verificationPart(digest);
   return fillTemplate(template, [
     { title, fits: SUMMARY, text: summary },
@@ -37,7 +43,12 @@ export function linksOf({ ticket, pull, origin }: ForgeSpec, finished: IssueRef[
 }
 
 /** The `links` and word of any doubt go first, where no template can hide them. `isKept`: by a watcher. */
-export function pullBody(digest: Digest, template: string, links: string[], isKept = false): string {
+export function pullBody(
+  digest: Digest,
+  template: string,
+  links: string[],
+  isKept = false,
+): string {
   const plan = paragraphs(planPart(digest), partsPart(digest), conditionsPart(digest));
   return page(
     links.join('\n'),

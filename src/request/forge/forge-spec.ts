@@ -65,7 +65,10 @@ function authorityOf(request: RunRequest, config: Config): Authority[] {
     const name = forgeName(config.forge.type);
     throw new InputError(`A pull request needs its branch on ${name}. Allow both: --allow push,pr`);
   }
-  return withinWatch(request, AUTHORITY_NAMES.filter((name) => given.includes(name)));
+  return withinWatch(
+    request,
+    AUTHORITY_NAMES.filter((name) => given.includes(name)),
+  );
 }
 
 /** Undefined for a run that has nothing to do with a forge. `asked` is for a command about the forge. */

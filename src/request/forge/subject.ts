@@ -89,7 +89,9 @@ async function fromPull(
   const own = addsToPull(request) ? await ownBranchOf(forge, spec, pull.ref) : undefined;
   // A watcher reads the threads itself, and only those of people who may give it work.
   const threads =
-    readsThreads && !onlyVerifies(request) && !request.watch ? await forge.unresolvedThreads(pull.ref) : [];
+    readsThreads && !onlyVerifies(request) && !request.watch
+      ? await forge.unresolvedThreads(pull.ref)
+      : [];
   if (threads.length === 0 && commits(request) && !request.task?.trim() && !request.file) {
     throw new InputError(
       `${name} has no unresolved review thread. Say what to do: quintet run --pr ${number} "TASK"`,
@@ -103,7 +105,11 @@ async function fromPull(
   const runsCode = !request.panel || request.verify || request.panel.template === 'debug';
   return {
     // A fork's branch is not in this repository, so new work targets the pull request's base.
-    forgeSpec: { pull: pull.ref, baseBranch: (pull.fromFork ? pull.base : pull.head).branch, ...own },
+    forgeSpec: {
+      pull: pull.ref,
+      baseBranch: (pull.fromFork ? pull.base : pull.head).branch,
+      ...own,
+    },
     title: `${verb} #${number}: ${titleOf(pull)}`,
     material: pullMaterial(pull, threads),
     conditions: [],

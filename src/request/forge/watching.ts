@@ -15,7 +15,9 @@ export const addsToPull = ({ pr, watch, addToPr }: RunRequest) =>
 export function asWatchRequest(request: RunRequest): RunRequest {
   const { watch, addToPr, pr, task, file, plan, graph, panel, verify } = request;
   if ((watch || addToPr) && (panel ?? verify)) {
-    throw new InputError(`--${watch ? 'watch' : 'add-to-pr'} is for \`quintet run\`. Leave it out.`);
+    throw new InputError(
+      `--${watch ? 'watch' : 'add-to-pr'} is for \`quintet run\`. Leave it out.`,
+    );
   }
   if (addToPr && pr === undefined) throw new InputError('--add-to-pr needs --pr, to name it.');
   const hasTask = Boolean(task?.trim()) || (file ?? plan ?? graph) !== undefined;
@@ -68,7 +70,9 @@ export async function ownBranchOf(forge: Forge, spec: ForgeSpec, item: Item) {
   const where = { addsTo: head.branch, baseBranch: base.branch };
   if (sameRepo(origin, headRepo)) {
     if (head.branch === (await forge.defaultBranch(origin))) {
-      throw new InputError(`${ref.url} comes from ${head.branch}, and Quintet never pushes to a default branch.`);
+      throw new InputError(
+        `${ref.url} comes from ${head.branch}, and Quintet never pushes to a default branch.`,
+      );
     }
     return { ...where, pushTo: origin };
   }

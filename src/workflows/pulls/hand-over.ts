@@ -12,7 +12,15 @@ import { PULL_WATCHER_WORKFLOW } from '../signals.js';
 import type { Uses } from '../stages/step.js';
 
 type Run = Uses<
-  'spec' | 'snapshot' | 'status' | 'journal' | 'pace' | 'activities' | 'perform' | 'gates' | 'reporter'
+  | 'spec'
+  | 'snapshot'
+  | 'status'
+  | 'journal'
+  | 'pace'
+  | 'activities'
+  | 'perform'
+  | 'gates'
+  | 'reporter'
 >;
 
 /** `moved`: someone has pushed meanwhile, and a follow-up is to catch up with that. */

@@ -44,7 +44,10 @@ export async function fileSubIssues(run: Run, all: SubIssue[]): Promise<void> {
 }
 
 /** After the commit, which nothing here can undo. A sub-issue's work goes out with its lead's. */
-export async function publish(run: Run & Uses<'snapshot' | 'status'>, { checkout }: Pick<Situation, 'checkout'>): Promise<Outcome> {
+export async function publish(
+  run: Run & Uses<'snapshot' | 'status'>,
+  { checkout }: Pick<Situation, 'checkout'>,
+): Promise<Outcome> {
   const [spec, state] = [run.spec(), run.snapshot()];
   const { github } = spec;
   if (!github || spec.parent) return {};

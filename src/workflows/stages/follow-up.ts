@@ -13,7 +13,8 @@ import { EndedByPerson } from '../runtime/gates.js';
 type Run = Uses<'spec' | 'journal' | 'activities' | 'perform' | 'pace' | 'gates'>;
 
 async function readPullBranch(run: Run, { from }: BranchQuestion) {
-  const call = () => run.activities("Read the pull request's branch").readPullBranch({ spec: run.spec(), from });
+  const call = () =>
+    run.activities("Read the pull request's branch").readPullBranch({ spec: run.spec(), from });
   const found = await retryOrAsk(run, "read the pull request's branch", call);
   if (!found) throw new EndedByPerson('cancelled');
   return found;

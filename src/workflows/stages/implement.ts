@@ -61,7 +61,11 @@ async function takeImplementersTurn(
     journal.note('handoff', `Implemented, round ${round}: ${oneLine(handoff.summary, 300)}`);
     keepKind(run, handoff.kind);
     const outcome = {
-      rounds: withCurrent(withReplies(rounds, handoff), { ...finished, stoppedAt, trespass: undefined }),
+      rounds: withCurrent(withReplies(rounds, handoff), {
+        ...finished,
+        stoppedAt,
+        trespass: undefined,
+      }),
     };
     return run.pace.takenOver ? withPersonsEdits(run, outcome) : outcome;
   }
