@@ -1,5 +1,6 @@
 // One look at a pull request. It writes nothing.
 import type { Job, Review } from '../../domain/pulls/facts.js';
+import { whyItMisfits } from '../../domain/pulls/misfit.js';
 import { type Move, nextMove, type Sight } from '../../domain/pulls/moves.js';
 import { trustedReviews } from '../../domain/pulls/reviews.js';
 import type { WatchState } from '../../domain/pulls/state.js';
@@ -36,8 +37,8 @@ async function misfitOf(watching: Watching, pull: PullState): Promise<Sight['mis
     if (fits.size > REMEMBERED) fits.clear();
     fits.set(key, found);
   }
-  if (found.conflicts) return { why: 'conflicts', tip: ends.tip };
-  return found.isBehind && pull.fit !== 'unknown' ? { why: 'behind', tip: ends.tip } : null;
+  const why = whyItMisfits(pull.fit, found, watching.forge.provider.capabilities);
+  return why && { why, tip: ends.tip };
 }
 
 async function baseJobsOf(watching: Watching, { ref, base }: PullState): Promise<Job[]> {

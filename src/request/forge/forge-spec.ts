@@ -87,7 +87,8 @@ export async function findForgeSpec(
   const remotes = asked || sync ? await remotesOf(git) : new Map<string, string[]>();
   if (!asked && remotes.size === 0) return undefined;
 
-  const byHand = purpose !== undefined || item !== undefined || Boolean(request.allow?.length);
+  const byHand =
+    purpose !== undefined || item !== undefined || Boolean(request.allow?.length || request.watch);
   const choice = choiceOf(config, {
     namedConfig: request.config !== undefined,
     remotes: byHand ? [...remotes.values()].flat() : [],
