@@ -194,7 +194,7 @@ export class Quintet {
     return gc(this.backend, options);
   }
 
-  inbox(): Promise<(Gate & { runId: string; description: string })[]> {
+  inbox(): Promise<(Gate & { runId: string; description: string; paused?: true })[]> {
     return openGates(this.backend);
   }
 

@@ -125,6 +125,9 @@ inChromium(() => {
       'Paused',
       'A table goes',
     ]);
+    expect((await world.cli(['inbox'])).stdout).toContain(
+      `paused, so after your answer it needs: quintet resume ${id}`,
+    );
     await button('resume it').click();
     await tab.page.locator('.gate .notice').waitFor({ state: 'detached' });
   });

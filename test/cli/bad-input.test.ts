@@ -46,7 +46,12 @@ test.each<[string, () => string, string[], RegExp]>([
     /Save it as UTF-8/,
   ],
   ['an id that is a path', makeRepo, [...run, '--id', '../x'], /cannot be a run's id/],
-  ['a budget that is no number', makeRepo, [...run, '--budget', 'lots'], /--budget 5/],
+  [
+    'a budget that is no number',
+    makeRepo,
+    [...run, '--budget', 'lots'],
+    /--budget must be.*such as 5/,
+  ],
   ['broken YAML', withConfig('checks: [\n  a: b\n c'), run, /not valid YAML.*line \d/],
   ['an unknown key', withConfig('limits: { round: 2 }'), run, /limits: .*"round"/],
   ['a duration with no unit', withConfig('limits: { idle: 10 }'), run, /limits.idle: .*10m/],

@@ -38,9 +38,15 @@ export function gateView(runId: string, gate: Gate): string {
   return paragraphs(gateQuestion(runId, gate), lines(...rows));
 }
 
-export function inboxView(gates: (Gate & { runId: string; description: string })[]): string {
+export function inboxView(
+  gates: (Gate & { runId: string; description: string; paused?: true })[],
+): string {
   const entries = gates.map((gate) =>
-    lines(`${colour.bold(gate.runId)}  ${gate.description}`, gateView(gate.runId, gate)),
+    lines(
+      `${colour.bold(gate.runId)}  ${gate.description}`,
+      gate.paused && `It is paused, so after your answer it needs: quintet resume ${gate.runId}`,
+      gateView(gate.runId, gate),
+    ),
   );
   return entries.join('\n\n') || 'Nothing is waiting for you.';
 }

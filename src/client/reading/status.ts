@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
 import { isGitUrl } from '../../domain/git-url.js';
-import { hasBranch, hasEnded, type RunStatus } from '../../domain/run/status.js';
+import { hasBranch, hasEnded, isHeld, type RunStatus } from '../../domain/run/status.js';
 import { listDir } from '../../store/files.js';
 import {
   PANEL_WORKFLOW,
@@ -96,8 +96,10 @@ export async function openGates(backend: Backend) {
     const watch = decode<PublishedWatch>(memo?.fields?.[WATCH_MEMO]);
     return watch ? { ...watch, id: watch.first } : [];
   });
+  const held = new Set(runs.filter(isHeld).map(({ id }) => id));
+  const remarkOn = (id: string) => (held.has(id) ? { paused: true as const } : {});
   return [...runs, ...watches].flatMap(({ id, description, gates }) =>
-    gates.map((gate) => ({ runId: id, description, ...gate })),
+    gates.map((gate) => ({ runId: id, description, ...gate, ...remarkOn(id) })),
   );
 }
 

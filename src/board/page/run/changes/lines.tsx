@@ -69,7 +69,7 @@ export function Lines({ path, lines, notes, chosen, onComment }: Props) {
     return drawn && lines.map((line) => row(line, tokens?.get(line), chosen.has(line), onClick));
   }, [drawn, lines, tokens, !onComment, lines.map((line) => Number(chosen.has(line))).join('')]);
   return (
-    <div ref={box} style={{ '--lines': lines.length }}>
+    <div ref={box} class="stretch" style={{ '--lines': lines.length }}>
       {rows ? (
         lines.map((line, index) => (
           <Fragment key={index}>
