@@ -15,7 +15,7 @@ import { repoWithHeldHook } from '../support/held-hook.js';
 import { doubted, FEE, feeFix, feeTests, writes } from '../support/proofs.js';
 import { commitFiles, git, makeRepo } from '../support/repo.js';
 import { until, writeFiles } from '../support/scratch.js';
-import { refusal } from '../support/script.js';
+import { refusal, ScriptedAgent } from '../support/script.js';
 import { standing, World } from '../support/world.js';
 import { watcherId } from '../../src/store/watchers.js';
 import { standInPeople } from '../forge/people.js';
@@ -37,6 +37,24 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     await run.answer('revise', 'Again');
     await client.approve(run.id, { revision: 1 }).catch(() => {});
     expect(standing(await run.answer('approve'))).toBe('done');
+    return [run.id];
+  },
+
+  async 'set-up-beside-readers'() {
+    const agent = new ScriptedAgent({ explorer: [{ error: { kind: 'auth' }, release: 'go' }, {}] });
+    const there = (name: string) => `[ -e '${agent.stage}/${name}' ]`;
+    const run = await world.run({
+      config: {
+        agents: { scripted: { type: 'command', command: agent.command, sandbox: true } },
+        setup: `until ${there('go')}; do sleep 0.1; done; ${there('mended')}`,
+      },
+    });
+    expect([standing(run.status), standing(await run.answer('retry'))]).toEqual([
+      'agent_unavailable',
+      'unverified',
+    ]);
+    agent.release('mended');
+    expect(standing(await run.answer('retry'))).toBe('done');
     return [run.id];
   },
 

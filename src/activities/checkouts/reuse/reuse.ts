@@ -14,7 +14,8 @@ import {
   refuseIf,
 } from '../installs/inputs.js';
 import type { Install, Installer } from '../installs/installer.js';
-import { codeOf, known, messageOf } from '../../../domain/errors.js';
+import { known, LowDiskError, messageOf } from '../../../domain/errors.js';
+import { NoSandboxError } from '../../../domain/sandbox/errors.js';
 import { plural } from '../../../domain/text.js';
 import type { Command } from '../../../domain/verdicts/check.js';
 import type { Checkout } from '../../../git/checkout/checkout.js';
@@ -180,8 +181,9 @@ export async function leftAfterReuse(
     const { files } = await reuse(deps, job);
     log.write('text', `Reused \`${command.run}\` ${where}: ${plural(files.length, 'file')}.`);
   } catch (error) {
-    // With a code, it is the file system's: the entry has gone, say, or the disk is full.
-    if (deps.signal.aborted || !(error instanceof NotReusable || codeOf(error))) throw error;
+    // The command would meet these too. Any other failure, as when the entry has gone, is reuse's own.
+    const opensAGate = error instanceof LowDiskError || error instanceof NoSandboxError;
+    if (deps.signal.aborted || opensAGate) throw error;
     log.write('text', `\`${command.run}\` has to run ${where}: ${messageOf(error)}.`);
     return [command];
   }
