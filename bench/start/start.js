@@ -1,6 +1,6 @@
 // How soon a run starts and ends in a project with dependencies: `start [PROJECT [COMMIT]] [TOOL...]`.
 // PROJECT is a repository with a package-lock.json. docs/figures.md has the method.
-import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import pWaitFor from 'p-wait-for';
@@ -10,10 +10,14 @@ import { CLI, dir, env as usual, here, print, quintet, repo, timed } from '../se
 import { PROJECTS } from './projects.js';
 
 const SAMPLES = 5;
+/** Sandcastle's runs take longer. */
+const PEER_SAMPLES = 3;
 /** What it takes to reach npm's registry from some networks. */
 const FOR_THE_NETWORK = /^((https?|no)_proxy|npm_config_registry|node_extra_ca_certs)$/i;
 
 const firstTurn = path.join(dir, 'first-turn');
+const usualConfig = path.join(repo, 'quintet.yaml');
+const withoutReuse = path.join(dir, 'without-reuse.yaml');
 let branches = 0;
 
 async function projectFor(tool, [source, commit = 'HEAD']) {
@@ -40,16 +44,9 @@ async function projectFor(tool, [source, commit = 'HEAD']) {
   return { root, run, sh };
 }
 
-async function wholeRun({ run }) {
+async function wholeRun({ run }, config = usualConfig) {
   const began = Date.now();
-  const args = [
-    'run',
-    'Add a file',
-    '--yes',
-    '--json',
-    '--config',
-    path.join(repo, 'quintet.yaml'),
-  ];
+  const args = ['run', 'Add a file', '--yes', '--json', '--config', config];
   const { id, result } = JSON.parse((await run(process.execPath, [CLI, ...args])).stdout);
   const whole = (Date.now() - began) / 1000;
   if (!result.verified) throw new Error(`The run ${id} was not verified.`);
@@ -73,13 +70,18 @@ async function measure(tool, given) {
     );
   await sh(install);
   const cold = await wholeRun(project);
+  // Without reuse, two more caches have to be filled, which takes too long from npm's registry.
+  const isLocal = folder && !PROJECTS[tool].given;
+  if (isLocal) await wholeRun(project, withoutReuse);
 
-  const times = { install: [], runs: [], installing: [], copying: [] };
+  const times = { install: [], runs: [], off: [], installing: [], copying: [] };
   // In turns, so that a busy moment falls on all alike.
   while (times.runs.length < SAMPLES) {
     if (folder) rmSync(path.join(root, folder), { recursive: true });
     times.install.push(await timed(() => sh(install)));
     times.runs.push(await wholeRun(project));
+    if (isLocal) times.off.push((await wholeRun(project, withoutReuse)).whole);
+    if (times.runs.length > PEER_SAMPLES) continue;
     times.installing.push(await sandcastle('install', install));
     if (folder) times.copying.push(await sandcastle('copy', folder));
   }
@@ -98,6 +100,7 @@ async function measure(tool, given) {
     '  A later run: all of it',
     times.runs.map((each) => each.whole),
   );
+  if (isLocal) print('  The same with `reuseSetup: false`', times.off);
   print('  Sandcastle, which installs', times.installing);
   if (folder) print(`  Sandcastle, which copies ${folder}`, times.copying);
   console.log(`  A later run takes ${(whole / warm).toFixed(2)} times one warm install`);
@@ -106,6 +109,8 @@ async function measure(tool, given) {
 export async function start(args) {
   const named = args.filter((arg) => Object.hasOwn(PROJECTS, arg));
   const given = args.filter((arg) => !named.includes(arg));
+  const config = JSON.parse(readFileSync(usualConfig, 'utf8'));
+  writeFileSync(withoutReuse, JSON.stringify({ ...config, reuseSetup: false }));
   const bare = () => timed(() => quintet(['run', 'Add a file', '--yes']));
   // The services start, and their code warms up.
   for (let left = 3; left > 0; left--) await bare();
