@@ -38,7 +38,7 @@ function readSkill(file: string): (Skill & { manual: boolean }) | string {
     name: oneLine(field('name') || path.basename(path.dirname(file))),
     description: oneLine(said.join(' ').replaceAll(/\s+/g, ' '), LIMITS.descriptionChars),
     file,
-    manual: field('disable-model-invocation') === 'true',
+    manual: /^(true|yes)$/i.test(field('disable-model-invocation')),
   };
 }
 

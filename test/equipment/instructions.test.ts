@@ -3,7 +3,10 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { guidanceOf } from '../../src/activities/equipment/guidance.js';
-import { instructionsFor } from '../../src/activities/equipment/instructions.js';
+import {
+  changedInstructions,
+  instructionsFor,
+} from '../../src/activities/equipment/instructions.js';
 import { Locks } from '../../src/activities/host/locks.js';
 import { instructionsCommit } from '../../src/domain/equipment/given.js';
 import { initialState } from '../../src/domain/run/state.js';
@@ -153,6 +156,41 @@ test.each<[string, boolean, RunRequest]>([
   },
 );
 
+test("a local file that git has in another spelling, or in a submodule, is not the user's", async () => {
+  const env = scratchEnv();
+  writeFiles(env.HOME!, { 'private.md': 'PRIVATE' });
+  const repo = makeRepo({ 'CLAUDE.md': 'BASE', 'api/a.txt': '' });
+  git(repo, 'switch', '-c', 'work');
+  git(repo, 'rm', '-r', 'api');
+  const other = makeRepo({ 'CLAUDE.local.md': 'SUBMODULE @~/private.md' });
+  git(repo, '-c', 'protocol.file.allow=always', 'submodule', 'add', other, 'api');
+  commitFiles(repo, { 'claude.local.md': 'SPELT @~/private.md' });
+  // What a disk that ignores case shows.
+  writeFiles(repo, { 'CLAUDE.local.md': 'SPELT @~/private.md' });
+  const request = { base: 'main', verify: { ref: 'work', review: true } };
+  expect((await load(repo, request, env)).text).toBe('BASE');
+});
+
+test("an ACP reader is kept from the change's instructions, behind a link too, and has the base's", async () => {
+  const repo = makeRepo({
+    'GEMINI.md': 'Not given, and not changed\r\n',
+    'AGENTS.md': 'x'.repeat(40_001),
+    'docs/guide.md': 'Before',
+    'web/QWEN.md': 'Before',
+  });
+  link(repo, { 'web/AGENTS.md': '../docs/guide.md' });
+  commitFiles(repo, {});
+  const { deps } = await load(repo);
+  expect(await changedInstructions(deps, repo)).toEqual([]);
+
+  const changed = ['.github/agents.md', 'docs/guide.md', 'notes.txt', 'web/QWEN.md'];
+  writeFiles(repo, Object.fromEntries(changed.map((name) => [name, 'CHANGED'])));
+  link(repo, { 'api/AGENTS.md': '../notes.txt', 'api/CLAUDE.md': config, 'api/QWEN.md': 'none' });
+  expect((await changedInstructions(deps, repo)).sort()).toEqual(
+    changed.map((name) => path.join(repo, name)),
+  );
+});
+
 test("a sub-issue has its lead's instructions, and not those of the work so far", async () => {
   const { spec } = (await load(makeRepo())).deps;
   const project = { worktree: '', setup: [], checks: [], commitStyle: {} as never };
@@ -177,6 +215,7 @@ test('skills are copied with their files, through links inside the repository', 
     '.agents/skills/release/SKILL.md': '---\ndescription: Use when: releasing\n---\nRun tag.sh',
     '.agents/skills/release/tag.sh': '#!/bin/sh\n',
     '.agents/skills/deploy/SKILL.md': skill('deploy', 'D', 'disable-model-invocation: true\n'),
+    '.agents/skills/wipe/SKILL.md': skill('wipe', 'W', 'disable-model-invocation: True\n'),
     'api/.codex/skills/query/SKILL.md': skill('query', 'Q'),
   });
   link(repo, { 'CLAUDE.md': 'AGENTS.md', '.claude/skills': '../.agents/skills' });

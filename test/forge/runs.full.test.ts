@@ -336,6 +336,27 @@ describe('pull requests', () => {
     expect([hub.writes(), issue.body]).toEqual([[], 'Fixes #99']);
   });
 
+  test("a run on it is instructed by the merge base, and by none of the pull request's files", async () => {
+    const guides = (mark: string) => ({
+      'AGENTS.md': `${mark}-instruction`,
+      'CONTRIBUTING.md': `A commit message says ${mark}-style.`,
+      '.claude/skills/release/SKILL.md': `---\ndescription: ${mark}-skill\n---\n`,
+    });
+    const { repo, site } = hub.open(guides('BASE'));
+    git(repo, 'switch', '-c', 'theirs');
+    commitFiles(repo, { ...guides('THEIRS'), 'CLAUDE.local.md': 'THEIRS-local' });
+    git(repo, 'push', 'origin', 'theirs');
+    site.add({ title: 'Reword the guides', pull: { head: 'theirs', base: 'main' } });
+    const { agent, status } = await world.run({ repo, request: { pr: 1, quick: true } });
+
+    expect(standing(status)).toBe('done');
+    expect(agent.prompt('implementer')).toContain('BASE-style');
+    for (const role of ['implementer', 'reviewer'] as const) {
+      expect(agent.prompt(role)).toMatch(/BASE-instruction[^]*BASE-skill/);
+      expect(agent.prompt(role)).not.toContain('THEIRS');
+    }
+  });
+
   test("a plain run finds its branch's pull request, and a failed look-up is no failure", async () => {
     const where = hub.open();
     const { repo } = where;

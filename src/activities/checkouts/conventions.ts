@@ -13,6 +13,7 @@ const INSTRUCTION_FILES = ['AGENTS.md', 'CLAUDE.md', '.claude/CLAUDE.md'];
 const CONTRIBUTING_FILES = ['', '.github/', '.gitea/', 'docs/'].flatMap((dir) =>
   ['md', 'rst', 'txt'].map((extension) => `${dir}CONTRIBUTING.${extension}`),
 );
+export const STYLE_GUIDES = [...INSTRUCTION_FILES, ...CONTRIBUTING_FILES];
 const LINTER_CONFIG = /^(\.commitlintrc|commitlint\.config\.|\.czrc$|\.?cz\.(toml|json|yaml)$)/;
 const LINTER_SECTION = /"(commitlint|commitizen)"\s*:|^\[tool\.commitizen\]/m;
 
@@ -38,7 +39,8 @@ export function unreadConventions(root: string): string[] {
   );
 }
 
-export function readStyleEvidence(root: string, subjects: string[]): StyleEvidence {
+/** `guides` is the folder whose documents count. */
+export function readStyleEvidence(root: string, guides: string, subjects: string[]): StyleEvidence {
   const manifest = read(root, ['package.json', 'pyproject.toml']).find(({ text }) =>
     LINTER_SECTION.test(text),
   );
@@ -46,7 +48,7 @@ export function readStyleEvidence(root: string, subjects: string[]): StyleEviden
     linter:
       readdirSync(root).find((name) => LINTER_CONFIG.test(name)) ??
       (manifest ? `commit message rules in ${manifest.file}` : null),
-    documents: read(root, [...INSTRUCTION_FILES, ...CONTRIBUTING_FILES]),
+    documents: read(guides, STYLE_GUIDES),
     subjects,
   };
 }

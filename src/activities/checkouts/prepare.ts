@@ -9,7 +9,8 @@ import { baselineCache } from '../judging/baseline-cache.js';
 import { environmentIn, provideTools } from './tools.js';
 import { type CheckoutDeps, openVerify, openWork, setUp } from './open.js';
 import { deferralOf, endedSetup, forgetEndedSetup, noteEndedSetup } from './beside-readers.js';
-import { readStyleEvidence } from './conventions.js';
+import { readStyleEvidence, STYLE_GUIDES } from './conventions.js';
+import { baseGuidesOf } from '../equipment/guidance.js';
 import { unreadFiles } from './unread-files.js';
 import { type Command, type CommandResult, SUCCESS } from '../../domain/verdicts/check.js';
 import { openForChecks } from '../judging/running-checks.js';
@@ -48,11 +49,13 @@ export async function describeProject(deps: CheckoutDeps, dir: string): Promise<
     return { worktree: work.dir, setup: spec.setup ?? [], checks: spec.checks ?? [], commitStyle };
   }
   const subjects = await repo.recentSubjects(spec.base.commit);
+  // Their rules are quoted to the implementer, so a pull request's own do not count.
+  const guides = spec.equipment?.commit ? await baseGuidesOf(deps, STYLE_GUIDES) : dir;
   return {
     worktree: work.dir,
     setup: spec.setup ?? detectSetup(dir, startDir),
     checks: pinChecks(dir, spec.checks ?? detectChecks(dir, startDir)),
-    commitStyle: commitStyleOf(readStyleEvidence(dir, subjects)),
+    commitStyle: commitStyleOf(readStyleEvidence(dir, guides, subjects)),
   };
 }
 

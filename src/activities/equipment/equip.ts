@@ -41,7 +41,7 @@ export async function equip(deps: EquipDeps, request: TurnRequest): Promise<Equi
   const web = grants.web && CAPABILITIES[agent.type].web !== 'no';
   // Nothing in the protocol keeps an ACP agent from loading them.
   const hide =
-    agent.type === 'acp' && access === 'read' ? await changedInstructions(guidance, cwd) : [];
+    agent.type === 'acp' && access === 'read' ? await changedInstructions(deps, cwd) : [];
   return {
     text: equipmentSections({ skills, servers: servers.map(({ server }) => server), web }, access),
     files: { read: own.map(({ file }) => path.dirname(file)), hide },

@@ -51,9 +51,12 @@ function userCheckout({ spec, repo }: GuidanceDeps): UserCheckout | undefined {
   if (remote || !existsSync(root)) return undefined;
   const git = gitIn(root, repo);
   const { commit } = spec.verify?.candidate ?? spec.uncommitted ?? spec.base;
+  // On a disk that ignores case, a tracked claude.local.md opens as CLAUDE.local.md.
+  const tracked = (file: string) =>
+    git(['ls-files', '--recurse-submodules', '--', `:(literal,icase)${file}`], { allow: [128] });
   const isShared = async (file: string) =>
     Boolean(
-      (await git(['ls-files', '--', `:(literal)${file}`], { allow: [128] })) ||
+      (await tracked(file)) ||
       (await repo.git(['cat-file', '-t', `${commit}:${file}`], { allow: [128] })),
     );
   return { root: realPath(root), home: userFolders(repo.env).home, isShared };
@@ -87,5 +90,16 @@ export function baseFolderOf(deps: GuidanceDeps): Promise<string> {
       await gitWriting(deps.repo, commit, files)
     )(['checkout-index', '--all']);
     return files;
+  });
+}
+
+/** A folder with those of `names` that the base has. */
+export function baseGuidesOf(deps: GuidanceDeps, names: string[]): Promise<string> {
+  return once(deps, 'guides', async (dir, commit) => {
+    const base = await BaseFiles.open(deps.repo, commit, path.join(dir, 'files'));
+    const found = await Promise.all(names.map((name) => base.file(name)));
+    makePrivateDir(base.dir);
+    await base.copy(found.filter((file) => file !== undefined));
+    return base.dir;
   });
 }

@@ -1,5 +1,5 @@
 // Which of the project's instructions a turn gets, and when.
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { instructionsCommit } from '../../domain/equipment/given.js';
@@ -9,10 +9,12 @@ import { paragraphs } from '../../domain/text.js';
 import { writtenText } from '../../domain/written-text.js';
 import { appliesTo } from '../../equipment/instructions.js';
 import { type Instructions, quoteInstruction } from '../../roles/equipment-sections.js';
+import { holds, realPath } from '../../sandbox/policy.js';
+import { listDir } from '../../store/files.js';
 import { type Guidance, type GuidanceDeps, guidanceOf } from './guidance.js';
 
 /** What agents load by themselves when they read a file beside it. */
-const LOADED_BY_AGENTS = '**/{AGENTS,AGENTS.override,CLAUDE,CLAUDE.local,CONTEXT,GEMINI,QWEN}.md';
+const LOADED_BY_AGENTS = /^(AGENTS(\.override)?|CLAUDE(\.local)?|CONTEXT|GEMINI|QWEN)\.md$/i;
 
 /** What the explorer has named, and what the change touches so far. */
 async function filesInPlay({ spec, repo }: GuidanceDeps, state: TurnState): Promise<string[]> {
@@ -50,17 +52,36 @@ export function instructionsOnDemand({ instructions }: Guidance, prompt: string)
   };
 }
 
-/** The files of instructions in a checkout that are not as the base has them. */
-export async function changedInstructions({ instructions }: Guidance, dir: string) {
-  const found = await glob(LOADED_BY_AGENTS, {
-    cwd: dir,
+/** By their real paths, since an agent follows a link. The glob leaves links out, so it lists folders. */
+async function loadedByAgentsIn(root: string): Promise<string[]> {
+  const folders = await glob('**', {
+    cwd: root,
     dot: true,
+    onlyDirectories: true,
     followSymbolicLinks: false,
     ignore: ['.git', '**/node_modules'],
   });
-  return found.flatMap((name) => {
-    const file = path.join(dir, name);
+  const files = ['.', ...folders].flatMap((folder) =>
+    listDir(path.join(root, folder))
+      .filter((name) => LOADED_BY_AGENTS.test(name))
+      .map((name) => realPath(path.join(root, folder, name))),
+  );
+  return [...new Set(files)].filter(
+    (file) => holds(root, file) && existsSync(file) && statSync(file).isFile(),
+  );
+}
+
+/** The files of instructions in a checkout that are not as the base has them. */
+export async function changedInstructions(deps: GuidanceDeps, dir: string): Promise<string[]> {
+  const { instructions } = await guidanceOf(deps);
+  const root = realPath(dir);
+  const changed = [];
+  for (const file of await loadedByAgentsIn(root)) {
     const text = writtenText(readFileSync(file));
-    return instructions.some((each) => each.text === text) ? [] : file;
-  });
+    if (instructions.some((each) => each.text === text)) continue;
+    const blob = `${instructionsCommit(deps.spec)}:${path.relative(root, file)}`;
+    const before = writtenText(await deps.repo.git(['cat-file', 'blob', blob], { allow: [128] }));
+    if (!before || before.trim() !== text?.trim()) changed.push(file);
+  }
+  return changed;
 }
