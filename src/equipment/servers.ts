@@ -90,7 +90,9 @@ function serverOf(
 ) {
   const { file, from } = source;
   const refusal = (why: string) => new InputError(`The MCP server "${name}" of ${file} ${why}.`);
-  const parsed = definition.safeParse(given);
+  // As in the rest of the configuration, a key whose entries are commented out is a key left out.
+  const filled = Object.entries(mapAt(given)).filter(([, value]) => (value ?? '') !== '');
+  const parsed = definition.safeParse(Object.fromEntries(filled));
   if (!parsed.success) throw refusal(`is not valid: ${problemsIn(parsed.error).join('; ')}`);
   const { type, command, url, ...more } = parsed.data;
   if ((more.enabled_tools ?? more.disabled_tools) && agent.type !== 'codex') {
@@ -165,9 +167,14 @@ export async function findServer(
 
 const SECRET_FLAG = /^-.*(key|token|secret|passw|auth)/i;
 const LIKE_A_KEY = /^(?=.*\d)[\w+=.-]{20,}$/;
+/** A word or a number, as the names of models and hosts are made of. */
+const PART_OF_A_NAME = /^([a-z]{0,12}\d{0,2}|\d{1,8}[a-z]?)$/;
 const SHORTEST_SECRET = 8;
 /** Such as `production`, or a path. Hiding it would garble hand-offs, and protect nothing. */
 const HARMLESS = /^([a-z]{1,12}|[/.~][\w./ -]*|application\/\w+)$/;
+
+const isLikeAKey = (word: string) =>
+  LIKE_A_KEY.test(word) && !word.split(/[-_.]/).every((part) => PART_OF_A_NAME.test(part));
 
 /** What to hide if the server, or an agent, repeats it. */
 export function secretsOf(server: McpServer): string[] {
@@ -178,7 +185,7 @@ export function secretsOf(server: McpServer): string[] {
     if (!URL.canParse(word)) return [];
     const { password, searchParams, pathname } = new URL(word);
     // Some hosts put the key in the path.
-    const long = pathname.split('/').filter((step) => LIKE_A_KEY.test(step));
+    const long = pathname.split('/').filter(isLikeAKey);
     return [
       password,
       ...[...searchParams].flatMap(([name, value]) => (SECRET_NAME.test(name) ? value : [])),
@@ -192,9 +199,7 @@ export function secretsOf(server: McpServer): string[] {
     (it) => /(?:Bearer|Basic) (\S+)/i.exec(it)?.[1] ?? [],
   );
   const plain = named.flatMap(([name, value]) =>
-    (SECRET_NAME.test(name) || LIKE_A_KEY.test(value)) && !/^(Bearer|Basic) /i.test(value)
-      ? value
-      : [],
+    (SECRET_NAME.test(name) || isLikeAKey(value)) && !/^(Bearer|Basic) /i.test(value) ? value : [],
   );
   return [...plain, ...inUrls, ...afterFlags, ...bearers].filter(
     (value) => value.length >= SHORTEST_SECRET && !HARMLESS.test(value),

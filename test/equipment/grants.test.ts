@@ -144,6 +144,18 @@ test("servers are found in each of the user's files, and the spec has only their
   await expect(findServer('gh', CLAUDE, places)).rejects.toThrow('needs the variable GH_TOKEN');
 });
 
+test('a server is read from a file as people save it', async () => {
+  const yaml =
+    '\uFEFFmcpServers:\r\n  mine:\r\n    command: serve\r\n    args:\r\n    # - -v\r\n    env:\r\n';
+  const { env } = user({}, { '.config/quintet/config.yaml': yaml });
+  const root = makeRepo();
+  const repo = new Repository({ root, gitDir: path.join(root, '.git'), startDir: '.' }, env);
+  expect(await findServer('mine', CLAUDE, { env, repo, commit: 'HEAD' })).toMatchObject({
+    command: ['serve'],
+    env: {},
+  });
+});
+
 test("a server's secrets are told from its other settings", () => {
   const server: McpServer = {
     name: 'a',
@@ -160,6 +172,8 @@ test("a server's secrets are told from its other settings", () => {
     env: {
       API_KEY: 'SECRET-five',
       ORG: 'some-company',
+      MODEL: 'text-embedding-3-large',
+      DATABASE: 'db1.eu-west-2.example.com',
       PAT: 'SECRET-0123456789abcdef',
       HEADER: 'Bearer SECRET-six',
     },
