@@ -5,7 +5,8 @@ import type { Usage } from './run/usage.js';
 import type { SandboxSettings } from './sandbox/sandbox.js';
 import { plural } from './text.js';
 
-export type LiveStep = 'sign-in' | 'shell' | 'sandbox' | 'hand-off' | 'cost';
+/** `turn` stands for all the others, when none was taken. */
+export type LiveStep = 'sign-in' | 'shell' | 'sandbox' | 'hand-off' | 'cost' | 'turn';
 
 export interface LiveRequest {
   home: string;

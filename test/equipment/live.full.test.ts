@@ -19,12 +19,12 @@ async function doctor(config: object, env: Environment = {}, files: Record<strin
   const repo = makeRepo({ 'quintet.yaml': JSON.stringify(config), ...files });
   const before = userState(repo);
   const { stdout, exitCode } = await world.cli(['doctor', '--live', '--json'], { cwd: repo });
-  const checks = (JSON.parse(stdout) as { checks: Diagnosis[] }).checks;
+  const { checks, unproved } = JSON.parse(stdout) as { checks: Diagnosis[]; unproved: string[] };
   const step = (name: string) => checks.find(({ live }) => live?.step === name)!;
   expect(checks.filter(({ live, level }) => !live && level === 'problem')).toEqual([]);
   expect([userState(repo), readdirSync(path.join(world.home, 'runs'))]).toEqual([before, []]);
   expect(existsSync(path.join(world.home, 'caches'))).toBe(false);
-  return { exitCode, step, levels: STEPS.map((name) => step(name).level).join(' ') };
+  return { exitCode, step, unproved, levels: STEPS.map((name) => step(name).level).join(' ') };
 }
 
 async function withModel(program: Program, replies: Reply[], env: Environment = {}) {
@@ -81,16 +81,17 @@ test('an answer in prose fails the hand-off', async () => {
 
 test('a command agent that knows only its roles is asked once, as an explorer', async () => {
   const agent = new ScriptedAgent({});
-  const { exitCode, levels } = await doctor({
+  const { exitCode, levels, unproved } = await doctor({
     agent: 'mine',
     agents: { mine: { type: 'command', command: agent.command } },
   });
   expect([exitCode, levels, agent.roles()]).toEqual([0, 'ok note note ok', ['explorer']]);
+  expect(unproved).toEqual(['mine shell', 'mine sandbox']);
 });
 
 test("a confined command agent of the repository's own passes all four", async () => {
   const script = `#!/bin/sh\nsh check.sh\necho '{"type":"result","output":{"summary":"Ran."}}'\n`;
   const agents = { mine: { type: 'command', command: ['./agent.sh'], sandbox: true } };
-  const { levels } = await doctor({ agent: 'mine', agents }, {}, { 'agent.sh': script });
-  expect(levels).toBe('ok ok ok ok');
+  const { levels, unproved } = await doctor({ agent: 'mine', agents }, {}, { 'agent.sh': script });
+  expect([levels, unproved]).toEqual(['ok ok ok ok', []]);
 });

@@ -11,12 +11,13 @@ const MARKS = { ok: colour.green('✓'), note: colour.yellow('!'), problem: colo
 
 const NO_LONGER = 'no longer start them at login';
 
-function doctorView({ checks }: { checks: Diagnosis[] }): string {
+function doctorView({ checks, unproved = [] }: { checks: Diagnosis[]; unproved?: string[] }) {
   const width = Math.max(...checks.map(({ name }) => name.length)) + 2;
   return lines(
     ...checks.map(({ name, level, detail }) =>
       hangingIndent(`${MARKS[level]} ${name.padEnd(width)}`, detail, width + 2),
     ),
+    unproved.length > 0 && colour.yellow(`\nNot proved: ${unproved.join(', ')}.`),
   );
 }
 
@@ -96,7 +97,10 @@ export function addMachineCommands(program: Command): void {
         async (quintet, options: Json & { repo?: string; config?: string; live?: boolean }) => {
           const checks = await quintet.machine.doctor(options);
           const ok = checks.every(({ level }) => level !== 'problem');
-          await report(options, { ok, checks }, doctorView);
+          const unproved = checks.flatMap(({ name, level, live }) =>
+            live && level !== 'ok' ? name : [],
+          );
+          await report(options, { ok, checks, ...(options.live && { unproved }) }, doctorView);
           if (!ok) process.exitCode = EXIT.failed;
         },
       ),

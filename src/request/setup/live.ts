@@ -7,7 +7,7 @@ import { inPackage } from '../../domain/package.js';
 import { type AgentSpec, ROLES } from '../../domain/run/role.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { execProgram } from '../../processes/programs.js';
-import { type Diagnosis, diagnoses } from './diagnosis.js';
+import type { Diagnosis } from './diagnosis.js';
 
 interface Trial {
   agent: AgentSpec;
@@ -25,16 +25,16 @@ function withFullPaths(agent: AgentSpec, location: RunLocation): AgentSpec {
   return { ...agent, command: [program, ...(script ? [script, ...args.slice(1)] : args)] };
 }
 
+const wholeTurn = ({ name }: AgentSpec, level: Diagnosis['level'], detail: string): Diagnosis[] => [
+  { name: `${name} turn`, level, detail, live: { agent: name, step: 'turn' } },
+];
+
 export async function diagnoseLive(
   { agent, roles, config, home }: Trial,
   location: RunLocation,
 ): Promise<Diagnosis[]> {
   if (agent.type === 'worker') {
-    return diagnoses(
-      `${agent.name} turn`,
-      'note',
-      'Not tried: only your own worker has this agent.',
-    );
+    return wholeTurn(agent, 'note', 'Not tried: only your own worker has this agent.');
   }
   const request: LiveRequest = {
     home,
@@ -52,7 +52,7 @@ export async function diagnoseLive(
     taking.child.stdin?.on('error', () => {}).end(JSON.stringify(request));
     outcome = JSON.parse((await taking).stdout) as LiveOutcome;
   } catch (error) {
-    return diagnoses(`${agent.name} turn`, 'problem', messageOf(error));
+    return wholeTurn(agent, 'problem', messageOf(error));
   }
   return judgeLive(agent, outcome).map(([step, level, detail]) => ({
     name: `${agent.name} ${step}`,
