@@ -147,6 +147,11 @@ export async function buildFollowUp(
     throw new InputError(`Say what to change: quintet follow-up ${id} "Rename the option"`);
   }
   if (watched) checkForPull(request, watched, { id, byPerson });
+  if (watched && request.attach?.length && branch.spec.fleet && branch.spec.repo.remote) {
+    throw new InputError(
+      `The workers that follow ${id} up cannot read your files. Leave out --attach.`,
+    );
+  }
   const tip = watched ? undefined : await requireTip(repo, latest.branch, latest.commit);
   if (amend && tip) await requireAmendable(branch, tip.commit);
   const known = tip ? [tip.commit, latest.base] : [];

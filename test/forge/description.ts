@@ -65,6 +65,7 @@ export function requestProblems(
   const operation = operationOf(route);
   const declared: Json[] = (operation.parameters ?? []).map(resolved);
   const schema = jsonIn(operation.requestBody);
+  const isLeftOut = body === undefined && !operation.requestBody?.required;
   return [
     ...Object.entries(given).flatMap(([name, text]) => {
       const parameter = declared.find((each) => each.name === name);
@@ -75,7 +76,7 @@ export function requestProblems(
     ...Object.keys(body ?? {}).flatMap((name) =>
       schema?.properties[name] ? [] : `${route} takes no field ${name}`,
     ),
-    ...(schema ? problems(route, schema, body) : []),
+    ...(schema && !isLeftOut ? problems(route, schema, body) : []),
   ];
 }
 

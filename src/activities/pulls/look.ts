@@ -1,27 +1,35 @@
 // One look at a pull request. It writes nothing.
-import type { Job, Review } from '../../domain/pulls/facts.js';
+import type { Job } from '../../domain/pulls/facts.js';
 import { whyItMisfits } from '../../domain/pulls/misfit.js';
 import { type Move, nextMove, type Sight } from '../../domain/pulls/moves.js';
-import { trustedReviews } from '../../domain/pulls/reviews.js';
+import { type Access, trustedReviews } from '../../domain/pulls/reviews.js';
 import type { WatchState } from '../../domain/pulls/state.js';
 import { watchedIn } from '../../domain/pulls/watch.js';
 import type { PullState } from '../../forge/forge.js';
 import { baseTip, fetchEnds, headTip } from './commits.js';
 import type { Watching } from './watching.js';
+import { ForgeError } from '../../forge/errors.js';
 
 const REMEMBERED = 1000;
 
 /** What git says of a head and a base's tip, by those two. */
 const fits = new Map<string, { conflicts: boolean; isBehind: boolean }>();
 
-export async function readTrustedReviews({ forge, spec }: Watching): Promise<Review[]> {
+/** `unsure` is the forge's reason, if it will not say whether some reviewer may write. */
+export async function readTrustedReviews({ forge, spec }: Watching) {
   const { pull, terms } = watchedIn(spec);
-  const reviews = await forge.listReviews(pull);
-  const writers = [];
-  for (const login of new Set(reviews.flatMap(({ author, byBot }) => (byBot ? [] : author)))) {
-    if (await forge.hasWriteAccess(pull, login)) writers.push(login);
+  const all = await forge.listReviews(pull);
+  const access: Access = new Map();
+  let unsure: string | undefined;
+  for (const login of new Set(all.flatMap(({ author, byBot }) => (byBot ? [] : author)))) {
+    const answer = await forge.hasWriteAccess(pull, login).catch((error: unknown) => {
+      if (!(error instanceof ForgeError && error.trouble.lasting)) throw error;
+      unsure ??= error.message;
+      return null;
+    });
+    access.set(login, answer);
   }
-  return trustedReviews(reviews, writers, terms.bots);
+  return { reviews: trustedReviews(all, access, terms.bots), unsure };
 }
 
 /** A forge's word may be about an older head, and some say nothing of a draft. So git decides. */
@@ -66,6 +74,7 @@ export async function look(watching: Watching, state: WatchState): Promise<Move>
 
   const jobs = await forge.listJobs(pull.ref, head);
   const isRed = jobs.some((job) => job.state === 'failed');
+  const { reviews, unsure } = await readTrustedReviews(watching);
   const sight: Sight = {
     now: Date.now(),
     head,
@@ -74,10 +83,14 @@ export async function look(watching: Watching, state: WatchState): Promise<Move>
     misfit: await misfitOf(watching, pull),
     jobs: forge.rerunJob ? jobs : jobs.map((job) => ({ ...job, rerunnable: false })),
     baseJobs: isRed ? await baseJobsOf(watching, pull) : [],
-    reviews: await readTrustedReviews(watching),
+    reviews,
     runs,
   };
   const move = nextMove(state, sight, mandate);
+  if (move.kind === 'rest' && unsure) {
+    const text = `${move.rest.text} A review gives no work. ${watching.redacted(unsure)}`;
+    return { ...move, rest: { ...move.rest, text } };
+  }
   if (!NEED_THE_TRUE_HEAD.includes(move.kind) || (await headTip(watching)) === head) return move;
   return { kind: 'rest', rest: { onto, text: 'It waits for the forge to show the last push.' } };
 }

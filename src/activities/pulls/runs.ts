@@ -55,7 +55,7 @@ async function taskFor(watching: Watching, work: Work, onto: string) {
   }
   const open = new Set((await forge.unresolvedThreads(pull)).map(({ id }) => id));
   const isOpen = ({ thread }: (typeof work.asks)[number]) => thread === null || open.has(thread);
-  const reviews = watching.redacted(await readTrustedReviews(watching));
+  const { reviews } = watching.redacted(await readTrustedReviews(watching));
   const { task, taken } = reviewTask(pull.number, work.asks.filter(isOpen), reviews);
   return {
     task: taken.length > 0 && task,

@@ -13,7 +13,9 @@ import { treeView } from '../views/tree.js';
 /** The command that follows the run. */
 type Mode = 'wait' | 'run' | 'watch';
 
-export function exitCodeFor({ state, verifies, delivery }: RunStatus): number {
+export function exitCodeFor({ state, verifies, delivery, gates }: RunStatus): number {
+  // The gate of its pull request's watcher.
+  if (state === 'done' && gates.length > 0) return EXIT.waiting;
   // A run that begins a watch has done its part, whatever it found.
   if (state === 'done') return verifies?.passed === false && !delivery ? EXIT.failed : EXIT.ok;
   return state === 'waiting' || state === 'paused' ? EXIT.waiting : EXIT.failed;

@@ -37,7 +37,11 @@ export async function runsStartingWith(backend: Backend, prefix: string): Promis
 
 async function onlyRun(backend: Backend, use: RunUse): Promise<string> {
   const all = await currentRuns(backend);
-  const runs = runsFor(use, use === 'land' ? await withDeliveries(backend, all) : all);
+  // A watcher's gate comes with its run's delivery.
+  const runs = runsFor(
+    use,
+    use === 'land' || use === 'gate' ? await withDeliveries(backend, all) : all,
+  );
   const { text } = RUN_USES[use];
   const [run, rival] = runs;
   if (!run) throw new InputError(`No run ${text}. \`quintet list\` shows the runs.`);

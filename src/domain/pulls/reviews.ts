@@ -16,12 +16,18 @@ export const reviewKey = ({ id }: Pick<Review, 'id'>) => `r${id}`;
 
 export const isByQuintet = (body: string) => /^<!-- quintet:[\da-f]{24} -->/.test(body);
 
+/** Whether each person has write access, by login. Null when the forge will not say. */
+export type Access = Map<string, boolean | null>;
+
 /** Every other rule takes only these. A named login is a bot, also on a forge that cannot say so. */
-export function trustedReviews(reviews: Review[], writers: string[], bots: string[]): Review[] {
+export function trustedReviews(reviews: Review[], access: Access, bots: string[]): Review[] {
   return reviews.flatMap((review) => {
     const isNamed = bots.some((bot) => bot.toLowerCase() === review.author.toLowerCase());
     if (isNamed) return { ...review, byBot: true };
-    return !review.byBot && writers.includes(review.author) ? review : [];
+    const mayWrite = !review.byBot && access.get(review.author);
+    // Someone who may be a maintainer can hold the merge up, and no more.
+    if (mayWrite === null) return { ...review, byBot: true, body: '', comments: [] };
+    return mayWrite ? review : [];
   });
 }
 

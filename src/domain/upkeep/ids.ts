@@ -32,7 +32,8 @@ export const RUN_USES = {
   },
   followUp: { fits: hasBranch, text: 'has a branch' },
   land: {
-    fits: (run) => hasBranch(run) && run.delivery?.state !== 'landed',
+    fits: (run) =>
+      hasBranch(run) && !['landed', 'merged', 'watching'].includes(run.delivery?.state ?? ''),
     text: 'has a branch to land',
   },
 } satisfies Record<string, { fits: (run: RunStatus) => boolean; text: string }>;
