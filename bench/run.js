@@ -12,6 +12,7 @@ import { dir, makeRepo, quintet } from './setting.js';
 import { sizes } from './sizes.js';
 import { start } from './start/start.js';
 import { waiting } from './waiting.js';
+import { watchers } from './watchers.js';
 
 if (process.argv[2] === 'cheats') await import('./cheats/run.js');
 
@@ -23,6 +24,7 @@ const PARTS = {
   graphs,
   sizes,
   waiting,
+  watchers,
   landing,
   'large-change': largeChange,
 };
