@@ -128,6 +128,8 @@ export interface WatchApi {
   rerunJob?(repo: RepoName, job: Job): Promise<void>;
   /** Without it, the threads of a review are answered in one comment. */
   replyInThread?(pull: Item, thread: number, body: string): Promise<void>;
+  /** On a forge where a merge that is cut short leaves its issues open, closes those. */
+  finishMerge?(pull: Item): Promise<void>;
   /** As the last answer gave it, on a forge that limits requests. Makes no request. */
   allowance?(): Allowance | undefined;
 }

@@ -11,7 +11,14 @@ import type { WatcherActivities } from '../activities/pulls/activities.js';
 import { look } from '../activities/pulls/look.js';
 import { prepareCheck, prepareFollowUp, reportOn } from '../activities/pulls/runs.js';
 import type { Watching } from '../activities/pulls/watching.js';
-import { answer, describe, markReady, merge, rerun } from '../activities/pulls/writes.js';
+import {
+  answer,
+  describe,
+  finishMerge,
+  markReady,
+  merge,
+  rerun,
+} from '../activities/pulls/writes.js';
 import { environmentOf } from '../activities/run/environment.js';
 import { QuintetError } from '../domain/errors.js';
 import type { Attempted, Trouble } from '../domain/forge/forge.js';
@@ -92,7 +99,7 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
     async awaitPullMove(spec, state) {
       const { terms, forge } = watchedIn(spec);
       const seen = await attempt(spec, async (watching) => ({
-        move: await look(watching, state),
+        move: await finishMerge(watching, await look(watching, state)),
         pause: pauseBeforePoll(terms.pollMs, watching.forge.allowance?.(), Date.now()),
       }));
       const { move, pause } =

@@ -79,3 +79,11 @@ export async function merge(watching: Watching, { state }: { state: WatchState }
   if (move.kind === 'merge') await watching.forge.merge(pull, move.head, mergeMethod);
   return null;
 }
+
+/** Before the watch ends, because a worker may have died in the middle of its merge. */
+export async function finishMerge({ forge, forgeSpec, spec }: Watching, move: Move): Promise<Move> {
+  if (move.kind === 'end' && move.mergedAs && may(forgeSpec, 'merge')) {
+    await forge.finishMerge?.(watchedIn(spec).pull);
+  }
+  return move;
+}

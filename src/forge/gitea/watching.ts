@@ -6,6 +6,7 @@ import { ForgeError, unlessDenied, unlessMissing } from '../errors.js';
 import type { Item, WatchApi } from '../forge.js';
 import { hasWriteAccess } from './access.js';
 import { at, type Client } from './client.js';
+import { finishMerge } from './closing.js';
 import { listJobs, readLog } from './jobs.js';
 import { asReady, type PullJson, pullOf, type RepoJson, repoOf } from './payloads.js';
 import { listReviews, replyInThread } from './reviews.js';
@@ -88,6 +89,7 @@ export function createWatchApi(client: Client): WatchApi {
       });
     },
 
+    finishMerge: (pull) => finishMerge(client, pull),
     readLog: (repo, job) => readLog(client, repo, job),
     replyInThread: (pull, thread, body) => replyInThread(client, pull, thread, body),
   };

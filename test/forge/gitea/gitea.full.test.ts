@@ -195,16 +195,30 @@ const APP = 'repos/acme/app';
     ]);
   });
 
-  test('a merge closes an issue and its blocker, in the order that Quintet names them', async () => {
+  test('a merge closes an issue with its blocker, and one that it left open is closed once', async () => {
     const blocked = await forge.createIssue(app, { title: 'Routes', body: '' });
     const blocker = await forge.createIssue(app, { title: 'Tables', body: '' });
     await forge.addLink(blocked.ref, 'blockers', blocker);
-    const ordered = await inClosingOrder(forge, [blocked.ref, blocker.ref]);
+    const left = await forge.createIssue(app, { title: 'Left open', body: '' });
+    const holder = await forge.createIssue(app, { title: 'Holds it', body: '' });
+    await forge.addLink(left.ref, 'blockers', holder);
+    const ordered = await inClosingOrder(forge, [blocked.ref, blocker.ref, left.ref]);
     const pull = await newDraft(ordered.map(({ number }) => `Closes #${number}`).join('\n'));
     await forge.markReady(pull);
     await until('it fits', async () => (await forge.readPullState(pull)).fit === 'fits');
     await forge.merge(pull, (await forge.readPull(pull)).head.commit);
-    expect(await forge.listIssues(app, { state: 'open' })).toEqual([]);
+    const openAfterFinishing = async () => {
+      await forge.finishMerge!(pull);
+      return (await forge.listIssues(app, { state: 'open' })).map(({ title }) => title);
+    };
+    expect(await forge.listIssues(app, { state: 'open' })).toHaveLength(2);
+    expect(await openAfterFinishing()).toEqual(['Left open', 'Holds it']);
+
+    // It is now as a merge that was cut short leaves it.
+    await subject.close(holder.ref);
+    expect(await openAfterFinishing()).toEqual([]);
+    await api('PATCH', `${APP}/issues/${left.ref.number}`, { state: 'open' });
+    expect(await openAfterFinishing()).toEqual(['Left open']);
   });
 
   test("a draft from a fork is found by its fork, and in a person's repository too", async () => {
