@@ -15,6 +15,7 @@ const USES: Record<string, RunUse | undefined> = {
   reject: 'plan',
   answer: 'gate',
   clear: 'condition',
+  cancel: 'cancel',
   resume: 'resume',
   close: 'close',
   'follow-up': 'followUp',

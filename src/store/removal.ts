@@ -50,6 +50,9 @@ export function noteUse(entry: string): void {
   }
 }
 
+/** In a run's folder: caches that it has to itself. They go when it ends, unless it is ended from outside. */
+export const OWN_CACHES = 'caches';
+
 /** The folder with the sandbox's caches for one repository. */
 export function cachesOf(home: Home, gitDir: string): string {
   return home.path('caches', createHash('sha256').update(gitDir).digest('hex').slice(0, 16));

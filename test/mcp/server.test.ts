@@ -3,6 +3,7 @@ import path from 'node:path';
 import { once } from 'node:events';
 import { describe, expect, test } from '@jest/globals';
 import { execa } from 'execa';
+import { parse } from 'yaml';
 import { PAGE_CHARS } from '../../src/mcp/paging.js';
 import { doubted } from '../support/proofs.js';
 import { git } from '../support/repo.js';
@@ -212,12 +213,19 @@ describe('a client with forms', () => {
     expect(await decisions(id)).toEqual([
       'tester chose approve at plan-1.',
       'tester said: Use tabs.',
+      'The run was cancelled.',
     ]);
     const ids = async (input: object) =>
       (await asking.call('list_runs', input)).items.map((run: { id: string }) => run.id);
     await until('it is no longer open', async () => !(await ids({ open: true })).includes(id));
     expect(await ids({ state: ['cancelled'], since: '1h' })).toContain(id);
     expect(await ids({ olderThan: '1y' })).toEqual([]);
+    const cost = async (since: string) => parse((await asking.pages('cost', { since })).join(''));
+    expect(await cost('1h')).toMatchObject({
+      complete: false,
+      byRole: { planner: { costUsd: null, unpricedTurns: expect.any(Number) } },
+    });
+    expect(await cost('0')).toMatchObject({ costUsd: 0, turns: 0 });
   });
 });
 

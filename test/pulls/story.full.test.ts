@@ -43,6 +43,8 @@ describeEachForge((subject) => {
       client,
     );
     expect(status).toMatchObject({ state: 'done', delivery: { state: 'watching' } });
+    // `cancel` with no id can mean it, but this process is in another repository.
+    await expect(client.resolve(undefined, 'cancel')).rejects.toThrow(id);
     const { branch } = status;
     const pull = { ...app, number: Number(status.github!.pullRequest!.split('/').at(-1)) };
     const read = () => forge.readPullState(pull);

@@ -1,15 +1,28 @@
 // One home with a run of each kind. The tests go on from each other.
-import { existsSync, readdirSync, realpathSync, rmSync, symlinkSync, utimesSync } from 'node:fs';
+import {
+  existsSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  symlinkSync,
+  utimesSync,
+} from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from '@jest/globals';
+import { execa } from 'execa';
+import { SetupStore } from '../../src/activities/checkouts/reuse/setup-store.js';
 import type { Collected, RunStatus } from '../../src/client/index.js';
 import { applyRetention } from '../../src/client/disk/retention.js';
+import { takingCommand } from '../../src/domain/run/status.js';
 import { collecting, whileRemoving } from '../../src/local/removing.js';
+import { cachesOf } from '../../src/store/removal.js';
 import { does } from '../branch/support.js';
 import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, until, writeFiles } from '../support/scratch.js';
 import type { Script } from '../support/script.js';
+import { openTerminal, withTmux } from '../support/terminal.js';
 import { World } from '../support/world.js';
 
 const world = new World();
@@ -89,7 +102,7 @@ test('the start of an id will do, and so will none', async () => {
     [['tell', 'wait', 'here'], /"wait here" could be one text/],
     [['answer', 'wait', 'approve'], /missing required argument 'choice'/],
     [['cancel', ''], /no run ""/],
-    [['cancel'], /only run that is unfinished is in .*give its id/, makeRepo()],
+    [['cancel'], /only run that is unfinished.* is in .*give its id/, makeRepo()],
   ] as [string[], RegExp, string?][]) {
     const { exitCode, stderr } = await world.cli(args, { cwd });
     expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
@@ -217,24 +230,105 @@ test('a mirror stays until the repository has its branch', async () => {
   expect(existsSync(mirror)).toBe(false);
   expect((await cli('diff', 'by-url')).stdout).toContain('b/change.txt');
   await expect(client.followUp('by-url', 'More')).rejects.toThrow('gc has removed the mirror');
+
+  // The board and MCP show this command.
+  const taker = makeRepo();
+  await execa('sh', ['-c', takingCommand(await client.status('by-url'))], {
+    cwd: taker,
+    env: world.env,
+    extendEnv: false,
+  });
+  expect(git(taker, 'rev-parse', status.branch)).toBe(status.commit);
+});
+
+test("with no id, a decision does not reach a URL's run from some other repository", async () => {
+  const { id } = await world.run({ request: { repo: pathToFileURL(makeRepo()).href, yes: false } });
+  await client.reject('waiting');
+  expect(await cli('approve')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringMatching(/is in file:.*give its id/),
+  });
+  expect((await world.cli(['reject'])).stderr).toContain(`Taking ${id}`);
+});
+
+test('a run from uncommitted work, with an attachment, resumes, lands and is followed up, each after a gc', async () => {
+  const own = makeRepo({ '.gitignore': 'ignored*\n' });
+  writeFiles(own, { mine: 'Not committed' });
+  const attach = [path.join(writeFiles(scratchDir(), { 'spec.txt': 'Attached' }), 'spec.txt')];
+  const run = await world.start({
+    repo: own,
+    script: {
+      implementer: [{ holdUntil: 'go' }, {}],
+      'f1/implementer': does('touch f', 'feat: f'),
+    },
+    request: { dirty: true, attach },
+  });
+  async function collect(state: string) {
+    await searchShows(run.id, state);
+    const collected = await client.gc();
+    expect(collected.failed).toEqual([]);
+    git(own, 'gc', '--prune=now');
+    return collected;
+  }
+  await run.agent.called('implementer', 1);
+  await client.cancel(run.id);
+
+  // Its set-up has run in this checkout, and would not fill the caches again.
+  const caches = cachesOf(home, (await client.status(run.id)).gitDir!);
+  writeFiles(home.run(run.id, 'work'), { 'ignored-notes': 'Mine' });
+  expect(named((await collect('cancelled')).kept, 'caches')).toEqual([path.basename(caches)]);
+  await client.close(run.id);
+  expect(named((await collect('cancelled')).removed, 'caches')).toEqual([path.basename(caches)]);
+
+  run.agent.release('go');
+  await client.resume(run.id);
+  const { commit } = await run.wait();
+  expect(git(own, 'show', `${commit}:mine`)).toBe('Not committed');
+  await collect('done');
+  expect((await client.land([run.id]))[0]?.delivery.state).toBe('landed');
+  expect(named((await collect('done')).removed, 'checkpoints')).toEqual([run.id]);
+  expect(git(own, 'show', `refs/quintet/${run.id}/uncommitted:mine`)).toBe('Not committed');
+
+  const more = await client.followUp(run.id, 'More');
+  expect(more.notices).toEqual([]);
+  expect((await client.wait(more.status.id)).state).toBe('done');
+  const given = home.run(more.status.id, 'notes', 'attachments', 'spec.txt');
+  expect(readFileSync(given, 'utf8')).toBe('Attached');
+}, 240_000);
+
+withTmux('on a terminal', () => {
+  test.each([
+    ['n', 'exit 1', true],
+    ['y', 'exit 0', false],
+  ])('gc asks first, and takes "%s"', async (key, exit, stays) => {
+    const store = new SetupStore(home, 'a-key', new AbortController().signal);
+    await store.refuse('Why');
+    const terminal = await openTerminal(world.env, ['gc']);
+    await terminal.shows('Remove that?');
+    expect(await terminal.screen()).toContain('setups, 1 entry');
+    await terminal.press(key);
+    await terminal.shows(exit);
+    expect((await store.read()) !== undefined).toBe(stays);
+  });
 });
 
 test("a worker applies the user's retention by itself, unless it is off", async () => {
-  await client.reject('waiting');
-  await searchShows('waiting', 'rejected');
+  await world.run({ repo, request: { id: 'last', yes: false } });
+  await client.reject('last');
+  await searchShows('last', 'rejected');
   const configure = (text: string) =>
     writeFiles(world.env.HOME!, { '.config/quintet/config.yaml': `retention: { ${text} }` });
   configure('enabled: false, age: 1ms');
   writeFiles(home.root, { 'gc/last.json': '0' });
   const { signal } = new AbortController();
   expect(await applyRetention({ home, env: world.env }, signal)).toBeUndefined();
-  expect(hasCheckout('waiting')).toBe(true);
+  expect(hasCheckout('last')).toBe(true);
 
   configure('age: 1ms');
   await world.kill('worker');
   await client.machine.up();
   await until('the checkout and the caches are gone', () => {
-    return !hasCheckout('waiting') && readdirSync(home.path('caches')).length === 0;
+    return !hasCheckout('last') && readdirSync(home.path('caches')).length === 0;
   });
-  expect((await client.status('waiting')).state).toBe('rejected');
+  expect((await client.status('last')).state).toBe('rejected');
 });

@@ -4,7 +4,7 @@ import type { RunStatus } from '../../src/domain/run/status.js';
 import { parseAge } from '../../src/domain/upkeep/age.js';
 import { costReport, type RepoTurn } from '../../src/domain/upkeep/cost.js';
 import { isAtWork, mirrorHold, removableRefs } from '../../src/domain/upkeep/holds.js';
-import { idsStartingWith } from '../../src/domain/upkeep/ids.js';
+import { idsStartingWith, runsFor, type RunUse } from '../../src/domain/upkeep/ids.js';
 import {
   type DiskItem,
   itemsToRemove,
@@ -58,7 +58,10 @@ describe('what is removed', () => {
         const spared = items.filter((each) => !chosen.includes(each) && mayGo(each, chosen));
         expect(spared.filter((each) => isOld(each, olderThanMs))).toEqual([]);
         const couldMakeRoom = spared.filter((each) => isOld(each, YOUNGEST_MS) && each.bytes > 0);
-        expect(left > maxBytes ? couldMakeRoom : []).toEqual([]);
+        const logs = couldMakeRoom.filter(({ kind }) => kind === 'logs');
+        const logBytes = sum(logs.map(({ bytes }) => bytes));
+        const logsAreNoHelp = left - logBytes > maxBytes && logBytes <= maxBytes;
+        expect(left > maxBytes ? couldMakeRoom : []).toEqual(logsAreNoHelp ? logs : []);
       }),
       { numRuns: 1000 },
     );
@@ -74,6 +77,27 @@ describe('what is removed', () => {
     ).map(([kind, days]) => ({ kind, name: kind, bytes: 10, usedAt: now - days * DAY }));
     const rules = { now, olderThanMs: 30 * DAY, maxBytes: 10, byPerson: false };
     expect(itemsToRemove(items, rules).map(({ name }) => name)).toEqual(['caches', 'checkouts']);
+  });
+
+  test.each([
+    [95, ['old']],
+    [101, []],
+  ])('beside %d of 100 bytes that must stay, the logs that go are %j', (bytes, expected) => {
+    const items: DiskItem[] = [
+      { kind: 'checkouts', name: 'released', bytes, usedAt: 0, fromEarlierRelease: true },
+      { kind: 'logs', name: 'old', bytes: 5, usedAt: now - 3 * DAY },
+      { kind: 'logs', name: 'newer', bytes: 5, usedAt: now - 2 * DAY },
+    ];
+    const rules = { now, olderThanMs: 30 * DAY, maxBytes: 100, byPerson: false };
+    expect(itemsToRemove(items, rules).map(({ name }) => name)).toEqual(expected);
+  });
+
+  test('has a mirror after the checkpoints in it, which could not be removed without it', () => {
+    const items = (['mirrors', 'checkpoints'] as const).map((kind) => {
+      return { kind, name: kind, bytes: 0, usedAt: 0, usedBy: [] };
+    });
+    const chosen = itemsToRemove(items, { now, olderThanMs: 0, byPerson: true });
+    expect(chosen.map(({ kind }) => kind)).toEqual(['checkpoints', 'mirrors']);
   });
 });
 
@@ -113,7 +137,7 @@ describe('what is held', () => {
   ])('checkpoints of a run with %j, whose commit has %s: %s', (fields, tree, hold) => {
     const run = runWith(fields);
     const personal = ['put-back/2', 'kept/abc/stash', 'found/abc', 'later-edits', 'new-kind'];
-    const all = refsOf('work', 'base', 'commit', 'task', ...personal);
+    const all = refsOf('work', 'base', 'commit', 'task', 'attachments', 'uncommitted', ...personal);
     expect(removableRefs({ run, root: run }, all, tree)).toEqual({
       refs: refsOf('work', 'base'),
       hold,
@@ -138,11 +162,27 @@ describe('what is held', () => {
   });
 
   test.each<[object, string[], string | undefined]>([
-    [{}, ['work', 'commit'], undefined],
+    [{}, ['work', 'commit', 'diff-base', 'attachments'], undefined],
+    [{}, ['work', 'task'], 'personsWork'],
     [{}, ['work', 'put-back/1'], 'personsWork'],
     [{ state: 'failed' }, ['work'], 'onlyCopy'],
   ])('a mirror with a run %j and its refs %j: %s', (fields, names, hold) => {
     expect(mirrorHold(runWith(fields), refsOf(...names), 'T')).toBe(hold);
+  });
+
+  test.each<[RunUse, string[]]>([
+    ['cancel', ['open', 'watched']],
+    ['steer', ['open']],
+    ['land', []],
+  ])('with no id, %s can be for %j', (use, expected) => {
+    const delivery = { state: 'watching', pullRequest: 'url' };
+    const runs = [
+      runWith({ id: 'open', state: 'running', commit: null, delivery: null }),
+      runWith({ id: 'watched-f1', first: 'watched', delivery }),
+      runWith({ id: 'watched', delivery }),
+      runWith({ id: 'merged', delivery: { ...delivery, state: 'merged' } }),
+    ];
+    expect(runsFor(use, runs).map(({ id }) => id)).toEqual(expected);
   });
 });
 
@@ -162,6 +202,9 @@ test('every way of grouping cost adds up to the total', () => {
       const report = costReport(all, { since: new Date(from).toISOString(), unfinishedTurns: 0 });
       const turns = all.filter(({ at }) => Date.parse(at) >= from);
       expect(report.costUsd ?? 0).toBe(sum(turns.map(({ costUsd }) => costUsd ?? 0)));
+      expect(report.costUsd === null).toBe(
+        turns.length > 0 && report.unpricedTurns === turns.length,
+      );
       expect(report.complete).toBe(turns.every(({ costUsd }) => costUsd !== null));
       for (const groups of [report.byDay, report.byRepository, report.byRole, report.byModel]) {
         for (const field of ['costUsd', 'inputTokens', 'turns', 'unpricedTurns'] as const) {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import type { TurnTraces } from '../../domain/run/turn.js';
+import { OWN_CACHES } from '../../store/removal.js';
 import { forgetEnvironment } from '../../store/run-environment.js';
 import { discardPackages } from './discard.js';
 import { type CheckoutDeps, openWork } from './open.js';
@@ -9,7 +10,7 @@ import { allowEdits, keepOrRevertEdits } from '../turns/edits.js';
 import { TESTER_CHECKOUT } from '../turns/tester.js';
 import type { Dependencies } from '../dependencies.js';
 import { runFile } from '../run/files.js';
-import { CLEAN_SETUP, OWN_CACHES, TRIAL_CHECKOUT } from '../sandbox/policies.js';
+import { CLEAN_SETUP, TRIAL_CHECKOUT } from '../sandbox/policies.js';
 import { type Services, SERVICES_CHECKOUT } from '../sandbox/services.js';
 
 type WrapUpDeps = CheckoutDeps & Pick<Dependencies, 'createAgent'> & { services: Services };

@@ -16,7 +16,8 @@ import type { CheckRun } from '../../domain/verdicts/check.js';
 import type { CheckoutDeps } from '../checkouts/open.js';
 import type { RunFiles } from '../run/files.js';
 import { decide, readDecisions, teamFile } from './decisions.js';
-import { OWN_CACHES, TRIAL_CHECKOUT } from './policies.js';
+import { OWN_CACHES } from '../../store/removal.js';
+import { TRIAL_CHECKOUT } from './policies.js';
 import type { Trial } from './run-sandbox.js';
 import { isSameOutside, noteSameOutside } from './same-outside.js';
 

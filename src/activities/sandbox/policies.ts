@@ -19,7 +19,7 @@ import { isOnLoopback, splitHost } from '../../sandbox/network/reach.js';
 import { type Endpoint, holds, type Policy } from '../../sandbox/policy.js';
 import { outsideFolder } from '../../store/checkout-place.js';
 import { makePrivateDir, readText } from '../../store/files.js';
-import { cachesOf } from '../../store/removal.js';
+import { cachesOf, OWN_CACHES } from '../../store/removal.js';
 import { runFile, type RunFiles } from '../run/files.js';
 import { teamFile } from './decisions.js';
 
@@ -37,7 +37,6 @@ export interface Allowance {
   variables: Environment;
 }
 
-export const OWN_CACHES = 'caches';
 export const TRIAL_CHECKOUT = 'sandbox-trial';
 /** The checkout in which a set-up runs to be reused, and the folder of its caches. */
 export const CLEAN_SETUP = 'quintet-clean-setup';

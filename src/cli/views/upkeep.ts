@@ -2,6 +2,7 @@
 import bytes from 'bytes';
 import type { Collected, CostReport, CostTotal, DiskUse } from '../../client/index.js';
 import { lines, paragraphs, plural, someOf } from '../../domain/text.js';
+import { bytesOf } from '../../domain/upkeep/retention.js';
 import { colour } from '../terminal.js';
 import { dollars, list } from './parts.js';
 
@@ -83,7 +84,7 @@ function grouped<Entry extends Collected['removed'][number]>(
   const firsts = new Map(entries.map((entry) => [keyOf(entry), entry]));
   return [...firsts].map(([key, first]) => {
     const group = entries.filter((entry) => keyOf(entry) === key);
-    const total = group.reduce((sum, entry) => sum + entry.bytes, 0);
+    const total = bytesOf(group);
     const names = group.map(({ name }) => name);
     const which = ['checkouts', 'logs', 'checkpoints'].includes(first.kind)
       ? `${first.kind} of ${someOf(names, 5)}`

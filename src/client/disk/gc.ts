@@ -2,6 +2,7 @@
 import { messageOf } from '../../domain/errors.js';
 import { requireAge } from '../../domain/upkeep/age.js';
 import {
+  bytesOf,
   type Hold,
   HOLDS,
   itemsToRemove,
@@ -104,7 +105,7 @@ export async function collect(
   };
   const reportOf = (removed: Found[]): Collected => ({
     ...result,
-    freedBytes: removed.reduce((sum, { bytes }) => sum + bytes, 0),
+    freedBytes: bytesOf(removed),
     removed: removed.map(entryOf),
     kept: items.flatMap((item) => {
       const hold = item.hold ?? item.usedBy?.find((user) => user.hold)?.hold;

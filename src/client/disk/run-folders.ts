@@ -8,7 +8,7 @@ import { whyGone } from '../../git/missing-repository.js';
 import { type CheckoutPlace, checkoutPlace } from '../../store/checkout-place.js';
 import { listDir } from '../../store/files.js';
 import type { Home } from '../../store/home.js';
-import { noteRemoved, removeTree } from '../../store/removal.js';
+import { noteRemoved, OWN_CACHES, removeTree } from '../../store/removal.js';
 import { LOG_FILE } from '../../store/run-log.js';
 import type { Backend } from '../backend.js';
 import { removeCheckouts, workOf } from '../checkouts.js';
@@ -16,9 +16,6 @@ import { specOf } from '../history/history.js';
 import { type Found, type KnownRun, ofRun } from './found.js';
 
 type Part = 'checkouts' | 'logs' | 'setAside' | 'records';
-
-/** Caches that a run had to itself. They go when it ends, unless it was ended from outside. */
-const OWN_CACHES = 'caches';
 
 const isLink = (file: string) => lstatSync(file, { throwIfNoEntry: false })?.isSymbolicLink();
 

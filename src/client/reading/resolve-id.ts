@@ -1,6 +1,6 @@
 // From what a person typed, which may be the start of an id or nothing, to a run's id.
 import { InputError } from '../../domain/errors.js';
-import { isGitUrl } from '../../domain/git-url.js';
+import { forgeOf } from '../../domain/forge/forge.js';
 import type { RunStatus } from '../../domain/run/status.js';
 import { clip, firstOf, lines } from '../../domain/text.js';
 import { idsStartingWith, RUN_USES, runsFor, type RunUse } from '../../domain/upkeep/ids.js';
@@ -37,18 +37,21 @@ export async function runsStartingWith(backend: Backend, prefix: string): Promis
 
 async function onlyRun(backend: Backend, use: RunUse): Promise<string> {
   const all = await currentRuns(backend);
-  // A watcher's gate comes with its run's delivery.
+  // A watcher's gate and state come with the delivery, which costs git calls for any other run.
+  const asked = all.filter((run) => use === 'land' || forgeOf(run)?.watched);
+  const known = new Map((await withDeliveries(backend, asked)).map((run) => [run.id, run]));
   const runs = runsFor(
     use,
-    use === 'land' || use === 'gate' ? await withDeliveries(backend, all) : all,
+    all.map((run) => known.get(run.id) ?? run),
   );
   const { text } = RUN_USES[use];
   const [run, rival] = runs;
   if (!run) throw new InputError(`No run ${text}. \`quintet list\` shows the runs.`);
   if (rival) throw ambiguity("Several runs could be meant. Give one's id:", runs);
-  if (use === 'read' || isGitUrl(run.repo)) return run.id;
+  if (use === 'read') return run.id;
   const here = await inRepository(backend, '.');
-  if (!here.exists || here.has(run)) return run.id;
+  // On a shared server, a run of some other place may be another person's.
+  if (here.has(run) || (!here.exists && backend.embedded)) return run.id;
   throw ambiguity(
     `The only run that ${text} is in ${run.repo}. If you mean it, give its id:`,
     runs,

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
 import { isGitUrl } from '../../domain/git-url.js';
-import { hasBranch, hasEnded, isHeld, type RunStatus } from '../../domain/run/status.js';
+import { hasBranch, hasEnded, isHeld, isResumable, type RunStatus } from '../../domain/run/status.js';
 import { listDir } from '../../store/files.js';
 import {
   PANEL_WORKFLOW,
@@ -54,10 +54,10 @@ export async function search(backend: Backend, condition = ''): Promise<RunStatu
 export const localIds = ({ options }: Backend) =>
   listDir(options.home.path('runs')).filter((name) => ID_SHAPE.test(name));
 
-/** The newest first. A search lags, so what is new or open is asked for by its id. */
+/** The newest first. A search lags, so what is new, open or may be open again is asked for by its id. */
 export async function currentRuns(backend: Backend, prefix = ''): Promise<RunStatus[]> {
   const listed = await search(backend, prefix && `WorkflowId STARTS_WITH '${prefix}'`);
-  const ended = listed.filter(hasEnded);
+  const ended = listed.filter((run) => hasEnded(run) && !isResumable(run));
   const settled = new Set(ended.map(({ id }) => id));
   const others = [...new Set([...listed.map(({ id }) => id), ...localIds(backend)])].filter(
     (id) => id.startsWith(prefix) && !settled.has(id),
@@ -115,10 +115,9 @@ export async function statusOfTree(backend: Backend, id: string): Promise<RunSta
 
 /** The repository may have changed since the run ended, so only it can tell that the work is kept. */
 async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus> {
-  const { id, state, repo: root, gitDir, base } = status;
+  const { id, repo: root, gitDir, base } = status;
   const { home, env } = backend.options;
-  const resumable = state === 'failed' || state === 'cancelled';
-  if (!resumable || isGitUrl(root) || !existsSync(home.run(id))) return status;
+  if (!isResumable(status) || isGitUrl(root) || !existsSync(home.run(id))) return status;
   const { lossIn } = await import('../../git/missing-repository.js');
   const lost = await lossIn({ root, gitDir }, base, runEnvironment(env));
   return lost ? { ...status, lost } : status;
@@ -126,8 +125,8 @@ async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus>
 
 /** Only its lead can start a sub-issue again, and does so only from the gate that asks about it. */
 async function withLeadsWord(backend: Backend, status: RunStatus): Promise<RunStatus> {
-  const { parent, key, state } = status;
-  if (!parent || (state !== 'failed' && state !== 'cancelled')) return status;
+  const { parent, key } = status;
+  if (!parent || !isResumable(status)) return status;
   const lead = (await findRun(backend, parent))?.status;
   if (lead?.subIssues.some((each) => each.key === key && each.state === 'dropped')) {
     return { ...status, givenUp: `Its lead, ${parent}, has dropped it.` };

@@ -29,6 +29,10 @@ export interface Delivery {
 export const isWatched = (delivery?: Delivery | null) =>
   delivery?.pullRequest !== undefined && ['watching', 'waiting'].includes(delivery.state);
 
+/** Whether the target has the change, by a landing or by a merge on the forge. */
+export const hasArrived = (delivery?: Delivery | null) =>
+  delivery?.state === 'landed' || delivery?.state === 'merged';
+
 /** What a queue publishes of a branch, under `DELIVERY_MEMO` and the id of its first run. */
 export interface PublishedDelivery extends Delivery {
   branch: string;

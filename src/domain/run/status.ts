@@ -223,6 +223,10 @@ export interface Progress {
   usage: Usage | null;
 }
 
+/** It has ended, and `resume` can start it again. */
+export const isResumable = ({ state }: Pick<RunStatus, 'state'>) =>
+  state === 'failed' || state === 'cancelled';
+
 /** A run and every sub-issue below it. */
 export function treeOf(status: RunStatus): RunStatus[] {
   return [status, ...status.children.flatMap(treeOf)];
@@ -230,12 +234,13 @@ export function treeOf(status: RunStatus): RunStatus[] {
 
 /** The git command that takes a finished run's work, for a shell in `cwd`. */
 export function takingCommand(
-  { id, repo, branch, checkpoints, mirror }: RunStatus,
+  { id, repo, branch, commit, checkpoints, mirror, removed }: RunStatus,
   cwd?: string,
 ): string {
   const fetch = (url: string, ref: string) =>
     `git fetch ${shellWord(url)} ${shellWord(`${ref}:${branch}`)}`;
   if (checkpoints) return fetch(checkpoints, `refs/quintet/${id}/branch`);
+  if (removed?.mirror && commit) return fetch(repo, commit);
   if (mirror) return fetch(mirror, branch);
   return `${cwd === repo ? 'git' : `git -C ${shellWord(repo)}`} merge ${shellWord(branch)}`;
 }

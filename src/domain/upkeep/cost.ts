@@ -96,6 +96,8 @@ export function costReport(
   const total = totalOf(turns);
   return {
     ...total,
+    // Null would say that it is unknown.
+    costUsd: turns.length === 0 ? 0 : total.costUsd,
     since,
     unfinishedTurns,
     complete: total.unpricedTurns + unfinishedTurns === 0,

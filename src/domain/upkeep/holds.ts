@@ -2,7 +2,7 @@
 import { forgeOf } from '../forge/forge.js';
 import { hasEnded, type RunStatus, treeOf } from '../run/status.js';
 import type { Hold } from './retention.js';
-import { isWatched } from '../landing/delivery.js';
+import { hasArrived, isWatched } from '../landing/delivery.js';
 
 /** Whether anything may yet work in its files. A run that has ended still tidies up until it closes. */
 export function isAtWork(root: RunStatus): boolean {
@@ -28,17 +28,9 @@ export interface RunRef {
 /** Trees that a judge or a landing builds, and builds again when it needs them. */
 const TRIALS = ['trial', 'joined', 'vanished'];
 /** What only serves a change on its way to its branch. Any ref that is not named here stays. */
-const UNTIL_LANDED = [
-  ...TRIALS,
-  'base',
-  'work',
-  'tester',
-  'merge',
-  'replay',
-  'rebased',
-  'attachments',
-];
-const QUINTETS_OWN = [...UNTIL_LANDED, 'commit', 'task', 'synced'];
+const UNTIL_LANDED = [...TRIALS, 'base', 'work', 'tester', 'merge', 'replay', 'rebased'];
+/** What may go with a mirror. The run's folder has its attachments, but not a long `task`. */
+const QUINTETS_OWN = [...UNTIL_LANDED, 'commit', 'diff-base', 'synced', 'attachments'];
 
 /** The refs that could go, and why they may not yet. `commitTree` is the tree of the run's commit. */
 export function removableRefs(
@@ -59,7 +51,7 @@ export function removableRefs(
   const work = refs.find(({ name }) => name === 'work');
   let hold: Hold | undefined;
   if (run.state !== 'done') hold = 'onlyCopy';
-  else if (!['landed', 'merged'].includes(root.delivery?.state ?? '') || !isIntegrated(root)) {
+  else if (!hasArrived(root.delivery) || !isIntegrated(root)) {
     hold = 'notLanded';
   } else if (!commitTree || (work && work.tree !== commitTree)) hold = 'personsWork';
   return { refs: those(UNTIL_LANDED), hold };

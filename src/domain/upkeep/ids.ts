@@ -1,4 +1,5 @@
 // Which run a person means by the start of an id, or by none.
+import { hasArrived, isWatched } from '../landing/delivery.js';
 import { hasBranch, hasEnded, type RunStatus } from '../run/status.js';
 import { familyOf } from './holds.js';
 
@@ -15,6 +16,10 @@ const isOpen = (run: RunStatus) => !run.parent && !hasEnded(run);
 export const RUN_USES = {
   read: { fits: (run) => !run.parent, text: 'exists' },
   steer: { fits: isOpen, text: 'is unfinished' },
+  cancel: {
+    fits: (run) => isOpen(run) || (isWatched(run.delivery) && familyOf(run) === run.id),
+    text: 'is unfinished or watched',
+  },
   plan: { fits: (run) => waitsAt(run, 'plan'), text: 'has a plan waiting' },
   gate: { fits: (run) => run.gates.length > 0, text: 'has a gate open' },
   condition: {
@@ -33,7 +38,7 @@ export const RUN_USES = {
   followUp: { fits: hasBranch, text: 'has a branch' },
   land: {
     fits: (run) =>
-      hasBranch(run) && !['landed', 'merged', 'watching'].includes(run.delivery?.state ?? ''),
+      hasBranch(run) && !hasArrived(run.delivery) && run.delivery?.state !== 'watching',
     text: 'has a branch to land',
   },
 } satisfies Record<string, { fits: (run: RunStatus) => boolean; text: string }>;

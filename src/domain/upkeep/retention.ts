@@ -51,13 +51,18 @@ export interface Policy {
 /** Size alone removes nothing that was used more lately. */
 export const YOUNGEST_MS = 24 * 3_600_000;
 
+export const bytesOf = (items: { bytes: number }[]) =>
+  items.reduce((sum, { bytes }) => sum + bytes, 0);
+
 /** In the order in which to remove them. */
 export function itemsToRemove<Item extends DiskItem>(items: Item[], policy: Policy): Item[] {
   const { now, olderThanMs, maxBytes = Infinity, byPerson } = policy;
   const chosen = new Set<DiskItem>();
-  let total = items.reduce((sum, { bytes }) => sum + bytes, 0);
-  // What others use comes after them, and logs are small and cannot be made again.
-  const rank = ({ kind, usedBy }: Item) => (kind === 'logs' ? 2 : usedBy ? 1 : 0);
+  let total = bytesOf(items);
+  // What others use comes after them, and a mirror after the checkpoints that are in it.
+  const last: RemovableKind[] = ['mirrors', 'logs'];
+  const rank = ({ kind, usedBy }: Item) =>
+    last.includes(kind) ? 2 + last.indexOf(kind) : Number(Boolean(usedBy?.length));
   const free = items
     .filter(({ hold, fromEarlierRelease }) => !hold && (byPerson || !fromEarlierRelease))
     .sort((a, b) => rank(a) - rank(b) || a.usedAt - b.usedAt);
@@ -73,7 +78,13 @@ export function itemsToRemove<Item extends DiskItem>(items: Item[], policy: Poli
   }
   const ageOf = ({ usedAt }: Item) => Math.max(now - usedAt, 0);
   choose((item) => ageOf(item) >= olderThanMs);
-  choose((item) => total > maxBytes && item.bytes > 0 && ageOf(item) >= YOUNGEST_MS);
+  const makesRoom = (item: Item) => item.bytes > 0 && ageOf(item) >= YOUNGEST_MS;
+  choose((item) => total > maxBytes && makesRoom(item) && item.kind !== 'logs');
+  // Logs cannot be made again. If the rest is too large without them, they have a limit of their own.
+  const logs = free.filter((item) => !chosen.has(item) && makesRoom(item) && item.kind === 'logs');
+  const rest = total - bytesOf(logs);
+  const limit = rest > maxBytes ? rest + maxBytes : maxBytes;
+  choose((item) => total > limit && logs.includes(item));
   return order;
 }
 

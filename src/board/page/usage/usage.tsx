@@ -81,7 +81,7 @@ function Spending({ report }: { report: CostReport }) {
   return (
     <>
       <div>
-        <p class="figure">{costOf(report) || (turns > 0 ? 'Not reported' : 'Nothing')}</p>
+        <p class="figure">{turns === 0 ? 'Nothing' : costOf(report) || 'Not reported'}</p>
         <small>
           {plural(turns, 'turn')}, {tokensInAndOut(report)}.
           {lacks.length > 0 && ` The sum lacks ${lacks.join(' and ')}.`}
