@@ -1,8 +1,10 @@
 // What --dirty takes, and how its commit lands on a checkout that still has the edits.
-import { chmodSync, existsSync, mkdirSync, readFileSync, rmSync, truncateSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { gitIn } from '../../src/git/git.js';
 import { fastForward } from '../../src/git/history/fast-forward.js';
+import { replaceTakenEdits } from '../../src/git/history/taken-edits.js';
 import { Repository } from '../../src/git/repository.js';
 import type { RunRequest } from '../../src/request/request.js';
 import { commitOn } from '../branch/support.js';
@@ -11,6 +13,7 @@ import { scratchEnv, writeFiles } from '../support/scratch.js';
 import { png, saved, specFor } from './support.js';
 
 const dirty = { dirty: true };
+const STAGED = 'refs/quintet/run/staged';
 const TOKEN = `ghp_${'aB3dE6'.repeat(6)}`;
 
 describe('what is taken', () => {
@@ -97,8 +100,21 @@ describe('what is taken', () => {
 describe('landing', () => {
   /** The run keeps most of the edits, goes on with two, and undoes one. */
   async function finished() {
-    const repo = makeRepo({ kept: '1', more: '1', undone: '1', gone: '1', other: '1', dir: '1' });
-    for (const file of ['gone', 'dir']) rmSync(path.join(repo, file));
+    const repo = makeRepo({
+      kept: '1',
+      more: '1',
+      undone: '1',
+      gone: '1',
+      other: '1',
+      dir: '1',
+      old: 'moved',
+      script: '1',
+    });
+    for (const file of ['gone', 'dir']) {
+      rmSync(path.join(repo, file));
+    }
+    git(repo, 'mv', 'old', 'renamed');
+    chmodSync(path.join(repo, 'script'), 0o755);
     writeFiles(repo, { kept: '2', more: '2', undone: '2', new: '2', 'dir/in': '2' });
     chmodSync(path.join(repo, 'new'), 0o755);
     git(repo, 'add', 'kept');
@@ -106,9 +122,18 @@ describe('landing', () => {
     const snapshot = spec.uncommitted!.commit;
     git(repo, 'branch', 'run', snapshot);
     const to = commitOn(repo, 'run', { more: '3', new: '3', undone: '1', added: '3' }, 'Finish');
-    const move = { from: spec.base.commit, to, snapshot };
-    const land = () => fastForward(new Repository(spec.repo, scratchEnv()), 'main', move);
-    return { repo, to, land, read: (file: string) => readFileSync(path.join(repo, file), 'utf8') };
+    const move = { from: spec.base.commit, to, taken: { snapshot, stagedRef: STAGED } };
+    const repository = new Repository(spec.repo, scratchEnv());
+    const land = () => fastForward(repository, 'main', move);
+    const replace = () =>
+      replaceTakenEdits(repository, gitIn(repo, repository), { ...move, ...move.taken, dir: repo });
+    return {
+      repo,
+      to,
+      land,
+      replace,
+      read: (file: string) => readFileSync(path.join(repo, file), 'utf8'),
+    };
   }
 
   test('replaces the edits that the run took, and leaves all others', async () => {
@@ -119,6 +144,7 @@ describe('landing', () => {
     expect(git(repo, 'rev-parse', 'HEAD')).toBe(to);
     expect(git(repo, 'status', '--porcelain')).toBe('M other\n M undone');
     expect(['more', 'new', 'other', 'undone'].map(read)).toEqual(['3', '3', 'later', '2']);
+    expect(git(repo, 'for-each-ref', STAGED)).toBe('');
   });
 
   test.each(['more', 'new', 'added'])('changes nothing if %s was written since', async (file) => {
@@ -126,18 +152,39 @@ describe('landing', () => {
     writeFiles(repo, { [file]: 'later' });
     const before = userState(repo);
 
-    expect(await land()).toEqual({ kind: 'blocked', why: expect.stringContaining(`'${file}'`) });
+    expect(await land()).toEqual({
+      kind: 'blocked',
+      why: expect.stringMatching(`'${file}'[^]*Stash or commit`),
+    });
     expect(userState(repo)).toEqual(before);
     expect(read(file)).toBe('later');
   });
 
-  test('goes on after an attempt that stopped before the merge', async () => {
+  test('keeps a version that was only staged', async () => {
     const { repo, land } = await finished();
-    mkdirSync(path.join(repo, '.git/info'), { recursive: true });
-    writeFiles(repo, { '.git/info/exclude': 'added\n', added: 'ignored' });
-    expect(await land()).toMatchObject({ kind: 'blocked' });
+    writeFiles(repo, { more: 'only staged' });
+    git(repo, 'add', 'more');
+    writeFiles(repo, { more: '2' });
 
-    rmSync(path.join(repo, 'added'));
+    expect(await land()).toEqual({ kind: 'done' });
+    expect(git(repo, 'show', `${STAGED}:more`)).toBe('only staged');
+  });
+
+  test('puts the files and the index back when git refuses the merge itself', async () => {
+    const { repo, land, read } = await finished();
+    writeFiles(repo, { '.git/info/exclude': 'added\n', added: 'ignored' });
+    const state = () => ({ ...userState(repo), index: git(repo, 'ls-files', '--stage') });
+    const before = state();
+
+    expect(await land()).toEqual({ kind: 'blocked', why: expect.stringContaining('added') });
+    expect(state()).toEqual(before);
+    expect(['more', 'new', 'added'].map(read)).toEqual(['2', '2', 'ignored']);
+  });
+
+  test('goes on after a crash between replacing the edits and the merge', async () => {
+    const { repo, land, replace } = await finished();
+    await replace();
+
     expect(await land()).toEqual({ kind: 'done' });
     expect(existsSync(path.join(repo, 'gone'))).toBe(false);
     expect(git(repo, 'status', '--porcelain')).toBe('M undone');

@@ -186,7 +186,8 @@ export async function moveBranches(
   }
   if (!lands) return { kind: (await replaceBranch(deps, input, found, head)) ? 'done' : 'moved' };
   const snapshot = deps.spec.uncommitted?.commit;
-  const forwarded = await fastForward(repo, onto, { from: found.tip.commit, to: head, snapshot });
+  const taken = snapshot ? { snapshot, stagedRef: runRef(input.first, 'staged') } : undefined;
+  const forwarded = await fastForward(repo, onto, { from: found.tip.commit, to: head, taken });
   if (forwarded.kind === 'done') await replaceBranch(deps, input, found, head);
   return forwarded;
 }

@@ -6,7 +6,7 @@ import { messageOf } from '../../domain/errors.js';
 import { listDir, readText } from '../../store/files.js';
 import { gitIn, lines } from '../git.js';
 import type { Repository } from '../repository.js';
-import { replaceTakenEdits } from './taken-edits.js';
+import { replaceTakenEdits, type TakenEdits } from './taken-edits.js';
 
 /** `moved`: the branch is no longer where it was, so the new tree must be checked. */
 export type Forwarded = { kind: 'done' | 'moved' } | { kind: 'blocked'; why: string };
@@ -61,29 +61,26 @@ export async function isAncestor({ git }: Repository, commit: string, of: string
 }
 
 /** Hooks stay off: one that the change has edited would run outside the sandbox. */
-async function mergeIn(
-  repo: Repository,
-  dir: string,
-  branch: string,
-  { from, to, snapshot }: Move,
-) {
+async function mergeIn(repo: Repository, dir: string, branch: string, { from, to, taken }: Move) {
   const git = gitIn(dir, { env: { ...repo.env, GIT_REFLOG_ACTION: 'quintet land' } });
   const head = await git(['rev-parse', 'HEAD', '--symbolic-full-name', 'HEAD']);
   if (head !== `${from}\nrefs/heads/${branch}`) throw new Error(`It is no longer on ${branch}.`);
-  if (snapshot) await replaceTakenEdits(repo, git, { dir, snapshot, from, to });
-  await git(
-    ['merge', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', '--quiet', to],
-    {
-      finishes: true,
-    },
-  );
+  const undo = taken && (await replaceTakenEdits(repo, git, { ...taken, dir, from, to }));
+  const flags = ['--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore', '--quiet'];
+  try {
+    await git(['merge', ...flags, to], { finishes: true });
+  } catch (error) {
+    // Git's own refusal is what the person needs to hear, also if a file cannot be put back.
+    if (undo && (await git.revparse(['HEAD'])) === from) await undo().catch(() => {});
+    throw error;
+  }
 }
 
 interface Move {
   from: string;
   to: string;
-  /** The person's uncommitted files, if the work that lands started from them. */
-  snapshot?: string;
+  /** Present if the work that lands started from the person's uncommitted files. */
+  taken?: TakenEdits;
 }
 
 /** Moves `branch` only if it is at `from`. Safe to repeat. */

@@ -1,23 +1,20 @@
 // A run that started with --dirty has committed edits that the person's checkout still holds. Git
 // would refuse to fast-forward over them.
-import { cpSync, existsSync, lstatSync, mkdtempSync, rmSync } from 'node:fs';
-import os from 'node:os';
+import { existsSync, lstatSync } from 'node:fs';
 import path from 'node:path';
+import { messageOf } from '../../domain/errors.js';
+import { lines } from '../../domain/text.js';
 import type { Git } from '../git.js';
 import type { Repository } from '../repository.js';
-import { removeEntries } from '../snapshot/index-entries.js';
+import { onCopyOfIndex } from '../snapshot/index-copy.js';
+import { changesSince, removeEntries, writeEntries } from '../snapshot/index-entries.js';
 import { withFilesFrom } from '../snapshot/mixed-tree.js';
 
-async function onCopyOfIndex<T>(git: Git, work: (draft: Git) => Promise<T>): Promise<T> {
-  const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-index-'));
-  try {
-    const index = await git(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
-    const env = { GIT_INDEX_FILE: path.join(dir, 'index') };
-    cpSync(index, env.GIT_INDEX_FILE, { preserveTimestamps: true });
-    return await work(git.with({ env, config: { 'core.splitIndex': 'false' } }));
-  } finally {
-    rmSync(dir, { recursive: true, force: true });
-  }
+export interface TakenEdits {
+  /** The person's files, as a commit on the HEAD that they had. */
+  snapshot: string;
+  /** Keeps the index, if that holds a version of a file which nothing else does. */
+  stagedRef: string;
 }
 
 /** Git refuses to update a path that has become a folder. */
@@ -42,29 +39,38 @@ async function inTheWay(repo: Repository, snapshot: string, from: string, to: st
   return taken.filter((file) => others.every((each) => each.has(file)));
 }
 
+function withAdvice(error: unknown): never {
+  const advice = 'The run did not take that edit. Stash or commit it, and land again.';
+  const said = messageOf(error);
+  throw /not uptodate|would be/.test(said) ? new Error(lines(said, advice)) : error;
+}
+
 /**
  * Gives each file that is still as in `snapshot` the content that it has in `to`, and stages it.
  * If another edit stands in the way of the move, it rejects and changes nothing. Safe to repeat.
+ * Gives the function that undoes it.
  */
 export async function replaceTakenEdits(
   repo: Repository,
   git: Git,
-  { dir, snapshot, from, to }: { dir: string; snapshot: string; from: string; to: string },
-): Promise<void> {
-  if ((await repo.find(snapshot)) === 'missing') return;
+  { dir, snapshot, stagedRef, from, to }: TakenEdits & { dir: string; from: string; to: string },
+): Promise<(() => Promise<void>) | undefined> {
+  if ((await repo.find(snapshot)) === 'missing') return undefined;
   // The fast-forward will be refused, and what is staged would go into the person's merge.
   for (const name of ['MERGE_HEAD', 'CHERRY_PICK_HEAD']) {
-    if (await git(['rev-parse', '--quiet', '--verify', name], { allow: [1] })) return;
+    if (await git(['rev-parse', '--quiet', '--verify', name], { allow: [1] })) return undefined;
   }
   const candidates = await inTheWay(repo, snapshot, from, to);
-  if (candidates.length === 0) return;
+  if (candidates.length === 0) return undefined;
 
-  const differing = await onCopyOfIndex(git, async (draft) => {
+  const { staged, differing } = await onCopyOfIndex(git, async (draft) => {
+    const tree = await draft(['write-tree']);
     await stage(draft, dir, candidates);
-    return new Set(await repo.changedPaths(snapshot, await draft(['write-tree'])));
+    const changed = await repo.changedPaths(snapshot, await draft(['write-tree']));
+    return { staged: tree, differing: new Set(changed) };
   });
   const same = candidates.filter((file) => !differing.has(file));
-  if (same.length === 0) return;
+  if (same.length === 0) return undefined;
 
   const isSame = new Set(same);
   const withThose = (donor: string) => withFilesFrom(git, from, donor, (file) => isSame.has(file));
@@ -72,9 +78,22 @@ export async function replaceTakenEdits(
   await onCopyOfIndex(git, async (draft) => {
     await stage(draft, dir, same);
     await draft(['update-index', '-q', '--refresh']);
-    await draft(['read-tree', '--dry-run', '-m', '-u', before, to]);
+    await draft(['read-tree', '--dry-run', '-m', '-u', before, to]).catch(withAdvice);
   });
+
+  const replaced = [...(await changesSince(git, before, staged))].filter(([file]) =>
+    isSame.has(file),
+  );
+  const edited = new Set(await repo.changedPaths(from, staged));
+  if (replaced.some(([file]) => edited.has(file))) {
+    const earlier = await repo.commitAt(stagedRef);
+    await repo.checkpoint(stagedRef, staged, earlier?.commit ?? from, 'Staged changes');
+  }
   await stage(git, dir, same);
   // It looks at each file once more, in case an editor has just saved one.
   await git(['read-tree', '-m', '-u', before, after], { finishes: true });
+  return async () => {
+    await git(['read-tree', '-m', '-u', after, before], { finishes: true });
+    await writeEntries(git, new Map(replaced.map(([file, { now }]) => [file, now])));
+  };
 }

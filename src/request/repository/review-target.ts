@@ -1,11 +1,9 @@
 // What a review panel judges. The user's uncommitted change is read through a copy of their index.
-import { cpSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
-import os from 'node:os';
-import path from 'node:path';
 import { InputError } from '../../domain/errors.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Git } from '../../git/git.js';
 import { QUINTET_IDENTITY, UNCOMMITTED } from '../../git/repository.js';
+import { onCopyOfIndex } from '../../git/snapshot/index-copy.js';
 import { resolveBase } from './local.js';
 import { requireFreeText, unknownName } from './review-text.js';
 
@@ -30,27 +28,14 @@ export async function uncommitted(
   leftOut: string[] = [],
 ): Promise<Checkpoint> {
   if ((await git(['rev-parse', '--is-bare-repository'])) === 'true') return head;
-  const dir = mkdtempSync(path.join(os.tmpdir(), 'quintet-index-'));
-  try {
-    const index = await git(['rev-parse', '--path-format=absolute', '--git-path', 'index']);
-    const options = {
-      env: { GIT_INDEX_FILE: path.join(dir, 'index') },
-      config: { 'core.splitIndex': 'false' },
-    };
-    if (existsSync(index)) cpSync(index, options.env.GIT_INDEX_FILE, { preserveTimestamps: true });
+  const tree = await onCopyOfIndex(git, async (draft) => {
     const input = [':/', ...leftOut.map((file) => `:(top,exclude,literal)${file}`)].join('\0');
-    await git(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], {
-      ...options,
-      input,
-    });
-    const tree = await git(['write-tree'], options);
-    if (tree === head.tree) return head;
-    const message = ['--no-gpg-sign', '-m', UNCOMMITTED];
-    const commit = ['commit-tree', ...message, '-p', head.commit, tree];
-    return { tree, commit: await git(commit, { env: QUINTET_IDENTITY }) };
-  } finally {
-    rmSync(dir, { recursive: true, force: true });
-  }
+    await draft(['add', '--all', '--pathspec-from-file=-', '--pathspec-file-nul'], { input });
+    return draft(['write-tree']);
+  });
+  if (tree === head.tree) return head;
+  const commit = ['commit-tree', '--no-gpg-sign', '-m', UNCOMMITTED, '-p', head.commit, tree];
+  return { tree, commit: await git(commit, { env: QUINTET_IDENTITY }) };
 }
 
 /** `text` may name a branch or a range. Free text means the uncommitted change, or the current branch. */
