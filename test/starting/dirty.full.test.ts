@@ -63,6 +63,18 @@ test('uncommitted work is judged against HEAD, committed, followed up and landed
   expect(git(repo, 'stash', 'list')).toContain('stash@{0}');
 });
 
+test("a set-up that only the edits break is the implementer's to mend", async () => {
+  const { status, agent } = await world.run({
+    repo: writeFiles(makeRepo(), { broken: 'x' }),
+    request: { dirty: true, quick: true },
+    config: { setup: 'test ! -e broken', sandbox: { mode: 'required' } },
+    script: { implementer: [{}, { sh: 'rm broken' }] },
+  });
+
+  expect(status).toMatchObject({ state: 'done', round: 2, result: { verified: true } });
+  expect(agent.prompt('implementer', 1)).toMatch(/What to mend[^]*test ! -e broken/);
+});
+
 test('the CLI refuses a secret before anything starts', async () => {
   const { repo, config, agent } = world.arrange();
   writeFiles(repo, { 'notes.txt': `ghp_${'aB3dE6'.repeat(6)}\n` });

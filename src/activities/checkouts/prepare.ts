@@ -3,6 +3,7 @@ import { missingFor } from '../../checks/missing.js';
 import { pinChecks } from '../../checks/pin.js';
 import { commitStyleOf } from '../../domain/handoffs/commit-style.js';
 import type { Deferral, Project } from '../../domain/run/checkout.js';
+import { startsDirty } from '../../domain/run/spec.js';
 import { QUICK_FAILURE_MS } from '../../domain/verdicts/baseline.js';
 import { type CheckVerdict, commandVerdict } from '../../domain/verdicts/verification.js';
 import { baselineCache } from '../judging/baseline-cache.js';
@@ -14,7 +15,7 @@ import { baseGuidesOf } from '../equipment/guidance.js';
 import { unreadFiles } from './unread-files.js';
 import { type Command, type CommandResult, SUCCESS } from '../../domain/verdicts/check.js';
 import { openForChecks } from '../judging/running-checks.js';
-import { findRemedy, isUndecided } from '../sandbox/fallback.js';
+import { findRemedy, isUndecided, withTrialCheckout } from '../sandbox/fallback.js';
 
 export interface Prepared {
   project: Project;
@@ -62,7 +63,7 @@ export async function describeProject(deps: CheckoutDeps, dir: string): Promise<
 /** Uncommitted edits are judged too, so they must not choose the checks or instruct the reviewer. */
 async function baseFiles(deps: CheckoutDeps): Promise<string> {
   const { spec, work, verify } = deps;
-  if (!spec.uncommitted || spec.follows) return work.dir;
+  if (!startsDirty(spec)) return work.dir;
   await openVerify(deps, spec.base.commit);
   return verify.dir;
 }
@@ -75,15 +76,21 @@ async function setUpWork(deps: CheckoutDeps, setup: Command[], besideReaders?: t
   const failure = await attempt();
   // A reader's sandbox may be to blame, as Claude Code's locks git's config. It runs again alone.
   if (failure && besideReaders) return failure;
+  const atBase = async (trial: CheckoutDeps) =>
+    (await openForChecks(trial, setup, spec.base.commit)).setupFailure;
+  // What only the person's unfinished edits break is the implementer's to mend, and the checks' to see.
+  const isDirty = startsDirty(spec);
+  const ofBase = failure && isDirty ? await withTrialCheckout(deps, atBase) : failure;
   const asRuns = (result: CommandResult | null) => [{ ...(result ?? SUCCESS), tests: null }];
   const remedy = await findRemedy(deps, {
     kind: 'setup',
     names: ['the set-up'],
-    runs: asRuns(failure),
-    again: async (trial) =>
-      asRuns((await openForChecks(trial, setup, spec.base.commit)).setupFailure),
+    runs: asRuns(ofBase),
+    again: async (trial) => asRuns(await atBase(trial)),
   });
-  return remedy ? attempt() : failure;
+  if (!remedy) return ofBase;
+  const second = await attempt();
+  return isDirty ? null : second;
 }
 
 /** Zero unless a check's program is missing. Its turn may come after a long test suite. */

@@ -90,19 +90,24 @@ interface Finding {
 
 export const lastWords = (output: string) => oneLine(output.slice(-SAID_CHARS), SAID_CHARS);
 
-function inNewCheckout(deps: CheckoutDeps, trial: Trial, { again }: Suspicion) {
+/** Calls `work` with a `verify` checkout that is its alone, and is removed afterwards. */
+export function withTrialCheckout<T>(deps: CheckoutDeps, work: (deps: CheckoutDeps) => Promise<T>) {
   const verify = deps.checkout(TRIAL_CHECKOUT);
-  const why = trial === 'outside' ? 'at the base, outside the sandbox' : `at the base, ${trial}`;
   const attempt = async () => {
     await verify.remove();
     try {
-      return await deps.sandbox.during(trial, () => again({ ...deps, verify }, why));
+      return await work({ ...deps, verify });
     } finally {
       await verify.remove();
     }
   };
   // The work checkout's set-up and the baseline may both want it.
   return deps.locks.alone(verify.dir, attempt, deps.signal);
+}
+
+function inNewCheckout(deps: CheckoutDeps, trial: Trial, { again }: Suspicion) {
+  const why = trial === 'outside' ? 'at the base, outside the sandbox' : `at the base, ${trial}`;
+  return withTrialCheckout(deps, (own) => deps.sandbox.during(trial, () => again(own, why)));
 }
 
 const firstBehind = (runs: CheckRun[], outside: CheckRun[]) =>

@@ -163,3 +163,6 @@ export interface RunSpec {
 
 export const branchOf = (runId: string, pattern = 'quintet/{id}') =>
   pattern.replaceAll('{id}', runId);
+
+/** Whether its work checkout begins with the person's uncommitted edits. A follow-up's does not. */
+export const startsDirty = ({ uncommitted, follows }: RunSpec) => Boolean(uncommitted && !follows);
