@@ -4,6 +4,7 @@ import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 import { pick } from '../domain/pick.js';
 import type { RunInput } from '../domain/run/state.js';
+import { TREE_VARIABLE } from '../processes/process-tree.js';
 
 export interface Takeover {
   /** The work checkout. */
@@ -11,6 +12,8 @@ export interface Takeover {
   env: Environment;
   /** Opens the implementer's conversation there. Absent if it has none that a person can join. */
   command?: [string, ...string[]];
+  /** For `command`, in the place of `env`. Under it, Quintet takes no decision. */
+  commandEnv?: Environment;
   /** Why there is no `command`. */
   why?: string;
 }
@@ -28,7 +31,8 @@ export async function takeoverIn(
   const { agent, model } = spec.roles.implementer;
   try {
     const command = await resumeCommand(agent, { id, cwd: dir, model }, env);
-    if (command) return { dir, env, command };
+    // It is still the implementer, so it must not answer the gates that judge its work.
+    if (command) return { dir, env, command, commandEnv: { ...env, [TREE_VARIABLE]: 'takeover' } };
     return { dir, env, why: `The agent ${agent.name} has no conversation that you can join.` };
   } catch (error) {
     return { dir, env, why: messageOf(error) };

@@ -2,6 +2,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
+import type { Takeover } from '../../src/client/index.js';
 import type { Environment } from '../../src/domain/environment.js';
 import { codexEnv } from '../support/agent-programs.js';
 import {
@@ -156,6 +157,12 @@ withTmux('on a terminal (needs tmux)', () => {
       );
       expect(standing(status)).toBe('stop_condition');
 
+      await world.clientWith(env).takeOver(id, async ({ commandEnv }) => {
+        const { stderr } = await world.cli(['clear', id, 'sc-1', 'Fine'], { env: commandEnv });
+        expect(stderr).toContain('only a person may decide');
+        return true;
+      });
+
       // The server refuses whatever else the program's own screen would fetch.
       const terminal = await takeOver(id, {
         ...env,
@@ -199,4 +206,21 @@ test('a lead names its sub-issues, and an agent is refused', async () => {
   expect(await client.status(id)).not.toHaveProperty('pausing');
   await client.cancel(id);
   await expect(client.takeOver(id, async () => true)).rejects.toThrow(`quintet resume ${id}`);
+});
+
+test("a person's edits to a sub-issue reach its lead's commit", async () => {
+  const { id, agent, repo, wait } = await world.start({
+    graph: [{ key: 'api' }],
+    script: { 'api/implementer': [{ holdUntil: 'go' }] },
+  });
+  await agent.called('api/implementer');
+
+  const edit = async ({ dir }: Takeover) => {
+    await expect(client.resume(id)).rejects.toThrow(`${id}.api is taken over`);
+    writeFiles(dir, { 'api/mine': 'x' });
+    return true;
+  };
+  await client.takeOver(`${id}.api`, edit, { onWaiting: () => agent.release('go') });
+
+  expect(changedFiles(repo, (await wait()).commit)).toEqual(['api/file', 'api/mine']);
 });

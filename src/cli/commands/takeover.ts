@@ -14,7 +14,7 @@ type Options = Json & { shell?: boolean };
 
 /** Gives its exit code, or null if it was killed. */
 async function runIn(
-  { dir, env }: Takeover,
+  { dir, env }: Pick<Takeover, 'dir' | 'env'>,
   [program, ...args]: [string, ...string[]],
   json = false,
 ) {
@@ -33,11 +33,11 @@ async function runIn(
 }
 
 async function work(takeover: Takeover, { shell, json }: Options): Promise<boolean> {
-  const { dir, env, why } = takeover;
+  const { dir, env, commandEnv = env, why } = takeover;
   say(printable(`You have ${dir}. Your edits are kept, and judged like the rest. Do not commit.`));
   if (takeover.command && interactive && !shell) {
     say("This is the implementer's conversation. Exit it to hand back.");
-    const code = await runIn(takeover, takeover.command, json);
+    const code = await runIn({ dir, env: commandEnv }, takeover.command, json);
     if (!code) return code === 0;
     warn(`It ended with exit code ${code}.`);
   } else if (why && !shell) say(printable(why));
