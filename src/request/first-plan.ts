@@ -3,8 +3,10 @@ import { InputError } from '../domain/errors.js';
 import { NOTHING_EARLIER, planFromTask } from '../domain/follow-up/earlier.js';
 import type { Plan } from '../domain/handoffs/handoffs.js';
 import { planProblems } from '../domain/handoffs/rules.js';
+import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import { initialState } from '../domain/run/state.js';
+import { clip } from '../domain/text.js';
 import type { GivenPlan } from './files/plan-file.js';
 import { invalidFile } from './files/text-file.js';
 import type { RunRequest } from './request.js';
@@ -18,7 +20,9 @@ export async function givenPlan({ graph, plan }: RunRequest): Promise<GivenPlan 
 
 /** `ofIssue` is the graph of the issue's own sub-issues. */
 export function quickPlan(task: string, ofIssue?: Plan): Plan {
-  if (!ofIssue) return planFromTask(task, NOTHING_EARLIER);
+  // Whoever approves this plan approves the task, and so must be shown all of it.
+  const goal = clip(task, LIMITS.handoffBytes);
+  if (!ofIssue) return { ...planFromTask(task, NOTHING_EARLIER), goal };
   throw new InputError('The issue has sub-issues, so it is no small task. Leave out --quick.');
 }
 

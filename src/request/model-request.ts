@@ -68,7 +68,11 @@ export async function checkModelRequest(
   const { limits } = await readConfig(root, env);
   requireWithin('budgetUsd', request.budget, limits.budgetUsd);
   requireWithin('budgetTokens', request.budgetTokens, limits.budgetTokens);
-  const attach = await attachableByModel(request.attach ?? [], request.repo ?? '.', root);
+  const attach = await attachableByModel(request.attach ?? [], {
+    dir: request.repo ?? '.',
+    root,
+    env,
+  });
   // The model chooses the task and the base, so the configuration must not let it publish them.
   return { ...request, task, planApproval, attach, allow: [] };
 }

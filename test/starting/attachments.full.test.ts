@@ -84,3 +84,20 @@ test('Claude Code is shown an image once in each conversation, and reads a file 
     expect(images).toEqual([`data:image/png;base64,${image.toString('base64')}`]);
   }
 });
+
+test("a panel's lead and every seat get them", async () => {
+  const assignments = ['speed', 'size'].map((title) => ({ title, brief: 'Look.' }));
+  const found = [{ raw: { summary: 's', findings: [] } }];
+  const { status, agent } = await world.run({
+    request: { panel: { template: 'research', size: 2 }, attach: [saved('a.png', image)] },
+    script: {
+      lead: [{ raw: { assignments } }, { raw: { summary: 's', items: [] } }],
+      'researcher-1/panelist': found,
+      'researcher-2/panelist': found,
+    },
+  });
+
+  expect(standing(status)).toBe('done');
+  expect(agent.calls().filter(({ role }) => role === 'panelist')).toHaveLength(2);
+  for (const each of agent.calls()) expect(contentsFor(each)).toEqual([image]);
+});

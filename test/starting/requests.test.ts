@@ -1,14 +1,16 @@
 // What is read and refused before a run starts.
+import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { itemsAsked } from '../../src/domain/handoffs/checklist.js';
-import { reviewSchema } from '../../src/domain/handoffs/handoffs.js';
+import { implementationWithKindSchema, reviewSchema } from '../../src/domain/handoffs/handoffs.js';
 import { reviewProblems } from '../../src/domain/handoffs/rules.js';
+import { jsonSchemaOf } from '../../src/domain/schema.js';
 import { readPlan } from '../../src/request/files/plan-file.js';
 import { checkModelRequest } from '../../src/request/model-request.js';
 import type { RunRequest } from '../../src/request/request.js';
 import { makeRepo } from '../support/repo.js';
 import { scratchEnv } from '../support/scratch.js';
-import { saved, specFor } from './support.js';
+import { png, saved, specFor } from './support.js';
 
 const data = { description: 'd', goal: 'g', steps: ['One', 'Two'], acceptance: ['a'], kind: 'fix' };
 const yaml = 'description: d\ngoal: g\nsteps:\n  - One\n  - Two\nacceptance: [a]\nkind: fix\n';
@@ -39,6 +41,16 @@ describe('a plan', () => {
     for (const text of [yaml, JSON.stringify(data), JSON.stringify(plan)]) {
       expect(await readPlan({ text })).toEqual({ plan });
     }
+  });
+
+  test.each([`# Add a manifest\n\n\`\`\`yaml\n${yaml}\`\`\``, `---\n${yaml}---\n# Add a manifest`])(
+    '%j is Markdown, whatever data it holds',
+    async (text) => expect(await readPlan({ text })).toMatchObject({ markdown: text }),
+  );
+
+  test('of a quick run shows the whole task to whoever approves it', async () => {
+    const task = `Fix the typo. ${'Really. '.repeat(400)}Then drop the table.`;
+    expect((await specFor(makeRepo(), { task, quick: true })).plan?.goal).toBe(task);
   });
 
   test("of a model's cannot clear a stop condition", async () => {
@@ -86,4 +98,21 @@ test('a quick review may answer more than it was asked, and must pass what it an
   expect(problems([1, 2, 3, 4, 5, 6, 7, 8, 9])).toEqual([]);
   expect(problems([1, 4, 7])).toEqual(['You approved, but checklist item 5 is missing.']);
   expect(problems([1, 4, 5, 7], [2])).toEqual(['You approved, but checklist item 2 failed.']);
+});
+
+test("an implementer's hand-off stays valid with a `kind` of its own", () => {
+  const kindOf = (kind?: unknown) =>
+    implementationWithKindSchema.parse({ summary: 's', steps: [], kind }).kind;
+  expect(['fix', 'implementation', undefined].map(kindOf)).toEqual(['fix', null, null]);
+  const { properties, required } = jsonSchemaOf(implementationWithKindSchema);
+  expect(JSON.stringify(properties)).toContain('"refactor"');
+  expect(required).not.toContain('kind');
+});
+
+test("a model's paths may start with ~", async () => {
+  const repo = makeRepo();
+  const [home, name] = [path.dirname(repo), path.basename(repo)];
+  const files = [saved('a.log', 'x', repo), saved('b.png', png(), repo)];
+  const request = { task: 'Do it', repo: `~/${name}`, attach: ['a.log', `~/${name}/b.png`] };
+  expect((await checkModelRequest(request, { ...scratchEnv(), HOME: home })).attach).toEqual(files);
 });

@@ -16,9 +16,10 @@ export async function followUp(
   // Another follow-up may take the id first. This one then comes after it.
   for (;;) {
     const branch = await branchOfRun(backend, asked.id);
+    const { root } = branch.spec.repo;
     const attach = asked.byPerson
       ? request.attach
-      : await attachableByModel(files, branch.spec.repo.root, branch.spec.repo.root);
+      : await attachableByModel(files, { dir: root, root, env: branch.repo.env });
     const { spec, notices } = await buildFollowUp({ ...request, attach }, branch, asked);
     const status = await execute(backend, { spec });
     if (!status) continue;

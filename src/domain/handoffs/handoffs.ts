@@ -96,7 +96,10 @@ export const implementationSchema = z.object({
 
 /** For an implementer whose plan states no kind. */
 export const implementationWithKindSchema = implementationSchema.extend({
-  kind: planSchema.shape.kind,
+  // An agent of the first release may mean something else by this name.
+  kind: z
+    .preprocess((given) => PLAN_KINDS.find((kind) => kind === given), planSchema.shape.kind)
+    .describe(planSchema.shape.kind.description ?? ''),
 });
 
 /** For an implementer whose task is its own plan. */

@@ -37,7 +37,12 @@ const dataSchema = z.strictObject({ ...planSchema.shape, steps: z.preprocess(num
 function isData(name: string, text: string): boolean {
   if (/\.(md|markdown)$/i.test(name)) return false;
   const hasKeys = ['description', 'steps'].every((key) => new RegExp(`^${key}:`, 'm').test(text));
-  return /\.(json|ya?ml)$/i.test(name) || /^(```json\s*)?\{/.test(text) || hasKeys;
+  // Markdown may have those keys in its front matter, or in a block of code.
+  const isMarkdown = /\n(```|~~~)/.test(text) || FRONT_MATTER.test(text);
+  const isJson = /^(```json\s*)?\{/.test(text);
+  return (
+    /\.(json|ya?ml)$/i.test(name) || isJson || (hasKeys && (!isMarkdown || text.startsWith('```')))
+  );
 }
 
 function fromData(name: string, text: string): Plan {

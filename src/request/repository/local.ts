@@ -12,9 +12,12 @@ import { runRef } from '../../git/repository.js';
 import { requireRecentGit } from '../../git/version.js';
 
 /** No shell has expanded a `~` that comes from a form, a tool call or `--repo=~/blog`. */
-export function resolveFolder(given: string, env: Environment): string {
-  return path.resolve(given.replace(/^~(?=\/|$)/, () => env.HOME ?? os.homedir()));
+export function withHome(given: string, env: Environment): string {
+  return given.replace(/^~(?=\/|$)/, () => env.HOME ?? os.homedir());
 }
+
+export const resolveFolder = (given: string, env: Environment) =>
+  path.resolve(withHome(given, env));
 
 export async function locateRepository(given: string, env: Environment): Promise<RepoSpec> {
   const dir = resolveFolder(given, env);

@@ -5,6 +5,7 @@ import type { Environment } from '../../domain/environment.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { shellWord } from '../../domain/text.js';
 import { entries, type Git, gitIn } from '../../git/git.js';
+import { withHome } from './local.js';
 
 const SCANNED_CHARS = 100_000;
 const MOST_NAMES = 200;
@@ -50,7 +51,7 @@ export async function missingFileNotices(
   );
   const folders = repo.remote ? ['.'] : [path.join(repo.root, repo.startDir), repo.root];
   const candidates = names.flatMap((name) => {
-    const whole = name.replace(/^~(?=\/)/, () => env.HOME ?? '~');
+    const whole = withHome(name, env);
     const file = folders.map((dir) => path.resolve(dir, whole)).find(isFile);
     return file || TO_LOOK_AT.test(name) ? { name, file } : [];
   });
