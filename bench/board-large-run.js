@@ -6,7 +6,7 @@ const ID = 'large';
 const DIFF_LINES = 5000;
 /** Each of two checks prints so many lines, of 70 bytes. */
 const LOG_LINES = 143_000;
-const SCROLL = { frames: 200, px: 500 };
+const SCROLL = { frames: 100, px: 200 };
 
 const sourceLine = (n) =>
   `export const rate${n} = (sum: number) => sum * ${n} + 'cents'.length; // Rule ${n}\n`;
@@ -31,23 +31,29 @@ export async function makeLargeRun(quintet, repo) {
   await quintet.wait(ID);
 }
 
-/** Runs in the page. Gives the time between frames while it scrolls, in seconds. */
+/** Runs in the page. */
 async function scroll({ selector, frames, px }) {
-  const times = [];
-  for (let count = 0; count <= frames; count++) {
-    times.push(await new Promise(requestAnimationFrame));
+  for (let count = 0; count < frames; count++) {
     document.querySelector(selector).scrollBy(0, px);
+    await new Promise(requestAnimationFrame);
   }
-  return times.slice(1).map((time, index) => (time - times[index]) / 1000);
 }
 
-/** Runs in the page. Gives the time from an input to the end of the frame that shows it. */
+/** Runs in the page, until the end of the frame that shows the input. */
 async function enter({ selector, text }) {
-  const began = performance.now();
   const box = Object.assign(document.querySelector(selector), { value: text });
   box.dispatchEvent(new Event('input', { bubbles: true }));
   await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-  return (performance.now() - began) / 1000;
+}
+
+/** The processor time of the page's main thread, in seconds, which other programs disturb little. */
+async function busyTime(page, action, options) {
+  const session = await page.context().newCDPSession(page);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  await page.evaluate(action, options);
+  const { metrics } = await session.send('Performance.getMetrics');
+  await session.detach();
+  return metrics.find(({ name }) => name === 'TaskDuration').value / (options.frames ?? 1);
 }
 
 export const LARGE_VIEWS = {
@@ -56,19 +62,19 @@ export const LARGE_VIEWS = {
     selector: '.line .hljs-keyword',
     use: async (page) => {
       await page.locator('.line > button').first().click();
-      const key = await page.evaluate(enter, { selector: '[data-comment]', text: 'a' });
-      const frames = await page.evaluate(scroll, { selector: 'html', ...SCROLL });
-      return { '  A key in a comment': [key], '  A frame while the diff scrolls': frames };
+      const key = await busyTime(page, enter, { selector: '[data-comment]', text: 'a' });
+      const frame = await busyTime(page, scroll, { selector: 'html', ...SCROLL });
+      return { '  A key in a comment': key, '  A frame while the diff scrolls': frame };
     },
   },
   'Until the end of a log of 20 MB is drawn': {
     route: `runs/${ID}/output`,
     selector: `[data-line="${2 * LOG_LINES}"]`,
     use: async (page) => {
-      const frames = await page.evaluate(scroll, { selector: '.log', ...SCROLL, px: -SCROLL.px });
-      const search = await page.evaluate(enter, { selector: '.log-tools input', text: 'ok 1234' });
+      const frame = await busyTime(page, scroll, { selector: '.log', ...SCROLL, px: -SCROLL.px });
+      const search = await busyTime(page, enter, { selector: '.log-tools input', text: 'ok 1234' });
       await page.getByText('200 lines match').waitFor();
-      return { '  A frame while the log scrolls': frames, '  A search of the log': [search] };
+      return { '  A frame while the log scrolls': frame, '  A search of the log': search };
     },
   },
 };

@@ -15,7 +15,7 @@ import { CLI, dir, env, makeRepo, print } from './setting.js';
 const RUNS = 200;
 const WAITING = 20;
 const AT_ONCE = 4;
-const SAMPLES = { first: 11, large: 5 };
+const SAMPLES = { first: 11, large: 3 };
 const IDLE = { share: 0.85, overMs: 250, tries: 8 };
 
 const folder = path.resolve(process.argv[2] ?? dir);
@@ -91,8 +91,8 @@ async function sample(browser, views, samples) {
       (samples['From the command to its address'] ??= []).push((performance.now() - began) / 1000);
       await page.goto(`${url}#/${route}`, { waitUntil: 'commit' });
       (samples[label] ??= []).push(await page.evaluate(() => window.reached));
-      for (const [name, times] of Object.entries((await use?.(page)) ?? {})) {
-        (samples[name] ??= []).push(...times);
+      for (const [name, time] of Object.entries((await use?.(page)) ?? {})) {
+        (samples[name] ??= []).push(time);
       }
     } finally {
       await page.close();

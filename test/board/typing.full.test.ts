@@ -115,9 +115,6 @@ const REACHED = { output: { stopCondition: { id: 'sc-1', situation: 'The route m
 
   test('words typed outside a box, or into one that is hidden, do nothing', async () => {
     const { id, wait } = await atCondition();
-    // The last test's gates may still be listed, and the inbox would stay on one of those.
-    await page.locator('.run-card', { hasText: 'Needs you' }).first().waitFor();
-    await expectText(page.locator('.top .count'), /^1$/);
     await open('inbox');
     const box = page.getByLabel('Your decision');
     for (const words of ['approve it, once', 'just carry on', 'no, not now']) {

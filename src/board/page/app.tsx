@@ -46,7 +46,6 @@ export function App() {
   useKeys({
     i: () => go('inbox'),
     l: () => location.assign(runsHref.current),
-    u: () => go('usage'),
     n: startNew,
     t: toggleTheme,
     '?': () => setDialog('help'),

@@ -4,7 +4,6 @@ const KEYS = {
   Anywhere: {
     I: 'The inbox',
     L: 'The runs',
-    U: 'Cost and disk use',
     N: 'A new run',
     T: 'Light or dark',
     '?': 'These keys',
@@ -20,7 +19,6 @@ const KEYS = {
   'In a run': {
     '1 2 3': 'Its tabs',
     M: 'Message the agents',
-    F: 'Follow up',
     '/': 'Search the output',
   },
   'In a text box': { 'Ctrl Enter': 'Send', Esc: 'Leave it' },

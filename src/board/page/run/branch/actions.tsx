@@ -8,7 +8,6 @@ import { plural } from '../../../../domain/text.js';
 import { describeDoubt } from '../../../../domain/verdicts/proof.js';
 import type { Overview } from '../../../protocol.js';
 import { act, useAttempt } from '../../api/actions.js';
-import { useKeys } from '../../keyboard/keys.js';
 import { Dialog } from '../../parts/dialog.js';
 import { Problem } from '../../parts/states.js';
 import { List } from '../../parts/text.js';
@@ -68,7 +67,6 @@ function LandDialog({ status, onClose }: { status: RunStatus; onClose: () => voi
 export function BranchActions({ status, overview }: { status: RunStatus; overview?: Overview }) {
   const [dialog, setDialog] = useState<'follow-up' | 'land'>();
   const { busy, attempt } = useAttempt(toast);
-  useKeys({ f: canFollowUp(status) ? () => setDialog('follow-up') : undefined });
   if (!canFollowUp(status)) return null;
   const close = () => setDialog(undefined);
   // Landing takes the whole branch, so it is asked for where the whole branch is shown.
