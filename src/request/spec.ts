@@ -136,7 +136,7 @@ export async function buildSpec(
   const verified = onlyVerifies(request) ? judging?.verify : undefined;
   const gated = request.planApproval === 'human' && !request.yes;
   const panel = request.panel && {
-    ...seatingOf(request.panel, words),
+    ...seatingOf(request.panel, target?.named ? '' : words),
     from: target?.from ?? null,
     gated,
   };

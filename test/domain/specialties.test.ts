@@ -11,6 +11,7 @@ test.each([
   ['Look at:\r\n- privacy\r\n- drag-and-drop\r\n- Privacy', ['privacy', 'drag-and-drop']],
   ['security', ['security']],
   ['Add retries and timeouts', []],
+  ['Add tests and docs', []],
   ['The fix for login', []],
   ['Security, since the new parser reads what strangers upload', []],
   ['main..topic', []],

@@ -36,6 +36,7 @@ const USUAL = new Set([
 ]);
 
 const LEAD_IN = /^.*?(?::|\b(?:for|focus(?:ing|ed)? on)\b:?)\s+|^(?:review|check)\s+/i;
+const DESCRIBES_A_CHANGE = /^(add|fix|improve|move|remove|rename|update)(s|e?d)? /i;
 const BETWEEN_ITEMS = /[,;&\n]|(?<!\S)and(?!\S)/i;
 const MOST_WORDS = 4;
 const LONGEST_LIST = 500;
@@ -54,6 +55,7 @@ export function itemsOf(list: string): string[] {
 export function specialtiesIn(request: string): string[] {
   if (request.length > LONGEST_LIST) return [];
   const items = itemsOf(request.trim().replace(LEAD_IN, ''));
+  if (DESCRIBES_A_CHANGE.test(items[0] ?? '')) return [];
   const areShort = items.every((item) => item.split(/\s+/).length <= MOST_WORDS);
   return areShort && items.some((item) => USUAL.has(item.toLowerCase())) ? items : [];
 }

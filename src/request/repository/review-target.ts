@@ -12,6 +12,8 @@ export interface ReviewTarget {
   to: Checkpoint;
   /** What it is, for the person. */
   label: string;
+  /** Whether the text was its name, and so asks for nothing else. */
+  named?: true;
 }
 
 export const USUAL_TRUNKS = ['origin/HEAD', 'main', 'master'];
@@ -61,7 +63,12 @@ export async function reviewTarget(git: Git, text: string, base?: string): Promi
     return since(to, [start], end);
   }
   const named = /^\S{1,255}$/.test(text) && (await found(text));
-  if (named) return since(named, base ? [base] : ['HEAD', ...USUAL_TRUNKS], text);
+  if (named) {
+    return {
+      ...(await since(named, base ? [base] : ['HEAD', ...USUAL_TRUNKS], text)),
+      named: true,
+    };
+  }
 
   const head = await resolveBase(git);
   const now = await uncommitted(git, head);

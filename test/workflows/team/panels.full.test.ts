@@ -172,9 +172,9 @@ describe('a review panel', () => {
     expect(agent.prompt('reviewer-2/panelist')).toContain('a review of: accessibility');
   });
 
-  test.each(['topic', 'main..topic'])('judges %s', async (task) => {
+  test.each(['security', 'main..security'])('judges %s', async (task) => {
     const repo = makeRepo();
-    git(repo, 'switch', '--create', 'topic');
+    git(repo, 'switch', '--create', 'security');
     commitFiles(repo, { 'new.txt': 'one\n' });
     git(repo, 'switch', 'main');
     commitFiles(repo, { 'later.txt': '' });
@@ -187,6 +187,7 @@ describe('a review panel', () => {
     expect(agent.prompt('reviewer-1/panelist').match(/^- \S+ \((added|deleted)\)/gm)).toEqual([
       '- new.txt (added)',
     ]);
+    expect(agent.prompt('reviewer-1/panelist')).toContain('Review for correctness');
     await expect(world.start({ repo, request: { task: 'Anything', panel } })).rejects.toThrow(
       /nothing to review/,
     );
