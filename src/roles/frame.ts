@@ -52,7 +52,7 @@ export function prompt(
       spec.repo.startDir !== '.' &&
         `The person typed the task in its folder ${spec.repo.startDir}, and may mean paths relative to that.`,
       seat.access === 'read' &&
-        'You only read. Anything that you change here will be put back. You may run commands, and try things out on a copy in your temporary folder.',
+        'You only read. Anything that you change here will be put back. You may run commands, and try things out on a copy in a folder from `mktemp -d`.',
     ),
     section(
       'The task',

@@ -98,7 +98,11 @@ export function workSection(state: TurnState, moreVanished?: string): string {
           'Commands that it says it ran:',
         ) || 'It reports running no command.',
         !editedBy && bullets(fixLines(work.fixes), 'Its answers to the findings. Rule on each:'),
-        work.commitMessage && paragraphs('Its commit message:', fenced(work.commitMessage)),
+        work.commitMessage &&
+          paragraphs(
+            'Its commit message, which must be true of the change:',
+            fenced(work.commitMessage),
+          ),
         editedBy && EDITED[editedBy],
         sentBack &&
           `The change was moved onto ${state.onBranch ? "others'" : "other sub-issues'"} work. Check that nothing of theirs was lost.`,

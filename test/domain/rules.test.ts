@@ -150,6 +150,7 @@ describe('the commit style', () => {
       { ...none, subjects: ['Add a (#2348)', 'Fix b (!7)', 'Move c (#1) (#2)', 'Add a'] },
       { examples: ['Add a', 'Fix b', 'Move c'] },
     ],
+    [{ ...none, subjects: [...subjects, '1.1.0', 'build(deps): bump x'] }, { kind: 'habit' }],
     [{ ...none, subjects: ['net: a', 'fs: b', 'mm: c'] }, { kind: 'habit' }],
     [{ ...none, subjects: ['feat: a', 'fix(x): b', 'chore!: c'] }, { kind: 'conventional' }],
     [{ ...none, subjects: ['Add a', 'wip', '[x] b', 'ABC-1 c'] }, { kind: 'conventional' }],

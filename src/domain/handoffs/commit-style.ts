@@ -18,6 +18,8 @@ const CONVENTIONAL = /^[a-z]+(\([^)]+\))?!?: \S/;
 const USUAL_TYPE = /^(feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert)[(!:]/;
 const ABOUT_MESSAGES =
   /commit (message|subject|title|convention|guideline|style|format)|conventional commits?|^#+ +commits\b/im;
+/** Releases and updates of dependencies, which show nothing of how the project's people write. */
+const BY_A_TOOL = /^v?\d+\.\d+\S*$|^\w+\(deps(-dev)?\): /;
 const SHAPES = [USUAL_TYPE, /^[\w./-]+: /, /^\[.+?\]/, /^[A-Z]+-\d+/, /^\p{Lu}/u, /^\p{Ll}/u, /^/];
 const FEWEST_FOR_A_HABIT = 3;
 const SHARE_FOR_A_HABIT = 0.6;
@@ -35,7 +37,7 @@ function writtenRules(text: string): string | null {
 /** A forge adds the number when it merges. In an example, it invites an invented one. */
 const asExample = (subject: string) => subject.replaceAll(/ ?\([#!]\d+\)/g, '').slice(0, 120);
 
-export function commitStyleOf({ linter, documents, subjects }: StyleEvidence): CommitStyle {
+export function commitStyleOf({ linter, documents, subjects: recent }: StyleEvidence): CommitStyle {
   if (linter) return { kind: 'conventional', because: `the repository has ${linter}` };
 
   for (const { file, text } of documents) {
@@ -43,6 +45,7 @@ export function commitStyleOf({ linter, documents, subjects }: StyleEvidence): C
     if (rules) return { kind: 'written', file, rules };
   }
 
+  const subjects = recent.filter((subject) => !BY_A_TOOL.test(subject));
   const shapeOf = (subject: string) => SHAPES.find((shape) => shape.test(subject));
   for (const shape of SHAPES) {
     const alike = subjects.filter((subject) => shapeOf(subject) === shape);
