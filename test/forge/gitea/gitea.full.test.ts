@@ -264,14 +264,21 @@ const APP = 'repos/acme/app';
     await forge.markReady(pull);
     await addFile('other.txt', { branch: 'main' });
     await api('PUT', `${APP}/collaborators/quintet`, { permission: 'admin' });
-    const fits = (fit: string) =>
-      until(fit, async () => (await forge.readPullState(pull)).fit === fit);
-    await fits('fits');
+    // While Gitea tries the merge again, it reports a conflict.
+    async function settledFit(): Promise<string> {
+      let fit = '';
+      await until('Gitea has tried the merge', async () => {
+        ({ fit } = await forge.readPullState(pull));
+        return fit === 'fits' || fit === 'behind';
+      });
+      return fit;
+    }
+    expect(await settledFit()).toBe('fits');
     await api('POST', `${APP}/branch_protections`, {
       rule_name: 'ma*',
       block_on_outdated_branch: true,
     });
-    expect((await forge.readPullState(pull)).fit).toBe('behind');
+    expect(await settledFit()).toBe('behind');
   });
 
   test('the log of a job of Gitea Actions is read, by a token that may', async () => {
