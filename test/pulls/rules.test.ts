@@ -239,7 +239,7 @@ test.each<[string, Case, string]>([
 ])('%s', (_, one, expected) => {
   const move = told(nextMove(...given(one)));
   // A bare word is a kind of move, which a text must not pass for.
-  expect(move).toEqual(/^\w+$/.test(expected) ? expected : expect.stringContaining(expected));
+  expect(move).toMatch(/^\w+$/.test(expected) ? new RegExp(`^${expected}$`) : expected);
 });
 
 test('a refused merge is tried again, ever more rarely', () => {
