@@ -1,5 +1,5 @@
 const DEPENDENCY_FILES = [
-  /(^|\/)(package\.json|package-lock\.json|npm-shrinkwrap\.json|\.npmrc)$/,
+  /(^|\/)(package\.(json5?|yaml)|package-lock\.json|npm-shrinkwrap\.json|\.npmrc)$/,
   /(^|\/)(pnpm-(lock|workspace)\.yaml|\.pnpmfile\.[cm]js)$/,
   /(^|\/)(yarn\.lock|\.yarnrc(\.yml)?|\.yarn\/(releases|plugins)\/.+)$/,
   /(^|\/)(bun\.lockb?|bunfig\.toml|patches\/.+\.patch)$/,

@@ -60,14 +60,14 @@ export function inputsOf(
     refuseIf(stat?.isSymbolicLink() && `${file} is a link`);
     return stat?.isFile();
   });
-  const outside = [...settingsIn(ancestry(path.dirname(root))), ...installer.userSettings(env)];
+  const outside = [...settingsIn(ancestry(path.dirname(root))), ...installer.userSettings(install)];
   const users = outside.filter((file) => isFile(file));
 
   const configuration = [...own.map((file) => path.join(root, file)), ...users]
     // Tools list words such as "pnpmfile" in their own manifests, and lockfiles list packages.
     .filter((file) => !/lock|shrinkwrap|package\.json/.test(path.basename(file)))
     .map((file) => readText(file) ?? '');
-  refuseIf(installer.whyNot(install, configuration.join('\n')));
+  refuseIf(installer.whyNot(install, configuration.join('\n'), files));
 
   const programs = installer.programs.map((name) => {
     const found = findOnPath(name, env);

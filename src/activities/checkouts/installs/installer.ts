@@ -1,5 +1,7 @@
 // What Quintet knows of a package manager's install: enough to tell when two give the same files.
+import path from 'node:path';
 import type { Environment } from '../../../domain/environment.js';
+import { userFolders } from '../../../sandbox/needs/folders.js';
 
 /** One command of a set-up, in one checkout. */
 export interface Install {
@@ -8,6 +10,12 @@ export interface Install {
   /** Where it runs, relative to `root`. */
   dir: string;
   env: Environment;
+}
+
+/** The file that a variable names, as the install would find it. */
+export function fileNamed({ root, dir, env }: Install, name: string): string {
+  const expanded = name.replace(/^~(?=\/)/, () => userFolders(env).home);
+  return path.resolve(root, dir, expanded);
 }
 
 /** What an install has made. Paths are relative to the checkout. */
@@ -28,13 +36,13 @@ export interface Installer {
   folder: string;
   /** Names of files that it reads in its folder, or in any above. */
   settings: string[];
-  userSettings(env: Environment): string[];
+  userSettings(install: Install): string[];
   /** Further files of the project that it reads, besides the tracked dependency files. */
   inputs?(install: Install): string[];
   /** Commands whose answers are inputs too. Each prints a version, or a program's path. */
   questions(install: Install): string[];
-  /** `settings` is the text of all its settings files. */
-  whyNot(install: Install, settings: string): string | undefined;
+  /** `settings` is the text of all its settings files, and `inputs` are the project's files that count. */
+  whyNot(install: Install, settings: string, inputs: string[]): string | undefined;
   whyNotAfterAll(install: Install, installed: Installed): string | undefined;
   /**
    * The command that installs only what the lockfile fixes. It runs in a checkout that is then

@@ -8,7 +8,7 @@ import { findOnPath } from '../../../processes/programs.js';
 import { userFolders } from '../../../sandbox/needs/folders.js';
 import { readManifest, workspaceManifests } from '../../../checks/definitions/manifest.js';
 import { isFile, readText } from '../../../checks/files.js';
-import type { Install, Installed, Installer } from './installer.js';
+import { fileNamed, type Install, type Installed, type Installer } from './installer.js';
 
 const OF_A_PROJECT =
   /^((pre|post)?(install|prepare|dependencies)|prepublish|prepostinstall|postpostinstall|pnpm:devPreinstall)$/;
@@ -27,12 +27,14 @@ const SELF_CONTAINED = [
 const INSTALLED_MANIFEST = /(?:^|\/)node_modules\/((?:@[^/]+\/)?[^/]+)\/package\.json$/;
 const LOADS_CODE = /(^|[\s='"])(-r|--(require|import|(experimental-)?loader))\b/m;
 
-const OPTIONS = [
-  '--no-(audit|fund|progress)',
-  '--(prefer-)?offline',
-  '--(ignore-scripts|legacy-peer-deps|non-interactive|silent|quiet|prod|production)',
-  '--(omit|include)=(dev|optional|peer)',
-].join('|');
+const HARMLESS_OPTIONS =
+  '--(no-(audit|fund|progress)|(prefer-)?offline|non-interactive|silent|quiet)';
+/** An install hands these on to its scripts, or skips a script for them. */
+const OPTIONS_OF_SCRIPTS =
+  '--(ignore-scripts|legacy-peer-deps|prod|production|(omit|include)=(dev|optional|peer))';
+/** With these, an install may skip a script that `run` would not. */
+const SETTINGS_OF_SCRIPTS = /ignore[-_]?scripts|^(NODE_ENV=|YARN_|(--(install\.)?)?)production/im;
+const OPTIONS = `${HARMLESS_OPTIONS}|${OPTIONS_OF_SCRIPTS}`;
 const withOptions = (command: string) => new RegExp(`^${command}( (${OPTIONS}))*$`);
 
 const manifestIn = (dir: string) => path.join(dir, 'package.json');
@@ -55,14 +57,14 @@ const ownScripts = (install: Install) =>
 const mayReadAnyFile = (who: string) => `${who} has an install script, which may read any file`;
 
 function whyNotScripts(install: Install, settings: string): string | undefined {
-  const { root, dir, env } = install;
+  const { run, root, dir, env } = install;
   const variables = Object.entries(env).map((entry) => entry.join('='));
   const configured = [settings, ...variables].join('\n');
   const forNode = configured.match(/^.*node[-_]?options.*$/gim) ?? [];
   if (forNode.some((line) => LOADS_CODE.test(line))) return "Node's options load further code";
   if (!runsScripts(install)) return undefined;
   const own = ownScripts(install);
-  const isSwitched = /ignore[-_]?scripts/i.test(configured);
+  const isSwitched = SETTINGS_OF_SCRIPTS.test(configured) || RegExp(OPTIONS_OF_SCRIPTS).test(run);
   if (own.some((name) => isSwitched || !RUN_AFTERWARDS.includes(name))) {
     return mayReadAnyFile(manifestIn(dir));
   }
@@ -70,6 +72,20 @@ function whyNotScripts(install: Install, settings: string): string | undefined {
     (file) => file !== manifestIn(dir) && scriptsOf(root, file, OF_A_PROJECT).length > 0,
   );
   return scripted && mayReadAnyFile(scripted);
+}
+
+/** An install succeeds though an optional download has failed, and such a gap must not be kept. */
+function missingBinary(root: string, files: string[]): string | undefined {
+  const manifests = files.filter((file) => INSTALLED_MANIFEST.test(file));
+  const all = manifests.map((file) => readManifest(root, file));
+  const names = new Set(manifests.map((file) => INSTALLED_MANIFEST.exec(file)?.[1]));
+  const machine = new RegExp(String.raw`\b${process.platform}-${process.arch}\b`);
+  return (
+    all
+      .map((each) => Object.keys(each?.optionalDependencies ?? {}).filter((it) => machine.test(it)))
+      // There may be one for each C library.
+      .find((builds) => builds.length > 0 && !builds.some((name) => names.has(name)))?.[0]
+  );
 }
 
 function whyNotAfterAll(install: Install, { files, leadsTo, inputs }: Installed) {
@@ -89,7 +105,8 @@ function whyNotAfterAll(install: Install, { files, leadsTo, inputs }: Installed)
     if (!name || SELF_CONTAINED.includes(name)) continue;
     if (scriptsOf(root, file, OF_A_DEPENDENCY).length > 0) return mayReadAnyFile(name);
   }
-  return undefined;
+  const missing = missingBinary(root, files);
+  return missing && `its first install left out ${missing}`;
 }
 
 function withoutProject(install: Install): string {
@@ -107,7 +124,8 @@ function programFiles(name: string, env: Environment) {
   return { file, home: path.resolve(file, '../..') };
 }
 
-function userSettings(tool: string, env: Environment): string[] {
+function userSettings(tool: string, install: Install): string[] {
+  const { env } = install;
   const { home, config, npmrc } = userFolders(env);
   const prefixes = [env.npm_config_prefix, env.NPM_CONFIG_PREFIX, env.PREFIX];
   const ofUser = /^\s*prefix\s*=\s*(\/.*?)\s*$/m.exec(readText(npmrc) ?? '')?.[1];
@@ -117,7 +135,7 @@ function userSettings(tool: string, env: Environment): string[] {
   const own = programFiles(tool, env).home;
   return [
     npmrc,
-    ...named.map(([, file]) => path.resolve(home, file)),
+    ...named.map(([, file]) => fileNamed(install, file)),
     ...[...prefixes, ofUser, programFiles('node', env).home].flatMap((prefix) =>
       prefix ? [`${prefix}/etc/npmrc`, `${prefix}/etc/yarnrc`] : [],
     ),
@@ -160,11 +178,11 @@ function installer(tool: string, command: string, whyNotLocked: Installer['whyNo
       '.yarnrc',
       '.yarnclean',
     ],
-    userSettings: (env) => userSettings(tool, env),
+    userSettings: (install) => userSettings(tool, install),
     inputs: ({ root, dir }) => workspaceManifests(root, dir),
     questions: (install) => questions(tool, install),
-    whyNot: (install, settings) =>
-      whyNotLocked(install, settings) ?? whyNotScripts(install, settings),
+    whyNot: (install, settings, inputs) =>
+      whyNotLocked(install, settings, inputs) ?? whyNotScripts(install, settings),
     whyNotAfterAll,
     withoutProject,
     forProject: (install) =>
@@ -182,7 +200,7 @@ const lockSchema = z.object({
       integrity: z.string().optional(),
       link: z.boolean().optional(),
       inBundle: z.boolean().optional(),
-      optional: z.boolean().optional(),
+      os: z.array(z.string()).optional(),
       hasInstallScript: z.boolean().optional(),
     }),
   ),
@@ -196,17 +214,25 @@ function whyNotNpm(install: Install): string | undefined {
   if (!lock) return 'there is no lockfile of npm 7 or later';
   for (const [place, entry] of Object.entries(lock.packages)) {
     const name = INSTALLED_MANIFEST.exec(manifestIn(place))?.[1];
-    if (!name || entry.link || entry.inBundle) continue;
+    // What the project itself bundles is marked too, but has a source of its own.
+    if (!name || entry.link || (entry.inBundle && !entry.resolved)) continue;
     if (!entry.integrity || !/^https?:/.test(entry.resolved ?? 'https:')) {
       return `${name} does not come from a registry, with a checksum`;
     }
-    const builds = runsScripts(install) && entry.hasInstallScript && !entry.optional;
+    const isForOthers = entry.os?.every((os) => os !== process.platform && !os.startsWith('!'));
+    const builds = runsScripts(install) && entry.hasInstallScript && !isForOthers;
     if (builds && !SELF_CONTAINED.includes(name)) return mayReadAnyFile(name);
   }
   return undefined;
 }
 
-function whyNotPnpm({ root, dir, env }: Install, settings: string): string | undefined {
+function whyNotPnpm({ root, dir, env }: Install, settings: string, inputs: string[]) {
+  const unread = inputs.find((file) => /(^|\/)package\.(yaml|json5)$/.test(file));
+  if (unread) return `${unread} may have an install script`;
+  const configured = [settings, ...Object.keys(env)].join();
+  if (/(workspace|branch)[-_]?lockfile|lockfile[-_]?dir/i.test(configured)) {
+    return 'it may read other lockfiles';
+  }
   const lock = readText(root, dir, 'pnpm-lock.yaml');
   if (lock === undefined) return 'there is no lockfile in its folder';
   const resolutions = lock.match(/^ *resolution:.*$/gm) ?? [];
@@ -216,7 +242,7 @@ function whyNotPnpm({ root, dir, env }: Install, settings: string): string | und
   if (/^patchedDependencies:/m.test(lock)) return 'it applies patches';
   const hasHooks =
     ['.pnpmfile.cjs', '.pnpmfile.mjs'].some((name) => isFile(root, dir, name)) ||
-    /pnpmfile|configDependencies/i.test([settings, ...Object.keys(env)].join());
+    /pnpmfile|configDependencies/i.test(configured);
   return hasHooks ? 'it loads a pnpmfile, which may read any file' : undefined;
 }
 

@@ -1,8 +1,7 @@
 // `uv sync`. What comes from an index is reused, and uv then adds the project's own packages.
-import path from 'node:path';
 import { userFolders } from '../../../sandbox/needs/folders.js';
 import { readText } from '../../../checks/files.js';
-import type { Installer } from './installer.js';
+import { fileNamed, type Installer } from './installer.js';
 
 const NOT_FROM_AN_INDEX = /^source = \{ (git|url|registry = "(?!https?:))/m;
 
@@ -12,10 +11,11 @@ export const UV: Installer = {
   programs: ['uv'],
   folder: '.venv',
   settings: ['pyproject.toml', 'uv.lock', 'uv.toml', '.python-version', '.python-versions'],
-  userSettings(env) {
-    const { config, home } = userFolders(env);
+  userSettings(install) {
+    const { env } = install;
+    const { config } = userFolders(env);
     const folders = [config, '/etc', ...(env.XDG_CONFIG_DIRS || '/etc/xdg').split(':')];
-    const named = env.UV_CONFIG_FILE ? [path.resolve(home, env.UV_CONFIG_FILE)] : [];
+    const named = env.UV_CONFIG_FILE ? [fileNamed(install, env.UV_CONFIG_FILE)] : [];
     return [...folders.map((dir) => `${dir}/uv/uv.toml`), ...named];
   },
   questions: () => ['uv --version', 'uv python find --system'],

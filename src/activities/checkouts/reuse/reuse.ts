@@ -35,7 +35,7 @@ interface Job {
 }
 
 /** Raise it when an entry's layout, or what may be stored, changes. */
-const FORMAT = 1;
+const FORMAT = 2;
 
 const isThere = (...parts: string[]) =>
   lstatSync(path.join(...parts), { throwIfNoEntry: false }) !== undefined;

@@ -61,6 +61,15 @@ test.each<[string, string, Files, Environment?]>([
   [NPM, 'a does not come from a registry', locking({ resolved: 'git+ssh://example.com/a' })],
   [NPM, 'with a checksum', locking({ integrity: undefined })],
   [NPM, 'a has an install script', locking({ hasInstallScript: true })],
+  [NPM, 'a has an install script', locking({ hasInstallScript: true, optional: true })],
+  [NPM, 'a does not come from a registry', locking({ resolved: 'file:a.tgz', inBundle: true })],
+  [`${NPM} --omit=dev`, 'install script', scripts({ postinstall: 'make' })],
+  [`${NPM} --legacy-peer-deps`, 'install script', scripts({ postinstall: 'cd web && npm ci' })],
+  [`${YARN} --production`, 'install script', scripts({ prepare: 'husky' })],
+  [YARN, 'install script', scripts({ prepare: 'husky' }), { NODE_ENV: 'production' }],
+  [YARN, 'install script', { ...scripts({ prepare: 'husky' }), '.yarnrc': '--production true' }],
+  [PNPM, 'p/package.yaml may have', { 'p/package.yaml': 'scripts: { prepare: tsc }' }],
+  [PNPM, 'other lockfiles', { '.npmrc': 'shared-workspace-lockfile=false' }],
   [NPM, 'install script', scripts({ preinstall: 'make' })],
   [NPM, 'install script', { 'package.json': `\uFEFF${json({ scripts: { install: 'make' } })}` }],
   [NPM, 'install script', { 'binding.gyp': '' }],
@@ -90,7 +99,21 @@ test.each<[string, string, Files, Environment?]>([
   expect(() => factsOf(run, files, env)).toThrow(why);
 });
 
-test('nor is one whose input is a link', () => {
+test('a script that only another system runs is no hindrance', () => {
+  const files = locking({ hasInstallScript: true, optional: true, os: ['win32'] });
+  expect(() => factsOf(NPM, files)).not.toThrow();
+});
+
+test.each([
+  [NPM, 'NPM_CONFIG_USERCONFIG', 'ci.conf', 'ci.conf'],
+  [NPM, 'npm_config_globalconfig', '~/ci.conf', '../ci.conf'],
+  [UV, 'UV_CONFIG_FILE', 'ci.conf', 'ci.conf'],
+])('%s has the file in %s=%s as an input', (run, variable, name, file) => {
+  const factsWith = (text: string) => factsOf(run, { [file]: text }, { [variable]: name });
+  expect(factsWith('one')).not.toEqual(factsWith('another'));
+});
+
+test('an install whose input is a link is not reused', () => {
   const root = writeFiles(scratchDir(), USUAL);
   symlinkSync('elsewhere', path.join(root, '.npmrc'));
   const install = { run: NPM, root, dir: '.', env: { PATH, HOME: root } };

@@ -5,6 +5,7 @@ import {
   existsSync,
   readdirSync,
   readFileSync,
+  rmSync,
   statSync,
   utimesSync,
   writeFileSync,
@@ -20,7 +21,7 @@ import { describeWith, describeWithLatest } from '../../../checks/support.js';
 import { logOf } from '../../../sandbox/support.js';
 import { atEnd, scratchDir, scratchEnv, until, writeFiles } from '../../../support/scratch.js';
 import { standing, World } from '../../../support/world.js';
-import { json, npmRegistry, Site } from './support.js';
+import { BINARY, json, npmRegistry, Site } from './support.js';
 
 const registry = await npmRegistry();
 const LOCK = 'npm install --package-lock-only --ignore-scripts';
@@ -111,6 +112,25 @@ describe('npm', () => {
     await next.verify();
     expect([hidden.ran(), next.ran()]).toEqual([[STORING, 'npm ci'], ['npm ci']]);
     expect(next.said()).toContain('generator has an install script');
+  });
+
+  test('an install that lost an optional download is not kept, and a whole one is', async () => {
+    let isDown = false;
+    const env = await npmRegistry((asked) => isDown && asked.endsWith(`${BINARY}-1.0.0.tgz`));
+    const files = { 'package.json': manifest({ dependencies: { native: '1.0.0' } }) };
+    const site = new Site('npm ci', files, { ...env, npm_config_fetch_retries: '0' });
+    await site.commitAfter(LOCK);
+    isDown = true;
+    await site.newRun().verify();
+    isDown = false;
+    const run = site.newRun();
+    expect((await run.verify()).read(`node_modules/${BINARY}/index.js`)).toBe('binary');
+    expect(run.said()).toContain(`left out ${BINARY}`);
+
+    rmSync(site.home.setups, { recursive: true });
+    const next = site.newRun();
+    await next.verify();
+    expect(next.ran()).toEqual([STORING]);
   });
 
   test("a workspace is the checkout's own, unless it has a command to link", async () => {

@@ -30,16 +30,19 @@ const GREET = {
   'index.js': "module.exports = 'hello';",
   'cli.js': '#!/usr/bin/env node\nconsole.log(__filename);',
 };
+export const BINARY = `native-${process.platform}-${process.arch}`;
 const PACKAGES: Record<string, [manifest: object, files: Files]> = {
   greet: [{ bin: { greet: 'cli.js' } }, GREET],
   other: [{}, { 'index.js': '' }],
+  native: [{ optionalDependencies: { [BINARY]: '1.0.0' } }, {}],
+  [BINARY]: [{}, { 'index.js': 'binary' }],
   generator: [{ scripts: { postinstall: 'cp "$INIT_CWD/source.txt" generated.txt' } }, {}],
 };
 
-/** An npm registry that has version 1.0.0 of each of `PACKAGES`. */
-export async function npmRegistry() {
+/** An npm registry that has version 1.0.0 of each of `PACKAGES`. It sends nothing while `fails`. */
+export async function npmRegistry(fails = (_asked: string) => false) {
   const answers = new Map<string, string | Buffer>();
-  const { url } = await serve((asked) => answers.get(asked) ?? '');
+  const { url } = await serve((asked) => (!fails(asked) && answers.get(asked)) || '');
   for (const [name, [rest, files]] of Object.entries(PACKAGES)) {
     const manifest = { name, version: '1.0.0', ...rest };
     const dir = scratchDir();
