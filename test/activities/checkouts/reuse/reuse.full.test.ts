@@ -246,7 +246,8 @@ describeWithLatest(({ PATH = '' }) => {
   test('Yarn 1 takes what it is given for its own install', async () => {
     const setup = 'yarn install --frozen-lockfile --non-interactive';
     const site = new Site(setup, { 'package.json': manifest() }, { ...registry, PATH });
-    await site.commitAfter('yarn install');
+    // For root, Yarn's own cache is not in HOME, and would outlast this registry.
+    await site.commitAfter(`yarn install --cache-folder '${scratchDir()}'`);
     const run = site.newRun();
     const verify = await run.verify();
     expect(run.ran()).toEqual([`${setup} (to be reused)`]);
