@@ -1,12 +1,13 @@
 // The project's instructions for agents: what Claude Code and Codex would load, taken from one commit.
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../domain/paths.js';
 import { ancestry } from '../checks/files.js';
 import { EQUIPMENT_LIMITS as LIMITS } from '../domain/equipment/limits.js';
 import { covers } from '../domain/team/globs.js';
 import { clip, oneLine } from '../domain/text.js';
 import { leftOut, writtenText } from '../domain/written-text.js';
-import { holds, realPath } from '../sandbox/policy.js';
+import { realPath } from '../sandbox/policy.js';
 import type { BaseFiles, TreeFile } from './base-files.js';
 import { frontMatter, globsIn, importsIn } from './markdown.js';
 
@@ -84,13 +85,15 @@ class Loader {
     const file = path.join(user.root, name);
     // A change can add a link too, so the name itself must be the user's.
     if (!existsSync(file) || (await user.isShared(name))) return undefined;
-    return holds(user.root, realPath(path.dirname(file))) ? this.own(file, name, user) : undefined;
+    return contains(user.root, realPath(path.dirname(file)))
+      ? this.own(file, name, user)
+      : undefined;
   }
 
   /** What the user names on their disk. A file that git has still comes from the commit. */
   private async own(file: string, name: string, user: UserCheckout): Promise<Source | undefined> {
     const real = realPath(file);
-    for (const inside of [file, real].filter((each) => holds(user.root, each))) {
+    for (const inside of [file, real].filter((each) => contains(user.root, each))) {
       const relative = path.relative(user.root, inside);
       if (this.base.has(relative) || (await user.isShared(relative))) return this.tracked(relative);
     }

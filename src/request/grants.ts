@@ -1,5 +1,6 @@
 // Which skills, MCP servers and web access each role gets, and whose word counts for that.
 import path from 'node:path';
+import { contains } from '../domain/paths.js';
 import { CAPABILITIES } from '../agents/capabilities.js';
 import type { Config } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
@@ -17,7 +18,7 @@ import { ownSkills } from '../equipment/skills.js';
 import { gitIn } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { userConfigFile, userFolders } from '../sandbox/needs/folders.js';
-import { holds, realPath } from '../sandbox/policy.js';
+import { realPath } from '../sandbox/policy.js';
 import { type LoadedConfig, parseConfig } from './files/config-file.js';
 import { CONFIG_FILE } from './files/config-names.js';
 
@@ -44,7 +45,7 @@ async function repositorysFile({ config, named, repo }: Granting): Promise<strin
   if (!named || !given) return CONFIG_FILE;
   const { root, remote } = repo.spec;
   const file = path.join(realPath(path.dirname(path.resolve(given))), path.basename(given));
-  if (remote || !holds(root, file)) return undefined;
+  if (remote || !contains(root, file)) return undefined;
   const relative = path.relative(root, file);
   const tracked = await gitIn(root, { env: repo.env })(['ls-files', '--', `:(literal)${relative}`]);
   return tracked ? relative : undefined;

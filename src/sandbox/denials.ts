@@ -2,11 +2,12 @@
 // against the policy and the machine, to tell it from an ordinary failure.
 import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../domain/paths.js';
 import type { Denial } from '../domain/sandbox/denial.js';
 import { clip } from '../domain/text.js';
 import { listeningPorts } from './network/listening.js';
 import { mayResolve } from './network/reach.js';
-import { holds, type Policy, realPath, ruleFor, rulesOf } from './policy.js';
+import { type Policy, realPath, ruleFor, rulesOf } from './policy.js';
 
 const READ_ONLY = /read-only file ?system|EROFS/i;
 const FORBIDDEN = /operation not permitted|EPERM/i;
@@ -44,13 +45,13 @@ export function denialReader(policy: Policy, userHome: string): (line: string) =
   const home = realPath(userHome);
   const guarded = policy.guarded.map(realPath);
   const short = (file: string) =>
-    clip(holds(home, file) ? `~${file.slice(home.length)}` : file, 200);
+    clip(contains(home, file) ? `~${file.slice(home.length)}` : file, 200);
   let listening: number[] | undefined;
 
   function ofFile(file: string, line: string): Denial[] {
     const rule = ruleFor(rules, file);
     const denial = (kind: 'read' | 'write', open: string): Denial[] => {
-      const isGuarded = guarded.some((dir) => holds(dir, open) || holds(open, dir));
+      const isGuarded = guarded.some((dir) => contains(dir, open) || contains(open, dir));
       return [{ kind, target: short(file), ...(!isGuarded && { allow: short(open) }) }];
     };
     if (rule.access === 'write') return [];
@@ -60,7 +61,7 @@ export function denialReader(policy: Policy, userHome: string): (line: string) =
     if (READ_ONLY.test(line) || FORBIDDEN.test(line)) return denial('write', toOpenFor(file, home));
     // On Linux the process has an empty temporary folder in the place of the system's.
     const top = /^(\/var)?\/tmp\/[^/]+/.exec(file)?.[0];
-    const isUnseen = top && existsSync(top) && !rules.some((each) => holds(top, each.path));
+    const isUnseen = top && existsSync(top) && !rules.some((each) => contains(top, each.path));
     return isUnseen ? denial(existsSync(file) ? 'read' : 'write', top) : [];
   }
 

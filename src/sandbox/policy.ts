@@ -1,6 +1,7 @@
 // What a confined process may do, as plain data.
 import { realpathSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../domain/paths.js';
 
 export interface Endpoint {
   host: string;
@@ -42,9 +43,6 @@ export interface Rule {
   access: Access;
 }
 
-export const holds = (dir: string, file: string) =>
-  file === dir || file.startsWith(dir === '/' ? dir : `${dir}/`);
-
 /** Follows the links in a path whose end may not exist. */
 export function realPath(file: string): string {
   try {
@@ -68,7 +66,7 @@ export function rulesOf(files: FileRules, resolve = realPath): Rule[] {
 
 /** `file` is a real path. */
 export function ruleFor(rules: Rule[], file: string): Rule {
-  return rules.findLast((rule) => holds(rule.path, file)) ?? { path: '/', access: 'read' };
+  return rules.findLast((rule) => contains(rule.path, file)) ?? { path: '/', access: 'read' };
 }
 
 export const reachesHosts = ({ hosts, anyPublicHost }: NetworkRules) =>

@@ -1,5 +1,6 @@
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { contains } from '../../src/domain/paths.js';
 import { parseConfig } from '../../src/request/files/config-file.js';
 import { allowingLine, type Denial, explainDenials } from '../../src/domain/sandbox/denial.js';
 import { getsFurther, mayBeHindered } from '../../src/domain/sandbox/fallback.js';
@@ -10,7 +11,7 @@ import { programName, programNeeds } from '../../src/sandbox/needs/agent-program
 import { manifestsAmong, registriesOf } from '../../src/sandbox/needs/registries.js';
 import { portsInNetstat } from '../../src/sandbox/network/listening.js';
 import { denialOf, mayResolve } from '../../src/sandbox/network/reach.js';
-import { holds, type NetworkRules, ruleFor, rulesOf } from '../../src/sandbox/policy.js';
+import { type NetworkRules, ruleFor, rulesOf } from '../../src/sandbox/policy.js';
 import { scratchEnv, scratchDir, writeFiles } from '../support/scratch.js';
 
 const asGiven = (file: string) => file;
@@ -26,7 +27,7 @@ describe('files', () => {
       fc.property(fc.record({ write: list, read: list, hide: list }), file, (files, asked) => {
         const above = Object.values(files)
           .flat()
-          .filter((dir) => holds(dir, asked));
+          .filter((dir) => contains(dir, asked));
         const [longest = ''] = above.toSorted((one, other) => other.length - one.length);
         const expected = (['write', 'read', 'hide'] as const).find((it) =>
           files[it].includes(longest),
@@ -37,7 +38,7 @@ describe('files', () => {
   });
 
   test('a folder does not hold another whose name starts alike', () => {
-    expect([holds('/a', '/ab'), holds('/a', '/a/b'), holds('/', '/a')]).toEqual([
+    expect([contains('/a', '/ab'), contains('/a', '/a/b'), contains('/', '/a')]).toEqual([
       false,
       true,
       true,

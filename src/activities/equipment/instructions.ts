@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
+import { contains } from '../../domain/paths.js';
 import { instructionsCommit } from '../../domain/equipment/given.js';
 import { EQUIPMENT_LIMITS } from '../../domain/equipment/limits.js';
 import type { TurnState } from '../../domain/run/turn-state.js';
@@ -9,7 +10,7 @@ import { paragraphs } from '../../domain/text.js';
 import { writtenText } from '../../domain/written-text.js';
 import { appliesTo } from '../../equipment/instructions.js';
 import { type Instructions, quoteInstruction } from '../../roles/equipment-sections.js';
-import { holds, realPath } from '../../sandbox/policy.js';
+import { realPath } from '../../sandbox/policy.js';
 import { listDir } from '../../store/files.js';
 import { type Guidance, type GuidanceDeps, guidanceOf } from './guidance.js';
 
@@ -67,7 +68,7 @@ async function loadedByAgentsIn(root: string): Promise<string[]> {
       .map((name) => realPath(path.join(root, folder, name))),
   );
   return [...new Set(files)].filter(
-    (file) => holds(root, file) && existsSync(file) && statSync(file).isFile(),
+    (file) => contains(root, file) && existsSync(file) && statSync(file).isFile(),
   );
 }
 

@@ -1,6 +1,7 @@
 // The policy of each kind of process in a run.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../../domain/paths.js';
 import type { Environment } from '../../domain/environment.js';
 import { inPackage } from '../../domain/package.js';
 import type { Access, AgentSpec } from '../../domain/run/role.js';
@@ -16,7 +17,7 @@ import {
 import { userFolders } from '../../sandbox/needs/folders.js';
 import type { Registries } from '../../sandbox/needs/registries.js';
 import { isOnLoopback, splitHost } from '../../sandbox/network/reach.js';
-import { type Endpoint, holds, type Policy } from '../../sandbox/policy.js';
+import { type Endpoint, type Policy } from '../../sandbox/policy.js';
 import { outsideFolder } from '../../store/checkout-place.js';
 import { makePrivateDir, readText } from '../../store/files.js';
 import { cachesOf, OWN_CACHES } from '../../store/removal.js';
@@ -87,7 +88,7 @@ function usual(
   const caches = provideCaches(cacheFolder(facts, checkout), env, {
     pnpm: registries.pnpm,
     addsDependencies: isAgent,
-    isOpened: (dir) => opened.some((each) => holds(each, dir)),
+    isOpened: (dir) => opened.some((each) => contains(each, dir)),
   });
   mkdirSync(checkout.place.toolsDir, { recursive: true });
 
@@ -151,11 +152,11 @@ export function agentAllowance(
   const notes = runFile(facts, 'notes');
   makePrivateDir(notes);
   const signsIn = 'command' in agent && SIGNS_IN.includes(programName(agent.command));
-  const mayOpen = (dir: string) => signsIn || !policy.hide.some((file) => holds(file, dir));
+  const mayOpen = (dir: string) => signsIn || !policy.hide.some((file) => contains(file, dir));
   const [state = [], read = []] = [program?.state, program?.read].map((dirs) =>
     dirs?.filter(mayOpen),
   );
-  const isOwn = (file: string) => signsIn && [...state, ...read].some((dir) => holds(dir, file));
+  const isOwn = (file: string) => signsIn && [...state, ...read].some((dir) => contains(dir, file));
   // Codex's sandbox opens all ports of a host or none.
   const noPorts = { ports: [], hosts: policy.hosts.filter((entry) => !isOnLoopback(entry)) };
   const write = policy.write.filter((dir) => access === 'write' || dir !== checkout.dir);

@@ -2,9 +2,10 @@
 // with the user's own, which may allow anything, and they read a folder's name as a pattern.
 import { lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../../domain/paths.js';
 import type { Access } from '../../domain/run/role.js';
 import { readsHistory } from './git-command.js';
-import { holds, type Rule, ruleFor } from '../../sandbox/policy.js';
+import { type Rule, ruleFor } from '../../sandbox/policy.js';
 
 export type ToolInput = Record<string, unknown>;
 
@@ -77,7 +78,7 @@ function judgeRead(file: string, { checkout, rules }: Scope): Ruling | 'allow' {
   const given = file.toLowerCase();
   const own = ruleFor(lower, given);
   // A search goes into every folder below.
-  const holdsHidden = lower.some((each) => each.access === 'hide' && holds(given, each.path));
+  const holdsHidden = lower.some((each) => each.access === 'hide' && contains(given, each.path));
   if (own.access === 'hide' || holdsHidden) {
     return deny(
       "The sandbox hides credentials and Quintet's own files. Name the checkout, or a file you were given.",
@@ -88,10 +89,6 @@ function judgeRead(file: string, { checkout, rules }: Scope): Ruling | 'allow' {
 
 function deny(reason: string): Ruling {
   return { type: 'deny', reason };
-}
-
-function contains(dir: string, file: string): boolean {
-  return path.relative(dir, file).split(path.sep)[0] !== '..';
 }
 
 /** Follows links in a path whose end may not exist yet. Undefined for a link that leads nowhere. */

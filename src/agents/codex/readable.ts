@@ -2,8 +2,9 @@
 // out of what can be read, by listing what lies beside it and beside each folder above it.
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../../domain/paths.js';
 import type { Environment } from '../../domain/environment.js';
-import { holds, realPath, type Rule, ruleFor } from '../../sandbox/policy.js';
+import { realPath, type Rule, ruleFor } from '../../sandbox/policy.js';
 
 /** The sandbox makes the first two itself, and the third holds sockets. */
 const LEFT_TO_CODEX = ['/dev', '/proc', '/run'];
@@ -38,13 +39,15 @@ export function asAllowList(rules: Rule[], env: Environment = {}): Rule[] {
   const home = realPath(env.HOME ?? '/root');
   // Codex's sandbox does not start if a listed entry has gone.
   const mayGo = (entry: string) =>
-    IN_TEMPORARY.test(entry) && !holds(home, entry) && !named.some((each) => holds(entry, each));
+    IN_TEMPORARY.test(entry) &&
+    !contains(home, entry) &&
+    !named.some((each) => contains(entry, each));
 
   const leftOut = rules
     .filter(({ access }) => access === 'hide')
     .map((rule) => rule.path)
-    .filter((dir) => rules.some((each) => each.access === 'read' && holds(dir, each.path)));
-  const isAbove = (dir: string) => leftOut.some((each) => holds(dir, each));
+    .filter((dir) => rules.some((each) => each.access === 'read' && contains(dir, each.path)));
+  const isAbove = (dir: string) => leftOut.some((each) => contains(dir, each));
 
   const beside = (dir: string): string[] =>
     entriesOf(dir).flatMap((entry) => {
@@ -61,7 +64,7 @@ export function asAllowList(rules: Rule[], env: Environment = {}): Rule[] {
   const all = [...listed, ...own].sort((one, other) => one.path.length - other.path.length);
   const needed: Rule[] = [];
   for (const rule of all) {
-    const above = needed.findLast((each) => holds(each.path, rule.path));
+    const above = needed.findLast((each) => contains(each.path, rule.path));
     if ((above?.access ?? 'hide') !== rule.access) needed.push(rule);
   }
   return needed;

@@ -2,6 +2,7 @@
 // An index other than the checkout's own is a draft, which leaves no trace.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../../domain/paths.js';
 import { someOf } from '../../domain/text.js';
 import type { CheckoutIndex } from '../snapshot/checkout-index.js';
 import { changesSince, readIndex, removeEntries, writeEntries } from '../snapshot/index-entries.js';
@@ -9,8 +10,7 @@ import { findRewritten } from '../snapshot/rewritten-files.js';
 import { applyModes, trackLike } from '../snapshot/staged-on-purpose.js';
 import type { Checkout } from './checkout.js';
 
-const isCopy = ({ run }: Checkout, file: string) =>
-  run.copy.some((each) => file === each || file.startsWith(`${each}/`));
+const isCopy = ({ run }: Checkout, file: string) => run.copy.some((each) => contains(each, file));
 
 function tellOfInstalled(checkout: Checkout, added: string[]): void {
   const { dir, notices, excludes } = checkout;

@@ -1,6 +1,7 @@
 // What --dirty takes of the user's checkout, which it only reads.
 import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../../domain/paths.js';
 import { InputError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
@@ -82,7 +83,7 @@ function isInput(request: RunRequest, { repo, copy }: Source): (file: string) =>
     .map((file) => path.join(realpathSync(path.dirname(file)), path.basename(file)))
     .map((file) => path.relative(repo.root, file));
   const all = [CONFIG_FILE, ...copy, ...given];
-  return (file) => all.some((each) => file === each || file.startsWith(`${each}/`));
+  return (file) => all.some((each) => contains(each, file));
 }
 
 /** `snapshot` is a commit on top of HEAD, and absent when there is nothing to take. */

@@ -1,6 +1,7 @@
 // A task may name a file that the person can see and the run cannot.
 import { statSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../../domain/paths.js';
 import type { Environment } from '../../domain/environment.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { shellWord } from '../../domain/text.js';
@@ -36,9 +37,7 @@ function isFile(file: string): boolean {
   }
 }
 
-const isWithin = (file: string, dir: string) => file === dir || file.startsWith(`${dir}/`);
-
-const asTyped = (file: string) => (isWithin(file, process.cwd()) ? path.relative('.', file) : file);
+const asTyped = (file: string) => (contains(process.cwd(), file) ? path.relative('.', file) : file);
 
 /** `tree` is what the run starts from, and `inputs` are the files that it is given otherwise. */
 export async function missingFileNotices(
@@ -63,10 +62,10 @@ export async function missingFileNotices(
   const notices: string[] = [];
   for (const { name, file } of candidates) {
     const says = (fact: string) => notices.push(`The task names ${name}, ${fact}`);
-    const isInside = file !== undefined && isWithin(file, repo.root);
+    const isInside = file !== undefined && contains(repo.root, file);
     const inner = isInside ? path.relative(repo.root, file) : path.normalize(name);
     // A listed folder is a submodule or a link.
-    if ([...present, ...copy].some((each) => isWithin(inner, each))) continue;
+    if ([...present, ...copy].some((each) => contains(each, inner))) continue;
     const attach = `--attach ${shellWord(file ? asTyped(file) : 'FILE')}`;
     if (!file) {
       if (present.some((each) => each.endsWith(`/${inner}`)) || /\s/.test(name)) continue;

@@ -1,8 +1,9 @@
 // A policy's files as bubblewrap's mounts, on top of a read-only copy of the whole system.
 import { existsSync, lstatSync, readFileSync, readlinkSync, statSync } from 'node:fs';
 import path from 'node:path';
+import { contains } from '../../domain/paths.js';
 import type { Launch } from '../../processes/confine.js';
-import { holds, type Policy, realPath, type Rule, ruleFor, rulesOf } from '../policy.js';
+import { type Policy, realPath, type Rule, ruleFor, rulesOf } from '../policy.js';
 
 const TEMPORARY = ['/tmp', '/var/tmp'];
 /** Each process gets these empty. The system's hold the sockets of Docker, D-Bus and ssh-agent. */
@@ -36,7 +37,7 @@ function namedPaths({ command, env }: Launch, { read, write }: Policy): string[]
  * or it would be a second way to what is hidden.
  */
 function shownFor(file: string, depth = 0): (Rule | Mount)[] {
-  const top = PRIVATE.find((dir) => holds(dir, file) && dir !== file);
+  const top = PRIVATE.find((dir) => contains(dir, file) && dir !== file);
   if (!top || depth > 8) return [];
   const names = path.relative(top, file).split('/');
   const steps = names.map((_, at) => path.join(top, ...names.slice(0, at + 1)));

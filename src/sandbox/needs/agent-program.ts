@@ -1,8 +1,9 @@
 // What an agent's program needs that Quintet knows only by its command: its state and its model.
 import path from 'node:path';
+import { contains } from '../../domain/paths.js';
 import type { Environment } from '../../domain/environment.js';
 import { findOnPath } from '../../processes/programs.js';
-import { holds, realPath } from '../policy.js';
+import { realPath } from '../policy.js';
 import { readSettings, userFolders } from './folders.js';
 import { hostsIn } from './registries.js';
 
@@ -57,7 +58,7 @@ export function programNeeds(command: string[], env: Environment): ProgramNeeds 
   const installed = folders
     .map(realPath)
     .flatMap((dir) =>
-      holds(dir, program)
+      contains(dir, program)
         ? path.join(dir, path.relative(dir, program).split(path.sep)[0] ?? '')
         : [],
     );
@@ -67,7 +68,7 @@ export function programNeeds(command: string[], env: Environment): ProgramNeeds 
     state: folders.filter(
       (dir) =>
         !searched.some(
-          (each) => holds(realPath(dir), each) && !installed.some((own) => holds(own, each)),
+          (each) => contains(realPath(dir), each) && !installed.some((own) => contains(own, each)),
         ),
     ),
     read: [`${dotted}.json`, path.join(config, name), ...installed],
