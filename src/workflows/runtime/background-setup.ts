@@ -14,15 +14,15 @@ export class BackgroundSetup {
     const input = { spec: spec(), project, besideReaders: true as const };
     this.underWay = true;
     // Its edits are undone when it ends, so no pause and no gate may invite a person's before that.
+    gates.held = true;
     this.result = pace
       .track('foreground', () => activities('Set up the checkout').prepare(input))
       .then((made) => (made.setupFailure ? undefined : made))
       .catch(() => undefined)
       .finally(() => {
         this.underWay = false;
-        gates.heldUntil = undefined;
+        gates.held = false;
       });
-    gates.heldUntil = this.result;
   }
 
   /** Undefined unless one was started and has succeeded. The step that asks then runs it itself. */

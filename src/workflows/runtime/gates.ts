@@ -30,8 +30,8 @@ type Options<Kind extends GateKind> = Partial<
 type Chosen<Kind extends GateKind> = Answer<Exclude<Choice<Kind>, 'abort'>>;
 
 export class Gates {
-  /** No gate opens before this has settled. */
-  heldUntil: Promise<unknown> | undefined;
+  /** No gate opens while this is set. */
+  held = false;
   private all: OpenGate[] = [];
 
   constructor(
@@ -60,7 +60,7 @@ export class Gates {
     text: string,
     options: Options<Kind>,
   ): Promise<Chosen<Kind> | undefined> {
-    if (this.heldUntil) await this.heldUntil;
+    if (this.held) await condition(() => !this.held);
     const number = (this.opened[kind] ?? 0) + 1;
     this.opened[kind] = number;
     const defaults = { id: `${kind}-${number}`, choices: choicesOf(kind) };

@@ -36,6 +36,12 @@ async function start(sandbox: boolean, script: Script, config: object, request =
 
 const building = (first: string) => `echo edited >README.md; ${first}; echo built >made`;
 
+function firstTurnFailed(id: string) {
+  const receipt = path.join(world.home, 'runs', id, 'turns/1.json');
+  const hasFailed = () => existsSync(receipt) && /"failure"/.test(readFileSync(receipt, 'utf8'));
+  return until('the turn has failed', hasFailed);
+}
+
 describe('confined readers', () => {
   test('plan while their checkout is set up, and the plan is shown once that is done', async () => {
     const setup = held();
@@ -74,9 +80,7 @@ describe('confined readers', () => {
     const setup = held();
     const script = { ...NEEDS_SETUP, explorer: [{ error: { kind: 'auth' } }, {}] };
     const run = await start(true, script, { setup: building(setup.run) });
-    const receipt = path.join(world.home, 'runs', run.id, 'turns/1.json');
-    const hasFailed = () => existsSync(receipt) && /"failure"/.test(readFileSync(receipt, 'utf8'));
-    await until('the turn has failed', hasFailed);
+    await firstTurnFailed(run.id);
     await client.pause(run.id);
     await until('it is pausing', async () => Boolean((await client.status(run.id)).pausing));
     expect((await client.status(run.id)).gates).toEqual([]);
@@ -87,6 +91,20 @@ describe('confined readers', () => {
     await client.resume(run.id);
     const { commit } = await run.answer('retry');
     expect(changedFiles(run.repo, commit)).toEqual(['README.md', 'change.txt']);
+  });
+
+  test('do not open the gate that waited for the set-up, if the run is cancelled first', async () => {
+    const setup = held();
+    const failure = { error: { kind: 'auth' } };
+    const run = await start(true, { explorer: [failure, failure] }, { setup: setup.run });
+    await Promise.all([firstTurnFailed(run.id), setup.started('work'), setup.started('verify')]);
+    await client.cancel(run.id);
+    expect(standing(await run.wait())).toBe('cancelled');
+
+    setup.release();
+    await client.resume(run.id);
+    expect((await run.wait()).gates.map(({ id }) => id)).toEqual([expect.stringMatching(/-1$/)]);
+    await client.cancel(run.id);
   });
 
   test('are cancelled with the set-up, which a resumed run does again', async () => {
