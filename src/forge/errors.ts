@@ -17,6 +17,10 @@ export class ForgeError extends QuintetError {
   }
 }
 
+/** Whether the forge has said no, so that waiting will not help. */
+export const isRefusal = (error: unknown): error is ForgeError =>
+  error instanceof ForgeError && error.trouble.lasting;
+
 async function unless<T>(call: Promise<T>, ...reasons: ForgeError['reason'][]) {
   try {
     return await call;

@@ -19,7 +19,7 @@ import { QuintetError } from '../domain/errors.js';
 const HEARTBEAT_MS = 1000;
 const POLL_MS = { least: 100, most: 5000 };
 
-const beating = <T>(work: () => Promise<T>) =>
+export const beating = <T>(work: () => Promise<T>) =>
   whileRepeating(HEARTBEAT_MS, async () => Context.current().heartbeat(), work);
 
 /** Undefined when the server has no such run. */
@@ -46,11 +46,15 @@ export function readRuns({ home }: Pick<Dependencies, 'home'>, client: Client): 
     const ended = status?.state === 'done' ? 'done' : 'ended';
     return { id, first: status?.first, state: isOpen ? 'open' : ended, endedAt };
   }
-  const findOrUsed = async (id: string) =>
-    (await find(id)) ?? (existsSync(home.run(id, 'turns')) ? 'used' : undefined);
   return {
     find,
-    onBranch: (first) => runsOnBranch<BranchRun>(first, findOrUsed),
+    onBranch: (first, wasUsed) =>
+      runsOnBranch<BranchRun>(
+        first,
+        async (id) =>
+          (await find(id)) ??
+          (wasUsed?.(id) || existsSync(home.run(id, 'turns')) ? 'used' : undefined),
+      ),
     async status(id) {
       const status = (await describe(client, id))?.status;
       if (!status) throw new QuintetError(`The server no longer has the run ${id}.`);

@@ -6,7 +6,6 @@ import type { Dependencies } from '../activities/dependencies.js';
 import { connectRun } from '../activities/forge/forge-activity.js';
 import { obstacleTo } from '../activities/host/claim.js';
 import { notify } from '../activities/host/notify.js';
-import { whileRepeating } from '../activities/host/repeating.js';
 import type { WatcherActivities } from '../activities/pulls/activities.js';
 import { look } from '../activities/pulls/look.js';
 import { prepareCheck, prepareFollowUp, reportOn } from '../activities/pulls/runs.js';
@@ -22,18 +21,17 @@ import {
 import { environmentOf } from '../activities/run/environment.js';
 import { QuintetError } from '../domain/errors.js';
 import type { Attempted, Trouble } from '../domain/forge/forge.js';
-import type { Move } from '../domain/pulls/moves.js';
+import { dueReminder, type Move } from '../domain/pulls/moves.js';
 import { pauseBeforePoll } from '../domain/pulls/polling.js';
-import { restsAlready, type WatchState } from '../domain/pulls/state.js';
+import { restDuring, restsAlready, type WatchState } from '../domain/pulls/state.js';
 import { watchedIn } from '../domain/pulls/watch.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import { troubleOf } from '../forge/errors.js';
 import { ensureMirror } from '../git/remote/mirror.js';
 import { Repository } from '../git/repository.js';
 import { forgetWatcherEnvironment, loadWatcherEnvironment } from '../store/watchers.js';
-import { readRuns } from './branch-run-activities.js';
+import { beating, readRuns } from './branch-run-activities.js';
 
-const HEARTBEAT_MS = 5000;
 /** The run that began the watch is about to end. */
 const FIRST_RUN_POLL_MS = 2000;
 
@@ -44,11 +42,11 @@ function troubleIn(error: unknown): Trouble {
   return { ...troubleOf(error), ...(!(error instanceof QuintetError) && { lasting: false }) };
 }
 
-/** A refusal needs a person. An outage leaves an open question open. */
-function restDuring({ lasting, message }: Trouble, { rest }: WatchState, onto: string): Move {
+/** A refusal needs a person. */
+function unseen({ lasting, message }: Trouble, state: WatchState, onto?: string): Move {
   const text = `Quintet cannot look at the pull request. ${message}`;
-  const question = lasting ? ({ about: 'blind', text } as const) : rest?.question;
-  return { kind: 'rest', rest: { onto: rest?.onto ?? onto, text, run: rest?.run, question } };
+  const rest = restDuring(state, text, onto);
+  return { kind: 'rest', rest: lasting ? { ...rest, question: { about: 'blind', text } } : rest };
 }
 
 export function createWatcherActivities(deps: Dependencies, client: Client): WatcherActivities {
@@ -82,11 +80,7 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
         return { trouble: redacted(troubleIn(error)) };
       }
     }
-    return whileRepeating(
-      HEARTBEAT_MS,
-      async () => Context.current().heartbeat(),
-      () => deps.locks.alone(`watcher ${spec.id}`, connected, signal),
-    );
+    return beating(() => deps.locks.alone(`watcher ${spec.id}`, connected, signal));
   }
 
   const doing =
@@ -106,13 +100,15 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
         'value' in seen
           ? seen.value
           : {
-              move: restDuring(seen.trouble, state, forge.baseBranch ?? ''),
+              move: unseen(seen.trouble, state, forge.baseBranch ?? undefined),
               pause: Math.max(
                 terms.pollMs,
                 Date.parse(seen.trouble.retryAt ?? '') - Date.now() || 0,
               ),
             };
       if (move.kind !== 'rest' || !restsAlready(state, move.rest)) return move;
+      const reminder = dueReminder(state, spec.notify?.remindMs ?? null, Date.now());
+      if (reminder) return reminder;
       const isFirst = 'value' in seen && move.rest.run === spec.id;
       const nextRetryDelay = isFirst ? Math.min(pause, FIRST_RUN_POLL_MS) : pause;
       throw ApplicationFailure.create({ message: move.rest.text, category, nextRetryDelay });
@@ -125,8 +121,9 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
     rerunPullJob: doing(rerun),
     markPullReady: doing(markReady),
     mergePull: doing(merge),
-    notifyOfPull: async (spec, notice) =>
-      notify({ ...deps, ...surroundings(spec), spec }, { notice }),
+    // A channel may take longer than the server waits for a heartbeat.
+    notifyOfPull: (spec, notice) =>
+      beating(() => notify({ ...deps, ...surroundings(spec), spec }, { notice })),
     forgetPullWatcher: async (spec) => forgetWatcherEnvironment(home, spec.id),
   };
 }

@@ -8,14 +8,16 @@ let schema: GraphQLSchema | undefined;
 /** Those that a test gave whole, and those that reviews have begun. */
 function threadsOf(pull: Issue['pull']) {
   const comments = (pull?.reviews ?? []).flatMap((review) => review.comments);
-  const begun = comments.filter(({ id, thread }) => id === thread);
+  const begun = comments.filter(
+    (each) => comments.find(({ thread }) => thread === each.thread) === each,
+  );
   return [
     ...(pull?.threads ?? []).map((thread, index) => ({ ...thread, id: 100_000 + index })),
-    ...begun.map(({ id, path }) => ({
+    ...begun.map(({ id, thread: first, path }) => ({
       id,
       path,
-      isResolved: pull?.resolved?.includes(id) ?? false,
-      says: comments.filter(({ thread }) => thread === id).map(({ body }) => body),
+      isResolved: pull?.resolved?.includes(first) ?? false,
+      says: comments.filter(({ thread }) => thread === first).map(({ body }) => body),
     })),
   ];
 }

@@ -3,7 +3,7 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { Authority } from '../../src/domain/forge/forge.js';
 import type { Job, Review } from '../../src/domain/pulls/facts.js';
-import { type Move, nextMove, type Sight } from '../../src/domain/pulls/moves.js';
+import { dueReminder, type Move, nextMove, type Sight } from '../../src/domain/pulls/moves.js';
 import { pauseBeforePoll } from '../../src/domain/pulls/polling.js';
 import { openAsks, settledBefore, trustedReviews } from '../../src/domain/pulls/reviews.js';
 import {
@@ -254,6 +254,19 @@ test('a refused merge is tried again, ever more rarely', () => {
   expect(at(refused(refused(first)), 3999)).toBe('rest: Two approvals.');
 });
 
+test('a gate gets one reminder, counted from when it opened', () => {
+  const rest = { onto: 'main', text: '', question: { about: 'limit', text: 'Used up.' } } as const;
+  const asked = afterRest(afterRest(newWatchState(), rest, 100), { ...rest, text: 'Down' }, 120);
+  const due = dueReminder(asked, 50, 150);
+  expect([dueReminder(asked, 50, 149), dueReminder(asked, null, 150), due?.kind]).toEqual([
+    undefined,
+    undefined,
+    'remind',
+  ]);
+  expect(dueReminder(withHandled(asked, due!.keys), 50, 999)).toBeUndefined();
+  expect(dueReminder(afterYes(asked), 50, 999)).toBeUndefined();
+});
+
 const anyReview = fc
   .record({
     id: fc.nat(20),
@@ -349,7 +362,7 @@ test('a CI that never goes green stops at a gate, and each yes allows the same a
             state = afterRun(afterStart(state, id, move.work), { id, shortfall: null, usage });
             state = { ...state, owed: undefined };
           }
-          if (move.kind === 'rest') state = afterRest(afterRest(state, move.rest), move.rest);
+          if (move.kind === 'rest') state = afterRest(afterRest(state, move.rest, 0), move.rest, 0);
           expect([started, state.gate?.id]).toEqual([most * yeses, `watch-${yeses}`]);
           state = afterYes(state);
         }
@@ -381,7 +394,7 @@ describe('a run that has ended', () => {
   test('and is retried gets no more budget by that', () => {
     const question = { about: 'trouble', text: 'It failed.' } as const;
     const failed = afterRun(started, { ...report, shortfall: 'It failed.' });
-    const asked = afterRest(failed, { onto: 'main', text: '', question });
+    const asked = afterRest(failed, { onto: 'main', text: '', question }, 0);
     expect(afterYes(asked)).toMatchObject({ trouble: undefined, forgiven: started.forgiven });
   });
 
@@ -390,6 +403,8 @@ describe('a run that has ended', () => {
     expect(afterRun(doubted, { ...report, id: 'v1', checked: SOUND }).checked?.doubts).toEqual([
       'Red',
     ]);
+    const later = { state: { lastingDoubts: ['Red'] }, checked: { run: 'v1' } };
+    expect(nextMove(...given(later))).toMatchObject({ kind: 'describe', lastingDoubts: ['Red'] });
   });
 });
 

@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import type { Digest } from '../../src/domain/forge/digest.js';
 import type { Review } from '../../src/domain/pulls/facts.js';
 import { openAsks } from '../../src/domain/pulls/reviews.js';
-import { withProof } from '../../src/forge/text/kept-parts.js';
+import { withLastingDoubts, withProof } from '../../src/forge/text/kept-parts.js';
 import { ciTask, reviewTask, threadAnswer } from '../../src/forge/text/pull-work.js';
 import '../support/seed.js';
 
@@ -45,6 +45,19 @@ describe('a description', () => {
     expect(withProof(edited, digestOf('old'))).toBe(edited);
     const body = withProof(withProof(edited, digestOf('newer')), digestOf('newest'));
     expect(body.match(/As of .*/g)).toEqual(['As of old. I saw it too.', 'As of newest.']);
+  });
+
+  test("keeps a tester's doubt that a later check cannot find, and lists it once", () => {
+    for (const later of [digestOf('new'), digestOf('new', 1)]) {
+      const body = withProof(withProof('', digestOf('old', 1)), withLastingDoubts(later, ['Red']));
+      expect(body).toMatch(/leaves 1 doubt[^]*As of new[^]*Proof: doubtful[^]*- Red/);
+    }
+  });
+
+  test('updates its own line about doubts beside one that a person has edited', () => {
+    const edited = withProof('', digestOf('a', 1)).replace('1 doubt.**', '1 doubt.** Known.');
+    const body = withProof(withProof(edited, digestOf('b', 2)), digestOf('c', 1));
+    expect([body.includes('Known.'), body.includes('2 doubts')]).toEqual([true, false]);
   });
 
   test('says first that there is a doubt', () => {

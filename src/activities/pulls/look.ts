@@ -3,12 +3,12 @@ import type { Job } from '../../domain/pulls/facts.js';
 import { whyItMisfits } from '../../domain/pulls/misfit.js';
 import { type Move, nextMove, type Sight } from '../../domain/pulls/moves.js';
 import { type Access, trustedReviews } from '../../domain/pulls/reviews.js';
-import type { WatchState } from '../../domain/pulls/state.js';
+import { knowsRun, type WatchState } from '../../domain/pulls/state.js';
 import { watchedIn } from '../../domain/pulls/watch.js';
+import { isRefusal } from '../../forge/errors.js';
 import type { PullState } from '../../forge/forge.js';
 import { baseTip, fetchEnds, headTip } from './commits.js';
 import type { Watching } from './watching.js';
-import { ForgeError } from '../../forge/errors.js';
 
 const REMEMBERED = 1000;
 
@@ -23,7 +23,7 @@ export async function readTrustedReviews({ forge, spec }: Watching) {
   let unsure: string | undefined;
   for (const login of new Set(all.flatMap(({ author, byBot }) => (byBot ? [] : author)))) {
     const answer = await forge.hasWriteAccess(pull, login).catch((error: unknown) => {
-      if (!(error instanceof ForgeError && error.trouble.lasting)) throw error;
+      if (!isRefusal(error)) throw error;
       unsure ??= error.message;
       return null;
     });
@@ -55,9 +55,13 @@ async function baseJobsOf(watching: Watching, { ref, base }: PullState): Promise
   return jobs.flat();
 }
 
-async function runsOn({ runs, spec }: Watching, { started }: WatchState) {
-  const check = started && !started.work ? await runs.find(started.id) : undefined;
-  return [...(await runs.onBranch(spec.id)).runs, ...(check ? [check] : [])];
+export const branchRunsOf = ({ runs, spec }: Watching, state: WatchState) =>
+  runs.onBranch(spec.id, (id) => knowsRun(state, id));
+
+async function runsOn(watching: Watching, state: WatchState) {
+  const { started } = state;
+  const check = started && !started.work ? await watching.runs.find(started.id) : undefined;
+  return [...(await branchRunsOf(watching, state)).runs, ...(check ? [check] : [])];
 }
 
 /** These would waste a run, or worse, on a head that has been replaced. */

@@ -1,4 +1,5 @@
 // The runs that a watcher starts, and what it learns from those that have ended.
+import { QuintetError } from '../../domain/errors.js';
 import { forgeOf } from '../../domain/forge/forge.js';
 import {
   leftToSpend,
@@ -11,13 +12,14 @@ import type { RunSpec } from '../../domain/run/spec.js';
 import type { RunStatus } from '../../domain/run/status.js';
 import { firstOf, oneLine } from '../../domain/text.js';
 import { describeDoubt, type Doubt } from '../../domain/verdicts/proof.js';
+import { troubleOf } from '../../forge/errors.js';
 import { ciTask, reviewTask, syncTask } from '../../forge/text/pull-work.js';
 import { runRef } from '../../git/repository.js';
 import { FoundSecrets } from '../../store/found-secrets.js';
 import { saveEnvironment } from '../../store/run-environment.js';
 import { loadWatcherEnvironment } from '../../store/watchers.js';
 import { baseTip, fetchEnds } from './commits.js';
-import { readTrustedReviews } from './look.js';
+import { branchRunsOf, readTrustedReviews } from './look.js';
 import type { Watching } from './watching.js';
 
 /** `work` is the part that the run takes on. `moot` are the keys of what needs no run any more. */
@@ -39,6 +41,14 @@ function lendEnvironment({ home, spec }: Watching, to: string): void {
   if (env) saveEnvironment(home, to, env);
 }
 
+/** A thread keeps its id when its first comment is deleted, and is then listed under the next. */
+async function openThreads({ forge, spec }: Watching): Promise<Set<number>> {
+  const { pull } = watchedIn(spec);
+  const firsts = new Set((await forge.unresolvedThreads(pull)).map(({ id }) => id));
+  const all = (await forge.listReviews(pull)).flatMap(({ comments }) => comments);
+  return new Set([...firsts, ...all.flatMap(({ id, thread }) => (firsts.has(id) ? thread : []))]);
+}
+
 async function taskFor(watching: Watching, work: Work, onto: string) {
   const { forge, spec } = watching;
   const { pull } = watchedIn(spec);
@@ -53,7 +63,7 @@ async function taskFor(watching: Watching, work: Work, onto: string) {
     }
     return { task: failures.length > 0 && ciTask(pull.number, failures), work, moot: [] };
   }
-  const open = new Set((await forge.unresolvedThreads(pull)).map(({ id }) => id));
+  const open = await openThreads(watching);
   const isOpen = ({ thread }: (typeof work.asks)[number]) => thread === null || open.has(thread);
   const { reviews } = watching.redacted(await readTrustedReviews(watching));
   const { task, taken } = reviewTask(pull.number, work.asks.filter(isOpen), reviews);
@@ -73,7 +83,7 @@ export async function prepareFollowUp(
   const { task, work, moot } = await taskFor(watching, wanted, onto);
   if (!task) return { moot };
 
-  const { runs, nextId: id } = await watching.runs.onBranch(pattern.id);
+  const { runs, nextId: id } = await branchRunsOf(watching, state);
   const after = runs.map((run) => run.id);
   const pull = { for: work.kind, merges: work.kind === 'sync' ? work.tip : undefined };
   // The person gave leave for this with --watch, so no plan gate opens.
@@ -135,14 +145,19 @@ export async function reportOn(watching: Watching, { run }: { run: string }): Pr
       LISTED_DOUBTS,
     );
   const { doubts = [] } = status.proof ?? {};
-  const lastingDoubts = status.verifies
-    ? undefined
-    : texts(doubts.filter(({ kind }) => kind === 'tester'));
-  const { fork, onto } = await endsOf(watching, commit);
+  // A follow-up inherits them from the runs before it, which the server may have forgotten.
+  const knowsThem = !status.verifies && (await watching.runs.find(watching.spec.id));
+  const lastingDoubts = knowsThem
+    ? texts(doubts.filter(({ kind }) => kind === 'tester'))
+    : undefined;
+  // Its work is done and paid for, whatever the forge refuses now. The head is then checked anew.
+  const ends = await endsOf(watching, commit).catch((error: unknown) => {
+    if (!(error instanceof QuintetError && troubleOf(error).lasting)) throw error;
+  });
   // A run may have begun above commits that the base lacks, and has not judged those.
-  if (fork.commit !== status.base) return { ...report, lastingDoubts };
+  if (!ends || ends.fork.commit !== status.base) return { ...report, lastingDoubts };
   const failed = status.verification?.checks.some(({ outcome }) => outcome === 'failed') ?? false;
   const verified = status.result?.verified ?? false;
-  const checked = { run, commit, onto, failed, verified, doubts: texts(doubts) };
+  const checked = { run, commit, onto: ends.onto, failed, verified, doubts: texts(doubts) };
   return { ...report, lastingDoubts, checked };
 }

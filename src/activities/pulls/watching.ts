@@ -9,7 +9,11 @@ import type { WithRemote } from './commits.js';
 
 /** Quintet's runs, as Temporal has them. */
 export interface Runs {
-  onBranch(first: string): Promise<{ runs: BranchRun[]; nextId: string }>;
+  /** `wasUsed` knows of ids that the server has forgotten, and that this host may never have seen. */
+  onBranch(
+    first: string,
+    wasUsed?: (id: string) => boolean,
+  ): Promise<{ runs: BranchRun[]; nextId: string }>;
   find(id: string): Promise<BranchRun | undefined>;
   status(id: string): Promise<RunStatus>;
   /** With all its state, which a worker has to replay. */

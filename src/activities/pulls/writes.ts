@@ -6,7 +6,7 @@ import type { Move } from '../../domain/pulls/moves.js';
 import type { WatchState } from '../../domain/pulls/state.js';
 import { watchedIn } from '../../domain/pulls/watch.js';
 import { initialState } from '../../domain/run/state.js';
-import { withProof } from '../../forge/text/kept-parts.js';
+import { withLastingDoubts, withProof } from '../../forge/text/kept-parts.js';
 import { putAnswers } from '../../forge/writes/answers.js';
 import { FoundSecrets } from '../../store/found-secrets.js';
 import { environmentOf } from '../run/environment.js';
@@ -45,10 +45,14 @@ export async function answer(watching: Watching, { run, work }: Of<'answer'>): P
   return null;
 }
 
-export async function describe(watching: Watching, { run }: Of<'describe'>): Promise<null> {
+export async function describe(
+  watching: Watching,
+  { run, lastingDoubts }: Of<'describe'>,
+): Promise<null> {
   const pull = pullUnder(watching, 'pr');
   const { spec, status, state, hide } = await publishable(watching, run);
-  const digest = hide({ ...digestOf(spec, state, status), commit: judgedCommit(status) });
+  const found = { ...digestOf(spec, state, status), commit: judgedCommit(status) };
+  const digest = hide(withLastingDoubts(found, lastingDoubts));
   // There is no conditional write, so the body is read at the last moment.
   const before = (await watching.forge.readPullState(pull)).body;
   const body = withProof(before, digest);

@@ -38,9 +38,10 @@ export type Move =
   | { kind: 'rest'; rest: Rest }
   /** Takes in what an ended run has done. */
   | { kind: 'join'; run: string; keys: string[] }
-  | { kind: 'note' | 'markReady'; keys: string[] }
+  | { kind: 'note' | 'markReady' | 'remind'; keys: string[] }
   | { kind: 'answer'; run: string; work: Work }
-  | { kind: 'describe'; run: string; keys: string[] }
+  /** `lastingDoubts` hold whatever that run has found. */
+  | { kind: 'describe'; run: string; lastingDoubts: string[]; keys: string[] }
   | { kind: 'rerun'; head: string; job: Pick<Job, 'id' | 'name'> }
   | { kind: 'followUp'; work: Work }
   | { kind: 'check' | 'merge'; head: string }
@@ -97,7 +98,7 @@ function bookkeeping(now: Situation): Move | undefined {
   if (!sight.draft && !isHandled(KEYS.ready)) return { kind: 'note', keys: [KEYS.ready] };
   const run = state.checked?.run;
   if (!run || !allow.includes('pr') || isHandled(KEYS.described(run))) return undefined;
-  return { kind: 'describe', run, keys: [KEYS.described(run)] };
+  return { kind: 'describe', run, lastingDoubts: state.lastingDoubts, keys: [KEYS.described(run)] };
 }
 
 function followUp(now: Situation, work: Work): Move {
@@ -195,6 +196,14 @@ function aboutHead(now: Situation): Move {
   const { head, onto } = now.sight;
   const isChecked = checked?.commit === head && checked.onto === onto;
   return isChecked ? towardsMerge(now, checked) : { kind: 'check', head };
+}
+
+/** One for each gate that has been open for `remindMs`. */
+export function dueReminder(state: WatchState, remindMs: number | null, now: number) {
+  const { gate, askedAt = now, handled } = state;
+  if (!gate || remindMs === null || now < askedAt + remindMs) return undefined;
+  const key = KEYS.reminded(gate.id);
+  return handled.includes(key) ? undefined : ({ kind: 'remind', keys: [key] } satisfies Move);
 }
 
 export function nextMove(state: WatchState, sight: Sight, mandate: Mandate): Move {

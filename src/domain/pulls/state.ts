@@ -64,6 +64,8 @@ export interface WatchState {
   refusal?: { head: string; text: string; count: number; retryAt: number };
   rest?: Rest;
   gate?: Gate;
+  /** When the last gate opened, in milliseconds since 1970. */
+  askedAt?: number;
   /** For the ids of gates, and of the runs that check a head. */
   counts: { gates: number; checks: number };
   warnings: string[];
@@ -76,6 +78,7 @@ export const KEYS = {
   joined: (run: string, endedAt = '') => `joined ${run} ${endedAt}`,
   described: (run: string) => `described ${run}`,
   accepted: (run: string) => `accepted ${run}`,
+  reminded: (gate: string) => `reminded ${gate}`,
   rerun: (head: string, job: string) => `rerun ${head} ${job}`,
   /** A result that a rerun is about to replace. */
   superseded: (jobId: string) => `superseded ${jobId}`,
@@ -102,6 +105,10 @@ export function withHandled(state: WatchState, keys: string[]): WatchState {
 export function withWarning(state: WatchState, text: string): WatchState {
   return { ...state, warnings: [...new Set([...state.warnings, text])].slice(-KEPT_WARNINGS) };
 }
+
+/** Whether it has started this run, or has seen it end. */
+export const knowsRun = ({ spent, handled }: WatchState, id: string) =>
+  Object.hasOwn(spent, id) || handled.some((key) => key.startsWith(KEYS.joined(id)));
 
 export function totalSpent({ spent }: WatchState): Amounts {
   const all = Object.values(spent);
@@ -132,7 +139,7 @@ export interface RunReport {
   usage: Usage;
   /** Absent when it judged nothing, or less than the whole pull request. */
   checked?: Checked;
-  /** Absent unless it made a commit. */
+  /** Absent when the run cannot know them. */
   lastingDoubts?: string[];
 }
 
@@ -167,7 +174,7 @@ const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(
 export const restsAlready = (state: WatchState, rest: Rest) => isSame(state.rest, rest);
 
 /** A gate stays open for as long as its question stands, and closes by itself after that. */
-export function afterRest(state: WatchState, rest: Rest): WatchState {
+export function afterRest(state: WatchState, rest: Rest, now: number): WatchState {
   const { question } = rest;
   if (!question) return { ...state, rest, gate: undefined };
   if (state.gate && isSame(state.rest?.question, question)) return { ...state, rest };
@@ -179,8 +186,16 @@ export function afterRest(state: WatchState, rest: Rest): WatchState {
     text: question.text,
     choices: choicesOf(kind),
   };
-  return { ...state, rest, gate, counts: { ...state.counts, gates } };
+  return { ...state, rest, gate, askedAt: now, counts: { ...state.counts, gates } };
 }
+
+/** An outage changes only what it says: an open question stays open. */
+export const restDuring = ({ rest }: WatchState, text: string, onto = ''): Rest => ({
+  onto: rest?.onto ?? onto,
+  text,
+  run: rest?.run,
+  question: rest?.question,
+});
 
 /** After a person's `continue` or `accept` at the open gate. It grants only what that asked for. */
 export function afterYes(state: WatchState): WatchState {

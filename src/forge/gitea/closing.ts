@@ -1,5 +1,5 @@
 // Gitea closes a pull request's issues last in the request that merges it, and stops if the caller is gone.
-import { ForgeError } from '../errors.js';
+import { isRefusal } from '../errors.js';
 import type { Item } from '../forge.js';
 import { at, type Client } from './client.js';
 import type { PullJson } from './payloads.js';
@@ -30,7 +30,7 @@ export async function finishMerge(client: Client, pull: Item): Promise<void> {
     const issue = { owner, repo, number: Number(number) };
     await closeIfDue(client, issue, html_url).catch((error: unknown) => {
       // Such as for an open blocker. The merge would have left that issue open too.
-      if (!(error instanceof ForgeError && error.trouble.lasting)) throw error;
+      if (!isRefusal(error)) throw error;
     });
   }
 }

@@ -21,6 +21,19 @@ export function keptPart(name: Name, text: string): string {
 export const proofText = (digest: Digest) =>
   paragraphs(`As of ${digest.commit}.`, verificationPart(digest), reviewPart(digest));
 
+/** A later check cannot find a tester's doubts again, and must not say that there are none. */
+export function withLastingDoubts(digest: Digest, texts: string[]): Digest {
+  const { proof } = digest;
+  if (!proof || texts.length === 0 || proof.doubts.some(({ kind }) => kind === 'tester')) {
+    return digest;
+  }
+  const lasting = texts.map((text) => ({ kind: 'tester' as const, text, path: null }));
+  return {
+    ...digest,
+    proof: { ...proof, grade: 'doubtful', doubts: [...lasting, ...proof.doubts] },
+  };
+}
+
 function withPart(body: string, name: Name, text: string, add: (part: string) => string): string {
   const pattern = new RegExp(
     String.raw`<!-- (quintet-${name}:([\da-f]{16})) -->([^]*?)<!-- /\1 -->`,
@@ -29,8 +42,8 @@ function withPart(body: string, name: Name, text: string, add: (part: string) =>
   const found = [...body.matchAll(pattern)];
   const part = keptPart(name, text);
   const intact = found.find(([, , hash, inner = '']) => hashOf(inner) === hash);
-  if (found.some(([, , hash]) => hash === hashOf(text))) return body;
-  if (!intact) return part ? add(part) : body;
+  if (intact?.[2] === hashOf(text)) return body;
+  if (!intact) return part && !found.some(([, , hash]) => hash === hashOf(text)) ? add(part) : body;
   return body.slice(0, intact.index) + part + body.slice(intact.index + intact[0].length);
 }
 

@@ -3,6 +3,10 @@ import type { RepoName } from '../../domain/forge/forge.js';
 import type { Content, Forge, Head, Item } from '../forge.js';
 import { hasMark, type Mark, marked } from './marks.js';
 
+/** Someone's reply that quotes the mark has it further in, and is not the comment. */
+export const findComment = async (forge: Forge, issue: Item, mark: Mark) =>
+  (await forge.listComments(issue, mark.since)).find(({ body }) => body.startsWith(mark.text));
+
 /** Returns the URL of the comment with this mark. One that exists is edited only with `update`. */
 export async function putComment(
   forge: Forge,
@@ -10,9 +14,7 @@ export async function putComment(
   { mark, text, update }: { mark: Mark; text: string; update: boolean },
 ): Promise<string> {
   const body = marked(mark, text);
-  const comments = await forge.listComments(issue, mark.since);
-  // Someone's reply that quotes the mark has it further in, and must not be edited.
-  const found = comments.find((each) => each.body.startsWith(mark.text));
+  const found = await findComment(forge, issue, mark);
   if (!found) return (await forge.addComment(issue, body)).url;
   if (update && found.body !== body) await forge.editComment(issue, found.id, body);
   return found.url;

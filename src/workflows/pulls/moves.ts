@@ -82,8 +82,11 @@ export async function makeMove(watcher: Watcher, move: Move): Promise<unknown> {
   const on = (summary: string) => watcher.activities(summary);
   switch (move.kind) {
     case 'rest':
-      watcher.change((state) => afterRest(state, move.rest));
-      return watcher.state.gate === before.gate ? undefined : watcher.announceGate();
+      watcher.change((state) => afterRest(state, move.rest, Date.now()));
+      return watcher.state.gate === before.gate ? undefined : watcher.announceGate('gate');
+    case 'remind':
+      watcher.change((state) => withHandled(state, move.keys));
+      return watcher.announceGate('reminder');
     case 'note':
       return watcher.change((state) => withHandled(state, move.keys));
     case 'join':

@@ -10,12 +10,13 @@ import {
 import type { WatcherActivities } from '../../activities/pulls/activities.js';
 import type { Trouble } from '../../domain/forge/forge.js';
 import type { Move } from '../../domain/pulls/moves.js';
-import { afterYes, type WatchState, withWarning } from '../../domain/pulls/state.js';
+import { afterYes, restDuring, type WatchState, withWarning } from '../../domain/pulls/state.js';
 import {
   type Ending,
   publishedWatch,
   type PullWatch,
   WATCH_MEMO,
+  watchedIn,
 } from '../../domain/pulls/watch.js';
 import { deliveredNotice, gateNotice, type Notice } from '../../domain/render/notice.js';
 import { pauseAfter } from '../reporting/outages.js';
@@ -88,14 +89,17 @@ export class Watcher {
   }
 
   async outwait(trouble: Trouble): Promise<void> {
+    const text = `It is held up, and will try again. ${trouble.message}`;
+    const onto = watchedIn(this.spec).forge.baseBranch ?? undefined;
+    this.change((state) => ({ ...state, rest: restDuring(state, text, onto) }));
     const pause = pauseAfter(this.spec.limits.backoffMs, trouble, this.failures++);
     await condition(() => this.ending !== undefined, pause);
   }
 
-  async announceGate(): Promise<void> {
+  async announceGate(event: 'gate' | 'reminder'): Promise<void> {
     const { gate } = this.state;
     const about = { id: this.spec.id, description: this.input.description };
-    if (gate) await this.notify(gateNotice(about, gate, 'gate'));
+    if (gate) await this.notify(gateNotice(about, gate, event));
   }
 
   async finish(): Promise<void> {
