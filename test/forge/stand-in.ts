@@ -172,7 +172,10 @@ export class StandIn {
         return { status: 401, body: { message: 'Bad credentials' } };
       }
       // It is private, so it does not exist for a stranger.
-      if (!authorization || `${params.owner}/${params.repo}` !== 'acme/app') return NOT_FOUND;
+      const name = `${params.owner}/${params.repo}`;
+      // A fork has branches, which are in the same bare remote, and nothing else.
+      const isOfFork = name === this.site.fork?.name && /\{repo\}(\/branches\/.*)?$/.test(route);
+      if (!authorization || !(name === 'acme/app' || isOfFork)) return NOT_FOUND;
       return paged(ROUTES[route]!(this.site, seen.params, body), url);
     };
     const reply = (await this.fault?.(seen, perform)) ?? perform();

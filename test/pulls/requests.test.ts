@@ -51,6 +51,23 @@ test.each<[RunRequest, string]>([
   await expect(built(request)).rejects.toThrow(why);
 });
 
+test("a fork's default branch is refused too, and its other branches are not", async () => {
+  const { site } = hub;
+  git(repo, 'remote', 'add', 'fork', `${hub.url}/visitor/app.git`);
+  site.fork = { name: 'visitor/app', tokenMayShare: true };
+  const { number } = site.add({
+    title: 'Main',
+    pull: { head: 'main', base: 'topic', fork: 'visitor' },
+  });
+  const onFork = (pr: number) =>
+    built({ pr, watch: true, ...pushes }, { github: { remote: 'fork' } });
+  await expect(onFork(number)).rejects.toThrow('never pushes to a default branch');
+  expect((await onFork(3)).spec.github).toMatchObject({
+    addsTo: 'topic',
+    pushTo: { remote: 'fork' },
+  });
+});
+
 test('a configured merge holds only for a watched run, and never for a model', async () => {
   const settings = { github: { allow: ['push', 'pr', 'merge'] }, watch: { followUps: 2 } };
   expect((await built({}, settings)).spec.github?.allow).toEqual(['push', 'pr']);

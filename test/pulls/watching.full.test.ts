@@ -1,14 +1,15 @@
 // A watcher's other paths, on GitHub's stand-in.
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, test } from '@jest/globals';
 import { isAtWork } from '../../src/domain/upkeep/holds.js';
 import { watcherId } from '../../src/store/watchers.js';
 import { does } from '../branch/support.js';
 import { standInPeople } from '../forge/people.js';
-import { StandIn, TOKEN } from '../forge/stand-in.js';
+import { outage, StandIn, TOKEN } from '../forge/stand-in.js';
 import { connect } from '../mcp/support.js';
 import { commitFiles, git } from '../support/repo.js';
-import { scratchDir, until } from '../support/scratch.js';
+import { scratchDir, scratchEnv, until } from '../support/scratch.js';
 import { World } from '../support/world.js';
 import { deliverySays } from './support.js';
 
@@ -59,7 +60,7 @@ test('a red job is rerun once and then mended from its log, until a limit asks t
     config: {
       ...quickly,
       watch: { followUps: 1 },
-      notify: { command: `echo "$QUINTET_GATE" >> ${told}` },
+      notify: { command: `echo "$QUINTET_EVENT $QUINTET_GATE" >> ${told}`, remind: '1s' },
     },
     request: { quick: true, watch: true, allow: ['comment', 'push', 'pr'] },
     script: {
@@ -98,7 +99,9 @@ test('a red job is rerun once and then mended from its log, until a limit asks t
   const waiting = await deliverySays(client, id, 'which is the limit');
   expect(waiting).toMatchObject({ delivery: { state: 'waiting' }, gates: [{ id: 'watch-1' }] });
   expect(isAtWork(waiting)).toBe(true);
-  await until('the person is told', () => readFileSync(told, 'utf8').includes('watch-1'));
+  await until('the person is told, and reminded', () =>
+    readFileSync(told, 'utf8').includes('gate watch-1\nreminder watch-1'),
+  );
   await until('the inbox has it', async () =>
     (await client.inbox()).some(({ runId }) => runId === id),
   );
@@ -136,7 +139,7 @@ test("on a person's pull request, it answers each thread, keeps others' commits,
   ];
   const { agent, config } = world.arrange({
     repo,
-    config: { ...quickly, limits: { historyEvents: 60 } },
+    config: { ...quickly, limits: { historyEvents: 60, backoff: '100ms' } },
     script: {
       'f1/implementer': [
         {
@@ -168,7 +171,10 @@ test("on a person's pull request, it answers each thread, keeps others' commits,
 
   await agent.called('implementer');
   const colleagues = await people.push('topic', { 'colleague.txt': 'Mine\n' });
+  hub.fault = ({ route }) => (route.endsWith('/replies') ? outage : undefined);
   agent.release('go');
+  await deliverySays(client, id, 'It is held up, and will try again. GitHub');
+  hub.fault = undefined;
   await deliverySays(client, id, 'CI to report');
   const fixed = site.tipOf('topic');
   expect(git(bare, 'log', '--format=%H', `${head}..topic`)).toBe(`${fixed}\n${colleagues}`);
@@ -207,6 +213,39 @@ test("on a person's pull request, it answers each thread, keeps others' commits,
     followUps: 2,
   });
   expect((await world.histories(watcherId(delivery.pullRequest))).length).toBeGreaterThan(1);
+}, 300_000);
+
+test("a lead's pull request from a fork takes the base by a signed merge, and closes its issue", async () => {
+  const { repo, bare, site } = open();
+  git(repo, 'remote', 'rename', 'origin', 'upstream');
+  git(repo, 'remote', 'add', 'origin', `${hub.url}/ann/app.git`);
+  git(repo, 'config', '--add', `url.${bare}.insteadOf`, `${hub.url}/ann/app.git`);
+  site.fork = { name: 'ann/app', tokenMayShare: true };
+  const key = `${scratchDir()}/key`;
+  execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-f', key], { env: scratchEnv() });
+  const signing = { 'commit.gpgsign': 'true', 'gpg.format': 'ssh', 'user.signingkey': key };
+  for (const entry of Object.entries(signing)) git(repo, 'config', ...entry);
+  const issue = site.add({ title: 'Two parts' });
+  const { id, status } = await world.run({
+    repo,
+    config: quickly,
+    graph: [{ key: 'a' }, { key: 'b' }],
+    request: { issue: 1, planApproval: 'none', watch: true, allow: ['push', 'pr', 'merge'] },
+  });
+
+  site.requiresUpToDate = true;
+  await people.setStatus(status.commit!, { name: 'ci', state: 'success' });
+  await deliverySays(client, id, 'an approval');
+  const tip = await people.push('main', { 'main.txt': 'New\n' });
+  await deliverySays(client, id, 'CI to report');
+  const head = site.tipOf(status.branch);
+  expect(git(bare, 'log', '-1', '--format=%P', head)).toBe(`${status.commit} ${tip}`);
+  expect(git(bare, 'cat-file', 'commit', head)).toContain('BEGIN SSH SIGNATURE');
+
+  await people.setStatus(head, { name: 'ci', state: 'success' });
+  await people.review({ ...pull, number: 2 }, { by: 'maintainer', verdict: 'approved', body: '' });
+  await deliverySays(client, id, 'was merged');
+  expect(issue.state).toBe('closed');
 }, 300_000);
 
 test('idle polls cost nothing of the limit and add nothing to the history, and a bad token asks', async () => {

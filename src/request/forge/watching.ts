@@ -67,19 +67,18 @@ export async function ownBranchOf(forge: Forge, spec: ForgeSpec, item: Item) {
   const origin = known(spec.origin, 'repository');
   const { open, head, base, headRepo, ref } = await forge.readPullState(item);
   if (!open) throw new InputError(`${ref.url} is closed, so nothing can be added to it.`);
-  const where = { addsTo: head.branch, baseBranch: base.branch };
-  if (sameRepo(origin, headRepo)) {
-    if (head.branch === (await forge.defaultBranch(origin))) {
-      throw new InputError(
-        `${ref.url} comes from ${head.branch}, and Quintet never pushes to a default branch.`,
-      );
-    }
-    return { ...where, pushTo: origin };
-  }
   const { owner, repo } = spec.pushTo;
-  if (owner && repo && sameRepo({ owner, repo }, headRepo)) return where;
-  const fork = headRepo ? `${headRepo.owner}/${headRepo.repo}` : 'that has been deleted';
-  throw new InputError(
-    `${ref.url} comes from the fork ${fork}. To push there, add it as a remote, and name that in quintet.yaml as github.remote.`,
-  );
+  const isOwn = sameRepo(origin, headRepo);
+  if (!headRepo || !(isOwn || (owner && repo && sameRepo({ owner, repo }, headRepo)))) {
+    const fork = headRepo ? `${headRepo.owner}/${headRepo.repo}` : 'that has been deleted';
+    throw new InputError(
+      `${ref.url} comes from the fork ${fork}. To push there, add it as a remote, and name that in quintet.yaml as github.remote.`,
+    );
+  }
+  if (head.branch === (await forge.defaultBranch(headRepo))) {
+    throw new InputError(
+      `${ref.url} comes from ${head.branch}, and Quintet never pushes to a default branch.`,
+    );
+  }
+  return { addsTo: head.branch, baseBranch: base.branch, ...(isOwn && { pushTo: origin }) };
 }
