@@ -35,7 +35,8 @@ export function cardOf(status: RunStatus) {
     paused: count('paused', treeOf(status).slice(1)),
     dropped: count('dropped', below),
     blocked: count('blocked', below),
-    verified: status.result?.verified ?? null,
+    /** What has landed is the rebased commit, for which the checks may not vouch. */
+    verified: status.result && status.result.verified && status.delivery?.verified !== false,
     verifies: verifies && { review: verifies.review && null, verdict: verdictWord(status) },
     /** Such as `behind` or `landed`. */
     delivery: deliveryWord(status),

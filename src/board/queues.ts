@@ -13,6 +13,8 @@ export function queuesIn(runs: RunStatus[]): Queue[] {
   const queues = new Map<string, Queue>();
   for (const { id, first = id, description, repo, delivery } of runs) {
     if (delivery?.state !== 'queued' && delivery?.state !== 'waiting') continue;
+    // Its watcher waits, and no queue.
+    if (delivery.pullRequest) continue;
     const key = `${repo}\0${delivery.onto}`;
     const queue = queues.get(key) ?? { repo, onto: delivery.onto, entries: [] };
     queues.set(key, queue);

@@ -398,6 +398,9 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
     await tab('Overview');
     await expectText(page.locator('.sheet section').first(), /^Proof.*Doubtful.*has a price/);
     expect(await page.locator('.sheet .pill.good').count()).toBe(0);
+    await button('Land').click();
+    await expectText(page.locator('dialog'), /Doubts.*has a price.*unverified.*Accept and land/);
+    await button('Not now').click();
     await open('runs');
     await page.reload();
     await expectText(page.locator('.run-card'), /Done, with 1 doubt.*Doubtful/);

@@ -2,6 +2,7 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { commitOn, does, scratchFile, subjects } from '../branch/support.js';
+import { connect } from '../mcp/support.js';
 import { commitFiles, git, makeRepo } from '../support/repo.js';
 import { until } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
@@ -167,7 +168,35 @@ inChromium(() => {
     await button('Send as a message').click();
     await button('Send').click();
     await tab.page.locator('.comment-bar').waitFor({ state: 'detached' });
-    expect(await story()).toContain('said: - change.txt, line 4900: Keep this one');
+    expect(await story()).toContain(
+      'said: - change.txt, line 4900: About the line `4900`: Keep this one',
+    );
+  });
+
+  test('a comment stays within reach when its run ends with no branch', async () => {
+    const { id } = await atItsGate();
+    await load(`runs/${id}/changes`);
+    await button('Comment on change.txt').click();
+    await tab.page.keyboard.type('Too many');
+    await client.cancel(id);
+    await expectShown('.heading .pill', 'Cancelled');
+    await button('Send as a message').click();
+    await expectShown('dialog [role=alert]', 'The run has ended (cancelled).');
+    expect(await tab.page.locator('dialog [data-comment]').inputValue()).toBe('Too many');
+  });
+
+  test("MCP gives a round's diff and log too, and finds a run by its task", async () => {
+    const { id } = await finished();
+    const mcp = await connect(world, { forms: false });
+    const read = async (name: string, input: object) =>
+      (await mcp.pages(name, { id, ...input })).join('');
+    expect(await read('diff', { round: 2 })).toContain('\n-  if (sum >= 100) return sum / 4;');
+    await expect(read('diff', { round: 2, own: true })).rejects.toThrow('not both');
+    const log = await read('logs', { round: 2, source: 'test' });
+    expect(log).toContain('ok 603 - halves');
+    expect(log).not.toMatch(/not ok|^\S+Z (?!test:)/m);
+    const found = async (search: string) => (await mcp.call('list_runs', { search })).items;
+    expect([await found('pay-4711'), await found('pay-4712')]).toMatchObject([[{ id }], []]);
   });
 
   test('comments outlive a reload, go as one follow-up to where their lines are now, and its own diff is shown', async () => {
@@ -201,6 +230,7 @@ inChromium(() => {
       ].join('\n'),
     );
 
+    await expectShown('.sheet .stat', /^3 files.*on the whole branch$/);
     await tab.open(`runs/${id}-f1/changes`);
     await expectShown('.line', 'use strict');
     await button('This follow-up').click();

@@ -2,6 +2,7 @@ import { chmodSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
+import { cardOf } from '../../src/board/card.js';
 import { changesIn, MOST } from '../../src/board/changes.js';
 import { isCheapToParse } from '../../src/board/page/parts/markdown-limits.js';
 import { inFormWords } from '../../src/board/form-words.js';
@@ -12,7 +13,7 @@ import { LogLines, patternFor } from '../../src/board/page/run/output/log-lines.
 import { type Line, readPatch } from '../../src/board/page/run/changes/patch.js';
 import { compare, type Piece } from '../../src/board/page/run/plan/revisions.js';
 import { groupByRound } from '../../src/board/page/run/event-groups.js';
-import type { RunRecord } from '../../src/client/index.js';
+import type { RunRecord, RunStatus } from '../../src/client/index.js';
 import { commitFiles, git, makeRepo } from '../support/repo.js';
 
 describe('a patch', () => {
@@ -229,4 +230,11 @@ test.each([
   ],
 ])('in a form, %s', (message, text, field) => {
   expect(inFormWords(message)).toEqual({ text, field });
+});
+
+test('a card does not call a run verified that was unverified where it landed', () => {
+  const run = { subIssues: [], children: [], gates: [], result: { verified: true } };
+  const landed = (verified?: boolean) =>
+    cardOf({ ...run, delivery: { state: 'landed', verified } } as unknown as RunStatus).verified;
+  expect([landed(true), landed(), landed(false)]).toEqual([true, true, false]);
 });

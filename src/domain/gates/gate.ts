@@ -104,6 +104,9 @@ export interface Answer<Chosen extends string = string> {
   by: string;
 }
 
+/** A pull request's watcher asks it, under the id of a run that has ended. No agent reads the answer. */
+export const isWatchersGate = ({ kind }: Gate) => kind === 'watch' || kind === 'merge';
+
 export function choicesOf(kind: GateKind): string[] {
   // Only a gate about the branch's name offers that.
   return Object.keys(GATE_CHOICES[kind]).filter((choice) => choice !== 'rename');

@@ -24,6 +24,8 @@ export interface Delivery {
   followUps?: number;
   costUsd?: number;
   warnings?: string[];
+  /** At a watcher's `merge` gate: the run that judged the head which would be merged. */
+  judgedBy?: string;
 }
 
 export const isWatched = (delivery?: Delivery | null) =>

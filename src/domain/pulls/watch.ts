@@ -114,6 +114,14 @@ export function publishedWatch(watch: PullWatch, ending?: Ending): PublishedWatc
     return { ...about, delivery: { ...ending, text, ...record }, gates: [] };
   }
   const { onto = forge.baseBranch ?? '', text = 'It is being watched.', run } = state.rest ?? {};
-  const delivery = { state: state.gate ? 'waiting' : 'watching', onto, text, run } as const;
-  return { ...about, delivery: { ...delivery, ...record }, gates: state.gate ? [state.gate] : [] };
+  const question = state.rest?.question;
+  const delivery: Delivery = {
+    state: state.gate ? 'waiting' : 'watching',
+    onto,
+    text,
+    run,
+    ...record,
+    ...(question?.about === 'doubts' && { judgedBy: question.run }),
+  };
+  return { ...about, delivery, gates: state.gate ? [state.gate] : [] };
 }

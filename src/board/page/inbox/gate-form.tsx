@@ -2,6 +2,7 @@
 import type { TargetedKeyboardEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Gate, RunStatus } from '../../../client/index.js';
+import { isWatchersGate } from '../../../domain/gates/gate.js';
 import { isHeld } from '../../../domain/run/status.js';
 import { act, useAttempt } from '../api/actions.js';
 import { asRequestError } from '../api/request.js';
@@ -37,7 +38,7 @@ const PROMPTS: Partial<Record<string, string>> = {
 /** Approving takes keys that type no character on any keyboard, so that stray typing cannot approve. */
 const SHORTCUTS: Partial<Record<string, string>> = { approve: 'Alt Enter', revise: 'R' };
 const PLAN_NOTE = 'Your note. Approve gives it to the agents, and Revise to the planner';
-const ends = (choice: string) => choice === 'abort' || choice === 'reject';
+const ends = (choice: string) => ['abort', 'reject', 'stop'].includes(choice);
 
 export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Props) {
   const form = useRef<HTMLFormElement>(null);
@@ -57,7 +58,8 @@ export function GateForm({ run, gate, planShown, keys, named, onAnswered }: Prop
   // A note that is out of sight would be lost, or sent unawares.
   const hadNote = useRef(false);
   hadNote.current ||= note !== '';
-  const takesNote = PROMPTS[selected] !== undefined || gate.kind !== 'plan' || hadNote.current;
+  const offersNote = gate.kind !== 'plan' && !isWatchersGate(gate);
+  const takesNote = PROMPTS[selected] !== undefined || offersNote || hadNote.current;
   function waitFor(choice?: string) {
     setPending(choice);
     if (!choice || !ends(choice)) edit({ writingFor: choice });

@@ -10,5 +10,8 @@ const EVERY_MS = 2000;
 export function useGateOutcome(runId: string, gateId: string): string {
   const { data } = useLive<RunView>(runPath(runId), EVERY_MS);
   const decision = data && decisionAt(data.events, gateId);
-  return decision?.text ?? (data && endOf(data.status)) ?? 'It needs you no longer.';
+  const delivery = data?.status.delivery;
+  // A watcher's gate opens only after its run has ended.
+  const since = delivery?.pullRequest ? delivery.text : data && endOf(data.status);
+  return decision?.text ?? since ?? 'It needs you no longer.';
 }

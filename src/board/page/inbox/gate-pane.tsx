@@ -8,53 +8,10 @@ import { useLive } from '../api/live.js';
 import { Elapsed } from '../parts/marks.js';
 import { Loading } from '../parts/states.js';
 import { go, hrefOf } from '../route.js';
-import { LatestChecks } from '../run/checks/checks.js';
-import { Cost } from '../run/cost.js';
-import { Changes, Graph } from '../run/lazy-parts.js';
-import { type PlanProps, Plans } from '../run/plan/plan.js';
-import { Proof } from '../run/proof.js';
-import { OpenFindings } from '../run/review/finding.js';
-import { Verdict } from '../run/review/review.js';
-import { Work } from '../run/review/work.js';
-import { Task } from '../run/task.js';
-import { Timeline } from '../run/timeline.js';
 import { runPath } from '../api/request.js';
+import { Evidence } from './evidence.js';
 import { discardDraft } from './gate-draft.js';
 import { GateForm } from './gate-form.js';
-
-const RECENT_EVENTS = 6;
-
-/** Whatever the run has that bears on going on, so that a new kind of gate needs nothing here. */
-function Evidence({ view, gate, onPlanShown }: PlanProps & Pick<Question, 'gate'>) {
-  const { status, plans, rounds } = view;
-  if (gate.kind === 'plan' && plans.length > 0) {
-    return <Plans view={view} onPlanShown={onPlanShown} />;
-  }
-  const work = rounds.findLast((round) => round.implementation);
-  const reviewed = rounds.findLast((round) => round.review);
-  const proof = status.proof && <Proof proof={status.proof} runId={status.id} />;
-  return (
-    <div class="stack loose">
-      {gate.kind === 'proof' && proof}
-      {gate.kind === 'budget' && <Cost status={status} />}
-      {gate.kind === 'stuck' && <OpenFindings view={view} />}
-      {status.subIssues.length > 0 && <Graph status={status} />}
-      {work?.implementation && <Work round={work.round} work={work.implementation} />}
-      {reviewed?.review && <Verdict round={reviewed.round} review={reviewed.review} />}
-      {status.verification && <LatestChecks view={view} />}
-      {gate.kind !== 'proof' && proof}
-      {gate.kind === 'stuck' && status.worktree && (
-        <section>
-          <h3>The work checkout{status.host && ` on ${status.host}`}, which you may edit</h3>
-          <code class="command">{status.worktree}</code>
-        </section>
-      )}
-      <Task view={view} open={status.round === 0} />
-      {view.events.length > 0 && <Timeline view={view} last={RECENT_EVENTS} />}
-      {status.round > 0 && <Changes view={view} quiet />}
-    </div>
-  );
-}
 
 export function GatePane({ run, gate, onAnswered }: Question & { onAnswered: () => void }) {
   const { data: view, failure } = useLive<RunView>(runPath(run.id), 2000);

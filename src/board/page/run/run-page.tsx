@@ -62,8 +62,8 @@ function Run({ view, tab, overview }: Props & { view: RunView }) {
             {gates.map(({ run, gate }) => {
               const href = keyOf({ run, gate });
               const own = run === status;
-              // A sub-issue's other gates need their evidence, in the inbox.
-              return own || gate.kind === 'stop_condition' ? (
+              // The other gates are about another run's work, which the inbox shows beside them.
+              return (own && gate.kind !== 'merge') || gate.kind === 'stop_condition' ? (
                 <GateForm
                   key={href}
                   run={run}

@@ -30,6 +30,7 @@ function Result({ view: { status, commitMessage } }: { view: RunView }) {
           <strong class="grow">{result.subject}</strong>
           <span class="stat small">
             {plural(files, 'file')} <ins>+{insertions}</ins> <del>−{deletions}</del>
+            {status.follows && ' on the whole branch'}
           </span>
         </p>
         {body && <blockquote class="prose">{body}</blockquote>}
@@ -78,7 +79,7 @@ export function Summary({ view }: { view: RunView }) {
       {status.result && status.proof && <Proof proof={status.proof} runId={status.id} />}
       <Result view={view} />
       {status.subIssues.length > 0 && <Graph status={status} />}
-      <List title="Warnings" items={status.warnings} />
+      <List title="Warnings" items={[...status.warnings, ...(status.delivery?.warnings ?? [])]} />
       <WholeTask view={view} />
       {worked?.implementation && <Work round={worked.round} work={worked.implementation} />}
       <Timeline view={view} />

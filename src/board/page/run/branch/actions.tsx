@@ -1,7 +1,8 @@
 // What can be done with a finished run's branch.
-import { ArrowRight, GitMerge, MessageSquarePlus, RefreshCw } from 'lucide-preact';
+import { ArrowRight, EyeOff, GitMerge, MessageSquarePlus, RefreshCw } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../../client/index.js';
+import { isWatched } from '../../../../domain/landing/delivery.js';
 import { behindText, canLand, needsAcceptance } from '../../../../domain/render/delivery-words.js';
 import { hasEnded } from '../../../../domain/run/status.js';
 import { plural } from '../../../../domain/text.js';
@@ -43,6 +44,7 @@ function LandDialog({ status, onClose }: { status: RunStatus; onClose: () => voi
         {status.delivery?.needsAcceptance && <p class="notice">{status.delivery.text}</p>}
         {!status.result?.verified && <p class="notice">The result is unverified.</p>}
         <List title="Doubts" items={(status.proof?.doubts ?? []).map(describeDoubt)} />
+        {acceptDoubts && <p>If you accept, it lands even if it is unverified after the rebase.</p>}
         <label>
           Onto
           <input
@@ -64,8 +66,28 @@ function LandDialog({ status, onClose }: { status: RunStatus; onClose: () => voi
   );
 }
 
+function StopDialog({ status, onClose }: { status: RunStatus; onClose: () => void }) {
+  const { busy, problem, attempt } = useAttempt();
+  const stop = () =>
+    act(status.first ?? status.id, { do: 'cancel' }, 'It is no longer watched.').then(onClose);
+  return (
+    <Dialog title="Stop watching the pull request?" onClose={onClose}>
+      <div class="stack">
+        <p>It stays as it is. A follow-up that is at work on it is cancelled.</p>
+        <Problem text={problem} />
+      </div>
+      <footer>
+        <button onClick={onClose}>Keep watching</button>
+        <button class="danger" aria-busy={busy} onClick={() => attempt(stop)}>
+          Yes, stop
+        </button>
+      </footer>
+    </Dialog>
+  );
+}
+
 export function BranchActions({ status, overview }: { status: RunStatus; overview?: Overview }) {
-  const [dialog, setDialog] = useState<'follow-up' | 'land'>();
+  const [dialog, setDialog] = useState<'follow-up' | 'land' | 'stop'>();
   const { busy, attempt } = useAttempt(toast);
   if (!canFollowUp(status)) return null;
   const close = () => setDialog(undefined);
@@ -87,6 +109,11 @@ export function BranchActions({ status, overview }: { status: RunStatus; overvie
           The latest on this branch <ArrowRight />
         </a>
       )}
+      {isWatched(status.delivery) && (
+        <button onClick={() => setDialog('stop')}>
+          <EyeOff /> Stop watching
+        </button>
+      )}
       {lands && status.behind && (
         <button onClick={() => attempt(() => act(status.id, { do: 'sync' }, QUEUED))}>
           <RefreshCw /> Sync
@@ -98,6 +125,7 @@ export function BranchActions({ status, overview }: { status: RunStatus; overvie
         </button>
       )}
       {dialog === 'follow-up' && <FollowUpDialog status={status} onClose={close} />}
+      {dialog === 'stop' && <StopDialog status={status} onClose={close} />}
       {dialog === 'land' && <LandDialog status={status} onClose={close} />}
     </div>
   );

@@ -7,7 +7,7 @@ import {
 } from '../../../../domain/render/delivery-words.js';
 import type { Card, Overview } from '../../../protocol.js';
 import { Pill, StatePill } from '../../parts/marks.js';
-import { List } from '../../parts/text.js';
+import { ExternalLink, List } from '../../parts/text.js';
 import { hrefOf } from '../../route.js';
 import { LandingQueue } from './queue.js';
 
@@ -25,6 +25,9 @@ export function DeliveryLine({ status }: { status: RunStatus }) {
       <Pill state={word} />
       <span class="grow">{delivery ? deliveryText(delivery) : behindText(status)}</span>
       {delivery?.run && <a href={hrefOf('runs', delivery.run)}>Open that run</a>}
+      {delivery?.pullRequest && (
+        <ExternalLink href={delivery.pullRequest}>Open the pull request</ExternalLink>
+      )}
     </p>
   );
 }

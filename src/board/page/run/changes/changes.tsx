@@ -6,7 +6,7 @@ import { plural } from '../../../../domain/text.js';
 import type { Changes as Answer, Patches, RunView } from '../../../protocol.js';
 import { useLive } from '../../api/live.js';
 import { runPath } from '../../api/request.js';
-import { Empty, Loading } from '../../parts/states.js';
+import { Empty, Loading, Problem } from '../../parts/states.js';
 import { queryOf, useRoute } from '../../route.js';
 import { CommentBar } from '../comments/comment-bar.js';
 import { takesComments, useComments } from '../comments/comments.js';
@@ -142,6 +142,9 @@ export function Changes({ view, quiet }: { view: RunView; quiet?: boolean }) {
     <section class="stack" onFocusIn={() => setWriting(true)} onFocusOut={() => setWriting(false)}>
       <PartChoice view={view} part={part} />
       {!data && <Loading problem={failure?.message} />}
+      {data && failure?.kind === 'refused' && (
+        <Problem text={`This may be out of date. ${failure.message}`} />
+      )}
       {isEmpty && (
         <Empty
           icon={FileDiff}
@@ -150,7 +153,7 @@ export function Changes({ view, quiet }: { view: RunView; quiet?: boolean }) {
         />
       )}
       {data && !isEmpty && <Files status={status} data={data} mark={query.get('mark')} />}
-      {takesComments(status) && <CommentBar status={status} />}
+      <CommentBar status={status} />
     </section>
   );
 }

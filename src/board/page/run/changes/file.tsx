@@ -63,7 +63,7 @@ export function File({ file, tree, marks, comments, unfolded }: Props) {
     box.current?.querySelector<HTMLElement>(`[data-comment="${writing?.id}"]`)?.focus();
   }, [writing]);
   function comment(at?: Line, extend = false) {
-    const last = own.find(({ id }) => id === writing?.id);
+    const last = own.find(({ id, asOf }) => id === writing?.id && asOf === tree);
     const id = extend && last?.line && !last.removed && at?.after ? last.id : crypto.randomUUID();
     if (id === last?.id) {
       const ends = [last.line, at?.after].map(Number).sort((a, b) => a - b);

@@ -4,7 +4,7 @@ import { plural } from '../../../../domain/text.js';
 import { canFollowUp, useComments } from './comments.js';
 import { FollowUpDialog, MessageDialog } from './send-dialog.js';
 
-/** Stays in view while there are comments to send. */
+/** Stays in view while there are comments, also once the run has ended and cannot take them. */
 export function CommentBar({ status }: { status: RunStatus }) {
   const { written } = useComments(status.id);
   const [open, setOpen] = useState(false);

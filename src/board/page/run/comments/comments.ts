@@ -1,8 +1,12 @@
 // The person's comments on a run's lines, until they are sent.
 import type { RunStatus } from '../../../../client/index.js';
+import { isWatched } from '../../../../domain/landing/delivery.js';
 import { hasBranch, hasEnded } from '../../../../domain/run/status.js';
+import { oneLine } from '../../../../domain/text.js';
 import { draftAt, setDraft, useDraft } from '../../drafts.js';
 import type { Line } from '../changes/patch.js';
+
+const QUOTED_CHARS = 200;
 
 export interface Comment {
   id: string;
@@ -18,7 +22,8 @@ export interface Comment {
   text: string;
 }
 
-export const canFollowUp = (status: RunStatus) => hasBranch(status) && !status.checkpoints;
+export const canFollowUp = (status: RunStatus) =>
+  isWatched(status.delivery) || (hasBranch(status) && !status.checkpoints);
 
 /** A run that is still at work gets them as a message. */
 export const takesComments = (status: RunStatus) =>
@@ -29,9 +34,18 @@ export function placeText({ line, endLine }: Comment): string {
   return endLine ? `lines ${line} to ${endLine}` : `line ${line}`;
 }
 
+const quoted = (line: string) => `\`${oneLine(line, QUOTED_CHARS)}\``;
+
 /** As the agents get it, who cannot see a line that is gone. */
 export const fullText = ({ removed, text }: Comment) =>
-  removed ? `About the removed line \`${removed.text.trim()}\`: ${text.trim()}` : text.trim();
+  removed ? `About the removed line ${quoted(removed.text)}: ${text.trim()}` : text.trim();
+
+/** For files that may have changed since they were read, and in which Quintet cannot follow a line. */
+export function textWithQuote(comment: Comment): string {
+  const { quote, endLine } = comment;
+  if (!quote?.trim()) return fullText(comment);
+  return `${endLine ? 'Up to' : 'About'} the line ${quoted(quote)}: ${fullText(comment)}`;
+}
 
 export function useComments(runId: string) {
   const key = `comments:${runId}`;

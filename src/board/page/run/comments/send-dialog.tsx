@@ -1,6 +1,7 @@
 // Asks the agents for more, with the comments on lines: as a follow-up, or as a message to a run at work.
 import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../../client/index.js';
+import { isWatched } from '../../../../domain/landing/delivery.js';
 import { lines, paragraphs, plural, someOf } from '../../../../domain/text.js';
 import { act } from '../../api/actions.js';
 import { runPath } from '../../api/request.js';
@@ -9,7 +10,14 @@ import { Dialog } from '../../parts/dialog.js';
 import { TextForm } from '../../parts/text-form.js';
 import { start } from '../../runs/start.js';
 import { CommentBox } from './comment-box.js';
-import { type Comment, type Comments, fullText, placeText, useComments } from './comments.js';
+import {
+  type Comment,
+  type Comments,
+  fullText,
+  placeText,
+  textWithQuote,
+  useComments,
+} from './comments.js';
 
 interface Props {
   status: RunStatus;
@@ -35,14 +43,16 @@ function Boxes({ comments }: { comments: Comments }) {
   );
 }
 
-export function FollowUpDialog({ status: { id }, onClose }: Props) {
+export function FollowUpDialog({ status: { id, delivery }, onClose }: Props) {
+  // Its branch is then the forge's, where others push too and nothing is rewritten.
+  const watched = isWatched(delivery);
   const comments = useComments(id);
   const { written } = comments;
   const [amend, setAmend] = useState(false);
   async function send(text: string) {
     const at = written.map((each) => {
       const { path, line, endLine, asOf } = each;
-      return { path, line, endLine, asOf, text: fullText(each) };
+      return { path, line, endLine, asOf, text: (watched ? textWithQuote : fullText)(each) };
     });
     const title = at.length > 0 ? titleFor(written) : '';
     await start(`${runPath(id)}/follow-up`, { text: text.trim() || title, at, amend });
@@ -63,10 +73,14 @@ export function FollowUpDialog({ status: { id }, onClose }: Props) {
         onSend={send}
       >
         <Boxes comments={comments} />
-        <label class="check">
-          <input type="checkbox" checked={amend} onChange={() => setAmend(!amend)} />
-          Fold it into the last commit
-        </label>
+        {watched ? (
+          <p class="notice">Its commit will be pushed to the pull request.</p>
+        ) : (
+          <label class="check">
+            <input type="checkbox" checked={amend} onChange={() => setAmend(!amend)} />
+            Fold it into the last commit
+          </label>
+        )}
       </TextForm>
     </Dialog>
   );
@@ -76,7 +90,9 @@ export function MessageDialog({ status, onClose }: Props) {
   const comments = useComments(status.id);
   const { written } = comments;
   async function send(words: string) {
-    const places = written.map((each) => `- ${each.path}, ${placeText(each)}: ${fullText(each)}`);
+    const places = written.map(
+      (each) => `- ${each.path}, ${placeText(each)}: ${textWithQuote(each)}`,
+    );
     const text = paragraphs(words, lines(...places));
     await act(status.id, { do: 'tell', text }, 'The run has your message.');
     comments.remove(...comments.all);
