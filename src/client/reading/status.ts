@@ -2,7 +2,13 @@
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
 import { isGitUrl } from '../../domain/git-url.js';
-import { hasBranch, hasEnded, isHeld, isResumable, type RunStatus } from '../../domain/run/status.js';
+import {
+  hasBranch,
+  hasEnded,
+  isHeld,
+  isResumable,
+  type RunStatus,
+} from '../../domain/run/status.js';
 import { listDir } from '../../store/files.js';
 import {
   PANEL_WORKFLOW,
