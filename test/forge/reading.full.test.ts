@@ -49,7 +49,8 @@ describe('a request', () => {
     [{ pr: 2 }, {}, 'has no unresolved review thread'],
     [{ pr: 2, base: 'main' }, {}, 'takes no --base'],
     [{ task: 'Go', allow: ['pr'] }, {}, '--allow push,pr'],
-    [{ task: 'Go', allow: ['merge' as never] }, {}, 'not "merge"'],
+    [{ task: 'Go', allow: ['delete' as never] }, {}, 'not "delete"'],
+    [{ task: 'Go', allow: ['merge'] }, {}, 'Add --watch'],
     [{ task: 'Go', allow: ['issues'] }, { GH_TOKEN: '' }, 'takes a token'],
     [{ task: 'Why?', allow: ['push'], panel: { template: 'debug' } }, {}, 'only --allow comment'],
   ])('%j with %j is refused', async (request, env, message) => {

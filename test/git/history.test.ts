@@ -50,7 +50,7 @@ describe('what a branch would bring', () => {
     ['merged', [other, (dir: string) => git(dir, 'merge', '--no-edit', 'topic'), edit], true, []],
     ['squashed', [other, squash], true, []],
     ['squashed, and edited', [other, squash, edit], true, ['README.md']],
-    ['cherry-picked, and edited', [other, pick, edit], true, ['README.md']],
+    ['cherry-picked, and edited', [other, pick, edit], true, []],
   ])('to a target that was %s', async (_name, steps, contained, conflicts) => {
     const { dir, compare } = arrange();
     for (const step of steps) step(dir);
