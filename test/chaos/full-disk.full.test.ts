@@ -41,7 +41,9 @@ onLinux('on a full disk', () => {
       '.git/hooks/pre-commit': fillsOnce('pre', disk, 'echo Linting'),
       '.git/hooks/post-commit': fillsOnce('post', disk, copyCommit),
     });
-    const setup = fillsOnce('setup', temporary, 'echo Installing');
+    // The base's own set-up comes first, beside the explorer, and opens no gate.
+    const onlyInWork = 'case "$PWD" in */verify/*) exit 0 ;; esac';
+    const setup = `${onlyInWork}\n${fillsOnce('setup', temporary, 'echo Installing')}`;
     // These write in the user's repository.
     const sandbox = { mode: 'off' };
     const { agent, config } = world.arrange({ repo: original, config: { setup, sandbox } });
@@ -114,8 +116,12 @@ onLinux('on a full disk', () => {
     shell.stdin.end('\n');
     await shell;
     rmSync(await asWorkerSees(world, ballast));
-    for (const gate of waiting.gates) await world.client.answer(id, gate.id, 'retry');
-    const status = await world.client.wait(id);
+    // The second of those gates may open later than the first.
+    let status = waiting;
+    for (let answered = 0; answered < 2 && status.gates[0]?.kind === 'disk'; answered++) {
+      await world.client.answer(id, status.gates[0].id, 'retry');
+      status = await world.client.wait(id);
+    }
     expect(standing(status)).toBe('done');
     expect(agent.roles()).toEqual(['explorer', 'planner', 'implementer', 'reviewer']);
     expect(changedFiles(repo, status.commit)).toEqual(['change.txt']);
