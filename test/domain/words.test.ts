@@ -27,6 +27,7 @@ test("a note at any gate is the agents', but for these choices", () => {
     'sub_issue drop: nobody',
     'close close: nobody',
     'sandbox accept: nobody',
+    'merge accept: nobody',
   ]);
 });
 
