@@ -27,7 +27,7 @@ test('the packed files run the demo, with only the declared dependencies beside 
   }
 
   const bundle = path.join(dir, 'package/dist/cli-bundle');
-  expect(readdirSync(bundle)).toEqual(['main.js', 'xdg-open']);
+  expect(readdirSync(bundle)).toEqual(['main.js', 'secret-rules.cjs', 'xdg-open']);
   const quintet = async (command: string) => {
     const args = ['package/bin/quintet.js', command, '--json'];
     return JSON.parse((await execa(process.execPath, args, { ...options, cwd: dir })).stdout);
