@@ -113,7 +113,7 @@ test("the stand-in files of a reader's shell are neither committed nor taken for
 
   const { commit, warnings } = await wait();
   expect([changedFiles(repo, commit), warnings]).toEqual([['hello.txt'], []]);
-  expect(requests('explorer').at(-1)!.toolResults[0]!.text).toMatch(/mcp.json[^]*Read-only file/);
+  expect(requests('explorer').at(-1)!.toolResults[0]!.text).toMatch(/README[^]*Read-only file/);
   expect(readFileSync(inWork('.git/info/exclude'), 'utf8')).toMatch(/^\/seen$/m);
   expect(readFileSync(inWork('.git/info/exclude'), 'utf8')).not.toContain('.mcp.json');
 });
