@@ -1,19 +1,18 @@
 // The environment of the shell that made an intake's schedule, for the runs that it starts.
 import { rmSync } from 'node:fs';
 import type { Environment } from '../domain/environment.js';
-import { listDir, readJson, writeJson } from './files.js';
+import { readEnvironment, writeEnvironment } from './environment-file.js';
+import { listDir } from './files.js';
 import type { Home } from './home.js';
-import { withAbsolutePaths, withoutDeletedFolders } from './shell-paths.js';
 
 const fileOf = (home: Home, id: string) => home.path('intakes', `${encodeURIComponent(id)}.json`);
 
 export function saveWatchEnvironment(home: Home, id: string, env: Environment): void {
-  writeJson(fileOf(home, id), withAbsolutePaths(env));
+  writeEnvironment(fileOf(home, id), env);
 }
 
 export function loadWatchEnvironment(home: Home, id: string): Environment | undefined {
-  const env = readJson<Environment>(fileOf(home, id));
-  return env && withoutDeletedFolders(env);
+  return readEnvironment(fileOf(home, id));
 }
 
 export function forgetWatchEnvironment(home: Home, id: string): void {

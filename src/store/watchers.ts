@@ -2,9 +2,8 @@
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import type { Environment } from '../domain/environment.js';
-import { readJson, writeJson } from './files.js';
+import { readEnvironment, writeEnvironment } from './environment-file.js';
 import type { Home } from './home.js';
-import { withAbsolutePaths, withoutDeletedFolders } from './shell-paths.js';
 
 /** Temporal runs one workflow of an id at a time, so a pull request has one watcher. No run's id begins so. */
 export const watcherId = (url: string) =>
@@ -14,12 +13,11 @@ export const watcherId = (url: string) =>
 const fileOf = (home: Home, first: string) => home.path('watchers', `${first}.json`);
 
 export function saveWatcherEnvironment(home: Home, first: string, env: Environment): void {
-  writeJson(fileOf(home, first), withAbsolutePaths(env));
+  writeEnvironment(fileOf(home, first), env);
 }
 
 export function loadWatcherEnvironment(home: Home, first: string): Environment | undefined {
-  const env = readJson<Environment>(fileOf(home, first));
-  return env && withoutDeletedFolders(env);
+  return readEnvironment(fileOf(home, first));
 }
 
 export function forgetWatcherEnvironment(home: Home, first: string): void {
