@@ -1,4 +1,4 @@
-# A Quintet worker. docs/deployment.md says how to add the toolchains that your checks need.
+# A Quintet worker. docs/reference/deployment.md says how to add the toolchains that your checks need.
 FROM node:22.22.0-bookworm-slim AS base
 
 FROM base AS build

@@ -1,4 +1,4 @@
-# Quintet as a service on one machine. See docs/deployment.md.
+# Quintet as a service on one machine. See docs/reference/deployment.md.
 #
 #   docker compose up --build --detach --scale worker=3
 name: quintet

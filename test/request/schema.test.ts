@@ -9,7 +9,7 @@ import { configSchema } from '../../src/domain/config.js';
 const at = (file: string) => fileURLToPath(new URL(`../../${file}`, import.meta.url));
 const published = JSON.parse(readFileSync(at('docs/quintet.schema.json'), 'utf8'));
 const [, example = ''] = /```yaml\n([^]*?)```/.exec(
-  readFileSync(at('docs/configuration.md'), 'utf8'),
+  readFileSync(at('docs/reference/configuration.md'), 'utf8'),
 )!;
 
 test('the published schema is current; if not, run `npm run schema`', () => {

@@ -10,7 +10,9 @@ export function addMcpCommand(program: Command): void {
     .action(
       withClient(async (quintet) => {
         if (process.stdin.isTTY) {
-          say('This is for an MCP client to start; docs/mcp.md says how. Ctrl-C stops it.');
+          say(
+            'This is for an MCP client to start; docs/reference/mcp.md says how. Ctrl-C stops it.',
+          );
         }
         const { serve } = await import('../../mcp/server.js');
         await serve({ quintet, planView, version: program.version() ?? '' });

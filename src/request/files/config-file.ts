@@ -35,7 +35,7 @@ function validated(data: unknown, file: string): Config {
   // Compiling a parser costs more than the one parse that it would serve.
   const parsed = configSchema.safeParse(data, { jitless: true });
   if (parsed.success) return parsed.data;
-  const note = ' (docs/configuration.md lists the keys)';
+  const note = ' (docs/reference/configuration.md lists the keys)';
   throw invalidFile(file, 'configuration', problemsIn(parsed.error), note);
 }
 
