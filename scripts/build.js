@@ -49,7 +49,7 @@ async function bundleWorkflow() {
   const { code } = await bundleWorkflowCode({
     workflowsPath: at('dist/workflows/index.js'),
     payloadConverterPath: at('dist/workflows/payload-converter.js'),
-    workflowInterceptorModules: [at('dist/workflows/runtime/memo.js')],
+    workflowInterceptorModules: [at('dist/workflows/runtime/status/memo.js')],
     // Evaluated once for a worker, and not for each run. So no module may hold a run's state.
     preloadModules: [at('dist/workflows/index.js')],
     logger: new DefaultLogger('WARN'),

@@ -1,6 +1,6 @@
 import type { Agent } from '../agents/agent.js';
 import type { Environment } from '../domain/environment.js';
-import type { AgentSpec } from '../domain/run/role.js';
+import type { AgentSpec } from '../domain/run/turns/role.js';
 import type { SubIssueStatus } from '../domain/team/team.js';
 import type { Supervisor } from '../processes/supervisor.js';
 import type { Home } from '../store/home.js';

@@ -1,8 +1,8 @@
 import type { Environment } from '../domain/environment.js';
-import type { AttachedFile, ImageType } from '../domain/run/attachments.js';
-import type { Access, AgentErrorKind, Role } from '../domain/run/role.js';
-import type { AuthCause } from '../domain/run/turn.js';
-import type { Usage } from '../domain/run/usage.js';
+import type { AttachedFile, ImageType } from '../domain/run/turns/attachments.js';
+import type { Access, AgentErrorKind, Role } from '../domain/run/turns/role.js';
+import type { AuthCause } from '../domain/run/turns/turn.js';
+import type { Usage } from '../domain/run/turns/usage.js';
 import type { Supervisor } from '../processes/supervisor.js';
 import type { Confine } from '../processes/confine.js';
 import type { FileRules, NetworkRules } from '../sandbox/policy.js';

@@ -1,5 +1,5 @@
 // What each kind of agent can do, as data.
-import type { AgentSpec } from '../domain/run/role.js';
+import type { AgentSpec } from '../domain/run/turns/role.js';
 
 /** `varies`: it is up to the program behind the adapter. */
 export type Support = 'yes' | 'no' | 'varies';

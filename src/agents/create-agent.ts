@@ -1,4 +1,4 @@
-import type { AgentSpec } from '../domain/run/role.js';
+import type { AgentSpec } from '../domain/run/turns/role.js';
 import type { Agent } from './agent.js';
 import { claudeAgent } from './claude/claude-agent.js';
 import { codexAgent } from './codex/codex-agent.js';

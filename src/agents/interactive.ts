@@ -1,7 +1,7 @@
 // How a person goes on, in their own terminal, with a conversation that a turn began.
 import { realpathSync } from 'node:fs';
 import type { Environment } from '../domain/environment.js';
-import type { AgentSpec } from '../domain/run/role.js';
+import type { AgentSpec } from '../domain/run/turns/role.js';
 import { execProgram } from '../processes/programs.js';
 import { chooseClaude } from './claude/program.js';
 import { chooseCodex } from './codex/program.js';

@@ -3,7 +3,7 @@ import { existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
-import type { AgentSpec } from '../domain/run/role.js';
+import type { AgentSpec } from '../domain/run/turns/role.js';
 import { findOnPath } from '../processes/programs.js';
 import { mayAccess } from '../store/files.js';
 

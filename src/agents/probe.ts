@@ -1,6 +1,6 @@
 // Tries an agent's program, with no turn. Every run's start loads this: keep it light.
 import { InputError, QuintetError } from '../domain/errors.js';
-import type { AgentSpec } from '../domain/run/role.js';
+import type { AgentSpec } from '../domain/run/turns/role.js';
 import type { SandboxSettings } from '../domain/sandbox/sandbox.js';
 import { whyUnconfined } from '../domain/sandbox/status.js';
 import { findSandbox } from '../sandbox/find-sandbox.js';

@@ -14,10 +14,10 @@ import { hostNameOf } from '../store/host-name.js';
 import { payloadCodec } from '../store/payload-codec.js';
 import { PayloadKeys } from '../store/payload-keys.js';
 import {
-  forgetWatchEnvironment,
-  saveWatchEnvironment,
+  forgetIntakeEnvironment,
+  saveIntakeEnvironment,
   watchesIn,
-} from '../store/watch-environment.js';
+} from '../store/intake-environment.js';
 import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/signals.js';
 import type { Backend, Need } from './backend.js';
 import { withChannelArgs } from './transport/grpc.js';
@@ -78,7 +78,7 @@ export class Intakes {
     };
 
     // Workers on other machines have their own.
-    if (!watch.fleet || watch.fleet.near) saveWatchEnvironment(home, scheduleId, env);
+    if (!watch.fleet || watch.fleet.near) saveIntakeEnvironment(home, scheduleId, env);
     return this.using('worker', async (client) => {
       const handle = client.schedule.getHandle(scheduleId);
       await client.schedule.create({ scheduleId, ...settings }).catch((error: unknown) => {
@@ -116,7 +116,7 @@ export class Intakes {
       );
     }
     await this.using('server', (client) => client.schedule.getHandle(found.id).delete());
-    forgetWatchEnvironment(this.backend.options.home, found.id);
+    forgetIntakeEnvironment(this.backend.options.home, found.id);
     return found;
   }
 

@@ -5,7 +5,7 @@ import * as z from 'zod';
 import { AUTHORITY_NAMES, FORGE_TYPES } from './forge/forge.js';
 import { MOST_AT_ONCE } from './limits.js';
 import { EQUIPMENT_LIMITS } from './equipment/limits.js';
-import { ROLES } from './run/role.js';
+import { ROLES } from './run/turns/role.js';
 import { SANDBOX_MODES } from './sandbox/sandbox.js';
 import { AGE_HINT, parseAge } from './upkeep/age.js';
 import { MERGE_METHODS } from './pulls/facts.js';

@@ -1,7 +1,7 @@
 // What `doctor --live` asks of one turn, and what it concludes from it.
-import type { AgentSpec } from './run/role.js';
-import type { TurnFailure } from './run/turn.js';
-import type { Usage } from './run/usage.js';
+import type { AgentSpec } from './run/turns/role.js';
+import type { TurnFailure } from './run/turns/turn.js';
+import type { Usage } from './run/turns/usage.js';
 import type { SandboxSettings } from './sandbox/sandbox.js';
 import { plural } from './text.js';
 

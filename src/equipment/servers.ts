@@ -5,7 +5,7 @@ import type { McpServer } from '../agents/agent.js';
 import { type Environment, SECRET_NAME, withoutOwnSecrets } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import type { EquipmentSpec } from '../domain/equipment/grants.js';
-import type { AgentSpec } from '../domain/run/role.js';
+import type { AgentSpec } from '../domain/run/turns/role.js';
 import { problemsIn } from '../domain/schema.js';
 import { someOf } from '../domain/text.js';
 import type { Repository } from '../git/repository.js';

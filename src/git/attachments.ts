@@ -2,7 +2,7 @@
 import { mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import type { Attachment } from '../domain/run/attachments.js';
+import type { Attachment } from '../domain/run/turns/attachments.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import { type Git, lines } from './git.js';
 import { type Repository, runRef } from './repository.js';

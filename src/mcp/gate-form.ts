@@ -7,7 +7,7 @@ import { proofLine } from '../domain/render/proof-words.js';
 import { clip, lines, oneLine, paragraphs, someOf } from '../domain/text.js';
 import { describeDoubt, type GradedProof } from '../domain/verdicts/proof.js';
 import { describeCheck } from '../domain/verdicts/verification.js';
-import { noteOf } from '../domain/run/steering.js';
+import { noteOf } from '../domain/run/progress/steering.js';
 import type { Filled, Form } from './form.js';
 import type { Context } from './tool.js';
 

@@ -8,7 +8,7 @@ import { InputError } from '../domain/errors.js';
 import { grantsOf } from '../domain/equipment/given.js';
 import { EQUIPMENT_LIMITS } from '../domain/equipment/limits.js';
 import type { EquipmentSpec, Grants } from '../domain/equipment/grants.js';
-import { type Role, ROLES } from '../domain/run/role.js';
+import { type Role, ROLES } from '../domain/run/turns/role.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import { someOf } from '../domain/text.js';
 import { hooksAt, PROJECT_SETTINGS } from '../equipment/hooks.js';

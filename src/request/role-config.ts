@@ -5,7 +5,7 @@ import { checkAgent } from '../agents/probe.js';
 import type { Config } from '../domain/config.js';
 import type { Environment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
-import { type AgentSpec, type Role, ROLES } from '../domain/run/role.js';
+import { type AgentSpec, type Role, ROLES } from '../domain/run/turns/role.js';
 import type { RoleConfig } from '../domain/run/spec.js';
 import type { ModelProfile } from './files/model-profile.js';
 

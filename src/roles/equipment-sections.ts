@@ -1,5 +1,5 @@
 // What an agent is told of the project's instructions, and of the skills and tools that it has.
-import type { Access } from '../domain/run/role.js';
+import type { Access } from '../domain/run/turns/role.js';
 import { fenced, paragraphs, someOf } from '../domain/text.js';
 import { bullets, section } from './markup.js';
 

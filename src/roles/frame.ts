@@ -1,9 +1,9 @@
 // What all prompts share. Each stands alone, so that a new conversation can take over at any turn.
 import { forgeOf, sourceOf } from '../domain/forge/forge.js';
-import type { AttachedFile } from '../domain/run/attachments.js';
-import { type Access, accessOf, type Role } from '../domain/run/role.js';
+import type { AttachedFile } from '../domain/run/turns/attachments.js';
+import { type Access, accessOf, type Role } from '../domain/run/turns/role.js';
 import type { RunSpec } from '../domain/run/spec.js';
-import type { TurnState } from '../domain/run/turn-state.js';
+import type { TurnState } from '../domain/run/turns/turn-state.js';
 import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
 import { type Instructions, instructionsSection } from './equipment-sections.js';

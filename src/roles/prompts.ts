@@ -1,8 +1,8 @@
 // What each role of a run is told.
 import { itemsAsked } from '../domain/handoffs/checklist.js';
-import { isQuick } from '../domain/run/planning.js';
-import { gradedProof } from '../domain/run/doubts.js';
-import { feedbackOf, unexcusedTests } from '../domain/run/rounds.js';
+import { isQuick } from '../domain/run/progress/planning.js';
+import { gradedProof } from '../domain/run/progress/doubts.js';
+import { feedbackOf, unexcusedTests } from '../domain/run/progress/rounds.js';
 import { known } from '../domain/errors.js';
 import { leads } from '../domain/team/team.js';
 import { someOf } from '../domain/text.js';

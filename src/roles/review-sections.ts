@@ -1,6 +1,6 @@
 // The parts of a prompt that only the reviewer gets.
-import { unexcusedTests } from '../domain/run/rounds.js';
-import type { TurnState } from '../domain/run/turn-state.js';
+import { unexcusedTests } from '../domain/run/progress/rounds.js';
+import type { TurnState } from '../domain/run/turns/turn-state.js';
 import { fenced, paragraphs } from '../domain/text.js';
 import { brief } from './briefs.js';
 import type { Commits } from './given-change-sections.js';

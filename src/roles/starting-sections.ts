@@ -1,7 +1,7 @@
 // The parts of prompts about what the person gave a run beside its task.
-import type { AttachedFile } from '../domain/run/attachments.js';
+import type { AttachedFile } from '../domain/run/turns/attachments.js';
 import type { RunSpec } from '../domain/run/spec.js';
-import type { TurnState } from '../domain/run/turn-state.js';
+import type { TurnState } from '../domain/run/turns/turn-state.js';
 import { bullets, section } from './markup.js';
 
 export function attachmentsSection(files: AttachedFile[] = []): string {

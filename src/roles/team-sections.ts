@@ -1,7 +1,7 @@
 // The parts of prompts that concern leads and sub-issues.
 import { LIMITS } from '../domain/limits.js';
 import type { RunSpec } from '../domain/run/spec.js';
-import type { TurnState } from '../domain/run/turn-state.js';
+import type { TurnState } from '../domain/run/turns/turn-state.js';
 import { clip, paragraphs } from '../domain/text.js';
 import { brief } from './briefs.js';
 import { bullets, section } from './markup.js';

@@ -8,11 +8,11 @@ import { createActivities } from '../activities/index.js';
 import type { Dependencies } from '../activities/dependencies.js';
 import { inPackage } from '../domain/package.js';
 import { CLAIMS_QUEUE, hostQueue, TASK_QUEUE } from '../workflows/signals.js';
-import { createBranchRunActivities } from './branch-run-activities.js';
-import { createIntakeActivities } from './intake-activities.js';
+import { createBranchRunActivities } from './activities/branch-runs.js';
+import { createIntakeActivities } from './activities/intake.js';
 import { workerIdentity } from './identity.js';
 import { claimSlots } from './claim-slots.js';
-import { createWatcherActivities } from './watcher-activities.js';
+import { createWatcherActivities } from './activities/watcher.js';
 
 /** Temporal would hold back activities past its own limit, and a run would take that for a lost host. */
 const ACTIVITY_SLOTS = 10_000;

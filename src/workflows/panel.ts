@@ -1,7 +1,7 @@
 import type { RunInput } from '../domain/run/state.js';
 import type { RunStatus } from '../domain/run/status.js';
 import { withRunLifecycle } from './runtime/lifecycle.js';
-import type { Memo } from './runtime/memo.js';
+import type { Memo } from './runtime/status/memo.js';
 import { inspectChange, judgeChange } from './stages/given-change.js';
 import { askAboutSetup, prepare } from './stages/prepare.js';
 import { answerMail, assign, everyone, tidy } from './team/panel-steps.js';

@@ -6,7 +6,7 @@ import { leads } from '../domain/team/team.js';
 import { publish } from './reporting/publish.js';
 import { continueAt, shouldContinue } from './runtime/continuation.js';
 import { withRunLifecycle } from './runtime/lifecycle.js';
-import type { Memo } from './runtime/memo.js';
+import type { Memo } from './runtime/status/memo.js';
 import type { Runtime } from './runtime/runtime.js';
 import { askAboutCommit, commit } from './stages/commit.js';
 import { awaitBranch, catchUp, leaveUnchanged, takeBranch } from './stages/follow-up.js';

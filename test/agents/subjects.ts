@@ -5,7 +5,7 @@ import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { HOW_TO_HAND_OFF } from '../../src/agents/acp/acp-agent.js';
 import type { Environment } from '../../src/domain/environment.js';
-import type { AgentSpec } from '../../src/domain/run/role.js';
+import type { AgentSpec } from '../../src/domain/run/turns/role.js';
 import { codexEnv, OPENCODE, opencodeEnv } from '../support/agent-programs.js';
 import {
   call,

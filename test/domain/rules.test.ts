@@ -13,7 +13,7 @@ import { reviewSchema } from '../../src/domain/handoffs/handoffs.js';
 import { isSound } from '../../src/domain/verdicts/judges.js';
 import { addedConditions } from '../../src/domain/gates/stop-condition.js';
 import { fenced, printable, shellWord } from '../../src/domain/text.js';
-import { remedyFor } from '../../src/domain/run/turn.js';
+import { remedyFor } from '../../src/domain/run/turns/turn.js';
 import { commandVerdict, verificationFrom } from '../../src/domain/verdicts/verification.js';
 import { finding } from '../support/script.js';
 

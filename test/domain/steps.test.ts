@@ -6,7 +6,7 @@ import {
   reviewSchema,
 } from '../../src/domain/handoffs/handoffs.js';
 import { recipeOf } from '../../src/domain/run/recipe.js';
-import { nextRound, type Round, withCurrent } from '../../src/domain/run/rounds.js';
+import { nextRound, type Round, withCurrent } from '../../src/domain/run/progress/rounds.js';
 import type { RunSpec } from '../../src/domain/run/spec.js';
 import { initialState, type RunState } from '../../src/domain/run/state.js';
 import { nextStep, type Obstacle, type Situation, type Step } from '../../src/domain/run/steps.js';

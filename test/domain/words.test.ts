@@ -5,7 +5,7 @@ import {
   type GateKind,
   withCurrentChoices,
 } from '../../src/domain/gates/gate.js';
-import { readerOf } from '../../src/domain/run/steering.js';
+import { readerOf } from '../../src/domain/run/progress/steering.js';
 import { settledAnswers, withAnswers } from '../../src/domain/gates/answers.js';
 import type { Plan } from '../../src/domain/handoffs/handoffs.js';
 

@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import type { TurnRequest } from '../../src/agents/agent.js';
-import type { Role } from '../../src/domain/run/role.js';
+import type { Role } from '../../src/domain/run/turns/role.js';
 import { scratchDir, until, writeFiles } from './scratch.js';
 
 /** What the scripted agent does on one call, in the order of these fields. */

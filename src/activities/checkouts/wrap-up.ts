@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import type { TurnTraces } from '../../domain/run/turn.js';
+import type { TurnTraces } from '../../domain/run/turns/turn.js';
 import { OWN_CACHES } from '../../store/removal.js';
 import { forgetEnvironment } from '../../store/run-environment.js';
 import { discardPackages } from './discard.js';

@@ -5,7 +5,7 @@ import { glob } from 'tinyglobby';
 import { contains } from '../../domain/paths.js';
 import { instructionsCommit } from '../../domain/equipment/given.js';
 import { EQUIPMENT_LIMITS } from '../../domain/equipment/limits.js';
-import type { TurnState } from '../../domain/run/turn-state.js';
+import type { TurnState } from '../../domain/run/turns/turn-state.js';
 import { paragraphs } from '../../domain/text.js';
 import { writtenText } from '../../domain/written-text.js';
 import { appliesTo } from '../../equipment/instructions.js';

@@ -4,7 +4,7 @@ import type { McpServer } from '../../agents/agent.js';
 import { CAPABILITIES } from '../../agents/capabilities.js';
 import type { Environment } from '../../domain/environment.js';
 import { grantsOf, instructionsCommit } from '../../domain/equipment/given.js';
-import type { Role } from '../../domain/run/role.js';
+import type { Role } from '../../domain/run/turns/role.js';
 import { findServer, secretsOf } from '../../equipment/servers.js';
 import { makePrivateDir } from '../../store/files.js';
 import type { FoundSecrets } from '../../store/found-secrets.js';

@@ -3,7 +3,7 @@ import { finalMessage } from '../../domain/handoffs/commit-style.js';
 import { citing } from '../../domain/render/inert-text.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Committed } from '../../domain/run/checkout.js';
-import type { Round } from '../../domain/run/rounds.js';
+import type { Round } from '../../domain/run/progress/rounds.js';
 import { lines, oneLine, paragraphs } from '../../domain/text.js';
 import { branchProblem, branchRef, moveBranch } from '../../git/branches.js';
 import { type Repository, runRef } from '../../git/repository.js';

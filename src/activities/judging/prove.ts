@@ -1,6 +1,6 @@
 // The proof's activity: it reads the diff, and runs the experiments in the verify checkout.
 import { testNameOf } from '../../checks/test-names.js';
-import type { TesterState } from '../../domain/run/planning.js';
+import type { TesterState } from '../../domain/run/progress/planning.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import { someOf } from '../../domain/text.js';
 import { boundedProof, emptyProof, type ProofVerdict } from '../../domain/verdicts/proof.js';

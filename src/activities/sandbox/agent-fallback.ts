@@ -2,7 +2,7 @@
 // folder, and only until it has once started inside.
 import type { Agent } from '../../agents/agent.js';
 import type { Environment } from '../../domain/environment.js';
-import type { AgentSpec } from '../../domain/run/role.js';
+import type { AgentSpec } from '../../domain/run/turns/role.js';
 import type { Denial } from '../../domain/sandbox/denial.js';
 import { agentKey } from '../../domain/sandbox/status.js';
 import type { Confine } from '../../processes/confine.js';

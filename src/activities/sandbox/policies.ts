@@ -4,7 +4,7 @@ import path from 'node:path';
 import { contains } from '../../domain/paths.js';
 import type { Environment } from '../../domain/environment.js';
 import { inPackage } from '../../domain/package.js';
-import type { Access, AgentSpec } from '../../domain/run/role.js';
+import type { Access, AgentSpec } from '../../domain/run/turns/role.js';
 import { type CommandKind, NO_SANDBOX } from '../../domain/sandbox/sandbox.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { programName, programNeeds, SIGNS_IN } from '../../sandbox/needs/agent-program.js';

@@ -1,6 +1,6 @@
 // Whether each process of a run is confined, and to what, for one attempt of an activity.
 import type { Environment } from '../../domain/environment.js';
-import type { Access, AgentSpec } from '../../domain/run/role.js';
+import type { Access, AgentSpec } from '../../domain/run/turns/role.js';
 import { unconfinedGrants } from '../../domain/sandbox/grants.js';
 import { NoSandboxError } from '../../domain/sandbox/errors.js';
 import {

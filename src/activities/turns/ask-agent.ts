@@ -4,7 +4,7 @@ import { otherError } from '../../agents/shared/failures.js';
 import { InputError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
 import { clip, paragraphs } from '../../domain/text.js';
-import { addUsage } from '../../domain/run/usage.js';
+import { addUsage } from '../../domain/run/turns/usage.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { sandboxSection } from '../../roles/sandbox-section.js';
 import { environmentIn, type ToolDeps } from '../checkouts/tools.js';

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { type AttachedFile, isImage } from '../../domain/run/attachments.js';
+import { type AttachedFile, isImage } from '../../domain/run/turns/attachments.js';
 import { writeBlob } from '../../git/attachments.js';
 import type { Repository } from '../../git/repository.js';
 import { makePrivateDir, readJson, writeJson } from '../../store/files.js';

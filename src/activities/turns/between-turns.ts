@@ -1,5 +1,5 @@
 // What changed in the work checkout while no implementer was at work.
-import type { TurnOutcome } from '../../domain/run/turn.js';
+import type { TurnOutcome } from '../../domain/run/turns/turn.js';
 import { loadReceipt } from './receipt.js';
 import type { Repository } from '../../git/repository.js';
 import type { RunFiles } from '../run/files.js';

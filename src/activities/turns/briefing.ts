@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { unexcusedBlob } from '../../domain/run/rounds.js';
-import type { TurnState } from '../../domain/run/turn-state.js';
+import { unexcusedBlob } from '../../domain/run/progress/rounds.js';
+import type { TurnState } from '../../domain/run/turns/turn-state.js';
 import type { Repository } from '../../git/repository.js';
 import { Memory } from '../../memory/memory.js';
 import type { Briefing } from '../../roles/frame.js';

@@ -1,5 +1,5 @@
 // What becomes of the work checkout's files after a turn, and between turns.
-import { accessOf } from '../../domain/run/role.js';
+import { accessOf } from '../../domain/run/turns/role.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import { known } from '../../domain/errors.js';
 import { someOf } from '../../domain/text.js';

@@ -11,10 +11,10 @@ import {
 } from '../../domain/handoffs/panel-handoffs.js';
 import { reportOf } from '../../domain/render/report.js';
 import type { RunSpec } from '../../domain/run/spec.js';
-import { type TurnState } from '../../domain/run/turn-state.js';
+import { type TurnState } from '../../domain/run/turns/turn-state.js';
 import { known } from '../../domain/errors.js';
 import { clip } from '../../domain/text.js';
-import type { TurnResult } from '../../domain/run/turn.js';
+import type { TurnResult } from '../../domain/run/turns/turn.js';
 import { assignPrompt, concludePrompt, panelistPrompt } from '../../roles/panel-prompts.js';
 import type { Briefing } from '../../roles/frame.js';
 import { briefingFor, changeBetween } from './briefing.js';

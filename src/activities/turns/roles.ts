@@ -23,14 +23,14 @@ import {
   unplannedImplementationSchema,
 } from '../../domain/handoffs/handoffs.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
-import { openDoubts } from '../../domain/run/doubts.js';
-import { feedbackOf } from '../../domain/run/rounds.js';
-import { type TurnState } from '../../domain/run/turn-state.js';
+import { openDoubts } from '../../domain/run/progress/doubts.js';
+import { feedbackOf } from '../../domain/run/progress/rounds.js';
+import { type TurnState } from '../../domain/run/turns/turn-state.js';
 import { known } from '../../domain/errors.js';
 import { withEarlierDefaults } from '../../domain/gates/answers.js';
 import { outsideScope } from '../../domain/team/team.js';
 import { clip } from '../../domain/text.js';
-import type { TurnOutcome } from '../../domain/run/turn.js';
+import type { TurnOutcome } from '../../domain/run/turns/turn.js';
 import { Memory } from '../../memory/memory.js';
 import {
   explorerPrompt,
@@ -49,7 +49,7 @@ import { commitsBetween } from './commit-messages.js';
 import { takeTurn, type TurnDeps, type TurnInput } from './turn.js';
 import type { RunFiles } from '../run/files.js';
 import { withEarlier } from '../../domain/follow-up/earlier.js';
-import { isQuick, mayAskForPlan } from '../../domain/run/planning.js';
+import { isQuick, mayAskForPlan } from '../../domain/run/progress/planning.js';
 
 type ChangeDeps = TurnDeps & SecretDeps & RunEnvironment;
 

@@ -2,7 +2,7 @@
 import { known } from '../../domain/errors.js';
 import { type TesterReport, testerSchema } from '../../domain/handoffs/handoffs.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
-import type { TurnOutcome } from '../../domain/run/turn.js';
+import type { TurnOutcome } from '../../domain/run/turns/turn.js';
 import { runRef } from '../../git/repository.js';
 import { testerPrompt } from '../../roles/prompts.js';
 import { type CheckoutDeps, openDisposable, openWork } from '../checkouts/open.js';

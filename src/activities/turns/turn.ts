@@ -1,10 +1,10 @@
 // One role's turn in the work checkout.
-import { accessOf, type Role } from '../../domain/run/role.js';
+import { accessOf, type Role } from '../../domain/run/turns/role.js';
 import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
-import { type TurnState } from '../../domain/run/turn-state.js';
+import { type TurnState } from '../../domain/run/turns/turn-state.js';
 import { known } from '../../domain/errors.js';
 import { leads } from '../../domain/team/team.js';
-import type { TurnOutcome } from '../../domain/run/turn.js';
+import type { TurnOutcome } from '../../domain/run/turns/turn.js';
 import type { Briefing } from '../../roles/frame.js';
 import { briefingFor } from './briefing.js';
 import { endedSetup } from '../checkouts/beside-readers.js';

@@ -1,11 +1,11 @@
 // From a prompt to a valid hand-off, surviving a crash at any point between.
 import type * as z from 'zod';
 import { LIMITS } from '../../domain/limits.js';
-import type { Access } from '../../domain/run/role.js';
+import type { Access } from '../../domain/run/turns/role.js';
 import { jsonSchemaOf, problemsIn } from '../../domain/schema.js';
-import type { TurnState } from '../../domain/run/turn-state.js';
+import type { TurnState } from '../../domain/run/turns/turn-state.js';
 import { clip, paragraphs } from '../../domain/text.js';
-import type { TurnFailure, TurnResult } from '../../domain/run/turn.js';
+import type { TurnFailure, TurnResult } from '../../domain/run/turns/turn.js';
 import { modelOf } from '../../domain/upkeep/cost.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { preface } from '../../roles/frame.js';

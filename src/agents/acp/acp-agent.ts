@@ -3,7 +3,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { setImmediate as updatesHandled } from 'node:timers/promises';
 import * as acp from '@agentclientprotocol/sdk';
 import * as z from 'zod';
-import type { Access } from '../../domain/run/role.js';
+import type { Access } from '../../domain/run/turns/role.js';
 import type { Agent, TurnContext, TurnEnd, TurnRequest } from '../agent.js';
 import { talkOverStdio } from '../shared/agent-process.js';
 import { lostConversation, otherError } from '../shared/failures.js';

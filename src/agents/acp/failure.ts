@@ -2,7 +2,7 @@
 // is read from the message, which agents pass on from their provider.
 import { RequestError } from '@agentclientprotocol/sdk';
 import { QuintetError } from '../../domain/errors.js';
-import type { AgentErrorKind } from '../../domain/run/role.js';
+import type { AgentErrorKind } from '../../domain/run/turns/role.js';
 import type { TurnEnd } from '../agent.js';
 import {
   billingError,

@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import path from 'node:path';
 import type { SDKMessage, SDKResultMessage } from '@anthropic-ai/claude-agent-sdk';
-import { addUsage, NO_USAGE, type Usage } from '../../domain/run/usage.js';
+import { addUsage, NO_USAGE, type Usage } from '../../domain/run/turns/usage.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { tokensBeyond } from '../shared/tokens.js';
 

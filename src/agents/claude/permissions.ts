@@ -3,7 +3,7 @@
 import { lstatSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import { contains } from '../../domain/paths.js';
-import type { Access } from '../../domain/run/role.js';
+import type { Access } from '../../domain/run/turns/role.js';
 import { readsHistory } from './git-command.js';
 import { type Rule, ruleFor } from '../../sandbox/policy.js';
 

@@ -5,7 +5,7 @@ import type {
   SDKRateLimitInfo,
   SDKResultMessage,
 } from '@anthropic-ai/claude-agent-sdk';
-import type { AgentErrorKind } from '../../domain/run/role.js';
+import type { AgentErrorKind } from '../../domain/run/turns/role.js';
 import type { TurnEnd } from '../agent.js';
 import {
   billingError,

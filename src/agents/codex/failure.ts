@@ -1,5 +1,5 @@
 // From Codex's typed errors to Quintet's.
-import type { AgentErrorKind } from '../../domain/run/role.js';
+import type { AgentErrorKind } from '../../domain/run/turns/role.js';
 import {
   billingError,
   certificateError,

@@ -1,6 +1,6 @@
 import { createReadStream } from 'node:fs';
 import { createInterface } from 'node:readline';
-import { addUsage, NO_USAGE, type Usage } from '../../domain/run/usage.js';
+import { addUsage, NO_USAGE, type Usage } from '../../domain/run/turns/usage.js';
 import { type Tokens, tokensBeyond } from '../shared/tokens.js';
 import type { Notification } from './protocol.js';
 

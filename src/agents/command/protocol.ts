@@ -1,7 +1,7 @@
 // What a command agent may write on stdout: one JSON object a line.
 import * as z from 'zod';
 import { messageOf } from '../../domain/errors.js';
-import { AGENT_ERROR_KINDS } from '../../domain/run/role.js';
+import { AGENT_ERROR_KINDS } from '../../domain/run/turns/role.js';
 import { clip } from '../../domain/text.js';
 import type { Line } from '../../processes/lines.js';
 import type { AgentEvent, TurnEnd } from '../agent.js';

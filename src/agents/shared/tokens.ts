@@ -1,4 +1,4 @@
-import type { Usage } from '../../domain/run/usage.js';
+import type { Usage } from '../../domain/run/turns/usage.js';
 
 export type Tokens = Pick<Usage, 'inputTokens' | 'outputTokens'>;
 

@@ -1,5 +1,5 @@
 import { hasEnded, type Position } from '../../domain/run/status.js';
-import type { Usage } from '../../domain/run/usage.js';
+import type { Usage } from '../../domain/run/turns/usage.js';
 
 /** The first formatter that a page makes takes tens of milliseconds, which the first view may not need. */
 function lazy<T>(make: () => T): () => T {

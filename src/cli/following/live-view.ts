@@ -4,7 +4,7 @@ import wrapAnsi from 'wrap-ansi';
 import type { Quintet, RunStatus } from '../../client/index.js';
 import { stepsOf } from '../../domain/render/steps.js';
 import { clip, duration, lines } from '../../domain/text.js';
-import { addUsage } from '../../domain/run/usage.js';
+import { addUsage } from '../../domain/run/turns/usage.js';
 import { colour, sanitized, say } from '../terminal.js';
 import { dollars } from '../views/parts.js';
 import { treeView } from '../views/tree.js';

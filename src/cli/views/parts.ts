@@ -1,5 +1,5 @@
 import { lines, paragraphs, type Part } from '../../domain/text.js';
-import type { Usage } from '../../domain/run/usage.js';
+import type { Usage } from '../../domain/run/turns/usage.js';
 import { colour, hangingIndent } from '../terminal.js';
 
 export const heading = (text: string) => colour.bold(colour.underline(text));

@@ -3,7 +3,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
 import { QuintetError } from '../../domain/errors.js';
 import { hasEnded, isHeld, type RunStatus } from '../../domain/run/status.js';
-import { whyNoTakeover } from '../../domain/run/takeover.js';
+import { whyNoTakeover } from '../../domain/run/turns/takeover.js';
 import { isHeld as isLocked, withLock } from '../../local/process/lock.js';
 import { type Takeover, takeoverIn } from '../../request/takeover.js';
 import { hostNameOf } from '../../store/host-name.js';

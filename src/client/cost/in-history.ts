@@ -3,7 +3,7 @@ import PQueue from 'p-queue';
 import { codeOf, NOT_FOUND } from '../../domain/errors.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import type { RunInput } from '../../domain/run/state.js';
-import type { TurnTraces } from '../../domain/run/turn.js';
+import type { TurnTraces } from '../../domain/run/turns/turn.js';
 import { spentTurn, type SpentTurn } from '../../domain/upkeep/cost.js';
 import { readJson, writeJson } from '../../store/files.js';
 import type { Backend } from '../backend.js';

@@ -4,7 +4,7 @@ import type { Exploration, Plan } from '../../domain/handoffs/handoffs.js';
 import { pick } from '../../domain/pick.js';
 import type { Project } from '../../domain/run/checkout.js';
 import type { HistoryRecord, Message, RoundRecord, RoundStart } from '../../domain/run/records.js';
-import type { Round } from '../../domain/run/rounds.js';
+import type { Round } from '../../domain/run/progress/rounds.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { initialState, type RunInput } from '../../domain/run/state.js';
 import type { RunEvent } from '../../domain/run/status.js';

@@ -1,6 +1,6 @@
 // Reads from a spec what each role is given, and from which commit.
 import type { Grants } from './grants.js';
-import type { Role } from '../run/role.js';
+import type { Role } from '../run/turns/role.js';
 import type { RunSpec } from '../run/spec.js';
 
 const NONE: Grants = { skills: [], mcp: [], web: false };

@@ -1,5 +1,5 @@
 // What a run's agents get besides their prompt. It holds names only: a definition may hold a secret.
-import type { Role } from '../run/role.js';
+import type { Role } from '../run/turns/role.js';
 
 export interface Grants {
   /** Of the user's own. The project's need no grant. */

@@ -1,6 +1,6 @@
 // What passes from a finished run to its follow-up.
 import { pick } from '../pick.js';
-import { openDoubts } from '../run/doubts.js';
+import { openDoubts } from '../run/progress/doubts.js';
 import type { RunSpec } from '../run/spec.js';
 import type { RunState } from '../run/state.js';
 import type { RunStatus } from '../run/status.js';

@@ -5,7 +5,7 @@ import { addedConditions, type StopCondition } from '../gates/stop-condition.js'
 import { graphProblems } from '../team/graph.js';
 import type { Doubt } from '../verdicts/proof.js';
 import type { RunSpec } from '../run/spec.js';
-import type { TurnState } from '../run/turn-state.js';
+import type { TurnState } from '../run/turns/turn-state.js';
 
 function repeated(what: string, ids: (string | number)[]): string[] {
   const twice = new Set(ids.filter((id, index) => ids.indexOf(id) !== index));

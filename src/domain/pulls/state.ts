@@ -1,6 +1,6 @@
 // What a pull request's watcher remembers, and how each event changes that.
 import { choicesOf, type Gate } from '../gates/gate.js';
-import type { Usage } from '../run/usage.js';
+import type { Usage } from '../run/turns/usage.js';
 import type { Ask } from './reviews.js';
 import type { WatchTerms } from './terms.js';
 

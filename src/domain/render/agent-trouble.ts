@@ -1,8 +1,8 @@
 // What a person is told of an agent's turn that failed.
 import { canMove } from '../run/fleet.js';
-import type { Role } from '../run/role.js';
+import type { Role } from '../run/turns/role.js';
 import type { RunSpec } from '../run/spec.js';
-import type { AuthCause, TurnFailure } from '../run/turn.js';
+import type { AuthCause, TurnFailure } from '../run/turns/turn.js';
 
 export const TROUBLE: Record<TurnFailure['kind'], string> = {
   overloaded: 'is overloaded',

@@ -1,4 +1,4 @@
-import { gradedProof } from '../run/doubts.js';
+import { gradedProof } from '../run/progress/doubts.js';
 import type { RoundRecord } from '../run/records.js';
 import type { GradedProof } from '../verdicts/proof.js';
 

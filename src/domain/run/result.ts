@@ -4,7 +4,7 @@ import type { RunState } from './state.js';
 import { leads } from '../team/team.js';
 import { firstOf, oneLine, someOf } from '../text.js';
 import { checksThat } from '../verdicts/verification.js';
-import { undeliveredIn } from './steering.js';
+import { undeliveredIn } from './progress/steering.js';
 
 export interface RunResult {
   subject: string;

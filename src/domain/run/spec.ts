@@ -1,10 +1,10 @@
 import type { Check, Command } from '../verdicts/check.js';
 import type { ProofSettings } from '../verdicts/proof.js';
-import type { AgentSpec, Role } from './role.js';
+import type { AgentSpec, Role } from './turns/role.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import type { CommitStyle } from '../handoffs/commit-style.js';
 import type { ForgeSpec } from '../forge/forge.js';
-import type { Attachment } from './attachments.js';
+import type { Attachment } from './turns/attachments.js';
 import type { EquipmentSpec } from '../equipment/grants.js';
 import type { Recipe } from './recipe.js';
 import type { PanelSpec } from '../team/panel.js';

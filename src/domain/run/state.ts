@@ -6,13 +6,13 @@ import type { Plan } from '../handoffs/handoffs.js';
 import { type Panel, BEFORE_FIRST_TURN } from '../team/panel.js';
 import type { Team } from '../team/team.js';
 import type { BaselineState, CheckoutState } from './checkout.js';
-import type { PlanningState } from './planning.js';
-import type { RoundsState } from './rounds.js';
+import type { PlanningState } from './progress/planning.js';
+import type { RoundsState } from './progress/rounds.js';
 import type { Lease, RunSpec } from './spec.js';
 import type { Stage } from './stage.js';
-import type { SteeringState } from './steering.js';
+import type { SteeringState } from './progress/steering.js';
 import type { Step } from './steps.js';
-import type { TurnsState } from './turn.js';
+import type { TurnsState } from './turns/turn.js';
 import type { SandboxState } from '../sandbox/sandbox.js';
 
 export interface RunState

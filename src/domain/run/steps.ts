@@ -4,8 +4,8 @@ import type { SentBack } from '../team/team.js';
 import { isSound, judgesDue } from '../verdicts/judges.js';
 import type { CheckVerdict } from '../verdicts/verification.js';
 import { type CheckoutState, isDeferred } from './checkout.js';
-import { newDoubts, openDoubts } from './doubts.js';
-import type { PlanningState } from './planning.js';
+import { newDoubts, openDoubts } from './progress/doubts.js';
+import type { PlanningState } from './progress/planning.js';
 import type { Recipe } from './recipe.js';
 import {
   isBlocked,
@@ -14,7 +14,7 @@ import {
   unexcusedBlob,
   unexcusedTests,
   whyNotJudge,
-} from './rounds.js';
+} from './progress/rounds.js';
 import type { Checkpoint } from './spec.js';
 
 /** The parts of the state that only steps change. */

@@ -5,9 +5,9 @@ import { plural, someOf } from '../text.js';
 import { type Grade, GRADES, isGreenVerification } from '../verdicts/proof.js';
 import { checksThat } from '../verdicts/verification.js';
 import type { ChangeSummary } from './checkout.js';
-import { gradedProof } from './doubts.js';
+import { gradedProof } from './progress/doubts.js';
 import type { RunResult } from './result.js';
-import type { Round } from './rounds.js';
+import type { Round } from './progress/rounds.js';
 import type { VerifySpec } from './spec.js';
 
 export interface Verifies {

@@ -1,6 +1,6 @@
 // The grants that reach past the sandbox.
 import { grantsOf } from '../equipment/given.js';
-import type { Role } from '../run/role.js';
+import type { Role } from '../run/turns/role.js';
 import type { RunSpec } from '../run/spec.js';
 import type { SandboxStatus } from './sandbox.js';
 

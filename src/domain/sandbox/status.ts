@@ -1,7 +1,7 @@
 // What is confined in a run, and why the rest is not.
 import { isDeferred } from '../run/checkout.js';
 import { hasJudge, recipeOf } from '../run/recipe.js';
-import type { AgentSpec, Role } from '../run/role.js';
+import type { AgentSpec, Role } from '../run/turns/role.js';
 import type { RunSpec } from '../run/spec.js';
 import type { RunState } from '../run/state.js';
 import {

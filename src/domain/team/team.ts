@@ -3,10 +3,10 @@ import { type IssueRef, ticketOf } from '../forge/forge.js';
 import { covers } from './globs.js';
 import type { SubIssue } from '../handoffs/handoffs.js';
 import type { Checkpoint, RunSpec } from '../run/spec.js';
-import type { PlanningState } from '../run/planning.js';
+import type { PlanningState } from '../run/progress/planning.js';
 import { addedConditions, type StopCondition } from '../gates/stop-condition.js';
 import { clip } from '../text.js';
-import type { UsageByRole } from '../run/usage.js';
+import type { UsageByRole } from '../run/turns/usage.js';
 import type { Doubt } from '../verdicts/proof.js';
 import type { CheckVerdict } from '../verdicts/verification.js';
 

@@ -1,7 +1,7 @@
 // What turns have cost, and the sums that `quintet cost` shows.
-import type { Role } from '../run/role.js';
+import type { Role } from '../run/turns/role.js';
 import type { RoleConfig } from '../run/spec.js';
-import { addUsage, NO_USAGE, type Usage } from '../run/usage.js';
+import { addUsage, NO_USAGE, type Usage } from '../run/turns/usage.js';
 
 export interface SpentTurn extends Usage {
   /** When it ended. */

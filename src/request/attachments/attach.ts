@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { InputError } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
-import type { Attachment } from '../../domain/run/attachments.js';
+import type { Attachment } from '../../domain/run/turns/attachments.js';
 import { printable } from '../../domain/text.js';
 import { storeBytes } from '../../git/attachments.js';
 import type { Git } from '../../git/git.js';

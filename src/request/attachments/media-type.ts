@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { getMimeType, mimes } from 'hono/utils/mime';
-import { type ImageType, isImage } from '../../domain/run/attachments.js';
+import { type ImageType, isImage } from '../../domain/run/turns/attachments.js';
 
 /** Matched against the first bytes, in hexadecimal. */
 const SIGNATURES: [ImageType, RegExp][] = [

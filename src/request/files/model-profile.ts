@@ -2,7 +2,7 @@
 import * as z from 'zod';
 import { messageOf } from '../../domain/errors.js';
 import { LIMITS } from '../../domain/limits.js';
-import { ROLES } from '../../domain/run/role.js';
+import { ROLES } from '../../domain/run/turns/role.js';
 import { problemsIn } from '../../domain/schema.js';
 import { invalidFile, pastedData, readTextFile } from './text-file.js';
 

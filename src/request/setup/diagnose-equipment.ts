@@ -1,7 +1,7 @@
 // What each role would be given, and what the repository has that it would not.
 import { InputError } from '../../domain/errors.js';
 import type { EquipmentSpec, Grants } from '../../domain/equipment/grants.js';
-import { ROLES } from '../../domain/run/role.js';
+import { ROLES } from '../../domain/run/turns/role.js';
 import { someOf } from '../../domain/text.js';
 import { hooksAt } from '../../equipment/hooks.js';
 import { type Granting, grantsFor, howToTrust, projectServers } from '../grants.js';

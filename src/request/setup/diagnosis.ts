@@ -1,5 +1,5 @@
 import type { LiveStep } from '../../domain/live-check.js';
-import type { Usage } from '../../domain/run/usage.js';
+import type { Usage } from '../../domain/run/turns/usage.js';
 
 export interface Diagnosis {
   name: string;

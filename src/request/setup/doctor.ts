@@ -10,7 +10,7 @@ import type { Check } from '../../domain/verdicts/check.js';
 import { type Config, configSchema } from '../../domain/config.js';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
-import { type AgentSpec, ROLES } from '../../domain/run/role.js';
+import { type AgentSpec, ROLES } from '../../domain/run/turns/role.js';
 import type { RepoSpec, RunSpec } from '../../domain/run/spec.js';
 import { unconfinedGrants } from '../../domain/sandbox/grants.js';
 import { sandboxLines, sandboxStatus } from '../../domain/sandbox/status.js';

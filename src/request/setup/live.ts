@@ -4,7 +4,7 @@ import type { Config } from '../../domain/config.js';
 import { messageOf } from '../../domain/errors.js';
 import { judgeLive, type LiveOutcome, type LiveRequest } from '../../domain/live-check.js';
 import { inPackage } from '../../domain/package.js';
-import { type AgentSpec, ROLES } from '../../domain/run/role.js';
+import { type AgentSpec, ROLES } from '../../domain/run/turns/role.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { execProgram } from '../../processes/programs.js';
 import type { Diagnosis } from './diagnosis.js';

@@ -13,10 +13,10 @@ import {
   unaccepted,
 } from '../../domain/landing/entry.js';
 import { someOf } from '../../domain/text.js';
-import { USUAL } from '../runtime/activities.js';
+import { USUAL } from '../runtime/calls/activities.js';
 import { otherRuns } from '../runtime/other-runs.js';
 import { startRun } from '../runtime/start-run.js';
-import { isSearchable } from '../runtime/visibility.js';
+import { isSearchable } from '../runtime/status/visibility.js';
 import { hostQueue, TASK_QUEUE } from '../signals.js';
 import type { Queue, Standing } from './queue.js';
 

@@ -7,7 +7,7 @@ import { newWatchState } from '../../domain/pulls/state.js';
 import { publishedWatch, WATCH_MEMO, watcherSpec } from '../../domain/pulls/watch.js';
 import { searchAttributesOf } from '../../domain/render/search-attributes.js';
 import { retryOrAsk } from '../reporting/outages.js';
-import { isSearchable } from '../runtime/visibility.js';
+import { isSearchable } from '../runtime/status/visibility.js';
 import { PULL_WATCHER_WORKFLOW } from '../signals.js';
 import type { Uses } from '../stages/step.js';
 

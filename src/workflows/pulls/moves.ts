@@ -15,7 +15,7 @@ import {
 } from '../../domain/pulls/state.js';
 import { watchedIn } from '../../domain/pulls/watch.js';
 import { startRun } from '../runtime/start-run.js';
-import { isSearchable } from '../runtime/visibility.js';
+import { isSearchable } from '../runtime/status/visibility.js';
 import type { Watcher } from './watcher.js';
 
 interface Changes<T> {

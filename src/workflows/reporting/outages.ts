@@ -2,7 +2,7 @@
 import { isCancellation, rootCause } from '@temporalio/workflow';
 import { HOST_TROUBLE } from '../../domain/run/fleet.js';
 import { type Attempted, forgeName, type Trouble } from '../../domain/forge/forge.js';
-import { reasonOf } from '../runtime/failures.js';
+import { reasonOf } from '../runtime/calls/failures.js';
 import type { Core } from '../runtime/core.js';
 
 type Run = Pick<Core, 'spec' | 'journal' | 'pace' | 'perform' | 'gates'>;

@@ -6,7 +6,7 @@ import { type BaselineState, isDeferred } from '../../domain/run/checkout.js';
 import { someOf } from '../../domain/text.js';
 import { describeCheck } from '../../domain/verdicts/verification.js';
 import type { Core } from './core.js';
-import { EndedByPerson } from './gates.js';
+import { EndedByPerson } from './person/gates.js';
 
 export class Baseline {
   /** Settles when the verify checkout is free of the baseline. */

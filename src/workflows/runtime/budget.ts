@@ -1,7 +1,7 @@
 // Leave to take a turn. One budget serves a whole tree, so a child asks its lead.
 import { pick } from '../../domain/pick.js';
 import type { RunState } from '../../domain/run/state.js';
-import { totalUsage } from '../../domain/run/usage.js';
+import { totalUsage } from '../../domain/run/turns/usage.js';
 import type { Core } from './core.js';
 
 export class Budget {

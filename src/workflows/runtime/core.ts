@@ -3,12 +3,12 @@ import type { RunSpec } from '../../domain/run/spec.js';
 import type { RunState } from '../../domain/run/state.js';
 import type { Children } from '../signals.js';
 import type { LeadLink } from '../team/lead-link.js';
-import type { LabelledActivities } from './activities.js';
-import type { Edits } from './edits.js';
-import type { Gates } from './gates.js';
-import type { Journal } from './journal.js';
-import type { Pace } from './pace.js';
-import type { Perform } from './perform.js';
+import type { LabelledActivities } from './calls/activities.js';
+import type { Edits } from './person/edits.js';
+import type { Gates } from './person/gates.js';
+import type { Journal } from './status/journal.js';
+import type { Pace } from './person/pace.js';
+import type { Perform } from './calls/perform.js';
 
 export interface Core {
   /** With the base and the branch as they are now. */

@@ -12,13 +12,13 @@ import {
 } from '@temporalio/workflow';
 import type { RunInput } from '../../domain/run/state.js';
 import type { Ending, RunStatus } from '../../domain/run/status.js';
-import { unreadMessages } from '../../domain/run/steering.js';
+import { unreadMessages } from '../../domain/run/progress/steering.js';
 import { isCurrent } from '../format-1.js';
 import { announceEnd } from '../reporting/notifications.js';
 import { STATE_QUERY } from '../signals.js';
-import { takeSignals } from './decisions.js';
-import { EndedByPerson } from './gates.js';
-import type { Memo } from './memo.js';
+import { takeSignals } from './person/decisions.js';
+import { EndedByPerson } from './person/gates.js';
+import type { Memo } from './status/memo.js';
 import { createRuntime, type Runtime } from './runtime.js';
 
 function endingFor(error: unknown): Ending {

@@ -2,8 +2,8 @@
 import type { TurnInput } from '../../activities/turns/turn.js';
 import { pick } from '../../domain/pick.js';
 import { howToRetry, TROUBLE, troubleOf } from '../../domain/render/agent-trouble.js';
-import { accessOf, type Role } from '../../domain/run/role.js';
-import { turnStateOf } from '../../domain/run/turn-state.js';
+import { accessOf, type Role } from '../../domain/run/turns/role.js';
+import { turnStateOf } from '../../domain/run/turns/turn-state.js';
 import {
   remedyFor,
   type TurnFailure,
@@ -11,12 +11,12 @@ import {
   type TurnResult,
   type TurnsState,
   type TurnTraces,
-} from '../../domain/run/turn.js';
-import { addUsage, NO_USAGE } from '../../domain/run/usage.js';
+} from '../../domain/run/turns/turn.js';
+import { addUsage, NO_USAGE } from '../../domain/run/turns/usage.js';
 import { type Spending, spentTurn } from '../../domain/upkeep/cost.js';
 import type { Budget } from './budget.js';
 import type { Core } from './core.js';
-import { countSpending } from './visibility.js';
+import { countSpending } from './status/visibility.js';
 
 export class Turns {
   /** Of this execution alone, so it is no part of the state. */

@@ -1,6 +1,6 @@
 // From a candidate that every judge has passed to a commit on the run's branch.
 import { known } from '../../domain/errors.js';
-import { withCurrent } from '../../domain/run/rounds.js';
+import { withCurrent } from '../../domain/run/progress/rounds.js';
 import type { CommitFailure, Situation } from '../../domain/run/steps.js';
 import type { Member } from '../../domain/team/team.js';
 import { paragraphs } from '../../domain/text.js';

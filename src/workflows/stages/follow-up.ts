@@ -2,13 +2,13 @@
 import type { BranchQuestion } from '../../activities/branch/follow-up.js';
 import { known } from '../../domain/errors.js';
 import { NOTHING_EARLIER, planFromTask } from '../../domain/follow-up/earlier.js';
-import { nextRound, withCurrent } from '../../domain/run/rounds.js';
+import { nextRound, withCurrent } from '../../domain/run/progress/rounds.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { someOf } from '../../domain/text.js';
 import { otherRuns } from '../runtime/other-runs.js';
 import type { Outcome, Uses } from './step.js';
 import { retryOrAsk } from '../reporting/outages.js';
-import { EndedByPerson } from '../runtime/gates.js';
+import { EndedByPerson } from '../runtime/person/gates.js';
 
 type Run = Uses<'spec' | 'journal' | 'activities' | 'perform' | 'pace' | 'gates'>;
 

@@ -1,7 +1,7 @@
 // Judges a change that the run was given, and did not make.
 import { known } from '../../domain/errors.js';
 import { recipeOf } from '../../domain/run/recipe.js';
-import { withCurrent } from '../../domain/run/rounds.js';
+import { withCurrent } from '../../domain/run/progress/rounds.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { NOTHING_TESTED } from '../../domain/run/verifying.js';
 import { judge } from './judge.js';

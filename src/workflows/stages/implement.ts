@@ -1,14 +1,14 @@
 // The implementer's turns in a round, up to a candidate.
 import { known } from '../../domain/errors.js';
 import type { Implementation, PlanKind } from '../../domain/handoffs/handoffs.js';
-import { withCurrent } from '../../domain/run/rounds.js';
+import { withCurrent } from '../../domain/run/progress/rounds.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, someOf } from '../../domain/text.js';
 import { isCurrent } from '../format-1.js';
 import { editsSince } from './recover.js';
 import type { Outcome, Uses } from './step.js';
 import { needsTester, type TesterServices, writeTests } from './tester.js';
-import { planAskedFor } from '../../domain/run/planning.js';
+import { planAskedFor } from '../../domain/run/progress/planning.js';
 
 /** A baseline that came in during the planning may show that a check cannot run. */
 export function beginRound(

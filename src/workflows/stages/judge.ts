@@ -1,11 +1,11 @@
 // Puts a candidate before the recipe's judges, and before a person where they cannot tell.
-import { openDoubts } from '../../domain/run/doubts.js';
+import { openDoubts } from '../../domain/run/progress/doubts.js';
 import {
   standsByChange,
   unexcusedBlob,
   unexcusedTests,
   withCurrent,
-} from '../../domain/run/rounds.js';
+} from '../../domain/run/progress/rounds.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { plural, someOf } from '../../domain/text.js';
 import { isSound, type JudgeName, judgesDue, type Verdicts } from '../../domain/verdicts/judges.js';

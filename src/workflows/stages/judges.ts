@@ -7,7 +7,7 @@ import { oneLine, plural, someOf } from '../../domain/text.js';
 import type { JudgeName, Verdicts } from '../../domain/verdicts/judges.js';
 import { describeDoubt, emptyProof } from '../../domain/verdicts/proof.js';
 import { checksThat } from '../../domain/verdicts/verification.js';
-import type { Journal } from '../runtime/journal.js';
+import type { Journal } from '../runtime/status/journal.js';
 import type { Uses } from './step.js';
 
 export type JudgeServices = Uses<

@@ -3,11 +3,11 @@ import { known } from '../../domain/errors.js';
 import { conditionsLeftBehind, forgeName, ownAuthority } from '../../domain/forge/forge.js';
 import { settledAnswers } from '../../domain/gates/answers.js';
 import { type Answer, type Choice, planGateId } from '../../domain/gates/gate.js';
-import { approverOf, type PlanningState } from '../../domain/run/planning.js';
+import { approverOf, type PlanningState } from '../../domain/run/progress/planning.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, plural } from '../../domain/text.js';
 import { isCurrent } from '../format-1.js';
-import { EndedByPerson } from '../runtime/gates.js';
+import { EndedByPerson } from '../runtime/person/gates.js';
 import { keptAtOnce, type Outcome, type Uses } from './step.js';
 
 type Agents = Uses<'journal' | 'activities' | 'turns'>;

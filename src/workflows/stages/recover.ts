@@ -1,13 +1,13 @@
 // What follows a round that did not end in a commit.
 import { known } from '../../domain/errors.js';
-import { replanned } from '../../domain/run/planning.js';
+import { replanned } from '../../domain/run/progress/planning.js';
 import {
   failsAsBefore,
   isBlocked,
   nextRound,
   type RoundsState,
   whyStuck,
-} from '../../domain/run/rounds.js';
+} from '../../domain/run/progress/rounds.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import type { Setback, Situation } from '../../domain/run/steps.js';
 import type { SentBack } from '../../domain/team/team.js';

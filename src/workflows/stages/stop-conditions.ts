@@ -1,9 +1,9 @@
 // The points at which only a person may let a run go on.
 import { known } from '../../domain/errors.js';
 import type { StopCondition } from '../../domain/gates/stop-condition.js';
-import { withCurrent } from '../../domain/run/rounds.js';
+import { withCurrent } from '../../domain/run/progress/rounds.js';
 import type { Situation } from '../../domain/run/steps.js';
-import type { Gates } from '../runtime/gates.js';
+import type { Gates } from '../runtime/person/gates.js';
 import type { Outcome, Uses } from './step.js';
 
 /** The conditions that are asked together. Sending the work back at one withdraws the others. */

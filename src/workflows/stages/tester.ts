@@ -1,10 +1,10 @@
 // The tester writes tests from the plan alone. Its sound ones join the work once that has passed.
 import { known } from '../../domain/errors.js';
 import { troubleOf } from '../../domain/render/agent-trouble.js';
-import { isQuick, type TesterState } from '../../domain/run/planning.js';
+import { isQuick, type TesterState } from '../../domain/run/progress/planning.js';
 import type { Situation } from '../../domain/run/steps.js';
-import { turnStateOf } from '../../domain/run/turn-state.js';
-import { remedyFor } from '../../domain/run/turn.js';
+import { turnStateOf } from '../../domain/run/turns/turn-state.js';
+import { remedyFor } from '../../domain/run/turns/turn.js';
 import { oneLine } from '../../domain/text.js';
 import type { Outcome, Uses } from './step.js';
 

@@ -13,8 +13,8 @@ import type {
 import { someOf } from '../../domain/text.js';
 import { childReport, leadReply } from './lead-link.js';
 import type { Core } from '../runtime/core.js';
-import type { Memo } from '../runtime/memo.js';
-import type { Steering } from '../runtime/steering.js';
+import type { Memo } from '../runtime/status/memo.js';
+import type { Steering } from '../runtime/person/steering.js';
 import { type Children, type SignalHandlers, SUB_ISSUE_MEMO } from '../signals.js';
 
 const ALIVE: MemberState[] = ['running', 'waiting', 'ready'];

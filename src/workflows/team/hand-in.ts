@@ -2,14 +2,14 @@
 import { condition } from '@temporalio/workflow';
 import { known } from '../../domain/errors.js';
 import { finishedIssues } from '../../domain/forge/finished-issues.js';
-import { openDoubts } from '../../domain/run/doubts.js';
+import { openDoubts } from '../../domain/run/progress/doubts.js';
 import { accountOf, unresolvedIn } from '../../domain/run/result.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import type { RunState } from '../../domain/run/state.js';
 import type { Obstacle, Situation } from '../../domain/run/steps.js';
 import type { Offer } from '../../domain/team/team.js';
 import { clip, firstOf } from '../../domain/text.js';
-import type { Edits } from '../runtime/edits.js';
+import type { Edits } from '../runtime/person/edits.js';
 import { editsSince } from '../stages/recover.js';
 import { keptAtOnce, type Outcome, type Uses } from '../stages/step.js';
 import type { LeadLink } from './lead-link.js';

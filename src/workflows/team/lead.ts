@@ -2,17 +2,17 @@
 import { CancellationScope, CancelledFailure } from '@temporalio/workflow';
 import { known } from '../../domain/errors.js';
 import type { SubIssue } from '../../domain/handoffs/handoffs.js';
-import { openDoubts } from '../../domain/run/doubts.js';
-import { replanned } from '../../domain/run/planning.js';
-import { feedbackOf, nextRound } from '../../domain/run/rounds.js';
+import { openDoubts } from '../../domain/run/progress/doubts.js';
+import { replanned } from '../../domain/run/progress/planning.js';
+import { feedbackOf, nextRound } from '../../domain/run/progress/rounds.js';
 import type { Setback, Situation } from '../../domain/run/steps.js';
-import { unreadMessages } from '../../domain/run/steering.js';
+import { unreadMessages } from '../../domain/run/progress/steering.js';
 import { type Member, newMember, startConditionsOf, type Team } from '../../domain/team/team.js';
 import { clip, oneLine, paragraphs } from '../../domain/text.js';
 import { describeDoubt } from '../../domain/verdicts/proof.js';
 import { describeCheck } from '../../domain/verdicts/verification.js';
 import { fileSubIssues } from '../reporting/publish.js';
-import type { Journal } from '../runtime/journal.js';
+import type { Journal } from '../runtime/status/journal.js';
 import type { Outcome, Uses } from '../stages/step.js';
 import { deliver, type LeadServices, type Queue } from './sub-issue.js';
 

@@ -3,7 +3,7 @@ import { known } from '../../domain/errors.js';
 import { planGateId } from '../../domain/gates/gate.js';
 import { type PanelTask, type Seat, seatsFor } from '../../domain/team/panel.js';
 import { reviewAssignments } from '../../domain/team/specialties.js';
-import { EndedByPerson } from '../runtime/gates.js';
+import { EndedByPerson } from '../runtime/person/gates.js';
 import type { Uses } from '../stages/step.js';
 import { leadTurn, memberTurn, panelOf, type PanelServices, showSeat } from './panel-turns.js';
 

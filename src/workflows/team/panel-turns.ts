@@ -3,10 +3,10 @@ import type { PanelInput } from '../../activities/turns/panel.js';
 import type { PanelTask, Seat, Participant } from '../../domain/team/panel.js';
 import { known } from '../../domain/errors.js';
 import { troubleOf } from '../../domain/render/agent-trouble.js';
-import { turnStateOf } from '../../domain/run/turn-state.js';
+import { turnStateOf } from '../../domain/run/turns/turn-state.js';
 import type { SubIssueStatus } from '../../domain/team/team.js';
 import { clip, oneLine } from '../../domain/text.js';
-import { remedyFor, type TurnResult } from '../../domain/run/turn.js';
+import { remedyFor, type TurnResult } from '../../domain/run/turns/turn.js';
 import type { Uses } from '../stages/step.js';
 
 export type PanelServices = Uses<

@@ -20,7 +20,7 @@ import { AT_THE_START, type RunStatus, statusOf } from '../../domain/run/status.
 import type { Member, Offer } from '../../domain/team/team.js';
 import { someOf } from '../../domain/text.js';
 import { isCurrent } from '../format-1.js';
-import { isSearchable } from '../runtime/visibility.js';
+import { isSearchable } from '../runtime/status/visibility.js';
 import { askAboutCommit } from '../stages/commit.js';
 import type { Uses } from '../stages/step.js';
 import { askAbout, type Asking } from '../stages/stop-conditions.js';

@@ -14,7 +14,7 @@ import { promisify } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
 import { bundledClaude } from '../../../src/agents/claude/program.js';
 import type { Environment } from '../../../src/domain/environment.js';
-import type { Access } from '../../../src/domain/run/role.js';
+import type { Access } from '../../../src/domain/run/turns/role.js';
 import { findSandbox } from '../../../src/sandbox/find-sandbox.js';
 import {
   call,

@@ -1,5 +1,5 @@
 import type { RunStatus } from '../../../client/index.js';
-import type { Usage } from '../../../domain/run/usage.js';
+import type { Usage } from '../../../domain/run/turns/usage.js';
 import { amountOf, costOf, labelOf, tokensInAndOut } from '../format.js';
 import { type Meter, Meters } from '../parts/meters.js';
 

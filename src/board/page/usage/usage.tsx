@@ -1,6 +1,6 @@
 // What the runs have cost, and what they take on the disk.
 import type { CostReport, DiskUse } from '../../../client/index.js';
-import type { Usage as Spent } from '../../../domain/run/usage.js';
+import type { Usage as Spent } from '../../../domain/run/turns/usage.js';
 import { plural } from '../../../domain/text.js';
 import { useLive } from '../api/live.js';
 import { amountOf, costOf, folderName, labelOf, sizeOf, tokensInAndOut } from '../format.js';

@@ -1,14 +1,19 @@
 // The rules of the implement, review and verify cycle.
-import type { Finding, Implementation, Review } from '../handoffs/handoffs.js';
-import type { SentBack } from '../team/team.js';
-import { firstOf, jsonBytes, lines, oneLine, plural, someOf } from '../text.js';
-import { isSameFailure } from '../verdicts/baseline.js';
-import { type Feedback, feedbackIn, type Verdicts } from '../verdicts/judges.js';
-import { type Doubt, doubtKey, secretsVerdict } from '../verdicts/proof.js';
-import { checksThat, type CheckVerdict, describeCheck, namedIn } from '../verdicts/verification.js';
-import type { Committed } from './checkout.js';
+import type { Finding, Implementation, Review } from '../../handoffs/handoffs.js';
+import type { SentBack } from '../../team/team.js';
+import { firstOf, jsonBytes, lines, oneLine, plural, someOf } from '../../text.js';
+import { isSameFailure } from '../../verdicts/baseline.js';
+import { type Feedback, feedbackIn, type Verdicts } from '../../verdicts/judges.js';
+import { type Doubt, doubtKey, secretsVerdict } from '../../verdicts/proof.js';
+import {
+  checksThat,
+  type CheckVerdict,
+  describeCheck,
+  namedIn,
+} from '../../verdicts/verification.js';
+import type { Committed } from '../checkout.js';
 import { type DoubtsState, newDoubts, openDoubts, wrongTestsIn } from './doubts.js';
-import type { Checkpoint } from './spec.js';
+import type { Checkpoint } from '../spec.js';
 
 export interface Round extends Partial<Verdicts> {
   /** The stop condition that the implementer has reached. */

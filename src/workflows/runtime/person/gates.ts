@@ -6,8 +6,8 @@ import {
   choicesOf,
   type Gate,
   type GateKind,
-} from '../../domain/gates/gate.js';
-import { clip } from '../../domain/text.js';
+} from '../../../domain/gates/gate.js';
+import { clip } from '../../../domain/text.js';
 
 const GATE_TEXT_CHARS = 6000;
 

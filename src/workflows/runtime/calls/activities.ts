@@ -6,14 +6,14 @@ import {
   rootCause,
   scheduleActivity,
 } from '@temporalio/workflow';
-import type { Activities } from '../../activities/index.js';
-import { canMove, HOST_TROUBLE } from '../../domain/run/fleet.js';
-import type { RunSpec } from '../../domain/run/spec.js';
-import { hostQueue } from '../signals.js';
+import type { Activities } from '../../../activities/index.js';
+import { canMove, HOST_TROUBLE } from '../../../domain/run/fleet.js';
+import type { RunSpec } from '../../../domain/run/spec.js';
+import { hostQueue } from '../../signals.js';
 import { lossIn } from './failures.js';
 import { CLOSING_PATIENCE, type Hosts } from './hosts.js';
 import { LargeInputs } from './large-inputs.js';
-import type { Pace } from './pace.js';
+import type { Pace } from '../person/pace.js';
 
 export const USUAL = {
   // Agents and commands have limits of their own; this one only has to outlast them.

@@ -2,11 +2,11 @@
 // update of the memo, whatever has changed, so a new field, note or record needs no `patched`.
 import { mapToPayloads } from '@temporalio/common';
 import { upsertMemo, type WorkflowInterceptorsFactory } from '@temporalio/workflow';
-import type { HistoryRecord } from '../../domain/run/records.js';
-import type { RunStatus } from '../../domain/run/status.js';
-import { type Spending, SPENDING_MEMO } from '../../domain/upkeep/cost.js';
-import { format1StatusKey, isCurrent } from '../format-1.js';
-import { payloadConverter } from '../payload-converter.js';
+import type { HistoryRecord } from '../../../domain/run/records.js';
+import type { RunStatus } from '../../../domain/run/status.js';
+import { type Spending, SPENDING_MEMO } from '../../../domain/upkeep/cost.js';
+import { format1StatusKey, isCurrent } from '../../format-1.js';
+import { payloadConverter } from '../../payload-converter.js';
 
 export class Memo {
   /** Read at the end of each task. */

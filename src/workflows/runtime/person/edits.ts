@@ -1,6 +1,6 @@
 // Keeps track of when a person may have edited the work checkout, so that no step undoes or misses it.
-import type { RunState } from '../../domain/run/state.js';
-import { isCurrent } from '../format-1.js';
+import type { RunState } from '../../../domain/run/state.js';
+import { isCurrent } from '../../format-1.js';
 
 type Editable = NonNullable<RunState['editable']>;
 

@@ -1,7 +1,7 @@
 // Registers all of a run's signal handlers at once, when everything that they use exists.
 import { defineSignal, setDefaultSignalHandler, setHandler } from '@temporalio/workflow';
-import { isCurrent } from '../format-1.js';
-import type { SignalHandlers } from '../signals.js';
+import { isCurrent } from '../../format-1.js';
+import type { SignalHandlers } from '../../signals.js';
 
 export function listen(handlers: SignalHandlers, onUnknown: (name: string) => void): void {
   const byName = new Map(Object.entries(handlers));

@@ -2,18 +2,18 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
-import { obstacleTo } from '../activities/host/claim.js';
-import { whileRepeating } from '../activities/host/repeating.js';
-import type { Dependencies } from '../activities/dependencies.js';
-import { identityOf } from '../activities/run/environment.js';
-import { type Environment, redactor } from '../domain/environment.js';
-import { messageOf } from '../domain/errors.js';
-import { forgeOf, keyOf, referenceTo, sameRepo } from '../domain/forge/forge.js';
-import { type IntakeActivities, runPrefix, type Watch } from '../domain/forge/watch.js';
-import type { Issue } from '../forge/forge.js';
-import { connect } from '../forge/providers.js';
-import { saveEnvironment } from '../store/run-environment.js';
-import { loadWatchEnvironment } from '../store/watch-environment.js';
+import { obstacleTo } from '../../activities/host/claim.js';
+import { whileRepeating } from '../../activities/host/repeating.js';
+import type { Dependencies } from '../../activities/dependencies.js';
+import { identityOf } from '../../activities/run/environment.js';
+import { type Environment, redactor } from '../../domain/environment.js';
+import { messageOf } from '../../domain/errors.js';
+import { forgeOf, keyOf, referenceTo, sameRepo } from '../../domain/forge/forge.js';
+import { type IntakeActivities, runPrefix, type Watch } from '../../domain/forge/watch.js';
+import type { Issue } from '../../forge/forge.js';
+import { connect } from '../../forge/providers.js';
+import { saveEnvironment } from '../../store/run-environment.js';
+import { loadIntakeEnvironment } from '../../store/intake-environment.js';
 
 const HEARTBEAT_MS = 5000;
 /** Extra issues to offer, because some may be refused. */
@@ -28,7 +28,7 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
     const obstacle = obstacleTo(deps, watch.repo);
     if (obstacle) throw ApplicationFailure.create({ message: obstacle, category });
 
-    const env = loadWatchEnvironment(home, watch.id) ?? fallbackEnv;
+    const env = loadIntakeEnvironment(home, watch.id) ?? fallbackEnv;
     const heartbeat = async () => Context.current().heartbeat();
     try {
       return await whileRepeating(HEARTBEAT_MS, heartbeat, () => work(env));
@@ -88,7 +88,7 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
   }
 
   async function admitIssue(watch: Watch, issue: number, env: Environment) {
-    const { buildSpec, withTaskStored } = await import('../request/spec.js');
+    const { buildSpec, withTaskStored } = await import('../../request/spec.js');
     const id = `${runPrefix(forgeOf(watch))}${issue}`;
     const context = { env: { ...env, ...identityOf(watch, env) }, home, fleet: watch.fleet };
     const { spec, plan } = await buildSpec({ ...watch.request, id, issue }, context);

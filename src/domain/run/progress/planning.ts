@@ -1,9 +1,9 @@
 // A run's plan, and who may approve it.
-import type { Answered } from '../gates/answers.js';
-import type { StopCondition } from '../gates/stop-condition.js';
-import type { Exploration, Plan } from '../handoffs/handoffs.js';
-import type { Checkpoint, PlanApproval, RunSpec } from './spec.js';
-import type { Earlier } from '../follow-up/earlier.js';
+import type { Answered } from '../../gates/answers.js';
+import type { StopCondition } from '../../gates/stop-condition.js';
+import type { Exploration, Plan } from '../../handoffs/handoffs.js';
+import type { Checkpoint, PlanApproval, RunSpec } from '../spec.js';
+import type { Earlier } from '../../follow-up/earlier.js';
 
 /** The tester's work on one revision of the plan. */
 export interface TesterState {

@@ -2,8 +2,8 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex } from '@noble/hashes/utils.js';
 import { type ActivityOptions, scheduleActivity } from '@temporalio/workflow';
-import { pack, type PackedInput, PART_MISSING } from '../../domain/run/input-parts.js';
-import { isCurrent } from '../format-1.js';
+import { pack, type PackedInput, PART_MISSING } from '../../../domain/run/input-parts.js';
+import { isCurrent } from '../../format-1.js';
 import { reasonOf } from './failures.js';
 
 /** Most inputs are smaller, and stay readable in the Temporal UI. */

@@ -1,5 +1,5 @@
-import { someOf } from '../text.js';
-import { endedMessage, hasEnded, type RunStatus, treeOf } from './status.js';
+import { someOf } from '../../text.js';
+import { endedMessage, hasEnded, type RunStatus, treeOf } from '../status.js';
 
 /** Why a person cannot work in this run's checkout, with what to do instead. */
 export function whyNoTakeover(status: RunStatus): string | null {

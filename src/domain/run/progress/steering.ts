@@ -1,10 +1,10 @@
 // Where a person's words go. Each is given to an agent, refused, or reported as not delivered.
-import type { Answered } from '../gates/answers.js';
-import type { Answer, Gate } from '../gates/gate.js';
-import type { StopCondition } from '../gates/stop-condition.js';
-import { LIMITS } from '../limits.js';
-import type { Team } from '../team/team.js';
-import { oneLine } from '../text.js';
+import type { Answered } from '../../gates/answers.js';
+import type { Answer, Gate } from '../../gates/gate.js';
+import type { StopCondition } from '../../gates/stop-condition.js';
+import { LIMITS } from '../../limits.js';
+import type { Team } from '../../team/team.js';
+import { oneLine } from '../../text.js';
 
 export interface SteeringState {
   conditions: StopCondition[];

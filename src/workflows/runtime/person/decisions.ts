@@ -1,14 +1,14 @@
 // The only way in for a person's decision. Every signal is recorded, whether it is taken or not.
-import { type Answer, answerProblem, planGateId } from '../../domain/gates/gate.js';
-import { LIMITS } from '../../domain/limits.js';
-import { NO_LISTENER } from '../../domain/render/verify-words.js';
-import { takesMessages } from '../../domain/run/status.js';
-import { oneLine } from '../../domain/text.js';
-import { hasRoomFor, noteOf } from '../../domain/run/steering.js';
-import { isCurrent } from '../format-1.js';
-import type { SignalHandlers, Signals } from '../signals.js';
+import { type Answer, answerProblem, planGateId } from '../../../domain/gates/gate.js';
+import { LIMITS } from '../../../domain/limits.js';
+import { NO_LISTENER } from '../../../domain/render/verify-words.js';
+import { takesMessages } from '../../../domain/run/status.js';
+import { oneLine } from '../../../domain/text.js';
+import { hasRoomFor, noteOf } from '../../../domain/run/progress/steering.js';
+import { isCurrent } from '../../format-1.js';
+import type { SignalHandlers, Signals } from '../../signals.js';
 import { listen } from './listen.js';
-import type { Runtime } from './runtime.js';
+import type { Runtime } from '../runtime.js';
 
 type Run = Pick<
   Runtime,

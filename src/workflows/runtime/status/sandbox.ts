@@ -1,7 +1,7 @@
 // What a run's host says is confined, and what a person has allowed at a `sandbox` gate.
-import { pick } from '../../domain/pick.js';
-import type { SandboxReport, SandboxState } from '../../domain/sandbox/sandbox.js';
-import type { LabelledActivities } from './activities.js';
+import { pick } from '../../../domain/pick.js';
+import type { SandboxReport, SandboxState } from '../../../domain/sandbox/sandbox.js';
+import type { LabelledActivities } from '../calls/activities.js';
 import type { Journal } from './journal.js';
 
 type Call = (input: object) => Promise<unknown>;

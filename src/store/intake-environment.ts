@@ -7,15 +7,15 @@ import type { Home } from './home.js';
 
 const fileOf = (home: Home, id: string) => home.path('intakes', `${encodeURIComponent(id)}.json`);
 
-export function saveWatchEnvironment(home: Home, id: string, env: Environment): void {
+export function saveIntakeEnvironment(home: Home, id: string, env: Environment): void {
   writeEnvironment(fileOf(home, id), env);
 }
 
-export function loadWatchEnvironment(home: Home, id: string): Environment | undefined {
+export function loadIntakeEnvironment(home: Home, id: string): Environment | undefined {
   return readEnvironment(fileOf(home, id));
 }
 
-export function forgetWatchEnvironment(home: Home, id: string): void {
+export function forgetIntakeEnvironment(home: Home, id: string): void {
   rmSync(fileOf(home, id), { force: true });
 }
 

@@ -1,5 +1,5 @@
 import type { AgentErrorKind, Role } from './role.js';
-import type { Checkpoint } from './spec.js';
+import type { Checkpoint } from '../spec.js';
 import type { Usage, UsageByRole } from './usage.js';
 
 /** Why an `auth` failure needs a person, when it is not the key. Its message says the mend. */

@@ -2,19 +2,19 @@
 import { existsSync } from 'node:fs';
 import { Context } from '@temporalio/activity';
 import { type Client, WorkflowNotFoundError } from '@temporalio/client';
-import { whileRepeating } from '../activities/host/repeating.js';
-import type { Dependencies } from '../activities/dependencies.js';
-import { lastToFinish, runsOnBranch } from '../domain/follow-up/follows.js';
+import { whileRepeating } from '../../activities/host/repeating.js';
+import type { Dependencies } from '../../activities/dependencies.js';
+import { lastToFinish, runsOnBranch } from '../../domain/follow-up/follows.js';
 import {
   type BranchRun,
   type BranchRunActivities,
   inheritanceOf,
-} from '../domain/follow-up/inheritance.js';
-import { initialState, type RunInput } from '../domain/run/state.js';
-import type { RunStatus } from '../domain/run/status.js';
-import { STATE_QUERY } from '../workflows/signals.js';
-import type { Runs } from '../activities/pulls/watching.js';
-import { QuintetError } from '../domain/errors.js';
+} from '../../domain/follow-up/inheritance.js';
+import { initialState, type RunInput } from '../../domain/run/state.js';
+import type { RunStatus } from '../../domain/run/status.js';
+import { STATE_QUERY } from '../../workflows/signals.js';
+import type { Runs } from '../../activities/pulls/watching.js';
+import { QuintetError } from '../../domain/errors.js';
 
 const HEARTBEAT_MS = 1000;
 const POLL_MS = { least: 100, most: 5000 };

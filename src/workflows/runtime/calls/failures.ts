@@ -1,5 +1,5 @@
 import { ActivityFailure, ApplicationFailure, TimeoutFailure } from '@temporalio/workflow';
-import { HOST_LEFT } from '../../domain/run/fleet.js';
+import { HOST_LEFT } from '../../../domain/run/fleet.js';
 
 const causeOf = (error: unknown) => (error instanceof ActivityFailure ? error.cause : error);
 

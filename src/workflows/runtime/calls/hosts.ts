@@ -9,13 +9,13 @@ import {
   isCancellation,
   proxyActivities,
 } from '@temporalio/workflow';
-import type { Claims } from '../../activities/host/claim.js';
-import { known } from '../../domain/errors.js';
-import type { Lease, RunSpec } from '../../domain/run/spec.js';
+import type { Claims } from '../../../activities/host/claim.js';
+import { known } from '../../../domain/errors.js';
+import type { Lease, RunSpec } from '../../../domain/run/spec.js';
 import type { Loss } from './failures.js';
-import type { Journal } from './journal.js';
-import type { Pace } from './pace.js';
-import { type Children, CLAIMS_QUEUE, hostQueue, type SignalHandlers } from '../signals.js';
+import type { Journal } from '../status/journal.js';
+import type { Pace } from '../person/pace.js';
+import { type Children, CLAIMS_QUEUE, hostQueue, type SignalHandlers } from '../../signals.js';
 
 const hostLost = defineSignal<[{ child: string; epoch: number; loss: Loss }?]>('hostLost');
 const hostFound = defineSignal<[Lease?]>('hostFound');

@@ -5,8 +5,8 @@ import {
   type GradedProof,
   gradeOf,
   type ProofVerdict,
-} from '../verdicts/proof.js';
-import type { Verification } from '../verdicts/verification.js';
+} from '../../verdicts/proof.js';
+import type { Verification } from '../../verdicts/verification.js';
 
 /** A test of the tester's that the reviewer has shown to contradict the plan. */
 export interface WrongTest {

@@ -1,8 +1,8 @@
 // What a run tells of itself: its stage, its story and its warnings.
-import type { HistoryRecord } from '../../domain/run/records.js';
-import type { Stage } from '../../domain/run/stage.js';
-import type { RunEvent } from '../../domain/run/status.js';
-import { clip, oneLine } from '../../domain/text.js';
+import type { HistoryRecord } from '../../../domain/run/records.js';
+import type { Stage } from '../../../domain/run/stage.js';
+import type { RunEvent } from '../../../domain/run/status.js';
+import { clip, oneLine } from '../../../domain/text.js';
 import type { Memo } from './memo.js';
 
 const KEPT_WARNINGS = 20;

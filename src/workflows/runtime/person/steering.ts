@@ -1,18 +1,18 @@
 // Keeps what a person has said and cleared, takes it to the agents, and reports what reaches none.
-import { withAnswers } from '../../domain/gates/answers.js';
-import type { Answer, Gate } from '../../domain/gates/gate.js';
-import { addedConditions, type StopCondition } from '../../domain/gates/stop-condition.js';
-import { pick } from '../../domain/pick.js';
+import { withAnswers } from '../../../domain/gates/answers.js';
+import type { Answer, Gate } from '../../../domain/gates/gate.js';
+import { addedConditions, type StopCondition } from '../../../domain/gates/stop-condition.js';
+import { pick } from '../../../domain/pick.js';
 import {
   readerOf,
   type SteeringState,
   undeliveredIn,
   unreadMessages,
-} from '../../domain/run/steering.js';
-import { leads } from '../../domain/team/team.js';
-import { firstOf } from '../../domain/text.js';
-import { isCurrent } from '../format-1.js';
-import type { Core } from './core.js';
+} from '../../../domain/run/progress/steering.js';
+import { leads } from '../../../domain/team/team.js';
+import { firstOf } from '../../../domain/text.js';
+import { isCurrent } from '../../format-1.js';
+import type { Core } from '../core.js';
 
 const REPORTED = 10;
 const LISTENING = ['pending', 'running', 'waiting', 'failed'];

@@ -5,12 +5,12 @@ import {
   upsertSearchAttributes,
   workflowInfo,
 } from '@temporalio/workflow';
-import { detailsOf } from '../../domain/render/details.js';
-import type { Plan } from '../../domain/handoffs/handoffs.js';
-import type { Role } from '../../domain/run/role.js';
-import { searchAttributesOf } from '../../domain/render/search-attributes.js';
-import { hasEnded, type RunStatus } from '../../domain/run/status.js';
-import type { Usage } from '../../domain/run/usage.js';
+import { detailsOf } from '../../../domain/render/details.js';
+import type { Plan } from '../../../domain/handoffs/handoffs.js';
+import type { Role } from '../../../domain/run/turns/role.js';
+import { searchAttributesOf } from '../../../domain/render/search-attributes.js';
+import { hasEnded, type RunStatus } from '../../../domain/run/status.js';
+import type { Usage } from '../../../domain/run/turns/usage.js';
 
 const count = (name: string, description: string) =>
   metricMeter.createCounter(`quintet_${name}`, undefined, description);

@@ -2,14 +2,14 @@
 import { ApplicationFailure, Context } from '@temporalio/activity';
 import { ApplicationFailureCategory } from '@temporalio/common';
 import type { Client } from '@temporalio/client';
-import type { Dependencies } from '../activities/dependencies.js';
-import { connectRun } from '../activities/forge/forge-activity.js';
-import { obstacleTo } from '../activities/host/claim.js';
-import { notify } from '../activities/host/notify.js';
-import type { WatcherActivities } from '../activities/pulls/activities.js';
-import { look } from '../activities/pulls/look.js';
-import { prepareCheck, prepareFollowUp, reportOn } from '../activities/pulls/runs.js';
-import type { Watching } from '../activities/pulls/watching.js';
+import type { Dependencies } from '../../activities/dependencies.js';
+import { connectRun } from '../../activities/forge/forge-activity.js';
+import { obstacleTo } from '../../activities/host/claim.js';
+import { notify } from '../../activities/host/notify.js';
+import type { WatcherActivities } from '../../activities/pulls/activities.js';
+import { look } from '../../activities/pulls/look.js';
+import { prepareCheck, prepareFollowUp, reportOn } from '../../activities/pulls/runs.js';
+import type { Watching } from '../../activities/pulls/watching.js';
 import {
   answer,
   describe,
@@ -17,20 +17,20 @@ import {
   markReady,
   merge,
   rerun,
-} from '../activities/pulls/writes.js';
-import { environmentOf } from '../activities/run/environment.js';
-import { QuintetError } from '../domain/errors.js';
-import type { Attempted, Trouble } from '../domain/forge/forge.js';
-import { dueReminder, type Move } from '../domain/pulls/moves.js';
-import { pauseBeforePoll } from '../domain/pulls/polling.js';
-import { restDuring, restsAlready, type WatchState } from '../domain/pulls/state.js';
-import { watchedIn } from '../domain/pulls/watch.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import { troubleOf } from '../forge/errors.js';
-import { ensureMirror } from '../git/remote/mirror.js';
-import { Repository } from '../git/repository.js';
-import { forgetWatcherEnvironment, loadWatcherEnvironment } from '../store/watchers.js';
-import { beating, readRuns } from './branch-run-activities.js';
+} from '../../activities/pulls/writes.js';
+import { environmentOf } from '../../activities/run/environment.js';
+import { QuintetError } from '../../domain/errors.js';
+import type { Attempted, Trouble } from '../../domain/forge/forge.js';
+import { dueReminder, type Move } from '../../domain/pulls/moves.js';
+import { pauseBeforePoll } from '../../domain/pulls/polling.js';
+import { restDuring, restsAlready, type WatchState } from '../../domain/pulls/state.js';
+import { watchedIn } from '../../domain/pulls/watch.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import { troubleOf } from '../../forge/errors.js';
+import { ensureMirror } from '../../git/remote/mirror.js';
+import { Repository } from '../../git/repository.js';
+import { forgetWatcherEnvironment, loadWatcherEnvironment } from '../../store/watchers.js';
+import { beating, readRuns } from './branch-runs.js';
 
 /** The run that began the watch is about to end. */
 const FIRST_RUN_POLL_MS = 2000;

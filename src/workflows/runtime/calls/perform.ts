@@ -1,14 +1,14 @@
 // Runs a step's activity once the run is not paused, and asks a person when its host is out of order.
-import { LOW_DISK } from '../../domain/errors.js';
-import { HOST_TROUBLE } from '../../domain/run/fleet.js';
-import type { Edits } from './edits.js';
+import { LOW_DISK } from '../../../domain/errors.js';
+import { HOST_TROUBLE } from '../../../domain/run/fleet.js';
+import type { Edits } from '../person/edits.js';
 import { reasonOf } from './failures.js';
-import type { Gates } from './gates.js';
-import type { Journal } from './journal.js';
-import type { Pace } from './pace.js';
-import type { Choice } from '../../domain/gates/gate.js';
-import { NO_SANDBOX_HERE, SANDBOX_QUESTIONS } from '../../domain/sandbox/errors.js';
-import type { SandboxState } from '../../domain/sandbox/sandbox.js';
+import type { Gates } from '../person/gates.js';
+import type { Journal } from '../status/journal.js';
+import type { Pace } from '../person/pace.js';
+import type { Choice } from '../../../domain/gates/gate.js';
+import { NO_SANDBOX_HERE, SANDBOX_QUESTIONS } from '../../../domain/sandbox/errors.js';
+import type { SandboxState } from '../../../domain/sandbox/sandbox.js';
 
 export type Perform = <T>(activity: () => Promise<T>) => Promise<T>;
 

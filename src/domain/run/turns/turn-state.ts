@@ -1,7 +1,7 @@
 // The part of a run's state that an agent's turn is given.
-import { pick } from '../pick.js';
+import { pick } from '../../pick.js';
 import type { Role } from './role.js';
-import type { RunState } from './state.js';
+import type { RunState } from '../state.js';
 
 const FOR_A_TURN = [
   ...(['turn', 'interrupted', 'conversations', 'editable', 'escalated'] as const),
