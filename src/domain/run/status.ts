@@ -19,6 +19,7 @@ import type { SandboxStatus } from '../sandbox/sandbox.js';
 import { knownSandboxStatus } from '../sandbox/status.js';
 import type { Behind, Delivery } from '../landing/delivery.js';
 import type { Removed } from '../upkeep/retention.js';
+import type { AttemptsStatus } from '../attempts/status.js';
 
 export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
 
@@ -90,6 +91,10 @@ export interface RunStatus extends Position {
   /** How far it has come on its way there, and how far behind it is. The client fills in both. */
   delivery?: Delivery | null;
   behind?: Behind;
+  /** Under --attempts. */
+  attempts?: AttemptsStatus;
+  /** For one of those attempts, its number. `parent` is then the run that started it. */
+  attempt?: number;
   /** A sub-issue's key, and its lead's id. */
   key: string | null;
   parent: string | null;
