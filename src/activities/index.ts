@@ -7,6 +7,7 @@ import { prepare } from './checkouts/prepare.js';
 import { explore, implement, judgePlan, plan, review } from './turns/roles.js';
 import type { TurnInput } from './turns/turn.js';
 import { prove } from './judging/prove.js';
+import { compareAttempts } from './judging/compare-attempts.js';
 import { joinTests, TESTER_CHECKOUT, writeTests } from './turns/tester.js';
 import { verify } from './judging/verify.js';
 import type { Dependencies } from './dependencies.js';
@@ -39,6 +40,7 @@ export function createActivities(deps: Dependencies) {
     review: using('work', review),
     verify: using('verify', verify),
     prove: using('verify', prove),
+    compareAttempts: using('verify', compareAttempts),
     writeTests: using(() => TESTER_CHECKOUT, writeTests),
     joinTests: using('work', joinTests),
     commit: using('verify', commit),

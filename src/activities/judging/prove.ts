@@ -30,7 +30,7 @@ import {
 } from './test-results.js';
 import { verificationFor } from './verify.js';
 
-type ProveDeps = CheckoutDeps & SecretDeps & RunEnvironment;
+export type ProveDeps = CheckoutDeps & SecretDeps & RunEnvironment;
 
 export interface ProveInput extends BaselineInput {
   candidate: Checkpoint;
@@ -44,7 +44,10 @@ const MEDIA = /\.(png|jpe?g|gif|webp|avif|ico|woff2?|[ot]tf|mp[34]|webm)$/i;
 const NO_RESULTS = 'No experiment was run, since no check gives a result for each test.';
 const RED = 'No experiment was run, since the tests do not pass.';
 
-async function resultsFor(deps: ProveDeps, input: ProveInput): Promise<SavedResults> {
+export async function resultsFor(
+  deps: ProveDeps,
+  input: BaselineInput & { candidate: Checkpoint },
+): Promise<SavedResults> {
   const { tree } = input.candidate;
   const saved = () => savedResults(deps, tree);
   // Another host may have run the checks.
@@ -52,7 +55,7 @@ async function resultsFor(deps: ProveDeps, input: ProveInput): Promise<SavedResu
   return saved() ?? { tree, setup: [], checks: [] };
 }
 
-async function subjectOf(
+export async function subjectOf(
   deps: ProveDeps,
   candidate: Checkpoint,
   changes: FileChange[],

@@ -4,6 +4,7 @@ import type { Checkpoint } from '../run/spec.js';
 import type { Usage } from '../run/turns/usage.js';
 import type { Grade } from '../verdicts/proof.js';
 import type { CheckVerdict } from '../verdicts/verification.js';
+import type { Evidence } from './evidence.js';
 
 export type AttemptPhase =
   | 'pending'
@@ -57,4 +58,6 @@ export interface AttemptsStatus {
   all: AttemptStatus[];
   /** The attempt that the run goes on with. Null until one is chosen. */
   winner: Winner | null;
+  /** What the winner was chosen by. Absent until the attempts have been compared. */
+  evidence?: Evidence;
 }

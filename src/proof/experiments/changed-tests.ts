@@ -47,7 +47,10 @@ function editsTo(
   return { titles: new Set(edited.map(({ title }) => title)), between };
 }
 
-export async function changedTests(subject: Subject, { before, after }: Results) {
+export async function changedTests(
+  subject: Subject,
+  { before, after }: Pick<Results, 'before' | 'after'>,
+) {
   const green = [...after].flatMap(([id, status]) =>
     status === 'passed' ? { id, name: testNameOf(id) } : [],
   );

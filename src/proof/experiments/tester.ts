@@ -20,10 +20,8 @@ export interface TesterFindings {
 }
 
 /** What the failure says, without the test's own lines, which pytest quotes. */
-function gist(message: string): string {
-  const said = message.match(/^E .*/gm)?.join(' ') ?? message.replaceAll(/^\s+at .*/gm, '');
-  return oneLine(said, 250);
-}
+export const whatItSaid = (message: string) =>
+  message.match(/^E .*/gm)?.join(' ') ?? message.replaceAll(/^\s+at .*/gm, '');
 
 export async function runTesterTests(
   repo: Repository,
@@ -64,7 +62,7 @@ export async function runTesterTests(
     kind: 'tester',
     path: fileOf(id) ?? null,
     test: clip(id, 500),
-    text: `The tester's test "${clip(id, 200)}" is red on this change: ${gist(trial.message(id))}`,
+    text: `The tester's test "${clip(id, 200)}" is red on this change: ${oneLine(whatItSaid(trial.message(id)), 250)}`,
   }));
 
   const hasTests = (file: string) => declared.get(file)?.length || subject.sideOf(file) === 'case';

@@ -1,0 +1,49 @@
+// From the outcome of each test on each attempt to the bounded evidence that a run keeps.
+import { clip, oneLine } from '../text.js';
+import type { Author, CrossResult, Suite, Uncounted } from './evidence.js';
+
+export type Outcome = { is: 'passed' | Uncounted } | { is: 'failed'; message: string };
+
+/** By attempt, then by the test's id. */
+export type Outcomes = Map<number, Map<string, Outcome>>;
+
+const LISTED = { failures: 3, idChars: 200, messageChars: 200 };
+
+export interface AuthorRuns {
+  author: Author;
+  outcomes: Outcomes;
+  /** Whether the author is among the attempts that the checks have left. */
+  competes: boolean;
+  /** Tests that did not pass again on the author's own code. */
+  unsteady: Set<string>;
+}
+
+export const failedIn = (outcomes: Outcomes): string[] =>
+  [...outcomes.values()].flatMap((each) =>
+    [...each].flatMap(([id, { is }]) => (is === 'failed' ? id : [])),
+  );
+
+export function suiteOf({ author, outcomes, competes, unsteady }: AuthorRuns): Suite {
+  const all = [...outcomes.values()];
+  const ids = [...new Set(all.flatMap((each) => [...each.keys()]))].toSorted();
+  // Otherwise an attempt that the test could not be run on would gain by it.
+  const canPass = (id: string) => competes || all.some((each) => each.get(id)?.is === 'passed');
+
+  const results = [...outcomes].map(([attempt, own]) => {
+    const result: CrossResult = { attempt, passed: 0, failed: 0, uncounted: {}, failures: [] };
+    const leaveOut = (why: Uncounted) => (result.uncounted[why] = (result.uncounted[why] ?? 0) + 1);
+    for (const id of ids) {
+      const outcome = own.get(id) ?? { is: 'not run' };
+      if (outcome.is === 'passed') result.passed += 1;
+      else if (outcome.is !== 'failed') leaveOut(outcome.is);
+      else if (unsteady.has(id)) leaveOut('flaky');
+      else if (!canPass(id)) leaveOut('fails on all');
+      else if (result.failed++ < LISTED.failures) {
+        const message = oneLine(outcome.message, LISTED.messageChars);
+        result.failures.push({ test: clip(id, LISTED.idChars), message });
+      }
+    }
+    return result;
+  });
+  return { author, tests: ids.length, results: results.toSorted((a, b) => a.attempt - b.attempt) };
+}
