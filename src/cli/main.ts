@@ -16,6 +16,7 @@ import { addUpkeepCommands } from './commands/upkeep.js';
 import { addTakeoverCommand } from './commands/takeover.js';
 import { addVerifyCommand } from './commands/verify.js';
 import { EXIT } from './define.js';
+import { arrangeHelp } from './help.js';
 import { acceptShortIds } from './run-ids.js';
 import { colour, sanitized, json, prepareTerminal, say, write } from './terminal.js';
 
@@ -27,20 +28,21 @@ export function createProgram(): Command {
     .version(version)
     .exitOverride()
     .showHelpAfterError('(add --help for the usage)');
-  addRunningCommands(program.commandsGroup('Run:'));
+  addRunningCommands(program);
   addBranchCommands(program);
   addVerifyCommand(program);
   addIntakeCommands(program);
-  addReadingCommands(program.commandsGroup('Read:'));
-  addBoardCommand(program.commandsGroup('Decide:'));
+  addReadingCommands(program);
+  addBoardCommand(program);
   addDecidingCommands(program);
   addTakeoverCommand(program);
   addMemoryCommands(program);
-  addUpkeepCommands(program.commandsGroup('Cost and disk:'));
-  addMachineCommands(program.commandsGroup('Set up:'));
+  addUpkeepCommands(program);
+  addMachineCommands(program);
   addMcpCommand(program);
   addCompletionCommands(program);
   acceptShortIds(program);
+  arrangeHelp(program);
   return program;
 }
 

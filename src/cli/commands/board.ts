@@ -40,7 +40,7 @@ async function serve(quintet: Quintet, options: Options): Promise<void> {
 }
 
 export function addBoardCommand(program: Command): void {
-  command(program, 'board', 'open a local web page with the inbox and every run')
+  command(program, 'board', 'open the inbox and every run in your browser')
     .option('--port <port>', 'the port on 127.0.0.1 (default: a free one)', portNumber)
     .option('--no-open', 'print the address, and open no browser')
     .action(withClient(serve));

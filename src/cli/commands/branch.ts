@@ -48,11 +48,11 @@ function withQueueOptions(target: Command): Command {
 }
 
 export function addBranchCommands(program: Command): void {
-  command(program, 'follow-up <id> <text>', 'ask for more on a finished run, on the same branch')
+  command(program, 'follow-up <id> <text>', "ask for more on a finished run's branch")
     .option('--at <path[:line[-line]]>', 'where in the files; may be repeated', collect)
     .option('--attach <file>', 'an image or a file for the agents; may be repeated', collect)
     .option('--amend', 'fold it into the last commit, if that was never pushed')
-    .option('--stop-if <text>', 'a stop condition; may be repeated', collect)
+    .option('--stop-if <text>', 'stop and ask you if this happens; may be repeated', collect)
     .option('-y, --yes', 'approve the plan, if the implementer asks for one')
     .option('-d, --detach', 'return once the run has started')
     .action(
@@ -63,11 +63,7 @@ export function addBranchCommands(program: Command): void {
     );
 
   withQueueOptions(
-    command(
-      program,
-      'sync <id>',
-      "rebase a finished run's branch onto the present tip, and check it",
-    ),
+    command(program, 'sync <id>', "rebase a run's branch onto yours, and check it"),
   ).action(
     withClient((quintet, id: string, options: Json & LandOptions) =>
       followQueue('sync', options, async (given) => [await quintet.sync(id, given)]),
@@ -75,7 +71,7 @@ export function addBranchCommands(program: Command): void {
   );
 
   withQueueOptions(
-    command(program, 'land <id...>', 'sync finished runs, and fast-forward your branch to each'),
+    command(program, 'land <id...>', 'sync, and then fast-forward your branch'),
   ).action(
     withClient((quintet, ids: string[], options: Json & LandOptions) =>
       followQueue('land', options, (given) => quintet.land(ids, given)),

@@ -22,7 +22,7 @@ async function complete(quintet: Quintet, program: Command, words: string[]): Pr
 export function addCompletionCommands(program: Command): void {
   program
     .command('completion')
-    .description("print a shell's script that completes commands, flags and run ids")
+    .description('print a tab completion script for your shell')
     .addArgument(new Argument('<shell>').choices(Object.keys(SCRIPTS)))
     .action((shell: keyof typeof SCRIPTS) => write(SCRIPTS[shell]));
 

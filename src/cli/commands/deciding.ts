@@ -90,9 +90,13 @@ async function close(quintet: Quintet, given: string[], options: Json & { yes?: 
 }
 
 export function addDecidingCommands(program: Command): void {
-  command(program, 'approve <id>', "approve a run's plan; unanswered questions take their defaults")
+  command(program, 'approve <id>', "approve a run's plan")
     .option('--revision <n>', 'only if the plan is at this revision', revisionNumber)
-    .option('--answer <question=text>', 'answer a question; may be repeated', collect)
+    .option(
+      '--answer <question=text>',
+      'answer a question, or it takes its default; may be repeated',
+      collect,
+    )
     .action(
       deciding(
         'Approved.',
@@ -101,7 +105,7 @@ export function addDecidingCommands(program: Command): void {
       ),
     );
 
-  command(program, 'revise <id> <text>', 'ask for a new plan')
+  command(program, 'revise <id> <text>', 'ask for a new plan, and say what to change')
     .option('--answer <question=text>', 'answer a question as well; may be repeated', collect)
     .action(
       deciding(
@@ -111,26 +115,18 @@ export function addDecidingCommands(program: Command): void {
       ),
     );
 
-  command(program, 'reject <id>', 'end a run at its plan').action(
+  command(program, 'reject <id>', 'turn the plan down, and end the run').action(
     deciding('Done.', (quintet, id: string) => quintet.reject(id)),
   );
 
-  command(
-    program,
-    'clear <id> <condition> <text>',
-    'say yes to a stop condition, and go on; to say no, answer it with revise or abort',
-  ).action(
+  command(program, 'clear <id> <condition> <text>', 'let a run go past a stop condition').action(
     deciding(
       'Cleared: that is a yes, and the run goes on.',
       (quintet, id: string, condition: string, text: string) => quintet.clear(id, condition, text),
     ),
   );
 
-  command(
-    program,
-    'answer <id> <gate> <choice>',
-    'answer any other gate, or say no to a stop condition',
-  )
+  command(program, 'answer <id> <gate> <choice>', 'answer any other question of a run')
     .option('--note <text>', 'a note to go with the answer')
     .action(
       deciding(
@@ -140,17 +136,13 @@ export function addDecidingCommands(program: Command): void {
       ),
     );
 
-  command(
-    program,
-    'tell <id> <text>',
-    'give the agents a message, in mid-turn where they can take one',
-  ).action(
+  command(program, 'tell <id> <text>', 'send the agents a message while they work').action(
     deciding('The run has your message.', (quintet, id: string, text: string) =>
       quintet.tell(id, text),
     ),
   );
 
-  command(program, 'pause <id>', 'hold a run once what is under way has finished')
+  command(program, 'pause <id>', 'pause a run after its current step')
     .option('--wait', 'return only once it is safe to edit; the default on a terminal')
     .option('--no-wait', 'return at once')
     .action(
@@ -175,7 +167,7 @@ export function addDecidingCommands(program: Command): void {
     deciding('Stopped.', (quintet, id: string) => quintet.cancel(id)),
   );
 
-  command(program, 'close <id...>', "remove ended runs' checkouts; branches and checkpoints stay")
+  command(program, 'close <id...>', "remove ended runs' checkouts; branches stay")
     .option('-y, --yes', 'do not ask')
     .action(withClient(close));
 }

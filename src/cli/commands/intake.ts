@@ -24,7 +24,7 @@ const listView = (all: IntakeStatus[]) =>
 export function addIntakeCommands(program: Command): void {
   const intake = program
     .command('intake')
-    .description('start a run for each labelled issue on GitHub or Gitea')
+    .description('start a run for each issue with a label')
     .addHelpText(
       'after',
       '\nFor example: quintet intake --label quintet\nIts options: quintet intake add --help',

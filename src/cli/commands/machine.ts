@@ -70,22 +70,22 @@ function initView({ file, setup, checks }: Awaited<ReturnType<Quintet['machine']
 }
 
 export function addMachineCommands(program: Command): void {
-  command(program, 'up', 'start or repair the embedded server and worker; every run continues')
+  command(program, 'up', 'start or repair the local server and worker')
     .option('--at-login', 'also start them at each login, with systemd or launchd')
     .option('--no-at-login', NO_LONGER)
     .action(reporting(({ machine }, options: LoginOption) => up(machine, options), upView));
 
-  command(program, 'down', 'stop them; runs stand still, and lose nothing')
+  command(program, 'down', 'stop the server and worker; runs lose nothing')
     .option('--no-at-login', NO_LONGER)
     .action(reporting(({ machine }, options: LoginOption) => down(machine, options), downView));
 
   addWorkerCommand(program);
 
-  command(program, 'init', 'write a quintet.yaml with what is detected in this repository')
+  command(program, 'init', 'write a quintet.yaml for this repository')
     .option('--repo <dir>', 'a folder in the repository (default: this one)')
     .action(reporting(({ machine }, { repo }: { repo?: string }) => machine.init(repo), initView));
 
-  command(program, 'doctor', 'look at everything that a run needs')
+  command(program, 'doctor', 'check that this machine has what a run needs')
     .option('--repo <dir>', 'a folder in the repository (default: this one)')
     .option('--config <file>', 'the configuration (default: quintet.yaml at the root)')
     .option(

@@ -6,7 +6,7 @@ import { planView } from '../views/plan.js';
 export function addMcpCommand(program: Command): void {
   program
     .command('mcp')
-    .description('serve MCP on stdio, so that your own agent can start and read runs')
+    .description('serve runs to your own agent, over MCP')
     .action(
       withClient(async (quintet) => {
         if (process.stdin.isTTY) {

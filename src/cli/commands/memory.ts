@@ -25,7 +25,9 @@ function memoryView(entries: MemoryEntry[]): string {
 }
 
 export function addMemoryCommands(program: Command): void {
-  const memory = program.command('memory').description('preferences that later runs are told');
+  const memory = program
+    .command('memory')
+    .description('list and edit the preferences that runs follow');
 
   command(memory, 'list', 'proposals and saved entries', { isDefault: true }).action(
     reporting(async ({ machine }) => {

@@ -73,7 +73,7 @@ async function printPatch(id: string, patch: AsyncIterable<Buffer>, options: Jso
 }
 
 export function addReadingCommands(program: Command): void {
-  command(program, 'status <id>', 'where a run stands').action(
+  command(program, 'status <id>', 'show where a run stands, and what to do next').action(
     withReader(async (quintet, id: string, options: Json) => {
       const status = await quintet.status(id);
       await report(options, status, statusView);
@@ -84,7 +84,7 @@ export function addReadingCommands(program: Command): void {
   const states = new Option('--state <states>', 'only in these states, with commas between')
     .choices(LIST_STATES)
     .argParser((text, earlier?: string[]) => [...(earlier ?? []), ...text.trim().split(/[,\s]+/)]);
-  command(program, 'list', 'every run, the newest first')
+  command(program, 'list', 'list runs, the newest first')
     .addOption(states)
     .option('--repo <dir|url>', 'only of this repository; . is the one that you are in')
     .option('--since <duration>', 'only those started in the last 24h, 7d or the like')
@@ -99,14 +99,14 @@ export function addReadingCommands(program: Command): void {
       }),
     );
 
-  command(program, 'inbox', 'every gate that waits for you').action(
+  command(program, 'inbox', 'list the questions (gates) that wait for you').action(
     withReader(async (quintet, options: Json) => {
       await report(options, await quintet.inbox(), inboxView);
       await warnIfStalled(quintet, () => quintet.list());
     }),
   );
 
-  command(program, 'show <id>', "a run's plan, hand-offs and decisions")
+  command(program, 'show <id>', "show a run's plan, review and decisions")
     .option('--out <file>', "save a panel's report")
     .option('--mermaid', 'print the graph of sub-issues as a Mermaid diagram')
     .action(
@@ -119,7 +119,7 @@ export function addReadingCommands(program: Command): void {
       }),
     );
 
-  command(program, 'diff <id>', 'the change so far')
+  command(program, 'diff <id>', "show a run's change so far")
     .option('--round <n>', 'only what that round changed', roundNumber)
     .option('--own', 'only what this follow-up changed')
     .action(
@@ -128,7 +128,7 @@ export function addReadingCommands(program: Command): void {
       ),
     );
 
-  command(program, 'logs <id>', 'what agents and checks printed')
+  command(program, 'logs <id>', 'show what agents and checks printed')
     .option('-f, --follow', 'keep printing until the run ends')
     .option('--round <n>', 'only what was printed in that round', roundNumber)
     .option('--source <name>', 'only what that role or check printed')

@@ -13,6 +13,12 @@ import { colour, interactive, say } from '../terminal.js';
 
 const SIZE_OPTIONS = { research: 'researchers', review: 'reviewers', debug: 'debuggers' } as const;
 
+const PANELS: Record<Template, string> = {
+  research: 'have several agents answer a question',
+  review: 'have several agents review a change',
+  debug: 'have several agents look for the cause of a bug',
+};
+
 /** As the options give it: `--pr` may be repeated. */
 type RunOptions = Omit<RunRequest, 'pr'> & { pr?: string[] };
 
@@ -32,7 +38,7 @@ function withRunOptions(target: Command): Command {
     .option('--issue <number|url>', 'take the task from an issue on GitHub or Gitea')
     .option('--pr <number|url>', 'start from a pull request; team review takes several', collect)
     .addOption(allowOption())
-    .option('--watch', 'see the pull request through: red CI, reviews, a moved base')
+    .option('--watch', 'keep working on the pull request: red CI, reviews, a moved base')
     .option('--add-to-pr', "with --pr: push the commit to that pull request's own branch")
     .option('--repo <dir|url>', 'a folder in the repository, or a git URL (default: this folder)')
     .option('--checkpoints <remote>', 'for a URL: push checkpoints to origin, or to this git URL')
@@ -42,10 +48,10 @@ function withRunOptions(target: Command): Command {
     .option('--config <file>', 'the configuration (default: quintet.yaml at the root)')
     .option('--agent <name>', 'the agent for every role that names none')
     .option('--model-profile <file>', 'a JSON file that maps roles to models')
-    .option('--stop-if <text>', 'a stop condition; may be repeated', collect)
+    .option('--stop-if <text>', 'stop and ask you if this happens; may be repeated', collect)
     .option('--budget <usd>', 'ask before spending more than this', dollars)
     .option('--budget-tokens <count>', 'ask before using more tokens than this', Number)
-    .option('--quick', 'for a small task: no plan and no plan gate, and a short review')
+    .option('--quick', 'for a small task: no plan to approve, and a short review')
     .option('--plan <file>', 'a plan that is already made (Markdown, JSON or YAML; - for stdin)')
     .option('--split', 'have the planner propose sub-issues')
     .option('--graph <file>', 'take the sub-issues from a file, with no planner')
@@ -56,7 +62,7 @@ function withRunOptions(target: Command): Command {
       ),
     )
     .option('--confirm-close', 'have each finished sub-issue wait for you before it counts')
-    .option('--sequential', 'verify only after an approving review')
+    .option('--sequential', 'run the checks after the review, and not beside it')
     .option('--require-proof', 'ask you before committing a change that has a doubt')
     .option('-y, --yes', 'approve the first plan, with its default answers')
     .option('-d, --detach', 'return once the run has started');
@@ -123,9 +129,7 @@ const following = (mode: 'wait' | 'watch') =>
   );
 
 export function addRunningCommands(program: Command): void {
-  withRunOptions(
-    command(program, 'run [task]', 'take a task to a reviewed, tested commit on a new branch'),
-  ).action(
+  withRunOptions(command(program, 'run [task]', 'take a task to a reviewed, tested commit')).action(
     withClient(
       (quintet, task: string | undefined, options: RunOptions & Json & { detach?: boolean }) =>
         startAndFollow(quintet, { ...options, task }, options),
@@ -133,11 +137,9 @@ export function addRunningCommands(program: Command): void {
   );
 
   withTeamOptions(
-    command(
-      program,
-      'team',
-      'have a team research, review, debug, or cook (as run --split)',
-    ).addArgument(new Argument('<template>').choices([...TEMPLATES, 'cook'])),
+    command(program, 'team', 'the long form of those three, or of run --split').addArgument(
+      new Argument('<template>').choices([...TEMPLATES, 'cook']),
+    ),
   ).action(
     withClient(
       (quintet, template: Template | 'cook', task: string | undefined, options: TeamOptions) =>
@@ -146,14 +148,14 @@ export function addRunningCommands(program: Command): void {
   );
 
   for (const template of TEMPLATES) {
-    withTeamOptions(command(program, template, `short for \`team ${template}\``)).action(
+    withTeamOptions(command(program, template, PANELS[template])).action(
       withClient((quintet, task: string | undefined, options: TeamOptions) =>
         startAndFollow(quintet, teamRequest(template, task, options), options),
       ),
     );
   }
 
-  command(program, 'demo', 'run the real pipeline on a sample repository, with a scripted agent')
+  command(program, 'demo', 'see a run on a sample project, with no API key')
     .option('--split', 'show a small graph of sub-issues')
     .option('-y, --yes', 'approve the plan without asking')
     .action(
@@ -173,11 +175,9 @@ export function addRunningCommands(program: Command): void {
       }),
     );
 
-  command(program, 'wait <id>', 'wait until a run ends or needs a person').action(
-    following('wait'),
-  );
+  command(program, 'wait <id>', 'wait until a run ends or needs you').action(following('wait'));
 
-  command(program, 'watch <id>', 'follow a run to its end; on a terminal, answer its gates').action(
+  command(program, 'watch <id>', 'follow a run live, and answer its questions').action(
     following('watch'),
   );
 }

@@ -66,7 +66,7 @@ function handedBackView(status: RunStatus): string {
 }
 
 export function addTakeoverCommand(program: Command): void {
-  command(program, 'takeover <id>', "pause a run, and go on in its implementer's conversation")
+  command(program, 'takeover <id>', 'pause a run, and work with its agent yourself')
     .option('--shell', 'open a shell in the work checkout instead')
     .action(
       withClient(async (quintet, id: string, options: Options) => {

@@ -12,17 +12,17 @@ function confirm(planned: Collected): Promise<void> {
 }
 
 export function addUpkeepCommands(program: Command): void {
-  command(program, 'cost', 'what runs have cost, by day, repository, role and model')
+  command(program, 'cost', 'show what runs have cost')
     .option('--since <duration>', 'only the turns of the last 24h, 7d or the like')
     .action(
       reporting((quintet, { since }: { since?: string }) => quintet.cost({ since }), costView),
     );
 
-  command(program, 'disk', 'what Quintet keeps on this disk, by kind and by run').action(
+  command(program, 'disk', 'show the disk space that Quintet uses').action(
     reporting((quintet) => quintet.disk(), diskView),
   );
 
-  command(program, 'gc', 'free the disk of ended runs; records, branches and your work stay')
+  command(program, 'gc', "free ended runs' disk space; branches stay")
     .option('--older-than <duration>', 'only what has been unused for 7d or the like')
     .option('--dry-run', 'say what would go, and remove nothing')
     .option('-y, --yes', 'do not ask')

@@ -24,7 +24,7 @@ async function verify(quintet: Quintet, ref: string | undefined, { pr = [], ...o
 }
 
 export function addVerifyCommand(program: Command): void {
-  command(program, 'verify', 'run the checks and the proof on any change, with no agent')
+  command(program, 'verify', 'check any change and its tests, with no agent')
     .argument('[ref]', 'a branch, commit or range (default: uncommitted changes, or this branch)')
     .option('--base <ref>', 'the branch that it left (default: the trunk)')
     .option('--repo <dir>', 'a folder in the repository (default: this folder)')

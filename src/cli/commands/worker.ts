@@ -16,7 +16,7 @@ const OPTIONS: [flags: string, description: string, parse?: (given: string) => u
 export function addWorkerCommand(program: Command): void {
   const worker = program
     .command('worker')
-    .description('run a worker in the foreground, for the server in TEMPORAL_ADDRESS');
+    .description('run a worker for the server in TEMPORAL_ADDRESS');
   for (const [flags, description, parse] of OPTIONS) {
     const option = new Option(flags, description);
     if (parse) option.argParser(parse);
