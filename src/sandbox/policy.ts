@@ -34,6 +34,8 @@ export interface Policy extends FileRules, NetworkRules {
   sockets: string[];
   /** The folders of Quintet and of the person's project, which no denial advises opening. */
   guarded: string[];
+  /** A variable that leads into a folder of `write`. A sandbox that can gives it one value in every run. */
+  fixedPath?: { folder: string; variable: string };
 }
 
 export type Access = keyof FileRules;

@@ -90,10 +90,14 @@ export function neighboursOf({ dir, link }: CheckoutPlace): string[] {
 /** On the checkout's disk and closed to confined processes, for files that are on their way in. */
 export const incomingFolder = ({ toolsDir }: CheckoutPlace) => `${toolsDir}.incoming`;
 
+/** For the caches of the tools that run confined in this checkout. */
+export const cachesFolder = ({ toolsDir }: CheckoutPlace) => `${toolsDir}.caches`;
+
 export async function removePlace(place: CheckoutPlace): Promise<void> {
   const { dir, link, folder, toolsDir } = place;
   const moved = dir !== link;
-  for (const each of [moved ? path.dirname(dir) : dir, toolsDir, incomingFolder(place), link]) {
+  const beside = [toolsDir, incomingFolder(place), cachesFolder(place)];
+  for (const each of [moved ? path.dirname(dir) : dir, ...beside, link]) {
     await removeTree(each);
   }
   if (!moved || !fs.existsSync(folder) || fs.readdirSync(folder).length > 0) return;

@@ -34,9 +34,12 @@ const LEFTOVER = '.removing-';
 
 export const isLeftover = (name: string) => name.startsWith(LEFTOVER);
 
+/** A new name in `dir` for something to remove. If that is cut short, `gc` finishes it. */
+export const leftoverIn = (dir: string) => path.join(dir, LEFTOVER + randomUUID());
+
 /** Takes an entry from its users in one step, so that none finds half of it. Returns where it is now. */
 export async function renameAway(entry: string, to = path.dirname(entry)): Promise<string> {
-  const away = path.join(to, LEFTOVER + randomUUID());
+  const away = leftoverIn(to);
   await rename(entry, away);
   return away;
 }
@@ -49,9 +52,6 @@ export function noteUse(entry: string): void {
     if (codeOf(error) !== 'ENOENT') throw error;
   }
 }
-
-/** In a run's folder: caches that it has to itself. They go when it ends, unless it is ended from outside. */
-export const OWN_CACHES = 'caches';
 
 /** The folder with the sandbox's caches for one repository. */
 export function cachesOf(home: Home, gitDir: string): string {

@@ -117,7 +117,7 @@ try {
   });
   const late = AbortSignal.timeout(LONGEST_MS);
   const parts = partsOf(deps, await sampleSpec(), AbortSignal.any([stop.signal, late]));
-  // They then go with the run's folder.
+  // The sample repository then leaves no folder among the caches.
   decide(parts, () => ({ ownCaches: true }));
   const ended = await attempt(parts, late);
   const outcome: LiveOutcome = {

@@ -237,22 +237,31 @@ describe('a candidate cannot take a run out of the sandbox', () => {
     expect(existsSync(`${world.env.HOME}/.tool`)).toBe(false);
   });
 
-  test("not by spoiling a cache for the next run's base", async () => {
+  test("not by spoiling a cache for the next run's base, which only an earlier base can", async () => {
     const world = World.shared();
     const cache = '${npm_config_cache:-~/.npm}';
-    const files = { 'check.sh': `test ! -e "${cache}/spoilt"\n` };
-    const spoil = `echo 'mkdir -p "${cache}"; touch "${cache}/spoilt"' > check.sh`;
+    const [check, spoil] = [
+      `test ! -e "${cache}/spoilt"`,
+      `mkdir -p "${cache}"; touch "${cache}/spoilt"`,
+    ];
     const config = { checks: checking('sh check.sh') };
-    const { repo } = await world.run(
-      plain(config, { files, script: { implementer: [{ sh: spoil }] } }),
-    );
-    commitFiles(repo, { 'later.txt': '' });
+    const script = { implementer: [{ sh: `echo '${spoil}' > check.sh` }] };
+    const { repo } = await world.run(plain(config, { files: { 'check.sh': check }, script }));
+    async function logOfRunWith(text: string) {
+      commitFiles(repo, { 'check.sh': text });
+      const { status, id } = await world.run(plain(config, { repo }));
+      expect([standing(status), status.sandbox!.confined]).toEqual(['done', COMMANDS]);
+      expect(status.result!.verified).toBe(true);
+      return logOf(world, id);
+    }
 
-    const { status, id } = await world.run(plain(config, { repo }));
-
-    expect(await logOf(world, id)).toContain('with new caches');
-    expect([standing(status), status.sandbox!.confined]).toEqual(['done', COMMANDS]);
-    expect(status.result!.verified).toBe(true);
+    expect(
+      await logOfRunWith(
+        `[ -e change.txt ] || { ${check} || exit; }; [ -z "$npm_config_cache" ] || { ${spoil}; }`,
+      ),
+    ).not.toContain('with new caches');
+    // With the first base's tree, it would take that one's baseline.
+    expect(await logOfRunWith(`${check} # later`)).toContain('with new caches');
     expect(existsSync(`${world.env.HOME}/.npm`)).toBe(false);
   });
 

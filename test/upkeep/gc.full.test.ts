@@ -273,12 +273,12 @@ test('a run from uncommitted work, with an attachment, resumes, lands and is fol
   await run.agent.called('implementer', 1);
   await client.cancel(run.id);
 
-  // Its set-up has run in this checkout, and would not fill the caches again.
+  // Its checkout has a copy of its own.
   const caches = cachesOf(home, (await client.status(run.id)).gitDir!);
+  writeFiles(caches, { 'base/tools/file': '' });
   writeFiles(home.run(run.id, 'work'), { 'ignored-notes': 'Mine' });
-  expect(named((await collect('cancelled')).kept, 'caches')).toEqual([path.basename(caches)]);
-  await client.close(run.id);
   expect(named((await collect('cancelled')).removed, 'caches')).toEqual([path.basename(caches)]);
+  await client.close(run.id);
 
   run.agent.release('go');
   await client.resume(run.id);

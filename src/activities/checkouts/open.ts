@@ -8,12 +8,12 @@ import type { Checkout } from '../../git/checkout/checkout.js';
 import { copyEdits } from '../../git/checkout/put-back.js';
 import type { WorkCheckout } from '../../git/checkout/work-checkout.js';
 import { readJson, readText, writeJson } from '../../store/files.js';
-import { forgetInstalls, provideTools } from './tools.js';
+import { forgetInstalls, provideTools, removeTools } from './tools.js';
 import { copyIgnoredFiles } from './copies.js';
 import type { RunOutput } from '../run/output.js';
 import { NoSandboxError } from '../../domain/sandbox/errors.js';
 import { type CheckoutDeps, type Contents, create, runSetupCommand } from './checkout-deps.js';
-import { discardPackages } from './discard.js';
+import { discardCaches, discardPackages } from './discard.js';
 import { leftAfterReuse } from './reuse/reuse.js';
 
 export type { CheckoutDeps };
@@ -59,11 +59,24 @@ export async function openWork(deps: CheckoutDeps): Promise<void> {
   await create(deps, work, { commit, head: spec.base.commit });
 }
 
+/** Absent until a checkout holds other code than the person's. Then it names the last that it held. */
+const ownerFile = (checkout: Checkout) => path.join(checkout.stateDir, 'code-of');
+
+/** Lets later checkouts start from what the person's own commit has put in this one's caches. */
+export async function shareVerifyCaches({ verify, sandbox }: CheckoutDeps): Promise<void> {
+  if (verify.exists() && !existsSync(ownerFile(verify))) await sandbox.shareCachesOf(verify);
+}
+
 /**
  * Makes the verify checkout a clean one of `commit`. A set-up can build from any file, and may skip
- * what looks done, so nothing that it made for another commit stays.
+ * what looks done, so nothing that it made for another commit stays. Caches and builds stay only if
+ * the base wrote them, or `owner`: the candidate of which `commit` is a variant.
  */
-export async function openVerify(deps: CheckoutDeps, commit: string): Promise<void> {
+export async function openVerify(
+  deps: CheckoutDeps,
+  commit: string,
+  owner = commit,
+): Promise<void> {
   const { verify, spec } = deps;
   const opened = path.join(verify.stateDir, 'opened');
   const changedAt = (name: string) =>
@@ -75,11 +88,16 @@ export async function openVerify(deps: CheckoutDeps, commit: string): Promise<vo
   if (verify.exists()) {
     for (const file of [opened, recordFile(verify)]) rmSync(file, { force: true });
     await discardPackages(deps.home, verify);
-    await verify.restore(commit, commit, 'remove all');
+    const isSuspect = !['', spec.base.commit, owner].includes(readText(ownerFile(verify)));
+    await verify.restore(commit, commit, isSuspect ? 'remove builds too' : 'remove all');
     forgetInstalls(verify);
+    if (isSuspect) await Promise.all([discardCaches(deps.home, verify), removeTools(verify)]);
     copyIgnoredFiles(spec.repo.root, verify.dir, spec.copy);
   } else {
     await create(deps, verify, { commit, head: commit });
+  }
+  if (owner !== spec.sandbox?.ownCommit || existsSync(ownerFile(verify))) {
+    writeFileSync(ownerFile(verify), owner);
   }
   writeFileSync(opened, contents);
 }

@@ -8,6 +8,7 @@ import type { Environment } from '../../domain/environment.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { uniqueName } from '../../store/checkout-place.js';
 import { readJson, writeJson } from '../../store/files.js';
+import { removeTree } from '../../store/removal.js';
 import type { RunFiles } from '../run/files.js';
 import {
   forgetPythonInstalls,
@@ -60,6 +61,12 @@ export async function provideTools(run: ToolDeps, checkout: Checkout, setup: Com
   }
   if (JSON.stringify(tools) !== JSON.stringify(before)) writeJson(toolsFile(checkout), tools);
   return [env.PATH, ...Object.values(tools.layers ?? {}).map(({ python }) => python)].join('\n');
+}
+
+/** Removes all that tools have kept for the checkout outside its files. `provideTools` starts anew. */
+export async function removeTools(checkout: Checkout): Promise<void> {
+  await removeTree(toolsFile(checkout));
+  await removeTree(checkout.place.toolsDir);
 }
 
 export function forgetInstalls(checkout: Checkout): void {

@@ -1,15 +1,12 @@
 import { existsSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
 import type { TurnTraces } from '../../domain/run/turns/turn.js';
-import { OWN_CACHES } from '../../store/removal.js';
 import { forgetEnvironment } from '../../store/run-environment.js';
-import { discardPackages } from './discard.js';
+import { discardCaches, discardPackages } from './discard.js';
 import { type CheckoutDeps, openWork } from './open.js';
 import { loadReceipt } from '../turns/receipt.js';
 import { allowEdits, keepOrRevertEdits } from '../turns/edits.js';
 import { TESTER_CHECKOUT } from '../turns/tester.js';
 import type { Dependencies } from '../dependencies.js';
-import { runFile } from '../run/files.js';
 import { CLEAN_SETUP, TRIAL_CHECKOUT } from '../sandbox/policies.js';
 import { type Services, SERVICES_CHECKOUT } from '../sandbox/services.js';
 
@@ -65,9 +62,11 @@ export async function wrapUp(deps: WrapUpDeps, input: WrapUpInput): Promise<Wrap
     if (deps.spec.repo.remote?.checkpoints) await deps.work.keepAllRefs();
   } finally {
     await discardPackages(deps.home, deps.verify);
+    await discardCaches(deps.home, deps.verify);
     await deps.verify.remove();
     forgetEnvironment(deps.home, deps.spec.id);
-    await rm(runFile(deps, OWN_CACHES), { recursive: true, force: true });
+    // A run that is resumed does not set up the checkout that it still has, and so needs them.
+    if (input.committed) await discardCaches(deps.home, deps.work);
   }
   const notices = input.takesWarnings ? deps.work.notices.take() : [];
   if (notices.length === 0) return cutShort;

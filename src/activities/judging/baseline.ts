@@ -16,7 +16,7 @@ import { commandVerdict } from '../../domain/verdicts/verification.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { type Baseline, baselineCache } from './baseline-cache.js';
 import { type CheckOptions, type CheckSession, openForChecks } from './running-checks.js';
-import type { CheckoutDeps } from '../checkouts/open.js';
+import { type CheckoutDeps, shareVerifyCaches } from '../checkouts/open.js';
 import { readDecisions } from '../sandbox/decisions.js';
 import { findRemedy } from '../sandbox/fallback.js';
 import { isSameOutside } from '../sandbox/same-outside.js';
@@ -141,6 +141,7 @@ export async function ensureBaseline(deps: CheckoutDeps, input: BaselineInput): 
   const measured = await measure(deps, project);
   // The change chooses the further checks, so they cannot take the run out of the sandbox.
   const { setUp, runs } = input.further ? measured : await ruleOutSandbox(deps, project, measured);
+  if (setUp) await shareVerifyCaches(deps);
   const marked = await markHindered(deps, project, runs);
   return keep(deps, input, {
     setUp,

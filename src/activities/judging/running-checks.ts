@@ -22,9 +22,10 @@ export async function openForChecks(
   deps: CheckoutDeps,
   setup: Command[],
   commit: string,
+  owner = commit,
 ): Promise<CheckSession> {
   const { verify } = deps;
-  await openVerify(deps, commit);
+  await openVerify(deps, commit, owner);
   const setupFailure = await setUp(deps, verify, setup, { commit, head: commit });
   let untouched = true;
   return {

@@ -40,7 +40,7 @@ export function testRunner(
       ...each,
       timeoutMs: Math.min(each.timeoutMs, timeoutMs),
     }));
-    const { setupFailure } = await openForChecks(deps, commands, commit);
+    const { setupFailure } = await openForChecks(deps, commands, commit, candidate.commit);
     setUpFor = commit;
     return setupFailure;
   }

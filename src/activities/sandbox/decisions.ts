@@ -12,7 +12,7 @@ export interface Decisions {
   settled: string[];
   /** The hosts whose sandbox has worked. One that loses it does not go on without. */
   workedOn: string[];
-  /** The caches that runs share made the base fail, so this run has its own. */
+  /** The repository's caches made the base fail, so this run's checkouts start with empty ones. */
   ownCaches?: true;
   /** What was tried outside, and did no better there. */
   sameOutside?: string[];

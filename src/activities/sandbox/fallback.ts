@@ -1,6 +1,5 @@
 // Finds out whether something works only outside the sandbox, and lets it out if so. Each trial has
 // a new checkout of the person's own commit, so nothing that a candidate did has a say.
-import { rm } from 'node:fs/promises';
 import {
   allowingLine,
   type Denial,
@@ -15,8 +14,7 @@ import { isGreen } from '../../domain/verdicts/baseline.js';
 import type { CheckRun } from '../../domain/verdicts/check.js';
 import type { CheckoutDeps } from '../checkouts/open.js';
 import type { RunFiles } from '../run/files.js';
-import { decide, readDecisions, teamFile } from './decisions.js';
-import { OWN_CACHES } from '../../store/removal.js';
+import { decide, readDecisions } from './decisions.js';
 import { TRIAL_CHECKOUT } from './policies.js';
 import type { Trial } from './run-sandbox.js';
 import { isSameOutside, noteSameOutside } from './same-outside.js';
@@ -35,7 +33,7 @@ export interface Suspicion {
   again: (deps: CheckoutDeps, why: string) => Promise<CheckRun[]>;
 }
 
-/** `outside`: commands leave the sandbox. `new caches`: they stay, and the run has caches of its own. */
+/** `outside`: commands leave the sandbox. `new caches`: they stay, and the run starts with empty ones. */
 export interface Remedy {
   remedy: 'outside' | 'new caches';
   runs: CheckRun[];
@@ -143,8 +141,7 @@ export async function findRemedy(
     return undefined;
   }
 
-  // The failure may have been a flake, or the work of an earlier candidate in a shared cache.
-  await rm(teamFile(deps, OWN_CACHES), { recursive: true, force: true });
+  // The failure may have been a flake, or the work of an earlier base in the repository's caches.
   const inside = await inNewCheckout(deps, 'with new caches', suspicion);
   const index = firstBehind(inside, outside);
   const failure = inside[index];

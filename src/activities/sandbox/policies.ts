@@ -20,16 +20,15 @@ import { isOnLoopback, splitHost } from '../../sandbox/network/reach.js';
 import { type Endpoint, type Policy } from '../../sandbox/policy.js';
 import { outsideFolder } from '../../store/checkout-place.js';
 import { makePrivateDir, readText } from '../../store/files.js';
-import { cachesOf, OWN_CACHES } from '../../store/removal.js';
 import { runFile, type RunFiles } from '../run/files.js';
-import { teamFile } from './decisions.js';
 
 export interface PolicyFacts extends RunFiles {
   env: Environment;
   registries: Registries;
   closed: Endpoint[];
   temporalFiles: string[];
-  ownCaches: boolean;
+  /** The folder for its tools' caches. */
+  caches: string;
 }
 
 /** `variables` go with the policy: they send tools to what it opens. */
@@ -41,21 +40,6 @@ export interface Allowance {
 export const TRIAL_CHECKOUT = 'sandbox-trial';
 /** The checkout in which a set-up runs to be reused, and the folder of its caches. */
 export const CLEAN_SETUP = 'quintet-clean-setup';
-
-const CACHE_USERS: Record<string, string> = {
-  verify: 'checks',
-  [TRIAL_CHECKOUT]: 'checks',
-  [CLEAN_SETUP]: CLEAN_SETUP,
-};
-
-/** Agents cannot write in the caches of the checks, and other people's changes in neither. */
-export function cacheFolder(facts: RunFiles & { ownCaches: boolean }, { place }: Checkout): string {
-  const { home, spec } = facts;
-  const users = CACHE_USERS[path.basename(place.link)] ?? 'agents';
-  if (facts.ownCaches) return path.join(teamFile(facts, OWN_CACHES), users);
-  const isOthers = users !== CLEAN_SETUP && (spec.verify || spec.panel?.from || spec.github?.pull);
-  return path.join(cachesOf(home, spec.repo.gitDir), isOthers ? 'others' : users);
-}
 
 /** Only what exists can be opened. A name with an extension is taken for a file's. */
 function makeIfMissing(dir: string): void {
@@ -85,7 +69,7 @@ function usual(
     );
   const opened = paths(settings.write);
   if (settings.mode !== 'off') opened.forEach(makeIfMissing);
-  const caches = provideCaches(cacheFolder(facts, checkout), env, {
+  const caches = provideCaches(facts.caches, env, {
     pnpm: registries.pnpm,
     addsDependencies: isAgent,
     isOpened: (dir) => opened.some((each) => contains(each, dir)),
@@ -108,6 +92,7 @@ function usual(
       ...otherCredentials(env),
     ],
     sockets: [],
+    fixedPath: caches.fixedPath,
     guarded: [...quintets, ...project],
     hosts: named,
     anyPublicHost: false,

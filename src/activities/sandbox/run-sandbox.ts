@@ -1,4 +1,6 @@
 // Whether each process of a run is confined, and to what, for one attempt of an activity.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import type { Access, AgentSpec } from '../../domain/run/turns/role.js';
 import { unconfinedGrants } from '../../domain/sandbox/grants.js';
@@ -25,15 +27,18 @@ import type { Found } from '../../sandbox/find-sandbox.js';
 import { manifestsAmong, type Registries, registriesOf } from '../../sandbox/needs/registries.js';
 import type { Policy } from '../../sandbox/policy.js';
 import { readJson, writeJson } from '../../store/files.js';
+import { cachesOf } from '../../store/removal.js';
 import type { Dependencies } from '../dependencies.js';
 import { runFile, type RunFiles } from '../run/files.js';
+import { copiedCaches, copyCachesIn, emptyCaches, shareCaches } from './checkout-caches.js';
 import { decide, readDecisions } from './decisions.js';
-import { agentAllowance, cacheFolder, commandAllowance, type PolicyFacts } from './policies.js';
+import { agentAllowance, CLEAN_SETUP, commandAllowance, type PolicyFacts } from './policies.js';
 
 type Run = RunFiles &
   Pick<Dependencies, 'findSandbox' | 'temporalEndpoints' | 'temporalFiles' | 'host'> & {
     env: Environment;
     repo: Repository;
+    signal: AbortSignal;
   };
 
 /** How to start a process. With no `confine`, Quintet's sandbox is not put around it. */
@@ -72,8 +77,15 @@ export class RunSandbox {
   }
 
   /** Where confined tools keep their caches when they run in this checkout. */
-  cachesOf(checkout: Checkout): string {
-    return cacheFolder({ ...this.run, ownCaches: this.hasOwnCaches }, checkout);
+  cachesOf({ place }: Checkout): string {
+    if (this.startsWithEmptyCaches) return emptyCaches(place);
+    if (path.basename(place.link) !== CLEAN_SETUP) return copiedCaches(place);
+    return path.join(cachesOf(this.run.home, this.run.spec.repo.gitDir), CLEAN_SETUP);
+  }
+
+  /** For a checkout in which nothing has run but the person's own commit. */
+  shareCachesOf(checkout: Checkout): Promise<void> {
+    return shareCaches(this.run, this.cachesOf(checkout));
   }
 
   async confines(subject: CommandKind | AgentSpec): Promise<boolean> {
@@ -102,7 +114,8 @@ export class RunSandbox {
     const { sandbox, fault } = await this.find();
     if (!sandbox) this.requireLeaveToGoWithout(fault);
     if (!sandbox || !(await this.confines(kind))) return { variables: {} };
-    const { policy, variables } = commandAllowance(await this.facts(), kind, checkout);
+    const facts = await this.facts(await this.cachesFor(checkout, 'copy'));
+    const { policy, variables } = commandAllowance(facts, kind, checkout);
     return { variables, confine: confineWith(sandbox, policy) };
   }
 
@@ -117,8 +130,13 @@ export class RunSandbox {
       this.requireLeaveToGoWithout(fault);
     }
     const isConfined = await this.confines(agent);
+    // The first turn must not wait for a copy.
+    const caches = await this.cachesFor(
+      checkout,
+      isConfined && access === 'write' ? 'copy' : 'do without',
+    );
     const { policy: usual, variables } = agentAllowance(
-      await this.facts(),
+      await this.facts(caches),
       agent,
       access,
       checkout,
@@ -160,8 +178,16 @@ export class RunSandbox {
     };
   }
 
-  private get hasOwnCaches(): boolean {
+  private get startsWithEmptyCaches(): boolean {
     return this.trial === 'with new caches' || !!readDecisions(this.run).ownCaches;
+  }
+
+  private async cachesFor(checkout: Checkout, ifMissing: 'copy' | 'do without'): Promise<string> {
+    const { place } = checkout;
+    const dir = this.cachesOf(checkout);
+    if (dir !== copiedCaches(place)) return dir;
+    if (ifMissing === 'copy') await copyCachesIn(this.run, place);
+    return existsSync(dir) ? dir : emptyCaches(place);
   }
 
   private find(): Promise<Found> {
@@ -196,13 +222,13 @@ export class RunSandbox {
     return { mode: this.mode, fault, outside: readDecisions(this.run).outside };
   }
 
-  private async facts(): Promise<PolicyFacts> {
+  private async facts(caches: string): Promise<PolicyFacts> {
     const { run } = this;
     return {
       ...run,
       registries: await this.registries(),
       closed: run.temporalEndpoints(),
-      ownCaches: this.hasOwnCaches,
+      caches,
     };
   }
 

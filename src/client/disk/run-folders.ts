@@ -8,7 +8,7 @@ import { whyGone } from '../../git/missing-repository.js';
 import { type CheckoutPlace, checkoutPlace } from '../../store/checkout-place.js';
 import { listDir } from '../../store/files.js';
 import type { Home } from '../../store/home.js';
-import { noteRemoved, OWN_CACHES, removeTree } from '../../store/removal.js';
+import { noteRemoved, removeTree } from '../../store/removal.js';
 import { LOG_FILE } from '../../store/run-log.js';
 import type { Backend } from '../backend.js';
 import { removeCheckouts, workOf } from '../checkouts.js';
@@ -31,7 +31,7 @@ function checkoutNames(home: Home, id: string): string[] {
 /** Every path that a run has on this machine, by what it is. */
 export function partsOfRun(home: Home, id: string): Record<Part, string[]> {
   const parts: Record<Part, string[]> = { checkouts: [], logs: [], setAside: [], records: [] };
-  const checkouts = ['checkouts', OWN_CACHES, ...checkoutNames(home, id)];
+  const checkouts = ['checkouts', ...checkoutNames(home, id)];
   for (const name of listDir(home.run(id))) {
     const file = home.run(id, name);
     if (name === 'turns') {
@@ -102,7 +102,6 @@ export function runItems(backend: Backend, id: string, known: KnownRun | undefin
         const spec = await specOf(await backend.connect('server'), id);
         const branch = known?.run.branch ?? spec.branch;
         noteRemoved(home, id, 'checkouts');
-        await removeTree(home.run(id, OWN_CACHES));
         return removeCheckouts(backend, { ...spec, branch }, checkoutNames(home, id));
       },
     },

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { runEnvironment } from '../../domain/environment.js';
 import { isGitUrl } from '../../domain/git-url.js';
 import { branchOf } from '../../domain/run/spec.js';
-import { hasEnded, isResumable, type RunStatus } from '../../domain/run/status.js';
+import { hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { mirrorHold, pushedCommit } from '../../domain/upkeep/holds.js';
 import type { Hold } from '../../domain/upkeep/retention.js';
 import { mirrorAt, useMarkOf } from '../../git/remote/mirror.js';
@@ -98,11 +98,6 @@ export function sharedItems(backend: Backend, runs: KnownRun[], checkouts: Found
         (isByTime || !(await isNowInUse(entry))) && changedAt(mark) === usedAt,
       remove: async () => removeTree(await renameAway(entry)),
     };
-    if (kind === 'caches') {
-      // A resumed run does not set up the checkout that it still has, and so would not fill them.
-      const users = runs.filter(({ run }) => isResumable(run) && foldersOf(run).includes(entry));
-      return { ...item, usedBy: checkoutsOf(users) };
-    }
     if (!isMirror) return item;
 
     const own = runs.filter(({ run }) => mirrorOf(run) === entry);

@@ -84,16 +84,21 @@ export class Checkout {
 
   /**
    * Makes the files those of `commit`, with HEAD at `head`. What was copied in or set up stays,
-   * unless `ignored` is `remove all`.
+   * unless `ignored` is `remove all`, which keeps only Cargo's builds, or `remove builds too`.
    */
   async restore(
     commit: string,
     head: string,
-    ignored: 'keep' | 'remove others' | 'remove all' = 'keep',
+    ignored: 'keep' | 'remove others' | 'remove all' | 'remove builds too' = 'keep',
   ): Promise<void> {
     await this.restoreTracked(commit);
-    const installed = [...this.excludes.installed(), ...DEPENDENCY_FOLDERS];
-    const kept = [...(ignored === 'remove all' ? [] : installed), ...BUILD_CACHES];
+    const all = [...this.excludes.installed(), ...DEPENDENCY_FOLDERS, ...BUILD_CACHES];
+    const kept = {
+      keep: all,
+      'remove others': all,
+      'remove all': BUILD_CACHES,
+      'remove builds too': [],
+    }[ignored];
     // The second force takes nested repositories too.
     const flags = ['--force', ...kept.map((pattern) => `--exclude=${pattern}`)];
     await this.index.git.clean(ignored === 'keep' ? 'fdq' : 'fdqx', flags);

@@ -4,6 +4,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
+import { contains } from '../../domain/paths.js';
 import { execProgram, findOnPath } from '../../processes/programs.js';
 import { proxyVariables } from '../network/proxy-variables.js';
 import { reachesHosts } from '../policy.js';
@@ -22,6 +23,8 @@ const ISOLATION = [
 
 /** Where the process finds `Links.dir`. */
 const LINKS = '/run/quintet';
+/** Where the process finds `fixedPath.folder` too. */
+const FIXED = '/run/quintet-caches';
 /** Above the ports that the system hands out, and unlikely to be a test's. */
 const PROXY_PORT = 61_080;
 const FIRST_UNPRIVILEGED_PORT = 1024;
@@ -38,6 +41,10 @@ function bubblewrap(bwrap: string, socat: string): Sandbox {
       await Promise.all(ports.map((port) => links.forward(socketFor(port), port)));
       const env: Environment = { ...launch.env, TMPDIR: '/tmp' };
       for (const name of ['TMP', 'TEMP', 'TEMPDIR']) if (env[name]) env[name] = '/tmp';
+      const { fixedPath } = policy;
+      const given = fixedPath && env[fixedPath.variable];
+      const isFixed = given && contains(fixedPath.folder, given);
+      if (isFixed) env[fixedPath.variable] = FIXED + given.slice(fixedPath.folder.length);
       if (reachesHosts(policy)) {
         await links.proxy(socketFor(PROXY_PORT));
         ports.push(PROXY_PORT);
@@ -56,6 +63,7 @@ function bubblewrap(bwrap: string, socat: string): Sandbox {
         ISOLATION,
         isLow ? ['--cap-add', 'CAP_NET_BIND_SERVICE'] : [],
         mountsFor(policy, launch, empty),
+        isFixed ? ['--bind', fixedPath.folder, FIXED] : [],
         ['--bind', links.dir, LINKS, '--chdir', launch.cwd],
         ...variables.filter(([name]) => OF_THE_LOADER.test(name)).map((it) => ['--setenv', ...it]),
         ['--', '/bin/sh', '-c', script, 'sh', ...launch.command],

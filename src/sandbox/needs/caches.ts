@@ -90,5 +90,7 @@ export function provideCaches(dir: string, env: Environment, use: CacheUse) {
     GOFLAGS: `${goSetting('GOFLAGS', env) ?? ''} -modcacherw`.trim(),
     ...(!use.addsDependencies && goReadsThrough(env)),
   };
-  return { folders: [tools, cargo], variables };
+  // Go's build cache knows a dependency by its path, and would compile each again in every checkout.
+  const fixedPath = { folder: tools, variable: 'GOMODCACHE' };
+  return { folders: [tools, cargo], variables, fixedPath };
 }

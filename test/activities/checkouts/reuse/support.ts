@@ -8,9 +8,11 @@ import { openWork, setUp } from '../../../../src/activities/checkouts/open.js';
 import type { Dependencies } from '../../../../src/activities/dependencies.js';
 import { Capacity } from '../../../../src/activities/host/capacity.js';
 import { Locks } from '../../../../src/activities/host/locks.js';
+import { ensureBaseline } from '../../../../src/activities/judging/baseline.js';
 import { openForChecks } from '../../../../src/activities/judging/running-checks.js';
 import { partsOf } from '../../../../src/activities/run/parts.js';
 import type { Environment } from '../../../../src/domain/environment.js';
+import type { Project } from '../../../../src/domain/run/checkout.js';
 import type { RunSpec } from '../../../../src/domain/run/spec.js';
 import { runCommand } from '../../../../src/processes/run-command.js';
 import { Supervisor } from '../../../../src/processes/supervisor.js';
@@ -154,6 +156,12 @@ export class Site {
       /** The commands that have run, and what was said of reuse. */
       ran: () => logged('action'),
       said: () => logged('text').join('\n'),
+      /** Sets the base up, and runs `run` there as its one check. */
+      async baseline(run: string, retries = 1) {
+        const checks = [{ name: 'test', run, dir: '.', timeoutMs: 100_000 }];
+        const project = { setup: commands, checks } as Project;
+        return (await ensureBaseline(parts, { project, retries })).runs[0]!;
+      },
       async work() {
         await openWork(parts);
         unlessFailed(await setUp(parts, parts.work, commands, { commit, head: commit }));
