@@ -43,7 +43,7 @@ export function requireAgent(
   { env, repo }: RunLocation,
 ): string {
   const refusal = (cause: string, advice: string) =>
-    new InputError(`The agent "${name}" cannot start: ${cause}. ${advice}.`);
+    new InputError(`The agent "${name}" cannot start: ${cause}.`, `${advice}.`);
   const correct = `agents.${name}.command in the configuration`;
 
   const program = first.includes('/') ? path.resolve(repo, first) : findOnPath(first, env);

@@ -39,8 +39,8 @@ export async function checkAgent(
   const fault = spec.type === 'codex' && (await sandboxFault(path, env));
   if (!fault) return checked;
   throw new InputError(
-    `The agent "${spec.name}" cannot run a command in its sandbox here: ${fault}\n` +
-      'Mend what `codex sandbox -- true` reports (on Linux it needs user namespaces), or choose another agent.',
+    `The agent "${spec.name}" cannot run a command in its sandbox here: ${fault}`,
+    'Mend what `codex sandbox -- true` reports (on Linux it needs user namespaces), or choose another agent.',
   );
 }
 
@@ -57,7 +57,7 @@ async function askOverAcp(
   const answers = await inspectAcpAgent([program, ...command], env, models).catch(
     (error: unknown) => {
       if (!(error instanceof QuintetError)) throw error;
-      throw new InputError(`The agent "${name}" cannot be used. ${error.message}`);
+      throw new InputError(`The agent "${name}" cannot be used. ${error.problem}`, error.hint);
     },
   );
   const { version, resumes, takesModel } = answers;

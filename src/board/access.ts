@@ -43,10 +43,16 @@ export const ownOriginOnly: MiddlewareHandler<{ Bindings: HttpBindings }> = asyn
   const port = c.env.incoming.socket.localPort;
   const { host, origin } = c.env.incoming.headers;
   if (host !== `127.0.0.1:${port}` && host !== `localhost:${port}`) {
-    return c.json({ error: `The board answers only as 127.0.0.1:${port}.` }, 403);
+    return c.json({ error: `The board answers only as 127.0.0.1:${port}. Use that address.` }, 403);
   }
   if (origin !== undefined && origin !== `http://${host}`) {
-    return c.json({ error: 'The board answers only its own page.' }, 403);
+    return c.json(
+      {
+        error:
+          'The board answers only its own page. Open the address that `quintet board` printed.',
+      },
+      403,
+    );
   }
   return next();
 };

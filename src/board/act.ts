@@ -11,7 +11,9 @@ async function answer(
 ): Promise<Decided> {
   const run = await quintet.status(id);
   const gate = run.gates.find((each) => each.id === gateId);
-  if (!gate) throw new QuintetError(`The gate ${gateId} is no longer open.`);
+  if (!gate) {
+    throw new QuintetError(`The gate ${gateId} is no longer open.`, 'Look at the run again.');
+  }
   return sendAnswer(quintet, run, gate, given);
 }
 
@@ -23,7 +25,7 @@ async function deliver(
 ) {
   const last = await quintet.lastOnBranch(id);
   if (last.id !== id) {
-    throw new QuintetError(`${last.id} has gone on from this run. Land it from its page.`);
+    throw new QuintetError(`${last.id} has gone on from this run.`, 'Land it from its page.');
   }
   const options = { acceptDoubts, onto, detach: true };
   await (goal === 'land' ? quintet.land([id], options) : quintet.sync(id, options));

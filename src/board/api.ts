@@ -37,15 +37,19 @@ const send = (
 const started = (c: Context, { status, notices }: Started) =>
   c.json({ id: status.id, notices: notices.map((notice) => inFormWords(notice).text) });
 
+const RELOAD = 'Reload the page, and try again.';
+
 function parsed<T>(given: unknown, schema: z.ZodType<T>): T {
   const { data, error } = schema.safeParse(given);
-  if (error) throw new InputError(`The request is malformed. ${problemsIn(error).join('; ')}`);
+  if (error) {
+    throw new InputError(`The request is malformed. ${problemsIn(error).join('; ')}`, RELOAD);
+  }
   return data;
 }
 
 async function bodyOf<T>(c: Context, schema: z.ZodType<T>): Promise<T> {
   const given: unknown = await c.req.json().catch(() => {
-    throw new InputError('The request is not JSON.');
+    throw new InputError('The request is not JSON.', RELOAD);
   });
   return parsed(given, schema);
 }

@@ -7,8 +7,9 @@ import path from 'node:path';
 import { getRequestListener, type HttpBindings } from '@hono/node-server';
 import { type Context, Hono } from 'hono';
 import { getMimeType } from 'hono/utils/mime';
+import { explainError } from '../domain/render/explain-error.js';
 import { type Quintet, StoppedError } from '../client/index.js';
-import { codeOf, InputError, messageOf, QuintetError } from '../domain/errors.js';
+import { codeOf, InputError, messageOf, QuintetError, withHint } from '../domain/errors.js';
 import { inPackage } from '../domain/package.js';
 import { AccessKeys, ownOriginOnly, strictHeaders } from './access.js';
 import { createApi } from './api.js';
@@ -22,7 +23,7 @@ const NO_TOKEN = 'This needs the token. Open the address that `quintet board` pr
 const bearerOf = (c: Context) => c.req.header('authorization')?.replace(/^Bearer /i, '');
 
 function refuse(error: Error, c: Context): Response {
-  const { text, field } = inFormWords(messageOf(error));
+  const { text, field } = inFormWords(withHint(...explainError(error)));
   const refusal: Refusal = { error: text, field };
   const stopped = error instanceof StoppedError && !error.comesBack;
   if (stopped) return c.json({ ...refusal, stopped }, 503);
@@ -73,7 +74,12 @@ function createApp(quintet: Quintet, keys: AccessKeys) {
     keys.isToken(bearerOf(c)) ? next() : c.json({ error: NO_TOKEN }, 401),
   );
   app.route('/api', createApi(quintet, overviews));
-  app.notFound((c) => c.json({ error: 'There is nothing at this address.' }, 404));
+  app.notFound((c) =>
+    c.json(
+      { error: 'There is nothing at this address. Open the one that `quintet board` printed.' },
+      404,
+    ),
+  );
   app.onError(refuse);
   return app;
 }
@@ -89,7 +95,7 @@ export async function serveBoard(quintet: Quintet, port = 0) {
   const server = createServer((request, response) => void listener(request, response));
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((error: unknown) => {
     const why = codeOf(error) === 'EADDRINUSE' ? 'it is in use' : messageOf(error);
-    throw new QuintetError(`The board cannot have port ${port}: ${why}. Choose another --port.`);
+    throw new QuintetError(`The board cannot have port ${port}: ${why}.`, 'Choose another --port.');
   });
 
   const bound = server.address() as AddressInfo;

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { Command, CommanderError } from 'commander';
-import { codeOf, InputError, messageOf } from '../domain/errors.js';
+import { Command } from 'commander';
+import { codeOf } from '../domain/errors.js';
 import { inPackage } from '../domain/package.js';
 import { addBoardCommand } from './commands/board.js';
 import { addBranchCommands } from './commands/branch.js';
@@ -16,18 +16,15 @@ import { addUpkeepCommands } from './commands/upkeep.js';
 import { addTakeoverCommand } from './commands/takeover.js';
 import { addVerifyCommand } from './commands/verify.js';
 import { EXIT } from './define.js';
+import { reportFailure, throwUsageErrors } from './failure.js';
 import { arrangeHelp } from './help.js';
 import { acceptShortIds } from './run-ids.js';
-import { colour, sanitized, json, prepareTerminal, say, write } from './terminal.js';
+import { prepareTerminal, say } from './terminal.js';
 
 export function createProgram(): Command {
   const manifest = readFileSync(inPackage('package.json'), 'utf8');
   const { version, description } = JSON.parse(manifest) as { version: string; description: string };
-  const program = new Command('quintet')
-    .description(description)
-    .version(version)
-    .exitOverride()
-    .showHelpAfterError('(add --help for the usage)');
+  const program = new Command('quintet').description(description).version(version);
   addRunningCommands(program);
   addBranchCommands(program);
   addVerifyCommand(program);
@@ -43,6 +40,7 @@ export function createProgram(): Command {
   addCompletionCommands(program);
   acceptShortIds(program);
   arrangeHelp(program);
+  throwUsageErrors(program);
   return program;
 }
 
@@ -52,15 +50,16 @@ export async function main(argv: string[]): Promise<void> {
     if (codeOf(error) !== 'EPIPE') throw error;
     process.exit(EXIT.ok);
   });
+  const options = { json: argv.includes('--json') };
+  // What is thrown outside a command's own promise would end in a bare stack.
+  process.once('uncaughtException', (error) => {
+    say(error.stack ?? '');
+    void reportFailure(error, options).finally(() => process.exit(EXIT.failed));
+  });
   try {
     await prepareTerminal();
     await createProgram().parseAsync(argv);
   } catch (error) {
-    // Commander has printed its own message, or the help.
-    const usage = error instanceof CommanderError;
-    if (usage && error.exitCode === 0) return;
-    if (!usage) say(`${colour.red('error:')} ${sanitized(messageOf(error))}`);
-    if (argv.includes('--json')) await write(`${json({ error: messageOf(error) })}\n`);
-    process.exitCode = usage || error instanceof InputError ? EXIT.badInput : EXIT.failed;
+    await reportFailure(error, options);
   }
 }

@@ -35,10 +35,13 @@ export async function reviewSeveral(
   options: Json & { detach?: boolean; out?: string },
 ): Promise<void> {
   if (request.panel?.template !== 'review' || request.id || options.out) {
-    throw new InputError('Only `team review` takes several --pr, and then no --id or --out.');
+    throw new InputError(
+      'Only `team review` takes several --pr, and then no --id or --out.',
+      'Give one --pr.',
+    );
   }
   if (request.verify && options.detach) {
-    throw new InputError('With --verify, several --pr take turns, so leave out --detach.');
+    throw new InputError('With --verify, several --pr take turns.', 'Leave out --detach.');
   }
   if (request.verify) return inTurns(quintet, request, pulls, options);
 

@@ -47,7 +47,7 @@ async function requireNoId(quintet: Quintet, command: Command, words: string[]):
   const usage = `quintet ${command.name()} ID ${others.map((it) => it.name().toUpperCase()).join(' ')}`;
   const missing = others[Math.max(words.length - 1, 0)]?.name();
   const why = isShort ? '' : ` "${first}" could be a run's id, so give both.`;
-  throw new InputError(`missing required argument '${missing}'.${why} The usage: ${usage}`);
+  throw new InputError(`missing required argument '${missing}'.${why}`, `The usage: ${usage}`);
 }
 
 /** Ids begin with a task's words, so `tell add tests` may be a message that lacks its quotes. */
@@ -57,7 +57,8 @@ async function requireIdThenText(quintet: Quintet, command: Command): Promise<vo
   const id = await quintet.resolve(first);
   if (id === first) return;
   throw new InputError(
-    `"${first} ${text}" could be one text, or a text for ${id}. Put it in quotes, or give the whole id.`,
+    `"${first} ${text}" could be one text, or a text for ${id}.`,
+    'Put it in quotes, or give the whole id.',
   );
 }
 

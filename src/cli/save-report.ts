@@ -5,13 +5,17 @@ import { printable } from '../domain/text.js';
 
 export function saveReport(file: string, { spec, report }: RunRecord): void {
   if (report === null) {
-    throw new QuintetError(`${spec.id} has no report. Only a panel that is done has one.`);
+    throw new QuintetError(
+      `${spec.id} has no report. Only a panel that is done has one.`,
+      `See what it has: quintet show ${spec.id}`,
+    );
   }
   try {
     writeFileSync(file, printable(report));
   } catch (error) {
     throw new QuintetError(
-      `The report could not be saved (${messageOf(error)}). Try: quintet show ${spec.id} --out FILE`,
+      `The report could not be saved (${messageOf(error)}).`,
+      `Try: quintet show ${spec.id} --out FILE`,
     );
   }
 }

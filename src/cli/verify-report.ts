@@ -31,11 +31,12 @@ function canAppendTo(file: string): boolean {
 /** Before the run, so that its minutes are not spent on a summary that cannot be written. */
 export function checkReportOptions({ json, markdown }: ReportOptions): void {
   if (markdown === STDOUT && json) {
-    throw new InputError('--json and `--markdown -` both want stdout. Give --markdown a file.');
+    throw new InputError('--json and `--markdown -` both want stdout.', 'Give --markdown a file.');
   }
   if (markdown === undefined || markdown === STDOUT || canAppendTo(markdown)) return;
   throw new InputError(
-    `--markdown cannot write to "${markdown}". Name a file in a folder that exists, or - for stdout.`,
+    `--markdown cannot write to "${markdown}".`,
+    'Name a file in a folder that exists, or - for stdout.',
   );
 }
 

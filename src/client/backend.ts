@@ -63,7 +63,10 @@ export class Backend {
     if (!this.embedded) return this.cached('', () => this.connectOutside());
     await (need === 'worker' ? ensureServices : ensureServer)(this.options);
     const { httpUrl } = inspectServices(this.options.home);
-    if (!httpUrl) throw new Error('The Temporal server has just died. Run the command again.');
+    // No QuintetError, since those who follow a run reconnect after any other.
+    if (!httpUrl) {
+      throw Object.assign(new Error('The Temporal server has just died.'), { code: 'ECONNRESET' });
+    }
     return this.cached(httpUrl, async () =>
       guardedAgainstHangs(httpTransport(httpUrl), this.options.home, () => this.replaceHung()),
     );
@@ -74,7 +77,7 @@ export class Backend {
     if (!this.embedded) return;
     const { server, worker } = inspectServices(this.options.home);
     if (server === 'stopped' || worker === 'stopped') {
-      throw new QuintetError('Quintet was stopped. `quintet up` continues every run.');
+      throw new QuintetError('Quintet was stopped.', '`quintet up` continues every run.');
     }
     if (server === 'dead' || worker === 'dead') await ensureServices(this.options);
   }

@@ -1,4 +1,5 @@
 export { InputError, QuintetError } from '../domain/errors.js';
+export { explainError } from '../domain/render/explain-error.js';
 export type { Gate, GateKind } from '../domain/gates/gate.js';
 export type { Exploration, Implementation, Plan, Review } from '../domain/handoffs/handoffs.js';
 export type { Message, RoundRecord } from '../domain/run/records.js';

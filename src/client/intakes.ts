@@ -112,7 +112,8 @@ export class Intakes {
     if (!found || another) {
       const problem = found ? 'Several intakes have the label' : 'There is no intake';
       throw new InputError(
-        `${problem} "${oneLine(name, 100)}". \`quintet intake list\` shows their ids.`,
+        `${problem} "${oneLine(name, 100)}".`,
+        '`quintet intake list` shows their ids.',
       );
     }
     await this.using('server', (client) => client.schedule.getHandle(found.id).delete());

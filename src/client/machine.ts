@@ -55,7 +55,8 @@ export class Machine {
     if (!wanted) return login.stopStartingAtLogin(options);
     if (!this.backend.embedded) {
       throw new InputError(
-        '--at-login starts the embedded services. With a server of your own, run `quintet worker` as a service.',
+        '--at-login starts the embedded services.',
+        'With a server of your own, run `quintet worker` as a service.',
       );
     }
     await this.up();

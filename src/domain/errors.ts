@@ -1,11 +1,41 @@
-/** A failure that a person can act on. The message names the cause and the fix. */
+/** A failure that a person can act on. Its message is the problem, and then the hint. */
 export class QuintetError extends Error {
   override name = 'QuintetError';
+  /** What is wrong. */
+  readonly problem: string;
+  /** What to do next. Empty if the error was made without one. */
+  readonly hint: string;
+
+  constructor(problem: string, hint: string, options?: ErrorOptions);
+  /** @deprecated Say what to do next: give the problem, and then a hint. */
+  constructor(message?: string, options?: ErrorOptions);
+  constructor(problem = '', second?: string | ErrorOptions, options?: ErrorOptions) {
+    const [hint, given] = typeof second === 'string' ? [second, options] : ['', second];
+    super(withHint(problem, hint), given);
+    this.problem = problem;
+    this.hint = hint;
+  }
+}
+
+/** For a rule that says why something cannot be done. Spread it into an error, or into `withHint`. */
+export type Explanation = [problem: string, hint: string];
+
+/** After a program's output or a list, the hint starts a line of its own. */
+export function withHint(problem: string, hint: string): string {
+  if (!hint) return problem;
+  return `${problem}${problem.includes('\n') ? '\n' : ' '}${hint}`;
 }
 
 /** Bad usage or input, found before anything was started. */
 export class InputError extends QuintetError {
   override name = 'InputError';
+}
+
+/** An activity's failure that the workflow acts on, mostly with a gate. Its choices are the next step. */
+export class AsksWorkflowError extends QuintetError {
+  constructor(text: string) {
+    super(text, '');
+  }
 }
 
 /** Another run has left its work under this id. */

@@ -48,7 +48,8 @@ export function proxyFor(url: URL, env: Partial<Environment>): URL | undefined {
   if (proxy && /^https?:$/.test(proxy.protocol)) return proxy;
   // Its value may hold a password.
   throw new NetworkSettingError(
-    `${name} must be an http or https proxy, such as http://proxy.example.com:3128. Change it, or add the host to NO_PROXY.`,
+    `${name} must be an http or https proxy, such as http://proxy.example.com:3128.`,
+    'Change it, or add the host to NO_PROXY.',
   );
 }
 

@@ -1,6 +1,10 @@
 // The text of a file that a person wrote. Quintet guesses no encoding: it is UTF-8, or it is named.
+import { InputError } from './errors.js';
 
 export const NOT_UTF8 = 'it is not UTF-8 text. Save it as UTF-8';
+
+export const notUtf8 = (file: string) =>
+  new InputError(`Cannot read ${file}: it is not UTF-8 text.`, 'Save it as UTF-8.');
 
 function decoded(content: Uint8Array | string): string | undefined {
   // In git's output, each byte that is not UTF-8 has been replaced already.

@@ -49,7 +49,10 @@ export async function hooksAt(repo: Repository, commit: string) {
   const parsed = z.record(z.string(), groups).safeParse(mapAt(settings, 'hooks'));
   if (!parsed.success) {
     const problems = problemsIn(parsed.error).join('; ');
-    throw new InputError(`The hooks of ${PROJECT_SETTINGS} are not valid: ${problems}.`);
+    throw new InputError(
+      `The hooks of ${PROJECT_SETTINGS} are not valid: ${problems}.`,
+      'Mend them, and commit the file.',
+    );
   }
   const hooks: HookDefinition[] = [];
   const skipped = new Set<string>();

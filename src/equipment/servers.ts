@@ -89,20 +89,23 @@ function serverOf(
   shell: Environment,
 ) {
   const { file, from } = source;
-  const refusal = (why: string) => new InputError(`The MCP server "${name}" of ${file} ${why}.`);
+  const refusal = (why: string, hint: string) =>
+    new InputError(`The MCP server "${name}" of ${file} ${why}.`, hint);
   // As in the rest of the configuration, a key whose entries are commented out is a key left out.
   const filled = Object.entries(mapAt(given)).filter(([, value]) => (value ?? '') !== '');
   const parsed = definition.safeParse(Object.fromEntries(filled));
-  if (!parsed.success) throw refusal(`is not valid: ${problemsIn(parsed.error).join('; ')}`);
+  if (!parsed.success) {
+    throw refusal(`is not valid: ${problemsIn(parsed.error).join('; ')}`, 'Mend it there.');
+  }
   const { type, command, url, ...more } = parsed.data;
   if ((more.enabled_tools ?? more.disabled_tools) && agent.type !== 'codex') {
-    throw refusal('limits its tools, which only Codex can do. Give the role another server');
+    throw refusal('limits its tools, which only Codex can do', 'Give the role another server.');
   }
 
   const env = from === 'repository' ? withoutOwnSecrets(shell) : shell;
   const variable = (key: string, fallback?: string) => {
     const value = fallback === undefined ? env[key] : env[key] || fallback;
-    if (value === undefined) throw refusal(`needs the variable ${key}. Set it in your shell`);
+    if (value === undefined) throw refusal(`needs the variable ${key}`, 'Set it in your shell.');
     return value;
   };
   // Codex takes its texts as they are. A repository's server starts in the project's folder.
@@ -120,9 +123,9 @@ function serverOf(
     const cwd = from === 'codex' ? more.cwd : source.cwd;
     return { name, from, command: words, env: each(more.env, expand), cwd } satisfies McpServer;
   }
-  if (!url) throw refusal('needs a `command` or a `url`');
+  if (!url) throw refusal('needs a `command` or a `url`', 'Add one.');
   if (type === 'sse' && agent.type === 'codex') {
-    throw refusal("speaks SSE, which Codex does not. Give the server's HTTP address");
+    throw refusal('speaks SSE, which Codex does not', "Give the server's HTTP address.");
   }
   const token = more.bearer_token_env_var;
   const headers = {
@@ -144,7 +147,8 @@ export async function findServer(
 ): Promise<McpServer> {
   if (name === OWN_SERVER) {
     throw new InputError(
-      `The MCP server "${name}" could start and steer runs, so no role can have it. Leave it out.`,
+      `The MCP server "${name}" could start and steer runs, so no role can have it.`,
+      'Leave it out.',
     );
   }
   const sources = sourcesFor(places, agent);
@@ -161,7 +165,8 @@ export async function findServer(
     ? "A repository's server must be committed"
     : "A repository's servers count only if `trust` in that file lists the repository";
   throw new InputError(
-    `There is no MCP server "${name}". ${others} it for Claude Code, for Codex, or under \`mcpServers\` in ${userConfigFile(places.env)}. ${repository}.`,
+    `There is no MCP server "${name}".`,
+    `${others} it for Claude Code, for Codex, or under \`mcpServers\` in ${userConfigFile(places.env)}. ${repository}.`,
   );
 }
 

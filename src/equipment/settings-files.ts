@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { parse as parseToml } from 'smol-toml';
 import { InputError } from '../domain/errors.js';
 import { parseJson } from '../domain/text.js';
-import { NOT_UTF8, writtenText } from '../domain/written-text.js';
+import { notUtf8, writtenText } from '../domain/written-text.js';
 import type { Repository } from '../git/repository.js';
 import { yamlAsText } from './markdown.js';
 
@@ -29,9 +29,9 @@ function dataIn(text: string, file: string): unknown {
 /** A parser's own message is left out, since it would quote a line that may hold a secret. */
 function parsed(content: Uint8Array | string, file: string): unknown {
   const text = writtenText(content);
-  if (text === undefined) throw new InputError(`Cannot read ${file}: ${NOT_UTF8}.`);
+  if (text === undefined) throw notUtf8(file);
   const data = text.trim() ? dataIn(text, file) : {};
-  if (data === undefined) throw new InputError(`Cannot read ${file}: mend its syntax.`);
+  if (data === undefined) throw new InputError(`Cannot read ${file}.`, 'Mend its syntax.');
   return data;
 }
 

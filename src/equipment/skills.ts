@@ -94,17 +94,26 @@ export function ownSkills(wanted: Grants['skills'], env: Environment): Skill[] {
       ({ name, manual }, index) => !manual && usable.findIndex((it) => it.name === name) === index,
     );
     if (all.length <= LIMITS.skills) return all;
-    throw new InputError(`You have over ${LIMITS.skills} skills. List those that the role needs.`);
+    throw new InputError(
+      `You have over ${LIMITS.skills} skills.`,
+      'List those that the role needs.',
+    );
   }
   return wanted.map((name) => {
     const inFolder = found.find(({ folder }) => folder === name);
     const skill = inFolder?.skill ?? usable.find((each) => each.name === name);
     if (typeof skill === 'object') return skill;
-    if (skill) throw new InputError(`Cannot read ${inFolder?.file}: ${skill}.`);
+    if (skill) {
+      throw new InputError(
+        `Cannot read ${inFolder?.file}: ${skill}.`,
+        'Mend it, or leave that skill out.',
+      );
+    }
     const names = [...new Set(usable.map((each) => each.name))];
     const others = names.length > 0 ? `Use one of: ${someOf(names, 20)}; or add` : 'Add';
     throw new InputError(
-      `You have no skill "${name}". ${others} ${name}/${SKILL_FILE} in one of ${folders.join(', ')}. The project's own skills need no entry.`,
+      `You have no skill "${name}".`,
+      `${others} ${name}/${SKILL_FILE} in one of ${folders.join(', ')}. The project's own skills need no entry.`,
     );
   });
 }

@@ -12,7 +12,12 @@ const DEFAULT_FORGE: ForgeChoice = { type: 'github' };
 
 export function providerOf({ type } = DEFAULT_FORGE): ForgeProvider {
   const provider = PROVIDERS[type];
-  if (!provider) throw new InputError(`This version of Quintet has no forge "${type}".`);
+  if (!provider) {
+    throw new InputError(
+      `This version of Quintet has no forge "${type}".`,
+      'Update Quintet on this machine.',
+    );
+  }
   return provider;
 }
 

@@ -21,22 +21,28 @@ export function branchRef(spec: Pick<RunSpec, 'id' | 'branch' | 'repo' | 'follow
 export async function branchProblem(
   git: Git,
   name: string,
-): Promise<{ exists: boolean; text: string } | null> {
+): Promise<{ exists: boolean; text: string; hint: string } | null> {
   const ref = `refs/heads/${name}`;
   // `--branch` would expand @{-1}, so its two further rules are here.
   const plain = !/^-|^HEAD$|\p{Cc}/u.test(name);
   const normalized = () => git(['check-ref-format', '--normalize', ref], { allow: [1] });
   if (!USUAL_NAME.test(name) && (!plain || (await normalized()) !== ref)) {
-    const text = `Git takes no branch named "${oneLine(name, 200)}". \`git help check-ref-format\` has the rules.`;
-    return { exists: false, text };
+    const text = `Git takes no branch named "${oneLine(name, 200)}".`;
+    return { exists: false, text, hint: '`git help check-ref-format` has the rules.' };
   }
   const [top = ''] = name.split('/');
   const others = await git(['for-each-ref', '--format=%(refname:lstrip=2)', `refs/heads/${top}`]);
   for (const other of others.split('\n')) {
-    if (other === name) return { exists: true, text: `The branch ${name} exists already.` };
+    if (other === name) {
+      return {
+        exists: true,
+        text: `The branch ${name} exists already.`,
+        hint: 'Choose another name.',
+      };
+    }
     if (name.startsWith(`${other}/`) || other.startsWith(`${name}/`)) {
-      const text = `A branch named "${other}" keeps git from making the branch ${name}. Rename it: git branch -m ${other} NEW`;
-      return { exists: false, text };
+      const text = `A branch named "${other}" keeps git from making the branch ${name}.`;
+      return { exists: false, text, hint: `Rename it: git branch -m ${other} NEW` };
     }
   }
   return null;
@@ -61,12 +67,14 @@ export async function moveBranch(
   if (at === commit) return;
   if (at && at !== from) {
     throw new QuintetError(
-      `The branch ${spec.branch} already holds other work. Rename or delete it.`,
+      `The branch ${spec.branch} already holds other work.`,
+      'Rename or delete it.',
     );
   }
   if (checkedOut) {
     throw new QuintetError(
-      `The branch ${spec.branch} has to move, but is checked out in ${checkedOut}. Switch away from it.`,
+      `The branch ${spec.branch} has to move, but is checked out in ${checkedOut}.`,
+      'Switch away from it.',
     );
   }
   await moveFrom(at);

@@ -11,7 +11,7 @@ export interface Build {
 export function buildOf({ buildFile = inPackage('dist/build.json') }: LocalOptions): Build {
   const build = readJson<Build>(buildFile);
   if (build) return build;
-  throw new QuintetError(`Quintet is not built: ${buildFile} is missing. Run \`npm run build\`.`);
+  throw new QuintetError(`Quintet is not built: ${buildFile} is missing.`, 'Run `npm run build`.');
 }
 
 /** A later version stays: its runs may not replay on older code. */

@@ -34,7 +34,8 @@ function withServicesLock<T>(
     chmodSync(home.root, 0o700);
   } catch (error) {
     throw new InputError(
-      `${home.root} cannot be Quintet's home (${messageOf(error)}). Set QUINTET_HOME to a folder of your own.`,
+      `${home.root} cannot be Quintet's home (${messageOf(error)}).`,
+      'Set QUINTET_HOME to a folder of your own.',
     );
   }
   return withLock(lockOf(home), work, (pid) =>

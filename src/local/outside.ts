@@ -13,7 +13,10 @@ export async function outsideTarget(
   env: Partial<Environment>,
 ): Promise<Required<ClientConnectConfig>> {
   if (!namesOutsideServer(env)) {
-    throw new InputError('No Temporal server is named. Set TEMPORAL_ADDRESS or TEMPORAL_PROFILE.');
+    throw new InputError(
+      'No Temporal server is named.',
+      'Set TEMPORAL_ADDRESS or TEMPORAL_PROFILE.',
+    );
   }
   const { loadClientConnectConfig } = await import('@temporalio/envconfig');
   try {
@@ -25,7 +28,8 @@ export async function outsideTarget(
     return { connectionOptions, namespace };
   } catch (error) {
     throw new InputError(
-      `Temporal's settings cannot be read. Check TEMPORAL_PROFILE and the TEMPORAL_TLS variables. ${messageOf(error)}`,
+      `Temporal's settings cannot be read. ${messageOf(error)}`,
+      'Check TEMPORAL_PROFILE and the TEMPORAL_TLS variables.',
     );
   }
 }
@@ -37,10 +41,19 @@ export const refusesCredentials = (error: unknown) => [7, 16].includes(Number(co
 export function connectionFailure({ connectionOptions }: ClientConnectConfig, error: unknown) {
   const { address, tls } = connectionOptions;
   const cause = (error instanceof Error && error.cause) || error;
-  const advice = refusesCredentials(cause)
-    ? `Temporal at ${address} refuses these credentials. Check TEMPORAL_API_KEY and the client certificate.`
+  const [problem, hint] = refusesCredentials(cause)
+    ? [
+        `Temporal at ${address} refuses these credentials`,
+        'Check TEMPORAL_API_KEY and the client certificate.',
+      ]
     : tls
-      ? `Temporal does not answer at ${address} over TLS. Check the address, and the TEMPORAL_TLS variables or the profile.`
-      : `Temporal does not answer at ${address}. Check TEMPORAL_ADDRESS, or unset it to use the embedded server.`;
-  return new QuintetError(`${advice} (${messageOf(cause)})`);
+      ? [
+          `Temporal does not answer at ${address} over TLS`,
+          'Check the address, and the TEMPORAL_TLS variables or the profile.',
+        ]
+      : [
+          `Temporal does not answer at ${address}`,
+          'Check TEMPORAL_ADDRESS, or unset it to use the embedded server.',
+        ];
+  return new QuintetError(`${problem}. (${messageOf(cause)})`, hint);
 }

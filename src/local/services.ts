@@ -53,7 +53,10 @@ export class StoppedError extends QuintetError {
     message?: string,
     readonly comesBack = false,
   ) {
-    super(message);
+    super(
+      message ?? '',
+      comesBack ? 'Try again in a minute.' : '`quintet up` continues every run.',
+    );
   }
 }
 
@@ -85,7 +88,7 @@ export async function ensureWatchdog(options: LocalOptions): Promise<void> {
 function refusalOf(home: Home): StoppedError {
   const crash = isWatched(home) && crashOf(home, 'server');
   if (crash) return new StoppedError(crash.text, true);
-  return new StoppedError('Quintet is down. `quintet up` continues every run.');
+  return new StoppedError('Quintet is down.');
 }
 
 /** Starts or repairs the server. A running worker follows it to a new address. */

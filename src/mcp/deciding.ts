@@ -24,6 +24,7 @@ function gateIn(status: RunStatus, wanted?: string): { run: RunStatus; gate: Gat
     open.length > 0
       ? `The run has no open gate "${oneLine(wanted ?? '')}". Open: ${someOf(names, 20)}.`
       : `The run has no open gate. It is ${status.state}, at ${status.stage}.`,
+    'Read its status again.',
   );
 }
 

@@ -1,4 +1,5 @@
 // A gate as a form: the evidence, read from the run and never from the caller, and what to fill in.
+import { withHint } from '../domain/errors.js';
 import type { FormAnswer } from '../client/control/answering.js';
 import type { Gate, RoundRecord, ShownRun } from '../client/index.js';
 import { answerProblem } from '../domain/gates/gate.js';
@@ -76,11 +77,12 @@ export function answerIn({ questions = [] }: Gate, filled: Filled): Omit<FormAns
 
 function problemWith(gate: Gate, choice: string, filled: Filled): string | null {
   if (choice !== 'approve') {
-    return answerProblem(gate, {
+    const problem = answerProblem(gate, {
       choice,
       note: noteOf(answerIn(gate, filled)) || null,
       answers: {},
     });
+    return problem && withHint(...problem);
   }
   if (filled.note) return 'An approval takes no note. Choose revise, or empty the note.';
   const open = gate.questions?.find((each, index) => !each.default && !filled[fieldOf(index)]);

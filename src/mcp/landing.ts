@@ -16,7 +16,12 @@ import { type Call, data, runId, tool } from './tool.js';
 async function land({ id }: { id: string }, { quintet, mcp, signal }: Call) {
   // A later follow-up's work, and its doubts, would land too.
   const status = await quintet.lastOnBranch(id);
-  if (!canLand(status)) throw new QuintetError(status.delivery?.text ?? `${id} cannot be landed.`);
+  if (!canLand(status)) {
+    throw new QuintetError(
+      status.delivery?.text ?? `${id} cannot be landed.`,
+      'Read its status for what it needs.',
+    );
+  }
   const onto = status.onto ?? 'the branch that it started from';
   const accepts = needsAcceptance(status);
   const does = {

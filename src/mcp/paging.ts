@@ -29,7 +29,10 @@ export async function pageOf(chunks: Chunks, offset: number, size = PAGE_CHARS):
     return { text: text.slice(0, end), next: offset + end };
   }
   if (offset <= passed) return { text, next: null };
-  throw new InputError(`The offset ${offset} is past the end, at ${passed}. Start again from 0.`);
+  throw new InputError(
+    `The offset ${offset} is past the end, at ${passed}.`,
+    'Start again from 0.',
+  );
 }
 
 /** The items from `offset` on that fit in a page as JSON, and at least one. */

@@ -48,7 +48,8 @@ const dirty = z.boolean().optional().describe('Start from the uncommitted change
 async function start({ quintet }: Context, request: Parameters<Quintet['startForModel']>[0]) {
   if (isGitUrl(request.repo ?? '')) {
     throw new InputError(
-      "Only the person may start a run on a URL, with `quintet run --repo`. Give a checkout's folder.",
+      'Only the person may start a run on a URL, with `quintet run --repo`.',
+      "Give a checkout's folder.",
     );
   }
   const { status, attached, notices } = await quintet.startForModel(request);
@@ -150,7 +151,10 @@ export const STARTING_TOOLS = [
     annotations,
     async run({ template, size, focus, task, verify, ...request }, call) {
       if (!task && template !== 'review') {
-        throw new InputError(`A ${template} team needs a task. Give the question or the symptom.`);
+        throw new InputError(
+          `A ${template} team needs a task.`,
+          'Give the question or the symptom.',
+        );
       }
       return start(call, {
         ...request,

@@ -2,7 +2,7 @@
 import type { RunStatus } from '../client/index.js';
 import { QuintetError } from '../domain/errors.js';
 import { pauseAdvice } from '../domain/render/pausing.js';
-import { endedMessage, isHeld, takesMessages } from '../domain/run/status.js';
+import { whyEnded, isHeld, takesMessages } from '../domain/run/status.js';
 import { ask, type Filled } from './form.js';
 import { annotations, decided, undecided } from './outcomes.js';
 import { type Call, runId, tool } from './tool.js';
@@ -20,7 +20,7 @@ function steeringFor(status: RunStatus): Steering[] {
   const { state } = status;
   if (isWatched(status.delivery) && !status.first) return ['cancel'];
   if (state === 'done' || state === 'rejected') {
-    throw new QuintetError(endedMessage(status));
+    throw new QuintetError(...whyEnded(status));
   }
   if (state === 'failed' || state === 'cancelled') return ['resume'];
   const telling: Steering[] = takesMessages(status) ? ['tell'] : [];

@@ -2,8 +2,9 @@
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';
+import { explainError } from '../domain/render/explain-error.js';
 import type { Quintet, ShownRun } from '../client/index.js';
-import { messageOf } from '../domain/errors.js';
+import { withHint } from '../domain/errors.js';
 import { clip, printable, printableJson } from '../domain/text.js';
 import { PAGE_CHARS, type Page } from './paging.js';
 
@@ -60,7 +61,10 @@ export function addTool(context: Context, { name, input, run, ...definition }: T
     try {
       return await run(given, { ...context, signal: call.signal });
     } catch (error) {
-      return { content: [block(printable(clip(messageOf(error), PAGE_CHARS)))], isError: true };
+      const [problem, hint] = explainError(error);
+      // Each is cut by itself, so that a long problem does not cost the hint.
+      const text = withHint(clip(problem, PAGE_CHARS / 2), clip(hint, PAGE_CHARS / 2));
+      return { content: [block(printable(text))], isError: true };
     } finally {
       clearInterval(heartbeat);
     }

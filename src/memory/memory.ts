@@ -44,10 +44,11 @@ function freeId(words: string, entries: MemoryEntry[]): string {
 
 function checkedText(given: string, ifEmpty: string): string {
   const text = given.trim();
-  if (!text) throw new InputError(`A memory entry cannot be empty. ${ifEmpty}`);
+  if (!text) throw new InputError('A memory entry cannot be empty.', ifEmpty);
   if (text.length <= MAX_MEMORY_CHARS) return text;
   throw new InputError(
-    `A memory entry may have ${MAX_MEMORY_CHARS} characters, and this one has ${text.length}. Shorten it.`,
+    `A memory entry may have ${MAX_MEMORY_CHARS} characters, and this one has ${text.length}.`,
+    'Shorten it.',
   );
 }
 
@@ -134,7 +135,8 @@ export class Memory {
     const entry = this.find(id);
     if (entry.file) {
       throw new InputError(
-        `${entry.id} is saved already. Remove it with \`quintet memory forget ${entry.id}\`.`,
+        `${entry.id} is saved already.`,
+        `Remove it with \`quintet memory forget ${entry.id}\`.`,
       );
     }
     this.closeProposal(entry);
@@ -170,21 +172,22 @@ export class Memory {
 
   private folderFor(scope: MemoryScope, repo: string | undefined): MemoryFolder {
     if (!MEMORY_SCOPES.includes(scope)) {
-      throw new InputError(`"${scope}" is not a scope. Use ${MEMORY_SCOPES.join(' or ')}.`);
+      throw new InputError(`"${scope}" is not a scope.`, `Use ${MEMORY_SCOPES.join(' or ')}.`);
     }
     if (scope === 'user') return userFolder(this.home);
     if (repo) return projectFolder(this.home, repo);
     throw new InputError(
-      'That entry belongs to no project. Run this inside the repository it is for.',
+      'That entry belongs to no project.',
+      'Run this inside the repository it is for.',
     );
   }
 
   private find(id: string): MemoryEntry {
     const [entry, twin] = this.list().filter((each) => each.id === id.trim().toLowerCase());
     if (!entry) {
-      throw new InputError(`There is no memory entry "${id}". \`quintet memory\` lists them.`);
+      throw new InputError(`There is no memory entry "${id}".`, '`quintet memory` lists them.');
     }
-    if (twin) throw new InputError(`${entry.file} and ${twin.file} have one id. Rename either.`);
+    if (twin) throw new InputError(`${entry.file} and ${twin.file} have one id.`, 'Rename either.');
     return entry;
   }
 

@@ -41,13 +41,15 @@ function settingErrorIn(error: unknown, problems: string[]): NetworkSettingError
         ? 'It is for another name. Check the address.'
         : 'Name the file of its authority in NODE_EXTRA_CA_CERTS.';
     return new NetworkSettingError(
-      [`Its certificate is not trusted (${code}).`, ...problems, advice].join(' '),
+      [`Its certificate is not trusted (${code}).`, ...problems].join(' '),
+      advice,
     );
   }
   const [, status] = PROXY_REFUSAL.exec(messageOf(error)) ?? [];
   if (!status) return settingErrorIn((error as Error).cause, problems);
   return new NetworkSettingError(
-    `The proxy answered ${status}. Check the login in HTTPS_PROXY or HTTP_PROXY, or add the host to NO_PROXY.`,
+    `The proxy answered ${status}.`,
+    'Check the login in HTTPS_PROXY or HTTP_PROXY, or add the host to NO_PROXY.',
   );
 }
 

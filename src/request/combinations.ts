@@ -21,18 +21,18 @@ export function checkCombinations(request: RunRequest): void {
   for (const [option, others, why] of CONFLICTS) {
     const other = has(option) && others.find(has);
     if (!other) continue;
-    throw new InputError(`--${option} does not go with --${other}: ${why}. Leave one out.`);
+    throw new InputError(`--${option} does not go with --${other}: ${why}.`, 'Leave one out.');
   }
   const stray = (has('panel') || has('verify')) && FOR_A_COMMIT.find(has);
-  if (stray) throw new InputError(`--${stray} is for a run that writes code. Leave it out.`);
+  if (stray) throw new InputError(`--${stray} is for a run that writes code.`, 'Leave it out.');
   if (request.dirty && (has('verify') || request.panel?.template === 'review')) {
-    throw new InputError('This judges your uncommitted change by default. Leave out --dirty.');
+    throw new InputError('This judges your uncommitted change by default.', 'Leave out --dirty.');
   }
 
   const fromStdin = (['file', 'plan', 'graph', 'attach'] as const).filter((name) =>
     [request[name]].flat().includes('-'),
   );
   if (fromStdin.length > 1) {
-    throw new InputError(`--${fromStdin.join(' and --')} both read stdin. Give one a file.`);
+    throw new InputError(`--${fromStdin.join(' and --')} both read stdin.`, 'Give one a file.');
   }
 }

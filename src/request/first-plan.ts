@@ -23,7 +23,7 @@ export function quickPlan(task: string, ofIssue?: Plan): Plan {
   // Whoever approves this plan approves the task, and so must be shown all of it.
   const goal = clip(task, LIMITS.handoffBytes);
   if (!ofIssue) return { ...planFromTask(task, NOTHING_EARLIER), goal };
-  throw new InputError('The issue has sub-issues, so it is no small task. Leave out --quick.');
+  throw new InputError('The issue has sub-issues, so it is no small task.', 'Leave out --quick.');
 }
 
 /** Holds it to the rules that a planner's must meet. */

@@ -80,12 +80,16 @@ async function describePlace(repo: Repository, commits: string[], place: LineCom
     repo.git(['ls-tree', '--full-tree', commit, '--', `:(literal)${file}`], { allow: [128] });
   if (commits.length > 0 && !(await Promise.all(commits.map(find))).some(Boolean)) {
     throw new InputError(
-      `The branch has no file "${oneLine(file, 200)}". Give its path from the repository's root.`,
+      `The branch has no file "${oneLine(file, 200)}".`,
+      "Give its path from the repository's root.",
     );
   }
   const numbers = [line, endLine].filter((each) => each !== undefined);
   if (!numbers.every((each) => Number.isInteger(each) && each >= (line ?? Infinity) && each > 0)) {
-    throw new InputError(`Give the lines of ${file} from 1, the first one first: ${file}:10-20`);
+    throw new InputError(
+      'Those are no line numbers.',
+      `Give the lines of ${file} from 1, the first one first: ${file}:10-20`,
+    );
   }
   const range = endLine === line ? `, line ${line}` : `, lines ${line} to ${endLine}`;
   return `- ${file}${line ? range : ''}${text?.trim() ? `: ${text.trim()}` : ''}`;
@@ -100,7 +104,8 @@ async function atTip(
   if (asOf === undefined) return comment;
   const refuse = () => {
     throw new InputError(
-      `The files in which ${oneLine(file)} was read are not in the repository. Write that comment again.`,
+      `The files in which ${oneLine(file)} was read are not in the repository.`,
+      'Write that comment again.',
     );
   };
   if (!/^[\da-f]{7,64}$/.test(asOf)) refuse();
@@ -120,7 +125,8 @@ async function requireAmendable({ repo, runs, latest, pushed }: Branch, tip: str
   const why = isOwn ? await whyNotAmend(repo, latest.branch, tip, pushed) : 'no run has made it';
   if (!why) return;
   throw new InputError(
-    `The last commit of ${latest.branch} cannot be amended, because ${why}. Leave out --amend, to add a commit.`,
+    `The last commit of ${latest.branch} cannot be amended, because ${why}.`,
+    'Leave out --amend, to add a commit.',
   );
 }
 
@@ -129,10 +135,11 @@ function checkForPull(
   url: string,
   asked: Pick<Follows, 'id' | 'byPerson'>,
 ) {
-  if (amend) throw new InputError(`What ${url} has is never rewritten. Leave out --amend.`);
+  if (amend) throw new InputError(`What ${url} has is never rewritten.`, 'Leave out --amend.');
   if (asked.byPerson) return;
   throw new InputError(
-    `A follow-up of ${asked.id} would be pushed to ${url}, which only the person may ask for: quintet follow-up ${asked.id} "TEXT"`,
+    `A follow-up of ${asked.id} would be pushed to ${url}, which only the person may ask for.`,
+    `They can run: quintet follow-up ${asked.id} "TEXT"`,
   );
 }
 
@@ -144,12 +151,16 @@ export async function buildFollowUp(
   const { repo, runs, latest, first, pushed, watched } = branch;
   const { text = '', at = [], amend, stopIf = [] } = request;
   if (!text.trim() && !at.some((place) => place.text?.trim())) {
-    throw new InputError(`Say what to change: quintet follow-up ${id} "Rename the option"`);
+    throw new InputError(
+      'The follow-up is empty.',
+      `Say what to change: quintet follow-up ${id} "Rename the option"`,
+    );
   }
   if (watched) checkForPull(request, watched, { id, byPerson });
   if (watched && request.attach?.length && branch.spec.fleet && branch.spec.repo.remote) {
     throw new InputError(
-      `The workers that follow ${id} up cannot read your files. Leave out --attach.`,
+      `The workers that follow ${id} up cannot read your files.`,
+      'Leave out --attach.',
     );
   }
   const tip = watched ? undefined : await requireTip(repo, latest.branch, latest.commit);
@@ -163,7 +174,8 @@ export async function buildFollowUp(
   const words = paragraphs(text.trim(), lines(...places));
   if (words.length > LIMITS.noteChars) {
     throw new InputError(
-      `A follow-up may have ${LIMITS.noteChars} characters. Shorten it, or start a new run with --base ${latest.branch}.`,
+      `A follow-up may have ${LIMITS.noteChars} characters.`,
+      `Shorten it, or start a new run with --base ${latest.branch}.`,
     );
   }
   const task = byPerson ? words : await asModelsTask(words);

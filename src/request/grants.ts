@@ -105,7 +105,9 @@ async function checkGrants(
       for (const name of mcp) await findServer(name, agent, { ...given, ...equipment, env });
     }
   } catch (error) {
-    throw error instanceof InputError ? new InputError(`For the ${role}: ${error.message}`) : error;
+    throw error instanceof InputError
+      ? new InputError(`For the ${role}: ${error.problem}`, error.hint)
+      : error;
   }
   const lacks = [
     ...(mcp.length > 0 && can.servers === 'no' ? [`MCP servers (${someOf(mcp)})`] : []),
@@ -166,7 +168,8 @@ export async function grantsFor(given: Granting) {
     };
     if (grants.mcp.length > EQUIPMENT_LIMITS.servers) {
       throw new InputError(
-        `${PROJECT_SERVERS} has over ${EQUIPMENT_LIMITS.servers} servers. Choose some in roles.${role}.mcp.`,
+        `${PROJECT_SERVERS} has over ${EQUIPMENT_LIMITS.servers} servers.`,
+        `Choose some in roles.${role}.mcp.`,
       );
     }
     if (Object.values(grants).some(grantsSomething)) (equipment.roles ??= {})[role] = grants;

@@ -38,7 +38,8 @@ export const withoutOrigin = (task: string) => task.replace(`\n\n${ORIGIN}`, '')
 function requireWithin(name: string, asked: number | undefined, allowed: number | undefined): void {
   if (asked === undefined || allowed === undefined || asked <= allowed) return;
   throw new InputError(
-    `The configuration sets ${name} to ${allowed}, and only a person may raise it. Ask for no more than that.`,
+    `The configuration sets ${name} to ${allowed}, and only a person may raise it.`,
+    'Ask for no more than that.',
   );
 }
 
@@ -49,7 +50,8 @@ export async function asModelsTask(text: string, { marked = true } = {}): Promis
   const ticked = (await readStopConditions(task, [])).find(({ cleared }) => cleared);
   if (ticked) {
     throw new InputError(
-      `The stop condition "${oneLine(ticked.text, 100)}" is ticked, and only a person may clear one. Remove the tick.`,
+      `The stop condition "${oneLine(ticked.text, 100)}" is ticked, and only a person may clear one.`,
+      'Remove the tick.',
     );
   }
   return task;

@@ -14,7 +14,7 @@ export function channelsFor({ notify }: Config, env: Environment | null): Notify
   const url = env?.[WEBHOOK_VARIABLE];
   const { desktop = env !== null && hasDesktop(env), webhook = Boolean(url) } = notify;
   const problem = webhook && env && webhookProblem(url);
-  if (problem) throw new InputError(`${problem} Mend it, or set notify.webhook to false.`);
+  if (problem) throw new InputError(problem, 'Mend it, or set notify.webhook to false.');
   const { command = null, remind: remindMs = null } = notify;
   return desktop || webhook || command ? { desktop, webhook, command, remindMs } : undefined;
 }

@@ -111,39 +111,58 @@ export function inputFilesOf({ file, plan, graph, attach = [], config, modelProf
 
 export function requireCount(option: string, value: number | undefined, most: number): void {
   if (value === undefined || (Number.isInteger(value) && value >= 1 && value <= most)) return;
-  throw new InputError(`${option} must be a whole number from 1 to ${most}.`);
+  throw new InputError(
+    `${option} must be a whole number from 1 to ${most}.`,
+    'Give one, or leave it out.',
+  );
 }
 
 function checkVerifying({ ref, require }: Verifying, { pr, panel }: RunRequest): void {
   if (panel && panel.template !== 'review') {
-    throw new InputError('--verify judges a change, so it is only for `team review`.');
+    throw new InputError(
+      '--verify judges a change, so it is only for `team review`.',
+      'Leave it out, or use `quintet verify`.',
+    );
   }
   if (ref !== undefined && pr !== undefined) {
-    throw new InputError('Name a branch or commit, or give --pr, and not both.');
+    throw new InputError(
+      'That is two changes to judge.',
+      'Name a branch or commit, or give --pr, and not both.',
+    );
   }
   if (require !== undefined && !REQUIRED_GRADES.includes(require)) {
-    throw new InputError(`--require takes ${REQUIRED_GRADES.join(' or ')}.`);
+    throw new InputError(
+      `"${require}" is no grade to require.`,
+      `--require takes ${REQUIRED_GRADES.join(' or ')}.`,
+    );
   }
 }
 
 /** Refuses options that are wrong whatever the repository holds. */
 export function checkOptions(request: RunRequest): void {
   if (request.budget !== undefined && !(request.budget > 0 && Number.isFinite(request.budget))) {
-    throw new InputError('--budget must be an amount of US dollars above zero, such as 5.');
+    throw new InputError(
+      '--budget must be an amount of US dollars above zero.',
+      'Give one such as 5.',
+    );
   }
 
   if (request.pr !== undefined && request.issue !== undefined) {
-    throw new InputError('A run starts from --issue or from --pr, and not both.');
+    throw new InputError('A run starts from --issue or from --pr, and not both.', 'Leave one out.');
   }
   if (request.pr !== undefined && request.base !== undefined) {
-    throw new InputError("--pr starts from the pull request's head, so it takes no --base.");
+    throw new InputError(
+      "--pr starts from the pull request's head, so it takes no --base.",
+      'Leave one out.',
+    );
   }
 
   if (request.verify) checkVerifying(request.verify, request);
   requireCount("A panel's size", request.panel?.size, MOST_SEATS);
   if (request.panel && (request.graph ?? request.split ?? request.stopIf)) {
     throw new InputError(
-      'A panel changes nothing, so it takes no --graph, --split or --stop-if. Leave them out.',
+      'A panel changes nothing, so it takes no --graph, --split or --stop-if.',
+      'Leave them out.',
     );
   }
   requireCount('--devs', request.devs, MOST_AT_ONCE);

@@ -18,7 +18,8 @@ function agentNamed(name: string, config: Config): AgentSpec {
   const agent = agents.get(name);
   if (agent) return { ...agent, name };
   throw new InputError(
-    `There is no agent "${name}". Use one of: ${[...agents.keys()].join(', ')}; or define it under \`agents\` in quintet.yaml.`,
+    `There is no agent "${name}".`,
+    `Use one of: ${[...agents.keys()].join(', ')}; or define it under \`agents\` in quintet.yaml.`,
   );
 }
 

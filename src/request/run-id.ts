@@ -8,7 +8,8 @@ const SLUG_CHARS = 32;
 export function checkRunId(id: string): string {
   if (RUN_ID.test(id)) return id;
   throw new InputError(
-    `"${id}" cannot be a run's id. Use up to 80 letters, digits, hyphens and underscores, starting with a letter or digit.`,
+    `"${id}" cannot be a run's id.`,
+    'Use up to 80 letters, digits, hyphens and underscores, starting with a letter or digit.',
   );
 }
 

@@ -11,7 +11,8 @@ function focusedOn(focus: string): string[] {
   const items = focus.length > FOCUS_CHARS ? [] : itemsOf(focus);
   if (items.length > 0) return items;
   throw new InputError(
-    `--focus takes a list of at most ${FOCUS_CHARS} characters, such as "security, accessibility".`,
+    `--focus takes a list of at most ${FOCUS_CHARS} characters.`,
+    'Give one such as "security, accessibility".',
   );
 }
 
@@ -21,7 +22,10 @@ export function seatingOf(
 ): Pick<PanelSpec, 'template' | 'size' | 'specialties'> {
   if (template !== 'review') {
     if (focus === undefined) return { template, size: size ?? DEFAULT_SEATS };
-    throw new InputError(`--focus is for a review. Say in the text what the ${template} is about.`);
+    throw new InputError(
+      '--focus is for a review.',
+      `Say in the text what the ${template} is about.`,
+    );
   }
   const specialties = focus === undefined ? specialtiesIn(words) : focusedOn(focus);
   const oneEach = Math.min(Math.max(specialties.length, DEFAULT_SEATS), MOST_SEATS);

@@ -37,7 +37,8 @@ async function wordsOf(request: RunRequest, plan?: Plan): Promise<string> {
   const text = (await givenTask(request)) || plan?.description;
   if (!text && !onlyVerifies(request) && (request.issue ?? request.pr) === undefined) {
     throw new InputError(
-      'The task is empty. Say what to do: quintet run "Reject empty passwords", or use --file.',
+      'The task is empty.',
+      'Say what to do: quintet run "Reject empty passwords", or use --file.',
     );
   }
   return text ?? '';
@@ -46,7 +47,7 @@ async function wordsOf(request: RunRequest, plan?: Plan): Promise<string> {
 function taskOf(words: string, subject?: Subject): string {
   const text = paragraphs(subject?.title, words, subject?.material);
   if (Buffer.byteLength(text) > LIMITS.taskBytes) {
-    throw new InputError(`The task is over ${LIMITS.taskBytes} bytes. Shorten it.`);
+    throw new InputError(`The task is over ${LIMITS.taskBytes} bytes.`, 'Shorten it.');
   }
   return text;
 }

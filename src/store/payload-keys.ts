@@ -24,7 +24,8 @@ export class PayloadKeys {
     this.keys = texts.map((text) => Buffer.from(text, 'base64'));
     if (this.keys.every(({ length }) => length === KEY_BYTES)) return;
     throw new InputError(
-      `QUINTET_PAYLOAD_KEY must be ${KEY_BYTES} bytes in base64. Make one with: openssl rand -base64 ${KEY_BYTES}`,
+      `QUINTET_PAYLOAD_KEY must be ${KEY_BYTES} bytes in base64.`,
+      `Make one with: openssl rand -base64 ${KEY_BYTES}`,
     );
   }
 
@@ -50,7 +51,8 @@ export class PayloadKeys {
     const key = this.keys.find((each) => idOf(each) === payload.metadata?.[KEY_ID]);
     if (!key) {
       throw new QuintetError(
-        'A run is encrypted with a key that is not in QUINTET_PAYLOAD_KEY. Add that key.',
+        'A run is encrypted with a key that is not in QUINTET_PAYLOAD_KEY.',
+        'Add that key.',
       );
     }
     const data = Buffer.from(payload.data ?? '', 'base64');

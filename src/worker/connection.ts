@@ -26,7 +26,8 @@ export async function connect({ connectionOptions, namespace }: Target): Promise
     return connection;
   } catch (error) {
     throw new QuintetError(
-      `Temporal does not serve the namespace ${namespace} at ${connectionOptions.address}. Check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials. (${messageOf(error)})`,
+      `Temporal does not serve the namespace ${namespace} at ${connectionOptions.address}. (${messageOf(error)})`,
+      'Check TEMPORAL_ADDRESS, TEMPORAL_NAMESPACE and the credentials.',
     );
   }
 }

@@ -18,7 +18,8 @@ export async function serveHealth(address: string, whyNotReady: () => Promise<st
   server.listen(Number(address.slice(colon + 1)), address.slice(0, colon).replaceAll(/[[\]]/g, ''));
   await once(server, 'listening').catch((error: unknown) => {
     throw new InputError(
-      `Cannot serve health at ${address}. Choose another. (${messageOf(error)})`,
+      `Cannot serve health at ${address}. (${messageOf(error)})`,
+      'Choose another address.',
     );
   });
   const { port } = server.address() as AddressInfo;

@@ -30,6 +30,9 @@ export function checkAddresses({ health, metrics }: WorkerOptions): void {
   for (const [name, address] of Object.entries({ health, metrics })) {
     const [, ip = '', port] = /^\[?(.*?)\]?:(\d+)$/.exec(address ?? '') ?? [];
     if (address === undefined || (isIP(ip) && Number(port) <= 65_535)) continue;
-    throw new InputError(`--${name} must be an IP address and a port, such as 127.0.0.1:9464.`);
+    throw new InputError(
+      `--${name} must be an IP address and a port.`,
+      'Give one such as 127.0.0.1:9464.',
+    );
   }
 }

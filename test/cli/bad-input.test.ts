@@ -94,7 +94,8 @@ test.each<[string, () => string, string[], RegExp]>([
   ['an unknown option', scratchDir, ['list', '--wide'], /unknown option '--wide'/],
 ])('%s: one message, exit 2, and nothing left behind', async (_, arrange, args, message) => {
   const { exitCode, stdout, stderr } = await world.cli(args, { cwd: arrange() });
-  expect(stderr).toMatch(message);
+  expect(stderr.replace('\nhint: ', ' ')).toMatch(message);
+  expect(stderr).toMatch(/\nhint: \S/);
   expect(stderr.match(/^error: /gm)).toHaveLength(1);
   expect({ exitCode, stdout, home: existsSync(world.home) }).toEqual({
     exitCode: 2,

@@ -80,7 +80,10 @@ test('a run from start to close, in JSON', async () => {
     expect(lines.map((line) => JSON.parse(line)).at(-1)).toMatchObject(last);
   }
 
-  expect(await json(['close', 'one'], 2)).toEqual({ error: expect.stringContaining('--yes') });
+  expect(await json(['close', 'one'], 2)).toEqual({
+    error: expect.stringContaining('--yes'),
+    hint: 'Confirm with: quintet close one --yes',
+  });
   expect(await json(['close', 'one', '--yes'])).toMatchObject({ worktree: null });
   expect(existsSync(done.worktree)).toBe(false);
   expect(git(repo, 'for-each-ref', '--format=%(refname)')).toMatch(

@@ -67,7 +67,9 @@ describe('before a run', () => {
   });
 
   test('a model that an ACP agent lacks is answered with those like it', () => {
-    expect(modelFault('big', ['a/big', 'a/small'])).toMatch(/no model "big".*: a\/big\.$/);
+    expect(modelFault('big', ['a/big', 'a/small'])?.join(' ')).toMatch(
+      /no model "big".*: a\/big\.$/,
+    );
   });
 });
 

@@ -88,7 +88,7 @@ withTmux('on a terminal (needs tmux)', () => {
       'half.txt',
       'whole.txt',
     ]);
-    expect((await world.cli(['takeover', id])).stderr).toMatch(/has ended.*follow-up/);
+    expect((await world.cli(['takeover', id])).stderr).toMatch(/has ended.*\nhint: .*follow-up/);
   });
 
   const checklist = [1, 4, 5, 7].map((item) => ({ item, pass: true, note: 'Seen.' }));

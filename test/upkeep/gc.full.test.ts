@@ -102,7 +102,7 @@ test('the start of an id will do, and so will none', async () => {
     [['tell', 'wait', 'here'], /"wait here" could be one text/],
     [['answer', 'wait', 'approve'], /missing required argument 'choice'/],
     [['cancel', ''], /no run ""/],
-    [['cancel'], /only run that is unfinished.* is in .*give its id/, makeRepo()],
+    [['cancel'], /only run that is unfinished.* is in .*\nhint: .*give its id/, makeRepo()],
   ] as [string[], RegExp, string?][]) {
     const { exitCode, stderr } = await world.cli(args, { cwd });
     expect([exitCode, stderr]).toEqual([2, expect.stringMatching(message)]);
@@ -246,7 +246,7 @@ test("with no id, a decision does not reach a URL's run from some other reposito
   await client.reject('waiting');
   expect(await cli('approve')).toMatchObject({
     exitCode: 2,
-    stderr: expect.stringMatching(/is in file:.*give its id/),
+    stderr: expect.stringMatching(/is in file:.*\nhint: .*give its id/),
   });
   expect((await world.cli(['reject'])).stderr).toContain(`Taking ${id}`);
 });

@@ -94,7 +94,8 @@ export async function compareWithTarget(deps: CheckoutDeps, subject: Subject): P
   ]);
   if (marked.length > 0) {
     throw new QuintetError(
-      `${finished.branch} has conflict markers in ${someOf(marked)}. Take them out, by hand or with a follow-up.`,
+      `${finished.branch} has conflict markers in ${someOf(marked)}.`,
+      'Take them out, by hand or with a follow-up.',
     );
   }
   Object.assign(found, { pinned, inLine: merge === '' });

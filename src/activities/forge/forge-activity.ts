@@ -25,6 +25,7 @@ export async function connectRun(
   if (forge.host !== forgeSpec.host) {
     throw new QuintetError(
       `The run is on ${forgeSpec.host}, but ${forge.provider.addressSetting} now leads to ${forge.host}.`,
+      `Set it back to ${forgeSpec.host}.`,
     );
   }
   return { forge, spec, forgeSpec };
@@ -40,7 +41,10 @@ export function forgeActivity<Input extends object, Output, Deps extends ForgeDe
     const forgeSpec = known(forgeOf(spec), 'forge');
     try {
       if (authority && !may(forgeSpec, authority)) {
-        throw new QuintetError(`"${authority}" is not allowed.`);
+        throw new QuintetError(
+          `"${authority}" is not allowed.`,
+          `Start a run with --allow ${authority}.`,
+        );
       }
       const run = await connectRun(spec, deps.ownEnv, deps.signal);
       return { value: await work(run, deps.redacted(input), deps) };

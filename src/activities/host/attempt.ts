@@ -143,7 +143,11 @@ export function attemptRunner(deps: Dependencies) {
       try {
         // The list may have changed since the run was taken.
         const refusal = refusalOf(deps.host, spec.repo);
-        if (refusal) throw canMove(spec) ? new HostLeftError(refusal) : new QuintetError(refusal);
+        if (refusal) {
+          throw canMove(spec)
+            ? new HostLeftError(refusal)
+            : new QuintetError(refusal, "Add the repository to that worker's --repos.");
+        }
 
         const output = await exclusively(key, async (abort) => {
           await keepFromRemoval(deps, spec);

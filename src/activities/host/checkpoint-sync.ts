@@ -159,7 +159,8 @@ export class CheckpointSync {
     const run = id === spec.id ? spec.startedAt : last?.run;
     if (last?.run && last.run !== run && !spec.parent) {
       throw new QuintetError(
-        `The checkpoint remote holds another run "${id}". Choose another --id.`,
+        `The checkpoint remote holds another run "${id}".`,
+        'Choose another --id.',
       );
     }
     const isRival = last?.epoch === epoch && last.host !== host;

@@ -17,7 +17,8 @@ export function requireRoomForCheckout(dir: string, { limits }: RunSpec): void {
   const needed = limits.freeDiskBytes;
   if (bavail * bsize >= needed) return;
   throw new LowDiskError(
-    `A checkout needs ${bytes.format(needed)} free (limits.freeDisk), and ${disk} has ${bytes.format(bavail * bsize)}. \`quintet close ID\` removes an ended run's checkouts.`,
+    `A checkout needs ${bytes.format(needed)} free (limits.freeDisk), and ${disk} has ${bytes.format(bavail * bsize)}.`,
+    "`quintet close ID` removes an ended run's checkouts.",
   );
 }
 
@@ -31,7 +32,7 @@ function isFull(dir: string): boolean {
 }
 
 const lowDisk = (where: string, failure: string) =>
-  new LowDiskError(`A disk is full. Make room for ${where}. (${failure})`);
+  new LowDiskError('A disk is full.', `Make room for ${where}. (${failure})`);
 
 /** The error to report in place of `failure`, when one of the folders is on a full disk. */
 export function fullDisk(folders: string[], failure: string): LowDiskError | undefined {

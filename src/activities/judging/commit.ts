@@ -11,7 +11,7 @@ import { readJson, writeJson } from '../../store/files.js';
 import { type CheckoutDeps, openWork } from '../checkouts/open.js';
 import { commitInVerify, type CommitRequest, type NotCommitted, onParent } from './hooks.js';
 import { runFile, type RunFiles } from '../run/files.js';
-import { QuintetError } from '../../domain/errors.js';
+import { QuintetError, withHint } from '../../domain/errors.js';
 import type { OnBranch } from '../../domain/follow-up/follows.js';
 import { isPushed, requireTip, whyNotAmend } from '../../git/history/commits.js';
 
@@ -76,7 +76,8 @@ async function moveFollowedBranch(deps: CheckoutDeps, input: CommitInput, to: st
     const replaced = `${onBranch?.parent.commit}..${branchAt}`;
     if (branchAt && (await isPushed(repo, replaced, spec.follows?.pushed))) {
       throw new QuintetError(
-        `${spec.branch} has been pushed meanwhile, and Quintet never rewrites what was pushed. Abort this run, and ask again.`,
+        `${spec.branch} has been pushed meanwhile, and Quintet never rewrites what was pushed.`,
+        'Abort this run, and ask again.',
       );
     }
     await moveBranch(repo, spec, to, branchAt);
@@ -143,5 +144,6 @@ export async function commit(deps: CheckoutDeps, input: CommitInput): Promise<Co
 
 /** Why the run's branch cannot take the name that a person has given, or null when it can. */
 export async function checkBranchName({ repo }: { repo: Repository }, { name }: { name: string }) {
-  return (await branchProblem(repo.git, name))?.text ?? null;
+  const problem = await branchProblem(repo.git, name);
+  return problem && withHint(problem.text, problem.hint);
 }

@@ -20,7 +20,10 @@ function headRepoOf({ pushTo: { owner, repo }, origin }: ForgeSpec): RepoName {
 async function requireTip({ forge }: ConnectedRun, repo: RepoName, branch: string) {
   const tip = await forge.branchTip(repo, branch);
   if (tip) return tip;
-  throw new QuintetError(`${repo.owner}/${repo.repo} no longer has the branch ${branch}.`);
+  throw new QuintetError(
+    `${repo.owner}/${repo.repo} no longer has the branch ${branch}.`,
+    'Restore it, or cancel the run.',
+  );
 }
 
 /** The branch is asked, because the pull request learns of a push only a little later. */
@@ -48,7 +51,8 @@ export async function fetchEnds(
   const shared = await repo.git(['merge-base', ends.tip, ends.head], { allow: [1] });
   if (!shared) {
     throw new QuintetError(
-      'The pull request has no history in common with its base here. In a shallow clone, run: git fetch --unshallow',
+      'The pull request has no history in common with its base here.',
+      'In a shallow clone, run: git fetch --unshallow',
     );
   }
   const [head, tip, fork] = await Promise.all([

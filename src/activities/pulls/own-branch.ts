@@ -21,7 +21,10 @@ const SHOWN_COMMITS = 20;
 async function openPullOf({ forge, forgeSpec }: ConnectedRun) {
   const pull = await forge.readPullState(known(forgeSpec.pull, 'pull request'));
   if (pull.open) return pull;
-  throw new QuintetError(`${pull.ref.url} has been ${pull.mergedAs ? 'merged' : 'closed'}.`);
+  throw new QuintetError(
+    `${pull.ref.url} has been ${pull.mergedAs ? 'merged' : 'closed'}.`,
+    'Start a new run for more.',
+  );
 }
 
 /** `from` is the run whose conversations go on. */

@@ -19,7 +19,10 @@ type Of<Kind extends Move['kind']> = Move & { kind: Kind };
 /** Checked here, whatever the workflow has asked for. */
 function pullUnder({ spec, forgeSpec }: Watching, authority: Authority) {
   if (may(forgeSpec, authority)) return watchedIn(spec).pull;
-  throw new QuintetError(`"${authority}" is not allowed.`);
+  throw new QuintetError(
+    `"${authority}" is not allowed.`,
+    `Start a run with --allow ${authority}.`,
+  );
 }
 
 /** A run's record, with the secrets hidden, because it is about to be published. */

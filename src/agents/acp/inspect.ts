@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import * as acp from '@agentclientprotocol/sdk';
 import type { Environment } from '../../domain/environment.js';
-import { QuintetError } from '../../domain/errors.js';
+import { QuintetError, withHint } from '../../domain/errors.js';
 import { Supervisor } from '../../processes/supervisor.js';
 import type { TurnEnd } from '../agent.js';
 import { talkOverStdio } from '../shared/agent-process.js';
@@ -49,7 +49,7 @@ export async function inspectAcpAgent(
       const initialized = await initializeAgent(agent);
       const setting = modelSetting(await newSession(agent, { cwd, mcpServers: [] }));
       const fault = models.map((model) => modelFault(model, setting?.models)).find(Boolean);
-      if (fault) return otherError(fault);
+      if (fault) return otherError(withHint(...fault));
       const output: Answers = {
         version: initialized.agentInfo?.version ?? null,
         resumes: resumeMethod(initialized) !== undefined,
@@ -67,12 +67,15 @@ export async function inspectAcpAgent(
       { supervisor, env, signal, confine, onResult() {} },
       talk,
     );
-    if (end.type === 'error') throw new QuintetError(end.message);
+    if (end.type === 'error') {
+      throw new QuintetError(end.message, 'Check its command and model in the configuration.');
+    }
     return end.output as Answers;
   } catch (error) {
     if (error !== signal.reason) throw error;
     throw new QuintetError(
-      `It did not answer in ${TIMEOUT_MS / 1000} s. Check that its command starts it as an ACP agent.`,
+      `It did not answer in ${TIMEOUT_MS / 1000} s.`,
+      'Check that its command starts it as an ACP agent.',
     );
   } finally {
     supervisor.close();

@@ -2,7 +2,7 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { Readable, Writable } from 'node:stream';
 import * as acp from '@agentclientprotocol/sdk';
-import { QuintetError } from '../../domain/errors.js';
+import { type Explanation, known, QuintetError } from '../../domain/errors.js';
 import { someOf } from '../../domain/text.js';
 
 const { initialize, session } = acp.methods.agent;
@@ -29,6 +29,7 @@ export async function initializeAgent(agent: acp.ClientContext): Promise<acp.Ini
   if (initialized.protocolVersion === acp.PROTOCOL_VERSION) return initialized;
   throw new QuintetError(
     `It speaks version ${initialized.protocolVersion} of ACP, and Quintet speaks ${acp.PROTOCOL_VERSION}.`,
+    'Update whichever is older.',
   );
 }
 
@@ -55,13 +56,19 @@ export function modelSetting({ options }: Session): { id: string; models: string
 }
 
 /** Why an agent with these models, or with no choice of model, cannot take `model`. */
-export function modelFault(model: string, models: string[] | undefined): string | undefined {
+export function modelFault(model: string, models: string[] | undefined): Explanation | undefined {
   if (!models) {
-    return `It offers no choice of model, so it cannot take "${model}". Leave the model out, and choose it in the agent's own command or settings.`;
+    return [
+      `It offers no choice of model, so it cannot take "${model}".`,
+      "Leave the model out, and choose it in the agent's own command or settings.",
+    ];
   }
   if (models.includes(model)) return undefined;
   const alike = models.filter((each) => each.includes(model));
-  return `It has no model "${model}". Use one of: ${someOf(alike.length > 0 ? alike : models, 12)}.`;
+  return [
+    `It has no model "${model}".`,
+    `Use one of: ${someOf(alike.length > 0 ? alike : models, 12)}.`,
+  ];
 }
 
 export async function chooseModel(
@@ -71,10 +78,10 @@ export async function chooseModel(
 ): Promise<void> {
   const setting = modelSetting(opened);
   const fault = modelFault(model, setting?.models);
-  if (fault || !setting) throw new QuintetError(fault);
+  if (fault) throw new QuintetError(...fault);
   await agent.request(session.setConfigOption, {
     sessionId: opened.id,
-    configId: setting.id,
+    configId: known(setting, 'model setting').id,
     value: model,
   });
 }

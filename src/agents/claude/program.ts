@@ -20,14 +20,15 @@ export async function chooseClaude(env: Environment, bundled = bundledClaude()):
   if (!own) {
     if (bundled) return { path: bundled, version: null };
     throw new InputError(
-      `Claude Code was not found: there is no \`claude\` on PATH, and ${NOT_BUNDLED}. Install Claude Code, or choose another agent with --agent.`,
+      `Claude Code was not found: there is no \`claude\` on PATH, and ${NOT_BUNDLED}.`,
+      'Install Claude Code, or choose another agent with --agent.',
     );
   }
   const found = await inspectClaude(own, env);
   if ('version' in found) return { path: own, version: found.version };
   const advice = 'Run `claude update`, or install it again';
   if (!bundled) {
-    throw new InputError(`${found.fault}. ${NOT_BUNDLED}, so it has no other. ${advice}.`);
+    throw new InputError(`${found.fault}. ${NOT_BUNDLED}, so it has no other.`, `${advice}.`);
   }
   const notice = `${found.fault}. Quintet uses the Claude Code that comes with it instead. ${advice}, to use your own.`;
   return { path: bundled, version: null, notice };

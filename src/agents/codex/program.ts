@@ -13,9 +13,9 @@ const ADVICE = 'Install it with `npm install -g @openai/codex@latest`, or choose
 /** Rejects with an InputError when there is none that will do. */
 export async function chooseCodex(env: Environment): Promise<Program> {
   const path = findOnPath('codex', env);
-  if (!path) throw new InputError(`Codex was not found: there is no \`codex\` on PATH. ${ADVICE}`);
+  if (!path) throw new InputError('Codex was not found: there is no `codex` on PATH.', ADVICE);
   const found = await inspectProgram(path, VERSIONS, env);
-  if ('fault' in found) throw new InputError(`Codex cannot be used: ${found.fault}. ${ADVICE}`);
+  if ('fault' in found) throw new InputError(`Codex cannot be used: ${found.fault}.`, ADVICE);
   return { path, version: found.version };
 }
 

@@ -19,6 +19,7 @@ export interface Project {
 
 export function unreadable(file: string, format: string): InputError {
   return new InputError(
-    `${file} is not valid ${format} at the base commit. Commit a fix, or give "setup" and "checks" in quintet.yaml.`,
+    `${file} is not valid ${format} at the base commit.`,
+    'Commit a fix, or give "setup" and "checks" in quintet.yaml.',
   );
 }

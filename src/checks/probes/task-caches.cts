@@ -37,7 +37,7 @@ function turnOffWireitCache(root: string): void {
     ignore: ['**/node_modules/**'],
     followSymbolicLinks: false,
   };
-  for (const file of globSync('**/.wireit/*/fingerprint', options)) {
+  for (const file of globSync(['**/.wireit/*/fingerprint'], options)) {
     fs.rmSync(file, { force: true });
   }
 }

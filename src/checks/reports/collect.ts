@@ -52,7 +52,8 @@ export function collectResults(
   if (files.length === 0) return null;
   if (files.reduce((bytes, file) => bytes + statSync(file).size, 0) > REPORT_LIMIT_MB * 2 ** 20) {
     throw new QuintetError(
-      `The test reports are larger than ${REPORT_LIMIT_MB} MB. Split the check.`,
+      `The test reports are larger than ${REPORT_LIMIT_MB} MB.`,
+      'Split the check.',
     );
   }
   const results = files.toSorted().flatMap((file) => {
@@ -60,9 +61,11 @@ export function collectResults(
       return parse(readText(file) ?? '');
     } catch (error) {
       const name = isInside(checkout, file) ? path.relative(checkout, file) : file;
-      const why =
-        error instanceof QuintetError ? error.message : `cannot be read: ${messageOf(error)}`;
-      throw new QuintetError(`The test report ${name} ${why}`);
+      const [why, hint] =
+        error instanceof QuintetError
+          ? [error.problem, error.hint]
+          : [`cannot be read: ${messageOf(error)}`, 'Have the runner write JUnit XML there.'];
+      throw new QuintetError(`The test report ${name} ${why}`, hint);
     }
   });
   return tidyResults(results, checkout);

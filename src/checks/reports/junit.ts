@@ -4,9 +4,11 @@ import { QuintetError } from '../../domain/errors.js';
 
 /** The test cases of a JUnit XML document. Throws when it is not well-formed. */
 export function parseJunit(xml: string): TestResult[] {
-  if (xml.trim() === '') throw new QuintetError('is empty');
+  if (xml.trim() === '') {
+    throw new QuintetError('is empty.', 'Have the runner write JUnit XML there.');
+  }
   if (xml.slice(0, 4).includes('\0')) {
-    throw new QuintetError('is not UTF-8. Have the runner write it as UTF-8');
+    throw new QuintetError('is not UTF-8.', 'Have the runner write it as UTF-8.');
   }
   const tests: TestResult[] = [];
   const suites: string[] = [];

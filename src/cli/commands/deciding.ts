@@ -55,7 +55,7 @@ function answersIn(pairs: string[] = []): Record<string, string> {
     pairs.map((pair) => {
       const split = pair.indexOf('=');
       if (split < 1) {
-        throw new InputError(`"${pair}" is not an answer. Write it as --answer q1=TEXT.`);
+        throw new InputError(`"${pair}" is not an answer.`, 'Write it as --answer q1=TEXT.');
       }
       return [pair.slice(0, split).trim(), pair.slice(split + 1)];
     }),
@@ -72,10 +72,10 @@ async function close(quintet: Quintet, given: string[], options: Json & { yes?: 
   }
   if (!options.yes) {
     const [names, their] = [ids.join(', '), ids.length > 1 ? 'Their branches' : 'Its branch'];
-    await confirmRemoval(
-      `Remove the checkouts of ${names}? ${their} and checkpoints stay.`,
-      `Closing removes the checkouts of ${names}. Confirm with: quintet close ${ids.join(' ')} --yes`,
-    );
+    await confirmRemoval(`Remove the checkouts of ${names}? ${their} and checkpoints stay.`, [
+      `Closing removes the checkouts of ${names}.`,
+      `Confirm with: quintet close ${ids.join(' ')} --yes`,
+    ]);
   }
   const closed = [];
   for (const id of ids) {

@@ -43,7 +43,7 @@ async function warnIfStalled({ machine }: Quintet, runs: () => Promise<RunStatus
 
 function roundNumber(given: string): number {
   if (/^\d+$/.test(given)) return Number(given);
-  throw new InputError('--round takes the number of a round, such as 2.');
+  throw new InputError('--round takes the number of a round.', 'Give one such as 2.');
 }
 
 function logView({ at, source, type, text }: LogEntry): string {

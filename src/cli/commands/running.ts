@@ -94,21 +94,26 @@ function teamRequest(
   const stray = [...Object.values(SIZE_OPTIONS), 'devs' as const].find(
     (name) => name !== own && name in options,
   );
-  if (stray) throw new InputError(`--${stray} is not for a ${template} team. Use --${own}.`);
+  if (stray) throw new InputError(`--${stray} is not for a ${template} team.`, `Use --${own}.`);
   if (options.focus !== undefined && template === 'cook') {
-    throw new InputError('--focus is for a review. Say in the task what matters.');
+    throw new InputError('--focus is for a review.', 'Say in the task what matters.');
   }
   if (options.verify && template !== 'review') {
-    throw new InputError('--verify judges a change, so it is only for `team review`.');
+    throw new InputError(
+      '--verify judges a change, so it is only for `team review`.',
+      'Leave it out, or use `quintet verify`.',
+    );
   }
   if (options.out && (options.detach ?? template === 'cook')) {
     throw new InputError(
-      '--out saves the report of a panel that is followed to its end. Later: quintet show ID --out FILE',
+      '--out saves the report of a panel that is followed to its end.',
+      'Later: quintet show ID --out FILE',
     );
   }
   if (options.out && !existsSync(path.dirname(options.out))) {
     throw new InputError(
-      `--out names a file in ${path.dirname(options.out)}, which does not exist. Make that folder.`,
+      `--out names a file in ${path.dirname(options.out)}, which does not exist.`,
+      'Make that folder.',
     );
   }
   return {

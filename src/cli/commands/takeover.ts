@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { isatty } from 'node:tty';
 import type { Command } from 'commander';
 import type { RunStatus, Takeover } from '../../client/index.js';
-import { messageOf, QuintetError } from '../../domain/errors.js';
-import { endedMessage, hasEnded, isHeld } from '../../domain/run/status.js';
+import { messageOf, QuintetError, withHint } from '../../domain/errors.js';
+import { whyEnded, hasEnded, isHeld } from '../../domain/run/status.js';
 import { lines, printable } from '../../domain/text.js';
 import { command, EXIT, type Json, withClient } from '../define.js';
 import { colour, interactive, report, say, warn } from '../terminal.js';
@@ -47,7 +47,8 @@ async function work(takeover: Takeover, { shell, json }: Options): Promise<boole
   // Its exit code is only that of the last command.
   const code = await runIn(takeover, [program], json).catch((error: unknown) => {
     throw new QuintetError(
-      `Cannot start your shell, so the run stays paused. Mend SHELL. (${messageOf(error)})`,
+      `Cannot start your shell, so the run stays paused (${messageOf(error)}).`,
+      'Mend SHELL.',
     );
   });
   return code !== null;
@@ -55,7 +56,7 @@ async function work(takeover: Takeover, { shell, json }: Options): Promise<boole
 
 function handedBackView(status: RunStatus): string {
   const { id, gates } = status;
-  if (hasEnded(status)) return endedMessage(status);
+  if (hasEnded(status)) return withHint(...whyEnded(status));
   if (isHeld(status)) {
     return `The run stays paused, with your edits. Go on with: ${colour.cyan(`quintet resume ${id}`)}`;
   }

@@ -8,7 +8,7 @@ import { collectedView, costView, diskView } from '../views/upkeep.js';
 
 function confirm(planned: Collected): Promise<void> {
   say(collectedView(sanitized(planned)));
-  return confirmRemoval('Remove that?', 'Nothing was removed. To remove that, add --yes.');
+  return confirmRemoval('Remove that?', ['Nothing was removed.', 'To remove that, add --yes.']);
 }
 
 export function addUpkeepCommands(program: Command): void {

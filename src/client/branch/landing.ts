@@ -58,7 +58,8 @@ async function onlyBranchWithBase({ repo, runs, latest, first }: Branch): Promis
   if (only && found.length === 1) return only;
   const which = found.length > 0 ? ` These have its base: ${someOf(found, 5)}.` : '';
   throw new InputError(
-    `${first} does not say which branch it is for.${which} Name one with --onto.`,
+    `${first} does not say which branch it is for.${which}`,
+    'Name one with --onto.',
   );
 }
 
@@ -69,7 +70,8 @@ async function requireWhole({ repo, runs, latest, first }: Branch, onto: string,
   const [head, synced] = await Promise.all([tipOf(repo, branch), repo.commitAt(syncedRef(first))]);
   if (!head || synced?.commit === base || !(await isAncestor(repo, base, head.commit))) return;
   throw new QuintetError(
-    `${id} builds on ${base.slice(0, 7)}, which ${onto} lacks, so only a part of the work would land. Rebase ${branch} onto ${onto} yourself, and ask again.`,
+    `${id} builds on ${base.slice(0, 7)}, which ${onto} lacks, so only a part of the work would land.`,
+    `Rebase ${branch} onto ${onto} yourself, and ask again.`,
   );
 }
 
@@ -78,7 +80,8 @@ function requireSeen({ runs, latest }: Branch, id: string): void {
   const seen = keysOf(runs.find((run) => run.id === id));
   if (keysOf(latest).every((key) => seen.includes(key))) return;
   throw new QuintetError(
-    `${latest.id} came after ${id}, and has other doubts. Read them with \`quintet status ${latest.id}\`, and accept them under that id.`,
+    `${latest.id} came after ${id}, and has other doubts.`,
+    `Read them with \`quintet status ${latest.id}\`, and accept them under that id.`,
   );
 }
 
@@ -92,12 +95,14 @@ async function prepare(
   const { repo, runs, latest, first, pushed } = branch;
   if (branch.watched) {
     throw new InputError(
-      `${branch.watched} is being watched, which keeps it in step with its base. To stop that: quintet cancel ${first}`,
+      `${branch.watched} is being watched, which keeps it in step with its base.`,
+      `To stop that: quintet cancel ${first}`,
     );
   }
   if (repo.spec.remote) {
     throw new InputError(
-      `${id} is on a URL, and has no branch of yours. Fetch it: ${takingCommand(latest)}`,
+      `${id} is on a URL, and has no branch of yours.`,
+      `Fetch it: ${takingCommand(latest)}`,
     );
   }
   const last = lastQueue(backend, first);
@@ -105,20 +110,23 @@ async function prepare(
   const tip = onto === latest.branch ? undefined : await tipOf(repo, onto);
   if (!tip) {
     throw new InputError(
-      `"${oneLine(onto, 100)}" is no branch to put ${id} on. Name another local branch with --onto.`,
+      `"${oneLine(onto, 100)}" is no branch to put ${id} on.`,
+      'Name another local branch with --onto.',
     );
   }
   const queue = queueName(repo.spec.gitDir, onto);
   const before = last && (await readQueue(backend, last)).entryOf(first);
   if (before?.state === 'queued' && before.onto !== onto) {
     throw new QuintetError(
-      `${id} is in the queue of ${before.onto}. Wait for that: quintet land ${id}`,
+      `${id} is in the queue of ${before.onto}.`,
+      `Wait for that: quintet land ${id}`,
     );
   }
   const open = runs.find((run) => !hasEnded(run) && run.id !== before?.run);
   if (open) {
     throw new QuintetError(
-      `${open.id} is at work on the branch. Wait for it: quintet wait ${open.id}`,
+      `${open.id} is at work on the branch.`,
+      `Wait for it: quintet wait ${open.id}`,
     );
   }
 
@@ -187,7 +195,7 @@ async function standings(
       const entry = reading?.entryOf(request.first);
       if (entry?.requests.includes(request.request)) return deliveryOf(backend, entry);
       if (reading?.isOpen && !taken.has(id)) return undefined;
-      throw new QuintetError(`The queue of ${queue.onto} was ended from outside. Ask again.`);
+      throw new QuintetError(`The queue of ${queue.onto} was ended from outside.`, 'Ask again.');
     }),
   );
 }

@@ -1,7 +1,7 @@
 // The runs that share a branch: the one that made it, and its follow-ups.
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
-import { InputError, QuintetError } from '../../domain/errors.js';
+import { type Explanation, InputError, QuintetError } from '../../domain/errors.js';
 import { lastToFinish, runsOnBranch } from '../../domain/follow-up/follows.js';
 import { forgeOf } from '../../domain/forge/forge.js';
 import { hasBranch, hasEnded, type RunStatus, takingCommand } from '../../domain/run/status.js';
@@ -15,15 +15,17 @@ import { findRun, requireRun } from '../reading/find-run.js';
 import { liveWatchOf } from './watchers.js';
 import { watchedIn } from '../../domain/pulls/watch.js';
 
-function whyNoBranch(status: RunStatus): string {
+function whyNoBranch(status: RunStatus): Explanation {
   const { id, state, parent, template, verifies } = status;
   if (parent) {
-    return `${id} is a sub-issue, and its work is on the branch of its lead. Name ${parent}.`;
+    return [`${id} is a sub-issue, and its work is on the branch of its lead.`, `Name ${parent}.`];
   }
-  if (template ?? verifies) return `${id} makes no commit, so it has no branch.`;
-  if (!hasEnded(status)) return `${id} has not finished. Wait for it: quintet wait ${id}`;
+  if (template ?? verifies) {
+    return [`${id} makes no commit, so it has no branch.`, 'To change code, use `quintet run`.'];
+  }
+  if (!hasEnded(status)) return [`${id} has not finished.`, `Wait for it: quintet wait ${id}`];
   const mend = state === 'rejected' ? 'Start a new run.' : `Finish it first: quintet resume ${id}`;
-  return `${id} has ended with no commit (${state}). ${mend}`;
+  return [`${id} has ended with no commit (${state}).`, mend];
 }
 
 export async function branchOfRun(backend: Backend, id: string): Promise<Branch> {
@@ -42,19 +44,20 @@ export async function branchOfRun(backend: Backend, id: string): Promise<Branch>
     return { repo, runs, latest, spec, first, nextId, watched: watchedIn(spec).pull.url };
   }
   const latest = lastToFinish(runs.filter(hasBranch));
-  if (!latest) throw new InputError(whyNoBranch(status));
+  if (!latest) throw new InputError(...whyNoBranch(status));
   if (latest.checkpoints) {
     throw new InputError(
-      `The branch of ${id} is on its checkpoint remote. Fetch it (${takingCommand(latest)}), and start a run with --base ${latest.branch}.`,
+      `The branch of ${id} is on its checkpoint remote.`,
+      `Fetch it (${takingCommand(latest)}), and start a run with --base ${latest.branch}.`,
     );
   }
   if (latest.removed?.mirror) {
-    throw new InputError(`${mirrorGoneText(id, latest.repo)} Start a new run there, with --base.`);
+    throw new InputError(mirrorGoneText(id, latest.repo), 'Start a new run there, with --base.');
   }
   const spec = await specOf(await backend.connect('server'), latest.id);
   const repo = new Repository(home.locate(spec.repo), runEnvironment(env));
   const gone = whyGone(repo.spec);
-  if (gone) throw new QuintetError(gone);
+  if (gone) throw new QuintetError(...gone);
   const pushed = (forgeOf(latest)?.pushedTo && latest.commit) || spec.follows?.pushed;
   return { repo, runs, latest, spec, first, pushed, nextId };
 }

@@ -69,7 +69,8 @@ export async function requireUnwatched(backend: Backend, url: string): Promise<v
   const watch = await watchAt(backend, url);
   if (!watch || !isWatched(watch.delivery)) return;
   throw new InputError(
-    `${url} is watched already, for the run ${watch.first}. Ask for more with \`quintet follow-up ${watch.first} "TEXT"\`, or stop that with \`quintet cancel ${watch.first}\`.`,
+    `${url} is watched already, for the run ${watch.first}.`,
+    `Ask for more with \`quintet follow-up ${watch.first} "TEXT"\`, or stop that with \`quintet cancel ${watch.first}\`.`,
   );
 }
 

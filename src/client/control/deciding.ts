@@ -22,7 +22,8 @@ const PATIENCE_MS = { embedded: 60_000, external: 15_000, externalSignal: 5000 }
 export function requirePerson({ options: { home, env } }: Backend): void {
   if (!isSupervised(home.processes, env)) return;
   throw new QuintetError(
-    'This command was started from inside an agent or a check, and only a person may decide. Run it from your own terminal.',
+    'This command was started from inside an agent or a check, and only a person may decide.',
+    'Run it from your own terminal.',
   );
 }
 
@@ -40,7 +41,10 @@ export async function outcome(
   }
   const status = await statusOfTree(backend, id);
   if (!taken && !patience.aborted) {
-    throw new QuintetError(`The run ${id} ended first (${status.state}).`);
+    throw new QuintetError(
+      `The run ${id} ended first (${status.state}).`,
+      `See how: quintet status ${id}`,
+    );
   }
   return { ...status, decision: taken ? 'taken' : 'queued' };
 }
@@ -68,7 +72,9 @@ export async function send<Name extends keyof Signals>(
     id,
     (update) => {
       if (update.type !== 'event' || update.event.request !== sender.request) return false;
-      if (update.event.kind === 'ignored') throw new QuintetError(update.event.text);
+      if (update.event.kind === 'ignored') {
+        throw new QuintetError(update.event.text, `See where the run is now: quintet status ${id}`);
+      }
       return true;
     },
     PATIENCE_MS.externalSignal,

@@ -131,7 +131,7 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
   if (request.id === undefined) return start(backend, request);
   const raced = await attach(request.id);
   if (raced) return raced;
-  throw new InputError(`The id "${request.id}" has been used before. Choose another --id.`);
+  throw new InputError(`The id "${request.id}" has been used before.`, 'Choose another --id.');
 }
 
 /** A run's spec and present state, which a worker recovers by replaying the history. */
@@ -142,7 +142,8 @@ export async function savedRun(backend: Backend, id: string): Promise<RunInput> 
     .call('queryWorkflow', query, AbortSignal.timeout(QUERY_PATIENCE_MS))
     .catch((error: unknown) => {
       throw new QuintetError(
-        `This needs a worker, and none answered. Start one, and try again. (${messageOf(error)})`,
+        `This needs a worker, and none answered (${messageOf(error)}).`,
+        'Start one with `quintet worker`, and try again.',
       );
     });
   return known(decode<RunInput>(answer.queryResult?.payloads?.[0]), 'state');

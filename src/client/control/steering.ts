@@ -7,7 +7,7 @@ import { rootOf } from '../../domain/team/lineage.js';
 import { isStillWorking } from '../../domain/render/pausing.js';
 import { NO_LISTENER } from '../../domain/render/verify-words.js';
 import {
-  endedMessage,
+  whyEnded,
   hasEnded,
   isHeld,
   type RunStatus,
@@ -28,7 +28,7 @@ const PAUSE_POLL_MS = 250;
 async function liveRun(backend: Backend, id: string): Promise<RunStatus> {
   requirePerson(backend);
   const { status } = await requireRun(backend, id);
-  if (hasEnded(status)) throw new QuintetError(endedMessage(status));
+  if (hasEnded(status)) throw new QuintetError(...whyEnded(status));
   return status;
 }
 
@@ -41,9 +41,9 @@ async function watchedRun(backend: Backend, id: string) {
 }
 
 function checkText(what: string, text: string): void {
-  if (!text.trim()) throw new InputError(`The ${what} is empty. Give some text.`);
+  if (!text.trim()) throw new InputError(`The ${what} is empty.`, 'Give some text.');
   if (text.length > LIMITS.noteChars) {
-    throw new InputError(`The ${what} is over ${LIMITS.noteChars} characters. Shorten it.`);
+    throw new InputError(`The ${what} is over ${LIMITS.noteChars} characters.`, 'Shorten it.');
   }
 }
 
@@ -54,14 +54,15 @@ function checkWords(note: string | undefined, answers: Answers = {}): void {
 
 function checkAnswer(gate: Gate, choice: string, note?: string, answers = {}): void {
   const problem = answerProblem(gate, { choice, note: note?.trim() || null, answers });
-  if (problem) throw new InputError(problem);
+  if (problem) throw new InputError(...problem);
 }
 
 function planGateOf({ id, gates, stage }: RunStatus): Gate {
   const gate = gates.find(({ kind }) => kind === 'plan');
   if (gate) return gate;
   throw new QuintetError(
-    `No plan of ${id} is waiting: the run is at ${stage}. See \`quintet status ${id}\`.`,
+    `No plan of ${id} is waiting: the run is at ${stage}.`,
+    `See \`quintet status ${id}\`.`,
   );
 }
 
@@ -125,6 +126,7 @@ export async function clear(
   if (!ids.includes(condition)) {
     throw new InputError(
       `The run ${id} has no stop condition "${condition}". It has: ${ids.join(', ') || 'none'}.`,
+      `See them with: quintet status ${id}`,
     );
   }
   return send(backend, id, 'clearStopCondition', { id: condition, decision });
@@ -146,18 +148,21 @@ export async function answer(
     const open = status.gates.map((each) => each.id).join(', ') || 'none';
     throw new InputError(
       `The run ${id} has no open gate "${given.gate}". Its open gates: ${open}.`,
+      `See what it asks: quintet status ${id}`,
     );
   }
   if (gate.kind === 'stop_condition' && choice === 'clear') {
     throw new InputError(
-      `${gate.id} is a stop condition. To let the run go on: quintet clear ${id} ${gate.id} "your decision"`,
+      `${gate.id} is a stop condition.`,
+      `To let the run go on: quintet clear ${id} ${gate.id} "your decision"`,
     );
   }
   checkAnswer(gate, choice, note, answers);
   if (watched) {
     if (note) {
       throw new InputError(
-        `No agent reads a note at ${gate.id}. For that: quintet follow-up ${id} "TEXT"`,
+        `No agent reads a note at ${gate.id}.`,
+        `For that: quintet follow-up ${id} "TEXT"`,
       );
     }
     const decision = await answerWatch(backend, watched, given);
@@ -173,7 +178,9 @@ export async function answer(
 
 export async function tell(backend: Backend, id: string, text: string): Promise<Decided> {
   checkText('message', text);
-  if (!takesMessages(await liveRun(backend, id))) throw new QuintetError(NO_LISTENER);
+  if (!takesMessages(await liveRun(backend, id))) {
+    throw new QuintetError(NO_LISTENER, 'To have something changed, use `quintet run`.');
+  }
   return send(backend, id, 'tell', { text });
 }
 
@@ -206,7 +213,10 @@ export async function pause(
     status = await statusOfTree(backend, id);
   }
   if (status.state === 'running' && !isHeld(status) && !status.result) {
-    throw new QuintetError(`The run ${id} was resumed before it had paused.`);
+    throw new QuintetError(
+      `The run ${id} was resumed before it had paused.`,
+      `Ask again: quintet pause ${id}`,
+    );
   }
   return { ...status, decision: 'taken' };
 }
@@ -219,7 +229,7 @@ async function requireNoTakeover(backend: Backend, id: string): Promise<void> {
   const tree = treeOf(await statusOfTree(backend, id));
   const taken = tree.find((run) => isLocked(takeoverLock(backend, run.id)));
   if (!taken) return;
-  throw new QuintetError(`${taken.id} is taken over in another terminal. Exit there first.`);
+  throw new QuintetError(`${taken.id} is taken over in another terminal.`, 'Exit there first.');
 }
 
 export async function resume(backend: Backend, id: string): Promise<Decided> {
@@ -237,7 +247,8 @@ export async function resume(backend: Backend, id: string): Promise<Decided> {
   const gate = gates.find(({ subIssue }) => subIssue === key);
   if (gate) return answer(backend, parent, { gate: gate.id, choice: 'retry' });
   throw new QuintetError(
-    `${id} is a sub-issue, and its lead is not waiting for it. See: quintet status ${parent}`,
+    `${id} is a sub-issue, and its lead is not waiting for it.`,
+    `See: quintet status ${parent}`,
   );
 }
 
@@ -251,7 +262,8 @@ export async function cancel(backend: Backend, id: string): Promise<Decided> {
   const status = await liveRun(backend, id);
   if (status.stage === 'integrate') {
     throw new QuintetError(
-      `${id} is finished, and its lead is integrating it. To stop that: quintet cancel ${status.parent}`,
+      `${id} is finished, and its lead is integrating it.`,
+      `To stop that: quintet cancel ${status.parent}`,
     );
   }
   const temporal = await backend.connect('worker');

@@ -22,17 +22,18 @@ export type TakingOver = Omit<Pausing, 'wait'>;
 function requireTakeable(backend: Backend, status: RunStatus): void {
   const { id, host } = status;
   const why = whyNoTakeover(status);
-  if (why) throw new QuintetError(why);
+  if (why) throw new QuintetError(...why);
   if (host && host !== hostNameOf(backend.options.home)) {
     throw new QuintetError(
-      `The checkout of ${id} is on the host ${host}. Take it over there, with that worker's QUINTET_HOME, or from here: quintet tell ${id} "TEXT"`,
+      `The checkout of ${id} is on the host ${host}.`,
+      `Take it over there, with that worker's QUINTET_HOME, or from here: quintet tell ${id} "TEXT"`,
     );
   }
 }
 
 async function takeoverOf(backend: Backend, { id, worktree }: RunStatus): Promise<Takeover> {
   if (!worktree || !existsSync(worktree)) {
-    throw new QuintetError(`${id} has no work checkout now. See: quintet status ${id}`);
+    throw new QuintetError(`${id} has no work checkout now.`, `See: quintet status ${id}`);
   }
   const { home, env } = backend.options;
   const environments = { ofPerson: runEnvironment(env), ofRun: loadEnvironment(home, id) };
@@ -54,7 +55,7 @@ export async function takeOver(
   requireTakeable(backend, found);
   const lock = takeoverLock(backend, found.id);
   if (isLocked(lock)) {
-    throw new QuintetError(`${id} is taken over in another terminal. Go on there.`);
+    throw new QuintetError(`${id} is taken over in another terminal.`, 'Go on there.');
   }
 
   async function handBack(): Promise<RunStatus> {
@@ -70,7 +71,8 @@ export async function takeOver(
       // The pause is queued, so its undoing must be too.
       if (!isHeld(found)) await send(backend, found.id, 'resume', {});
       throw new QuintetError(
-        'Taking over needs a worker, and none answered. Start one, and try again.',
+        'Taking over needs a worker, and none answered.',
+        'Start one, and try again.',
       );
     }
     requireTakeable(backend, paused);

@@ -47,7 +47,8 @@ async function roomForCheckouts({ options }: Backend, request: RunRequest, least
   const room = Math.floor((bavail * bsize) / each);
   if (room >= least) return Math.min(room, MOST_CHECKOUTS);
   throw new QuintetError(
-    `A pull request needs ${bytes.format(each * least)} free (its files, and limits.freeDisk), and ${disk} has ${bytes.format(bavail * bsize)}. Make room: \`quintet close ID\` removes an ended run's checkouts.`,
+    `A pull request needs ${bytes.format(each * least)} free (its files, and limits.freeDisk), and ${disk} has ${bytes.format(bavail * bsize)}.`,
+    "Make room: `quintet close ID` removes an ended run's checkouts.",
   );
 }
 
@@ -58,7 +59,10 @@ export async function takeTurns(
   onStart?: (started: Started) => void,
 ): Promise<Turn[]> {
   if (request.id !== undefined) {
-    throw new InputError('Each --pr is a run of its own, so several take no --id.');
+    throw new InputError(
+      'Each --pr is a run of its own, so several take no --id.',
+      'Leave it out.',
+    );
   }
   for (const pr of pulls) {
     itemNamed('--pr', pr);
@@ -68,7 +72,10 @@ export async function takeTurns(
   const checkouts = request.panel || request.verify?.review ? 2 : 1;
   const atOnce = Math.floor((await roomForCheckouts(backend, request, checkouts)) / checkouts);
 
-  const error = new QuintetError('It was not started, because those before it wait for you.');
+  const error = new QuintetError(
+    'It was not started, because those before it wait for you.',
+    'Answer them (`quintet inbox`), and ask again.',
+  );
   const turns = [...new Set(pulls)].map((pr): Turn => ({ pr, error }));
   const queue = turns.entries();
   async function takeNext(): Promise<void> {

@@ -35,7 +35,10 @@ async function refetchedChange(repo: Repository, { id, repo: url, commit }: RunS
   await ensureMirror(repo, url);
   await fetchCommit(repo, commit).catch((error: unknown) => {
     const failure = `Its commit ${commit} cannot be fetched from there: ${messageOf(error)}`;
-    throw new QuintetError(`${mirrorGoneText(id, url)} ${failure}`);
+    throw new QuintetError(
+      `${mirrorGoneText(id, url)} ${failure}`,
+      'Check that `git ls-remote` can read that URL.',
+    );
   });
   return { repo, to: commit };
 }
@@ -44,7 +47,7 @@ async function localChange(backend: Backend, spec: RunSpec, status: RunStatus) {
   const work = workOf(backend, spec);
   if (status.removed?.mirror) return refetchedChange(work.repo, status);
   const gone = whyGone(work.repo.spec);
-  if (gone) throw new QuintetError(gone);
+  if (gone) throw new QuintetError(...gone);
   // A lead's change so far is what it has integrated.
   const integrated =
     status.subIssues.length > 0 &&
@@ -64,6 +67,7 @@ async function treesOf(repo: Repository, id: string, names: string[]): Promise<s
   if (!found.includes(' missing')) return found.split('\n');
   throw new QuintetError(
     `These files of ${id} are no longer kept: their checkpoint has been removed, as \`quintet gc\` does.`,
+    `Its record stays: quintet show ${id}`,
   );
 }
 

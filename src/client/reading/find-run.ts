@@ -79,5 +79,5 @@ export async function findRun(backend: Backend, id: string): Promise<Snapshot | 
 export async function requireRun(backend: Backend, id: string): Promise<Snapshot> {
   const found = await findRun(backend, id);
   if (found) return found;
-  throw new InputError(`There is no run "${oneLine(id, 100)}". \`quintet list\` shows the runs.`);
+  throw new InputError(`There is no run "${oneLine(id, 100)}".`, '`quintet list` shows the runs.');
 }

@@ -46,14 +46,20 @@ export async function listRuns(
   const { state: states = [], repo } = filter;
   const unknown = states.find((state) => !LIST_STATES.includes(state));
   if (unknown !== undefined) {
-    throw new InputError(`"${oneLine(unknown, 40)}" is no state. Use ${LIST_STATES.join(', ')}.`);
+    throw new InputError(
+      `"${oneLine(unknown, 40)}" is no state.`,
+      `Use ${LIST_STATES.join(', ')}.`,
+    );
   }
   const from = await startedBefore('--since', filter.since);
   const until = await startedBefore('--older-than', filter.olderThan);
   const place = repo === undefined ? undefined : await inRepository(backend, repo);
   const all = await search(backend);
   if (place && !place.exists && !all.some(place.has)) {
-    throw new InputError(`${repo} is in no git repository, and no run was made there.`);
+    throw new InputError(
+      `${repo} is in no git repository, and no run was made there.`,
+      "Give --repo a repository's folder or URL.",
+    );
   }
   const isWanted = (run: RunStatus) =>
     (states.length === 0 ||

@@ -17,7 +17,8 @@ async function fetchRun({ options }: Backend, { id, repo: url, checkpoints }: Ru
   await ensureMirror(repo, url);
   await remote.fetch().catch((error: unknown) => {
     throw new QuintetError(
-      `The run's files are in ${checkpoints}, which cannot be fetched. Check that \`git ls-remote\` can read it.\n${messageOf(error)}`,
+      `The run's files are in ${checkpoints}, which cannot be fetched.\n${messageOf(error)}`,
+      'Check that `git ls-remote` can read it.',
     );
   });
   return { repo, remote };

@@ -17,13 +17,13 @@ export async function knownIds(backend: Backend): Promise<string[]> {
   return backend.embedded ? localIds(backend) : (await search(backend)).map(({ id }) => id);
 }
 
-function ambiguity(question: string, runs: RunStatus[]): InputError {
+function ambiguity(problem: string, hint: string, runs: RunStatus[]): InputError {
   const width = Math.max(...runs.slice(0, LISTED).map(({ id }) => id.length));
   const rows = runs.map(
     ({ id, state, description }) =>
       `${id.padEnd(width)}  ${state.padEnd(9)}  ${clip(description, 60)}`,
   );
-  return new InputError(lines(question, ...firstOf(rows, LISTED).map((row) => `  ${row}`)));
+  return new InputError(problem, lines(hint, ...firstOf(rows, LISTED).map((row) => `  ${row}`)));
 }
 
 /** The runs whose ids start so. */
@@ -46,14 +46,15 @@ async function onlyRun(backend: Backend, use: RunUse): Promise<string> {
   );
   const { text } = RUN_USES[use];
   const [run, rival] = runs;
-  if (!run) throw new InputError(`No run ${text}. \`quintet list\` shows the runs.`);
-  if (rival) throw ambiguity("Several runs could be meant. Give one's id:", runs);
+  if (!run) throw new InputError(`No run ${text}.`, '`quintet list` shows the runs.');
+  if (rival) throw ambiguity('Several runs could be meant.', "Give one's id:", runs);
   if (use === 'read') return run.id;
   const here = await inRepository(backend, '.');
   // On a shared server, a run of some other place may be another person's.
   if (here.has(run) || (!here.exists && backend.embedded)) return run.id;
   throw ambiguity(
-    `The only run that ${text} is in ${run.repo}. If you mean it, give its id:`,
+    `The only run that ${text} is in ${run.repo}.`,
+    'If you mean it, give its id:',
     runs,
   );
 }
@@ -68,7 +69,7 @@ export async function resolveId(backend: Backend, given: string | undefined, use
   if (await findRun(backend, given)) return given;
   const runs = await runsStartingWith(backend, given);
   if (runs.length > 1) {
-    throw ambiguity(`Several runs start with "${given}". Give more of it:`, runs);
+    throw ambiguity(`Several runs start with "${given}".`, 'Give more of it:', runs);
   }
   return runs[0]?.id ?? given;
 }

@@ -46,7 +46,8 @@ const INLINE_SYNTAX = [
   'labelEnd',
 ];
 
-export const refusal = (place: string, why: string) => new InputError(`${place}: ${why}`);
+export const refusal = (place: string, why: string, hint: string) =>
+  new InputError(`${place}: ${why}`, hint);
 
 function asMarkdown(task: string): string {
   return printable(task)
@@ -114,7 +115,8 @@ class Reader {
     if (stray && lists.length === 0) {
       throw refusal(
         this.placeOf(stray),
-        'stop conditions must be a list. Start each with "- [ ] ", or write "None".',
+        'stop conditions must be a list.',
+        'Start each with "- [ ] ", or write "None".',
       );
     }
     return lists.flatMap((list) => this.items(list));
@@ -152,11 +154,12 @@ function draftOf(written: string, place: string): Draft {
       return ' ';
     });
   const [id, second] = ids;
-  if (second) throw refusal(place, 'a stop condition has two ids. Keep one.');
+  if (second) throw refusal(place, 'a stop condition has two ids.', 'Keep one.');
   if (id && (!ID.test(id) || GATE_ID.test(id))) {
     throw refusal(
       place,
-      `"${id}" cannot be an id. Use one such as <!-- sc-1 -->, or remove the comment.`,
+      `"${id}" cannot be an id.`,
+      'Use one such as <!-- sc-1 -->, or remove the comment.',
     );
   }
   const cleared = Boolean(box?.[1] ?? box?.[2]);
@@ -175,7 +178,8 @@ export function checkLength(text: string, place: string): void {
   if (text.length <= LIMITS.conditionChars) return;
   throw refusal(
     place,
-    `a stop condition may have ${LIMITS.conditionChars} characters. Shorten it.`,
+    `a stop condition may have ${LIMITS.conditionChars} characters.`,
+    'Shorten it.',
   );
 }
 

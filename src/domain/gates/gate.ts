@@ -1,3 +1,4 @@
+import type { Explanation } from '../errors.js';
 import type { Question } from '../handoffs/handoffs.js';
 
 /** Each kind of gate, with what its choices mean. */
@@ -121,30 +122,43 @@ export function planGateId(revision: number): string {
   return `plan-${revision}`;
 }
 
+const NO_NOTE = 'That answer needs a note.';
+
 /** Why a gate cannot take an answer, or null when it can. */
 export function answerProblem(
   gate: Gate,
   { choice, note, answers }: Omit<Answer, 'by'>,
-): string | null {
+): Explanation | null {
   if (!gate.choices.includes(choice)) {
-    return `"${choice}" is not a choice at ${gate.id}. Choose one of: ${gate.choices.join(', ')}.`;
+    return [
+      `"${choice}" is not a choice at ${gate.id}.`,
+      `Choose one of: ${gate.choices.join(', ')}.`,
+    ];
   }
-  if (choice === 'rename' && !note) return "Give the branch's new name as the note.";
+  if (choice === 'rename' && !note) return [NO_NOTE, "Give the branch's new name as the note."];
   if (choice === 'revise' && !note && Object.keys(answers).length === 0) {
-    return 'Say what should change.';
+    return [NO_NOTE, 'Say what should change.'];
   }
-  if (choice === 'clear' && !note) return 'Say what you decided. Clearing lets the run go on.';
+  if (choice === 'clear' && !note) {
+    return [NO_NOTE, 'Say what you decided. Clearing lets the run go on.'];
+  }
 
   const questions = gate.questions ?? [];
   const unknown = Object.keys(answers).find((id) => !questions.some((each) => each.id === id));
   if (unknown !== undefined) {
     const ids = questions.map((question) => question.id).join(', ');
-    return `The plan has no question "${unknown}". It has: ${ids || 'none'}.`;
+    return [
+      `The plan has no question "${unknown}". It has: ${ids || 'none'}.`,
+      'Change that answer, or leave it out.',
+    ];
   }
   if (choice !== 'approve') return null;
   const open = questions.find((question) => !answerTo(question, answers));
   return open
-    ? `Question ${open.id} has no default, and needs your answer first (--answer ${open.id}=TEXT): ${open.text}`
+    ? [
+        `Question ${open.id} has no default: ${open.text}`,
+        `It needs your answer first (--answer ${open.id}=TEXT).`,
+      ]
     : null;
 }
 

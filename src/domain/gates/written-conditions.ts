@@ -39,16 +39,19 @@ function numbered(drafts: Draft[]): (Draft & { id: string })[] {
   if (surplus) {
     throw refusal(
       surplus.place,
-      `a run may have ${LIMITS.stopConditions} stop conditions. Merge some, or split the task.`,
+      `a run may have ${LIMITS.stopConditions} stop conditions.`,
+      'Merge some, or split the task.',
     );
   }
 
   const taken = new Map<string, string>();
   for (const { id, place, text } of drafts) {
-    if (!text) throw refusal(place, 'this stop condition has no text. Say when to stop.');
+    if (!text) throw refusal(place, 'this stop condition has no text.', 'Say when to stop.');
     checkLength(text, place);
     const first = id && taken.get(id);
-    if (first) throw refusal(place, `the id ${id} is also on ${first.toLowerCase()}. Change one.`);
+    if (first) {
+      throw refusal(place, `the id ${id} is also on ${first.toLowerCase()}.`, 'Change one.');
+    }
     if (id) taken.set(id, place);
   }
 

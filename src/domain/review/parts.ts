@@ -30,14 +30,22 @@ export function endsOf(
   if (round === undefined) {
     return own ? { from: starts.findLast(({ branch }) => branch)?.branch } : {};
   }
-  if (own) throw new InputError("Ask for a round or for the follow-up's own change, and not both.");
+  if (own) {
+    throw new InputError(
+      "A round and the follow-up's own change are different parts.",
+      'Ask for one, and not both.',
+    );
+  }
 
   const known = roundsWithFiles(rounds);
   const index = known.findIndex((each) => each.round === round);
   const [before, asked] = [known[index - 1], known[index]];
   if (!asked) {
     const numbers = known.map((each) => each.round).join(', ') || 'none';
-    throw new InputError(`The run has no files of round ${round}. Its rounds: ${numbers}.`);
+    throw new InputError(
+      `The run has no files of round ${round}. Its rounds: ${numbers}.`,
+      'Name one of them, or leave the round out.',
+    );
   }
   const start = starts.findLast((each) => each.round <= round && each.round > (before?.round ?? 0));
   return { from: start?.tree ?? (before && treeOfRound(before)), to: treeOfRound(asked) };

@@ -1,5 +1,5 @@
 // What lets a run live on one host of many, and move to another.
-import { QuintetError } from '../errors.js';
+import { AsksWorkflowError } from '../errors.js';
 import type { RunSpec } from './spec.js';
 
 export function canMove({ fleet, repo }: RunSpec): boolean {
@@ -17,13 +17,13 @@ export function workflowTaskSeconds(spec: RunSpec): number {
 /** The host is shutting down, or the run has been given to another. */
 export const HOST_LEFT = 'HostLeft';
 
-export class HostLeftError extends QuintetError {
+export class HostLeftError extends AsksWorkflowError {
   override name = HOST_LEFT;
 }
 
 /** The run's hosts cannot do its work until a person has mended something. */
 export const HOST_TROUBLE = 'HostTrouble';
 
-export class HostTroubleError extends QuintetError {
+export class HostTroubleError extends AsksWorkflowError {
   override name = HOST_TROUBLE;
 }

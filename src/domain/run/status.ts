@@ -1,4 +1,5 @@
 // What a run publishes about itself. It lives in the workflow's memo, so reading needs no worker.
+import type { Explanation } from '../errors.js';
 import type { Gate } from '../gates/gate.js';
 import { type ForgeStatus, forgeStatus } from '../forge/forge.js';
 import type { RunSpec } from './spec.js';
@@ -131,10 +132,17 @@ export function hasBranch({ state, commit, parent }: RunStatus): boolean {
 }
 
 /** Why a run takes no decision, and what to do instead. */
-export function endedMessage(status: RunStatus): string {
+export function whyEnded(status: RunStatus): Explanation {
   const { id, state } = status;
-  const more = hasBranch(status) ? ` To ask for more: quintet follow-up ${id} "TEXT"` : '';
-  return `The run ${id} has ended (${state}).${more}`;
+  const problem = `The run ${id} has ended (${state}).`;
+  if (hasBranch(status)) return [problem, `To ask for more: quintet follow-up ${id} "TEXT"`];
+  const canResume = state === 'cancelled' || state === 'failed';
+  return [
+    problem,
+    canResume
+      ? `Start it again first: quintet resume ${id}`
+      : `See how it ended: quintet status ${id}`,
+  ];
 }
 
 /** Paused, or about to be. */

@@ -1,5 +1,5 @@
 // The failures by which an activity asks for a `sandbox` gate.
-import { QuintetError } from '../errors.js';
+import { AsksWorkflowError } from '../errors.js';
 
 export const NO_SANDBOX_HERE = 'NoSandbox';
 export const FAILS_IN_SANDBOX = 'FailsInSandbox';
@@ -8,14 +8,14 @@ export const HOOK_DENIED = 'HookDenied';
 /** An answer holds only for the question that it was given to. */
 export const SANDBOX_QUESTIONS = [NO_SANDBOX_HERE, FAILS_IN_SANDBOX, HOOK_DENIED] as const;
 
-export class NoSandboxError extends QuintetError {
+export class NoSandboxError extends AsksWorkflowError {
   override name = NO_SANDBOX_HERE;
 }
 
-export class FailsInSandboxError extends QuintetError {
+export class FailsInSandboxError extends AsksWorkflowError {
   override name = FAILS_IN_SANDBOX;
 }
 
-export class HookDeniedError extends QuintetError {
+export class HookDeniedError extends AsksWorkflowError {
   override name = HOOK_DENIED;
 }

@@ -18,5 +18,8 @@ export function parseAge(text: string): number | undefined {
 export function requireAge(name: string, text: string): number {
   const age = parseAge(text.trim());
   if (age !== undefined) return age;
-  throw new InputError(`${name} takes ${AGE_HINT}, and not "${oneLine(text, 40)}".`);
+  throw new InputError(
+    `${name} takes a duration, and not "${oneLine(text, 40)}".`,
+    `Give ${AGE_HINT}.`,
+  );
 }

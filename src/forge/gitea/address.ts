@@ -6,7 +6,8 @@ export function addressOf(text: string, setting: string): string {
   const url = URL.canParse(text) ? new URL(text) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new InputError(
-      `${setting} must be the address of a Gitea's home page, with no login in it, such as https://git.example.com.`,
+      `${setting} must be the address of a Gitea's home page, with no login in it.`,
+      'Give one such as https://git.example.com.',
     );
   }
   return `${url.origin}${url.pathname.replace(/\/+$/, '').replace(/\/api\/v1$/, '')}`;

@@ -13,7 +13,12 @@ function tokenFor(address: string, env: Environment, { vouched }: ForgeChoice) {
   if (named ? addressOf(named, 'GITEA_URL') !== address : !vouched) return undefined;
   const token = env.GITEA_TOKEN?.trim();
   // Otherwise `fetch` would refuse the header, and quote it.
-  if (token && !/^[!-~]+$/.test(token)) throw new InputError('GITEA_TOKEN does not hold a token.');
+  if (token && !/^[!-~]+$/.test(token)) {
+    throw new InputError(
+      'GITEA_TOKEN does not hold a token.',
+      'Set it to the token alone, or unset it.',
+    );
+  }
   return token || undefined;
 }
 

@@ -12,7 +12,8 @@ function addressIn(env: Environment): { baseUrl: string; host: string } {
   const url = URL.canParse(baseUrl) ? new URL(baseUrl) : undefined;
   if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
     throw new InputError(
-      'GITHUB_API_URL must be the address of an API, such as https://github.example.com/api/v3.',
+      'GITHUB_API_URL must be the address of an API.',
+      'Give one such as https://github.example.com/api/v3.',
     );
   }
   return { baseUrl, host: url.hostname.replace(/^api\./, '') };

@@ -17,7 +17,7 @@ export async function tokenFor(host: string, env: Environment): Promise<string |
   const token = (name ? env[name] : await askGh())?.trim();
   // Otherwise `fetch` would refuse the header, and quote it.
   if (token && !/^[!-~]+$/.test(token)) {
-    throw new InputError(`${name ?? '`gh auth token`'} does not hold a token. ${TOKEN_HINT}`);
+    throw new InputError(`${name ?? '`gh auth token`'} does not hold a token.`, TOKEN_HINT);
   }
   return token || undefined;
 }

@@ -48,7 +48,7 @@ export async function requireTip(repo: Repository, branch: string, was?: string 
   const tip = await tipOf(repo, branch);
   if (tip) return tip;
   const mend = `To bring it back: git branch ${branch} ${was ?? 'COMMIT'}`;
-  throw new QuintetError(`The branch ${branch} is gone. ${mend}`);
+  throw new QuintetError(`The branch ${branch} is gone.`, mend);
 }
 
 /** Where the first run of a branch records the commit that the branch was last rebased onto. */
@@ -82,7 +82,10 @@ export async function forkOf(
   );
   const [latest] = counted.flat().sort((a, b) => a.adds - b.adds);
   if (latest) return latest.commit;
-  throw new QuintetError(`The branch of ${first} no longer has the commit that it started from.`);
+  throw new QuintetError(
+    `The branch of ${first} no longer has the commit that it started from.`,
+    'Start a new run from that branch, with --base.',
+  );
 }
 
 /** Whether a remote has any commit of `range`. `pushed` is one that a run has pushed to a URL. */

@@ -1,5 +1,5 @@
 // What is wrong with a home's services, in words for a person. It changes nothing.
-import { QuintetError } from '../../domain/errors.js';
+import { type Explanation, QuintetError, withHint } from '../../domain/errors.js';
 import type { Home } from '../../store/home.js';
 import { logOf } from '../process/logs.js';
 import { probe, SILENCE } from './probe.js';
@@ -21,12 +21,14 @@ const adviceFor = (home: Home) =>
     ? 'It is restarted within a minute, and every run continues.'
     : '`quintet up` restarts it, and continues every run.';
 
-const hangOf = (home: Home, service: Service) =>
-  `${TITLES[service]} is running but does not answer. ${adviceFor(home)}`;
+const hangOf = (home: Home, service: Service): Explanation => [
+  `${TITLES[service]} is running but does not answer.`,
+  adviceFor(home),
+];
 
 export class ServerHungError extends QuintetError {
   constructor(home: Home) {
-    super(hangOf(home, 'server'));
+    super(...hangOf(home, 'server'));
   }
 }
 
@@ -57,7 +59,7 @@ async function problemOf(home: Home, service: Service): Promise<ServiceProblem |
   const kind = await probe(home, service, AbortSignal.timeout(TIMEOUT_MS));
   if (kind === 'fine') return crashOf(home, service);
   const slow = `${TITLES[service]} has not answered yet. It is waiting for a core or the disk.`;
-  return { service, kind, text: kind === 'hung' ? hangOf(home, service) : slow };
+  return { service, kind, text: kind === 'hung' ? withHint(...hangOf(home, service)) : slow };
 }
 
 /** Takes a few milliseconds, or about five seconds when a service is silent. */

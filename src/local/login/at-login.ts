@@ -42,14 +42,18 @@ export async function startAtLogin(options: LocalOptions): Promise<AtLogin> {
   const { home } = options;
   const env = runEnvironment(options.env);
   if (/\p{Cc}/u.test(home.root)) {
-    throw new InputError("A unit cannot hold the control character in this home's path.");
+    throw new InputError(
+      "A unit cannot hold the control character in this home's path.",
+      'Set QUINTET_HOME to a plainer path.',
+    );
   }
   writeScript(options);
   const { file, text, link } = unitOf(home, env);
   const otherwise = `add this line with \`crontab -e\`:\n${cronLine(home)}`;
   if (link && !findOnPath('systemctl', env)) {
     throw new QuintetError(
-      `Quintet is up, but this machine has no systemd. To start it at boot, ${otherwise}`,
+      'Quintet is up, but this machine has no systemd.',
+      `To start it at boot, ${otherwise}`,
     );
   }
   mkdirSync(path.dirname(link ?? file), { recursive: true });

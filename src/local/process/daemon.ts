@@ -94,6 +94,7 @@ export function startFailure(home: Home, service: Service, why: string): Quintet
   const tail = readTail(log, offset, SHOWN_LOG_BYTES).toString().trim();
   return new QuintetError(
     `${TITLES[service]} ${why}. ${tail ? `The end of ${log}:\n${tail}` : `It wrote nothing to ${log}.`}`,
+    'Run `quintet doctor` to look for the cause, and then `quintet up`.',
   );
 }
 
@@ -136,6 +137,7 @@ export async function end(
   if (!isRunning(record)) return false;
   if (await endProcess(service, record, stopGraceMs)) return true;
   throw new QuintetError(
-    `The ${service} (process ${record.pid}) does not end, even when killed. Check the disk that holds ${home.root}.`,
+    `The ${service} (process ${record.pid}) does not end, even when killed.`,
+    `Check the disk that holds ${home.root}.`,
   );
 }

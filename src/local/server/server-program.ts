@@ -45,8 +45,8 @@ export async function chooseProgram(options: LocalOptions): Promise<ServerProgra
     return describe(await pinnedTemporal(options), options);
   }
   throw new QuintetError(
-    `Temporal server ${made} made this home's database, and ${found.file} has server ${found.serverVersion}, which cannot migrate it. ` +
-      `Set QUINTET_TEMPORAL_BIN to a Temporal CLI whose \`--version\` says Server ${made}. ` +
+    `Temporal server ${made} made this home's database, and ${found.file} has server ${found.serverVersion}, which cannot migrate it.`,
+    `Set QUINTET_TEMPORAL_BIN to a Temporal CLI whose \`--version\` says Server ${made}. ` +
       `Or move ${home.path('server')} away, to start with no runs; their branches stay.`,
   );
 }

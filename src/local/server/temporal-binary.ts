@@ -55,7 +55,8 @@ export async function findTemporal(options: FindOptions): Promise<string> {
   const named = options.env.QUINTET_TEMPORAL_BIN;
   if (!named) return pinnedTemporal(options);
   throw new InputError(
-    `QUINTET_TEMPORAL_BIN is ${named}, which is not an executable file. Point it at the Temporal CLI, or unset it.`,
+    `QUINTET_TEMPORAL_BIN is ${named}, which is not an executable file.`,
+    'Point it at the Temporal CLI, or unset it.',
   );
 }
 
@@ -111,8 +112,8 @@ export async function pinnedTemporal(options: FindOptions): Promise<string> {
       [
         `Quintet needs the Temporal CLI ${PINNED.cli} and could not install it. It tried:`,
         ...tried.map((attempt) => `  - ${attempt}`),
-        'Install it (`brew install temporal`, or see https://docs.temporal.io/cli), then put it on PATH or set QUINTET_TEMPORAL_BIN to it.',
       ].join('\n'),
+      'Install it (`brew install temporal`, or see https://docs.temporal.io/cli), then put it on PATH or set QUINTET_TEMPORAL_BIN to it.',
     );
   }
 

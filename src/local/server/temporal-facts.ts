@@ -17,7 +17,8 @@ const TIMEOUT_MS = 60_000;
 export async function askTemporal(file: string, env: LocalOptions['env']): Promise<TemporalFacts> {
   const refusal = (why: string) =>
     new QuintetError(
-      `${file} is not a working Temporal CLI: ${why}. Set QUINTET_TEMPORAL_BIN to one that is.`,
+      `${file} is not a working Temporal CLI: ${why}.`,
+      'Set QUINTET_TEMPORAL_BIN to one that is.',
     );
   const ask = (...args: string[]) =>
     execProgram(file, args, { env: minimalEnvironment(env), timeout: TIMEOUT_MS }).then(

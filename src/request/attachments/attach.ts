@@ -46,7 +46,8 @@ export async function readAttachments(
   if (sources.length + earlier.length > LIMITS.attachments) {
     const counting = earlier.length > 0 ? `, counting the ${earlier.length} of earlier runs` : '';
     throw new InputError(
-      `A run may have ${LIMITS.attachments} attachments${counting}. Attach fewer, or an archive of them.`,
+      `A run may have ${LIMITS.attachments} attachments${counting}.`,
+      'Attach fewer, or an archive of them.',
     );
   }
   const read: ReadAttachment[] = [];
@@ -58,16 +59,18 @@ export async function readAttachments(
         : [source.name, Buffer.from(source.bytes)];
     const name = unused(nameOf(label, content), [...earlier, ...read]);
     if (content.length === 0) {
-      throw new InputError(`The attachment ${name} is empty. Leave it out.`);
+      throw new InputError(`The attachment ${name} is empty.`, 'Leave it out.');
     }
     if (content.length > LIMITS.attachmentBytes) {
       throw new InputError(
-        `The attachment ${name} is over ${LIMITS.attachmentBytes} bytes. Shorten it.`,
+        `The attachment ${name} is over ${LIMITS.attachmentBytes} bytes.`,
+        'Shorten it.',
       );
     }
     if ((total += content.length) > LIMITS.attachmentsBytes) {
       throw new InputError(
-        `The attachments are over ${LIMITS.attachmentsBytes} bytes together. Attach fewer.`,
+        `The attachments are over ${LIMITS.attachmentsBytes} bytes together.`,
+        'Attach fewer.',
       );
     }
     read.push({ name, mediaType: mediaTypeOf(name, content), content });

@@ -16,12 +16,13 @@ export async function attachableByModel(
   const whole = files.map((file) => path.resolve(resolveFolder(dir, env), withHome(file, env)));
   for (const file of whole) {
     if (!statSync(file, { throwIfNoEntry: false })?.isFile()) {
-      throw new InputError(`The attachment ${file} is not a file. Check the path.`);
+      throw new InputError(`The attachment ${file} is not a file.`, 'Check the path.');
     }
     if (realpathSync(file).startsWith(root + path.sep)) continue;
     if (imageTypeOf(await readBytes('the attachment', file, LIMITS.attachmentBytes))) continue;
     throw new InputError(
-      `${file} is outside the repository and is no image, so only the person may attach it. Put what matters of it in the task.`,
+      `${file} is outside the repository and is no image, so only the person may attach it.`,
+      'Put what matters of it in the task.',
     );
   }
   return whole;

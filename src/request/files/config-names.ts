@@ -31,7 +31,7 @@ export function refuseLookalikes(files: string[]): void {
   const hint = file.includes('/')
     ? `Move it to ${CONFIG_FILE} at the repository's root, or pass it with --config`
     : `Rename it to ${CONFIG_FILE}`;
-  throw new InputError(`Found ${file}, which Quintet does not read. ${hint}.`);
+  throw new InputError(`Found ${file}, which Quintet does not read.`, `${hint}.`);
 }
 
 /** For a user who has no `file`. */
@@ -40,7 +40,8 @@ export function refuseUserLookalikes(file: string): void {
   const near = listDir(dir).find((name) => /^(config|quintet)\.ya?ml$/i.test(name));
   if (!near) return;
   throw new InputError(
-    `Found ${path.join(dir, near)}, which Quintet does not read. Rename it to ${path.basename(file)}.`,
+    `Found ${path.join(dir, near)}, which Quintet does not read.`,
+    `Rename it to ${path.basename(file)}.`,
   );
 }
 

@@ -50,7 +50,7 @@ function fromData(name: string, text: string): Plan {
   const parsed = dataSchema.safeParse(data);
   if (parsed.success) return parsed.data;
   if (z.object({ title: z.string(), subIssues: z.array(z.unknown()) }).safeParse(data).success) {
-    throw new InputError(`${name} is a graph of sub-issues. Give it to --graph.`);
+    throw new InputError(`${name} is a graph of sub-issues.`, 'Give it to --graph.');
   }
   throw invalidFile(name, 'plan', problemsIn(parsed.error).slice(0, SHOWN_PROBLEMS));
 }
@@ -85,10 +85,10 @@ export async function readPlan(source: PlanSource): Promise<GivenPlan> {
   const name = isFile && source !== '-' ? source : 'The plan';
   const given = isFile ? await readTextFile('the plan', source, LIMITS.handoffBytes) : source.text;
   if (Buffer.byteLength(given) > LIMITS.handoffBytes) {
-    throw new InputError(`The plan is over ${LIMITS.handoffBytes} bytes. Shorten it.`);
+    throw new InputError(`The plan is over ${LIMITS.handoffBytes} bytes.`, 'Shorten it.');
   }
   const text = given.replaceAll(/\r\n?/g, '\n').trim();
-  if (!text) throw new InputError(`${name} is empty. Write the plan, or leave out --plan.`);
+  if (!text) throw new InputError(`${name} is empty.`, 'Write the plan, or leave out --plan.');
   return isData(name, text)
     ? { plan: fromData(name, text) }
     : { plan: fromMarkdown(text), markdown: text };

@@ -56,7 +56,7 @@ export function parseYaml(
 ): unknown {
   const text = pastedData(given, file);
   const refuseIf = (problem: string | undefined) => {
-    if (problem) throw new InputError(`Cannot read ${file}: ${problem}. Simplify it.`);
+    if (problem) throw new InputError(`Cannot read ${file}: ${problem}.`, 'Simplify it.');
   };
   refuseIf(shapeProblem(text));
   const lineCounter = new LineCounter();
@@ -68,6 +68,9 @@ export function parseYaml(
     // A key with nothing after it, as when its entries are commented out, is a key left out.
     return document.toJS({ reviver: (_key, value) => value ?? undefined, maxAliasCount: -1 }) ?? {};
   } catch (error) {
-    throw new InputError(`${file} is not valid YAML. Mend it here: ${messageOf(error).trimEnd()}`);
+    throw new InputError(
+      `${file} is not valid YAML: ${messageOf(error).trimEnd()}`,
+      'Mend it there, and try again.',
+    );
   }
 }

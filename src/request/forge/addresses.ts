@@ -52,12 +52,16 @@ export function itemNamed(
   const served = url && server?.provider.pathOn(server.host, url);
   const path = ITEM_PATH.exec(served ?? url?.pathname ?? '');
   if (!url || !path?.[1] || !path[2]) {
-    throw new InputError(`${option} takes a number, owner/repo#number or a URL, not "${text}".`);
+    throw new InputError(
+      `${option} takes a number, owner/repo#number or a URL, not "${text}".`,
+      `Write it as in ${option} 42.`,
+    );
   }
   if (server && (served === undefined || path.index > 0)) {
     const site = `${url.host}${url.pathname.slice(0, url.pathname.indexOf(path[0]))}`;
     throw new InputError(
-      `That URL is on ${site}, but Quintet talks to ${server.host}. ${OTHER_SERVER_HINT}`,
+      `That URL is on ${site}, but Quintet talks to ${server.host}.`,
+      OTHER_SERVER_HINT,
     );
   }
   return { number: Number(path[4]), repo: { owner: path[1], repo: path[2] } };

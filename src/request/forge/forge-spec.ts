@@ -52,18 +52,27 @@ function authorityOf(request: RunRequest, config: Config): Authority[] {
   const given = request.allow ?? config.github.allow;
   const unknown = given.find((name) => !AUTHORITY_NAMES.includes(name));
   if (unknown !== undefined) {
-    throw new InputError(`--allow takes ${AUTHORITY_NAMES.join(', ')} or none, not "${unknown}".`);
+    throw new InputError(
+      `--allow takes ${AUTHORITY_NAMES.join(', ')} or none, not "${unknown}".`,
+      'Write it as in --allow push,pr.',
+    );
   }
   if (onlyVerifies(request) && !request.watch) return [];
   if (request.panel) {
     if (request.allow?.some((name) => name !== 'comment')) {
-      throw new InputError('A panel changes nothing, so it takes only --allow comment.');
+      throw new InputError(
+        'A panel changes nothing, so it takes only --allow comment.',
+        'Leave the others out.',
+      );
     }
     return given.filter((name) => name === 'comment');
   }
   if (given.includes('pr') && !given.includes('push')) {
     const name = forgeName(config.forge.type);
-    throw new InputError(`A pull request needs its branch on ${name}. Allow both: --allow push,pr`);
+    throw new InputError(
+      `A pull request needs its branch on ${name}.`,
+      'Allow both: --allow push,pr',
+    );
   }
   return withinWatch(
     request,
@@ -117,12 +126,13 @@ export async function findForgeSpec(
 
   if (allow.includes('push') && !remotes.has(pushRemote)) {
     throw new InputError(
-      `There is no remote "${pushRemote}" to push to. Add it, or name another in quintet.yaml as github.remote.`,
+      `There is no remote "${pushRemote}" to push to.`,
+      'Add it, or name another in quintet.yaml as github.remote.',
     );
   }
   if (!repo && !asked) return undefined;
   if (!repo && (item !== undefined || allow.some((name) => name !== 'push'))) {
-    throw new InputError(`No remote of this repository is on ${host}. ${NO_REPOSITORY_HINT}`);
+    throw new InputError(`No remote of this repository is on ${host}.`, NO_REPOSITORY_HINT);
   }
   const pushed = repoOf(pushRemote) ?? repo;
   return {

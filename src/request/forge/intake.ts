@@ -28,12 +28,18 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
   const label = given.label.trim();
   // A forge reads a comma as a list of labels.
   if (!/^[^,\p{Cc}]{1,50}$/u.test(label)) {
-    throw new InputError('--label takes one label, of up to 50 characters and with no comma.');
+    throw new InputError(
+      '--label takes one label, of up to 50 characters and with no comma.',
+      'For several labels, add an intake for each.',
+    );
   }
   requireCount('--limit', limit, MOST_UNFINISHED);
   const everyMs = duration.safeParse(every).data ?? 0;
   if (everyMs < SHORTEST_INTERVAL_MS) {
-    throw new InputError('--every takes a duration from 1s to 24d, with its unit, such as 10m.');
+    throw new InputError(
+      '--every takes a duration from 1s to 24d, with its unit.',
+      'Give one such as 10m.',
+    );
   }
 
   const config = given.config && path.resolve(given.config);
@@ -41,17 +47,17 @@ export async function watchFor(given: IntakeRequest, context: StartContext): Pro
   const trial = { ...shared, repo: given.repo, base: given.base, task: 'A trial' };
   const { spec } = await buildSpec(trial, context);
   if (config && spec.fleet && spec.repo.remote) {
-    throw new InputError('Workers cannot read your --config. Commit it as quintet.yaml.');
+    throw new InputError('Workers cannot read your --config.', 'Commit it as quintet.yaml.');
   }
   const source = await openSource(trial, spec.id, context);
   const found = await findForgeSpec(source.git, trial, source.config, context.env, 'asked');
   const choice = found?.choice ?? choiceOf(source.config, { namedConfig: false, remotes: [] });
   const forge = await connect(context.env, choice);
   const { host, provider } = forge;
-  if (!found?.origin) throw new InputError(`No remote is on ${host}. ${NO_REPOSITORY_HINT}`);
+  if (!found?.origin) throw new InputError(`No remote is on ${host}.`, NO_REPOSITORY_HINT);
   const { owner, repo } = found.origin;
   if (!(await unlessMissing(forge.listIssues({ owner, repo }, { state: 'open', label })))) {
-    throw new InputError(`${host} shows no issues of ${owner}/${repo}. ${provider.tokenHint}`);
+    throw new InputError(`${host} shows no issues of ${owner}/${repo}.`, provider.tokenHint);
   }
 
   const plain = label.toLowerCase();

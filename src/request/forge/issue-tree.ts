@@ -84,7 +84,8 @@ export async function readIssueTree(
   if (parts.length === 0 || levels === null) return read;
   if (levels === 0) {
     throw new InputError(
-      `The sub-issues of ${name} lie more than ${LIMITS.depth} levels down. Run that issue by itself.`,
+      `The sub-issues of ${name} lie more than ${LIMITS.depth} levels down.`,
+      'Run that issue by itself.',
     );
   }
 
@@ -105,13 +106,15 @@ export async function readIssueTree(
   const [problem] = graphProblems(graph);
   if (problem) {
     throw new InputError(
-      `The blocked-by links under ${name} make no graph. Mend them on ${site}. ${problem}`,
+      `The blocked-by links under ${name} make no graph. ${problem}`,
+      `Mend them on ${site}.`,
     );
   }
   read.ticket.plan = planOfGraph(titleOf(issue), graph);
   if (Buffer.byteLength(JSON.stringify(read.ticket)) > LIMITS.graphBytes) {
     throw new InputError(
-      `The sub-issues of ${name} are over ${LIMITS.graphBytes} bytes together. Run them one by one.`,
+      `The sub-issues of ${name} are over ${LIMITS.graphBytes} bytes together.`,
+      'Run them one by one.',
     );
   }
   return read;

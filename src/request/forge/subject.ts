@@ -35,7 +35,7 @@ export interface Subject {
 
 function missing({ host, token, provider }: Forge, what: string): InputError {
   const hint = token ? 'Check the number, and that your token may read it.' : provider.tokenHint;
-  return new InputError(`${host} shows no ${what}. ${hint}`);
+  return new InputError(`${host} shows no ${what}.`, hint);
 }
 
 async function fromIssue(forge: Forge, spec: ForgeSpec, request: RunRequest): Promise<Subject> {
@@ -44,7 +44,7 @@ async function fromIssue(forge: Forge, spec: ForgeSpec, request: RunRequest): Pr
   const name = referenceTo(item);
   const issue = await unlessMissing(forge.readIssue(item));
   if (!issue) throw missing(forge, `issue ${name}`);
-  if (issue.isPull) throw new InputError(`${name} is a pull request. Use --pr ${number}.`);
+  if (issue.isPull) throw new InputError(`${name} is a pull request.`, `Use --pr ${number}.`);
 
   const levels = request.panel || request.graph ? null : LIMITS.depth;
   const read = await readIssueTree(forge, issue, levels);
@@ -76,13 +76,14 @@ async function fromPull(
   const name = referenceTo({ ...repo, number });
   if (!sameRepo(repo, origin)) {
     throw new InputError(
-      `${name} is not of ${origin.owner}/${origin.repo}. Give --repo a clone of it.`,
+      `${name} is not of ${origin.owner}/${origin.repo}.`,
+      'Give --repo a clone of it.',
     );
   }
   const { name: site, tokenHint, capabilities } = forge.provider;
   const readsThreads = forge.token || !capabilities.threadsNeedToken;
   if (!readsThreads && commits(request)) {
-    throw new InputError(`${site} shows review threads only to a token. ${tokenHint}`);
+    throw new InputError(`${site} shows review threads only to a token.`, tokenHint);
   }
   const pull = await unlessMissing(forge.readPull({ ...origin, number }));
   if (!pull) throw missing(forge, `pull request ${name}`);
@@ -94,7 +95,8 @@ async function fromPull(
       : [];
   if (threads.length === 0 && commits(request) && !request.task?.trim() && !request.file) {
     throw new InputError(
-      `${name} has no unresolved review thread. Say what to do: quintet run --pr ${number} "TASK"`,
+      `${name} has no unresolved review thread.`,
+      `Say what to do: quintet run --pr ${number} "TASK"`,
     );
   }
   const from = await fetchPull(forge, repository, { pull, remote: origin.remote });
@@ -135,7 +137,7 @@ export async function readSubject(
   const needs = spec.allow.filter((each) => each !== 'push' || addsToPull(request)).join(', ');
   // On a fleet, the writes are made elsewhere, with a worker's token.
   if (needs && !(fleet && repo.remote) && !forge.token) {
-    throw new InputError(`Allowing ${needs} takes a token for ${spec.host}. ${tokenHint}`);
+    throw new InputError(`Allowing ${needs} takes a token for ${spec.host}.`, tokenHint);
   }
   let subject: Subject | undefined;
   if (request.issue !== undefined) subject = await fromIssue(forge, spec, request);

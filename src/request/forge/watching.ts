@@ -16,10 +16,13 @@ export function asWatchRequest(request: RunRequest): RunRequest {
   const { watch, addToPr, pr, task, file, plan, graph, panel, verify } = request;
   if ((watch || addToPr) && (panel ?? verify)) {
     throw new InputError(
-      `--${watch ? 'watch' : 'add-to-pr'} is for \`quintet run\`. Leave it out.`,
+      `--${watch ? 'watch' : 'add-to-pr'} is for \`quintet run\`.`,
+      'Leave it out.',
     );
   }
-  if (addToPr && pr === undefined) throw new InputError('--add-to-pr needs --pr, to name it.');
+  if (addToPr && pr === undefined) {
+    throw new InputError('--add-to-pr needs --pr, to name it.', 'Add --pr NUMBER.');
+  }
   const hasTask = Boolean(task?.trim()) || (file ?? plan ?? graph) !== undefined;
   return watch && pr !== undefined && !hasTask ? { ...request, verify: {} } : request;
 }
@@ -29,14 +32,13 @@ export function withinWatch(request: RunRequest, given: Authority[]): Authority[
   const needed: Authority[] = request.pr === undefined ? ['push', 'pr'] : ['push'];
   if ((request.watch || request.addToPr) && !needed.every((name) => given.includes(name))) {
     throw new InputError(
-      request.watch
-        ? `--watch needs --allow ${needed.join()}. For all that it can do: --allow comment,push,pr,merge`
-        : '--add-to-pr needs --allow push.',
+      request.watch ? `--watch needs --allow ${needed.join()}.` : '--add-to-pr needs --allow push.',
+      request.watch ? 'For all that it can do: --allow comment,push,pr,merge' : 'Add that.',
     );
   }
   if (request.watch) return given;
   if (request.allow?.includes('merge')) {
-    throw new InputError('Only a watcher merges. Add --watch, or leave out --allow merge.');
+    throw new InputError('Only a watcher merges.', 'Add --watch, or leave out --allow merge.');
   }
   return given.filter((name) => name !== 'merge');
 }
@@ -66,18 +68,25 @@ export function watchNotices({ watch, allow, addsTo }: ForgeSpec): string[] {
 export async function ownBranchOf(forge: Forge, spec: ForgeSpec, item: Item) {
   const origin = known(spec.origin, 'repository');
   const { open, head, base, headRepo, ref } = await forge.readPullState(item);
-  if (!open) throw new InputError(`${ref.url} is closed, so nothing can be added to it.`);
+  if (!open) {
+    throw new InputError(
+      `${ref.url} is closed, so nothing can be added to it.`,
+      'Reopen it, or start a run with no --pr.',
+    );
+  }
   const { owner, repo } = spec.pushTo;
   const isOwn = sameRepo(origin, headRepo);
   if (!headRepo || !(isOwn || (owner && repo && sameRepo({ owner, repo }, headRepo)))) {
     const fork = headRepo ? `${headRepo.owner}/${headRepo.repo}` : 'that has been deleted';
     throw new InputError(
-      `${ref.url} comes from the fork ${fork}. To push there, add it as a remote, and name that in quintet.yaml as github.remote.`,
+      `${ref.url} comes from the fork ${fork}.`,
+      'To push there, add it as a remote, and name that in quintet.yaml as github.remote.',
     );
   }
   if (head.branch === (await forge.defaultBranch(headRepo))) {
     throw new InputError(
       `${ref.url} comes from ${head.branch}, and Quintet never pushes to a default branch.`,
+      'Open the pull request from another branch.',
     );
   }
   return { addsTo: head.branch, baseBranch: base.branch, ...(isOwn && { pushTo: origin }) };

@@ -30,7 +30,8 @@ async function requireNoMerge(git: Git, changed: { code: string }[]): Promise<vo
   const merging = await git(['rev-parse', '--quiet', '--verify', 'MERGE_HEAD'], { allow: [1] });
   if (!merging && !changed.some(({ code }) => UNMERGED.test(code))) return;
   throw new InputError(
-    'Your checkout is in the middle of a merge, or has conflicts. Finish or abort that before --dirty.',
+    'Your checkout is in the middle of a merge, or has conflicts.',
+    'Finish or abort that before --dirty.',
   );
 }
 
@@ -47,14 +48,16 @@ function requireWithinLimits(root: string, files: string[]): void {
   if (files.length > LIMITS.dirtyFiles) {
     const folders = [...new Set(files.map((file) => file.split('/', 1).join()))];
     throw new InputError(
-      `--dirty takes ${LIMITS.dirtyFiles} files at most, and there are ${files.length}, in ${someOf(folders)}. ${ELSE}`,
+      `--dirty takes ${LIMITS.dirtyFiles} files at most, and there are ${files.length}, in ${someOf(folders)}.`,
+      ELSE,
     );
   }
   const sized = files.map((file) => ({ file, size: sizeAt(path.join(root, file)) }));
   if (sized.reduce((sum, { size }) => sum + size, 0) <= LIMITS.dirtyBytes) return;
   const [largest] = sized.toSorted((a, b) => b.size - a.size);
   throw new InputError(
-    `--dirty takes ${LIMITS.dirtyBytes} bytes at most. The largest file is ${largest?.file}. ${ELSE}`,
+    `--dirty takes ${LIMITS.dirtyBytes} bytes at most. The largest file is ${largest?.file}.`,
+    ELSE,
   );
 }
 
@@ -72,7 +75,8 @@ async function requireNoSecrets(repo: Repository, source: Source, candidate: str
   if (found.length === 0) return;
   const places = found.map((secret) => `${secret.path}:${secret.line} (${secret.kind})`);
   throw new InputError(
-    `Your uncommitted changes seem to hold a secret: ${someOf(places, 5)}. Take it out, or have git ignore the file. If it is made up, list the file under proof.allowSecrets.`,
+    `Your uncommitted changes seem to hold a secret: ${someOf(places, 5)}.`,
+    'Take it out, or have git ignore the file. If it is made up, list the file under proof.allowSecrets.',
   );
 }
 
@@ -93,9 +97,12 @@ export async function takeUncommitted(
   { env }: StartContext,
 ): Promise<{ snapshot?: Checkpoint; notices: string[] }> {
   const { git, base, repo } = source;
-  if (repo.remote) throw new InputError('A URL has no uncommitted changes. Leave out --dirty.');
+  if (repo.remote) throw new InputError('A URL has no uncommitted changes.', 'Leave out --dirty.');
   if (request.base !== undefined && (await resolveBase(git)).commit !== base.commit) {
-    throw new InputError('--dirty starts from HEAD, so it takes no other --base. Leave one out.');
+    throw new InputError(
+      '--dirty starts from HEAD, so it takes no other --base.',
+      'Leave one out.',
+    );
   }
   const changed = await changedFiles(git);
   await requireNoMerge(git, changed);

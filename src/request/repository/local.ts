@@ -22,7 +22,7 @@ export const resolveFolder = (given: string, env: Environment) =>
 export async function locateRepository(given: string, env: Environment): Promise<RepoSpec> {
   const dir = resolveFolder(given, env);
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory()) {
-    throw new InputError(`${dir} is not a folder. Give --repo the path of a git repository.`);
+    throw new InputError(`${dir} is not a folder.`, 'Give --repo the path of a git repository.');
   }
   await requireRecentGit(env);
   const questions = [
@@ -33,11 +33,15 @@ export async function locateRepository(given: string, env: Environment): Promise
   ];
   const answer = await gitIn(dir, { env })(['rev-parse', ...questions]).catch((error: unknown) => {
     const said = messageOf(error);
-    throw new InputError(
-      said.includes('not a git repository')
-        ? `${dir} is not a git repository. Give --repo the path of one, or run \`git init\` there.`
-        : `${dir} is not a checkout that git can use. Give --repo the path of one. ${said}`,
-    );
+    throw said.includes('not a git repository')
+      ? new InputError(
+          `${dir} is not a git repository.`,
+          'Give --repo the path of one, or run `git init` there.',
+        )
+      : new InputError(
+          `${dir} is not a checkout that git can use. ${said}`,
+          'Give --repo the path of one.',
+        );
   });
   const [root = '', gitDir = '', prefix = ''] = answer.split('\n');
   return { root, gitDir, startDir: prefix.replace(/\/$/, '') || '.' };
@@ -51,11 +55,15 @@ export async function resolveBase(git: Git, ref?: string): Promise<Checkpoint> {
     const [, commit, tree] = /^([\da-f]+)\n([\da-f]+)$/.exec(found) ?? [];
     if (commit && tree) return { commit, tree };
   }
-  throw new InputError(
-    ref === undefined
-      ? 'The repository has no commits on this branch. Make a first commit, so that a run has a base.'
-      : `The base "${ref}" is not a commit of this repository. Give --base a branch, tag or hash.`,
-  );
+  throw ref === undefined
+    ? new InputError(
+        'The repository has no commits on this branch.',
+        'Make a first commit, so that a run has a base.',
+      )
+    : new InputError(
+        `The base "${ref}" is not a commit of this repository.`,
+        'Give --base a branch, tag or hash.',
+      );
 }
 
 /** The local branch that `ref` names, if it names one. */
@@ -69,7 +77,8 @@ export async function requireIdentity(git: Git): Promise<void> {
   const ask = (who: string) => git(['var', who], { config: { 'user.useConfigOnly': 'true' } });
   await Promise.all([ask('GIT_AUTHOR_IDENT'), ask('GIT_COMMITTER_IDENT')]).catch(() => {
     throw new InputError(
-      'Git has no identity for you, and the commit is made in your name. Set one:\n  git config --global user.name "Your Name"\n  git config --global user.email you@example.com',
+      'Git has no identity for you, and the commit is made in your name.',
+      'Set one:\n  git config --global user.name "Your Name"\n  git config --global user.email you@example.com',
     );
   });
 }
@@ -85,11 +94,11 @@ export async function requireFreeNames(
     git(['for-each-ref', runRef(id, 'work'), runRef(id, 'commit')]),
   ]);
   if (problem && !problem.exists) {
-    throw new InputError(pattern ? `branch: ${problem.text}` : problem.text);
+    throw new InputError(pattern ? `branch: ${problem.text}` : problem.text, problem.hint);
   }
   if (problem || work) {
     const what = work ? `This repository already holds the work of a run "${id}".` : problem?.text;
-    throw new IdTakenError(`${what} Choose another --id.`);
+    throw new IdTakenError(`${what}`, 'Choose another --id.');
   }
 }
 
@@ -110,7 +119,8 @@ export async function checkCopies(git: Git, root: string, files: string[]) {
   const outside = copy.find((file) => /^(\/|\.\.?(\/|$)|\.git(\/|$))/.test(file));
   if (outside) {
     throw new InputError(
-      `copy: ${outside} is not a file of the repository. Give a path below its root.`,
+      `copy: ${outside} is not a file of the repository.`,
+      'Give a path below its root.',
     );
   }
 
@@ -118,7 +128,8 @@ export async function checkCopies(git: Git, root: string, files: string[]) {
   const [tracked] = copy.length > 0 ? entries(await git(['ls-files', '-z', '--', ...literal])) : [];
   if (tracked) {
     throw new InputError(
-      `copy: ${tracked} is tracked, so every checkout has it. List only ignored files.`,
+      `copy: ${tracked} is tracked, so every checkout has it.`,
+      'List only ignored files.',
     );
   }
 

@@ -5,7 +5,7 @@ import { IdTakenError, InputError, messageOf } from '../../domain/errors.js';
 import { isGitUrl } from '../../domain/git-url.js';
 import { LIMITS } from '../../domain/limits.js';
 import type { Remote, RepoSpec } from '../../domain/run/spec.js';
-import { NOT_UTF8, writtenText } from '../../domain/written-text.js';
+import { notUtf8, writtenText } from '../../domain/written-text.js';
 import { CheckpointRemote } from '../../git/remote/checkpoint-remote.js';
 import { entries } from '../../git/git.js';
 import { ensureMirror, updateMirror } from '../../git/remote/mirror.js';
@@ -22,7 +22,8 @@ export const namesRemote = (repo = ''): boolean => isGitUrl(repo) && !existsSync
 function requireNoCredentials(url: string): void {
   if (!CREDENTIALS.test(url)) return;
   throw new InputError(
-    "The URL holds a password or a token, which would be kept in the run's history. Leave it out, and give git a credential helper or an SSH key.",
+    "The URL holds a password or a token, which would be kept in the run's history.",
+    'Leave it out, and give git a credential helper or an SSH key.',
   );
 }
 
@@ -43,7 +44,8 @@ export async function openRemote(url: string, home: Home, env: Environment) {
   await ensureMirror(mirror, url);
   await updateMirror(mirror).catch((error: unknown) => {
     throw new InputError(
-      `${url} cannot be fetched. Check the URL, and that \`git ls-remote\` can read it without asking for a password.\n${messageOf(error)}`,
+      `${url} cannot be fetched.\n${messageOf(error)}`,
+      'Check the URL, and that `git ls-remote` can read it without asking for a password.',
     );
   });
   remote.author = await authorIn(mirror);
@@ -62,10 +64,10 @@ export async function configAt(
     return undefined;
   }
   if (Number(size) > LIMITS.configBytes) {
-    throw new InputError(`${CONFIG_FILE} is over ${LIMITS.configBytes} bytes. Shorten it.`);
+    throw new InputError(`${CONFIG_FILE} is over ${LIMITS.configBytes} bytes.`, 'Shorten it.');
   }
   const text = writtenText(`${await mirror.readText(object)}\n`);
-  if (text === undefined) throw new InputError(`Cannot read ${CONFIG_FILE}: ${NOT_UTF8}.`);
+  if (text === undefined) throw notUtf8(CONFIG_FILE);
   return parseConfigFile(text, CONFIG_FILE);
 }
 
@@ -79,7 +81,8 @@ export async function checkpointRemote(
   const checkpoints = given === 'origin' ? url : given;
   if (!isGitUrl(checkpoints)) {
     throw new InputError(
-      `"${given}" is no place for checkpoints. Give \`origin\`, for the repository itself, or a git URL.`,
+      `"${given}" is no place for checkpoints.`,
+      'Give `origin`, for the repository itself, or a git URL.',
     );
   }
   requireNoCredentials(checkpoints);
@@ -87,12 +90,14 @@ export async function checkpointRemote(
     .isUsed()
     .catch((error: unknown) => {
       throw new InputError(
-        `The checkpoint remote ${checkpoints} cannot be read. Check the URL, or make that repository.\n${messageOf(error)}`,
+        `The checkpoint remote ${checkpoints} cannot be read.\n${messageOf(error)}`,
+        'Check the URL, or make that repository.',
       );
     });
   if (used) {
     throw new IdTakenError(
-      `${checkpoints} already holds the work of a run "${id}". Choose another --id.`,
+      `${checkpoints} already holds the work of a run "${id}".`,
+      'Choose another --id.',
     );
   }
   return checkpoints;

@@ -50,7 +50,8 @@ export async function reviewTarget(git: Git, text: string, base?: string): Promi
       if (from && from !== to.commit) return { from, to, label: `${label} since it left ${start}` };
     }
     throw new InputError(
-      `There is nothing to review in ${label}. Name a branch or a range such as main..topic, or give --base.`,
+      `There is nothing to review in ${label}.`,
+      'Name a branch or a range such as main..topic, or give --base.',
     );
   }
 

@@ -1,7 +1,7 @@
 // Tells a review's free text from a name that was mistyped, or is not fetched.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { InputError } from '../../domain/errors.js';
+import { type Explanation, InputError } from '../../domain/errors.js';
 import { oneLine } from '../../domain/text.js';
 import { entries, type Git, lines } from '../../git/git.js';
 
@@ -25,7 +25,11 @@ async function similarRef(git: Git, name: string): Promise<string | undefined> {
 }
 
 /** Says that git does not know a name, with the likeliest hint. */
-export async function unknownNameText(git: Git, name: string, kinds = 'branch, tag or commit') {
+export async function whyUnknown(
+  git: Git,
+  name: string,
+  kinds = 'branch, tag or commit',
+): Promise<Explanation> {
   const remote = lines(await git(['remote'])).find((each) => name.startsWith(`${each}/`));
   const similar = await similarRef(git, name);
   const hints = [
@@ -35,11 +39,12 @@ export async function unknownNameText(git: Git, name: string, kinds = 'branch, t
       : 'Check its spelling, or run git fetch.',
   ];
   const hint = hints.filter(Boolean).join(' ');
-  return `"${oneLine(name, 255)}" is no ${kinds} of this repository. ${hint}`;
+  return [`"${oneLine(name, 255)}" is no ${kinds} of this repository.`, hint];
 }
 
 export async function unknownName(git: Git, name: string, kinds?: string) {
-  return new InputError(`${await unknownNameText(git, name, kinds)}\n${AS_TEXT}`);
+  const [problem, hint] = await whyUnknown(git, name, kinds);
+  return new InputError(problem, `${hint}\n${AS_TEXT}`);
 }
 
 /** By any end of its path, as it may have been typed in a subfolder. */
@@ -60,7 +65,8 @@ async function refuseLeadingName(git: Git, word: string): Promise<void> {
   const isRange = /^[\w/-]+(\.\d+)*\.\.[\w/-]/.test(word);
   if (!isRange && !remotes.some((remote) => word.startsWith(`${remote}/`))) return;
   throw new InputError(
-    `The text starts with ${oneLine(word, 255)}, and a text of several words reviews the current change. Give the name alone, or start with other words.`,
+    `The text starts with ${oneLine(word, 255)}, and a text of several words reviews the current change.`,
+    'Give the name alone, or start with other words.',
   );
 }
 
@@ -78,6 +84,7 @@ export async function requireFreeText(git: Git, text: string, trees: string[]): 
   const [, number, inUrl] = PULL_REQUEST.exec(word) ?? [];
   if (number ?? inUrl) {
     throw new InputError(
+      'That names a pull request.',
       `To review a pull request, use: quintet team review --pr ${number ?? inUrl}`,
     );
   }

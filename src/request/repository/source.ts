@@ -50,7 +50,10 @@ async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) 
 
 async function fromCheckout(request: RunRequest, id: string, { env, fleet }: StartContext) {
   if (request.checkpoints !== undefined) {
-    throw new InputError('--checkpoints is for a repository that --repo gives by its URL.');
+    throw new InputError(
+      '--checkpoints is for a repository that --repo gives by its URL.',
+      'Leave it out.',
+    );
   }
   const repo = await locateRepository(request.repo ?? '.', env);
   const git = gitIn(repo.root, { env });
@@ -86,7 +89,7 @@ async function fromUrl(
   const { repo, mirror } = await openRemote(url, home, env);
   const { git } = mirror;
   if (!request.base && !(await mirror.commitAt('refs/remotes/origin/HEAD'))) {
-    throw new InputError(`${url} has no default branch. Name a branch with --base.`);
+    throw new InputError(`${url} has no default branch.`, 'Name a branch with --base.');
   }
   const [base] = await inOrder([
     resolveBase(git, request.base),
@@ -100,7 +103,8 @@ async function fromUrl(
   const given = request.checkpoints ?? (env.QUINTET_CHECKPOINTS || config.checkpoints);
   if (given === undefined && fleet) {
     throw new InputError(
-      'Workers on other machines need a git remote for their checkpoints and the result. Set --checkpoints to origin to let them push under refs/quintet/ of the repository itself, or give another git URL.',
+      'Workers on other machines need a git remote for their checkpoints and the result.',
+      'Set --checkpoints to origin to let them push under refs/quintet/ of the repository itself, or give another git URL.',
     );
   }
   if (given !== undefined && repo.remote) {

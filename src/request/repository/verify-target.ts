@@ -4,7 +4,7 @@ import type { Checkpoint } from '../../domain/run/spec.js';
 import { type Git, lines } from '../../git/git.js';
 import { resolveBase } from './local.js';
 import { rangeIn, type ReviewTarget, uncommitted, USUAL_TRUNKS } from './review-target.js';
-import { unknownNameText } from './review-text.js';
+import { whyUnknown } from './review-text.js';
 
 const FETCH_MORE = `This clone is shallow. Fetch the rest: git fetch --unshallow origin '+refs/heads/*:refs/remotes/origin/*'\nIn GitHub Actions, give actions/checkout \`fetch-depth: 0\`.`;
 
@@ -14,17 +14,23 @@ const isShallow = async (git: Git) =>
   (await git(['rev-parse', '--is-shallow-repository'])) === 'true';
 
 /** In a shallow clone, whatever seems to be missing has most likely not been fetched. */
-async function refusal(git: Git, problem: string, mend = ''): Promise<InputError> {
-  return new InputError(`${problem} ${(await isShallow(git)) ? FETCH_MORE : mend}`.trimEnd());
+async function refusal(git: Git, problem: string, hint: string): Promise<InputError> {
+  return new InputError(problem, (await isShallow(git)) ? FETCH_MORE : hint);
 }
 
 async function named(git: Git, name: string): Promise<Checkpoint> {
   const commit = /^\S{1,255}$/.test(name) && (await found(git, name));
   if (commit) return commit;
   const number = /^#?(\d{1,6})$|^https?:.*\/pull\/(\d+)/.exec(name)?.slice(1).find(Boolean);
-  if (number) throw new InputError(`For a pull request, use: quintet verify --pr ${number}`);
-  const mend = /\s/.test(name) ? 'To say what the change is for, use --task.' : '';
-  throw await refusal(git, await unknownNameText(git, name), mend);
+  if (number) {
+    throw new InputError(
+      'That names a pull request.',
+      `For a pull request, use: quintet verify --pr ${number}`,
+    );
+  }
+  const [problem, hint] = await whyUnknown(git, name);
+  const orTask = /\s/.test(name) ? ' To say what the change is for, use --task.' : '';
+  throw await refusal(git, problem, hint + orTask);
 }
 
 /** Where `to` left the nearest of `starts`. That is `to` itself when one of them holds it. */
@@ -54,7 +60,11 @@ async function trunksOf(git: Git, except?: string): Promise<string[]> {
   const tips = await Promise.all(names.map((name) => found(git, name)));
   const trunks = names.filter((_name, index) => tips[index]);
   if (trunks.length === 0 && (await isShallow(git))) {
-    throw await refusal(git, 'There is no main or master here to compare with.');
+    throw await refusal(
+      git,
+      'There is no main or master here to compare with.',
+      'Name a branch with --base.',
+    );
   }
   const others = trunks.filter((name) => name !== except);
   return others.length > 0 ? others : trunks;
@@ -98,8 +108,8 @@ export async function verifyTarget(git: Git, ref?: string, base?: string): Promi
   if (!range) {
     return sinceTrunk(git, await named(git, ref), ref, base ? [base] : await trunksOf(git));
   }
-  if (base) throw new InputError('A range names its own base. Leave out --base.');
+  if (base) throw new InputError('A range names its own base.', 'Leave out --base.');
   const target = await fork(git, await named(git, range.end), [range.start], range.end);
   if (target.from !== target.to.commit) return target;
-  throw new InputError(`There is no commit in ${ref}. Write the base first, as in main..topic.`);
+  throw new InputError(`There is no commit in ${ref}.`, 'Write the base first, as in main..topic.');
 }

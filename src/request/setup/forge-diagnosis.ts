@@ -1,6 +1,6 @@
 // What `doctor` says of the forge. It asks the server only if the configuration names one.
+import { troubleOf } from '../../forge/errors.js';
 import type { Environment } from '../../domain/environment.js';
-import { messageOf } from '../../domain/errors.js';
 import { lines } from '../../domain/text.js';
 import { connect } from '../../forge/providers.js';
 import type { Git } from '../../git/git.js';
@@ -31,6 +31,6 @@ export async function diagnoseForge(
     const detail = lines(where, `With no token for it, runs can only read. ${tokenHint}`);
     return { level: isNamed ? 'note' : 'ok', detail };
   } catch (error) {
-    return { level: 'note', detail: messageOf(error) };
+    return { level: 'note', detail: troubleOf(error).message };
   }
 }

@@ -40,7 +40,7 @@ ${checks.length > 0 ? stringify({ checks }) : '# checks:\n#   - { name: test, ru
     writeFileSync(file, text, { flag: 'wx' });
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') throw error;
-    throw new InputError(`${file} already exists. Edit it, or remove it and run init again.`);
+    throw new InputError(`${file} already exists.`, 'Edit it, or remove it and run init again.');
   }
   return { file, setup, checks };
 }

@@ -57,7 +57,12 @@ export function readRuns({ home }: Pick<Dependencies, 'home'>, client: Client): 
       ),
     async status(id) {
       const status = (await describe(client, id))?.status;
-      if (!status) throw new QuintetError(`The server no longer has the run ${id}.`);
+      if (!status) {
+        throw new QuintetError(
+          `The server no longer has the run ${id}.`,
+          'Start a new run from its branch, with --base.',
+        );
+      }
       return status;
     },
     read: (id) => client.workflow.getHandle(id).query<RunInput>(STATE_QUERY),

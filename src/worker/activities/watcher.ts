@@ -71,7 +71,9 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
     const remoteRepo = new Repository(home.locate(spec.repo), ownEnv);
     async function connected(): Promise<Attempted<T>> {
       try {
-        if (obstacle) throw new QuintetError(obstacle);
+        if (obstacle) {
+          throw new QuintetError(obstacle, 'Start a worker that can reach the repository.');
+        }
         if (spec.repo.remote) await ensureMirror(remoteRepo, spec.repo.remote.url);
         const run = await connectRun(spec, ownEnv, signal);
         return { value: await work({ ...run, ...around, remoteRepo, home, runs }) };

@@ -12,7 +12,9 @@ export class RequestError extends Error {
 }
 
 export const asRequestError = (error: unknown) =>
-  error instanceof RequestError ? error : new RequestError('gone', 'The board does not answer.');
+  error instanceof RequestError
+    ? error
+    : new RequestError('gone', 'The board does not answer. Start it again with `quintet board`.');
 
 /** Resolves to a response that is good, or unchanged since `tag`. */
 export async function request(

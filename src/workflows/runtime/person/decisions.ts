@@ -1,4 +1,5 @@
 // The only way in for a person's decision. Every signal is recorded, whether it is taken or not.
+import { withHint } from '../../../domain/errors.js';
 import { type Answer, answerProblem, planGateId } from '../../../domain/gates/gate.js';
 import { LIMITS } from '../../../domain/limits.js';
 import { NO_LISTENER } from '../../../domain/render/verify-words.js';
@@ -73,7 +74,7 @@ function answer(
     throw new Ignored('Only `quintet clear` (clearStopCondition) clears a stop condition.');
   }
   const problem = answerProblem(open.gate, { choice, note: given.note ?? null, answers });
-  if (problem) throw new Ignored(problem);
+  if (problem) throw new Ignored(withHint(...problem));
   const note = (choice === 'approve' ? given.note : noteOf(given)) || null;
   if (note) requireRoom(run, note);
   open.answer = { choice, note, answers, by };
