@@ -1,8 +1,9 @@
 // The demo's agent, and an example of the command protocol. It follows a script and calls no model.
-// Its first try has the right fix, with a test that passes on the old code too. The reviewer misses
-// that and the proof does not. Round 2 mends it, along with what the reviewer did find.
+// It knows one task and one follow-up. Its first try at the task has the right fix, with a test that
+// passes on the old code too. The reviewer misses that and the proof does not. Round 2 mends it,
+// along with what the reviewer did find.
 import { spawnSync } from 'node:child_process';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 import { json } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -23,8 +24,8 @@ function setTests(cases) {
   writeFileSync('accounts.test.js', old + tests.join(''));
 }
 
-function addGuard() {
-  const guard = "  if (password.trim() === '') throw new Error('A password is required');\n";
+function addGuard(condition, message) {
+  const guard = `  if (${condition}) throw new Error('${message}');\n`;
   const source = read('accounts.js').replace(guard, '');
   writeFileSync('accounts.js', source.replace('  passwords.set', `${guard}$&`));
 }
@@ -49,7 +50,20 @@ const NOTES = [
   'Every added line runs.',
 ];
 
-const roles = {
+/** Runs the tests, and returns the part of a hand-off that says what was done. */
+async function workDone(prompt) {
+  await act('Run node --test');
+  const { status } = spawnSync(process.execPath, ['--test']);
+  // With --quick, and in a follow-up, the task is the plan's one step.
+  const ids = /\bs1\b/.test(prompt) ? ['s1'] : ['1', '2'];
+  return {
+    kind: 'fix',
+    steps: ids.map((id) => ({ id, status: 'done' })),
+    evidence: [{ command: 'node --test', exitCode: status }],
+  };
+}
+
+const emptyPasswords = {
   async explorer() {
     await act('Read accounts.js and its tests');
     return {
@@ -81,19 +95,16 @@ const roles = {
     };
   },
 
-  async implementer({ round }) {
+  async implementer({ round, prompt }) {
     await act('Edit accounts.js and accounts.test.js');
-    addGuard();
+    addGuard("password.trim() === ''", 'A password is required');
     setTests(round === 1 ? IDLE_TESTS : SOUND_TESTS);
-    await act('Run node --test');
-    const { status } = spawnSync(process.execPath, ['--test']);
     return {
+      ...(await workDone(prompt)),
       summary:
         round === 1
           ? 'register() now throws for an empty password.'
           : 'The test threw for its empty name. It now has a name, and blank passwords are tested too.',
-      steps: ['1', '2'].map((id) => ({ id, status: 'done' })),
-      evidence: [{ command: 'node --test', exitCode: status }],
       fixes:
         round === 1
           ? []
@@ -128,6 +139,50 @@ const roles = {
   },
 };
 
+const TAKEN_TEST = `
+await test('keeps the account of a name that is taken', () => {
+  register('owner', 'first');
+  assert.throws(() => register('owner', 'second'), /That name is taken/);
+  assert.equal(login('owner', 'first'), true);
+});
+`;
+
+const takenNames = {
+  async implementer({ prompt }) {
+    await act('Edit accounts.js and accounts.test.js');
+    addGuard('passwords.has(name)', 'That name is taken');
+    appendFileSync('accounts.test.js', TAKEN_TEST);
+    return {
+      ...(await workDone(prompt)),
+      summary: 'register() now throws for a name that is taken.',
+      commitMessage:
+        'fix: reject a name that is taken\n\nAnyone could replace the password of an account.',
+    };
+  },
+
+  async reviewer() {
+    await act('Read the change');
+    const checklist = NOTES.map((_, index) => ({ item: index + 1, pass: true, note: 'Scripted.' }));
+    return { verdict: 'approved', summary: 'The first password still works.', checklist };
+  },
+};
+
+const SCRIPTS = new Map([
+  ['reject empty passwords', emptyPasswords],
+  ['reject a name that is taken', takenNames],
+]);
+
 const request = await json(process.stdin);
+const [, task = ''] = /# The task\s+`+text\n(.*)/.exec(request.prompt) ?? [];
+const play = SCRIPTS.get(task.toLowerCase())?.[request.role];
 send({ type: 'conversation', id: request.conversation ?? `${request.runId}-${request.role}` });
-send({ type: 'result', output: await roles[request.role](request) });
+send(
+  play
+    ? { type: 'result', output: await play(request) }
+    : {
+        type: 'error',
+        kind: 'other',
+        message:
+          'The scripted agent knows only the task "Reject empty passwords", and the follow-up "Reject a name that is taken". For any other, cancel this run and start one with --agent claude or --agent codex.',
+      },
+);

@@ -1,5 +1,6 @@
 import { runEnvironment } from '../domain/environment.js';
 import { InputError, messageOf, QuintetError } from '../domain/errors.js';
+import type { DemoOptions } from '../request/setup/demo.js';
 import type { Diagnosis } from '../request/setup/doctor.js';
 import { requireAnswer, type ServiceProblem, serviceProblems } from '../local/health/problems.js';
 import { isWatched } from '../local/records.js';
@@ -103,8 +104,8 @@ export class Machine {
     return (await locateRepository(process.cwd(), env).catch(() => undefined))?.gitDir;
   }
 
-  /** A request for a run on a new sample repository. `paced` slows its agent to a readable speed. */
-  async demo(options: { paced: boolean; split: boolean }) {
+  /** A request for a run on a new sample repository. */
+  async demo(options: DemoOptions) {
     const { demoRequest } = await import('../request/setup/demo.js');
     return demoRequest(this.home, runEnvironment(this.backend.options.env), options);
   }

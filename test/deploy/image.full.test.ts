@@ -108,6 +108,7 @@ describeWith('tini', ({ PATH }) => {
 
     const command = ['node', image.rooted('/opt/quintet/demo/agent.js')];
     const run = await cluster.run(remote.url, {
+      request: { task: 'Reject empty passwords' },
       config: {
         agents: { scripted: { type: 'command', command } },
         checks: [{ name: 'test', run: `node --test && id -u > ${image.env.HOME}/uid` }],

@@ -6,10 +6,11 @@ import type { Quintet, RunRequest } from '../../client/index.js';
 import { InputError } from '../../domain/errors.js';
 import { type Template, TEMPLATES } from '../../domain/team/panel.js';
 import { PLAN_APPROVALS } from '../../domain/run/spec.js';
+import { lines, shellWord } from '../../domain/text.js';
 import { allowOption, collect, command, dollars, type Json, withClient } from '../define.js';
 import { reviewSeveral } from '../review-several.js';
 import { followRun, followStarted } from '../following/follow-run.js';
-import { colour, interactive, say } from '../terminal.js';
+import { colour, interactive, report, say } from '../terminal.js';
 
 const SIZE_OPTIONS = { research: 'researchers', review: 'reviewers', debug: 'debuggers' } as const;
 
@@ -133,6 +134,33 @@ const following = (mode: 'wait' | 'watch') =>
     followRun(quintet, await quintet.status(id), mode, options),
   );
 
+async function runDemo(
+  quintet: Quintet,
+  options: Json & { init?: string; yes?: boolean; split?: boolean },
+) {
+  const watched = interactive && !options.json;
+  const { init: dir, split = false, yes = !watched } = options;
+  const request = await quintet.machine.demo({ paced: watched, split, dir });
+  if (dir !== undefined) {
+    return report(options, request, ({ task }) =>
+      lines(
+        'Made a sample repository. Its agent is scripted, so no model is called and no key is needed. Try:',
+        `  cd ${shellWord(dir)}`,
+        `  quintet run ${split ? '--split ' : ''}"${task}"`,
+      ),
+    );
+  }
+  say(
+    `This is a demo. The agent is ${colour.bold('scripted')}, so no model is called and no key is needed.\nThe rest is real: Temporal, git, the tests and the commit.\nTask: ${request.task}\n`,
+  );
+  await startAndFollow(quintet, { ...request, pr: [], yes }, options);
+  say(
+    colour.dim(
+      '\nIn a clone, put `npx` before these. `quintet down` stops the server and the worker.',
+    ),
+  );
+}
+
 export function addRunningCommands(program: Command): void {
   withRunOptions(command(program, 'run [task]', 'take a task to a reviewed, tested commit')).action(
     withClient(
@@ -161,24 +189,10 @@ export function addRunningCommands(program: Command): void {
   }
 
   command(program, 'demo', 'see a run on a sample project, with no API key')
+    .option('--init <dir>', 'only make the sample repository, to try the commands yourself')
     .option('--split', 'show a small graph of sub-issues')
     .option('-y, --yes', 'approve the plan without asking')
-    .action(
-      withClient(async (quintet, options: Json & { yes?: boolean; split?: boolean }) => {
-        const watched = interactive && !options.json;
-        const { split = false, yes = !watched } = options;
-        const request = await quintet.machine.demo({ paced: watched, split });
-        say(
-          `This is a demo. The agent is ${colour.bold('scripted')}, so no model is called and no key is needed.\nThe rest is real: Temporal, git, the tests and the commit.\nTask: ${request.task}\n`,
-        );
-        await startAndFollow(quintet, { ...request, pr: [], yes }, options);
-        say(
-          colour.dim(
-            '\nIn a clone, put `npx` before these. `quintet down` stops the server and the worker.',
-          ),
-        );
-      }),
-    );
+    .action(withClient(runDemo));
 
   command(program, 'wait <id>', 'wait until a run ends or needs you').action(following('wait'));
 

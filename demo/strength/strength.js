@@ -1,0 +1,3 @@
+export function isStrong(password) {
+  return password.length >= 12;
+}
