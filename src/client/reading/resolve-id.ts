@@ -35,15 +35,22 @@ export async function runsStartingWith(backend: Backend, prefix: string): Promis
   return runs.filter(({ id }) => meant.includes(id));
 }
 
+/** What was left in another repository, such as the demo's run, is no rival to a run in this one. */
+async function preferThisRepository(backend: Backend, runs: RunStatus[]): Promise<RunStatus[]> {
+  const own = runs.filter((await inRepository(backend, '.')).has);
+  return own.length > 0 ? own : runs;
+}
+
 async function onlyRun(backend: Backend, use: RunUse): Promise<string> {
   const all = await currentRuns(backend);
   // A watcher's gate and state come with the delivery, which costs git calls for any other run.
   const asked = all.filter((run) => use === 'land' || forgeOf(run)?.watched);
   const known = new Map((await withDeliveries(backend, asked)).map((run) => [run.id, run]));
-  const runs = runsFor(
+  const fitting = runsFor(
     use,
     all.map((run) => known.get(run.id) ?? run),
   );
+  const runs = fitting.length > 1 ? await preferThisRepository(backend, fitting) : fitting;
   const { text } = RUN_USES[use];
   const [run, rival] = runs;
   if (!run) throw new InputError(`No run ${text}.`, '`quintet list` shows the runs.');
