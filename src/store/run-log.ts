@@ -76,17 +76,14 @@ export class LogReader {
 
   async *read(): AsyncGenerator<LogEntry> {
     if (!existsSync(this.file)) return;
-    let rest = '';
-    for await (const chunk of createReadStream(this.file, {
-      start: this.offset,
-      encoding: 'utf8',
-    })) {
-      const lines = (rest + String(chunk)).split('\n');
-      rest = lines.pop() ?? '';
-      for (const line of lines) {
-        this.offset += Buffer.byteLength(line) + 1;
-        // A crash may have cut a line short.
-        const entry = parseJson<LogEntry>(line);
+    // In bytes, because a line that was cut inside a character has another length once it is decoded.
+    let rest = Buffer.alloc(0);
+    for await (const chunk of createReadStream(this.file, { start: this.offset })) {
+      rest = Buffer.concat([rest, chunk as Buffer]);
+      for (let end; (end = rest.indexOf('\n')) >= 0; rest = rest.subarray(end + 1)) {
+        this.offset += end + 1;
+        // A crash or a full disk may have cut a line short.
+        const entry = parseJson<LogEntry>(rest.toString('utf8', 0, end));
         if (entry) yield entry;
       }
     }
