@@ -3,6 +3,7 @@ import type { Environment } from '../domain/environment.js';
 import { messageOf } from '../domain/errors.js';
 import { gitCertificateMend } from '../domain/network.js';
 import { oneLine } from '../domain/text.js';
+import { timeLimit } from '../domain/time-limit.js';
 import type { Repository } from '../git/repository.js';
 import { ForgeError } from './errors.js';
 import type { Forge, Pull } from './forge.js';
@@ -29,7 +30,7 @@ async function transfer(
   repo: Repository,
   { url, args, signal }: { url: string; args: string[]; signal?: AbortSignal },
 ): Promise<void> {
-  const limit = AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]);
+  const limit = timeLimit(TIMEOUT_MS, signal);
   const attempt = (env?: Environment) => repo.git(args, { env, signal: limit });
   try {
     await attempt().catch((error: unknown) => {

@@ -2,6 +2,7 @@
 // finding them up takes a few file reads, and the code that changes anything is loaded on demand.
 import { existsSync } from 'node:fs';
 import { QuintetError } from '../domain/errors.js';
+import { timeLimit } from '../domain/time-limit.js';
 import type { Home } from '../store/home.js';
 import { buildOf, mayKeepRunning } from './build.js';
 import { crashOf } from './health/problems.js';
@@ -118,7 +119,7 @@ const TIMEOUT_MS = 60_000;
 
 /** Waits for each service to answer, and kills one that hangs, so that it can be started again. */
 export async function killHungServices({ home, onProgress }: LocalOptions): Promise<void> {
-  const timeout = AbortSignal.timeout(TIMEOUT_MS);
+  const timeout = timeLimit(TIMEOUT_MS);
   async function killHung(service: Service): Promise<void> {
     if ((await probe(home, service, timeout)) !== 'hung') return;
     onProgress?.(`${TITLES[service]} does not answer. Waiting up to ${SILENCE.fatal} s for it`);

@@ -4,6 +4,7 @@ import { stringify } from 'yaml';
 import * as z from 'zod';
 import type { ChangePart, LogOptions, Quintet, ShownRun } from '../client/index.js';
 import { hasEnded } from '../domain/run/status.js';
+import { timeLimit } from '../domain/time-limit.js';
 import { LIST_STATES } from '../domain/upkeep/list-states.js';
 import { itemsOf, PAGE_CHARS, pageOf } from './paging.js';
 import { gateSummary, headline, summaryOf } from './summary.js';
@@ -160,11 +161,7 @@ export const READING_TOOLS = [
     },
     annotations,
     async run({ id, seconds }, { quintet, signal }) {
-      // Not AbortSignal.timeout: inside `any`, Node 20 may collect it before it fires.
-      const timeUp = new AbortController();
-      const timer = setTimeout(() => timeUp.abort(), seconds * 1000);
-      const stop = AbortSignal.any([signal, timeUp.signal]);
-      const status = await quintet.wait(id, undefined, stop).finally(() => clearTimeout(timer));
+      const status = await quintet.wait(id, undefined, timeLimit(seconds * 1000, signal));
       return data(summaryOf(status));
     },
   }),

@@ -5,6 +5,7 @@ import type { Environment } from '../domain/environment.js';
 import { codeOf } from '../domain/errors.js';
 import { NetworkSettingError } from '../domain/network.js';
 import { type Notice, WEBHOOK_VARIABLE } from '../domain/render/notice.js';
+import { timeLimit } from '../domain/time-limit.js';
 import { type Fetch, fetchIn } from '../network/fetch.js';
 import { escaped } from './escape.js';
 
@@ -39,7 +40,7 @@ async function attempt(fetch: Fetch, url: string, body: string, signal: AbortSig
     headers: { 'content-type': 'application/json' },
     body,
     redirect: 'manual',
-    signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)]),
+    signal: timeLimit(TIMEOUT_MS, signal),
   }).catch((error: unknown) => {
     if (error instanceof NetworkSettingError) throw new AbortError(error);
     // The error's own text may hold the address. With no code it is a timeout, and may have arrived.

@@ -20,6 +20,7 @@ import { turnStateOf } from '../domain/run/turns/turn-state.js';
 import { NO_USAGE } from '../domain/run/turns/usage.js';
 import { NoSandboxError } from '../domain/sandbox/errors.js';
 import { lines, oneLine } from '../domain/text.js';
+import { timeLimit } from '../domain/time-limit.js';
 import { gitIn } from '../git/git.js';
 import { QUINTET_IDENTITY } from '../git/repository.js';
 import { Supervisor } from '../processes/supervisor.js';
@@ -115,7 +116,7 @@ try {
     limits,
     hostName: id,
   });
-  const late = AbortSignal.timeout(LONGEST_MS);
+  const late = timeLimit(LONGEST_MS);
   const parts = partsOf(deps, await sampleSpec(), AbortSignal.any([stop.signal, late]));
   // The sample repository then leaves no folder among the caches.
   decide(parts, () => ({ ownCaches: true }));

@@ -4,6 +4,7 @@ import { ApplicationFailure, Context } from '@temporalio/activity';
 import { LowDiskError, messageOf, QuintetError } from '../../domain/errors.js';
 import { canMove, HOST_LEFT, HostLeftError, HostTroubleError } from '../../domain/run/fleet.js';
 import type { Lease, RunSpec } from '../../domain/run/spec.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import { lossIn } from '../../git/missing-repository.js';
 import { useMarkOf } from '../../git/remote/mirror.js';
 import { rootOf } from '../../domain/team/lineage.js';
@@ -119,7 +120,7 @@ export function attemptRunner(deps: Dependencies) {
 
   /** Pushes what there is, and has the workflow find another host at once. */
   async function handOver(run?: RunParts): Promise<never> {
-    await run?.sync.saveOnce(AbortSignal.timeout(LAST_PUSH_MS)).catch(() => {});
+    await run?.sync.saveOnce(timeLimit(LAST_PUSH_MS)).catch(() => {});
     throw ApplicationFailure.nonRetryable(`${deps.host.name} is shutting down.`, HOST_LEFT);
   }
 

@@ -8,6 +8,7 @@ import { HostLeftError, HostTroubleError } from '../../domain/run/fleet.js';
 import type { Lease } from '../../domain/run/spec.js';
 import { lineOf } from '../../domain/team/lineage.js';
 import { gitCertificateMend } from '../../domain/network.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import { CheckpointRemote } from '../../git/remote/checkpoint-remote.js';
 import { GitError } from '../../git/git.js';
 import { ensureMirror, fetchCommit, hasCommit } from '../../git/remote/mirror.js';
@@ -40,8 +41,7 @@ interface SyncDeps extends RunFiles {
 
 const replaced = (id: string) => new HostLeftError(`Another host has taken ${id} over.`);
 
-const limited = (signal: AbortSignal) =>
-  AbortSignal.any([signal, AbortSignal.timeout(TRANSFER_MS)]);
+const limited = (signal: AbortSignal) => timeLimit(TRANSFER_MS, signal);
 
 const isOutage = (error: unknown) =>
   (error instanceof GitError && /^git (fetch|push) /.test(error.message)) ||

@@ -6,6 +6,7 @@ import path from 'node:path';
 import * as acp from '@agentclientprotocol/sdk';
 import type { Environment } from '../../domain/environment.js';
 import { QuintetError, withHint } from '../../domain/errors.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import { Supervisor } from '../../processes/supervisor.js';
 import type { TurnEnd } from '../agent.js';
 import { talkOverStdio } from '../shared/agent-process.js';
@@ -41,7 +42,7 @@ export async function inspectAcpAgent(
   const cwd = path.join(dir, 'empty');
   mkdirSync(cwd);
   const supervisor = new Supervisor(path.join(dir, 'processes'));
-  const signal = AbortSignal.timeout(TIMEOUT_MS);
+  const signal = timeLimit(TIMEOUT_MS);
 
   async function talk(child: ChildProcessWithoutNullStreams): Promise<TurnEnd> {
     const { agent } = acp.client({ name: 'quintet' }).connect(streamOf(child));

@@ -1,6 +1,7 @@
 // Over HTTP, Codex says only that the connection failed, whether the server is down or distrusted.
 import type { Environment } from '../../domain/environment.js';
 import { NetworkSettingError } from '../../domain/network.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import { fetchIn } from '../../network/fetch.js';
 import { type Failure, isAboutCertificate } from '../shared/failures.js';
 import { untrustedServer } from './failure.js';
@@ -43,7 +44,7 @@ async function providerFault(
     SSL_CERT_FILE: env.CODEX_CA_CERTIFICATE || env.SSL_CERT_FILE,
   });
   try {
-    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    const signal = timeLimit(TIMEOUT_MS);
     await fetch(new URL(url).origin, { method: 'HEAD', redirect: 'manual', signal });
     return undefined;
   } catch (error) {

@@ -4,6 +4,7 @@ import os from 'node:os';
 import { QuintetError } from '../../domain/errors.js';
 import { decisionAt } from '../../domain/review/story.js';
 import type { RunStatus } from '../../domain/run/status.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import { isSupervised } from '../../processes/records.js';
 import type { Sender, Signals } from '../../workflows/signals.js';
 import type { Backend } from '../backend.js';
@@ -34,7 +35,7 @@ export async function outcome(
   settles: (update: RunUpdate) => boolean,
   externalMs = PATIENCE_MS.external,
 ): Promise<Decided> {
-  const patience = AbortSignal.timeout(backend.embedded ? PATIENCE_MS.embedded : externalMs);
+  const patience = timeLimit(backend.embedded ? PATIENCE_MS.embedded : externalMs);
   let taken = false;
   for await (const update of follow(backend, id, patience)) {
     if ((taken = settles(update))) break;

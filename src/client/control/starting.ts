@@ -14,6 +14,7 @@ import { workflowTaskSeconds } from '../../domain/run/fleet.js';
 import { searchAttributesOf } from '../../domain/render/search-attributes.js';
 import { initialState, type RunInput } from '../../domain/run/state.js';
 import { AT_THE_START, type RunStatus, statusOf } from '../../domain/run/status.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import type { RunRequest } from '../../request/request.js';
 import { hostNameOf } from '../../store/host-name.js';
 import { saveEnvironment } from '../../store/run-environment.js';
@@ -139,7 +140,7 @@ export async function savedRun(backend: Backend, id: string): Promise<RunInput> 
   const temporal = await backend.connect('worker');
   const query = { execution: { workflowId: id }, query: { queryType: STATE_QUERY } };
   const answer = await temporal
-    .call('queryWorkflow', query, AbortSignal.timeout(QUERY_PATIENCE_MS))
+    .call('queryWorkflow', query, timeLimit(QUERY_PATIENCE_MS))
     .catch((error: unknown) => {
       throw new QuintetError(
         `This needs a worker, and none answered (${messageOf(error)}).`,

@@ -1,6 +1,7 @@
 // Requests to Gitea's API, with its token, its time limit, its retries and its pages.
 import pRetry from 'p-retry';
 import type { RepoName } from '../../domain/forge/forge.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import type { Fetch } from '../../network/fetch.js';
 import { ForgeError } from '../errors.js';
 import { isUnder } from './address.js';
@@ -56,9 +57,9 @@ export function createClient({ address, token, fetch, signal }: Connection) {
       'user-agent': 'quintet',
       ...(token && { authorization: `token ${token}` }),
     };
-    const limits = [AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...(signal ? [signal] : [])];
+    const limit = timeLimit(REQUEST_TIMEOUT_MS, signal);
     try {
-      const init = { method, headers, body: JSON.stringify(body), signal: AbortSignal.any(limits) };
+      const init = { method, headers, body: JSON.stringify(body), signal: limit };
       const response = await respond(url, init);
       if (response.ok) return await read(response);
       const call = `${method} ${path.replace(/^repos\//, '')}`;

@@ -5,6 +5,7 @@ import { retry } from '@octokit/plugin-retry';
 import { throttling, type ThrottlingOptions } from '@octokit/plugin-throttling';
 import { isLoopback, NetworkSettingError } from '../../domain/network.js';
 import type { Allowance } from '../../domain/pulls/facts.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import type { Fetch } from '../../network/fetch.js';
 import { conditional } from './conditional.js';
 import { forgeErrorOf, type OctokitError } from './errors.js';
@@ -47,8 +48,7 @@ export interface Clients {
 export function createClients(connection: Connection): Clients {
   const { baseUrl, host, token, signal } = connection;
   const { fetch, allowance } = conditional(connection.fetch, token);
-  const limit = () =>
-    AbortSignal.any([AbortSignal.timeout(REQUEST_TIMEOUT_MS), ...(signal ? [signal] : [])]);
+  const limit = () => timeLimit(REQUEST_TIMEOUT_MS, signal);
   const quiet = () => {};
   const options = {
     baseUrl,

@@ -1,5 +1,6 @@
 // What is wrong with a home's services, in words for a person. It changes nothing.
 import { type Explanation, QuintetError, withHint } from '../../domain/errors.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import type { Home } from '../../store/home.js';
 import { logOf } from '../process/logs.js';
 import { probe, SILENCE } from './probe.js';
@@ -56,7 +57,7 @@ export function crashOf(home: Home, service: Service): ServiceProblem | undefine
 }
 
 async function problemOf(home: Home, service: Service): Promise<ServiceProblem | undefined> {
-  const kind = await probe(home, service, AbortSignal.timeout(TIMEOUT_MS));
+  const kind = await probe(home, service, timeLimit(TIMEOUT_MS));
   if (kind === 'fine') return crashOf(home, service);
   const slow = `${TITLES[service]} has not answered yet. It is waiting for a core or the disk.`;
   return { service, kind, text: kind === 'hung' ? withHint(...hangOf(home, service)) : slow };

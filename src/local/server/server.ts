@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../domain/errors.js';
 import { SEARCH_ATTRIBUTES } from '../../domain/render/search-attributes.js';
+import { timeLimit } from '../../domain/time-limit.js';
 import type { Home } from '../../store/home.js';
 import { end, launch, POLL_MS, START_TIMEOUT_MS, startFailure } from '../process/daemon.js';
 import { completeDatabase, databaseVersion, prepareDatabase } from './database.js';
@@ -82,7 +83,7 @@ export function lostPort(home: Home, server: Server): boolean {
 async function call<T>(server: Server, route: string, body?: object): Promise<T> {
   const { status, text } = await request(
     `${httpUrlOf(server.ports)}/api/v1/${route}`,
-    { signal: AbortSignal.timeout(REQUEST_TIMEOUT_MS) },
+    { signal: timeLimit(REQUEST_TIMEOUT_MS) },
     body && JSON.stringify(body),
   );
   if (status !== 200) throw new Error(`${route}: ${status} ${text}`);

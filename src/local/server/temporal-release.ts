@@ -2,6 +2,7 @@
 import { createHash } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { timeLimit } from '../../domain/time-limit.js';
 import { fetchIn } from '../../network/fetch.js';
 import type { LocalOptions } from '../options.js';
 
@@ -37,7 +38,7 @@ export async function downloadRelease(
   const name = `temporal_cli_${PINNED.cli}_${PLATFORM}.tar.gz`;
   const source = `${url.replace(/\/$/, '')}/${name}`;
   const fetch = await fetchIn(env);
-  const response = await fetch(source, { signal: AbortSignal.timeout(DOWNLOAD_TIMEOUT_MS) });
+  const response = await fetch(source, { signal: timeLimit(DOWNLOAD_TIMEOUT_MS) });
   if (!response.ok) {
     await response.body?.cancel();
     throw new Error(`${source} answered ${response.status}`);
