@@ -21,6 +21,8 @@ RUN apt-get update \
 WORKDIR /opt/quintet
 COPY package.json package-lock.json ./
 RUN npm ci --omit=dev --ignore-scripts --no-audit --cache /tmp/npm && rm -rf /tmp/npm
+# Claude Code and its SDK, which another install downloads on first use.
+COPY --from=build /opt/quintet/node_modules/@anthropic-ai node_modules/@anthropic-ai
 COPY bin bin
 COPY demo demo
 COPY deploy/gitconfig /etc/gitconfig

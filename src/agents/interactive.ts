@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import type { Environment } from '../domain/environment.js';
 import type { AgentSpec } from '../domain/run/turns/role.js';
 import { execProgram } from '../processes/programs.js';
-import { chooseClaude } from './claude/program.js';
+import { prepareClaude } from './claude/program.js';
 import { chooseCodex } from './codex/program.js';
 import { isUuid } from './shared/failures.js';
 
@@ -32,7 +32,7 @@ export async function resumeCommand(
   const chosen = model ? [`--model=${model}`] : [];
   if (type === 'claude') {
     const flags = ['--setting-sources=user', `--append-system-prompt=${TAKEN_OVER}`];
-    return [(await chooseClaude(env)).path, `--resume=${id}`, ...flags, ...chosen];
+    return [(await prepareClaude({ env })).path, `--resume=${id}`, ...flags, ...chosen];
   }
   if (type !== 'codex') return undefined;
   const untrusted = `projects={${JSON.stringify(realpathSync(cwd))}={trust_level="untrusted"}}`;

@@ -23,7 +23,7 @@ export function installedAgent(env: Environment): { name: string; notice: string
   if (claude) return { name: 'claude', notice: using(`Claude Code (${claude})`) };
   const codex = findOnPath('codex', env);
   if (codex) return { name: 'codex', notice: using(`Codex (${codex})`) };
-  return { name: 'claude', notice: using('the Claude Code that comes with it') };
+  return { name: 'claude', notice: using('its own copy of Claude Code') };
 }
 
 /** Only an interpreter's first argument is surely a file to read: others may be files to write. */

@@ -1,4 +1,5 @@
 // Tries an agent's program, with no turn. Every run's start loads this: keep it light.
+import { existsSync } from 'node:fs';
 import { InputError, QuintetError } from '../domain/errors.js';
 import type { AgentSpec } from '../domain/run/turns/role.js';
 import type { SandboxSettings } from '../domain/sandbox/sandbox.js';
@@ -92,8 +93,16 @@ export async function describeAgent(
   }
 
   if (why) notes.push(noSandboxNotice(why));
+  const { missing } = await chooseClaude(env);
+  if (missing.length > 0) {
+    const names = missing.map(({ name }) => name).join(' and ');
+    notes.push(`The first run downloads ${names} with npm, once.`);
+  }
+  if (!existsSync(found.program)) return { ...found, sandbox, notes };
   const asked = await inspectClaude(found.program, env);
-  if ('fault' in asked) notes.push(`${asked.fault}. Install Quintet again.`);
+  if ('fault' in asked) {
+    notes.push(`${asked.fault}. Remove its folder, and the next run downloads it again.`);
+  }
   const version = 'version' in asked ? asked.version : null;
   return { ...found, version, sandbox, notes };
 }

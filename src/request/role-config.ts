@@ -1,4 +1,6 @@
 // Which agent and model each role gets, and whether they can be used.
+import { prepareClaude } from '../agents/claude/program.js';
+import type { Downloading } from '../agents/shared/pinned-package.js';
 import { CAPABILITIES } from '../agents/capabilities.js';
 import { installedAgent } from '../agents/locate.js';
 import { checkAgent } from '../agents/probe.js';
@@ -94,7 +96,7 @@ export async function checkedRoles(
   config: Config,
   request: { agent?: string; modelProfile?: string; budget?: number; budgetTokens?: number },
   /** With no `repo`, the agents are not tried: their commands may be in a checkout yet to be made. */
-  { env, repo }: { env: Environment; repo: string | null },
+  { env, repo, onProgress }: Downloading & { repo: string | null },
   /** The one role that the run will use. */
   only?: Role,
 ): Promise<{ roles: Roles; notices: string[] }> {
@@ -106,6 +108,8 @@ export async function checkedRoles(
     (request.budgetTokens ?? config.limits.budgetTokens) === undefined;
   for (const { agent, models } of agentsIn(only ? { [only]: roles[only] } : roles)) {
     if (repo) notices.push(...(await checkAgent(agent, { env, repo }, models)).notes);
+    // Here the person sees the download, and a failure leaves no run behind.
+    if (repo && agent.type === 'claude') await prepareClaude({ env, onProgress });
     if (budgeted) notices.push(...costNotice(agent));
   }
   return { roles, notices };

@@ -130,7 +130,8 @@ export async function buildSpec(
   const runsElsewhere = Boolean(repo.remote && context.fleet);
   const env = runsElsewhere ? null : context.env;
   const checkout = repo.remote ? null : repo.root;
-  const assigned = await rolesFor(request, config, { env: env ?? {}, repo: checkout });
+  const place = { env: env ?? {}, repo: checkout, onProgress: context.onProgress };
+  const assigned = await rolesFor(request, config, place);
 
   const target = await givenChange(git, request, words, subject?.change);
   const judging = await judgingOf(git, request, target);

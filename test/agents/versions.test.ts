@@ -2,9 +2,10 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
-import { bundledClaude, chooseClaude } from '../../src/agents/claude/program.js';
+import { chooseClaude } from '../../src/agents/claude/program.js';
 import { checkAgent, describeAgent } from '../../src/agents/probe.js';
 import { InputError } from '../../src/domain/errors.js';
+import { bundledClaude } from '../support/agent-programs.js';
 import { claudeEnv, handOff, startModelServer } from '../support/model-server.js';
 import { atEnd, scratchDir, scratchEnv, writeFiles } from '../support/scratch.js';
 import { createSetting } from './setting.js';
@@ -32,7 +33,7 @@ describe('a claude on PATH', () => {
 
     expect(program).toBe(bundledClaude());
     expect(notes).toEqual([expect.stringMatching(why)]);
-    expect(notes[0]).toMatch(/comes with it.*claude update/);
+    expect(notes[0]).toMatch(/its own copy.*claude update/);
   });
 
   test.each(['2.1.345', '2.10.0', '3.0.0-beta.1'])(

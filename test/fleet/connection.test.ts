@@ -97,16 +97,16 @@ test('a worker connects through variables too, and has nothing to register', asy
 });
 
 test.each([
-  ['a wrong key', { TEMPORAL_API_KEY: 'another-dummy' }, /TEMPORAL_API_KEY.*wrong key/s],
+  ['a wrong key', { TEMPORAL_API_KEY: 'another-dummy' }, /wrong key.*TEMPORAL_API_KEY/s],
   [
     'no certificate',
     { TEMPORAL_TLS_CLIENT_CERT_PATH: '', TEMPORAL_TLS_CLIENT_KEY_PATH: '' },
-    /client certificate.*no certificate/s,
+    /no certificate.*client certificate/s,
   ],
   ["another server's name", { TEMPORAL_TLS_SERVER_NAME: 'other.test' }, /TEMPORAL_TLS/],
   ['a missing key file', { TEMPORAL_TLS_CLIENT_KEY_PATH: 'missing.key' }, /missing\.key/],
   ['an unknown namespace', { TEMPORAL_NAMESPACE: 'nobody' }, /nobody/],
-  ['an unknown profile', { TEMPORAL_PROFILE: 'nobody' }, /TEMPORAL_PROFILE.*nobody/s],
+  ['an unknown profile', { TEMPORAL_PROFILE: 'nobody' }, /nobody.*TEMPORAL_PROFILE/s],
 ])('a client with %s is told so', async (_what, change, said) => {
   const { failed, stderr } = await cluster.world.cli(['list'], {
     env: { ...variables, ...change },

@@ -30,7 +30,7 @@ describe('with no agent configured', () => {
   test.each<[Record<string, string>, string, RegExp]>([
     [{ claude: FINE, codex: FINE }, 'claude', /uses Claude Code \(\/.*claude\)/],
     [{ codex: FINE }, 'codex', /uses Codex \(\/.*codex\)/],
-    [{}, 'claude', /Claude Code that comes with it/],
+    [{}, 'claude', /its own copy of Claude Code/],
   ])('and %j installed, %s plays', async (programs, type, notice) => {
     const { roles, notices } = await cast({}, {}, programs);
     expect(roles.planner.agent.type).toBe(type);
@@ -48,7 +48,7 @@ describe('before a run', () => {
   test('the person is told when an old claude gives way to the bundled one', async () => {
     const claude = '#!/bin/sh\necho "2.1.290 (Claude Code)"';
     const { notices } = await cast({ agent: 'claude' }, {}, { claude });
-    expect(notices).toEqual([expect.stringMatching(/2\.1\.290.*comes with it/)]);
+    expect(notices).toEqual([expect.stringMatching(/2\.1\.290.*its own copy/)]);
   });
 
   test('a Codex whose sandbox does not work is refused', async () => {

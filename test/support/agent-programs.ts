@@ -3,12 +3,17 @@ import { mkdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { stringify } from 'smol-toml';
+import { BUILD } from '../../src/agents/claude/program.js';
+import { packageFolder } from '../../src/agents/shared/pinned-package.js';
 import type { Environment } from '../../src/domain/environment.js';
 import { DUMMY_KEY, SHORT_LIVED_BUN } from './model-server.js';
 import { scratchDir, scratchEnv, writeFiles } from './scratch.js';
 
 const installed = (name: string) =>
   fileURLToPath(new URL(`../../node_modules/.bin/${name}`, import.meta.url));
+
+/** The pinned Claude Code, which a clone has in node_modules. */
+export const bundledClaude = () => path.join(packageFolder(BUILD!, scratchEnv()), 'claude');
 
 export const OPENCODE: [string, ...string[]] = [installed('opencode'), 'acp'];
 

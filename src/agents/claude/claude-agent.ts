@@ -18,7 +18,7 @@ import { serverWatcher, withEquipment } from './equipment.js';
 import { usageMeter } from './meter.js';
 import { optionsFor } from './options.js';
 import { ignoreStaging, removePlaceholders } from './placeholders.js';
-import { chooseClaude } from './program.js';
+import { loadSdk, prepareClaude } from './program.js';
 import { showProgress } from './progress.js';
 import { noSandboxNotice } from './sandbox.js';
 import { messageDelivery, toolOptions } from './team-tools.js';
@@ -46,7 +46,8 @@ export const claudeAgent: Agent = {
       removePlaceholders(request.cwd);
       ignoreStaging(request.cwd);
       makePrivateDir(context.stateDir);
-      const program = await chooseClaude(context.env);
+      const onProgress = (text: string) => context.emit({ type: 'text', text });
+      const program = await prepareClaude({ env: context.env, onProgress });
       if (program.notice) sayOnce('claude-replaced', program.notice, context);
       const usual = optionsFor(request, context, await hasSandbox(context));
       const options: Options = {
@@ -99,10 +100,10 @@ interface Observer {
 async function runQuery(
   { prompt, cwd }: TurnRequest,
   options: Options,
-  { supervisor, signal, onResult, images }: TurnContext,
+  { supervisor, signal, onResult, images, env: shell }: TurnContext,
   observers: Observer[],
 ): Promise<TurnEnd> {
-  const { query } = await import('@anthropic-ai/claude-agent-sdk');
+  const { query } = await loadSdk({ env: shell });
   let started: AgentProcess | undefined;
   function spawnClaudeCodeProcess({ command, args, env }: SpawnOptions) {
     signal.throwIfAborted();

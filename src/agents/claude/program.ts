@@ -1,10 +1,19 @@
-import { createRequire } from 'node:module';
+// Which Claude Code takes the turns, and the SDK that drives it. The SDK would bring 312 MB of Claude
+// Code to every install, so neither is a dependency: each is downloaded when it is first needed.
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import type * as Sdk from '@anthropic-ai/claude-agent-sdk';
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
 import { findOnPath } from '../../processes/programs.js';
+import {
+  type Downloading,
+  ensurePackage,
+  packageFolder,
+  type Pin,
+} from '../shared/pinned-package.js';
 import { inspectProgram, type Program } from '../shared/version.js';
-
-const SDK = '@anthropic-ai/claude-agent-sdk';
 
 const VERSIONS = {
   // In the Linux sandbox of an older one, every command of a reading role fails.
@@ -12,40 +21,75 @@ const VERSIONS = {
   printed: /(\d+\.\d+\.\d+)\S* \(Claude Code\)/,
 };
 
-const NOT_BUNDLED = 'Quintet was installed without its optional dependencies';
+/** A test holds these to package-lock.json. */
+export const SDK: Pin = {
+  name: '@anthropic-ai/claude-agent-sdk',
+  version: '0.3.358',
+  integrity:
+    'sha512-rvQrBEsWvsh0fBhu0v9gUTtub2UPiw6cJxkrclM8MZrSc9Xzh+7yd9aI1+330vPDDdxZpk65GYoGyCnWIMnKJQ==',
+};
 
-/** The user's own Claude Code if it will do, or else the one that comes with the SDK. */
-export async function chooseClaude(env: Environment, bundled = bundledClaude()): Promise<Program> {
+/** The SDK's own Claude Code, for each platform on which Temporal's worker runs. */
+export const BUILDS: Pin[] = Object.entries({
+  'darwin-arm64':
+    'sha512-JotRkabD+AyB/ZzADR04TVPAj03CNllYsBbtYiGaPXOHEsY2w/3PVGeeuIaTu14/FPSUwk/ZnqMleAxKaotJ7Q==',
+  'darwin-x64':
+    'sha512-JL6Bu3evsZkuwRsW8B7wLTwZ9Qr2jFcdIqNeT1SDavEIc2Da03N8h9FXgo9Z4igahTg5P90REJ1jjCYbCE5Hew==',
+  'linux-arm64':
+    'sha512-QsDHgSqk7X3BJf5Vuk3qsPPb1LrvL2U3efaSw3fhiFeIB+XZLW+UbVLf3Yn1NiYLw9IAKuDnAtAKi0VjtBqb/g==',
+  'linux-x64':
+    'sha512-bZfCx2UTYBeCTNt/gPRSK+GnlHvqzbtgl0JYMsrWOh5cV71doO4Gg/cC4Qzf3cv+Jzj7Hjg5H4IG/3juMfnGXA==',
+}).map(([platform, integrity]) => ({ ...SDK, name: `${SDK.name}-${platform}`, integrity }));
+
+export const BUILD = BUILDS.find(({ name }) =>
+  name.endsWith(`-${process.platform}-${process.arch}`),
+);
+
+export interface ChosenClaude extends Program {
+  /** What must be downloaded before it can take a turn. */
+  missing: Pin[];
+}
+
+/** The user's own Claude Code if it will do, or else the pinned one. Downloads nothing. */
+export async function chooseClaude(
+  env: Environment,
+  build: Pin | null = BUILD ?? null,
+): Promise<ChosenClaude> {
+  const missing = (...pins: Pin[]) => pins.filter((pin) => !existsSync(packageFolder(pin, env)));
   const own = findOnPath('claude', env);
-  if (!own) {
-    if (bundled) return { path: bundled, version: null };
-    throw new InputError(
-      `Claude Code was not found: there is no \`claude\` on PATH, and ${NOT_BUNDLED}.`,
-      'Install Claude Code, or choose another agent with --agent.',
-    );
-  }
-  const found = await inspectClaude(own, env);
-  if ('version' in found) return { path: own, version: found.version };
+  const found = own ? { path: own, ...(await inspectClaude(own, env)) } : undefined;
+  if (found && 'version' in found) return { ...found, missing: missing(SDK) };
+
   const advice = 'Run `claude update`, or install it again';
-  if (!bundled) {
-    throw new InputError(`${found.fault}. ${NOT_BUNDLED}, so it has no other.`, `${advice}.`);
+  if (!build) {
+    throw found
+      ? new InputError(`${found.fault}.`, `${advice}.`)
+      : new InputError(
+          'Claude Code was not found: there is no `claude` on PATH.',
+          'Install Claude Code, or choose another agent with --agent.',
+        );
   }
-  const notice = `${found.fault}. Quintet uses the Claude Code that comes with it instead. ${advice}, to use your own.`;
-  return { path: bundled, version: null, notice };
+  return {
+    path: path.join(packageFolder(build, env), 'claude'),
+    version: null,
+    missing: missing(SDK, build),
+    notice:
+      found &&
+      `${found.fault}. Quintet uses its own copy of Claude Code instead. ${advice}, to use yours.`,
+  };
+}
+
+/** Chooses, and downloads what is missing. */
+export async function prepareClaude(how: Downloading): Promise<Program> {
+  const { missing, ...program } = await chooseClaude(how.env);
+  for (const pin of missing) await ensurePackage(pin, how);
+  return program;
+}
+
+export async function loadSdk(how: Downloading): Promise<typeof Sdk> {
+  const entry = path.join(await ensurePackage(SDK, how), 'sdk.mjs');
+  return (await import(pathToFileURL(entry).href)) as typeof Sdk;
 }
 
 export const inspectClaude = (program: string, env: Environment) =>
   inspectProgram(program, VERSIONS, env);
-
-export function bundledClaude(): string | null {
-  const { resolve } = createRequire(createRequire(import.meta.url).resolve(SDK));
-  // npm installs only the build that fits this system's C library.
-  for (const libc of ['', '-musl']) {
-    try {
-      return resolve(`${SDK}-${process.platform}-${process.arch}${libc}/claude`);
-    } catch {
-      // Not installed.
-    }
-  }
-  return null;
-}

@@ -30,14 +30,14 @@ function turnOffNxCache(): void {
 function turnOffWireitCache(root: string): void {
   process.env.WIREIT_CACHE = 'none';
   // With no cache, it still skips a script whose fingerprint is that of its last run.
-  const { globSync } = require('tinyglobby') as typeof import('tinyglobby');
+  const tinyglobby = require('tinyglobby') as typeof import('tinyglobby');
   const options = {
     cwd: root,
     absolute: true,
     ignore: ['**/node_modules/**'],
     followSymbolicLinks: false,
   };
-  for (const file of globSync(['**/.wireit/*/fingerprint'], options)) {
+  for (const file of tinyglobby.globSync('**/.wireit/*/fingerprint', options)) {
     fs.rmSync(file, { force: true });
   }
 }

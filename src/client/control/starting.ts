@@ -119,7 +119,7 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
   const { buildSpec, withTaskStored } = await import('../../request/spec.js');
   const { home, env } = backend.options;
   const fleet = backend.embedded ? null : { near: hostNameOf(home) ?? null };
-  const setting = { env: runEnvironment(env), home, fleet };
+  const setting = { env: runEnvironment(env), home, fleet, onProgress: backend.options.onProgress };
   const { spec, plan, notices } = await buildSpec(request, setting);
   const { watch, pull } = forgeOf(spec) ?? {};
   if (watch && pull) await requireUnwatched(backend, pull.url);

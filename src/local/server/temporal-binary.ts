@@ -1,11 +1,11 @@
 // Finds the Temporal CLI, and installs one in a cache shared by all homes when there is none.
 import { randomUUID } from 'node:crypto';
 import { readdirSync, renameSync, rmSync } from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
 import which from 'which';
 import { InputError, messageOf, QuintetError } from '../../domain/errors.js';
 import { execProgram } from '../../processes/programs.js';
+import { downloadCache } from '../../store/download-cache.js';
 import { withLock } from '../process/lock.js';
 import type { LocalOptions } from '../options.js';
 import { askTemporal } from './temporal-facts.js';
@@ -33,13 +33,7 @@ function executable(name: string, env: Env): string | undefined {
   return found ? path.resolve(found) : undefined;
 }
 
-function cacheOf(env: Env): string {
-  const home = env.HOME || os.homedir();
-  const fallback = path.join(home, process.platform === 'darwin' ? 'Library/Caches' : '.cache');
-  return path.resolve(env.XDG_CACHE_HOME || fallback, 'quintet');
-}
-
-const prefixOf = (env: Env) => path.join(cacheOf(env), `temporal-${PINNED.cli}`);
+const prefixOf = (env: Env) => path.join(downloadCache(env), `temporal-${PINNED.cli}`);
 const binaryIn = (prefix: string) => path.join(prefix, 'bin', 'temporal');
 const cached = (env: Env) => executable(binaryIn(prefixOf(env)), env);
 
@@ -86,7 +80,7 @@ function reasonOf(error: unknown): string {
 /** The pinned version, from the cache. An install enters it by one rename, once it has run. */
 export async function pinnedTemporal(options: FindOptions): Promise<string> {
   const { env, onProgress } = options;
-  const cache = cacheOf(env);
+  const cache = downloadCache(env);
   const remove = (dir: string) => rmSync(dir, { recursive: true, force: true, maxRetries: 3 });
 
   async function install(): Promise<string> {

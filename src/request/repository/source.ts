@@ -24,6 +24,7 @@ export interface StartContext {
   env: Environment;
   home: Home;
   fleet: RunSpec['fleet'];
+  onProgress?: (text: string) => void;
 }
 
 export interface Source {

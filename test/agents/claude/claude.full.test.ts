@@ -12,7 +12,7 @@ import {
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { describe, expect, test } from '@jest/globals';
-import { bundledClaude } from '../../../src/agents/claude/program.js';
+import { bundledClaude } from '../../support/agent-programs.js';
 import type { Environment } from '../../../src/domain/environment.js';
 import type { Access } from '../../../src/domain/run/turns/role.js';
 import { findSandbox } from '../../../src/sandbox/find-sandbox.js';
@@ -115,7 +115,7 @@ describe('what it loads', () => {
     expect(server.requests[0]!.headers['x-api-key']).toBe(DUMMY_KEY);
 
     // The same files do act on a Claude Code that is started plainly.
-    const plain = promisify(execFile)(bundledClaude()!, ['-p', 'Hello', '--max-turns', '1'], {
+    const plain = promisify(execFile)(bundledClaude(), ['-p', 'Hello', '--max-turns', '1'], {
       cwd,
       env,
     });
