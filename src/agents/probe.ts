@@ -95,7 +95,7 @@ export async function describeAgent(
   if (why) notes.push(noSandboxNotice(why));
   const { missing } = await chooseClaude(env);
   if (missing.length > 0) {
-    const names = missing.map(({ name }) => name).join(' and ');
+    const names = missing.map(({ name, version }) => `${name}@${version}`).join(' and ');
     notes.push(`The first run downloads ${names} with npm, once.`);
   }
   if (!existsSync(found.program)) return { ...found, sandbox, notes };

@@ -1,6 +1,6 @@
 // Sends a person's decision, and waits to hear what the run made of it.
 import { randomUUID } from 'node:crypto';
-import os from 'node:os';
+import { userName } from '../../processes/user-name.js';
 import { QuintetError } from '../../domain/errors.js';
 import { decisionAt } from '../../domain/review/story.js';
 import type { RunStatus } from '../../domain/run/status.js';
@@ -59,7 +59,7 @@ export async function send<Name extends keyof Signals>(
   const { env } = backend.options;
   const sender: Required<Sender> = {
     request: randomUUID(),
-    by: env.USER || env.LOGNAME || os.userInfo().username,
+    by: userName(env),
   };
   const temporal = await backend.connect('worker');
   await temporal.call('signalWorkflowExecution', {

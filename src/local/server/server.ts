@@ -1,5 +1,6 @@
 // The embedded Temporal server. Call these with the home's lock held.
 import { setTimeout as sleep } from 'node:timers/promises';
+import { userName } from '../../processes/user-name.js';
 import { messageOf } from '../../domain/errors.js';
 import { SEARCH_ATTRIBUTES } from '../../domain/render/search-attributes.js';
 import { timeLimit } from '../../domain/time-limit.js';
@@ -65,7 +66,8 @@ export async function launchServer(options: LocalOptions): Promise<Server> {
   const { record } = await launch(options, {
     service: 'server',
     command: [program.file, ...argumentsFor(ports), ...program.quietFlags],
-    env: { TEMPORAL_VERSION_CHECK_DISABLED: '1' },
+    // It does not start if it cannot name its user.
+env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', USER: userName(options.env) },
     details: { ports, program: program.file },
   });
   return record;
