@@ -13,7 +13,10 @@ export class ForgeError extends QuintetError {
      */
     readonly reason?: 'missing' | 'invalid' | 'forbidden' | 'busy',
   ) {
-    super(trouble.message, trouble.lasting ? 'Mend that, and try again.' : 'Try again later, or check the network.');
+    super(
+      trouble.message,
+      trouble.lasting ? 'Mend that, and try again.' : 'Try again later, or check the network.',
+    );
   }
 }
 

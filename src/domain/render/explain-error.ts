@@ -54,8 +54,8 @@ function hintFor(error: unknown): string {
 /** What went wrong, and what to do next. The hint is never empty. */
 export function explainError(error: unknown): Explanation {
   if ((error as NodeJS.ErrnoException | undefined)?.syscall === 'uv_cwd') {
-return ['The folder that you are in is gone, or cannot be read.', 'Change to another one.'];
-}
-if (!(error instanceof QuintetError)) return [messageOf(error), hintFor(error)];
+    return ['The folder that you are in is gone, or cannot be read.', 'Change to another one.'];
+  }
+  if (!(error instanceof QuintetError)) return [messageOf(error), hintFor(error)];
   return [error.problem, error.hint || 'Mend that, and try again.'];
 }

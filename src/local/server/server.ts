@@ -67,7 +67,7 @@ export async function launchServer(options: LocalOptions): Promise<Server> {
     service: 'server',
     command: [program.file, ...argumentsFor(ports), ...program.quietFlags],
     // It does not start if it cannot name its user.
-env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', USER: userName(options.env) },
+    env: { TEMPORAL_VERSION_CHECK_DISABLED: '1', USER: userName(options.env) },
     details: { ports, program: program.file },
   });
   return record;
