@@ -1,3 +1,5 @@
+import { breakTie } from './attempts/break-tie.js';
+import { measureAttempt, openAttempt, takeAttempt } from './attempts/moving-work.js';
 import { attemptRunner } from './host/attempt.js';
 import { baseline } from './judging/baseline.js';
 import { checkBranchName, commit } from './judging/commit.js';
@@ -43,6 +45,10 @@ export function createActivities(deps: Dependencies) {
     compareAttempts: using('verify', compareAttempts),
     writeTests: using(() => TESTER_CHECKOUT, writeTests),
     joinTests: using('work', joinTests),
+    openAttempt: using('work', openAttempt),
+    measureAttempt: using('work', measureAttempt),
+    breakTie: using('work', breakTie),
+    takeAttempt: using('work', takeAttempt),
     commit: using('verify', commit),
     checkBranchName: using('verify', checkBranchName),
     checkpoint: using('work', checkpoint),

@@ -12,6 +12,8 @@ export interface TurnRequest {
   runId: string;
   /** The sub-issue's key, or null. */
   key: string | null;
+  /** Under --attempts, the number of the attempt that this turn makes, from 1. */
+  attempt?: number;
   round: number;
   cwd: string;
   access: Access;

@@ -44,6 +44,8 @@ export function act(
       return quintet.clear(id, action.condition, action.decision);
     case 'tell':
       return quintet.tell(id, action.text);
+    case 'take':
+      return quintet.take(id, action.attempt).then(() => ({ decision: 'taken' }));
     case 'land':
     case 'sync':
       return deliver(quintet, id, action);

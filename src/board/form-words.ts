@@ -8,6 +8,7 @@ const FIELDS = new Map<string, [name: string, label: string]>([
   ['--agent', ['agent', 'Agent']],
   ['--budget', ['budget', 'Budget in USD']],
   ['--budget-tokens', ['budgetTokens', 'Budget in tokens']],
+  ['--attempts', ['attempts', 'Attempts']],
   ['--stop-if', ['stopIf', 'Stop conditions']],
   ['--attach', ['attach', 'Attachments']],
   ['--quick', ['kind', 'Quick']],

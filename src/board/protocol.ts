@@ -15,6 +15,7 @@ export const actionSchema = z.discriminatedUnion('do', [
     answers: z.record(z.string(), z.string()).optional(),
   }),
   z.strictObject({ do: z.literal('clear'), condition: z.string(), decision: z.string() }),
+  z.strictObject({ do: z.literal('take'), attempt: z.int() }),
   z.strictObject({ do: z.literal('tell'), text: z.string() }),
   z.strictObject({
     do: z.enum(['land', 'sync']),
@@ -39,6 +40,7 @@ export const newRunSchema = z.strictObject({
   budgetTokens: z.number().optional(),
   attach: z.array(attachmentSchema).optional(),
   quick: z.boolean().optional(),
+  attempts: z.number().optional(),
   stopIf: z.array(z.string()).optional(),
   yes: z.boolean().optional(),
   split: z.boolean().optional(),

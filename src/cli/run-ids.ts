@@ -19,6 +19,7 @@ const USES: Record<string, RunUse | undefined> = {
   resume: 'resume',
   close: 'close',
   'follow-up': 'followUp',
+  take: 'take',
   sync: 'land',
   land: 'land',
 };

@@ -20,6 +20,7 @@ import type { Collected, GcOptions } from './disk/gc.js';
 import type { DiskUse } from './disk/use.js';
 import { follow, type RunUpdate } from './history/following.js';
 import { specOf } from './history/history.js';
+import { activitiesOf } from './reading/activities.js';
 import type { Change } from './reading/change.js';
 import { type LogOptions, logsOf } from './reading/logs.js';
 import type { RunSearch } from './reading/search.js';
@@ -94,6 +95,21 @@ export class Quintet {
     return followUp(this.backend, { id, byPerson: true }, given);
   }
 
+  /**
+   * Goes on with another attempt than the chosen one, which is then reviewed and verified.
+   * `status` is the run itself while that is open, and a new follow-up once it is done.
+   */
+  async take(id: string, attempt: number): Promise<Started> {
+    const { take } = await import('./branch/take.js');
+    return take(this.backend, id, attempt);
+  }
+
+  /** The run, or the follow-up that has last taken one of its attempts. */
+  async lastWithAttempts(id: string): Promise<RunStatus> {
+    const { lastWithAttempts } = await import('./branch/take.js');
+    return lastWithAttempts(this.backend, id);
+  }
+
   /** For a request that a model wrote. It waits at a plan gate. */
   async followUpForModel(
     id: string,
@@ -159,7 +175,7 @@ export class Quintet {
 
   /** What the run's agents and commands are doing at this moment. */
   async activities(id: string): Promise<Snapshot['activities']> {
-    return (await requireRun(this.backend, id)).activities;
+    return activitiesOf(this.backend, id);
   }
 
   async list({ search, ...filter }: ListFilter = {}): Promise<RunStatus[]> {

@@ -3,7 +3,7 @@ import bytes from 'bytes';
 import ms, { type StringValue } from 'ms';
 import * as z from 'zod';
 import { AUTHORITY_NAMES, FORGE_TYPES } from './forge/forge.js';
-import { MOST_AT_ONCE } from './limits.js';
+import { MOST_AT_ONCE, MOST_ATTEMPTS } from './limits.js';
 import { EQUIPMENT_LIMITS } from './equipment/limits.js';
 import { ROLES } from './run/turns/role.js';
 import { SANDBOX_MODES } from './sandbox/sandbox.js';
@@ -151,6 +151,13 @@ export const configSchema = z.strictObject({
       tester: z.boolean().default(false),
       time: duration.prefault('2m'),
       allowSecrets: z.array(text).max(50).default([]),
+    })
+    .prefault({}),
+  attempts: z
+    .strictObject({
+      count: z.int().min(1).max(MOST_ATTEMPTS).default(1),
+      agents: z.array(text).max(MOST_ATTEMPTS).default([]),
+      wait: duration.optional(),
     })
     .prefault({}),
   forge: z

@@ -34,3 +34,6 @@ export const LIMITS = {
 
 /** How many of a lead's sub-issues can be set to work at once. */
 export const MOST_AT_ONCE = 64;
+
+/** Each attempt's tests run on every other, so the work grows with the square of this. */
+export const MOST_ATTEMPTS = 8;

@@ -6,6 +6,7 @@ import { LANDING_TOOL } from './landing.js';
 import { READING_TOOLS } from './reading.js';
 import { STARTING_TOOLS } from './starting.js';
 import { STEERING_TOOL } from './steering.js';
+import { TAKING_TOOL } from './taking.js';
 import { addTool, type Context } from './tool.js';
 
 const INSTRUCTIONS = `Quintet hands a coding task to a durable team of agents, which leaves a reviewed, tested commit on a new branch. Runs go on after this conversation ends.
@@ -23,6 +24,7 @@ export async function serve(options: Omit<Context, 'mcp'> & { version: string })
     ...READING_TOOLS,
     DECIDING_TOOL,
     STEERING_TOOL,
+    TAKING_TOOL,
     LANDING_TOOL,
   ]) {
     addTool({ ...rest, mcp }, tool);

@@ -3,7 +3,7 @@
 import * as z from 'zod';
 import type { Quintet } from '../client/index.js';
 import { isGitUrl } from '../domain/git-url.js';
-import { LIMITS, MOST_AT_ONCE } from '../domain/limits.js';
+import { LIMITS, MOST_AT_ONCE, MOST_ATTEMPTS } from '../domain/limits.js';
 import { REQUIRED_GRADES } from '../domain/run/spec.js';
 import { MOST_SEATS, TEMPLATES } from '../domain/team/panel.js';
 import { InputError } from '../domain/errors.js';
@@ -80,6 +80,14 @@ export const STARTING_TOOLS = [
         .string()
         .optional()
         .describe('A plan that you have made already, in Markdown. Nobody explores or plans again'),
+      attempts: z
+        .int()
+        .min(1)
+        .max(MOST_ATTEMPTS)
+        .optional()
+        .describe(
+          'For a hard task: implement the plan this many times, at that much more cost, and keep the best',
+        ),
       split: z.boolean().optional().describe('Divide a large task into parallel sub-issues'),
       devs: z.int().min(1).max(MOST_AT_ONCE).optional().describe('Sub-issues at work at once'),
       askForEachPlan: z

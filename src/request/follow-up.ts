@@ -14,6 +14,7 @@ import { listCommits, requireTip, whyNotAmend } from '../git/history/commits.js'
 import { placeFinder } from '../git/history/line-moves.js';
 import type { Repository } from '../git/repository.js';
 import { type AttachmentSource, readAttachments, storeAttachments } from './attachments/attach.js';
+import { attemptsAfter, checkAttempts } from './attempts.js';
 import { readConfig, sandboxIn } from './files/config-file.js';
 import { asModelsTask } from './model-request.js';
 import { missingFileNotices } from './repository/named-files.js';
@@ -41,6 +42,8 @@ export interface FollowUpRequest {
   stopIf?: string[];
   /** Beside those of the runs before it. */
   attach?: AttachmentSource[];
+  /** Implements it this many times at once, with the agents of the run before, and keeps the best. */
+  attempts?: number;
 }
 
 /** The runs that have come to a branch so far. */
@@ -116,13 +119,18 @@ async function atTip(
   return { ...comment, path: first.path, line: first.line, endLine: last.line };
 }
 
-async function requireAmendable({ repo, runs, latest, pushed }: Branch, tip: string) {
+export async function whyNotAmendTip({ repo, runs, latest, pushed }: Branch, tip: string) {
   const [last] = await listCommits(repo, '-1', tip);
   // A sync gives a run's commit another hash.
   const isOwn = runs.some(
     ({ commit, result }) => commit === tip || result?.subject === last?.message.split('\n')[0],
   );
-  const why = isOwn ? await whyNotAmend(repo, latest.branch, tip, pushed) : 'no run has made it';
+  return isOwn ? whyNotAmend(repo, latest.branch, tip, pushed) : 'no run has made it';
+}
+
+async function requireAmendable(branch: Branch, tip: string) {
+  const { latest } = branch;
+  const why = await whyNotAmendTip(branch, tip);
   if (!why) return;
   throw new InputError(
     `The last commit of ${latest.branch} cannot be amended, because ${why}.`,
@@ -156,6 +164,7 @@ export async function buildFollowUp(
       `Say what to change: quintet follow-up ${id} "Rename the option"`,
     );
   }
+  checkAttempts(request);
   if (watched) checkForPull(request, watched, { id, byPerson });
   if (watched && request.attach?.length && branch.spec.fleet && branch.spec.repo.remote) {
     throw new InputError(
@@ -221,6 +230,7 @@ export async function buildFollowUp(
       ...spec,
       stopConditions,
       attachments,
+      attempts: attemptsAfter(before, request.attempts),
       approveFirstPlan: byPerson && Boolean(request.yes),
     },
     notices: [

@@ -3,10 +3,12 @@ import { createHash } from 'node:crypto';
 import type { Environment } from '../domain/environment.js';
 import { forgeOf } from '../domain/forge/forge.js';
 import { LIMITS } from '../domain/limits.js';
+import { implementerName } from '../domain/render/attempt-lines.js';
 import { hasJudge } from '../domain/run/recipe.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import { oneLine } from '../domain/text.js';
 import { gitIn } from '../git/git.js';
+import { flagOf } from './combinations.js';
 import { itemNamed } from './forge/addresses.js';
 import { withoutOrigin } from './model-request.js';
 import { locateRepository, resolveBase } from './repository/local.js';
@@ -45,6 +47,14 @@ function comparisonsWith(spec: RunSpec, env: Environment): Comparisons {
     plan: unknowable,
     dirty: (on) => on === (spec.uncommitted !== undefined),
     attach: (files) => files.length === 0,
+    attempts: (count) => count === (spec.attempts?.implementers.length ?? 1),
+    attemptAgents: (names) =>
+      names.every((name, index) => {
+        const given = spec.attempts?.implementers[index];
+        return (
+          given && [given.agent.name, implementerName(given), `:${given.model}`].includes(name)
+        );
+      }),
     sequential: (on) => on === spec.sequential,
     requireProof: (asked) => asked === Boolean(spec.proof?.require),
     yes: (on) => on === spec.approveFirstPlan,
@@ -89,7 +99,7 @@ async function isSameTask(request: RunRequest, spec: RunSpec): Promise<boolean> 
 
 const NAMES: Record<string, string> = { panel: 'the kind of team', verify: 'what to verify' };
 
-const nameOf = (key: string) => NAMES[key] ?? `--${key.replaceAll(/[A-Z]/g, '-$&').toLowerCase()}`;
+const nameOf = (key: string) => NAMES[key] ?? flagOf(key);
 
 /** An option that cannot be read counts as different. */
 const holds = (compare: () => Same) =>

@@ -20,6 +20,7 @@ export type ModelRequest = Pick<
   | 'stopIf'
   | 'quick'
   | 'dirty'
+  | 'attempts'
   | 'split'
   | 'devs'
   | 'confirmClose'

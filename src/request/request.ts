@@ -42,6 +42,10 @@ export interface RunRequest {
   dirty?: boolean;
   /** Images and other files for the agents. */
   attach?: AttachmentSource[];
+  /** Implements the approved plan this many times at once, and keeps the best. */
+  attempts?: number;
+  /** The implementer of each attempt in turn: `AGENT`, `AGENT:MODEL` or `:MODEL`. */
+  attemptAgents?: string[];
   sequential?: boolean;
   /** Has a doubt open a `proof` gate before the commit. */
   requireProof?: boolean;

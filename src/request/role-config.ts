@@ -15,7 +15,7 @@ type Roles = Record<Role, RoleConfig>;
 
 const BUILT_IN = { claude: { type: 'claude' }, codex: { type: 'codex' } } as const;
 
-function agentNamed(name: string, config: Config): AgentSpec {
+export function agentNamed(name: string, config: Config): AgentSpec {
   const agents = new Map(Object.entries({ ...BUILT_IN, ...config.agents }));
   const agent = agents.get(name);
   if (agent) return { ...agent, name };
@@ -59,7 +59,9 @@ export function assignRoles(
 }
 
 /** Each agent of the roles, once, with every model that it may be asked for. */
-export function agentsIn(roles: Partial<Roles>): { agent: AgentSpec; models: string[] }[] {
+export function agentsIn(
+  roles: Partial<Roles> | RoleConfig[],
+): { agent: AgentSpec; models: string[] }[] {
   const configs = Object.values(roles);
   const agents = new Map(configs.map(({ agent }) => [agent.name, agent]));
   return [...agents.values()].map((agent) => ({
@@ -96,21 +98,35 @@ export async function checkedRoles(
   config: Config,
   request: { agent?: string; modelProfile?: string; budget?: number; budgetTokens?: number },
   /** With no `repo`, the agents are not tried: their commands may be in a checkout yet to be made. */
-  { env, repo, onProgress }: Downloading & { repo: string | null },
+  place: Downloading & { repo: string | null },
   /** The one role that the run will use. */
   only?: Role,
 ): Promise<{ roles: Roles; notices: string[] }> {
   const profile = await profileIn(request.modelProfile);
-  const { roles, notices } = assignRoles(config, env, { agent: request.agent, profile });
+  const { roles, notices } = assignRoles(config, place.env, { agent: request.agent, profile });
   notices.push(...(profile?.notices ?? []));
+  notices.push(
+    ...(await checkAgents(only ? [roles[only]] : Object.values(roles), config, request, place)),
+  );
+  return { roles, notices };
+}
+
+/** Refuses an agent that cannot be used, and returns what the person should know of the others. */
+export async function checkAgents(
+  used: RoleConfig[],
+  config: Config,
+  request: { budget?: number; budgetTokens?: number },
+  { env, repo, onProgress }: Downloading & { repo: string | null },
+): Promise<string[]> {
+  const notices: string[] = [];
   const budgeted =
     (request.budget ?? config.limits.budgetUsd) !== undefined &&
     (request.budgetTokens ?? config.limits.budgetTokens) === undefined;
-  for (const { agent, models } of agentsIn(only ? { [only]: roles[only] } : roles)) {
+  for (const { agent, models } of agentsIn(used)) {
     if (repo) notices.push(...(await checkAgent(agent, { env, repo }, models)).notes);
     // Here the person sees the download, and a failure leaves no run behind.
     if (repo && agent.type === 'claude') await prepareClaude({ env, onProgress });
     if (budgeted) notices.push(...costNotice(agent));
   }
-  return { roles, notices };
+  return notices;
 }

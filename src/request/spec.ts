@@ -14,8 +14,9 @@ import { keepAttachments } from '../git/attachments.js';
 import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { Repository, runRef } from '../git/repository.js';
 import { itemNamed } from './forge/addresses.js';
+import { attemptsFor, checkAttempts } from './attempts.js';
 import { grantsFor } from './grants.js';
-import { checkedRoles, unusedRoles } from './role-config.js';
+import { checkAgents, checkedRoles, unusedRoles } from './role-config.js';
 import { seatingOf } from './seating.js';
 import { commandsIn, sandboxIn } from './files/config-file.js';
 import { readAttachments, storeAttachments } from './attachments/attach.js';
@@ -107,6 +108,7 @@ export async function buildSpec(
   const given = await givenPlan(request);
   const words = await wordsOf(request, given?.plan);
   checkOptions(request);
+  checkAttempts(request);
   const attached = await readAttachments(request.attach);
 
   const { id, source } = await openUnderFreeId(request, words, context);
@@ -132,6 +134,11 @@ export async function buildSpec(
   const checkout = repo.remote ? null : repo.root;
   const place = { env: env ?? {}, repo: checkout, onProgress: context.onProgress };
   const assigned = await rolesFor(request, config, place);
+  const split = request.split ?? Boolean(plan?.subIssues.length);
+  const usual = assigned.roles.implementer;
+  const attempts = attemptsFor({ ...request, split }, config, usual);
+  const others = attempts?.implementers.filter((each) => each !== usual) ?? [];
+  const otherNotices = await checkAgents(others, config, request, place);
 
   const target = await givenChange(git, request, words, subject?.change);
   const judging = await judgingOf(git, request, target);
@@ -168,7 +175,8 @@ export async function buildSpec(
     recipe: judging?.recipe ?? newRecipe({ sequential, tester, quick: request.quick }),
     proof: { require: request.requireProof ?? require, timeMs: time, allowSecrets },
     approveFirstPlan: request.yes ?? false,
-    split: request.split ?? Boolean(plan?.subIssues.length),
+    split,
+    attempts,
     team: {
       parallel: request.devs ?? config.limits.parallel,
       planApproval: request.planApproval ?? 'lead',
@@ -216,7 +224,7 @@ export async function buildSpec(
       ...unreadNotice(instructions, conditionsRead),
       ...unreadNotice(given?.markdown ?? '', conditionsRead, PLAN),
       ...forgeNotices,
-      ...assigned.notices,
+      ...new Set([...assigned.notices, ...otherNotices]),
       ...granted.notices,
       ...(target
         ? [`${verified ? 'Verifying' : 'Reviewing'} ${target.label}.`]

@@ -28,7 +28,7 @@ export async function takeoverIn(
   const id = resumed?.state.conversations.implementer;
   if (!id) return { dir, env, why: 'The implementer has had no turn yet.' };
 
-  const { agent, model } = spec.roles.implementer;
+  const { agent, model } = resumed?.state.implementer ?? spec.roles.implementer;
   try {
     const command = await resumeCommand(agent, { id, cwd: dir, model }, env);
     // It is still the implementer, so it must not answer the gates that judge its work.

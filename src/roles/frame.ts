@@ -2,7 +2,7 @@
 import { forgeOf, sourceOf } from '../domain/forge/forge.js';
 import type { AttachedFile } from '../domain/run/turns/attachments.js';
 import { type Access, accessOf, type Role } from '../domain/run/turns/role.js';
-import type { RunSpec } from '../domain/run/spec.js';
+import { isSubIssue, type RunSpec } from '../domain/run/spec.js';
 import type { TurnState } from '../domain/run/turns/turn-state.js';
 import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
@@ -31,7 +31,7 @@ function materialSection(spec: RunSpec, plans: boolean): string {
   if (!source) return '';
   return section(
     'Where the task comes from',
-    `It is ${source.url}${spec.parent ? ', a sub-issue' : ''}.`,
+    `It is ${source.url}${isSubIssue(spec) ? ', a sub-issue' : ''}.`,
     brief('material'),
     plans && brief('material-planning'),
   );

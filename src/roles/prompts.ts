@@ -6,6 +6,7 @@ import { feedbackOf, unexcusedTests } from '../domain/run/progress/rounds.js';
 import { known } from '../domain/errors.js';
 import { leads } from '../domain/team/team.js';
 import { someOf } from '../domain/text.js';
+import { chosenSection } from './attempt-sections.js';
 import { brief } from './briefs.js';
 import { type Briefing, prompt } from './frame.js';
 import { commitsSection, verdictsSection } from './given-change-sections.js';
@@ -97,6 +98,7 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
       ),
     ),
     spec.follows ? followUpSection(state) : reworkSection(state),
+    chosenSection(spec),
     unplannedSection(spec, state),
     kindSection(state),
     section(

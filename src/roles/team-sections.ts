@@ -7,8 +7,8 @@ import { brief } from './briefs.js';
 import { bullets, section } from './markup.js';
 import { failedCheck } from './sections.js';
 
-export function ownershipSection({ parent }: RunSpec, { reassigned }: TurnState): string {
-  if (!parent) return '';
+export function ownershipSection({ parent, attempt }: RunSpec, { reassigned }: TurnState): string {
+  if (!parent || attempt) return '';
   const [own, ...outer] = parent.scopes.toReversed();
   return section(
     'This is a sub-issue',

@@ -1,8 +1,12 @@
 import { recipeOf } from '../domain/run/recipe.js';
 import type { RunInput } from '../domain/run/state.js';
 import type { RunStatus } from '../domain/run/status.js';
-import { nextStep, type Situation, type Step } from '../domain/run/steps.js';
+import { nextStep, type Situation, type Step, yieldsToTaking } from '../domain/run/steps.js';
 import { leads } from '../domain/team/team.js';
+import { giveUp, handInAttempt } from './attempts/as-attempt.js';
+import { chooseAttempt } from './attempts/choose-attempt.js';
+import { askAboutAttempts, runAttempts } from './attempts/run-attempts.js';
+import { takeAttempt, untilTaken } from './attempts/take-attempt.js';
 import { publish } from './reporting/publish.js';
 import { continueAt, shouldContinue } from './runtime/continuation.js';
 import { withRunLifecycle } from './runtime/lifecycle.js';
@@ -39,6 +43,10 @@ const STEPS: { [Name in Step['name']]: Take<Name> } = {
   finishPreparing,
   approve,
   beginRound,
+  runAttempts,
+  askAboutAttempts,
+  chooseAttempt,
+  takeAttempt,
   implement,
   askAtStop,
   askForFiles,
@@ -52,6 +60,8 @@ const STEPS: { [Name in Step['name']]: Take<Name> } = {
   commit,
   askAboutCommit,
   handIn,
+  handInAttempt,
+  giveUp,
   recover,
   followUp,
   rebase,
@@ -63,6 +73,7 @@ const STEPS: { [Name in Step['name']]: Take<Name> } = {
 /**
  * A task, taken to a reviewed and verified commit. Agents propose; this decides.
  * A run whose plan has sub-issues leads them, and each of those is this same workflow.
+ * So is each of a run's attempts.
  */
 export function run(input: RunInput, memo: Memo): Promise<RunStatus> {
   return withRunLifecycle(input, memo, async (run) => {
@@ -74,11 +85,16 @@ export function run(input: RunInput, memo: Memo): Promise<RunStatus> {
       // A lead asks once, about the whole.
       requiresProof: input.spec.proof?.require && !input.spec.parent,
       follows: input.spec.follows !== undefined,
+      attempts: run.attemptRuns?.state,
+      isAttempt: input.spec.attempt !== undefined,
     });
+    const begin = (step: Step) => {
+      const take = () => (STEPS[step.name] as Take<Step['name']>)(run, situation(), step);
+      return yieldsToTaking(situation(), step) ? untilTaken(run, take) : take();
+    };
 
     for (let step = input.continued?.step ?? nextStep(situation()); step;) {
-      const take = STEPS[step.name] as Take<Step['name']>;
-      const taken = take(run, situation(), step);
+      const taken = begin(step);
       // One more `await` can change the order of commands, and so break a replay.
       const { obstacle, ...change } = taken instanceof Promise ? await taken : taken;
       run.keep(change);

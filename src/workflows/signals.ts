@@ -1,5 +1,6 @@
 // The names and arguments by which the outside world reaches a run.
 
+import type { StopCondition } from '../domain/gates/stop-condition.js';
 import type { SubIssueStatus } from '../domain/team/team.js';
 
 export const RUN_WORKFLOW = 'run';
@@ -23,6 +24,7 @@ export interface Signals {
   clearStopCondition: { id: string; decision: string };
   answerGate: { gate: string; choice: string; note?: string; answers?: Record<string, string> };
   tell: { text: string };
+  takeAttempt: { attempt: number };
   pause: { takeover?: true };
   resume: object;
 }
@@ -53,9 +55,11 @@ export function subIssuesIn(memo: Record<string, unknown>): SubIssueStatus[] {
     .sort((a, b) => a.index - b.index);
 }
 
-/** A lead's sub-issues, for those who only pass something on to them. */
+/** A run's sub-issues or attempts, for those who only pass something on to them. */
 export interface Children {
   has(runId: string): boolean;
   /** Signals every one that is alive. */
   forward(signal: string, argument: object): void;
+  /** Tells them of a stop condition that the person has cleared. */
+  passOnDecision(condition: StopCondition, decision: string, by: string): void;
 }

@@ -334,6 +334,39 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     return [run.id];
   },
 
+  async attempts() {
+    const stops = { output: { stopCondition: { id: 'sc-1', situation: 'Here.' } } };
+    const turns = (text: string) => [
+      { error: { kind: 'auth' } },
+      stops,
+      ...does(`echo ${text} > change.txt`, `feat: ${text}`),
+    ];
+    const run = await world.run({
+      request: { attempts: 2, stopIf: ['Careful'], budgetTokens: 1000 },
+      script: {
+        '1/implementer': turns('one'),
+        '2/implementer': turns('two'),
+        'f1/reviewer': [{}],
+        reviewer: [
+          { raw: { attempt: 1 } },
+          { output: { ...refusal('F1').output, verdict: 'blocked' } },
+          {},
+        ],
+      },
+    });
+    expect([standing(run.status), standing(await run.answer('retry'))]).toEqual([
+      'attempts',
+      'stop_condition',
+    ]);
+    await client.clear(run.id, 'sc-1', 'Fine');
+    expect(standing(await run.wait())).toBe('stuck');
+    await client.take(run.id, 2);
+    expect(standing(await run.wait())).toBe('done');
+    const again = await client.take(run.id, 1);
+    expect(standing(await client.wait(again.status.id))).toBe('done');
+    return [run.id, `${run.id}.attempt-2`, again.status.id];
+  },
+
   async landing() {
     const repo = makeRepo();
     const edits = (text: string) => does(`echo ${text} > README.md`, `feat: ${text}`);

@@ -37,13 +37,14 @@ describe('what a model may pass', () => {
     // Before adding to this list, ask whether the argument could stand in for a person's decision.
     expect(argumentsOf(false)).toEqual({
       start_run:
-        'task repo base id agent budget budgetTokens stopIf attach dirty quick plan split devs askForEachPlan confirmClose',
+        'task repo base id agent budget budgetTokens stopIf attach dirty quick plan attempts split devs askForEachPlan confirmClose',
       follow_up: 'id text at stopIf attach',
       start_team:
         'template task size focus verify attach dirty repo base id agent budget budgetTokens',
       start_verify: 'ref task review require repo base id agent budget budgetTokens',
       decide: 'id gate',
       steer: 'id',
+      take: 'id',
       land: 'id',
     });
     expect(Object.keys(argumentsOf(true)).join(' ')).toBe(

@@ -9,7 +9,7 @@ import { scratchDir, until, writeFiles } from './scratch.js';
 export interface Step {
   /** Protocol lines to send first. */
   emit?: object[];
-  /** Run in the checkout, with $STAGE, $RUN and any $ATTACHED set. The implementer's default writes change.txt, or KEY/file. */
+  /** Run in the checkout, with $STAGE, $RUN and any $ATTACHED and $ATTEMPT set. The implementer's default writes change.txt, or KEY/file. */
   sh?: string;
   /** Calls these tools; then, with `listen`, waits for a message. Answers go to `heard-KEY`. */
   tools?: [name: string, input?: object][];
@@ -35,7 +35,7 @@ export interface Step {
   linger?: boolean;
 }
 
-/** `api/planner` is the planner of the sub-issue `api`; a star for the key stands for any. `f1` is the first follow-up. */
+/** `api/planner` is the planner of the sub-issue `api`; a star for the key stands for any. `f1` is the first follow-up, and `2` the second attempt. */
 export type Seat = Role | `${string}/${Role}`;
 export type Script = Partial<Record<Seat, Step[]>>;
 export type Call = TurnRequest & { pid: number; env: Record<string, string> };
@@ -58,7 +58,10 @@ export class ScriptedAgent {
     const lines = this.read('calls.jsonl').split('\n').slice(0, -1);
     return lines
       .map((line) => JSON.parse(line) as Call)
-      .filter((call) => !seat || seat === (call.key ? `${call.key}/${call.role}` : call.role));
+      .filter(({ key, attempt, role }) => {
+        const owner = key ?? attempt;
+        return !seat || seat === (owner ? `${owner}/${role}` : role);
+      });
   }
 
   roles(): Role[] {

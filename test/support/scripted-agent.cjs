@@ -16,6 +16,7 @@ const earlier = readFileSync(callsFile, 'utf8').split(sameSeat).length - 1;
 const script = JSON.parse(readFileSync(path.join(stage, 'script.json'), 'utf8'));
 const followUp = /-(f\d+)$/.exec(request.runId)?.[1];
 const steps = script[`${followUp}/${role}`] ??
+  script[`${request.attempt}/${role}`] ??
   script[key ? `${key}/${role}` : role] ??
   (key ? script[`*/${role}`] : undefined) ?? [{}];
 const step = steps[Math.min(earlier, steps.length - 1)];
@@ -51,13 +52,19 @@ const usual = {
   },
 };
 
-send({ type: 'conversation', id: request.conversation ?? `${role}-${earlier + 1}` });
+send({
+  type: 'conversation',
+  id:
+    request.conversation ??
+    `${role}-${earlier + 1}${request.attempt ? `-of-${request.attempt}` : ''}`,
+});
 for (const message of step.emit ?? []) send(message);
 const edit = key
   ? `mkdir -p ${key}; echo round ${round} > ${key}/file`
   : `echo round ${round} > change.txt`;
 const command = step.sh ?? (role === 'implementer' ? edit : undefined);
 const env = { ...process.env, STAGE: stage, KEY: key ?? '', RUN: request.runId };
+if (request.attempt) env.ATTEMPT = String(request.attempt);
 if (request.attachments?.length) env.ATTACHED = request.attachments[0].path;
 appendFileSync(
   callsFile,

@@ -58,6 +58,8 @@ export async function wrapUp(deps: WrapUpDeps, input: WrapUpInput): Promise<Wrap
     cutShort = await saveWork(deps, input);
     // A reviewer's checkout holds nobody's work, so it goes however the run ends.
     if (deps.spec.verify && !deps.spec.panel) await deps.work.close('Edits made while verifying');
+    // An attempt lives on in its checkpoints.
+    if (deps.spec.attempt) await deps.work.close('Edits made before the attempt ended');
     // A fleet's host removes the checkouts of an ended run by itself.
     if (deps.spec.repo.remote?.checkpoints) await deps.work.keepAllRefs();
   } finally {

@@ -5,6 +5,7 @@ import { glob } from 'tinyglobby';
 import { contains } from '../../domain/paths.js';
 import { instructionsCommit } from '../../domain/equipment/given.js';
 import { EQUIPMENT_LIMITS } from '../../domain/equipment/limits.js';
+import { isSubIssue } from '../../domain/run/spec.js';
 import type { TurnState } from '../../domain/run/turns/turn-state.js';
 import { paragraphs } from '../../domain/text.js';
 import { writtenText } from '../../domain/written-text.js';
@@ -20,7 +21,7 @@ const LOADED_BY_AGENTS = /^(AGENTS(\.override)?|CLAUDE(\.local)?|CONTEXT|GEMINI|
 /** What the explorer has named, and what the change touches so far. */
 async function filesInPlay({ spec, repo }: GuidanceDeps, state: TurnState): Promise<string[]> {
   const { commit } = state.current.candidate ?? state.previous?.candidate ?? spec.base;
-  const from = spec.parent ? spec.base.commit : instructionsCommit(spec);
+  const from = isSubIssue(spec) ? spec.base.commit : instructionsCommit(spec);
   return [
     ...(state.exploration?.locations ?? []).map((location) => location.path),
     ...(await repo.changedPaths(from, commit)),

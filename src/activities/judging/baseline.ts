@@ -41,6 +41,12 @@ function ownFile(deps: RunFiles, { project, retries, further }: BaselineInput): 
   return runFile(deps, 'baselines', `${deps.spec.base.tree}-${retries}${which ?? ''}.json`);
 }
 
+/** An attempt has the base, the checks and the environment of its run, so even red holds for it. */
+function ofItsRun({ home, spec }: RunFiles, input: BaselineInput): Baseline | undefined {
+  if (!spec.attempt || !spec.parent) return undefined;
+  return readJson<Baseline>(ownFile({ home, spec: { ...spec, id: spec.parent.id } }, input));
+}
+
 async function keep(deps: CheckoutDeps, input: BaselineInput, measured: Baseline) {
   writeJson(ownFile(deps, input), measured);
   (await baselineCache(deps, input.project, deps.spec.base.tree)).record(measured.runs);
@@ -133,7 +139,9 @@ export async function ensureBaseline(deps: CheckoutDeps, input: BaselineInput): 
   const { project, retries } = input;
   const cache = await baselineCache(deps, project, deps.spec.base.tree);
   const found =
-    readJson<Baseline>(ownFile(deps, input)) ?? (retries === 0 ? cache.read() : undefined);
+    readJson<Baseline>(ownFile(deps, input)) ??
+    ofItsRun(deps, input) ??
+    (retries === 0 ? cache.read() : undefined);
   if (found) return found;
 
   const earlier =

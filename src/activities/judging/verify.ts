@@ -1,7 +1,7 @@
 // The verifier is not a model: it runs the checks on the candidate, in a checkout no agent enters.
 import { isGreen, needsMeasuringAgain } from '../../domain/verdicts/baseline.js';
 import { blockers, type CheckEvidence, verificationOf } from '../../domain/verdicts/comparison.js';
-import type { Checkpoint } from '../../domain/run/spec.js';
+import { type Checkpoint, isSubIssue } from '../../domain/run/spec.js';
 import { known } from '../../domain/errors.js';
 import { verdictsOnMissingTests } from '../../domain/verdicts/tests-run.js';
 import {
@@ -85,7 +85,7 @@ async function evidenceFor(
     await lookForFlakes(deps, input, evidence);
   }
   // In a team, this tree may well be the next sub-issue's base.
-  if ((deps.spec.parent || input.forTeam) && evidence.every(({ run }) => isGreen(run))) {
+  if ((isSubIssue(deps.spec) || input.forTeam) && evidence.every(({ run }) => isGreen(run))) {
     const runs = evidence.map(({ base, run }) => ({ ...run, unprobed: base.unprobed }));
     (await baselineCache(deps, project, tree)).record(runs);
   }

@@ -166,6 +166,10 @@ export class RunSandbox {
     const { fault } = circumstances;
     const { services = [], teardown = [] } = spec.sandbox ?? {};
     const agents = rolesIn(spec).map((role): [string, AgentSpec] => [role, spec.roles[role].agent]);
+    for (const [index, { agent }] of (spec.attempts?.implementers ?? []).entries()) {
+      if (agent.name === spec.roles.implementer.agent.name) continue;
+      agents.push([`attempt ${index + 1}`, agent]);
+    }
     const none = `This machine has no sandbox (${fault}), so set-up, checks, hooks and agents run with all your rights. To be asked first, set sandbox.mode to required.`;
     const status = sandboxStatus(agents, services.length + teardown.length > 0, circumstances);
     status.unconfined.push(...unconfinedGrants(spec, rolesIn(spec)));

@@ -3,6 +3,7 @@
 import { randomBytes } from 'node:crypto';
 import { rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
+import { attemptId } from '../../domain/attempts/state.js';
 import { LIMITS } from '../../domain/limits.js';
 import { accessOf, type Role } from '../../domain/run/turns/role.js';
 import { NO_USAGE, type Usage } from '../../domain/run/turns/usage.js';
@@ -101,6 +102,10 @@ export function adoptReceipts(runDir: string): void {
 
 /** Whether an agent on this host can continue a conversation. */
 export function isOwnConversation(deps: RunFiles, id: string): boolean {
-  if (!deps.spec.repo.remote) return true;
-  return receiptsIn(runFile(deps)).some(({ receipt }) => receipt.conversation === id);
+  const { spec, home } = deps;
+  if (!spec.repo.remote) return true;
+  const attempts = (spec.attempts?.implementers ?? []).map((_, at) => attemptId(spec.id, at + 1));
+  return [spec.id, ...attempts]
+    .flatMap((run) => receiptsIn(home.run(run)))
+    .some(({ receipt }) => receipt.conversation === id);
 }

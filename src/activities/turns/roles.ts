@@ -22,9 +22,10 @@ import {
   repliesField,
   unplannedImplementationSchema,
 } from '../../domain/handoffs/handoffs.js';
-import type { Checkpoint } from '../../domain/run/spec.js';
+import { type Checkpoint, isSubIssue } from '../../domain/run/spec.js';
 import { openDoubts } from '../../domain/run/progress/doubts.js';
 import { feedbackOf } from '../../domain/run/progress/rounds.js';
+import type { Role } from '../../domain/run/turns/role.js';
 import { type TurnState } from '../../domain/run/turns/turn-state.js';
 import { known } from '../../domain/errors.js';
 import { withEarlierDefaults } from '../../domain/gates/answers.js';
@@ -86,7 +87,7 @@ export async function implement(deps: ChangeDeps, { spec, state }: TurnInput) {
     plan: known(state.plan, 'plan'),
     findings: feedbackOf(state.previous).findings,
     conditions: state.conditions,
-    isSubIssue: spec.parent !== null,
+    isSubIssue: isSubIssue(spec),
   };
   const planned = given.plan.kind ? implementationSchema : implementationWithKindSchema;
   const usual = mayAskForPlan(spec, state) ? unplannedImplementationSchema : planned;
@@ -113,7 +114,7 @@ export async function implement(deps: ChangeDeps, { spec, state }: TurnInput) {
   });
   await hideSecretsIn(deps, said.checkpoint, JSON.stringify('handoff' in said ? said.handoff : ''));
   const outcome = deps.secrets.any ? deps.redacted(said) : said;
-  const changed = spec.parent ? await changedIn(outcome.checkpoint) : [];
+  const changed = isSubIssue(spec) ? await changedIn(outcome.checkpoint) : [];
   const unowned = outsideScope(spec, state.reassigned, changed);
   const byOthers = unowned.length > 0 ? await editedBetweenTurns(deps, state.turn) : null;
   const outside = unowned.filter((file) => !byOthers?.has(file));
@@ -178,13 +179,18 @@ async function testerDiffOf({ repo }: ChangeDeps, state: TurnState): Promise<str
 }
 
 /** Files what a hand-off proposes to remember. A proposal never holds up a run. */
+export function propose({ spec, home }: RunFiles, role: Role, all: Implementation['remember']) {
+  const memory = new Memory(home);
+  for (const each of all) memory.propose({ ...each, repo: spec.repo.gitDir, runId: spec.id, role });
+}
+
 async function withProposals<Handoff extends Pick<Implementation, 'remember'>>(
-  { spec, home }: RunFiles,
+  deps: RunFiles,
   outcome: TurnOutcome<Handoff>,
 ): Promise<TurnOutcome<Handoff>> {
-  const memory = new Memory(home);
-  for (const proposal of 'handoff' in outcome ? outcome.handoff.remember : []) {
-    memory.propose({ ...proposal, repo: spec.repo.gitDir, runId: spec.id, role: outcome.role });
+  // Those of an attempt wait until it is chosen.
+  if ('handoff' in outcome && !deps.spec.attempt) {
+    propose(deps, outcome.role, outcome.handoff.remember);
   }
   return outcome;
 }

@@ -1,6 +1,6 @@
 // One role's turn in the work checkout.
 import { accessOf, type Role } from '../../domain/run/turns/role.js';
-import type { Checkpoint, RunSpec } from '../../domain/run/spec.js';
+import { type Checkpoint, isSubIssue, type RunSpec } from '../../domain/run/spec.js';
 import { type TurnState } from '../../domain/run/turns/turn-state.js';
 import { known } from '../../domain/errors.js';
 import { leads } from '../../domain/team/team.js';
@@ -65,7 +65,9 @@ async function beginBesideSetup({ work }: CheckoutDeps, state: TurnState, role: 
 }
 
 /** A sub-issue's implementer and a lead's reviewer are the ones that get the team's messages. */
-function membershipOf({ id, parent }: RunSpec, state: TurnState, role: Role): Membership | null {
+function membershipOf(spec: RunSpec, state: TurnState, role: Role): Membership | null {
+  const { id, parent } = spec;
+  if (spec.attempt) return null;
   if (role === 'reviewer' && leads(state, state.team)) return { team: id, seat: LEAD_SEAT };
   return role === 'implementer' && parent ? { team: parent.id, seat: parent.key } : null;
 }
@@ -115,7 +117,7 @@ export async function takeTurn<Handoff>(
     brief: await assignment.prompt(await briefingFor(deps, state, work.dir), start),
     checkout: work,
     access: accessOf(role),
-    key: spec.parent?.key ?? null,
+    key: (isSubIssue(spec) && spec.parent?.key) || null,
     membership: membershipOf(spec, state, role),
   };
   const talk = () => getValidHandoff(deps, state, receipt, exchange);

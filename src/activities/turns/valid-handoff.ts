@@ -65,6 +65,7 @@ async function untilValid<Handoff>(
         role,
         runId: spec.id,
         key,
+        attempt: spec.attempt,
         round: state.round,
         cwd: checkout.dir,
         access,

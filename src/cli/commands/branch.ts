@@ -52,6 +52,7 @@ export function addBranchCommands(program: Command): void {
     .option('--at <path[:line[-line]]>', 'where in the files; may be repeated', collect)
     .option('--attach <file>', 'an image or a file for the agents; may be repeated', collect)
     .option('--amend', 'fold it into the last commit, if that was never pushed')
+    .option('--attempts <count>', 'implement it this many times at once, and keep the best', Number)
     .option('--stop-if <text>', 'stop and ask you if this happens; may be repeated', collect)
     .option('-y, --yes', 'approve the plan, if the implementer asks for one')
     .option('-d, --detach', 'return once the run has started')
@@ -60,6 +61,15 @@ export function addBranchCommands(program: Command): void {
         const request = { ...options, text, at: options.at?.map(placeIn) };
         await followStarted(quintet, await quintet.followUp(id, request), options);
       }),
+    );
+
+  command(program, 'take <id> <attempt>', 'take another attempt than the chosen one')
+    .option('-d, --detach', 'return once it is taken')
+    .action(
+      withClient(
+        async (quintet, id: string, attempt: string, options: Json & { detach?: boolean }) =>
+          followStarted(quintet, await quintet.take(id, Number(attempt)), options),
+      ),
     );
 
   withQueueOptions(

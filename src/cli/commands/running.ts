@@ -32,6 +32,8 @@ async function startAndFollow(
   await followStarted(quintet, await quintet.start({ ...given, pr: pulls[0] }), options);
 }
 
+const commaSeparated = (text: string, earlier: string[] = []) => [...earlier, ...text.split(',')];
+
 function withRunOptions(target: Command): Command {
   return target
     .option('--file <file>', 'read the task from a file, or from stdin with -')
@@ -54,6 +56,16 @@ function withRunOptions(target: Command): Command {
     .option('--budget-tokens <count>', 'ask before using more tokens than this', Number)
     .option('--quick', 'for a small task: no plan to approve, and a short review')
     .option('--plan <file>', 'a plan that is already made (Markdown, JSON or YAML; - for stdin)')
+    .option(
+      '--attempts <count>',
+      'implement the plan this many times at once, and keep the best',
+      Number,
+    )
+    .option(
+      '--attempt-agents <list>',
+      'the implementer of each attempt, such as claude:opus,codex',
+      commaSeparated,
+    )
     .option('--split', 'have the planner propose sub-issues')
     .option('--graph <file>', 'take the sub-issues from a file, with no planner')
     .option('--devs <count>', 'how many sub-issues may work at once (default: 4)', Number)

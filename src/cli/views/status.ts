@@ -1,3 +1,4 @@
+import { takeable } from '../../domain/attempts/taking.js';
 import { forgeOf } from '../../domain/forge/forge.js';
 import {
   behindText,
@@ -50,6 +51,7 @@ function stateColour(status: RunStatus) {
 
 function whereItStands(status: RunStatus): string {
   const { stage, round, state, result, template } = status;
+  if (status.attempt && state === 'done') return `attempt ${status.attempt}, not reviewed`;
   if (template) return state === 'done' ? `a ${template} panel` : `at ${stage}`;
   if (status.verifies) return state === 'done' ? verdictWord(status) : `at ${stage}`;
   if (state === 'done') {
@@ -64,7 +66,7 @@ function nextSteps(status: RunStatus): string {
   const { id, state, result, worktree } = status;
   const command = colour.cyan;
   if (status.parent && hasEnded(status)) {
-    return `Its lead: ${command(`quintet status ${status.parent}`)}`;
+    return `Its ${status.attempt ? 'run' : 'lead'}: ${command(`quintet status ${status.parent}`)}`;
   }
   if (isWatched(status.delivery)) {
     return fields({
@@ -79,6 +81,12 @@ function nextSteps(status: RunStatus): string {
       'Read it': command(`quintet diff ${id}`),
       'Ask for more':
         hasBranch(status) && !status.checkpoints && command(`quintet follow-up ${id} "TEXT"`),
+      'Other attempt':
+        hasBranch(status) &&
+        !status.checkpoints &&
+        status.attempts &&
+        takeable(status.attempts).length > 0 &&
+        command(`quintet take ${id} N`),
       'Sync it': canLand(status) && status.behind && command(`quintet sync ${id}`),
       'Land it': canLand(status) && command(landingCommand(status)),
       // Once the target has moved, a merge by hand would be a tree that nothing has checked.
@@ -161,6 +169,7 @@ export function statusView(status: RunStatus): string {
     proof && !atProofGate && doubtsView(proof),
     proof && remarksView(proof),
     treeView(status),
+    status.attempts?.winner?.why,
     list('Reassigned', result?.subIssues?.reassigned),
     list('Unresolved', result?.unresolved),
     list('Cleared after the last turn, so no agent read', result?.unreadDecisions),

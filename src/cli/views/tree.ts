@@ -3,6 +3,7 @@ import { hasEnded } from '../../domain/run/status.js';
 import type { SubIssueStatus } from '../../domain/team/team.js';
 import { clip, lines } from '../../domain/text.js';
 import { colour } from '../terminal.js';
+import { attemptList } from './attempt-list.js';
 
 const MARKS: Record<SubIssueStatus['state'], string> = {
   pending: colour.dim('○'),
@@ -24,8 +25,9 @@ function progressOf({ state, after }: SubIssueStatus, child: RunStatus | undefin
   return hasEnded(child) || child.state === 'paused' ? child.state : child.stage;
 }
 
-/** One line for each sub-issue, and one for each of its stop conditions. */
+/** One line for each attempt or sub-issue, and one for each of its stop conditions. */
 export function treeView(status: RunStatus, indent = '  '): string {
+  if (status.attempts) return attemptList(status, indent);
   const { children } = status;
   // Nothing runs under a run that has ended.
   const stopped = (each: SubIssueStatus) =>

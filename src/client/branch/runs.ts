@@ -17,6 +17,12 @@ import { watchedIn } from '../../domain/pulls/watch.js';
 
 function whyNoBranch(status: RunStatus): Explanation {
   const { id, state, parent, template, verifies } = status;
+  if (status.attempt) {
+    return [
+      `${id} is an attempt, and has no branch.`,
+      `To go on with it: quintet take ${parent} ${status.attempt}`,
+    ];
+  }
   if (parent) {
     return [`${id} is a sub-issue, and its work is on the branch of its lead.`, `Name ${parent}.`];
   }

@@ -235,7 +235,7 @@ async function requireNoTakeover(backend: Backend, id: string): Promise<void> {
 export async function resume(backend: Backend, id: string): Promise<Decided> {
   requirePerson(backend);
   await requireNoTakeover(backend, id);
-  const { state, parent, key } = (await requireRun(backend, id)).status;
+  const { state, parent, key, attempt } = (await requireRun(backend, id)).status;
   if (state !== 'cancelled' && state !== 'failed') {
     await liveRun(backend, id);
     return send(backend, id, 'resume', {});
@@ -246,8 +246,9 @@ export async function resume(backend: Backend, id: string): Promise<Decided> {
   const { gates } = (await requireRun(backend, parent)).status;
   const gate = gates.find(({ subIssue }) => subIssue === key);
   if (gate) return answer(backend, parent, { gate: gate.id, choice: 'retry' });
+  const kind = attempt ? 'an attempt, and its run' : 'a sub-issue, and its lead';
   throw new QuintetError(
-    `${id} is a sub-issue, and its lead is not waiting for it.`,
+    `${id} is ${kind} is not waiting for it.`,
     `See: quintet status ${parent}`,
   );
 }

@@ -78,7 +78,7 @@ async function ownItem(backend: Backend, known: KnownRun, repo: Repository, all:
     kind: 'checkpoints',
     hold: common.hold ?? hold,
     paths: [],
-    inspect: commit ? () => editsHold(repo, run) : undefined,
+    inspect: (commit ?? run.attempt) ? () => editsHold(repo, run) : undefined,
     async remove() {
       // It keeps what `diff` shows, also once the branch has been squashed and deleted.
       if (commit) await repo.setRef(runRef(id, 'commit'), commit);

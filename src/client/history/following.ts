@@ -36,7 +36,7 @@ export async function* follow(
 
   let at = { execution, seen: 0, pastUntil: historyLength };
   let latest: RunStatus | undefined;
-  let leading = status.subIssues.length > 0;
+  let leading = status.subIssues.length > 0 || status.attempts !== undefined;
   let failures = 0;
   /** One execution. Returns the next, if the run continued as new. */
   async function* read(): AsyncGenerator<RunUpdate, string | undefined> {

@@ -3,7 +3,13 @@ import { codeOf, known, NOT_FOUND } from '../../domain/errors.js';
 import type { Exploration, Plan } from '../../domain/handoffs/handoffs.js';
 import { pick } from '../../domain/pick.js';
 import type { Project } from '../../domain/run/checkout.js';
-import type { HistoryRecord, Message, RoundRecord, RoundStart } from '../../domain/run/records.js';
+import type {
+  Comparison,
+  HistoryRecord,
+  Message,
+  RoundRecord,
+  RoundStart,
+} from '../../domain/run/records.js';
 import type { Round } from '../../domain/run/progress/rounds.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { initialState, type RunInput } from '../../domain/run/state.js';
@@ -22,6 +28,8 @@ export interface RunRecord {
   expiredPlans?: number;
   rounds: RoundRecord[];
   starts?: RoundStart[];
+  /** Under --attempts, unless a person took one before they were compared. */
+  comparison?: Comparison;
   /** As it was given to git. */
   commitMessage?: string;
   /** Each with its round, 0 being before the first, and a decision with the gate that it closed. */
@@ -50,6 +58,7 @@ function add(run: RunRecord, record: HistoryRecord): void {
       return void run.messages.push(record.message);
     case 'start':
       return void (run.starts ??= []).push(record.start);
+    case 'comparison':
     case 'commit':
     case 'project':
     case 'exploration':

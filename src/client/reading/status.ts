@@ -7,6 +7,7 @@ import {
   hasEnded,
   isHeld,
   isResumable,
+  ownAttempts,
   type RunStatus,
 } from '../../domain/run/status.js';
 import { listDir } from '../../store/files.js';
@@ -133,6 +134,7 @@ async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus>
 async function withLeadsWord(backend: Backend, status: RunStatus): Promise<RunStatus> {
   const { parent, key } = status;
   if (!parent || !isResumable(status)) return status;
+  if (status.attempt) return { ...status, givenUp: `Only its run, ${parent}, can start it again.` };
   const lead = (await findRun(backend, parent))?.status;
   if (lead?.subIssues.some((each) => each.key === key && each.state === 'dropped')) {
     return { ...status, givenUp: `Its lead, ${parent}, has dropped it.` };
@@ -147,7 +149,7 @@ async function withLeadsWord(backend: Backend, status: RunStatus): Promise<RunSt
 
 export async function withTree(backend: Backend, own: RunStatus): Promise<RunStatus> {
   const [status = own] = await withDeliveries(backend, [await withLeadsWord(backend, own)]);
-  if (status.subIssues.length === 0 || status.template) return status;
+  if (status.subIssues.length + ownAttempts(status).length === 0 || status.template) return status;
   // One search gives those that are done. It lags a little, so the others are asked for by id.
   const listed = await search(backend, `WorkflowId STARTS_WITH '${status.id}.'`);
   const done = new Map(

@@ -1,9 +1,8 @@
 // Joins the statuses of a lead and its sub-issues, each of which publishes only its own.
-import { hasEnded, type RunStatus, treeOf } from '../../domain/run/status.js';
-import type { SubIssueStatus } from '../../domain/team/team.js';
+import { hasEnded, ownAttempts, type RunStatus, treeOf } from '../../domain/run/status.js';
 
-/** Gives a sub-issue's own status, if it has started. */
-export type Lookup = (id: string, subIssue: SubIssueStatus) => Promise<RunStatus | undefined>;
+/** Gives a sub-issue's or an attempt's own status, if it has started. */
+export type Lookup = (id: string, child: { state: string }) => Promise<RunStatus | undefined>;
 
 export async function withChildren(lead: RunStatus, lookUp: Lookup): Promise<RunStatus> {
   const found = await Promise.all(
@@ -13,7 +12,12 @@ export async function withChildren(lead: RunStatus, lookUp: Lookup): Promise<Run
     }),
   );
   const started = found.flat();
-  const status = { ...lead, children: started.map(({ child }) => child) };
+  const attempts = await Promise.all(ownAttempts(lead).map((each) => lookUp(each.id, each)));
+  const children = [
+    ...started.map(({ child }) => child),
+    ...attempts.flatMap((each) => each ?? []),
+  ];
+  const status = { ...lead, children };
 
   // A child that a person has just answered is moving before its lead has heard so.
   const moved = started.some(

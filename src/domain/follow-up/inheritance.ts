@@ -9,7 +9,10 @@ import { doubtKey } from '../verdicts/proof.js';
 import type { Earlier } from './earlier.js';
 import type { Follows } from './follows.js';
 
-export interface Inheritance extends Pick<RunState, 'conversations' | 'excusedTests'> {
+export interface Inheritance extends Pick<
+  RunState,
+  'conversations' | 'excusedTests' | 'implementer'
+> {
   /** The run that it comes from, with its branch, its base and its commit. */
   id: string;
   branch: string;
@@ -65,6 +68,7 @@ export function inheritanceOf(spec: RunSpec, state: RunState): Inheritance {
     base: state.base.commit,
     commit: state.result?.commit,
     conversations: pick(state.conversations, ['implementer', 'reviewer', 'planner']),
+    implementer: state.implementer,
     excusedTests: state.excusedTests,
     raisedDoubts: doubts.map(doubtKey),
     earlier: {
@@ -101,6 +105,7 @@ export function followUpSpec(
     stopConditions: cleared.map((each, index) => ({ ...each, id: `earlier-${index + 1}` })),
     approveFirstPlan: false,
     split: false,
+    attempts: undefined,
     // The first run's authority to write to the forge ended with it.
     github: undefined,
     fleet: before.fleet && { near: status.host ?? before.fleet.near },

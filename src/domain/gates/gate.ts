@@ -44,6 +44,11 @@ export const GATE_CHOICES = {
     drop: 'go on without it',
     abort: 'end the run, keeping the work',
   },
+  attempts: {
+    retry: "start each again from where it stopped, with this shell's environment",
+    replan: 'go back to the planner, and then start each again',
+    abort: 'end the run, keeping the work',
+  },
   close: {
     close: 'let its lead integrate it',
     revise: 'send it back, with a note',

@@ -150,6 +150,12 @@ export const planVerdictSchema = z.object({
   feedback: optional(z.string().trim()),
 });
 
+/** An agent that answers every reviewer's turn with a review names no attempt, which is valid. */
+export const tieBreakSchema = z.object({
+  attempt: optional(z.int()).describe('The number of the best attempt'),
+  why: optional(z.string().trim()),
+});
+
 export type Exploration = z.infer<typeof explorationSchema>;
 /** A field that is younger than the first release is absent from what that stored. */
 type Stored<Handoff, Later extends keyof Handoff> = Omit<Handoff, Later> &

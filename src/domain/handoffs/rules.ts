@@ -18,6 +18,7 @@ function splitProblems({ subIssues }: Plan, spec: RunSpec, state: TurnState): st
     return leading ? ['This run leads sub-issues, so its plan needs some.'] : [];
   }
   if (spec.follows) return ['A follow-up cannot split. Leave "subIssues" empty.'];
+  if (spec.attempts) return ['A run with --attempts cannot split. Leave "subIssues" empty.'];
   if (spec.uncommitted) return ['A run with --dirty cannot split: sub-issues start from a commit.'];
   if (!leading && state.round > 0) {
     return ['Work has begun in this checkout, so it is too late to split.'];

@@ -92,6 +92,7 @@ export function headCheckSpec(
     verify: { label, base, candidate },
     recipe: { explore: false, judges: [['verification', 'proof']] },
     stopConditions: [],
+    attempts: undefined,
     github: undefined,
     attachments: undefined,
     uncommitted: undefined,

@@ -1,5 +1,5 @@
 // When a paused run's checkouts are the person's to edit.
-import { hasEnded, type RunStatus, treeOf } from '../run/status.js';
+import { hasEnded, type RunStatus, treeOf, waitsForAttempts } from '../run/status.js';
 import { someOf } from '../text.js';
 
 const isOpen = (run: RunStatus) => !hasEnded(run) && !run.result;
@@ -27,7 +27,10 @@ export function pauseAdvice(run: RunStatus): string {
   if (run.template) return 'Paused. A panel takes no edits: any in its checkout are set aside.';
 
   const editable = treeOf(run).flatMap((each) =>
-    each.state === 'paused' && each.subIssues.length === 0 && each.worktree
+    each.state === 'paused' &&
+    each.subIssues.length === 0 &&
+    !waitsForAttempts(each) &&
+    each.worktree
       ? `${each.worktree}${each.host ? ` on ${each.host}` : ''}`
       : [],
   );

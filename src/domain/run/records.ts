@@ -1,4 +1,6 @@
 // What a run writes to its history for the client to read. Add a type or a field, but change none.
+import type { Choice } from '../attempts/choice.js';
+import type { Evidence } from '../attempts/evidence.js';
 import type { Exploration, Implementation, Plan, Review } from '../handoffs/handoffs.js';
 import type { Verdicts } from '../verdicts/judges.js';
 import type { Project } from './checkout.js';
@@ -29,6 +31,12 @@ export interface Message {
   at: string;
 }
 
+/** What the attempts were chosen by. */
+export interface Comparison {
+  evidence: Evidence;
+  choice: Choice;
+}
+
 export type HistoryRecord =
   /** `round` is 0 before the first. `gate` is the one that a decision closed. */
   | { type: 'event'; event: RunEvent; round: number; gate?: string }
@@ -38,6 +46,7 @@ export type HistoryRecord =
   /** Adds to what is known of that round. */
   | ({ type: 'round' } & RoundRecord)
   | { type: 'start'; start: RoundStart }
+  | { type: 'comparison'; comparison: Comparison }
   | { type: 'commit'; commitMessage: string }
   | { type: 'message'; message: Message }
   | { type: 'report'; report: string };

@@ -56,6 +56,13 @@ export interface RoleConfig {
   escalateTo: string | null;
 }
 
+export interface AttemptsSpec {
+  /** One for each attempt. */
+  implementers: RoleConfig[];
+  /** How long the others may go on once the first has finished. Null for the usual rule. */
+  waitMs: number | null;
+}
+
 export const PLAN_APPROVALS = ['lead', 'human', 'none'] as const;
 export type PlanApproval = (typeof PLAN_APPROVALS)[number];
 
@@ -67,7 +74,7 @@ export interface NotifySpec {
   remindMs: number | null;
 }
 
-/** What makes a run a sub-issue. */
+/** What makes a run a sub-issue or an attempt. */
 export interface Parent {
   id: string;
   key: string;
@@ -138,6 +145,9 @@ export interface RunSpec {
   attachments?: Attachment[];
   /** With --dirty, the person's files as the branch's first run took them. */
   uncommitted?: Checkpoint;
+  attempts?: AttemptsSpec;
+  /** For one of those attempts, its number. */
+  attempt?: number;
   verify?: VerifySpec;
   follows?: Follows;
   github?: ForgeSpec;
@@ -163,6 +173,8 @@ export interface RunSpec {
 
 export const branchOf = (runId: string, pattern = 'quintet/{id}') =>
   pattern.replaceAll('{id}', runId);
+
+export const isSubIssue = ({ parent, attempt }: RunSpec) => parent !== null && !attempt;
 
 /** Whether its work checkout begins with the person's uncommitted edits. A follow-up's does not. */
 export const startsDirty = ({ uncommitted, follows }: RunSpec) => Boolean(uncommitted && !follows);

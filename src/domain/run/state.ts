@@ -1,5 +1,6 @@
 // All that a run knows, as plain data: the form in which it is saved, resumed and shown. While the
 // workflow runs, each part has one owner, and nothing holds the whole.
+import { type AttemptsState, newAttempts } from '../attempts/state.js';
 import type { ForgeState } from '../forge/forge.js';
 import type { GateKind } from '../gates/gate.js';
 import type { Plan } from '../handoffs/handoffs.js';
@@ -27,6 +28,7 @@ export interface RunState
   lease: Lease | null;
   team: Team | null;
   panel: Panel | null;
+  attempts?: AttemptsState;
   github?: ForgeState;
   /** The time, in a reader's turn, from which a person may have edited the work checkout. */
   editable?: { turn: number; since: number };
@@ -54,19 +56,23 @@ export interface RunInput {
   plan?: Plan;
   /** What a sub-issue's lead was told before it started. */
   messages?: string[];
+  /** What an attempt, or a follow-up that takes one, has from the run that made the plan. */
+  startsWith?: Partial<RunState>;
   /** A sub-issue starts on its lead's host. */
   lease?: Lease;
   resumed?: { state: RunState; execution: string };
   continued?: Continuation;
 }
 
-export function initialState({ spec, plan, messages = [], resumed }: RunInput): RunState {
+export function initialState(input: RunInput): RunState {
+  const { spec, plan, messages = [], startsWith, resumed } = input;
   if (resumed) return resumed.state;
   return {
     base: spec.base,
     lease: null,
     team: null,
     panel: spec.panel && { lead: { ...BEFORE_FIRST_TURN }, seats: [], conclusion: null },
+    attempts: newAttempts(spec),
     lettersNoted: [],
     reassigned: [],
     branchAt: null,
@@ -101,5 +107,6 @@ export function initialState({ spec, plan, messages = [], resumed }: RunInput): 
     gatesOpened: {},
     warnings: [],
     result: null,
+    ...startsWith,
   };
 }

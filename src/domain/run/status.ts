@@ -20,6 +20,7 @@ import type { SandboxStatus } from '../sandbox/sandbox.js';
 import { knownSandboxStatus } from '../sandbox/status.js';
 import type { Behind, Delivery } from '../landing/delivery.js';
 import type { Removed } from '../upkeep/retention.js';
+import { attemptsStatus } from '../attempts/state.js';
 import type { AttemptsStatus } from '../attempts/status.js';
 
 export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
@@ -99,7 +100,7 @@ export interface RunStatus extends Position {
   /** A sub-issue's key, and its lead's id. */
   key: string | null;
   parent: string | null;
-  /** A lead's graph, and the statuses of those that have started. The client fills in both. */
+  /** A lead's graph, and the statuses of the sub-issues or attempts that have started. The client fills in both. */
   subIssues: SubIssueStatus[];
   children: RunStatus[];
 }
@@ -170,8 +171,9 @@ function verificationIn({ current, previous }: RunState): RunStatus['verificatio
   };
 }
 
-function worktreeOf({ id, closeWhenDone }: RunSpec, { project, lease, result }: RunState) {
-  if (!project || (result && closeWhenDone)) return null;
+function worktreeOf(spec: RunSpec, { project, lease, result }: RunState, position: Position) {
+  const { id, closeWhenDone, attempt } = spec;
+  if (!project || (result && closeWhenDone) || (attempt && hasEnded(position))) return null;
   return lease ? `${lease.home}/runs/${id}/work` : project.worktree;
 }
 
@@ -200,7 +202,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     gitDir: spec.repo.remote ? undefined : spec.repo.gitDir,
     base: state.base.commit,
     branch: spec.branch,
-    worktree: worktreeOf(spec, state),
+    worktree: worktreeOf(spec, state, position),
     host: state.lease?.host ?? null,
     checkpoints: spec.repo.remote?.checkpoints ?? null,
     commit: state.result?.commit ?? null,
@@ -221,6 +223,8 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     first: spec.follows?.first,
     onto: spec.parent ? undefined : spec.onto,
     delivery: null,
+    attempts: state.attempts && attemptsStatus(state.attempts),
+    attempt: spec.attempt,
     key: spec.parent?.key ?? null,
     parent: spec.parent?.id ?? null,
     subIssues: [],
@@ -240,7 +244,17 @@ export interface Progress {
 export const isResumable = ({ state }: Pick<RunStatus, 'state'>) =>
   state === 'failed' || state === 'cancelled';
 
-/** A run and every sub-issue below it. */
+/** A follow-up that takes an attempt shows those of the run before it. */
+export function ownAttempts({ id, attempts }: RunStatus) {
+  return attempts?.all.filter((each) => each.id.startsWith(`${id}.`)) ?? [];
+}
+
+/** Whether its attempts have begun, and none is chosen. Edits in its own checkout are then not taken. */
+export function waitsForAttempts({ attempts }: RunStatus): boolean {
+  return attempts?.winner === null && attempts.all.some(({ state }) => state !== 'pending');
+}
+
+/** A run and every sub-issue or attempt below it. */
 export function treeOf(status: RunStatus): RunStatus[] {
   return [status, ...status.children.flatMap(treeOf)];
 }

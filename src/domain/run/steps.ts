@@ -1,4 +1,5 @@
 // The process: which step follows which. workflows/run.ts has the function that takes each step.
+import type { AttemptsState } from '../attempts/state.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import type { SentBack } from '../team/team.js';
 import { isSound, judgesDue } from '../verdicts/judges.js';
@@ -58,6 +59,10 @@ export type Step =
   | { name: 'prepare' | 'takeBaseline' | 'explore' | 'plan' | 'approve' | 'beginRound' }
   | { name: 'awaitBranch' | 'takeBranch' | 'catchUp' | 'leaveUnchanged' | 'finishPreparing' }
   | { name: 'implement' | 'askAtStop' | 'askForFiles' | 'delegate' }
+  | { name: 'runAttempts' | 'askAboutAttempts' | 'chooseAttempt' | 'takeAttempt' }
+  | { name: 'handInAttempt' }
+  /** With no `reason`, an attempt's implementer has asked for a plan. */
+  | { name: 'giveUp'; reason?: string }
   | { name: 'judge' | 'ruleOnVanishedTests' | 'joinTests' }
   | { name: 'askAboutUnverified' | 'askAboutDoubts' }
   | { name: 'awaitPerson' | 'commit' | 'handIn' | 'publish' }
@@ -75,10 +80,25 @@ export interface Situation extends StepState {
   requiresProof?: boolean;
   /** Whether it goes on with another run's branch. */
   follows?: boolean;
+  attempts?: AttemptsState;
+  /** Whether it is one of another run's attempts. */
+  isAttempt?: boolean;
+}
+
+const PREPARING: Step['name'][] = ['awaitBranch', 'prepare', 'askAboutSetup', 'takeBranch'];
+
+const canTakeAfter = ({ attempts, planning }: Situation, step: Step['name']) =>
+  Boolean(attempts && planning.approval) && !PREPARING.includes(step);
+
+/** Whether the step is of no use once a person has taken another attempt. */
+export function yieldsToTaking(run: Situation, { name }: Step): boolean {
+  const goesOn = ['takeBaseline', 'runAttempts', 'takeAttempt'].includes(name);
+  return canTakeAfter(run, name) && !goesOn;
 }
 
 /** The step after `last`, or the first. Null at the end. A resumed run skips what it has done. */
 export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacle): Step | null {
+  if (last && run.attempts?.taking && canTakeAfter(run, last)) return { name: 'takeAttempt' };
   if (obstacle) return around(run, obstacle);
   const { recipe, planning } = run;
   switch (last) {
@@ -101,13 +121,21 @@ export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacl
     case 'rebase':
     case 'catchUp':
     case 'handIn':
+    case 'chooseAttempt':
+    case 'takeAttempt':
       return towardsRound(run);
     case 'beginRound':
+      if (run.attempts && !run.attempts.winner) return { name: 'runAttempts' };
       return run.leads ? { name: 'delegate' } : towardsCandidate(run);
+    case 'runAttempts':
+      return {
+        name: run.attempts?.all.some(({ work }) => work) ? 'chooseAttempt' : 'askAboutAttempts',
+      };
+    case 'askAboutAttempts':
+      return recipe.plan && !planning.approval ? towardsAskedPlan(run) : towardsRound(run);
     case 'implement':
       if (!recipe.plan || planning.approval) return towardsCandidate(run);
-      // The implementer has asked for a plan.
-      return recipe.explore && !planning.exploration ? { name: 'explore' } : towardsRound(run);
+      return run.isAttempt ? { name: 'giveUp' } : towardsAskedPlan(run);
     case 'askAtStop':
     case 'askForFiles':
       return towardsCandidate(run);
@@ -124,12 +152,15 @@ export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacl
     case 'commit':
       return towardsCommit(run);
     case 'leaveUnchanged':
+    case 'handInAttempt':
+    case 'giveUp':
     case 'publish':
       return null;
   }
 }
 
-function around({ leads }: Situation, obstacle: Obstacle): Step {
+function around({ leads, isAttempt }: Situation, obstacle: Obstacle): Step {
+  if (isAttempt && obstacle.kind === 'stuck') return { name: 'giveUp', reason: obstacle.reason };
   switch (obstacle.kind) {
     case 'setupFailed':
       return { name: 'askAboutSetup', failure: obstacle.failure };
@@ -166,6 +197,11 @@ function towardsRound({ checkout, planning }: Situation): Step {
   return { name: planning.plan && planning.planFeedback === null ? 'approve' : 'plan' };
 }
 
+/** The task was its own plan, and a real one has been asked for. */
+function towardsAskedPlan(run: Situation): Step {
+  return run.recipe.explore && !run.planning.exploration ? { name: 'explore' } : towardsRound(run);
+}
+
 function towardsCandidate(run: Situation): Step {
   const { stoppedAt, trespass, candidate } = run.rounds.current;
   if (run.conditions.some(({ id, cleared }) => id === stoppedAt?.id && !cleared)) {
@@ -175,7 +211,9 @@ function towardsCandidate(run: Situation): Step {
   if (!candidate) return { name: 'implement' };
   const { onBranch } = run.checkout;
   const isAsFound = onBranch?.ofPull && !onBranch.merges && candidate.tree === onBranch.tip.tree;
-  if (isAsFound && !isBlocked(run.rounds.current)) return { name: 'leaveUnchanged' };
+  if (isAsFound && !run.isAttempt && !isBlocked(run.rounds.current)) {
+    return { name: 'leaveUnchanged' };
+  }
   const reason = whyNotJudge(run.rounds, ...startingPoints(run.checkout));
   return reason ? around(run, { kind: 'stuck', reason }) : towardsVerdict(run);
 }
@@ -184,6 +222,7 @@ function towardsVerdict(run: Situation): Step {
   const { recipe, rounds } = run;
   const { current } = rounds;
   if (judgesDue(recipe.judges, current).length > 0) return { name: 'judge' };
+  if (run.isAttempt) return { name: 'handInAttempt' };
   if (!isSound(recipe.judges, current) || current.unverified === 'repair') {
     return around(run, { kind: 'failed' });
   }

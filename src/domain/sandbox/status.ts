@@ -49,6 +49,7 @@ export function whyUnconfined(
 
 /** The roles that a run may use. */
 export function rolesIn(spec: RunSpec): Role[] {
+  if (spec.attempt) return ['implementer'];
   if (spec.panel) return ['lead', 'panelist'];
   if (spec.verify) return hasJudge(spec, 'review') ? ['reviewer'] : [];
   return [

@@ -1,5 +1,7 @@
 // What a lead knows of its sub-issues.
+import type { AttemptVerdicts, AttemptWork } from '../attempts/state.js';
 import { type IssueRef, ticketOf } from '../forge/forge.js';
+import type { BaselineSummary } from '../run/checkout.js';
 import { covers } from './globs.js';
 import type { SubIssue } from '../handoffs/handoffs.js';
 import type { Checkpoint, RunSpec } from '../run/spec.js';
@@ -87,6 +89,25 @@ export interface SentBack {
   checks: CheckVerdict[];
 }
 
+/** Keeps the turns of a start with no saved state apart from the receipts of those before it. */
+export const TURNS_PER_START = 1000;
+
+/** The gates that are about the whole run, and not about the attempt that meets them. */
+const PASSED_UP = ['stop_condition', 'sandbox', 'disk', 'host'] as const;
+
+export const isPassedUp = (kind: string): kind is PassedUp['kind'] =>
+  PASSED_UP.some((each) => each === kind);
+
+/** An attempt's question, for its run to put to the person. */
+export interface PassedUp {
+  kind: (typeof PASSED_UP)[number];
+  text: string;
+  choices: string[];
+  stopId?: string;
+  /** How many of the person's messages its implementer has had. */
+  told: number;
+}
+
 export type ChildReport = { key: string; usage: Member['usage'] } & (
   | { kind: 'started' | 'waiting' | 'running' | 'asks' }
   | { kind: 'ended'; unread?: string[] }
@@ -98,10 +119,17 @@ export type ChildReport = { key: string; usage: Member['usage'] } & (
   | { kind: 'reassigned'; paths: string[] }
   | { kind: 'reported'; url: string }
   | { kind: 'ready'; offer: Offer }
+  /** Only an attempt sends these. */
+  | { kind: 'needsBaseline' }
+  | { kind: 'needsPlan'; why: string }
+  | { kind: 'question'; question: PassedUp }
+  | { kind: 'finished'; work: AttemptWork; verdicts: AttemptVerdicts }
 );
 
 export type LeadReply =
   | { kind: 'go' }
+  | { kind: 'baseline'; baseline: BaselineSummary | null }
+  | { kind: 'answer'; choice: string }
   | { kind: 'integrated' }
   | ({ kind: 'sentBack' } & SentBack)
   /** The offer was not tried. `messages` are those of the lead's that it may lack. */

@@ -39,6 +39,10 @@ export function removableRefs(
   commitTree: string | undefined,
 ): { refs: RunRef[]; hold?: Hold } {
   const those = (names: string[]) => refs.filter(({ name }) => names.includes(name));
+  // Until then, a person may still take it.
+  if (run.attempt) {
+    return { refs: those(UNTIL_LANDED), hold: hasArrived(root.delivery) ? undefined : 'notLanded' };
+  }
   // What a panel or `verify` was given may be uncommitted work, of which this is the last copy.
   if (run.state === 'done' && !run.commit) return { refs: those(TRIALS) };
   const isIntegrated = (lead: RunStatus): boolean =>
@@ -63,6 +67,8 @@ export function mirrorHold(
   refs: RunRef[],
   commitTree: string | undefined,
 ): Hold | undefined {
+  // Its run says whether the mirror must stay.
+  if (run.attempt) return undefined;
   if (run.state !== 'done' && run.state !== 'rejected') return 'onlyCopy';
   const work = refs.find(({ name }) => name === 'work');
   const isUnchanged = !work || work.tree === commitTree || work.commit === run.base;

@@ -23,7 +23,8 @@ export const RUN_USES = {
   plan: { fits: (run) => waitsAt(run, 'plan'), text: 'has a plan waiting' },
   gate: { fits: (run) => run.gates.length > 0, text: 'has a gate open' },
   condition: {
-    fits: (run) => !hasEnded(run) && run.stopConditions.some(({ cleared }) => !cleared),
+    fits: (run) =>
+      !hasEnded(run) && !run.attempt && run.stopConditions.some(({ cleared }) => !cleared),
     text: 'has a stop condition open',
   },
   resume: {
@@ -36,6 +37,7 @@ export const RUN_USES = {
     text: 'can be closed',
   },
   followUp: { fits: hasBranch, text: 'has a branch' },
+  take: { fits: (run) => run.attempts !== undefined, text: 'has attempts' },
   land: {
     fits: (run) =>
       hasBranch(run) && !hasArrived(run.delivery) && run.delivery?.state !== 'watching',
@@ -49,7 +51,7 @@ export type RunUse = keyof typeof RUN_USES;
 export function runsFor(use: RunUse, runs: RunStatus[]): RunStatus[] {
   const fitting = runs.filter(RUN_USES[use].fits);
   if (use === 'read' && fitting.some(isOpen)) return fitting.filter(isOpen);
-  if (use !== 'land' && use !== 'followUp') return fitting;
+  if (use !== 'land' && use !== 'followUp' && use !== 'take') return fitting;
   // Any run of a branch stands for that branch.
   const families = fitting.map(familyOf);
   return fitting.filter((run, index) => families.indexOf(familyOf(run)) === index);

@@ -20,7 +20,7 @@ export class Baseline {
     saved: BaselineState,
     private readonly run: Pick<
       Core,
-      'spec' | 'snapshot' | 'journal' | 'pace' | 'activities' | 'gates' | 'perform'
+      'spec' | 'snapshot' | 'journal' | 'pace' | 'activities' | 'gates' | 'perform' | 'lead'
     >,
   ) {
     this.own = pick(saved, ['baseline', 'checkRetries', 'waivedChecks']);
@@ -50,6 +50,7 @@ export class Baseline {
     const { spec, snapshot, journal, pace, activities, perform } = this.run;
     const project = known(snapshot().project, 'project');
     if (this.own.baseline || this.underWay || project.checks.length === 0) return;
+    if (spec().attempt) return this.awaitRunsBaseline();
     const early = (project.setup.length > 0 && isDeferred(snapshot().setup)) || undefined;
     const input = { spec: spec(), project, retries: this.own.checkRetries, early };
     this.underWay = true;
@@ -68,6 +69,17 @@ export class Baseline {
         this.underWay = false;
         if (error instanceof EndedByPerson) throw error;
       });
+  }
+
+  /** An attempt's run measures the base once, for all of them. */
+  private awaitRunsBaseline(): void {
+    this.underWay = true;
+    this.taken = known(this.run.lead, 'lead')
+      .ask({ kind: 'needsBaseline' }, ['baseline'])
+      .then(({ baseline }) => void (this.own.baseline = baseline))
+      // Only when it is cancelled.
+      .catch(() => {})
+      .finally(() => (this.underWay = false));
   }
 
   /** As `requireRunnableChecks`, having waited until `patienceMs` after the baseline's start. */

@@ -1,9 +1,12 @@
 // Builds a run's services from its saved state, and puts their parts together again for reading.
+import type { Gate } from '../../domain/gates/gate.js';
 import { pick } from '../../domain/pick.js';
 import { initialState, type RunInput, type RunState } from '../../domain/run/state.js';
 import { AT_THE_START, type Position, type RunStatus, statusOf } from '../../domain/run/status.js';
 import type { StepState } from '../../domain/run/steps.js';
 import { usageByRole } from '../../domain/run/turns/usage.js';
+import { AttemptRuns } from '../attempts/attempt-runs.js';
+import { relayTo } from '../attempts/relay.js';
 import { hasPatch } from '../format-1.js';
 import { announceGate } from '../reporting/notifications.js';
 import { Reporter } from '../reporting/reporter.js';
@@ -45,6 +48,8 @@ function stepStateOf(saved: RunState): StepState {
       'tester',
       'earlier',
       'askedRevision',
+      'whyPlan',
+      'implementer',
     ]),
     rounds: {
       ...pick(saved, ['round', 'roundCap', 'current', 'previous', 'exchanges']),
@@ -73,9 +78,11 @@ export function createRuntime(input: RunInput, memo: Memo) {
   const lead =
     parent && new LeadLink(parent.id, () => ({ key: parent.key, usage: usageByRole(snapshot()) }));
   if (lead) Object.assign(lead, continued?.lead);
-  const children: Children = {
+  const attemptRuns = saved.attempts && new AttemptRuns(saved.attempts, journal);
+  const children: Children = attemptRuns ?? {
     has: (id) => childRuns.has(id),
     forward: (signal, argument) => childRuns.forward(signal, argument),
+    passOnDecision: (...decided) => childRuns.passOnDecision(...decided),
   };
   const hosts = new Hosts(input.lease ?? saved.lease, input.spec, journal, pace, children);
   const sandbox = new SandboxNews(saved, journal, !parent);
@@ -88,12 +95,8 @@ export function createRuntime(input: RunInput, memo: Memo) {
     tellTurn,
     () => turns.state.turn,
   );
-  const gates: Gates = new Gates(saved.gatesOpened, (gate) => {
-    edits.allow();
-    changed();
-    reporter.gateOpened(gate);
-    void announceGate(core, gate, status);
-  });
+  const relay = lead && input.spec.attempt ? relayTo(lead, snapshot) : undefined;
+  const gates: Gates = new Gates(saved.gatesOpened, gateOpened, relay);
   const perform = performing(pace, gates, edits, journal, sandbox.state);
   const core: Core = {
     spec,
@@ -121,7 +124,8 @@ export function createRuntime(input: RunInput, memo: Memo) {
 
   function spec() {
     const { base, branch = input.spec.branch } = steps.checkout;
-    return { ...input.spec, base, branch };
+    const { implementer = input.spec.roles.implementer } = steps.planning;
+    return { ...input.spec, base, branch, roles: { ...input.spec.roles, implementer } };
   }
 
   function snapshot(): RunState {
@@ -137,6 +141,7 @@ export function createRuntime(input: RunInput, memo: Memo) {
       panel,
       lease: hosts.lease,
       team: childRuns.team,
+      attempts: attemptRuns?.state,
       github: reporter.state,
       editable: edits.editable,
       gatesOpened: gates.opened,
@@ -146,7 +151,7 @@ export function createRuntime(input: RunInput, memo: Memo) {
 
   function status(): RunStatus {
     const open = gates.unanswered;
-    const team = childRuns.standing(open);
+    const team = (attemptRuns ?? childRuns).standing(open);
     const still = team !== 'moving' && (!pace.busy || (open.length > 0 && !childRuns.team));
     const needsPerson = open.length > 0 || team === 'waiting';
     // A reader works on beside another step's gate, and a lead may be integrating what was offered.
@@ -171,6 +176,13 @@ export function createRuntime(input: RunInput, memo: Memo) {
     if (!pace.closing) lead?.showState(now.state);
   }
 
+  function gateOpened(gate: Gate): void {
+    edits.allow();
+    changed();
+    reporter.gateOpened(gate);
+    void announceGate(core, gate, status);
+  }
+
   function tellTurn(editable: { turn: number; since: number }): void {
     const call = () => activities('Allow edits').allowEdits({ spec: spec(), ...editable });
     // On a full disk it fails, and the turn's next attempt takes it from the state.
@@ -186,9 +198,14 @@ export function createRuntime(input: RunInput, memo: Memo) {
     budget,
     turns,
     childRuns,
+    attemptRuns,
     reporter,
     /** The handlers for what a lead and its sub-issues send each other. */
-    teamSignals: { ...(lead ? lead.signals : {}), ...hosts.signals, ...childRuns.signals },
+    teamSignals: {
+      ...(lead ? lead.signals : {}),
+      ...hosts.signals,
+      ...(attemptRuns ?? childRuns).signals,
+    },
     /** What the steps have made so far. */
     progress: (): StepState => ({ ...steps }),
     /** The only way in which that changes. */

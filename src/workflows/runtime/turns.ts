@@ -117,6 +117,13 @@ export class Turns {
     this.own.conversations = { ...earlier };
   }
 
+  /** For other work than that of the last turn, whose receipt must not be taken for the next one's. */
+  switchConversations(others: TurnsState['conversations']): void {
+    this.takeNumber();
+    this.own.interrupted = false;
+    this.own.conversations = others;
+  }
+
   /** Uses up a turn's number, and returns it. */
   takeNumber(): number {
     return this.own.turn++;

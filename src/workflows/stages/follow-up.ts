@@ -52,15 +52,18 @@ export async function awaitBranch(
   const { base, onBranch } = await readBranch(run, question);
   run.turns.continueConversations(left?.conversations ?? {});
 
-  const { earlier = NOTHING_EARLIER, excusedTests = [], raisedDoubts } = left ?? {};
-  const plan = planFromTask(spec.task.text, earlier);
+  const { excusedTests = [], raisedDoubts, implementer } = left ?? {};
+  // The tester's tests are run again on an attempt that is taken.
+  const earlier = { ...(left?.earlier ?? NOTHING_EARLIER), ...(planning.tester && { doubts: [] }) };
+  // One that takes an attempt comes with the plan that the attempt was made for.
+  const plan = planning.plan ?? planFromTask(spec.task.text, earlier);
   journal.record({ type: 'plan', revision: 1, plan });
   journal.note('info', `Going on with ${branch}, at ${onBranch.tip.commit.slice(0, 7)}.`);
   const isNew = onBranch.ofPull ?? (resolves && resolves.branch !== branch);
-  const approval = byPerson ? { by: 'the request', answers: [] } : null;
+  const approval = planning.approval ?? (byPerson ? { by: 'the request', answers: [] } : null);
   return {
     checkout: { ...checkout, base, branch, onBranch, branchAt: isNew ? null : onBranch.tip.commit },
-    planning: { ...planning, earlier, plan, planRevision: 1, approval },
+    planning: { ...planning, earlier, plan, planRevision: 1, approval, implementer },
     rounds: { ...rounds, excusedTests, raisedDoubts, round: approval ? 1 : 0 },
   };
 }

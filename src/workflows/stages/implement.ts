@@ -2,6 +2,7 @@
 import { known } from '../../domain/errors.js';
 import type { Implementation, PlanKind } from '../../domain/handoffs/handoffs.js';
 import { withCurrent } from '../../domain/run/progress/rounds.js';
+import { isSubIssue } from '../../domain/run/spec.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { oneLine, someOf } from '../../domain/text.js';
 import { isCurrent } from '../format-1.js';
@@ -55,7 +56,7 @@ async function takeImplementersTurn(
   }
 
   const finished = { implementation: handoff, candidate: checkpoint };
-  const needs = spec().parent ? handoff.needs : [];
+  const needs = isSubIssue(spec()) ? handoff.needs : [];
   const paths = [...new Set([...outside, ...needs.map((need) => need.path)])];
   if (paths.length === 0) {
     journal.note('handoff', `Implemented, round ${round}: ${oneLine(handoff.summary, 300)}`);
@@ -99,7 +100,7 @@ async function withPersonsEdits(
 }
 
 /** Where the plan does not, the implementer says what the proof must show. Its first word holds. */
-function keepKind(run: Uses<'journal' | 'progress' | 'keep'>, kind?: PlanKind | null): void {
+export function keepKind(run: Uses<'journal' | 'progress' | 'keep'>, kind?: PlanKind | null): void {
   // As it is now, because the tester keeps its own state there meanwhile.
   const { planning } = run.progress();
   if (!kind || !planning.plan || planning.plan.kind) return;

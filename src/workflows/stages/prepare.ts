@@ -48,10 +48,13 @@ export async function prepare(run: Run, { checkout, planning }: Now): Promise<Ou
   journal.record({ type: 'project', project });
   for (const warning of made.warnings ?? []) journal.warn(warning);
 
-  run.baseline.reset(
-    Boolean(made.knownGreen) && hasPatch('known-green'),
-    isSettled(spec, made) ? made.baselinePatienceMs : undefined,
-  );
+  // An attempt has its run's baseline.
+  if (!spec.attempt) {
+    run.baseline.reset(
+      Boolean(made.knownGreen) && hasPatch('known-green'),
+      isSettled(spec, made) ? made.baselinePatienceMs : undefined,
+    );
+  }
   if (made.deferred === 'beside') run.backgroundSetup.start(project);
   return outcomeOf(run, checkout, made);
 }

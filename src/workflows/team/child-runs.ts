@@ -2,6 +2,7 @@
 // status that it publishes for each.
 import { CancellationScope, condition, getExternalWorkflowHandle } from '@temporalio/workflow';
 import type { Gate } from '../../domain/gates/gate.js';
+import type { StopCondition } from '../../domain/gates/stop-condition.js';
 import type {
   ChildReport,
   LeadReply,
@@ -134,6 +135,10 @@ export class ChildRuns implements Children {
     }
   }
 
+  passOnDecision({ text }: StopCondition, decision: string, by: string): void {
+    this.forward('tell', { by, text: `On "${text}": ${decision}`, fromLead: true });
+  }
+
   private async signal(key: string, name: string, argument: object): Promise<void> {
     const child = getExternalWorkflowHandle(`${this.run.spec().id}.${key}`);
     // It may have ended in this moment, and its end is then heard of in the usual way.
@@ -196,6 +201,8 @@ export class ChildRuns implements Children {
             (text) => !this.steering.state.messages.includes(text),
           );
         }
+        return;
+      default:
         return;
     }
   }

@@ -1,38 +1,23 @@
 // One sub-issue, from its lead's side: from its prerequisites to its place on the branch.
-import {
-  ChildWorkflowCancellationType,
-  condition,
-  ParentClosePolicy,
-  rootCause,
-  startChild,
-  CancellationScope,
-} from '@temporalio/workflow';
+import { CancellationScope, condition, rootCause } from '@temporalio/workflow';
 import type { Integration } from '../../activities/judging/integrate.js';
 import { childSpec } from '../../domain/team/child-spec.js';
-import { summaryOf } from '../../domain/render/details.js';
-import { workflowTaskSeconds } from '../../domain/run/fleet.js';
 import { prerequisitesOf } from '../../domain/team/graph.js';
 import type { SubIssue } from '../../domain/handoffs/handoffs.js';
-import { searchAttributesOf } from '../../domain/render/search-attributes.js';
 import { known } from '../../domain/errors.js';
 import { initialState, type RunInput } from '../../domain/run/state.js';
-import { AT_THE_START, type RunStatus, statusOf } from '../../domain/run/status.js';
-import type { Member, Offer } from '../../domain/team/team.js';
+import { type Member, type Offer, TURNS_PER_START } from '../../domain/team/team.js';
 import { someOf } from '../../domain/text.js';
 import { isCurrent } from '../format-1.js';
-import { isSearchable } from '../runtime/status/visibility.js';
 import { askAboutCommit } from '../stages/commit.js';
 import type { Uses } from '../stages/step.js';
 import { askAbout, type Asking } from '../stages/stop-conditions.js';
-import { RUN_WORKFLOW } from '../signals.js';
+import { startChildRun } from './start-child.js';
 
 export type LeadServices = Uses<
   'spec' | 'snapshot' | 'progress' | 'keep' | 'journal' | 'pace' | 'activities'
 > &
   Uses<'perform' | 'gates' | 'steering' | 'baseline' | 'budget' | 'childRuns'>;
-
-/** Keeps the turns of a start with no saved state apart from the receipts of those before it. */
-const TURNS_PER_ATTEMPT = 1000;
 
 /** Takes its turn at merging. The queue holds one at a time, so that a break has one culprit. */
 export type Queue = (work: () => Promise<void>) => Promise<void>;
@@ -57,7 +42,7 @@ async function inputFor(
   const saved = await run.perform(() =>
     run.activities(`Recall ${subIssue.key}`).recall({ spec, execution }),
   );
-  const resumed = saved ?? { ...initialState({ spec, plan }), turn: attempts * TURNS_PER_ATTEMPT };
+  const resumed = saved ?? { ...initialState({ spec, plan }), turn: attempts * TURNS_PER_START };
   resumed.messages.push(...state.messages.filter((text) => !resumed.messages.includes(text)));
   return { spec, resumed: { execution, state: resumed } };
 }
@@ -136,18 +121,8 @@ async function runChild(
   const input = await inputFor(run, subIssue, member);
   const { spec } = input;
   const told = run.steering.state.messages.length;
-  const status = statusOf(spec, initialState(input), AT_THE_START);
   childRuns.set(member, 'running');
-  const child = await startChild<(input: RunInput) => Promise<RunStatus>>(RUN_WORKFLOW, {
-    workflowId: spec.id,
-    args: [{ ...input, lease: run.snapshot().lease ?? undefined }],
-    memo: { status },
-    typedSearchAttributes: isSearchable() ? searchAttributesOf(status) : undefined,
-    workflowTaskTimeout: workflowTaskSeconds(spec) * 1000,
-    staticSummary: summaryOf(subIssue.title),
-    cancellationType: ChildWorkflowCancellationType.WAIT_CANCELLATION_COMPLETED,
-    parentClosePolicy: ParentClosePolicy.REQUEST_CANCEL,
-  });
+  const child = await startChildRun(input, run.snapshot().lease, subIssue.title);
   const attempts = (member.started?.attempts ?? 0) + 1;
   member.started = {
     base: spec.base,

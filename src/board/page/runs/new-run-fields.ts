@@ -13,13 +13,14 @@ export const KINDS = {
 export type Kind = keyof typeof KINDS;
 
 /** Those that are folded away until one is filled in. */
-export const FURTHER = ['base', 'agent', 'budget', 'budgetTokens', 'stopIf'] as const;
+export const FURTHER = ['base', 'agent', 'budget', 'budgetTokens', 'attempts', 'stopIf'] as const;
 
 export type TextField = 'task' | 'repo' | 'checkpoints' | (typeof FURTHER)[number];
 export type Fields = Partial<Record<TextField, string>> & { kind: Kind; yes?: boolean };
 
 const isPanel = (kind: Kind) => kind === 'research' || kind === 'review' || kind === 'debug';
 export const takesStopConditions = (kind: Kind) => !isPanel(kind);
+export const takesAttempts = (kind: Kind) => kind === 'change' || kind === 'quick';
 export const hasPlan = (kind: Kind) => kind === 'change' || kind === 'split';
 
 /** A field that the form does not show for this kind is left out. */
@@ -39,7 +40,8 @@ export function requestFrom(fields: Fields): NewRun {
   };
   if (isPanel(kind)) return { ...common, panel: { template: kind } };
   const stopIf = text('stopIf')?.split(/\s*\n\s*/);
+  const attempts = takesAttempts(kind) ? number('attempts') : undefined;
   return kind === 'quick'
-    ? { ...common, stopIf, quick: true }
-    : { ...common, stopIf, split: kind === 'split', yes };
+    ? { ...common, stopIf, attempts, quick: true }
+    : { ...common, stopIf, attempts, split: kind === 'split', yes };
 }

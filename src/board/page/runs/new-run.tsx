@@ -1,6 +1,7 @@
 import type { TargetedEvent, TargetedKeyboardEvent } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { isGitUrl } from '../../../domain/git-url.js';
+import { MOST_ATTEMPTS } from '../../../domain/limits.js';
 import type { Overview } from '../../protocol.js';
 import { useAttempt } from '../api/actions.js';
 import { useDraft } from '../drafts.js';
@@ -18,6 +19,7 @@ import {
   type Kind,
   KINDS,
   requestFrom,
+  takesAttempts,
   takesStopConditions,
   type TextField,
 } from './new-run-fields.js';
@@ -118,6 +120,12 @@ export function NewRunDialog({ overview, onClose }: { overview: Overview; onClos
               <label>
                 Budget in tokens <input type="number" min="1" {...bound('budgetTokens')} />
               </label>
+              {takesAttempts(kind) && (
+                <label>
+                  Attempts{' '}
+                  <input type="number" min="1" max={MOST_ATTEMPTS} {...bound('attempts')} />
+                </label>
+              )}
             </div>
             {takesStopConditions(kind) && (
               <label>

@@ -2,7 +2,7 @@
 import type { Answered } from '../../gates/answers.js';
 import type { StopCondition } from '../../gates/stop-condition.js';
 import type { Exploration, Plan } from '../../handoffs/handoffs.js';
-import type { Checkpoint, PlanApproval, RunSpec } from '../spec.js';
+import type { Checkpoint, PlanApproval, RoleConfig, RunSpec } from '../spec.js';
 import type { Earlier } from '../../follow-up/earlier.js';
 
 /** The tester's work on one revision of the plan. */
@@ -27,6 +27,10 @@ export interface PlanningState {
   earlier?: Earlier;
   /** The revision that the implementer has asked for, in the place of a task that was its own plan. */
   askedRevision?: number;
+  /** The reason that it gave. */
+  whyPlan?: string;
+  /** That of the attempt that was chosen, in the place of the spec's. */
+  implementer?: RoleConfig;
 }
 
 /** After this many, a person judges a sub-issue's plan. */
@@ -67,5 +71,6 @@ export const isQuick = (
 
 export function planAskedFor(planning: PlanningState, why: string): PlanningState {
   const planFeedback = `The task was its own plan, and the implementer asks for a real one: ${why}`;
-  return { ...planning, approval: null, planFeedback, askedRevision: planning.planRevision + 1 };
+  const askedRevision = planning.planRevision + 1;
+  return { ...planning, approval: null, planFeedback, askedRevision, whyPlan: why };
 }

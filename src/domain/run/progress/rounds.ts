@@ -220,6 +220,21 @@ export function nextRound(rounds: RoundsState, next: Round = {}): RoundsState {
   return current.proof ? { ...filed, ...withDoubtsGiven(rounds, next) } : filed;
 }
 
+/** For another change than the one judged so far. Only the rulings on the tester's tests still hold. */
+export function startOver(rounds: RoundsState, round: number, limit: number): RoundsState {
+  return {
+    round,
+    roundCap: round + limit - 1,
+    current: {},
+    previous: null,
+    exchanges: [],
+    excusedTests: [],
+    requested: false,
+    escalated: false,
+    wrongTests: wrongTestsIn(rounds, rounds.current),
+  };
+}
+
 /** Each doubt goes to the implementer once, unless a person sends it back. */
 function withDoubtsGiven(rounds: RoundsState, next: Round): Partial<RoundsState> {
   const { current, raisedDoubts = [] } = rounds;

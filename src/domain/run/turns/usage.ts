@@ -22,11 +22,13 @@ export type UsageByRole = Partial<Record<Role, Usage>>;
 interface Spent {
   usage: UsageByRole;
   team: { members: { usage: UsageByRole }[] } | null;
+  attempts?: { all: { usage: UsageByRole }[]; inherited?: true };
 }
 
-/** Of the run and all its sub-issues. */
-export function usageByRole({ usage, team }: Spent): UsageByRole {
-  const all = [usage, ...(team?.members ?? []).map((member) => member.usage)];
+/** Of the run and all its sub-issues or attempts. */
+export function usageByRole({ usage, team, attempts }: Spent): UsageByRole {
+  const children = team?.members ?? (attempts?.inherited ? [] : attempts?.all) ?? [];
+  const all = [usage, ...children.map((child) => child.usage)];
   return Object.fromEntries(
     ROLES.flatMap((role) => {
       const parts = all.flatMap((each) => each[role] ?? []);

@@ -1,4 +1,5 @@
 // The only way in for a person's decision. Every signal is recorded, whether it is taken or not.
+import { takenBy, whyNotTake } from '../../../domain/attempts/taking.js';
 import { withHint } from '../../../domain/errors.js';
 import { type Answer, answerProblem, planGateId } from '../../../domain/gates/gate.js';
 import { LIMITS } from '../../../domain/limits.js';
@@ -13,7 +14,16 @@ import type { Runtime } from '../runtime.js';
 
 type Run = Pick<
   Runtime,
-  'snapshot' | 'status' | 'journal' | 'pace' | 'gates' | 'edits' | 'steering' | 'lead' | 'children'
+  | 'snapshot'
+  | 'status'
+  | 'journal'
+  | 'pace'
+  | 'gates'
+  | 'edits'
+  | 'steering'
+  | 'lead'
+  | 'children'
+  | 'attemptRuns'
 >;
 
 /** A signal that the run cannot take, with the reason. */
@@ -82,7 +92,17 @@ function answer(
   return `chose ${choice} at ${id}${note ? `: ${note}` : '.'}`;
 }
 
+/** So that all attempts work from the same words. */
+function requireRunsWord({ status }: Run, fields: Fields): void {
+  const { attempt, parent } = status();
+  if (!attempt || fields.fromLead === true) return;
+  throw new Ignored(
+    `This is one of the attempts of ${parent}. Say it to that run, and all hear it.`,
+  );
+}
+
 function clear(run: Run, fields: Fields, by: string): string {
+  requireRunsWord(run, fields);
   const [id, decision] = [textIn(fields, 'id'), textIn(fields, 'decision')];
   const condition = run.steering.state.conditions.find((each) => each.id === id);
   if (!condition) throw new Ignored(`The run has no stop condition ${id}.`);
@@ -94,6 +114,7 @@ function clear(run: Run, fields: Fields, by: string): string {
 }
 
 function tell(run: Run, fields: Fields, by: string): string {
+  requireRunsWord(run, fields);
   const [state, status] = [run.snapshot(), run.status()];
   const { stage } = status;
   // A lead has acknowledged it, and may have added to it, so its length is not checked again.
@@ -113,6 +134,18 @@ function tell(run: Run, fields: Fields, by: string): string {
   requireRoom(run, text);
   run.steering.send(text, by);
   return `said: ${text}`;
+}
+
+function takeAttempt(run: Run, { attempt }: Fields, by: string): string {
+  const status = run.status();
+  const problem = whyNotTake(status, attempt);
+  if (problem) throw new Ignored(withHint(...problem));
+  if (status.result) {
+    throw new Ignored('The change is committed. Take the attempt once the run has ended.');
+  }
+  const number = Number(attempt);
+  run.attemptRuns?.choose(takenBy(by, number));
+  return `took attempt ${number}.`;
 }
 
 function pause(run: Run, fields: Fields, by: string): string {
@@ -179,6 +212,7 @@ const HANDLERS: Record<keyof Signals, [description: string, handle: Handler]> = 
       }),
   ],
   tell: ['Give the agents a message as soon as they can take it: {"text": "..."}', tell],
+  takeAttempt: ['Go on with this attempt, and not the chosen one: {"attempt": 2}', takeAttempt],
   pause: [
     'Hold the run once what is under way has finished. Edit its checkout only once it is paused',
     pause,

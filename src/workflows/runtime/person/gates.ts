@@ -29,6 +29,9 @@ type Options<Kind extends GateKind> = Partial<
 > & { choices?: Choice<Kind>[] };
 type Chosen<Kind extends GateKind> = Answer<Exclude<Choice<Kind>, 'abort'>>;
 
+/** Gets an attempt's answer from elsewhere, in the place of a gate. */
+export type Relay = (kind: GateKind, text: string, choices: string[]) => Promise<Answer>;
+
 export class Gates {
   /** No gate opens while this is set. */
   held = false;
@@ -38,6 +41,7 @@ export class Gates {
     /** How many of each kind the run has opened. */
     readonly opened: Partial<Record<GateKind, number>>,
     private readonly onOpen: (gate: Gate) => void,
+    private readonly relay?: Relay,
   ) {}
 
   get unanswered(): Gate[] {
@@ -60,6 +64,9 @@ export class Gates {
     text: string,
     options: Options<Kind>,
   ): Promise<Chosen<Kind> | undefined> {
+    if (this.relay) {
+      return this.relay(kind, text, options.choices ?? choicesOf(kind)) as Promise<Chosen<Kind>>;
+    }
     if (this.held) await condition(() => !this.held);
     const number = (this.opened[kind] ?? 0) + 1;
     this.opened[kind] = number;

@@ -57,6 +57,7 @@ export class Steering {
     const { spec, snapshot, journal, pace, activities, edits, children } = this.run;
     const index = this.own.messages.push(text) - 1;
     if (isCurrent()) edits.expected = true;
+    if (spec().attempts) children.forward('tell', { text, by, fromLead: true });
     if (journal.stage === 'delegate') {
       children.forward('tell', { text, by, fromLead: true });
       const listening = snapshot().team?.members.some(({ state }) => LISTENING.includes(state));
@@ -128,8 +129,7 @@ export class Steering {
     this.run.lead?.report({ kind: 'cleared', condition });
     if (condition.holds) return;
     (this.own.unreadDecisions ??= []).push(condition.id);
-    const text = `On "${condition.text}": ${decision}`;
-    this.run.children.forward('tell', { by, text, fromLead: true });
+    this.run.children.passOnDecision(condition, decision, by);
   }
 
   /** Lets this sub-issue change paths that it does not own. */
