@@ -1,6 +1,7 @@
 // Times whole processes: `npm run bench -- [PART...]`. docs/figures.md has the method.
 import { rmSync } from 'node:fs';
 import os from 'node:os';
+import { evals } from './eval/eval.js';
 import { graphs } from './graphs.js';
 import { honest } from './honest.js';
 import { landing } from './landing.js';
@@ -29,6 +30,7 @@ const PARTS = {
   'large-change': largeChange,
 };
 if (process.argv[2] === 'honest') PARTS.honest = honest.bind(null, process.argv.splice(3));
+if (process.argv[2] === 'eval') PARTS.eval = evals.bind(null, process.argv.splice(3));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 
 makeRepo();

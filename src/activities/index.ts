@@ -23,6 +23,9 @@ import { notify } from './host/notify.js';
 import { readBranch, takeBranch } from './branch/follow-up.js';
 import * as landing from './branch/landing.js';
 import { addToPull, equipWatcher, readPullBranch } from './pulls/own-branch.js';
+import { tryCommit } from './eval/find-task.js';
+import { nextCommit } from './eval/past-commits.js';
+import { layTrial, retireTrial, scoreTrial } from './eval/trials.js';
 
 const reporting = () => 'reporting';
 const publishing = () => 'publishing';
@@ -83,6 +86,11 @@ export function createActivities(deps: Dependencies) {
     equipWatcher: using(publishing, equipWatcher, 'nothing'),
     comparePull: using(publishing, forge.comparePull),
     notify: using(({ notice }) => `notice ${notice.event} ${notice.gate}`, notify, 'nothing'),
+    nextCommit: using('verify', nextCommit),
+    tryCommit: using('verify', tryCommit),
+    layTrial: using('verify', layTrial),
+    retireTrial: using('verify', retireTrial),
+    scoreTrial: using('verify', scoreTrial),
     wrapUp: using('work', wrapUp),
   };
 }

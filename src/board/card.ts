@@ -3,6 +3,7 @@ import type { RunStatus } from '../client/index.js';
 import { deliveryWord } from '../domain/render/delivery-words.js';
 import { verdictWord } from '../domain/render/verify-words.js';
 import { treeOf } from '../domain/run/status.js';
+import { resolvedText } from '../domain/eval/words.js';
 
 export type Card = ReturnType<typeof cardOf>;
 
@@ -38,6 +39,8 @@ export function cardOf(status: RunStatus) {
     /** What has landed is the rebased commit, for which the checks may not vouch. */
     verified: status.result && status.result.verified && status.delivery?.verified !== false,
     verifies: verifies && { review: verifies.review && null, verdict: verdictWord(status) },
+    /** For an eval, how many tasks each arm has resolved. */
+    resolved: status.eval && resolvedText(status.eval),
     /** Such as `behind` or `landed`. */
     delivery: deliveryWord(status),
     grade: status.proof?.grade ?? null,

@@ -52,6 +52,10 @@ const EXAMPLES: Record<string, [command: string, purpose: string][]> = {
     ['verify my-branch --base main', 'a branch'],
     ['verify --pr 42 --require proved', 'a pull request, in CI'],
   ],
+  eval: [
+    ['eval --tasks 10 --budget 40', 'one turn against the team'],
+    ['eval --arm quick --arm team:model=NAME', 'two more arms'],
+  ],
   review: [['review main..my-branch --focus security', 'a range of commits']],
   'follow-up': [['follow-up ID "Rename the option to --limit"', 'add a commit']],
   approve: [['approve ID --answer q1=yes', "answer the plan's question too"]],

@@ -6,6 +6,7 @@ import { addBoardCommand } from './commands/board.js';
 import { addBranchCommands } from './commands/branch.js';
 import { addCompletionCommands } from './commands/completion.js';
 import { addDecidingCommands } from './commands/deciding.js';
+import { addEvalCommand } from './commands/eval.js';
 import { addIntakeCommands } from './commands/intake.js';
 import { addMachineCommands } from './commands/machine.js';
 import { addMcpCommand } from './commands/mcp.js';
@@ -28,6 +29,7 @@ export function createProgram(): Command {
   addRunningCommands(program);
   addBranchCommands(program);
   addVerifyCommand(program);
+  addEvalCommand(program);
   addIntakeCommands(program);
   addReadingCommands(program);
   addBoardCommand(program);

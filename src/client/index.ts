@@ -35,3 +35,5 @@ export type { Found } from '../domain/review/search.js';
 export type { Change } from './reading/change.js';
 export type { LogOptions } from './reading/logs.js';
 export type { Takeover } from '../request/takeover.js';
+export type { EvalReport } from '../domain/eval/schema.js';
+export type { EvalRequest } from '../request/eval/eval-spec.js';

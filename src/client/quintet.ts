@@ -36,6 +36,7 @@ import { start, type Started } from './control/starting.js';
 import * as steer from './control/steering.js';
 import type { TakingOver, Work } from './control/taking-over.js';
 import type { Turn } from './control/taking-turns.js';
+import type { EvalRequest } from '../request/eval/eval-spec.js';
 
 export interface QuintetOptions {
   /** Chooses the home and the server, and is what runs get. Default: `process.env`. */
@@ -80,6 +81,12 @@ export class Quintet {
   ): Promise<Turn[]> {
     const { takeTurns } = await import('./control/taking-turns.js');
     return takeTurns(this.backend, this, { request, pulls }, onStart);
+  }
+
+  /** Starts to measure the person's agents on past commits. The status has the report as `eval`. */
+  async eval(request: EvalRequest = {}): Promise<Started> {
+    const { startEval } = await import('./control/evaluating.js');
+    return startEval(this.backend, request);
   }
 
   /** For a request that a model wrote. The task says so, and may pass none of the person's gates. */

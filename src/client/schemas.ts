@@ -1,5 +1,6 @@
 // The package's `quintet/schemas` export. It stands apart so that the client does not load zod.
 export { configSchema } from '../domain/config.js';
+export { evalReportSchema } from '../domain/eval/schema.js';
 export {
   explorationSchema,
   implementationSchema,

@@ -154,8 +154,9 @@ export class Repository {
    * attributes are those of the user's own checkout, so that no change can hide itself.
    */
   async writeReadableDiff(from: string, to: string, file: string): Promise<void> {
-    const { root, gitDir } = this.spec;
-    const git = root === gitDir || !existsSync(root) ? this.git : gitIn(root, { env: this.env });
+    const { root, gitDir, later } = this.spec;
+    const hasCheckout = root !== gitDir && !later && existsSync(root);
+    const git = hasCheckout ? gitIn(root, { env: this.env }) : this.git;
     const keys = (await settingsOf(git)).map(([key]) => key);
     const converters = keys.filter((key) => /^diff\..*\.textconv$/.test(key));
     if (converters.length === 0) return this.writeDiff(from, to, file);

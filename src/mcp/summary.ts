@@ -1,6 +1,6 @@
 // A run as a model needs it: small whatever the size of its tree, and with what to do next.
 import { forgeOf } from '../domain/forge/forge.js';
-import type { Gate, RunStatus } from '../client/index.js';
+import type { EvalReport, Gate, RunStatus } from '../client/index.js';
 import { behindText, deliveryText } from '../domain/render/delivery-words.js';
 import { pauseAdvice } from '../domain/render/pausing.js';
 import { describeSurvivor, proofFigures } from '../domain/render/proof-words.js';
@@ -10,6 +10,7 @@ import { clip } from '../domain/text.js';
 import { describeDoubt, type GradedProof } from '../domain/verdicts/proof.js';
 import { itemsOf } from './paging.js';
 import { sandboxLines } from '../domain/sandbox/status.js';
+import { armRows, findingsOf, hasFigures } from '../domain/eval/words.js';
 
 const TEXT_CHARS = 1000;
 const LIST_CHARS = 2000;
@@ -50,6 +51,15 @@ function verifiesSummary({ label, commit, passed, objections, review }: Verifies
   return { label, commit, passed, objections: texts(objections), review: reviewed };
 }
 
+function evalSummary(report: EvalReport) {
+  const [names = [], ...rows] = hasFigures(report) ? armRows(report) : [];
+  return {
+    tasks: report.tasks.length,
+    arms: rows.map((row) => Object.fromEntries(names.map((name, at) => [name, row[at]]))),
+    findings: texts(findingsOf(report)),
+  };
+}
+
 function nextStep(status: RunStatus, asks: boolean): string | undefined {
   const { state, template, lost, proof, verifies } = status;
   if (asks) {
@@ -59,6 +69,8 @@ function nextStep(status: RunStatus, asks: boolean): string | undefined {
   if (state === 'rejected') return undefined;
   if (lost) return `It cannot be resumed as things are. ${lost}`;
   if (state !== 'done') return 'The work is kept. The person can resume it through `steer`.';
+  if (status.eval) return 'Tell the person each arm with its interval, and every finding.';
+  if (status.trial) return 'It is a run of an eval, and has no branch.';
   if (template) return 'Read the report with `show`.';
   if (status.delivery?.state === 'watching') {
     return `Its pull request is being watched, which may take days. Tell the person: ${status.delivery.text}`;
@@ -82,7 +94,7 @@ export function summaryOf(status: RunStatus) {
     ...headline(status),
     planRevision: status.planRevision,
     round: status.round,
-    branch: (status.template ?? status.verifies) ? undefined : status.branch,
+    branch: (status.template ?? status.verifies ?? status.eval) ? undefined : status.branch,
     commit: status.commit,
     commandToTakeIt:
       status.commit && !status.parent && !status.behind && !status.delivery
@@ -111,6 +123,7 @@ export function summaryOf(status: RunStatus) {
     ),
     newFailures: texts(verification?.newFailures),
     verifies: status.verifies && verifiesSummary(status.verifies),
+    eval: status.eval && evalSummary(status.eval),
     verified: result?.verified,
     proof: status.proof ? proofSummary(status.proof) : undefined,
     sandbox: texts(status.sandbox ? sandboxLines(status.sandbox) : []),

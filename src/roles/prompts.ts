@@ -73,6 +73,11 @@ export function leadPrompt(briefing: Briefing): string {
   );
 }
 
+const ONLY_TURN = section(
+  'This is your only turn',
+  'In this run nobody reviews the change, and nothing comes back to you. Hand off when it is finished and tested.',
+);
+
 export function implementerPrompt(briefing: Briefing, changedFiles: string[]): string {
   const { spec, state } = briefing;
   const { findings, checks } = feedbackOf(state.previous);
@@ -84,7 +89,12 @@ export function implementerPrompt(briefing: Briefing, changedFiles: string[]): s
     planSection('The approved plan', state),
     checksSection(state),
     proofNoticeSection(spec),
-    section('What the reviewer will ask', bullets(checklistOf(briefing).map(({ text }) => text))),
+    spec.recipe?.bare
+      ? ONLY_TURN
+      : section(
+          'What the reviewer will ask',
+          bullets(checklistOf(briefing).map(({ text }) => text)),
+        ),
     conditionsSection(
       state.conditions,
       'When one comes true, or your next action would make it true, stop before that action. Hand off at once, with `stopCondition` giving its id and the situation: what you found, and what the person must decide. You will be called again with their decision.',

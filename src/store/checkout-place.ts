@@ -6,7 +6,7 @@ import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import { repositoryName } from '../domain/git-url.js';
 import type { RunSpec } from '../domain/run/spec.js';
-import { makePrivateDir, mayAccess } from './files.js';
+import { listDir, makePrivateDir, mayAccess } from './files.js';
 import type { Home } from './home.js';
 import { removeTree } from './removal.js';
 
@@ -108,6 +108,16 @@ export async function removePlace(place: CheckoutPlace): Promise<void> {
 /** For when a run's folder in the home is about to go, and with it the link to its checkouts. */
 export function removeAllPlaces(home: Home, runId: string): Promise<void> {
   return removeTree(folderOf(home, runId, {}));
+}
+
+/** For an ended run whose checkouts hold nobody's work. Nothing of them is saved. */
+export async function removeAllCheckouts(home: Home, runId: string): Promise<void> {
+  await removeAllPlaces(home, runId);
+  for (const name of listDir(home.run(runId))) {
+    const file = home.run(runId, name);
+    const isDangling = lstat(file)?.isSymbolicLink() && !fs.existsSync(file);
+    if (isDangling || name.endsWith('.state')) await removeTree(file);
+  }
 }
 
 /** The folder with every run's checkouts, when they are outside Quintet's home. */

@@ -53,6 +53,9 @@ export function noteUse(entry: string): void {
   }
 }
 
+/** In the folder of an eval, and of each of its trials: the git directory in which it works. */
+export const OWN_REPOSITORY = 'repository.git';
+
 /** The folder with the sandbox's caches for one repository. */
 export function cachesOf(home: Home, gitDir: string): string {
   return home.path('caches', createHash('sha256').update(gitDir).digest('hex').slice(0, 16));

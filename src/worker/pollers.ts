@@ -13,6 +13,7 @@ import { createIntakeActivities } from './activities/intake.js';
 import { workerIdentity } from './identity.js';
 import { claimSlots } from './claim-slots.js';
 import { createWatcherActivities } from './activities/watcher.js';
+import { createTrialActivities } from './activities/trials.js';
 
 /** Temporal would hold back activities past its own limit, and a run would take that for a lost host. */
 const ACTIVITY_SLOTS = 10_000;
@@ -45,6 +46,7 @@ export function createPollers(
     ...createIntakeActivities(deps, client),
     ...createBranchRunActivities(deps, client),
     ...createWatcherActivities(deps, client),
+    ...createTrialActivities(client),
   };
   const claims = createClaims(deps);
   const shared = {

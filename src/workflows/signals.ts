@@ -6,6 +6,7 @@ import type { SubIssueStatus } from '../domain/team/team.js';
 export const RUN_WORKFLOW = 'run';
 export const PANEL_WORKFLOW = 'panel';
 export const VERIFY_WORKFLOW = 'verify';
+export const EVAL_WORKFLOW = 'evaluate';
 export const INTAKE_WORKFLOW = 'intake';
 export const LANDING_WORKFLOW = 'landing';
 export const PULL_WATCHER_WORKFLOW = 'pullWatcher';

@@ -20,6 +20,7 @@ import { standing, World } from '../support/world.js';
 import { watcherId } from '../../src/store/watchers.js';
 import { standInPeople } from '../forge/people.js';
 import { deliverySays } from '../pulls/support.js';
+import { makeHistory, outcomesIn, SOLVE, startEval } from '../eval/support.js';
 
 const hub = await StandIn.start();
 const world = new World(hub.env);
@@ -407,6 +408,16 @@ const scenarios: Record<string, () => Promise<string[]>> = {
     await client.answer(id, 'merge-2', 'accept');
     await deliverySays(client, id, 'was merged');
     return [watcherId(status.github!.pullRequest!), id, `${id}-f1`, `${id}-f2`];
+  },
+
+  async eval() {
+    const { repo } = makeHistory('a');
+    const script = { implementer: [{ sh: SOLVE }], reviewer: [{ error: { kind: 'auth' } }] };
+    const { id, wait } = await startEval(world, { repo, script }, { yes: false });
+    expect(standing(await wait())).toBe('eval');
+    await client.answer(id, 'eval-1', 'start');
+    expect(outcomesIn(await wait())).toEqual([{ bare: 'resolved', team: 'unresolved' }]);
+    return [id, `${id}.1`, `${id}.2`];
   },
 
   async sandbox() {

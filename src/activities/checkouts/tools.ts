@@ -18,6 +18,7 @@ import {
   pythonVariables,
   surveyPython,
 } from './python.js';
+import { isFile } from '../../checks/files.js';
 
 export type ToolDeps = RunFiles & { env: Environment };
 
@@ -67,6 +68,14 @@ export async function provideTools(run: ToolDeps, checkout: Checkout, setup: Com
 export async function removeTools(checkout: Checkout): Promise<void> {
   await removeTree(toolsFile(checkout));
   await removeTree(checkout.place.toolsDir);
+}
+
+/** The user's own virtualenvs, on which the checkout's lie. */
+export function borrowedVirtualenvs(checkout: Checkout): string[] {
+  const { layers = {} } = readJson<Tools>(toolsFile(checkout)) ?? {};
+  return Object.values(layers)
+    .map(({ python }) => path.dirname(path.dirname(python)))
+    .filter((dir) => isFile(dir, 'pyvenv.cfg'));
 }
 
 export function forgetInstalls(checkout: Checkout): void {

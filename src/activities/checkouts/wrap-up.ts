@@ -9,6 +9,7 @@ import { TESTER_CHECKOUT } from '../turns/tester.js';
 import type { Dependencies } from '../dependencies.js';
 import { CLEAN_SETUP, TRIAL_CHECKOUT } from '../sandbox/policies.js';
 import { type Services, SERVICES_CHECKOUT } from '../sandbox/services.js';
+import { cachesOf, removeTree } from '../../store/removal.js';
 
 type WrapUpDeps = CheckoutDeps & Pick<Dependencies, 'createAgent'> & { services: Services };
 
@@ -67,6 +68,7 @@ export async function wrapUp(deps: WrapUpDeps, input: WrapUpInput): Promise<Wrap
     await discardCaches(deps.home, deps.verify);
     await deps.verify.remove();
     forgetEnvironment(deps.home, deps.spec.id);
+    if (deps.spec.eval) await removeTree(cachesOf(deps.home, deps.spec.repo.gitDir));
     // A run that is resumed does not set up the checkout that it still has, and so needs them.
     if (input.committed) await discardCaches(deps.home, deps.work);
   }

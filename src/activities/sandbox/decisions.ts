@@ -20,7 +20,7 @@ export interface Decisions {
 }
 
 export const teamFile = ({ home, spec }: RunFiles, name: string) =>
-  home.run(spec.id.split('.')[0] ?? spec.id, name);
+  home.run(spec.trial?.id ?? spec.id.split('.')[0] ?? spec.id, name);
 
 export function readDecisions(run: RunFiles): Decisions {
   const saved = readJson<Decisions & { of: string }>(teamFile(run, SANDBOX_FILE));

@@ -17,10 +17,11 @@ import {
 import { userFolders } from '../../sandbox/needs/folders.js';
 import type { Registries } from '../../sandbox/needs/registries.js';
 import { isOnLoopback, splitHost } from '../../sandbox/network/reach.js';
-import { type Endpoint, type Policy } from '../../sandbox/policy.js';
+import { type Endpoint, type Policy, realPath } from '../../sandbox/policy.js';
 import { outsideFolder } from '../../store/checkout-place.js';
 import { makePrivateDir, readText } from '../../store/files.js';
 import { runFile, type RunFiles } from '../run/files.js';
+import { borrowedVirtualenvs } from '../checkouts/tools.js';
 
 export interface PolicyFacts extends RunFiles {
   env: Environment;
@@ -81,10 +82,15 @@ function usual(
   const ports = [...settings.ports, ...local.flatMap(({ port }) => port ?? [])];
   const quintets = [home.root, outsideFolder(user), path.join(userFolders(env).data, 'quintet')];
   const project = [spec.repo.root, spec.repo.gitDir];
+  const { folders: later = [], programs = [] } = spec.repo.later ?? {};
+  // Of two equal paths the open one wins, and no setting may open an eval's answers.
+  const notLater = (dir: string) => !later.includes(realPath(dir));
+  const tools = later.length > 0 ? [...programs, ...borrowedVirtualenvs(checkout)] : [];
   const policy: Policy = {
-    write: [checkout.dir, checkout.place.toolsDir, ...caches.folders, ...opened],
-    read: [...project, inPackage(''), ...paths(settings.read)],
+    write: [checkout.dir, checkout.place.toolsDir, ...caches.folders, ...opened].filter(notLater),
+    read: [...project, inPackage(''), ...paths(settings.read), ...tools].filter(notLater),
     hide: [
+      ...later,
       ...quintets,
       checkout.place.folder,
       ...facts.temporalFiles,

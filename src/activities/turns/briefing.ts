@@ -57,7 +57,8 @@ export async function briefingFor(
     attachments: await provideAttachments(deps),
     moreVanished: await moreVanished(deps, state),
     ...(await instructionsFor(deps, state)),
-    memory: new Memory(home).relevant(spec.repo.gitDir, about),
+    // A lesson may have been learnt from the very commit that an eval's task comes from.
+    memory: spec.trial ? [] : new Memory(home).relevant(spec.repo.gitDir, about),
   };
 }
 

@@ -180,6 +180,7 @@ async function testerDiffOf({ repo }: ChangeDeps, state: TurnState): Promise<str
 
 /** Files what a hand-off proposes to remember. A proposal never holds up a run. */
 export function propose({ spec, home }: RunFiles, role: Role, all: Implementation['remember']) {
+  if (spec.trial) return;
   const memory = new Memory(home);
   for (const each of all) memory.propose({ ...each, repo: spec.repo.gitDir, runId: spec.id, role });
 }

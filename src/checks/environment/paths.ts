@@ -17,10 +17,11 @@ export interface Relocation {
 const SEARCH_PATH = /(PATH|LIB|DIRS)$/;
 
 /** The user's checkout and, if that is a linked worktree, the main one. */
-export function originalsOf({ root, gitDir, remote }: RepoSpec, env: Environment): string[] {
+export function originalsOf({ root, gitDir, remote, later }: RepoSpec, env: Environment): string[] {
   const main = path.basename(gitDir) === '.git' ? path.dirname(gitDir) : root;
+  const all = new Set([root, main, ...(later?.folders ?? [])]);
   // In a repository of dotfiles, every tool's own files would count as the project's.
-  return remote ? [] : [...new Set([root, main])].filter((dir) => !isInside(dir, env.HOME ?? '/'));
+  return remote ? [] : [...all].filter((dir) => !isInside(dir, env.HOME ?? '/'));
 }
 
 function relativeTo(originals: string[], entry: string): string | undefined {

@@ -92,6 +92,9 @@ export async function followRun(
   if (options.json ? mode === 'watch' : detached) return;
 
   if (status.verifies && !status.delivery) return reportVerified(quintet, status, options);
+  if (status.eval) {
+    return report(options, { ...status, ...status.eval }, (shown) => `\n${statusView(shown)}`);
+  }
   if (status.template && status.state === 'done') {
     const shown = await quintet.show(status.id);
     if (options.out) saveReport(options.out, shown);

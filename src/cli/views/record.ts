@@ -11,6 +11,7 @@ import { cost, heading, list, lists, prose } from './parts.js';
 import { planView } from './plan.js';
 import { proofView } from './proof.js';
 import { eventView, statusView } from './status.js';
+import { evalDetailsView } from './eval.js';
 
 const tick = (good: boolean) => (good ? colour.green('✓') : colour.red('✗'));
 
@@ -89,6 +90,7 @@ export function recordView(shown: ShownRun): string {
     ),
     shown.commitMessage && paragraphs(heading('Commit message'), prose(shown.commitMessage)),
     draftView(status),
+    status.eval && evalDetailsView(status.eval),
     heading('Timeline'),
     lines(...events.map((event) => eventView(event, spec.startedAt))),
     list(

@@ -28,6 +28,8 @@ import { treeView } from './tree.js';
 import { verdictView } from './verify.js';
 import { sandboxLines } from '../../domain/sandbox/status.js';
 import { isWatched } from '../../domain/landing/delivery.js';
+import { rootOf } from '../../domain/team/lineage.js';
+import { evalView } from './eval.js';
 
 const STATE_COLOUR = {
   running: 'cyan',
@@ -52,6 +54,8 @@ function stateColour(status: RunStatus) {
 function whereItStands(status: RunStatus): string {
   const { stage, round, state, result, template } = status;
   if (status.attempt && state === 'done') return `attempt ${status.attempt}, not reviewed`;
+  if (status.eval) return state === 'done' ? 'an eval' : `at ${stage}`;
+  if (status.trial && state === 'done' && !result) return 'one turn, not judged';
   if (template) return state === 'done' ? `a ${template} panel` : `at ${stage}`;
   if (status.verifies) return state === 'done' ? verdictWord(status) : `at ${stage}`;
   if (state === 'done') {
@@ -65,6 +69,8 @@ function whereItStands(status: RunStatus): string {
 function nextSteps(status: RunStatus): string {
   const { id, state, result, worktree } = status;
   const command = colour.cyan;
+  if (status.trial) return `Its eval: ${command(`quintet status ${rootOf(id)}`)}`;
+  if (status.eval && state === 'failed' && status.eval.tasks.length === 0) return '';
   if (status.parent && hasEnded(status)) {
     return `Its ${status.attempt ? 'run' : 'lead'}: ${command(`quintet status ${status.parent}`)}`;
   }
@@ -133,6 +139,7 @@ export function statusView(status: RunStatus): string {
         Follows: status.follows,
         From: forgeOf(status)?.source,
         Error: status.error,
+        'Needed a person': status.needed?.text,
         'Goes on at': status.waitingUntil,
         Branch: commit && status.branch,
         Commit:
@@ -170,6 +177,7 @@ export function statusView(status: RunStatus): string {
     proof && remarksView(proof),
     treeView(status),
     status.attempts?.winner?.why,
+    status.eval && evalView(status.eval),
     list('Reassigned', result?.subIssues?.reassigned),
     list('Unresolved', result?.unresolved),
     list('Cleared after the last turn, so no agent read', result?.unreadDecisions),

@@ -14,9 +14,16 @@ import { specOf } from '../history/history.js';
 import { findRun, requireRun } from '../reading/find-run.js';
 import { liveWatchOf } from './watchers.js';
 import { watchedIn } from '../../domain/pulls/watch.js';
+import { isOfEval } from '../../domain/eval/eval.js';
 
 function whyNoBranch(status: RunStatus): Explanation {
   const { id, state, parent, template, verifies } = status;
+  if (isOfEval(status)) {
+    return [
+      `${id} only measures, so it has no branch in your repository.`,
+      'To change code, use `quintet run`.',
+    ];
+  }
   if (status.attempt) {
     return [
       `${id} is an attempt, and has no branch.`,

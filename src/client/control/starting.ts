@@ -19,6 +19,7 @@ import type { RunRequest } from '../../request/request.js';
 import { hostNameOf } from '../../store/host-name.js';
 import { saveEnvironment } from '../../store/run-environment.js';
 import {
+  EVAL_WORKFLOW,
   PANEL_WORKFLOW,
   RUN_WORKFLOW,
   STATE_QUERY,
@@ -71,6 +72,11 @@ export function withAttributes(
   });
 }
 
+function workflowFor(spec: RunInput['spec']): string {
+  if (spec.eval) return EVAL_WORKFLOW;
+  return spec.panel ? PANEL_WORKFLOW : spec.verify ? VERIFY_WORKFLOW : RUN_WORKFLOW;
+}
+
 /** Returns undefined when someone else has just started the same run. */
 export async function execute(backend: Backend, input: RunInput): Promise<RunStatus | undefined> {
   const { spec, resumed } = input;
@@ -82,9 +88,7 @@ export async function execute(backend: Backend, input: RunInput): Promise<RunSta
   const begin = (searchAttributes?: SearchAttributes) =>
     temporal.call('startWorkflowExecution', {
       workflowId: spec.id,
-      workflowType: {
-        name: spec.panel ? PANEL_WORKFLOW : spec.verify ? VERIFY_WORKFLOW : RUN_WORKFLOW,
-      },
+      workflowType: { name: workflowFor(spec) },
       taskQueue: { name: TASK_QUEUE },
       input: { payloads: [encode(input)] },
       memo: { fields: { status: encode(status) } },

@@ -5,7 +5,7 @@ import { answerProblem, type Gate } from '../../domain/gates/gate.js';
 import { LIMITS } from '../../domain/limits.js';
 import { rootOf } from '../../domain/team/lineage.js';
 import { isStillWorking } from '../../domain/render/pausing.js';
-import { NO_LISTENER } from '../../domain/render/verify-words.js';
+import { noListenerIn } from '../../domain/render/verify-words.js';
 import {
   whyEnded,
   hasEnded,
@@ -24,11 +24,21 @@ import { answerWatch, liveWatchOf, stopWatch } from '../branch/watchers.js';
 
 const PAUSE_POLL_MS = 250;
 
+/** Help from a person would spoil the measure. */
+function requireNoTrial({ id, trial }: RunStatus): void {
+  if (!trial) return;
+  throw new QuintetError(
+    `${id} is a run of the eval ${rootOf(id)}.`,
+    'Pause, resume or cancel that instead.',
+  );
+}
+
 /** The status of a run that can still take a decision, with a worker on its way. */
 async function liveRun(backend: Backend, id: string): Promise<RunStatus> {
   requirePerson(backend);
   const { status } = await requireRun(backend, id);
   if (hasEnded(status)) throw new QuintetError(...whyEnded(status));
+  requireNoTrial(status);
   return status;
 }
 
@@ -178,8 +188,9 @@ export async function answer(
 
 export async function tell(backend: Backend, id: string, text: string): Promise<Decided> {
   checkText('message', text);
-  if (!takesMessages(await liveRun(backend, id))) {
-    throw new QuintetError(NO_LISTENER, 'To have something changed, use `quintet run`.');
+  const status = await liveRun(backend, id);
+  if (!takesMessages(status)) {
+    throw new QuintetError(noListenerIn(status), 'To have something changed, use `quintet run`.');
   }
   return send(backend, id, 'tell', { text });
 }
@@ -235,7 +246,9 @@ async function requireNoTakeover(backend: Backend, id: string): Promise<void> {
 export async function resume(backend: Backend, id: string): Promise<Decided> {
   requirePerson(backend);
   await requireNoTakeover(backend, id);
-  const { state, parent, key, attempt } = (await requireRun(backend, id)).status;
+  const { status } = await requireRun(backend, id);
+  const { state, parent, key, attempt } = status;
+  requireNoTrial(status);
   if (state !== 'cancelled' && state !== 'failed') {
     await liveRun(backend, id);
     return send(backend, id, 'resume', {});

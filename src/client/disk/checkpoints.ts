@@ -12,6 +12,7 @@ import { Repository, runRef } from '../../git/repository.js';
 import { noteRemoved } from '../../store/removal.js';
 import type { Backend } from '../backend.js';
 import { type Found, type KnownRun, ofRun } from './found.js';
+import { isOfEval } from '../../domain/eval/eval.js';
 
 /** With their full names. */
 export async function allRefs({ git }: Repository, ...patterns: string[]): Promise<RunRef[]> {
@@ -110,6 +111,8 @@ export async function checkpointItems(backend: Backend, runs: KnownRun[], checko
   const items: Found[] = [];
   for (const known of runs) {
     const { run } = known;
+    // Their refs are in no repository of the user's.
+    if (isOfEval(run)) continue;
     const isCopy = backend.isElsewhere(run);
     // On a shared server, the run may be another machine's.
     if (!isCopy && !existsSync(backend.options.home.run(run.id))) continue;

@@ -5,15 +5,20 @@ import path from 'node:path';
 import { runEnvironment } from '../../domain/environment.js';
 import type { Hold } from '../../domain/upkeep/retention.js';
 import { whyGone } from '../../git/missing-repository.js';
-import { type CheckoutPlace, checkoutPlace } from '../../store/checkout-place.js';
+import {
+  type CheckoutPlace,
+  checkoutPlace,
+  removeAllCheckouts,
+} from '../../store/checkout-place.js';
 import { listDir } from '../../store/files.js';
 import type { Home } from '../../store/home.js';
-import { noteRemoved, removeTree } from '../../store/removal.js';
+import { noteRemoved, OWN_REPOSITORY, removeTree } from '../../store/removal.js';
 import { LOG_FILE } from '../../store/run-log.js';
 import type { Backend } from '../backend.js';
 import { removeCheckouts, workOf } from '../checkouts.js';
 import { specOf } from '../history/history.js';
 import { type Found, type KnownRun, ofRun } from './found.js';
+import { isOfEval } from '../../domain/eval/eval.js';
 
 type Part = 'checkouts' | 'logs' | 'setAside' | 'records';
 
@@ -23,7 +28,8 @@ const isLink = (file: string) => lstatSync(file, { throwIfNoEntry: false })?.isS
 function checkoutNames(home: Home, id: string): string[] {
   const named = listDir(home.run(id)).flatMap((name) => {
     if (name.endsWith('.state')) return path.basename(name, '.state');
-    return name !== 'checkouts' && isLink(home.run(id, name)) ? name : [];
+    const isOther = name === 'checkouts' || name === OWN_REPOSITORY;
+    return !isOther && isLink(home.run(id, name)) ? name : [];
   });
   return [...new Set(['work', 'verify', ...named])];
 }
@@ -40,7 +46,8 @@ export function partsOfRun(home: Home, id: string): Record<Part, string[]> {
       }
     } else if (checkouts.includes(name.replace(/\.(state|tools)$/, ''))) {
       parts.checkouts.push(name === 'checkouts' && isLink(file) ? readlinkSync(file) : file);
-    } else if (name === LOG_FILE || name === 'log') parts.logs.push(file);
+    } else if (name === OWN_REPOSITORY && !isLink(file)) parts.checkouts.push(file);
+    else if (name === LOG_FILE || name === 'log') parts.logs.push(file);
     else parts[name === 'set-aside' ? 'setAside' : 'records'].push(file);
   }
   // An empty folder may outlast the checkouts that were in it.
@@ -86,6 +93,13 @@ async function workHold(backend: Backend, { run }: KnownRun): Promise<Hold | und
   return (await hasChangedSince(top, Date.parse(run.endedAt ?? ''))) ? 'edited' : undefined;
 }
 
+/** What an eval has not removed itself, as when it was ended from outside. It holds no person's work. */
+async function removeOfEval(home: Home, id: string, paths: string[]): Promise<void> {
+  noteRemoved(home, id, 'checkouts');
+  await removeAllCheckouts(home, id);
+  for (const each of paths) await removeTree(each);
+}
+
 export function runItems(backend: Backend, id: string, known: KnownRun | undefined): Found[] {
   const { home } = backend.options;
   const { checkouts, logs } = partsOfRun(home, id);
@@ -97,8 +111,9 @@ export function runItems(backend: Backend, id: string, known: KnownRun | undefin
       ...common,
       kind: 'checkouts',
       paths: checkouts,
-      inspect: known && (() => workHold(backend, known)),
+      inspect: known && !isOfEval(known.run) ? () => workHold(backend, known) : undefined,
       async remove() {
+        if (known && isOfEval(known.run)) return removeOfEval(home, id, checkouts);
         const spec = await specOf(await backend.connect('server'), id);
         const branch = known?.run.branch ?? spec.branch;
         noteRemoved(home, id, 'checkouts');

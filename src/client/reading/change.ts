@@ -102,6 +102,12 @@ export async function changeOf(
   part: ChangePart,
 ): Promise<Change> {
   const { spec, status, rounds } = shown;
+  if (status.eval) {
+    throw new QuintetError(
+      `${status.id} is an eval, and has no change of its own.`,
+      `Give the id of one of its runs, which \`quintet show ${status.id}\` lists.`,
+    );
+  }
   const ends = endsOf(shown, part);
   const { repo, to: latest } = await (backend.isElsewhere(status)
     ? remoteChange(backend, status)

@@ -12,6 +12,7 @@ import {
 } from '../../domain/run/status.js';
 import { listDir } from '../../store/files.js';
 import {
+  EVAL_WORKFLOW,
   PANEL_WORKFLOW,
   PULL_WATCHER_WORKFLOW,
   RUN_WORKFLOW,
@@ -23,6 +24,7 @@ import { findRun, ID_SHAPE, requireRun, statusIn } from './find-run.js';
 import { withChildren } from './tree.js';
 import { forgeOf } from '../../domain/forge/forge.js';
 import { type PublishedWatch, WATCH_MEMO } from '../../domain/pulls/watch.js';
+import { isOfEval } from '../../domain/eval/eval.js';
 
 const GIT_AT_ONCE = 4;
 
@@ -30,7 +32,7 @@ const GIT_AT_ONCE = 4;
 export function executionsOf(backend: Backend, condition = ''): Promise<ExecutionInfo[]> {
   return listExecutions(
     backend,
-    `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}')${condition && ` AND ${condition}`}`,
+    `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}', '${EVAL_WORKFLOW}')${condition && ` AND ${condition}`}`,
   );
 }
 
@@ -124,6 +126,7 @@ export async function statusOfTree(backend: Backend, id: string): Promise<RunSta
 async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus> {
   const { id, repo: root, gitDir, base } = status;
   const { home, env } = backend.options;
+  if (isOfEval(status)) return status;
   if (!isResumable(status) || isGitUrl(root) || !existsSync(home.run(id))) return status;
   const { lossIn } = await import('../../git/missing-repository.js');
   const lost = await lossIn({ root, gitDir }, base, runEnvironment(env));
@@ -133,7 +136,7 @@ async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus>
 /** Only its lead can start a sub-issue again, and does so only from the gate that asks about it. */
 async function withLeadsWord(backend: Backend, status: RunStatus): Promise<RunStatus> {
   const { parent, key } = status;
-  if (!parent || !isResumable(status)) return status;
+  if (!parent || status.trial || !isResumable(status)) return status;
   if (status.attempt) return { ...status, givenUp: `Only its run, ${parent}, can start it again.` };
   const lead = (await findRun(backend, parent))?.status;
   if (lead?.subIssues.some((each) => each.key === key && each.state === 'dropped')) {

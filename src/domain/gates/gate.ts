@@ -79,6 +79,10 @@ export const GATE_CHOICES = {
     accept: 'merge this head as it is',
     stop: 'stop watching, and leave the pull request as it is',
   },
+  eval: {
+    start: 'run every arm on these tasks',
+    abort: 'end the eval, with nothing spent',
+  },
   budget: {
     continue: 'allow the same amount again',
     abort: 'end the run, keeping the work',

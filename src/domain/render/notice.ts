@@ -8,6 +8,7 @@ import { describeDoubt } from '../verdicts/proof.js';
 import { firstEntries, proofLine } from './proof-words.js';
 import { verdictWord } from './verify-words.js';
 import type { Delivery } from '../landing/delivery.js';
+import { hasFigures, resolvedText } from '../eval/words.js';
 
 /** Holds the webhook's address, which is a secret, and so is in no spec. */
 export const WEBHOOK_VARIABLE = 'QUINTET_WEBHOOK_URL';
@@ -63,6 +64,7 @@ export function endNotice(status: RunStatus): Notice {
   const text = lines(
     error,
     made,
+    status.eval && hasFigures(status.eval) && `Resolved: ${resolvedText(status.eval)}.`,
     verdict?.join(' '),
     forgeOf(status)?.pullRequest,
     proof && proofLine(proof),

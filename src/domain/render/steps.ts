@@ -13,6 +13,7 @@ interface Step {
 }
 
 function roadOf({ stage, template, verifies, follows }: Standing, leads: boolean): Stage[] {
+  if (stage === 'search' || stage === 'measure') return ['search', 'measure'];
   if (verifies) return verifies.review === undefined ? ['verify'] : ['verify', 'review'];
   if (template) return [stage === 'verify' ? stage : 'plan', 'investigate', 'report'];
   if (follows) {

@@ -12,5 +12,7 @@ export function verdictWord({
   return verification?.checks.length ? 'passed' : 'nothing was tested';
 }
 
-export const NO_LISTENER =
-  'No agent is left to hear it: `quintet verify` has one only with --review, and for one turn.';
+export const noListenerIn = (status: Pick<RunStatus, 'eval'>) =>
+  status.eval
+    ? 'An eval measures agents that get no help, so it passes no message on.'
+    : 'No agent is left to hear it: `quintet verify` has one only with --review, and for one turn.';

@@ -9,6 +9,8 @@ export interface Recipe {
   /** While the task is the plan, that needs no approval, and the review is short. */
   quick?: true;
   judges: JudgeGroups;
+  /** One turn of the implementer's is the whole run: nothing is judged, and nothing committed. */
+  bare?: true;
   /** Whether a tester writes tests beside the implementer. */
   tester?: boolean;
   /** The first turn waits for no check, and a reader's not for the set-up either. */
@@ -47,3 +49,13 @@ export function newRecipe({
     ...(quick && { plan: 'task', quick }),
   };
 }
+
+/** What an eval measures the team against. */
+export const BARE_RECIPE: Recipe = {
+  explore: false,
+  plan: 'task',
+  quick: true,
+  judges: [],
+  bare: true,
+  startsAtOnce: true,
+};

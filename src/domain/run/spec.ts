@@ -3,7 +3,7 @@ import type { ProofSettings } from '../verdicts/proof.js';
 import type { AgentSpec, Role } from './turns/role.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import type { CommitStyle } from '../handoffs/commit-style.js';
-import type { ForgeSpec } from '../forge/forge.js';
+import type { ForgeChoice, ForgeSpec, RepoName } from '../forge/forge.js';
 import type { Attachment } from './turns/attachments.js';
 import type { EquipmentSpec } from '../equipment/grants.js';
 import type { Recipe } from './recipe.js';
@@ -47,6 +47,11 @@ export interface RepoSpec {
   startDir: string;
   /** With this, `root` and `gitDir` are the URL, until a host puts its own mirror in their place. */
   remote?: Remote;
+  /**
+   * In an eval, `gitDir` is a copy with only the past, and `root` gives only ignored files and tools.
+   * These folders, `root` among them, hold what came later. `programs` are the agents' own files in them.
+   */
+  later?: { folders: string[]; programs: string[] };
 }
 
 export interface RoleConfig {
@@ -105,6 +110,34 @@ export interface VerifySpec {
   require?: (typeof REQUIRED_GRADES)[number];
 }
 
+/** One way to do every task of an eval. */
+export interface Arm {
+  /** As the person typed it. */
+  name: string;
+  /** In which its runs differ from the eval's own spec. */
+  spec: Pick<RunSpec, 'roles' | 'recipe' | 'attempts'>;
+}
+
+export interface EvalSpec {
+  tasks: number;
+  arms: Arm[];
+  /** For all trials together. The spec's own limits are each trial's. */
+  budget: { usd: number | null; tokens: number | null };
+  /** The user's git directory, which is only read. The spec's own is where the checks run. */
+  source: string;
+  /** Where the issues are. */
+  forge?: { choice?: ForgeChoice; repo: RepoName };
+  /** What each of the person's earlier runs cost, in dollars. */
+  pastRuns?: { count: number; median: number; most: number };
+}
+
+/** What makes a run one arm's try at an eval's task. Its sub-runs have it too. */
+export interface TrialSpec {
+  eval: string;
+  /** The trial's own id. */
+  id: string;
+}
+
 /** Everything that is decided when a run starts. Nothing in it changes, and nothing is secret. */
 export interface RunSpec {
   id: string;
@@ -150,6 +183,8 @@ export interface RunSpec {
   attempt?: number;
   verify?: VerifySpec;
   follows?: Follows;
+  eval?: EvalSpec;
+  trial?: TrialSpec;
   github?: ForgeSpec;
   notify?: NotifySpec;
   /** Null on the embedded server, which has one host. `near` is the host to ask first. */

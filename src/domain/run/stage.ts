@@ -10,4 +10,6 @@ export type Stage =
   | 'commit'
   | 'integrate'
   | 'investigate'
-  | 'report';
+  | 'report'
+  | 'search'
+  | 'measure';

@@ -15,6 +15,7 @@ import type { SteeringState } from './progress/steering.js';
 import type { Step } from './steps.js';
 import type { TurnsState } from './turns/turn.js';
 import type { SandboxState } from '../sandbox/sandbox.js';
+import { type EvalState, type Needed, newEvalState } from '../eval/eval.js';
 
 export interface RunState
   extends
@@ -30,6 +31,9 @@ export interface RunState
   panel: Panel | null;
   attempts?: AttemptsState;
   github?: ForgeState;
+  eval?: EvalState;
+  /** The gate at which a trial ended. */
+  needed?: Needed;
   /** The time, in a reader's turn, from which a person may have edited the work checkout. */
   editable?: { turn: number; since: number };
   budgetUsd: number | null;
@@ -41,7 +45,8 @@ export interface RunState
 
 /** Where an execution stood when it continued as new. One that is resumed begins at the first step. */
 export interface Continuation {
-  step: Step;
+  /** An eval has none: its state says what comes next. */
+  step?: Step;
   stage: Stage;
   paused: boolean;
   editsExpected: boolean;
@@ -73,6 +78,7 @@ export function initialState(input: RunInput): RunState {
     team: null,
     panel: spec.panel && { lead: { ...BEFORE_FIRST_TURN }, seats: [], conclusion: null },
     attempts: newAttempts(spec),
+    eval: spec.eval && newEvalState(),
     lettersNoted: [],
     reassigned: [],
     branchAt: null,

@@ -22,6 +22,9 @@ import type { Behind, Delivery } from '../landing/delivery.js';
 import type { Removed } from '../upkeep/retention.js';
 import { attemptsStatus } from '../attempts/state.js';
 import type { AttemptsStatus } from '../attempts/status.js';
+import type { Needed } from '../eval/eval.js';
+import { evalReportOf } from '../eval/report.js';
+import type { EvalReport } from '../eval/schema.js';
 
 export type Ending = 'done' | 'failed' | 'rejected' | 'cancelled';
 
@@ -84,6 +87,12 @@ export interface RunStatus extends Position {
   template: Template | null;
   /** For `quintet verify`, which makes neither `branch` nor `commit`. */
   verifies?: Verifies;
+  /** For `quintet eval`, its report so far. */
+  eval?: EvalReport;
+  /** For one of an eval's runs. `parent` is then the eval, or a run of it. */
+  trial?: true;
+  /** The gate that ended such a run, since no person is asked. */
+  needed?: Needed;
   /** The run that this one continues. A run that an earlier release ended has no such field. */
   follows?: string | null;
   /** For a follow-up, the run that made its branch. */
@@ -152,7 +161,9 @@ export function isHeld({ state, pausing }: Pick<Position, 'state' | 'pausing'>):
 }
 
 /** Whether an agent may yet hear a person's message. */
-export function takesMessages({ verifies }: Pick<RunStatus, 'verifies'>): boolean {
+export function takesMessages(status: Pick<RunStatus, 'verifies' | 'eval'>): boolean {
+  const { verifies } = status;
+  if (status.eval) return false;
   return !verifies || verifies.review === null;
 }
 
@@ -186,6 +197,21 @@ function verifying(spec: RunSpec, { change, current }: RunState, { state }: Posi
     verifies: verifiesOf(verify, current, { done, reviews: hasJudge(spec, 'review') }),
     worktree: null,
     result: done && change ? verifyResultOf(change, current) : null,
+  };
+}
+
+/** The fields in which an eval, or one of its runs, differs from any other. */
+function evaluating(spec: RunSpec, state: RunState, { stage }: Position): Partial<RunStatus> {
+  const { trial, id } = spec;
+  if (trial) {
+    return { trial: true, needed: state.needed, ...(trial.id === id && { parent: trial.eval }) };
+  }
+  if (!spec.eval || !state.eval) return {};
+  const { usage } = state.eval;
+  return {
+    eval: evalReportOf(spec.eval, state.eval),
+    usage,
+    stage: stage === 'prepare' ? 'search' : stage,
   };
 }
 
@@ -230,6 +256,7 @@ export function statusOf(spec: RunSpec, state: RunState, position: Position): Ru
     subIssues: [],
     children: [],
     ...verifying(spec, state, position),
+    ...evaluating(spec, state, position),
   };
 }
 

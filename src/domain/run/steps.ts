@@ -134,6 +134,7 @@ export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacl
     case 'askAboutAttempts':
       return recipe.plan && !planning.approval ? towardsAskedPlan(run) : towardsRound(run);
     case 'implement':
+      if (recipe.bare && run.rounds.current.candidate) return null;
       if (!recipe.plan || planning.approval) return towardsCandidate(run);
       return run.isAttempt ? { name: 'giveUp' } : towardsAskedPlan(run);
     case 'askAtStop':
@@ -175,11 +176,13 @@ function around({ leads, isAttempt }: Situation, obstacle: Obstacle): Step {
   }
 }
 
-function towardsBaseline({ follows, checkout }: Situation, last?: Step['name']): Step {
+function towardsBaseline(run: Situation, last?: Step['name']): Step {
+  const { follows, checkout, recipe } = run;
   const { setup, onBranch } = checkout;
   if (follows && !onBranch) return { name: 'awaitBranch' };
   // A resumed run may have another shell, in which its agents are not confined.
   if (setup === 'pending' || (!last && isDeferred(setup))) return { name: 'prepare' };
+  if (recipe.bare) return towardsRound(run);
   return { name: onBranch && !onBranch.taken ? 'takeBranch' : 'takeBaseline' };
 }
 

@@ -51,6 +51,7 @@ export function whyUnconfined(
 export function rolesIn(spec: RunSpec): Role[] {
   if (spec.attempt) return ['implementer'];
   if (spec.panel) return ['lead', 'panelist'];
+  if (spec.recipe?.bare) return ['implementer'];
   if (spec.verify) return hasJudge(spec, 'review') ? ['reviewer'] : [];
   return [
     ...(['explorer', 'planner', 'implementer', 'reviewer'] as const),

@@ -37,8 +37,13 @@ export async function withConfinedGit<T>(
   const runs = path.dirname(path.dirname(place.link));
   const confine = confineWith(sandbox, {
     write: [place.dir, setAside],
-    read: [spec.root, spec.gitDir],
-    hide: [runs, ...otherCredentials(env), ...registryCredentials(env)],
+    read: spec.later ? [spec.gitDir] : [spec.root, spec.gitDir],
+    hide: [
+      runs,
+      ...(spec.later?.folders ?? []),
+      ...otherCredentials(env),
+      ...registryCredentials(env),
+    ],
     sockets: [],
     guarded: [],
     hosts: [],

@@ -21,7 +21,8 @@ const USER_SETTINGS = String.raw`^((user|author|committer|commit|gpg|i18n)\.|cor
  */
 export async function settingsFor(checkout: Checkout): Promise<string[]> {
   const { spec, env } = checkout.repo;
-  const listed = await gitIn(existsSync(spec.root) ? spec.root : spec.gitDir, { env })(
+  const isUsers = existsSync(spec.root) && !spec.later;
+  const listed = await gitIn(isUsers ? spec.root : spec.gitDir, { env })(
     ['config', '-z', '--show-scope', '--get-regexp', USER_SETTINGS],
     { allow: [1] },
   );

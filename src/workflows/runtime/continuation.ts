@@ -31,7 +31,11 @@ export function shouldContinue(run: Runtime): boolean {
 }
 
 /** `spec` is the one that the run started with. */
-export async function continueAt(step: Step, spec: RunSpec, run: Runtime): Promise<never> {
+export async function continueAt(
+  step: Step | undefined,
+  spec: RunSpec,
+  run: Runtime,
+): Promise<never> {
   const { pace, lead } = run;
   await run.reporter.stop();
   run.journal.changed();

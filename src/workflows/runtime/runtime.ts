@@ -96,7 +96,7 @@ export function createRuntime(input: RunInput, memo: Memo) {
     () => turns.state.turn,
   );
   const relay = lead && input.spec.attempt ? relayTo(lead, snapshot) : undefined;
-  const gates: Gates = new Gates(saved.gatesOpened, gateOpened, relay);
+  const gates: Gates = new Gates(saved.gatesOpened, gateOpened, relay, Boolean(input.spec.trial));
   const perform = performing(pace, gates, edits, journal, sandbox.state);
   const core: Core = {
     spec,
@@ -139,6 +139,8 @@ export function createRuntime(input: RunInput, memo: Memo) {
       ...turns.state,
       ...sandbox.state,
       panel,
+      eval: saved.eval,
+      needed: gates.needed,
       lease: hosts.lease,
       team: childRuns.team,
       attempts: attemptRuns?.state,

@@ -6,10 +6,9 @@ import { initialState, type RunInput } from '../../domain/run/state.js';
 import { AT_THE_START, statusOf } from '../../domain/run/status.js';
 import { RUN_WORKFLOW, VERIFY_WORKFLOW } from '../signals.js';
 
-/** Starts a run that outlives the workflow that starts it. */
-export async function startRun(input: RunInput, searchable: boolean): Promise<void> {
+export function childOptionsFor(input: RunInput, searchable: boolean) {
   const status = statusOf(input.spec, initialState(input), AT_THE_START);
-  await startChild(input.spec.verify ? VERIFY_WORKFLOW : RUN_WORKFLOW, {
+  return {
     workflowId: status.id,
     args: [input],
     memo: { status },
@@ -17,6 +16,13 @@ export async function startRun(input: RunInput, searchable: boolean): Promise<vo
     workflowTaskTimeout: workflowTaskSeconds(input.spec) * 1000,
     staticSummary: summaryOf(status.description),
     workflowIdReusePolicy: WorkflowIdReusePolicy.REJECT_DUPLICATE,
+  };
+}
+
+/** Starts a run that outlives the workflow that starts it. */
+export async function startRun(input: RunInput, searchable: boolean): Promise<void> {
+  await startChild(input.spec.verify ? VERIFY_WORKFLOW : RUN_WORKFLOW, {
+    ...childOptionsFor(input, searchable),
     parentClosePolicy: ParentClosePolicy.ABANDON,
   });
 }

@@ -8,6 +8,7 @@ import { hrefOf } from '../route.js';
 import { DeliveryLine } from '../run/branch/branch.js';
 import { LatestChecks } from '../run/checks/checks.js';
 import { Cost } from '../run/cost.js';
+import { Eval } from '../run/eval.js';
 import { Changes, Graph } from '../run/lazy-parts.js';
 import { type PlanProps, Plans } from '../run/plan/plan.js';
 import { Proof } from '../run/proof.js';
@@ -34,6 +35,7 @@ function OfRun({ view, gate }: Props) {
   return (
     <div class="stack loose">
       {asksOfDoubts && proof}
+      {status.eval && <Eval report={status.eval} />}
       {gate.kind === 'budget' && <Cost status={status} />}
       {gate.kind === 'stuck' && <OpenFindings view={view} />}
       {status.subIssues.length > 0 && <Graph status={status} />}

@@ -29,6 +29,8 @@ const TONES: Record<string, Tone> = {
   passed: 'good',
   fixed: 'good',
   proved: 'good',
+  resolved: 'good',
+  unresolved: 'bad',
   failed: 'bad',
   blocked: 'bad',
 };

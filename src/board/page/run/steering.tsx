@@ -18,9 +18,11 @@ export function Steering({ status }: { status: RunStatus }) {
   const { id, state } = status;
   const [dialog, setDialog] = useState<'tell' | 'cancel'>();
   const { busy, attempt } = useAttempt(toast);
-  const [live, held] = [!hasEnded(status), isHeld(status)];
+  // A run of an eval is steered through that.
+  const [live, held] = [!hasEnded(status) && !status.trial, isHeld(status)];
   const hears = live && takesMessages(status);
-  const restarts = (state === 'cancelled' || state === 'failed') && !status.givenUp;
+  const restarts =
+    (state === 'cancelled' || state === 'failed') && !status.givenUp && !status.trial;
   const close = () => setDialog(undefined);
   function steer(action: keyof typeof DONE) {
     close();

@@ -6,6 +6,7 @@ import { Markdown } from '../parts/lazy.js';
 import { Pill } from '../parts/marks.js';
 import { List, Prose } from '../parts/text.js';
 import { DeliveryLine } from './branch/branch.js';
+import { Eval } from './eval.js';
 import { Graph } from './lazy-parts.js';
 import { Proof } from './proof.js';
 import { Work } from './review/work.js';
@@ -66,6 +67,14 @@ function WholeTask({ view: { spec } }: { view: RunView }) {
 export function Summary({ view }: { view: RunView }) {
   const { status, report, rounds } = view;
   const worked = rounds.findLast(({ implementation }) => implementation);
+  if (status.eval) {
+    return (
+      <div class="stack loose">
+        <Eval report={status.eval} />
+        <List title="Warnings" items={status.warnings} />
+      </div>
+    );
+  }
   if (report) {
     return (
       <div class="stack loose">
@@ -78,6 +87,7 @@ export function Summary({ view }: { view: RunView }) {
     <div class="stack loose">
       {status.result && status.proof && <Proof proof={status.proof} runId={status.id} />}
       <Result view={view} />
+      <List title="Needed a person" items={status.needed ? [status.needed.text] : []} />
       {status.subIssues.length > 0 && <Graph status={status} />}
       <List title="Warnings" items={[...status.warnings, ...(status.delivery?.warnings ?? [])]} />
       <WholeTask view={view} />

@@ -38,7 +38,7 @@ export function tabsOf({ status, spec, rounds }: RunView): Tab[] {
   const team = status.template !== null || status.subIssues.length > 0;
   return [
     { name: 'overview', Content: Summary },
-    ...(status.template ? ofPanel : spec.verify ? ofGiven : ofChange),
+    ...(status.template || status.eval ? ofPanel : spec.verify ? ofGiven : ofChange),
     ...(team ? [{ name: 'messages', Content: Messages }] : []),
     { name: 'output', Content: Output, wide: true },
   ];

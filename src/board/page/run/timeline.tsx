@@ -14,7 +14,7 @@ export function Timeline({ view: { events, status }, last }: { view: RunView; la
       {groups.length === 0 && <p class="muted">Nothing has happened yet.</p>}
       {groups.map(({ round, entries }, index) => (
         <div key={index}>
-          {!status.template && !status.verifies && (
+          {!status.template && !status.verifies && !status.eval && (
             <h4>
               {round > 0 ? `Round ${round}` : 'Planning'}
               <small>{duration(entries.reduce((sum, { tookMs }) => sum + tookMs, 0))}</small>

@@ -10,6 +10,7 @@ function whereItStands(run: Card): string {
   const { state, stage, round, template, subIssues, waitingUntil } = run;
   if (run.pausing) return `Pauses after ${stage}`;
   if (waitingUntil) return `Goes on ${dateOf(waitingUntil)}`;
+  if (run.resolved) return state === 'done' ? `Eval · ${run.resolved}` : labelOf(stage);
   if (run.verifies) return state === 'done' ? `Verify · ${run.verifies.verdict}` : labelOf(stage);
   if (state === 'done') {
     if (template) return `${labelOf(template)} report`;

@@ -61,7 +61,7 @@ export function replanned(planning: PlanningState, why: string, note: string | n
 
 /** Whether the implementer works with no plan but the task, and so may ask for one. */
 export const mayAskForPlan = ({ recipe }: RunSpec, { planRevision }: { planRevision: number }) =>
-  recipe?.plan === 'task' && planRevision === 1;
+  recipe?.plan === 'task' && !recipe.bare && planRevision === 1;
 
 /** A quick run that gets a planner's plan is from then on like any other. */
 export const isQuick = (

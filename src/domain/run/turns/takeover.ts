@@ -5,7 +5,7 @@ import { whyEnded, hasEnded, type RunStatus, treeOf, waitsForAttempts } from '..
 /** Why a person cannot work in this run's checkout, with what to do instead. */
 export function whyNoTakeover(status: RunStatus): Explanation | null {
   const { id, template, verifies, subIssues } = status;
-  if (template ?? verifies) {
+  if (template ?? verifies ?? status.eval) {
     return [
       `${id} writes no code, so there is nothing to take over.`,
       `Follow it with: quintet watch ${id}`,

@@ -3,7 +3,7 @@ import { takenBy, whyNotTake } from '../../../domain/attempts/taking.js';
 import { withHint } from '../../../domain/errors.js';
 import { type Answer, answerProblem, planGateId } from '../../../domain/gates/gate.js';
 import { LIMITS } from '../../../domain/limits.js';
-import { NO_LISTENER } from '../../../domain/render/verify-words.js';
+import { noListenerIn } from '../../../domain/render/verify-words.js';
 import { takesMessages } from '../../../domain/run/status.js';
 import { oneLine } from '../../../domain/text.js';
 import { hasRoomFor, noteOf } from '../../../domain/run/progress/steering.js';
@@ -121,7 +121,7 @@ function tell(run: Run, fields: Fields, by: string): string {
   const passedOn = run.lead && fields.fromLead === true && typeof fields.text === 'string';
   const text = passedOn ? String(fields.text) : textIn(fields, 'text');
   if (state.result) throw new Ignored('It is too late: the change is committed.');
-  if (!takesMessages(status)) throw new Ignored(NO_LISTENER);
+  if (!takesMessages(status)) throw new Ignored(noListenerIn(status));
   if (state.panel?.conclusion && isCurrent()) {
     throw new Ignored('It is too late: the panel has concluded.');
   }

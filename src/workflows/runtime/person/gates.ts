@@ -7,7 +7,8 @@ import {
   type Gate,
   type GateKind,
 } from '../../../domain/gates/gate.js';
-import { clip } from '../../../domain/text.js';
+import { clip, oneLine } from '../../../domain/text.js';
+import type { Needed } from '../../../domain/eval/eval.js';
 
 const GATE_TEXT_CHARS = 6000;
 
@@ -35,6 +36,8 @@ export type Relay = (kind: GateKind, text: string, choices: string[]) => Promise
 export class Gates {
   /** No gate opens while this is set. */
   held = false;
+  /** The gate that ended a run which may ask nobody. */
+  needed: Needed | undefined;
   private all: OpenGate[] = [];
 
   constructor(
@@ -42,6 +45,7 @@ export class Gates {
     readonly opened: Partial<Record<GateKind, number>>,
     private readonly onOpen: (gate: Gate) => void,
     private readonly relay?: Relay,
+    private readonly asksNobody = false,
   ) {}
 
   get unanswered(): Gate[] {
@@ -66,6 +70,10 @@ export class Gates {
   ): Promise<Chosen<Kind> | undefined> {
     if (this.relay) {
       return this.relay(kind, text, options.choices ?? choicesOf(kind)) as Promise<Chosen<Kind>>;
+    }
+    if (this.asksNobody) {
+      this.needed ??= { kind, text: oneLine(text) };
+      throw new EndedByPerson('cancelled');
     }
     if (this.held) await condition(() => !this.held);
     const number = (this.opened[kind] ?? 0) + 1;
