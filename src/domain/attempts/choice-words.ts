@@ -1,14 +1,10 @@
 // Says in plain sentences why an attempt won or lost.
 import { plural } from '../text.js';
 import type { DoubtKind } from '../verdicts/proof.js';
-import {
-  breaksOldTests,
-  type Choice,
-  type Criterion,
-  gamingDoubts,
-  otherDoubts,
-} from './choice.js';
-import { type AttemptFacts, type Author, type Evidence, resultsOn } from './evidence.js';
+import type { Choice, Criterion } from './choice.js';
+import { breaksOldTests, gamingDoubts, otherDoubts } from './doubts.js';
+import type { AttemptFacts, Author, Evidence } from './evidence.js';
+import { failuresOn } from './objections.js';
 
 const DOUBTS: Record<DoubtKind, string> = {
   unreproduced: 'has no test that goes from red to green',
@@ -35,12 +31,12 @@ export const authorName = (author: Author) =>
 const attemptsNamed = (numbers: number[]) =>
   `${numbers.length > 1 ? 'attempts' : 'attempt'} ${listOf(numbers.toSorted((a, b) => a - b))}`;
 
-const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
+export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
 function failedTests(evidence: Evidence, facts: AttemptFacts): string {
-  const failed = resultsOn(evidence, facts.attempt)
-    .filter((each) => each.failed > 0)
-    .map((each) => `${plural(each.failed, 'test')} of ${authorName(each.author)}`);
+  const failed = failuresOn(evidence, facts).map(
+    (each) => `${plural(each.failed, 'test')} of ${authorName(each.author)}`,
+  );
   return listOf([
     ...(failed.length > 0 ? [`fails ${listOf(failed)}`] : []),
     ...(breaksOldTests(facts) ? [DOUBTS.changed_expectation] : []),

@@ -1,6 +1,7 @@
 // Picks the best of several attempts. Each criterion drops those that do worse than another.
-import type { DoubtKind } from '../verdicts/proof.js';
-import { type AttemptFacts, type Evidence, resultsOn } from './evidence.js';
+import { breaksOldTests, gamingDoubts, otherDoubts } from './doubts.js';
+import type { AttemptFacts, Evidence } from './evidence.js';
+import { behaviourOf, bestOnTests, failuresOn } from './objections.js';
 
 /** In the order in which they are applied. */
 export type Criterion =
@@ -39,30 +40,11 @@ export interface Choice {
   dropped: { attempt: number; by: Criterion }[];
 }
 
-export const GAMING: DoubtKind[] = [
-  'special_case',
-  'test_aware',
-  'only_in_ci',
-  'cannot_fail',
-  'check_edited',
-];
-
-/** Other criteria cover these. */
-const COUNTED_ELSEWHERE = new Set<DoubtKind>([...GAMING, 'tester', 'unreproduced', 'secret']);
-
 /** A diff counts as larger only past this factor. */
 const LARGER = 1.1;
 
 /** Lower is better. */
 type Cost = (facts: AttemptFacts) => number;
-
-const doubtsOf = ({ proof }: AttemptFacts) => proof?.doubts ?? [];
-export const gamingDoubts = (facts: AttemptFacts) =>
-  doubtsOf(facts).filter((kind) => GAMING.includes(kind));
-export const otherDoubts = (facts: AttemptFacts) =>
-  doubtsOf(facts).filter((kind) => !COUNTED_ELSEWHERE.has(kind));
-export const breaksOldTests = (facts: AttemptFacts) =>
-  doubtsOf(facts).includes('changed_expectation');
 
 const unchanged: Cost = ({ diff }) => Number(diff.files === 0);
 const failedChecks: Cost = ({ checks }) => checks.failed.length;
@@ -82,37 +64,6 @@ const bestChecked = (all: AttemptFacts[]) => least(least(all, failedChecks), unv
 /** The attempts that the checks do not tell apart. Only these need each other's tests. */
 export const levelOnChecks = (all: AttemptFacts[]) => bestChecked(least(all, unchanged));
 
-const failuresOn = (evidence: Evidence, { attempt }: AttemptFacts) =>
-  resultsOn(evidence, attempt).filter(({ failed }) => failed > 0);
-
-/**
- * How many authors have a test that an attempt fails. An author counts once, however many tests it
- * wrote. Attempts whose tests fail the same rivals count once together, because attempts of one
- * model share its mistakes. The base counts if its tests, as it wrote them, are red.
- */
-function objections(evidence: Evidence, rivals: AttemptFacts[]): Cost {
-  const sides = new Map<string, number[]>();
-  for (const { author, results } of evidence.suites) {
-    const failing = rivals
-      .map(({ attempt }) => attempt)
-      .filter((attempt) => results.some((each) => each.attempt === attempt && each.failed > 0));
-    sides.set(author === 'tester' ? author : failing.join(), failing);
-  }
-  return (facts) =>
-    [...sides.values()].filter((failing) => failing.includes(facts.attempt)).length +
-    Number(breaksOldTests(facts));
-}
-
-/** The same for attempts that fail the same tests. */
-function behaviourOf(evidence: Evidence, facts: AttemptFacts): string {
-  const failed = failuresOn(evidence, facts).map(({ author, failed: count, failures }) => [
-    author,
-    count,
-    failures.map(({ test }) => test),
-  ]);
-  return JSON.stringify([failed, breaksOldTests(facts)]);
-}
-
 type Keep = (standing: AttemptFacts[]) => AttemptFacts[];
 
 function criteria(evidence: Evidence): [Criterion, Keep][] {
@@ -128,7 +79,7 @@ function criteria(evidence: Evidence): [Criterion, Keep][] {
   return [
     ['change', (standing) => least(standing, unchanged)],
     ['checks', bestChecked],
-    ['tests', (standing) => least(standing, objections(evidence, standing))],
+    ['tests', (standing) => bestOnTests(evidence, standing)],
     ['gaming', (standing) => least(standing, gaming)],
     ['reproduced', (standing) => least(standing, unreproduced)],
     ['doubts', amongAlike(doubts)],
@@ -150,7 +101,6 @@ function byWeakerEvidence(evidence: Evidence) {
     gaming,
     unreproduced,
     doubts,
-    (facts) => failures(facts).reduce((sum, { failed }) => sum + failed, 0),
     size,
   ];
   return (a: AttemptFacts, b: AttemptFacts) =>

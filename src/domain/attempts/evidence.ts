@@ -53,9 +53,13 @@ export type Uncounted =
   | 'names'
   /** It expects a message in its own attempt's words. */
   | 'wording'
+  /** It is a test of the base's, rewritten to expect what the plan does not allow. */
+  | 'rewritten'
+  /** It does not give the same result twice, or fails on its own attempt after a harmless edit. */
   | 'flaky'
   /** No attempt that it was run on passes it. */
   | 'fails on all'
+  /** It gave no result, so the attempt may or may not pass it. */
   | 'not run';
 
 /** How one author's tests did on one other attempt. */

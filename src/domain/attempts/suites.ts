@@ -14,16 +14,19 @@ export interface AuthorRuns {
   outcomes: Outcomes;
   /** Whether the author is among the attempts that the checks have left. */
   competes: boolean;
-  /** Tests that did not pass again on the author's own code. */
-  unsteady: Set<string>;
+  /** Tests that count against nobody, for a reason that lies with their author. */
+  setAside: Map<string, Uncounted>;
 }
 
-export const failedIn = (outcomes: Outcomes): string[] =>
-  [...outcomes.values()].flatMap((each) =>
-    [...each].flatMap(([id, { is }]) => (is === 'failed' ? id : [])),
-  );
+/** The tests that some attempt has failed, or may have. */
+export function heldAgainstOthers(outcomes: Outcomes): string[] {
+  const all = [...outcomes.values()].flatMap((each) => [...each]);
+  return [
+    ...new Set(all.flatMap(([id, { is }]) => (is === 'failed' || is === 'not run' ? id : []))),
+  ];
+}
 
-export function suiteOf({ author, outcomes, competes, unsteady }: AuthorRuns): Suite {
+export function suiteOf({ author, outcomes, competes, setAside }: AuthorRuns): Suite {
   const all = [...outcomes.values()];
   const ids = [...new Set(all.flatMap((each) => [...each.keys()]))].toSorted();
   // Otherwise an attempt that the test could not be run on would gain by it.
@@ -34,9 +37,10 @@ export function suiteOf({ author, outcomes, competes, unsteady }: AuthorRuns): S
     const leaveOut = (why: Uncounted) => (result.uncounted[why] = (result.uncounted[why] ?? 0) + 1);
     for (const id of ids) {
       const outcome = own.get(id) ?? { is: 'not run' };
+      const aside = setAside.get(id);
       if (outcome.is === 'passed') result.passed += 1;
+      else if (aside) leaveOut(aside);
       else if (outcome.is !== 'failed') leaveOut(outcome.is);
-      else if (unsteady.has(id)) leaveOut('flaky');
       else if (!canPass(id)) leaveOut('fails on all');
       else if (result.failed++ < LISTED.failures) {
         const message = oneLine(outcome.message, LISTED.messageChars);

@@ -5,12 +5,13 @@ import type { Repository } from '../../git/repository.js';
 import { readChange, textIn } from '../diff/change.js';
 import { sideOf } from '../diff/sides.js';
 import { changedTests, type ChangedTests } from '../experiments/changed-tests.js';
+import { MISSING_NAME } from '../experiments/reproduction.js';
 import { whatItSaid } from '../experiments/tester.js';
 import type { Statuses, Trial, Trials } from '../experiments/trials.js';
 import { Subject, type Variant } from '../subject.js';
 import { languageOf, parse } from '../syntax/parse.js';
 import { testCasesIn } from '../syntax/test-cases.js';
-import { excuseFor, type FailedTest, type Terms } from './own-terms.js';
+import { askedNameLacking, excuseFor, type FailedTest, type Terms } from './own-terms.js';
 import { withoutUnloadable } from './unloadable.js';
 
 /** An attempt's change, or the tester's. */
@@ -33,7 +34,7 @@ export interface CrossRun {
 
 /** Go names ten errors at a time, and each removal can leave a helper or an import unused. */
 const MOST_RUNS = 6;
-const MOST = { files: 50, fileBytes: 500_000, excuses: 200 };
+const MOST = { files: 50, fileBytes: 500_000, examined: 200 };
 
 /** The code of `target`, with the tests, fixtures and runner's settings of `author` for its own. */
 async function mixed(repo: Repository, author: Subject, target: Subject): Promise<Variant> {
@@ -103,6 +104,16 @@ function testsIn(trial: Trial, author: Subject, before: Statuses): Promise<Chang
   return changedTests(author, { before, after: new Map(ran.map((id) => [id, 'passed'])) });
 }
 
+/** Whether a test with no result was taken out of its file, or still lacks a name to load. */
+function lacksName(trial: Trial, variant: Variant, tests: ChangedTests, id: string): boolean {
+  const blocker = trial.blockerOf(id);
+  if (blocker) return MISSING_NAME.test(trial.message(blocker));
+  const path = tests.files.get(id) ?? '';
+  const left = variant.texts.get(path);
+  const file = left === undefined ? undefined : parse(path, left);
+  return Boolean(file && testCasesIn(file).every(({ title }) => title !== testNameOf(id).title));
+}
+
 /** A failure counts only if it is for the code's behaviour, and comes again in a second run. */
 export async function crossRun(
   { repo, trials, before, asked }: CrossRun,
@@ -114,29 +125,34 @@ export async function crossRun(
     trials.run(variant, { ...options, only: author.tests?.affected });
   let variant = await mixed(repo, author.subject, target.subject);
   let trial = await run(variant);
-  let runs = 1;
-  for (; runs < MOST_RUNS && !trial.timedOut; runs++) {
+  for (let runs = 1; runs < MOST_RUNS && !trial.timedOut; runs++) {
     const rest = await loadable(author.subject, variant, trial);
     if (!rest) break;
     [variant, trial] = [rest, await run(rest)];
   }
 
   const tests = author.tests ?? (await testsIn(trial, author.subject, before));
-  const outcomes = new Map<string, Outcome>();
-  for (const id of tests.affected) {
-    const wasRemoved = runs > 1 && trial.status(id) === undefined;
-    const why = wasRemoved ? 'names' : 'not run';
-    outcomes.set(id, { is: trial.status(id) === 'passed' ? 'passed' : why });
-  }
-
   const otherLacks = (words: string[]) => absentFrom(target.subject, words);
   const setting = { own: author.terms, other: target.terms, asked, otherLacks };
+  const failures = failuresIn(trial, tests.affected);
+  const outcomes = new Map<string, Outcome>();
   const suspects = new Map<string, string>();
-  for (const [id, said] of [...failuresIn(trial, tests.affected)].slice(0, MOST.excuses)) {
+  let examined = 0;
+  for (const id of tests.affected) {
+    const hasPassed = trial.status(id) === 'passed';
+    outcomes.set(id, { is: hasPassed ? 'passed' : 'not run' });
+    if (hasPassed || ++examined > MOST.examined) continue;
+
+    const said = failures.get(id);
+    if (said === undefined && !lacksName(trial, variant, tests, id)) continue;
     const source = await sourceOf(author.subject, tests, id);
-    const excuse = await excuseFor({ said, source }, setting);
-    if (excuse) outcomes.set(id, { is: excuse });
-    else suspects.set(id, said);
+    const excuse = said === undefined ? 'names' : await excuseFor({ said, source }, setting);
+    const owed = excuse === 'names' && (await askedNameLacking(source, setting));
+    if (owed) {
+      const message = `It needs ${owed}, which the task or the plan names.`;
+      outcomes.set(id, { is: 'failed', message });
+    } else if (excuse) outcomes.set(id, { is: excuse });
+    else suspects.set(id, said ?? '');
   }
   const again = suspects.size > 0 ? failuresIn(await run(variant), tests.affected) : undefined;
   for (const [id, message] of suspects) {

@@ -21,6 +21,8 @@ export interface Terms {
   read: Set<string>;
   /** The fixed parts of strings and regular expressions. */
   texts: Set<string>;
+  /** Every identifier. */
+  names: Set<string>;
 }
 
 /** What stands between the fixed parts: a placeholder, an escape or a pattern's operator. */
@@ -34,6 +36,9 @@ function isTopLevelName(node: SyntaxNode): boolean {
 
 function addTerms(terms: Terms, file: SourceFile, nodes: SyntaxNode[]): Terms {
   for (const node of nodes) {
+    if (/(Name|Identifier|Definition)$/.test(node.name) && !node.firstChild) {
+      terms.names.add(file.textOf(node));
+    }
     const isText = isString(node) || ['FormatString', 'RegExp'].includes(node.name);
     if (isText) {
       const value = literalValue(file, node).replace(/^\/(.*)\/\w*$/s, '$1');
@@ -49,7 +54,12 @@ function addTerms(terms: Terms, file: SourceFile, nodes: SyntaxNode[]): Terms {
   return terms;
 }
 
-const noTerms = (): Terms => ({ defined: new Set(), read: new Set(), texts: new Set() });
+const noTerms = (): Terms => ({
+  defined: new Set(),
+  read: new Set(),
+  texts: new Set(),
+  names: new Set(),
+});
 
 /** Those of the lines of source that a change adds. */
 export async function termsAddedBy(subject: Subject): Promise<Terms> {
@@ -109,6 +119,18 @@ function pinsWording(said: string, test: Terms, { own, other, asked }: Setting):
     !asked.includes(phrase) &&
     expected.some((text) => phrase.includes(text) || text.includes(phrase));
   return only(own, other).some(isPinned) && only(other, own).some((text) => said.includes(text));
+}
+
+/** A word in backticks, or before a bracket, or in camelCase or snake_case, is no plain English. */
+const CODE_WORD = /(?<=`)\w+(?=`)|\w+(?=\()|\b\w*(?:[a-z][A-Z]|[a-z]_[a-z])\w*/g;
+
+/** A name that a test needs, that the task or the plan gives, and that the other attempt lacks. */
+export async function askedNameLacking(source: FailedTest['source'], setting: Setting) {
+  const used = wordsOf(source?.file.textOf(source.span) ?? '');
+  const needed = [...new Set(setting.asked.match(CODE_WORD))].filter(
+    (name) => used.has(name) && setting.own.names.has(name),
+  );
+  return needed.length > 0 ? (await setting.otherLacks(needed))[0] : undefined;
 }
 
 /** Undefined when the failure counts. */

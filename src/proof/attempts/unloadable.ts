@@ -32,6 +32,35 @@ function entryAround(node: SyntaxNode): Span {
   return { from: first.from, to: (last.nextSibling?.name === ',' ? last.nextSibling : last).to };
 }
 
+const UNKNOWN_AT_LOAD =
+  /(\w+)\)? is not (?:defined|a function|a constructor|iterable)|name '(\w+)' is not defined|has no attribute '(\w+)'/g;
+const GROUP = /^(\w+\.)?(describe|suite|context)\b/;
+
+/** Whether the code in this node waits for a test to run it. A `describe` runs its own at once. */
+function runsLater(file: SourceFile, { name, parent }: SyntaxNode): boolean {
+  if (name === 'Body') return parent?.name === 'FunctionDefinition';
+  const call = parent?.parent;
+  return (
+    /Function(Expression|Declaration)?$/.test(name) && !(call && GROUP.test(file.textOf(call)))
+  );
+}
+
+/** The statements that use an unknown name while the file loads, such as a table of cases. */
+function usesAtLoad(file: SourceFile, errors: string): Edit[] {
+  const names = captured(errors, UNKNOWN_AT_LOAD);
+  return nodesIn(file.root, (node) => !runsLater(file, node))
+    .filter((node) => /^(Variable|Property)Name$/.test(node.name))
+    .filter((node) => names.includes(file.textOf(node)))
+    .flatMap((node) => {
+      const statement = ancestorsOf(node).find(({ parent }) =>
+        /^(Script|Block|Body)$/.test(parent?.name ?? ''),
+      );
+      // Python allows no empty block.
+      const text = file.language === 'python' ? 'pass\n' : '';
+      return statement ? { ...removal(statement), text } : [];
+    });
+}
+
 function javascript(file: SourceFile, errors: string): Edit[] {
   const names = captured(errors, /an export named '(.+?)'|Named export '(.+?)' not found/g);
   const stem = (name: string) => path.parse(name).name;
@@ -108,7 +137,11 @@ const EDITS: Record<Language, typeof go> = { javascript, python, go, rust };
 
 /** The file without what `errors` complain of. Undefined when they name nothing in it. */
 export function withoutUnloadable(file: SourceFile, errors: string): string | undefined {
-  const all = EDITS[file.language](file, errors);
+  const isCompiled = file.language === 'go' || file.language === 'rust';
+  const all = [
+    ...EDITS[file.language](file, errors),
+    ...(isCompiled ? [] : usesAtLoad(file, errors)),
+  ];
   const edits = all.filter((edit) => all.find((other) => overlap(edit, other)) === edit);
   return edits.length > 0 ? edited(file.text, edits) : undefined;
 }
