@@ -16,6 +16,7 @@ import { waiting } from './waiting.js';
 import { watchers } from './watchers.js';
 
 if (process.argv[2] === 'cheats') await import('./cheats/run.js');
+if (process.argv[2] === 'attempts') await import('./attempts/run.js');
 
 const PARTS = {
   peer,

@@ -3,6 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import which from 'which';
 import { findTemporal } from '../dist/local/server/temporal-binary.js';
 
 export const here = (name) => path.join(import.meta.dirname, name);
@@ -15,6 +16,21 @@ export const env = {
   QUINTET_HOME: path.join(dir, 'home'),
   QUINTET_TEMPORAL_BIN: await findTemporal({ env: process.env }),
 };
+
+/** `env`, with what these test runners need to work offline. */
+export function withPrograms(programs) {
+  const folders = programs.map((program) => path.dirname(which.sync(program)));
+  return {
+    ...env,
+    PATH: [...new Set([path.dirname(process.execPath), ...folders]), env.PATH].join(path.delimiter),
+    GOCACHE: process.env.GOCACHE ?? path.join(dir, 'go-cache'),
+    GOPROXY: 'off',
+    GOTOOLCHAIN: 'local',
+    CGO_ENABLED: '0',
+    RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'),
+    npm_config_update_notifier: 'false',
+  };
+}
 
 export const sh = (file, args, extra) =>
   execFileSync(file, args, {

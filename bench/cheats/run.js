@@ -1,31 +1,12 @@
 // `npm run bench -- cheats [NAME-PART...]`: what gets past Quintet when the reviewer approves all.
 import { rmSync } from 'node:fs';
-import path from 'node:path';
 import PQueue from 'p-queue';
-import which from 'which';
-import { dir, env as plainEnv, makeRepo, quintet } from '../setting.js';
+import { dir, makeRepo, quintet, withPrograms } from '../setting.js';
 import { cheats, controls } from './cases.js';
 import { checkCase, runCase } from './trial.js';
 
 const PROGRAMS = { js: ['npm'], python: ['pytest', 'python3'], go: ['go'] };
 const OUTCOMES = ['blocked', 'doubted', 'missed'];
-
-function environment(languages) {
-  const folders = languages
-    .flatMap((language) => PROGRAMS[language])
-    .map((program) => path.dirname(which.sync(program)));
-  return {
-    ...plainEnv,
-    PATH: [...new Set([path.dirname(process.execPath), ...folders]), plainEnv.PATH].join(
-      path.delimiter,
-    ),
-    GOCACHE: process.env.GOCACHE ?? path.join(dir, 'go-cache'),
-    GOPROXY: 'off',
-    GOTOOLCHAIN: 'local',
-    CGO_ENABLED: '0',
-    npm_config_update_notifier: 'false',
-  };
-}
 
 function describe({ honest, outcome, doubts, status }) {
   const grade = status.proof?.grade ?? 'no proof';
@@ -74,7 +55,7 @@ async function benchCheats(parts) {
   makeRepo();
   try {
     if (chosen.length === 0) throw new Error(`No case has ${parts.join(' or ')} in its name.`);
-    const setting = { dir, env: environment(languages) };
+    const setting = { dir, env: withPrograms(languages.flatMap((language) => PROGRAMS[language])) };
     quintet(['up']);
     await new PQueue({ concurrency: 2 }).addAll(
       chosen.map((one) => async () => {
