@@ -16,6 +16,8 @@ export const colour = picocolors.createColors(
 /** A copy in which no text can drive the terminal. Every view is drawn from such a copy. */
 export const sanitized = <T>(value: T) => JSON.parse(printableJson(value)) as T;
 
+export const terminalWidth = () => process.stdout.columns || WIDEST;
+
 let wrap = (text: string, _indent: number) => text;
 
 /** Only a terminal gets its prose wrapped, and the library is a fifth of a command's time to load. */
@@ -23,7 +25,7 @@ export async function prepareTerminal(): Promise<void> {
   if (!process.stdout.isTTY) return;
   const { default: wrapAnsi } = await import('wrap-ansi');
   wrap = (text, indent) => {
-    const columns = Math.min(process.stdout.columns || WIDEST, WIDEST);
+    const columns = Math.min(terminalWidth(), WIDEST);
     return wrapAnsi(text, Math.max(columns - indent, 20), { trim: false });
   };
 }

@@ -3,6 +3,7 @@ import { StringDecoder } from 'node:string_decoder';
 import { stringify } from 'yaml';
 import * as z from 'zod';
 import type { ChangePart, LogOptions, Quintet, ShownRun } from '../client/index.js';
+import { sideBySide } from '../domain/attempts/side-by-side.js';
 import { hasEnded } from '../domain/run/status.js';
 import { timeLimit } from '../domain/time-limit.js';
 import { LIST_STATES } from '../domain/upkeep/list-states.js';
@@ -30,11 +31,21 @@ const PARTS = [
   'report',
   'task',
   'exploration',
+  'attempts',
   'rounds',
   'proof',
   'timeline',
   'status',
 ] as const;
+
+function attemptsOf(...compared: Parameters<typeof sideBySide>) {
+  const { why, columns, untried } = sideBySide(...compared);
+  const attempts = columns.map(({ number, id, cells, remarks }) => {
+    const facts = Object.entries(cells).map(([fact, { text }]) => [fact, text] as const);
+    return { number, id, ...Object.fromEntries(facts), remarks };
+  });
+  return { why, attempts, untried };
+}
 
 function partOf({ planView }: Context, shown: ShownRun, part: (typeof PARTS)[number]): string {
   const { text, blob } = shown.spec.task;
@@ -51,6 +62,8 @@ function partOf({ planView }: Context, shown: ShownRun, part: (typeof PARTS)[num
       return blob ? `${text}\n[The whole task: git show ${blob}]` : text;
     case 'exploration':
       return shown.exploration ? yaml(shown.exploration) : '';
+    case 'attempts':
+      return shown.status.attempts ? yaml(attemptsOf(shown.status.attempts, shown.comparison)) : '';
     case 'rounds':
       return shown.rounds.length > 0 ? yaml(shown.rounds) : '';
     case 'proof':
@@ -169,7 +182,7 @@ export const READING_TOOLS = [
     name: 'show',
     title: 'Read a plan, a report or hand-offs',
     description:
-      "One part of a run's record, a page at a time. `rounds` has what was implemented, the reviews and the checks; `proof` has what the experiments on the tests found; `timeline` has who decided what.",
+      "One part of a run's record, a page at a time. `attempts` compares a run's attempts, and `diff` takes the id of each; `rounds` has what was implemented, the reviews and the checks; `proof` has what the experiments on the tests found; `timeline` has who decided what.",
     input: {
       id: runId,
       part: z.enum(PARTS).optional().describe("Default: the plan, or a team's report"),

@@ -1,4 +1,5 @@
 import type { RoundRecord, ShownRun } from '../../client/index.js';
+import { sideBySide } from '../../domain/attempts/side-by-side.js';
 import { checklistWith } from '../../domain/handoffs/checklist.js';
 import type { Exploration, Review } from '../../domain/handoffs/handoffs.js';
 import { proofOfRound } from '../../domain/render/round-proofs.js';
@@ -10,6 +11,7 @@ import { draftView } from './forge.js';
 import { cost, heading, list, lists, prose } from './parts.js';
 import { planView } from './plan.js';
 import { proofView } from './proof.js';
+import { sideBySideView } from './side-by-side.js';
 import { eventView, statusView } from './status.js';
 import { evalDetailsView } from './eval.js';
 
@@ -85,6 +87,7 @@ export function recordView(shown: ShownRun): string {
     shown.report?.trimEnd(),
     exploration && explorationView(exploration),
     planView(shown),
+    status.attempts && sideBySideView(sideBySide(status.attempts, shown.comparison)),
     ...rounds.map((round) =>
       roundView(round, proofOfRound(round, rounds), checklistWith(spec.reviewItems)),
     ),

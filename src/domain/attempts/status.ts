@@ -4,7 +4,6 @@ import type { Checkpoint } from '../run/spec.js';
 import type { Usage } from '../run/turns/usage.js';
 import type { Grade } from '../verdicts/proof.js';
 import type { CheckVerdict } from '../verdicts/verification.js';
-import type { Evidence } from './evidence.js';
 
 export type AttemptPhase =
   | 'pending'
@@ -58,6 +57,4 @@ export interface AttemptsStatus {
   all: AttemptStatus[];
   /** The attempt that the run goes on with. Null until one is chosen. */
   winner: Winner | null;
-  /** What the winner was chosen by. Absent until the attempts have been compared. */
-  evidence?: Evidence;
 }

@@ -5,6 +5,7 @@ import type { RunView } from '../../protocol.js';
 import { Markdown } from '../parts/lazy.js';
 import { Pill } from '../parts/marks.js';
 import { List, Prose } from '../parts/text.js';
+import { hrefOf } from '../route.js';
 import { DeliveryLine } from './branch/branch.js';
 import { Eval } from './eval.js';
 import { Graph } from './lazy-parts.js';
@@ -88,6 +89,12 @@ export function Summary({ view }: { view: RunView }) {
       {status.result && status.proof && <Proof proof={status.proof} runId={status.id} />}
       <Result view={view} />
       <List title="Needed a person" items={status.needed ? [status.needed.text] : []} />
+      {status.attempts && (
+        <p>
+          {status.attempts.winner?.why}{' '}
+          <a href={hrefOf('runs', status.id, 'attempts')}>Compare the attempts</a>
+        </p>
+      )}
       {status.subIssues.length > 0 && <Graph status={status} />}
       <List title="Warnings" items={[...status.warnings, ...(status.delivery?.warnings ?? [])]} />
       <WholeTask view={view} />

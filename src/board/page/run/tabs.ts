@@ -1,6 +1,7 @@
 import type { FunctionComponent } from 'preact';
 import { hasJudge } from '../../../domain/run/recipe.js';
 import type { RunView } from '../../protocol.js';
+import { Attempts } from './attempts/attempts.js';
 import { Checks } from './checks/checks.js';
 import { Changes } from './lazy-parts.js';
 import { Messages } from './messages.js';
@@ -23,6 +24,7 @@ export function tabsOf({ status, spec, rounds }: RunView): Tab[] {
   const findings = rounds.findLast(({ review }) => review)?.review?.findings.length;
   const ofChange: Tab[] = [
     { name: 'plan', Content: Plans },
+    ...(status.attempts ? [{ name: 'attempts', Content: Attempts, wide: true }] : []),
     { name: 'changes', Content: Changes, wide: true },
     { name: 'review', Content: Reviews, count: findings },
     { name: 'checks', Content: Checks, count: status.verification?.newFailures.length },
