@@ -25,7 +25,7 @@ const roles = {
     return {
       summary: 'Done, and the tests pass.',
       steps: [{ id: '1', status: 'done' }],
-      commitMessage: 'Do the task',
+      commitMessage: 'fix: do the task',
     };
   },
   reviewer: () => ({
