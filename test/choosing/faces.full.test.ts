@@ -66,10 +66,6 @@ inChromium(() => {
     await tab.expectShown('.attempts .why', WHY);
     await tab.expectShown('td.chosen', '<b>large</b>');
     await tab.expectShown('.attempts li', 'fee(100)');
-    await tab.page.screenshot({ path: '/tmp/choose-w/wide.png', fullPage: true }); // SHOT
-    await tab.page.setViewportSize({ width: 420, height: 800 }); // SHOT
-    await tab.page.screenshot({ path: '/tmp/choose-w/narrow.png', fullPage: true }); // SHOT
-    await tab.page.setViewportSize({ width: 1280, height: 720 }); // SHOT
 
     await tab.page.getByRole('link', { name: 'See the diff' }).first().click();
     await tab.expectShown('[data-path="fee.js"]', 'sum > 100');
@@ -77,7 +73,7 @@ inChromium(() => {
 
     // Only the first can be taken: the second is chosen, and the third has no change.
     await tab.button('Take this one').click();
-    await expectText(tab.page.getByRole('dialog'), 'Fails 1 test of attempt 2.');
+    await expectText(tab.page.getByRole('dialog'), 'fee(100)');
     await tab.button('Take it').click();
     await tab.page.getByRole('dialog').waitFor({ state: 'detached' });
     const { commit } = await world.client.wait(`${id}-f1`);

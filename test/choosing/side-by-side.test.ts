@@ -53,7 +53,6 @@ Attempt 2 won on the tests.
   Cost           $0.25                 $0.50                 $0.75
 
 Attempt 1
-  - Fails 2 tests of attempt 2.
   - Fails "rounds up" of attempt 2: 2 is not 3
   - Fails 1 more of attempt 2.
 

@@ -3,6 +3,7 @@ import type { Comparison } from '../run/records.js';
 import type { Usage } from '../run/turns/usage.js';
 import { plural } from '../text.js';
 import { authorName, capital, whyDropped } from './choice-words.js';
+import { breaksOldTests } from './doubts.js';
 import { type Evidence, resultsOn, type Uncounted } from './evidence.js';
 import { believed, failuresOn } from './objections.js';
 import type { AttemptsStatus, AttemptStatus, AttemptSummary } from './status.js';
@@ -95,7 +96,11 @@ function costCell({ costUsd, inputTokens, outputTokens }: Usage): Cell {
 function remarksOn(number: number, { evidence, choice }: Comparison): string[] {
   const facts = evidence.attempts.find(({ attempt }) => attempt === number);
   if (!facts) return [];
-  const loss = whyDropped(evidence, choice, number);
+  // The failures below say more than their count.
+  const isListed =
+    !breaksOldTests(facts) &&
+    choice.dropped.some(({ attempt, by }) => attempt === number && by === 'tests');
+  const loss = isListed ? undefined : whyDropped(evidence, choice, number);
   const failures = failuresOn(evidence, facts).flatMap(({ author, failed, failures: listed }) => [
     ...listed.map(({ test, message }) => `Fails "${test}" of ${authorName(author)}: ${message}`),
     ...(failed > listed.length
