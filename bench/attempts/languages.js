@@ -114,8 +114,9 @@ export const rust = {
       (actual, expected) => `assert_eq!(${actual}, ${expected});`,
       (title, test) => `#[test]\nfn ${title}() {\n${indented(test, '    ')}\n}\n`,
     );
-    if (file !== name)
+    if (file !== name) {
       return { 'src/lib.rs': code, [`tests/${file}.rs`]: `use app::*;\n\n${body}` };
+    }
     const module = `#[cfg(test)]\nmod tests {\n    use super::*;\n\n${indented(body, '    ')}}\n`;
     return { 'src/lib.rs': `${code}\n${module}` };
   },

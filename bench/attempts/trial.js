@@ -81,8 +81,9 @@ export async function runTask(task, order, { dir, env, hasTester }) {
     ? Object.entries(attempts[winner.number - 1].files)
     : []) {
     const { stdout } = await git('show', `${status.commit}:${file}`);
-    if (stdout !== wanted.replace(/\n$/, ''))
+    if (stdout !== wanted.replace(/\n$/, '')) {
       throw new Error(`The commit's ${file} is not the winner's.`);
+    }
   }
   const shown = await start(repo, env)`${process.execPath} ${CLI} show --json ${status.id}`;
   return { status, quality, choice: JSON.parse(shown.stdout).comparison.choice };

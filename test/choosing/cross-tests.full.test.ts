@@ -68,10 +68,13 @@ ${each(tests, (title, holds) => `test('${title}', () => assert.ok(${holds}));`)}
 
 const node = script('node --test', "import { describe, test } from 'node:test';");
 
-describe('with node:test', () => inEachLanguage(node));
+describe('with node:test', () => {
+  inEachLanguage(node);
+});
 
-describe('with vitest and TypeScript', () =>
-  inEachLanguage(script(`${path.resolve('node_modules/.bin/vitest')} run --globals`, '', 'ts')));
+describe('with vitest and TypeScript', () => {
+  inEachLanguage(script(`${path.resolve('node_modules/.bin/vitest')} run --globals`, '', 'ts'));
+});
 
 describeWith('pytest', (env) => {
   const sources = {
