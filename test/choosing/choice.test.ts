@@ -56,6 +56,12 @@ test.each<[string, Brief[], Runs, string]>([
     'Attempt 2 won on the proof: attempt 1 edits how a check runs.',
   ],
   [
+    'code that only looks like a special case can still win on the tests',
+    [{ doubts: ['special_case'] }, small],
+    { 1: { 2: 1 } },
+    'Attempt 1 won on the tests: attempt 2 fails 1 test of attempt 1.',
+  ],
+  [
     "the base's tests count",
     [rewrites, {}],
     {},
@@ -123,9 +129,12 @@ const briefs = fc.array(
     {
       lines: fc.integer({ min: 1, max: 14 }),
       failed: fc.constantFrom([], [], [], ['test']),
-      doubts: fc.subarray(['special_case', 'changed_expectation', 'unnoticed'] as const, {
-        maxLength: 1,
-      }),
+      doubts: fc.subarray(
+        ['special_case', 'check_edited', 'changed_expectation', 'unnoticed'] as const,
+        {
+          maxLength: 1,
+        },
+      ),
       reproduced: fc.nat(2),
     },
     { requiredKeys: ['lines'] },

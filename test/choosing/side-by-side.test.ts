@@ -86,7 +86,7 @@ test('tests that gave no result are not shown as passed', () => {
 });
 
 test('tests that are not believed are not shown as failures', () => {
-  const { columns } = compared([{ doubts: ['special_case'] }, {}], { 1: { 2: 4 } });
+  const { columns } = compared([{ doubts: ['check_edited'] }, {}], { 1: { 2: 4 } });
   expect(columns[1]).toMatchObject({
     remarks: [],
     cells: { othersTests: { text: 'none counted' } },

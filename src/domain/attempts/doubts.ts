@@ -18,6 +18,10 @@ const doubtsOf = ({ proof }: AttemptFacts) => proof?.doubts ?? [];
 export const gamingDoubts = (facts: AttemptFacts) =>
   doubtsOf(facts).filter((kind) => GAMING.has(kind));
 
+/** A special case casts no doubt on the tests themselves, and honest code can look like one. */
+export const tampersWithTests = (facts: AttemptFacts) =>
+  gamingDoubts(facts).some((kind) => kind !== 'special_case');
+
 export const otherDoubts = (facts: AttemptFacts) =>
   doubtsOf(facts).filter((kind) => !COUNTED_ELSEWHERE.has(kind));
 

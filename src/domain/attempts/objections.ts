@@ -1,6 +1,6 @@
 // Weighs the tests that attempts fail. An author objects to each attempt that fails a test of its
 // own, and counts once, however many tests it wrote.
-import { breaksOldTests, gamingDoubts } from './doubts.js';
+import { breaksOldTests, gamingDoubts, tampersWithTests } from './doubts.js';
 import {
   type AttemptFacts,
   type CrossResult,
@@ -13,11 +13,11 @@ const games = (facts: AttemptFacts) => gamingDoubts(facts).length > 0;
 const fails = ({ failed }: CrossResult) => failed > 0;
 const mayFail = (result: CrossResult) => fails(result) || Boolean(result.uncounted['not run']);
 
-/** The tests of an attempt that games its own are not believed. */
+/** The tests of an attempt that tampers with them are not believed. */
 export function believed({ attempts, suites }: Evidence): Suite[] {
-  const gaming = new Set(attempts.filter(games).map(({ attempt }) => attempt));
-  if (gaming.size === attempts.length) return suites;
-  return suites.filter(({ author }) => author === 'tester' || !gaming.has(author));
+  const suspects = new Set(attempts.filter(tampersWithTests).map(({ attempt }) => attempt));
+  if (suspects.size === attempts.length) return suites;
+  return suites.filter(({ author }) => author === 'tester' || !suspects.has(author));
 }
 
 const believedOn = (evidence: Evidence, { attempt }: AttemptFacts) =>

@@ -122,7 +122,7 @@ function remarksOn(number: number, { evidence, choice }: Comparison): string[] {
     ...failures,
     ...uncounted,
     ...(isIgnored
-      ? ['Its tests count against no other, since the proof suspects it of gaming them.']
+      ? ['Its tests count against no other, since the proof suspects it of tampering.']
       : []),
   ];
 }
