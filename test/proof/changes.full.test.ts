@@ -1,10 +1,11 @@
 // Changes of unusual shapes, through `verify`.
 import { generateKeyPairSync } from 'node:crypto';
 import { execSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { expect, test } from '@jest/globals';
 import { FEE, feeTests, madeUpToken } from '../support/proofs.js';
 import { makeRepo } from '../support/repo.js';
-import { writeFiles } from '../support/scratch.js';
+import { scratchDir, writeFiles } from '../support/scratch.js';
 import { World } from '../support/world.js';
 
 const world = World.shared();
@@ -31,6 +32,23 @@ test('a pure rename reproduces nothing', async () => {
   const after = { 'fee.test.js': renamed(BOTH['fee.test.js']) };
   const { proof } = await verify(BOTH, after, { sh: 'mv fee.js price.js' });
   expect(proof).toMatchObject({ grade: 'tested', changedExpectations: [] });
+});
+
+test.each([
+  ['its own process', 'process.pid'],
+  ['the runner', 'process.ppid'],
+])('a test is not red on the base because %s was killed there', async (_what, pid) => {
+  const mark = JSON.stringify(`${scratchDir()}/killed`);
+  const killedOnce = `
+if (fee(200) === 200 && !require('node:fs').existsSync(${mark})) {
+  require('node:fs').writeFileSync(${mark}, '');
+  for (const each of [${pid}, process.pid]) process.kill(each, 'SIGKILL');
+}`;
+  const idle = feeTests({ 'fee(10)': 10, 'fee(20)': 20 }) + killedOnce;
+  const { proof } = await verify(FEE.before, { ...FEE.fix, 'fee.test.js': idle });
+  expect(existsSync(JSON.parse(mark))).toBe(true);
+  expect(proof.reproduced).toEqual([]);
+  expect(proof.grade).not.toBe('proved');
 });
 
 test('a rename does not hide a deleted test', async () => {

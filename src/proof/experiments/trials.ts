@@ -44,6 +44,18 @@ export class OutOfTime extends Error {}
 /** Stands for a check that ended before any test, as when the code does not compile. */
 export const WHOLE_CHECK = 'the whole check';
 
+/** What a shell or a sandbox exits with after SIGKILL. */
+const KILLED_EXIT = 137;
+/** What the probe of node:test, Jest, Go and Cargo say of a process of theirs that was killed. */
+const SAYS_KILLED = /was ended before its tests finished|signal[=:] ?(SIGKILL|killed|9\b)/;
+
+function wasKilled({ timedOut, exitCode, output, tests }: CheckRun): boolean {
+  if (timedOut) return false;
+  const failures = tests?.flatMap(({ message }) => message ?? []) ?? [];
+  const said = exitCode === 0 && failures.length === 0 ? [] : [output, ...failures];
+  return exitCode === null || exitCode === KILLED_EXIT || said.some((it) => SAYS_KILLED.test(it));
+}
+
 export class Trial {
   readonly timedOut: boolean;
   readonly red: string[];
@@ -109,8 +121,18 @@ export class Trials {
     return this.limitMs - this.spentMs > 1.5 * this.checkMs;
   }
 
-  /** Throws `OutOfTime`, so that a run which was cut short cannot be taken for a result. */
+  /**
+   * Tests that something killed, as the system does when memory runs out, would pass for red. They
+   * run once more: if they are killed again, the code is taken to be the cause.
+   */
   async run(variant: Variant, options: TrialOptions): Promise<Trial> {
+    const trial = await this.runOnce(variant, options);
+    if (!trial.runs.some(wasKilled)) return trial;
+    return this.runOnce(variant, { ...options, why: `${options.why}, again after a kill` });
+  }
+
+  /** Throws `OutOfTime`, so that a run which was cut short cannot be taken for a result. */
+  private async runOnce(variant: Variant, options: TrialOptions): Promise<Trial> {
     const { patienceMs = 3 * this.checkMs + 10_000, prepares = this.prepares } = options;
     const only = this.selects ? options.only : undefined;
     const [from, leftMs] = [this.spentMs, this.limitMs - this.spentMs];
