@@ -12,6 +12,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from '@jest/globals';
 import { execa } from 'execa';
+import which from 'which';
 import { SetupStore } from '../../src/activities/checkouts/reuse/setup-store.js';
 import type { Collected, RunStatus } from '../../src/client/index.js';
 import { applyRetention } from '../../src/client/disk/retention.js';
@@ -239,6 +240,19 @@ test('a mirror stays until the repository has its branch', async () => {
     extendEnv: false,
   });
   expect(git(taker, 'rev-parse', status.branch)).toBe(status.commit);
+});
+
+test('a mirror stays while a command is starting a run in it', async () => {
+  const url = pathToFileURL(makeRepo()).href;
+  const bin = scratchDir();
+  const held = `case "$*" in *fetch*) touch ${bin}/held; until [ -e ${bin}/go ]; do sleep 0.1; done;; esac`;
+  writeFiles(bin, { git: `#!/bin/sh\n${held}\nexec '${which.sync('git')}' "$@"\n` });
+  const slow = world.clientWith({ PATH: `${bin}:${world.env.PATH}` });
+  const starting = world.run({ request: { repo: url } }, slow);
+  await until('it fetches', () => existsSync(path.join(bin, 'held')));
+  const { kept } = await client.gc().finally(() => writeFiles(bin, { go: '' }));
+  expect(named(kept, 'mirrors')).toContain(path.basename(home.mirror(url)));
+  expect((await starting).status.state).toBe('done');
 });
 
 test("with no id, a decision does not reach a URL's run from some other repository", async () => {

@@ -3,15 +3,27 @@ import { attachableByModel } from '../../request/attachments/for-model.js';
 import { buildFollowUp, type FollowUpRequest } from '../../request/follow-up.js';
 import type { Backend } from '../backend.js';
 import { requirePerson } from '../control/deciding.js';
-import { execute, type Started } from '../control/starting.js';
+import { execute, keepingMirror, type Started } from '../control/starting.js';
+import { requireRun } from '../reading/find-run.js';
 import { branchOfRun } from './runs.js';
+
+type Asked = { id: string; byPerson: boolean };
 
 export async function followUp(
   backend: Backend,
-  asked: { id: string; byPerson: boolean },
+  asked: Asked,
   request: FollowUpRequest,
 ): Promise<Started> {
   requirePerson(backend);
+  const { status } = await requireRun(backend, asked.id);
+  return keepingMirror(backend, status.repo, () => startOnBranch(backend, asked, request));
+}
+
+async function startOnBranch(
+  backend: Backend,
+  asked: Asked,
+  request: FollowUpRequest,
+): Promise<Started> {
   const files = (request.attach ?? []).filter((each) => typeof each === 'string');
   // Another follow-up may take the id first. This one then comes after it.
   for (;;) {

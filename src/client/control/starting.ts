@@ -10,6 +10,7 @@ import {
   messageOf,
   QuintetError,
 } from '../../domain/errors.js';
+import { isGitUrl } from '../../domain/git-url.js';
 import { workflowTaskSeconds } from '../../domain/run/fleet.js';
 import { searchAttributesOf } from '../../domain/render/search-attributes.js';
 import { initialState, type RunInput } from '../../domain/run/state.js';
@@ -107,8 +108,23 @@ export async function execute(backend: Backend, input: RunInput): Promise<RunSta
   }
 }
 
+/** Keeps `gc` from the mirror of `repo`, if that is a URL, until `begin` has started its run. */
+export async function keepingMirror<T>(
+  { options }: Backend,
+  repo: string,
+  begin: () => Promise<T>,
+) {
+  if (!isGitUrl(repo)) return begin();
+  const { whileUsingMirror } = await import('../../local/removing.js');
+  return whileUsingMirror(options.home, options.home.mirror(repo), begin);
+}
+
 export async function start(backend: Backend, request: RunRequest): Promise<Started> {
   requirePerson(backend);
+  return keepingMirror(backend, request.repo ?? '', () => startOrAttach(backend, request));
+}
+
+async function startOrAttach(backend: Backend, request: RunRequest): Promise<Started> {
   const attach = async (id?: string) => {
     const found = id === undefined ? undefined : await findRun(backend, id);
     if (!found) return undefined;
@@ -133,7 +149,7 @@ export async function start(backend: Backend, request: RunRequest): Promise<Star
     : await execute(backend, { spec: await withTaskStored(spec, setting), plan });
   if (status) return { status, attached: false, notices };
 
-  if (request.id === undefined) return start(backend, request);
+  if (request.id === undefined) return startOrAttach(backend, request);
   const raced = await attach(request.id);
   if (raced) return raced;
   throw new InputError(`The id "${request.id}" has been used before.`, 'Choose another --id.');

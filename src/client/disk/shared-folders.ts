@@ -8,6 +8,7 @@ import { hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { mirrorHold, pushedCommit } from '../../domain/upkeep/holds.js';
 import type { Hold } from '../../domain/upkeep/retention.js';
 import { mirrorAt, useMarkOf } from '../../git/remote/mirror.js';
+import { isMirrorInUse } from '../../local/removing.js';
 import { listDir } from '../../store/files.js';
 import { cachesOf, isLeftover, noteRemoved, removeTree, renameAway } from '../../store/removal.js';
 import type { Backend } from '../backend.js';
@@ -65,8 +66,9 @@ export function sharedItems(backend: Backend, runs: KnownRun[], checkouts: Found
     checkouts.filter(({ name }) => some.some(({ run }) => run.id === name));
   const busy = runs.filter(({ isBusy }) => isBusy);
   const inUse = new Set(busy.flatMap(({ run }) => foldersOf(run)));
-  /** By a run that was too new for the survey's search. */
+  /** By a command that is starting a run, or by a run that was too new for the survey's search. */
   const isNowInUse = async (entry: string) =>
+    (path.dirname(entry) === home.path('mirrors') && isMirrorInUse(home, entry)) ||
     (await currentRuns(backend)).some((run) => !hasEnded(run) && foldersOf(run).includes(entry));
   // No run says which set-ups and baselines it uses. One that waits can make them again.
   const moving = busy.filter(({ run }) => run.state === 'running' || run.delivery);

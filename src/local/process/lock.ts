@@ -39,14 +39,30 @@ function liveHolder(lock: string): Instance | undefined {
 
 export const isHeld = (lock: string) => existsSync(lock) && liveHolder(lock) !== undefined;
 
+function newTicket(): string {
+  const { pid, birth } = instanceOf(process.pid);
+  return [pid, birth, randomUUID()].join('_');
+}
+
+/** Holds `mark` while `work` lasts, beside any others who do. `isHeld` sees it. */
+export async function withMark<T>(mark: string, work: () => Promise<T>): Promise<T> {
+  const ticket = path.join(mark, newTicket());
+  makePrivateDir(mark);
+  writeFileSync(ticket, '');
+  try {
+    return await work();
+  } finally {
+    rmSync(ticket, { force: true });
+  }
+}
+
 /** Does `work` alone. `onWait` hears once who holds the lock, when the wait is a long one. */
 export async function withLock<T>(
   lock: string,
   work: () => Promise<T>,
   onWait?: (pid: number) => void,
 ): Promise<T> {
-  const { pid, birth } = instanceOf(process.pid);
-  const ticket = [pid, birth, randomUUID()].join('_');
+  const ticket = newTicket();
   makePrivateDir(lock);
 
   let tellAt = performance.now() + LONG_WAIT_MS;
