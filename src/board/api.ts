@@ -60,7 +60,9 @@ export function createApi(quintet: Quintet, overviews: Overviews): Hono {
 
   const start = async (c: Context, request: RunRequest) => started(c, await quintet.start(request));
 
-  api.get('/overview', etag(), async (c) => send(c, await overviews.read()));
+  api.get('/overview', etag(), async (c) =>
+    send(c, await overviews.read(c.req.query('all') === undefined ? 'latest' : 'all')),
+  );
 
   api.get('/cost', etag(), async (c) =>
     c.json(await quintet.cost({ since: c.req.query('since') })),

@@ -89,6 +89,8 @@ export interface Queue {
 export interface Overview {
   /** The folder in which the board was started. */
   cwd: string;
+  /** Whether runs that ended long ago may be left out. `/overview?all` has them. */
+  mayHaveOlder: boolean;
   lacksWorker: boolean;
   /** What is wrong with the embedded services. */
   problems: string[];

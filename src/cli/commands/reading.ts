@@ -10,6 +10,7 @@ import type {
   RunStatus,
 } from '../../client/index.js';
 import { InputError } from '../../domain/errors.js';
+import { hasEnded } from '../../domain/run/status.js';
 import { printable } from '../../domain/text.js';
 import { LIST_STATES } from '../../domain/upkeep/list-states.js';
 import { command, type Json, withClient } from '../define.js';
@@ -20,7 +21,11 @@ import { recordView } from '../views/record.js';
 import { listView, statusView } from '../views/status.js';
 import { saveReport } from '../save-report.js';
 
+type ListOptions = Json & ListFilter & { all?: boolean };
 type ShowOptions = Json & { mermaid?: boolean; out?: string };
+
+/** How many ended runs a plain `list` shows, so that it is as quick in an old home as in a new one. */
+const LISTED = 100;
 
 /** Says at once that the server hangs, where another command would wait for the next one. */
 function withReader<Args extends unknown[]>(
@@ -90,11 +95,19 @@ export function addReadingCommands(program: Command): void {
     .option('--since <duration>', 'only those started in the last 24h, 7d or the like')
     .option('--older-than <duration>', 'only those started before that')
     .option('--search <words>', 'only those with these words in a task, title, branch or commit')
+    .option('--all', `also those before the last ${LISTED} to end, as with a filter or --json`)
     .action(
-      withReader(async (quintet, { json, ...filter }: Json & ListFilter) => {
-        const runs = await quintet.list(filter);
-        const isFilteredOut = runs.length === 0 && Object.keys(filter).length > 0;
+      withReader(async (quintet, { json, all, ...filter }: ListOptions) => {
+        const isFiltered = Object.keys(filter).length > 0;
+        const isCut = !json && !all && !isFiltered;
+        const runs = await quintet.list(isCut ? { latest: LISTED } : filter);
+        const isFilteredOut = runs.length === 0 && isFiltered;
         await report({ json }, runs, isFilteredOut ? () => 'No run matches.' : listView);
+        if (isCut && runs.filter(hasEnded).length >= LISTED) {
+          warn(
+            `Of the runs that are over, these are the last ${LISTED}. \`quintet list --all\` shows the rest.`,
+          );
+        }
         await warnIfStalled(quintet, async () => runs);
       }),
     );
@@ -102,7 +115,7 @@ export function addReadingCommands(program: Command): void {
   command(program, 'inbox', 'list the questions (gates) that wait for you').action(
     withReader(async (quintet, options: Json) => {
       await report(options, await quintet.inbox(), inboxView);
-      await warnIfStalled(quintet, () => quintet.list());
+      await warnIfStalled(quintet, () => quintet.list({ latest: 0 }));
     }),
   );
 

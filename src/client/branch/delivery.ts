@@ -8,7 +8,7 @@ import { isGitUrl } from '../../domain/git-url.js';
 import { gitIn, lines } from '../../git/git.js';
 import { checkpointOf } from '../../git/history/commits.js';
 import { compareBranches } from '../../git/history/compare.js';
-import { Repository } from '../../git/repository.js';
+import { Repository, runRef } from '../../git/repository.js';
 import type { Backend } from '../backend.js';
 import { findRun } from '../reading/find-run.js';
 import { lastQueue, type QueueReading, readQueue } from './queues.js';
@@ -29,6 +29,13 @@ export async function deliveryOf(backend: Backend, entry: PublishedDelivery): Pr
   if (!run || (run.state !== 'waiting' && run.state !== 'paused')) return delivery;
   const text = `${run.id} is making it fit, and waits for you: quintet watch ${run.id}`;
   return { ...delivery, state: 'waiting', text };
+}
+
+/** The commits of branches and of runs that `tip` has. One call answers for every run that has landed. */
+async function mergedInto({ git }: Repository, tip: string): Promise<Set<string>> {
+  const refs = ['refs/heads', runRef('*', 'commit')];
+  const asked = ['for-each-ref', `--merged=${tip}`, '--format=%(objectname)', ...refs];
+  return new Set(lines(await git(asked)));
 }
 
 async function compare(
@@ -56,6 +63,7 @@ export function deliveryReader(backend: Backend): (status: RunStatus) => Promise
   const env = runEnvironment(backend.options.env);
   const queues = new Map<string, Promise<QueueReading>>();
   const repositories = new Map<string, ReturnType<typeof open>>();
+  const merged = new Map<string, Promise<Set<string>>>();
 
   async function open({ repo: root, gitDir: known }: RunStatus) {
     const common = ['--path-format=absolute', '--git-common-dir'];
@@ -78,7 +86,14 @@ export function deliveryReader(backend: Backend): (status: RunStatus) => Promise
     if (!tip || isAsItWasLeft) return undefined;
     if (compared.size > REMEMBERED) compared.clear();
     const key = [repo.spec.gitDir, onto, status.base, head.commit, tip.commit].join();
-    return once(compared, key, () => compare(repo, status, onto, [head, tip]));
+    return once(compared, key, async (): Promise<Standing> => {
+      const landed = await once(merged, `${status.repo} ${onto}`, () =>
+        mergedInto(repo, tip.commit),
+      );
+      return landed.has(head.commit)
+        ? { contained: true }
+        : compare(repo, status, onto, [head, tip]);
+    });
   }
 
   const watches = new Map<string, ReturnType<typeof watchAt>>();

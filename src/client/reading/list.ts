@@ -5,6 +5,7 @@ import { hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { oneLine } from '../../domain/text.js';
 import { LIST_STATES } from '../../domain/upkeep/list-states.js';
 import type { Backend } from '../backend.js';
+import { latestRuns } from './latest.js';
 import { search, withTrees } from './status.js';
 
 export interface ListFilter {
@@ -17,6 +18,8 @@ export interface ListFilter {
   olderThan?: string;
   /** Words, as `Quintet.search` takes them. */
   search?: string;
+  /** Of the runs that are over, only this many: those that ended last. `search` looks among these. */
+  latest?: number;
 }
 
 /** Tells the runs of the repository that `repo` is in. One that is gone is known by its path. */
@@ -43,7 +46,10 @@ export async function listRuns(
   backend: Backend,
   filter: Omit<ListFilter, 'search'>,
 ): Promise<RunStatus[]> {
-  const { state: states = [], repo } = filter;
+  const { state: states = [], repo, latest } = filter;
+  if (latest !== undefined && !(Number.isInteger(latest) && latest >= 0)) {
+    throw new InputError('`latest` is no number of runs.', 'Give one such as 100.');
+  }
   const unknown = states.find((state) => !LIST_STATES.includes(state));
   if (unknown !== undefined) {
     throw new InputError(
@@ -54,13 +60,6 @@ export async function listRuns(
   const from = await startedBefore('--since', filter.since);
   const until = await startedBefore('--older-than', filter.olderThan);
   const place = repo === undefined ? undefined : await inRepository(backend, repo);
-  const all = await search(backend);
-  if (place && !place.exists && !all.some(place.has)) {
-    throw new InputError(
-      `${repo} is in no git repository, and no run was made there.`,
-      "Give --repo a repository's folder or URL.",
-    );
-  }
   const isWanted = (run: RunStatus) =>
     (states.length === 0 ||
       states.includes(run.state) ||
@@ -68,5 +67,14 @@ export async function listRuns(
     (!place || place.has(run)) &&
     (!from || run.startedAt >= from) &&
     (!until || run.startedAt < until);
+  const all = await (latest === undefined
+    ? search(backend)
+    : latestRuns(backend, latest, isWanted));
+  if (place && !place.exists && !all.some(place.has)) {
+    throw new InputError(
+      `${repo} is in no git repository, and no run was made there.`,
+      "Give --repo a repository's folder or URL.",
+    );
+  }
   return withTrees(backend, all, isWanted);
 }

@@ -28,35 +28,48 @@ import { isOfEval } from '../../domain/eval/eval.js';
 
 const GIT_AT_ONCE = 4;
 
-/** Temporal lists open executions first, then the latest to close: a resumed run's first is its last. */
-export function executionsOf(backend: Backend, condition = ''): Promise<ExecutionInfo[]> {
-  return listExecutions(
-    backend,
-    `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}', '${EVAL_WORKFLOW}')${condition && ` AND ${condition}`}`,
-  );
-}
+const runsWhere = (condition: string) =>
+  `WorkflowType IN ('${RUN_WORKFLOW}', '${PANEL_WORKFLOW}', '${VERIFY_WORKFLOW}', '${EVAL_WORKFLOW}')${condition && ` AND ${condition}`}`;
 
-async function listExecutions(backend: Backend, query: string): Promise<ExecutionInfo[]> {
-  if (backend.isEmpty()) return [];
+/** Temporal lists open executions first, then the latest to close: a resumed run's first is its last. */
+async function* eachExecution(backend: Backend, query: string, pageSize?: number) {
+  if (backend.isEmpty()) return;
   const temporal = await backend.connect('server');
-  const executions: ExecutionInfo[] = [];
   let nextPageToken: string | undefined;
   do {
-    const page = await temporal.call('listWorkflowExecutions', { query, nextPageToken });
-    executions.push(...(page.executions ?? []));
+    const page = await temporal.call('listWorkflowExecutions', { query, nextPageToken, pageSize });
+    yield* page.executions ?? [];
     ({ nextPageToken } = page);
   } while (nextPageToken);
+}
+
+export async function listExecutions(backend: Backend, query: string): Promise<ExecutionInfo[]> {
+  const executions: ExecutionInfo[] = [];
+  for await (const info of eachExecution(backend, query)) executions.push(info);
   return executions;
 }
 
+export const executionsOf = (backend: Backend) => listExecutions(backend, runsWhere(''));
+
+/** Each run once: the open ones, then the latest to end. It reads only as far as it is asked to. */
+export async function* eachRun(backend: Backend, condition = '', pageSize?: number) {
+  const seen = new Set<string>();
+  for await (const info of eachExecution(backend, runsWhere(condition), pageSize)) {
+    const status = !seen.has(info.execution.workflowId) && statusIn(info, backend.options.home);
+    if (!status) continue;
+    seen.add(status.id);
+    yield status;
+  }
+}
+
+export const newestFirst = (runs: RunStatus[]) =>
+  runs.sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+
 /** The newest first. */
 export async function search(backend: Backend, condition = ''): Promise<RunStatus[]> {
-  const latest = new Map<string, RunStatus>();
-  for (const info of await executionsOf(backend, condition)) {
-    const status = statusIn(info, backend.options.home);
-    if (status && !latest.has(status.id)) latest.set(status.id, status);
-  }
-  return [...latest.values()].sort((a, b) => b.startedAt.localeCompare(a.startedAt));
+  const runs: RunStatus[] = [];
+  for await (const status of eachRun(backend, condition)) runs.push(status);
+  return newestFirst(runs);
 }
 
 /** Those with a folder in this home. It asks no server. */
@@ -72,9 +85,7 @@ export async function currentRuns(backend: Backend, prefix = ''): Promise<RunSta
     (id) => id.startsWith(prefix) && !settled.has(id),
   );
   const found = await Promise.all(others.map((id) => findRun(backend, id)));
-  return [...ended, ...found.flatMap((each) => each?.status ?? [])].sort((a, b) =>
-    b.startedAt.localeCompare(a.startedAt),
-  );
+  return newestFirst([...ended, ...found.flatMap((each) => each?.status ?? [])]);
 }
 
 /** Runs that are no sub-issue, each with its tree. */

@@ -3,7 +3,7 @@ import http from 'node:http';
 import { request } from '../../local/request.js';
 import type { Calls, Transport } from './transport.js';
 
-type Route = { path: string; query?: Record<string, string | boolean | undefined> };
+type Route = { path: string; query?: Record<string, string | number | boolean | undefined> };
 
 /** A route with a `query` is a GET; any other takes the request as the body of a POST. */
 const ROUTES: { [Name in keyof Calls]: (request: Calls[Name][0]) => Route } = {

@@ -55,7 +55,7 @@ export interface Calls {
     },
   ];
   listWorkflowExecutions: [
-    { query: string; nextPageToken?: string },
+    { query: string; nextPageToken?: string; pageSize?: number },
     { executions?: ExecutionInfo[]; nextPageToken?: string },
   ];
   getWorkflowExecutionHistory: [

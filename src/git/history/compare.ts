@@ -3,7 +3,7 @@ import type { Checkpoint } from '../../domain/run/spec.js';
 import { entries, lines } from '../git.js';
 import { QUINTET_IDENTITY, type Repository } from '../repository.js';
 import { forkOf, listCommits } from './commits.js';
-import { mergeFrom } from './merge.js';
+import { mergeFrom, UNDATED } from './merge.js';
 
 export interface Comparison {
   /** The branch's own commits come after this one. */
@@ -18,7 +18,8 @@ export interface Comparison {
 /** The target may have edited the same lines since, which makes a conflict of its own copy. */
 async function wasCopied({ git }: Repository, fork: string, head: Checkpoint, tip: string) {
   const squash = ['commit-tree', '--no-gpg-sign', '-p', fork, '-m', 'Squashed', head.tree];
-  for (const commit of [await git(squash, { env: QUINTET_IDENTITY }), head.commit]) {
+  const env = { ...QUINTET_IDENTITY, ...UNDATED };
+  for (const commit of [await git(squash, { env }), head.commit]) {
     const marks = lines(await git(['cherry', tip, commit, fork]));
     if (marks.length > 0 && marks.every((line) => line.startsWith('-'))) return true;
   }

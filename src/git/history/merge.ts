@@ -1,7 +1,7 @@
 import { QUINTET_IDENTITY, type Repository } from '../repository.js';
 
 /** So that the same merge makes the same objects, and the same markers, each time. */
-const UNDATED = { GIT_AUTHOR_DATE: '@1 +0000', GIT_COMMITTER_DATE: '@1 +0000' };
+export const UNDATED = { GIT_AUTHOR_DATE: '@1 +0000', GIT_COMMITTER_DATE: '@1 +0000' };
 
 /** Adds to `ours` what changed from `base` to `theirs`, however the three commits are related. */
 export async function mergeFrom(repo: Repository, base: string, ours: string, theirs: string) {

@@ -24,6 +24,10 @@ export interface Filter {
 
 export const NO_FILTER: Filter = { group: 'All', repo: '', search: '', pages: 1 };
 
+/** Whether the latest runs are all that it can show. */
+export const isUsual = ({ group, repo, search, pages }: Filter) =>
+  group === 'All' && !repo && !search && pages === 1;
+
 const nameOf = (group: string) => group.toLowerCase().replace(' ', '-');
 
 export function filterIn(query: URLSearchParams): Filter {

@@ -14,6 +14,7 @@ import {
   type Filter,
   type Group,
   GROUPS,
+  isUsual,
   matching,
   NO_FILTER,
   reposOf,
@@ -44,7 +45,14 @@ function useFound(runs: Card[], words: string): { found?: Shown[]; problem?: str
   return { found, problem: failure?.kind === 'refused' ? failure.message : undefined };
 }
 
-function Cards({ title, runs, filter }: { title: string; runs: Shown[]; filter: Filter }) {
+interface CardsProps {
+  title: string;
+  runs: Shown[];
+  filter: Filter;
+  hasMore?: boolean;
+}
+
+function Cards({ title, runs, filter, hasMore }: CardsProps) {
   const { pages } = filter;
   if (runs.length === 0) return null;
   return (
@@ -55,14 +63,17 @@ function Cards({ title, runs, filter }: { title: string; runs: Shown[]; filter: 
           <RunCard key={run.id} run={run} excerpt={run.excerpt} />
         ))}
       </div>
-      {runs.length > pages * PAGE && (
+      {(hasMore || runs.length > pages * PAGE) && (
         <button onClick={() => setFilter({ ...filter, pages: pages + 1 })}>Show more</button>
       )}
     </section>
   );
 }
 
-export function Runs({ overview: { runs, queues }, filter, onNew }: Props) {
+export function Runs({ overview, filter, onNew }: Props) {
+  const needsAll = overview.mayHaveOlder && !isUsual(filter);
+  const { data: all } = useLive<Overview>(needsAll ? '/overview?all' : null, SEARCH_MS);
+  const { runs, queues, mayHaveOlder } = all ?? overview;
   const { found, problem } = useFound(runs, filter.search);
   const search = useRef<HTMLInputElement>(null);
   useKeys({
@@ -89,7 +100,10 @@ export function Runs({ overview: { runs, queues }, filter, onNew }: Props) {
               onClick={() => setFilter({ ...filter, group })}
             >
               {group}{' '}
-              <span class="count">{matching(found ?? [], { ...filter, group }).length}</span>
+              <span class="count">
+                {matching(found ?? [], { ...filter, group }).length}
+                {mayHaveOlder && group === 'All' && '+'}
+              </span>
             </button>
           ))}
         </div>
@@ -121,10 +135,10 @@ export function Runs({ overview: { runs, queues }, filter, onNew }: Props) {
             <LandingQueue queue={queue} repoName={nameOf(queue.repo)} />
           </div>
         ))}
-      {(problem ?? !found) && <Loading problem={problem} />}
+      {(problem ?? (!found || (needsAll && !all))) && <Loading problem={problem} />}
       <Cards title="Under way" filter={filter} runs={shown.filter((run) => !hasEnded(run))} />
-      <Cards title="Ended" filter={filter} runs={shown.filter(hasEnded)} />
-      {found && shown.length === 0 && (
+      <Cards title="Ended" filter={filter} runs={shown.filter(hasEnded)} hasMore={mayHaveOlder} />
+      {found && shown.length === 0 && !mayHaveOlder && (
         <Empty icon={SearchX} title="No run matches" text="Try fewer words, or another state.">
           <button onClick={() => setFilter(NO_FILTER)}>Show every run</button>
         </Empty>
