@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import os from 'node:os';
 import { evals } from './eval/eval.js';
+import { ageing } from './ageing.js';
 import { graphs } from './graphs.js';
 import { honest } from './honest.js';
 import { landing } from './landing.js';
@@ -30,6 +31,7 @@ const PARTS = {
   landing,
   'large-change': largeChange,
 };
+if (process.argv[2] === 'ageing') PARTS.ageing = ageing.bind(null, process.argv.splice(3));
 if (process.argv[2] === 'honest') PARTS.honest = honest.bind(null, process.argv.splice(3));
 if (process.argv[2] === 'eval') PARTS.eval = evals.bind(null, process.argv.splice(3));
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
