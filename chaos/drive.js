@@ -1,87 +1,86 @@
-// Takes the runs through their faults, and returns the evidence.
+// Takes one suite through trials until it has had its faults, and returns the evidence.
 import { setTimeout as sleep } from 'node:timers/promises';
-import PQueue from 'p-queue';
-import pRetry from 'p-retry';
-import pWaitFor from 'p-wait-for';
 import { Quintet } from '../dist/client/index.js';
-import { evidenceOf, userFiles } from './evidence.js';
-import { harass } from './faults.js';
-import { attend } from './person.js';
-import { kill, processesIn } from './processes.js';
-import { sabotaged } from './sabotage.js';
-import { scenarioOf } from './scenarios.js';
-import { arrange } from './setting.js';
+import { dice } from './harness/dice.js';
+import { insisting } from './harness/patience.js';
+import { kill, straysIn } from './harness/processes.js';
+import { makeSetting } from './harness/setting.js';
 
-/** A run that takes longer counts as lost. */
-const RUN_PATIENCE_MS = 10 * 60_000;
-const EXIT_PATIENCE_MS = 5000;
-
-/** Another run's fault can hit any command, and a person would give it again. */
-export const insisting = (command) => pRetry(command, { retries: 120, factor: 1, minTimeout: 500 });
+/** A trial that takes longer counts as lost. */
+const TRIAL_PATIENCE_MS = 10 * 60_000;
+const MOST_LOST_TRIALS = 3;
+const USUAL_FAULTS_IN_A_TRIAL = 15;
 
 /** Runs `quintet up` over and over, as a command that follows a run does. It is the only repair. */
-export async function keepUp(machine, over) {
-  while (!over.aborted) {
-    await machine.up().catch(() => {});
-    await sleep(200);
+async function keepUp(machine, over) {
+  for (; !over.aborted; await sleep(200)) await machine.up().catch(() => {});
+}
+
+async function play(suite, trial) {
+  const { id, faults, stages, setting } = trial;
+  try {
+    const evidence = await suite.play(trial);
+    const folders = stages.flatMap((stage) => [
+      stage.dir,
+      setting.client.machine.home.run(stage.id),
+    ]);
+    const calls = stages.flatMap((stage) => stage.calls());
+    return { id, faults, calls, ...evidence, strays: await straysIn(...folders) };
+  } catch (error) {
+    return { id, faults, lost: error.stack ?? String(error) };
   }
 }
 
-export async function straysIn(...dirs) {
-  const patience = { interval: 100, timeout: { milliseconds: EXIT_PATIENCE_MS, fallback() {} } };
-  await pWaitFor(() => processesIn(...dirs).length === 0, patience);
-  return processesIn(...dirs);
-}
-
-async function takeThrough(setting, scenario, { sabotage, smallDisk, signal }) {
-  const { client, request } = arrange(setting, scenario);
-  await insisting(() => client.start(request));
-  const ended = new AbortController();
-  const patience = setTimeout(() => ended.abort(), RUN_PATIENCE_MS);
-  const [struck, { decisions, faults }] = await Promise.all([
-    harass(setting, scenario, ended.signal, () => sabotage?.act(setting, scenario)),
-    attend(setting, scenario, AbortSignal.any([ended.signal, signal])).finally(() => ended.abort()),
-  ]).finally(() => clearTimeout(patience));
-  const strays = await straysIn(setting.stageOf(scenario), client.machine.home.run(scenario.id));
-  const evidence = await insisting(() => evidenceOf(setting, scenario));
-  return {
-    ...evidence,
-    decisions,
-    strays,
-    fullDisk: Boolean(smallDisk),
-    faults: [...struck, ...faults],
-  };
-}
-
-/** When `signal` aborts, no run is started, and those under way are judged as they stand. */
-export async function drive(setting, options) {
-  const { runs: count, seed, atOnce, smallDisk, sabotage, signal, onRun } = options;
+/** When `signal` aborts, no trial is started, and those under way count as lost. */
+export async function drive(name, suite, options) {
+  const { faults: wanted, seed, first, sabotage, signal, onTrial } = options;
+  const setting = await makeSetting(options);
   const { machine } = new Quintet({ env: setting.env });
-  const before = userFiles(setting);
   const over = new AbortController();
   const keeping = keepUp(machine, over.signal);
-  const lastStart = performance.now() + (options.minutes ?? Infinity) * 60_000;
-  const runs = [];
-  const tasks = Array.from({ length: count }, (_, index) => async () => {
-    if (signal.aborted || performance.now() > lastStart) return;
-    const scenario = scenarioOf(seed, index, { fullDisk: Boolean(smallDisk) });
-    const run = await takeThrough(
-      setting,
-      sabotage ? sabotaged(scenario, sabotage) : scenario,
-      options,
-    );
-    runs.push(run);
-    onRun(run);
-  });
-  const queue = new PQueue({ concurrency: atOnce });
-  const outcomes = await Promise.allSettled(tasks.map((task) => queue.add(task)));
+  const [begun, trials] = [[], []];
+  const goesOn = () =>
+    !signal.aborted &&
+    begun.flatMap(({ faults }) => faults).length < wanted &&
+    trials.filter(({ lost }) => lost).length < MOST_LOST_TRIALS;
 
+  async function lane(shared) {
+    while (goesOn()) {
+      const number = first + begun.length;
+      const patience = new AbortController();
+      const timer = setTimeout(() => patience.abort(), TRIAL_PATIENCE_MS);
+      const trial = {
+        id: `${name}-${number}`,
+        number,
+        die: dice(`${seed}/${name}/${number}`),
+        signal: AbortSignal.any([signal, patience.signal]),
+        setting,
+        shared,
+        sabotage,
+        stages: [],
+        faults: [],
+      };
+      begun.push(trial);
+      trials.push(await play(suite, trial));
+      clearTimeout(timer);
+      onTrial(trials.at(-1));
+      if (sabotage) return;
+    }
+  }
+
+  const atOnce = suite.alone ? 1 : options.atOnce;
+  const lanes = sabotage ? 1 : Math.min(atOnce, Math.ceil(wanted / USUAL_FAULTS_IN_A_TRIAL));
+  let shared;
+  try {
+    shared = await suite.open?.(setting);
+    await Promise.all(Array.from({ length: lanes }, () => lane(shared)));
+  } catch (error) {
+    trials.push({ id: name, faults: [], lost: error.stack });
+  }
   over.abort();
-  await keeping;
+  await Promise.all([keeping, shared?.close?.()]);
   await insisting(() => machine.down());
   const strays = await straysIn(setting.dir, setting.disk);
   for (const { pid } of strays) kill(pid);
-  const failure = outcomes.find(({ status }) => status === 'rejected');
-  if (failure) throw failure.reason;
-  return { runs, strays, user: { before, after: userFiles(setting) } };
+  return { setting, evidence: { trials, strays } };
 }

@@ -1,67 +1,89 @@
-// The crash test: npm run chaos -- --runs N --seed S. docs/crash-test.md gives its method.
+// The crash test: npm run chaos -- --faults N. docs/crash-test.md gives its method.
 import { writeFileSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { InvalidArgumentError, Option, program } from 'commander';
+import PQueue from 'p-queue';
 import { drive } from './drive.js';
-import { driveLandings } from './landing/drive.js';
-import { verdictsOnLanding } from './landing/promises.js';
-import { reportOnLanding } from './landing/report.js';
-import { verdictsOn } from './promises.js';
+import { whyNotToFill } from './harness/setting.js';
 import { reportOf } from './report.js';
-import { SABOTAGE } from './sabotage.js';
-import { makeSetting } from './setting.js';
+import { SUITES } from './suites/index.js';
+import { verdictsOn } from './verdicts.js';
 
 function count(text) {
-  if (!/^[1-9]\d{0,3}$/.test(text)) throw new InvalidArgumentError('Give a number from 1 to 9999.');
-  return Number(text);
+  if (/^[1-9]\d{0,4}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number from 1 to 99999.');
 }
+
+const SABOTAGE = new Map(
+  Object.entries(SUITES).flatMap(([suite, { sabotage }]) =>
+    Object.entries(sabotage).map(([name, how]) => [name, { suite, ...how }]),
+  ),
+);
 
 const options = program
   .name('npm run chaos --')
-  .option('--runs <n>', 'single runs, graphs and panels, in turn', count, 12)
+  .option('--faults <n>', 'go on until there have been this many, shared evenly', count, 100)
+  .addOption(new Option('--suite <names...>', 'only these').choices(Object.keys(SUITES)))
   .option('--seed <s>', 'chooses the scenarios and the faults', '1')
-  .option('--minutes <n>', 'start no run after this long', count)
-  .option('--at-once <n>', 'runs under way at a time', count, 4)
-  .option('--small-disk <dir>', 'a mount of at most 1 GB, to fill in the place of killing services')
+  .option('--first <n>', "the number of each suite's first trial, to repeat one", count, 1)
+  .option('--homes <n>', 'suites under way at a time', count, os.availableParallelism() * 2)
+  .option('--at-once <n>', 'trials under way at a time in a home', count, 2)
   .option('--evidence <file>', 'save the evidence as JSON')
   .addOption(
-    new Option('--break <what>', 'break a promise on purpose').choices(Object.keys(SABOTAGE)),
+    new Option('--small-disk <dir>', 'a mount of at most 1 GB, to fill').conflicts('suite'),
   )
   .addOption(
-    new Option('--landing', 'follow up and land the runs, all at once').conflicts([
-      'break',
-      'smallDisk',
-      'minutes',
-      'atOnce',
-    ]),
+    new Option('--break <what>', 'break a promise on purpose, in one trial')
+      .choices([...SABOTAGE.keys()])
+      .conflicts(['suite', 'smallDisk']),
   )
   .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
   .parse()
   .opts();
 
+const sabotage = SABOTAGE.get(options.break);
+const only = options.smallDisk ? 'runs' : sabotage?.suite;
+const names = only ? [only] : [...new Set(options.suite ?? Object.keys(SUITES))];
+
+for (const name of names) {
+  const lacking = await SUITES[name].lacks?.();
+  if (lacking) program.error(`The suite ${name} needs ${lacking}. --suite chooses others.`);
+}
+const refusal = options.smallDisk && whyNotToFill(options.smallDisk);
+if (refusal) program.error(refusal);
+
 const interrupted = new AbortController();
 for (const name of ['SIGINT', 'SIGTERM']) process.on(name, () => interrupted.abort());
 
-const setting = await makeSetting(options).catch((error) => program.error(error.message));
-const [take, judge, report] = options.landing
-  ? [driveLandings, verdictsOnLanding, reportOnLanding]
-  : [drive, verdictsOn, reportOf];
-const evidence = await take(setting, {
-  ...options,
-  sabotage: SABOTAGE[options.break],
-  signal: interrupted.signal,
-  onRun: ({ workflows: [{ id, state }], faults }) =>
-    console.error(`${id}: ${state} after ${faults.length} faults`),
-});
-const verdicts = judge(evidence);
-console.log(report(evidence, verdicts));
-
-const broken = verdicts.some(({ breaches }) => breaches.length > 0);
-if (options.evidence) writeFileSync(options.evidence, JSON.stringify(evidence));
-if (broken && !options.break) {
-  writeFileSync(path.join(setting.dir, 'evidence.json'), JSON.stringify(evidence));
-  console.error(`The evidence is kept in ${setting.dir}, and the home in ${setting.home}.`);
-} else {
-  setting.remove();
+async function test(name) {
+  const suite = SUITES[name];
+  const { setting, evidence } = await drive(name, suite, {
+    ...options,
+    faults: Math.ceil(options.faults / names.length),
+    sabotage,
+    signal: interrupted.signal,
+    onTrial: ({ id, faults, lost }) =>
+      console.error(`${id}: ${faults.length} faults${lost ? `. ${lost.split('\n')[0]}` : ''}`),
+  });
+  const verdicts = verdictsOn(suite, evidence);
+  const isBroken = verdicts.some(({ breaches }) => breaches.length > 0);
+  if (isBroken && !sabotage) {
+    writeFileSync(path.join(setting.dir, 'evidence.json'), JSON.stringify(evidence));
+    console.error(`${name}: the evidence is in ${setting.dir}, and the home in ${setting.home}.`);
+  } else {
+    setting.remove();
+  }
+  return { name, suite, evidence, verdicts, isBroken };
 }
-process.exitCode = broken ? 1 : 0;
+
+const queue = new PQueue({ concurrency: options.homes });
+const results = await queue.addAll(names.map((name) => () => test(name)));
+console.log(reportOf(results));
+console.log(`\nIt took ${(performance.now() / 60_000).toFixed(1)} minutes.`);
+
+if (options.evidence) {
+  const all = Object.fromEntries(results.map(({ name, evidence }) => [name, evidence]));
+  writeFileSync(options.evidence, JSON.stringify(all));
+}
+process.exitCode = interrupted.signal.aborted || results.some((it) => it.isBroken) ? 1 : 0;

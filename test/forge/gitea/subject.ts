@@ -27,15 +27,7 @@ export class GiteaSubject {
     await (this.server ? this.server.api('DELETE', APP) : this.start());
     const { server } = this;
     const repo = makeRepo(files);
-    // Adopting a folder is quicker than a push, each of whose hooks starts Gitea's program.
-    git(
-      repo,
-      'clone',
-      '--bare',
-      '--no-hardlinks',
-      '.',
-      `${server.dir}/data/gitea-repositories/acme/app.git`,
-    );
+    git(repo, 'clone', '--bare', '--no-hardlinks', '.', server.folderOf('acme/app'));
     await server.api('POST', 'admin/unadopted/acme/app');
     for (const [user, permission] of Object.entries(RIGHTS)) {
       await server.api('PUT', `${APP}/collaborators/${user}`, { permission });

@@ -1,4 +1,0 @@
-#!/bin/sh
-# Git runs this halfway through a checkout or a snapshot, while it holds the index's lock.
-moment "$1" "$CHAOS_GIT_PID"
-exec cat
