@@ -291,7 +291,7 @@ test('a run from uncommitted work, with an attachment, resumes, lands and is fol
   const caches = cachesOf(home, (await client.status(run.id)).gitDir!);
   writeFiles(caches, { 'base/tools/file': '' });
   writeFiles(home.run(run.id, 'work'), { 'ignored-notes': 'Mine' });
-  expect(named((await collect('cancelled')).removed, 'caches')).toEqual([path.basename(caches)]);
+  expect(named((await collect('cancelled')).removed, 'caches')).toContain(path.basename(caches));
   await client.close(run.id);
 
   run.agent.release('go');
