@@ -67,6 +67,8 @@ export class Gitea {
   async start(port) {
     const { program, dir, env } = this;
     const proxy = http.createServer((request, response) => this.#pass(request, response));
+    // A test's git may block this process for longer than the default, and its next request would be reset.
+    proxy.keepAliveTimeout = 0;
     await once(proxy.listen(0, '127.0.0.1'), 'listening');
     this.#closers.push(() => proxy.close().closeAllConnections());
     this.url = `http://127.0.0.1:${proxy.address().port}${SUB_PATH}`;
