@@ -1,5 +1,5 @@
 // Whole runs on the real Claude Code binary, against a scripted model server.
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { identify } from '../../../src/processes/table.js';
@@ -96,24 +96,36 @@ test('Claude Code is the default agent, and takes a task to a commit', async () 
 test("the stand-in files of a reader's shell are neither committed nor taken for the set-up's", async () => {
   const untilThere = (file: string) => `until [ -e ${file} ]; do sleep 0.1; done`;
   const setup = `case $PWD in */work/*) ${untilThere('go')}; rm go; ls -A >seen.new; mv seen.new seen ;; esac`;
+  const shellName = `explorer-of-${process.pid}`;
+  const command = `sh -c '${untilThere('.git/leave')}' ${shellName}; cat seen; touch mine`;
   const ended = path.join(world.home, 'runs/beside/ended-setup.json');
   const { repo, requests, wait } = await start(
     'beside',
     (request) => [write(request, 'hello.txt'), implemented],
     {
       setup: JSON.stringify(setup),
-      explorer: [call('Bash', { command: `${untilThere('.git/leave')}; cat seen; touch mine` })],
+      explorer: [call('Bash', { command })],
     },
   );
   const inWork = (file: string) => path.join(world.home, 'runs/beside/work', file);
-  await until("the explorer's shell runs", () => existsSync(inWork('.mcp.json')));
+  function isShell(pid: string) {
+    try {
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').endsWith(`\0${shellName}\0`);
+    } catch {
+      return false;
+    }
+  }
+  // The stand-ins are no sign of it: Claude Code also makes and removes them once before.
+  await until("the explorer's shell runs", () => readdirSync('/proc').some(isShell));
   writeFileSync(inWork('go'), '');
   await until('the set-up has ended', () => existsSync(ended));
   writeFileSync(inWork('.git/leave'), '');
 
   const { commit, warnings } = await wait();
   expect([changedFiles(repo, commit), warnings]).toEqual([['hello.txt'], []]);
-  expect(requests('explorer').at(-1)!.toolResults[0]!.text).toMatch(/README[^]*Read-only file/);
+  expect(requests('explorer').at(-1)!.toolResults[0]!.text).toMatch(
+    /^\.mcp\.json$[^]*Read-only file/m,
+  );
   expect(readFileSync(inWork('.git/info/exclude'), 'utf8')).toMatch(/^\/seen$/m);
   expect(readFileSync(inWork('.git/info/exclude'), 'utf8')).not.toContain('.mcp.json');
 });
