@@ -112,7 +112,11 @@ test.each<[string, Case, string]>([
   ['all is in place', {}, 'merge'],
   ['merging is not allowed', { allow: ['push'] }, 'yours to merge'],
   ['someone has pushed', { sight: { head: 'other' } }, 'check'],
-  ['it aims at another base', { sight: { onto: 'next' } }, 'check'],
+  [
+    'it was checked for another base',
+    { sight: { onto: 'next' }, handled: [KEYS.target(0, 'next')] },
+    'check',
+  ],
   ["Quintet's checks fail", { checked: { failed: true } }, 'checks fail'],
   [
     'it has a doubt',
@@ -240,6 +244,34 @@ test.each<[string, Case, string]>([
   const move = told(nextMove(...given(one)));
   // A bare word is a kind of move, which a text must not pass for.
   expect(move).toMatch(/^\w+$/.test(expected) ? new RegExp(`^${expected}$`) : expected);
+});
+
+test('an approval and a green CI do not count once the target branch has changed', () => {
+  const [, first, mandate] = given();
+  let state = newWatchState();
+  /** The first move that is more than bookkeeping. Quintet's own checks always pass. */
+  function settled(change: Partial<Sight>): string {
+    const sight = { ...first, ...change };
+    for (;;) {
+      const move = nextMove(state, sight, mandate);
+      if (move.kind === 'check') state = { ...state, checked: { ...SOUND, onto: sight.onto } };
+      else if ('keys' in move) state = withHandled(state, move.keys);
+      else return told(move);
+    }
+  }
+  const jobs = [job('ci', 'passed', { id: 'again' })];
+  const reviews = [...first.reviews, review('approved', { id: 2 })];
+
+  expect(settled({})).toBe('merge');
+  expect(settled({ onto: 'release' })).toBe(
+    'rest: Its target is now release, so it waits for ci to run again.',
+  );
+  expect(settled({ onto: 'release', jobs })).toContain('It waits for an approval');
+  expect(settled({ onto: 'release', jobs, reviews })).toBe('merge');
+  expect(settled({ onto: 'main', jobs, reviews })).toContain('Its target is now main');
+  expect(
+    settled({ onto: 'release', jobs: [job('ci', 'passed', { id: 'third' })], reviews }),
+  ).toMatch(/^rest/);
 });
 
 test('a refused merge is tried again, ever more rarely', () => {

@@ -11,6 +11,7 @@ import {
   leftToSpend,
   type Question,
   type Rest,
+  targetsOf,
   totalSpent,
   type WatchState,
   type Work,
@@ -73,6 +74,19 @@ const ask = (now: Situation, question: Question) =>
 function purposeOf(work: Work, onto: string): string {
   if (work.kind === 'sync') return `merge ${onto} into it`;
   return work.kind === 'ci' ? `mend ${names(work.jobs)}` : 'address a review';
+}
+
+/** A forge keeps approvals and CI's results when the target changes, though the change is now another. */
+function aboutTarget({ state, sight }: Situation): Move | undefined {
+  const known = targetsOf(state);
+  const before = known.at(-1) ?? state.checked?.onto;
+  if (before === sight.onto) return undefined;
+  const outdated = [
+    ...sight.reviews.map(({ id }) => KEYS.outdated('review', id)),
+    ...sight.jobs.map(({ id }) => KEYS.outdated('job', id)),
+  ];
+  const keys = [KEYS.target(known.length, sight.onto), ...(before ? outdated : [])];
+  return { kind: 'note', keys };
 }
 
 /** Runs take turns, and what one has done is taken in before anything is decided. */
@@ -166,6 +180,13 @@ function towardsMerge(now: Situation, checked: Checked): Move {
   if (checked.failed) return rest(now, `Quintet's checks fail on ${short(head)}.`);
   if (misfit) return rest(now, `It does not fit ${onto}, and a merge of that has not helped.`);
   if (!ci.isGreen) return rest(now, whyNotGreen(ci, onto));
+  const outdated = sight.jobs.filter(({ id }) => isHandled(KEYS.outdated('job', id)));
+  if (outdated.length > 0) {
+    return rest(
+      now,
+      `Its target is now ${onto}, so it waits for ${jobNames(outdated)} to run again.`,
+    );
+  }
   const reserved = reservations(checked);
   if (sight.draft) {
     if (reserved) return rest(now, `It stays a draft, because ${short(head)} ${reserved}.`);
@@ -175,7 +196,10 @@ function towardsMerge(now: Situation, checked: Checked): Move {
       : rest(now, 'CI is green. It is a draft until a person marks it ready.');
   }
 
-  const { objectors, isApproved } = consentTo(head, sight.reviews);
+  const reviews = sight.reviews.map((review) =>
+    isHandled(KEYS.outdated('review', review.id)) ? { ...review, commit: null } : review,
+  );
+  const { objectors, isApproved } = consentTo(head, reviews);
   if (objectors.length > 0) return rest(now, `It waits for ${names(objectors)} to review again.`);
   if (!isApproved) return rest(now, `CI is green. It waits for an approval of ${short(head)}.`);
   if (!allow.includes('merge')) return rest(now, 'It is green and approved, and yours to merge.');
@@ -211,6 +235,7 @@ export function nextMove(state: WatchState, sight: Sight, mandate: Mandate): Mov
   const ci = judgeCi(sight.jobs, sight.baseJobs, mandate.terms.jobs);
   const now = { ...mandate, state, sight, ci, isHandled: (key: string) => handled.has(key) };
   return (
+    aboutTarget(now) ??
     aboutRuns(now) ??
     bookkeeping(now) ??
     (state.trouble ? ask(now, { about: 'trouble', text: state.trouble }) : undefined) ??

@@ -83,6 +83,10 @@ export const KEYS = {
   /** A result that a rerun is about to replace. */
   superseded: (jobId: string) => `superseded ${jobId}`,
   red: (head: string, job: string) => `red ${head} ${job}`,
+  /** The branch that it has aimed at, after `count` others. */
+  target: (count: number, onto: string) => `target ${count} ${onto}`,
+  /** A review or a job that is about an earlier target. */
+  outdated: (kind: 'review' | 'job', id: string | number) => `outdated ${kind} ${id}`,
   sync: (head: string, tip: string) => `sync ${head} ${tip}`,
 };
 
@@ -109,6 +113,10 @@ export function withWarning(state: WatchState, text: string): WatchState {
 /** Whether it has started this run, or has seen it end. */
 export const knowsRun = ({ spent, handled }: WatchState, id: string) =>
   Object.hasOwn(spent, id) || handled.some((key) => key.startsWith(KEYS.joined(id)));
+
+/** The branches that it has seen the pull request aim at, in order. */
+export const targetsOf = ({ handled }: WatchState) =>
+  handled.flatMap((key) => /^target \d+ (.*)$/.exec(key)?.[1] ?? []);
 
 export function totalSpent({ spent }: WatchState): Amounts {
   const all = Object.values(spent);
