@@ -18,6 +18,7 @@ import { attemptsFor, checkAttempts } from './attempts.js';
 import { grantsFor } from './grants.js';
 import { checkAgents, checkedRoles, unusedRoles } from './role-config.js';
 import { seatingOf } from './seating.js';
+import { configToJudgeBy } from './files/base-config.js';
 import { commandsIn, sandboxIn } from './files/config-file.js';
 import { readAttachments, storeAttachments } from './attachments/attach.js';
 import { takeUncommitted } from './repository/dirty.js';
@@ -29,7 +30,7 @@ import { channelsFor } from './notify-spec.js';
 import { checkOptions, givenTask, inputFilesOf, onlyVerifies, type RunRequest } from './request.js';
 import { givenChange, judgingOf } from './given-change.js';
 import { checkRunId, newRunId } from './run-id.js';
-import { openSource, type StartContext } from './repository/source.js';
+import { openSource, type Source, type StartContext } from './repository/source.js';
 import type { Subject } from './forge/subject.js';
 import { asWatchRequest } from './forge/watching.js';
 
@@ -98,6 +99,23 @@ async function openUnderFreeId(request: RunRequest, words: string, context: Star
   }
 }
 
+/** The repository, the forge's issue or pull request, and the change that the run is given, if any. */
+async function openSubject(request: RunRequest, words: string, context: StartContext) {
+  async function read(source: Source) {
+    const forge = await readForge(request, source, context);
+    const target = await givenChange(source.git, request, words, forge.subject?.change);
+    return { source, forge, target };
+  }
+  const { id, source } = await openUnderFreeId(request, words, context);
+  const first = await read(source);
+  const change = first.target ?? first.forge.subject?.change;
+  const { commit, notices = [] } = change ? await configToJudgeBy(request, source, change) : {};
+  // The configuration also says which forge to ask, so all is read again.
+  const found = commit ? await read(await openSource(request, id, context, commit)) : first;
+  found.source.notices.push(...notices);
+  return { id, ...found };
+}
+
 /** Changes nothing but this home's mirror of a URL, and adds only objects to a repository. */
 export async function buildSpec(
   asked: RunRequest,
@@ -111,13 +129,13 @@ export async function buildSpec(
   checkAttempts(request);
   const attached = await readAttachments(request.attach);
 
-  const { id, source } = await openUnderFreeId(request, words, context);
+  const { id, source, forge, target } = await openSubject(request, words, context);
   const dirty = request.dirty ? await takeUncommitted(request, source, context) : undefined;
   const { repo, git, config, copy, notices } = source;
   // A panel commits nothing, so the person's files can simply be its base.
   const base = (request.panel && dirty?.snapshot) ?? source.base;
   const uncommitted = dirty?.notices ?? source.uncommitted;
-  const { forgeSpec, subject, notices: forgeNotices } = await readForge(request, source, context);
+  const { forgeSpec, subject, notices: forgeNotices } = forge;
   const text = taskOf(words, subject);
   const plan = request.quick ? quickPlan(text, subject?.plan) : (given?.plan ?? subject?.plan);
   // Where nobody implements, nobody could stop.
@@ -140,7 +158,6 @@ export async function buildSpec(
   const others = attempts?.implementers.filter((each) => each !== usual) ?? [];
   const otherNotices = await checkAgents(others, config, request, place);
 
-  const target = await givenChange(git, request, words, subject?.change);
   const judging = await judgingOf(git, request, target);
   const verified = onlyVerifies(request) ? judging?.verify : undefined;
   const gated = request.planApproval === 'human' && !request.yes;

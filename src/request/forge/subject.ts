@@ -115,7 +115,7 @@ async function fromPull(
     title: `${verb} #${number}: ${titleOf(pull)}`,
     material: pullMaterial(pull, threads),
     conditions: [],
-    change: { from, to, label: name },
+    change: { from, to, baseTip: pull.base.commit, label: name },
     notices: [
       ...(pull.open ? [] : [`${name} is closed.`]),
       ...(pull.fromFork && runsCode

@@ -56,9 +56,15 @@ export async function configAt(
   mirror: Repository,
   commit: string,
 ): Promise<ConfigFile | undefined> {
-  const object = `${commit}:${CONFIG_FILE}`;
-  const size = await mirror.git(['cat-file', '-s', object], { allow: [128] });
-  if (!size) {
+  const input = `${commit}:${CONFIG_FILE}\n`;
+  const found = await mirror.git(['cat-file', '--batch-check', '--follow-symlinks'], { input });
+  const [, object, size] = /^([\da-f]+) blob (\d+)$/.exec(found) ?? [];
+  if (!object) {
+    if (!found.endsWith(' missing')) {
+      throw new InputError(
+        `${CONFIG_FILE} at ${commit.slice(0, 7)} leads to no file of that commit. Name one with --config.`,
+      );
+    }
     const names = entries(await mirror.git(['ls-tree', '-z', '--name-only', commit]));
     refuseLookalikes(names.filter(looksLikeConfig));
     return undefined;

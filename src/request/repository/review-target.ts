@@ -10,6 +10,8 @@ import { requireFreeText, unknownName } from './review-text.js';
 export interface ReviewTarget {
   from: string;
   to: Checkpoint;
+  /** The tip of the branch that it left at `from`, if it has one. */
+  baseTip?: string;
   /** What it is, for the person. */
   label: string;
   /** Whether the text was its name, and so asks for nothing else. */
@@ -47,7 +49,8 @@ export async function reviewTarget(git: Git, text: string, base?: string): Promi
     for (const start of starts) {
       const other = await found(start);
       const from = other && (await git(['merge-base', other.commit, to.commit], { allow: [1] }));
-      if (from && from !== to.commit) return { from, to, label: `${label} since it left ${start}` };
+      if (!from || from === to.commit) continue;
+      return { from, to, baseTip: other.commit, label: `${label} since it left ${start}` };
     }
     throw new InputError(
       `There is nothing to review in ${label}.`,

@@ -3,6 +3,7 @@ import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
 import type { Checkpoint, RepoSpec, RunSpec } from '../../domain/run/spec.js';
 import { type Git, gitIn } from '../../git/git.js';
+import { Repository } from '../../git/repository.js';
 import { requireRecentGit } from '../../git/version.js';
 import type { Home } from '../../store/home.js';
 import { type LoadedConfig, overUserConfig, readConfig } from '../files/config-file.js';
@@ -49,7 +50,12 @@ async function inOrder<T extends readonly Promise<unknown>[] | []>(promises: T) 
   return Promise.all(promises);
 }
 
-async function fromCheckout(request: RunRequest, id: string, { env, fleet }: StartContext) {
+async function fromCheckout(
+  request: RunRequest,
+  id: string,
+  { env, fleet }: StartContext,
+  configCommit?: string,
+) {
   if (request.checkpoints !== undefined) {
     throw new InputError(
       '--checkpoints is for a repository that --repo gives by its URL.',
@@ -58,7 +64,9 @@ async function fromCheckout(request: RunRequest, id: string, { env, fleet }: Sta
   }
   const repo = await locateRepository(request.repo ?? '.', env);
   const git = gitIn(repo.root, { env });
-  const configured = readConfig(repo.root, env, request.config, repo.startDir);
+  const configured = configCommit
+    ? configAt(new Repository(repo, env), configCommit).then((file) => overUserConfig(env, file))
+    : readConfig(repo.root, env, request.config, repo.startDir);
   const [base, config, uncommitted, onto] = await inOrder([
     // `verify` reads --base itself, and has more to say of one that is missing.
     resolveBase(git, onlyVerifies(request) ? undefined : request.base),
@@ -117,12 +125,14 @@ async function fromUrl(
   return { repo, git, base, config, copy: [], uncommitted: [], notices };
 }
 
+/** With `configCommit`, a checkout's quintet.yaml is read from that commit. */
 export function openSource(
   request: RunRequest,
   id: string,
   context: StartContext,
+  configCommit?: string,
 ): Promise<Source> {
   return request.repo && namesRemote(request.repo)
     ? fromUrl(request.repo, request, id, context)
-    : fromCheckout(request, id, context);
+    : fromCheckout(request, id, context, configCommit);
 }

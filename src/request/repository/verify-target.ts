@@ -44,7 +44,8 @@ async function fork(git: Git, to: Checkpoint, starts: string[], label: string) {
     throw await refusal(git, problem, 'Give --base a commit that it descends from.');
   }
   const each = await Promise.all(tips.map((tip) => mergeBase(tip)));
-  return { from, to, label: `${label} since it left ${starts[each.indexOf(from)] ?? starts[0]}` };
+  const nearest = Math.max(each.indexOf(from), 0);
+  return { from, to, baseTip: tips[nearest], label: `${label} since it left ${starts[nearest]}` };
 }
 
 async function lastCommit(git: Git, to: Checkpoint): Promise<ReviewTarget> {
