@@ -62,7 +62,8 @@ export async function configAt(
   if (!object) {
     if (!found.endsWith(' missing')) {
       throw new InputError(
-        `${CONFIG_FILE} at ${commit.slice(0, 7)} leads to no file of that commit. Name one with --config.`,
+        `${CONFIG_FILE} at ${commit.slice(0, 7)} leads to no file of that commit.`,
+        'Name one with --config.',
       );
     }
     const names = entries(await mirror.git(['ls-tree', '-z', '--name-only', commit]));
