@@ -286,6 +286,18 @@ test('a refused merge is tried again, ever more rarely', () => {
   expect(at(refused(refused(first)), 3999)).toBe('rest: Two approvals.');
 });
 
+test('a refused token opens one gate, whichever calls it has failed', () => {
+  const [ready, sight, mandate] = given();
+  const blind = (state: WatchState, text: string) =>
+    afterRest(state, { onto: 'main', text, question: { about: 'blind', text } }, 0);
+  const asked = blind({ ...ready, trouble: 'Quintet could not start a run. 401' }, '401 on a read');
+
+  expect(blind(asked, '401 on another').gate).toBe(asked.gate);
+  expect(told(nextMove(afterYes(asked), sight, mandate))).toBe('merge');
+  const withFailedRun = afterYes({ ...asked, started: { id: 'f1' } });
+  expect(told(nextMove(withFailedRun, sight, mandate))).toMatch(/^trouble/);
+});
+
 test('a gate gets one reminder, counted from when it opened', () => {
   const rest = { onto: 'main', text: '', question: { about: 'limit', text: 'Used up.' } } as const;
   const asked = afterRest(afterRest(newWatchState(), rest, 100), { ...rest, text: 'Down' }, 120);

@@ -185,7 +185,10 @@ export const restsAlready = (state: WatchState, rest: Rest) => isSame(state.rest
 export function afterRest(state: WatchState, rest: Rest, now: number): WatchState {
   const { question } = rest;
   if (!question) return { ...state, rest, gate: undefined };
-  if (state.gate && isSame(state.rest?.question, question)) return { ...state, rest };
+  const before = state.rest?.question;
+  // One bad token is refused in other words by each call.
+  const isStillBlind = before?.about === 'blind' && question.about === 'blind';
+  if (state.gate && (isStillBlind || isSame(before, question))) return { ...state, rest };
   const kind = question.about === 'doubts' ? 'merge' : 'watch';
   const gates = state.counts.gates + 1;
   const gate: Gate = {
@@ -217,7 +220,8 @@ export function afterYes(state: WatchState): WatchState {
     case 'trouble':
       return { ...next, trouble: undefined, started: undefined };
     case 'blind':
-      return next;
+      // A move that the same token has failed is tried again. A run that has failed is asked about.
+      return state.started ? next : { ...next, trouble: undefined };
     case 'doubts':
       return withHandled(next, [KEYS.accepted(question.run)]);
   }
