@@ -1,5 +1,5 @@
 // What --dirty takes, and how its commit lands on a checkout that still has the edits.
-import { chmodSync, existsSync, readFileSync, rmSync, truncateSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync, truncateSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
 import { gitIn } from '../../src/git/git.js';
@@ -158,6 +158,22 @@ describe('landing', () => {
     });
     expect(userState(repo)).toEqual(before);
     expect(read(file)).toBe('later');
+  });
+
+  test('takes a folder that has become a link, and leaves what the link leads to', async () => {
+    const repo = makeRepo({ 'lib/file': '1', 'lib/deep/file': '1', 'real/file': 'real' });
+    rmSync(path.join(repo, 'lib'), { recursive: true });
+    symlinkSync('real', path.join(repo, 'lib'));
+    const { spec } = await specFor(repo, dirty);
+    const snapshot = spec.uncommitted!.commit;
+    git(repo, 'branch', 'run', snapshot);
+    const to = commitOn(repo, 'run', { added: '' }, 'Finish');
+    const move = { from: spec.base.commit, to, taken: { snapshot, stagedRef: STAGED } };
+
+    const repository = new Repository(spec.repo, scratchEnv());
+    expect(await fastForward(repository, 'main', move)).toEqual({ kind: 'done' });
+    expect(git(repo, 'status', '--porcelain')).toBe('');
+    expect(readFileSync(path.join(repo, 'lib/file'), 'utf8')).toBe('real');
   });
 
   test('keeps a version that was only staged', async () => {

@@ -1,6 +1,6 @@
 // A run that started with --dirty has committed edits that the person's checkout still holds. Git
 // would refuse to fast-forward over them.
-import { existsSync, lstatSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import { messageOf } from '../../domain/errors.js';
 import { lines } from '../../domain/text.js';
@@ -17,12 +17,29 @@ export interface TakenEdits {
   stagedRef: string;
 }
 
-/** Git refuses to update a path that has become a folder. */
+/** Through no link. */
+function isFolderIn(dir: string, file: string): boolean {
+  if (file === '.') return true;
+  if (!isFolderIn(dir, path.dirname(file))) return false;
+  return Boolean(lstatSync(path.join(dir, file), { throwIfNoEntry: false })?.isDirectory());
+}
+
+/** Those of `files` that were a folder and are now a file or a link, with what they held. */
+function replacedFolders(dir: string, files: Set<string>): Set<string> {
+  const found = new Set<string>();
+  for (const file of files) {
+    for (let above = path.dirname(file); above !== '.'; above = path.dirname(above)) {
+      if (files.has(above) && !isFolderIn(dir, above)) found.add(above).add(file);
+    }
+  }
+  return found;
+}
+
+/** Git refuses to update a path that has become a folder, or whose folder has become a link. */
 async function stage(git: Git, dir: string, files: string[]): Promise<void> {
-  const isFolder = (file: string) =>
-    existsSync(path.join(dir, file)) && lstatSync(path.join(dir, file)).isDirectory();
-  await removeEntries(git, files.filter(isFolder));
-  const input = files.flatMap((file) => (isFolder(file) ? [] : `${file}\0`)).join('');
+  const isGone = (file: string) => !isFolderIn(dir, path.dirname(file)) || isFolderIn(dir, file);
+  await removeEntries(git, files.filter(isGone));
+  const input = files.flatMap((file) => (isGone(file) ? [] : `${file}\0`)).join('');
   if (input) {
     await git(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input });
   }
@@ -73,8 +90,12 @@ export async function replaceTakenEdits(
   if (same.length === 0) return undefined;
 
   const isSame = new Set(same);
-  const withThose = (donor: string) => withFilesFrom(git, from, donor, (file) => isSame.has(file));
-  const [before, after] = await Promise.all([withThose(snapshot), withThose(to)]);
+  // Git takes these for untracked even when they are staged, so they go back for it to replace.
+  const leftToGit = replacedFolders(dir, isSame);
+  const [before, after] = await Promise.all([
+    withFilesFrom(git, from, snapshot, (file) => isSame.has(file)),
+    withFilesFrom(git, from, to, (file) => isSame.has(file) && !leftToGit.has(file)),
+  ]);
   await onCopyOfIndex(git, async (draft) => {
     await stage(draft, dir, same);
     await draft(['update-index', '-q', '--refresh']);
