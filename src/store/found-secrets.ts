@@ -21,10 +21,12 @@ function hideWithItsStarts(text: string, value: string): string {
 
 export class FoundSecrets {
   private readonly file: string;
+  private readonly scanFile: string;
   private values: string[];
 
   constructor(home: Home, runId: string) {
     this.file = home.run(runId, 'secrets.json');
+    this.scanFile = home.run(runId, 'secret-scan.json');
     this.values = this.read();
   }
 
@@ -37,6 +39,17 @@ export class FoundSecrets {
     const known = this.read();
     this.values = [...new Set([...known, ...found])].sort((a, b) => b.length - a.length);
     if (this.values.length > known.length) writeJson(this.file, this.values);
+  }
+
+  /** What the last scan found, if `key` names what it scanned. */
+  lastScan<Found>(key: string): Found[] | undefined {
+    const last = readJson<{ key: string; found: Found[] }>(this.scanFile);
+    return last?.key === key ? last.found : undefined;
+  }
+
+  keepScan(key: string, found: { values: string[] }[]): void {
+    this.add(found.flatMap(({ values }) => values));
+    writeJson(this.scanFile, { key, found });
   }
 
   readonly hide = (text: string): string => this.values.reduce(hideWithItsStarts, text);

@@ -9,7 +9,7 @@ import { lineDoubts } from '../../proof/diff/line-doubts.js';
 import type { Secret } from '../../proof/diff/secrets.js';
 import type { Subject } from '../../proof/subject.js';
 import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
-import { findSecrets, type SecretDeps } from './secrets.js';
+import { findSecrets, type SecretDeps, secretsOfCandidate } from './secrets.js';
 
 const MOST_COMMITS = 250;
 const MOST_DOUBTS = 20;
@@ -65,7 +65,7 @@ export async function diffDoubts(
   facts: { checks: Check[]; haveResults: boolean; hasOwnHistory: boolean },
 ): Promise<Doubt[]> {
   const { changes } = subject;
-  const secrets = await findSecrets(deps, changes, subject.ends.candidate.tree);
+  const secrets = await secretsOfCandidate(deps, subject.ends.candidate.tree, async () => changes);
   const mend =
     'Take it out of the change, and revoke it if it is real. For a made-up one, list its file in `proof.allowSecrets`.';
   const isNew = newLinesIn(changes);

@@ -26,10 +26,23 @@ export async function findSecrets(
   return found;
 }
 
+/** The turn, the checks and the proof all ask about one tree, so its scan is kept. */
+export async function secretsOfCandidate(
+  deps: SecretDeps,
+  tree: string,
+  read = () => readChange(deps.repo, deps.spec.base.tree, tree),
+): Promise<Secret[]> {
+  const { spec, secrets } = deps;
+  const key = JSON.stringify([spec.base.tree, tree, spec.proof?.allowSecrets]);
+  const found = secrets.lastScan<Secret>(key) ?? (await findSecrets(deps, await read(), tree));
+  secrets.keepScan(key, found);
+  return found;
+}
+
 /** `words` are an agent's, such as its commit message. */
 export async function hideSecretsIn(deps: SecretDeps, { tree }: Checkpoint, words = '') {
   if (!deps.spec.proof) return;
-  await findSecrets(deps, await readChange(deps.repo, deps.spec.base.tree, tree), tree);
+  await secretsOfCandidate(deps, tree);
   await hideSecretsOf(deps, words);
 }
 
