@@ -8,7 +8,7 @@ import {
 import type { Entry, LandingRequest } from '../domain/landing/entry.js';
 import { attempt, awaitResolver } from './landing/attempt.js';
 import { Queue } from './landing/queue.js';
-import { ENQUEUE_SIGNAL } from './signals.js';
+import { ENQUEUE_SIGNAL, WITHDRAW_SIGNAL } from './signals.js';
 
 export interface LandingInput {
   /** The branch that this queue is for. */
@@ -27,6 +27,9 @@ export async function landing({ onto, entries = [] }: LandingInput): Promise<voi
   const queue = new Queue(onto, entries);
   setHandler(defineSignal<[LandingRequest?]>(ENQUEUE_SIGNAL), (request) => queue.add(request), {
     description: 'For `quintet land` and `quintet sync` only',
+  });
+  setHandler(defineSignal<[string]>(WITHDRAW_SIGNAL), (first) => queue.withdraw(first), {
+    description: 'Take a branch out of the queue: the id of its first run, in quotes',
   });
   for (const entry of queue.resolving) void awaitResolver(queue, entry);
 

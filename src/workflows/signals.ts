@@ -13,6 +13,8 @@ export const PULL_WATCHER_WORKFLOW = 'pullWatcher';
 export const STOP_WATCHING_SIGNAL = 'stopWatching';
 /** Takes a `LandingRequest`. */
 export const ENQUEUE_SIGNAL = 'enqueue';
+/** Takes the id of a branch's first run. */
+export const WITHDRAW_SIGNAL = 'withdraw';
 export const TASK_QUEUE = 'quintet';
 /** Polled by a host only while it has room for another run. */
 export const CLAIMS_QUEUE = 'quintet-claims';

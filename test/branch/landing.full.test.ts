@@ -299,6 +299,26 @@ test('a follow-up that starts during the checks takes the landing back', async (
   expect(standing(await client.wait(`${id}-f1`))).toBe('done');
 });
 
+test('`cancel` withdraws a landing during its checks, and it can be asked for again', async () => {
+  const [started, go] = [scratchFile('started'), scratchFile('go')];
+  const run = `! test -e other -a -e a || { touch ${started}; until test -e ${go}; do sleep 0.1; done; }`;
+  const { id, repo } = await finished({
+    config: { checks: [{ name: 'test', run }] },
+    script: adds('a'),
+  });
+  const tip = commitFiles(repo, { other: 'Other\n' }, 'Other');
+  const landing = client.land([id]);
+  await until('it is being checked', () => existsSync(started));
+
+  expect(await client.cancel(id)).toMatchObject({ decision: 'taken', delivery: null });
+  expect(await landing).toMatchObject([{ delivery: { state: 'waiting', withdrawn: true } }]);
+  writeFiles(path.dirname(go), { go: '' });
+  const checkout = path.join(world.home, 'runs', id, 'verify');
+  await until('the queue has tidied up', () => !existsSync(checkout));
+  expect(tipOf(repo, 'main')).toBe(tip);
+  await until('it has landed', async () => states(await client.land([id]))[0] === 'landed');
+});
+
 test('a check that the target has added to quintet.yaml is run on the rebase', async () => {
   const { id, repo } = await finished({ script: adds('a') });
   const { config, trees } = noting();

@@ -4,6 +4,7 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import type { Takeover } from '../../src/client/index.js';
 import type { Environment } from '../../src/domain/environment.js';
+import { isHeld } from '../../src/domain/run/status.js';
 import { codexEnv } from '../support/agent-programs.js';
 import {
   call,
@@ -206,6 +207,15 @@ test('a lead names its sub-issues, and an agent is refused', async () => {
   expect(await client.status(id)).not.toHaveProperty('pausing');
   await client.cancel(id);
   await expect(client.takeOver(id, async () => true)).rejects.toThrow(`quintet resume ${id}`);
+});
+
+test('a pause that comes during a takeover outlasts it', async () => {
+  const { id } = await world.run({ request: { yes: false } });
+  const pauseMeanwhile = async () => Boolean(await client.pause(id));
+
+  expect(isHeld(await client.takeOver(id, pauseMeanwhile))).toBe(true);
+  await client.resume(id);
+  expect(isHeld(await client.takeOver(id, async () => true))).toBe(false);
 });
 
 test("a person's edits to a sub-issue reach its lead's commit", async () => {

@@ -163,9 +163,11 @@ export function addDecidingCommands(program: Command): void {
     deciding('Resumed.', (quintet, id: string) => quintet.resume(id)),
   );
 
-  command(program, 'cancel <id>', 'end a run now, and keep its work').action(
-    deciding('Stopped.', (quintet, id: string) => quintet.cancel(id)),
-  );
+  command(
+    program,
+    'cancel <id>',
+    'end a run now, or withdraw its landing, and keep its work',
+  ).action(deciding('Stopped.', (quintet, id: string) => quintet.cancel(id)));
 
   command(program, 'close <id...>', "remove ended runs' checkouts; branches stay")
     .option('-y, --yes', 'do not ask')

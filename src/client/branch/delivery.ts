@@ -25,7 +25,7 @@ const compared = new Map<string, Promise<Standing>>();
 /** A queue does not know that the run which it waits for has a gate open. */
 export async function deliveryOf(backend: Backend, entry: PublishedDelivery): Promise<Delivery> {
   const { branch: _branch, requests: _requests, at: _at, ...delivery } = entry;
-  const run = entry.run && (await findRun(backend, entry.run))?.status;
+  const run = !entry.withdrawn && entry.run && (await findRun(backend, entry.run))?.status;
   if (!run || (run.state !== 'waiting' && run.state !== 'paused')) return delivery;
   const text = `${run.id} is making it fit, and waits for you: quintet watch ${run.id}`;
   return { ...delivery, state: 'waiting', text };
@@ -121,7 +121,8 @@ export function deliveryReader(backend: Backend): (status: RunStatus) => Promise
     }
     // A follow-up may have mended what it once waited for.
     const isRecent = entry && entry.at > (status.endedAt ?? '');
-    const isOpen = entry?.state === 'queued' || (entry?.state === 'waiting' && isRecent);
+    const isOpen =
+      entry?.state === 'queued' || (entry?.state === 'waiting' && isRecent && !entry.withdrawn);
     const behind = standing && !standing.contained && standing.behind;
     return { ...status, onto, delivery: isOpen ? said : null, ...(behind && { behind }) };
   };

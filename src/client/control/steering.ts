@@ -1,4 +1,5 @@
 // What a person can tell a run. Each is checked here first, so that a mistake is heard at once.
+import { writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InputError, QuintetError } from '../../domain/errors.js';
 import { answerProblem, type Gate } from '../../domain/gates/gate.js';
@@ -21,6 +22,7 @@ import { requireRun } from '../reading/find-run.js';
 import { statusOfTree } from '../reading/status.js';
 import { handOverEnvironment, restart } from './starting.js';
 import { answerWatch, liveWatchOf, stopWatch } from '../branch/watchers.js';
+import { withdraw } from '../branch/withdrawing.js';
 
 const PAUSE_POLL_MS = 250;
 
@@ -211,6 +213,9 @@ export async function pause(
   argument: Signals['pause'] = {},
 ): Promise<Decided> {
   await liveRun(backend, id);
+  if (!argument.takeover) {
+    for (const run of await takenOver(backend, id)) writeFileSync(staysPaused(backend, run.id), '');
+  }
   const decided = await send(backend, id, 'pause', argument);
   if (!options.wait || decided.decision === 'queued') return decided;
 
@@ -235,10 +240,18 @@ export async function pause(
 /** Held for as long as a person's program has the run's work checkout. */
 export const takeoverLock = ({ options }: Backend, id: string) => options.home.run(id, 'takeover');
 
-async function requireNoTakeover(backend: Backend, id: string): Promise<void> {
+/** Tells a takeover that a pause has come meanwhile, which handing back must not undo. */
+export const staysPaused = ({ options }: Backend, id: string) =>
+  options.home.run(id, 'stays-paused');
+
+async function takenOver(backend: Backend, id: string): Promise<RunStatus[]> {
   const { isHeld: isLocked } = await import('../../local/process/lock.js');
   const tree = treeOf(await statusOfTree(backend, id));
-  const taken = tree.find((run) => isLocked(takeoverLock(backend, run.id)));
+  return tree.filter((run) => isLocked(takeoverLock(backend, run.id)));
+}
+
+async function requireNoTakeover(backend: Backend, id: string): Promise<void> {
+  const [taken] = await takenOver(backend, id);
   if (!taken) return;
   throw new QuintetError(`${taken.id} is taken over in another terminal.`, 'Exit there first.');
 }
@@ -273,6 +286,8 @@ export async function cancel(backend: Backend, id: string): Promise<Decided> {
     const decision = await stopWatch(backend, watched.status, watched.watch);
     return { ...(await statusOfTree(backend, id)), decision };
   }
+  const withdrawn = await withdraw(backend, id);
+  if (withdrawn) return withdrawn;
   const status = await liveRun(backend, id);
   if (status.stage === 'integrate') {
     throw new QuintetError(

@@ -1,5 +1,5 @@
 // Lends a run's work checkout, and its implementer's conversation, to the person.
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
 import { QuintetError } from '../../domain/errors.js';
 import { hasEnded, isHeld, type RunStatus } from '../../domain/run/status.js';
@@ -12,7 +12,7 @@ import type { Backend } from '../backend.js';
 import { statusOfTree } from '../reading/status.js';
 import { requirePerson, send } from './deciding.js';
 import { savedRun } from './starting.js';
-import { pause, type Pausing, takeoverLock } from './steering.js';
+import { pause, type Pausing, staysPaused, takeoverLock } from './steering.js';
 
 /** Resolves true when the person has finished, and false when they were cut off. */
 export type Work = (takeover: Takeover) => Promise<boolean>;
@@ -60,9 +60,8 @@ export async function takeOver(
 
   async function handBack(): Promise<RunStatus> {
     const now = await statusOfTree(backend, found.id);
-    return isHeld(found) || !isHeld(now) || hasEnded(now)
-      ? now
-      : send(backend, now.id, 'resume', {});
+    const isWanted = isHeld(found) || existsSync(staysPaused(backend, found.id));
+    return isWanted || !isHeld(now) || hasEnded(now) ? now : send(backend, now.id, 'resume', {});
   }
 
   async function hold(): Promise<Takeover> {
@@ -79,6 +78,7 @@ export async function takeOver(
     return takeoverOf(backend, paused);
   }
 
+  rmSync(staysPaused(backend, found.id), { force: true });
   return withLock(lock, async () => {
     const takeover = await hold().catch(async (error: unknown) => {
       await handBack();

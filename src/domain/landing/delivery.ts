@@ -17,6 +17,8 @@ export interface Delivery {
   /** The last commit that was landed or synced, and whether every check vouches for it. */
   commit?: string;
   verified?: boolean;
+  /** A person has taken it out of the queue. */
+  withdrawn?: true;
   /** There was nothing to do. */
   already?: true;
   /** From a pull request's watcher: its URL, the follow-ups that it has started, and their cost. */

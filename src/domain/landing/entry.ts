@@ -38,7 +38,14 @@ export interface Entry {
   first: string;
   delivery: PublishedDelivery;
   /** Absent once nothing more will be done for it. */
-  asked?: LandingRequest & { resolutions: number; restarts?: number; at?: string };
+  asked?: LandingRequest & {
+    resolutions: number;
+    restarts?: number;
+    at?: string;
+    withdrawn?: true;
+    /** A branch is being moved, which is too late to withdraw. */
+    moving?: true;
+  };
 }
 
 /** Why a rebase cannot go ahead with no agent. */

@@ -18,7 +18,7 @@ import { otherRuns } from '../runtime/other-runs.js';
 import { startRun } from '../runtime/start-run.js';
 import { isSearchable } from '../runtime/status/visibility.js';
 import { hostQueue, TASK_QUEUE } from '../signals.js';
-import type { Queue, Standing } from './queue.js';
+import { type Queue, type Standing, WITHDRAWN } from './queue.js';
 
 type Asked = NonNullable<Entry['asked']>;
 
@@ -38,6 +38,9 @@ const onHost = ({ first, finished: { host } }: Asked, summary: string) =>
     // A host takes what is in its queue at once, so this means that it is gone.
     ...(host && { scheduleToStartTimeout: '5 minutes' }),
   });
+
+/** A signal can change this during any `await`. */
+const isWithdrawn = ({ withdrawn }: Asked) => withdrawn === true;
 
 const specOf = ({ spec, finished }: Asked) => ({ ...spec, branch: finished.branch });
 
@@ -67,6 +70,7 @@ async function startResolver(
   }
   const { after, nextId: id, overtaken } = await runsBefore(asked);
   if (overtaken) return overtaken;
+  if (isWithdrawn(asked)) return WITHDRAWN;
   const startedAt = new Date().toISOString();
   const own = { id, after, onto, tip: found.tip, rewritable: !found.pinned, startedAt };
   await onHost(asked, 'Pass the environment on').lendEnvironment({ spec: asked.spec, to: id });
@@ -76,6 +80,8 @@ async function startResolver(
 
 /** Undefined when a branch has moved meanwhile, so that all must be done again. */
 async function bringOver(queue: Queue, entry: Entry, asked: Asked): Promise<Standing | undefined> {
+  asked.moving = undefined;
+  if (isWithdrawn(asked)) return WITHDRAWN;
   const { onto } = queue;
   const { first, finished, pushed, mustPass } = asked;
   const subject = { spec: specOf(asked), first, onto, finished, pushed };
@@ -128,9 +134,14 @@ async function bringOver(queue: Queue, entry: Entry, asked: Asked): Promise<Stan
   if (objection) return { ...waiting(objection), needsAcceptance: true };
 
   const lands = asked.goal === 'land';
-  // The checks can take long, and a follow-up is how a person takes a landing back.
+  const cleared = asked.request;
+  // The checks can take long, and a follow-up takes a landing back.
   const meanwhile = found.checked ? undefined : (await runsBefore(asked)).overtaken;
   if (meanwhile) return meanwhile;
+  if (isWithdrawn(asked)) return WITHDRAWN;
+  // It was withdrawn and asked for again, perhaps on other terms.
+  if (asked.request !== cleared) return undefined;
+  asked.moving = true;
   const moved = await onHost(asked, lands ? 'Fast-forward' : 'Move the branch').moveBranches({
     ...subject,
     found,
@@ -160,12 +171,13 @@ function troubleIn(error: unknown): Standing {
 async function leave(queue: Queue, entry: Entry, standing: Standing): Promise<void> {
   const asked = known(entry.asked, 'request');
   const spec = { ...specOf(asked), closeWhenDone: false };
-  const terms = () => JSON.stringify([asked.goal, asked.accepted]);
+  const terms = () => JSON.stringify([asked.request, asked.goal, asked.accepted]);
   const answered = terms();
   await onHost(asked, 'Tidy up')
     .wrapUp({ spec, turn: 0, committed: true, seats: [] })
     .catch(troubleIn);
   const isAnswer = standing.state === 'landed' || terms() === answered;
+  if (isWithdrawn(asked) && standing.state === 'waiting') return queue.end(entry, WITHDRAWN);
   queue.end(
     entry,
     isAnswer ? standing : waiting('The request came as the branch left the queue. Ask again.'),
@@ -175,7 +187,8 @@ async function leave(queue: Queue, entry: Entry, standing: Standing): Promise<vo
 export async function attempt(queue: Queue, entry: Entry): Promise<void> {
   const asked = known(entry.asked, 'request');
   const standing = await bringOver(queue, entry, asked).catch(troubleIn);
-  if (!standing || (standing.state === 'synced' && asked.goal === 'land')) return;
+  const isAskedAgain = standing === WITHDRAWN && !isWithdrawn(asked);
+  if (!standing || isAskedAgain || (standing.state === 'synced' && asked.goal === 'land')) return;
   if (!standing.run) return leave(queue, entry, standing);
   queue.show(entry, standing);
   void awaitResolver(queue, entry);

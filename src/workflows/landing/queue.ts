@@ -9,6 +9,13 @@ const TEXT_CHARS = 2000;
 
 export type Standing = Omit<Delivery, 'onto'>;
 
+const IN_LINE: Standing = { state: 'queued', text: 'It waits for its turn.' };
+export const WITHDRAWN: Standing = {
+  state: 'waiting',
+  withdrawn: true,
+  text: 'It was taken out of the queue.',
+};
+
 /** Anyone can send any JSON from the Temporal UI. */
 function isRequest(given?: Partial<LandingRequest> | null): given is LandingRequest {
   const { request, first, finished, spec } = given ?? {};
@@ -50,6 +57,11 @@ export class Queue {
     const { first, request, goal, accepted, finished } = given;
     const known = this.byRun.get(first);
     const requests = [...(known?.delivery.requests ?? []), request].slice(-KEPT.requests);
+    if (known?.asked?.withdrawn) {
+      Object.assign(known.asked, { request, goal, accepted, withdrawn: undefined });
+      known.delivery.requests = requests;
+      return this.show(known, { ...IN_LINE, run: known.delivery.run });
+    }
     if (known?.asked) {
       // What was accepted for a sync put nothing on the person's branch.
       if (goal === 'land' && known.asked.goal === 'sync') {
@@ -59,8 +71,7 @@ export class Queue {
       known.delivery.requests = requests;
       return this.show(known, known.delivery);
     }
-    const standing: Standing = { state: 'queued', text: 'It waits for its turn.' };
-    const delivery = { ...standing, onto: this.onto, branch: finished.branch, requests, at: '' };
+    const delivery = { ...IN_LINE, onto: this.onto, branch: finished.branch, requests, at: '' };
     const entry = {
       first,
       delivery,
@@ -68,10 +79,20 @@ export class Queue {
     };
     this.byRun.delete(first);
     this.byRun.set(first, entry);
-    this.show(entry, standing);
+    this.show(entry, IN_LINE);
   }
 
-  show(entry: Entry, standing: Standing): void {
+  /** It shows as withdrawn at once. It still has its turn, in which it is only tidied up. */
+  withdraw(first: string): void {
+    const entry = this.byRun.get(first);
+    if (!entry?.asked) return;
+    entry.asked.withdrawn = true;
+    this.show(entry, entry.delivery);
+  }
+
+  show(entry: Entry, given: Standing): void {
+    const isOut = given.state === 'queued' && entry.asked?.withdrawn && !entry.asked.moving;
+    const standing = isOut ? { ...WITHDRAWN, run: given.run } : given;
     const { requests, branch } = entry.delivery;
     entry.delivery = {
       ...standing,
