@@ -100,7 +100,8 @@ describe('steps', () => {
       'giveUp',
     ],
     ['an attempt that asks for a plan', 'implement', { isAttempt: true, ...quick }, 'giveUp'],
-    ['an attempt that is handed in', 'handInAttempt', { isAttempt: true }, undefined],
+    ['one that is handed in', 'handInAttempt', { isAttempt: true, current: judged }, undefined],
+    ['one that was edited', 'handInAttempt', { isAttempt: true, current: { candidate } }, 'judge'],
   ])('%s: after %s', (_what, last, given, next) => {
     expect(nextStep(situation(given), last)?.name).toBe(next);
   });

@@ -152,8 +152,9 @@ export function nextStep(run: Situation, last?: Step['name'], obstacle?: Obstacl
     case 'awaitPerson':
     case 'commit':
       return towardsCommit(run);
-    case 'leaveUnchanged':
     case 'handInAttempt':
+      return run.rounds.current.verification ? null : towardsCandidate(run);
+    case 'leaveUnchanged':
     case 'giveUp':
     case 'publish':
       return null;

@@ -4,6 +4,7 @@ import { known } from '../../domain/errors.js';
 import { gradedProof } from '../../domain/run/progress/doubts.js';
 import type { Situation } from '../../domain/run/steps.js';
 import { clip, oneLine } from '../../domain/text.js';
+import { editsSince } from '../stages/recover.js';
 import type { Outcome, Uses } from '../stages/step.js';
 
 const SUMMARY_CHARS = 400;
@@ -20,7 +21,7 @@ export function giveUp(
 }
 
 export async function handInAttempt(
-  run: Uses<'spec' | 'snapshot' | 'activities' | 'perform' | 'lead'>,
+  run: Uses<'spec' | 'snapshot' | 'activities' | 'perform' | 'pace' | 'edits' | 'lead'>,
   { rounds }: Situation,
 ): Promise<Outcome> {
   const checkpoint = known(rounds.current.candidate, 'candidate');
@@ -33,6 +34,14 @@ export async function handInAttempt(
   const { stat } = await run.perform(() =>
     run.activities('Measure the change').measureAttempt({ spec: run.spec(), checkpoint }),
   );
+  // A person who has paused it may have edited it since, and what they leave is checked again.
+  while (run.edits.expected) {
+    await run.pace.unpaused();
+    run.edits.expected = false;
+    const { candidate } = (await editsSince(run, checkpoint)) ?? {};
+    if (!candidate) continue;
+    return { rounds: { ...rounds, current: { implementation, candidate, editedBy: 'person' } } };
+  }
 
   const { conversations, messagesGiven, conditions, unreadDecisions, warnings } = run.snapshot();
   const shown = {
