@@ -28,6 +28,8 @@ test('the CLI finds tasks, asks, runs both arms, and leaves nothing behind', asy
     'Say more',
   );
   commitFiles(repo, { 'new.js': sourceOf(0), 'test/new.test.js': testOf('new', 1) }, 'Stay red');
+  const half = { 'c.js': sourceOf(1), 'test/c.test.js': testOf('c', 1) + testOf('c', 2) };
+  commitFiles(repo, half, 'Be half right');
   const marks = scratchDir();
   writeFiles(repo, { '.git/hooks/post-commit': `#!/bin/sh\ntouch '${marks}/hook'\n` });
   chmodSync(`${repo}/.git/hooks/post-commit`, 0o755);
@@ -66,7 +68,7 @@ test('the CLI finds tasks, asks, runs both arms, and leaves nothing behind', asy
       bare: { resolved: 1, costUsd: 1 },
       team: { resolved: 1, costUsd: 1.5, proved: { count: 1, of: 1 } },
     },
-    search: { commits: 4, passedOver: { notGreen: 1, notRed: 1, noParent: 1 } },
+    search: { commits: 5, passedOver: { leavesRed: 1, notGreen: 1, notRed: 1, noParent: 1 } },
   });
   expect(agent.roles()).toEqual(['implementer', 'explorer', 'planner', 'implementer', 'reviewer']);
 

@@ -2,8 +2,14 @@
 import { known } from '../../domain/errors.js';
 import type { Candidate, Reason } from '../../domain/eval/commits.js';
 import type { EvalTask } from '../../domain/eval/schema.js';
-import { type Checked, isAllGreen, listsTests, markingOf } from '../../domain/eval/scoring.js';
-import { oneLine } from '../../domain/text.js';
+import {
+  alwaysRedIn,
+  type Checked,
+  isAllGreen,
+  listsTests,
+  markingOf,
+} from '../../domain/eval/scoring.js';
+import { oneLine, someOf } from '../../domain/text.js';
 import { lines } from '../../git/git.js';
 import { openVerify, type SetupFailure } from '../checkouts/open.js';
 import { describeProject } from '../checkouts/prepare.js';
@@ -65,6 +71,16 @@ async function examine(
     after.push(ran);
     const { turnGreen, flaky } = markingOf(before, after);
     if (turnGreen.length === 0) return flaky.length > 0 ? { reason: 'flaky' } : notGreen(ran);
+  }
+  // The team would rightly refuse such a change, and be marked down for that.
+  const red = alwaysRedIn(after);
+  if (red.length > 0) {
+    const asItWas = await checksOn(deps, deps.spec.base.tree, setup, `${short}'s parent`);
+    const ran = await asItWas(checks);
+    if (!Array.isArray(ran)) return setupFails(ran);
+    const old = new Set(alwaysRedIn([ran]));
+    const brought = red.filter((id) => !old.has(id));
+    if (brought.length > 0) return { reason: 'leavesRed', detail: oneLine(someOf(brought)) };
   }
   // A check before the last with tests may build what they need.
   const last = Math.max(...after.map((ran) => ran.findLastIndex(listsTests)));

@@ -18,6 +18,7 @@ export const REASONS = {
   setupFails: 'cannot be set up today',
   notRed: "has tests that pass on its parent's code",
   notGreen: 'has no red test that it turns green today',
+  leavesRed: 'brings a test that is red today, on its own code',
   flaky: 'has only flaky tests to show for itself',
 } as const;
 export type Reason = keyof typeof REASONS;

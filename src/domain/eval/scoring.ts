@@ -35,6 +35,19 @@ export function passedIn(checked: Checked, byExitCode: boolean): Set<string> {
   );
 }
 
+/** The tests that failed in every one of these runs. */
+export function alwaysRedIn(runs: Checked[]): string[] {
+  const [first = new Set<string>(), ...others] = runs.map(
+    (checked) =>
+      new Set(
+        checked.flatMap(({ run }) =>
+          (run.tests ?? []).flatMap(({ id, status }) => (status === 'failed' ? id : [])),
+        ),
+      ),
+  );
+  return [...first].filter((id) => others.every((red) => red.has(id)));
+}
+
 export const isAllGreen = (checked: Checked) =>
   checked.every(
     ({ run }) => exitedWell(run) && !run.tests?.some(({ status }) => status === 'failed'),

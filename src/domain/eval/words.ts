@@ -19,6 +19,11 @@ function typical(figure: ArmReport['perTask']['seconds'], format: (value: number
   return format(figure.median) + (range ? ` (${range})` : '');
 }
 
+function costText({ costUsd, tokens }: ArmReport): string {
+  if (costUsd !== null) return dollars(costUsd);
+  return tokens > 0 ? plural(tokens, 'token') : 'not reported';
+}
+
 /** The table of arms, with its heading first. */
 export function armRows({ arms }: EvalReport): string[][] {
   return [
@@ -27,7 +32,7 @@ export function armRows({ arms }: EvalReport): string[][] {
       name,
       `${arm.resolved} of ${arm.of}`,
       percents(arm.interval),
-      arm.costUsd === null ? `${arm.tokens} tokens` : dollars(arm.costUsd),
+      costText(arm),
       typical(arm.perTask.costUsd, dollars),
       typical(arm.perTask.seconds, time),
     ]),
