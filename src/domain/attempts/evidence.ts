@@ -25,7 +25,7 @@ export interface DiffSize {
   files: number;
   added: number;
   removed: number;
-  /** Added and removed lines of code, without tests, docs, lockfiles, comments and blank lines. */
+  /** Changed lines of code, without tests, docs, lockfiles, comments and blank lines. */
   sourceLines: number;
 }
 

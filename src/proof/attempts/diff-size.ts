@@ -22,8 +22,10 @@ export async function diffSize(subject: Subject): Promise<DiffSize> {
     size.added += added.length;
     size.removed += removed.length;
     if (subject.sideOf(path) !== 'source' || LOCKFILE.test(path)) continue;
-    const lines = await outsideTests(subject, path, [...added, ...removed]);
-    size.sourceLines += lines.filter(({ text }) => !NO_CODE.test(text)).length;
+    const code = async (lines: Line[]) =>
+      (await outsideTests(subject, path, lines)).filter(({ text }) => !NO_CODE.test(text)).length;
+    // A rewritten line counts once. Otherwise a guard in front of a faulty line beats mending it.
+    size.sourceLines += Math.max(await code(added), await code(removed));
   }
   return size;
 }
