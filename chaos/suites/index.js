@@ -5,6 +5,7 @@
 //                    or by changing the `scenario`
 //   summary(trials)  a line for the report
 // and may have `lacks()`, `open(setting)` for what its trials share, and `alone` for one at a time.
+import { attempts } from './attempts/suite.js';
 import { continuing } from './continuing/suite.js';
 import { gc } from './gc/suite.js';
 import { landing } from './landing/suite.js';
@@ -14,4 +15,4 @@ import { sandbox } from './sandbox/suite.js';
 import { watching } from './watching/suite.js';
 
 /** The slowest first. */
-export const SUITES = { watching, proof, landing, continuing, sandbox, runs, gc };
+export const SUITES = { watching, attempts, proof, landing, continuing, sandbox, runs, gc };

@@ -52,6 +52,11 @@ export const DOCTORINGS: Record<string, Record<string, Doctor>> = {
     'has doubts': ({ findings }) => findings.doubts.push('unnoticed in fee.js'),
     'another fee.js': ({ committed }) => (committed['fee.js'] = ''),
   },
+  attempts: {
+    'has winner 3': ({ findings }) => (findings.winner = 3),
+    'has repeated': ({ findings }) => findings.repeated.push('implementer'),
+    'another fee.js': ({ committed }) => (committed['fee.js'] = ''),
+  },
   landing: {
     'has not landed': ({ runs }) => (runs[0].delivery.state = 'waiting'),
     "0 times in main's files": ({ main }) => (main.fileLines = []),

@@ -3,7 +3,7 @@ import path from 'node:path';
 
 const HOOK = path.join(import.meta.dirname, 'moment.cjs');
 
-const testsOf = (calls) =>
+export const testsOf = (calls) =>
   [
     `require(${JSON.stringify(HOOK)});`,
     "const { test } = require('node:test');",
@@ -15,7 +15,7 @@ const testsOf = (calls) =>
     '',
   ].join('\n');
 
-const halvedFrom = (least) =>
+export const halvedFrom = (least) =>
   `exports.fee = (sum) => {\n  if (sum >= ${least}) return sum / 2;\n  return sum;\n};\n`;
 
 export const BASE = {
