@@ -2,9 +2,8 @@
 import path from 'node:path';
 import type { Command } from '../domain/verdicts/check.js';
 import type { Environment } from '../domain/environment.js';
-import { findOnPath } from '../processes/programs.js';
+import { askProgram, findOnPath } from '../processes/programs.js';
 import { simpleCommands } from './definitions/shell.js';
-import { ask } from './environment/ask.js';
 
 const OF_THE_SHELL =
   /^(cd|command|eval|exec|exit|export|set|source|trap|type|ulimit|umask|unset|if|for|while|until|case)$/;
@@ -18,6 +17,7 @@ export async function missingFor({ run, dir }: Command, root: string, env: Envir
   const found = findOnPath(program, env);
   if (!found) return `${program} is not on PATH`;
   if (!/^python[\d.]*$/.test(program) || option !== '-m') return undefined;
-  const answer = await ask(found, ['-B', '-c', FIND_MODULE, module], path.join(root, dir), env);
+  const cwd = path.join(root, dir);
+  const answer = await askProgram(found, ['-B', '-c', FIND_MODULE, module], { cwd, env });
   return answer === undefined ? `${found} has no module ${module}` : undefined;
 }

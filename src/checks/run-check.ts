@@ -1,8 +1,8 @@
-import { mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import os from 'node:os';
+import { realpathSync } from 'node:fs';
 import path from 'node:path';
 import type { Check, CheckRun } from '../domain/verdicts/check.js';
 import { type CommandContext, opening, runCommand } from '../processes/run-command.js';
+import { withTemporaryDir } from '../store/files.js';
 import { type Overlay, withOverlay } from './overlay.js';
 import { pinnedOverlay } from './pin.js';
 import { installProbes } from './probes/install.js';
@@ -48,8 +48,7 @@ export async function runCheck(
   const overlay: Overlay = check.pinned ? pinnedOverlay(root, check.pinned) : new Map();
   for (const stale of junitFiles(root, check)) overlay.set(path.relative(root, stale), null);
 
-  const temporary = mkdtempSync(path.join(os.tmpdir(), 'quintet-check-'));
-  try {
+  return withTemporaryDir('check', async (temporary) => {
     const given = { ...context.env, CI: 'true' };
     const { env, settings } = probes
       ? installProbes(temporary, given, {
@@ -58,7 +57,7 @@ export async function runCheck(
           goOn: goOn && !check.pinned?.cachesResults,
         })
       : { env: given, settings: undefined };
-    return await withOverlay(root, overlay, async () => {
+    return withOverlay(root, overlay, async () => {
       const began = Date.now();
       const ran = await runReadingProblems(
         check,
@@ -67,7 +66,5 @@ export async function runCheck(
       );
       return withReports({ ...ran, durationMs: Date.now() - began }, check, root, settings);
     });
-  } finally {
-    rmSync(temporary, { recursive: true, force: true });
-  }
+  });
 }

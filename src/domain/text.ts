@@ -25,6 +25,8 @@ export function oneLine(text: string, length = 200): string {
   );
 }
 
+export const lastLine = (text: string) => text.trim().split('\n').at(-1) ?? '';
+
 /** The first few items, and a count of the rest. */
 export function someOf(items: readonly string[], most = 3): string {
   const rest = items.length - most;
@@ -51,6 +53,12 @@ export function printableJson(value: unknown, intact?: string): string {
 /** One word for a POSIX shell, for commands that a person may paste. */
 export function shellWord(text: string): string {
   return /^[\w./:=@-]+$/.test(text) ? text : `'${text.replaceAll("'", String.raw`'\''`)}'`;
+}
+
+/** One line as a Markdown code span that nothing inside it can close. */
+export function codeSpan(line: string): string {
+  const longest = (line.match(/`+/g) ?? []).toSorted().at(-1);
+  return longest ? `\`${longest} ${line} ${longest}\`` : `\`${line}\``;
 }
 
 /** A Markdown code block that nothing inside it can close. */

@@ -5,6 +5,7 @@ import type { McpServer } from '../agents/agent.js';
 import { type Environment, SECRET_NAME, withoutOwnSecrets } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import type { EquipmentSpec } from '../domain/equipment/grants.js';
+import { mapValues } from '../domain/map-values.js';
 import type { AgentSpec } from '../domain/run/turns/role.js';
 import { problemsIn } from '../domain/schema.js';
 import { someOf } from '../domain/text.js';
@@ -115,13 +116,17 @@ function serverOf(
       : text.replaceAll(/\$\{(\w+)(?::-([^}]*))?\}/g, (_, key: string, fallback?: string) =>
           key === 'CLAUDE_PROJECT_DIR' ? '.' : variable(key, fallback),
         );
-  const each = (map: Record<string, string>, change: (value: string) => string) =>
-    Object.fromEntries(Object.entries(map).map(([key, value]) => [key, change(value)]));
 
   if (command) {
     const words: [string, ...string[]] = [expand(command), ...more.args.map(expand)];
     const cwd = from === 'codex' ? more.cwd : source.cwd;
-    return { name, from, command: words, env: each(more.env, expand), cwd } satisfies McpServer;
+    return {
+      name,
+      from,
+      command: words,
+      env: mapValues(more.env, expand),
+      cwd,
+    } satisfies McpServer;
   }
   if (!url) throw refusal('needs a `command` or a `url`', 'Add one.');
   if (type === 'sse' && agent.type === 'codex') {
@@ -129,8 +134,8 @@ function serverOf(
   }
   const token = more.bearer_token_env_var;
   const headers = {
-    ...each({ ...more.headers, ...more.http_headers }, expand),
-    ...each(more.env_http_headers, (key) => env[key] ?? ''),
+    ...mapValues({ ...more.headers, ...more.http_headers }, expand),
+    ...mapValues(more.env_http_headers, (key) => env[key] ?? ''),
     ...(token && { Authorization: `Bearer ${variable(token)}` }),
   };
   const { oauth, headersHelper } = more;

@@ -1,21 +1,18 @@
 // Attachments are blobs under a ref of the run's, so they go wherever its checkpoints go.
-import { mkdtemp, rename, rm, writeFile } from 'node:fs/promises';
-import os from 'node:os';
+import { rename, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Attachment } from '../domain/run/turns/attachments.js';
 import type { RunSpec } from '../domain/run/spec.js';
+import { withTemporaryDir } from '../store/files.js';
 import { type Git, lines } from './git.js';
 import { type Repository, runRef } from './repository.js';
 
 /** Through a file, because git's input here is text. */
 export async function storeBytes(git: Git, content: Buffer): Promise<string> {
-  const dir = await mkdtemp(path.join(os.tmpdir(), 'quintet-attachment-'));
-  try {
+  return withTemporaryDir('attachment', async (dir) => {
     await writeFile(path.join(dir, 'content'), content);
-    return await git(['hash-object', '-w', '--no-filters', path.join(dir, 'content')]);
-  } finally {
-    await rm(dir, { recursive: true, force: true });
-  }
+    return git(['hash-object', '-w', '--no-filters', path.join(dir, 'content')]);
+  });
 }
 
 /** Gives the ref that keeps them, if there are any. */

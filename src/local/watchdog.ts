@@ -1,6 +1,7 @@
 // Starting the process that restarts the services. Call this with the home's lock held.
 import { messageOf } from '../domain/errors.js';
 import { inPackage } from '../domain/package.js';
+import { SMALL_NODE_FLAGS } from '../processes/programs.js';
 import { end, launch } from './process/daemon.js';
 import { type LocalOptions, wantsWatchdog } from './options.js';
 import { saveRecord } from './records.js';
@@ -8,7 +9,6 @@ import { forgetRestarts } from './health/restarts.js';
 
 // What kills the worker, such as `killall node`, often takes the watchdog too. It spares a shell.
 const AGAIN_IF_KILLED = 'while "$@"; [ $? -gt 128 ]; do sleep 1; done';
-const STAY_SMALL = ['--max-semi-space-size=1', '--single-threaded', '--no-opt'];
 
 /** The services work without one, so a failure is only told. */
 export async function replaceWatchdog(options: LocalOptions): Promise<void> {
@@ -17,7 +17,11 @@ export async function replaceWatchdog(options: LocalOptions): Promise<void> {
     await end(options, 'watchdog', 'stopped');
     forgetRestarts(home);
     if (!wantsWatchdog(env)) return;
-    const node = [process.execPath, ...STAY_SMALL, inPackage('dist/local/watchdog-process.js')];
+    const node = [
+      process.execPath,
+      ...SMALL_NODE_FLAGS,
+      inPackage('dist/local/watchdog-process.js'),
+    ];
     const { record } = await launch(options, {
       service: 'watchdog',
       command: ['/bin/sh', '-c', AGAIN_IF_KILLED, 'quintet', ...node, workerEntry, buildFile],

@@ -1,7 +1,8 @@
 // What the roles are told of the proof, before it runs and after.
+import { describeSurvivor } from '../domain/render/proof-words.js';
 import type { RunSpec } from '../domain/run/spec.js';
 import { fenced, paragraphs } from '../domain/text.js';
-import { describeDoubt, type Doubt, type Proof, placeOf } from '../domain/verdicts/proof.js';
+import { describeDoubt, type Doubt, type Proof } from '../domain/verdicts/proof.js';
 import { brief } from './briefs.js';
 import { bullets, section } from './markup.js';
 
@@ -14,7 +15,7 @@ export function proofNoticeSection({ proof }: RunSpec): string {
 }
 
 const survivorLines = ({ mutants }: Proof) =>
-  mutants.survived.slice(0, SURVIVORS_SHOWN).map((each) => `${placeOf(each)}: ${each.change}`);
+  mutants.survived.slice(0, SURVIVORS_SHOWN).map(describeSurvivor);
 
 export function doubtsSection(doubts: Doubt[] = [], proof?: Proof): string {
   if (doubts.length === 0 || !proof) return '';

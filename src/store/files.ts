@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { codeOf } from '../domain/errors.js';
 
@@ -7,6 +8,16 @@ export const makePrivateDir = (dir: string) => fs.mkdirSync(dir, { recursive: tr
 
 /** A folder that is not there has no names. */
 export const listDir = (dir: string) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);
+
+/** Gives `use` a new private folder, and removes it afterwards. */
+export async function withTemporaryDir<T>(name: string, use: (dir: string) => Promise<T>) {
+  const dir = fs.mkdtempSync(path.join(os.tmpdir(), `quintet-${name}-`));
+  try {
+    return await use(dir);
+  } finally {
+    fs.rmSync(dir, { recursive: true, force: true });
+  }
+}
 
 export function mayAccess(file: string, mode: 'W_OK' | 'X_OK'): boolean {
   try {

@@ -1,8 +1,7 @@
 import type { Payload as Bytes, PayloadCodec } from '@temporalio/common';
+import { mapValues } from '../domain/map-values.js';
 import type { Payload, PayloadKeys } from './payload-keys.js';
 
-const mapValues = <From, To>(record: Record<string, From>, change: (value: From) => To) =>
-  Object.fromEntries(Object.entries(record).map(([name, value]) => [name, change(value)]));
 const toText = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
 const toBytes = (text: string) => Buffer.from(text, 'base64');
 

@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { type BaseRun, isGreen } from '../../domain/verdicts/baseline.js';
+import { BASELINE_LIFETIME_MS, type BaseRun, isGreen } from '../../domain/verdicts/baseline.js';
 import type { Project } from '../../domain/run/checkout.js';
 import { readJson, writeJson } from '../../store/files.js';
 import type { ToolDeps } from '../checkouts/tools.js';
@@ -16,11 +16,9 @@ export interface Baseline {
   runs: BaseRun[];
 }
 
-const LIFETIME_MS = 12 * 3_600_000;
-
 function unlessExpired(file: string): string | undefined {
   const stat = statSync(file, { throwIfNoEntry: false });
-  if (stat && Date.now() - stat.mtimeMs < LIFETIME_MS) return file;
+  if (stat && Date.now() - stat.mtimeMs < BASELINE_LIFETIME_MS) return file;
   if (stat) rmSync(file, { force: true });
   return undefined;
 }

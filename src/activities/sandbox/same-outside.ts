@@ -2,14 +2,13 @@
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { mayBeHindered } from '../../domain/sandbox/fallback.js';
-import { idsOf, isGreen } from '../../domain/verdicts/baseline.js';
+import { BASELINE_LIFETIME_MS, idsOf, isGreen } from '../../domain/verdicts/baseline.js';
 import type { CheckRun } from '../../domain/verdicts/check.js';
 import { listeningPorts } from '../../sandbox/network/listening.js';
 import { writeJson } from '../../store/files.js';
 import type { RunFiles } from '../run/files.js';
 import { decide, readDecisions } from './decisions.js';
 
-const LIFETIME_MS = 12 * 3_600_000;
 /** Those above are handed out by the system, and are no service's. */
 const LAST_SERVICE_PORT = 32_767;
 
@@ -26,7 +25,7 @@ function fileForSkips({ home, spec }: RunFiles, run: CheckRun): string {
 export function isSameOutside(deps: RunFiles, name: string, run: CheckRun): boolean {
   if (readDecisions(deps).sameOutside?.includes(name)) return true;
   const stat = isGreen(run) && statSync(fileForSkips(deps, run), { throwIfNoEntry: false });
-  return !!stat && Date.now() - stat.mtimeMs < LIFETIME_MS;
+  return !!stat && Date.now() - stat.mtimeMs < BASELINE_LIFETIME_MS;
 }
 
 export function noteSameOutside(deps: RunFiles, name: string, run: CheckRun): void {

@@ -1,5 +1,6 @@
 import type { Environment } from '../../domain/environment.js';
 import { codeOf, InputError, messageOf } from '../../domain/errors.js';
+import { lastLine } from '../../domain/text.js';
 import { execProgram, findOnPath } from '../../processes/programs.js';
 import { inspectProgram, type Program } from '../shared/version.js';
 
@@ -30,6 +31,6 @@ export async function sandboxFault(program: string, env: Environment): Promise<s
     return undefined;
   } catch (error) {
     // A version that spells this subcommand in another way says nothing about its sandbox.
-    return codeOf(error) === BAD_USAGE ? undefined : messageOf(error).trim().split('\n').at(-1);
+    return codeOf(error) === BAD_USAGE ? undefined : lastLine(messageOf(error));
   }
 }

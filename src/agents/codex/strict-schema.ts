@@ -1,5 +1,6 @@
 // Codex sends the hand-off's schema as it is, in OpenAI's strict mode, which refuses most of JSON
 // Schema. This keeps the shape, and says the rest in words: the caller validates the answer anyway.
+import { mapValues } from '../../domain/map-values.js';
 
 type Schema = Record<string, unknown>;
 
@@ -20,10 +21,7 @@ const IN_WORDS = [
   'default',
 ];
 
-function mapValues(schemas: unknown, change: (schema: Schema, name: string) => Schema): Schema {
-  const entries = Object.entries(schemas as Record<string, Schema>);
-  return Object.fromEntries(entries.map(([name, schema]) => [name, change(schema, name)]));
-}
+const convertEach = (schemas: unknown) => mapValues(schemas as Record<string, Schema>, convert);
 
 function descriptionOf(schema: Schema): string {
   const limits = IN_WORDS.filter((keyword) => keyword in schema)
@@ -52,14 +50,14 @@ function convert(schema: Schema, place: string): Schema {
   const description = descriptionOf(schema);
   if (description && !schema.$ref) strict.description = description;
   if ('const' in schema) strict.enum = [schema.const];
-  if (schema.definitions) strict.definitions = mapValues(schema.definitions, convert);
+  if (schema.definitions) strict.definitions = convertEach(schema.definitions);
 
   const choices = (schema.anyOf ?? schema.oneOf) as Schema[] | undefined;
   if (choices) strict.anyOf = choices.map((choice) => convert(choice, place));
   const types = [schema.type].flat();
   if (types.includes('array')) strict.items = convert((schema.items ?? {}) as Schema, `${place}[]`);
   if (types.includes('object') && schema.properties) {
-    strict.properties = mapValues(schema.properties, convert);
+    strict.properties = convertEach(schema.properties);
     strict.required = Object.keys(schema.properties);
     strict.additionalProperties = false;
   }

@@ -1,7 +1,7 @@
 // Reads a makefile's rules and assignments as written. Nothing is expanded or run.
-import { existsSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 import type { MakeStatement } from '../../domain/verdicts/check.js';
+import { listDir } from '../../store/files.js';
 import { isFile, isInside, readText } from '../files.js';
 
 /** In the order in which make looks for them. */
@@ -97,8 +97,7 @@ export function readMakefiles(root: string, file: string): Makefile[] {
 
 /** The default makefiles in `dir`, first the one that make reads. Listed, as macOS ignores case. */
 export function makefilesIn(root: string, dir: string): string[] {
-  const folder = path.join(root, dir, path.sep);
-  const names = existsSync(folder) ? readdirSync(folder) : [];
+  const names = listDir(path.join(root, dir, path.sep));
   return MAKEFILE_NAMES.filter((name) => names.includes(name)).map((name) => path.join(dir, name));
 }
 

@@ -1,9 +1,8 @@
 // mise trusts a configuration by its path, so it refuses the same file in a checkout.
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
-import { findOnPath } from '../../processes/programs.js';
+import { askProgram, findOnPath } from '../../processes/programs.js';
 import { isFile } from '../files.js';
-import { ask } from './ask.js';
 
 const CONFIG = /(^|\/)(\.?mise(\.[\w-]+)?\.toml|\.?mise\/config\.toml)$/;
 
@@ -15,7 +14,10 @@ export async function isTrustedByMise(original: string, files: string[], env: En
   const mise = findOnPath('mise', env) ?? path.join(env.HOME ?? '/', '.local/bin/mise');
   const folders = configs.map((file) => file.replace(CONFIG, '').replace(/\.config$/, ''));
   const [outermost = ''] = folders.toSorted((a, b) => a.length - b.length);
-  const shown = await ask(mise, ['trust', '--show'], path.join(original, outermost), env);
+  const shown = await askProgram(mise, ['trust', '--show'], {
+    cwd: path.join(original, outermost),
+    env,
+  });
   return shown !== undefined && /: trusted$/m.test(shown) && !/: untrusted$/m.test(shown);
 }
 

@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
-import { shellWord } from '../../domain/text.js';
-import { findOnPath } from '../../processes/programs.js';
+import { lastLine, shellWord } from '../../domain/text.js';
+import { askProgram, findOnPath } from '../../processes/programs.js';
+import { listDir } from '../../store/files.js';
 import { isFile } from '../files.js';
-import { ask } from './ask.js';
 
 const CREATE = `
 import glob, json, os, site, sys, sysconfig, venv
@@ -32,11 +32,9 @@ interface Created {
 const PYTHON_HEADER = /^#!(\/bin\/sh\n'''exec' .*\n' '''.*|\S*\bpy(thon|py)[\d.t]*( -\w+)*)\n/;
 const LARGEST_SCRIPT = 100_000;
 
-const namesIn = (dir: string) => (fs.existsSync(dir) ? fs.readdirSync(dir) : []);
-
 /** Outside a virtualenv, a folder of scripts has much that is not Python's, or that PATH hides. */
 function scriptsOf({ scripts, isVirtual }: Created, python: string, env: Environment): string[] {
-  const all = [...new Set(scripts)].flatMap((dir) => namesIn(dir).map((name) => `${dir}/${name}`));
+  const all = [...new Set(scripts)].flatMap((dir) => listDir(dir).map((name) => `${dir}/${name}`));
   const folders = [...scripts, path.dirname(python)];
   const ahead = (env.PATH ?? '').split(path.delimiter);
   const first = (file: string) => ahead.find((dir) => isFile(dir, path.basename(file)));
@@ -76,7 +74,7 @@ function addScripts(dir: string, created: Created, python: string, env: Environm
 function removeLinks(file: string): void {
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });
   if (stat?.isSymbolicLink()) fs.rmSync(file);
-  if (stat?.isDirectory()) for (const name of namesIn(file)) removeLinks(path.join(file, name));
+  if (stat?.isDirectory()) for (const name of listDir(file)) removeLinks(path.join(file, name));
 }
 
 /**
@@ -92,9 +90,9 @@ export async function layVirtualenv(
   // The folder is there for version managers, and its modules must not hide the library's.
   const script = `import sys; del sys.path[0]${CREATE}`;
   const { PYTHONPATH: _path, PYTHONSAFEPATH: _safe, ...plain } = env;
-  const answer = await ask(python, ['-B', '-c', script, dir], cwd, plain);
+  const answer = await askProgram(python, ['-B', '-c', script, dir], { cwd, env: plain });
   if (answer === undefined) return undefined;
-  const created = JSON.parse(answer.trimEnd().split('\n').at(-1) ?? '') as Created;
+  const created = JSON.parse(lastLine(answer)) as Created;
 
   // Also here, for a command that sets PYTHONPATH itself.
   const lines = [

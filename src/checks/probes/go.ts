@@ -1,5 +1,5 @@
 // Reads `go test -json`, and turns it back into the text that `go test` prints.
-import { parseJson } from '../../domain/text.js';
+import { lastLine, parseJson } from '../../domain/text.js';
 import type { AddResult, OutputReader } from './protocol.js';
 
 interface GoEvent {
@@ -21,7 +21,6 @@ const KEPT_CHARS = 8000;
 const STATUS = { pass: 'passed', fail: 'failed', skip: 'skipped' } as const;
 const PROGRESS = /^(=== (RUN|PAUSE|CONT|NAME) |PASS\n)/;
 
-const lastLine = (text: string) => text.trimEnd().split('\n').at(-1) ?? '';
 const parseEvent = (line: string): GoEvent => (line.startsWith('{') && parseJson(line)) || {};
 
 /** `verbose` shows every test's output; otherwise only that of tests that fail. */

@@ -56,7 +56,7 @@ export interface OnBranch {
 }
 
 /** Each follow-up has the next id, so the runs of a branch are found with no search. */
-export const followUpId = (first: string, number: number) => `${first}-f${number}`;
+const followUpId = (first: string, number: number) => `${first}-f${number}`;
 
 /**
  * The runs of a branch, the oldest first, and the id for the next. `find` gives `used` for an id

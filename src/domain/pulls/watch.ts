@@ -65,7 +65,7 @@ export function watcherSpec(
 }
 
 /** A follow-up pushes its own commit. All else on the forge is the watcher's to write. */
-export const forgeForFollowUp = (forge: ForgeSpec): ForgeSpec => ({ ...forge, allow: ['push'] });
+const forgeForFollowUp = (forge: ForgeSpec): ForgeSpec => ({ ...forge, allow: ['push'] });
 
 export function pullFollowUpSpec(
   spec: RunSpec,

@@ -3,7 +3,7 @@ import type { Gate } from '../gates/gate.js';
 import { meaningOf } from './gate-commands.js';
 import type { Plan } from '../handoffs/handoffs.js';
 import type { RunStatus } from '../run/status.js';
-import { oneLine, printable } from '../text.js';
+import { codeSpan, oneLine, printable } from '../text.js';
 import { describeDoubt, type GradedProof } from '../verdicts/proof.js';
 import { describeKind, firstEntries, MAY_CHANGE_TITLE, proofLine } from './proof-words.js';
 
@@ -22,10 +22,7 @@ function verbatim(text: string): string {
   return lines
     .map((line) => line.trim())
     .filter(Boolean)
-    .map((line) => {
-      const longest = (line.match(/`+/g) ?? []).toSorted().at(-1);
-      return longest ? `\`${longest} ${line} ${longest}\`` : `\`${line}\``;
-    })
+    .map(codeSpan)
     .join('\n');
 }
 

@@ -1,6 +1,6 @@
 // A proof in Markdown, for a pull request, a comment or a CI job's summary. The change's author
 // chose its paths, test ids and diffs, so none of them may act as markup.
-import { clip, fenced, oneLine, paragraphs, plural, printable } from '../text.js';
+import { clip, codeSpan, fenced, oneLine, paragraphs, plural, printable } from '../text.js';
 import { type Doubt, type GradedProof, placeOf } from '../verdicts/proof.js';
 import { defuse } from './inert-text.js';
 import {
@@ -28,11 +28,7 @@ export const plain = (text: string) =>
     .replaceAll(MARKUP, String.raw`\$&`)
     .replaceAll(ADDRESS, '$&\u200B');
 
-export function code(text: string): string {
-  const line = oneLine(printable(text), NAME_CHARS);
-  const longest = (line.match(/`+/g) ?? []).toSorted().at(-1);
-  return longest ? `\`${longest} ${line} ${longest}\`` : `\`${line}\``;
-}
+export const code = (text: string) => codeSpan(oneLine(printable(text), NAME_CHARS));
 
 export function list(title: string, items: string[], most = LISTED): string {
   const rows = firstEntries(items, most).map((item) => `- ${item}`);

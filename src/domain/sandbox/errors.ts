@@ -2,8 +2,8 @@
 import { AsksWorkflowError } from '../errors.js';
 
 export const NO_SANDBOX_HERE = 'NoSandbox';
-export const FAILS_IN_SANDBOX = 'FailsInSandbox';
-export const HOOK_DENIED = 'HookDenied';
+const FAILS_IN_SANDBOX = 'FailsInSandbox';
+const HOOK_DENIED = 'HookDenied';
 
 /** An answer holds only for the question that it was given to. */
 export const SANDBOX_QUESTIONS = [NO_SANDBOX_HERE, FAILS_IN_SANDBOX, HOOK_DENIED] as const;

@@ -82,5 +82,8 @@ export function cannotRun(run: CheckRun): boolean {
   return couldNotStart(run) || SAYS_MISSING.some((pattern) => pattern.test(said.join('\n')));
 }
 
+/** How long runs share what was measured at a base. What it depends on outside the tree changes too. */
+export const BASELINE_LIFETIME_MS = 12 * 3_600_000;
+
 /** How long a check that cannot run takes to say so, once the base is set up. */
 export const QUICK_FAILURE_MS = 10_000;

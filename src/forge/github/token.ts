@@ -1,7 +1,6 @@
-import { execFile } from 'node:child_process';
-import { promisify } from 'node:util';
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
+import { askProgram } from '../../processes/programs.js';
 
 export const TOKEN_HINT = 'Set GH_TOKEN, or run `gh auth login`.';
 
@@ -10,10 +9,7 @@ export async function tokenFor(host: string, env: Environment): Promise<string |
     host === 'github.com' ? [] : ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
   const name = [...enterprise, 'GH_TOKEN', 'GITHUB_TOKEN'].find((each) => env[each]?.trim());
   const askGh = () =>
-    promisify(execFile)('gh', ['auth', 'token', '--hostname', host], { env, timeout: 10_000 }).then(
-      ({ stdout }) => stdout,
-      () => undefined,
-    );
+    askProgram('gh', ['auth', 'token', '--hostname', host], { env, timeout: 10_000 });
   const token = (name ? env[name] : await askGh())?.trim();
   // Otherwise `fetch` would refuse the header, and quote it.
   if (token && !/^[!-~]+$/.test(token)) {

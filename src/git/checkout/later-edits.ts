@@ -1,8 +1,8 @@
 // Sorts the changes in a work checkout by when they were made.
-import { randomUUID } from 'node:crypto';
-import { lstatSync, rmSync } from 'node:fs';
+import { lstatSync } from 'node:fs';
 import path from 'node:path';
-import { changesSince, type IndexEntries, writeEntries } from '../snapshot/index-entries.js';
+import { changesSince } from '../snapshot/index-entries.js';
+import { withEntries } from '../snapshot/mixed-tree.js';
 import type { Untouched, WorkCheckout } from './work-checkout.js';
 
 /** No program can set a file's ctime back. A deletion shows in that of the folder. */
@@ -11,19 +11,6 @@ function changedAt(file: string): number {
     return lstatSync(file).ctimeMs;
   } catch {
     return changedAt(path.dirname(file));
-  }
-}
-
-async function treeWith({ repo, stateDir }: WorkCheckout, tree: string, changes: IndexEntries) {
-  if (changes.size === 0) return tree;
-  const index = path.join(stateDir, `index.${randomUUID()}`);
-  const git = repo.git.with({ env: { GIT_INDEX_FILE: index } });
-  try {
-    await git(['read-tree', tree]);
-    await writeEntries(git, changes);
-    return await git(['write-tree']);
-  } finally {
-    rmSync(index, { force: true });
   }
 }
 
@@ -48,7 +35,7 @@ export async function laterEdits(
   return {
     files: [...later.keys(), ...laterIgnored],
     anyEarlier: later.size < changes.size || laterIgnored.length < ignored.length,
-    tree: await treeWith(work, before.checkpoint.tree, later),
+    tree: await withEntries(work.repo.git, before.checkpoint.tree, later),
     ignored: [...before.ignored, ...laterIgnored],
   };
 }

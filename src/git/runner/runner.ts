@@ -2,10 +2,10 @@
 // against 5 ms for a small process. A run calls git dozens of times, so a small one does it.
 import { type ChildProcess, fork } from 'node:child_process';
 import { inPackage } from '../../domain/package.js';
+import { SMALL_NODE_FLAGS } from '../../processes/programs.js';
 import type { GitCall, GitResult } from './execute.js';
 
 const PROGRAM = inPackage('dist/worker-bundle/git-runner.js');
-const STAY_SMALL = ['--max-semi-space-size=1', '--single-threaded', '--no-opt'];
 
 export class GitRunner {
   private readonly waiting = new Map<number, (result: GitResult) => void>();
@@ -31,7 +31,7 @@ export class GitRunner {
   }
 
   private start(): ChildProcess {
-    return fork(PROGRAM, { env: {}, execArgv: STAY_SMALL })
+    return fork(PROGRAM, { env: {}, execArgv: SMALL_NODE_FLAGS })
       .on('message', ({ id, result }: { id: number; result: GitResult }) =>
         this.waiting.get(id)?.(result),
       )

@@ -1,7 +1,6 @@
 // Builds a tree from parts of others, with no checkout.
-import { mkdtemp, rm } from 'node:fs/promises';
-import os from 'node:os';
 import path from 'node:path';
+import { withTemporaryDir } from '../../store/files.js';
 import type { Git } from '../git.js';
 import {
   changesSince,
@@ -12,18 +11,20 @@ import {
 } from './index-entries.js';
 
 async function editTree(git: Git, tree: string, edit: (index: Git) => Promise<IndexEntries>) {
-  const dir = await mkdtemp(path.join(os.tmpdir(), 'quintet-index-'));
-  try {
+  return withTemporaryDir('index', async (dir) => {
     const index = git.with({
       env: { GIT_INDEX_FILE: path.join(dir, 'index') },
       config: { 'core.splitIndex': 'false', 'core.sparseCheckout': 'false' },
     });
     await index(['read-tree', tree]);
     await writeEntries(index, await edit(index));
-    return await index(['write-tree']);
-  } finally {
-    await rm(dir, { recursive: true, force: true });
-  }
+    return index(['write-tree']);
+  });
+}
+
+/** `tree` with these entries. One whose mode is all zeros removes its file. */
+export async function withEntries(git: Git, tree: string, changes: IndexEntries): Promise<string> {
+  return changes.size === 0 ? tree : editTree(git, tree, async () => changes);
 }
 
 /** `tree`, in which each file that `takes` is as `donor` has it, or gone if that has none. */
@@ -34,8 +35,7 @@ export async function withFilesFrom(
   takes: (file: string) => boolean,
 ): Promise<string> {
   const taken = [...(await changesSince(git, tree, donor))].filter(([file]) => takes(file));
-  if (taken.length === 0) return tree;
-  return editTree(git, tree, async () => new Map(taken.map(([file, { now }]) => [file, now])));
+  return withEntries(git, tree, new Map(taken.map(([file, { now }]) => [file, now])));
 }
 
 export async function withTexts(git: Git, tree: string, texts: Map<string, string>) {

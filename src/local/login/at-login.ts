@@ -4,7 +4,7 @@ import path from 'node:path';
 import { type Environment, runEnvironment } from '../../domain/environment.js';
 import { InputError, QuintetError } from '../../domain/errors.js';
 import { shellWord } from '../../domain/text.js';
-import { execProgram, findOnPath } from '../../processes/programs.js';
+import { askProgram, findOnPath } from '../../processes/programs.js';
 import { writeWhole } from '../../store/files.js';
 import type { Home } from '../../store/home.js';
 import type { LocalOptions } from '../options.js';
@@ -25,10 +25,7 @@ const cronLine = (home: Home) =>
   `@reboot /bin/sh ${scriptOf(home).split('%').map(shellWord).join('\\%')}`;
 
 const askSystemd = (env: Environment, ...args: string[]) =>
-  execProgram('systemctl', ['--user', ...args], { env, timeout: 20_000 }).then(
-    ({ stdout }) => stdout.trim(),
-    () => undefined,
-  );
+  askProgram('systemctl', ['--user', ...args], { env, timeout: 20_000 });
 
 export function atLogin({ home, env }: LocalOptions): AtLogin {
   const { file } = unitOf(home, runEnvironment(env));
@@ -66,7 +63,7 @@ export async function startAtLogin(options: LocalOptions): Promise<AtLogin> {
   await askSystemd(env, 'daemon-reload');
   const state = await askSystemd(env, 'show', '--property=LoadState', path.basename(file));
   const doubt = `systemd has not confirmed it. If none runs for your user, as in a container, ${otherwise}`;
-  return { file, notes: [state === 'LoadState=loaded' ? LINGER : doubt] };
+  return { file, notes: [state?.trim() === 'LoadState=loaded' ? LINGER : doubt] };
 }
 
 /** It leaves the services as they are. */

@@ -1,11 +1,10 @@
 // A change as its added and removed lines, read from git in bounded memory.
 import { createReadStream } from 'node:fs';
-import { mkdtemp, rm } from 'node:fs/promises';
-import os from 'node:os';
 import path from 'node:path';
 import { parsePatch, type StructuredPatch } from 'diff';
 import { entries, type Git } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
+import { withTemporaryDir } from '../../store/files.js';
 
 export interface Line {
   number: number;
@@ -77,8 +76,7 @@ function changeOf(patch: StructuredPatch, cut: boolean): FileChange {
 }
 
 async function readPatch(repo: Repository, args: string[]): Promise<FileChange[]> {
-  const dir = await mkdtemp(path.join(os.tmpdir(), 'quintet-change-'));
-  try {
+  return withTemporaryDir('change', async (dir) => {
     const file = path.join(dir, 'patch');
     const diff = ['diff-tree', '-r', '-p', '-M', '-U0', `--output=${file}`];
     await repo.git([...diff, ...args], { env: { GIT_LITERAL_PATHSPECS: '1' } });
@@ -87,9 +85,7 @@ async function readPatch(repo: Repository, args: string[]): Promise<FileChange[]
       changes.push(...parsePatch(text).map((patch) => changeOf(patch, cut)));
     }
     return changes;
-  } finally {
-    await rm(dir, { recursive: true, force: true });
-  }
+  });
 }
 
 async function smallAmong(repo: Repository, tree: string, files: string[]): Promise<string[]> {

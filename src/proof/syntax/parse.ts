@@ -77,7 +77,7 @@ export function parse(file: string, text: string): SourceFile | undefined {
   return language && new SourceFile(file, language, text);
 }
 
-export const isComment = (node: SyntaxNode) => node.name.endsWith('Comment');
+const isComment = (node: SyntaxNode) => node.name.endsWith('Comment');
 
 export function childrenOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
   const children: SyntaxNode[] = [];

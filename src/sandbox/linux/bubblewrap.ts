@@ -5,6 +5,7 @@ import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
 import { contains } from '../../domain/paths.js';
+import { lastLine } from '../../domain/text.js';
 import { execProgram, findOnPath } from '../../processes/programs.js';
 import { proxyVariables } from '../network/proxy-variables.js';
 import { reachesHosts } from '../policy.js';
@@ -86,6 +87,6 @@ export async function findBubblewrap(env: Environment): Promise<Sandbox | string
     await execProgram(bwrap, [...ISOLATION, '/bin/sh', '-c', ':'], options);
     return bubblewrap(bwrap, socat);
   } catch (error) {
-    return `bubblewrap does not work here: ${messageOf(error).trim().split('\n').at(-1)}`;
+    return `bubblewrap does not work here: ${lastLine(messageOf(error))}`;
   }
 }

@@ -4,6 +4,7 @@ import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
+import { lastLine } from '../../domain/text.js';
 import { execProgram } from '../../processes/programs.js';
 import { listeningPorts } from '../network/listening.js';
 import { proxyVariables } from '../network/proxy-variables.js';
@@ -53,6 +54,6 @@ export async function findSeatbelt(env: Environment): Promise<Sandbox | string> 
     await execProgram(PROGRAM, commandFor(confines, ['/bin/sh', '-c', ':']), options);
     return seatbelt;
   } catch (error) {
-    return `sandbox-exec does not work here: ${messageOf(error).trim().split('\n').at(-1)}`;
+    return `sandbox-exec does not work here: ${lastLine(messageOf(error))}`;
   }
 }
