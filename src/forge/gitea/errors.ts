@@ -3,6 +3,7 @@ import { messageOf } from '../../domain/errors.js';
 import { NetworkSettingError } from '../../domain/network.js';
 import { oneLine } from '../../domain/text.js';
 import { ForgeError } from '../errors.js';
+import { isOutage, rateLimited, refused, type Server, unavailable, unusable } from '../failures.js';
 
 export const TOKEN_HINT = "Set GITEA_TOKEN, and GITEA_URL to the address of the token's server.";
 
@@ -14,8 +15,12 @@ const REASONS: Record<number, ForgeError['reason']> = {
   422: 'invalid',
 };
 
-const unavailable = (address: string, why: string) =>
-  new ForgeError({ message: `Gitea (${address}) is unavailable: ${why}.`, lasting: false });
+const serverAt = (address: string, token?: string): Server => ({
+  name: 'Gitea',
+  address,
+  hasToken: Boolean(token),
+  tokenHint: TOKEN_HINT,
+});
 
 export const notGitea = (address: string, what: string) =>
   new ForgeError({
@@ -25,11 +30,8 @@ export const notGitea = (address: string, what: string) =>
 
 export function unanswered(address: string, error: unknown): ForgeError {
   if (error instanceof ForgeError) return error;
-  if (!(error instanceof NetworkSettingError)) {
-    return unavailable(address, oneLine(messageOf((error as Error).cause ?? error), 500));
-  }
-  const message = `Gitea (${address}) cannot be used. ${error.message}`;
-  return new ForgeError({ message, lasting: true });
+  if (error instanceof NetworkSettingError) return unusable(serverAt(address), error.message);
+  return unavailable(serverAt(address), oneLine(messageOf((error as Error).cause ?? error), 500));
 }
 
 /** A proxy in front of the server answers with a page, which says no more than its status. */
@@ -43,29 +45,20 @@ export async function refusal(
   response: Response,
   { address, token, call }: { address: string; token?: string; call: string },
 ): Promise<ForgeError> {
+  const server = serverAt(address, token);
   const { status, headers } = response;
   const said = await saidIn(response);
   // Gitea has no limit of its own, but a public one has a proxy that does.
   if (status === 429) {
     const after = headers.get('retry-after') ?? '';
     const at = /^\d{1,6}$/.test(after) ? Date.now() + Number(after) * 1000 : Date.parse(after);
-    const retryAt = new Date(at || Date.now() + 60_000).toISOString();
-    const message = `Gitea's rate limit is spent until ${retryAt}.`;
-    return new ForgeError({ message, lasting: false, retryAt });
+    return rateLimited(server, at);
   }
-  if (status >= 500 || status === 408) return unavailable(address, said);
+  if (isOutage(status)) return unavailable(server, said);
   if (status === 405 && /try again later/i.test(said)) {
     // It says the same of a conflict, so waiting may not help.
     const message = 'Gitea has not found that the pull request fits its base.';
     return new ForgeError({ message, lasting: true }, 'busy');
   }
-  const isDenial = status === 403 || status === 404;
-  const hint =
-    status === 401 || (isDenial && !token)
-      ? ` ${TOKEN_HINT}`
-      : isDenial
-        ? ' Check that it exists, and that the token has the right to it.'
-        : '';
-  const message = `Gitea refused ${call} (${status}): ${said}.${hint}`;
-  return new ForgeError({ message, lasting: true }, REASONS[status]);
+  return refused(server, { call, status, said }, REASONS[status]);
 }

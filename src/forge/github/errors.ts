@@ -2,6 +2,7 @@
 import { NetworkSettingError } from '../../domain/network.js';
 import { oneLine } from '../../domain/text.js';
 import { ForgeError } from '../errors.js';
+import { isOutage, rateLimited, refused, unavailable, unusable } from '../failures.js';
 import { TOKEN_HINT } from './token.js';
 
 export interface OctokitError extends Error {
@@ -17,36 +18,24 @@ const REASONS: Record<number, ForgeError['reason']> = {
 };
 
 export function forgeErrorOf(error: OctokitError, host: string, token?: string): ForgeError {
-  if (error.cause instanceof NetworkSettingError) {
-    const message = `GitHub (${host}) cannot be used. ${error.cause.message}`;
-    return new ForgeError({ message, lasting: true });
-  }
+  const server = { name: 'GitHub', address: host, hasToken: Boolean(token), tokenHint: TOKEN_HINT };
+  if (error.cause instanceof NetworkSettingError) return unusable(server, error.cause.message);
+
   const { status = 500, response } = error;
   const said = oneLine(error.message.replace(/ - https:\S+$/, ''), 500);
   const headers = response?.headers ?? {};
   const spent = headers['x-ratelimit-remaining'] === '0';
   if (status === 429 || /rate limit/i.test(said) || (status === 403 && spent)) {
-    const at = spent
+    const resetAt = spent
       ? Number(headers['x-ratelimit-reset']) * 1000
       : Date.now() + Number(headers['retry-after']) * 1000;
-    const retryAt = new Date(at || Date.now() + 60_000).toISOString();
-    const message = `GitHub's rate limit is spent until ${retryAt}.${token ? '' : ` ${TOKEN_HINT}`}`;
-    return new ForgeError({ message, lasting: false, retryAt });
+    return rateLimited(server, resetAt, token ? '' : TOKEN_HINT);
   }
-  if (status >= 500 || status === 408) {
-    const message = `GitHub (${host}) is unavailable: ${said || status}.`;
-    return new ForgeError({ message, lasting: false });
-  }
+  if (isOutage(status)) return unavailable(server, said || String(status));
+
   const { method, url = '' } = error.request ?? {};
-  const hint =
-    status === 401 || (!token && [403, 404].includes(status))
-      ? ` ${TOKEN_HINT}`
-      : [403, 404].includes(status)
-        ? ' Check that it exists, and that the token has the right to it.'
-        : '';
-  const path = url.replace(/^.*?\/repos\/|\?.*/g, '');
-  const message = `GitHub refused ${method} ${path} (${status}): ${said}.${hint}`;
-  return new ForgeError({ message, lasting: true }, REASONS[status]);
+  const call = `${method} ${url.replace(/^.*?\/repos\/|\?.*/g, '')}`;
+  return refused(server, { call, status, said }, REASONS[status]);
 }
 
 /** GraphQL answers a refusal with 200 and a list of errors. */
