@@ -1,6 +1,5 @@
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { inPackage } from '../domain/package.js';
 
 /** Words of a command are tried as paths, so any failure to look means that there is no file. */
 export function isFile(...parts: string[]): boolean {
@@ -33,8 +32,4 @@ export function leadsInside(root: string, file: string): boolean {
 export function ancestry(dir: string): string[] {
   const parent = path.dirname(dir);
   return parent === dir ? [dir] : [dir, ...ancestry(parent)];
-}
-
-export function builtProbe(name: string): string {
-  return inPackage(`dist/checks/probes/${name}`);
 }

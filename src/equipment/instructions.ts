@@ -7,7 +7,7 @@ import { EQUIPMENT_LIMITS as LIMITS } from '../domain/equipment/limits.js';
 import { covers } from '../domain/team/globs.js';
 import { clip, oneLine } from '../domain/text.js';
 import { leftOut, writtenText } from '../domain/written-text.js';
-import { realPath } from '../sandbox/policy.js';
+import { realPath } from '../store/files.js';
 import type { BaseFiles, TreeFile } from './base-files.js';
 import { frontMatter, globsIn, importsIn } from './markdown.js';
 

@@ -18,7 +18,7 @@ import { ownSkills } from '../equipment/skills.js';
 import { gitIn } from '../git/git.js';
 import type { Repository } from '../git/repository.js';
 import { userConfigFile, userFolders } from '../sandbox/needs/folders.js';
-import { realPath } from '../sandbox/policy.js';
+import { realPath } from '../store/files.js';
 import { type LoadedConfig, parseConfig } from './files/config-file.js';
 import { CONFIG_FILE } from './files/config-names.js';
 

@@ -5,9 +5,10 @@ import path from 'node:path';
 import { contains } from '../domain/paths.js';
 import type { Denial } from '../domain/sandbox/denial.js';
 import { clip } from '../domain/text.js';
+import { realPath } from '../store/files.js';
 import { listeningPorts } from './network/listening.js';
 import { mayResolve } from './network/reach.js';
-import { type Policy, realPath, ruleFor, rulesOf } from './policy.js';
+import { type Policy, ruleFor, rulesOf } from './policy.js';
 
 const READ_ONLY = /read-only file ?system|EROFS/i;
 const FORBIDDEN = /operation not permitted|EPERM/i;

@@ -1,7 +1,6 @@
 // What a confined process may do, as plain data.
-import { realpathSync } from 'node:fs';
-import path from 'node:path';
 import { contains } from '../domain/paths.js';
+import { realPath } from '../store/files.js';
 
 export interface Endpoint {
   host: string;
@@ -43,16 +42,6 @@ export type Access = keyof FileRules;
 export interface Rule {
   path: string;
   access: Access;
-}
-
-/** Follows the links in a path whose end may not exist. */
-export function realPath(file: string): string {
-  try {
-    return realpathSync.native(file);
-  } catch {
-    const parent = path.dirname(file);
-    return parent === file ? file : path.join(realPath(parent), path.basename(file));
-  }
 }
 
 /** One rule for each real path, in the order in which each overrides those before it. */

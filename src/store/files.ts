@@ -19,6 +19,16 @@ export async function withTemporaryDir<T>(name: string, use: (dir: string) => Pr
   }
 }
 
+/** Follows the links in a path whose end may not exist. */
+export function realPath(file: string): string {
+  try {
+    return fs.realpathSync.native(file);
+  } catch {
+    const parent = path.dirname(file);
+    return parent === file ? file : path.join(realPath(parent), path.basename(file));
+  }
+}
+
 export function mayAccess(file: string, mode: 'W_OK' | 'X_OK'): boolean {
   try {
     fs.accessSync(file, fs.constants[mode]);

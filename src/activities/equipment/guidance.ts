@@ -12,8 +12,7 @@ import { loadProjectSkills, type Skill } from '../../equipment/skills.js';
 import { gitIn } from '../../git/git.js';
 import type { Repository } from '../../git/repository.js';
 import { userFolders } from '../../sandbox/needs/folders.js';
-import { realPath } from '../../sandbox/policy.js';
-import { makePrivateDir, readJson, writeJson } from '../../store/files.js';
+import { makePrivateDir, readJson, realPath, writeJson } from '../../store/files.js';
 import type { Locks } from '../host/locks.js';
 import { runFile, type RunFiles } from '../run/files.js';
 

@@ -11,8 +11,7 @@ import { paragraphs } from '../../domain/text.js';
 import { writtenText } from '../../domain/written-text.js';
 import { appliesTo } from '../../equipment/instructions.js';
 import { type Instructions, quoteInstruction } from '../../roles/equipment-sections.js';
-import { realPath } from '../../sandbox/policy.js';
-import { listDir } from '../../store/files.js';
+import { listDir, realPath } from '../../store/files.js';
 import { type Guidance, type GuidanceDeps, guidanceOf } from './guidance.js';
 
 /** What agents load by themselves when they read a file beside it. */

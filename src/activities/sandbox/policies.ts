@@ -17,9 +17,9 @@ import {
 import { userFolders } from '../../sandbox/needs/folders.js';
 import type { Registries } from '../../sandbox/needs/registries.js';
 import { isOnLoopback, splitHost } from '../../sandbox/network/reach.js';
-import { type Endpoint, type Policy, realPath } from '../../sandbox/policy.js';
+import type { Endpoint, Policy } from '../../sandbox/policy.js';
 import { outsideFolder } from '../../store/checkout-place.js';
-import { makePrivateDir, readText } from '../../store/files.js';
+import { makePrivateDir, readText, realPath } from '../../store/files.js';
 import { runFile, type RunFiles } from '../run/files.js';
 import { borrowedVirtualenvs } from '../checkouts/tools.js';
 

@@ -4,7 +4,8 @@ import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { contains } from '../../domain/paths.js';
 import type { Environment } from '../../domain/environment.js';
-import { realPath, type Rule, ruleFor } from '../../sandbox/policy.js';
+import { type Rule, ruleFor } from '../../sandbox/policy.js';
+import { realPath } from '../../store/files.js';
 
 /** The sandbox makes the first two itself, and the third holds sockets. */
 const LEFT_TO_CODEX = ['/dev', '/proc', '/run'];

@@ -2,10 +2,13 @@
 import { mkdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
+import { inPackage } from '../../domain/package.js';
 import { shellWord } from '../../domain/text.js';
-import { builtProbe, isFile } from '../files.js';
+import { isFile } from '../files.js';
 import type { Addition, ProbeSettings } from './protocol.js';
 import { PYTEST_PLUGIN_FILES } from './pytest.js';
+
+const builtProbe = (name: string) => inPackage(`dist/checks/probes/${name}`);
 
 const SHIMMED = ['node', 'python', 'python3', 'pytest', 'uv', 'poetry', 'go', 'cargo', 'turbo'];
 const LINTERS = [

@@ -1,9 +1,9 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../domain/environment.js';
+import { realPath } from '../../store/files.js';
 import { entries, gitIn } from '../git.js';
 import { QUINTET_IDENTITY } from '../repository.js';
-import { realPath } from '../../sandbox/policy.js';
 
 export async function submodulesOf(dir: string, env: Environment) {
   if (!existsSync(path.join(dir, '.gitmodules'))) return [];

@@ -3,7 +3,8 @@ import { existsSync, lstatSync, readFileSync, readlinkSync, statSync } from 'nod
 import path from 'node:path';
 import { contains } from '../../domain/paths.js';
 import type { Launch } from '../../processes/confine.js';
-import { type Policy, realPath, type Rule, ruleFor, rulesOf } from '../policy.js';
+import { realPath } from '../../store/files.js';
+import { type Policy, type Rule, ruleFor, rulesOf } from '../policy.js';
 
 const TEMPORARY = ['/tmp', '/var/tmp'];
 /** Each process gets these empty. The system's hold the sockets of Docker, D-Bus and ssh-agent. */

@@ -6,9 +6,10 @@ import type { Environment } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
 import { lastLine } from '../../domain/text.js';
 import { execProgram } from '../../processes/programs.js';
+import { realPath } from '../../store/files.js';
 import { listeningPorts } from '../network/listening.js';
 import { proxyVariables } from '../network/proxy-variables.js';
-import { reachesHosts, realPath, rulesOf } from '../policy.js';
+import { reachesHosts, rulesOf } from '../policy.js';
 import { type Sandbox, STARTED } from '../sandbox.js';
 import { profileFor } from './profile.js';
 

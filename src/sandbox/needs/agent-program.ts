@@ -3,7 +3,7 @@ import path from 'node:path';
 import { contains } from '../../domain/paths.js';
 import type { Environment } from '../../domain/environment.js';
 import { findOnPath } from '../../processes/programs.js';
-import { realPath } from '../policy.js';
+import { realPath } from '../../store/files.js';
 import { readSettings, userFolders } from './folders.js';
 import { hostsIn } from './registries.js';
 
