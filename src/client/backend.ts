@@ -11,7 +11,7 @@ import {
   killHungServices,
   type LocalOptions,
 } from '../local/services.js';
-import { PayloadKeys } from '../store/payload-keys.js';
+import { PayloadKeys } from '../store/payloads/keys.js';
 import { encrypting } from './transport/encryption.js';
 import { grpcTransport } from './transport/grpc.js';
 import { guardedAgainstHangs } from './transport/hang-guard.js';

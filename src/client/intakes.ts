@@ -8,11 +8,11 @@ import {
 import { runEnvironment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
-import type { Look, Watch } from '../domain/forge/watch.js';
+import type { Look, Watch } from '../domain/forge/intake.js';
 import type { IntakeRequest } from '../request/forge/intake.js';
 import { hostNameOf } from '../store/host-name.js';
-import { payloadCodec } from '../store/payload-codec.js';
-import { PayloadKeys } from '../store/payload-keys.js';
+import { payloadCodec } from '../store/payloads/codec.js';
+import { PayloadKeys } from '../store/payloads/keys.js';
 import {
   forgetIntakeEnvironment,
   saveIntakeEnvironment,

@@ -31,7 +31,7 @@ export function assignPrompt(briefing: Briefing): string {
   const { template, size } = panelOf(briefing);
   const { planFeedback, panel, revisionNotes } = briefing.state;
   return prompt(
-    { brief: `${template}-assign`, access: 'read' },
+    { brief: `panel/${template}-assign`, access: 'read' },
     briefing,
     section('The panel', `Hand off exactly ${size} assignments.`),
     planFeedback &&
@@ -59,7 +59,7 @@ export function panelistPrompt(
   const { template } = panelOf(briefing);
   const others = known(briefing.state.panel, 'panel').seats.filter(({ key }) => key !== seat.key);
   return prompt(
-    { brief: template, access: template === 'debug' ? 'write' : 'read' },
+    { brief: `panel/${template}`, access: template === 'debug' ? 'write' : 'read' },
     briefing,
     section(
       `Your assignment, as ${seat.key}`,
@@ -80,7 +80,7 @@ export function panelistPrompt(
 export function concludePrompt(briefing: Briefing, change: Change | null): string {
   const { seats } = known(briefing.state.panel, 'panel');
   return prompt(
-    { brief: 'conclude', access: 'read' },
+    { brief: 'panel/conclude', access: 'read' },
     briefing,
     change && underReview(briefing, change),
     section("The members' reports", ...seats.map(contributionOf)),

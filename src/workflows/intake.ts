@@ -1,6 +1,6 @@
 import { isCancellation, proxyActivities, rootCause } from '@temporalio/workflow';
 import { oneLine } from '../domain/text.js';
-import type { IntakeActivities, Look, Watch } from '../domain/forge/watch.js';
+import type { IntakeActivities, Look, Watch } from '../domain/forge/intake.js';
 import { startRun } from './runtime/start-run.js';
 import { hostQueue, TASK_QUEUE } from './signals.js';
 

@@ -6,7 +6,7 @@ import { gfmFromMarkdown } from 'mdast-util-gfm';
 import { gfm } from 'micromark-extension-gfm';
 import { defuse } from '../../src/domain/render/inert-text.js';
 import { endNotice } from '../../src/domain/render/notice.js';
-import { proofMarkdown } from '../../src/domain/render/proof-markdown.js';
+import { proofMarkdown } from '../../src/domain/render/markdown/proof.js';
 import { proofLine } from '../../src/domain/render/proof-words.js';
 import { proofOfRound } from '../../src/domain/render/round-proofs.js';
 import type { RoundRecord } from '../../src/domain/run/records.js';

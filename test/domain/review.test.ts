@@ -1,7 +1,7 @@
 import { expect, test } from '@jest/globals';
 import { notesOf } from '../../src/domain/review/findings.js';
 import { endsOf } from '../../src/domain/review/parts.js';
-import { causeOfPlan } from '../../src/domain/review/story.js';
+import { causeOfPlan } from '../../src/domain/review/events.js';
 import type { RoundRecord } from '../../src/domain/run/records.js';
 import { finding } from '../support/script.js';
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { isGitUrl, isListed, repositoryName } from '../../src/domain/git-url.js';
-import { PayloadKeys } from '../../src/store/payload-keys.js';
+import { PayloadKeys } from '../../src/store/payloads/keys.js';
 
 describe('repositories', () => {
   test.each([

@@ -9,7 +9,7 @@ import {
   MEMBER_SCHEMAS,
   type PanelReview,
 } from '../../domain/handoffs/panel-handoffs.js';
-import { reportOf } from '../../domain/render/report.js';
+import { reportOf } from '../../domain/render/markdown/panel-report.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { type TurnState } from '../../domain/run/turns/turn-state.js';
 import { known } from '../../domain/errors.js';

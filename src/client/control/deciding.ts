@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import { userName } from '../../processes/user-name.js';
 import { QuintetError } from '../../domain/errors.js';
-import { decisionAt } from '../../domain/review/story.js';
+import { decisionAt } from '../../domain/review/events.js';
 import type { RunStatus } from '../../domain/run/status.js';
 import { timeLimit } from '../../domain/time-limit.js';
 import { isSupervised } from '../../processes/records.js';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { roundAt } from '../../domain/review/story.js';
+import { roundAt } from '../../domain/review/events.js';
 import { hasEnded, type RunStatus } from '../../domain/run/status.js';
 import { FoundSecrets } from '../../store/found-secrets.js';
 import { removedOf } from '../../store/removal.js';

@@ -1,4 +1,4 @@
-import type { Payload, PayloadKeys } from '../../store/payload-keys.js';
+import type { Payload, PayloadKeys } from '../../store/payloads/keys.js';
 import type { Transport } from './transport.js';
 
 /** A copy of a message with each payload changed. The server must be able to read what it indexes. */

@@ -1,5 +1,5 @@
 // The few calls that the client makes of Temporal's WorkflowService, in their JSON form.
-import type { Payload } from '../../store/payload-keys.js';
+import type { Payload } from '../../store/payloads/keys.js';
 
 interface Payloads {
   payloads?: Payload[];

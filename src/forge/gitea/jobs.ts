@@ -2,7 +2,7 @@
 import type { RepoName } from '../../domain/forge/forge.js';
 import type { Job } from '../../domain/pulls/facts.js';
 import { unlessDenied } from '../errors.js';
-import { endOfLog } from '../text/log.js';
+import { endOfLog } from '../job-log.js';
 import { at, type Client } from './client.js';
 
 interface StatusJson {

@@ -4,7 +4,7 @@ import type { RepoName } from '../../domain/forge/forge.js';
 import type { Job } from '../../domain/pulls/facts.js';
 import { lines } from '../../domain/text.js';
 import { unlessMissing } from '../errors.js';
-import { endOfLog } from '../text/log.js';
+import { endOfLog } from '../job-log.js';
 import type { Client } from './client.js';
 
 type Schemas = components['schemas'];

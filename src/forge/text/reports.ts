@@ -3,7 +3,7 @@ import { defuse } from '../../domain/render/inert-text.js';
 import type { Digest } from '../../domain/forge/digest.js';
 import type { Gate } from '../../domain/gates/gate.js';
 import { commandFor, meaningOf } from '../../domain/render/gate-commands.js';
-import { proofMarkdown } from '../../domain/render/proof-markdown.js';
+import { proofMarkdown } from '../../domain/render/markdown/proof.js';
 import { describeKind, MAY_CHANGE_TITLE } from '../../domain/render/proof-words.js';
 import { referenceTo } from '../../domain/forge/forge.js';
 import { fenced, paragraphs, plural, someOf } from '../../domain/text.js';

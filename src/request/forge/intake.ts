@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { duration } from '../../domain/config.js';
 import { InputError } from '../../domain/errors.js';
-import { runPrefix, type Watch } from '../../domain/forge/watch.js';
+import { runPrefix, type Watch } from '../../domain/forge/intake.js';
 import { unlessMissing } from '../../forge/errors.js';
 import { connect } from '../../forge/providers.js';
 import { choiceOf, forWorkers } from './choice.js';

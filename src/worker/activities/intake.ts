@@ -9,7 +9,7 @@ import { identityOf } from '../../activities/run/environment.js';
 import { type Environment, redactor } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
 import { forgeOf, keyOf, referenceTo, sameRepo } from '../../domain/forge/forge.js';
-import { type IntakeActivities, runPrefix, type Watch } from '../../domain/forge/watch.js';
+import { type IntakeActivities, runPrefix, type Watch } from '../../domain/forge/intake.js';
 import type { Issue } from '../../forge/forge.js';
 import { connect } from '../../forge/providers.js';
 import { saveEnvironment } from '../../store/run-environment.js';

@@ -11,7 +11,7 @@ import {
   sourceOf,
   threadOf,
 } from '../../domain/forge/forge.js';
-import { reportOf } from '../../domain/render/report.js';
+import { reportOf } from '../../domain/render/markdown/panel-report.js';
 import type { RunStatus } from '../../domain/run/status.js';
 import { clip } from '../../domain/text.js';
 import type { Core } from '../runtime/core.js';

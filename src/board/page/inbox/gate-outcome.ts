@@ -1,4 +1,4 @@
-import { decisionAt } from '../../../domain/review/story.js';
+import { decisionAt } from '../../../domain/review/events.js';
 import type { RunView } from '../../protocol.js';
 import { endOf } from '../format.js';
 import { useLive } from '../api/live.js';

@@ -1,7 +1,7 @@
 import { ListChecks } from 'lucide-preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { allowances, forgeName } from '../../../../domain/forge/forge.js';
-import { causeOfPlan } from '../../../../domain/review/story.js';
+import { causeOfPlan } from '../../../../domain/review/events.js';
 import type { RunView } from '../../../protocol.js';
 import { Empty } from '../../parts/states.js';
 import { List, Prose, Text } from '../../parts/text.js';

@@ -1,6 +1,6 @@
 // Encrypts what Temporal stores, with AES-256-GCM. The client and the worker share this format.
 import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
-import { InputError, QuintetError } from '../domain/errors.js';
+import { InputError, QuintetError } from '../../domain/errors.js';
 
 /** A payload as Temporal's JSON has it, with every value in base64. */
 export interface Payload {

@@ -1,10 +1,10 @@
 // What the mutants' fates say of a change's tests.
-import { testNameOf } from '../../checks/test-names.js';
-import { clip, plural } from '../../domain/text.js';
-import type { Doubt } from '../../domain/verdicts/proof.js';
-import type { Mutation, Witnesses } from './mutation.js';
-import type { Reproduction } from './reproduction.js';
-import type { Results } from './trials.js';
+import { testNameOf } from '../../../checks/test-names.js';
+import { clip, plural } from '../../../domain/text.js';
+import type { Doubt } from '../../../domain/verdicts/proof.js';
+import type { Mutation, Witnesses } from './search.js';
+import type { Reproduction } from '../reproduction.js';
+import type { Results } from '../trials.js';
 
 const ASSERTION =
   /AssertionError|ERR_ASSERTION|^E +(assert|Failed)|expect\(|[Aa]ssertion|[Ss]napshot|^ *Expected|_test\.go:\d+: |did not panic/m;

@@ -1,13 +1,13 @@
 // Tries the mutants, and adds to the proof what they showed and what they left open.
-import { plural, someOf } from '../../domain/text.js';
-import type { Proof } from '../../domain/verdicts/proof.js';
-import type { Subject } from '../subject.js';
-import type { changedSource } from './changed-source.js';
-import { mutantsByFile } from './mutant-order.js';
-import { idleWitnesses, unnoticedFiles, unreachedOldCode, witnessesOf } from './mutation-doubts.js';
-import { Mutation } from './mutation.js';
-import type { Reproduction } from './reproduction.js';
-import { inTime, type Results, type Trials } from './trials.js';
+import { plural, someOf } from '../../../domain/text.js';
+import type { Proof } from '../../../domain/verdicts/proof.js';
+import type { Subject } from '../../subject.js';
+import type { changedSource } from '../changed-source.js';
+import { mutantsByFile } from './order.js';
+import { idleWitnesses, unnoticedFiles, unreachedOldCode, witnessesOf } from './doubts.js';
+import { Mutation } from './search.js';
+import type { Reproduction } from '../reproduction.js';
+import { inTime, type Results, type Trials } from '../trials.js';
 
 interface Mutable {
   subject: Subject;

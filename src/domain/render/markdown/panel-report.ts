@@ -1,8 +1,8 @@
 // A panel's report. The lead orders and weighs what the members found, but the evidence is printed
 // from their own hand-offs, so nothing that it leaves out is lost.
-import { claimIds, type Seat, type Template } from '../team/panel.js';
-import type { Conclusion } from '../handoffs/panel-handoffs.js';
-import { oneLine, paragraphs } from '../text.js';
+import { claimIds, type Seat, type Template } from '../../team/panel.js';
+import type { Conclusion } from '../../handoffs/panel-handoffs.js';
+import { oneLine, paragraphs } from '../../text.js';
 
 const TITLES: Record<Template, [report: string, standing: string, fallen: string]> = {
   research: ['Research', 'Findings', 'Not borne out'],

@@ -1,15 +1,15 @@
 // A proof in Markdown, for a pull request, a comment or a CI job's summary. The change's author
 // chose its paths, test ids and diffs, so none of them may act as markup.
-import { clip, codeSpan, fenced, oneLine, paragraphs, plural, printable } from '../text.js';
-import { type Doubt, type GradedProof, placeOf } from '../verdicts/proof.js';
-import { defuse } from './inert-text.js';
+import { clip, codeSpan, fenced, oneLine, paragraphs, plural, printable } from '../../text.js';
+import { type Doubt, type GradedProof, placeOf } from '../../verdicts/proof.js';
+import { defuse } from '../inert-text.js';
 import {
   firstEntries,
   GRADE_MEANINGS,
   PROOF_TITLES,
   proofFigures,
   whyNothingTried,
-} from './proof-words.js';
+} from '../proof-words.js';
 
 const LISTED = 10;
 const LISTED_DOUBTS = 20;

@@ -1,7 +1,7 @@
 // The order in which mutants are worth trying.
-import { type Mutant, mutantsIn } from '../syntax/mutants.js';
-import { BOUNDARY_RANK } from '../syntax/mutations.js';
-import type { ChangedSource } from './changed-source.js';
+import { type Mutant, mutantsIn } from '../../syntax/mutants.js';
+import { BOUNDARY_RANK } from '../../syntax/mutations.js';
+import type { ChangedSource } from '../changed-source.js';
 
 export interface FileMutants {
   source: ChangedSource;

@@ -1,6 +1,6 @@
 import type { Payload as Bytes, PayloadCodec } from '@temporalio/common';
-import { mapValues } from '../domain/map-values.js';
-import type { Payload, PayloadKeys } from './payload-keys.js';
+import { mapValues } from '../../domain/map-values.js';
+import type { Payload, PayloadKeys } from './keys.js';
 
 const toText = (bytes: Uint8Array) => Buffer.from(bytes).toString('base64');
 const toBytes = (text: string) => Buffer.from(text, 'base64');

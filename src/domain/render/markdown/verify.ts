@@ -1,12 +1,12 @@
 // What `quintet verify` found, for a CI job's summary.
-import type { RunStatus } from '../run/status.js';
-import { NOTHING_TESTED } from '../run/verifying.js';
-import { fenced, paragraphs, plural, printable } from '../text.js';
-import { placeOf } from '../verdicts/proof.js';
-import { type CheckVerdict, describeFailures } from '../verdicts/verification.js';
-import { defuse } from './inert-text.js';
-import { code, list, plain, proofMarkdown } from './proof-markdown.js';
-import { verdictWord } from './verify-words.js';
+import type { RunStatus } from '../../run/status.js';
+import { NOTHING_TESTED } from '../../run/verifying.js';
+import { fenced, paragraphs, plural, printable } from '../../text.js';
+import { placeOf } from '../../verdicts/proof.js';
+import { type CheckVerdict, describeFailures } from '../../verdicts/verification.js';
+import { defuse } from '../inert-text.js';
+import { code, list, plain, proofMarkdown } from './proof.js';
+import { verdictWord } from '../verify-words.js';
 
 const LISTED = 30;
 

@@ -1,9 +1,9 @@
 // Breaks the changed lines one at a time, and sees which tests notice.
-import type { Subject } from '../subject.js';
-import type { Mutant } from '../syntax/mutants.js';
-import { edited, overlap } from '../syntax/parse.js';
-import { byLikelyGap, type FileMutants } from './mutant-order.js';
-import type { Results, Trial, Trials } from './trials.js';
+import type { Subject } from '../../subject.js';
+import type { Mutant } from '../../syntax/mutants.js';
+import { edited, overlap } from '../../syntax/parse.js';
+import { byLikelyGap, type FileMutants } from './order.js';
+import type { Results, Trial, Trials } from '../trials.js';
 
 export interface Outcome {
   /** `unconfirmed`: the selected tests missed it, and the others have yet to run. */
