@@ -8,7 +8,7 @@ import {
 import { runEnvironment } from '../domain/environment.js';
 import { InputError } from '../domain/errors.js';
 import { oneLine } from '../domain/text.js';
-import type { Look, Watch } from '../domain/forge/intake.js';
+import type { IntakePoll, Intake } from '../domain/forge/intake.js';
 import type { IntakeRequest } from '../request/forge/intake.js';
 import { hostNameOf } from '../store/host-name.js';
 import { payloadCodec } from '../store/payloads/codec.js';
@@ -16,25 +16,25 @@ import { PayloadKeys } from '../store/payloads/keys.js';
 import {
   forgetIntakeEnvironment,
   saveIntakeEnvironment,
-  watchesIn,
+  intakeIdsIn,
 } from '../store/intake-environment.js';
 import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/signals.js';
 import type { Backend, Need } from './backend.js';
 import { withChannelArgs } from './transport/grpc.js';
 import { requirePerson } from './control/deciding.js';
 
-export interface IntakeStatus extends Omit<Watch, 'fleet' | 'repo' | 'choice'> {
+export interface IntakeStatus extends Omit<Intake, 'fleet' | 'repo' | 'choice'> {
   next: string | null;
-  last: Look | null;
+  last: IntakePoll | null;
 }
 
-const shown = ({ fleet: _fleet, repo: _repo, choice: _choice, ...rest }: Watch) => rest;
+const shown = ({ fleet: _fleet, repo: _repo, choice: _choice, ...rest }: Intake) => rest;
 
-async function lastLook(client: Client, looks: string[]): Promise<Look | null> {
-  for (const id of looks.toReversed()) {
+async function lastPoll(client: Client, polls: string[]): Promise<IntakePoll | null> {
+  for (const id of polls.toReversed()) {
     const handle = client.workflow.getHandle(id);
     const found = await handle.describe().catch(() => undefined);
-    if (found?.status.name === 'COMPLETED') return (await handle.result()) as Look;
+    if (found?.status.name === 'COMPLETED') return (await handle.result()) as IntakePoll;
   }
   return null;
 }
@@ -43,10 +43,10 @@ async function statusOf(client: Client, id: string): Promise<IntakeStatus | unde
   try {
     const { action, info } = await client.schedule.getHandle(id).describe();
     if (action.workflowType !== INTAKE_WORKFLOW) return undefined;
-    const watch = shown((action.args ?? [])[0] as Watch);
-    const looks = info.recentActions.map((each) => each.action.workflow.workflowId);
+    const intake = shown((action.args ?? [])[0] as Intake);
+    const polls = info.recentActions.map((each) => each.action.workflow.workflowId);
     const next = info.nextActionTimes[0]?.toISOString() ?? null;
-    return { ...watch, next, last: await lastLook(client, looks) };
+    return { ...intake, next, last: await lastPoll(client, polls) };
   } catch (error) {
     if (error instanceof ScheduleNotFoundError) return undefined;
     throw error;
@@ -62,23 +62,23 @@ export class Intakes {
     const { home } = this.backend.options;
     const env = runEnvironment(this.backend.options.env);
     const fleet = this.backend.embedded ? null : { near: hostNameOf(home) ?? null };
-    const { watchFor } = await import('../request/forge/intake.js');
-    const watch = await watchFor(request, { env, home, fleet });
-    const { id: scheduleId, everyMs } = watch;
+    const { intakeFor } = await import('../request/forge/intake.js');
+    const intake = await intakeFor(request, { env, home, fleet });
+    const { id: scheduleId, everyMs } = intake;
     const settings = {
       spec: { intervals: [{ every: Math.round(everyMs / 1000) * 1000 }] },
       action: {
         type: 'startWorkflow' as const,
         workflowType: INTAKE_WORKFLOW,
         taskQueue: TASK_QUEUE,
-        args: [watch],
+        args: [intake],
       },
       // One poll finds all that the missed ones would have.
       policies: { overlap: 'SKIP', catchupWindow: '1 minute' } as const,
     };
 
     // Workers on other machines have their own.
-    if (!watch.fleet || watch.fleet.near) saveIntakeEnvironment(home, scheduleId, env);
+    if (!intake.fleet || intake.fleet.near) saveIntakeEnvironment(home, scheduleId, env);
     return this.using('worker', async (client) => {
       const handle = client.schedule.getHandle(scheduleId);
       await client.schedule.create({ scheduleId, ...settings }).catch((error: unknown) => {
@@ -86,7 +86,7 @@ export class Intakes {
         return handle.update(({ state }) => ({ ...settings, state }));
       });
       await handle.trigger('SKIP');
-      return { next: null, last: null, ...(await statusOf(client, scheduleId)), ...shown(watch) };
+      return { next: null, last: null, ...(await statusOf(client, scheduleId)), ...shown(intake) };
     });
   }
 
@@ -94,7 +94,7 @@ export class Intakes {
     if (this.backend.isEmpty()) return [];
     return this.using('server', async (client) => {
       // The server's list lags, so it may lack one that was made a moment ago.
-      const ids = new Set(watchesIn(this.backend.options.home));
+      const ids = new Set(intakeIdsIn(this.backend.options.home));
       for await (const { scheduleId } of client.schedule.list()) {
         if (scheduleId.startsWith('intake-')) ids.add(scheduleId);
       }

@@ -6,7 +6,7 @@ import type { RepoSpec, RunSpec } from '../domain/run/spec.js';
 import type { DiffStat } from '../domain/run/checkout.js';
 import { readText } from '../store/files.js';
 import { entries, type Git, gitIn } from './git.js';
-import { outwaitLock } from './stale-lock.js';
+import { waitOrRemoveLock } from './stale-lock.js';
 
 export interface ChangedFile {
   path: string;
@@ -62,7 +62,7 @@ export class Repository {
 
   /** Call before writing one of a run's own refs, so that a crash in mid-write cannot block it. */
   unlock(ref: string): Promise<void> {
-    return outwaitLock(path.join(this.spec.gitDir, `${ref}.lock`));
+    return waitOrRemoveLock(path.join(this.spec.gitDir, `${ref}.lock`));
   }
 
   /** For one of a run's own refs. */

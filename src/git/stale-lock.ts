@@ -11,7 +11,7 @@ function identityOf(lock: string): string | undefined {
 }
 
 /** Waits for a ref's lock to go, and removes one that stays: the git that took it was killed. */
-export async function outwaitLock(lock: string): Promise<void> {
+export async function waitOrRemoveLock(lock: string): Promise<void> {
   const found = identityOf(lock);
   if (!found) return;
   for (let waited = 0; waited < STALE_MS; waited += POLL_MS) {

@@ -53,7 +53,7 @@ const PANEL_TASKS: Record<Exclude<PanelTask, 'work'>, string> = {
 export function panelistPrompt(
   briefing: Briefing,
   seat: Seat,
-  errand: PanelTask,
+  task: PanelTask,
   change: Change | null,
 ): string {
   const { template } = panelOf(briefing);
@@ -71,9 +71,9 @@ export function panelistPrompt(
       ),
     ),
     change && underReview(briefing, change),
-    errand !== 'work' &&
-      section('This turn', PANEL_TASKS[errand], 'What you handed off:', contributionOf(seat)),
-    errand === 'challenge' && section('What the others found', ...others.map(contributionOf)),
+    task !== 'work' &&
+      section('This turn', PANEL_TASKS[task], 'What you handed off:', contributionOf(seat)),
+    task === 'challenge' && section('What the others found', ...others.map(contributionOf)),
   );
 }
 

@@ -19,7 +19,7 @@ export function forgetIntakeEnvironment(home: Home, id: string): void {
   rmSync(fileOf(home, id), { force: true });
 }
 
-export function watchesIn(home: Home): string[] {
+export function intakeIdsIn(home: Home): string[] {
   const names = listDir(home.path('intakes'));
   return names.flatMap((name) => (name.endsWith('.json') ? name.slice(0, -'.json'.length) : []));
 }

@@ -3,7 +3,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { execa } from 'execa';
-import { outwaitLock } from '../../src/git/stale-lock.js';
+import { waitOrRemoveLock } from '../../src/git/stale-lock.js';
 import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, scratchEnv, until, writeFiles } from '../support/scratch.js';
 import { standing, World } from '../support/world.js';
@@ -28,7 +28,7 @@ test('a git that is killed in mid-commit, and the locks of others before it, cos
 
 test('a lock that changes hands is left to its holder', async () => {
   const lock = path.join(writeFiles(scratchDir(), { 'ref.lock': '', next: '' }), 'ref.lock');
-  const waiting = outwaitLock(lock);
+  const waiting = waitOrRemoveLock(lock);
   await execa('mv', ['next', 'ref.lock'], { cwd: path.dirname(lock) });
   await waiting;
   expect(existsSync(lock)).toBe(true);

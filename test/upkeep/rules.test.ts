@@ -9,7 +9,7 @@ import {
   type DiskItem,
   itemsToRemove,
   REMOVABLE_KINDS,
-  YOUNGEST_MS,
+  MIN_AGE_MS,
 } from '../../src/domain/upkeep/retention.js';
 
 const DAY = 24 * 3_600_000;
@@ -51,13 +51,13 @@ describe('what is removed', () => {
         let left = sum(items.map(({ bytes }) => bytes));
         for (const [index, each] of chosen.entries()) {
           expect(mayGo(each, chosen.slice(0, index))).toBe(true);
-          const forSize = left > maxBytes && isOld(each, YOUNGEST_MS) && each.bytes > 0;
+          const forSize = left > maxBytes && isOld(each, MIN_AGE_MS) && each.bytes > 0;
           expect(isOld(each, olderThanMs) || forSize).toBe(true);
           left -= each.bytes;
         }
         const spared = items.filter((each) => !chosen.includes(each) && mayGo(each, chosen));
         expect(spared.filter((each) => isOld(each, olderThanMs))).toEqual([]);
-        const couldMakeRoom = spared.filter((each) => isOld(each, YOUNGEST_MS) && each.bytes > 0);
+        const couldMakeRoom = spared.filter((each) => isOld(each, MIN_AGE_MS) && each.bytes > 0);
         const logs = couldMakeRoom.filter(({ kind }) => kind === 'logs');
         const logBytes = sum(logs.map(({ bytes }) => bytes));
         const logsAreNoHelp = left - logBytes > maxBytes && logBytes <= maxBytes;

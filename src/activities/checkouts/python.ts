@@ -3,7 +3,7 @@ import { copyFileSync, existsSync, realpathSync, rmSync, statSync, utimesSync } 
 import path from 'node:path';
 import { writeImportHook } from '../../checks/environment/python-imports.js';
 import * as projects from '../../checks/environment/python-projects.js';
-import { layVirtualenv } from '../../checks/environment/virtualenv.js';
+import { ensureVirtualenv } from '../../checks/environment/virtualenv.js';
 import { ancestry, isFile, isInside, leadsInside } from '../../checks/files.js';
 import type { Command } from '../../domain/verdicts/check.js';
 import type { Environment } from '../../domain/environment.js';
@@ -98,7 +98,7 @@ export async function providePython(
     }
     if (isInside(checkout.dir, dir)) checkout.excludes.add([path.relative(checkout.dir, dir)]);
     const cwd = spec.repo.remote ? checkout.dir : spec.repo.root;
-    const sites = await layVirtualenv(dir, { python, hook: hookOf(checkout), cwd }, env);
+    const sites = await ensureVirtualenv(dir, { python, hook: hookOf(checkout), cwd }, env);
     if (!sites) continue;
     layers[dir] = { python, sites: Object.fromEntries(sites.map((at) => [at, changedAt(at)])) };
   }

@@ -76,10 +76,10 @@ export async function withProcess(
     context.signal.throwIfAborted();
     return otherError(`Could not start ${name}: ${messageOf(error)}`);
   }
-  return confined ? tellingDenials(confined, process, context, use) : use(process);
+  return confined ? reportingDenials(confined, process, context, use) : use(process);
 }
 
-async function tellingDenials(
+async function reportingDenials(
   confined: Confined,
   process: AgentProcess,
   { emit }: Context,

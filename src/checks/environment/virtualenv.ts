@@ -81,7 +81,7 @@ function removeLinks(file: string): void {
  * Makes the virtualenv `dir`, or brings it up to date. `hook` is the import hook's folder.
  * Returns the user's package folders, or undefined when `python` does not work.
  */
-export async function layVirtualenv(
+export async function ensureVirtualenv(
   dir: string,
   { python, hook, cwd }: { python: string; hook: string; cwd: string },
   env: Environment,

@@ -4,7 +4,7 @@ import type { RepoSpec, RunSpec } from '../run/spec.js';
 import type { RunInput } from '../run/state.js';
 
 /** The argument of each poll. Nothing in it is secret. */
-export interface Watch {
+export interface Intake {
   id: string;
   github: RepoName;
   choice?: ForgeChoice;
@@ -29,7 +29,7 @@ export interface Watch {
 }
 
 /** The result of one poll. */
-export interface Look {
+export interface IntakePoll {
   at: string;
   started: string[];
   problems: string[];
@@ -38,8 +38,8 @@ export interface Look {
 /** The activities of one poll. */
 export interface IntakeActivities {
   /** `room` is how many may start; `searchable`, whether the namespace has Quintet's attributes. */
-  dueIssues: (watch: Watch) => Promise<{ numbers: number[]; room: number; searchable: boolean }>;
-  admitIssue: (watch: Watch, number: number) => Promise<RunInput>;
+  dueIssues: (intake: Intake) => Promise<{ numbers: number[]; room: number; searchable: boolean }>;
+  admitIssue: (intake: Intake, number: number) => Promise<RunInput>;
 }
 
 /** The ids of a repository's intake runs are this and the issue's number, so each starts once. */

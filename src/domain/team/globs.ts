@@ -83,11 +83,11 @@ const stem = (glob: string) => glob.replace(/^\.?\//, '').replace(/\/?[*?{].*|\/
 export function overlap(a: string, b: string): boolean {
   if (!stem(a).startsWith(stem(b)) && !stem(b).startsWith(stem(a))) return false;
   // README.md does not clash with **/*.ts merely because it might be a folder.
-  const farFetched = (x: { guessed: boolean }, y: { glob: string }) =>
+  const isUnlikely = (x: { guessed: boolean }, y: { glob: string }) =>
     x.guessed && y.glob.includes('**/');
   return forms(a).some((x) =>
     forms(b).some(
-      (y) => !farFetched(x, y) && !farFetched(y, x) && shareAPath(x.glob, y.glob, 'glob'),
+      (y) => !isUnlikely(x, y) && !isUnlikely(y, x) && shareAPath(x.glob, y.glob, 'glob'),
     ),
   );
 }

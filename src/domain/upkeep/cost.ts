@@ -87,7 +87,7 @@ export function costReport(
   { since, unfinishedTurns }: Pick<CostReport, 'since' | 'unfinishedTurns'>,
 ): CostReport {
   const turns = all.filter(({ at }) => at >= (since ?? ''));
-  const dearestFirst = (keyOf: (turn: RepoTurn) => string) =>
+  const costliestFirst = (keyOf: (turn: RepoTurn) => string) =>
     Object.fromEntries(
       totalsBy(turns, keyOf).sort(
         ([, a], [, b]) => (b.costUsd ?? 0) - (a.costUsd ?? 0) || b.inputTokens - a.inputTokens,
@@ -102,8 +102,8 @@ export function costReport(
     unfinishedTurns,
     complete: total.unpricedTurns + unfinishedTurns === 0,
     byDay: Object.fromEntries(totalsBy(turns, localDay).sort(([a], [b]) => a.localeCompare(b))),
-    byRepository: dearestFirst(({ repo }) => repo),
-    byRole: dearestFirst(({ role }) => role),
-    byModel: dearestFirst(({ agent, model }) => model ?? `${agent} (default)`),
+    byRepository: costliestFirst(({ repo }) => repo),
+    byRole: costliestFirst(({ role }) => role),
+    byModel: costliestFirst(({ agent, model }) => model ?? `${agent} (default)`),
   };
 }

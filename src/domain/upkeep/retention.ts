@@ -49,7 +49,7 @@ export interface Policy {
 }
 
 /** Size alone removes nothing that was used more lately. */
-export const YOUNGEST_MS = 24 * 3_600_000;
+export const MIN_AGE_MS = 24 * 3_600_000;
 
 export const bytesOf = (items: { bytes: number }[]) =>
   items.reduce((sum, { bytes }) => sum + bytes, 0);
@@ -78,7 +78,7 @@ export function itemsToRemove<Item extends DiskItem>(items: Item[], policy: Poli
   }
   const ageOf = ({ usedAt }: Item) => Math.max(now - usedAt, 0);
   choose((item) => ageOf(item) >= olderThanMs);
-  const makesRoom = (item: Item) => item.bytes > 0 && ageOf(item) >= YOUNGEST_MS;
+  const makesRoom = (item: Item) => item.bytes > 0 && ageOf(item) >= MIN_AGE_MS;
   choose((item) => total > maxBytes && makesRoom(item) && item.kind !== 'logs');
   // Logs cannot be made again. If the rest is too large without them, they have a limit of their own.
   const logs = free.filter((item) => !chosen.has(item) && makesRoom(item) && item.kind === 'logs');

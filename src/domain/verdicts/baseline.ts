@@ -39,8 +39,9 @@ const INCIDENTAL = [
 ];
 
 export function isSameFailure(one: string, other: string): boolean {
-  const essence = (text: string) => INCIDENTAL.reduce((rest, each) => rest.replace(each, ''), text);
-  return essence(one) === essence(other);
+  const normalized = (text: string) =>
+    INCIDENTAL.reduce((rest, each) => rest.replace(each, ''), text);
+  return normalized(one) === normalized(other);
 }
 
 /** The tests that are red in both runs, and not in the same way. */

@@ -13,7 +13,11 @@ const WRITERS = ['write', 'admin', 'owner'];
 const mayWrite = ({ units_map }: TeamJson) => WRITERS.includes(units_map?.['repo.code'] ?? '');
 
 /** Anyone may list the assignees: those who can write, and also the teams that can only read. */
-async function workedOut({ get, list }: Client, repo: RepoName, login: string): Promise<boolean> {
+async function accessFromTeams(
+  { get, list }: Client,
+  repo: RepoName,
+  login: string,
+): Promise<boolean> {
   const isThem = (user: UserJson) => user.login.toLowerCase() === login.toLowerCase();
   if (!(await get<UserJson[]>(at(repo, 'assignees'))).some(isThem)) return false;
 
@@ -35,5 +39,5 @@ export async function hasWriteAccess(client: Client, repo: RepoName, login: stri
   if (!/^\w[\w.-]*$/.test(login)) return false;
   const asking = client.get<{ permission: string }>(at(repo, 'collaborators', login, 'permission'));
   const answer = await unlessDenied(asking);
-  return answer ? WRITERS.includes(answer.permission) : workedOut(client, repo, login);
+  return answer ? WRITERS.includes(answer.permission) : accessFromTeams(client, repo, login);
 }

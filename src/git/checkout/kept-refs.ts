@@ -73,7 +73,7 @@ async function orSetAside({ privateGit, ...source }: Source, copy: () => Promise
   });
 }
 
-export function tellOfKept({ notices, run }: Source, refs: string[]): void {
+export function reportKeptRefs({ notices, run }: Source, refs: string[]): void {
   if (refs.length === 0) return;
   notices.add(
     `Commits, branches, tags or stashes were made in a checkout. They are kept in the repository, as ${someOf(refs, 5)}. To list all: git for-each-ref ${runRef(run.id, 'kept')}`,
@@ -96,5 +96,5 @@ export async function keepNamedRefs(source: Source): Promise<void> {
     ...(await copyRefs(source, privateGit.dir, await privateGit.namedRefs())),
     ...(await copySubmoduleRefs(source, dir)),
   ]);
-  tellOfKept(source, kept);
+  reportKeptRefs(source, kept);
 }

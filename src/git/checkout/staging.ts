@@ -12,7 +12,7 @@ import type { Checkout } from './checkout.js';
 
 const isCopy = ({ run }: Checkout, file: string) => run.copy.some((each) => contains(each, file));
 
-function tellOfInstalled(checkout: Checkout, added: string[]): void {
+function reportInstalled(checkout: Checkout, added: string[]): void {
   const { dir, notices, excludes } = checkout;
   const present = excludes.installedAmong(added).filter((file) => existsSync(path.join(dir, file)));
   const copies = present.filter((file) => isCopy(checkout, file));
@@ -39,7 +39,7 @@ export async function takeStaged(checkout: Checkout, index: CheckoutIndex, head:
   const { changed, added, newModes } = await trackLike(index.git, staged, never);
   if (index !== checkout.index) return changed;
   await applyModes(index.git, dir, newModes, head);
-  tellOfInstalled(checkout, added);
+  reportInstalled(checkout, added);
   privateGit.markIndexRead(version);
   return changed;
 }
@@ -78,7 +78,7 @@ export async function tidyAfterHook(checkout: Checkout, tree: string, made: stri
   await git(['read-tree', '--reset', made]);
   const changes = await changesSince(git, tree);
   const added = [...changes].flatMap(([file, { before }]) => (Number(before.mode) ? [] : file));
-  tellOfInstalled(checkout, added);
+  reportInstalled(checkout, added);
   const copies = added.filter((file) => isCopy(checkout, file));
   await removeEntries(git, copies);
 

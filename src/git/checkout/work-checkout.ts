@@ -13,7 +13,7 @@ import { CheckpointChain, MID_TURN } from '../snapshot/checkpoint-chain.js';
 import { removeEntries } from '../snapshot/index-entries.js';
 import { IndexNote } from '../snapshot/index-note.js';
 import { Checkout } from './checkout.js';
-import { keepCommits, tellOfKept } from './kept-refs.js';
+import { keepCommits, reportKeptRefs } from './kept-refs.js';
 import { move } from './move.js';
 import { takeStaged, undoRewrites } from './staging.js';
 import { setAsideSubmoduleEdits, submodulesOf } from './submodules.js';
@@ -144,12 +144,12 @@ export class WorkCheckout extends Checkout {
 
   override async resetHead(head: string): Promise<void> {
     if (this.privateGit.isReplaced()) await this.keepAllRefs();
-    else if (this.privateGit.hasMovedFrom(head)) tellOfKept(this, await keepCommits(this));
+    else if (this.privateGit.hasMovedFrom(head)) reportKeptRefs(this, await keepCommits(this));
     await super.resetHead(head);
   }
 
   override async keepAllRefs(): Promise<void> {
-    tellOfKept(this, await keepCommits(this));
+    reportKeptRefs(this, await keepCommits(this));
     await super.keepAllRefs();
   }
 

@@ -77,8 +77,8 @@ async function explain(setting: Setting, red: string[]): Promise<Omit<Control, '
   if (rest.length === 0) return { readingSource, doubts: [] };
   const hidden = [...CI_VARIABLES, ...(await unknownToBase(setting.subject, RUNNER_VARIABLES))];
   const bare = await runOnChange(setting, 'on the change, without CI', { hidden });
-  const needy = rest.find((id) => bare.status(id) === 'failed' || bare.blockerOf(id));
-  return { readingSource, doubts: needy ? [onlyUnderTest(needy)] : [] };
+  const dependent = rest.find((id) => bare.status(id) === 'failed' || bare.blockerOf(id));
+  return { readingSource, doubts: dependent ? [onlyUnderTest(dependent)] : [] };
 }
 
 /** Undefined when the tests cannot be made to pass again. Leaves `trials` set to how they do. */

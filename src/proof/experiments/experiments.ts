@@ -12,7 +12,7 @@ import { changedTests, testsNear } from './changed-tests.js';
 import { control } from './control.js';
 import { expectationDiffs, expectationDoubts } from './expectations.js';
 import { mutate } from './mutation/mutate.js';
-import type { Mutation } from './mutation/search.js';
+import type { MutantSearch } from './mutation/search.js';
 import { brokenOldTests } from './old-tests.js';
 import { onlyAddsFunctions, unreproduced } from './reproduction-doubts.js';
 import { NOT_REPRODUCED, reproduce, type Reproduction } from './reproduction.js';
@@ -33,7 +33,7 @@ export interface Setting {
 export type Findings = Proof & Pick<TesterFindings, 'joined'>;
 
 /** Why tests that are red on the base may show nothing all the same. */
-function whyUnproved(found: Reproduction, mutation: Mutation, isCutShort: boolean) {
+function whyUnproved(found: Reproduction, mutation: MutantSearch, isCutShort: boolean) {
   if (isCutShort || !mutation.hasSearched) return 'the experiments on them were cut short';
   return found.onlyMissNames && mutation.confirmed.length === 0
     ? 'only for want of a new name, and they have caught no mutant'

@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import path from 'node:path';
 import { duration } from '../../domain/config.js';
 import { InputError } from '../../domain/errors.js';
-import { runPrefix, type Watch } from '../../domain/forge/intake.js';
+import { runPrefix, type Intake } from '../../domain/forge/intake.js';
 import { unlessMissing } from '../../forge/errors.js';
 import { connect } from '../../forge/providers.js';
 import { choiceOf, forWorkers } from './choice.js';
@@ -15,7 +15,7 @@ import { openSource, type StartContext } from '../repository/source.js';
 const MOST_UNFINISHED = 100;
 const SHORTEST_INTERVAL_MS = 1000;
 
-export interface IntakeRequest extends Partial<Watch['request']> {
+export interface IntakeRequest extends Partial<Intake['request']> {
   label: string;
   /** How many of its runs may be unfinished. Default: 3. */
   limit?: number;
@@ -23,7 +23,7 @@ export interface IntakeRequest extends Partial<Watch['request']> {
   every?: string;
 }
 
-export async function watchFor(given: IntakeRequest, context: StartContext): Promise<Watch> {
+export async function intakeFor(given: IntakeRequest, context: StartContext): Promise<Intake> {
   const { limit = 3, every = '5m', agent, budget, allow, watch, checkpoints } = given;
   const label = given.label.trim();
   // A forge reads a comma as a list of labels.

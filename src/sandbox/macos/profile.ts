@@ -2,7 +2,7 @@
 // so that no character of one is read as the language.
 import type { Rule } from '../policy.js';
 
-export interface Confines {
+export interface ProfileRules {
   rules: Rule[];
   sockets: string[];
   /** Ports of the loopback that belong to other processes, and are not opened. */
@@ -53,7 +53,7 @@ function fileRules({ access }: Rule, param: string): string[] {
 }
 
 /** `paths[N]` is the value of the parameter `PN`. */
-export function profileFor({ rules, sockets, closedPorts }: Confines) {
+export function profileFor({ rules, sockets, closedPorts }: ProfileRules) {
   const paths: string[] = [];
   const param = (file: string) => `(param "P${paths.push(file) - 1}")`;
   const lines = [

@@ -16,8 +16,8 @@ import { profileFor } from './profile.js';
 const PROGRAM = '/usr/bin/sandbox-exec';
 const TRIAL_TIMEOUT_MS = 10_000;
 
-function commandFor(confines: Parameters<typeof profileFor>[0], command: string[]): string[] {
-  const { profile, paths } = profileFor(confines);
+function commandFor(profileRules: Parameters<typeof profileFor>[0], command: string[]): string[] {
+  const { profile, paths } = profileFor(profileRules);
   const parameters = paths.flatMap((file, index) => ['-D', `P${index}=${file}`]);
   return ['-p', profile, ...parameters, ...command];
 }
@@ -32,14 +32,14 @@ export const seatbelt: Sandbox = {
     const others = listeningPorts().filter(
       (port) => port !== proxy && !policy.ports.includes(port),
     );
-    const confines = {
+    const profileRules = {
       rules: rulesOf({ ...policy, write: [...policy.write, links.dir] }),
       sockets: policy.sockets.map(realPath),
       closedPorts: [...new Set([...others, ...policy.closed.map(({ port }) => port)])],
     };
     const start = ['/bin/sh', '-c', 'echo >"$0" && exec "$@"', path.join(links.dir, STARTED)];
     return {
-      command: [PROGRAM, ...commandFor(confines, [...start, ...command])],
+      command: [PROGRAM, ...commandFor(profileRules, [...start, ...command])],
       cwd,
       env: { ...env, TMPDIR: temporary, ...(proxy !== null && proxyVariables(proxy)) },
     };
@@ -49,10 +49,10 @@ export const seatbelt: Sandbox = {
 /** The sandbox, or why this machine has none. The trial has a rule of each kind. */
 export async function findSeatbelt(env: Environment): Promise<Sandbox | string> {
   const rules = rulesOf({ hide: ['/var/empty'], read: ['/bin'], write: ['/var/empty/none'] });
-  const confines = { rules, sockets: ['/var/empty/none'], closedPorts: [1] };
+  const profileRules = { rules, sockets: ['/var/empty/none'], closedPorts: [1] };
   try {
     const options = { env, timeout: TRIAL_TIMEOUT_MS };
-    await execProgram(PROGRAM, commandFor(confines, ['/bin/sh', '-c', ':']), options);
+    await execProgram(PROGRAM, commandFor(profileRules, ['/bin/sh', '-c', ':']), options);
     return seatbelt;
   } catch (error) {
     return `sandbox-exec does not work here: ${lastLine(messageOf(error))}`;

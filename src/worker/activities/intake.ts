@@ -9,7 +9,7 @@ import { identityOf } from '../../activities/run/environment.js';
 import { type Environment, redactor } from '../../domain/environment.js';
 import { messageOf } from '../../domain/errors.js';
 import { forgeOf, keyOf, referenceTo, sameRepo } from '../../domain/forge/forge.js';
-import { type IntakeActivities, runPrefix, type Watch } from '../../domain/forge/intake.js';
+import { type IntakeActivities, runPrefix, type Intake } from '../../domain/forge/intake.js';
 import type { Issue } from '../../forge/forge.js';
 import { connect } from '../../forge/providers.js';
 import { saveEnvironment } from '../../store/run-environment.js';
@@ -22,13 +22,13 @@ const SPARE = 20;
 export function createIntakeActivities(deps: Dependencies, client: Client): IntakeActivities {
   const { home, fallbackEnv } = deps;
 
-  async function inEnvironment<T>(watch: Watch, work: (env: Environment) => Promise<T>) {
+  async function inEnvironment<T>(intake: Intake, work: (env: Environment) => Promise<T>) {
     const category = ApplicationFailureCategory.BENIGN;
     // Temporal then offers it again, to whichever worker asks next.
-    const obstacle = obstacleTo(deps, watch.repo);
+    const obstacle = obstacleTo(deps, intake.repo);
     if (obstacle) throw ApplicationFailure.create({ message: obstacle, category });
 
-    const env = loadIntakeEnvironment(home, watch.id) ?? fallbackEnv;
+    const env = loadIntakeEnvironment(home, intake.id) ?? fallbackEnv;
     const heartbeat = async () => Context.current().heartbeat();
     try {
       return await whileRepeating(HEARTBEAT_MS, heartbeat, () => work(env));
@@ -58,11 +58,14 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
     );
   }
 
-  async function dueIssues(watch: Watch, env: Environment) {
-    const forge = await connect(env, watch.choice, Context.current().cancellationSignal);
-    const labelled = await forge.listIssues(forgeOf(watch), { state: 'open', label: watch.label });
+  async function dueIssues(intake: Intake, env: Environment) {
+    const forge = await connect(env, intake.choice, Context.current().cancellationSignal);
+    const labelled = await forge.listIssues(forgeOf(intake), {
+      state: 'open',
+      label: intake.label,
+    });
     const names = new Set(labelled.map(({ ref }) => referenceTo(ref)));
-    const prefix = runPrefix(forgeOf(watch));
+    const prefix = runPrefix(forgeOf(intake));
 
     // A search finds those whose issue has lost its label. It lags, so the rest are asked for by id.
     const unfinished = new Set<string>();
@@ -79,7 +82,7 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
       if (state === 'new' && !(await isCoveredByParent(prefix, issue))) numbers.push(number);
       if (state === 'unfinished') unfinished.add(`${prefix}${number}`);
     }
-    const room = Math.max(watch.limit - unfinished.size, 0);
+    const room = Math.max(intake.limit - unfinished.size, 0);
     const searchable = await client.workflow.count("QuintetState = 'running'").then(
       () => true,
       () => false,
@@ -87,17 +90,17 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
     return { numbers: numbers.slice(0, room + SPARE), room, searchable };
   }
 
-  async function admitIssue(watch: Watch, issue: number, env: Environment) {
+  async function admitIssue(intake: Intake, issue: number, env: Environment) {
     const { buildSpec, withTaskStored } = await import('../../request/spec.js');
-    const id = `${runPrefix(forgeOf(watch))}${issue}`;
-    const context = { env: { ...env, ...identityOf(watch, env) }, home, fleet: watch.fleet };
-    const { spec, plan } = await buildSpec({ ...watch.request, id, issue }, context);
+    const id = `${runPrefix(forgeOf(intake))}${issue}`;
+    const context = { env: { ...env, ...identityOf(intake, env) }, home, fleet: intake.fleet };
+    const { spec, plan } = await buildSpec({ ...intake.request, id, issue }, context);
     if (env !== fallbackEnv) saveEnvironment(home, id, env);
     return { spec: await withTaskStored(spec, context), plan };
   }
 
   return {
-    dueIssues: (watch) => inEnvironment(watch, (env) => dueIssues(watch, env)),
-    admitIssue: (watch, issue) => inEnvironment(watch, (env) => admitIssue(watch, issue, env)),
+    dueIssues: (intake) => inEnvironment(intake, (env) => dueIssues(intake, env)),
+    admitIssue: (intake, issue) => inEnvironment(intake, (env) => admitIssue(intake, issue, env)),
   };
 }

@@ -1,8 +1,8 @@
-// What the mutants' fates say of a change's tests.
+// What the mutants' results say of a change's tests.
 import { testNameOf } from '../../../checks/test-names.js';
 import { clip, plural } from '../../../domain/text.js';
 import type { Doubt } from '../../../domain/verdicts/proof.js';
-import type { Mutation, Witnesses } from './search.js';
+import type { MutantSearch, ReproducedTests } from './search.js';
 import type { Reproduction } from '../reproduction.js';
 import type { Results } from '../trials.js';
 
@@ -10,7 +10,7 @@ const ASSERTION =
   /AssertionError|ERR_ASSERTION|^E +(assert|Failed)|expect\(|[Aa]ssertion|[Ss]napshot|^ *Expected|_test\.go:\d+: |did not panic/m;
 
 /** A test that only calls a new name is red without it, and when it crashes, whatever it asserts. */
-export function witnessesOf({ red, absent, onlyMissNames }: Reproduction): Witnesses {
+export function reproducedTestsOf({ red, absent, onlyMissNames }: Reproduction): ReproducedTests {
   return {
     ids: [...red, ...absent],
     onlyMissNames,
@@ -24,9 +24,9 @@ function isReachable(language: string, { after, hasUnseenTests }: Results): bool
   return known.has('unknown') || (known as Set<string>).has(language) || !hasUnseenTests;
 }
 
-export function unnoticedFiles(mutation: Mutation, results: Results): Doubt[] {
-  const [caught, survived] = [mutation.those('caught'), mutation.those('survived')];
-  return mutation.files.flatMap(({ source: { file, newLines } }): Doubt[] => {
+export function unnoticedFiles(search: MutantSearch, results: Results): Doubt[] {
+  const [caught, survived] = [search.those('caught'), search.those('survived')];
+  return search.files.flatMap(({ source: { file, newLines } }): Doubt[] => {
     const own = survived.filter(({ path, line }) => path === file.path && newLines.has(line));
     // Where the tests catch something, a message or a constant may go untested.
     const first = own.find(({ minor }) => !minor) ?? (caught.length === 0 ? own[0] : undefined);
@@ -38,21 +38,28 @@ export function unnoticedFiles(mutation: Mutation, results: Results): Doubt[] {
 }
 
 /** The old tests may catch every mutant, while the new ones are red on the base for another reason. */
-export function idleWitnesses(mutation: Mutation, { ids }: Witnesses, file?: string): Doubt[] {
-  const missed = mutation.those('caught', 'survived', 'unconfirmed').filter(({ minor }) => !minor);
+export function weakReproductions(
+  search: MutantSearch,
+  { ids }: ReproducedTests,
+  file?: string,
+): Doubt[] {
+  const missed = search.those('caught', 'survived', 'unconfirmed').filter(({ minor }) => !minor);
   const [first] = ids;
-  if (!first || mutation.confirmed.length > 0 || missed.length === 0) return [];
+  if (!first || search.confirmed.length > 0 || missed.length === 0) return [];
   const test = clip(first, 200);
   const text = `"${test}" is red without the change, but no assertion of the new tests noticed when the changed lines were broken in ${plural(missed.length, 'way')}. See that they check what the change does.`;
   return [{ kind: 'unnoticed', path: testNameOf(first).file ?? file ?? null, test, text }];
 }
 
 /** A well-tested new function says nothing of the edit to an old one beside it. */
-export function unreachedOldCode(mutation: Mutation, { ids, onlyMissNames }: Witnesses): Doubt[] {
+export function unreachedOldCode(
+  search: MutantSearch,
+  { ids, onlyMissNames }: ReproducedTests,
+): Doubt[] {
   // Where the old tests catch every mutant, the edit may well be a refactoring.
-  const survived = new Set(mutation.those('survived'));
-  const first = mutation.inOldCode.find((each) => survived.has(each));
-  if (ids.length === 0 || !onlyMissNames || !first || mutation.reachesOldCode) return [];
+  const survived = new Set(search.those('survived'));
+  const first = search.inOldCode.find((each) => survived.has(each));
+  if (ids.length === 0 || !onlyMissNames || !first || search.reachesOldCode) return [];
   const text = `The new tests are red on the base only because they use a new name, and no test noticed when this edit to existing code was broken (${first.change}). Test what the edit changes.`;
   return [{ kind: 'unnoticed', path: first.path, line: first.line, text }];
 }

@@ -4,12 +4,17 @@ import type { Proof } from '../../../domain/verdicts/proof.js';
 import type { Subject } from '../../subject.js';
 import type { changedSource } from '../changed-source.js';
 import { mutantsByFile } from './order.js';
-import { idleWitnesses, unnoticedFiles, unreachedOldCode, witnessesOf } from './doubts.js';
-import { Mutation } from './search.js';
+import {
+  weakReproductions,
+  unnoticedFiles,
+  unreachedOldCode,
+  reproducedTestsOf,
+} from './doubts.js';
+import { MutantSearch } from './search.js';
 import type { Reproduction } from '../reproduction.js';
 import { inTime, type Results, type Trials } from '../trials.js';
 
-interface Mutable {
+interface Setting {
   subject: Subject;
   results: Results;
   trials: Trials;
@@ -18,39 +23,34 @@ interface Mutable {
 
 /** `selected` are the tests that each mutant meets. */
 export async function mutate(
-  { subject, results, trials, source: changed }: Mutable,
+  { subject, results, trials, source: changed }: Setting,
   proof: Proof,
   selected: string[] | undefined,
   found: Reproduction,
 ) {
   const { sources, unread, leftOut } = changed;
   const { files, total } = mutantsByFile(sources);
-  const witnesses = witnessesOf(found);
-  const mutation = new Mutation(subject, results, trials, files, selected, witnesses);
-  await inTime(proof, 'try every changed file with mutants', () => mutation.run());
+  const reproduced = reproducedTestsOf(found);
+  const search = new MutantSearch(subject, results, trials, files, selected, reproduced);
+  await inTime(proof, 'try every changed file with mutants', () => search.run());
 
-  const survived = mutation.those('survived', 'unconfirmed');
-  const tried = survived.length + mutation.those('caught', 'hung').length;
+  const survived = search.those('survived', 'unconfirmed');
+  const tried = survived.length + search.those('caught', 'hung').length;
   proof.mutants = {
     tried,
     survived: survived
       .map(({ path, line, change }) => ({ path, line, change }))
       .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line),
   };
-  const unnoticed = unnoticedFiles(mutation, results);
-  const weak = mutation.hasSearched
-    ? [idleWitnesses(mutation, witnesses), unreachedOldCode(mutation, witnesses)]
+  const unnoticed = unnoticedFiles(search, results);
+  const weak = search.hasSearched
+    ? [weakReproductions(search, reproduced), unreachedOldCode(search, reproduced)]
     : [];
   // Each of these says much the same of one change.
   proof.doubts.push(...([unnoticed, ...weak].find((doubts) => doubts.length > 0) ?? []));
 
-  const [left, unconfirmed] = [
-    total - mutation.outcomes.size,
-    mutation.those('unconfirmed').length,
-  ];
-  const judged = new Set(
-    mutation.those('caught', 'survived', 'unconfirmed').map(({ path }) => path),
-  );
+  const [left, unconfirmed] = [total - search.outcomes.size, search.those('unconfirmed').length];
+  const judged = new Set(search.those('caught', 'survived', 'unconfirmed').map(({ path }) => path));
   const skipped = [
     ...unread,
     ...files.map(({ source }) => source.file.path).filter((path) => !judged.has(path)),
@@ -65,5 +65,5 @@ export async function mutate(
       `${plural(unconfirmed, 'survivor')} met only the tests nearest to the change.`,
     );
   }
-  return mutation;
+  return search;
 }

@@ -13,7 +13,7 @@ export interface FileMutants {
 const KEPT = { perFile: 300, inAll: 3000 };
 
 /** The best of each group, then the second best of each, and so on. */
-function inTurns(mutants: Mutant[], rank: (mutant: Mutant) => number): Mutant[] {
+function roundRobinByLine(mutants: Mutant[], rank: (mutant: Mutant) => number): Mutant[] {
   const taken = new Map<string, number>();
   return mutants
     .toSorted((a, b) => rank(a) - rank(b))
@@ -33,7 +33,10 @@ export function mutantsByFile(sources: ChangedSource[]): { files: FileMutants[];
     const all = mutantsIn(source.file, source.lines).map((mutant) =>
       source.newLines.has(mutant.line) ? mutant : { ...mutant, minor: true },
     );
-    const mutants = inTurns(all, ({ rank }) => rank).slice(0, Math.min(KEPT.perFile, room));
+    const mutants = roundRobinByLine(all, ({ rank }) => rank).slice(
+      0,
+      Math.min(KEPT.perFile, room),
+    );
     total += all.length;
     room -= mutants.length;
     return { source, mutants };
@@ -43,5 +46,5 @@ export function mutantsByFile(sources: ChangedSource[]): { files: FileMutants[];
 
 /** Once a file is known to be tested, a missed boundary is the likeliest gap. */
 export function byLikelyGap(mutants: Mutant[]): Mutant[] {
-  return inTurns(mutants, ({ rank }) => (rank === BOUNDARY_RANK ? 0 : rank));
+  return roundRobinByLine(mutants, ({ rank }) => (rank === BOUNDARY_RANK ? 0 : rank));
 }

@@ -7,7 +7,7 @@ import type { Results, Trial, Trials } from '../trials.js';
 
 export interface Outcome {
   /** `unconfirmed`: the selected tests missed it, and the others have yet to run. */
-  fate: 'caught' | 'unconfirmed' | 'survived' | 'hung' | 'invalid';
+  result: 'caught' | 'unconfirmed' | 'survived' | 'hung' | 'invalid';
   /** The tests that went from red to green, and caught it. */
   byReproduced: string[];
   /** Whether one of those was red at all, if only by a crash. */
@@ -15,7 +15,7 @@ export interface Outcome {
 }
 
 /** The tests that went from red to green, and which of their failures count. */
-export interface Witnesses {
+export interface ReproducedTests {
   ids: string[];
   /** They are red on the base only for want of a new name, which shows nothing of the old code. */
   onlyMissNames: boolean;
@@ -29,7 +29,7 @@ const CHEAP = { timesChecks: 2.5, leastMs: 5000, leastMutants: 3 };
 const FURTHER_TESTS = 50;
 const MOST_WHOLE_RUNS = 4;
 
-export class Mutation {
+export class MutantSearch {
   readonly outcomes = new Map<Mutant, Outcome>();
   /** Whether the reproduced tests have had their chances to catch a mutant. */
   hasSearched = false;
@@ -42,11 +42,13 @@ export class Mutation {
     readonly files: FileMutants[],
     /** Known to pass on the change by themselves. Undefined for all tests. */
     private selected: string[] | undefined,
-    private readonly witnesses: Witnesses,
+    private readonly reproduced: ReproducedTests,
   ) {}
 
-  those(...fates: Outcome['fate'][]): Mutant[] {
-    return [...this.outcomes].filter(([, { fate }]) => fates.includes(fate)).map(([each]) => each);
+  those(...results: Outcome['result'][]): Mutant[] {
+    return [...this.outcomes]
+      .filter(([, { result }]) => results.includes(result))
+      .map(([each]) => each);
   }
 
   /** The tests that went from red to green, and have caught a mutant. */
@@ -71,7 +73,7 @@ export class Mutation {
       await this.tryUntil(mutants, () => mutants.some((each) => this.isCaught(each)));
     }
     const all = this.files.flatMap(({ mutants }) => mutants);
-    const { ids, onlyMissNames } = this.witnesses;
+    const { ids, onlyMissNames } = this.reproduced;
     if (ids.length > 0 && onlyMissNames) {
       await this.tryUntil(this.inOldCode, () => this.reachesOldCode);
     }
@@ -85,7 +87,7 @@ export class Mutation {
   }
 
   private isCaught(mutant: Mutant): boolean {
-    return this.outcomes.get(mutant)?.fate === 'caught';
+    return this.outcomes.get(mutant)?.result === 'caught';
   }
 
   private isCheap(): boolean {
@@ -120,8 +122,8 @@ export class Mutation {
     return trial.red.filter((id) => this.results.after.get(id) === 'passed');
   }
 
-  private async try(mutant: Mutant): Promise<Outcome['fate']> {
-    const { selected, witnesses } = this;
+  private async try(mutant: Mutant): Promise<Outcome['result']> {
+    const { selected, reproduced } = this;
     const trial = await this.runWith(
       [mutant],
       `${mutant.path}:${mutant.line}: ${mutant.change}`,
@@ -135,15 +137,15 @@ export class Mutation {
       (id) => trial.status(id) || this.results.after.get(id) !== 'passed',
     );
     const isWhole = !selected || !this.trials.selects;
-    let fate: Outcome['fate'] = isWhole ? 'survived' : 'unconfirmed';
-    if (red.length > 0) fate = 'caught';
-    else if (trial.timedOut) fate = 'hung';
-    else if (!ranAll) fate = 'invalid';
+    let result: Outcome['result'] = isWhole ? 'survived' : 'unconfirmed';
+    if (red.length > 0) result = 'caught';
+    else if (trial.timedOut) result = 'hung';
+    else if (!ranAll) result = 'invalid';
 
-    const reached = red.filter((id) => witnesses.ids.includes(id));
-    const byReproduced = reached.filter((id) => witnesses.counts(trial.message(id)));
-    this.outcomes.set(mutant, { fate, byReproduced, reachedByReproduced: reached.length > 0 });
-    return fate;
+    const reached = red.filter((id) => reproduced.ids.includes(id));
+    const byReproduced = reached.filter((id) => reproduced.counts(trial.message(id)));
+    this.outcomes.set(mutant, { result, byReproduced, reachedByReproduced: reached.length > 0 });
+    return result;
   }
 
   /** Runs all the tests, with many survivors at once. Tests that are red then get their turn. */
@@ -169,7 +171,7 @@ export class Mutation {
       const others = [...this.noticedIn(trial), ...green.filter((id) => trial.blockerOf(id))];
       if (others.length === 0) {
         for (const mutant of together) {
-          this.outcomes.set(mutant, { fate: 'survived', byReproduced: [] });
+          this.outcomes.set(mutant, { result: 'survived', byReproduced: [] });
         }
         continue;
       }
