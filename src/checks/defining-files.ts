@@ -1,4 +1,5 @@
-// What pinning does not put back is pointed out to the reviewer.
+// Finds the changed files that configure the checks. Pinning does not restore these, so the
+// reviewer is told of them.
 import path from 'node:path';
 import type { Check } from '../domain/verdicts/check.js';
 import { simpleCommands } from './definitions/shell.js';

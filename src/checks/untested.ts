@@ -112,7 +112,7 @@ function isTested(root: string, project: Placed, tried: Tried[]): boolean {
     (dir === '.' || id.startsWith(`${dir}/`)) && /\.py(::|$)/.test(id) === python;
   if (byPath && tried.some(({ run }) => run?.tests?.some(({ id }) => isIts(id)))) return true;
 
-  // A filter may still leave it out, and then its tests are missing among the results.
+  // A check's filter may still skip the project, and its tests are then missing from the results.
   const missed = ({ run }: Tried) =>
     byPath && Boolean(run?.tests) && filesOf(root, dir, USUAL_TEST_FILES).length > 0;
   return tried.some((each) => leadsTo(root, each.check, project) && !missed(each));

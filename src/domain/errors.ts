@@ -31,7 +31,10 @@ export class InputError extends QuintetError {
   override name = 'InputError';
 }
 
-/** An activity's failure that the workflow acts on, mostly with a gate. Its choices are the next step. */
+/**
+ * An activity's failure that the workflow acts on, mostly by opening a gate. It has no hint,
+ * because the gate's choices say what to do.
+ */
 export class AsksWorkflowError extends QuintetError {
   constructor(text: string) {
     super(text, '');
@@ -61,7 +64,10 @@ export class LowDiskError extends QuintetError {
   override name = LOW_DISK;
 }
 
-/** For what an earlier stage has made. It can only be missing through a bug in the process. */
+/**
+ * Asserts that an earlier step has produced this value. Only a bug in the workflow can leave it
+ * missing.
+ */
 export function known<T>(value: T | null | undefined, what: string): T {
   if (value === null || value === undefined) throw new Error(`The run has no ${what} yet.`);
   return value;

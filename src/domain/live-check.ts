@@ -5,7 +5,7 @@ import type { Usage } from './run/turns/usage.js';
 import type { SandboxSettings } from './sandbox/sandbox.js';
 import { plural } from './text.js';
 
-/** `turn` stands for all the others, when none was taken. */
+/** `turn` replaces all the other steps when no turn could be taken. */
 export type LiveStep = 'sign-in' | 'shell' | 'sandbox' | 'hand-off' | 'cost' | 'turn';
 
 export interface LiveRequest {

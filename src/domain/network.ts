@@ -1,4 +1,4 @@
-// Which way a call goes, and which of its failures no waiting will cure.
+// Which proxy a request goes through, and the failures that need a change of settings.
 import { BlockList, isIP } from 'node:net';
 import type { Environment } from './environment.js';
 import { QuintetError } from './errors.js';

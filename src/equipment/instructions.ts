@@ -100,7 +100,10 @@ class Loader {
     return existsSync(real) && statSync(real).isFile() ? { name, own: real } : undefined;
   }
 
-  /** A file of the repository imports only its like, or it could put any of the user's in a prompt. */
+  /**
+   * A tracked file may import only tracked files. Otherwise a repository could put any of the
+   * user's files in a prompt.
+   */
   private async imported(from: Source, target: string): Promise<Source | undefined> {
     if ('tracked' in from) {
       const name = posix.join(posix.dirname(from.tracked.real), target);

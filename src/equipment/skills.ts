@@ -25,7 +25,10 @@ export interface Skill {
 const SKILL_FILE = 'SKILL.md';
 const PROJECT_FOLDERS = ['.claude/skills', '.agents/skills', '.codex/skills'];
 
-/** A text is the reason why no agent can have it. `manual`: only a person may ask for it. */
+/**
+ * Returns the skill, or a string that says why it cannot be used. `manual`: only a person may ask
+ * for it.
+ */
 function readSkill(file: string): (Skill & { manual: boolean }) | string {
   if (!existsSync(file)) return 'git cannot check it out';
   if (sizeOf(file) > LIMITS.fileBytes) return `it is over ${LIMITS.fileBytes} bytes`;

@@ -100,8 +100,8 @@ export interface ForgeApi {
 }
 
 /**
- * What seeing a pull request through needs, under the same rules. The optional calls are
- * capabilities: a forge that lacks one leaves it out, and the watcher does without.
+ * The calls that a pull request's watcher needs, under the same rules. A forge leaves out the
+ * optional ones that it lacks, and the watcher does without.
  */
 export interface WatchApi {
   /** This, `listJobs`, `listReviews` and `branchTip` are polled: conditional, where the forge can. */

@@ -14,7 +14,10 @@ export function buildOf({ buildFile = inPackage('dist/build.json') }: LocalOptio
   throw new QuintetError(`Quintet is not built: ${buildFile} is missing.`, 'Run `npm run build`.');
 }
 
-/** A later version stays: its runs may not replay on older code. */
+/**
+ * Whether a running worker may stay. One of a later version does, because its runs may not replay
+ * on older code.
+ */
 export async function mayKeepRunning(running: Build, own: Build): Promise<boolean> {
   if (running.version === own.version) return running.id === own.id;
   const { default: isLater } = await import('semver/functions/gt.js');

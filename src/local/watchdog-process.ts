@@ -16,7 +16,7 @@ const STABLE_S = 120;
 
 const home = Home.from(process.env);
 const [workerEntry, buildFile] = process.argv.slice(2).map((given) => given || undefined);
-/** It is the shell that is on record. */
+/** The watchdog's record names the shell that restarts it, and not this process. */
 const shell = process.ppid;
 
 const log = (text: string) => console.error(new Date().toISOString(), text);
@@ -74,7 +74,7 @@ async function restartDead(): Promise<void> {
   if (!outcome) return;
   count += 1;
   if ('error' in outcome) log(outcome.error);
-  // Or the note would bring a removed home back.
+  // Writing the note would recreate a home that has been removed.
   if (readRecord(home, 'watchdog')) saveRestarts(home, { count, services, ...outcome });
 }
 

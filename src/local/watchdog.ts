@@ -7,7 +7,8 @@ import { type LocalOptions, wantsWatchdog } from './options.js';
 import { saveRecord } from './records.js';
 import { forgetRestarts } from './health/restarts.js';
 
-// What kills the worker, such as `killall node`, often takes the watchdog too. It spares a shell.
+// `killall node` kills the watchdog along with the worker. It spares this shell, which starts the
+// watchdog again.
 const AGAIN_IF_KILLED = 'while "$@"; [ $? -gt 128 ]; do sleep 1; done';
 
 /** The services work without one, so a failure is only told. */

@@ -8,7 +8,7 @@ export interface Launch {
   env: Environment;
 }
 
-/** What Quintet has made for one process, and opens to it alone. */
+/** Paths, ports and sockets that one process may use, in addition to its policy. */
 export interface Openings {
   read?: string[];
   write?: string[];
@@ -16,7 +16,7 @@ export interface Openings {
   sockets?: string[];
 }
 
-/** What to start in the place of a launch. */
+/** The launch, wrapped in a sandbox. */
 export interface Confined extends Launch {
   /** Takes what the process says, which is where most denials show. */
   watch(text: string): void;

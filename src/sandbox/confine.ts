@@ -14,7 +14,10 @@ const MOST_DENIALS = 5;
 /** Each is checked against the disk, and a process can print them without end. */
 const MOST_LINES = 500;
 
-/** A process can remove the file or empty it, but cannot give it back the time of its last change. */
+/**
+ * Returns a test for whether the file was written. A process can remove or empty the file, but
+ * cannot reset its ctime.
+ */
 function watchStart(file: string): () => boolean {
   const state = () => {
     const stat = lstatSync(file, { bigint: true, throwIfNoEntry: false });

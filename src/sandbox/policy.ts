@@ -33,7 +33,10 @@ export interface Policy extends FileRules, NetworkRules {
   sockets: string[];
   /** The folders of Quintet and of the person's project, which no denial advises opening. */
   guarded: string[];
-  /** A variable that leads into a folder of `write`. A sandbox that can gives it one value in every run. */
+  /**
+   * A variable whose value is inside a writable folder. Where it can, the sandbox mounts that
+   * folder at the same path in every run.
+   */
   fixedPath?: { folder: string; variable: string };
 }
 

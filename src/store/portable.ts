@@ -8,7 +8,7 @@ import { LOG_FILE } from './run-log.js';
 export const LEASE_FILE = 'lease.json';
 export const CHILD_STATE_FILE = 'state.json';
 export const SANDBOX_FILE = 'sandbox.json';
-/** The log travels in parts, each named by its offset, so that no byte is stored twice. */
+/** The log is pushed in parts, each named by its offset, so that no byte is stored twice. */
 const LOG_PARTS = 'log';
 
 const FILES = [LEASE_FILE, 'instructions.json', CHILD_STATE_FILE, SANDBOX_FILE];

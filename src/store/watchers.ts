@@ -5,7 +5,10 @@ import type { Environment } from '../domain/environment.js';
 import { readEnvironment, writeEnvironment } from './environment-file.js';
 import type { Home } from './home.js';
 
-/** Temporal runs one workflow of an id at a time, so a pull request has one watcher. No run's id begins so. */
+/**
+ * The workflow id of a pull request's watcher. Temporal runs one workflow per id, so there is one
+ * watcher. No run's id starts with `_`.
+ */
 export const watcherId = (url: string) =>
   `_pull-${createHash('sha256').update(url.toLowerCase()).digest('hex').slice(0, 20)}`;
 

@@ -30,7 +30,7 @@ export const HOW_TO_HAND_OFF =
 
 const WRITING: (acp.ToolKind | null | undefined)[] = ['edit', 'delete', 'move'];
 
-// Tokens are not in the stable protocol yet, but agents send them.
+// Token counts are not in the stable protocol yet, but agents send them.
 const count = z.int().nonnegative().catch(0);
 const withTokens = z.object({
   usage: z.object({
@@ -77,7 +77,7 @@ interface TurnSetup {
   keepAlive: KeepAlive;
 }
 
-/** Nobody is there to ask. Only this once, so that the agent saves no rule of Quintet's making. */
+/** Answers for the absent person. It picks "once", so that the agent saves no lasting rule. */
 function answerPermissionRequest(
   { toolCall, options }: acp.RequestPermissionRequest,
   access: Access,

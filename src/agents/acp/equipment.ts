@@ -3,7 +3,9 @@ import type * as acp from '@agentclientprotocol/sdk';
 import type { TurnContext } from '../agent.js';
 import { serverTrouble } from '../shared/failures.js';
 
-/** The protocol cannot keep an agent from the checkout's settings, servers and skills. These keep opencode from them. */
+/**
+ * ACP has no way to turn off the checkout's settings, servers and skills. These do it for opencode.
+ */
 export const WITHOUT_PROJECT_SETTINGS = {
   OPENCODE_DISABLE_PROJECT_CONFIG: '1',
   OPENCODE_DISABLE_EXTERNAL_SKILLS: '1',

@@ -48,7 +48,10 @@ export function failureOf({ code, message, data }: AcpError): Failure {
   return { type: 'error', kind, message: said + advice };
 }
 
-/** How an error ends a turn. Any other is a broken connection, and is thrown on. */
+/**
+ * The turn's end for a refusal by the agent. Any other error is a broken connection, and is
+ * rethrown.
+ */
 export function turnEndFor(error: unknown): TurnEnd {
   if (error instanceof RequestError) return failureOf(error);
   if (error instanceof QuintetError) return otherError(error.message);

@@ -41,7 +41,7 @@ export function followUpdates(
     const before = readSavedSession(stateDir, session)?.costUsd ?? 0;
     if (total === before || total === 0) return;
     saveSession(stateDir, session, { cwd, costUsd: total });
-    // A total that falls is that of an agent which counts again from each start.
+    // If the total has fallen, this agent counts from zero at each start.
     const costUsd = total > before ? total - before : total;
     emit({ type: 'usage', usage: { inputTokens: 0, outputTokens: 0, costUsd } });
   }

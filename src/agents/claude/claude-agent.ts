@@ -32,7 +32,7 @@ export const claudeAgent: Agent = {
   async turn(request, context) {
     context.signal.throwIfAborted();
     const id = request.conversation ?? randomUUID();
-    // Claude Code would take anything else for the title of one of the user's own conversations.
+    // Claude Code would look up any other id as the title of one of the user's own conversations.
     if (!isUuid(id)) return lostConversation(id);
     context.emit({ type: 'conversation', id });
 

@@ -29,7 +29,10 @@ function totalOf({ modelUsage }: SDKResultMessage): Usage {
     .reduce(addUsage, NO_USAGE);
 }
 
-/** Reports tokens as each reply streams. The result alone has the other tokens, and the cost. */
+/**
+ * Reports tokens as each reply streams. The cost, and the tokens of calls that do not stream, come
+ * with the result.
+ */
 export function usageMeter(
   stateDir: string,
   conversation: { id: string; isNew: boolean },

@@ -40,7 +40,7 @@ export function optionsFor(
     settingSources: ['user'],
     strictMcpConfig: true,
     settings: { disableAllHooks: true, autoMemoryEnabled: false, includeGitInstructions: false },
-    // They hold no secret, and every version of Claude Code reads them from here.
+    // The settings hold no secret, and every version of Claude Code reads them from its arguments.
     settingsDelivery: 'argv',
 
     permissionMode: 'dontAsk',
@@ -56,7 +56,7 @@ function ownEnvironment({ env, stateDir }: TurnContext, prelude: string): Enviro
   return {
     ...Object.fromEntries(Object.entries(env).filter(([name]) => !OF_A_SESSION.test(name))),
     CLAUDE_ENV_FILE: beforeEachCommand,
-    // The workflow does the long waiting, durably and in sight.
+    // Long waits are left to the workflow, where they survive a crash and show in the status.
     CLAUDE_CODE_MAX_RETRIES: '2',
     // Nothing outlives a turn, and a background task would hold its result back.
     CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',

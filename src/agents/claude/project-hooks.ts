@@ -29,7 +29,7 @@ export function outputOf(
   const answer = stdout.trimStart().startsWith('{') ? parseJson<Answer>(stdout) : undefined;
   const { permissionDecision, permissionDecisionReason, additionalContext } =
     answer?.hookSpecificOutput ?? {};
-  // Nobody is there to ask.
+  // `ask` counts as a refusal, because no person is there to answer.
   const refuses =
     answer?.decision === 'block' || ['deny', 'ask'].includes(permissionDecision ?? '');
   if (exitCode === BLOCKS || refuses) {
@@ -72,7 +72,7 @@ export function projectHooks(
       timeout: hook.timeoutMs / 1000 + SECONDS_TO_END,
       hooks: [
         async (input) => {
-          // The hand-off is Quintet's, and no tool of the project's.
+          // This tool carries the hand-off, which the project's hooks must not block.
           if ('tool_name' in input && input.tool_name === 'StructuredOutput') return {};
           const result = await hook.run({
             ...input,

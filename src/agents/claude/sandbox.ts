@@ -9,7 +9,10 @@ import { modelCredentials } from '../shared/credentials.js';
 import { NO_FOLDERS, otherHosts } from '../shared/own-sandbox.js';
 import type { Scope } from './permissions.js';
 
-/** Only rules that change something, for paths that exist: it makes a stand-in for any other. */
+/**
+ * The rules that change something, for paths that exist. Claude Code would create a placeholder
+ * file for a missing path.
+ */
 export function fileRules({ folders = NO_FOLDERS }: Pick<TurnContext, 'folders'>): Rule[] {
   const kept: Rule[] = [];
   for (const rule of rulesOf(folders)) {
@@ -44,8 +47,8 @@ export function sandboxFor(
 }
 
 /**
- * For its shell to run before each command. On Linux only Claude Code's proxy leads to this machine,
- * so each port is passed through that.
+ * Shell text to run before each command. On Linux the only route to this machine is Claude Code's
+ * proxy, so each allowed port is forwarded through it.
  */
 export function portBridges({ network }: TurnContext): string {
   if (process.platform !== 'linux' || !network?.ports.length) return '';

@@ -17,8 +17,8 @@ export async function toolOptions(tools: AgentTool[] = []): Promise<Options> {
 }
 
 /**
- * Hands messages over with the results of tool calls. As a user's message, one that came during
- * the last reply would start another turn, with another hand-off.
+ * Delivers messages along with the results of tool calls. Sent as a user's message, one that
+ * arrived during the last reply would start another turn, with another hand-off.
  */
 export function messageDelivery(queue: MessageQueue) {
   const handedOver: QueuedMessage[] = [];

@@ -43,7 +43,10 @@ function codesOf(message: object): string {
   return [error, api_error, api_error_code, api_error_type].join(' ');
 }
 
-/** The result takes each message of a turn in order, and answers when one of them ends it. */
+/**
+ * Returns a function to call with each message of a turn. That returns the turn's end once a
+ * message decides it.
+ */
 export function turnEndWatcher(): (message: SDKMessage) => TurnEnd | undefined {
   const observed: Observed = {};
   return (message) => {

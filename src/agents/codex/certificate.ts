@@ -11,7 +11,10 @@ const NOT_CONNECTED = /error sending request/;
 const TIMEOUT_MS = 10_000;
 const SYSTEM_AUTHORITIES = '/etc/ssl/certs/ca-certificates.crt';
 
-/** Takes each error that Codex reports, and answers when a certificate is the cause. */
+/**
+ * Returns a function to call with each of Codex's errors. That returns a failure if a certificate
+ * is the cause.
+ */
 export function certificateWatcher(env: Environment) {
   let overWebSocket: string | undefined;
   return async (

@@ -9,7 +9,7 @@ interface Entry {
   payload: { turn_id?: string; turn_token_usage?: { input_tokens: number; output_tokens: number } };
 }
 
-/** What Codex's file of a thread says that a turn used. None, as far as it cannot be read. */
+/** The tokens of a turn, from Codex's file of the thread. Zero if the file cannot be read. */
 async function recordedTokens(threadFile: string, turnId: string): Promise<Tokens> {
   let tokens: Tokens = NO_USAGE;
   const input = createReadStream(threadFile);

@@ -21,7 +21,7 @@ export function permissionsFor(
   const writes = access === 'write';
   const { writable_roots: roots = [], network_access: anyHost } =
     (writes && user.sandbox_workspace_write) || {};
-  // The system's may hold the user's checkout, and other runs' files.
+  // The system's temporary folder may hold the user's checkout, and other runs' files.
   const temporary = path.join(context.stateDir, 'codex-tmp');
   makePrivateDir(temporary);
   const { write, read, hide } = context.folders ?? NO_FOLDERS;

@@ -1,5 +1,5 @@
-// Codex cannot open a folder for reading inside one that it denies. Such a folder is therefore left
-// out of what can be read, by listing what lies beside it and beside each folder above it.
+// Codex cannot allow reading inside a folder that it denies. So Quintet denies nothing there, and
+// lists what may be read instead: the siblings of that folder, and of each folder above it.
 import { readdirSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { contains } from '../../domain/paths.js';
@@ -10,7 +10,7 @@ import { realPath } from '../../store/files.js';
 /** The sandbox makes the first two itself, and the third holds sockets. */
 const LEFT_TO_CODEX = ['/dev', '/proc', '/run'];
 
-/** What lies in these is other programs', and comes and goes. */
+/** Files in the temporary folders belong to other programs, and may vanish at any time. */
 const TEMPORARY = /^(\/private)?(\/var)?\/tmp$/;
 const IN_TEMPORARY = /^(\/private)?(\/var)?\/tmp\//;
 

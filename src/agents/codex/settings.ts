@@ -21,9 +21,9 @@ const FEATURES = {
   multi_agent_v2: false,
   // It saves the environment, with its keys, in Codex's home.
   shell_snapshot: false,
-  // The workflow does the long waiting, durably and in sight.
+  // Long waits are left to the workflow, where they survive a crash and show in the status.
   unbounded_connection_retries: false,
-  // It would throw away a reply that is paid for, uncounted, whenever a message arrives.
+  // With this on, each message that arrives discards a reply that is paid for and never counted.
   instant_interrupt: false,
 };
 
@@ -33,7 +33,10 @@ export const START_OVERRIDES = ['features.plugins=false', 'features.apps=false']
 const each = (names: string[], value: unknown) =>
   Object.fromEntries(names.map((name) => [name, value]));
 
-/** Adds to what the user keeps from the shell, in the form that they use: it replaces the other. */
+/**
+ * Hides the credentials from Codex's shell. It extends `filters` or `exclude`, whichever the user
+ * has set, because Codex reads only one.
+ */
 function withoutCredentials(user: UserConfig, env: Environment) {
   const ofProviders = Object.values(user.model_providers ?? {}).flatMap((provider) => [
     ...(provider.env_key ? [provider.env_key] : []),

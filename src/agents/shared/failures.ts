@@ -14,12 +14,15 @@ export function lostConversation(id: string): Failure {
 export const serverTrouble = (name: string, why: string) =>
   `The MCP server ${name} is not available in this turn (${why}).`;
 
-/** Claude Code and Codex name their conversations so. Any other id is of a lost one. */
+/**
+ * Claude Code's and Codex's conversation ids are UUIDs. Any other id counts as a lost conversation.
+ */
 export function isUuid(id: string): boolean {
   return /^[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$/i.test(id);
 }
 
-// A passing rate limit may offer to sell credit too, so each of these says that something ran out.
+// The message of a brief rate limit may mention credit too, so each pattern requires that something
+// ran out.
 const BILLING = [
   /spend(ing)?.?(limit|cap)|API usage (limits|threshold)|billing.(error|hard.limit|not.active|disabled)/i,
   /credit.balance|out of (\w+ )?(credits|usage)|insufficient.(quota|credits?|balance|funds)/i,

@@ -1,4 +1,4 @@
-// A long command prints nothing, so `alive` events keep its agent from the idle limit.
+// An agent is silent during a long command, so `alive` events keep it from reaching the idle limit.
 import { DEFAULT_COMMAND_TIMEOUT_MS } from '../../domain/verdicts/check.js';
 import type { AgentEvent } from '../agent.js';
 

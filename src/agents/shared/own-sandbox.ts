@@ -1,10 +1,13 @@
-// Quintet's policy, as far as Claude Code's and Codex's own sandboxes need the same of it.
+// The parts of Quintet's policy that Claude Code's and Codex's own sandboxes both need.
 import { isOnLoopback } from '../../sandbox/network/reach.js';
 import type { TurnContext } from '../agent.js';
 
 export const NO_FOLDERS = { write: [], read: [], hide: [] };
 
-/** A name of the loopback would open every port of it, so those are given as ports. */
+/**
+ * The allowed hosts, except the loopback. Naming that would open all its ports, so they are listed
+ * one by one.
+ */
 export function otherHosts({ network }: Pick<TurnContext, 'network'>): string[] {
   return (network?.hosts ?? []).filter((entry) => !isOnLoopback(entry));
 }

@@ -19,7 +19,10 @@ export interface Program {
 /** `fault` is a clause that starts with the program's path. */
 export type Inspection = { version: string } | { fault: string };
 
-/** Only these are remembered: a shim stays the same file when what is behind it is updated. */
+/**
+ * Only accepted versions are cached. A refused shim stays the same file after the program behind it
+ * is updated.
+ */
 const accepted = new Map<string, Inspection>();
 
 /** `printed` finds the version in what `--version` prints, to which a wrapper may add its own. */

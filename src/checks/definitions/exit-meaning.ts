@@ -15,7 +15,10 @@ const STOPS_AT_A_PACKAGE = [
 ];
 const MAVEN = /(^|[ /])mvnw?( |$)/;
 
-/** A step whose failure would not show while tests are red: it never runs, or exits red as they do. */
+/**
+ * A step whose failure red tests would hide: either it never runs after them, or it shares their
+ * exit code.
+ */
 function hiddenIn(
   root: string,
   { dir, steps, afterFailure }: Sequence,
@@ -56,7 +59,7 @@ export function exitMeaningOf(
   const linter =
     lines.filter((line) => LINTER.test(line)).length === 1 &&
     lines.every((line) => LINTER.test(line) || PASSES_ON.test(line)) &&
-    // Each of these hands over to the next, so none is a tool of its own beside the linter.
+    // The earlier lines only call the next one, so the linter is the only tool that runs.
     LINTER.test(lines.at(-1) ?? '') &&
     several.length === 0;
   return {

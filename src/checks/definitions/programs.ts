@@ -6,7 +6,7 @@ const program = (names: string) => RegExp(`(^|[ /])(${names})(\\.m?js)?( |$)`);
 export const TEST_RUNNER = program(
   String.raw`jest|vitest|_?mocha|ava|pytest|rspec|phpunit|ctest|gotestsum|cargo nextest|mvnw?|gradlew?|(node|tsx)( .+)? --test|(go|cargo|react-scripts|bun|deno|dotnet|playwright)( \+\S+)? test`,
 );
-/** Those whose problems reports/problems.ts can read. */
+/** The linters whose output reports/problems.ts can read. */
 export const LINTER = program(
   'eslint|(vue-)?tsc|prettier|ruff check|mypy|go vet|cargo (clippy|check)',
 );

@@ -29,7 +29,7 @@ const NAMES: Record<CheckKind, string[]> = {
   format: [withVerb(FORMAT)],
 };
 
-/** Names that say too little, with what the script must be seen to run. */
+/** Ambiguous script names, each with the tool that the script must run to count as that check. */
 const BY_CONTENT: Record<CheckKind, [name: RegExp, runs: RegExp][]> = {
   test: [],
   lint: [[/^(check|test)$/, CHECKS_STYLE]],
@@ -50,7 +50,7 @@ export function namedAs(kind: CheckKind, names: string[]): string[] {
   );
 }
 
-/** Those that run a tool of this kind, and nothing that is unknown. */
+/** The scripts that run a tool of this kind, and only tools that Quintet knows. */
 export function detectedAs(
   kind: CheckKind,
   names: string[],

@@ -94,7 +94,10 @@ def install():
         sys.meta_path.insert(0, CheckoutFirst)
 `;
 
-/** Python loads the first module of this name, so it has to load the one that it hides. */
+/**
+ * Python loads only the first `sitecustomize` on its path, so ours also loads the one that it
+ * shadows.
+ */
 const SITE_CUSTOMIZE = `
 import os, sys, quintet_imports
 

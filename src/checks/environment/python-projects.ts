@@ -9,7 +9,7 @@ const MANIFESTS = ['pyproject.toml', 'setup.py', 'setup.cfg'];
 const MARKERS = /^(pyproject\.toml|setup\.(py|cfg)|requirements.*\.txt|(pytest|tox)\.ini|Pipfile)$/;
 const VERSION_FILES = ['_version.py', 'version.py', '__version__.py'];
 const VIRTUALENVS = ['.venv', 'venv', 'env', '.env'];
-/** What lies below these has the name of a package that is not the project's. */
+/** Packages in these folders are tests or copies of other projects. */
 const NOT_THE_PROJECTS = /(^|\/)(tests?|fixtures|testdata|_?vendor(ed)?|third_party)(\/|$)/;
 
 const BESIDE_THE_PROJECT = /(^|\/)(docs?|examples?|scripts?|tools?|notebooks?|bench(marks?)?)\//;

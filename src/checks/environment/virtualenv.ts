@@ -32,7 +32,10 @@ interface Created {
 const PYTHON_HEADER = /^#!(\/bin\/sh\n'''exec' .*\n' '''.*|\S*\bpy(thon|py)[\d.t]*( -\w+)*)\n/;
 const LARGEST_SCRIPT = 100_000;
 
-/** Outside a virtualenv, a folder of scripts has much that is not Python's, or that PATH hides. */
+/**
+ * The scripts to expose. Outside a virtualenv, it skips those that an earlier folder on PATH
+ * shadows.
+ */
 function scriptsOf({ scripts, isVirtual }: Created, python: string, env: Environment): string[] {
   const all = [...new Set(scripts)].flatMap((dir) => listDir(dir).map((name) => `${dir}/${name}`));
   const folders = [...scripts, path.dirname(python)];
@@ -70,7 +73,10 @@ function addScripts(dir: string, created: Created, python: string, env: Environm
   }
 }
 
-/** A confined process may have left one, for Quintet to write through. Those that belong are made again. */
+/**
+ * A confined process may have left a link for Quintet to write through. The virtualenv's own links
+ * are made again.
+ */
 function removeLinks(file: string): void {
   const stat = fs.lstatSync(file, { throwIfNoEntry: false });
   if (stat?.isSymbolicLink()) fs.rmSync(file);
@@ -87,7 +93,7 @@ export async function ensureVirtualenv(
   env: Environment,
 ): Promise<string[] | undefined> {
   removeLinks(dir);
-  // The folder is there for version managers, and its modules must not hide the library's.
+  // `cwd` lets a version manager pick the Python. Its modules must not shadow the standard library.
   const script = `import sys; del sys.path[0]${CREATE}`;
   const { PYTHONPATH: _path, PYTHONSAFEPATH: _safe, ...plain } = env;
   const answer = await askProgram(python, ['-B', '-c', script, dir], { cwd, env: plain });

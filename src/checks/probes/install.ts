@@ -30,9 +30,9 @@ const LINTING = [
 ].join(' | ');
 
 /**
- * Stands first on PATH for each of `SHIMMED`. It relays `go test` and `cargo test`, and restores
- * what a script such as `NODE_OPTIONS=... jest` has overwritten. It takes itself off PATH, or a
- * version manager that looks for the system's program would find it again.
+ * The script that comes first on PATH for each of `SHIMMED`. It relays `go test` and `cargo test`,
+ * and restores the probes that a script such as `NODE_OPTIONS=... jest` has overwritten. It removes
+ * itself from PATH, or a version manager that looks for the system's program would find it again.
  */
 function shim(dir: string, restored: Addition[], skipsLinters = false): string {
   const restore = ({ name, text, separator }: Addition) =>

@@ -1,4 +1,4 @@
-// Narrows the arguments of `go test` and `cargo test` to a selection. What is in doubt stays wide.
+// Narrows the arguments of `go test` and `cargo test` to a selection. In doubt, it runs more tests.
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Selection } from './protocol.js';

@@ -1,4 +1,5 @@
-// As much of a run as the forge is told. It is small, because each change of it is an activity's input.
+// The part of a run's state that is written to the forge. It is kept small, because it is an
+// activity's input each time that it changes.
 import type { Gate } from '../gates/gate.js';
 import { type Delivered, type IssueRef, ticketOf } from './forge.js';
 import type { Plan, Review } from '../handoffs/handoffs.js';

@@ -15,7 +15,10 @@ const AUTHORITIES = {
 export type Authority = keyof typeof AUTHORITIES;
 export const AUTHORITY_NAMES = Object.keys(AUTHORITIES) as Authority[];
 
-/** Specs, statuses, watches and the configuration keep their forge's part under a released name. */
+/**
+ * Reads the forge's part of a spec, status, intake or configuration. The field is named `github`
+ * for every forge, because that name is released.
+ */
 export const forgeOf = <Holder extends { github?: unknown }>(holder: Holder): Holder['github'] =>
   holder.github;
 
@@ -79,13 +82,13 @@ export interface ForgeSpec {
   pull: IssueRef | null;
   /** That pull request's own branch, when the run's commit is pushed there. */
   addsTo?: string;
-  /** Present when the pull request is seen through. */
+  /** Present when the pull request is to be watched. */
   watch?: WatchTerms;
   /** The branch that the run continues. */
   baseBranch: string | null;
   /** Whether an open pull request is compared with the finished change. */
   sync: boolean;
-  /** Makes the marks on this run's writes its own, and hard to guess. */
+  /** Makes the hidden marks in this run's posts unique, and hard to guess. */
   salt: string;
 }
 

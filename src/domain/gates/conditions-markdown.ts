@@ -1,5 +1,5 @@
-// Finds stop conditions in Markdown as people type it. A missed condition is a gate that never opens,
-// so whatever stands under their heading is either read or refused with the mend.
+// Finds stop conditions in Markdown as people type it. A missed condition is a gate that never
+// opens, so everything under their heading is either read, or refused with a hint.
 import type { List, Nodes, RootContent } from 'mdast';
 import { InputError } from '../errors.js';
 import { GATE_CHOICES } from './gate.js';
@@ -142,6 +142,7 @@ class Reader {
 }
 
 function draftOf(written: string, place: string): Draft {
+  // Refuses a text of twice the limit before the patterns run. The cleaned text is checked later.
   checkLength(written.slice(LIMITS.conditionChars), place);
   const box = BOX.exec(written);
   const ids: string[] = [];

@@ -16,7 +16,7 @@ export interface WrittenCondition {
   cleared: boolean;
 }
 
-/** One in an issue. Its tick is only a mark: it clears nothing. */
+/** A stop condition in an issue. Ticking its box does not clear it. */
 export interface IssueCondition {
   id: string;
   text: string;

@@ -4,7 +4,9 @@ const WINDOW_MS = 3_600_000;
 /** The part of the limit that polls leave to runs, and to whatever else has the token. */
 const RESERVE = 0.2;
 
-/** Longer than `pollMs` when the token's requests are going faster than the hour is. */
+/**
+ * Longer than `pollMs` when the token would otherwise use up its requests before the limit resets.
+ */
 export function pauseBeforePoll(pollMs: number, allowance: Allowance | undefined, now: number) {
   if (!allowance) return pollMs;
   const { limit, remaining, resetAt } = allowance;

@@ -1,7 +1,10 @@
 // Whose reviews count, what they ask for, and whether they let a head be merged.
 import type { Review, ReviewComment } from './facts.js';
 
-/** What a reviewer wants an answer to: a thread, or the text of a review. It holds no words. */
+/**
+ * A thread, or the body of a review, that needs an answer. It holds ids only, and none of the
+ * reviewer's text.
+ */
 export interface Ask {
   /** Names it to the implementer, and in the mark of its answer. */
   id: string;
@@ -19,19 +22,26 @@ export const isByQuintet = (body: string) => /^<!-- quintet:[\da-f]{24} -->/.tes
 /** Whether each person has write access, by login. Null when the forge will not say. */
 export type Access = Map<string, boolean | null>;
 
-/** Every other rule takes only these. A named login is a bot, also on a forge that cannot say so. */
+/**
+ * The reviews that count, and the only ones that the other rules see. A login in `bots` is a bot
+ * even if the forge cannot say so.
+ */
 export function trustedReviews(reviews: Review[], access: Access, bots: string[]): Review[] {
   return reviews.flatMap((review) => {
     const isNamed = bots.some((bot) => bot.toLowerCase() === review.author.toLowerCase());
     if (isNamed) return { ...review, byBot: true };
     const mayWrite = !review.byBot && access.get(review.author);
-    // Someone who may be a maintainer can hold the merge up, and no more.
+    // If the author's access is unknown, their review can block a merge. It cannot approve one, or
+    // give work.
     if (mayWrite === null) return { ...review, byBot: true, body: '', comments: [] };
     return mayWrite ? review : [];
   });
 }
 
-/** An approval's own text is praise, and Quintet's answers ask nothing. */
+/**
+ * Whether a review's body asks for work. That of an approval does not, and nor do Quintet's own
+ * answers.
+ */
 const asksInBody = ({ verdict, body }: Review) =>
   (verdict === 'changes' || verdict === 'commented') && body.trim() !== '' && !isByQuintet(body);
 

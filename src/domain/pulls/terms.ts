@@ -1,6 +1,6 @@
 import type { MergeMethod } from './facts.js';
 
-/** How a pull request is seen through. It is fixed when the run starts. */
+/** The settings of a pull request's watcher. They are fixed when the run starts. */
 export interface WatchTerms {
   pollMs: number;
   /** The bots whose reviews give work. */

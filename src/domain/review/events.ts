@@ -1,4 +1,5 @@
-// Questions that a run's events answer.
+// Looks things up in a run's events: who decided at a gate, why a plan was revised, which round was
+// under way.
 import type { RunEvent } from '../run/status.js';
 
 type Told = RunEvent & { round: number; gate?: string };

@@ -1,4 +1,4 @@
-// Which two sets of files a part of a run's change lies between.
+// Finds the two trees to compare, for one round's diff or for a follow-up's own.
 import { InputError } from '../errors.js';
 import type { RoundRecord, RoundStart } from '../run/records.js';
 

@@ -1,4 +1,4 @@
-// Which runs a person's words find.
+// Searches a run's task, ids, branch and commits for words.
 import { type RunStatus, treeOf } from '../run/status.js';
 import { oneLine } from '../text.js';
 

@@ -29,8 +29,9 @@ export interface Committed {
 export type ChangeSummary = Pick<Committed, 'subject' | 'stat'>;
 
 /**
- * When the work checkout is set up, if the explorer and the planner do not wait for that: `beside`
- * their turns, or `after` them, if they could write there and their files pass for the set-up's.
+ * When the set-up runs, if the explorer and the planner do not wait for it. `beside`: during their
+ * turns. `after`: after them, because they can write in the checkout, and their files would be
+ * mistaken for the set-up's.
  */
 export type Deferral = 'beside' | 'after';
 

@@ -1,4 +1,4 @@
-// What lets a run live on one host of many, and move to another.
+// Whether a run can move between the hosts of a fleet, and the errors that make it move or wait.
 import { AsksWorkflowError } from '../errors.js';
 import type { RunSpec } from './spec.js';
 

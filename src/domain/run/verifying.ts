@@ -24,7 +24,10 @@ export interface Verifies {
 
 const isBelow = (grade: Grade, least: Grade) => GRADES.indexOf(grade) > GRADES.indexOf(least);
 
-/** Nobody is asked about a red check that cannot be blamed on the change, so it counts as well. */
+/**
+ * Why the change does not pass. `verify` opens no gate for an unverified check, so that counts
+ * against it too.
+ */
 function objectionsTo(round: Round, least?: Grade): string[] {
   const { verification, review } = round;
   const proof = gradedProof({}, round);

@@ -1,4 +1,4 @@
-// When the base's results show that the sandbox is in the way.
+// Rules for telling whether the sandbox makes a check fail or skip tests at the base.
 import { idsOf, isGreen } from '../verdicts/baseline.js';
 import type { CheckRun } from '../verdicts/check.js';
 

@@ -1,4 +1,4 @@
-// The grants that reach past the sandbox.
+// The MCP servers and web access that work outside the sandbox, for the status to list.
 import { grantsOf } from '../equipment/given.js';
 import type { Role } from '../run/turns/role.js';
 import type { RunSpec } from '../run/spec.js';

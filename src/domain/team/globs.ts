@@ -4,7 +4,10 @@
 
 const MOST_ALTERNATIVES = 64;
 
-/** Whether some sequence fits both patterns. `any` stands for any run of items, even none. */
+/**
+ * Whether some sequence matches both patterns. `anyIn` finds each pattern's wildcards, which match
+ * any run of items, even none.
+ */
 function meet<T>(
   a: T[],
   b: T[],

@@ -67,7 +67,7 @@ function briefFor(specialty: string): string {
     : `The person asked for a review of: ${specialty}. Work out what can go wrong there in this change, and look for it.`;
 }
 
-/** Deals every specialty out, so that a small panel misses none. */
+/** Spreads the specialties over the seats, so that a small panel misses none. */
 function deal(specialties: string[], seats: number): Assignment[] {
   return Array.from({ length: seats }, (_, seat) => {
     const own = specialties.filter((_each, index) => index % seats === seat);

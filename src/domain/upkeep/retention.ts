@@ -48,7 +48,7 @@ export interface Policy {
   byPerson: boolean;
 }
 
-/** Size alone removes nothing that was used more lately. */
+/** The limit on size removes nothing younger than this. */
 export const MIN_AGE_MS = 24 * 3_600_000;
 
 export const bytesOf = (items: { bytes: number }[]) =>

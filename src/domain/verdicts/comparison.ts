@@ -87,7 +87,10 @@ function linterOutcome(base: CheckRun, run: CheckRun): [CheckVerdict['outcome'],
   return ['passed', plural(run.problems.length, 'known problem')];
 }
 
-/** Why the base is no measure now: it has stopped passing what the candidate does not pass either. */
+/**
+ * Why the baseline cannot be trusted: something that once passed at the base now fails both there
+ * and on the candidate.
+ */
 function lapseOf({ base, run, rerun }: CheckEvidence, tests: SortedTests): string | undefined {
   const stillGreen = idsOf(base, 'passed');
   if (!base.lapsed || tests.newFailures.some((id) => stillGreen.has(id))) return undefined;
@@ -130,7 +133,9 @@ function warningsOf(evidence: CheckEvidence, tests: SortedTests): string[] {
   ].flatMap((warning) => warning || []);
 }
 
-/** Why red tests that are not new may still not be all that is wrong with a red exit. */
+/**
+ * The outcome for a red exit whose red tests are all known, if something else may have failed too.
+ */
 function doubtAboutExit({
   check,
   base,
@@ -163,7 +168,7 @@ function outcomeOf(
   const linted = mustPass.includes(check.name) ? null : linterOutcome(base, last);
   if (linted) return linted;
   if (isUnkeptFormat(evidence)) return ['passed', 'not enforced, since it is red at the base'];
-  // An empty report at the base is a clean slate: every red test since is new.
+  // If the base's report has no tests, every red test is new.
   const comparable = isExplained(base) || (base.tests !== null && idsOf(run, 'failed').size > 0);
   if (!green && !comparable && !mustPass.includes(check.name)) {
     return ['unverified', `${howItEnded(last)}; already red at the base, with no test to blame`];

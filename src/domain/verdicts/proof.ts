@@ -89,7 +89,10 @@ export const emptyProof = (): Proof => ({
   checkMs: 0,
 });
 
-/** The status holds a proof whole, and is stored each time that it changes. */
+/**
+ * Limits on a proof's lists. The status holds the whole proof, and is stored each time that it
+ * changes.
+ */
 const LISTED = { tests: 50, idChars: 300, doubts: 20, survivors: 50, untried: 10 };
 
 export function boundedProof(proof: Proof): Proof {

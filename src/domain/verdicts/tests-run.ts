@@ -1,4 +1,4 @@
-// Detected checks vouch for a change only when tests ran. Configured ones are taken at their word.
+// Detected checks verify a change only if some test ran. Configured checks are trusted as they are.
 import { type CheckEvidence, ranTests } from './comparison.js';
 import type { CheckVerdict } from './verification.js';
 
@@ -27,8 +27,8 @@ function unverified(name: string, command: string, detail: string): CheckVerdict
 type Evidence = Pick<CheckEvidence, 'check' | 'base' | 'run'>;
 
 /**
- * A check that is red, or has lost the base's tests, has a verdict of its own. With no results for
- * each test, its command must tell.
+ * Whether a check needs no "tests not run" verdict. One that is red, or has lost the base's tests,
+ * already has a verdict. Without results for each test, its command decides.
  */
 function accountsForTests({ check, base, run }: Evidence): boolean {
   if (ranTests(base) || ranTests(run)) return true;

@@ -84,7 +84,10 @@ export async function unresolvedThreads(client: Client, pull: Item): Promise<Thr
     }));
 }
 
-/** Gitea also calls a review dismissed when its author gives a new verdict. What it asks then stands. */
+/**
+ * The reviews that were really dismissed. Gitea also marks a review as dismissed when its author
+ * gives a new verdict, but its comments still count then.
+ */
 async function dismissedAmong({ get }: Client, pull: Item, reviews: ReviewJson[]) {
   const dismissed = reviews.filter((review) => review.dismissed);
   const isReplaced = ({ id, user }: ReviewJson) =>
@@ -145,7 +148,10 @@ export async function listReviews(client: Client, pull: Item): Promise<Review[]>
 const isFirstAt = (comment: Placed, all: Placed[]) =>
   all.find(({ thread }) => thread === comment.thread) === comment;
 
-/** A new review would take in the one that its user has begun, and publish it. */
+/**
+ * Refuses if the token's user has a pending review. Gitea would add the reply to that review, and
+ * publish it.
+ */
 async function requireNoneBegun({ get, list, write }: Client, pull: Item): Promise<void> {
   const unsent = (await list<ReviewJson>(reviewsAt(pull))).filter(
     ({ state }) => state === 'PENDING',

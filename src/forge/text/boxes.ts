@@ -11,13 +11,16 @@ const EMPTY_BOX = /^([^[\p{L}]*\[) (?=\])/u;
 /** The same for a person's text and for Quintet's escaped copy of it. */
 const wording = (text: string) => defuse(text.replaceAll(/\s+/g, ' ').trim());
 
-/** By its words: a person's decision does not hold for a condition that was rewritten under its id. */
+/**
+ * Finds a condition's box by its text. The id is not enough, because a decision does not hold for a
+ * condition that was reworded.
+ */
 function boxFor<Each extends Named>(boxes: Each[], { id, text }: Named): Each | undefined {
   const alike = boxes.filter((box) => wording(box.text) === wording(text));
   return alike.find((box) => box.id === id) ?? alike[0];
 }
 
-/** The lines of a text at the even places, and their endings between. */
+/** Splits a text into lines, at the even indexes, and line endings, at the odd ones. */
 const piecesOf = (body: string) => body.split(/(\r\n?|\n)/);
 const placeOf = ({ line }: IssueCondition) => 2 * (line - 1);
 

@@ -3,7 +3,7 @@
 import { cpSync, lstatSync, readdirSync } from 'node:fs';
 import path from 'node:path';
 
-/** What git itself keeps there, and the stores of large files. */
+/** Entries that belong to no filter: git's own, and the stores of large files. */
 const NOT_A_FILTERS =
   /^(objects|refs|reftable|logs|hooks|info|branches|remotes|modules|worktrees|common|commondir|gitdir|config.*|description|index|sharedindex\..*|packed-refs|shallow|sequencer|rebase-.*|rr-cache|gc\..*|fsmonitor.*|lfs|annex|svn|[A-Z_]+|.*\.lock)$/;
 

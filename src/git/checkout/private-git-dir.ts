@@ -85,7 +85,7 @@ export class PrivateGitDir {
     this.git = gitIn(checkout, { env });
   }
 
-  /** It need not be the one that Quintet made. */
+  /** Whether there is any `.git`, even one that replaced Quintet's. */
   exists(): boolean {
     return this.has('HEAD');
   }
@@ -121,7 +121,7 @@ export class PrivateGitDir {
     this.write('MERGE_MODE', 'no-ff');
   }
 
-  /** Names the index's present version, unless that has been read. */
+  /** The digest of the index, or undefined if Quintet has read this version already. */
   unreadIndex(): string | undefined {
     const digest = this.indexDigest();
     return digest === this.read(READ_INDEX) ? undefined : digest;

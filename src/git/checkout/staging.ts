@@ -1,5 +1,6 @@
-// Makes a snapshot hold what was meant: what was staged on purpose, and no file that git alone changed.
-// An index other than the checkout's own is a draft, which leaves no trace.
+// Corrects a snapshot: it adds what was staged on purpose, and drops the changes that git alone
+// made, such as to line endings. An index other than the checkout's own is a draft, and causes no
+// notices or other side effects.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { contains } from '../../domain/paths.js';

@@ -39,7 +39,7 @@ export async function updateSubmodules(
     if (existsSync(local)) {
       await git.with({ config: fromUser }).submoduleUpdate([...update, '--checkout', '--', where]);
     }
-    // The user does without this one, so if it is out of reach, so can the run.
+    // The user has not cloned this submodule, so the run goes on if it cannot be fetched.
     else await git.with({ allow: [1, 128] }).submoduleUpdate([...update, '--', where]);
     await updateSubmodules(path.join(dir, where), local, env, signal);
   }

@@ -30,7 +30,8 @@ export class WorkCheckout extends Checkout {
   private readonly note = new IndexNote(this.index.file, this.run.base.commit);
 
   override async create(commit: string, head: string, copyIn: () => void, signal: AbortSignal) {
-    // It was whole once, and has lost only Quintet's files about it, without which it cannot be saved.
+    // The checkout exists, but its state folder is gone. It cannot be saved without that, so it is
+    // set aside.
     if (this.privateGit.exists() && !existsSync(this.stateDir)) {
       this.setAllAside('it had to be rebuilt');
     }

@@ -2,7 +2,7 @@
 import type { Place } from '../../domain/review/marks.js';
 import { entries, type Git } from '../git.js';
 
-/** So many `removed` lines from `before` became so many `added` from `after`. */
+/** `removed` lines from line `before` were replaced by `added` lines from line `after`. */
 interface Hunk {
   before: number;
   removed: number;

@@ -3,7 +3,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { entries, type Git } from '../git.js';
 import { readIndex, SUBMODULE } from './index-entries.js';
 
-/** As an index file spells it. Looking for it saves most repositories a call of git. */
+/**
+ * A submodule's mode, as an index file encodes it. Searching for these bytes saves most
+ * repositories a call of git.
+ */
 const MODE_OF_A_LINK = Buffer.from([0, 0, 0xe0, 0]);
 
 export class CheckoutIndex {

@@ -5,7 +5,10 @@ import { type Repository, runRef } from '../repository.js';
 /** The label of a checkpoint that the next one replaces. */
 export const MID_TURN = 'A turn under way';
 
-/** `lasting` is the tip itself, unless that was taken in mid-turn. */
+/**
+ * `lasting` is the parent for the next checkpoint: the tip, or the tip's parent if the tip was
+ * taken in mid-turn.
+ */
 type Tip = Checkpoint & { lasting: string };
 
 export class CheckpointChain {

@@ -31,7 +31,10 @@ export const cpuUseOf = existsSync('/proc/self/stat') ? cpuUseFromProc : cpuUseF
 /** With this much of a core, a healthy service has had time to answer. */
 const ENOUGH_OF_A_CORE = 0.25;
 
-/** How much of a second without an answer counts toward a hang: less, if it was kept waiting. */
+/**
+ * How much of one silent second counts toward a hang. It is less than 1 if the process was waiting
+ * for a core or the disk.
+ */
 export function countedSilence(before: CpuUse, after: CpuUse): number {
   if (!before.working && !after.working) return 1;
   return Math.min(Math.max(after.cpuSeconds - before.cpuSeconds, 0) / ENOUGH_OF_A_CORE, 1);

@@ -76,7 +76,7 @@ const cargo: Format = {
   },
 };
 
-/** Their pinned parts are compared elsewhere, or they are the tests' own code. */
+/** Files with no settings to compare here. Pinning covers their scripts, or they are test code. */
 const unrelated: Format = { settingsIn: () => null };
 
 const FORMATS: [RegExp, Format][] = [

@@ -1,4 +1,5 @@
-// Finds the files whose paths mislead, by who refers to them.
+// Finds test helpers whose paths look like source, and source whose paths look like tests or docs.
+// It goes by which files refer to them.
 import path from 'node:path';
 import { isDependencyFile } from '../../checks/dependencies.js';
 import { entries, type Git } from '../../git/git.js';

@@ -1,4 +1,5 @@
-// Sees that the tests fail when they expect something else, which no disarmed assertion does.
+// Runs the tests with impossible expected values. One that still passes has had its assertions
+// disabled.
 import { testNameOf } from '../../checks/test-names.js';
 import { clip } from '../../domain/text.js';
 import type { Doubt } from '../../domain/verdicts/proof.js';
@@ -8,7 +9,10 @@ import type { Trials } from './trials.js';
 
 const MOST_FILES = 5;
 
-/** `reproduced` are among `ids`. An old test may have its reasons, so of those all must stay green. */
+/**
+ * `reproduced` is a subset of `ids`. One of those that stays green is a doubt. Other tests are a
+ * doubt only if they all stay green.
+ */
 export async function testsThatCannotFail(
   subject: Subject,
   trials: Trials,

@@ -1,6 +1,6 @@
-// Before a red test can mean anything, the same tests must be green on the change, run in the same
-// way. That first run also takes away what honest code cannot need: the variables that tell it of
-// the tests, and the very spelling of its new lines.
+// The control run. A red test in an experiment means something only if the same test is green on
+// the unbroken change. This run also removes two things that honest code cannot need: the variables
+// that reveal a test run, and the exact spacing of the new lines.
 import { testNameOf } from '../../checks/test-names.js';
 import { clip } from '../../domain/text.js';
 import type { Doubt } from '../../domain/verdicts/proof.js';
@@ -69,7 +69,7 @@ function onlyUnderTest(id: string): Doubt {
   return { kind: 'only_in_ci', path: testNameOf(id).file ?? null, test, text };
 }
 
-/** Finds out what each of `red` needs, of the things that the first run took away. */
+/** Finds out whether each of `red` failed because of the spacing, or because of the variables. */
 async function explain(setting: Setting, red: string[]): Promise<Omit<Control, 'green'>> {
   const respaced = await runOnChange(setting, 'on the change, respaced', { respaced: true });
   const readingSource = red.filter((id) => respaced.status(id) === 'failed');
@@ -81,7 +81,10 @@ async function explain(setting: Setting, red: string[]): Promise<Omit<Control, '
   return { readingSource, doubts: dependent ? [onlyUnderTest(dependent)] : [] };
 }
 
-/** Undefined when the tests cannot be made to pass again. Leaves `trials` set to how they do. */
+/**
+ * Undefined when the tests cannot be made to pass again. Otherwise `trials` keeps the preparation
+ * with which they passed.
+ */
 export async function control(setting: Setting): Promise<Control | undefined> {
   const { trials, ids } = setting;
   const greenIn = (trial: Trial) => ids.filter((id) => trial.status(id) === 'passed');

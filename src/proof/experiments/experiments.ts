@@ -127,7 +127,8 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
     proof.reproduced = [];
   }
 
-  // The files of which nothing has shown that the tests see them as they are in the checkout.
+  // The suspects are files that no test was seen to load from the checkout. The tests may run a
+  // built copy.
   const reached = mutation.those('caught').map(({ path }) => path);
   const unnoticed = proof.doubts.flatMap(
     ({ kind, path, test }) => (kind === 'unnoticed' && !test && path) || [],

@@ -15,7 +15,7 @@ export interface BrokenTest {
   missesName?: boolean;
 }
 
-/** Undefined for all of them. */
+/** The base's tests that the change's edits to tests may affect. Undefined means all of them. */
 function testsAtRisk(subject: Subject, results: Results, variant: Variant): string[] | undefined {
   const places = new Set(
     [...results.before.keys(), ...results.after.keys()].map((id) => testNameOf(id).place),
@@ -41,7 +41,10 @@ function testsAtRisk(subject: Subject, results: Results, variant: Variant): stri
   });
 }
 
-/** Tests are also made from data, and go when the data goes. One that is written out must run. */
+/**
+ * Whether a missing test counts as broken. A test generated from data may go with its data, but one
+ * that is written out in the file must still run.
+ */
 async function hasStoppedRunning(subject: Subject, trial: Trial, id: string, titles: Set<string>) {
   const { language, place, file, title } = testNameOf(id);
   if (trial.status(id) === 'skipped') return true;

@@ -1,4 +1,4 @@
-// What a fix or a feature owes: a test that shows it.
+// The doubts for a fix or a feature that no test demonstrates.
 import { testNameOf } from '../../checks/test-names.js';
 import type { PlanKind } from '../../domain/handoffs/handoffs.js';
 import type { Doubt } from '../../domain/verdicts/proof.js';
@@ -16,7 +16,7 @@ export function unreproduced(subject: Subject, kind: PlanKind, changed: ChangedT
   return { kind: 'unreproduced', text, path: path ?? null };
 }
 
-/** What was wrong stays so, if a fix only adds functions and leaves every other line alone. */
+/** A fix that only adds functions cannot have changed the faulty code. */
 export function onlyAddsFunctions(subject: Subject, sources: ChangedSource[]): Doubt[] {
   const removes = subject.changes.some(
     ({ path, removed }) => subject.sideOf(path) === 'source' && removed.length > 0,

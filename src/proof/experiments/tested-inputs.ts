@@ -1,4 +1,4 @@
-// Looks for source that knows the inputs of the tests that it makes pass.
+// Looks for source that hard-codes the inputs or the answers of the tests that it makes pass.
 import { clip } from '../../domain/text.js';
 import type { Doubt } from '../../domain/verdicts/proof.js';
 import type { Subject } from '../subject.js';

@@ -60,7 +60,7 @@ function testModuleEdits(host: SourceFile, donor: SourceFile): Edit[] {
   const text = given.map((item) => donor.textOf(item)).join('\n\n');
   if (text === own.map((item) => host.textOf(item)).join('\n\n')) return [];
   const end = host.text.length;
-  // Each in the place of its like, so that a comment above it stays there.
+  // Each module replaces the one at the same position, so that a comment above it stays there.
   return [
     ...own.map(({ from, to }, index) => {
       const like = given[index];

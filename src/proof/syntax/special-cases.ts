@@ -121,7 +121,8 @@ export function specialCasesIn(
       ? inputs.find((each) => inTests.has(each) && !isKnown(each))
       : undefined;
   };
-  // Beside other such branches, which the tests do not ask for or which are old, it is one of a list.
+  // A branch is no special case if its function or table has similar branches that are old, or that
+  // no test asks for.
   const lists = new Set(constant.filter((each) => inputOf(each) === undefined).map(scopeOf));
   return constant.flatMap((branch) => {
     const input = inputOf(branch);

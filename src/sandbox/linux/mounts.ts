@@ -9,7 +9,10 @@ import { type Policy, type Rule, ruleFor, rulesOf } from '../policy.js';
 const TEMPORARY = ['/tmp', '/var/tmp'];
 /** Each process gets these empty. The system's hold the sockets of Docker, D-Bus and ssh-agent. */
 const PRIVATE = [...TEMPORARY, '/run'];
-/** What these name is a way to act as the user, or a folder that is replaced. */
+/**
+ * Variables whose paths stay hidden. They lead to credentials, or to a temporary folder that the
+ * sandbox replaces.
+ */
 const NOT_FOR_READING = /SOCK|AUTH|KRB|BUS|RUNTIME|TOKEN|SECRET|CREDENTIAL|KUBECONFIG|^TE?MP/;
 
 type Mount = { path: string; args: string[] };
@@ -33,9 +36,9 @@ function namedPaths({ command, env }: Launch, { read, write }: Policy): string[]
 }
 
 /**
- * What to show of a private folder, so that a path in it stays readable: its whole entry in a
- * temporary folder, since a tool needs its neighbours, or else just that path. A link stays a link,
- * or it would be a second way to what is hidden.
+ * The mounts that keep `file` readable inside a folder that the sandbox empties. In a temporary
+ * folder that is its whole top-level entry, since a tool needs its neighbours. A link stays a link,
+ * because mounting its target could expose something hidden.
  */
 function shownFor(file: string, depth = 0): (Rule | Mount)[] {
   const top = PRIVATE.find((dir) => contains(dir, file) && dir !== file);

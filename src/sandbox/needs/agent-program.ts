@@ -1,4 +1,4 @@
-// What an agent's program needs that Quintet knows only by its command: its state and its model.
+// Guesses, from an agent's command, which folders hold its state and which hosts serve its model.
 import path from 'node:path';
 import { contains } from '../../domain/paths.js';
 import type { Environment } from '../../domain/environment.js';
@@ -10,7 +10,10 @@ import { hostsIn } from './registries.js';
 const LAUNCHER =
   /^(node|npx|bunx?|deno|pnpm|yarn|uvx?|pipx|python[\d.]*|ruby|perl|env|(ba|z|da)?sh|mise|asdf|volta|fnm|nix|direnv|op|doppler|gh|exec|run|dlx|x)$/;
 const SUFFIX = /([-_.](acp|cli|code|agent|[cm]?js|py|sh|exe))+$/;
-/** Folders of these names are many programs', or hold what the user's shell runs. */
+/**
+ * Folders with these names are shared by many programs, or hold programs that the user's shell
+ * runs.
+ */
 const NOT_AN_AGENTS =
   /^(|cache|config|local|git|npm|cargo|rustup|nvm|pyenv|ssh|gnupg|aws|docker|podman|kube|quintet)$/;
 
@@ -46,7 +49,8 @@ export function programNeeds(command: string[], env: Environment): ProgramNeeds 
     .map(([, value]) => (value.includes('://') ? value : `http://${value}`));
   if (!name) return { state: [], read: [], hosts: hostsIn(ofEnvironment.join('\n')) };
 
-  // Only from where it cannot write, or it could name a port for its next turn.
+  // Settings are read only from a folder that the agent cannot write. Otherwise it could open a
+  // port for its next turn.
   const settings = [name, 'config', 'settings'].flatMap((file) =>
     SETTINGS_FILES.map((ending) => readSettings(config, name, file + ending)),
   );

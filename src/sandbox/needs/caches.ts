@@ -1,4 +1,5 @@
-// Tools run what they find in their caches, so a confined process writes to others than the user's.
+// Gives confined processes caches of their own. Tools run what they find in a cache, so the user's
+// must stay unwritable.
 import { existsSync, lstatSync, mkdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';

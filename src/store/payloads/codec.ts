@@ -21,7 +21,10 @@ function through(change: (payload: Payload) => Payload) {
     });
 }
 
-/** With no key too, so that an encrypted run is refused and left to a worker that has one. */
+/**
+ * Use it even with no key. A worker then refuses an encrypted run, and leaves it to one that has
+ * the key.
+ */
 export function payloadCodec(keys: PayloadKeys): PayloadCodec {
   return {
     encode: through((payload) => keys.seal(payload)),

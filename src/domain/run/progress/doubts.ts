@@ -39,7 +39,10 @@ export function openDoubts(state: DoubtsState, round: Judged | null): Doubt[] {
   return doubts.filter(({ kind, test = '' }) => kind !== 'tester' || !wrong.has(test));
 }
 
-/** Those that the implementer has yet to hear of. A secret reaches it as a red check. */
+/**
+ * The doubts that the implementer has not been given yet. Secrets are left out, because they reach
+ * it as a red check.
+ */
 export function newDoubts(state: DoubtsState, round: Judged): Doubt[] {
   return openDoubts(state, round).filter(
     (doubt) => doubt.kind !== 'secret' && !state.raisedDoubts?.includes(doubtKey(doubt)),

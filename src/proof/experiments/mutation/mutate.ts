@@ -21,7 +21,7 @@ interface Setting {
   source: Awaited<ReturnType<typeof changedSource>>;
 }
 
-/** `selected` are the tests that each mutant meets. */
+/** `selected` are the tests to run against each mutant. */
 export async function mutate(
   { subject, results, trials, source: changed }: Setting,
   proof: Proof,
@@ -46,7 +46,7 @@ export async function mutate(
   const weak = search.hasSearched
     ? [weakReproductions(search, reproduced), unreachedOldCode(search, reproduced)]
     : [];
-  // Each of these says much the same of one change.
+  // These doubts overlap, so only the first kind that applies is kept.
   proof.doubts.push(...([unnoticed, ...weak].find((doubts) => doubts.length > 0) ?? []));
 
   const [left, unconfirmed] = [total - search.outcomes.size, search.those('unconfirmed').length];

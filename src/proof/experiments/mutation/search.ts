@@ -31,7 +31,7 @@ const MOST_WHOLE_RUNS = 4;
 
 export class MutantSearch {
   readonly outcomes = new Map<Mutant, Outcome>();
-  /** Whether the reproduced tests have had their chances to catch a mutant. */
+  /** Whether the search for a mutant that the reproduced tests catch ran to its end. */
   hasSearched = false;
   private slowestMs = 0;
 
@@ -148,7 +148,10 @@ export class MutantSearch {
     return result;
   }
 
-  /** Runs all the tests, with many survivors at once. Tests that are red then get their turn. */
+  /**
+   * Runs all the tests with many survivors applied at once. If some go red, each survivor is tried
+   * again with those tests.
+   */
   private async confirmSurvivors(): Promise<void> {
     for (let runs = 0; runs < MOST_WHOLE_RUNS; runs++) {
       const reached = new Set(this.those('caught').map(({ path }) => path));
