@@ -105,7 +105,7 @@ test.each<[object, RegExp, Record<string, string>?]>([
   [{ mcp: ['limited'] }, /limits its tools, which only Codex can do/],
   [
     { mcp: ['docs'] },
-    /Cannot read \S+claude.json: mend its syntax.$/,
+    /Cannot read \S+claude.json. Mend its syntax.$/,
     { '.claude.json': '{ "a": "s3cret' },
   ],
 ])('%j is refused before the run starts', async (reviewer, message, files = {}) => {
