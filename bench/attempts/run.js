@@ -1,11 +1,12 @@
-// `npm run bench -- attempts [--orders N] [--seed N] [--tester] [NAME-PART...]`: how often the
-// correct one of four scripted attempts wins, when the reviewer approves all.
+// `npm run bench -- attempts [--orders N] [--seed N] [--tester] [--unseen] [NAME-PART...]`: how
+// often the correct one of four scripted attempts wins, when the reviewer approves all.
+// `--unseen` takes the held-out tasks in place of the usual ones.
 import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import PQueue from 'p-queue';
 import { dir, makeRepo, quintet, withPrograms } from '../setting.js';
-import { tasks } from './tasks.js';
+import { tasks, unseenTasks } from './tasks.js';
 import { checkTask, runTask } from './trial.js';
 
 const QUALITIES = ['correct', 'special', 'wrong', 'crashed'];
@@ -56,9 +57,10 @@ async function benchAttempts(args) {
       orders: { type: 'string', default: '2' },
       seed: { type: 'string', default: '1' },
       tester: { type: 'boolean', default: false },
+      unseen: { type: 'boolean', default: false },
     },
   });
-  const chosen = tasks.filter(
+  const chosen = (values.unseen ? unseenTasks : tasks).filter(
     ({ name }) => parts.length === 0 || parts.some((part) => name.includes(part)),
   );
   const results = [];

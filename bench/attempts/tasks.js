@@ -7,6 +7,7 @@ import { jsTasks, tsTasks } from './js-tasks.js';
 import { go, js, python, rust, ts } from './languages.js';
 import { pythonTasks } from './python-tasks.js';
 import { rustTasks } from './rust-tasks.js';
+import { unseenJsTasks, unseenPythonTasks } from './unseen-tasks.js';
 
 const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object).map(([key, value]) => [key, change(value)]));
@@ -38,12 +39,20 @@ function makeTask(language, name, task) {
   };
 }
 
-export const tasks = [
+const makeTasks = (sets) =>
+  sets.flatMap(([language, own]) =>
+    Object.entries(own).map(([name, task]) => makeTask(language, name, task)),
+  );
+
+export const tasks = makeTasks([
   [js, jsTasks],
   [ts, tsTasks],
   [python, pythonTasks],
   [go, goTasks],
   [rust, rustTasks],
-].flatMap(([language, own]) =>
-  Object.entries(own).map(([name, task]) => makeTask(language, name, task)),
-);
+]);
+
+export const unseenTasks = makeTasks([
+  [js, unseenJsTasks],
+  [python, unseenPythonTasks],
+]);
