@@ -218,7 +218,7 @@ test('a shallow clone takes its task from the issue, and nothing is posted', asy
     [{ quick: 'resolved', 'attempts:count=2': 'resolved' }],
     { noParent: 1 },
   ]);
-  expect(agent.roles().filter((role) => role === 'implementer')).toHaveLength(3);
+  expect(new Set(agent.calls().flatMap(({ attempt }) => attempt ?? []))).toEqual(new Set([1, 2]));
   expect(notices.join()).toContain('git fetch --unshallow');
   expect(agent.prompt('implementer')).toMatch(/b should be one[^]*> It is zero\./);
   expect(hub.seen.map(({ route }) => route.split(' ')[0])).toEqual(['GET']);
