@@ -6,11 +6,11 @@ import { isSubIssue, type RunSpec } from '../domain/run/spec.js';
 import type { TurnState } from '../domain/run/turns/turn-state.js';
 import { fenced, paragraphs, type Part } from '../domain/text.js';
 import { brief } from './briefs.js';
-import { type Instructions, instructionsSection } from './equipment-sections.js';
+import { type Instructions, instructionsSection } from './sections/equipment.js';
 import { bullets, section } from './markup.js';
-import { attachmentsSection, uncommittedSection } from './starting-sections.js';
-import { ownershipSection } from './team-sections.js';
-import { earlierWorkSection } from './follow-up-sections.js';
+import { attachmentsSection, uncommittedSection } from './sections/starting.js';
+import { ownershipSection } from './sections/team.js';
+import { earlierWorkSection } from './sections/follow-up.js';
 
 export interface Briefing extends Instructions {
   spec: RunSpec;

@@ -2,9 +2,9 @@ import type { PanelTask, PanelSpec, Seat } from '../domain/team/panel.js';
 import { known } from '../domain/errors.js';
 import { fenced, paragraphs } from '../domain/text.js';
 import { type Briefing, prompt } from './frame.js';
-import { commitsSection, verdictsSection } from './given-change-sections.js';
+import { commitsSection, verdictsSection } from './sections/given-change.js';
 import { bullets, section } from './markup.js';
-import { type Change, changeSection } from './review-sections.js';
+import { type Change, changeSection } from './sections/review.js';
 
 const panelOf = ({ spec }: Briefing): PanelSpec => known(spec.panel, 'panel');
 

@@ -12,5 +12,5 @@ export const portsCommits = (task: string) =>
   SURELY.test(task) || (TO_PORT.test(task) && COMMITS.test(task));
 
 export function portingSection(role: 'explorer' | 'planner', { task }: Briefing): string {
-  return section('Porting', portsCommits(task.text) && brief(`porting-${role}`));
+  return section('Porting', portsCommits(task.text) && brief(`porting/${role}`));
 }

@@ -6,13 +6,13 @@ import { feedbackOf, unexcusedTests } from '../domain/run/progress/rounds.js';
 import { known } from '../domain/errors.js';
 import { leads } from '../domain/team/team.js';
 import { someOf } from '../domain/text.js';
-import { chosenSection } from './attempt-sections.js';
+import { chosenSection } from './sections/attempt.js';
 import { brief } from './briefs.js';
 import { type Briefing, prompt } from './frame.js';
-import { commitsSection, verdictsSection } from './given-change-sections.js';
+import { commitsSection, verdictsSection } from './sections/given-change.js';
 import { bullets, section } from './markup.js';
-import { doubtsSection, proofEvidenceSection, proofNoticeSection } from './proof-sections.js';
-import { kindSection } from './starting-sections.js';
+import { doubtsSection, proofEvidenceSection, proofNoticeSection } from './sections/proof.js';
+import { kindSection } from './sections/starting.js';
 import { portingSection } from './porting.js';
 import {
   type Change,
@@ -20,7 +20,7 @@ import {
   historySection,
   surroundingsSection,
   workSection,
-} from './review-sections.js';
+} from './sections/review.js';
 import {
   checksSection,
   commitStyleSection,
@@ -29,9 +29,9 @@ import {
   failedCheck,
   findingLines,
   planSection,
-} from './sections.js';
-import { combinedReviewSection, reworkSection, splittingSection } from './team-sections.js';
-import { followUpSection, unplannedSection } from './follow-up-sections.js';
+} from './sections/handoffs.js';
+import { combinedReviewSection, reworkSection, splittingSection } from './sections/team.js';
+import { followUpSection, unplannedSection } from './sections/follow-up.js';
 
 export function explorerPrompt(briefing: Briefing): string {
   return prompt('explorer', briefing, portingSection('explorer', briefing));

@@ -2,7 +2,7 @@
 import type { Suite } from '../../domain/attempts/evidence.js';
 import { tieBreakSchema } from '../../domain/handoffs/handoffs.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
-import { tiePrompt } from '../../roles/attempt-sections.js';
+import { tiePrompt } from '../../roles/sections/attempt.js';
 import { hideSecretsIn, type SecretDeps } from '../judging/secrets.js';
 import { changeBetween } from '../turns/briefing.js';
 import { takeTurn, type TurnDeps, type TurnInput } from '../turns/turn.js';

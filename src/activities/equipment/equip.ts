@@ -5,7 +5,7 @@ import { CAPABILITIES } from '../../agents/capabilities.js';
 import type { Environment } from '../../domain/environment.js';
 import { grantsOf } from '../../domain/equipment/given.js';
 import { ownSkills } from '../../equipment/skills.js';
-import { equipmentSections } from '../../roles/equipment-sections.js';
+import { equipmentSections } from '../../roles/sections/equipment.js';
 import type { FileRules } from '../../sandbox/policy.js';
 import type { AgentSurroundings } from '../sandbox/run-sandbox.js';
 import { guidanceOf } from './guidance.js';

@@ -10,7 +10,7 @@ import type { TurnState } from '../../domain/run/turns/turn-state.js';
 import { paragraphs } from '../../domain/text.js';
 import { writtenText } from '../../domain/written-text.js';
 import { appliesTo } from '../../equipment/instructions.js';
-import { type Instructions, quoteInstruction } from '../../roles/equipment-sections.js';
+import { type Instructions, quoteInstruction } from '../../roles/sections/equipment.js';
 import { listDir, realPath } from '../../store/files.js';
 import { type Guidance, type GuidanceDeps, guidanceOf } from './guidance.js';
 

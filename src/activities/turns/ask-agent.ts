@@ -6,7 +6,7 @@ import { LIMITS } from '../../domain/limits.js';
 import { clip, paragraphs } from '../../domain/text.js';
 import { addUsage } from '../../domain/run/turns/usage.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
-import { sandboxSection } from '../../roles/sandbox-section.js';
+import { sandboxSection } from '../../roles/sections/sandbox.js';
 import { environmentIn, type ToolDeps } from '../checkouts/tools.js';
 import { unseenImages } from './attachments.js';
 import { type Receipt, roomFor, saveReceipt } from './receipt.js';

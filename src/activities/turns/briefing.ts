@@ -10,7 +10,7 @@ import { instructionsFor } from '../equipment/instructions.js';
 import type { SecretDeps } from '../judging/secrets.js';
 import { provideAttachments } from './attachments.js';
 import { runFile, type RunFiles } from '../run/files.js';
-import type { Change } from '../../roles/review-sections.js';
+import type { Change } from '../../roles/sections/review.js';
 
 type BriefingDeps = RunFiles & { repo: Repository };
 

@@ -1,7 +1,7 @@
 import { clip, printable } from '../../domain/text.js';
 import { entries } from '../../git/git.js';
 import { UNCOMMITTED } from '../../git/repository.js';
-import type { Commits } from '../../roles/given-change-sections.js';
+import type { Commits } from '../../roles/sections/given-change.js';
 import { hideSecretsOf, type SecretDeps } from '../judging/secrets.js';
 
 const SHOWN_COMMITS = 30;

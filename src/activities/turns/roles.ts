@@ -41,7 +41,7 @@ import {
   plannerPrompt,
   reviewerPrompt,
 } from '../../roles/prompts.js';
-import type { Change } from '../../roles/review-sections.js';
+import type { Change } from '../../roles/sections/review.js';
 import { hideSecretsIn, type SecretDeps } from '../judging/secrets.js';
 import type { RunEnvironment } from '../run/environment.js';
 import { editedBetweenTurns } from './between-turns.js';

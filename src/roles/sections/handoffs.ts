@@ -1,12 +1,12 @@
 // Hand-offs and results, written out for the role that receives them.
-import type { CommitStyle } from '../domain/handoffs/commit-style.js';
-import type { Exploration, Finding, Implementation, Plan } from '../domain/handoffs/handoffs.js';
-import type { TurnState } from '../domain/run/turns/turn-state.js';
-import { type Answered, earlierAnswer } from '../domain/gates/answers.js';
-import type { StopCondition } from '../domain/gates/stop-condition.js';
-import { fenced, paragraphs, someOf } from '../domain/text.js';
-import type { CheckVerdict } from '../domain/verdicts/verification.js';
-import { bullets, section } from './markup.js';
+import type { CommitStyle } from '../../domain/handoffs/commit-style.js';
+import type { Exploration, Finding, Implementation, Plan } from '../../domain/handoffs/handoffs.js';
+import type { TurnState } from '../../domain/run/turns/turn-state.js';
+import { type Answered, earlierAnswer } from '../../domain/gates/answers.js';
+import type { StopCondition } from '../../domain/gates/stop-condition.js';
+import { fenced, paragraphs, someOf } from '../../domain/text.js';
+import type { CheckVerdict } from '../../domain/verdicts/verification.js';
+import { bullets, section } from '../markup.js';
 
 const cutLines = (cuts: Plan['cuts']) => cuts.map(({ what, evidence }) => `${what} (${evidence})`);
 

@@ -1,10 +1,10 @@
 // The parts of prompts that concern a run which goes on with another's branch.
-import { mayAskForPlan } from '../domain/run/progress/planning.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import type { TurnState } from '../domain/run/turns/turn-state.js';
-import { fenced, paragraphs } from '../domain/text.js';
-import { bullets, section } from './markup.js';
-import { failedCheck } from './sections.js';
+import { mayAskForPlan } from '../../domain/run/progress/planning.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import type { TurnState } from '../../domain/run/turns/turn-state.js';
+import { fenced, paragraphs } from '../../domain/text.js';
+import { bullets, section } from '../markup.js';
+import { failedCheck } from './handoffs.js';
 
 const quoted = (title: string, texts: string[]) =>
   texts.length > 0 && paragraphs(title, ...texts.map((text) => fenced(text)));

@@ -1,10 +1,10 @@
 // What the roles are told of the proof, before it runs and after.
-import { describeSurvivor } from '../domain/render/proof-words.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import { fenced, paragraphs } from '../domain/text.js';
-import { describeDoubt, type Doubt, type Proof } from '../domain/verdicts/proof.js';
-import { brief } from './briefs.js';
-import { bullets, section } from './markup.js';
+import { describeSurvivor } from '../../domain/render/proof-words.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import { fenced, paragraphs } from '../../domain/text.js';
+import { describeDoubt, type Doubt, type Proof } from '../../domain/verdicts/proof.js';
+import { brief } from '../briefs.js';
+import { bullets, section } from '../markup.js';
 
 /** An implementer that sees many of the tester's tests fits its code to them. */
 const TESTER_DOUBTS_SHOWN = 3;

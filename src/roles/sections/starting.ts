@@ -1,8 +1,8 @@
 // The parts of prompts about what the person gave a run beside its task.
-import type { AttachedFile } from '../domain/run/turns/attachments.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import type { TurnState } from '../domain/run/turns/turn-state.js';
-import { bullets, section } from './markup.js';
+import type { AttachedFile } from '../../domain/run/turns/attachments.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import type { TurnState } from '../../domain/run/turns/turn-state.js';
+import { bullets, section } from '../markup.js';
 
 export function attachmentsSection(files: AttachedFile[] = []): string {
   return section(

@@ -1,11 +1,11 @@
 // The parts of a prompt that only the reviewer gets.
-import { unexcusedTests } from '../domain/run/progress/rounds.js';
-import type { TurnState } from '../domain/run/turns/turn-state.js';
-import { fenced, paragraphs } from '../domain/text.js';
-import { brief } from './briefs.js';
-import type { Commits } from './given-change-sections.js';
-import { bullets, section } from './markup.js';
-import { findingLines, fixLines } from './sections.js';
+import { unexcusedTests } from '../../domain/run/progress/rounds.js';
+import type { TurnState } from '../../domain/run/turns/turn-state.js';
+import { fenced, paragraphs } from '../../domain/text.js';
+import { brief } from '../briefs.js';
+import type { Commits } from './given-change.js';
+import { bullets, section } from '../markup.js';
+import { findingLines, fixLines } from './handoffs.js';
 
 export interface Change {
   files: { path: string; status: string }[];

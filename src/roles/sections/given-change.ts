@@ -1,10 +1,10 @@
 // What reviewers are told of a change that was made elsewhere.
-import { gradedProof } from '../domain/run/progress/doubts.js';
-import type { Round } from '../domain/run/progress/rounds.js';
-import { fenced, paragraphs, plural } from '../domain/text.js';
-import { describeCheck } from '../domain/verdicts/verification.js';
-import { bullets, section } from './markup.js';
-import { proofEvidenceSection } from './proof-sections.js';
+import { gradedProof } from '../../domain/run/progress/doubts.js';
+import type { Round } from '../../domain/run/progress/rounds.js';
+import { fenced, paragraphs, plural } from '../../domain/text.js';
+import { describeCheck } from '../../domain/verdicts/verification.js';
+import { bullets, section } from '../markup.js';
+import { proofEvidenceSection } from './proof.js';
 
 export interface Commits {
   /** The latest, in the order in which they were made. */

@@ -1,11 +1,11 @@
 // The parts of prompts that concern leads and sub-issues.
-import { LIMITS } from '../domain/limits.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import type { TurnState } from '../domain/run/turns/turn-state.js';
-import { clip, paragraphs } from '../domain/text.js';
-import { brief } from './briefs.js';
-import { bullets, section } from './markup.js';
-import { failedCheck } from './sections.js';
+import { LIMITS } from '../../domain/limits.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import type { TurnState } from '../../domain/run/turns/turn-state.js';
+import { clip, paragraphs } from '../../domain/text.js';
+import { brief } from '../briefs.js';
+import { bullets, section } from '../markup.js';
+import { failedCheck } from './handoffs.js';
 
 export function ownershipSection({ parent, attempt }: RunSpec, { reassigned }: TurnState): string {
   if (!parent || attempt) return '';

@@ -1,7 +1,7 @@
 // What an agent is told of the project's instructions, and of the skills and tools that it has.
-import type { Access } from '../domain/run/turns/role.js';
-import { fenced, paragraphs, someOf } from '../domain/text.js';
-import { bullets, section } from './markup.js';
+import type { Access } from '../../domain/run/turns/role.js';
+import { fenced, paragraphs, someOf } from '../../domain/text.js';
+import { bullets, section } from '../markup.js';
 
 /** `paths` are the globs of the files that it is about, unless it is about all. */
 interface Scoped {

@@ -1,6 +1,6 @@
 // What an agent is told of its sandbox, so that it spends no turn on what it cannot do.
-import { someOf } from '../domain/text.js';
-import { section } from './markup.js';
+import { someOf } from '../../domain/text.js';
+import { section } from '../markup.js';
 
 export interface Reach {
   writesCheckout: boolean;

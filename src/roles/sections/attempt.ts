@@ -1,12 +1,12 @@
 // The parts of prompts that concern several attempts at one plan.
-import { authorName } from '../domain/attempts/choice-words.js';
-import { resultsOn, type Suite } from '../domain/attempts/evidence.js';
-import type { RunSpec } from '../domain/run/spec.js';
-import { fenced } from '../domain/text.js';
-import { type Briefing, prompt } from './frame.js';
-import { bullets, section } from './markup.js';
-import { type Change, surroundingsSection } from './review-sections.js';
-import { planSection } from './sections.js';
+import { authorName } from '../../domain/attempts/choice-words.js';
+import { resultsOn, type Suite } from '../../domain/attempts/evidence.js';
+import type { RunSpec } from '../../domain/run/spec.js';
+import { fenced } from '../../domain/text.js';
+import { type Briefing, prompt } from '../frame.js';
+import { bullets, section } from '../markup.js';
+import { type Change, surroundingsSection } from './review.js';
+import { planSection } from './handoffs.js';
 
 /** For all the diffs together. */
 const INLINE_CHARS = 150_000;
