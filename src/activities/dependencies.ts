@@ -17,7 +17,7 @@ export interface Dependencies {
   capacity: Capacity;
   locks: Locks;
   /** Waits while `gc` removes anything in one of these folders. */
-  outwaitRemoval: (folders: string[]) => Promise<void>;
+  waitForRemoval: (folders: string[]) => Promise<void>;
   /** Aborts when the worker begins to shut down. */
   draining: AbortSignal;
   supervisor: Supervisor;

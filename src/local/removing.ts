@@ -30,7 +30,7 @@ export async function whileRemoving(home: Home, folder: string, work: () => Prom
 }
 
 /** Waits while a live process removes anything in one of these folders. */
-export async function outwaitRemoval(home: Home, folders: string[]): Promise<void> {
+export async function waitForRemoval(home: Home, folders: string[]): Promise<void> {
   while (folders.includes(readJson<string>(noteOf(home)) ?? '') && isHeld(lockOf(home))) {
     await sleep(POLL_MS);
   }
@@ -38,7 +38,7 @@ export async function outwaitRemoval(home: Home, folders: string[]): Promise<voi
 
 /** For a command that works in a mirror before there is an open run that would keep it. */
 export function whileUsingMirror<T>(home: Home, mirror: string, work: () => Promise<T>) {
-  return withMark(markOf(home, mirror), () => outwaitRemoval(home, [mirror]).then(work));
+  return withMark(markOf(home, mirror), () => waitForRemoval(home, [mirror]).then(work));
 }
 
 /** Ask this first, and for open runs second: the command starts its run before it lets go. */

@@ -10,7 +10,7 @@ import { runEnvironment } from '../domain/environment.js';
 import { nameHost } from '../store/host-name.js';
 import { subIssuesIn } from '../workflows/signals.js';
 import { LOOPBACK, readRecord } from '../local/records.js';
-import { outwaitRemoval } from '../local/removing.js';
+import { waitForRemoval } from '../local/removing.js';
 import { sandboxFinder } from '../sandbox/find-sandbox.js';
 import { endpointOf, splitHost } from '../sandbox/network/reach.js';
 import type { Endpoint } from '../sandbox/policy.js';
@@ -50,7 +50,7 @@ export function createDependencies(wiring: Wiring): Dependencies {
     host: { name: wiring.hostName ?? nameHost(home), repos: wiring.repos ?? null },
     capacity: new Capacity(wiring.limits),
     locks: new Locks(),
-    outwaitRemoval: (folders) => outwaitRemoval(home, folders),
+    waitForRemoval: (folders) => waitForRemoval(home, folders),
     draining,
     supervisor,
     findSandbox: sandboxFinder(),

@@ -3,7 +3,12 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import type { Authority } from '../../src/domain/forge/forge.js';
 import type { Job, Review } from '../../src/domain/pulls/facts.js';
-import { dueReminder, type Move, nextMove, type Sight } from '../../src/domain/pulls/moves.js';
+import {
+  dueReminder,
+  type Move,
+  nextMove,
+  type PullSnapshot,
+} from '../../src/domain/pulls/moves.js';
 import { pauseBeforePoll } from '../../src/domain/pulls/polling.js';
 import { openAsks, settledBefore, trustedReviews } from '../../src/domain/pulls/reviews.js';
 import {
@@ -69,7 +74,7 @@ const comment = (id: number, thread: number, body = 'Why?') => ({
 });
 
 interface Case {
-  sight?: Partial<Sight>;
+  sight?: Partial<PullSnapshot>;
   state?: Partial<WatchState>;
   checked?: Partial<Checked>;
   handled?: string[];
@@ -81,7 +86,7 @@ interface Case {
 function given({ sight, state, checked, handled = [], terms, allow = ALL }: Case = {}) {
   const begun = { ...newWatchState(), checked: { ...SOUND, ...checked }, ...state };
   const isReady = sight?.draft ? [] : [KEYS.ready];
-  const seen: Sight = {
+  const seen: PullSnapshot = {
     now: 0,
     head: 'head',
     onto: 'main',
@@ -250,7 +255,7 @@ test('an approval and a green CI do not count once the target branch has changed
   const [, first, mandate] = given();
   let state = newWatchState();
   /** The first move that is more than bookkeeping. Quintet's own checks always pass. */
-  function settled(change: Partial<Sight>): string {
+  function settled(change: Partial<PullSnapshot>): string {
     const sight = { ...first, ...change };
     for (;;) {
       const move = nextMove(state, sight, mandate);

@@ -75,12 +75,12 @@ async function whileSynced<T>(
 }
 
 /** Marks the folders that the run shares as used, and lets a `gc` that has begun on any finish. */
-function keepFromRemoval({ home, outwaitRemoval }: Dependencies, spec: RunSpec): Promise<void> {
+function keepFromRemoval({ home, waitForRemoval }: Dependencies, spec: RunSpec): Promise<void> {
   const { gitDir } = home.locate(spec.repo);
   const caches = cachesOf(home, gitDir);
   noteUse(caches);
   if (spec.repo.remote) noteUse(useMarkOf(gitDir));
-  return outwaitRemoval([home.run(rootOf(spec.id)), caches, gitDir]);
+  return waitForRemoval([home.run(rootOf(spec.id)), caches, gitDir]);
 }
 
 export function attemptRunner(deps: Dependencies) {

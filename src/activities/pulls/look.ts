@@ -1,7 +1,7 @@
 // One look at a pull request. It writes nothing.
 import type { Job } from '../../domain/pulls/facts.js';
 import { whyItMisfits } from '../../domain/pulls/misfit.js';
-import { type Move, nextMove, type Sight } from '../../domain/pulls/moves.js';
+import { type Move, nextMove, type PullSnapshot } from '../../domain/pulls/moves.js';
 import { type Access, trustedReviews } from '../../domain/pulls/reviews.js';
 import { knowsRun, type WatchState } from '../../domain/pulls/state.js';
 import { watchedIn } from '../../domain/pulls/watch.js';
@@ -33,7 +33,7 @@ export async function readTrustedReviews({ forge, spec }: Watching) {
 }
 
 /** A forge's word may be about an older head, and some say nothing of a draft. So git decides. */
-async function misfitOf(watching: Watching, pull: PullState): Promise<Sight['misfit']> {
+async function misfitOf(watching: Watching, pull: PullState): Promise<PullSnapshot['misfit']> {
   if (pull.fit === 'fits' || (pull.fit === 'unknown' && !pull.draft)) return null;
   const ends = { head: pull.head.commit, tip: await baseTip(watching, pull.base.branch) };
   const key = `${ends.head} ${ends.tip}`;
@@ -79,7 +79,7 @@ export async function look(watching: Watching, state: WatchState): Promise<Move>
   const jobs = await forge.listJobs(pull.ref, head);
   const isRed = jobs.some((job) => job.state === 'failed');
   const { reviews, unsure } = await readTrustedReviews(watching);
-  const sight: Sight = {
+  const snapshot: PullSnapshot = {
     now: Date.now(),
     head,
     onto,
@@ -90,7 +90,7 @@ export async function look(watching: Watching, state: WatchState): Promise<Move>
     reviews,
     runs,
   };
-  const move = nextMove(state, sight, mandate);
+  const move = nextMove(state, snapshot, mandate);
   if (move.kind === 'rest' && unsure) {
     const text = `${move.rest.text} A review gives no work. ${watching.redacted(unsure)}`;
     return { ...move, rest: { ...move.rest, text } };

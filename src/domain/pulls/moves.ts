@@ -19,7 +19,7 @@ import {
 import type { WatchTerms } from './terms.js';
 
 /** An open pull request, at one moment. */
-export interface Sight {
+export interface PullSnapshot {
   now: number;
   head: string;
   onto: string;
@@ -48,14 +48,14 @@ export type Move =
   | { kind: 'check' | 'merge'; head: string }
   | { kind: 'end'; onto: string; mergedAs: string | null };
 
-export interface Mandate {
+export interface WatchSettings {
   terms: WatchTerms;
   allow: Authority[];
 }
 
-interface Situation extends Mandate {
+interface Situation extends WatchSettings {
   state: WatchState;
-  sight: Sight;
+  snapshot: PullSnapshot;
   ci: CiVerdict;
   isHandled: (key: string) => boolean;
 }
@@ -64,8 +64,8 @@ const short = (commit: string) => commit.slice(0, 7);
 const names = (all: string[]) => someOf(all.map((name) => oneLine(printable(name), 80)));
 const jobNames = (jobs: Job[]) => names(jobs.map(({ name }) => name));
 
-function rest({ sight }: Situation, text: string, more: Partial<Rest> = {}): Move {
-  return { kind: 'rest', rest: { onto: sight.onto, text, ...more } };
+function rest({ snapshot }: Situation, text: string, more: Partial<Rest> = {}): Move {
+  return { kind: 'rest', rest: { onto: snapshot.onto, text, ...more } };
 }
 
 const ask = (now: Situation, question: Question) =>
@@ -77,58 +77,58 @@ function purposeOf(work: Work, onto: string): string {
 }
 
 /** A forge keeps approvals and CI's results when the target changes, though the change is now another. */
-function aboutTarget({ state, sight }: Situation): Move | undefined {
+function aboutTarget({ state, snapshot }: Situation): Move | undefined {
   const known = targetsOf(state);
   const before = known.at(-1) ?? state.checked?.onto;
-  if (before === sight.onto) return undefined;
+  if (before === snapshot.onto) return undefined;
   const outdated = [
-    ...sight.reviews.map(({ id }) => KEYS.outdated('review', id)),
-    ...sight.jobs.map(({ id }) => KEYS.outdated('job', id)),
+    ...snapshot.reviews.map(({ id }) => KEYS.outdated('review', id)),
+    ...snapshot.jobs.map(({ id }) => KEYS.outdated('job', id)),
   ];
-  const keys = [KEYS.target(known.length, sight.onto), ...(before ? outdated : [])];
+  const keys = [KEYS.target(known.length, snapshot.onto), ...(before ? outdated : [])];
   return { kind: 'note', keys };
 }
 
 /** Runs take turns, and what one has done is taken in before anything is decided. */
 function aboutRuns(now: Situation): Move | undefined {
-  const { state, sight, isHandled } = now;
-  const [ended] = sight.runs
+  const { state, snapshot, isHandled } = now;
+  const [ended] = snapshot.runs
     .filter((run) => run.state !== 'open' && !isHandled(KEYS.joined(run.id, run.endedAt)))
     .sort((a, b) => (a.endedAt ?? '').localeCompare(b.endedAt ?? ''));
   if (state.owed) return { kind: 'answer', ...state.owed };
   if (ended) return { kind: 'join', run: ended.id, keys: [KEYS.joined(ended.id, ended.endedAt)] };
-  const run = sight.runs.find((each) => each.state === 'open')?.id;
+  const run = snapshot.runs.find((each) => each.state === 'open')?.id;
   if (!run) return undefined;
   const own = state.started?.id === run ? state.started : undefined;
-  const purpose = own?.work ? purposeOf(own.work, sight.onto) : own && 'check its head';
+  const purpose = own?.work ? purposeOf(own.work, snapshot.onto) : own && 'check its head';
   return rest(now, `${run} is at work${purpose ? `, to ${purpose}` : ''}.`, { run });
 }
 
 function bookkeeping(now: Situation): Move | undefined {
-  const { state, sight, allow, isHandled } = now;
+  const { state, snapshot, allow, isHandled } = now;
   if (!isHandled(KEYS.begun)) {
-    return { kind: 'note', keys: [KEYS.begun, ...settledBefore(sight.head, sight.reviews)] };
+    return { kind: 'note', keys: [KEYS.begun, ...settledBefore(snapshot.head, snapshot.reviews)] };
   }
-  if (!sight.draft && !isHandled(KEYS.ready)) return { kind: 'note', keys: [KEYS.ready] };
+  if (!snapshot.draft && !isHandled(KEYS.ready)) return { kind: 'note', keys: [KEYS.ready] };
   const run = state.checked?.run;
   if (!run || !allow.includes('pr') || isHandled(KEYS.described(run))) return undefined;
   return { kind: 'describe', run, lastingDoubts: state.lastingDoubts, keys: [KEYS.described(run)] };
 }
 
 function followUp(now: Situation, work: Work): Move {
-  const { state, terms, sight } = now;
+  const { state, terms, snapshot } = now;
   const [left, spent] = [leftToSpend(state, terms), totalSpent(state)];
   const used =
     (left.followUps <= 0 && `It has had ${plural(spent.followUps, 'follow-up')}`) ||
     (left.usd <= 0 && `Its follow-ups have cost $${spent.usd.toFixed(2)}`) ||
     (left.tokens !== null && left.tokens <= 0 && `Its follow-ups have used ${spent.tokens} tokens`);
   if (!used) return { kind: 'followUp', work };
-  const text = `${used}, which is the limit. The next would ${purposeOf(work, sight.onto)}.`;
+  const text = `${used}, which is the limit. The next would ${purposeOf(work, snapshot.onto)}.`;
   return ask(now, { about: 'limit', text });
 }
 
 function sync(now: Situation, why: 'conflicts' | 'behind'): Move | undefined {
-  const { head, misfit } = now.sight;
+  const { head, misfit } = now.snapshot;
   if (misfit?.why !== why || now.isHandled(KEYS.sync(head, misfit.tip))) return undefined;
   return followUp(now, {
     kind: 'sync',
@@ -139,21 +139,21 @@ function sync(now: Situation, why: 'conflicts' | 'behind'): Move | undefined {
 }
 
 function aboutReviews(now: Situation): Move | undefined {
-  const asks = openAsks(now.sight.reviews, now.isHandled);
+  const asks = openAsks(now.snapshot.reviews, now.isHandled);
   if (asks.length === 0) return undefined;
   const keys = asks.flatMap((each) => each.keys);
-  return followUp(now, { kind: 'reviews', head: now.sight.head, asks, keys });
+  return followUp(now, { kind: 'reviews', head: now.snapshot.head, asks, keys });
 }
 
 function aboutRedCi(now: Situation): Move | undefined {
-  const { sight, ci, isHandled } = now;
-  const { head } = sight;
+  const { snapshot, ci, isHandled } = now;
+  const { head } = snapshot;
   const red = ci.failed.filter(({ name }) => !isHandled(KEYS.red(head, name)));
   if (red.length === 0) return undefined;
   // A forge reruns nothing while its other jobs run, and one follow-up can mend them all.
   const isRunning = (job: Job) =>
     job.rerunnable && (job.state === 'pending' || isHandled(KEYS.superseded(job.id)));
-  if (sight.jobs.some(isRunning)) {
+  if (snapshot.jobs.some(isRunning)) {
     return rest(now, `${jobNames(red)} failed. It waits for the rest of CI.`);
   }
   const job = red.find(({ rerunnable, name }) => rerunnable && !isHandled(KEYS.rerun(head, name)));
@@ -175,12 +175,12 @@ function reservations({ verified, doubts }: Checked): string | null {
 }
 
 function towardsMerge(now: Situation, checked: Checked): Move {
-  const { state, sight, allow, ci, isHandled } = now;
-  const { head, onto, misfit } = sight;
+  const { state, snapshot, allow, ci, isHandled } = now;
+  const { head, onto, misfit } = snapshot;
   if (checked.failed) return rest(now, `Quintet's checks fail on ${short(head)}.`);
   if (misfit) return rest(now, `It does not fit ${onto}, and a merge of that has not helped.`);
   if (!ci.isGreen) return rest(now, whyNotGreen(ci, onto));
-  const outdated = sight.jobs.filter(({ id }) => isHandled(KEYS.outdated('job', id)));
+  const outdated = snapshot.jobs.filter(({ id }) => isHandled(KEYS.outdated('job', id)));
   if (outdated.length > 0) {
     return rest(
       now,
@@ -188,7 +188,7 @@ function towardsMerge(now: Situation, checked: Checked): Move {
     );
   }
   const reserved = reservations(checked);
-  if (sight.draft) {
+  if (snapshot.draft) {
     if (reserved) return rest(now, `It stays a draft, because ${short(head)} ${reserved}.`);
     const marks = allow.includes('pr') && !isHandled(KEYS.ready);
     return marks
@@ -196,7 +196,7 @@ function towardsMerge(now: Situation, checked: Checked): Move {
       : rest(now, 'CI is green. It is a draft until a person marks it ready.');
   }
 
-  const reviews = sight.reviews.map((review) =>
+  const reviews = snapshot.reviews.map((review) =>
     isHandled(KEYS.outdated('review', review.id)) ? { ...review, commit: null } : review,
   );
   const { objectors, isApproved } = consentTo(head, reviews);
@@ -211,13 +211,13 @@ function towardsMerge(now: Situation, checked: Checked): Move {
     return ask(now, { about: 'doubts', text, run: checked.run });
   }
   const { refusal } = state;
-  if (refusal?.head === head && sight.now < refusal.retryAt) return rest(now, refusal.text);
+  if (refusal?.head === head && snapshot.now < refusal.retryAt) return rest(now, refusal.text);
   return { kind: 'merge', head };
 }
 
 function aboutHead(now: Situation): Move {
   const { checked } = now.state;
-  const { head, onto } = now.sight;
+  const { head, onto } = now.snapshot;
   const isChecked = checked?.commit === head && checked.onto === onto;
   return isChecked ? towardsMerge(now, checked) : { kind: 'check', head };
 }
@@ -230,10 +230,10 @@ export function dueReminder(state: WatchState, remindMs: number | null, now: num
   return handled.includes(key) ? undefined : ({ kind: 'remind', keys: [key] } satisfies Move);
 }
 
-export function nextMove(state: WatchState, sight: Sight, mandate: Mandate): Move {
+export function nextMove(state: WatchState, snapshot: PullSnapshot, settings: WatchSettings): Move {
   const handled = new Set(state.handled);
-  const ci = judgeCi(sight.jobs, sight.baseJobs, mandate.terms.jobs);
-  const now = { ...mandate, state, sight, ci, isHandled: (key: string) => handled.has(key) };
+  const ci = judgeCi(snapshot.jobs, snapshot.baseJobs, settings.terms.jobs);
+  const now = { ...settings, state, snapshot, ci, isHandled: (key: string) => handled.has(key) };
   return (
     aboutTarget(now) ??
     aboutRuns(now) ??
