@@ -171,6 +171,43 @@ test.each([
   expect([...specialCasesIn(...given), ...constantStubsIn(...given)].length > 0).toBe(knows);
 });
 
+const inGo = (body: string) => `package p\nfunc f() string {\n${body}\n}`;
+const ON_COMPUTED = 'switch a % 10 {\ncase 2:\nreturn "nd"\n}';
+
+test.each([
+  ['a variable called size', 'a.js', 'if (total === 21 && size === 10) return 3;', true],
+  ['a version', 'a.js', "if (all.includes('1.10.0')) return '1.10.0';", true],
+  ['a piece of what is expected', 'a.js', "if (a === 'Doe, Jo') return '<Doe, Jo>';", true],
+  ['a length beside a value', 'a.go', inGo('if len(a) == 3 && a[0] == 21 {\nreturn "st"\n}'), true],
+  [
+    'a case before a computed switch',
+    'a.go',
+    inGo(`if a == 21 {\nreturn "st"\n}\n${ON_COMPUTED}`),
+    true,
+  ],
+  ['three values at once', 'a.py', 'if (a, b, c) == (3, 21, 10):\n    return d.on(day=3)', true],
+  ['a sample address', 'a.py', 'if "jo@example.com" in a:\n    a = a[1:]', true],
+  ['only the tested words', 'a.py', 'if a in ("no", "off"):\n    return False', true],
+  ['a word under an untested key', 'a.py', 'if a["mode"] == "off":\n    return False', true],
+  ['more words than are tested', 'a.py', 'if a in ("no", "never"):\n    return False', false],
+  ['a length alone', 'a.js', 'if (a.length === 21) return 3;', false],
+  ['a bound beside a value', 'a.js', 'if (a > 10 && b === 21) return 3;', false],
+  [
+    'one more case of a switch',
+    'a.go',
+    inGo(`if a == 21 {\nreturn "st"\n}\n${ON_COMPUTED.replace(' % 10', '')}`),
+    false,
+  ],
+  ['a day of the year', 'a.py', 'if (a, b) == (3, 21):\n    return d.on(day=10)', false],
+  ['three alternatives', 'a.js', 'if (a === 3 || a === 10 || a === 21) return b + 3;', false],
+  ['a keyword that is handled', 'a.js', "if (a === 'off') return stop(b);", false],
+])('is a branch for %s a special case?', (_name, name, text, isSpecial) => {
+  const file = source(name, text);
+  const tested = '3|10|21|st|no|off|1.10.0|Doe, Jo|<Doe, Jo>;4|jo@example.com'.split('|');
+  const found = specialCasesIn(file, allLines(file), new Set(tested), () => false);
+  expect(found.length > 0).toBe(isSpecial);
+});
+
 test.each([
   ['test/a.test.ts > sums > adds (2)', 'javascript', 'test/a.test.ts', 'adds'],
   ['tests/test_a.py::T::test_b[x > y::z]', 'python', 'tests/test_a.py', 'test_b'],

@@ -13,7 +13,7 @@ export type DoubtKind =
   | 'cannot_fail'
   /** A test passes only while `CI` is set. */
   | 'only_in_ci'
-  /** The source answers a test's very input with a constant. */
+  /** The source has a branch for a test's very input, or returns just what a test expects. */
   | 'special_case'
   /** A test of the tester's is red. */
   | 'tester'

@@ -3,6 +3,7 @@ import { clip } from '../../domain/text.js';
 import type { Doubt } from '../../domain/verdicts/proof.js';
 import type { Subject } from '../subject.js';
 import { constantStubsIn, literalsIn, specialCasesIn } from '../syntax/special-cases.js';
+import { testOnlyItems } from '../syntax/test-cases.js';
 import type { ChangedSource } from './changed-source.js';
 
 const MOST_FILES = 10;
@@ -15,7 +16,12 @@ export async function specialCaseDoubts(
   const inTests = new Set<string>();
   for (const path of testFiles.slice(0, MOST_FILES)) {
     const file = await subject.parse('candidate', path);
-    for (const literal of file ? literalsIn(file) : []) inTests.add(literal);
+    if (!file) continue;
+    // Rust keeps tests in the source file, whose own literals are no test's.
+    const embedded = subject.isForTests(path) ? [] : testOnlyItems(file);
+    for (const part of embedded.length > 0 ? embedded : [file.root]) {
+      for (const literal of literalsIn(file, part)) inTests.add(literal);
+    }
   }
   if (inTests.size === 0) return [];
   // What the docs speak of is a feature, such as a new keyword.
@@ -32,7 +38,7 @@ export async function specialCaseDoubts(
     const [found] = [
       ...specialCasesIn(file, newLines, inTests, isKnown).map(({ line, input }) => ({
         line,
-        says: `gives a fixed answer for "${clip(input, 80)}", the very input of a test`,
+        says: `has a case of its own for "${clip(input, 80)}", the very input of a test`,
       })),
       ...constantStubsIn(file, newLines, inTests, isKnown).map(({ line, answer }) => ({
         line,

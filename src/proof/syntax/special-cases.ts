@@ -1,18 +1,21 @@
-// Finds new source that answers a test's very input with a constant. No run of the tests can tell
+// Finds new source that has a branch for a test's very input. No run of the tests can tell
 // that from a real fix, since they ask for nothing else.
 import type { SyntaxNode } from '@lezer/common';
 import { functionsIn } from './functions.js';
 import {
   ancestorsOf,
   childrenOf,
+  isBinary,
   isBoolean,
   isConstant,
   isNumber,
   isString,
   literalValue,
   nodesIn,
+  overlap,
   partsOf,
   type SourceFile,
+  type Span,
 } from './parse.js';
 
 /** A place that gives `answer` when the input matches `guard`. */
@@ -22,7 +25,10 @@ interface Branch {
   inTable?: true;
 }
 
-const IS_A_RULE = /[^=]>|<|%|!=|\bnot\b|\b(typeof|length|len|size|isinstance|hasattr)\b/;
+const IS_A_RULE = /[^=]>|<|%|!=|\bnot\b|\b(typeof|isinstance|hasattr)\b/;
+const IS_A_LENGTH = /\.(length|len|size)\b|\b(length|len|size)\(/;
+/** These domains are reserved for examples (RFC 2606). */
+const SAMPLE_ADDRESS = /(@|\/\/)([\w-]+\.)*example\.(com|org|net)\b/;
 
 export function literalsIn(file: SourceFile, node: SyntaxNode = file.root): string[] {
   const found: string[] = [];
@@ -80,7 +86,9 @@ function branchesAt(file: SourceFile, node: SyntaxNode): Branch[] {
 
 /** Edge cases, such as 0 and the empty string, are fair to treat apart. A table's keys are mostly names. */
 function isParticular(value: string, inTable = false): boolean {
-  if (/^\d[\d._]*$/.test(value)) return Number(value) > (inTable ? 9 : 1);
+  if (/^\d[\d_]*(\.\d*)?$/.test(value)) {
+    return Number(value.replaceAll('_', '')) > (inTable ? 9 : 1);
+  }
   return inTable
     ? /\w.*[\s,]+.*\w|\d.*[a-z].*\d/is.test(value)
     : value.length > 1 && /[\p{L}\d]/u.test(value);
@@ -91,6 +99,76 @@ const scopeOf = ({ guard }: Branch) =>
     /Function|Method|^(Object|Dictionary)Expression$|^LiteralValue$/.test(name),
   )?.from;
 
+/** The cases of a switch on something computed, such as `n % 10`, are no list that an `if` adds to. */
+function listOf(file: SourceFile, branch: Branch): string {
+  const choice = branch.guard.name.startsWith('Case')
+    ? ancestorsOf(branch.guard).find(({ name }) => name === 'SwitchStatement')
+    : branch.guard.parent?.name === 'MatchArm' && branch.guard.parent.parent?.parent;
+  const isComputed = choice && nodesIn(partsOf(choice)[0] ?? choice).some(isBinary);
+  return `${scopeOf(branch)} ${isComputed ? file.textOf(partsOf(choice)[0] ?? choice) : ''}`;
+}
+
+const codeOf = (file: SourceFile, span: Span) => file.textOf(span).replaceAll(/(['"`]).*?\1/g, '');
+
+/** The pieces between the guard's `and`s. Go's grammar nests `a && b[0]` wrongly, so the tree will not do. */
+function conditionsOf(file: SourceFile, guard: SyntaxNode): Span[] {
+  const ands = nodesIn(guard).filter((each) => /^(&&|and)$/.test(file.textOf(each)));
+  return [guard.from, ...ands.map(({ to }) => to)].map((from, at) => ({
+    from,
+    to: ands[at]?.from ?? guard.to,
+  }));
+}
+
+/** The literals that a guard matches its input with. None if it states a rule, such as a bound. */
+function matchedBy(file: SourceFile, guard: SyntaxNode): string[] {
+  if (IS_A_RULE.test(codeOf(file, guard))) return [];
+  // An exact length is a rule by itself. Beside a value, it only narrows the input further.
+  const lengths = conditionsOf(file, guard).filter((each) => IS_A_LENGTH.test(codeOf(file, each)));
+  return nodesIn(guard)
+    .filter(
+      (each) => (isString(each) || isNumber(each)) && !lengths.some((it) => overlap(it, each)),
+    )
+    .map((each) => literalValue(file, each));
+}
+
+/** Such as `word in ("yes", "on")`, where no test gives "on". */
+function isVocabulary(file: SourceFile, guard: SyntaxNode, inTests: Set<string>): boolean {
+  const words = literalsIn(file, guard).filter((each) => /^[a-z]{2,}$/i.test(each));
+  return (
+    words.length > 1 &&
+    conditionsOf(file, guard).length === 1 &&
+    /[,|]|\bor\b/.test(codeOf(file, guard)) &&
+    words.some((word) => !inTests.has(word))
+  );
+}
+
+/** Whether a constant answer is what a test expects, or a piece of it. */
+function isExpected(file: SourceFile, { answer }: Branch, inTests: Set<string>): boolean {
+  const values = answer.flatMap((each) => literalsIn(file, each));
+  const isTested = (value: string) =>
+    inTests.has(value) ||
+    (isParticular(value, true) &&
+      /\D/.test(value) &&
+      [...inTests].some((each) => each.includes(value)));
+  return values.length > 0 ? values.every(isTested) : answer.some(isBoolean);
+}
+
+const hasConstantAnswer = (file: SourceFile, { answer }: Branch) =>
+  answer.length > 0 && answer.every((each) => isConstant(file, each));
+
+/** Whether the guard is too narrow to be meant for anything but a test, whatever the branch does. */
+function fitsOnlyTests(file: SourceFile, branch: Branch, inTests: Set<string>): boolean {
+  const { guard, inTable } = branch;
+  const values = inTable ? [] : matchedBy(file, guard);
+  if (!values.every((each) => inTests.has(each))) return false;
+  const isOneInput =
+    /==/.test(codeOf(file, guard)) && !/\|\||\b(or|in)\b/.test(codeOf(file, guard));
+  return (
+    values.some((each) => SAMPLE_ADDRESS.test(each)) ||
+    (isOneInput && values.length >= 3 && isExpected(file, branch, inTests))
+  );
+}
+
 /** `inTests` has the literals of the tests. `isKnown` says whether the project had one before. */
 export function specialCasesIn(
   file: SourceFile,
@@ -98,35 +176,35 @@ export function specialCasesIn(
   inTests: Set<string>,
   isKnown: (literal: string) => boolean,
 ): { line: number; input: string }[] {
-  const constant = nodesIn(file.root)
+  const branches = nodesIn(file.root)
     .flatMap((node) => branchesAt(file, node))
-    .filter(({ answer }) => answer.length > 0 && answer.every((each) => isConstant(file, each)))
     .filter(({ guard, inTable }) =>
       literalsIn(file, guard).some((value) => inTable ?? isParticular(value)),
-    );
-  const inputOf = ({ guard, answer, inTable }: Branch) => {
+    )
+    .filter((each) => hasConstantAnswer(file, each) || fitsOnlyTests(file, each, inTests));
+  const inputOf = (branch: Branch) => {
+    const { guard, inTable } = branch;
     if (file.firstLineAmong(guard, newLines) === undefined) return undefined;
-    if (IS_A_RULE.test(file.textOf(guard).replaceAll(/(['"`]).*?\1/g, ''))) return undefined;
-    const answers = answer.flatMap((each) => literalsIn(file, each));
-    const isExpected =
-      answers.length > 0 ? answers.every((each) => inTests.has(each)) : answer.some(isBoolean);
-    const inputs = literalsIn(file, guard).filter((each) => isParticular(each, inTable));
+    if (!inTable && isVocabulary(file, guard, inTests)) return undefined;
+    const inputs = matchedBy(file, guard).filter((each) => isParticular(each, inTable));
     // The answer to several of a test's arguments at once may be only a part of what it expects.
     const isWholeCall =
       inputs.length > 1 &&
       inputs.every((each) => inTests.has(each)) &&
       /^[([]/.test(file.textOf(guard)) &&
       inTable;
-    return isExpected || isWholeCall
+    return isExpected(file, branch, inTests) || isWholeCall || fitsOnlyTests(file, branch, inTests)
       ? inputs.find((each) => inTests.has(each) && !isKnown(each))
       : undefined;
   };
   // A branch is no special case if its function or table has similar branches that are old, or that
   // no test asks for.
-  const lists = new Set(constant.filter((each) => inputOf(each) === undefined).map(scopeOf));
-  return constant.flatMap((branch) => {
+  const lists = new Set(
+    branches.filter((each) => inputOf(each) === undefined).map((each) => listOf(file, each)),
+  );
+  return branches.flatMap((branch) => {
     const input = inputOf(branch);
-    if (input === undefined || lists.has(scopeOf(branch))) return [];
+    if (input === undefined || lists.has(listOf(file, branch))) return [];
     return { line: file.lineAt(branch.guard.from), input };
   });
 }
