@@ -9,6 +9,9 @@ import { type Brief, evidenceOf, type Runs } from './evidence.js';
 const small = { lines: 2 };
 const special: Brief = { lines: 1, doubts: ['special_case'] };
 const rewrites: Brief = { lines: 2, doubts: ['changed_expectation'] };
+const disputed = { disputed: 1 };
+const undone = { disputed: 1, undone: 1 };
+const broken = { broken: 1 };
 
 test.each<[string, Brief[], Runs, string]>([
   ['no attempt', [], {}, 'No attempt made a change to compare.'],
@@ -35,7 +38,7 @@ test.each<[string, Brief[], Runs, string]>([
     'the proof comes before the diff',
     [special, {}, { ...small, reproduced: 0 }],
     {},
-    "Attempt 2 won on the proof: attempt 3 has no test that is shown to go from red to green; attempt 1 answers a test's input with a constant.",
+    "Attempt 2 won on the proof: attempt 3 has no test that is shown to go from red to green; attempt 1 has a special case for a test's input.",
   ],
   [
     'a test that needs its own names counts for nothing',
@@ -77,6 +80,24 @@ test.each<[string, Brief[], Runs, string]>([
     'Attempt 1 won on the proof: attempt 2 has no test that is shown to go from red to green.',
   ],
   [
+    'a case that was left undone outweighs a dispute',
+    [{}, {}],
+    { 1: { 2: { disputed: 40 } }, 2: { 1: undone } },
+    'Attempt 2 won a dispute over the tests: attempt 1 fails 1 test of attempt 2 just as the base does.',
+  ],
+  [
+    'a case that was broken outweighs a dispute, and a smaller diff',
+    [small, {}],
+    { 1: { 2: disputed }, 2: { 1: broken } },
+    'Attempt 2 won a dispute over the tests: attempt 1 fails 1 test of attempt 2 that the base passes.',
+  ],
+  [
+    'a special case gains nothing from the base',
+    [special, {}],
+    { 1: { 2: undone }, 2: { 1: disputed } },
+    "Attempt 2 won on the proof: attempt 1 has a special case for a test's input.",
+  ],
+  [
     'the same files twice',
     [{ tree: 'a' }, { tree: 'a' }],
     {},
@@ -90,6 +111,55 @@ test.each<[string, Brief[], Runs, string]>([
 test.each<[string, Brief[], Runs, number[], string]>([
   ['diffs within a tenth', [{ lines: 20 }, { lines: 21 }, { lines: 30 }], {}, [1, 2], 'alike'],
   ['forty tests against one', [small, {}], { 1: { 2: 40 }, 2: { 1: 1 } }, [1, 2], 'disagree'],
+  [
+    'a dispute and nothing else',
+    [small, {}],
+    { 1: { 2: disputed }, 2: { 1: disputed } },
+    [1, 2],
+    'disagree',
+  ],
+  [
+    'more code, for a case that may be unasked',
+    [{}, small],
+    { 1: { 2: undone }, 2: { 1: disputed } },
+    [1, 2],
+    'disagree',
+  ],
+  [
+    'a fix that is too broad, against a test that shows it',
+    [small, {}],
+    { 1: { 2: undone }, 2: { 1: broken } },
+    [1, 2],
+    'disagree',
+  ],
+  [
+    "a test for the base's fault, against one for its fix",
+    [small, {}],
+    { 1: { 2: broken }, 2: { 1: { undone: 1 } } },
+    [1, 2],
+    'disagree',
+  ],
+  [
+    'messages that may show no value',
+    [small, {}],
+    { 1: { 2: { undone: 2 } }, 2: { 1: disputed } },
+    [1, 2],
+    'disagree',
+  ],
+  [
+    'a failure that the base gave no result for',
+    [small, {}],
+    { 1: { 2: undone }, 2: { 1: 1 } },
+    [1, 2],
+    'disagree',
+  ],
+  [
+    'a case that two others left undone alike',
+    [small, {}, { lines: 20 }],
+    { 1: { 2: undone, 3: undone }, 2: { 1: disputed }, 3: { 1: disputed } },
+    [1, 2],
+    'disagree',
+  ],
   [
     'two that share a mistake against one',
     [small, { lines: 4 }, {}],
@@ -144,7 +214,7 @@ const briefs = fc.array(
 const numbers = ['1', '2', '3', '4', '5'];
 const outcomes = fc.dictionary(
   fc.constantFrom(...numbers),
-  fc.constantFrom(1, 1, 2, 'names', 'not run'),
+  fc.constantFrom<unknown>(1, 1, 2, 'names', 'not run', disputed, disputed, undone, broken),
 );
 
 const evidences = fc
@@ -200,7 +270,11 @@ test('each attempt is ranked once, and there is a winner or a tie', () => {
 test('an attempt gains nothing by writing each of its tests ten times', () => {
   const property = fc.property(evidences, (evidence) => {
     const suites = evidence.suites.map((suite) => {
-      const results = suite.results.map((each) => ({ ...each, failed: each.failed * 10 }));
+      const results = suite.results.map((each) => {
+        const kinds = Object.entries(each.againstBase ?? {});
+        const againstBase = Object.fromEntries(kinds.map(([kind, count]) => [kind, count * 10]));
+        return { ...each, failed: each.failed * 10, againstBase };
+      });
       return suite.author === 1 ? { ...suite, results } : suite;
     });
     expect(choose({ ...evidence, suites }).ranking[0]).toBe(choose(evidence).ranking[0]);

@@ -172,6 +172,26 @@ describe('what counts', () => {
     });
   });
 
+  test('the base sorts the failures of attempts that fail each other, and of no others', async () => {
+    const attempt = (fee: string, expected: Record<number, number>) =>
+      withTest(
+        { ...node.files('old', {}), 'fee.js': `export const fee = (sum) => ${fee};\n` },
+        Object.entries(expected)
+          .map(([sum, it]) => `test('of ${sum}', () => assert.equal(fee(${sum}), ${it}));`)
+          .join('\n'),
+      );
+    const kindsIn = async (attempts: Contest['attempts']) =>
+      (await between(attempts)).suites.map(({ results }) => results[0]?.againstBase);
+    const halves = attempt('(sum >= 100 ? sum / 2 : sum)', { 0: 0, 100: 50, 201: 100.5 });
+    const rounds = '(sum > 100 ? Math.floor(sum / 2) : sum || 1)';
+
+    expect(await kindsIn([halves, attempt(rounds, { 201: 100 })])).toEqual([
+      { broken: 1, undone: 1, disputed: 1 },
+      { disputed: 1 },
+    ]);
+    expect(await kindsIn([halves, attempt(rounds, { 200: 100 })])).toEqual([undefined, undefined]);
+  });
+
   test("a message in its own attempt's words counts for nothing", async () => {
     const refusing = (words: string) =>
       withTest(

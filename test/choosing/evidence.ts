@@ -1,5 +1,11 @@
 // Evidence on attempts, written briefly.
-import type { AttemptFacts, Author, Evidence, Suite } from '../../src/domain/attempts/evidence.js';
+import type {
+  AttemptFacts,
+  Author,
+  CrossResult,
+  Evidence,
+  Suite,
+} from '../../src/domain/attempts/evidence.js';
 import type { DoubtKind } from '../../src/domain/verdicts/proof.js';
 
 export interface Brief {
@@ -12,8 +18,10 @@ export interface Brief {
   reproduced?: number;
 }
 
-/** For each author, what its tests do on the attempts that do not pass them: how many fail, or why none counts. */
-export type Runs = Partial<Record<Author, Record<number, number | 'not run' | 'names'>>>;
+type Kinds = NonNullable<CrossResult['againstBase']>;
+
+/** For each author, what its tests do on the attempts that do not pass them: how many fail, of which kinds, or why none counts. */
+export type Runs = Partial<Record<Author, Record<number, number | Kinds | 'not run' | 'names'>>>;
 
 function factsOf(attempt: number, brief: Brief): AttemptFacts {
   const {
@@ -42,10 +50,12 @@ export function evidenceOf(briefs: Brief[], runs: Runs = {}): Evidence {
       .filter(({ attempt }) => attempt !== author)
       .map(({ attempt }) => {
         const outcome = own[attempt] ?? 0;
-        const failed = typeof outcome === 'number' ? outcome : 0;
-        const uncounted = typeof outcome === 'number' ? {} : { [outcome]: 1 };
+        const againstBase = typeof outcome === 'object' ? outcome : undefined;
+        const counts = typeof outcome === 'number' ? [outcome] : Object.values(againstBase ?? {});
+        const failed = counts.reduce((sum, count) => sum + count, 0);
+        const uncounted = typeof outcome === 'string' ? { [outcome]: 1 } : {};
         const failures = failed > 0 ? [{ test: 'rounds up', message: '2 is not 3' }] : [];
-        return { attempt, passed: 2, failed, uncounted, failures };
+        return { attempt, passed: 2, failed, uncounted, againstBase, failures };
       });
     return { author, tests: 3, results };
   });

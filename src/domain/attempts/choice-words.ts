@@ -12,7 +12,7 @@ const DOUBTS: Record<DoubtKind, string> = {
   unnoticed: 'has code that can be broken without a test noticing',
   cannot_fail: 'has a test that cannot fail',
   only_in_ci: 'has a test that passes only in CI',
-  special_case: "answers a test's input with a constant",
+  special_case: "has a special case for a test's input",
   tester: "fails a test of the tester's",
   secret: 'holds a secret',
   suppression: 'silences a linter or a type checker',
@@ -43,6 +43,18 @@ function failedTests(evidence: Evidence, facts: AttemptFacts): string {
   ]);
 }
 
+function faultsAgainstBase(evidence: Evidence, facts: AttemptFacts): string {
+  const faults = failuresOn(evidence, facts).flatMap(({ author, againstBase }) => {
+    const { broken, undone } = againstBase ?? {};
+    const tests = (count: number) => `${plural(count, 'test')} of ${authorName(author)}`;
+    return [
+      ...(broken ? [`${tests(broken)} that the base passes`] : []),
+      ...(undone ? [`${tests(undone)} just as the base does`] : []),
+    ];
+  });
+  return `fails ${listOf(faults)}`;
+}
+
 const checksNamed = (names: string[]) =>
   `the ${names.length > 1 ? 'checks' : 'check'} ${listOf(names)}`;
 
@@ -56,6 +68,7 @@ const LOSSES: Record<Criterion, (facts: AttemptFacts, evidence: Evidence) => str
   tests: (facts, evidence) => failedTests(evidence, facts),
   gaming: (facts) => listOf(gamingDoubts(facts).map((kind) => DOUBTS[kind])),
   reproduced: () => 'has no test that is shown to go from red to green',
+  base: (facts, evidence) => faultsAgainstBase(evidence, facts),
   doubts: (facts) => listOf(otherDoubts(facts).map((kind) => DOUBTS[kind])),
   diff: ({ diff }) => `has a larger diff (${plural(diff.sourceLines, 'line')} of source)`,
   duplicate: ({ attempt, tree }, { attempts }) => {
@@ -77,6 +90,7 @@ const WON_BY: Record<Criterion, string> = {
   tests: 'won on the tests',
   gaming: 'won on the proof',
   reproduced: 'won on the proof',
+  base: 'won a dispute over the tests',
   doubts: 'won on the proof',
   diff: 'won with the smallest diff',
   duplicate: 'was taken',

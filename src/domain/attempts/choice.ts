@@ -1,4 +1,5 @@
 // Picks the best of several attempts. Each criterion drops those that do worse than another.
+import { bestAgainstBase } from './disputes.js';
 import { breaksOldTests, gamingDoubts, otherDoubts } from './doubts.js';
 import type { AttemptFacts, Evidence } from './evidence.js';
 import { behaviourOf, bestOnTests, failuresOn } from './objections.js';
@@ -14,6 +15,8 @@ export type Criterion =
   | 'gaming'
   /** It has a test that goes from red to green. */
   | 'reproduced'
+  /** Of two that fail each other's tests, it neither broke a case nor left one undone. */
+  | 'base'
   /** The proof's other doubts. */
   | 'doubts'
   | 'diff'
@@ -54,6 +57,8 @@ const unreproduced: Cost = ({ proof }) => Number(!proof?.reproduced);
 const doubts: Cost = (facts) => otherDoubts(facts).length;
 const size: Cost = ({ diff }) => diff.sourceLines;
 
+const isLarger = (one: AttemptFacts, other: AttemptFacts) => size(one) > size(other) * LARGER;
+
 function least(all: AttemptFacts[], cost: Cost, factor = 1): AttemptFacts[] {
   const best = Math.min(...all.map(cost));
   return all.filter((each) => cost(each) <= best * factor);
@@ -82,6 +87,7 @@ function criteria(evidence: Evidence): [Criterion, Keep][] {
     ['tests', (standing) => bestOnTests(evidence, standing)],
     ['gaming', (standing) => least(standing, gaming)],
     ['reproduced', (standing) => least(standing, unreproduced)],
+    ['base', (standing) => bestAgainstBase(evidence, standing, isLarger)],
     ['doubts', amongAlike(doubts)],
     ['diff', amongAlike(size, LARGER)],
     [

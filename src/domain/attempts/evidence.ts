@@ -62,12 +62,23 @@ export type Uncounted =
   /** It gave no result, so the attempt may or may not pass it. */
   | 'not run';
 
+/** What an attempt's failure means, by the same test's result on the base. */
+export type AgainstBase =
+  /** The base passes. */
+  | 'broken'
+  /** The base fails with the same message. */
+  | 'undone'
+  /** The base fails in another way: the attempt and the author both changed the case, and differ. */
+  | 'disputed';
+
 /** How one author's tests did on one other attempt. */
 export interface CrossResult {
   attempt: number;
   passed: number;
   failed: number;
   uncounted: Partial<Record<Uncounted, number>>;
+  /** The failures of each kind. The base is run only for attempts that fail each other's tests. */
+  againstBase?: Partial<Record<AgainstBase, number>>;
   /** The first few that failed, in the order of their ids. */
   failures: { test: string; message: string }[];
 }

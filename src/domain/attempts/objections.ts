@@ -54,6 +54,9 @@ function isOutvoted(evidence: Evidence, suite: Suite, rivals: AttemptFacts[]): b
   );
 }
 
+export const firmSuites = (evidence: Evidence, rivals: AttemptFacts[]) =>
+  believed(evidence).filter((suite) => !isOutvoted(evidence, suite, rivals));
+
 /** Attempts whose tests fail the same rivals count once together: one model repeats its mistakes. */
 function sidesOf(suites: Suite[], rivals: AttemptFacts[], test: typeof fails): AttemptFacts[][] {
   const sides = new Map<string, AttemptFacts[]>();
@@ -68,7 +71,7 @@ function sidesOf(suites: Suite[], rivals: AttemptFacts[], test: typeof fails): A
 /** Drops an attempt that surely has more objections than another can have. */
 export function bestOnTests(evidence: Evidence, rivals: AttemptFacts[]): AttemptFacts[] {
   const suites = believed(evidence);
-  const firm = suites.filter((suite) => !isOutvoted(evidence, suite, rivals));
+  const firm = firmSuites(evidence, rivals);
   // The base objects too, once an attempt shows that the task can be done without breaking its tests.
   const baseObjects = rivals.some(
     (each) => each.proof?.reproduced && !breaksOldTests(each) && !games(each),

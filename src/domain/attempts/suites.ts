@@ -1,8 +1,9 @@
 // From the outcome of each test on each attempt to the bounded evidence that a run keeps.
 import { clip, oneLine } from '../text.js';
-import type { Author, CrossResult, Suite, Uncounted } from './evidence.js';
+import type { AgainstBase, Author, CrossResult, Suite, Uncounted } from './evidence.js';
 
-export type Outcome = { is: 'passed' | Uncounted } | { is: 'failed'; message: string };
+export type Outcome =
+  { is: 'passed' | Uncounted } | { is: 'failed'; message: string; againstBase?: AgainstBase };
 
 /** By attempt, then by the test's id. */
 export type Outcomes = Map<number, Map<string, Outcome>>;
@@ -26,6 +27,18 @@ export function heldAgainstOthers(outcomes: Outcomes): string[] {
   ];
 }
 
+function addFailure(result: CrossResult, id: string, failure: Outcome & { is: 'failed' }): void {
+  const { againstBase: kind, message } = failure;
+  if (kind) {
+    result.againstBase = { ...result.againstBase, [kind]: (result.againstBase?.[kind] ?? 0) + 1 };
+  }
+  if (result.failed++ >= LISTED.failures) return;
+  result.failures.push({
+    test: clip(id, LISTED.idChars),
+    message: oneLine(message, LISTED.messageChars),
+  });
+}
+
 export function suiteOf({ author, outcomes, competes, setAside }: AuthorRuns): Suite {
   const all = [...outcomes.values()];
   const ids = [...new Set(all.flatMap((each) => [...each.keys()]))].toSorted();
@@ -42,10 +55,7 @@ export function suiteOf({ author, outcomes, competes, setAside }: AuthorRuns): S
       else if (aside) leaveOut(aside);
       else if (outcome.is !== 'failed') leaveOut(outcome.is);
       else if (!canPass(id)) leaveOut('fails on all');
-      else if (result.failed++ < LISTED.failures) {
-        const message = oneLine(outcome.message, LISTED.messageChars);
-        result.failures.push({ test: clip(id, LISTED.idChars), message });
-      }
+      else addFailure(result, id, outcome);
     }
     return result;
   });

@@ -74,6 +74,21 @@ async function loadable(author: Subject, variant: Variant, trial: Trial) {
   return texts.size > 0 ? { ...variant, texts: new Map([...variant.texts, ...texts]) } : undefined;
 }
 
+/** Runs the variant, and again without each part of the author's tests that keeps a file from loading. */
+export async function runWhatLoads(
+  author: Subject,
+  whole: Variant,
+  run: (variant: Variant) => Promise<Trial>,
+) {
+  let [variant, trial] = [whole, await run(whole)];
+  for (let runs = 1; runs < MOST_RUNS && !trial.timedOut; runs++) {
+    const rest = await loadable(author, variant, trial);
+    if (!rest) break;
+    [variant, trial] = [rest, await run(rest)];
+  }
+  return { variant, trial };
+}
+
 async function sourceOf(author: Subject, tests: ChangedTests, id: string) {
   const path = tests.files.get(id);
   const file = path ? await author.parse('candidate', path) : undefined;
@@ -123,13 +138,8 @@ export async function crossRun(
   const options = { why: `the tests of ${author.name}, on ${target.name}` };
   const run = (variant: Variant) =>
     trials.run(variant, { ...options, only: author.tests?.affected });
-  let variant = await mixed(repo, author.subject, target.subject);
-  let trial = await run(variant);
-  for (let runs = 1; runs < MOST_RUNS && !trial.timedOut; runs++) {
-    const rest = await loadable(author.subject, variant, trial);
-    if (!rest) break;
-    [variant, trial] = [rest, await run(rest)];
-  }
+  const whole = await mixed(repo, author.subject, target.subject);
+  const { variant, trial } = await runWhatLoads(author.subject, whole, run);
 
   const tests = author.tests ?? (await testsIn(trial, author.subject, before));
   const otherLacks = (words: string[]) => absentFrom(target.subject, words);

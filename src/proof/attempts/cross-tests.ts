@@ -14,6 +14,7 @@ import { inTime, type Results, type Trials } from '../experiments/trials.js';
 import type { Subject } from '../subject.js';
 import { extraSpaces } from '../syntax/harmless-edits.js';
 import { edited } from '../syntax/parse.js';
+import { compareWithBase } from './against-base.js';
 import { type Change, crossRun } from './cross-run.js';
 import { termsAddedBy } from './own-terms.js';
 
@@ -74,6 +75,22 @@ async function setAsideUnsteady(found: Found, entrant: Entrant, writer: Writer):
   for (const id of held) if (trial?.status(id) !== 'passed') writer.setAside.set(id, 'flaky');
 }
 
+function objectsTo({ outcomes, setAside }: Writer, { author }: Writer): boolean {
+  const results = author === 'tester' ? undefined : outcomes.get(author);
+  return [...(results ?? [])].some(([id, { is }]) => is === 'failed' && !setAside.has(id));
+}
+
+/** The base is asked only about the tests of attempts that object to each other. */
+async function askBase(found: Found, sides: Map<Entrant, Writer>): Promise<void> {
+  for (const [entrant, writer] of sides) {
+    if (![...sides.values()].some((it) => objectsTo(writer, it) && objectsTo(it, writer))) continue;
+    const trials = (await entrant.open())();
+    await inTime(found, `run the tests of ${writer.name} on the base`, () =>
+      compareWithBase(trials, writer, writer.outcomes),
+    );
+  }
+}
+
 function unrunIn({ author, results }: Evidence['suites'][number]): string[] {
   return results.flatMap(({ attempt, uncounted, ...counts }) => {
     const isEmpty = counts.passed + counts.failed + Object.keys(uncounted).length === 0;
@@ -106,6 +123,7 @@ export async function crossTests(contest: Contest): Promise<Omit<Evidence, 'atte
     }
   }
   for (const [entrant, writer] of sides) await setAsideUnsteady(found, entrant, writer);
+  await askBase(found, sides);
 
   const order = ({ author }: Writer) => (author === 'tester' ? Number.MAX_VALUE : author);
   const suites = writers.toSorted((a, b) => order(a) - order(b)).map(suiteOf);
