@@ -1,6 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from '@jest/globals';
+import { FEE, feeFix, feeTests, writes as writesFiles } from '../support/proofs.js';
 import { git, makeRepo } from '../support/repo.js';
 import { scratchDir, until, writeFiles } from '../support/scratch.js';
 import { refusal } from '../support/script.js';
@@ -28,6 +29,8 @@ describe('a run with attempts', () => {
     expect(status.result?.verified).toBe(true);
     expect(git(repo, 'show', `${status.commit}:change.txt`)).toBe('good, and mended');
     expect(phases(status)).toEqual(['finished', 'finished', 'failed']);
+    expect(status.attempts?.all[2]?.error).toContain('could not sign in');
+    expect(status.attempts?.all[2]?.error).not.toContain('answer retry');
     expect(status.attempts?.winner).toMatchObject({ number: 2, by: 'evidence' });
     expect(agent.calls('planner')).toHaveLength(1);
     expect(agent.calls('reviewer')).toHaveLength(2);
@@ -156,5 +159,31 @@ describe('a run with attempts', () => {
     expect([standing(status), status.attempts?.winner?.number]).toEqual(['done', 2]);
     const seats = ['1/implementer', '2/implementer', 'tester', 'reviewer'] as const;
     expect(seats.map((seat) => run.agent.calls(seat).length)).toEqual([1, 2, 1, 1]);
+  });
+
+  test("compares them again when its worker dies while one runs another's tests", async () => {
+    const own = new World();
+    const mark = path.join(scratchDir(), 'comparing');
+    const wrong = 'exports.isWrong = true;\nexports.fee = (sum) => (sum > 100 ? sum / 2 : sum);\n';
+    const hangsOnce = `if (require('./fee.js').isWrong && !require('fs').existsSync('${mark}')) {
+  require('fs').writeFileSync('${mark}', '');
+  setInterval(() => {}, 1000);
+}\n`;
+    const tests = feeTests({ 'fee(10)': 10, 'fee(100)': 50 }) + hangsOnce;
+    const script = {
+      '1/implementer': [writesFiles({ 'fee.js': wrong, ...FEE.test })],
+      '2/implementer': [writesFiles({ ...FEE.fix, 'fee.test.js': tests })],
+    };
+    const run = await own.start(feeFix(script, {}, { attempts: 2 }));
+    await until('the comparison hangs', () => existsSync(mark));
+    await own.kill('worker');
+
+    const status = await run.wait();
+    expect([standing(status), status.attempts?.winner?.why]).toEqual([
+      'done',
+      'Attempt 2 won on the tests: attempt 1 fails 1 test of attempt 2.',
+    ]);
+    expect((await own.client.show(run.id)).comparison?.evidence.untried).toEqual([]);
+    expect(run.agent.calls('2/implementer')).toHaveLength(1);
   });
 });

@@ -100,8 +100,11 @@ export class Turns {
       now: Date.now(),
     });
     if (remedy.action === 'ask') {
+      // An attempt ends here, so it has no gate to answer.
       const mend =
-        failure.kind === 'auth' ? `\n${howToRetry(spec, snapshot().lease?.host, failure)}` : '';
+        failure.kind === 'auth' && !spec.attempt
+          ? `\n${howToRetry(spec, snapshot().lease?.host, failure)}`
+          : '';
       if (failure.kind === 'other') forget();
       await gates.ask('agent_unavailable', trouble + mend);
       return 0;
