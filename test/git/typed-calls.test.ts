@@ -36,6 +36,12 @@ test('a typed call that fails in silence is an error, unless its exit code is al
   expect(await typed.with({ allow: [1] }).revparse(args)).toBe('');
 });
 
+test('a command that is given empty input sees its end', async () => {
+  const root = makeRepo();
+  const tree = await open(root).git(['mktree'], { input: '' });
+  expect(git(root, 'cat-file', '-s', tree)).toBe('0');
+});
+
 test("a run's first commit does not replace a branch that has appeared meanwhile", async () => {
   const root = makeRepo();
   git(root, 'branch', 'taken');

@@ -31,7 +31,8 @@ export async function execute({ dir, config, input, ...call }: GitCall): Promise
     const git = simpleGit({
       baseDir: dir,
       config: Object.entries(config).map(([key, value]) => `${key}=${value}`),
-      input: () => input,
+      // simple-git takes an empty string for no input, and leaves stdin open.
+      input: () => (input === undefined ? undefined : Buffer.from(input)),
       completion: { onClose: true, onExit: false },
       // The environment is the user's own, and the arguments are ours.
       allowEnvironment: Object.keys(env),
