@@ -9,6 +9,7 @@ import type { RunInput, RunState } from '../domain/run/state.js';
 import { hasEnded } from '../domain/run/status.js';
 import { stillStored } from '../git/attachments.js';
 import { requireTip } from '../git/history/commits.js';
+import { mergeFrom } from '../git/history/merge.js';
 import { type Branch, whyNotAmendTip } from './follow-up.js';
 
 /** The run whose commit holds the attempt that the branch has now. */
@@ -50,12 +51,20 @@ export async function buildTaking(
   }
 
   const tip = await requireTip(repo, latest.branch, latest.commit);
+  const swapped = await mergeFrom(repo, madeOn, tip.commit, commit);
+  if (swapped.tree === tip.tree && swapped.conflicts.length === 0) {
+    throw new InputError(
+      `${latest.branch} has the change of attempt ${number} already.`,
+      `To ask for more: quintet follow-up ${id} "TEXT"`,
+    );
+  }
   const isLast = latest.id === before.id && runs.every(hasEnded);
   const wasAdded = state.attempts?.inherited && !state.onBranch?.amends;
   const whyAdded =
     isLast && !wasAdded ? await whyNotAmendTip(branch, tip.commit) : 'other work builds on it';
   const after = runs.map((run) => run.id);
-  const follows = { id, first, after, byPerson: true, amend: !whyAdded, tip: tip.commit, pushed };
+  const asked = { id, first, after, byPerson: true, takes: true } as const;
+  const follows = { ...asked, amend: !whyAdded, tip: tip.commit, pushed };
   const startedAt = new Date().toISOString();
   const own = { id: branch.nextId, base: branch.spec.base, startedAt, task: '', follows };
   const usual = followUpSpec(branch.spec, latest, own);

@@ -53,8 +53,19 @@ async function hookedCommit(
   return made?.commit === hooked.commit && made.parents === parent ? made : undefined;
 }
 
+/** An attempt wrote its message for the whole change, which the commit before this one has made too. */
+function asSwap(message: string): string {
+  const [subject, ...body] = message.trim().split('\n');
+  return paragraphs(
+    subject,
+    'This replaces an earlier version of the change.',
+    body.join('\n').trim(),
+  );
+}
+
 function messageFor({ spec }: CheckoutDeps, { message, project, onBranch }: CommitInput): string {
-  const own = citing(finalMessage(message, project.commitStyle), forgeOf(spec));
+  const text = spec.follows?.takes && !onBranch?.amends ? asSwap(message) : message;
+  const own = citing(finalMessage(text, project.commitStyle), forgeOf(spec));
   const credits = (onBranch?.coAuthors ?? []).map((author) => `Co-authored-by: ${author}`);
   return paragraphs(own, lines(...credits.filter((line) => !own.includes(line))));
 }

@@ -90,6 +90,7 @@ function nextSteps(status: RunStatus): string {
       'Other attempt':
         hasBranch(status) &&
         !status.checkpoints &&
+        !status.removed?.checkpoints &&
         status.attempts &&
         takeable(status.attempts).length > 0 &&
         command(`quintet take ${id} N`),

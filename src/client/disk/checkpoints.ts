@@ -88,7 +88,7 @@ async function ownItem(backend: Backend, known: KnownRun, repo: Repository, all:
       }
       const named = refs.map((ref) => ({ ...ref, name: runRef(id, ref.name) }));
       await deleteRefs(repo, named);
-      if (commit) noteRemoved(backend.options.home, id, 'checkpoints');
+      if (commit ?? run.attempt) noteRemoved(backend.options.home, id, 'checkpoints');
     },
   };
   return [item];

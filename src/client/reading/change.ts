@@ -60,15 +60,18 @@ async function localChange(backend: Backend, spec: RunSpec, status: RunStatus) {
   return { repo: work.repo, to };
 }
 
+const noLongerKept = (id: string) =>
+  new QuintetError(
+    `These files of ${id} are no longer kept: their checkpoint has been removed, as \`quintet gc\` does.`,
+    `Its record stays: quintet show ${id}`,
+  );
+
 /** The tree of each commit or tree. */
 async function treesOf(repo: Repository, id: string, names: string[]): Promise<string[]> {
   const input = names.map((name) => `${name}^{tree}\n`).join('');
   const found = await repo.git(['cat-file', '--batch-check=%(objectname)'], { input });
   if (!found.includes(' missing')) return found.split('\n');
-  throw new QuintetError(
-    `These files of ${id} are no longer kept: their checkpoint has been removed, as \`quintet gc\` does.`,
-    `Its record stays: quintet show ${id}`,
-  );
+  throw noLongerKept(id);
 }
 
 async function* patchBetween(repo: Repository, from: string, to: string, secrets: FoundSecrets) {
@@ -108,6 +111,8 @@ export async function changeOf(
       `Give the id of one of its runs, which \`quintet show ${status.id}\` lists.`,
     );
   }
+  // With no commit and no checkpoint, it would seem to have changed nothing.
+  if (status.attempt && status.removed?.checkpoints) throw noLongerKept(status.id);
   const ends = endsOf(shown, part);
   const { repo, to: latest } = await (backend.isElsewhere(status)
     ? remoteChange(backend, status)

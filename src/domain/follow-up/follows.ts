@@ -16,6 +16,8 @@ export interface Follows {
   tip?: string;
   /** The commit that the first run pushed. */
   pushed?: string;
+  /** It puts another attempt in the place of the one that the branch has. */
+  takes?: true;
   /** Present when the branch is to be made again on top of `spec.base`. */
   resolves?: Resolves;
   /**

@@ -13,7 +13,10 @@ export function earlierWorkSection({ follows }: RunSpec, { earlier, onBranch }: 
   if (!follows || !earlier || !onBranch) return '';
   return section(
     'This run continues finished work',
-    'The checkout holds that work, and any commits that the person has added. If you remember it, it was in another folder: use only this one.',
+    follows.takes
+      ? 'The branch has one attempt at the plan, and the person wants another in its place. The checkout holds that other one, and whatever else the branch has gained. Do not bring the first back, nor ask for it.'
+      : 'The checkout holds that work, and any commits that the person has added.',
+    'If you remember it, it was in another folder: use only this one.',
     (follows.resolves ?? onBranch.merges)
       ? 'It has been moved onto a newer base. `git diff HEAD` shows the work on that base, and `git log` what the base has gained. Nothing that either side meant may be lost.'
       : `\`git diff HEAD\` shows the whole change, which is what is judged. \`git diff ${onBranch.tip.commit}\` shows what this run has added.`,
