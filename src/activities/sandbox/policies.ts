@@ -61,13 +61,17 @@ function usual(
   const { home, spec, env, registries, closed } = facts;
   const settings = spec.sandbox ?? NO_SANDBOX;
   const user = userFolders(env).home;
+  const { folders: later = [], programs = [] } = spec.repo.later ?? {};
   const paths = (given: string[]) =>
-    given.map((each) =>
-      path.resolve(
-        spec.repo.root,
-        each.replace(/^~(?=\/|$)/, () => user),
-      ),
-    );
+    given
+      .map((each) =>
+        path.resolve(
+          spec.repo.root,
+          each.replace(/^~(?=\/|$)/, () => user),
+        ),
+      )
+      // No setting may open an eval's answers, of which a folder such as `dist` has a copy.
+      .filter((dir) => !later.some((hidden) => contains(hidden, realPath(dir))));
   const opened = paths(settings.write);
   if (settings.mode !== 'off') opened.forEach(makeIfMissing);
   const caches = provideCaches(facts.caches, env, {
@@ -82,8 +86,7 @@ function usual(
   const ports = [...settings.ports, ...local.flatMap(({ port }) => port ?? [])];
   const quintets = [home.root, outsideFolder(user), path.join(userFolders(env).data, 'quintet')];
   const project = [spec.repo.root, spec.repo.gitDir];
-  const { folders: later = [], programs = [] } = spec.repo.later ?? {};
-  // Of two equal paths the open one wins, and no setting may open an eval's answers.
+  // Of two equal paths the open one wins.
   const notLater = (dir: string) => !later.includes(realPath(dir));
   const tools = later.length > 0 ? [...programs, ...borrowedVirtualenvs(checkout)] : [];
   const policy: Policy = {

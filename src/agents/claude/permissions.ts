@@ -54,11 +54,20 @@ export function rule(tool: string, input: ToolInput, cwd: string, scope: Scope):
     case 'Read':
       return onPath('file_path', (real) => judgeRead(real, scope));
     case 'Grep':
-    case 'Glob':
       return onPath('path', (real) => judgeRead(real, scope));
+    case 'Glob': {
+      const start = startOf(String(input.pattern).trim());
+      const ruling = start === undefined ? undefined : rule('Grep', { path: start }, cwd, scope);
+      return ruling?.type === 'deny' ? ruling : onPath('path', (real) => judgeRead(real, scope));
+    }
     default:
       return { type: 'pass' };
   }
+}
+
+/** Where an absolute pattern is searched from, whatever `path` says. */
+function startOf(pattern: string): string | undefined {
+  return path.isAbsolute(pattern) ? path.dirname(pattern.replace(/[*?[{].*/s, '*')) : undefined;
 }
 
 function judgeWrite(file: string, { checkout, access }: Scope): Ruling | 'allow' {

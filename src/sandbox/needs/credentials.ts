@@ -92,8 +92,10 @@ function ofAgents(env: Environment): string[] {
   const { claude, claudeState, codex } = agentFolders(env);
   return [
     claudeState,
-    ...['.credentials.json', 'projects'].map((name) => path.join(claude, name)),
-    ...['auth.json', 'config.toml', 'sessions'].map((name) => path.join(codex, name)),
+    ...['.credentials.json', 'projects', 'file-history'].map((name) => path.join(claude, name)),
+    ...['auth.json', 'config.toml', 'sessions', 'archived_sessions'].map((name) =>
+      path.join(codex, name),
+    ),
   ];
 }
 
