@@ -4,10 +4,12 @@ import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { evalReportSchema } from '../../src/client/schemas.js';
 import { StandIn } from '../forge/stand-in.js';
+import { connect } from '../mcp/support.js';
+import { call, claudeEnv, handOff, startModelServer } from '../support/model-server.js';
 import { commitFiles, git, userState } from '../support/repo.js';
-import { scratchDir, writeFiles } from '../support/scratch.js';
+import { atEnd, scratchDir, writeFiles } from '../support/scratch.js';
 import { ScriptedAgent } from '../support/script.js';
-import { standing, World } from '../support/world.js';
+import { standing, subIssue, World } from '../support/world.js';
 import { costs, makeHistory, outcomesIn, SOLVE, sourceOf, startEval, testOf } from './support.js';
 
 const hub = await StandIn.start();
@@ -116,7 +118,7 @@ test("a confined agent finds no later object, no other arm's work and no lesson"
   });
   const agents = { scripted: { type: 'command', command: agent.command, sandbox: true } };
   // Not even the configuration opens it.
-  const sandbox = { mode: 'required', write: [os.tmpdir()], read: [repo] };
+  const sandbox = { mode: 'required', write: [os.tmpdir()], read: [repo, `${repo}/test`] };
   const { id, wait, notices } = await startEval(
     world,
     { repo, script: {}, config: { agents, sandbox } },
@@ -134,6 +136,87 @@ test("a confined agent finds no later object, no other arm's work and no lesson"
       expect(seen + JSON.stringify(request)).not.toContain(secret);
     }
   }
+});
+
+test("Claude Code's tools and shell cannot read the user's repository", async () => {
+  const { repo, commits } = makeHistory('a');
+  const snapshots = path.join(scratchDir(), 'claude');
+  writeFiles(snapshots, { 'file-history/one/a@v2': sourceOf(1) });
+  const places = [repo, `${snapshots}/file-history`];
+  const steps = [
+    call('Read', { file_path: `${repo}/a.js` }),
+    call('Read', { file_path: `${repo}/test/a.test.js` }),
+    ...[...places, path.dirname(repo)].map((dir) =>
+      call('Grep', { pattern: 'exports|a is', path: dir, output_mode: 'content' }),
+    ),
+    call('Glob', { pattern: '**/*.js', path: repo }),
+    call('Glob', { pattern: `${repo}/**/*.js` }),
+    call('Glob', { pattern: `${repo}*/test/*` }),
+    call('Bash', {
+      command: `grep -r '' ${places.join(' ')}; git -C ${repo} log -p; ln -s ${repo} up`,
+    }),
+    call('Read', { file_path: 'up/a.js' }),
+    call('Bash', { command: `git log --all -p; echo '${sourceOf(1).trim()}' > a.js` }),
+    handOff({ summary: 'Done.', steps: [{ id: 's1', status: 'done' }], commitMessage: 'fix: a' }),
+  ];
+  const server = await startModelServer(({ toolResults }) => steps[toolResults.length]!);
+  atEnd(() => server.close());
+  const config = path.join(scratchDir(), 'quintet.yaml');
+  const checks = [{ name: 'test', run: 'node --test test/' }];
+  writeFiles(path.dirname(config), {
+    'quintet.yaml': JSON.stringify({
+      checks,
+      sandbox: { mode: 'required', read: [`${repo}/test`] },
+    }),
+  });
+  const { stdout } = await world.cli(
+    ['eval', '--config', config, '--only', '--arm', 'bare', '--yes', '--json'],
+    { cwd: repo, env: { ...claudeEnv(server.url), CLAUDE_CONFIG_DIR: snapshots } },
+  );
+  expect(JSON.parse(stdout)).toMatchObject({ arms: { bare: { resolved: 1 } }, unconfined: [] });
+
+  const seen = server.requests.at(-1)!.toolResults.map(({ text }) => text);
+  expect(seen.at(-1)).toContain('exports = 0');
+  expect(seen.filter((text) => /exports = 1|a is 1|a\.test\.js/.test(text))).toEqual([]);
+  expect(seen.join()).not.toContain(commits[0]);
+});
+
+test('a change that breaks the set-up is unresolved, and a broken machine marks nobody down', async () => {
+  const { repo } = makeHistory('a');
+  const broken = path.join(scratchDir(), 'broken');
+  const version = (number: number) => ({ 'package.json': `{"version":"${number}.0.0"}` });
+  commitFiles(repo, version(1));
+  const files = { 'a.js': sourceOf(2), 'test/a.test.js': testOf('a', 2), ...version(2) };
+  commitFiles(repo, files, 'Make a two');
+  const steps = {
+    garbles: `echo '(' > a.js`,
+    unlucky: `sed -i.bak s/1/2/ a.js; touch '${broken}'`,
+  };
+  const agents = Object.entries(steps).map(([name, sh]) => [
+    name,
+    { type: 'command', command: new ScriptedAgent({ implementer: [{ sh }] }).command },
+  ]);
+  const config = {
+    agent: 'garbles',
+    agents: Object.fromEntries(agents),
+    setup: [`node --check a.js && test ! -e '${broken}'`],
+    sandbox: { mode: 'off' },
+  };
+  const arms = Object.keys(steps).map((name) => `bare:agent=${name}`);
+  const { wait } = await startEval(
+    world,
+    { repo, script: {}, config },
+    { only: true, arms, tasks: 1 },
+  );
+  expect((await wait()).eval!.tasks).toMatchObject([
+    {
+      subject: 'Make a two',
+      results: {
+        'bare:agent=garbles': { outcome: 'unresolved' },
+        'bare:agent=unlucky': { outcome: 'unknown' },
+      },
+    },
+  ]);
 });
 
 test('changing the tests scores nothing, and a run that needs a person is unresolved', async () => {
@@ -164,6 +247,33 @@ test('changing the tests scores nothing, and a run that needs a person is unreso
     ['unresolved', 'agent_unavailable'],
     ['unresolved', 'stuck'],
   ]);
+});
+
+test('an outage that ends attempts or a sub-issue is told as one, also over MCP', async () => {
+  const { repo } = makeHistory('a');
+  const signedOut = [{ error: { kind: 'auth' } }];
+  const splits = new ScriptedAgent({
+    planner: [{ output: { subIssues: [subIssue({ key: 'a' })] } }],
+    'a/explorer': signedOut,
+    'a/planner': [{ output: {} }],
+    implementer: signedOut,
+  });
+  const out = new ScriptedAgent({ implementer: signedOut });
+  const agents = Object.entries({ splits, out }).map(([name, { command }]) => [
+    name,
+    { type: 'command', command },
+  ]);
+  const { id, wait } = await startEval(
+    world,
+    { repo, script: {}, config: { agent: 'out', agents: Object.fromEntries(agents) } },
+    { only: true, arms: ['attempts:count=2', 'team:agent=splits'] },
+  );
+  expect(Object.values((await wait()).eval!.tasks[0]!.results)).toMatchObject([
+    { outcome: 'unresolved', gate: 'attempts', outage: true },
+    { outcome: 'unresolved', gate: 'sub_issue', outage: true },
+  ]);
+  const mcp = await connect(world, { forms: false });
+  expect(JSON.stringify(await mcp.call('status', { id }))).toMatch(/0 of 1.*cannot be compared/);
 });
 
 test('it outlives its worker, a cancel and a long history, and stops at its budget', async () => {

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { withHiddenTests } from '../../src/activities/eval/hidden-tests.js';
+import { changesOnlyVersion } from '../../src/activities/eval/own-version.js';
 import { pinChecks } from '../../src/checks/pin.js';
 import { borrowing, emptyLike, takeCommit, takeRunRefs } from '../../src/git/past-repository.js';
 import { commitFiles, git, makeRepo } from '../support/repo.js';
@@ -78,4 +79,33 @@ test("the commit's tests and settings go over an arm's tree, and its code stays"
     'test/old.test.js': 'oldtest',
     'test/new.test.js': 'hiddentest',
   });
+});
+
+test("a project's own version is told from that of a dependency", async () => {
+  const filesOf = (own: string, other: string) => ({
+    'package.json': JSON.stringify({ version: own, dependencies: { x: other } }),
+    'package-lock.json': JSON.stringify({
+      version: own,
+      packages: { '': { version: own }, 'node_modules/x': { version: other } },
+    }),
+    'pyproject.toml': `[project]\nversion = "${own}"\ndependencies = ["x==${other}"]\n`,
+    'Cargo.toml': `[dependencies.x]\nversion = "${other}"\n[package]\nversion = "${own}"\n`,
+    'Cargo.lock': `[[package]]\nversion = "${other}"\nsource = "r"\n[[package]]\nversion = "${own}"\n`,
+    'uv.lock': `[[package]]\nversion = "${other}"\nsource = { registry = "r" }\n[[package]]\nversion = "${own}"\nsource = { editable = "." }\n`,
+    'setup.cfg': `[metadata]\r\nversion = ${own}\r\n[options]\r\ninstall_requires = x==${other}\r\n`,
+    'setup.py': `setup(\n  version='${own}',\n  install_requires=['x==${other}'],\n)\n`,
+  });
+  const repo = makeRepo(filesOf('1.0', '1.0'));
+  const [own, both] = [filesOf('1.1', '1.0'), filesOf('1.2', '2.0')].map((files) =>
+    commitFiles(repo, files),
+  );
+  const history = await borrowed(repo);
+  for (const file of Object.keys(filesOf('', ''))) {
+    const isOnlyVersion = (at = '') => changesOnlyVersion(history.git, `${at}^`, at, file);
+    expect([file, await isOnlyVersion(own), await isOnlyVersion(both)]).toEqual([
+      file,
+      true,
+      false,
+    ]);
+  }
 });

@@ -2,12 +2,19 @@ import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { type PastCommit, sift, withoutPointers } from '../../src/domain/eval/commits.js';
 import { type Ended, newEvalState } from '../../src/domain/eval/eval.js';
-import type { Arm } from '../../src/domain/run/spec.js';
+import { troubleOf } from '../../src/domain/render/agent-trouble.js';
+import type { Arm, RunSpec } from '../../src/domain/run/spec.js';
 import { evalReportOf } from '../../src/domain/eval/report.js';
 import { evalReportSchema, type EvalTask, type TrialResult } from '../../src/domain/eval/schema.js';
-import { type Checked, markingOf, missedIn, scoreOf } from '../../src/domain/eval/scoring.js';
+import {
+  besideCommit,
+  type Checked,
+  markingOf,
+  missedIn,
+  scoreOf,
+} from '../../src/domain/eval/scoring.js';
 import { mcNemar, medianOf, wilson } from '../../src/domain/eval/statistics.js';
-import { nextTrial, scoreOfEnding } from '../../src/domain/eval/trials.js';
+import { nextTrial, scoreOfEnding, trialResultOf } from '../../src/domain/eval/trials.js';
 import { findingsOf } from '../../src/domain/eval/words.js';
 import { armsNamed } from '../../src/request/eval/arms.js';
 
@@ -165,9 +172,23 @@ describe('scoring', () => {
     // It exits with 0, having run nothing.
     ['', '', 'unresolved'],
     ['-old +new +added', '+old +new +added', 'unknown'],
+    // Its code does not build, in a set-up that builds it.
+    ['set-up', '', 'unresolved'],
+    ['set-up', '+old +new +added', 'resolved'],
+    ['set-up', '+old -new +added', 'unresolved'],
+    ['+old -new +added', 'set-up', 'unresolved'],
   ])('"%s", and then "%s", is %s', (first, second, outcome) => {
-    const [one, other] = [first, second || first].map((it) => missedIn(ran(it), marking));
+    const [one, other] = [first, second || first].map((it) =>
+      it === 'set-up' ? { setup: 'make' } : { missed: missedIn(ran(it), marking) },
+    );
     expect(scoreOf(marking, one!, other!).outcome).toBe(outcome);
+  });
+
+  test('an arm is marked down only while the commit itself passes', () => {
+    const outcomes = [{ missed: [] }, { missed: ['test: old'] }, { setup: 'make' }].map(
+      (ofCommit) => besideCommit({ outcome: 'unresolved', why: 'Red.' }, ofCommit).outcome,
+    );
+    expect(outcomes).toEqual(['unresolved', 'unknown', 'unknown']);
   });
 
   test('a check that lists no tests counts as one', () => {
@@ -186,6 +207,7 @@ const resultOf = (outcome: TrialResult['outcome'], grade: string | null = null):
   outcome,
   why: null,
   gate: null,
+  outage: false,
   grade,
   costUsd: 1,
   tokens: 1,
@@ -257,6 +279,41 @@ test('the report counts only tasks on which every arm has a verdict, and owns up
     'Left out for all arms, since Quintet cannot tell how one of them did: 1 task.',
     'The budget ended. Only tasks that every arm finished count: 2 of 4.',
   ]);
+});
+
+test('a wrong "proved" is told, though another arm has no verdict on its task', () => {
+  const tasks = [taskWith({ bare: resultOf('stopped'), team: resultOf('unresolved', 'proved') })];
+  const { team } = evalReportOf({ arms, tasks: 1 }, { ...newEvalState(), tasks }).arms;
+  expect(team).toMatchObject({ of: 0, proved: { count: 0, of: 1 } });
+});
+
+describe('an outage', () => {
+  const spec = { roles: { reviewer: { agent: { name: 'claude' } } } } as RunSpec;
+  const endedAt = (kind: string, text: string) => {
+    const ended = { needed: { kind, text }, usage: newEvalState().usage, seconds: 1 } as Ended;
+    return trialResultOf('r', ended, { outcome: 'unresolved', why: text });
+  };
+
+  test.each([
+    [{ kind: 'overloaded' }, true],
+    [{ kind: 'auth' }, true],
+    [{ kind: 'auth', cause: 'billing' }, true],
+    [{ kind: 'invalid' }, false],
+    [{ kind: 'other' }, false],
+  ] as const)('is %j: %s', (failure, outage) => {
+    const text = troubleOf(spec, 'reviewer', { ...failure, message: 'No.' });
+    expect(endedAt('agent_unavailable', text).outage).toBe(outage);
+  });
+
+  test('is unresolved, and no evidence that the other arm is better', () => {
+    const out = () => taskWith({ bare: resultOf('resolved'), team: endedAt('disk', 'Full.') });
+    const even = taskWith({ bare: resultOf('resolved'), team: resultOf('resolved') });
+    const tasks = [...Array.from({ length: 7 }, out), even];
+    const report = evalReportOf({ arms, tasks: 8 }, { ...newEvalState(), tasks });
+    expect(report.arms.team).toMatchObject({ resolved: 1, of: 8 });
+    expect(report.comparisons).toMatchObject([{ losses: 0, outages: 7, mayBeChance: true }]);
+    expect(findingsOf(report).join(' ')).toMatch(/leaves out 7 tasks.*team may be better/);
+  });
 });
 
 test('arms are read from their names', () => {

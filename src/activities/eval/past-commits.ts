@@ -2,6 +2,7 @@
 import { isDependencyFile } from '../../checks/dependencies.js';
 import { known } from '../../domain/errors.js';
 import {
+  byFiles,
   type Candidate,
   type PastCommit,
   type Reason,
@@ -18,12 +19,23 @@ import { readJson, writeJson } from '../../store/files.js';
 import type { ToolDeps } from '../checkouts/tools.js';
 import type { RunFiles } from '../run/files.js';
 import { commitsFile, evalOf, historyDir, historyOf } from './files.js';
+import { changesOnlyVersion } from './own-version.js';
 
 function sideIn(file: string): PastCommit['files'][number]['side'] {
   const side = sideOf(file);
   if (side === 'case' || side === 'support') return 'tests';
   if (isDependencyFile(file)) return 'dependencies';
   return side === 'source' && file.endsWith('.rs') ? 'both' : side;
+}
+
+/** A project's own version number is no dependency. */
+async function overlookVersions(git: Git, past: PastCommit): Promise<void> {
+  const [parent] = past.parents;
+  if (!parent || byFiles(past) !== 'dependencies') return;
+  for (const file of past.files.filter(({ side }) => side === 'dependencies')) {
+    if (!(await changesOnlyVersion(git, parent, past.commit, file.path))) return;
+    file.side = 'docs';
+  }
 }
 
 async function readHistory(git: Git, tip: string): Promise<PastCommit[]> {
@@ -50,6 +62,7 @@ async function readHistory(git: Git, tip: string): Promise<PastCommit[]> {
     if (path === undefined) current = byId.get(field);
     else current?.files.push({ path, side: sideIn(path) });
   }
+  for (const past of history) await overlookVersions(git, past);
   return history;
 }
 

@@ -1,8 +1,14 @@
 // A trial's repository, from its making to its removal, and the score of what was done in it.
 import { existsSync, lstatSync, symlinkSync } from 'node:fs';
-import { isDependencyFile } from '../../checks/dependencies.js';
 import { EVAL_LIMITS } from '../../domain/eval/eval.js';
-import { missedIn, type Score, scoreOf } from '../../domain/eval/scoring.js';
+import {
+  besideCommit,
+  hasPassed,
+  type Marked,
+  missedIn,
+  type Score,
+  scoreOf,
+} from '../../domain/eval/scoring.js';
 import type { Laid } from '../../domain/eval/trials.js';
 import { lineOf } from '../../domain/team/lineage.js';
 import { bareAt, emptyLike, takeCommit, takeRunRefs } from '../../git/past-repository.js';
@@ -61,18 +67,19 @@ export async function scoreTrial(
   const tree = await withHiddenTests(history, await history.git.revparse([`${work}^{tree}`]), task);
   if (tree === task.redTree) return { outcome: 'unresolved', why: 'It changed no source file.' };
 
-  return atParent(deps, async () => {
-    const run = await checksOn(deps, tree, setup, `scoring ${trial}`);
-    const missed: string[][] = [];
-    while (missed.length < 2 && missed[0]?.length !== 0) {
+  const marked = async (onTree: string, why: string) => {
+    const run = await checksOn(deps, onTree, setup, why);
+    return async (): Promise<Marked> => {
       const ran = await run(checks);
-      if (!Array.isArray(ran)) {
-        const isOwnFault = (await history.changedPaths(commit, tree)).some(isDependencyFile);
-        const why = `The set-up failed: ${ran.command}`;
-        return { outcome: isOwnFault ? 'unresolved' : 'unknown', why };
-      }
-      missed.push(missedIn(ran, marking));
-    }
-    return scoreOf(marking, missed[0] ?? [], missed[1] ?? []);
+      return Array.isArray(ran) ? { missed: missedIn(ran, marking) } : { setup: ran.command };
+    };
+  };
+  return atParent(deps, async () => {
+    const onWork = await marked(tree, `scoring ${trial}`);
+    const first = await onWork();
+    const score = scoreOf(marking, first, hasPassed(first) ? first : await onWork());
+    if (score.outcome !== 'unresolved') return score;
+    const onCommit = await marked(`${commit}^{tree}`, `${commit.slice(0, 7)}, to compare`);
+    return besideCommit(score, await onCommit());
   });
 }

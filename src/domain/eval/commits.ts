@@ -77,7 +77,7 @@ function describes(text: string): boolean {
   return words.length > 1 || words.some((word) => /\p{Lo}{4}/u.test(word));
 }
 
-function byFiles({ files }: PastCommit): Reason | undefined {
+export function byFiles({ files }: PastCommit): Reason | undefined {
   const count = (...sides: string[]) => files.filter(({ side }) => sides.includes(side)).length;
   if (count('tests', 'both') === 0) return 'noTests';
   if (count('source', 'both') === 0) return 'noSource';

@@ -8,11 +8,12 @@ const sum = (values: number[]) => values.reduce((total, value) => total + value,
 const isResolved = (result?: TrialResult) => result?.outcome === 'resolved';
 const hasVerdict = (result?: TrialResult) => isResolved(result) || result?.outcome === 'unresolved';
 
-function armReportOf(results: TrialResult[]): ArmReport {
+/** `results` are on the tasks that count. A wrong "proved" is told on any task, so that takes `all`. */
+function armReportOf(results: TrialResult[], all: TrialResult[]): ArmReport {
   const resolved = results.filter(isResolved).length;
   const costs = results.flatMap(({ costUsd }) => costUsd ?? []);
   const seconds = results.map((result) => result.seconds);
-  const proved = results.filter(({ grade }) => grade === 'proved');
+  const proved = all.filter((result) => result.grade === 'proved' && hasVerdict(result));
   const right = proved.filter(isResolved).length;
   const neededPerson: ArmReport['neededPerson'] = {};
   for (const { gate } of results) if (gate) neededPerson[gate] = (neededPerson[gate] ?? 0) + 1;
@@ -31,12 +32,15 @@ function armReportOf(results: TrialResult[]): ArmReport {
 
 /** Each arm against the first. With several, one would stand out by chance more often. */
 function comparisonsOf([against = '', ...others]: string[], tasks: EvalTask[]): Comparison[] {
-  const only = (one: string, other: string) =>
-    tasks.filter(({ results }) => isResolved(results[one]) && !isResolved(results[other])).length;
   return others.map((arm) => {
+    // An arm that takes more turns meets more outages, and is no worse for that.
+    const fair = tasks.filter(({ results }) => !results[arm]?.outage && !results[against]?.outage);
+    const only = (one: string, other: string) =>
+      fair.filter(({ results }) => isResolved(results[one]) && !isResolved(results[other])).length;
+    const outages = tasks.length - fair.length;
     const [wins, losses] = [only(arm, against), only(against, arm)];
     const p = Math.min(1, mcNemar(wins, losses) * others.length);
-    return { arm, against, wins, losses, p, mayBeChance: p > SIGNIFICANCE };
+    return { arm, against, wins, losses, outages, p, mayBeChance: p > SIGNIFICANCE };
   });
 }
 
@@ -47,11 +51,13 @@ export function evalReportOf(spec: Pick<EvalSpec, 'arms' | 'tasks'>, state: Eval
     counted: names.every((name) => hasVerdict(task.results[name])),
   }));
   const counted = tasks.filter((task) => task.counted);
-  const resultsOf = (name: string) => counted.flatMap(({ results }) => results[name] ?? []);
+  const resultsOf = (name: string, of: EvalTask[]) =>
+    of.flatMap(({ results }) => results[name] ?? []);
+  const reportOf = (name: string) => armReportOf(resultsOf(name, counted), resultsOf(name, tasks));
   const { commits, passedOver, tried } = state.search;
   return {
     tasks,
-    arms: Object.fromEntries(names.map((name) => [name, armReportOf(resultsOf(name))])),
+    arms: Object.fromEntries(names.map((name) => [name, reportOf(name)])),
     comparisons: comparisonsOf(names, counted),
     search: { wanted: spec.tasks, commits, passedOver, tried },
     stoppedByBudget: state.stoppedByBudget,

@@ -22,6 +22,9 @@ const resultSchema = z.object({
     .describe('unknown: the tests gave no verdict. stopped: the budget ended'),
   why: z.string().nullable(),
   gate: z.string().nullable().describe('The kind of gate at which it needed a person'),
+  outage: z
+    .boolean()
+    .describe('It needed a person since its model or this machine was out of order'),
   grade: z.string().nullable().describe("Its own proof's grade"),
   costUsd: z.number().nullable(),
   tokens: z.number(),
@@ -51,7 +54,7 @@ const armSchema = z.object({
   seconds: z.number(),
   perTask: z.object({ costUsd: typical.nullable(), seconds: typical.nullable() }),
   neededPerson: z.record(z.string(), count).describe('By the kind of gate'),
-  proved: rate.describe('Of its runs that were graded proved, those that resolved their task'),
+  proved: rate.describe('Of its runs that were graded proved, on any task, those that resolved it'),
 });
 
 const comparisonSchema = z.object({
@@ -59,6 +62,7 @@ const comparisonSchema = z.object({
   against: z.string(),
   wins: count.describe('Tasks that only `arm` resolved'),
   losses: count.describe('Tasks that only `against` resolved'),
+  outages: count.describe('Tasks that are left out, since an outage ended either run'),
   p: z.number().describe("McNemar's exact test, times the number of comparisons"),
   mayBeChance: z.boolean(),
 });

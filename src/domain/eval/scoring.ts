@@ -72,16 +72,38 @@ export function missedIn(checked: Checked, marking: Marking): string[] {
   return [...marking.turnGreen, ...marking.stayGreen].filter((id) => !passed.has(id));
 }
 
-/** `again` is what a second run missed, which is due when the first missed any. */
-export function scoreOf(marking: Marking, first: string[], again: string[]): Score {
-  if (first.length === 0) return { outcome: 'resolved', why: null };
-  const second = new Set(again);
-  const steady = first.filter((id) => second.has(id));
+/** One try at a tree: the tests that it missed, or the set-up command that failed. */
+export type Marked = { missed: string[] } | { setup: string };
+
+export const hasPassed = (marked: Marked) => 'missed' in marked && marked.missed.length === 0;
+
+const faultIn = (marked: Marked) =>
+  'setup' in marked ? `the set-up, ${marked.setup}` : someOf(marked.missed, 2);
+
+/** `again` is a second try, which is due when the first did not pass. */
+export function scoreOf(marking: Marking, first: Marked, again: Marked): Score {
+  if (hasPassed(first)) return { outcome: 'resolved', why: null };
+  if ('setup' in first) {
+    // The tests have not spoken against it, and a download may fail once.
+    if (hasPassed(again)) return { outcome: 'resolved', why: null };
+    if ('setup' in again) return { outcome: 'unresolved', why: `Broke: ${faultIn(again)}` };
+  }
+  const [one = [], other = one] = [first, again].flatMap((it) =>
+    'missed' in it ? [it.missed] : [],
+  );
+  const second = new Set(other);
+  const steady = one.filter((id) => second.has(id));
   if (steady.length === 0) {
-    return { outcome: 'unknown', why: `Red once, and then green: ${someOf(first, 2)}` };
+    return { outcome: 'unknown', why: `Red once, and then green: ${faultIn(first)}` };
   }
   const wanted = new Set(marking.turnGreen);
   const stillRed = steady.filter((id) => wanted.has(id));
   const why = stillRed.length > 0 ? `Not green: ${someOf(stillRed, 2)}` : '';
   return { outcome: 'unresolved', why: why || `Broke: ${someOf(steady, 2)}` };
+}
+
+/** An arm is marked down only while the commit itself passes. A service may have gone since the search. */
+export function besideCommit(score: Score, ofCommit: Marked): Score {
+  if (hasPassed(ofCommit)) return score;
+  return { outcome: 'unknown', why: `The commit itself fails now: ${faultIn(ofCommit)}` };
 }

@@ -1,10 +1,11 @@
 // Which trial comes next, what it is given, and what its ending counts as.
 import { NOTHING_EARLIER, planFromTask } from '../follow-up/earlier.js';
 import { type Arm, type EvalSpec, type Checkpoint, branchOf, type RunSpec } from '../run/spec.js';
+import { tellsOfOutage } from '../render/agent-trouble.js';
 import type { RunInput } from '../run/state.js';
 import type { Usage } from '../run/turns/usage.js';
 import { oneLine } from '../text.js';
-import type { Ended, EvalState } from './eval.js';
+import type { Ended, EvalState, Needed } from './eval.js';
 import type { EvalTask, TrialResult } from './schema.js';
 import type { Score } from './scoring.js';
 
@@ -111,6 +112,10 @@ export function scoreOfEnding({ left }: Pick<Trial, 'left'>, ended: Ended): Scor
   return { outcome: 'unknown', why: error ?? `The run was ${state}.` };
 }
 
+/** A gate about attempts or a sub-issue quotes the trouble that ended them. */
+const isOutage = ({ kind, text }: Needed) =>
+  kind === 'disk' || kind === 'host' || tellsOfOutage(text);
+
 export function trialResultOf(run: string, ended: Ended, { outcome, why }: Score): TrialResult {
   const { needed, grade, usage, seconds } = ended;
   return {
@@ -118,6 +123,7 @@ export function trialResultOf(run: string, ended: Ended, { outcome, why }: Score
     outcome,
     why: why && oneLine(why),
     gate: needed?.kind ?? null,
+    outage: needed !== undefined && isOutage(needed),
     grade,
     costUsd: usage.costUsd,
     tokens: tokensIn(usage),

@@ -41,7 +41,16 @@ export function armRows({ arms }: EvalReport): string[][] {
 
 export const hasFigures = ({ tasks }: EvalReport) => tasks.some(({ counted }) => counted);
 
-function comparisonText({ arm, against, wins, losses, p, mayBeChance }: Comparison): string {
+function comparisonText(comparison: Comparison, counted: number): string {
+  const { arm, against, outages } = comparison;
+  if (outages === counted) {
+    return `${arm} and ${against} cannot be compared, since an outage ended a run on every task.`;
+  }
+  const leftOut = `That leaves out ${plural(outages, 'task')} on which an outage ended a run.`;
+  return differenceText(comparison) + (outages > 0 ? ` ${leftOut}` : '');
+}
+
+function differenceText({ arm, against, wins, losses, p, mayBeChance }: Comparison): string {
   if (wins + losses === 0) {
     return `${arm} and ${against} resolved the same tasks. On other tasks they may differ.`;
   }
@@ -58,7 +67,7 @@ export function findingsOf(report: EvalReport): string[] {
   );
   const counted = report.tasks.filter((task) => task.counted).length;
   return [
-    ...(counted > 0 ? report.comparisons.map(comparisonText) : []),
+    ...(counted > 0 ? report.comparisons.map((each) => comparisonText(each, counted)) : []),
     ...arms.flatMap(([name, { proved }]) =>
       proved.of > 0
         ? `${name}: "proved" was right in ${proved.count} of ${plural(proved.of, 'run')} (${percents(proved.interval)}).`
@@ -70,6 +79,12 @@ export function findingsOf(report: EvalReport): string[] {
           `${name} needed a person at the gate "${kind}" in ${plural(count, 'run')}, which counts as unresolved.`,
       ),
     ),
+    ...arms.flatMap(([name]) => {
+      const { length } = report.tasks.filter((task) => task.counted && task.results[name]?.outage);
+      return length > 0
+        ? `${name} may be better than its rate: its model or this machine was out of order in ${plural(length, 'run')}.`
+        : [];
+    }),
     unknown.length > 0 &&
       `Left out for all arms, since Quintet cannot tell how one of them did: ${plural(unknown.length, 'task')}.`,
     report.tasks.some(({ tests }) => tests.byExitCode) &&

@@ -23,6 +23,11 @@ export function troubleOf(spec: RunSpec, role: Role, failure: TurnFailure): stri
   return `The ${role}'s agent (${spec.roles[role].agent.name}) ${trouble}: ${failure.message}`;
 }
 
+const OUTAGES = [TROUBLE.overloaded, TROUBLE.auth, ...Object.values(CAUSES)];
+
+/** Whether a text quotes a `troubleOf` in which the agent could not reach its model. */
+export const tellsOfOutage = (text: string) => OUTAGES.some((each) => text.includes(`) ${each}: `));
+
 export function howToRetry(
   spec: RunSpec,
   host: string | undefined,

@@ -136,7 +136,7 @@ async function runChild(
   void run.pace
     .track('background', () => child.result())
     .then(
-      ({ state }) => (ending = `was ${state}`),
+      ({ state, needed }) => (ending = needed ? `needed a person: ${needed.text}` : `was ${state}`),
       (error: unknown) => (ending = `did not finish: ${rootCause(error) || 'it was cancelled'}`),
     )
     .finally(() => childRuns.delayed.delete(member.key));

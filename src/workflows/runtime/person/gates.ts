@@ -11,6 +11,7 @@ import { clip, oneLine } from '../../../domain/text.js';
 import type { Needed } from '../../../domain/eval/eval.js';
 
 const GATE_TEXT_CHARS = 6000;
+const NEEDED_CHARS = 600;
 
 /** Thrown when a person ends the run at a gate. */
 export class EndedByPerson extends Error {
@@ -72,7 +73,7 @@ export class Gates {
       return this.relay(kind, text, options.choices ?? choicesOf(kind)) as Promise<Chosen<Kind>>;
     }
     if (this.asksNobody) {
-      this.needed ??= { kind, text: oneLine(text) };
+      this.needed ??= { kind, text: oneLine(text, NEEDED_CHARS) };
       throw new EndedByPerson('cancelled');
     }
     if (this.held) await condition(() => !this.held);
