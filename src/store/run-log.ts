@@ -1,5 +1,13 @@
 // What a run's agents and commands printed: JSON lines on disk, far too large for the history.
-import { appendFileSync, createReadStream, existsSync } from 'node:fs';
+import {
+  appendFileSync,
+  closeSync,
+  createReadStream,
+  existsSync,
+  fstatSync,
+  openSync,
+  readSync,
+} from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../domain/limits.js';
 import { clip, parseJson } from '../domain/text.js';
@@ -21,10 +29,22 @@ export function logFile(home: Home, runId: string): string {
   return home.run(runId, LOG_FILE);
 }
 
+/** Starts a new line first, if a crash or a full disk has cut off the last one, whoever wrote it. */
+function appendLine(file: string, line: string): void {
+  const fd = openSync(file, 'a+', 0o600);
+  try {
+    const { size } = fstatSync(fd);
+    const last = Buffer.from('\n');
+    if (size > 0) readSync(fd, last, 0, 1, size - 1);
+    appendFileSync(fd, last.toString() === '\n' ? line : `\n${line}`);
+  } finally {
+    closeSync(fd);
+  }
+}
+
 /** Writes the entries of one turn or command, up to its share of the log. */
 export class LogWriter {
   private written = 0;
-  private torn = false;
   private readonly unfinished = new Map<string, string>();
 
   constructor(
@@ -59,11 +79,9 @@ export class LogWriter {
     const line = `${JSON.stringify(entry)}\n`;
     this.written += line.length;
     try {
-      appendFileSync(this.file, this.torn ? `\n${line}` : line, { mode: 0o600 });
-      this.torn = false;
+      appendLine(this.file, line);
     } catch {
       // A full disk costs the log its lines. It must not cost the turn, or the worker.
-      this.torn = true;
     }
   }
 }

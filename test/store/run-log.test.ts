@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from '@jest/globals';
 import { LogReader, LogWriter } from '../../src/store/run-log.js';
@@ -28,9 +28,19 @@ test('each read gives the new entries, also those that span several chunks', asy
 test('a line that was cut inside a character costs no later entry', async () => {
   const { file, writer, readNew } = openLog();
   appendFileSync(file, Buffer.from('{"text":"✓').subarray(0, -2));
-  appendFileSync(file, '\n');
   writer.write('text', 'first');
   expect(await readNew()).toEqual(['first']);
   writer.write('text', 'second');
   expect(await readNew()).toEqual(['second']);
+});
+
+test("a line that another writer left unfinished costs none of this one's entries", async () => {
+  const { file, writer, readNew } = openLog();
+  writer.write('text', 'first');
+  appendFileSync(file, '{"text":"cut o');
+  expect(await readNew()).toEqual(['first']);
+  writer.write('text', 'second');
+  writer.write('text', 'third');
+  expect(await readNew()).toEqual(['second', 'third']);
+  expect(readFileSync(file, 'utf8')).not.toContain('\n\n');
 });
