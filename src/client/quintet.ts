@@ -142,8 +142,8 @@ export class Quintet {
 
   /** The last finished run on a run's branch, whose result is what `land` would take. */
   async lastOnBranch(id: string): Promise<RunStatus> {
-    const { branchOfRun } = await import('./branch/runs.js');
-    return this.status((await branchOfRun(this.backend, id)).latest.id);
+    const { findBranch } = await import('./branch/runs.js');
+    return this.status((await findBranch(this.backend, id)).latest.id);
   }
 
   /** As `land`, but it moves only the run's own branch. */

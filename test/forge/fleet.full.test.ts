@@ -51,4 +51,5 @@ test('intake on a URL finds a worker that may, and a run speaks though its remot
   );
   expect(site.pulls).toMatchObject([{ pull: { base: 'main', draft: true } }]);
   expect(issue.comments).toHaveLength(4);
+  await expect(client.land([status.id])).rejects.toThrow('has no branch of yours. Fetch it: git');
 });

@@ -231,6 +231,9 @@ test('a mirror stays until the repository has its branch', async () => {
   expect(existsSync(mirror)).toBe(false);
   expect((await cli('diff', 'by-url')).stdout).toContain('b/change.txt');
   await expect(client.followUp('by-url', 'More')).rejects.toThrow('gc has removed the mirror');
+  await expect(client.land(['by-url'])).rejects.toMatchObject({
+    hint: `Fetch it: ${takingCommand(await client.lastOnBranch('by-url'))}`,
+  });
 
   // The board and MCP show this command.
   const taker = makeRepo();

@@ -21,7 +21,7 @@ import { statusOfTree } from '../reading/status.js';
 import { encode, type SearchAttributes } from '../transport/transport.js';
 import { deliveryOf } from './delivery.js';
 import { lastQueue, noteQueue, type QueueName, queueName, readQueue } from './queues.js';
-import { branchOfRun } from './runs.js';
+import { findBranch } from './runs.js';
 
 export interface LandOptions {
   /** Default: the branch that the run started from. */
@@ -91,7 +91,7 @@ async function prepare(
   goal: LandingRequest['goal'],
   options: LandOptions,
 ): Promise<Sent> {
-  const branch = await branchOfRun(backend, id);
+  const branch = await findBranch(backend, id);
   const { repo, runs, latest, first, pushed } = branch;
   if (branch.watched) {
     throw new InputError(

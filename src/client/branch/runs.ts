@@ -41,7 +41,19 @@ function whyNoBranch(status: RunStatus): Explanation {
   return [`${id} has ended with no commit (${state}).`, mend];
 }
 
-export async function branchOfRun(backend: Backend, id: string): Promise<Branch> {
+function whyNotHere(id: string, latest: RunStatus): Explanation | undefined {
+  if (latest.checkpoints) {
+    return [
+      `The branch of ${id} is on its checkpoint remote.`,
+      `Fetch it (${takingCommand(latest)}), and start a run with --base ${latest.branch}.`,
+    ];
+  }
+  if (!latest.removed?.mirror) return undefined;
+  return [mirrorGoneText(id, latest.repo), 'Start a new run there, with --base.'];
+}
+
+/** Also finds a branch that is not on this machine. Its `repo` may then not exist. */
+export async function findBranch(backend: Backend, id: string): Promise<Branch> {
   const { home, env } = backend.options;
   const { status } = await requireRun(backend, id);
   const first = status.first ?? id;
@@ -58,19 +70,18 @@ export async function branchOfRun(backend: Backend, id: string): Promise<Branch>
   }
   const latest = lastToFinish(runs.filter(hasBranch));
   if (!latest) throw new InputError(...whyNoBranch(status));
-  if (latest.checkpoints) {
-    throw new InputError(
-      `The branch of ${id} is on its checkpoint remote.`,
-      `Fetch it (${takingCommand(latest)}), and start a run with --base ${latest.branch}.`,
-    );
-  }
-  if (latest.removed?.mirror) {
-    throw new InputError(mirrorGoneText(id, latest.repo), 'Start a new run there, with --base.');
-  }
   const spec = await specOf(await backend.connect('server'), latest.id);
   const repo = new Repository(home.locate(spec.repo), runEnvironment(env));
-  const gone = whyGone(repo.spec);
+  const gone = !whyNotHere(id, latest) && whyGone(repo.spec);
   if (gone) throw new QuintetError(...gone);
   const pushed = (forgeOf(latest)?.pushedTo && latest.commit) || spec.follows?.pushed;
   return { repo, runs, latest, spec, first, pushed, nextId };
+}
+
+/** The branch, for a follow-up to add to. */
+export async function branchOfRun(backend: Backend, id: string): Promise<Branch> {
+  const branch = await findBranch(backend, id);
+  const problem = !branch.watched && whyNotHere(id, branch.latest);
+  if (problem) throw new InputError(...problem);
+  return branch;
 }
