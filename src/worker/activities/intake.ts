@@ -12,6 +12,7 @@ import { forgeOf, keyOf, referenceTo, sameRepo } from '../../domain/forge/forge.
 import { type IntakeActivities, runPrefix, type Intake } from '../../domain/forge/intake.js';
 import type { Issue } from '../../forge/forge.js';
 import { connect } from '../../forge/providers.js';
+import { whileUsingMirror } from '../../local/removing.js';
 import { saveEnvironment } from '../../store/run-environment.js';
 import { loadIntakeEnvironment } from '../../store/intake-environment.js';
 
@@ -99,8 +100,13 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
     return { spec: await withTaskStored(spec, context), plan };
   }
 
+  /** Keeps `gc` from a URL's mirror during `work`. The refs that it stores then hold the mirror. */
+  function keepingMirror<T>({ repo: { remote } }: Intake, work: () => Promise<T>) {
+    return remote ? whileUsingMirror(home, home.mirror(remote.url), work) : work();
+  }
+
   return {
     dueIssues: (intake) => inEnvironment(intake, (env) => dueIssues(intake, env)),
-    admitIssue: (intake, issue) => inEnvironment(intake, (env) => admitIssue(intake, issue, env)),
+    admitIssue: (intake, issue) => inEnvironment(intake, (env) => keepingMirror(intake, () => admitIssue(intake, issue, env))),
   };
 }
