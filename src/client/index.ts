@@ -13,7 +13,7 @@ export type { RunUse } from '../domain/upkeep/ids.js';
 export type { RunRequest, VerifyRequest } from '../request/request.js';
 export type { AttachmentSource } from '../request/attachments/attach.js';
 export type { FollowUpRequest, LineComment } from '../request/follow-up.js';
-export type { Diagnosis } from '../request/setup/doctor.js';
+export type { Diagnosis } from '../request/setup/diagnosis.js';
 export type { ServiceProblem } from '../local/health/problems.js';
 export { StoppedError } from '../local/services.js';
 export type { IntakeRequest } from '../request/forge/intake.js';

@@ -1,7 +1,7 @@
 import { runEnvironment } from '../domain/environment.js';
 import { InputError, messageOf, QuintetError } from '../domain/errors.js';
 import type { DemoOptions } from '../request/setup/demo.js';
-import type { Diagnosis } from '../request/setup/doctor.js';
+import type { Diagnosis } from '../request/setup/diagnosis.js';
 import { requireAnswer, type ServiceProblem, serviceProblems } from '../local/health/problems.js';
 import { isWatched } from '../local/records.js';
 import {

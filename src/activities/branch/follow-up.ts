@@ -17,7 +17,8 @@ import { unlandedSince } from '../../git/history/compare.js';
 import { mergeFrom } from '../../git/history/merge.js';
 import { runRef } from '../../git/repository.js';
 import { SANDBOX_FILE } from '../../store/portable.js';
-import { type CheckoutDeps, openWork } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
+import { openWork } from '../checkouts/open.js';
 import { runFile, type RunFiles } from '../run/files.js';
 
 export interface FoundBranch {

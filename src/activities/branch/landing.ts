@@ -11,7 +11,8 @@ import { fastForward, type Forwarded, isAncestor, useOf } from '../../git/histor
 import { runRef } from '../../git/repository.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { loadEnvironment, saveEnvironment } from '../../store/run-environment.js';
-import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
+import { openVerify } from '../checkouts/open.js';
 import { describeProject } from '../checkouts/prepare.js';
 import type { Impossible } from '../judging/hooks.js';
 import { verificationFor } from '../judging/verify.js';

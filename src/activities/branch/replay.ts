@@ -5,7 +5,7 @@ import { paragraphs } from '../../domain/text.js';
 import type { Commit } from '../../git/history/commits.js';
 import { mergeFrom } from '../../git/history/merge.js';
 import { type Repository, runRef } from '../../git/repository.js';
-import type { CheckoutDeps } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
 import { commitInVerify, type NotCommitted, onParent } from '../judging/hooks.js';
 
 type Planned = Pick<Commit, 'tree' | 'author' | 'message'>;

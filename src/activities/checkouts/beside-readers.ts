@@ -7,7 +7,7 @@ import type { Deferral, Project } from '../../domain/run/checkout.js';
 import type { Untouched } from '../../git/checkout/work-checkout.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { runFile, type RunFiles } from '../run/files.js';
-import type { CheckoutDeps } from './open.js';
+import type { CheckoutDeps } from './checkout-deps.js';
 import { environmentIn } from './tools.js';
 
 interface EndedSetup<Result> {

@@ -3,7 +3,8 @@ import type { ChangeSummary, Project } from '../../domain/run/checkout.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import { oneLine } from '../../domain/text.js';
 import { baselineCache } from '../judging/baseline-cache.js';
-import { type CheckoutDeps, openVerify } from './open.js';
+import type { CheckoutDeps } from './checkout-deps.js';
+import { openVerify } from './open.js';
 import { describeProject } from './prepare.js';
 
 export interface Inspected {

@@ -16,8 +16,6 @@ import { type CheckoutDeps, type Contents, create, runSetupCommand } from './che
 import { discardCaches, discardPackages } from './discard.js';
 import { leftAfterReuse } from './reuse/reuse.js';
 
-export type { CheckoutDeps };
-
 export interface SetupFailure extends CommandResult {
   command: string;
 }

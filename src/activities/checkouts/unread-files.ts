@@ -4,7 +4,7 @@ import { templateAt } from '../../forge/text/template.js';
 import { Memory } from '../../memory/memory.js';
 import { guidanceOf } from '../equipment/guidance.js';
 import { unreadConventions } from './conventions.js';
-import type { CheckoutDeps } from './open.js';
+import type { CheckoutDeps } from './checkout-deps.js';
 
 const MOST_WARNINGS = 20;
 

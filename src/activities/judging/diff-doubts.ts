@@ -8,7 +8,8 @@ import { checkEditDoubts } from '../../proof/diff/check-edits.js';
 import { lineDoubts } from '../../proof/diff/line-doubts.js';
 import type { Secret } from '../../proof/diff/secrets.js';
 import type { Subject } from '../../proof/subject.js';
-import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
+import { openVerify } from '../checkouts/open.js';
 import { findSecrets, type SecretDeps, secretsOfCandidate } from './secrets.js';
 
 const MOST_COMMITS = 250;

@@ -14,7 +14,8 @@ import {
   runHookOnBase,
 } from '../../git/commit/commit.js';
 import { tidyAfterHook, treeAfterHook } from '../../git/checkout/staging.js';
-import type { CheckoutDeps, SetupFailure } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
+import type { SetupFailure } from '../checkouts/open.js';
 import { openForChecks } from './running-checks.js';
 import { MAY_REFUSE } from '../../git/commit/hook-trace.js';
 import { signCommit, signsCommits } from '../../git/commit/sign.js';

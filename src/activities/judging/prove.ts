@@ -15,7 +15,7 @@ import {
 import { runTesterTests } from '../../proof/experiments/tester.js';
 import { Trials } from '../../proof/experiments/trials.js';
 import { Subject } from '../../proof/subject.js';
-import type { CheckoutDeps } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
 import type { RunEnvironment } from '../run/environment.js';
 import type { BaselineInput } from './baseline.js';
 import { diffDoubts } from './diff-doubts.js';

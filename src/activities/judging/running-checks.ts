@@ -2,7 +2,8 @@
 import { runCheck } from '../../checks/run-check.js';
 import type { Check, CheckRun, Command } from '../../domain/verdicts/check.js';
 import type { Sharing } from '../host/capacity.js';
-import { type CheckoutDeps, openVerify, setUp, type SetupFailure } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
+import { openVerify, setUp, type SetupFailure } from '../checkouts/open.js';
 
 export interface CheckOptions {
   /** For the log. */

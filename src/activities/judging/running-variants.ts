@@ -10,7 +10,7 @@ import { runRef } from '../../git/repository.js';
 import { withTexts } from '../../git/snapshot/mixed-tree.js';
 import type { RunTests } from '../../proof/experiments/trials.js';
 import type { Variant } from '../../proof/subject.js';
-import type { CheckoutDeps } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
 import { openForChecks } from './running-checks.js';
 import { type CheckResults, hasTests, type SavedResults } from './test-results.js';
 

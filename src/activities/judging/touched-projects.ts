@@ -5,7 +5,8 @@ import { checksOf, type Placed, setupOf } from '../../checks/projects.js';
 import { foldersOf, isRemoved, type Tried, untestedProjects } from '../../checks/untested.js';
 import type { Project } from '../../domain/run/checkout.js';
 import type { LeftOut } from '../../domain/verdicts/tests-run.js';
-import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
+import { openVerify } from '../checkouts/open.js';
 
 export interface Touched {
   files: string[];

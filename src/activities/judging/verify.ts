@@ -13,7 +13,8 @@ import {
 import { runRef } from '../../git/repository.js';
 import { baselineCache } from './baseline-cache.js';
 import { type BaselineInput, ensureBaseline, measureAgain, openBase } from './baseline.js';
-import { type CheckoutDeps, openVerify } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
+import { openVerify } from '../checkouts/open.js';
 import { openForChecks } from './running-checks.js';
 import { hideSecretsIn, type SecretDeps } from './secrets.js';
 import { saveResults } from './test-results.js';

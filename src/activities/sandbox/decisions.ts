@@ -19,7 +19,7 @@ export interface Decisions {
   answers?: SandboxAnswers;
 }
 
-export const teamFile = ({ home, spec }: RunFiles, name: string) =>
+const teamFile = ({ home, spec }: RunFiles, name: string) =>
   home.run(spec.trial?.id ?? spec.id.split('.')[0] ?? spec.id, name);
 
 export function readDecisions(run: RunFiles): Decisions {

@@ -12,7 +12,7 @@ import { COMMAND_KINDS, type CommandKind } from '../../domain/sandbox/sandbox.js
 import { lines, oneLine } from '../../domain/text.js';
 import { isGreen } from '../../domain/verdicts/baseline.js';
 import type { CheckRun } from '../../domain/verdicts/check.js';
-import type { CheckoutDeps } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
 import type { RunFiles } from '../run/files.js';
 import { decide, readDecisions } from './decisions.js';
 import { TRIAL_CHECKOUT } from './policies.js';

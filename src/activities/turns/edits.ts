@@ -10,7 +10,8 @@ import { runRef } from '../../git/repository.js';
 import type { Untouched, WorkCheckout } from '../../git/checkout/work-checkout.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { endedSetup } from '../checkouts/beside-readers.js';
-import { type CheckoutDeps, openWork } from '../checkouts/open.js';
+import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
+import { openWork } from '../checkouts/open.js';
 import type { Receipt } from './receipt.js';
 import { runFile, type RunFiles } from '../run/files.js';
 

@@ -30,8 +30,6 @@ import { fromRoot } from './init.js';
 import { locateRepository, requireFreeNames, requireIdentity } from '../repository/local.js';
 import { newRunId } from '../run-id.js';
 
-export type { Diagnosis };
-
 /** With no set-up to install it, what a check lacks in the user's checkout it lacks in a run's. */
 async function whyCannotRun(check: Check, root: string, env: Environment) {
   const own = python.virtualenvFor(check.dir, python.virtualenvsIn(root, ancestry(check.dir)));
