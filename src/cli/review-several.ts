@@ -10,7 +10,12 @@ import { statusView } from './views/status.js';
 import { isStatus, unjudgedView } from './views/verify.js';
 
 /** Panels that run the checks take turns. */
-async function inTurns(quintet: Quintet, request: RunRequest, pulls: string[], options: Json) {
+async function reviewWithChecks(
+  quintet: Quintet,
+  request: RunRequest,
+  pulls: string[],
+  options: Json,
+) {
   const judged = await judgeSeveral(quintet, request, pulls);
   const ended = await Promise.all(
     judged.map(async (each) => ({
@@ -43,7 +48,7 @@ export async function reviewSeveral(
   if (request.verify && options.detach) {
     throw new InputError('With --verify, several --pr take turns.', 'Leave out --detach.');
   }
-  if (request.verify) return inTurns(quintet, request, pulls, options);
+  if (request.verify) return reviewWithChecks(quintet, request, pulls, options);
 
   const started: RunStatus[] = [];
   for (const pr of new Set(pulls)) {

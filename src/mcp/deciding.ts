@@ -28,7 +28,7 @@ function gateIn(status: RunStatus, wanted?: string): { run: RunStatus; gate: Gat
   );
 }
 
-/** It may be typed much later, and must not fall on a plan that came since. */
+/** It may be typed much later, and must not apply to a newer plan. */
 function pinnedCommand({ id, planRevision }: RunStatus, gate: Gate, choice: string): string {
   if (gate.kind !== 'plan') return commandFor(id, gate, choice);
   return choice === 'approve'

@@ -1,4 +1,4 @@
-// What every tool has in common: strict input, signs of life while it works, and a bounded reply.
+// What every tool has in common: strict input, progress reports while it works, and a bounded reply.
 import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import type { CallToolResult, ToolAnnotations } from '@modelcontextprotocol/sdk/types.js';
 import * as z from 'zod';

@@ -13,7 +13,7 @@ const home = Home.from(process.env);
 setInterval(trimLogs, TRIM_LOGS_MS, home);
 
 async function checkWatchdog(): Promise<void> {
-  // One that was turned off, or whose home is gone, stays away.
+  // A watchdog that was turned off, or whose home is gone, is not restarted.
   const phase = readRecord(home, 'watchdog')?.phase;
   if (phase && phase !== 'stopped') await ensureWatchdog({ home, env: process.env });
 }

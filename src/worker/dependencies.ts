@@ -18,7 +18,7 @@ import type { Endpoint } from '../sandbox/policy.js';
 export interface Wiring extends Pick<Dependencies, 'home' | 'supervisor' | 'draining'> {
   /** Absent for a turn outside any run, which has no team. */
   client?: Client;
-  /** Temporal's. */
+  /** Temporal's address. */
   address?: string;
   env: Record<string, string | undefined>;
   limits: HostLimits;

@@ -14,7 +14,7 @@ import { CheckpointRemote } from '../git/remote/checkpoint-remote.js';
 import { mirrorAt } from '../git/remote/mirror.js';
 import { listDir } from '../store/files.js';
 import { LEASE_FILE } from '../store/portable.js';
-import { takeOver } from './takeover.js';
+import { failDeadAttempts } from './dead-attempts.js';
 
 const EVERY_MS = { gates: 15_000, clearOut: 10 * 60_000, retention: 10 * 60_000 };
 /** A worker's first moments belong to the run that started it. */
@@ -99,7 +99,7 @@ export function startMaintenance(
     } while (everyMs && (await sleep(everyMs, true, { signal }).catch(() => false)));
   }
   void repeat('take over; interrupted work resumes when it times out', () =>
-    takeOver(client, deps.home, signal),
+    failDeadAttempts(client, deps.home, signal),
   );
   void repeat('clear out ended runs', () => clearOutRuns(client, deps), EVERY_MS.clearOut);
   void repeat('apply retention', () => retain(deps, env, log), EVERY_MS.retention);

@@ -4,7 +4,7 @@ import type { IntakeActivities, IntakePoll, Intake } from '../domain/forge/intak
 import { startRun } from './runtime/start-run.js';
 import { hostQueue, TASK_QUEUE } from './signals.js';
 
-/** How many issues one poll may refuse, so that a heap of bad ones cannot use up the rate limit. */
+/** How many issues one poll may refuse, so that many bad ones cannot use up the rate limit. */
 const MOST_PROBLEMS = 20;
 
 /** One poll of a label, made by its schedule. Whatever goes wrong, the next poll tries again. */

@@ -21,7 +21,7 @@ const IDLE = '7 days';
 
 /**
  * The queue of one branch of one repository. It takes one run's branch at a time: rebase, check,
- * fast-forward. One that needs an agent steps out of line, and one that needs a person leaves it.
+ * fast-forward. Other branches go ahead while one needs an agent. One that needs a person leaves.
  */
 export async function landing({ onto, entries = [] }: LandingInput): Promise<void> {
   const queue = new Queue(onto, entries);

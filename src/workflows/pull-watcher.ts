@@ -11,7 +11,7 @@ import { makeMove } from './pulls/moves.js';
 import { Watcher } from './pulls/watcher.js';
 import { type Signals, STOP_WATCHING_SIGNAL } from './signals.js';
 
-/** Some forty moves. Polls that find nothing add no event. */
+/** Enough for about forty moves. Polls that find nothing add no event. */
 const HISTORY_EVENTS = 500;
 
 /**

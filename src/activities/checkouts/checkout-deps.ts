@@ -32,7 +32,7 @@ export interface Contents {
   head: string;
 }
 
-export function create(
+export function createCheckout(
   { spec, signal }: CheckoutDeps,
   checkout: Checkout,
   { commit, head }: Contents,

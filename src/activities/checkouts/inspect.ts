@@ -1,4 +1,4 @@
-// What `prepare` is to a run, for a change that is only judged. It needs no work checkout.
+// Finds the set-up and the checks for a change that is only judged. It needs no work checkout.
 import type { ChangeSummary, Project } from '../../domain/run/checkout.js';
 import type { Checkpoint } from '../../domain/run/spec.js';
 import { oneLine } from '../../domain/text.js';

@@ -12,7 +12,12 @@ import { forgetInstalls, provideTools, removeTools } from './tools.js';
 import { copyIgnoredFiles } from './copies.js';
 import type { RunOutput } from '../run/output.js';
 import { NoSandboxError } from '../../domain/sandbox/errors.js';
-import { type CheckoutDeps, type Contents, create, runSetupCommand } from './checkout-deps.js';
+import {
+  type CheckoutDeps,
+  type Contents,
+  createCheckout,
+  runSetupCommand,
+} from './checkout-deps.js';
 import { discardCaches, discardPackages } from './discard.js';
 import { leftAfterReuse } from './reuse/reuse.js';
 
@@ -54,7 +59,7 @@ export async function openWork(deps: CheckoutDeps): Promise<void> {
   const { work, spec } = deps;
   if (work.exists()) return undoInterruptedSetup(work, deps.output);
   const { commit } = await work.lastCheckpoint();
-  await create(deps, work, { commit, head: spec.base.commit });
+  await createCheckout(deps, work, { commit, head: spec.base.commit });
 }
 
 /** Absent until a checkout holds other code than the person's. Then it names the last that it held. */
@@ -92,7 +97,7 @@ export async function openVerify(
     if (isSuspect) await Promise.all([discardCaches(deps.home, verify), removeTools(verify)]);
     copyIgnoredFiles(spec.repo.root, verify.dir, spec.copy);
   } else {
-    await create(deps, verify, { commit, head: commit });
+    await createCheckout(deps, verify, { commit, head: commit });
   }
   if (owner !== spec.sandbox?.ownCommit || existsSync(ownerFile(verify))) {
     writeFileSync(ownerFile(verify), owner);
@@ -104,7 +109,7 @@ export async function openVerify(
 export async function openDisposable(deps: CheckoutDeps, checkout: Checkout, setup: Command[]) {
   if (checkout.exists() && readJson<SetupRecord>(recordFile(checkout))?.state !== 'running') return;
   const contents = { commit: deps.spec.base.commit, head: deps.spec.base.commit };
-  await create(deps, checkout, contents);
+  await createCheckout(deps, checkout, contents);
   // A failing set-up may be the very defect, so it is the debugger's to find.
   await setUp(deps, checkout, setup, contents);
 }

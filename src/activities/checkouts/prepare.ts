@@ -33,7 +33,7 @@ export interface Prepared {
 
 export interface PrepareInput {
   project: Project | null;
-  /** Whose turn comes next, if that is to wait for no more than it must. */
+  /** Which role's turn comes next. When set, only what that turn needs is prepared first. */
   next?: 'readers' | 'writer';
   /** The explorer or the planner is at work in the checkout. */
   besideReaders?: true;

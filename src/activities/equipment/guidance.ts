@@ -26,7 +26,7 @@ export interface Guidance {
 }
 
 /** Fills a folder of the notes from the commit, unless that is done. */
-function once<Made>(
+function fillOnce<Made>(
   deps: GuidanceDeps,
   name: string,
   make: (dir: string, commit: string) => Promise<Made>,
@@ -62,7 +62,7 @@ function userCheckout({ spec, repo }: GuidanceDeps): UserCheckout | undefined {
 }
 
 export function guidanceOf(deps: GuidanceDeps): Promise<Guidance> {
-  return once(deps, 'project', async (dir, commit) => {
+  return fillOnce(deps, 'project', async (dir, commit) => {
     const { startDir } = deps.spec.repo;
     const base = await BaseFiles.open(deps.repo, commit, path.join(dir, 'files'));
     const loaded = await loadInstructions(base, startDir, userCheckout(deps));
@@ -83,7 +83,7 @@ export function guidanceOf(deps: GuidanceDeps): Promise<Guidance> {
 
 /** All the files of the base, for a trusted repository's servers and hooks. It is not set up. */
 export function baseFolderOf(deps: GuidanceDeps): Promise<string> {
-  return once(deps, 'base', async (dir, commit) => {
+  return fillOnce(deps, 'base', async (dir, commit) => {
     const files = path.join(dir, 'files');
     await (
       await gitWriting(deps.repo, commit, files)
@@ -94,7 +94,7 @@ export function baseFolderOf(deps: GuidanceDeps): Promise<string> {
 
 /** A folder with those of `names` that the base has. */
 export function baseGuidesOf(deps: GuidanceDeps, names: string[]): Promise<string> {
-  return once(deps, 'guides', async (dir, commit) => {
+  return fillOnce(deps, 'guides', async (dir, commit) => {
     const base = await BaseFiles.open(deps.repo, commit, path.join(dir, 'files'));
     const found = await Promise.all(names.map((name) => base.file(name)));
     makePrivateDir(base.dir);

@@ -26,7 +26,7 @@ import type { Locks } from './locks.js';
 /** Written once the remote knows of the lease. With it, the folder is the run's latest. */
 const HELD_FILE = 'held.json';
 
-/** With the usual backoff, four minutes. */
+/** These take four minutes with the default backoff. */
 const RETRIES = { retries: 5, factor: 3 };
 const TRANSFER_MS = 10 * 60_000;
 

@@ -100,7 +100,7 @@ async function measure(deps: CheckoutDeps, project: Project): Promise<Baseline> 
   return { setUp: !base.setupFailure, runs };
 }
 
-/** Nor must the sandbox. */
+/** The sandbox must not make a green project red either. */
 async function ruleOutSandbox(deps: CheckoutDeps, project: Project, measured: Baseline) {
   // A run has asked about its set-up when it made the work checkout.
   if (!measured.setUp && !deps.spec.verify) return measured;

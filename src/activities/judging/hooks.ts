@@ -60,7 +60,7 @@ const SAID_CHARS = 600;
 
 function requireExit({ exitCode, timedOut }: CommandResult): void {
   // A crash, to be retried: no hook has refused anything.
-  // A sandbox gives a signal as an exit code.
+  // A sandbox reports a command that a signal killed as an exit code.
   if (exitCode === null ? !timedOut : exitCode > GIT_USAGE) {
     throw new Error('git commit was killed.');
   }

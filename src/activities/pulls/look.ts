@@ -32,7 +32,7 @@ export async function readTrustedReviews({ forge, spec }: Watching) {
   return { reviews: trustedReviews(all, access, terms.bots), unsure };
 }
 
-/** A forge's word may be about an older head, and some say nothing of a draft. So git decides. */
+/** Asks git, since the forge's answer may be about an older head, and some give none for a draft. */
 async function misfitOf(watching: Watching, pull: PullState): Promise<PullSnapshot['misfit']> {
   if (pull.fit === 'fits' || (pull.fit === 'unknown' && !pull.draft)) return null;
   const ends = { head: pull.head.commit, tip: await baseTip(watching, pull.base.branch) };

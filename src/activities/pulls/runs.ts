@@ -86,7 +86,7 @@ export async function prepareFollowUp(
   const { runs, nextId: id } = await branchRunsOf(watching, state);
   const after = runs.map((run) => run.id);
   const pull = { for: work.kind, merges: work.kind === 'sync' ? work.tip : undefined };
-  // The person gave leave for this with --watch, so no plan gate opens.
+  // The person allowed this with --watch, so no plan gate opens.
   const follows = {
     id: after.at(-1) ?? pattern.id,
     first: pattern.id,

@@ -8,7 +8,7 @@ import { agentKey } from '../../domain/sandbox/status.js';
 import type { Confine } from '../../processes/confine.js';
 import { programName } from '../../sandbox/needs/agent-program.js';
 import { readDecisions } from './decisions.js';
-import { type FallbackDeps, lastWords, letOut, mayTryOutside, settle } from './fallback.js';
+import { type FallbackDeps, lastWords, letOut, mayTryOutside, keepInSandbox } from './fallback.js';
 
 interface FailedStart {
   spec: AgentSpec;
@@ -40,7 +40,7 @@ export async function remedyStart(deps: FallbackDeps, failed: FailedStart): Prom
   if ((await agent.startFault(deps.env)) !== undefined) return false;
   // That start may have made the folders that it lacked.
   const fault = await inside();
-  settle(deps, programKey(spec));
+  keepInSandbox(deps, programKey(spec));
   if (fault !== undefined) {
     letOut(deps, [key], {
       works: 'it starts',

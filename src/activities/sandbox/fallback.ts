@@ -39,7 +39,8 @@ export interface Remedy {
   runs: CheckRun[];
 }
 
-export function settle(run: RunFiles, key: string): void {
+/** Records that `key` stays in the sandbox, so that it is not tried outside again. */
+export function keepInSandbox(run: RunFiles, key: string): void {
   if (readDecisions(run).settled.includes(key)) return;
   decide(run, ({ settled }) => ({ settled: [...settled, key] }));
 }
@@ -126,7 +127,7 @@ export async function findRemedy(
   const first = runs.findIndex((run, index) => mayBeHindered(run) && isOpen(run, names[index]));
   const suspect = runs[first];
   if (!suspect) {
-    settle(deps, kind);
+    keepInSandbox(deps, kind);
     return undefined;
   }
   const fails = `At the base, ${names[first]} fails`;
@@ -147,7 +148,7 @@ export async function findRemedy(
   const failure = inside[index];
   if (!failure) {
     decide(deps, () => ({ ownCaches: true }));
-    settle(deps, kind);
+    keepInSandbox(deps, kind);
     for (const [at, run] of inside.entries()) noteSameOutside(deps, names[at] ?? '', run);
     return { remedy: 'new caches', runs: inside };
   }

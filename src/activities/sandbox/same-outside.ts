@@ -9,7 +9,7 @@ import { writeJson } from '../../store/files.js';
 import type { RunFiles } from '../run/files.js';
 import { decide, readDecisions } from './decisions.js';
 
-/** Those above are handed out by the system, and are no service's. */
+/** The system hands out higher ports at random, so no service is expected there. */
 const LAST_SERVICE_PORT = 32_767;
 
 /** Most projects skip some tests, so runs share this. A service that has started since may change it. */

@@ -18,7 +18,7 @@ import type { RunOutput } from '../run/output.js';
 import type { TeamDeps } from './team-tools.js';
 import type { TurnInbox } from './turn-inbox.js';
 import { programKey, remedyStart } from '../sandbox/agent-fallback.js';
-import { settle } from '../sandbox/fallback.js';
+import { keepInSandbox } from '../sandbox/fallback.js';
 import type { AgentSurroundings, RunSandbox } from '../sandbox/run-sandbox.js';
 
 /** What it takes to run an agent. */
@@ -127,7 +127,7 @@ async function runAgent(
       saveReceipt(deps, receipt);
       if (change.conversation) room.take();
       // It has started in the sandbox, so no later failure takes it out.
-      if (change.conversation && confine) settle(deps, programKey(agent));
+      if (change.conversation && confine) keepInSandbox(deps, programKey(agent));
     } catch {
       // Thrown from a stream's handler, it would end the worker. The turn's last save fails with it too.
     }

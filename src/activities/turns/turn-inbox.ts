@@ -85,7 +85,7 @@ export class TurnInbox {
     }
   }
 
-  /** Returns what this seat has sent, for the run's story. */
+  /** Returns what this seat has sent, for the run's events. */
   close(handedOff: boolean): Pick<TeamMessage, 'id' | 'from' | 'to' | 'text'>[] {
     if (handedOff) for (const message of this.inPrompt) this.mailbox?.markRead(message);
     const sent = this.mailbox?.all().filter(({ from }) => from === this.membership?.seat) ?? [];

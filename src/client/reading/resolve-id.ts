@@ -35,7 +35,7 @@ export async function runsStartingWith(backend: Backend, prefix: string): Promis
   return runs.filter(({ id }) => meant.includes(id));
 }
 
-/** What was left in another repository, such as the demo's run, is no rival to a run in this one. */
+/** A run in this repository wins over one that was left in another, such as the demo's. */
 async function preferThisRepository(backend: Backend, runs: RunStatus[]): Promise<RunStatus[]> {
   const own = runs.filter((await inRepository(backend, '.')).has);
   return own.length > 0 ? own : runs;

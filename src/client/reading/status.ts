@@ -145,7 +145,7 @@ async function withLoss(backend: Backend, status: RunStatus): Promise<RunStatus>
 }
 
 /** Only its lead can start a sub-issue again, and does so only from the gate that asks about it. */
-async function withLeadsWord(backend: Backend, status: RunStatus): Promise<RunStatus> {
+async function withWhyNotResumable(backend: Backend, status: RunStatus): Promise<RunStatus> {
   const { parent, key } = status;
   if (!parent || status.trial || !isResumable(status)) return status;
   if (status.attempt) return { ...status, givenUp: `Only its run, ${parent}, can start it again.` };
@@ -162,7 +162,7 @@ async function withLeadsWord(backend: Backend, status: RunStatus): Promise<RunSt
 }
 
 export async function withTree(backend: Backend, own: RunStatus): Promise<RunStatus> {
-  const [status = own] = await withDeliveries(backend, [await withLeadsWord(backend, own)]);
+  const [status = own] = await withDeliveries(backend, [await withWhyNotResumable(backend, own)]);
   if (status.subIssues.length + ownAttempts(status).length === 0 || status.template) return status;
   // One search gives those that are done. It lags a little, so the others are asked for by id.
   const listed = await search(backend, `WorkflowId STARTS_WITH '${status.id}.'`);

@@ -19,7 +19,7 @@ import { QuintetError } from '../../domain/errors.js';
 const HEARTBEAT_MS = 1000;
 const POLL_MS = { least: 100, most: 5000 };
 
-export const beating = <T>(work: () => Promise<T>) =>
+export const withHeartbeats = <T>(work: () => Promise<T>) =>
   whileRepeating(HEARTBEAT_MS, async () => Context.current().heartbeat(), work);
 
 /** Undefined when the server has no such run. */
@@ -102,7 +102,7 @@ export function createBranchRunActivities(
       const status = (await describe(client, id))?.status;
       return status?.state === 'done' ? status : null;
     },
-    awaitRuns: (ids) => beating(() => awaitRuns(ids)),
-    inherit: (ids) => beating(() => inherit(ids)),
+    awaitRuns: (ids) => withHeartbeats(() => awaitRuns(ids)),
+    inherit: (ids) => withHeartbeats(() => inherit(ids)),
   };
 }

@@ -30,7 +30,7 @@ import { troubleOf } from '../../forge/errors.js';
 import { ensureMirror } from '../../git/remote/mirror.js';
 import { Repository } from '../../git/repository.js';
 import { forgetWatcherEnvironment, loadWatcherEnvironment } from '../../store/watchers.js';
-import { beating, readRuns } from './branch-runs.js';
+import { withHeartbeats, readRuns } from './branch-runs.js';
 
 /** The run that began the watch is about to end. */
 const FIRST_RUN_POLL_MS = 2000;
@@ -42,8 +42,12 @@ function troubleIn(error: unknown): Trouble {
   return { ...troubleOf(error), ...(!(error instanceof QuintetError) && { lasting: false }) };
 }
 
-/** A refusal needs a person. */
-function unseen({ lasting, message }: Trouble, state: WatchState, onto?: string): Move {
+/** An outage is waited out. A refusal opens a gate. */
+function restAfterFailedPoll(
+  { lasting, message }: Trouble,
+  state: WatchState,
+  onto?: string,
+): Move {
   const text = `Quintet cannot look at the pull request. ${message}`;
   const rest = restDuring(state, text, onto);
   return { kind: 'rest', rest: lasting ? { ...rest, question: { about: 'blind', text } } : rest };
@@ -82,7 +86,7 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
         return { trouble: redacted(troubleIn(error)) };
       }
     }
-    return beating(() => deps.locks.alone(`watcher ${spec.id}`, connected, signal));
+    return withHeartbeats(() => deps.locks.alone(`watcher ${spec.id}`, connected, signal));
   }
 
   const doing =
@@ -102,7 +106,7 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
         'value' in seen
           ? seen.value
           : {
-              move: unseen(seen.trouble, state, forge.baseBranch ?? undefined),
+              move: restAfterFailedPoll(seen.trouble, state, forge.baseBranch ?? undefined),
               pause: Math.max(
                 terms.pollMs,
                 Date.parse(seen.trouble.retryAt ?? '') - Date.now() || 0,
@@ -125,7 +129,7 @@ export function createWatcherActivities(deps: Dependencies, client: Client): Wat
     mergePull: doing(merge),
     // A channel may take longer than the server waits for a heartbeat.
     notifyOfPull: (spec, notice) =>
-      beating(() => notify({ ...deps, ...surroundings(spec), spec }, { notice })),
+      withHeartbeats(() => notify({ ...deps, ...surroundings(spec), spec }, { notice })),
     forgetPullWatcher: async (spec) => forgetWatcherEnvironment(home, spec.id),
   };
 }

@@ -79,7 +79,11 @@ async function startResolver(
 }
 
 /** Undefined when a branch has moved meanwhile, so that all must be done again. */
-async function bringOver(queue: Queue, entry: Entry, asked: Asked): Promise<Standing | undefined> {
+async function tryToDeliver(
+  queue: Queue,
+  entry: Entry,
+  asked: Asked,
+): Promise<Standing | undefined> {
   asked.moving = undefined;
   if (isWithdrawn(asked)) return WITHDRAWN;
   const { onto } = queue;
@@ -186,7 +190,7 @@ async function leave(queue: Queue, entry: Entry, standing: Standing): Promise<vo
 
 export async function attempt(queue: Queue, entry: Entry): Promise<void> {
   const asked = known(entry.asked, 'request');
-  const standing = await bringOver(queue, entry, asked).catch(troubleIn);
+  const standing = await tryToDeliver(queue, entry, asked).catch(troubleIn);
   const isAskedAgain = standing === WITHDRAWN && !isWithdrawn(asked);
   if (!standing || isAskedAgain || (standing.state === 'synced' && asked.goal === 'land')) return;
   if (!standing.run) return leave(queue, entry, standing);

@@ -23,10 +23,10 @@ interface Changes<T> {
   refused: (state: WatchState, message: string) => WatchState;
 }
 
-async function settle<T>(watcher: Watcher, call: Promise<Attempted<T>>, changes: Changes<T>) {
+async function applyOutcome<T>(watcher: Watcher, call: Promise<Attempted<T>>, changes: Changes<T>) {
   const outcome = await call;
   if ('trouble' in outcome && !outcome.trouble.lasting) {
-    await watcher.outwait(outcome.trouble);
+    await watcher.waitOutOutage(outcome.trouble);
     return undefined;
   }
   watcher.failures = 0;
@@ -50,7 +50,7 @@ const holding = (what: string) => (state: WatchState, message: string) => ({
 });
 
 async function start(watcher: Watcher, preparing: Promise<Attempted<Prepared>>): Promise<void> {
-  const prepared = await settle(watcher, preparing, {
+  const prepared = await applyOutcome(watcher, preparing, {
     made: (state, { moot }) => withHandled(state, moot),
     refused: holding('start a run'),
   });
@@ -90,18 +90,18 @@ export async function makeMove(watcher: Watcher, move: Move): Promise<unknown> {
     case 'note':
       return watcher.change((state) => withHandled(state, move.keys));
     case 'join':
-      return settle(watcher, on(`Read ${move.run}`).reportOnPullRun(spec, move), {
+      return applyOutcome(watcher, on(`Read ${move.run}`).reportOnPullRun(spec, move), {
         made: (state, report) => withHandled(afterRun(state, report), move.keys),
         refused: (state, why) => withHandled(holding(`read ${move.run}`)(state, why), move.keys),
       });
     case 'answer':
-      return settle(
+      return applyOutcome(
         watcher,
         on(`Answer for ${move.run}`).answerOnPull(spec, move),
         orWarn('answer on the pull request', (state) => ({ ...state, owed: undefined })),
       );
     case 'describe':
-      return settle(
+      return applyOutcome(
         watcher,
         on('Update the description').describePull(spec, move),
         orWarn('update the description', (state) => withHandled(state, move.keys)),
@@ -120,13 +120,13 @@ export async function makeMove(watcher: Watcher, move: Move): Promise<unknown> {
     }
     case 'markReady': {
       const marked = (state: WatchState) => withHandled(state, move.keys);
-      return settle(watcher, on('Mark it ready').markPullReady(spec, { state: before }), {
+      return applyOutcome(watcher, on('Mark it ready').markPullReady(spec, { state: before }), {
         ...orWarn('mark it as ready', marked),
         made: (state, isMarked) => (isMarked ? marked(state) : state),
       });
     }
     case 'merge':
-      return settle(watcher, on('Merge').mergePull(spec, { state: before }), {
+      return applyOutcome(watcher, on('Merge').mergePull(spec, { state: before }), {
         made: (state) => state,
         refused: (state, why) =>
           afterRefusal(

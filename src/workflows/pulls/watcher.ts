@@ -39,7 +39,7 @@ export class Watcher {
     return publishedWatch({ ...this.input, state: this.state }, this.ending);
   }
 
-  /** A folder is on one host. A URL is within reach of any. */
+  /** Only one host has a local repository. Any host can fetch a URL. */
   activities(summary: string) {
     const { fleet, repo } = this.spec;
     return proxyActivities<WatcherActivities>({
@@ -59,7 +59,7 @@ export class Watcher {
     if (JSON.stringify(this.published) !== shown) upsertMemo({ [WATCH_MEMO]: this.published });
   }
 
-  /** Undefined when a person's word has come first. */
+  /** Undefined when a person's signal arrived first. */
   async awaitMove(): Promise<Move | undefined> {
     const [scope, { spec, state }] = [new CancellationScope(), this];
     this.polling = scope;
@@ -88,7 +88,7 @@ export class Watcher {
     this.polling?.cancel();
   }
 
-  async outwait(trouble: Trouble): Promise<void> {
+  async waitOutOutage(trouble: Trouble): Promise<void> {
     const text = `It is held up, and will try again. ${trouble.message}`;
     const onto = watchedIn(this.spec).forge.baseBranch ?? undefined;
     this.change((state) => ({ ...state, rest: restDuring(state, text, onto) }));

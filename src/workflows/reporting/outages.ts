@@ -28,7 +28,7 @@ export function pauseAfter(backoffMs: number, { retryAt }: Trouble, failures: nu
   return Math.max(backoff, Date.parse(retryAt ?? '') - Date.now() || 0);
 }
 
-/** Waits out trouble that passes, for up to a day. */
+/** Retries through an outage or a rate limit, for up to a day. */
 export async function retryOutage<T>(
   run: Run,
   call: Call<T>,

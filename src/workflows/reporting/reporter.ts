@@ -56,7 +56,7 @@ export class Reporter {
   nudge(): void {
     if (!this.comments && !this.ticks) return;
     this.behind = true;
-    // A write that was cancelled half-way could land after the look that should have found it.
+    // A cancelled write could still arrive after the check for duplicates, and be posted twice.
     this.keepingUp ??= CancellationScope.nonCancellable(() => this.keepUp());
   }
 
@@ -70,7 +70,7 @@ export class Reporter {
     return this.keepingUp;
   }
 
-  /** The last word. A run that is done waits for the forge; one that is cut short tries once. */
+  /** Posts the final report. A run that is done waits for the forge; one that is cut short tries once. */
   async finish(ending: Pick<RunStatus, 'state' | 'error'>): Promise<void> {
     if (!this.comments && !this.ticks) return;
     const { run } = this;

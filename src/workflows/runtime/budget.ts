@@ -1,4 +1,4 @@
-// Leave to take a turn. One budget serves a whole tree, so a child asks its lead.
+// Decides whether a turn may start. One budget serves a whole tree, so a child asks its lead.
 import { pick } from '../../domain/pick.js';
 import type { RunState } from '../../domain/run/state.js';
 import { totalUsage } from '../../domain/run/turns/usage.js';

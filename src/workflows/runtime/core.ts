@@ -21,7 +21,7 @@ export interface Core {
   perform: Perform;
   gates: Gates;
   edits: Edits;
-  /** The line to this run's lead, when it is a sub-issue. */
+  /** Sends signals to this run's lead, when it is a sub-issue. */
   lead: LeadLink | null;
   children: Children;
 }

@@ -100,7 +100,7 @@ export async function withRunLifecycle(
   const error = state === 'failed' ? causeOf(thrown?.error) : null;
   await CancellationScope.nonCancellable(() => wrapUp(run, { state, error }));
   run.end({ state, error });
-  // The Temporal UI should tell the same story as the status.
+  // The Temporal UI should show the same outcome as the status.
   if (error !== null) throw ApplicationFailure.nonRetryable(error);
   if (isCancellation(thrown?.error)) throw thrown?.error;
   return run.status();

@@ -25,7 +25,7 @@ import { Journal } from './status/journal.js';
 import type { Memo } from './status/memo.js';
 import { Pace } from './person/pace.js';
 import { performing } from './calls/perform.js';
-import { SandboxNews } from './status/sandbox.js';
+import { SandboxReports } from './status/sandbox.js';
 import { Steering } from './person/steering.js';
 import { Turns } from './turns.js';
 import { TemporalVisibility } from './status/visibility.js';
@@ -85,7 +85,7 @@ export function createRuntime(input: RunInput, memo: Memo) {
     passOnDecision: (...decided) => childRuns.passOnDecision(...decided),
   };
   const hosts = new Hosts(input.lease ?? saved.lease, input.spec, journal, pace, children);
-  const sandbox = new SandboxNews(saved, journal, !parent);
+  const sandbox = new SandboxReports(saved, journal, !parent);
   const onHost = activitiesOn(hosts, input.spec, pace);
   // It adds an `await` to each activity, which the runs of earlier releases did not have.
   const activities = input.spec.sandbox ? sandbox.following(onHost) : onHost;

@@ -33,7 +33,7 @@ export async function inspectChange(run: Run): Promise<void> {
   });
 }
 
-/** No later round will come, so each group is heard whatever those before it said. */
+/** No later round will come, so each group of judges runs even if an earlier one failed. */
 export async function judgeChange(run: Run): Promise<void> {
   const judging = { ...run, spec: () => fromItsStart(run.spec()) };
   const recipe = recipeOf(run.spec());

@@ -99,7 +99,7 @@ async function withPersonsEdits(
     : {};
 }
 
-/** Where the plan does not, the implementer says what the proof must show. Its first word holds. */
+/** Where the plan does not, the implementer says what the proof must show. Its first answer is kept. */
 export function keepKind(run: Uses<'journal' | 'progress' | 'keep'>, kind?: PlanKind | null): void {
   // As it is now, because the tester keeps its own state there meanwhile.
   const { planning } = run.progress();

@@ -29,7 +29,7 @@ export interface Judge<Verdict> {
     summary: string,
     keep: (verdict: Verdict) => void,
   ): Promise<void>;
-  /** Tells the run's story of a verdict that has been kept. */
+  /** Adds a saved verdict to the run's events. */
   report(journal: Journal, verdict: Verdict): void;
 }
 

@@ -74,7 +74,7 @@ export async function recover(
   if (choice === 'replan') {
     return { planning: replanned(planning, reason, note), rounds: nextRound(asked) };
   }
-  // Edits with no word to the implementer are the person's own fix.
+  // Edits that come with no message for the implementer are the person's own fix.
   const isForImplementer = run.steering.hasUnread || isBlocked(current);
   return {
     rounds: afterEdits(

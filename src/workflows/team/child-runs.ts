@@ -96,7 +96,7 @@ export class ChildRuns implements Children {
 
   async takePlace({ key }: Member): Promise<void> {
     const free = () => this.places.has(key) || this.places.size < this.run.spec().team.parallel;
-    // Several may be woken for one place.
+    // Several children may wake up for one free place.
     while (!free()) await condition(free);
     this.places.add(key);
   }

@@ -21,7 +21,7 @@ import type { Command } from '../../../domain/verdicts/check.js';
 import type { Checkout } from '../../../git/checkout/checkout.js';
 import { incomingFolder } from '../../../store/checkout-place.js';
 import { CLEAN_SETUP } from '../../sandbox/policies.js';
-import { type CheckoutDeps, create, runSetupCommand } from '../checkout-deps.js';
+import { type CheckoutDeps, createCheckout, runSetupCommand } from '../checkout-deps.js';
 import { environmentIn, provideTools } from '../tools.js';
 import { listInstalled } from './listing.js';
 import { SetupStore, type Stored } from './setup-store.js';
@@ -100,7 +100,7 @@ async function whatWasInstalled(deps: CheckoutDeps, job: Job, before: string[], 
 
 async function installAndStore(deps: CheckoutDeps, job: Job, key: string, store: SetupStore) {
   const { checkout, command, commit, installer } = job;
-  await create(deps, checkout, { commit, head: commit });
+  await createCheckout(deps, checkout, { commit, head: commit });
   await provideTools(deps, checkout, [command]);
   const own = await keyOf(deps, job);
   refuseIf(own.key !== key && 'its inputs are not those of your own commit');

@@ -40,7 +40,7 @@ function watchingTheHost({ retry, ...options }: ActivityOptions): ActivityOption
   };
 }
 
-/** Work that takes its hosts down, as by using up their memory, must not go round the fleet. */
+/** Work that crashes its host, as by using up the memory, must not be retried on every host. */
 const MOST_LOSSES = { silent: 4, gone: 20 };
 
 /** The activities, labelled with `summary` on the Temporal UI's timeline. */

@@ -92,8 +92,8 @@ function answer(
   return `chose ${choice} at ${id}${note ? `: ${note}` : '.'}`;
 }
 
-/** So that all attempts work from the same words. */
-function requireRunsWord({ status }: Run, fields: Fields): void {
+/** An attempt takes messages only through its run, so that all attempts get the same ones. */
+function refuseDirectToAttempt({ status }: Run, fields: Fields): void {
   const { attempt, parent } = status();
   if (!attempt || fields.fromLead === true) return;
   throw new Ignored(
@@ -102,7 +102,7 @@ function requireRunsWord({ status }: Run, fields: Fields): void {
 }
 
 function clear(run: Run, fields: Fields, by: string): string {
-  requireRunsWord(run, fields);
+  refuseDirectToAttempt(run, fields);
   const [id, decision] = [textIn(fields, 'id'), textIn(fields, 'decision')];
   const condition = run.steering.state.conditions.find((each) => each.id === id);
   if (!condition) throw new Ignored(`The run has no stop condition ${id}.`);
@@ -114,7 +114,7 @@ function clear(run: Run, fields: Fields, by: string): string {
 }
 
 function tell(run: Run, fields: Fields, by: string): string {
-  requireRunsWord(run, fields);
+  refuseDirectToAttempt(run, fields);
   const [state, status] = [run.snapshot(), run.status()];
   const { stage } = status;
   // A lead has acknowledged it, and may have added to it, so its length is not checked again.

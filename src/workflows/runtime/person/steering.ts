@@ -69,11 +69,11 @@ export class Steering {
     }
   }
 
-  /** The one way on for what a person says at a gate, whatever its kind and their choice. */
+  /** Passes on the note that came with an answer, for every kind of gate and every choice. */
   takeAnswer(gate: Gate, { choice, note, answers, by }: Answer): void {
     const { own } = this;
     if (gate.questions) own.answered = withAnswers(own.answered, gate.questions, answers);
-    // A branch's name is no word to an agent.
+    // This note is a branch's name, and not a message for an agent.
     if (!note || choice === 'rename') return;
 
     const condition = own.conditions.find(({ id }) => id === gate.id);

@@ -1,4 +1,4 @@
-// What a run tells of itself: its stage, its story and its warnings.
+// Records a run's stage, its events and its warnings.
 import type { HistoryRecord } from '../../../domain/run/records.js';
 import type { Stage } from '../../../domain/run/stage.js';
 import type { RunEvent } from '../../../domain/run/status.js';

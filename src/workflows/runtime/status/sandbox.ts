@@ -6,7 +6,7 @@ import type { Journal } from './journal.js';
 
 type Call = (input: object) => Promise<unknown>;
 
-export class SandboxNews {
+export class SandboxReports {
   readonly state: SandboxState;
 
   constructor(

@@ -10,7 +10,11 @@ const ACTIVITY_CANCEL_REQUESTED = 3;
  * Fails the attempts that a dead worker of this home was making. Their retries then start at once,
  * and not when the heartbeat times out.
  */
-export async function takeOver(client: Client, home: Home, signal: AbortSignal): Promise<void> {
+export async function failDeadAttempts(
+  client: Client,
+  home: Home,
+  signal: AbortSignal,
+): Promise<void> {
   const open: { workflowId: string; urgent: boolean }[] = [];
   for await (const { workflowId, type, memo } of client.workflow.list({
     query: "ExecutionStatus = 'Running'",
