@@ -3,23 +3,20 @@ import { known } from '../domain/errors.js';
 import { type Gate, planGateId } from '../domain/gates/gate.js';
 import type { ChangePart } from '../domain/review/parts.js';
 import type { Found } from '../domain/review/search.js';
-import { type RunStatus, treeOf } from '../domain/run/status.js';
-import { requireClosable } from '../domain/upkeep/closing.js';
+import type { RunStatus } from '../domain/run/status.js';
 import type { CostReport } from '../domain/upkeep/cost.js';
 import type { RunUse } from '../domain/upkeep/ids.js';
 import type { FollowUpRequest } from '../request/follow-up.js';
 import type { ModelRequest } from '../request/model-request.js';
 import type { RunRequest, VerifyRequest } from '../request/request.js';
 import { Home } from '../store/home.js';
-import { forgetEnvironment } from '../store/run-environment.js';
 import type { LogEntry } from '../store/run-log.js';
 import { Backend } from './backend.js';
 import type { Delivered, LandOptions } from './branch/landing.js';
-import { atGate, type Decided, requirePerson } from './control/deciding.js';
+import { atGate, type Decided } from './control/deciding.js';
 import type { Collected, GcOptions } from './disk/gc.js';
 import type { DiskUse } from './disk/use.js';
-import { follow, type RunUpdate } from './history/following.js';
-import { specOf } from './history/history.js';
+import { follow, type RunUpdate, waitFor } from './history/following.js';
 import { activitiesOf } from './reading/activities.js';
 import type { Change } from './reading/change.js';
 import { type LogOptions, logsOf } from './reading/logs.js';
@@ -32,6 +29,7 @@ import { type ListFilter, listRuns } from './reading/list.js';
 import { knownIds, resolveId, runsStartingWith } from './reading/resolve-id.js';
 import { openGates, statusOfTree, withTree } from './reading/status.js';
 import { RecordCache, type ShownRun } from './history/record-cache.js';
+import { cancel, pause, type Pausing, resume } from './control/pausing.js';
 import { start, type Started } from './control/starting.js';
 import * as steer from './control/steering.js';
 import type { TakingOver, Work } from './control/taking-over.js';
@@ -237,16 +235,12 @@ export class Quintet {
   }
 
   /** Resolves once the run has ended, or cannot move without a person, or `signal` aborts. */
-  async wait(
+  wait(
     id: string,
     onUpdate?: (update: RunUpdate) => void,
     signal?: AbortSignal,
   ): Promise<RunStatus> {
-    for await (const update of this.follow(id, signal)) {
-      onUpdate?.(update);
-      if (update.type === 'status' && update.status.state !== 'running') return update.status;
-    }
-    return this.status(id);
+    return waitFor(this.backend, id, onUpdate, signal);
   }
 
   logs(id: string, options: LogOptions = {}): AsyncGenerator<LogEntry> {
@@ -300,8 +294,8 @@ export class Quintet {
   }
 
   /** Edit a checkout only once its run's `state` is `paused`, which `wait` waits for. */
-  pause(id: string, options: steer.Pausing = {}): Promise<Decided> {
-    return steer.pause(this.backend, id, options);
+  pause(id: string, options: Pausing = {}): Promise<Decided> {
+    return pause(this.backend, id, options);
   }
 
   /** Pauses a run, calls `work` once its checkout is the person's to edit, and then hands it back. */
@@ -312,12 +306,12 @@ export class Quintet {
 
   /** Lets a paused run go on, or continues a cancelled or failed one from its last checkpoint. */
   resume(id: string): Promise<Decided> {
-    return steer.resume(this.backend, id);
+    return resume(this.backend, id);
   }
 
   /** Ends the run's processes, and keeps its work. For one that has ended, it stops the watch of its pull request. */
   cancel(id: string): Promise<Decided> {
-    return steer.cancel(this.backend, id);
+    return cancel(this.backend, id);
   }
 
   /**
@@ -326,25 +320,8 @@ export class Quintet {
    * For a sub-issue at its `close` gate, it first lets it count, and waits for its integration.
    */
   async close(id: string): Promise<RunStatus & { notices: string[] }> {
-    requirePerson(this.backend);
-    let status = await this.status(id);
-    const gate = status.gates.find(({ kind }) => kind === 'close');
-    if (gate) {
-      await this.answer(id, gate.id, 'close');
-      status = await this.wait(id);
-    }
-    requireClosable(status);
-    // Its host removes them.
-    if (this.backend.isElsewhere(status)) return { ...status, notices: [] };
-    const { removeCheckouts } = await import('./checkouts.js');
-    const temporal = await this.backend.connect('server');
-    const notices: string[] = [];
-    for (const run of treeOf(status).toReversed()) {
-      const spec = await specOf(temporal, run.id);
-      notices.push(...(await removeCheckouts(this.backend, { ...spec, branch: run.branch })));
-      forgetEnvironment(this.backend.options.home, run.id);
-    }
-    return { ...(await this.status(id)), notices };
+    const { close } = await import('./control/closing.js');
+    return close(this.backend, id);
   }
 
   disconnect(): Promise<void> {

@@ -12,7 +12,7 @@ import type { Backend } from '../backend.js';
 import { statusOfTree } from '../reading/status.js';
 import { requirePerson, send } from './deciding.js';
 import { savedRun } from './starting.js';
-import { pause, type Pausing, staysPaused, takeoverLock } from './steering.js';
+import { pause, type Pausing, staysPaused, takeoverLock } from './pausing.js';
 
 /** Resolves true when the person has finished, and false when they were cut off. */
 export type Work = (takeover: Takeover) => Promise<boolean>;

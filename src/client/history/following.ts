@@ -87,3 +87,17 @@ export async function* follow(
     done.abort();
   }
 }
+
+/** Resolves once the run has ended, or cannot move without a person, or `signal` aborts. */
+export async function waitFor(
+  backend: Backend,
+  id: string,
+  onUpdate?: (update: RunUpdate) => void,
+  signal?: AbortSignal,
+): Promise<RunStatus> {
+  for await (const update of follow(backend, id, signal)) {
+    onUpdate?.(update);
+    if (update.type === 'status' && update.status.state !== 'running') return update.status;
+  }
+  return statusOfTree(backend, id);
+}
