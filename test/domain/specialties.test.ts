@@ -2,7 +2,7 @@ import { expect, test } from '@jest/globals';
 import fc from 'fast-check';
 import { MOST_SEATS } from '../../src/domain/team/panel.js';
 import { reviewAssignments, specialtiesIn } from '../../src/domain/team/specialties.js';
-import { seatingOf } from '../../src/request/seating.js';
+import { seatingOf } from '../../src/request/spec-parts/seating.js';
 
 test.each([
   ['security, accessibility and failure paths', ['security', 'accessibility', 'failure paths']],

@@ -136,7 +136,8 @@ async function startOrAttach(backend: Backend, request: RunRequest): Promise<Sta
   const existing = await attach(request.id);
   if (existing) return existing;
 
-  const { buildSpec, withTaskStored } = await import('../../request/spec.js');
+  const { buildSpec } = await import('../../request/spec.js');
+  const { withTaskStored } = await import('../../request/repository/store-task.js');
   const { home, env } = backend.options;
   const fleet = backend.embedded ? null : { near: hostNameOf(home) ?? null };
   const setting = { env: runEnvironment(env), home, fleet, onProgress: backend.options.onProgress };

@@ -92,7 +92,8 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
   }
 
   async function admitIssue(intake: Intake, issue: number, env: Environment) {
-    const { buildSpec, withTaskStored } = await import('../../request/spec.js');
+    const { buildSpec } = await import('../../request/spec.js');
+    const { withTaskStored } = await import('../../request/repository/store-task.js');
     const id = `${runPrefix(forgeOf(intake))}${issue}`;
     const context = { env: { ...env, ...identityOf(intake, env) }, home, fleet: intake.fleet };
     const { spec, plan } = await buildSpec({ ...intake.request, id, issue }, context);
@@ -107,6 +108,7 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
 
   return {
     dueIssues: (intake) => inEnvironment(intake, (env) => dueIssues(intake, env)),
-    admitIssue: (intake, issue) => inEnvironment(intake, (env) => keepingMirror(intake, () => admitIssue(intake, issue, env))),
+    admitIssue: (intake, issue) =>
+      inEnvironment(intake, (env) => keepingMirror(intake, () => admitIssue(intake, issue, env))),
   };
 }

@@ -1,11 +1,11 @@
 // The change that a review panel or `quintet verify` is given, and how it is judged.
-import type { Recipe } from '../domain/run/recipe.js';
-import type { VerifySpec } from '../domain/run/spec.js';
-import type { Git } from '../git/git.js';
-import { resolveBase } from './repository/local.js';
-import { type ReviewTarget, reviewTarget } from './repository/review-target.js';
-import { verifyTarget } from './repository/verify-target.js';
-import { onlyVerifies, type RunRequest } from './request.js';
+import type { Recipe } from '../../domain/run/recipe.js';
+import type { VerifySpec } from '../../domain/run/spec.js';
+import type { Git } from '../../git/git.js';
+import { resolveBase } from '../repository/local.js';
+import { type ReviewTarget, reviewTarget } from '../repository/review-target.js';
+import { verifyTarget } from '../repository/verify-target.js';
+import { onlyVerifies, type RunRequest } from '../request.js';
 
 /** `pull` is the change of the request's pull request. Undefined for any other kind of run. */
 export async function givenChange(

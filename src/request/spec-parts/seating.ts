@@ -1,8 +1,8 @@
 // How many members a panel has, and what a review's look for.
-import { InputError } from '../domain/errors.js';
-import { MOST_SEATS, type PanelSpec } from '../domain/team/panel.js';
-import { itemsOf, specialtiesIn } from '../domain/team/specialties.js';
-import type { PanelRequest } from './request.js';
+import { InputError } from '../../domain/errors.js';
+import { MOST_SEATS, type PanelSpec } from '../../domain/team/panel.js';
+import { itemsOf, specialtiesIn } from '../../domain/team/specialties.js';
+import type { PanelRequest } from '../request.js';
 
 const DEFAULT_SEATS = 3;
 const FOCUS_CHARS = 1000;

@@ -1,10 +1,10 @@
-import type { Config } from '../domain/config.js';
-import type { Environment } from '../domain/environment.js';
-import { InputError } from '../domain/errors.js';
-import { WEBHOOK_VARIABLE } from '../domain/render/notice.js';
-import type { NotifySpec } from '../domain/run/spec.js';
-import { hasDesktop } from '../notifications/desktop.js';
-import { webhookProblem } from '../notifications/webhook.js';
+import type { Config } from '../../domain/config.js';
+import type { Environment } from '../../domain/environment.js';
+import { InputError } from '../../domain/errors.js';
+import { WEBHOOK_VARIABLE } from '../../domain/render/notice.js';
+import type { NotifySpec } from '../../domain/run/spec.js';
+import { hasDesktop } from '../../notifications/desktop.js';
+import { webhookProblem } from '../../notifications/webhook.js';
 
 /**
  * A run's channels, or undefined when it has none. `env` is null when the run will have a worker's
