@@ -49,7 +49,9 @@ export class AttemptRuns implements Children {
 
   /** Whether the attempts can move by themselves, wait for a person, or do neither. */
   standing(gates: Gate[]): 'moving' | 'waiting' | 'still' {
-    const { all } = this.state;
+    const { all, winner } = this.state;
+    // Those that are left are being stopped, whatever they waited for.
+    if (winner && all.some(isAtWork)) return 'moving';
     const isHeld = (attempt: Attempt) =>
       gates.length > 0 && (this.askingForTurn.has(attempt) || this.askingForBaseline.has(attempt));
     if (all.some((each) => each.phase === 'running' && !isHeld(each))) return 'moving';

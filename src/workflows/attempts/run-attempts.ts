@@ -102,14 +102,17 @@ async function runAll(run: Run, opened: Opened[]): Promise<void> {
   const stop: Stop = { scope: new CancellationScope() };
   const beside = new CancellationScope();
   const runOne = (each: Opened) => run.pace.track('background', () => runAttempt(run, each, stop));
+  const ended = stop.scope.run(() => Promise.all(opened.map(runOne)));
   try {
     await Promise.race([
-      stop.scope.run(() => Promise.all(opened.map(runOne))),
-      beside.run(() => Promise.all([serveAttempts(run), stopStragglers(run, stop)])),
+      ended,
+      beside.run(() => Promise.race([serveAttempts(run), stopStragglers(run, stop)])),
     ]);
   } finally {
+    // This closes the gate of an attempt that has been stopped, and is still tidying up.
     beside.cancel();
   }
+  await ended;
 }
 
 export async function runAttempts(run: Run, now: Situation): Promise<Outcome> {
