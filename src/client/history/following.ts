@@ -43,7 +43,8 @@ export async function* follow(
     const temporal = await backend.connect('server');
     let next: string | undefined;
     for await (const page of historyOf(temporal, { workflowId: id, runId: at.execution }, stop)) {
-      failures = 0;
+      // A page that is only read again proves nothing: what failed may come after it.
+      if ((page.at(-1)?.position ?? Infinity) > at.seen) failures = 0;
       next ??= page.at(-1)?.next;
       for (const { position, input, records, status } of page) {
         if (position <= at.seen) continue;
