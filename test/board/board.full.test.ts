@@ -106,6 +106,7 @@ describe('the server', () => {
 if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromium on PATH.');
 
 (CHROMIUM ? describe : describe.skip)(`in Chromium${CHROMIUM ? '' : ' (not installed)'}`, () => {
+  let browser: Awaited<ReturnType<typeof launchBrowser>>;
   let page: Page;
   const complaints: string[] = [];
   const button = (name: string | RegExp) => page.getByRole('button', { name });
@@ -113,22 +114,27 @@ if (!CHROMIUM && process.env.CI === 'true') throw new Error('CI must have chromi
   const tab = (name: string) => page.locator('.tabs').getByRole('link', { name }).click();
 
   beforeAll(async () => {
-    page = await (await launchBrowser(world)).newPage();
+    browser = await launchBrowser(world);
+    page = await browser.newPage();
     page.setDefaultTimeout(60_000);
     page.on('pageerror', ({ message }) => complaints.push(message));
     page.on('console', (message) => {
       if (/Content Security|Trusted/.test(message.text())) complaints.push(message.text());
     });
+    await page.goto(board.url.href);
+    await expectText(page.locator('h2'), 'No runs yet');
   });
 
   test('is locked without the token, and takes the token out of the address', async () => {
-    await page.goto(board.url.origin);
-    await expectText(page.locator('h2'), 'This board is locked');
-    await page.goto(board.url.href);
-    await expectText(page.locator('h2'), 'No runs yet');
-    expect(page.url()).toBe(`${board.url.origin}/`);
-    await page.reload();
-    await expectText(page.locator('h2'), 'No runs yet');
+    const other = await browser.newPage();
+    await other.goto(board.url.origin);
+    await expectText(other.locator('h2'), 'This board is locked');
+    await other.goto(board.url.href);
+    await expectText(other.locator('h2'), 'No runs yet');
+    expect(other.url()).toBe(`${board.url.origin}/`);
+    await other.reload();
+    await expectText(other.locator('h2'), 'No runs yet');
+    await other.close();
   });
 
   test('a plan arrives, is revised, shows what changed, and is approved by a key', async () => {
