@@ -77,7 +77,8 @@ async function figuresOf(client, shell, repos) {
     'loose objects': inRepos((git) => Number.parseInt(git('count-objects'), 10)),
     'worker (MB)': memoryMb(workerPid).now,
     'server (MB)': memoryMb(serverPid).now,
-    'list (ms)': await timeMs(() => sh(process.execPath, [CLI, 'list'], shell)),
+    // What a plain `list` shows in a terminal.
+    'list (ms)': await timeMs(() => sh(process.execPath, [CLI, 'list', '--latest=100'], shell)),
     'list --json (ms)': await timeMs(() => sh(process.execPath, [CLI, 'list', '--json'], shell)),
     ...(await boardTimes(shell)),
   };

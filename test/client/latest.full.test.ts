@@ -55,6 +55,12 @@ test('it has what is open or waits to land, however old, and the whole tree of e
   await expect(client.list({ latest: -1 })).rejects.toThrow('number of runs');
 });
 
+test('the command takes the number as --latest', async () => {
+  const { stdout } = await world.cli(['list', '--latest', '0', '--json']);
+  expect(JSON.parse(stdout)).toMatchObject([{ id: 'held' }, { id: 'open' }]);
+  expect((await world.cli(['list', '--latest', 'ten'])).stderr).toContain('number of runs');
+});
+
 test('a run that has landed costs a list no git of its own', async () => {
   const bin = scratchDir();
   writeFiles(bin, { git: `#!/bin/sh\necho "$*" >>${bin}/log\nexec '${which.sync('git')}' "$@"\n` });

@@ -24,7 +24,7 @@ import { saveReport } from '../save-report.js';
 type ListOptions = Json & ListFilter & { all?: boolean };
 type ShowOptions = Json & { mermaid?: boolean; out?: string };
 
-/** How many ended runs a plain `list` shows, so that it is as quick in an old home as in a new one. */
+/** How many ended runs a plain `list` shows in a terminal, so that an old home is as quick as a new one. */
 const LISTED = 100;
 
 /** Says at once that the server hangs, where another command would wait for the next one. */
@@ -95,11 +95,13 @@ export function addReadingCommands(program: Command): void {
     .option('--since <duration>', 'only those started in the last 24h, 7d or the like')
     .option('--older-than <duration>', 'only those started before that')
     .option('--search <words>', 'only those with these words in a task, title, branch or commit')
-    .option('--all', `also those before the last ${LISTED} to end, as with a filter or --json`)
+    .option('--latest <n>', 'of the runs that are over, only the last n to end', Number)
+    .option('--all', `in a terminal, also those before the last ${LISTED} to end`)
     .action(
       withReader(async (quintet, { json, all, ...filter }: ListOptions) => {
         const isFiltered = Object.keys(filter).length > 0;
-        const isCut = !json && !all && !isFiltered;
+        // A script that reads the list expects every run in it.
+        const isCut = process.stdout.isTTY && !json && !all && !isFiltered;
         const runs = await quintet.list(isCut ? { latest: LISTED } : filter);
         const isFilteredOut = runs.length === 0 && isFiltered;
         await report({ json }, runs, isFilteredOut ? () => 'No run matches.' : listView);

@@ -48,7 +48,7 @@ export async function listRuns(
 ): Promise<RunStatus[]> {
   const { state: states = [], repo, latest } = filter;
   if (latest !== undefined && !(Number.isInteger(latest) && latest >= 0)) {
-    throw new InputError('`latest` is no number of runs.', 'Give one such as 100.');
+    throw new InputError('--latest takes a number of runs.', 'Give one such as 100.');
   }
   const unknown = states.find((state) => !LIST_STATES.includes(state));
   if (unknown !== undefined) {
