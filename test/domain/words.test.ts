@@ -25,6 +25,7 @@ test("a note at any gate is the agents', but for these choices", () => {
     'unverified accept: nobody',
     'proof accept: nobody',
     'sub_issue drop: nobody',
+    'attempts replan: planner',
     'close close: nobody',
     'sandbox accept: nobody',
     'merge accept: nobody',

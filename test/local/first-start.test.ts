@@ -88,7 +88,7 @@ test('a server that dies while making its database shows its log, and the next o
   const dying = serverAfter(`: > ${DATABASE_FILE}; echo 'disk on fire' >&2; exit 1`);
   const setting = newSetting({ QUINTET_TEMPORAL_BIN: dying });
   await expect(ensureServices(setting)).rejects.toThrow(
-    /server ended.*server\.log:\ndisk on fire$/s,
+    /server ended.*server\.log:\ndisk on fire\nRun `quintet doctor`/s,
   );
   expect(inspectServices(setting.home)).toMatchObject({ server: 'dead', worker: 'dead' });
 

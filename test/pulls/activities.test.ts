@@ -10,7 +10,13 @@ import { prepareFollowUp, reportOn } from '../../src/activities/pulls/runs.js';
 import type { Watching } from '../../src/activities/pulls/watching.js';
 import { environmentOf } from '../../src/activities/run/environment.js';
 import { openAsks } from '../../src/domain/pulls/reviews.js';
-import { afterStart, newWatchState, type Work } from '../../src/domain/pulls/state.js';
+import {
+  afterStart,
+  KEYS,
+  newWatchState,
+  withHandled,
+  type Work,
+} from '../../src/domain/pulls/state.js';
 import { watcherSpec } from '../../src/domain/pulls/watch.js';
 import { gateNotice } from '../../src/domain/render/notice.js';
 import { initialState } from '../../src/domain/run/state.js';
@@ -125,7 +131,8 @@ test('answers that their threads refuse go into one comment, and are not written
 test('it sees a follow-up, and finds a new id, past one that the server has forgotten', async () => {
   await review('Why?');
   const work = await reviewWork();
-  const state = afterStart(afterStart(newWatchState(), 'w-f1', work), 'w-f2', work);
+  const begun = withHandled(newWatchState(), [KEYS.target(0, 'main')]);
+  const state = afterStart(afterStart(begun, 'w-f1', work), 'w-f2', work);
   serverHas('w-f2');
   expect(await look(watching, state)).toMatchObject({ kind: 'rest', rest: { run: 'w-f2' } });
   expect((await prepareFollowUp(watching, { state, work })).run?.spec.id).toBe('w-f3');
