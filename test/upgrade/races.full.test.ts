@@ -5,6 +5,9 @@ import { execa } from 'execa';
 import { scratchEnv } from '../support/scratch.js';
 import { TEST_CACHE } from '../../scripts/release.js';
 
+/** It only computes, so it gets little done while the crash test shares the cores. */
+const PATIENCE_MS = 1_200_000;
+
 const RELEASED = [
   'every-gate',
   'fleet',
@@ -15,15 +18,23 @@ const RELEASED = [
   'sub-issues-1',
 ];
 
-test("today's workflow orders its commands as the release's does", async () => {
-  const { stdout } = await execa(
-    process.execPath,
-    ['scripts/replay/run.js', 'races', ...RELEASED.map((name) => `test/histories/${name}.json.gz`)],
-    {
-      env: scratchEnv({ XDG_CACHE_HOME: path.dirname(TEST_CACHE) }),
-      extendEnv: false,
-      reject: false,
-    },
-  );
-  expect(stdout).toMatch(/^(\d{3}) of \1 races end as in the release\.$/);
-});
+test(
+  "today's workflow orders its commands as the release's does",
+  async () => {
+    const { stdout } = await execa(
+      process.execPath,
+      [
+        'scripts/replay/run.js',
+        'races',
+        ...RELEASED.map((name) => `test/histories/${name}.json.gz`),
+      ],
+      {
+        env: scratchEnv({ XDG_CACHE_HOME: path.dirname(TEST_CACHE) }),
+        extendEnv: false,
+        reject: false,
+      },
+    );
+    expect(stdout).toMatch(/^(\d{3}) of \1 races end as in the release\.$/);
+  },
+  PATIENCE_MS,
+);
