@@ -54,12 +54,15 @@ test('a run from start to close, in JSON', async () => {
   expect(await json(['run', '--id', 'one'], 3)).toMatchObject({ planRevision: 2 });
   expect(await json(['approve', 'one', '--revision', '1'], 1)).toEqual({
     error: expect.stringContaining('ignored'),
+    hint: 'See where the run is now: quintet status one',
   });
   expect(await json(['answer', 'one', 'plan-2', 'maybe'], 2)).toEqual({
     error: expect.stringContaining('approve, revise'),
+    hint: expect.stringMatching(/\S/),
   });
   expect(await json(['close', 'one', '--yes'], 1)).toEqual({
     error: expect.stringContaining('has not ended'),
+    hint: expect.stringContaining('quintet'),
   });
   await json(['approve', 'one', '--answer', 'q1=a=b']);
 
@@ -177,6 +180,7 @@ test('init writes what doctor accepts, and never overwrites', async () => {
   expect(await json(['init', '--repo', repo])).toMatchObject({ checks: [{ name: 'test' }] });
   expect(await json(['init', '--repo', repo], 2)).toEqual({
     error: expect.stringContaining('already exists'),
+    hint: 'Edit it, or remove it and run init again.',
   });
   expect((await json(['doctor', '--repo', repo])).checks).toContainEqual({
     name: 'configuration',
