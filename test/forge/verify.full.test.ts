@@ -73,7 +73,10 @@ test('with little room they go one at a time, and with none they are refused', a
   expect(mostAtOnce(await statusesOf(printed))).toBe(1);
   expect(await cli(repo, needing(2), [1, 2])).toEqual({
     exitCode: 1,
-    printed: { error: expect.stringContaining('Make room') },
+    printed: {
+      error: expect.stringContaining('Make room'),
+      hint: expect.stringContaining('quintet close'),
+    },
   });
 });
 
