@@ -17,7 +17,7 @@ const FOLDERS = 3;
 const AT_ONCE = 4;
 const TIMINGS = 5;
 
-/** Of every ten runs, seven land, one stays on its branch, one is rejected, and one is on a URL. */
+/** Of every ten runs, seven land, one is merged by hand later, one is rejected, and one is on a URL. */
 async function takeRun(client, number, repos, url) {
   const fate = { 7: 'stays', 8: 'rejected', 9: 'remote' }[number % 10] ?? 'lands';
   const repo = fate === 'remote' ? url : repos[number % repos.length];
@@ -30,6 +30,13 @@ async function takeRun(client, number, repos, url) {
   if (outcome !== ({ lands: 'landed', rejected: 'rejected' }[fate] ?? 'done')) {
     throw new Error(`${id} is ${outcome}: ${status.delivery?.text ?? status.error}`);
   }
+  return { fate, status };
+}
+
+/** What a person does with a branch that Quintet has left to them. */
+function deliver({ fate, status: { repo, mirror, branch } }) {
+  if (fate === 'stays') sh('git', ['-C', repo, 'merge', '--no-edit', branch]);
+  if (fate === 'remote') sh('git', ['-C', mirror, 'push', '--quiet', 'origin', branch]);
 }
 
 const median = (samples) => samples.toSorted((a, b) => a - b)[samples.length >> 1];
@@ -105,7 +112,10 @@ export function ageing([given = USUAL_RUNS]) {
   return ownHome('ageing', async (home) => {
     const config = path.join(dir, 'ageing-config');
     mkdirSync(path.join(config, 'quintet'), { recursive: true });
-    writeFileSync(path.join(config, 'quintet/config.yaml'), 'retention: { age: 1ms }\n');
+    writeFileSync(
+      path.join(config, 'quintet/config.yaml'),
+      'retention: { age: 1ms, records: 1ms }\n',
+    );
     const shell = { ...env, ...home, XDG_CONFIG_HOME: config };
     const [origin, ...repos] = Array.from({ length: FOLDERS + 1 }, (_, n) =>
       path.join(dir, `aged-${n}`),
@@ -121,16 +131,20 @@ export function ageing([given = USUAL_RUNS]) {
     }
     async function run(number) {
       const own = new Quintet({ env: { ...shell, BENCH_FILE: `change-${number}` } });
-      await takeRun(own, number, repos, pathToFileURL(origin).href).finally(() => own.disconnect());
+      return takeRun(own, number, repos, pathToFileURL(origin).href).finally(() =>
+        own.disconnect(),
+      );
     }
 
     const samples = [];
+    let undelivered = [];
     try {
       await client.machine.up();
       await retain();
       for (let runs = batch; runs <= batch * BATCHES; runs += batch) {
         const tasks = Array.from({ length: batch }, (_, n) => () => run(runs - batch + n));
-        await new PQueue({ concurrency: AT_ONCE }).addAll(tasks);
+        undelivered.forEach(deliver);
+        undelivered = await new PQueue({ concurrency: AT_ONCE }).addAll(tasks);
         await retain();
         samples.push({ runs, figures: await figuresOf(client, shell, repos) });
         console.error(`${runs} runs`);

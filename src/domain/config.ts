@@ -201,6 +201,7 @@ export const configSchema = z.strictObject({
       enabled: z.boolean().default(true),
       age: age.prefault('30d'),
       size: size.prefault('20GB'),
+      records: age.prefault('1y'),
     })
     .prefault({}),
   limits: z

@@ -1,6 +1,6 @@
 // Removing what `gc` frees, and telling a run's readers that it is gone.
 import { createHash, randomUUID } from 'node:crypto';
-import { existsSync, utimesSync } from 'node:fs';
+import { existsSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { chmod, lstat, readdir, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { codeOf } from '../domain/errors.js';
@@ -70,3 +70,12 @@ export function noteRemoved(home: Home, runId: string, kind: keyof Removed): voi
   if (!existsSync(home.run(runId))) return;
   writeJson(noteFile(home, runId), { ...removedOf(home, runId), [kind]: new Date().toISOString() });
 }
+
+/** An intake names a run after its issue, and would start it again if it found no trace of it. */
+export function noteForgotten(home: Home, runId: string): void {
+  mkdirSync(home.path('forgotten'), { recursive: true });
+  writeFileSync(home.path('forgotten', runId), '');
+}
+
+export const wasForgotten = (home: Home, runId: string) =>
+  existsSync(home.path('forgotten', runId));

@@ -12,10 +12,10 @@ import { standing, World } from '../support/world.js';
 const hub = await StandIn.start();
 const world = new World();
 const { client } = world;
+const { repo, bare, site } = hub.open();
 
 test('a mirror stays while intake is starting a run in it', async () => {
   writeFiles(world.env.HOME!, { '.gitconfig': '[user]\nname = Test\nemail = user@example.com\n' });
-  const { repo, bare, site } = hub.open();
   const settings = {
     agent: 'scripted',
     agents: { scripted: { type: 'command', command: new ScriptedAgent({}).command } },
@@ -42,4 +42,16 @@ test('a mirror stays while intake is starting a run in it', async () => {
   expect(kept).toContainEqual(expect.objectContaining({ name, hold: 'unfinished' }));
   await until('the run has started', async () => (await client.list()).length > 0);
   expect(standing(await client.wait('acme-app-1'))).toBe('plan');
+});
+
+test('intake does not start the issue of a run that has been forgotten', async () => {
+  await client.reject('acme-app-1');
+  await until('it is forgotten', async () => {
+    await client.gc({ records: true });
+    return (await client.list()).length === 0;
+  });
+
+  site.add({ title: 'Add another file', labels: ['quintet'] });
+  await until('a run has started', async () => (await client.list()).length > 0);
+  expect((await client.list()).map(({ id }) => id)).toEqual(['acme-app-2']);
 });

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import type { RunStatus } from '../../src/domain/run/status.js';
 import { parseAge } from '../../src/domain/upkeep/age.js';
 import { costReport, type RepoTurn } from '../../src/domain/upkeep/cost.js';
-import { isAtWork, mirrorHold, removableRefs } from '../../src/domain/upkeep/holds.js';
+import { isAtWork, mirrorHold, removableRefs, savedWork } from '../../src/domain/upkeep/holds.js';
 import { idsStartingWith, runsFor, type RunUse } from '../../src/domain/upkeep/ids.js';
 import {
   type DiskItem,
@@ -32,6 +32,7 @@ describe('what is removed', () => {
   const policy = fc.record({
     now: fc.constant(now),
     olderThanMs: fc.nat(14).map((days) => days * DAY),
+    recordsOlderThanMs: fc.option(fc.constantFrom(0, 7 * DAY), { nil: undefined }),
     maxBytes: fc.option(fc.nat(600), { nil: undefined }),
     byPerson: fc.boolean(),
   });
@@ -39,25 +40,28 @@ describe('what is removed', () => {
   test('is never held, young, or still used, and is all that is due', () => {
     fc.assert(
       fc.property(disk, policy, (items, rules) => {
-        const { olderThanMs, maxBytes = Infinity, byPerson } = rules;
+        const { olderThanMs, recordsOlderThanMs = Infinity, maxBytes = Infinity, byPerson } = rules;
         const chosen = itemsToRemove(items, rules);
         const isOld = (each: DiskItem, age: number) => now - each.usedAt >= age;
+        const isDue = (each: DiskItem) =>
+          isOld(each, each.kind === 'records' ? recordsOlderThanMs : olderThanMs);
+        const sizeOf = ({ kind, bytes }: DiskItem) => (kind === 'records' ? 0 : bytes);
         const mayGo = (each: DiskItem, gone: DiskItem[]) =>
           !each.hold &&
           (byPerson || !each.fromEarlierRelease) &&
           (each.usedBy ?? []).every((user) => gone.includes(user));
 
         expect(new Set(chosen).size).toBe(chosen.length);
-        let left = sum(items.map(({ bytes }) => bytes));
+        let left = sum(items.map(sizeOf));
         for (const [index, each] of chosen.entries()) {
           expect(mayGo(each, chosen.slice(0, index))).toBe(true);
-          const forSize = left > maxBytes && isOld(each, MIN_AGE_MS) && each.bytes > 0;
-          expect(isOld(each, olderThanMs) || forSize).toBe(true);
-          left -= each.bytes;
+          const forSize = left > maxBytes && isOld(each, MIN_AGE_MS) && sizeOf(each) > 0;
+          expect(isDue(each) || forSize).toBe(true);
+          left -= sizeOf(each);
         }
         const spared = items.filter((each) => !chosen.includes(each) && mayGo(each, chosen));
-        expect(spared.filter((each) => isOld(each, olderThanMs))).toEqual([]);
-        const couldMakeRoom = spared.filter((each) => isOld(each, MIN_AGE_MS) && each.bytes > 0);
+        expect(spared.filter(isDue)).toEqual([]);
+        const couldMakeRoom = spared.filter((each) => isOld(each, MIN_AGE_MS) && sizeOf(each) > 0);
         const logs = couldMakeRoom.filter(({ kind }) => kind === 'logs');
         const logBytes = sum(logs.map(({ bytes }) => bytes));
         const logsAreNoHelp = left - logBytes > maxBytes && logBytes <= maxBytes;
@@ -153,6 +157,23 @@ describe('what is held', () => {
     const root = runWith({ subIssues, children: [a, b] });
     const holds = [a, b].map((run) => removableRefs({ run, root }, refsOf('work'), 'T').hold);
     expect(holds).toEqual([undefined, 'notLanded']);
+  });
+
+  test.each([
+    ['base', undefined],
+    ['edited', 'onlyCopy'],
+  ])('a rejected run whose work is at %s: %s', (commit, hold) => {
+    const run = runWith({ state: 'rejected', commit: null, delivery: null });
+    const refs = [{ name: 'work', commit, tree: 'T' }];
+    expect(removableRefs({ run, root: run }, refs, undefined).hold).toBe(hold);
+  });
+
+  test('saved work is what neither checkpoints nor the record account for', () => {
+    const run = runWith();
+    const saved = refsOf('put-back/2', 'found/abc', 'uncommitted', 'new-kind');
+    const rebased = { name: 'found/made', commit: 'made', tree: 'T' };
+    const refs = [...refsOf('work', 'commit', 'task'), rebased, ...saved];
+    expect(savedWork({ run, root: run }, refs, [run])).toEqual(saved);
   });
 
   test('what `verify` was given stays', () => {

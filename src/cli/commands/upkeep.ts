@@ -24,6 +24,7 @@ export function addUpkeepCommands(program: Command): void {
 
   command(program, 'gc', "free ended runs' disk space; branches stay")
     .option('--older-than <duration>', 'only what has been unused for 7d or the like')
+    .option('--records', 'also forget runs whose work has landed')
     .option('--dry-run', 'say what would go, and remove nothing')
     .option('-y, --yes', 'do not ask')
     .action(

@@ -86,7 +86,7 @@ function grouped<Entry extends Collected['removed'][number]>(
     const group = entries.filter((entry) => keyOf(entry) === key);
     const total = bytesOf(group);
     const names = group.map(({ name }) => name);
-    const which = ['checkouts', 'logs', 'checkpoints'].includes(first.kind)
+    const which = ['checkouts', 'logs', 'checkpoints', 'records'].includes(first.kind)
       ? `${first.kind} of ${someOf(names, 5)}`
       : `${first.kind}, ${plural(group.length, 'entry', 'entries')}`;
     return `${which}${total > 0 ? ` (${size(total)})` : ''}${remark(first)}`;

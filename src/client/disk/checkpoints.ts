@@ -2,9 +2,10 @@
 import { existsSync } from 'node:fs';
 import { runEnvironment } from '../../domain/environment.js';
 import { isGitUrl } from '../../domain/git-url.js';
+import { hasArrived } from '../../domain/landing/delivery.js';
 import { branchOf } from '../../domain/run/spec.js';
 import type { RunStatus } from '../../domain/run/status.js';
-import { removableRefs, type RunRef } from '../../domain/upkeep/holds.js';
+import { pushedCommit, removableRefs, type RunRef } from '../../domain/upkeep/holds.js';
 import type { Hold } from '../../domain/upkeep/retention.js';
 import { gitIn, lines } from '../../git/git.js';
 import { isAncestor } from '../../git/history/fast-forward.js';
@@ -36,6 +37,14 @@ export async function commitTree(repo: Repository, all: RunRef[], { commit }: Ru
   return known ?? ((await repo.git(ask, { allow: [1] })) || undefined);
 }
 
+/** Nothing lands in a mirror, so there it is enough that the origin has the commit. */
+export async function isDelivered(repo: Repository, root: RunStatus): Promise<boolean> {
+  if (hasArrived(root.delivery)) return true;
+  if (!isGitUrl(root.repo) || !root.commit) return false;
+  const unpushed = ['rev-list', '-1', '--ignore-missing', root.commit, '--not', '--remotes'];
+  return Boolean(pushedCommit(root)) || !(await repo.git(unpushed));
+}
+
 /** A later turn may have replaced what a person wrote at a gate. Only the chain then has it. */
 export async function editsHold(repo: Repository, run: RunStatus): Promise<Hold | undefined> {
   const chain = [runRef(run.id, 'work'), `^${run.base}`];
@@ -44,7 +53,7 @@ export async function editsHold(repo: Repository, run: RunStatus): Promise<Hold 
 }
 
 /** All or none, and none if one has moved since it was listed. */
-async function deleteRefs(repo: Repository, refs: RunRef[]): Promise<void> {
+export async function deleteRefs(repo: Repository, refs: RunRef[]): Promise<void> {
   for (const { name } of refs) await repo.unlock(name);
   const input = refs.map(({ name, commit }) => `delete ${name} ${commit}\n`).join('');
   await repo.git(['update-ref', '--stdin'], { input });
@@ -71,7 +80,8 @@ async function ownItem(backend: Backend, known: KnownRun, repo: Repository, all:
   const { id, commit } = run;
   const own = refsOfRun(all, id);
   if (own.length === 0) return [];
-  const { refs, hold } = removableRefs(known, own, await commitTree(repo, all, run));
+  const tree = await commitTree(repo, all, run);
+  const { refs, hold } = removableRefs(known, own, tree, await isDelivered(repo, known.root));
   if (refs.length === 0) return [];
   const common = ofRun(backend, id, known);
   const item: Found = {
@@ -94,13 +104,18 @@ async function ownItem(backend: Backend, known: KnownRun, repo: Repository, all:
   return [item];
 }
 
-async function openRepository({ options }: Backend, { repo: root, gitDir }: RunStatus) {
+/** The repository or the mirror that has a run's refs. */
+export async function repositoryOf({ options }: Backend, { repo: root, gitDir }: RunStatus) {
   const env = runEnvironment(options.env);
   const common = ['--path-format=absolute', '--git-common-dir'];
   const dir = isGitUrl(root)
     ? options.home.mirror(root)
     : (gitDir ?? (await gitIn(root, { env }).revparse(common)));
-  const repo = new Repository({ root: dir, gitDir: dir, startDir: '.' }, env);
+  return new Repository({ root: dir, gitDir: dir, startDir: '.' }, env);
+}
+
+async function openRepository(backend: Backend, run: RunStatus) {
+  const repo = await repositoryOf(backend, run);
   const namespaces = ['refs/quintet', 'refs/quintet-fetched', 'refs/heads'];
   return { repo, all: await allRefs(repo, ...namespaces) };
 }

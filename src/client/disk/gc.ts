@@ -5,6 +5,7 @@ import {
   bytesOf,
   type Hold,
   HOLDS,
+  isOldEnough,
   itemsToRemove,
   type Policy,
   type RemovableKind,
@@ -13,9 +14,11 @@ import { collecting, whileRemoving } from '../../local/removing.js';
 import type { Backend } from '../backend.js';
 import { requirePerson } from '../control/deciding.js';
 import type { Found } from './found.js';
+import { historyItems } from './histories.js';
+import { recordItems } from './records.js';
 import { survey } from './survey.js';
 
-/** `name` is a run's id, or an entry of the kind's folder in the home. */
+/** `name` is a run's id, an entry of the kind's folder in the home, or the day of `histories`. */
 interface Entry {
   kind: RemovableKind;
   name: string;
@@ -37,6 +40,8 @@ export interface Collected {
 export interface GcOptions {
   /** A duration, such as `7d`. Default: any age. */
   olderThan?: string;
+  /** Also removes the records of runs whose work has landed. Such a run is then unknown. */
+  records?: boolean;
   dryRun?: boolean;
   /** Is shown what would go, unless that is nothing. If it throws, nothing goes. */
   confirm?: (planned: Collected) => Promise<void>;
@@ -90,11 +95,18 @@ async function removeAll(
 
 export async function collect(
   backend: Backend,
-  policy: Omit<Policy, 'now'>,
+  asked: Omit<Policy, 'now'>,
   { dryRun = false, confirm, signal }: GcOptions & { signal?: AbortSignal } = {},
 ): Promise<Collected> {
-  const { items } = await survey(backend);
-  const now = Date.now();
+  const { items, known } = await survey(backend);
+  // Any other server keeps its records for as long as its namespace says.
+  if (backend.embedded) {
+    if (asked.recordsOlderThanMs !== undefined) {
+      items.push(...(await recordItems(backend, [...known.values()], items)));
+    }
+    items.push(...(await historyItems(backend, known)));
+  }
+  const policy = { ...asked, now: Date.now() };
   const result: Collected = {
     dryRun,
     freedBytes: 0,
@@ -109,11 +121,10 @@ export async function collect(
     removed: removed.map(entryOf),
     kept: items.flatMap((item) => {
       const hold = item.hold ?? item.usedBy?.find((user) => user.hold)?.hold;
-      const isDue = Math.max(now - item.usedAt, 0) >= policy.olderThanMs;
-      return hold && isDue ? { ...entryOf(item), hold, why: HOLDS[hold] } : [];
+      return hold && isOldEnough(item, policy) ? { ...entryOf(item), hold, why: HOLDS[hold] } : [];
     }),
   });
-  const chosen = await choose(items, { ...policy, now }, result.failed);
+  const chosen = await choose(items, policy, result.failed);
   if (dryRun || chosen.length === 0) return reportOf(chosen);
   await confirm?.({ ...reportOf(chosen), dryRun: true });
   const { home } = backend.options;
@@ -123,5 +134,6 @@ export async function collect(
 export function gc(backend: Backend, options: GcOptions): Promise<Collected> {
   const olderThanMs = requireAge('--older-than', options.olderThan ?? '0');
   if (!options.dryRun) requirePerson(backend);
-  return collect(backend, { olderThanMs, byPerson: true }, options);
+  const recordsOlderThanMs = options.records ? olderThanMs : undefined;
+  return collect(backend, { olderThanMs, recordsOlderThanMs, byPerson: true }, options);
 }

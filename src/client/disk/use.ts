@@ -8,7 +8,7 @@ import { SHARED_KINDS } from './shared-folders.js';
 import { sizesOf } from './sizes.js';
 import { survey, totalOf } from './survey.js';
 
-/** `gc` never removes the last three. `records` has Temporal's database. */
+/** `gc` never removes `setAside` or `other`. `records` has Temporal's database. */
 export type DiskKind =
   'checkouts' | 'logs' | (typeof SHARED_KINDS)[number] | 'setAside' | 'records' | 'other';
 

@@ -29,19 +29,25 @@ export interface RunRef {
 const TRIALS = ['trial', 'joined', 'vanished'];
 /** What only serves a change on its way to its branch. Any ref that is not named here stays. */
 const UNTIL_LANDED = [...TRIALS, 'base', 'work', 'tester', 'merge', 'replay', 'rebased'];
+/** What `show` and `diff` read, for as long as there is a record of the run. */
+const OF_THE_RECORD = ['commit', 'diff-base', 'synced', 'attachments', 'task'];
 /** What may go with a mirror. The run's folder has its attachments, but not a long `task`. */
-const QUINTETS_OWN = [...UNTIL_LANDED, 'commit', 'diff-base', 'synced', 'attachments'];
+const QUINTETS_OWN = [...UNTIL_LANDED, ...OF_THE_RECORD.filter((name) => name !== 'task')];
 
-/** The refs that could go, and why they may not yet. `commitTree` is the tree of the run's commit. */
+/**
+ * The refs that could go, and why they may not yet. `commitTree` is the tree of the run's commit.
+ * `isDelivered` says whether the root's commit has got to where it was meant to go.
+ */
 export function removableRefs(
   { run, root }: { run: RunStatus; root: RunStatus },
   refs: RunRef[],
   commitTree: string | undefined,
+  isDelivered = hasArrived(root.delivery),
 ): { refs: RunRef[]; hold?: Hold } {
   const those = (names: string[]) => refs.filter(({ name }) => names.includes(name));
   // Until then, a person may still take it.
   if (run.attempt) {
-    return { refs: those(UNTIL_LANDED), hold: hasArrived(root.delivery) ? undefined : 'notLanded' };
+    return { refs: those(UNTIL_LANDED), hold: isDelivered ? undefined : 'notLanded' };
   }
   // What a panel or `verify` was given may be uncommitted work, of which this is the last copy.
   if (run.state === 'done' && !run.commit) return { refs: those(TRIALS) };
@@ -53,12 +59,32 @@ export function removableRefs(
         isIntegrated(child),
     );
   const work = refs.find(({ name }) => name === 'work');
+  const isUnchanged = !work || work.commit === run.base;
+  if (run.state === 'rejected' && isUnchanged) return { refs: those(UNTIL_LANDED) };
   let hold: Hold | undefined;
   if (run.state !== 'done') hold = 'onlyCopy';
-  else if (!hasArrived(root.delivery) || !isIntegrated(root)) {
+  else if (!isDelivered || !isIntegrated(root)) {
     hold = 'notLanded';
   } else if (!commitTree || (work && work.tree !== commitTree)) hold = 'personsWork';
   return { refs: those(UNTIL_LANDED), hold };
+}
+
+/**
+ * The refs that outlast a run's checkpoints and may hold someone's work, unless a branch has it too.
+ * `family` are the runs that share its branch, whose commits have all arrived in some form.
+ */
+export function savedWork(
+  known: { run: RunStatus; root: RunStatus },
+  refs: RunRef[],
+  family: RunStatus[],
+): RunRef[] {
+  const checkpoints = removableRefs(known, refs, undefined).refs;
+  return refs.filter(
+    (ref) =>
+      !checkpoints.includes(ref) &&
+      !OF_THE_RECORD.includes(ref.name) &&
+      !family.some(({ commit }) => commit === ref.commit),
+  );
 }
 
 /** Why a mirror that is the only home of a run's refs must stay. Its branch is judged apart. */

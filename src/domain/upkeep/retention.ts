@@ -8,6 +8,8 @@ export const REMOVABLE_KINDS = [
   'baselines',
   'setups',
   'mirrors',
+  'histories',
+  'records',
 ] as const;
 export type RemovableKind = (typeof REMOVABLE_KINDS)[number];
 
@@ -27,7 +29,7 @@ export type Hold = keyof typeof HOLDS;
 /** What is removed whole, or not at all. */
 export interface DiskItem {
   kind: RemovableKind;
-  /** A run's id, or an entry of its kind's folder in the home. */
+  /** A run's id, an entry of its kind's folder in the home, or the day of `histories`. */
   name: string;
   /** Checkpoints count as 0: their objects are the repository's, until git prunes them. */
   bytes: number;
@@ -43,7 +45,9 @@ export interface DiskItem {
 export interface Policy {
   now: number;
   olderThanMs: number;
-  /** Past this, younger items go too. */
+  /** Without this, every record stays. */
+  recordsOlderThanMs?: number;
+  /** Past this, younger items go too, but no record. */
   maxBytes?: number;
   byPerson: boolean;
 }
@@ -54,13 +58,21 @@ export const MIN_AGE_MS = 24 * 3_600_000;
 export const bytesOf = (items: { bytes: number }[]) =>
   items.reduce((sum, { bytes }) => sum + bytes, 0);
 
+const ageOf = ({ usedAt }: DiskItem, now: number) => Math.max(now - usedAt, 0);
+
+export function isOldEnough(item: DiskItem, policy: Policy): boolean {
+  const { now, olderThanMs, recordsOlderThanMs = Infinity } = policy;
+  return ageOf(item, now) >= (item.kind === 'records' ? recordsOlderThanMs : olderThanMs);
+}
+
 /** In the order in which to remove them. */
 export function itemsToRemove<Item extends DiskItem>(items: Item[], policy: Policy): Item[] {
-  const { now, olderThanMs, maxBytes = Infinity, byPerson } = policy;
+  const { now, maxBytes = Infinity, byPerson } = policy;
   const chosen = new Set<DiskItem>();
-  let total = bytesOf(items);
+  const sizeOf = ({ kind, bytes }: Item) => (kind === 'records' ? 0 : bytes);
+  let total = items.reduce((sum, item) => sum + sizeOf(item), 0);
   // What others use comes after them, and a mirror after the checkpoints that are in it.
-  const last: RemovableKind[] = ['mirrors', 'logs'];
+  const last: RemovableKind[] = ['mirrors', 'logs', 'records'];
   const rank = ({ kind, usedBy }: Item) =>
     last.includes(kind) ? 2 + last.indexOf(kind) : Number(Boolean(usedBy?.length));
   const free = items
@@ -73,12 +85,11 @@ export function itemsToRemove<Item extends DiskItem>(items: Item[], policy: Poli
       if (chosen.has(item) || !isDue(item) || item.usedBy?.some((it) => !chosen.has(it))) continue;
       chosen.add(item);
       order.push(item);
-      total -= item.bytes;
+      total -= sizeOf(item);
     }
   }
-  const ageOf = ({ usedAt }: Item) => Math.max(now - usedAt, 0);
-  choose((item) => ageOf(item) >= olderThanMs);
-  const makesRoom = (item: Item) => item.bytes > 0 && ageOf(item) >= MIN_AGE_MS;
+  choose((item) => isOldEnough(item, policy));
+  const makesRoom = (item: Item) => sizeOf(item) > 0 && ageOf(item, now) >= MIN_AGE_MS;
   choose((item) => total > maxBytes && makesRoom(item) && item.kind !== 'logs');
   // Logs cannot be made again. If the rest is too large without them, they have a limit of their own.
   const logs = free.filter((item) => !chosen.has(item) && makesRoom(item) && item.kind === 'logs');

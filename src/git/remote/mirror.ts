@@ -77,3 +77,9 @@ export async function fetchCommit(repo: Repository, commit: string, signal?: Abo
   await updateMirror(repo, signal);
   if (!(await hasCommit(repo, commit))) await fetchInto(repo, ['origin', commit], signal);
 }
+
+/** Quintet's own commands never start git's housekeeping, and no person runs git in a mirror. */
+export async function packMirror({ git }: Repository, signal?: AbortSignal): Promise<void> {
+  const config = { 'gc.auto': '6700', 'gc.autoDetach': 'false' };
+  await git(['gc', '--auto', '--quiet'], { config, signal });
+}

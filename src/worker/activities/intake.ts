@@ -13,6 +13,7 @@ import { type IntakeActivities, runPrefix, type Intake } from '../../domain/forg
 import type { Issue } from '../../forge/forge.js';
 import { connect } from '../../forge/providers.js';
 import { whileUsingMirror } from '../../local/removing.js';
+import { wasForgotten } from '../../store/removal.js';
 import { saveEnvironment } from '../../store/run-environment.js';
 import { loadIntakeEnvironment } from '../../store/intake-environment.js';
 
@@ -44,7 +45,7 @@ export function createIntakeActivities(deps: Dependencies, client: Client): Inta
       const { status } = await client.workflow.getHandle(id).describe();
       return status.name === 'RUNNING' ? 'unfinished' : 'ended';
     } catch (error) {
-      if (error instanceof WorkflowNotFoundError) return 'new';
+      if (error instanceof WorkflowNotFoundError) return wasForgotten(home, id) ? 'ended' : 'new';
       throw error;
     }
   }
