@@ -2,7 +2,8 @@
 import bytes from 'bytes';
 import ms, { type StringValue } from 'ms';
 import * as z from 'zod';
-import { AUTHORITY_NAMES, FORGE_TYPES } from './forge/forge.js';
+import { FORGE_TYPES } from './forge/forge.js';
+import { AUTHORITY_NAMES } from './forge/authority.js';
 import { MOST_AT_ONCE, MOST_ATTEMPTS } from './limits.js';
 import { EQUIPMENT_LIMITS } from './equipment/limits.js';
 import { ROLES } from './run/turns/role.js';

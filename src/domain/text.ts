@@ -83,13 +83,3 @@ export const lines = (...parts: Part[]) => parts.filter(Boolean).join('\n');
 export function paragraphs(...parts: Part[]): string {
   return parts.filter(Boolean).join('\n\n');
 }
-
-/** Undefined for text that is not JSON. The type is the caller's word, and is not checked. */
-export function parseJson<T>(text: string): T | undefined {
-  try {
-    return JSON.parse(text) as T;
-  } catch {
-    return undefined;
-  }
-}
-export const jsonBytes = (value: unknown) => new TextEncoder().encode(JSON.stringify(value)).length;

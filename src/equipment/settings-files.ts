@@ -2,7 +2,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { parse as parseToml } from 'smol-toml';
 import { InputError } from '../domain/errors.js';
-import { parseJson } from '../domain/text.js';
+import { parseJson } from '../domain/json.js';
 import { notUtf8, writtenText } from '../domain/written-text.js';
 import type { Repository } from '../git/repository.js';
 import { yamlAsText } from './markdown.js';

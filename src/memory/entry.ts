@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
 export const MEMORY_SCOPES = ['user', 'project'] as const;
 export type MemoryScope = (typeof MEMORY_SCOPES)[number];
@@ -24,7 +24,7 @@ const ID_CHARS = 6;
 export const ID = new RegExp(`^[0-9a-f]{${ID_CHARS}}$`);
 
 export function digest(...parts: unknown[]): string {
-  return createHash('sha256').update(JSON.stringify(parts)).digest('hex');
+  return hash('sha256', JSON.stringify(parts));
 }
 
 export const idFrom = (...parts: unknown[]) => digest(...parts).slice(0, ID_CHARS);

@@ -1,5 +1,5 @@
 import { InputError } from '../domain/errors.js';
-import type { Authority } from '../domain/forge/forge.js';
+import type { Authority } from '../domain/forge/authority.js';
 import { LIMITS, MOST_AT_ONCE } from '../domain/limits.js';
 import { MOST_SEATS, type Template } from '../domain/team/panel.js';
 import { type PlanApproval, REQUIRED_GRADES, type VerifySpec } from '../domain/run/spec.js';

@@ -1,6 +1,6 @@
 // Where a run's checkouts are. Tools act on the path that they run in: a space breaks a Makefile, a
 // web server hides whatever lies below a dot, and npm names a package after its folder.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
@@ -29,7 +29,7 @@ const lstat = (file: string) => fs.lstatSync(file, { throwIfNoEntry: false });
 
 /** Short, and different for each run of each home on a machine. */
 export function uniqueName(home: Home, runId: string): string {
-  return `${runId}-${createHash('sha256').update(home.run(runId)).digest('hex').slice(0, 6)}`;
+  return `${runId}-${hash('sha256', home.run(runId)).slice(0, 6)}`;
 }
 
 /** `runs/<id>/checkouts` is the folder, or a link to it, so a run keeps the one that it first chose. */

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import path from 'node:path';
 import envPaths from 'env-paths';
 import type { RepoSpec } from '../domain/run/spec.js';
@@ -30,7 +30,7 @@ export class Home {
   }
 
   mirror(url: string): string {
-    const name = createHash('sha256').update(url).digest('hex').slice(0, 16);
+    const name = hash('sha256', url).slice(0, 16);
     return this.path('mirrors', `${name}.git`);
   }
 

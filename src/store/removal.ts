@@ -1,5 +1,5 @@
 // Removing what `gc` frees, and telling a run's readers that it is gone.
-import { createHash, randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, utimesSync, writeFileSync } from 'node:fs';
 import { chmod, lstat, readdir, rename, rm } from 'node:fs/promises';
 import path from 'node:path';
@@ -58,7 +58,7 @@ export const OWN_REPOSITORY = 'repository.git';
 
 /** The folder with the sandbox's caches for one repository. */
 export function cachesOf(home: Home, gitDir: string): string {
-  return home.path('caches', createHash('sha256').update(gitDir).digest('hex').slice(0, 16));
+  return home.path('caches', hash('sha256', gitDir).slice(0, 16));
 }
 
 const noteFile = (home: Home, runId: string) => home.run(runId, 'removed.json');

@@ -10,7 +10,8 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { LIMITS } from '../domain/limits.js';
-import { clip, parseJson } from '../domain/text.js';
+import { clip } from '../domain/text.js';
+import { parseJson } from '../domain/json.js';
 import { makePrivateDir } from './files.js';
 import type { Home } from './home.js';
 

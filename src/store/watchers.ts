@@ -1,5 +1,5 @@
 // A pull request's watcher in the home: its id, and the environment that it keeps while it lasts.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import type { Environment } from '../domain/environment.js';
 import { readEnvironment, writeEnvironment } from './environment-file.js';
@@ -9,8 +9,7 @@ import type { Home } from './home.js';
  * The workflow id of a pull request's watcher. Temporal runs one workflow per id, so there is one
  * watcher. No run's id starts with `_`.
  */
-export const watcherId = (url: string) =>
-  `_pull-${createHash('sha256').update(url.toLowerCase()).digest('hex').slice(0, 20)}`;
+export const watcherId = (url: string) => `_pull-${hash('sha256', url.toLowerCase()).slice(0, 20)}`;
 
 /** `first` is the run that began the watch. */
 const fileOf = (home: Home, first: string) => home.path('watchers', `${first}.json`);

@@ -1,11 +1,11 @@
 // A worker's identity says which process it is, so that its successor can tell whether it is dead.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import os from 'node:os';
 import { identify, isAlive } from '../processes/table.js';
 import type { Home } from '../store/home.js';
 
 function place(home: Home): string {
-  return `${os.hostname()}:${createHash('sha256').update(home.root).digest('hex').slice(0, 8)}`;
+  return `${os.hostname()}:${hash('sha256', home.root).slice(0, 8)}`;
 }
 
 export function workerIdentity(home: Home): string {

@@ -1,7 +1,7 @@
 // The rules by which a watcher moves.
 import { describe, expect, test } from '@jest/globals';
 import fc from 'fast-check';
-import type { Authority } from '../../src/domain/forge/forge.js';
+import type { Authority } from '../../src/domain/forge/authority.js';
 import type { Job, Review } from '../../src/domain/pulls/facts.js';
 import {
   dueReminder,

@@ -1,4 +1,5 @@
-import { forgeOf, may } from '../../domain/forge/forge.js';
+import { forgeOf } from '../../domain/forge/forge.js';
+import { may } from '../../domain/forge/authority.js';
 import { providerOf } from '../../forge/providers.js';
 import { templateAt } from '../../forge/text/template.js';
 import { Memory } from '../../memory/memory.js';

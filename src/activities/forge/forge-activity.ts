@@ -2,7 +2,8 @@
 // schedule the retry. Each write checks its own authority, whatever the workflow asked for.
 import type { Environment } from '../../domain/environment.js';
 import { known, QuintetError } from '../../domain/errors.js';
-import { type Attempted, type Authority, forgeOf, may } from '../../domain/forge/forge.js';
+import { type Attempted, forgeOf } from '../../domain/forge/forge.js';
+import { type Authority, may } from '../../domain/forge/authority.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { troubleOf } from '../../forge/errors.js';
 import type { ConnectedRun } from '../../forge/forge.js';

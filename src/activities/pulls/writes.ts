@@ -1,7 +1,7 @@
 // What a watcher writes on the forge. Each looks first, so a retry writes nothing twice.
 import { QuintetError } from '../../domain/errors.js';
 import { digestOf } from '../../domain/forge/digest.js';
-import { type Authority, may } from '../../domain/forge/forge.js';
+import { type Authority, may } from '../../domain/forge/authority.js';
 import type { Move } from '../../domain/pulls/moves.js';
 import type { WatchState } from '../../domain/pulls/state.js';
 import { watchedIn } from '../../domain/pulls/watch.js';

@@ -1,5 +1,5 @@
 // Remembers the results of a base that were no better outside the sandbox, so that it is not to blame.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { mayBeHindered } from '../../domain/sandbox/fallback.js';
 import { BASELINE_LIFETIME_MS, idsOf, isGreen } from '../../domain/verdicts/baseline.js';
@@ -18,7 +18,7 @@ function fileForSkips({ home, spec }: RunFiles, run: CheckRun): string {
   const { ownCommit: _commit, ...settings } = spec.sandbox ?? {};
   const skipped = [...idsOf(run, 'skipped')].sort();
   const facts = [spec.repo.gitDir, settings, skipped, ports.sort((a, b) => a - b)];
-  const key = createHash('sha256').update(JSON.stringify(facts)).digest('hex');
+  const key = hash('sha256', JSON.stringify(facts));
   return home.path('baselines', `skips-${key}.json`);
 }
 

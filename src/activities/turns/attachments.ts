@@ -1,5 +1,5 @@
 // Gives a turn the run's attachments.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { type AttachedFile, isImage } from '../../domain/run/turns/attachments.js';
@@ -32,7 +32,7 @@ export async function provideAttachments(deps: RunFiles & { repo: Repository }) 
 
 /** In the folder that a follow-up takes over with the conversations. */
 function seenFile(deps: RunFiles, conversation: string): string {
-  const name = createHash('sha256').update(conversation).digest('hex').slice(0, 16);
+  const name = hash('sha256', conversation).slice(0, 16);
   return runFile(deps, 'agents', `images-${name}.json`);
 }
 

@@ -1,5 +1,5 @@
 // What must be known about an ACP session in its next turn, kept on disk.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import path from 'node:path';
 import { readJson, writeJson } from '../../store/files.js';
 
@@ -11,7 +11,7 @@ export interface SavedSession {
 }
 
 function fileOf(stateDir: string, session: string): string {
-  return path.join(stateDir, `acp-${createHash('sha256').update(session).digest('hex')}.json`);
+  return path.join(stateDir, `acp-${hash('sha256', session)}.json`);
 }
 
 export function readSavedSession(stateDir: string, session: string): SavedSession | undefined {

@@ -4,7 +4,7 @@ import type {
   HookEvent,
   HookJSONOutput,
 } from '@anthropic-ai/claude-agent-sdk';
-import { parseJson } from '../../domain/text.js';
+import { parseJson } from '../../domain/json.js';
 import type { ProjectHook } from '../agent.js';
 
 const BLOCKS = 2;

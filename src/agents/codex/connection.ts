@@ -1,6 +1,6 @@
 // Codex speaks JSON-RPC without the "jsonrpc" field, which the libraries for it insist on.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import { parseJson } from '../../domain/text.js';
+import { parseJson } from '../../domain/json.js';
 import { lineSplitter } from '../../processes/lines.js';
 import type { Notification } from './protocol.js';
 

@@ -1,5 +1,5 @@
 // Finds the hand-off in an answer that is text.
-import { parseJson } from '../../domain/text.js';
+import { parseJson } from '../../domain/json.js';
 
 /** Bounds the work on text that opens many objects and closes none. */
 const MOST_FALSE_STARTS = 50;

@@ -1,6 +1,6 @@
 // What the person has typed and not sent. It outlives its box, a reload and the tab.
 import { useState } from 'preact/hooks';
-import { parseJson } from '../../domain/text.js';
+import { parseJson } from '../../domain/json.js';
 import { useEvent } from './hooks.js';
 
 const PREFIX = 'draft:';

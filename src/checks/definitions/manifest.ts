@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { globSync } from 'tinyglobby';
 import { parseDocument } from 'yaml';
 import * as z from 'zod';
-import { parseJson } from '../../domain/text.js';
+import { parseJson } from '../../domain/json.js';
 import { readText } from '../files.js';
 
 const globs = z.array(z.string());

@@ -1,5 +1,6 @@
 // Reads `go test -json`, and turns it back into the text that `go test` prints.
-import { lastLine, parseJson } from '../../domain/text.js';
+import { lastLine } from '../../domain/text.js';
+import { parseJson } from '../../domain/json.js';
 import type { AddResult, OutputReader } from './protocol.js';
 
 interface GoEvent {

@@ -7,17 +7,7 @@ import {
   testsText,
 } from '../../domain/eval/words.js';
 import { clip, lines, paragraphs, plural } from '../../domain/text.js';
-import { colour } from '../terminal.js';
-import { list, prose } from './parts.js';
-
-function table([head = [], ...rows]: string[][]): string {
-  const widths = head.map((_, at) =>
-    Math.max(...[head, ...rows].map((row) => row[at]?.length ?? 0)),
-  );
-  const line = (row: string[]) =>
-    `  ${row.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join('  ')}`.trimEnd();
-  return lines(colour.dim(line(head)), ...rows.map(line));
-}
+import { list, prose, table } from './parts.js';
 
 function tasksView({ tasks, arms }: EvalReport): string {
   const names = Object.keys(arms);
@@ -27,7 +17,9 @@ function tasksView({ tasks, arms }: EvalReport): string {
     ...names.map((name) => results[name]?.outcome ?? '-'),
     clip(subject, 50),
   ]);
-  return rows.length > 0 ? table([['Task', 'Commit', ...names, 'Subject'], ...rows]) : '';
+  return rows.length > 0
+    ? table([['Task', 'Commit', ...names, 'Subject'], ...rows], { indent: '  ' })
+    : '';
 }
 
 const passedOverView = (search: EvalReport['search']) =>
@@ -40,7 +32,7 @@ export function evalView(report: EvalReport): string {
   return paragraphs(
     tasksView(report),
     isShort && passedOverView(search),
-    hasFigures(report) && table(armRows(report)),
+    hasFigures(report) && table(armRows(report), { indent: '  ' }),
     lines(...findingsOf(report).map(prose)),
   );
 }

@@ -1,4 +1,5 @@
-import { allowances, forgeName } from '../../domain/forge/forge.js';
+import { forgeName } from '../../domain/forge/forge.js';
+import { allowances } from '../../domain/forge/authority.js';
 import type { RunStatus } from '../../domain/run/status.js';
 import { lines, paragraphs } from '../../domain/text.js';
 import { colour } from '../terminal.js';

@@ -30,6 +30,17 @@ export function fields(rows: Record<string, Part>): string {
   );
 }
 
+/** The first row is the heading. With `numbers`, every column but the first is aligned on the right. */
+export function table([head = [], ...rows]: string[][], { indent = '', numbers = false } = {}) {
+  const widths = head.map((_, at) =>
+    Math.max(...[head, ...rows].map((row) => row[at]?.length ?? 0)),
+  );
+  const padded = (cell: string, at: number) =>
+    cell[numbers && at > 0 ? 'padStart' : 'padEnd'](widths[at] ?? 0);
+  const line = (row: string[]) => indent + row.map(padded).join('  ').trimEnd();
+  return lines(colour.dim(line(head)), ...rows.map(line));
+}
+
 export const dollars = (amount: number) => `$${amount.toFixed(2)}`;
 
 export function cost({ costUsd, inputTokens, outputTokens }: Usage): string {

@@ -4,21 +4,13 @@ import type { Collected, CostReport, CostTotal, DiskUse } from '../../client/ind
 import { lines, paragraphs, plural, someOf } from '../../domain/text.js';
 import { bytesOf } from '../../domain/upkeep/retention.js';
 import { colour } from '../terminal.js';
-import { dollars, list } from './parts.js';
+import { dollars, list, table } from './parts.js';
 
 const LISTED_RUNS = 10;
 
 const size = (count: number) => bytes.format(count, { unitSeparator: ' ', decimalPlaces: 1 }) ?? '';
 
-/** The first row is the heading, and the first column the only one that is text. */
-function table(rows: string[][]): string {
-  const width = (column: number) => Math.max(...rows.map((row) => row[column]?.length ?? 0));
-  const widths = (rows[0] ?? []).map((_, column) => width(column));
-  const [heading = '', ...rest] = rows.map((row) =>
-    row.map((cell, at) => cell[at === 0 ? 'padEnd' : 'padStart'](widths[at] ?? 0)).join('  '),
-  );
-  return lines(colour.dim(heading), ...rest);
-}
+const numberTable = (rows: string[][]) => table(rows, { numbers: true });
 
 function price({ costUsd, unpricedTurns }: CostTotal): string {
   if (costUsd === null) return 'unknown';
@@ -29,7 +21,7 @@ export function costView(report: CostReport): string {
   const { turns, unpricedTurns, unfinishedTurns, since } = report;
   const count = (number: number) => number.toLocaleString('en');
   const by = (title: string, totals: Partial<Record<string, CostTotal>>) =>
-    table([
+    numberTable([
       [title, 'COST', 'TURNS', 'TOKENS IN', 'TOKENS OUT'],
       ...Object.entries(totals as Record<string, CostTotal>).map(([name, total]) => [
         name,
@@ -62,12 +54,12 @@ export function diskView({ bytes: total, byKind, byRun }: DiskUse): string {
   const runs = byRun.slice(0, LISTED_RUNS);
   if (kinds.length === 0) return 'Quintet keeps nothing on this disk.';
   return paragraphs(
-    table([
+    numberTable([
       ['KIND', 'SIZE'],
       ...kinds.map(([kind, count]) => [kind.replace('setAside', 'set aside'), size(count)]),
     ]),
     runs.length > 0 &&
-      table([
+      numberTable([
         ['LARGEST RUNS', 'STATE', 'SIZE'],
         ...runs.map((run) => [run.id, run.state ?? 'unknown', size(run.bytes)]),
       ]),

@@ -1,5 +1,5 @@
 // Finds a branch's landing queue, and reads what that has published.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { codeOf, NOT_FOUND } from '../../domain/errors.js';
 import { DELIVERY_MEMO, type PublishedDelivery } from '../../domain/landing/delivery.js';
 import { readJson, writeJson } from '../../store/files.js';
@@ -13,7 +13,7 @@ export interface QueueName {
 }
 
 export function queueName(gitDir: string, onto: string): QueueName {
-  const digest = createHash('sha256').update(`${gitDir}\0${onto}`).digest('hex');
+  const digest = hash('sha256', `${gitDir}\0${onto}`);
   return { onto, workflowId: `_landing-${digest.slice(0, 20)}` };
 }
 

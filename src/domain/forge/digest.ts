@@ -1,7 +1,8 @@
 // The part of a run's state that is written to the forge. It is kept small, because it is an
 // activity's input each time that it changes.
 import type { Gate } from '../gates/gate.js';
-import { type Delivered, type IssueRef, ticketOf } from './forge.js';
+import type { Delivered, IssueRef } from './forge.js';
+import { ticketOf } from './tickets.js';
 import type { Plan, Review } from '../handoffs/handoffs.js';
 import type { RunSpec } from '../run/spec.js';
 import type { RunState } from '../run/state.js';

@@ -1,19 +1,8 @@
-// What a run knows of its forge: where its task came from, what it may write, and what it has written.
+// What a run knows of its forge: where its task came from, and what it has written.
 import type { Plan } from '../handoffs/handoffs.js';
 import type { StopCondition } from '../gates/stop-condition.js';
 import type { WatchTerms } from '../pulls/terms.js';
-
-/** Each authority, with what it lets a run do. With none, a run only reads. */
-const AUTHORITIES = {
-  comment: 'post the plan, gates and result as comments',
-  issues: 'create the approved sub-issues, and tick cleared stop conditions',
-  push: "push the run's branch, never by force",
-  pr: 'open a draft pull request',
-  merge: 'merge it, once CI is green and a person has approved the head that Quintet checked',
-} as const;
-
-export type Authority = keyof typeof AUTHORITIES;
-export const AUTHORITY_NAMES = Object.keys(AUTHORITIES) as Authority[];
+import type { Authority } from './authority.js';
 
 /**
  * Reads the forge's part of a spec, status, intake or configuration. The field is named `github`
@@ -151,30 +140,6 @@ export function forgeStatus(forge: ForgeSpec, state = newForgeState()): ForgeSta
   };
 }
 
-type Shown = { github?: ForgeStatus | null; parent: string | null };
-
-/** The authority that this run can use. A sub-issue's work is pushed by its lead. */
-export function ownAuthority({ github, parent }: Shown): Authority[] {
-  return (github?.allow ?? []).filter((name) => !parent || name === 'comment' || name === 'issues');
-}
-
-/** What approving a run's plan lets it do on the forge, for the person who is asked. */
-export function allowances(run: Shown): string[] {
-  const { remote, addsTo, watched } = run.github ?? {};
-  const meanings: Record<Authority, string> = {
-    ...AUTHORITIES,
-    push: `${addsTo ? `push to the pull request's own branch ${addsTo}, never by force` : AUTHORITIES.push}, to ${remote}`,
-    ...(addsTo && {
-      pr: 'while it is watched, keep the proof in its description, and mark it ready',
-    }),
-  };
-  const lines = ownAuthority(run).map((name) => `${name}: ${meanings[name]}`);
-  if (watched && !run.parent) {
-    lines.push('watch: push further commits for red CI, reviews and a moved base, without asking');
-  }
-  return lines.length === 0 && run.github?.source ? ['Nothing. Quintet only reads.'] : lines;
-}
-
 /** Why a call failed. Waiting will not fix a `lasting` failure. */
 export interface Trouble {
   message: string;
@@ -183,10 +148,6 @@ export interface Trouble {
 }
 
 export type Attempted<T> = { value: T } | { trouble: Trouble };
-
-export function may(forge: ForgeSpec | null | undefined, authority: Authority): boolean {
-  return forge?.allow.includes(authority) ?? false;
-}
 
 export function sourceOf({ ticket, pull }: ForgeSpec): IssueRef | null {
   return ticket?.issue ?? pull;
@@ -204,30 +165,4 @@ export function sameRepo(a: RepoName, b: RepoName | null): boolean {
 /** `#12` for a reader in the same repository, and otherwise `owner/repo#12`. */
 export function referenceTo(issue: Omit<IssueRef, 'url'>, from: RepoName | null = null): string {
   return `${sameRepo(issue, from) ? '' : `${issue.owner}/${issue.repo}`}#${issue.number}`;
-}
-
-/** The key of an issue among its parent's sub-issues. */
-export const keyOf = ({ number }: IssueRef) => `issue-${number}`;
-
-export function ticketOf(forge: ForgeSpec, state: ForgeState | undefined, key: string) {
-  const among = (parts: Ticket['parts'] = {}) => (Object.hasOwn(parts, key) ? parts[key] : null);
-  return among(forge.ticket?.parts) ?? among(state?.created) ?? null;
-}
-
-function conditionsBelow({ conditions, parts }: Ticket): string[] {
-  return [...conditions.map(({ text }) => text), ...Object.values(parts).flatMap(conditionsBelow)];
-}
-
-/** The stop conditions of the issue's sub-issues that are not among `keys`, and so get no run. */
-export function conditionsLeftBehind(forge: ForgeSpec | undefined, keys: string[]): string[] {
-  return Object.entries(forge?.ticket?.parts ?? {}).flatMap(([key, part]) =>
-    keys.includes(key) ? [] : conditionsBelow(part),
-  );
-}
-
-/** A child has its lead's authority, and cannot get more. */
-export function forChild(lead: ForgeSpec, state: ForgeState | undefined, key: string): ForgeSpec {
-  const own = sourceOf(lead);
-  const above = own ? [own, ...lead.above] : lead.above;
-  return { ...lead, ticket: ticketOf(lead, state, key), above, pull: null };
 }

@@ -1,5 +1,6 @@
 // Unattended intake: a label whose issues are polled for.
-import type { Authority, ForgeChoice, RepoName } from './forge.js';
+import type { ForgeChoice, RepoName } from './forge.js';
+import type { Authority } from './authority.js';
 import type { RepoSpec, RunSpec } from '../run/spec.js';
 import type { RunInput } from '../run/state.js';
 

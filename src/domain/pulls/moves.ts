@@ -1,6 +1,6 @@
 // What a watcher does next, from what it remembers and what it sees.
 import type { BranchRun } from '../follow-up/inheritance.js';
-import type { Authority } from '../forge/forge.js';
+import type { Authority } from '../forge/authority.js';
 import { lines, oneLine, plural, printable, someOf } from '../text.js';
 import { type CiVerdict, judgeCi } from './ci.js';
 import type { Job, Review } from './facts.js';

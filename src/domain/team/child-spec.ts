@@ -1,5 +1,5 @@
 // What a lead gives each sub-issue that it starts.
-import { forChild } from '../forge/forge.js';
+import { forChild } from '../forge/tickets.js';
 import type { SubIssue } from '../handoffs/handoffs.js';
 import { instructionsCommit } from '../equipment/given.js';
 import { branchOf, type Checkpoint, type RunSpec } from '../run/spec.js';

@@ -1,6 +1,7 @@
 // What a lead knows of its sub-issues.
 import type { AttemptVerdicts, AttemptWork } from '../attempts/state.js';
-import { type IssueRef, ticketOf } from '../forge/forge.js';
+import type { IssueRef } from '../forge/forge.js';
+import { ticketOf } from '../forge/tickets.js';
 import type { BaselineSummary } from '../run/checkout.js';
 import { covers } from './globs.js';
 import type { SubIssue } from '../handoffs/handoffs.js';

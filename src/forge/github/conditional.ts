@@ -1,5 +1,5 @@
 // Conditional reads. GitHub does not count an answer of 304 against the hourly limit.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Allowance } from '../../domain/pulls/facts.js';
 import type { Fetch } from '../../network/fetch.js';
 
@@ -52,7 +52,7 @@ function allowanceIn(headers: Headers): Allowance | undefined {
 
 /** A `fetch` that asks whether a read's last answer still holds, and gives that answer if it does. */
 export function conditional(plain: Fetch, token = '') {
-  const owner = createHash('sha256').update(token).digest('hex');
+  const owner = hash('sha256', token);
   let allowance: Allowance | undefined;
 
   const fetch: Fetch = async (url, init) => {

@@ -1,7 +1,7 @@
 // The `.git` inside a checkout. It borrows the user's objects and reads their config, but shares no
 // refs, stash or config file with them, as a linked worktree would. So `git stash` by an agent, or
 // `husky` during set-up, stays inside the checkout. The layout is that of gitrepository-layout(5).
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import {
   cpSync,
   existsSync,
@@ -217,7 +217,7 @@ export class PrivateGitDir {
 
   private indexDigest(): string {
     const index = this.has('index') ? readFileSync(path.join(this.dir, 'index')) : '';
-    return createHash('sha256').update(index).digest('hex');
+    return hash('sha256', index);
   }
 
   /** Where a file of this directory is, with no link on the way that could lead elsewhere. */

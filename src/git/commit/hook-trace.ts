@@ -1,5 +1,5 @@
 // What the hooks of one `git commit` did, from git's own trace (api-trace2).
-import { parseJson } from '../../domain/text.js';
+import { parseJson } from '../../domain/json.js';
 import { readText } from '../../store/files.js';
 
 interface TraceEvent {

@@ -1,5 +1,5 @@
 // The file that has systemd or launchd run a home's script at each login.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { existsSync, realpathSync } from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -16,7 +16,7 @@ export interface Unit {
 
 function nameOf({ root }: Home): string {
   const place = existsSync(root) ? realpathSync(root) : root;
-  return `quintet-${createHash('sha256').update(place).digest('hex').slice(0, 8)}`;
+  return `quintet-${hash('sha256', place).slice(0, 8)}`;
 }
 
 const withoutSpecifiers = (text: string) => text.replaceAll('%', '%%');

@@ -1,5 +1,5 @@
 // The official Temporal CLI release that Quintet is tested with.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { timeLimit } from '../../domain/time-limit.js';
@@ -45,7 +45,7 @@ export async function downloadRelease(
   }
 
   const bytes = new Uint8Array(await response.arrayBuffer());
-  const actual = createHash('sha256').update(bytes).digest('hex');
+  const actual = hash('sha256', bytes);
   if (actual !== sha256) throw new Error(`${source} has checksum ${actual}, not ${sha256}`);
 
   const bin = path.join(prefix, 'bin');

@@ -1,7 +1,7 @@
 // Files that hold a check's settings beside other things, such as a project's dependencies.
 import path from 'node:path';
 import * as toml from 'smol-toml';
-import { parseJson } from '../../domain/text.js';
+import { parseJson } from '../../domain/json.js';
 
 type Table = Record<string, unknown>;
 

@@ -3,12 +3,8 @@ import { randomBytes } from 'node:crypto';
 import type { Config } from '../../domain/config.js';
 import type { Environment } from '../../domain/environment.js';
 import { InputError } from '../../domain/errors.js';
-import {
-  type Authority,
-  AUTHORITY_NAMES,
-  forgeName,
-  type ForgeSpec,
-} from '../../domain/forge/forge.js';
+import { forgeName, type ForgeSpec } from '../../domain/forge/forge.js';
+import { type Authority, AUTHORITY_NAMES } from '../../domain/forge/authority.js';
 import { providerOf } from '../../forge/providers.js';
 import { entries, type Git } from '../../git/git.js';
 import type { LoadedConfig } from '../files/config-file.js';

@@ -1,5 +1,5 @@
 // From a request for unattended intake to a watch. What would refuse every run is found here.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import path from 'node:path';
 import { duration } from '../../domain/config.js';
 import { InputError } from '../../domain/errors.js';
@@ -61,9 +61,7 @@ export async function intakeFor(given: IntakeRequest, context: StartContext): Pr
   }
 
   const plain = label.toLowerCase();
-  const name = /^[\w-]+$/.test(plain)
-    ? plain
-    : createHash('sha256').update(plain).digest('hex').slice(0, 8);
+  const name = /^[\w-]+$/.test(plain) ? plain : hash('sha256', plain).slice(0, 8);
   // Not HEAD, which is wherever the user happens to be when an issue comes.
   const base =
     given.base ?? (spec.repo.remote ? undefined : (found.baseBranch ?? spec.base.commit));

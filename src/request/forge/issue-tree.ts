@@ -1,6 +1,7 @@
 // An issue as a task, and its sub-issues as a graph.
 import { InputError } from '../../domain/errors.js';
-import { keyOf, referenceTo, sameRepo, type Ticket } from '../../domain/forge/forge.js';
+import { referenceTo, sameRepo, type Ticket } from '../../domain/forge/forge.js';
+import { keyOf } from '../../domain/forge/tickets.js';
 import { graphProblems, planOfGraph } from '../../domain/team/graph.js';
 import type { SubIssue } from '../../domain/handoffs/handoffs.js';
 import { LIMITS } from '../../domain/limits.js';

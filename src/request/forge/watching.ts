@@ -1,7 +1,8 @@
 // What --watch and --add-to-pr ask of a request, and of the pull request that it names.
 import type { Config } from '../../domain/config.js';
 import { InputError, known } from '../../domain/errors.js';
-import { type Authority, type ForgeSpec, sameRepo } from '../../domain/forge/forge.js';
+import { type ForgeSpec, sameRepo } from '../../domain/forge/forge.js';
+import type { Authority } from '../../domain/forge/authority.js';
 import type { WatchTerms } from '../../domain/pulls/terms.js';
 import type { Forge, Item } from '../../forge/forge.js';
 import type { RunRequest } from '../request.js';

@@ -1,5 +1,5 @@
 // Encrypts what Temporal stores, with AES-256-GCM. The client and the worker share this format.
-import { createCipheriv, createDecipheriv, createHash, randomBytes } from 'node:crypto';
+import { createCipheriv, createDecipheriv, hash, randomBytes } from 'node:crypto';
 import { InputError, QuintetError } from '../../domain/errors.js';
 
 /** A payload as Temporal's JSON has it, with every value in base64. */
@@ -13,7 +13,7 @@ const [KEY_BYTES, NONCE_BYTES, TAG_BYTES] = [32, 12, 16];
 const ENCRYPTED = btoa('binary/encrypted');
 const KEY_ID = 'encryption-key-id';
 
-const idOf = (key: Buffer) => btoa(createHash('sha256').update(key).digest('hex').slice(0, 12));
+const idOf = (key: Buffer) => btoa(hash('sha256', key).slice(0, 12));
 
 export class PayloadKeys {
   /** The first encrypts. The others only read what they once encrypted. */

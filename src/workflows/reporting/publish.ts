@@ -1,7 +1,9 @@
 // What a run makes on the forge besides comments. Each step is taken only with its authority.
 import { digestOf } from '../../domain/forge/digest.js';
 import { finishedIssues } from '../../domain/forge/finished-issues.js';
-import { forgeName, may, ticketOf } from '../../domain/forge/forge.js';
+import { forgeName } from '../../domain/forge/forge.js';
+import { ticketOf } from '../../domain/forge/tickets.js';
+import { may } from '../../domain/forge/authority.js';
 import { known } from '../../domain/errors.js';
 import type { SubIssue } from '../../domain/handoffs/handoffs.js';
 import { plural } from '../../domain/text.js';

@@ -6,11 +6,11 @@ import type { Gate } from '../../domain/gates/gate.js';
 import {
   type Attempted,
   type ForgeState,
-  may,
   newForgeState,
   sourceOf,
   threadOf,
 } from '../../domain/forge/forge.js';
+import { may } from '../../domain/forge/authority.js';
 import { reportOf } from '../../domain/render/markdown/panel-report.js';
 import type { RunStatus } from '../../domain/run/status.js';
 import { clip } from '../../domain/text.js';

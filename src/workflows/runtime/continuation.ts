@@ -10,7 +10,7 @@ import { pick } from '../../domain/pick.js';
 import type { RunSpec } from '../../domain/run/spec.js';
 import type { RunInput } from '../../domain/run/state.js';
 import type { Step } from '../../domain/run/steps.js';
-import { jsonBytes } from '../../domain/text.js';
+import { jsonBytes } from '../../domain/json.js';
 import { isCurrent } from '../format-1.js';
 import { memoEntriesOf } from '../team/child-runs.js';
 import type { Runtime } from './runtime.js';

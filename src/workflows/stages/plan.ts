@@ -1,6 +1,8 @@
 // From a task to an approved plan.
 import { known } from '../../domain/errors.js';
-import { conditionsLeftBehind, forgeName, ownAuthority } from '../../domain/forge/forge.js';
+import { forgeName } from '../../domain/forge/forge.js';
+import { conditionsLeftBehind } from '../../domain/forge/tickets.js';
+import { ownAuthority } from '../../domain/forge/authority.js';
 import { settledAnswers } from '../../domain/gates/answers.js';
 import { type Answer, type Choice, planGateId } from '../../domain/gates/gate.js';
 import { approverOf, type PlanningState } from '../../domain/run/progress/planning.js';

@@ -1,5 +1,5 @@
 // Everything that an install's result depends on.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { lstatSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import path from 'node:path';
 import type { Environment } from '../../../domain/environment.js';
@@ -31,8 +31,7 @@ const OF_THE_TERMINAL = [
 export const isInstallInput = (file: string) =>
   isDependencyFile(file) || path.basename(file) === 'binding.gyp';
 
-const contentOf = (file: string) =>
-  isFile(file) ? createHash('sha256').update(readFileSync(file)).digest('hex') : null;
+const contentOf = (file: string) => (isFile(file) ? hash('sha256', readFileSync(file)) : null);
 
 /** Changes when the program is replaced. */
 export function identityOf(program: string): string {

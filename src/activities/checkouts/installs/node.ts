@@ -3,7 +3,7 @@ import { realpathSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import * as z from 'zod';
 import type { Environment } from '../../../domain/environment.js';
-import { parseJson } from '../../../domain/text.js';
+import { parseJson } from '../../../domain/json.js';
 import { findOnPath } from '../../../processes/programs.js';
 import { userFolders } from '../../../sandbox/needs/folders.js';
 import { readManifest, workspaceManifests } from '../../../checks/definitions/manifest.js';

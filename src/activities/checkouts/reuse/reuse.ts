@@ -1,6 +1,6 @@
 // Gives a checkout an install's files without running it there. The store is filled from a new
 // checkout of the person's own commit, with caches of its own, so no agent or check has a say.
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import { lstatSync, mkdirSync, realpathSync, renameSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
@@ -65,7 +65,7 @@ async function keyOf(deps: CheckoutDeps, job: Job) {
   for (const question of questions) answers.push(await answerTo(deps, job, question));
   const confinement = (await sandbox.confines('setup')) && spec.sandbox?.write;
   const all = JSON.stringify([FORMAT, spec.repo.gitDir, confinement, facts, answers]);
-  return { key: createHash('sha256').update(all).digest('hex').slice(0, 32), inputs: files };
+  return { key: hash('sha256', all).slice(0, 32), inputs: files };
 }
 
 /** The installer's folders. Throws if the install has left anything else. */

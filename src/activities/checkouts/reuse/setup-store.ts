@@ -6,7 +6,7 @@ import { copyFile, mkdir, readFile, rm, symlink, writeFile } from 'node:fs/promi
 import path from 'node:path';
 import { refuseIf } from '../installs/inputs.js';
 import { codeOf } from '../../../domain/errors.js';
-import { parseJson } from '../../../domain/text.js';
+import { parseJson } from '../../../domain/json.js';
 import { makePrivateDir, readText, writeJson } from '../../../store/files.js';
 import type { Home } from '../../../store/home.js';
 import { noteUse, removeTree, renameAway } from '../../../store/removal.js';

@@ -1,7 +1,8 @@
 // The rules of the implement, review and verify cycle.
 import type { Finding, Implementation, Review } from '../../handoffs/handoffs.js';
 import type { SentBack } from '../../team/team.js';
-import { firstOf, jsonBytes, lines, oneLine, plural, someOf } from '../../text.js';
+import { firstOf, lines, oneLine, plural, someOf } from '../../text.js';
+import { jsonBytes } from '../../json.js';
 import { isSameFailure } from '../../verdicts/baseline.js';
 import { type Feedback, feedbackIn, type Verdicts } from '../../verdicts/judges.js';
 import { type Doubt, doubtKey, secretsVerdict } from '../../verdicts/proof.js';

@@ -1,6 +1,7 @@
 import { ListChecks } from 'lucide-preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { allowances, forgeName } from '../../../../domain/forge/forge.js';
+import { forgeName } from '../../../../domain/forge/forge.js';
+import { allowances } from '../../../../domain/forge/authority.js';
 import { causeOfPlan } from '../../../../domain/review/events.js';
 import type { RunView } from '../../../protocol.js';
 import { Empty } from '../../parts/states.js';
