@@ -22,6 +22,7 @@ import { INTAKE_WORKFLOW, TASK_QUEUE } from '../workflows/signals.js';
 import type { Backend, Need } from './backend.js';
 import { withChannelArgs } from './transport/grpc.js';
 import { requirePerson } from './control/deciding.js';
+import { keepingMirror } from './control/starting.js';
 
 export interface IntakeStatus extends Omit<Intake, 'fleet' | 'repo' | 'choice'> {
   next: string | null;
@@ -63,7 +64,9 @@ export class Intakes {
     const env = runEnvironment(this.backend.options.env);
     const fleet = this.backend.embedded ? null : { near: hostNameOf(home) ?? null };
     const { intakeFor } = await import('../request/forge/intake.js');
-    const intake = await intakeFor(request, { env, home, fleet });
+    const intake = await keepingMirror(this.backend, request.repo ?? '', () =>
+      intakeFor(request, { env, home, fleet }),
+    );
     const { id: scheduleId, everyMs } = intake;
     const settings = {
       spec: { intervals: [{ every: Math.round(everyMs / 1000) * 1000 }] },

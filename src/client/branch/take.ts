@@ -8,7 +8,7 @@ import { userName } from '../../processes/user-name.js';
 import { buildTaking } from '../../request/take-attempt.js';
 import type { Backend } from '../backend.js';
 import { requirePerson, send } from '../control/deciding.js';
-import { execute, savedRun, type Started } from '../control/starting.js';
+import { execute, keepingMirror, savedRun, type Started } from '../control/starting.js';
 import { requireRun } from '../reading/find-run.js';
 import { branchOfRun } from './runs.js';
 
@@ -33,6 +33,11 @@ export async function lastWithAttempts(backend: Backend, id: string): Promise<Ru
 
 export async function take(backend: Backend, id: string, number: number): Promise<Started> {
   requirePerson(backend);
+  const { status } = await requireRun(backend, id);
+  return keepingMirror(backend, status.repo, () => takeOnBranch(backend, id, number));
+}
+
+async function takeOnBranch(backend: Backend, id: string, number: number): Promise<Started> {
   // Another follow-up may take the id first. This one then comes after it.
   for (;;) {
     const chooser = await lastWithAttempts(backend, id);
