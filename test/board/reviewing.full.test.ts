@@ -276,6 +276,11 @@ inChromium(() => {
     await tab.page.getByLabel('Onto').fill('main');
     await button('Land it').click();
     await expectShown('.landing ol', /^Add b.*Add a.*To land.*waits for its turn/);
+    await button('Withdraw').click();
+    await tab.page.locator('.landing').waitFor({ state: 'detached' });
+    await button('Land').click();
+    await button('Land it').click();
+    await button('Withdraw').waitFor();
     await tab.open('runs');
     await expectShown('.landing', /^The queue of main.*Add b.*Add a/);
 

@@ -1,5 +1,5 @@
 // What can be done with a finished run's branch.
-import { ArrowRight, EyeOff, GitMerge, MessageSquarePlus, RefreshCw } from 'lucide-preact';
+import { ArrowRight, EyeOff, GitMerge, MessageSquarePlus, RefreshCw, Undo2 } from 'lucide-preact';
 import { useState } from 'preact/hooks';
 import type { RunStatus } from '../../../../client/index.js';
 import { isWatched } from '../../../../domain/landing/delivery.js';
@@ -19,6 +19,7 @@ import { FollowUpDialog } from '../comments/send-dialog.js';
 import { runsOnBranch } from './branch.js';
 
 const QUEUED = 'It is in the queue.';
+const WITHDRAWN = 'It is out of the queue.';
 
 function LandDialog({ status, onClose }: { status: RunStatus; onClose: () => void }) {
   // What the person is asked to accept is fixed when this opens.
@@ -112,6 +113,11 @@ export function BranchActions({ status, overview }: { status: RunStatus; overvie
       {isWatched(status.delivery) && (
         <button onClick={() => setDialog('stop')}>
           <EyeOff /> Stop watching
+        </button>
+      )}
+      {status.delivery?.state === 'queued' && (
+        <button onClick={() => attempt(() => act(status.id, { do: 'cancel' }, WITHDRAWN))}>
+          <Undo2 /> Withdraw
         </button>
       )}
       {lands && status.behind && (
