@@ -113,14 +113,15 @@ test('retention forgets a run that was pushed from a mirror which others still u
   writeFiles(home.root, { 'gc/last.json': '0' });
   await applyRetention({ home, env: world.env }, new AbortController().signal);
   await settled('saved', 'unpushed');
-  expect(git(home.mirror(url), 'branch', '--format=%(refname:short)')).toBe('quintet/unpushed');
+  const branches = ['for-each-ref', '--format=%(refname:short)', 'refs/heads'];
+  expect(git(home.mirror(url), ...branches)).toBe('quintet/unpushed');
 });
 
 test('retention packs a mirror that has gathered too many packs', async () => {
   const mirror = (await client.status('unpushed')).mirror!;
   git(mirror, 'config', 'gc.autoPackLimit', '1');
   git(mirror, 'repack');
-  git(mirror, 'tag', '--message=Another object', 'another', 'HEAD');
+  git(mirror, 'tag', 'another', git(mirror, 'hash-object', '-w', 'config'));
   git(mirror, 'repack');
   expect(git(mirror, 'count-objects', '--verbose')).toContain('packs: 2');
   await applyRetention({ home, env: world.env }, new AbortController().signal);

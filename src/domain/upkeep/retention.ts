@@ -96,6 +96,8 @@ export function itemsToRemove<Item extends DiskItem>(items: Item[], policy: Poli
   const rest = total - bytesOf(logs);
   const limit = rest > maxBytes ? rest + maxBytes : maxBytes;
   choose((item) => total > limit && logs.includes(item));
+  // It may have been waiting for something that has gone to make room.
+  choose((item) => isOldEnough(item, policy));
   return order;
 }
 
