@@ -71,11 +71,14 @@ export function noteRemoved(home: Home, runId: string, kind: keyof Removed): voi
   writeJson(noteFile(home, runId), { ...removedOf(home, runId), [kind]: new Date().toISOString() });
 }
 
-/** An intake names a run after its issue, and would start it again if it found no trace of it. */
+/** Outlasts the run's folder and its history. */
 export function noteForgotten(home: Home, runId: string): void {
   mkdirSync(home.path('forgotten'), { recursive: true });
   writeFileSync(home.path('forgotten', runId), '');
 }
+
+export const clearForgotten = (home: Home, runId: string) =>
+  removeTree(home.path('forgotten', runId));
 
 export const wasForgotten = (home: Home, runId: string) =>
   existsSync(home.path('forgotten', runId));

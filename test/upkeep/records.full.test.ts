@@ -1,5 +1,5 @@
 // `gc --records`, in one home. The tests go on from each other.
-import { existsSync, renameSync } from 'node:fs';
+import { existsSync, renameSync, rmSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { beforeAll, expect, test } from '@jest/globals';
 import { applyRetention } from '../../src/client/disk/retention.js';
@@ -46,7 +46,8 @@ beforeAll(async () => {
   await client.wait((await client.followUp('followed', 'More')).status.id);
   await client.land(['followed', 'rebased', 'saved']);
   const mine = git(repo, 'commit-tree', '-m', 'Mine', 'HEAD^{tree}');
-  git(repo, 'update-ref', 'refs/quintet/saved/kept/abc/stash', mine);
+  git(repo, 'update-ref', 'refs/quintet/followed/kept/abc/stash', mine);
+  writeFiles(home.run('saved', 'set-aside'), { mine: '' });
   await settled('followed', 'followed-f1', 'rebased', 'rejected', 'saved', 'unlanded');
 }, 240_000);
 
@@ -58,7 +59,9 @@ test('records stay unless they are asked for, and while they are young', async (
 test('a record stays while its repository is away', async () => {
   renameSync(repo, `${repo}.away`);
   const collected = await forget().finally(() => renameSync(`${repo}.away`, repo));
-  expect(records(collected).filter((each) => !each.endsWith(' repositoryGone'))).toEqual([]);
+  expect(records(collected).filter((each) => !each.endsWith(' repositoryGone'))).toEqual([
+    'saved personsWork',
+  ]);
 });
 
 test('a record stays if its change is no longer on the branch', async () => {
@@ -84,7 +87,11 @@ test('runs whose work has landed are forgotten whole, and their branches stay', 
   expect(['followed', 'followed-f1', 'rejected'].filter((id) => existsSync(home.run(id)))).toEqual(
     [],
   );
-  expect(git(repo, 'for-each-ref', 'refs/quintet')).not.toMatch(/followed|rebased|rejected/);
+  const refsOf = (id: string) =>
+    git(repo, 'for-each-ref', '--format=%(refname:lstrip=3)', `refs/quintet/${id}`);
+  expect(['followed', 'followed-f1', 'rejected'].map(refsOf)).toEqual(['kept/abc/stash', '', '']);
+  // No branch has the commit as it was before its rebase.
+  expect(refsOf('rebased')).toMatch(/^commit\nfound\/\w+$/);
   expect(git(repo, 'for-each-ref', 'refs/heads')).toBe(branches);
   expect((await client.land(['unlanded']))[0]?.delivery.state).toBe('landed');
 });
@@ -115,6 +122,16 @@ test('retention forgets a run that was pushed from a mirror which others still u
   await settled('saved', 'unpushed');
   const branches = ['for-each-ref', '--format=%(refname:short)', 'refs/heads'];
   expect(git(home.mirror(url), ...branches)).toBe('quintet/unpushed');
+});
+
+test('a cancelled run keeps its record and its work, though its folder was removed by hand', async () => {
+  const script = { implementer: [{ sh: 'touch half', holdUntil: 'never' }] };
+  await world.start({ repo, script, request: { id: 'cancelled' } });
+  await until('it has written', () => existsSync(home.run('cancelled', 'work', 'half')));
+  await client.cancel('cancelled');
+  await settled('cancelled', 'saved', 'unpushed');
+  rmSync(home.run('cancelled'), { recursive: true });
+  expect(records(await forget())).toContain('cancelled onlyCopy');
 });
 
 test('retention packs a mirror that has gathered too many packs', async () => {

@@ -3,7 +3,7 @@ import fc from 'fast-check';
 import type { RunStatus } from '../../src/domain/run/status.js';
 import { parseAge } from '../../src/domain/upkeep/age.js';
 import { costReport, type RepoTurn } from '../../src/domain/upkeep/cost.js';
-import { isAtWork, mirrorHold, removableRefs, savedWork } from '../../src/domain/upkeep/holds.js';
+import { isAtWork, mirrorHold, removableRefs } from '../../src/domain/upkeep/holds.js';
 import { idsStartingWith, runsFor, type RunUse } from '../../src/domain/upkeep/ids.js';
 import {
   type DiskItem,
@@ -160,20 +160,13 @@ describe('what is held', () => {
   });
 
   test.each([
-    ['base', undefined],
-    ['edited', 'onlyCopy'],
-  ])('a rejected run whose work is at %s: %s', (commit, hold) => {
-    const run = runWith({ state: 'rejected', commit: null, delivery: null });
+    ['base', null, undefined],
+    ['edited', null, 'onlyCopy'],
+    ['base', 'review', 'onlyCopy'],
+  ])('a rejected run with its work at %s and the template %s: %s', (commit, template, hold) => {
+    const run = runWith({ state: 'rejected', commit: null, delivery: null, template });
     const refs = [{ name: 'work', commit, tree: 'T' }];
     expect(removableRefs({ run, root: run }, refs, undefined).hold).toBe(hold);
-  });
-
-  test('saved work is what neither checkpoints nor the record account for', () => {
-    const run = runWith();
-    const saved = refsOf('put-back/2', 'found/abc', 'uncommitted', 'new-kind');
-    const rebased = { name: 'found/made', commit: 'made', tree: 'T' };
-    const refs = [...refsOf('work', 'commit', 'task'), rebased, ...saved];
-    expect(savedWork({ run, root: run }, refs, [run])).toEqual(saved);
   });
 
   test('what `verify` was given stays', () => {

@@ -13,8 +13,6 @@ import { withChannelArgs } from '../transport/grpc.js';
 import { decode, type ExecutionInfo, timeOf } from '../transport/transport.js';
 import type { Found, KnownRun } from './found.js';
 
-export const IS_CLOSED = "ExecutionStatus != 'Running'";
-
 /** The server deletes them a moment later. Its HTTP API has no such call. */
 export async function deleteExecutions(backend: Backend, executions: ExecutionInfo[]) {
   const { Connection } = await import('@temporalio/client');
@@ -35,20 +33,27 @@ export async function deleteExecutions(backend: Backend, executions: ExecutionIn
 
 const closedAt = ({ closeTime }: ExecutionInfo) => timeOf(closeTime ?? {});
 
+/** Temporal lists the open execution of an id first, then the latest to close. Only that is ever read. */
+const isSuperseded = (
+  { execution, closeTime }: ExecutionInfo,
+  index: number,
+  all: ExecutionInfo[],
+) =>
+  closeTime && all.findIndex((each) => each.execution.workflowId === execution.workflowId) < index;
+
 /** An item for each day. */
 export async function historyItems(backend: Backend, known: Map<string, KnownRun>) {
-  const closed = (type: string, condition = IS_CLOSED) =>
-    listExecutions(backend, `WorkflowType = '${type}' AND ${condition}`);
+  const allOf = (type: string) => listExecutions(backend, `WorkflowType = '${type}'`);
   // `intake list` shows the latest poll.
-  const polls = (await closed(INTAKE_WORKFLOW)).filter(
-    (poll) => Date.now() - Date.parse(closedAt(poll)) > MIN_AGE_MS,
+  const polls = (await allOf(INTAKE_WORKFLOW)).filter(
+    (poll) => poll.closeTime && Date.now() - Date.parse(closedAt(poll)) > MIN_AGE_MS,
   );
-  const queues = await closed(LANDING_WORKFLOW, "ExecutionStatus = 'ContinuedAsNew'");
+  const queues = (await allOf(LANDING_WORKFLOW)).filter(isSuperseded);
   // A watcher's last execution is what says that its run was merged.
-  const watchers = (await closed(PULL_WATCHER_WORKFLOW)).filter(
-    ({ status, memo }) =>
-      status.includes('CONTINUED') ||
-      !known.has(decode<PublishedWatch>(memo?.fields?.[WATCH_MEMO])?.first ?? ''),
+  const isOrphan = ({ closeTime, memo }: ExecutionInfo) =>
+    closeTime && !known.has(decode<PublishedWatch>(memo?.fields?.[WATCH_MEMO])?.first ?? '');
+  const watchers = (await allOf(PULL_WATCHER_WORKFLOW)).filter(
+    (each, index, all) => isSuperseded(each, index, all) || isOrphan(each),
   );
 
   const days = new Map<string, ExecutionInfo[]>();

@@ -29,10 +29,8 @@ export interface RunRef {
 const TRIALS = ['trial', 'joined', 'vanished'];
 /** What only serves a change on its way to its branch. Any ref that is not named here stays. */
 const UNTIL_LANDED = [...TRIALS, 'base', 'work', 'tester', 'merge', 'replay', 'rebased'];
-/** What `show` and `diff` read, for as long as there is a record of the run. */
-const OF_THE_RECORD = ['commit', 'diff-base', 'synced', 'attachments', 'task'];
 /** What may go with a mirror. The run's folder has its attachments, but not a long `task`. */
-const QUINTETS_OWN = [...UNTIL_LANDED, ...OF_THE_RECORD.filter((name) => name !== 'task')];
+const QUINTETS_OWN = [...UNTIL_LANDED, 'commit', 'diff-base', 'synced', 'attachments'];
 
 /**
  * The refs that could go, and why they may not yet. `commitTree` is the tree of the run's commit.
@@ -60,31 +58,15 @@ export function removableRefs(
     );
   const work = refs.find(({ name }) => name === 'work');
   const isUnchanged = !work || work.commit === run.base;
-  if (run.state === 'rejected' && isUnchanged) return { refs: those(UNTIL_LANDED) };
+  // A panel's base may itself be a snapshot of uncommitted work.
+  if (run.state === 'rejected' && isUnchanged && !run.template)
+    return { refs: those(UNTIL_LANDED) };
   let hold: Hold | undefined;
   if (run.state !== 'done') hold = 'onlyCopy';
   else if (!isDelivered || !isIntegrated(root)) {
     hold = 'notLanded';
   } else if (!commitTree || (work && work.tree !== commitTree)) hold = 'personsWork';
   return { refs: those(UNTIL_LANDED), hold };
-}
-
-/**
- * The refs that outlast a run's checkpoints and may hold someone's work, unless a branch has it too.
- * `family` are the runs that share its branch, whose commits have all arrived in some form.
- */
-export function savedWork(
-  known: { run: RunStatus; root: RunStatus },
-  refs: RunRef[],
-  family: RunStatus[],
-): RunRef[] {
-  const checkpoints = removableRefs(known, refs, undefined).refs;
-  return refs.filter(
-    (ref) =>
-      !checkpoints.includes(ref) &&
-      !OF_THE_RECORD.includes(ref.name) &&
-      !family.some(({ commit }) => commit === ref.commit),
-  );
 }
 
 /** Why a mirror that is the only home of a run's refs must stay. Its branch is judged apart. */
