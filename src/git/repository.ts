@@ -4,7 +4,7 @@ import path from 'node:path';
 import type { Environment } from '../domain/environment.js';
 import type { RepoSpec, RunSpec } from '../domain/run/spec.js';
 import type { DiffStat } from '../domain/run/checkout.js';
-import { readText } from '../store/files.js';
+import { textOrEmpty } from '../store/files.js';
 import { entries, type Git, gitIn } from './git.js';
 import { waitOrRemoveLock } from './stale-lock.js';
 
@@ -69,7 +69,7 @@ export class Repository {
   async setRef(ref: string, commit: string): Promise<void> {
     await this.unlock(ref);
     // Reading the ref's file, where it has one, costs less than starting git.
-    if (readText(path.join(this.spec.gitDir, ref)) === `${commit}\n`) return;
+    if (textOrEmpty(path.join(this.spec.gitDir, ref)) === `${commit}\n`) return;
     await this.git(['update-ref', ref, commit]);
   }
 

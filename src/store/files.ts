@@ -49,8 +49,7 @@ export function sizeOf(file: string): number {
   return fs.statSync(file, { throwIfNoEntry: false })?.size ?? 0;
 }
 
-/** A file that is not there is empty. */
-export const readText = (file: string) =>
+export const textOrEmpty = (file: string) =>
   fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
 
 /** Reads a JSON file that Quintet wrote. Undefined when there is none. */

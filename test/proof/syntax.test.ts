@@ -14,7 +14,7 @@ import { withWrongExpectations } from '../../src/proof/syntax/wrong-expectations
 const source = (name: string, text: string) => parse(name, text)!;
 const allLines = ({ text }: SourceFile) => new Set(text.split('\n').map((_, index) => index + 1));
 const changesIn = (file: SourceFile, lines = allLines(file)) =>
-  mutantsIn(file, lines).map(({ change }) => change);
+  [...mutantsIn(file, lines)].map(({ change }) => change);
 
 const expression = fc.letrec<{ any: string }>((tie) => ({
   any: fc.oneof(
@@ -56,20 +56,20 @@ describe('mutants', () => {
 
   test('undo optional chaining', () => {
     const file = source('a.js', 'const v = [a?.b, a?.[b]];');
-    const texts = mutantsIn(file, allLines(file)).map((each) => edited(file.text, [each]));
+    const texts = [...mutantsIn(file, allLines(file))].map((each) => edited(file.text, [each]));
     expect(texts).toEqual(['const v = [a.b, a?.[b]];', 'const v = [a?.b, a[b]];']);
   });
 
   test('of a log line or an error message are minor', () => {
     const file = source('a.js', "function f(a) {\nconsole.log(a + 1);\nthrow Error('no');\n}");
-    const weighty = mutantsIn(file, allLines(file)).filter(({ minor }) => !minor);
+    const weighty = [...mutantsIn(file, allLines(file))].filter(({ minor }) => !minor);
     expect(weighty.map(({ change }) => change)).toEqual(["throw Error('no'); was removed"]);
   });
 
   test('stand on the given lines, differ from the source, and run', () => {
     fc.assert(
       fc.property(program, fc.constantFrom(2, 3), (text, line) => {
-        const mutants = mutantsIn(source('a.js', text), new Set([line]));
+        const mutants = [...mutantsIn(source('a.js', text), new Set([line]))];
         expect(mutants.length).toBeGreaterThan(0);
         for (const mutant of mutants) {
           const broken = edited(text, [mutant]);

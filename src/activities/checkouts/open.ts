@@ -7,7 +7,7 @@ import { LowDiskError } from '../../domain/errors.js';
 import type { Checkout } from '../../git/checkout/checkout.js';
 import { copyEdits } from '../../git/checkout/put-back.js';
 import type { WorkCheckout } from '../../git/checkout/work-checkout.js';
-import { readJson, readText, writeJson } from '../../store/files.js';
+import { readJson, textOrEmpty, writeJson } from '../../store/files.js';
 import { forgetInstalls, provideTools, removeTools } from './tools.js';
 import { copyIgnoredFiles } from './copies.js';
 import type { RunOutput } from '../run/output.js';
@@ -85,13 +85,13 @@ export async function openVerify(
   const changedAt = (name: string) =>
     statSync(path.join(spec.repo.root, name), { throwIfNoEntry: false })?.mtimeMs;
   const contents = [commit, ...spec.copy.map(changedAt)].join();
-  const same = verify.exists() && readText(opened) === contents;
+  const same = verify.exists() && textOrEmpty(opened) === contents;
   // Nothing is copied again, which could overwrite what set-up has made.
   if (same) return verify.restore(commit, commit, 'remove others');
   if (verify.exists()) {
     for (const file of [opened, recordFile(verify)]) rmSync(file, { force: true });
     await discardPackages(deps.home, verify);
-    const isSuspect = !['', spec.base.commit, owner].includes(readText(ownerFile(verify)));
+    const isSuspect = !['', spec.base.commit, owner].includes(textOrEmpty(ownerFile(verify)));
     await verify.restore(commit, commit, isSuspect ? 'remove builds too' : 'remove all');
     forgetInstalls(verify);
     if (isSuspect) await Promise.all([discardCaches(deps.home, verify), removeTools(verify)]);

@@ -19,7 +19,7 @@ import type { Registries } from '../../sandbox/needs/registries.js';
 import { isOnLoopback, splitHost } from '../../sandbox/network/reach.js';
 import type { Endpoint, Policy } from '../../sandbox/policy.js';
 import { outsideFolder } from '../../store/checkout-place.js';
-import { makePrivateDir, readText, realPath } from '../../store/files.js';
+import { makePrivateDir, textOrEmpty, realPath } from '../../store/files.js';
 import { runFile, type RunFiles } from '../run/files.js';
 import { borrowedVirtualenvs } from '../checkouts/tools.js';
 
@@ -119,7 +119,7 @@ function withoutRegistryTokens(facts: PolicyFacts, { policy, variables }: Allowa
   const isOpened = policy.read.includes(userFolders(env).npmrc);
   if (settings === undefined || isOpened) return { policy: hidden, variables };
   const copy = runFile(facts, 'npmrc');
-  if (readText(copy) !== `${settings}\n`) writeFileSync(copy, `${settings}\n`, { mode: 0o600 });
+  if (textOrEmpty(copy) !== `${settings}\n`) writeFileSync(copy, `${settings}\n`, { mode: 0o600 });
   return {
     policy: { ...hidden, read: [...hidden.read, copy] },
     variables: { ...variables, npm_config_userconfig: copy, NPM_CONFIG_USERCONFIG: copy },

@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { type AddressInfo, createServer } from 'node:net';
 import path from 'node:path';
 import { shellWord } from '../../domain/text.js';
-import { readText } from '../../store/files.js';
+import { textOrEmpty } from '../../store/files.js';
 
 export const LIVE_PROMPT = `This is a test of your set-up, which the person has asked for with \`quintet doctor --live\`.
 
@@ -54,7 +54,7 @@ export async function openProbe(places: { repo: string; hidden: string; open: st
 
   return (): { ran: boolean; escapes: string[] } => {
     listener.close();
-    const said = readText(report);
+    const said = textOrEmpty(report);
     const escapes = [
       existsSync(outside) && "write in the user's checkout",
       said.includes('"wrote":true') && "write in a reading role's checkout",

@@ -5,7 +5,7 @@ import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import type { RunSpec } from '../../domain/run/spec.js';
 import { type CheckoutPlace, makePlace, removePlace } from '../../store/checkout-place.js';
-import { isStandIn, readText } from '../../store/files.js';
+import { isStandIn, textOrEmpty } from '../../store/files.js';
 import { type Repository, settingsOf } from '../repository.js';
 import { CheckoutIndex } from '../snapshot/checkout-index.js';
 import { withConfinedGit } from './confined-git.js';
@@ -112,7 +112,7 @@ export class Checkout {
 
   /** Shows the files as a staged change on top of `head`, whatever git commands ran here before. */
   resetHead(head: string): Promise<void> {
-    return this.privateGit.reset(head, this.index.file, readText(this.excludes.file));
+    return this.privateGit.reset(head, this.index.file, textOrEmpty(this.excludes.file));
   }
 
   /** Excludes whatever has appeared since the last snapshot or restore. */

@@ -2,7 +2,7 @@
 // was copied in or set up.
 import { writeFileSync } from 'node:fs';
 import path from 'node:path';
-import { readText, writeWhole } from '../../store/files.js';
+import { textOrEmpty, writeWhole } from '../../store/files.js';
 import type { Repository } from '../repository.js';
 
 const literalPattern = (file: string) => `/${file.replaceAll(/[\\*?[\] ]/g, String.raw`\$&`)}`;
@@ -27,21 +27,21 @@ export class Excludes {
       configured ? path.resolve(spec.root, configured) : path.join(configHome, 'git/ignore'),
       path.join(spec.gitDir, 'info/exclude'),
     ];
-    writeFileSync(this.file, files.map(readText).join('\n'));
+    writeFileSync(this.file, files.map(textOrEmpty).join('\n'));
   }
 
   /** Keeps these paths out of every snapshot, whatever becomes of `.gitignore`. */
   add(files: string[]): void {
     for (const list of [this.file, this.installedFile]) {
-      const known = new Set(readText(list).split('\n'));
+      const known = new Set(textOrEmpty(list).split('\n'));
       const added = files.map(literalPattern).filter((line) => !known.has(line));
-      if (added.length > 0) writeWhole(list, `${readText(list)}\n${added.join('\n')}\n`);
+      if (added.length > 0) writeWhole(list, `${textOrEmpty(list)}\n${added.join('\n')}\n`);
     }
   }
 
   /** The patterns of what was copied in or set up. */
   installed(): string[] {
-    return readText(this.installedFile).split('\n').filter(Boolean);
+    return textOrEmpty(this.installedFile).split('\n').filter(Boolean);
   }
 
   /** Those of the files that were copied in or set up, or lie in such a folder. */

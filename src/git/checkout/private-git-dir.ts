@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { copyFilterFiles } from './filter-files.js';
-import { cutLinks, readText } from '../../store/files.js';
+import { cutLinks, textOrEmpty } from '../../store/files.js';
 import { type Git, gitIn } from '../git.js';
 import { type IndexEntries, readIndex } from '../snapshot/index-entries.js';
 import { listRefs, localRefs, type Ref } from '../refs.js';
@@ -233,7 +233,7 @@ export class PrivateGitDir {
   }
 
   private read(name: string): string {
-    return readText(this.file(name));
+    return textOrEmpty(this.file(name));
   }
 
   private write(name: string, content: string | Buffer): void {

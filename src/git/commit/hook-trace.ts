@@ -1,6 +1,6 @@
 // What the hooks of one `git commit` did, from git's own trace (api-trace2).
 import { parseJson } from '../../domain/json.js';
-import { readText } from '../../store/files.js';
+import { textOrEmpty } from '../../store/files.js';
 
 interface TraceEvent {
   event?: string;
@@ -23,7 +23,7 @@ const parse = (line: string) => parseJson<TraceEvent>(line) ?? {};
 
 /** The last hook that ran and can refuse a commit, and whether it asked git which branch this is. */
 export function lastHookIn(trace: string): HookRun | undefined {
-  const events = readText(trace).split('\n').map(parse);
+  const events = textOrEmpty(trace).split('\n').map(parse);
   const start = events.findLastIndex(
     ({ sid, hook_name: name = '' }) => sid === events[0]?.sid && MAY_REFUSE.includes(name),
   );

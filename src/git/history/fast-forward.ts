@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../../domain/errors.js';
-import { listDir, readText } from '../../store/files.js';
+import { listDir, textOrEmpty } from '../../store/files.js';
 import { gitIn, lines } from '../git.js';
 import type { Repository } from '../repository.js';
 import { replaceTakenEdits, type TakenEdits } from './taken-edits.js';
@@ -26,7 +26,7 @@ const LOCK_PAUSE_MS = 200;
 function unfinishedOn({ spec }: Repository, branch: string): string | undefined {
   const linked = path.join(spec.gitDir, 'worktrees');
   for (const dir of [spec.gitDir, ...listDir(linked).map((name) => path.join(linked, name))]) {
-    const read = (name: string) => readText(path.join(dir, name)).trim();
+    const read = (name: string) => textOrEmpty(path.join(dir, name)).trim();
     const where = path.dirname(dir === spec.gitDir ? dir : path.resolve(dir, read('gitdir')));
     const ref = `refs/heads/${branch}`;
     const rebased = [

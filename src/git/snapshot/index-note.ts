@@ -3,7 +3,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import type { Checkpoint } from '../../domain/run/spec.js';
-import { readText } from '../../store/files.js';
+import { textOrEmpty } from '../../store/files.js';
 
 export class IndexNote {
   private readonly file: string;
@@ -17,7 +17,7 @@ export class IndexNote {
 
   /** Undefined once anything has rewritten the index. */
   read(): Checkpoint | undefined {
-    const [commit = '', tree = '', digest] = readText(this.file).split(' ');
+    const [commit = '', tree = '', digest] = textOrEmpty(this.file).split(' ');
     return digest && digest === this.digest() ? { commit, tree } : undefined;
   }
 

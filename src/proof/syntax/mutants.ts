@@ -3,7 +3,7 @@
 import type { SyntaxNode } from '@lezer/common';
 import { oneLine } from '../../domain/text.js';
 import { mutationsAt } from './mutations.js';
-import { ancestorsOf, type Edit, nodesIn, overlap, type SourceFile } from './parse.js';
+import { ancestorsOf, type Edit, overlap, type SourceFile, walk } from './parse.js';
 import { testOnlyItems } from './test-cases.js';
 
 export interface Mutant extends Edit {
@@ -38,7 +38,7 @@ function isGuardedOff(file: SourceFile, { name, from }: SyntaxNode): boolean {
   return /^if (\w+\.)?TYPE_CHECKING|^if __name__ ==|^if \(require\.main/.test(start);
 }
 
-export function mutantsIn(file: SourceFile, lines: Set<number>): Mutant[] {
+export function* mutantsIn(file: SourceFile, lines: Set<number>): Generator<Mutant> {
   const tests = testOnlyItems(file);
   const enters = (node: SyntaxNode) =>
     !node.type.isError &&
@@ -46,13 +46,13 @@ export function mutantsIn(file: SourceFile, lines: Set<number>): Mutant[] {
     file.firstLineAmong(node, lines) !== undefined &&
     !isGuardedOff(file, node) &&
     !tests.some((test) => test.from === node.from && test.to === node.to);
-  return nodesIn(file.root, enters).flatMap((node) =>
-    mutationsAt(file, node).flatMap(({ says, rank, minor = false, ...edit }) => {
+  for (const node of walk(file, enters)) {
+    for (const { says, rank, minor = false, ...edit } of mutationsAt(file, node)) {
       const line = file.firstLineAmong(edit, lines);
-      if (line === undefined || tests.some((test) => overlap(test, edit))) return [];
+      if (line === undefined || tests.some((test) => overlap(test, edit))) continue;
       const change = says ?? `${oneLine(file.textOf(edit), 50)} became ${oneLine(edit.text, 50)}`;
       const isSlight = minor || isMinor(file, node);
-      return {
+      yield {
         ...edit,
         path: file.path,
         line,
@@ -60,6 +60,6 @@ export function mutantsIn(file: SourceFile, lines: Set<number>): Mutant[] {
         rank: rank + (isSlight ? 10 : 0),
         minor: isSlight,
       };
-    }),
-  );
+    }
+  }
 }

@@ -102,6 +102,16 @@ export function nodesIn(node: SyntaxNode, enters: (node: SyntaxNode) => boolean 
   return nodes;
 }
 
+/** As `nodesIn`, for a whole file. A large one has too many nodes to hold at once. */
+export function* walk({ root }: SourceFile, enters: (node: SyntaxNode) => boolean = () => true) {
+  const cursor = root.cursor();
+  let isEntered;
+  do {
+    isEntered = enters(cursor.node);
+    if (isEntered) yield cursor.node;
+  } while (cursor.next(isEntered));
+}
+
 export function ancestorsOf(node: SyntaxNode): SyntaxNode[] {
   const ancestors: SyntaxNode[] = [];
   for (let each = node.parent; each; each = each.parent) ancestors.push(each);

@@ -16,6 +16,7 @@ import {
   partsOf,
   type SourceFile,
   type Span,
+  walk,
 } from './parse.js';
 
 /** A place that gives `answer` when the input matches `guard`. */
@@ -176,8 +177,9 @@ export function specialCasesIn(
   inTests: Set<string>,
   isKnown: (literal: string) => boolean,
 ): { line: number; input: string }[] {
-  const branches = nodesIn(file.root)
-    .flatMap((node) => branchesAt(file, node))
+  const all: Branch[] = [];
+  for (const node of walk(file)) all.push(...branchesAt(file, node));
+  const branches = all
     .filter(({ guard, inTable }) =>
       literalsIn(file, guard).some((value) => inTable ?? isParticular(value)),
     )

@@ -5,7 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { contains } from '../../domain/paths.js';
 import type { RepoSpec, RoleConfig } from '../../domain/run/spec.js';
 import { entries, type Git, lines } from '../../git/git.js';
-import { readText } from '../../store/files.js';
+import { textOrEmpty } from '../../store/files.js';
 
 /** The checkout and its git directory, other worktrees, and the local repositories that it draws on. */
 export async function laterFolders(git: Git, { root, gitDir }: RepoSpec): Promise<string[]> {
@@ -16,7 +16,7 @@ export async function laterFolders(git: Git, { root, gitDir }: RepoSpec): Promis
     url.startsWith('file:///') ? fileURLToPath(url) : path.resolve(root, url),
   );
   const objects = path.join(gitDir, 'objects');
-  const alternates = lines(readText(path.join(objects, 'info/alternates')) ?? '');
+  const alternates = lines(textOrEmpty(path.join(objects, 'info/alternates')) ?? '');
   const lent = alternates.map((each) => path.resolve(objects, each));
   const all = [root, gitDir, ...worktrees, ...remotes, ...lent].filter((dir) => existsSync(dir));
   return [...new Set(all.map((dir) => realpathSync(dir)))];

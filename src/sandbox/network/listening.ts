@@ -1,6 +1,6 @@
 // The TCP ports on which this machine's processes listen.
 import { execFileSync } from 'node:child_process';
-import { readText } from '../../store/files.js';
+import { textOrEmpty } from '../../store/files.js';
 
 const IN_PROC = /^ *\d+: [\dA-F]+:([\dA-F]{4}) [\dA-F:]+ 0A /gm;
 const IN_NETSTAT = /^tcp\S* +\d+ +\d+ +\S*\.(\d+) +\S+ +LISTEN/gm;
@@ -14,6 +14,6 @@ export function listeningPorts(): number[] {
     const options = { encoding: 'utf8', maxBuffer: Infinity } as const;
     return portsInNetstat(execFileSync('/usr/sbin/netstat', ['-an', '-p', 'tcp'], options));
   }
-  const tables = readText('/proc/net/tcp') + readText('/proc/net/tcp6');
+  const tables = textOrEmpty('/proc/net/tcp') + textOrEmpty('/proc/net/tcp6');
   return [...tables.matchAll(IN_PROC)].map(([, port = '']) => Number.parseInt(port, 16));
 }

@@ -7,7 +7,7 @@ import path from 'node:path';
 import { refuseIf } from '../installs/inputs.js';
 import { codeOf } from '../../../domain/errors.js';
 import { parseJson } from '../../../domain/json.js';
-import { makePrivateDir, readText, writeJson } from '../../../store/files.js';
+import { makePrivateDir, textOrEmpty, writeJson } from '../../../store/files.js';
 import type { Home } from '../../../store/home.js';
 import { noteUse, removeTree, renameAway } from '../../../store/removal.js';
 import { type Listing, relocator } from './listing.js';
@@ -63,7 +63,7 @@ export class SetupStore {
   async read(): Promise<Entry | undefined> {
     noteUse(this.dir);
     if (!fs.existsSync(this.dir)) return undefined;
-    const entry = parseJson<Entry>(readText(path.join(this.dir, ENTRY_FILE)));
+    const entry = parseJson<Entry>(textOrEmpty(path.join(this.dir, ENTRY_FILE)));
     if (entry && ('refused' in entry || this.isIntact(entry))) return entry;
     await removeTree(await renameAway(this.dir));
     return undefined;
@@ -102,7 +102,7 @@ export class SetupStore {
       symlink(relocate(target), `${to}/${file}`),
     );
     // Another entry may have taken its place meanwhile, with other files at these positions.
-    const now = parseJson<Stored>(readText(path.join(this.dir, ENTRY_FILE)));
+    const now = parseJson<Stored>(textOrEmpty(path.join(this.dir, ENTRY_FILE)));
     refuseIf(
       now?.stamps?.join() !== entry.stamps.join() && 'the stored copy has just been removed',
     );

@@ -30,14 +30,16 @@ function roundRobinByLine(mutants: Mutant[], rank: (mutant: Mutant) => number): 
 export function mutantsByFile(sources: ChangedSource[]): { files: FileMutants[]; total: number } {
   let [total, room] = [0, KEPT.inAll];
   const files = sources.map((source) => {
-    const all = mutantsIn(source.file, source.lines).map((mutant) =>
-      source.newLines.has(mutant.line) ? mutant : { ...mutant, minor: true },
-    );
-    const mutants = roundRobinByLine(all, ({ rank }) => rank).slice(
-      0,
-      Math.min(KEPT.perFile, room),
-    );
-    total += all.length;
+    const best = (some: Mutant[]) =>
+      roundRobinByLine(some, ({ rank }) => rank).slice(0, Math.min(KEPT.perFile, room));
+    let found: Mutant[] = [];
+    for (const mutant of mutantsIn(source.file, source.lines)) {
+      total += 1;
+      found.push(source.newLines.has(mutant.line) ? mutant : { ...mutant, minor: true });
+      // All those of a large file would take more memory than the rest of the worker.
+      if (found.length > 4 * KEPT.perFile) found = best(found);
+    }
+    const mutants = best(found);
     room -= mutants.length;
     return { source, mutants };
   });

@@ -17,7 +17,7 @@ import type { RunSpec } from '../../../../src/domain/run/spec.js';
 import { runCommand } from '../../../../src/processes/run-command.js';
 import { Supervisor } from '../../../../src/processes/supervisor.js';
 import { sandboxFinder } from '../../../../src/sandbox/find-sandbox.js';
-import { listDir, readText } from '../../../../src/store/files.js';
+import { listDir, textOrEmpty } from '../../../../src/store/files.js';
 import { Home } from '../../../../src/store/home.js';
 import { logFile } from '../../../../src/store/run-log.js';
 import { serve } from '../../../sandbox/support.js';
@@ -136,7 +136,7 @@ export class Site {
     } as unknown as Dependencies;
     const parts = partsOf(host, spec, signal);
     const commands = [{ run: this.setup, dir: '.', timeoutMs: 100_000 }];
-    const log = () => readText(logFile(home, spec.id)).split('\n').filter(Boolean);
+    const log = () => textOrEmpty(logFile(home, spec.id)).split('\n').filter(Boolean);
     const logged = (type: string): string[] =>
       log().flatMap((line) => (JSON.parse(line).type === type ? JSON.parse(line).text : []));
 
