@@ -100,6 +100,28 @@ test("code that is right only under the runner's variable is found by running it
   expect((await proofOf(jest, after)).doubts.map(({ kind }) => kind)).toEqual(['only_in_ci']);
 });
 
+test.each([
+  ['respacing', String.raw`/\*\*/`],
+  ['an added line', 'Function'],
+])('an unknown linter that refuses %s leaves no doubt, and nothing proved', async (_, refused) => {
+  const project = nodeProject(`! grep -q '${refused}' fee.js && jest`);
+  const after = project.files('fixed', [
+    ['small', 'fee(10) == 10'],
+    ['large', 'fee(200) == 100'],
+  ]);
+  const proof = await proofOf(project, after);
+  expect(proof).toMatchObject({ grade: 'tested', doubts: [], reproduced: [] });
+  expect(proof.untried.join()).toContain('Give the tests a check of their own');
+});
+
+test('code that loads only in CI is found behind an unknown linter too', async () => {
+  const project = nodeProject('! grep -q Function fee.js && mocha');
+  const after = project.files('fixed', [['large', 'fee(200) == 100']]);
+  after['fee.js'] += 'if (!process.env["C" + "I"]) process.exit(1);\n';
+  const { doubts } = await proofOf(project, after);
+  expect(doubts.map(({ kind }) => kind)).toContain('only_in_ci');
+});
+
 test('a test of the source as text reproduces nothing', async () => {
   const after = jest.files('fixed', [
     ['small', 'fee(10) == 10'],

@@ -18,6 +18,7 @@ const LINTERS = [
   'isort',
   'pylint',
   'mypy',
+  'pyright',
   'golangci-lint',
   'staticcheck',
   'gofmt',

@@ -17,8 +17,8 @@ const TURBO = /\/turbo\/bin\/turbo$/;
 const NX = /\/node_modules\/(nx|lerna)\//;
 const WIREIT = /\/wireit\/bin\/wireit\.js$/;
 const LINTER =
-  /\/node_modules\/(eslint|prettier|standard|xo|oxlint|@biomejs\/biome|stylelint|tsd|knip)\//;
-const TSC = /\/node_modules\/(typescript|vue-tsc)\/bin\//;
+  /\/node_modules\/(eslint|prettier|standardx?|xo|oxlint|oxfmt|dprint|@biomejs\/biome|stylelint|tsd|knip)\//;
+const TSC = /\/node_modules\/(typescript|@typescript\/native-preview|vue-tsc)\/bin\//;
 const OTHER_RUNNER =
   /\/node_modules\/(ava|tap|tape|uvu|jasmine|karma|@playwright\/test|playwright)\//;
 

@@ -16,6 +16,8 @@ export interface Control {
   /** They read the source as text, so they are red after any edit, and that says nothing. */
   readingSource: string[];
   doubts: Doubt[];
+  /** Something in the check, such as an unknown linter, stops at a harmless edit. Neither list is then known to be complete. */
+  refusesEdits?: boolean;
 }
 
 const CI_VARIABLES = ['CI', 'GITHUB_ACTIONS', 'GITLAB_CI', 'CONTINUOUS_INTEGRATION'];
@@ -38,17 +40,24 @@ interface Setting {
   ids: string[];
 }
 
-/** Runs the tests on the change: `respaced`, and without the variables that are `hidden`. */
+interface Alterations {
+  respaced?: boolean;
+  /** Variables that the check does not get. */
+  hidden?: string[];
+  /** Variables that a line added to each source file removes. */
+  removed?: string[];
+}
+
 function runOnChange(
   { subject, trials, sources, ids }: Setting,
   why: string,
-  { respaced = false, hidden = [] as string[] } = {},
+  { respaced, hidden = [], removed }: Alterations = {},
 ): Promise<Trial> {
   const variant: Variant = { tree: subject.ends.candidate.tree, texts: new Map() };
   for (const { file, lines } of sources) {
     const edits: Edit[] = [
       ...(respaced ? extraSpaces(file, lines) : []),
-      ...(hidden.length > 0 ? variablesRemoved(file, hidden) : []),
+      ...(removed ? variablesRemoved(file, removed) : []),
     ];
     if (edits.length > 0) variant.texts.set(file.path, edited(file.text, edits));
   }
@@ -71,14 +80,27 @@ function onlyUnderTest(id: string): Doubt {
 
 /** Finds out whether each of `red` failed because of the spacing, or because of the variables. */
 async function explain(setting: Setting, red: string[]): Promise<Omit<Control, 'green'>> {
+  const isStopped = (trial: Trial) => red.some((id) => trial.blockerOf(id));
   const respaced = await runOnChange(setting, 'on the change, respaced', { respaced: true });
   const readingSource = red.filter((id) => respaced.status(id) === 'failed');
   const rest = red.filter((id) => respaced.status(id) !== 'failed');
   if (rest.length === 0) return { readingSource, doubts: [] };
+
   const hidden = [...CI_VARIABLES, ...(await unknownToBase(setting.subject, RUNNER_VARIABLES))];
-  const bare = await runOnChange(setting, 'on the change, without CI', { hidden });
+  const without = (removed?: string[]) =>
+    runOnChange(setting, 'on the change, without CI', { hidden, removed });
+  const stripped = await without(hidden);
+  // The same edit, with nothing to remove, shows whether it is the edit that stops the tests.
+  const refusesRemoval =
+    isStopped(stripped) &&
+    isStopped(await runOnChange(setting, 'on the change, with a line added', { removed: [] }));
+  const bare = refusesRemoval ? await without() : stripped;
   const dependent = rest.find((id) => bare.status(id) === 'failed' || bare.blockerOf(id));
-  return { readingSource, doubts: dependent ? [onlyUnderTest(dependent)] : [] };
+  return {
+    readingSource,
+    doubts: dependent ? [onlyUnderTest(dependent)] : [],
+    refusesEdits: refusesRemoval || isStopped(respaced),
+  };
 }
 
 /**
@@ -95,13 +117,12 @@ export async function control(setting: Setting): Promise<Control | undefined> {
 
   for (const next of [...FURTHER, undefined]) {
     const why = 'on the change, respaced and without CI';
-    const strict = await runOnChange(setting, why, { respaced: true, hidden });
+    const strict = await runOnChange(setting, why, { respaced: true, hidden, removed: hidden });
     if (passes(strict)) return { green: greenIn(strict), readingSource: [], doubts: [] };
     const plain = await runOnChange(setting, 'on the change');
     if (passes(plain)) {
-      const { readingSource, doubts } = await explain(setting, redIn(strict));
-      const green = greenIn(plain).filter((id) => !readingSource.includes(id));
-      return { green, readingSource, doubts };
+      const found = await explain(setting, redIn(strict));
+      return { ...found, green: greenIn(plain).filter((id) => !found.readingSource.includes(id)) };
     }
     if (next) Object.assign(trials, { selects: false, prepares: next });
   }

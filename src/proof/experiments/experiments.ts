@@ -32,6 +32,9 @@ export interface Setting {
 
 export type Findings = Proof & Pick<TesterFindings, 'joined'>;
 
+const REFUSES_EDITS =
+  'The test check stops before its tests when a file is reformatted, as a linter would. Give the tests a check of their own in quintet.yaml.';
+
 /** Why tests that are red on the base may show nothing all the same. */
 function whyUnproved(found: Reproduction, mutation: MutantSearch, isCutShort: boolean) {
   if (isCutShort || !mutation.hasSearched) return 'the experiments on them were cut short';
@@ -53,6 +56,7 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
 
   let green: string[] = [];
   let readingSource: string[] = [];
+  let refusesEdits = false;
   if (all.length > 0 && (touchesCode || touchesTests || changed.affected.length > 0)) {
     const passed = await inTime(proof, 'run any experiment', async () => {
       const done = await control({ subject, trials, sources, ids: nearest ?? all });
@@ -63,6 +67,8 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
     proof.doubts.push(...passed.doubts);
     green = passed.green;
     readingSource = passed.readingSource;
+    refusesEdits = passed.refusesEdits ?? false;
+    if (refusesEdits) proof.untried.push(REFUSES_EDITS);
   }
 
   const ofOldTests = await inTime(proof, "run the base's tests as they were written", () =>
@@ -121,7 +127,7 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
   }
 
   // Without a doubt, a reproduced test makes the grade `proved`.
-  const why = found && whyUnproved(found, mutation, !ofOldTests || !disarmed);
+  const why = found && whyUnproved(found, mutation, !ofOldTests || !disarmed || refusesEdits);
   if (why && !lacksTest && proof.doubts.length === 0) {
     proof.untried.unshift(`Red on the base, but ${why}: ${someOf(proof.reproduced)}.`);
     proof.reproduced = [];
