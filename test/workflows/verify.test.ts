@@ -84,6 +84,14 @@ test.each([
   expect(exitCode).toBe(1);
 });
 
+test('a missing installer is not called a red base, and the output ends in what to do', async () => {
+  const repo = branched();
+  const { config } = world.arrange({ repo, config: { setup: 'no-such-program', checks: CHECKS } });
+  const { stdout, stderr } = await world.cli(['verify', '--config', config], { cwd: repo });
+  expect(stderr).toContain('The set-up fails at the base');
+  expect(stdout).toMatch(/What is missing +quintet doctor$/);
+});
+
 test('with no check it passes and says so, unless a grade is required', async () => {
   const [repo, config] = [branched(), { checks: undefined }];
   const plain = await verify(repo, [], { config });

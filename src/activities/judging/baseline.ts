@@ -193,6 +193,7 @@ export async function baseline(deps: CheckoutDeps, input: BaselineInput): Promis
       name: check.name,
       tests: [...idsOf(run, 'failed')].slice(0, NAMED_TESTS).map((id) => clip(id, 300)),
     })),
+    ...(!setUp && { setupFails: true }),
     // A set-up that fails has had a gate of its own.
     unable: red
       .filter(({ run }) => setUp && cannotRun(run))

@@ -11,13 +11,15 @@ const MARKS = { ok: colour.green('✓'), note: colour.yellow('!'), problem: colo
 
 const NO_LONGER = 'no longer start them at login';
 
-function doctorView({ checks, unproved = [] }: { checks: Diagnosis[]; unproved?: string[] }) {
+function doctorView({ checks, unproved }: { checks: Diagnosis[]; unproved?: string[] }) {
   const width = Math.max(...checks.map(({ name }) => name.length)) + 2;
   return lines(
     ...checks.map(({ name, level, detail }) =>
       hangingIndent(`${MARKS[level]} ${name.padEnd(width)}`, detail, width + 2),
     ),
-    unproved.length > 0 && colour.yellow(`\nNot proved: ${unproved.join(', ')}.`),
+    unproved
+      ? unproved.length > 0 && colour.yellow(`\nNot proved: ${unproved.join(', ')}.`)
+      : colour.dim('\nNo sign-in was tried. To spend a small turn on that: quintet doctor --live'),
   );
 }
 

@@ -22,6 +22,7 @@ export const redChecksView = (red: CheckVerdict[]) => list('Red checks', red.map
 export function verdictView(status: RunStatus): string {
   const { id, verifies, result } = status;
   const { review, objections = [], passed } = verifies ?? {};
+  const couldNotRun = status.verification?.checks.some(({ outcome }) => outcome === 'unverified');
   const tone = passed ? (result?.verified ? 'green' : 'yellow') : 'red';
   const word = colour[tone](colour.bold(verdictWord(status).toUpperCase()));
   return paragraphs(
@@ -39,6 +40,7 @@ export function verdictView(status: RunStatus): string {
         fields({
           'The details': colour.cyan(`quintet show ${id}`),
           'What ran': colour.cyan(`quintet logs ${id}`),
+          'What is missing': couldNotRun && colour.cyan('quintet doctor'),
         }),
     ),
   );

@@ -60,6 +60,7 @@ export interface BaselineSummary {
   red: { name: string; tests: string[] }[];
   /** Those that cannot run at all. */
   unable?: CheckVerdict[];
+  setupFails?: true;
   /** Nothing was measured, because the set-up failed and the run has yet to ask about that. */
   postponed?: true;
 }

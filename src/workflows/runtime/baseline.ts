@@ -62,7 +62,10 @@ export class Baseline {
         this.own.baseline = baseline.postponed ? null : baseline;
         this.underWay = false;
         const red = baseline.red.map(({ name }) => name);
-        if (red.length > 0) journal.note('info', `Already red at the base: ${someOf(red)}.`);
+        const how = baseline.setupFails
+          ? 'The set-up fails at the base, and so do'
+          : 'Already red at the base';
+        if (red.length > 0) journal.note('info', `${how}: ${someOf(red)}.`);
       })
       // Verification takes the baseline itself if it is missing, and fails the run if it cannot.
       .catch((error: unknown) => {
