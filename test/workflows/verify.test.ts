@@ -84,6 +84,26 @@ test.each([
   expect(exitCode).toBe(1);
 });
 
+test.each([
+  ['the check at the base', 'check', 'test ! -e new.txt'],
+  ['the check of the change', 'check', 'test -e new.txt'],
+  ['the set-up of the change', 'setup', 'test -e new.txt'],
+])('%s runs again after a kill', async (_name, step, isMeant) => {
+  const once = `if ${isMeant} && mkdir ${scratchDir()}/killed; then kill -9 $$; fi`;
+  const config = step === 'setup' ? { setup: once } : { checks: [{ name: 'test', run: once }] };
+  const { status, stderr } = await verify(branched(), [], {
+    config: { ...config, sandbox: { mode: 'off' } },
+  });
+  expect(status.verification?.checks).toMatchObject([{ name: 'test', outcome: 'passed' }]);
+  expect(stderr).not.toContain('at the base');
+});
+
+test('a check that the change gets killed every time fails', async () => {
+  const checks = [{ name: 'test', run: 'test ! -e new.txt || kill -9 $$' }];
+  const { status } = await verify(branched(), [], { config: { checks } });
+  expect(status.verifies?.objections).toEqual(['test failed.']);
+});
+
 test('a missing installer is not called a red base, and the output ends in what to do', async () => {
   const repo = branched();
   const { config } = world.arrange({ repo, config: { setup: 'no-such-program', checks: CHECKS } });

@@ -12,6 +12,7 @@ import type { BaselineSummary, Project } from '../../domain/run/checkout.js';
 import { known } from '../../domain/errors.js';
 import { mayBeHindered } from '../../domain/sandbox/fallback.js';
 import { clip } from '../../domain/text.js';
+import { wasKilled } from '../../domain/verdicts/killed.js';
 import { commandVerdict } from '../../domain/verdicts/verification.js';
 import { readJson, writeJson } from '../../store/files.js';
 import { type Baseline, baselineCache } from './baseline-cache.js';
@@ -95,7 +96,9 @@ async function measure(deps: CheckoutDeps, project: Project): Promise<Baseline> 
   for (const check of project.checks) {
     const first = await base.run(check, { why: 'at the base' });
     const again = (options: CheckOptions) => runAgain(deps, project, runs, options);
-    runs.push(base.setupFailure ? first : await ruleOutProbes(first, again));
+    const whole = async () =>
+      wasKilled(first) ? again({ why: 'at the base, again after a kill' }) : first;
+    runs.push(base.setupFailure ? first : await ruleOutProbes(await whole(), again));
   }
   return { setUp: !base.setupFailure, runs };
 }

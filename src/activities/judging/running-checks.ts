@@ -1,6 +1,7 @@
 // Runs checks on a commit, in the verify checkout.
 import { runCheck } from '../../checks/run-check.js';
 import type { Check, CheckRun, Command } from '../../domain/verdicts/check.js';
+import { wasKilled } from '../../domain/verdicts/killed.js';
 import type { Sharing } from '../host/capacity.js';
 import type { CheckoutDeps } from '../checkouts/checkout-deps.js';
 import { openVerify, setUp, type SetupFailure } from '../checkouts/open.js';
@@ -26,8 +27,12 @@ export async function openForChecks(
   owner = commit,
 ): Promise<CheckSession> {
   const { verify } = deps;
-  await openVerify(deps, commit, owner);
-  const setupFailure = await setUp(deps, verify, setup, { commit, head: commit });
+  async function open() {
+    await openVerify(deps, commit, owner);
+    return setUp(deps, verify, setup, { commit, head: commit });
+  }
+  const first = await open();
+  const setupFailure = first && wasKilled({ ...first, tests: null }) ? await open() : first;
   let untouched = true;
   return {
     setupFailure,

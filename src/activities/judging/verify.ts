@@ -3,6 +3,7 @@ import { isGreen, needsMeasuringAgain } from '../../domain/verdicts/baseline.js'
 import { blockers, type CheckEvidence, verificationOf } from '../../domain/verdicts/comparison.js';
 import { type Checkpoint, isSubIssue } from '../../domain/run/spec.js';
 import { known } from '../../domain/errors.js';
+import { wasKilled } from '../../domain/verdicts/killed.js';
 import { verdictsOnMissingTests } from '../../domain/verdicts/tests-run.js';
 import {
   type CheckVerdict,
@@ -35,23 +36,39 @@ export async function verify(deps: CheckoutDeps & SecretDeps, input: VerifyInput
   return { ...(await verificationFor(deps, input)), round: input.round };
 }
 
-/** Gives a second run to each check whose failures would block, unless it has had one. */
-async function lookForFlakes(deps: CheckoutDeps, input: Input, evidence: CheckEvidence[]) {
-  const due = ({ base, run, rerun }: CheckEvidence) =>
-    !rerun && !run.timedOut && blockers(base, run, input.mustPass).length > 0;
+/** Runs the checks that are `due` from a clean start, with those before them, which may build what they need. */
+async function runAgain(
+  deps: CheckoutDeps,
+  input: Input,
+  evidence: CheckEvidence[],
+  { why, due, into }: { why: string; due: (each: CheckEvidence) => boolean; into: 'run' | 'rerun' },
+) {
   const last = evidence.findLastIndex(due);
   if (last < 0) return;
 
   const again = await openForChecks(deps, input.project.setup, input.candidate.commit);
   for (const each of evidence.slice(0, last + 1)) {
-    const rerun = await again.run(each.check, {
-      why: 'again, to find flaky tests',
-      probes: !each.base.unprobed,
-      sharing: due(each) ? 'alone if soon' : 'shared',
-    });
-    if (due(each)) each.rerun = rerun;
+    const sharing = due(each) ? 'alone if soon' : 'shared';
+    const run = await again.run(each.check, { why, probes: !each.base.unprobed, sharing });
+    if (due(each)) each[into] = run;
   }
 }
+
+const repeatKilled = (deps: CheckoutDeps, input: Input, evidence: CheckEvidence[]) =>
+  runAgain(deps, input, evidence, {
+    why: 'again after a kill',
+    due: ({ run }) => wasKilled(run),
+    into: 'run',
+  });
+
+/** Gives a second run to each check whose failures would block, unless it has had one. */
+const lookForFlakes = (deps: CheckoutDeps, input: Input, evidence: CheckEvidence[]) =>
+  runAgain(deps, input, evidence, {
+    why: 'again, to find flaky tests',
+    due: ({ base, run, rerun }) =>
+      !rerun && !run.timedOut && blockers(base, run, input.mustPass).length > 0,
+    into: 'rerun',
+  });
 
 /** Runs a project's checks on the candidate. A set-up that fails gives a verdict instead. */
 async function evidenceFor(
@@ -76,6 +93,7 @@ async function evidenceFor(
     const base = known(baseline.runs[index], 'baseline');
     evidence.push({ check, base, run: await session.run(check, { probes: !base.unprobed }) });
   }
+  await repeatKilled(deps, input, evidence);
   await lookForFlakes(deps, input, evidence);
   const stale = evidence.flatMap(({ base, run, rerun }, index) =>
     needsMeasuringAgain(base, rerun ?? run) ? index : [],

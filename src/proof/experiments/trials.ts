@@ -1,6 +1,7 @@
 // Runs the tests on other trees than the candidate's, within the proof's time.
 import { testNameOf } from '../../checks/test-names.js';
 import type { CheckRun, TestResult } from '../../domain/verdicts/check.js';
+import { wasKilled } from '../../domain/verdicts/killed.js';
 import type { Variant } from '../subject.js';
 
 export type Statuses = Map<string, TestResult['status']>;
@@ -43,18 +44,6 @@ export class OutOfTime extends Error {}
 
 /** Stands for a check that ended before any test, as when the code does not compile. */
 export const WHOLE_CHECK = 'the whole check';
-
-/** What a shell or a sandbox exits with after SIGKILL. */
-const KILLED_EXIT = 137;
-/** What the probe of node:test, Jest, Go and Cargo say of a process of theirs that was killed. */
-const SAYS_KILLED = /was ended before its tests finished|signal[=:] ?(SIGKILL|killed|9\b)/;
-
-function wasKilled({ timedOut, exitCode, output, tests }: CheckRun): boolean {
-  if (timedOut) return false;
-  const failures = tests?.flatMap(({ message }) => message ?? []) ?? [];
-  const said = exitCode === 0 && failures.length === 0 ? [] : [output, ...failures];
-  return exitCode === null || exitCode === KILLED_EXIT || said.some((it) => SAYS_KILLED.test(it));
-}
 
 export class Trial {
   readonly timedOut: boolean;
@@ -121,10 +110,6 @@ export class Trials {
     return this.limitMs - this.spentMs > 1.5 * this.checkMs;
   }
 
-  /**
-   * Tests that something killed, as the system does when memory runs out, would pass for red. They
-   * run once more: if they are killed again, the code is taken to be the cause.
-   */
   async run(variant: Variant, options: TrialOptions): Promise<Trial> {
     const trial = await this.runOnce(variant, options);
     if (!trial.runs.some(wasKilled)) return trial;
