@@ -2,6 +2,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
+import pRetry from 'p-retry';
 import { listDir } from '../../../dist/store/files.js';
 import { CHECKOUTS, COMMITS, FETCHES, ROLES, times, turnsOf } from '../../harness/moments.js';
 import { done, settled } from '../../harness/patience.js';
@@ -24,8 +25,11 @@ function runner(trial, { collections, starts }) {
   return (key, traps, work) => {
     const id = `${trial.id}-${key}`;
     async function gc(killAfterMs) {
-      collections.push({ beside: id, ...(await collect(setting, killAfterMs)) });
-      return collections.at(-1).killed ? 'kill -9 gc' : 'gc beside a run';
+      const collected = await collect(setting, killAfterMs);
+      // An agent that stands still after its answer does not hold up its run.
+      const { endedAt } = await setting.client.status(id).catch(() => ({}));
+      collections.push({ beside: endedAt ? null : id, ...collected });
+      return collected.killed ? 'kill -9 gc' : 'gc beside a run';
     }
     const faults = { gc, 'killed gc': () => gc(die.below(LONGEST_LIFE_MS)) };
     const stage = new Stage(trial, { id, agent, faults, env: { CHAOS_CLIENT: '1' } });
@@ -63,7 +67,9 @@ async function inAFolder(trial, run, { dir: repo }) {
   const resumed = await run('resumed', plan(), async ({ id, client, start }) => {
     await start({ repo });
     await client.cancel(id);
-    await Promise.all([collect(trial.setting), client.resume(id)]);
+    // The worker may be killed while it answers, which the person is told to try again.
+    const shouldRetry = ({ error }) => error.message.includes('needs a worker');
+    await Promise.all([collect(trial.setting), pRetry(() => client.resume(id), { shouldRetry })]);
     await settled(trial, id);
     await client.approve(id);
     return done(trial, id);
