@@ -18,6 +18,8 @@ export interface LandingInput {
 }
 
 const IDLE = '7 days';
+/** Enough for about twenty landings. Only a history that has ended can be removed from the disk. */
+const HISTORY_EVENTS = 500;
 
 /**
  * The queue of one branch of one repository. It takes one run's branch at a time: rebase, check,
@@ -40,7 +42,7 @@ export async function landing({ onto, entries = [] }: LandingInput): Promise<voi
       if (isWanted || queue.next || queue.resolving.length > 0) continue;
       return;
     }
-    const limit = entry.asked?.spec.limits.historyEvents ?? Infinity;
+    const limit = entry.asked?.spec.limits.historyEvents ?? HISTORY_EVENTS;
     await attempt(queue, entry);
     const { continueAsNewSuggested, historyLength, typedSearchAttributes } = workflowInfo();
     if (continueAsNewSuggested || historyLength > limit) {
