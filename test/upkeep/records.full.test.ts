@@ -73,7 +73,16 @@ test('a record stays if its change is no longer on the branch', async () => {
 
 test('runs whose work has landed are forgotten whole, and their branches stay', async () => {
   const branches = git(repo, 'for-each-ref', 'refs/heads');
-  const { stdout } = await world.cli(['gc', '--records', '--yes', '--json'], { cwd: repo });
+  await client.gc();
+  let stdout = '';
+  // One gc forgets the runs while another, which has found them too, waits for its answer.
+  const overtaken = await forget({
+    async confirm() {
+      ({ stdout } = await world.cli(['gc', '--records', '--yes', '--json'], { cwd: repo }));
+      await settled('saved', 'unlanded');
+    },
+  });
+  expect(overtaken.failed).toEqual([]);
   expect(records(JSON.parse(stdout) as Collected)).toEqual([
     'followed removed',
     'rebased removed',
@@ -82,7 +91,6 @@ test('runs whose work has landed are forgotten whole, and their branches stay', 
     'unlanded notLanded',
   ]);
 
-  await settled('saved', 'unlanded');
   await expect(client.status('followed-f1')).rejects.toThrow('There is no run');
   expect(['followed', 'followed-f1', 'rejected'].filter((id) => existsSync(home.run(id)))).toEqual(
     [],

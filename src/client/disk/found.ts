@@ -6,7 +6,7 @@ import type { DiskItem, Hold } from '../../domain/upkeep/retention.js';
 import { runsOnBranch } from '../../domain/follow-up/follows.js';
 import type { Backend } from '../backend.js';
 import { findRun } from '../reading/find-run.js';
-import { search, statusOfTree, withTrees } from '../reading/status.js';
+import { search, withTree, withTrees } from '../reading/status.js';
 
 export interface Found extends DiskItem {
   /** What is measured for `bytes`. */
@@ -46,8 +46,10 @@ export async function knownRuns(backend: Backend): Promise<Map<string, KnownRun>
 
 /** A search lags, so this asks for each run by its id. */
 async function isAsItWas(backend: Backend, { root }: KnownRun): Promise<boolean> {
-  const now = await statusOfTree(backend, root.id);
   const find = async (id: string) => (await findRun(backend, id))?.status;
+  const own = await find(root.id);
+  if (!own) return false;
+  const now = await withTree(backend, own);
   const { runs } = await runsOnBranch(familyOf(root), find);
   return now.endedAt === root.endedAt && ![now, ...runs].some(isAtWork);
 }

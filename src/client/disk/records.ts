@@ -133,8 +133,11 @@ export async function recordItems(backend: Backend, runs: KnownRun[], others: Fo
       fromEarlierRelease: each.some(({ fromEarlierRelease }) => fromEarlierRelease),
       usedBy: others.filter(({ name }) => ids.includes(name)),
       paths: ids.flatMap((id) => partsOfRun(home, id).records),
-      isStillIdle: async () =>
-        (await common.isStillIdle()) && !(await hasGrown(backend, first, ids)),
+      async isStillIdle() {
+        // The server may take a minute or more to delete what an earlier `gc` has forgotten.
+        const isIdle = (await common.isStillIdle()) || !(await findRun(backend, first));
+        return isIdle && !(await hasGrown(backend, first, ids));
+      },
       inspect: () => workHold(backend, family),
       remove: () => forget(backend, family),
     };
