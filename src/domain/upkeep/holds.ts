@@ -59,8 +59,9 @@ export function removableRefs(
   const work = refs.find(({ name }) => name === 'work');
   const isUnchanged = !work || work.commit === run.base;
   // A panel's base may itself be a snapshot of uncommitted work.
-  if (run.state === 'rejected' && isUnchanged && !run.template)
+  if (run.state === 'rejected' && isUnchanged && !run.template) {
     return { refs: those(UNTIL_LANDED) };
+  }
   let hold: Hold | undefined;
   if (run.state !== 'done') hold = 'onlyCopy';
   else if (!isDelivered || !isIntegrated(root)) {
