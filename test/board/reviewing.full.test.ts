@@ -277,7 +277,7 @@ inChromium(() => {
     await button('Land it').click();
     await expectShown('.landing ol', /^Add b.*Add a.*To land.*waits for its turn/);
     await button('Withdraw').click();
-    await tab.page.locator('.landing').waitFor({ state: 'detached' });
+    await expectShown('.landing ol', /^Add b(?!.*Add a)/);
     await button('Land').click();
     await button('Land it').click();
     await button('Withdraw').waitFor();
