@@ -96,9 +96,12 @@ async function measure(deps: CheckoutDeps, project: Project): Promise<Baseline> 
   for (const check of project.checks) {
     const first = await base.run(check, { why: 'at the base' });
     const again = (options: CheckOptions) => runAgain(deps, project, runs, options);
-    const whole = async () =>
-      wasKilled(first) ? again({ why: 'at the base, again after a kill' }) : first;
-    runs.push(base.setupFailure ? first : await ruleOutProbes(await whole(), again));
+    if (base.setupFailure) {
+      runs.push(first);
+      continue;
+    }
+    const run = wasKilled(first) ? await again({ why: 'at the base, again after a kill' }) : first;
+    runs.push(await ruleOutProbes(run, again));
   }
   return { setUp: !base.setupFailure, runs };
 }

@@ -16,7 +16,7 @@ export async function laterFolders(git: Git, { root, gitDir }: RepoSpec): Promis
     url.startsWith('file:///') ? fileURLToPath(url) : path.resolve(root, url),
   );
   const objects = path.join(gitDir, 'objects');
-  const alternates = lines(textOrEmpty(path.join(objects, 'info/alternates')) ?? '');
+  const alternates = lines(textOrEmpty(path.join(objects, 'info/alternates')));
   const lent = alternates.map((each) => path.resolve(objects, each));
   const all = [root, gitDir, ...worktrees, ...remotes, ...lent].filter((dir) => existsSync(dir));
   return [...new Set(all.map((dir) => realpathSync(dir)))];
