@@ -1,12 +1,13 @@
 import { runInNewContext } from 'node:vm';
 import { describe, expect, test } from '@jest/globals';
+import type { SyntaxNode } from '@lezer/common';
 import fc from 'fast-check';
 import { selectionOf, testNameOf } from '../../src/checks/test-names.js';
 import { withTestsOf } from '../../src/proof/syntax/embedded-tests.js';
 import { functionsIn } from '../../src/proof/syntax/functions.js';
 import { extraSpaces, variablesRemoved } from '../../src/proof/syntax/harmless-edits.js';
 import { mutantsIn } from '../../src/proof/syntax/mutants.js';
-import { edited, parse, type SourceFile } from '../../src/proof/syntax/parse.js';
+import { edited, nodesIn, parse, type SourceFile } from '../../src/proof/syntax/parse.js';
 import { constantStubsIn, specialCasesIn } from '../../src/proof/syntax/special-cases.js';
 import { testCasesIn } from '../../src/proof/syntax/test-cases.js';
 import { withWrongExpectations } from '../../src/proof/syntax/wrong-expectations.js';
@@ -30,6 +31,23 @@ const expression = fc.letrec<{ any: string }>((tie) => ({
 const program = fc
   .tuple(expression, expression)
   .map(([tested, value]) => `((a, b) => {\n  if (${tested}) a += 1;\n  return ${value};\n})(2, 3)`);
+
+test("a walk from any node gives what Lezer's own iteration does, and stays below that node", () => {
+  const shown = (node: SyntaxNode) => `${node.name} ${node.from} ${node.to}`;
+  fc.assert(
+    fc.property(program, fc.nat(), fc.nat(), (text, from, closed) => {
+      const all = nodesIn(source('a.js', text).root);
+      const start = all[from % all.length]!;
+      const enters = ({ name }: SyntaxNode) => name !== all[closed % all.length]!.name;
+      const expected: string[] = [];
+      start.cursor().iterate(({ node }) => {
+        if (enters(node)) expected.push(shown(node));
+        return enters(node);
+      });
+      expect(nodesIn(start, enters).map(shown)).toEqual(expected);
+    }),
+  );
+});
 
 describe('mutants', () => {
   test.each([

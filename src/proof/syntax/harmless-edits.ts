@@ -1,6 +1,6 @@
 // Edits that leave a file's behaviour as it was for its users, so that no test should notice them.
 import type { SyntaxNode } from '@lezer/common';
-import { childrenOf, type Edit, isBinary, isString, nodesIn, type SourceFile } from './parse.js';
+import { childrenOf, type Edit, isBinary, isString, type SourceFile, walk } from './parse.js';
 
 const SPACED = /^(Arg(List|uments)|Return\w+|Assign\w+|ParenthesizedExpr(ession)?)$/;
 
@@ -10,11 +10,15 @@ export function extraSpaces(file: SourceFile, lines: Set<number>): Edit[] {
     !isString(node) &&
     !/^(FormatString|JSX\w+|MacroInvocation)$/.test(node.name) &&
     file.firstLineAmong(node, lines) !== undefined;
-  return nodesIn(file.root, enters)
-    .filter((node) => isBinary(node) || SPACED.test(node.name))
-    .flatMap((node) => childrenOf(node).slice(1))
-    .filter(({ from, to }) => to > from && lines.has(file.lineAt(from)))
-    .map(({ from }) => ({ from, to: from, text: file.language === 'python' ? ' ' : ' /**/ ' }));
+  const text = file.language === 'python' ? ' ' : ' /**/ ';
+  const edits: Edit[] = [];
+  for (const node of walk(file.root, enters)) {
+    const parts = isBinary(node) || SPACED.test(node.name) ? childrenOf(node).slice(1) : [];
+    for (const { from, to } of parts) {
+      if (to > from && lines.has(file.lineAt(from))) edits.push({ from, to: from, text });
+    }
+  }
+  return edits;
 }
 
 /** Jest and vitest set their variables after any probe has run, so the file removes them itself. */

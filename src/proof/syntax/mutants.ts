@@ -46,7 +46,7 @@ export function* mutantsIn(file: SourceFile, lines: Set<number>): Generator<Muta
     file.firstLineAmong(node, lines) !== undefined &&
     !isGuardedOff(file, node) &&
     !tests.some((test) => test.from === node.from && test.to === node.to);
-  for (const node of walk(file, enters)) {
+  for (const node of walk(file.root, enters)) {
     for (const { says, rank, minor = false, ...edit } of mutationsAt(file, node)) {
       const line = file.firstLineAmong(edit, lines);
       if (line === undefined || tests.some((test) => overlap(test, edit))) continue;

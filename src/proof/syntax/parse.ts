@@ -91,26 +91,24 @@ export function childrenOf(node: SyntaxNode | null | undefined): SyntaxNode[] {
 export const partsOf = (node: SyntaxNode | null | undefined) =>
   childrenOf(node).filter(({ name }) => /^[A-Z]/.test(name));
 
-/** `node` and all below it, except what `enters` keeps out. */
-export function nodesIn(node: SyntaxNode, enters: (node: SyntaxNode) => boolean = () => true) {
-  const nodes: SyntaxNode[] = [];
-  node.cursor().iterate((each) => {
-    if (!enters(each.node)) return false;
-    nodes.push(each.node);
-    return true;
-  });
-  return nodes;
+type NodeTest = (node: SyntaxNode) => boolean;
+
+/**
+ * `node` and all below it, except what `enters` keeps out. They come one at a time, since a large
+ * file has too many to hold at once.
+ */
+export function* walk(node: SyntaxNode, enters: NodeTest = () => true): Generator<SyntaxNode> {
+  const cursor = node.cursor();
+  let depth = 0;
+  do {
+    const isEntered = enters(cursor.node);
+    if (isEntered) yield cursor.node;
+    if (isEntered && cursor.firstChild()) depth += 1;
+    else for (; depth > 0 && !cursor.nextSibling(); depth -= 1) cursor.parent();
+  } while (depth > 0);
 }
 
-/** As `nodesIn`, for a whole file. A large one has too many nodes to hold at once. */
-export function* walk({ root }: SourceFile, enters: (node: SyntaxNode) => boolean = () => true) {
-  const cursor = root.cursor();
-  let isEntered;
-  do {
-    isEntered = enters(cursor.node);
-    if (isEntered) yield cursor.node;
-  } while (cursor.next(isEntered));
-}
+export const nodesIn = (node: SyntaxNode, enters?: NodeTest) => [...walk(node, enters)];
 
 export function ancestorsOf(node: SyntaxNode): SyntaxNode[] {
   const ancestors: SyntaxNode[] = [];

@@ -178,7 +178,7 @@ export function specialCasesIn(
   isKnown: (literal: string) => boolean,
 ): { line: number; input: string }[] {
   const all: Branch[] = [];
-  for (const node of walk(file)) all.push(...branchesAt(file, node));
+  for (const node of walk(file.root)) all.push(...branchesAt(file, node));
   const branches = all
     .filter(({ guard, inTable }) =>
       literalsIn(file, guard).some((value) => inTable ?? isParticular(value)),
