@@ -4,11 +4,13 @@ import { LOOPBACK, readRecord } from '../local/records.js';
 import { ensureWatchdog } from '../local/services.js';
 import { Home } from '../store/home.js';
 import { serveHealth } from './health.js';
+import { collectGarbageSooner } from './heap.js';
 import { startHost, untilSignalled } from './worker.js';
 
 const TRIM_LOGS_MS = 10 * 60_000;
 const CHECK_WATCHDOG_MS = 5000;
 
+collectGarbageSooner();
 const home = Home.from(process.env);
 setInterval(trimLogs, TRIM_LOGS_MS, home);
 

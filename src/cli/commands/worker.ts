@@ -27,6 +27,7 @@ export function addWorkerCommand(program: Command): void {
     // A variable that is set but empty is one that is not set.
     const set = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== ''));
     const repos = given.repos?.filter(Boolean);
+    (await import('../../worker/heap.js')).collectGarbageSooner();
     const { startWorker, untilSignalled } = await import('../../worker/index.js');
     await untilSignalled(await startWorker({ ...set, repos: repos?.length ? repos : undefined }));
   });
