@@ -53,31 +53,35 @@ async function asCheckedOut(git: Git, at: Folders, blobs: IndexEntries, attribut
   }
 }
 
+type Changes = Awaited<ReturnType<typeof changesSince>>;
+
+const changesAttributes = (changes?: Changes) =>
+  [...(changes?.keys() ?? [])].some((file) => /(^|\/)\.gitattributes$/.test(file));
+
 /**
  * Finds the files that the index holds in another form than the first of `trees`, though nobody has
  * touched them since they were checked out from one of those trees. Gives the entries that they had.
  */
 export async function findRewritten(git: Git, at: Folders, trees: string[]) {
-  const rewritten: IndexEntries = new Map();
-  let attributesChanged = false;
-  let changed: Set<string> | undefined;
-  for (const tree of new Set(trees)) {
-    const changes = await changesSince(git, tree);
-    attributesChanged = [...changes.keys()].some((file) => /(^|\/)\.gitattributes$/.test(file));
-    const among = (changed ??= new Set(changes.keys()));
-    const suspects: IndexEntries = new Map();
-    for (const [file, { before, now }] of changes) {
-      const edited = isFile(before.mode) && isFile(now.mode) && before.id !== now.id;
-      if (edited && among.has(file)) suspects.set(file, { mode: now.mode, id: before.id });
-    }
-    const same = new Set([
-      ...(await asCheckedOut(git, at, suspects)),
-      ...(attributesChanged ? await asCheckedOut(git, at, suspects, tree) : []),
-    ]);
-    for (const [file, entry] of suspects) {
-      if (same.has(file) && !rewritten.has(file)) rewritten.set(file, entry);
-    }
-    if (among.size === 0) break;
-  }
-  return { rewritten, attributesChanged };
+  const compared = await Promise.all(
+    [...new Set(trees)].map(async (tree) => ({ tree, changes: await changesSince(git, tree) })),
+  );
+  const among = compared[0]?.changes;
+  const found = await Promise.all(
+    compared.map(async ({ tree, changes }) => {
+      const suspects: IndexEntries = new Map();
+      for (const [file, { before, now }] of changes) {
+        const edited = isFile(before.mode) && isFile(now.mode) && before.id !== now.id;
+        if (edited && among?.has(file)) suspects.set(file, { mode: now.mode, id: before.id });
+      }
+      const same = new Set([
+        ...(await asCheckedOut(git, at, suspects)),
+        ...(changesAttributes(changes) ? await asCheckedOut(git, at, suspects, tree) : []),
+      ]);
+      return [...suspects].filter(([file]) => same.has(file));
+    }),
+  );
+  // Where several trees explain a file, the first one's entry stays.
+  const rewritten: IndexEntries = new Map(found.reverse().flat());
+  return { rewritten, attributesChanged: changesAttributes(compared.at(-1)?.changes) };
 }
