@@ -34,12 +34,12 @@ export async function deleteExecutions(backend: Backend, executions: ExecutionIn
 const closedAt = ({ closeTime }: ExecutionInfo) => timeOf(closeTime ?? {});
 
 /** Temporal lists the open execution of an id first, then the latest to close. Only that is ever read. */
-const isSuperseded = (
-  { execution, closeTime }: ExecutionInfo,
-  index: number,
-  all: ExecutionInfo[],
-) =>
-  closeTime && all.findIndex((each) => each.execution.workflowId === execution.workflowId) < index;
+function superseded(all: ExecutionInfo[]): Set<ExecutionInfo> {
+  const first = new Map(all.toReversed().map((each) => [each.execution.workflowId, each]));
+  return new Set(
+    all.filter((each) => each.closeTime && first.get(each.execution.workflowId) !== each),
+  );
+}
 
 /** An item for each day. */
 export async function historyItems(backend: Backend, known: Map<string, KnownRun>) {
@@ -48,13 +48,12 @@ export async function historyItems(backend: Backend, known: Map<string, KnownRun
   const polls = (await allOf(INTAKE_WORKFLOW)).filter(
     (poll) => poll.closeTime && Date.now() - Date.parse(closedAt(poll)) > MIN_AGE_MS,
   );
-  const queues = (await allOf(LANDING_WORKFLOW)).filter(isSuperseded);
+  const queues = superseded(await allOf(LANDING_WORKFLOW));
   // A watcher's last execution is what says that its run was merged.
   const isOrphan = ({ closeTime, memo }: ExecutionInfo) =>
     closeTime && !known.has(decode<PublishedWatch>(memo?.fields?.[WATCH_MEMO])?.first ?? '');
-  const watchers = (await allOf(PULL_WATCHER_WORKFLOW)).filter(
-    (each, index, all) => isSuperseded(each, index, all) || isOrphan(each),
-  );
+  const allWatchers = await allOf(PULL_WATCHER_WORKFLOW);
+  const watchers = new Set([...superseded(allWatchers), ...allWatchers.filter(isOrphan)]);
 
   const days = new Map<string, ExecutionInfo[]>();
   for (const execution of [...polls, ...queues, ...watchers]) {
