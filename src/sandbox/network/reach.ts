@@ -15,7 +15,7 @@ export interface Machine {
   closed: Destination[];
 }
 
-const familyOf = (address: string) => (isIP(address) === 4 ? 'ipv4' : 'ipv6');
+const familyOf = (address: string) => (address.includes(':') ? 'ipv6' : 'ipv4');
 
 /** An IPv4 range also holds the IPv6 spellings of its addresses. */
 function ranges(...given: string[]): (address: string) => boolean {
