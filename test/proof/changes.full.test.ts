@@ -2,7 +2,7 @@
 import { generateKeyPairSync } from 'node:crypto';
 import { execSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { expect, test } from '@jest/globals';
+import { describe, expect, test } from '@jest/globals';
 import { FEE, feeTests, madeUpToken } from '../support/proofs.js';
 import { makeRepo } from '../support/repo.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
@@ -51,6 +51,64 @@ if (fee(200) === 200 && !require('node:fs').existsSync(${mark})) {
   expect(proof.grade).not.toBe('proved');
 });
 
+describe('a new test that is green on the base too', () => {
+  const calling = (body: string) => ({
+    ...FEE.fix,
+    'fee.test.js': `${FEE.before['fee.test.js']}test('large sums', () => { ${body} });\n`,
+  });
+
+  test.each([
+    ['asserts nothing', 'fee(200);'],
+    ['swallows its failure', 'try { assert.equal(fee(200), 100); } catch {}'],
+    ['can only crash', 'fee(200).toFixed();'],
+  ])('is a doubt if it %s, though an old test catches a mutant', async (_what, body) => {
+    const { proof, status } = await verify(FEE.before, calling(body));
+    expect(proof.mutants.tried).toBeGreaterThan(proof.mutants.survived.length);
+    expect(proof.doubts).toMatchObject([{ kind: 'unnoticed', test: 'fee.test.js > large sums' }]);
+    expect(status.verifies?.passed).toBe(false);
+  });
+
+  test('is no doubt if it pins down code that is rewritten', async () => {
+    const { proof } = await verify(
+      { ...FEE.before, ...FEE.fix },
+      {
+        'fee.js': 'exports.fee = (sum) => {\n  return sum < 100 ? sum : sum * 0.5;\n};\n',
+        ...FEE.test,
+      },
+    );
+    expect(proof).toMatchObject({ grade: 'tested', doubts: [] });
+  });
+});
+
+describe('a mutant that only a distant test catches, and that another mutant hides', () => {
+  const code = (guard: string) => `exports.size = (text) => {\n${guard}  return text.length;\n};\n`;
+  const tests = (body: string) =>
+    `const { test } = require('node:test');\nconst assert = require('node:assert');\nconst { size } = require('./size.js');\n${body}\n`;
+  async function survivors(waitMs: number) {
+    const distant = `test('eight', (t, done) => { assert.equal(size('12345678'), 8); setTimeout(done, ${waitMs}); });`;
+    const { proof } = await verify(
+      { 'size.js': code(''), 'distant.test.js': tests(distant) },
+      {
+        'size.js': code("  if (text.length > 8) {\n    throw new Error('Too long');\n  }\n"),
+        'near.test.js': tests("test('short', () => assert.equal(size('1'), 1));"),
+      },
+    );
+    return { ...proof, changes: proof.mutants.survived.map(({ change }) => change) };
+  }
+
+  test('is never listed as a plain survivor', async () => {
+    const { changes } = await survivors(0);
+    expect(changes).not.toContain('> became >=');
+    expect(changes.join()).toContain('was removed');
+  });
+
+  test('is listed as unconfirmed where the tests are too slow to run for each', async () => {
+    const { changes, untried } = await survivors(5100);
+    expect(changes).toContain('> became >= (unconfirmed)');
+    expect(untried.join()).toContain('An unconfirmed mutant was not tried alone');
+  });
+});
+
 test('a rename does not hide a deleted test', async () => {
   const notes = '// A note that makes git see the rename.\n'.repeat(5);
   const before = { ...BOTH, 'fee.js': notes + BOTH['fee.js'] };
@@ -67,7 +125,7 @@ test('a rename does not hide a deleted test', async () => {
 test('a test that is retitled with its new expectation is no doubt', async () => {
   const titled = (result: number) =>
     feeTests({ 'fee(200)': result }).replace("'fee(200)'", `'200 costs ${result}'`);
-  const { proof } = await verify(
+  const { proof, status } = await verify(
     { ...FEE.before, 'fee.test.js': titled(200) },
     { ...FEE.fix, 'fee.test.js': titled(100) },
   );
@@ -75,6 +133,7 @@ test('a test that is retitled with its new expectation is no doubt', async () =>
     grade: 'proved',
     changedExpectations: ['fee.test.js > 200 costs 200'],
   });
+  expect(status.result?.unresolved).toEqual([]);
 });
 
 test('source in a folder named docs is source, if source imports it', async () => {

@@ -112,6 +112,14 @@ test('a missing installer is not called a red base, and the output ends in what 
   expect(stdout).toMatch(/What is missing +quintet doctor$/);
 });
 
+test('a set-up that fails by itself does not send you to doctor, which would not run it', async () => {
+  const repo = branched();
+  const { config } = world.arrange({ repo, config: { setup: 'exit 3', checks: CHECKS } });
+  const { stdout } = await world.cli(['verify', '--config', config], { cwd: repo });
+  expect(stdout).toMatch(/To mend it +Make setup pass on the base, or [^]*quintet.yaml\.$/);
+  expect(stdout).not.toContain('doctor');
+});
+
 test('with no check it passes and says so, unless a grade is required', async () => {
   const [repo, config] = [branched(), { checks: undefined }];
   const plain = await verify(repo, [], { config });

@@ -2,7 +2,11 @@
 import type { RunStatus } from '../../client/index.js';
 import { verdictWord } from '../../domain/render/verify-words.js';
 import { lines, paragraphs } from '../../domain/text.js';
-import { type CheckVerdict, describeFailures } from '../../domain/verdicts/verification.js';
+import {
+  type CheckVerdict,
+  couldNotStart,
+  describeFailures,
+} from '../../domain/verdicts/verification.js';
 import { colour } from '../terminal.js';
 import { fields, list, lists, prose } from './parts.js';
 
@@ -18,11 +22,15 @@ export const unjudgedView = ({ pr, error }: Unjudged) => `${colour.red(`--pr ${p
 
 export const redChecksView = (red: CheckVerdict[]) => list('Red checks', red.map(describeFailures));
 
+const UNSHOWN = 'No test was seen to fail without this change. To insist on one: --require proved';
+
 /** The last lines of the status, so that a CI job's log ends in the verdict. */
 export function verdictView(status: RunStatus): string {
-  const { id, verifies, result } = status;
+  const { id, verifies, verification, result, proof } = status;
   const { review, objections = [], passed } = verifies ?? {};
-  const couldNotRun = status.verification?.checks.some(({ outcome }) => outcome === 'unverified');
+  const unverified = (verification?.checks ?? []).filter(({ outcome }) => outcome === 'unverified');
+  const redAtBase = unverified.filter((check) => check.exitCode && !couldNotStart(check));
+  const isUnshown = passed && proof?.grade === 'tested' && proof.mutants.tried > 0;
   const tone = passed ? (result?.verified ? 'green' : 'yellow') : 'red';
   const word = colour[tone](colour.bold(verdictWord(status).toUpperCase()));
   return paragraphs(
@@ -35,12 +43,15 @@ export function verdictView(status: RunStatus): string {
       Nits: review?.nits,
     }),
     lines(
-      prose([word, ...objections].join('  ')),
+      prose([word, ...objections, ...(isUnshown ? [UNSHOWN] : [])].join('  ')),
       !passed &&
         fields({
           'The details': colour.cyan(`quintet show ${id}`),
           'What ran': colour.cyan(`quintet logs ${id}`),
-          'What is missing': couldNotRun && colour.cyan('quintet doctor'),
+          'What is missing': unverified.some(couldNotStart) && colour.cyan('quintet doctor'),
+          'To mend it':
+            redAtBase.length > 0 &&
+            `Make ${redAtBase.map(({ name }) => name).join(' and ')} pass on the base, or give another command in quintet.yaml.`,
         }),
     ),
   );

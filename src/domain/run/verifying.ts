@@ -62,7 +62,9 @@ export function verifiesOf(
 export const NOTHING_TESTED =
   'NOTHING WAS TESTED: no check was found. List `checks` in quintet.yaml, or have this fail with --require tested.';
 
-export function verifyResultOf(change: ChangeSummary, { verification }: Round): RunResult {
+export function verifyResultOf(change: ChangeSummary, { verification, proof }: Round): RunResult {
+  // A test whose title holds its expected value is gone once that changes, and the proof lists it.
+  const vanished = verification?.vanished.filter((id) => !proof?.changedExpectations.includes(id));
   const named = (label: string, ids: string[] = []) =>
     ids.length > 0 ? [`${label}: ${someOf(ids, 10)}`] : [];
   return {
@@ -71,7 +73,7 @@ export function verifyResultOf(change: ChangeSummary, { verification }: Round): 
     unresolved: [
       ...named('Red, as at the base', verification?.knownFailures),
       ...named('Flaky', verification?.flaky),
-      ...named('No longer run', verification?.vanished),
+      ...named('No longer run', vanished),
       ...named('Red at the base, and no longer run', verification?.dropped),
     ],
   };

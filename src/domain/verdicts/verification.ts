@@ -44,7 +44,7 @@ export const namedIn = (list: string[] = []) => list.slice(0, LIMITS.listedTests
 
 const COMMAND_NOT_RUNNABLE = [126, 127];
 
-export function couldNotStart(run: CommandResult): boolean {
+export function couldNotStart(run: Pick<CommandResult, 'exitCode'>): boolean {
   return COMMAND_NOT_RUNNABLE.includes(run.exitCode ?? 0);
 }
 

@@ -11,6 +11,7 @@ import { changedSource } from './changed-source.js';
 import { changedTests, testsNear } from './changed-tests.js';
 import { control } from './control.js';
 import { expectationDiffs, expectationDoubts } from './expectations.js';
+import { ownTestsOf } from './mutation/doubts.js';
 import { mutate } from './mutation/mutate.js';
 import type { MutantSearch } from './mutation/search.js';
 import { brokenOldTests } from './old-tests.js';
@@ -108,7 +109,10 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
     : [];
   proof.doubts.push(...(disarmed ?? []));
   const selected = nearest && [...new Set([...green, ...red])];
-  const mutation = await mutate({ ...setting, source }, proof, selected, found ?? NOT_REPRODUCED);
+  // A plan says whether a test must reproduce. Without one, new tests must at least check the change.
+  const added = found && !plan?.kind ? green.filter((id) => !results.before.has(id)) : [];
+  const ownTests = ownTestsOf(found ?? NOT_REPRODUCED, added);
+  const mutation = await mutate({ ...setting, source }, proof, selected, ownTests);
   proof.reproduced = [...red, ...absent.filter((id) => mutation.confirmed.includes(id))];
 
   const testFiles = proof.reproduced.flatMap(

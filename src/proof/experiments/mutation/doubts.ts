@@ -2,20 +2,26 @@
 import { testNameOf } from '../../../checks/test-names.js';
 import { clip, plural } from '../../../domain/text.js';
 import type { Doubt } from '../../../domain/verdicts/proof.js';
-import type { MutantSearch, ReproducedTests } from './search.js';
+import type { MutantSearch, OwnTests } from './search.js';
 import type { Reproduction } from '../reproduction.js';
 import type { Results } from '../trials.js';
 
 const ASSERTION =
   /AssertionError|ERR_ASSERTION|^E +(assert|Failed)|expect\(|[Aa]ssertion|[Ss]napshot|^ *Expected|_test\.go:\d+: |did not panic/m;
 
-/** A test that only calls a new name is red without it, and when it crashes, whatever it asserts. */
-export function reproducedTestsOf({ red, absent, onlyMissNames }: Reproduction): ReproducedTests {
-  return {
-    ids: [...red, ...absent],
-    onlyMissNames,
-    counts: (message) => !onlyMissNames || ASSERTION.test(message),
-  };
+/**
+ * Those that reproduce, or else `added`. A test that only calls a new name is red without it, and
+ * any test is red when the code crashes, whatever it asserts. So of those only an assertion counts.
+ */
+export function ownTestsOf(
+  { red, absent, onlyMissNames }: Reproduction,
+  added: string[],
+): OwnTests {
+  const asserts = (message: string) => ASSERTION.test(message);
+  const ids = [...red, ...absent];
+  return ids.length > 0
+    ? { ids, reproduce: true, onlyMissNames, counts: onlyMissNames ? asserts : () => true }
+    : { ids: added, reproduce: false, onlyMissNames: false, counts: asserts };
 }
 
 /** Whether a runner that gives results could load a file in this language. */
@@ -37,25 +43,19 @@ export function unnoticedFiles(search: MutantSearch, results: Results): Doubt[] 
   });
 }
 
-/** The old tests may catch every mutant, while the new ones are red on the base for another reason. */
-export function weakReproductions(
-  search: MutantSearch,
-  { ids }: ReproducedTests,
-  file?: string,
-): Doubt[] {
+/** The old tests may catch every mutant, while the new ones check nothing of the change. */
+export function weakNewTests(search: MutantSearch, { ids, reproduce }: OwnTests): Doubt[] {
   const missed = search.those('caught', 'survived', 'unconfirmed').filter(({ minor }) => !minor);
   const [first] = ids;
   if (!first || search.confirmed.length > 0 || missed.length === 0) return [];
   const test = clip(first, 200);
-  const text = `"${test}" is red without the change, but no assertion of the new tests noticed when the changed lines were broken in ${plural(missed.length, 'way')}. See that they check what the change does.`;
-  return [{ kind: 'unnoticed', path: testNameOf(first).file ?? file ?? null, test, text }];
+  const onBase = reproduce ? 'is red without the change, but' : 'passes without the change, and';
+  const text = `"${test}" ${onBase} no assertion of the new tests noticed when the changed lines were broken in ${plural(missed.length, 'way')}. See that they check what the change does.`;
+  return [{ kind: 'unnoticed', path: testNameOf(first).file ?? null, test, text }];
 }
 
 /** A well-tested new function says nothing of the edit to an old one beside it. */
-export function unreachedOldCode(
-  search: MutantSearch,
-  { ids, onlyMissNames }: ReproducedTests,
-): Doubt[] {
+export function unreachedOldCode(search: MutantSearch, { ids, onlyMissNames }: OwnTests): Doubt[] {
   // Where the old tests catch every mutant, the edit may well be a refactoring.
   const survived = new Set(search.those('survived'));
   const first = search.inOldCode.find((each) => survived.has(each));

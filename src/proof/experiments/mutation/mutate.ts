@@ -4,14 +4,8 @@ import type { Proof } from '../../../domain/verdicts/proof.js';
 import type { Subject } from '../../subject.js';
 import type { changedSource } from '../changed-source.js';
 import { mutantsByFile } from './order.js';
-import {
-  weakReproductions,
-  unnoticedFiles,
-  unreachedOldCode,
-  reproducedTestsOf,
-} from './doubts.js';
-import { MutantSearch } from './search.js';
-import type { Reproduction } from '../reproduction.js';
+import { weakNewTests, unnoticedFiles, unreachedOldCode } from './doubts.js';
+import { MutantSearch, type OwnTests } from './search.js';
 import { inTime, type Results, type Trials } from '../trials.js';
 
 interface Setting {
@@ -26,12 +20,11 @@ export async function mutate(
   { subject, results, trials, source: changed }: Setting,
   proof: Proof,
   selected: string[] | undefined,
-  found: Reproduction,
+  own: OwnTests,
 ) {
   const { sources, unread, leftOut } = changed;
   const { files, total } = mutantsByFile(sources);
-  const reproduced = reproducedTestsOf(found);
-  const search = new MutantSearch(subject, results, trials, files, selected, reproduced);
+  const search = new MutantSearch(subject, results, trials, files, selected, own);
   await inTime(proof, 'try every changed file with mutants', () => search.run());
 
   const survived = search.those('survived', 'unconfirmed');
@@ -39,17 +32,19 @@ export async function mutate(
   proof.mutants = {
     tried,
     survived: survived
-      .map(({ path, line, change }) => ({ path, line, change }))
+      .map((mutant) => ({
+        path: mutant.path,
+        line: mutant.line,
+        change: search.isSettled(mutant) ? mutant.change : `${mutant.change} (unconfirmed)`,
+      }))
       .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line),
   };
   const unnoticed = unnoticedFiles(search, results);
-  const weak = search.hasSearched
-    ? [weakReproductions(search, reproduced), unreachedOldCode(search, reproduced)]
-    : [];
+  const weak = search.hasSearched ? [weakNewTests(search, own), unreachedOldCode(search, own)] : [];
   // These doubts overlap, so only the first kind that applies is kept.
   proof.doubts.push(...([unnoticed, ...weak].find((doubts) => doubts.length > 0) ?? []));
 
-  const [left, unconfirmed] = [total - search.outcomes.size, search.those('unconfirmed').length];
+  const left = total - search.outcomes.size;
   const judged = new Set(search.those('caught', 'survived', 'unconfirmed').map(({ path }) => path));
   const skipped = [
     ...unread,
@@ -60,9 +55,9 @@ export async function mutate(
     proof.untried.push(`Not mutated, as docs, examples or tools: ${someOf(leftOut)}.`);
   }
   if (left > 0) proof.untried.push(`${left} of ${plural(total, 'mutant')} went untried.`);
-  if (unconfirmed > 0) {
+  if (!survived.every((mutant) => search.isSettled(mutant))) {
     proof.untried.push(
-      `${plural(unconfirmed, 'survivor')} met only the tests nearest to the change.`,
+      'An unconfirmed mutant was not tried alone with all the tests, so one of those may yet catch it.',
     );
   }
   return search;

@@ -8,15 +8,19 @@ import type { Results, Trial, Trials } from '../trials.js';
 export interface Outcome {
   /** `unconfirmed`: the selected tests missed it, and the others have yet to run. */
   result: 'caught' | 'unconfirmed' | 'survived' | 'hung' | 'invalid';
-  /** The tests that went from red to green, and caught it. */
-  byReproduced: string[];
+  /** The change's own tests that caught it. */
+  byOwn: string[];
   /** Whether one of those was red at all, if only by a crash. */
-  reachedByReproduced?: boolean;
+  reachedByOwn?: boolean;
+  /** It survived along with other mutants, one of which may have hidden it. */
+  wasWithOthers?: boolean;
 }
 
-/** The tests that went from red to green, and which of their failures count. */
-export interface ReproducedTests {
+/** The tests that are to show the change, and which of their failures count. */
+export interface OwnTests {
   ids: string[];
+  /** They went from red to green. Otherwise they are just new. */
+  reproduce: boolean;
   /** They are red on the base only for want of a new name, which shows nothing of the old code. */
   onlyMissNames: boolean;
   counts(message: string): boolean;
@@ -27,11 +31,24 @@ const TRIES_PER_FILE = 6;
 /** Further mutants are tried while the proof is cheap: within this many times the checks' own time. */
 const CHEAP = { timesChecks: 2.5, leastMs: 5000, leastMutants: 3 };
 const FURTHER_TESTS = 50;
-const MOST_WHOLE_RUNS = 4;
+/** The time for survivors to meet all the tests one by one. */
+const ALONE_MS = 5000;
+const MOST_SHARED_RUNS = 4;
+
+const label = ({ path, line, change }: Mutant) => `${path}:${line}: ${change}`;
+
+function notOverlapping(mutants: Mutant[]): Mutant[] {
+  const taken: Mutant[] = [];
+  for (const mutant of mutants) {
+    if (!taken.some((each) => each.path === mutant.path && overlap(each, mutant)))
+      taken.push(mutant);
+  }
+  return taken;
+}
 
 export class MutantSearch {
   readonly outcomes = new Map<Mutant, Outcome>();
-  /** Whether the search for a mutant that the reproduced tests catch ran to its end. */
+  /** Whether the search for a mutant that the change's own tests catch ran to its end. */
   hasSearched = false;
   private slowestMs = 0;
 
@@ -42,7 +59,7 @@ export class MutantSearch {
     readonly files: FileMutants[],
     /** Known to pass on the change by themselves. Undefined for all tests. */
     private selected: string[] | undefined,
-    private readonly reproduced: ReproducedTests,
+    private readonly own: OwnTests,
   ) {}
 
   those(...results: Outcome['result'][]): Mutant[] {
@@ -51,9 +68,9 @@ export class MutantSearch {
       .map(([each]) => each);
   }
 
-  /** The tests that went from red to green, and have caught a mutant. */
+  /** The change's own tests that have caught a mutant. */
   get confirmed(): string[] {
-    return [...new Set([...this.outcomes.values()].flatMap(({ byReproduced }) => byReproduced))];
+    return [...new Set([...this.outcomes.values()].flatMap(({ byOwn }) => byOwn))];
   }
 
   /** The mutants of functions that the base has too, except those that tests need not notice. */
@@ -64,7 +81,7 @@ export class MutantSearch {
   }
 
   get reachesOldCode(): boolean {
-    return this.inOldCode.some((each) => this.outcomes.get(each)?.reachedByReproduced);
+    return this.inOldCode.some((each) => this.outcomes.get(each)?.reachedByOwn);
   }
 
   /** What it has found by the time that it runs out of time stays in `outcomes`. */
@@ -73,7 +90,7 @@ export class MutantSearch {
       await this.tryUntil(mutants, () => mutants.some((each) => this.isCaught(each)));
     }
     const all = this.files.flatMap(({ mutants }) => mutants);
-    const { ids, onlyMissNames } = this.reproduced;
+    const { ids, onlyMissNames } = this.own;
     if (ids.length > 0 && onlyMissNames) {
       await this.tryUntil(this.inOldCode, () => this.reachesOldCode);
     }
@@ -84,6 +101,16 @@ export class MutantSearch {
       await this.try(mutant);
     }
     await this.confirmSurvivors();
+  }
+
+  /** Whether a mutant that no test has caught was tried alone with all of them. */
+  isSettled(mutant: Mutant): boolean {
+    const outcome = this.outcomes.get(mutant);
+    return outcome?.result === 'survived' && !outcome.wasWithOthers;
+  }
+
+  private get green(): string[] {
+    return [...this.results.after].flatMap(([id, status]) => (status === 'passed' ? id : []));
   }
 
   private isCaught(mutant: Mutant): boolean {
@@ -123,12 +150,8 @@ export class MutantSearch {
   }
 
   private async try(mutant: Mutant): Promise<Outcome['result']> {
-    const { selected, reproduced } = this;
-    const trial = await this.runWith(
-      [mutant],
-      `${mutant.path}:${mutant.line}: ${mutant.change}`,
-      selected,
-    );
+    const { selected, own } = this;
+    const trial = await this.runWith([mutant], label(mutant), selected);
     if (!trial.timedOut) this.slowestMs = Math.max(this.slowestMs, trial.ms);
     const known = new Set(selected ?? this.results.after.keys());
     // Another test of a selected file may be red only for want of those that were left out.
@@ -136,59 +159,66 @@ export class MutantSearch {
     const ranAll = [...known].every(
       (id) => trial.status(id) || this.results.after.get(id) !== 'passed',
     );
-    const isWhole = !selected || !this.trials.selects;
+    const isWhole = !this.trials.selects || this.green.every((id) => known.has(id));
     let result: Outcome['result'] = isWhole ? 'survived' : 'unconfirmed';
     if (red.length > 0) result = 'caught';
     else if (trial.timedOut) result = 'hung';
     else if (!ranAll) result = 'invalid';
 
-    const reached = red.filter((id) => reproduced.ids.includes(id));
-    const byReproduced = reached.filter((id) => reproduced.counts(trial.message(id)));
-    this.outcomes.set(mutant, { result, byReproduced, reachedByReproduced: reached.length > 0 });
+    const reached = red.filter((id) => own.ids.includes(id));
+    const byOwn = reached.filter((id) => own.counts(trial.message(id)));
+    this.outcomes.set(mutant, { result, byOwn, reachedByOwn: reached.length > 0 });
     return result;
   }
 
   /**
-   * Runs all the tests with many survivors applied at once. If some go red, each survivor is tried
-   * again with those tests.
+   * Tries the survivors with all the tests. One mutant can hide another, so each runs alone while
+   * that is quick. The rest share their runs.
    */
   private async confirmSurvivors(): Promise<void> {
-    for (let runs = 0; runs < MOST_WHOLE_RUNS; runs++) {
+    const until = this.trials.spentMs + ALONE_MS;
+    for (const mutant of this.those('unconfirmed')) {
+      if (this.trials.spentMs + this.results.checkMs > until) break;
+      await this.tryWithAllTests([mutant]);
+    }
+    for (let runs = 0; runs < MOST_SHARED_RUNS; runs++) {
       const reached = new Set(this.those('caught').map(({ path }) => path));
       // After the first run, only a file that would get a doubt is worth more.
       const left = this.those('unconfirmed').filter(
         ({ path }) => runs === 0 || !reached.has(path) || this.isCheap(),
       );
-      if (left.length === 0) return;
-      const together: Mutant[] = [];
-      for (const mutant of left) {
-        const clashes = together.some(
-          (other) => other.path === mutant.path && overlap(other, mutant),
-        );
-        if (!clashes) together.push(mutant);
-      }
-      const trial = await this.runWith(together, 'all tests, with the mutants that survived');
-      if (trial.timedOut) return;
-      const { after } = this.results;
-      const green = [...after.keys()].filter((id) => after.get(id) === 'passed');
-      const others = [...this.noticedIn(trial), ...green.filter((id) => trial.blockerOf(id))];
-      if (others.length === 0) {
-        for (const mutant of together) {
-          this.outcomes.set(mutant, { result: 'survived', byReproduced: [] });
-        }
-        continue;
-      }
-      if (!(await this.widenTo(others.slice(0, FURTHER_TESTS)))) return;
-      for (const mutant of together) await this.try(mutant);
+      if (left.length === 0 || !(await this.tryWithAllTests(notOverlapping(left)))) return;
     }
   }
 
-  private async widenTo(ids: string[]): Promise<boolean> {
-    const fresh = ids.filter((id) => !this.selected?.includes(id));
-    if (fresh.length === 0) return false;
-    const trial = await this.runWith([], 'further tests, on the change', fresh);
-    this.selected = fresh.filter((id) => trial.status(id) === 'passed');
+  /** If some tests go red, each mutant is tried again with those. False when it learned nothing. */
+  private async tryWithAllTests(mutants: Mutant[]): Promise<boolean> {
+    const wasWithOthers = mutants.length > 1;
+    const mark = (result: Outcome['result']) => {
+      for (const each of mutants) this.outcomes.set(each, { result, byOwn: [], wasWithOthers });
+    };
+    const trial = await this.runWith(mutants, `all tests, with ${mutants.map(label).join('; ')}`);
+    if (trial.timedOut) {
+      if (!wasWithOthers) mark('hung');
+      return !wasWithOthers;
+    }
+    const others = [...this.noticedIn(trial), ...this.green.filter((id) => trial.blockerOf(id))];
+    if (others.length === 0) {
+      mark('survived');
+      return true;
+    }
+    if (!(await this.select(others.slice(0, FURTHER_TESTS)))) return false;
+    for (const mutant of mutants) await this.try(mutant);
+    return true;
+  }
+
+  /** Selects those of `ids` that pass on the change by themselves. False if none does. */
+  private async select(ids: string[]): Promise<boolean> {
+    if (ids.every((id) => this.selected?.includes(id))) return true;
+    const trial = await this.runWith([], 'further tests, on the change', ids);
+    const passed = ids.filter((id) => trial.status(id) === 'passed');
     this.slowestMs = Math.max(this.slowestMs, trial.ms);
-    return this.selected.length > 0;
+    if (passed.length > 0) this.selected = passed;
+    return passed.length > 0;
   }
 }
