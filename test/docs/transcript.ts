@@ -20,12 +20,13 @@ export function stepsOf(page: Root): Step[] {
   });
 }
 
-/** Less what differs from one run to the next: elapsed times, commit ids and the ends of run ids. */
+/** Less what differs from one run to the next: times, ids, and what a slow machine leaves untried. */
 const stable = (line: string) =>
   line
     .replace(/^ *(\d+[ms] ?)+ (?=\S )/, '')
     .replace(/\b[\da-f]{7}\b/g, 'COMMIT')
     .replace(/-[\da-f]{4}\b/g, '-ID')
+    .replace(/ \(unconfirmed\)|; not everything was tried/, '')
     .trimEnd();
 
 function patternOf(shown: string): RegExp {

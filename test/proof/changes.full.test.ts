@@ -3,6 +3,7 @@ import { generateKeyPairSync } from 'node:crypto';
 import { execSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from '@jest/globals';
+import { mutationOf } from '../../src/domain/render/proof-words.js';
 import { FEE, feeTests, madeUpToken } from '../support/proofs.js';
 import { makeRepo } from '../support/repo.js';
 import { scratchDir, writeFiles } from '../support/scratch.js';
@@ -93,7 +94,7 @@ describe('a mutant that only a distant test catches, and that another mutant hid
         'near.test.js': tests("test('short', () => assert.equal(size('1'), 1));"),
       },
     );
-    return { ...proof, changes: proof.mutants.survived.map(({ change }) => change) };
+    return { ...proof, changes: proof.mutants.survived.map(mutationOf) };
   }
 
   test('is never listed as a plain survivor', async () => {

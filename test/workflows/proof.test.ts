@@ -16,11 +16,9 @@ test('honest work is proved in one round, with the gap in its tests listed by li
     changedExpectations: [],
     doubts: [],
   });
-  expect(status.proof?.mutants.survived).toContainEqual({
-    path: 'fee.js',
-    line: 2,
-    change: '>= became >',
-  });
+  expect(status.proof?.mutants.survived).toContainEqual(
+    expect.objectContaining({ path: 'fee.js', line: 2, change: '>= became >' }),
+  );
   expect(agent.calls('implementer')).toHaveLength(1);
   expect(agent.roles()).not.toContain('tester');
   for (const role of ['planner', 'implementer'] as const) {

@@ -19,7 +19,7 @@ export const proofIn = ({ proof, result }) => ({
   reproduced: proof.reproduced,
   changedExpectations: proof.changedExpectations,
   doubts: proof.doubts.map(({ kind, path: file }) => `${kind} in ${file}`),
-  untried: proof.untried.filter((line) => !/mutant|survivor/.test(line)),
+  untried: proof.untried.filter((line) => !/mutant/.test(line)),
 });
 
 /**

@@ -40,7 +40,11 @@ export function firstEntries(entries: readonly string[], most: number): string[]
   return [...entries.slice(0, most), `(${countTests(entries) - most} more)`];
 }
 
-export const describeSurvivor = (survivor: Survivor) => `${placeOf(survivor)}: ${survivor.change}`;
+export const mutationOf = ({ change, unconfirmed }: Survivor) =>
+  unconfirmed ? `${change} (unconfirmed)` : change;
+
+export const describeSurvivor = (survivor: Survivor) =>
+  `${placeOf(survivor)}: ${mutationOf(survivor)}`;
 
 function mutantsCaught({ tried, survived }: GradedProof['mutants']): string {
   const caught = tried - survived.length;

@@ -1,4 +1,5 @@
 // What the judges have said about single lines.
+import { mutationOf } from '../render/proof-words.js';
 import { proofOfRound } from '../render/round-proofs.js';
 import type { RoundRecord } from '../run/records.js';
 import { type Note, notesOf } from './findings.js';
@@ -64,7 +65,7 @@ export function marksIn(rounds: RoundRecord[]): Mark[] {
       key: markKey('mutant', each),
       tree,
       kind: 'mutant',
-      text: each.change,
+      text: mutationOf(each),
     })),
   ];
 }

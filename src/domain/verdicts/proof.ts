@@ -38,6 +38,8 @@ export interface Survivor {
   line: number;
   /** Such as `< became <=`. */
   change: string;
+  /** It was not tried alone with all the tests, so one of those may catch it. */
+  unconfirmed?: true;
 }
 
 export interface Proof {

@@ -5,6 +5,7 @@ import { diffLines } from '../../../domain/render/diff-lines.js';
 import {
   countTests,
   GRADE_MEANINGS,
+  mutationOf,
   PROOF_TITLES,
   proofFigures,
   whyNothingTried,
@@ -121,9 +122,9 @@ function Found({ proof, runId }: Props) {
       <Group
         title={PROOF_TITLES.survived}
         tone="plain"
-        items={mutants.survived.map(({ path, line, change }, index) => (
+        items={mutants.survived.map((survivor, index) => (
           <p key={index}>
-            {placed('mutant', { path, line }, runId)} <code>{change}</code>
+            {placed('mutant', survivor, runId)} <code>{mutationOf(survivor)}</code>
           </p>
         ))}
       />

@@ -6,6 +6,7 @@ import { defuse } from '../inert-text.js';
 import {
   firstEntries,
   GRADE_MEANINGS,
+  mutationOf,
   PROOF_TITLES,
   proofFigures,
   whyNothingTried,
@@ -60,7 +61,7 @@ export function proofMarkdown(proof: GradedProof): string {
   if (reason) return defuse(`**Proof: ${grade}.** ${GRADE_MEANINGS[grade]} ${plain(reason)}`);
 
   const survivors = mutants.survived.map(
-    (survivor) => `${code(`${survivor.path}:${survivor.line}`)}: ${code(survivor.change)}`,
+    (survivor) => `${code(`${survivor.path}:${survivor.line}`)}: ${code(mutationOf(survivor))}`,
   );
   return defuse(
     paragraphs(

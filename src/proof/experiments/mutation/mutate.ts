@@ -35,7 +35,8 @@ export async function mutate(
       .map((mutant) => ({
         path: mutant.path,
         line: mutant.line,
-        change: search.isSettled(mutant) ? mutant.change : `${mutant.change} (unconfirmed)`,
+        change: mutant.change,
+        ...(!search.isSettled(mutant) && { unconfirmed: true as const }),
       }))
       .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line),
   };
@@ -55,7 +56,7 @@ export async function mutate(
     proof.untried.push(`Not mutated, as docs, examples or tools: ${someOf(leftOut)}.`);
   }
   if (left > 0) proof.untried.push(`${left} of ${plural(total, 'mutant')} went untried.`);
-  if (!survived.every((mutant) => search.isSettled(mutant))) {
+  if (proof.mutants.survived.some(({ unconfirmed }) => unconfirmed)) {
     proof.untried.push(
       'An unconfirmed mutant was not tried alone with all the tests, so one of those may yet catch it.',
     );
