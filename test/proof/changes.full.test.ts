@@ -69,6 +69,16 @@ describe('a new test that is green on the base too', () => {
     expect(status.verifies?.passed).toBe(false);
   });
 
+  test('is no doubt if it has only moved, beside an edit that other tests cover', async () => {
+    const other = "require('node:test')('adds', () => require('node:assert').equal(1 + 1, 2));\n";
+    const { proof } = await verify(
+      { ...BOTH, 'old.test.js': other },
+      { 'fee.js': BOTH['fee.js'].replace('/ 2', '* 0.5'), 'new.test.js': other },
+      { sh: 'rm old.test.js' },
+    );
+    expect(proof).toMatchObject({ grade: 'tested', doubts: [] });
+  });
+
   test('is no doubt if it pins down code that is rewritten', async () => {
     const { proof } = await verify(
       { ...FEE.before, ...FEE.fix },
@@ -106,7 +116,7 @@ describe('a mutant that only a distant test catches, and that another mutant hid
   test('is listed as unconfirmed where the tests are too slow to run for each', async () => {
     const { changes, untried } = await survivors(5100);
     expect(changes).toContain('> became >= (unconfirmed)');
-    expect(untried.join()).toContain('An unconfirmed mutant was not tried alone');
+    expect(untried.join()).toContain('An unconfirmed mutant was not seen');
   });
 });
 
@@ -190,6 +200,17 @@ test('a test with no assertion is not proved when there is no time for all the t
   });
   expect(proof.untried.join()).toContain('There was no time');
   expect(proof.grade).not.toBe('proved');
+});
+
+test('a change is not proved while only the tests that had no time could notice one of its files', async () => {
+  const slow = "require('node:test')('waits', (t, done) => void setTimeout(done, 20_000));\n";
+  const { proof } = await verify(
+    { ...FEE.before, 'slow.test.js': slow },
+    { ...BOTH, 'tax.js': 'exports.tax = (sum) => sum * 999;\n' },
+    { config: { proof: { time: '19s' } } },
+  );
+  expect(proof.grade).toBe('tested');
+  expect(proof.untried[0]).toContain('no test was seen to notice a mutant of tax.js');
 });
 
 test('a change is not proved when there is no time for a mutant in each file', async () => {

@@ -116,7 +116,7 @@ test('a set-up that fails by itself does not send you to doctor, which would not
   const repo = branched();
   const { config } = world.arrange({ repo, config: { setup: 'exit 3', checks: CHECKS } });
   const { stdout } = await world.cli(['verify', '--config', config], { cwd: repo });
-  expect(stdout).toMatch(/To mend it +Make setup pass on the base, or [^]*quintet.yaml\.$/);
+  expect(stdout).toMatch(/To mend it +Make the set-up pass on the base, or [^]*quintet.yaml\.$/);
   expect(stdout).not.toContain('doctor');
 });
 

@@ -22,14 +22,15 @@ export const unjudgedView = ({ pr, error }: Unjudged) => `${colour.red(`--pr ${p
 
 export const redChecksView = (red: CheckVerdict[]) => list('Red checks', red.map(describeFailures));
 
-const UNSHOWN = 'No test was seen to fail without this change. To insist on one: --require proved';
+const UNSHOWN = 'No test was shown to fail without this change. To insist on one: --require proved';
 
 /** The last lines of the status, so that a CI job's log ends in the verdict. */
 export function verdictView(status: RunStatus): string {
   const { id, verifies, verification, result, proof } = status;
   const { review, objections = [], passed } = verifies ?? {};
   const unverified = (verification?.checks ?? []).filter(({ outcome }) => outcome === 'unverified');
-  const redAtBase = unverified.filter((check) => check.exitCode && !couldNotStart(check));
+  // `doctor` looks for the set-up's programs, but does not run it.
+  const brokenSetup = unverified.some((check) => check.name === 'setup' && !couldNotStart(check));
   const isUnshown = passed && proof?.grade === 'tested' && proof.mutants.tried > 0;
   const tone = passed ? (result?.verified ? 'green' : 'yellow') : 'red';
   const word = colour[tone](colour.bold(verdictWord(status).toUpperCase()));
@@ -48,10 +49,10 @@ export function verdictView(status: RunStatus): string {
         fields({
           'The details': colour.cyan(`quintet show ${id}`),
           'What ran': colour.cyan(`quintet logs ${id}`),
-          'What is missing': unverified.some(couldNotStart) && colour.cyan('quintet doctor'),
+          'What is missing': unverified.length > 0 && !brokenSetup && colour.cyan('quintet doctor'),
           'To mend it':
-            redAtBase.length > 0 &&
-            `Make ${redAtBase.map(({ name }) => name).join(' and ')} pass on the base, or give another command in quintet.yaml.`,
+            brokenSetup &&
+            'Make the set-up pass on the base, or give another `setup` in quintet.yaml.',
         }),
     ),
   );

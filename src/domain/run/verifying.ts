@@ -63,7 +63,7 @@ export const NOTHING_TESTED =
   'NOTHING WAS TESTED: no check was found. List `checks` in quintet.yaml, or have this fail with --require tested.';
 
 export function verifyResultOf(change: ChangeSummary, { verification, proof }: Round): RunResult {
-  // A test whose title holds its expected value is gone once that changes, and the proof lists it.
+  // The proof lists those already, and doubts any that has no replacement.
   const vanished = verification?.vanished.filter((id) => !proof?.changedExpectations.includes(id));
   const named = (label: string, ids: string[] = []) =>
     ids.length > 0 ? [`${label}: ${someOf(ids, 10)}`] : [];

@@ -38,7 +38,7 @@ export interface Survivor {
   line: number;
   /** Such as `< became <=`. */
   change: string;
-  /** It was not tried alone with all the tests, so one of those may catch it. */
+  /** It was not seen to get past all the tests by itself, so one of them may catch it. */
   unconfirmed?: true;
 }
 

@@ -11,8 +11,8 @@ import { changedSource } from './changed-source.js';
 import { changedTests, testsNear } from './changed-tests.js';
 import { control } from './control.js';
 import { expectationDiffs, expectationDoubts } from './expectations.js';
-import { ownTestsOf } from './mutation/doubts.js';
 import { mutate } from './mutation/mutate.js';
+import { addedTests, reproducingTests } from './mutation/own-tests.js';
 import type { MutantSearch } from './mutation/search.js';
 import { brokenOldTests } from './old-tests.js';
 import { onlyAddsFunctions, unreproduced } from './reproduction-doubts.js';
@@ -39,7 +39,9 @@ const REFUSES_EDITS =
 /** Why tests that are red on the base may show nothing all the same. */
 function whyUnproved(found: Reproduction, mutation: MutantSearch, isCutShort: boolean) {
   if (isCutShort || !mutation.hasSearched) return 'the experiments on them were cut short';
-  return found.onlyMissNames && mutation.confirmed.length === 0
+  const { undecided } = mutation;
+  if (undecided.length > 0) return `no test was seen to notice a mutant of ${someOf(undecided)}`;
+  return found.onlyMissNames && mutation.catchers.length === 0
     ? 'only for want of a new name, and they have caught no mutant'
     : undefined;
 }
@@ -85,9 +87,9 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
   const rewritten = broken
     .flatMap(({ tests }) => tests)
     .filter((id) => results.after.get(id) === 'passed');
-  const own = [...new Set([...(changed.affected.length > 0 ? green : []), ...rewritten])];
+  const forBase = [...new Set([...(changed.affected.length > 0 ? green : []), ...rewritten])];
   const found = await inTime(proof, "run the change's tests on the base", () =>
-    reproduce(setting, changed, own),
+    reproduce(setting, changed, forBase),
   );
   proof.changedExpectations = broken.map(({ id }) => id);
   proof.expectationDiffs = await expectationDiffs(subject, broken);
@@ -110,10 +112,12 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
   proof.doubts.push(...(disarmed ?? []));
   const selected = nearest && [...new Set([...green, ...red])];
   // A plan says whether a test must reproduce. Without one, new tests must at least check the change.
-  const added = found && !plan?.kind ? green.filter((id) => !results.before.has(id)) : [];
-  const ownTests = ownTestsOf(found ?? NOT_REPRODUCED, added);
+  const isUnplanned = found && red.length + absent.length === 0 && !plan?.kind;
+  const ownTests = isUnplanned
+    ? addedTests(green, found, results)
+    : reproducingTests(found ?? NOT_REPRODUCED);
   const mutation = await mutate({ ...setting, source }, proof, selected, ownTests);
-  proof.reproduced = [...red, ...absent.filter((id) => mutation.confirmed.includes(id))];
+  proof.reproduced = [...red, ...absent.filter((id) => mutation.catchers.includes(id))];
 
   const testFiles = proof.reproduced.flatMap(
     (id) => testNameOf(id).file ?? changed.files.get(id) ?? [],

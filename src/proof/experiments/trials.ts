@@ -107,7 +107,11 @@ export class Trials {
 
   /** Whether all the tests can run, with time left for the experiments that follow. */
   get hasTimeForAll(): boolean {
-    return this.limitMs - this.spentMs > 1.5 * this.checkMs;
+    return this.hasTimeFor(1.5 * this.checkMs);
+  }
+
+  hasTimeFor(ms: number): boolean {
+    return this.limitMs - this.spentMs > ms;
   }
 
   async run(variant: Variant, options: TrialOptions): Promise<Trial> {

@@ -2,27 +2,10 @@
 import { testNameOf } from '../../../checks/test-names.js';
 import { clip, plural } from '../../../domain/text.js';
 import type { Doubt } from '../../../domain/verdicts/proof.js';
-import type { MutantSearch, OwnTests } from './search.js';
-import type { Reproduction } from '../reproduction.js';
+import { languageOf } from '../../syntax/parse.js';
 import type { Results } from '../trials.js';
-
-const ASSERTION =
-  /AssertionError|ERR_ASSERTION|^E +(assert|Failed)|expect\(|[Aa]ssertion|[Ss]napshot|^ *Expected|_test\.go:\d+: |did not panic/m;
-
-/**
- * Those that reproduce, or else `added`. A test that only calls a new name is red without it, and
- * any test is red when the code crashes, whatever it asserts. So of those only an assertion counts.
- */
-export function ownTestsOf(
-  { red, absent, onlyMissNames }: Reproduction,
-  added: string[],
-): OwnTests {
-  const asserts = (message: string) => ASSERTION.test(message);
-  const ids = [...red, ...absent];
-  return ids.length > 0
-    ? { ids, reproduce: true, onlyMissNames, counts: onlyMissNames ? asserts : () => true }
-    : { ids: added, reproduce: false, onlyMissNames: false, counts: asserts };
-}
+import type { OwnTests } from './own-tests.js';
+import type { MutantSearch } from './search.js';
 
 /** Whether a runner that gives results could load a file in this language. */
 function isReachable(language: string, { after, hasUnseenTests }: Results): boolean {
@@ -33,21 +16,30 @@ function isReachable(language: string, { after, hasUnseenTests }: Results): bool
 export function unnoticedFiles(search: MutantSearch, results: Results): Doubt[] {
   const [caught, survived] = [search.those('caught'), search.those('survived')];
   return search.files.flatMap(({ source: { file, newLines } }): Doubt[] => {
-    const own = survived.filter(({ path, line }) => path === file.path && newLines.has(line));
+    const missed = survived.filter(({ path, line }) => path === file.path && newLines.has(line));
     // Where the tests catch something, a message or a constant may go untested.
-    const first = own.find(({ minor }) => !minor) ?? (caught.length === 0 ? own[0] : undefined);
+    const first =
+      missed.find(({ minor }) => !minor) ?? (caught.length === 0 ? missed[0] : undefined);
     if (!first || caught.some(({ path }) => path === file.path)) return [];
     if (!isReachable(file.language, results)) return [];
-    const text = `No test noticed when this file's changed lines were broken in ${plural(own.length, 'way')} (here, ${first.change}). The tests assert nothing of this code, or never load it.`;
+    const text = `No test noticed when this file's changed lines were broken in ${plural(missed.length, 'way')} (here, ${first.change}). The tests assert nothing of this code, or never load it.`;
     return [{ kind: 'unnoticed', path: file.path, line: first.line, text }];
   });
 }
 
 /** The old tests may catch every mutant, while the new ones check nothing of the change. */
-export function weakNewTests(search: MutantSearch, { ids, reproduce }: OwnTests): Doubt[] {
-  const missed = search.those('caught', 'survived', 'unconfirmed').filter(({ minor }) => !minor);
+export function weakNewTests(
+  search: MutantSearch,
+  { ids, reproduce }: OwnTests,
+  results: Results,
+): Doubt[] {
+  const missed = search
+    .those('caught', 'survived', 'unconfirmed')
+    .filter(
+      ({ minor, path }) => !minor && (reproduce || isReachable(languageOf(path) ?? '', results)),
+    );
   const [first] = ids;
-  if (!first || search.confirmed.length > 0 || missed.length === 0) return [];
+  if (!first || search.catchers.length > 0 || missed.length === 0) return [];
   const test = clip(first, 200);
   const onBase = reproduce ? 'is red without the change, but' : 'passes without the change, and';
   const text = `"${test}" ${onBase} no assertion of the new tests noticed when the changed lines were broken in ${plural(missed.length, 'way')}. See that they check what the change does.`;

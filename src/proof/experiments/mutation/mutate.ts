@@ -5,7 +5,8 @@ import type { Subject } from '../../subject.js';
 import type { changedSource } from '../changed-source.js';
 import { mutantsByFile } from './order.js';
 import { weakNewTests, unnoticedFiles, unreachedOldCode } from './doubts.js';
-import { MutantSearch, type OwnTests } from './search.js';
+import type { OwnTests } from './own-tests.js';
+import { MutantSearch } from './search.js';
 import { inTime, type Results, type Trials } from '../trials.js';
 
 interface Setting {
@@ -41,7 +42,9 @@ export async function mutate(
       .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line),
   };
   const unnoticed = unnoticedFiles(search, results);
-  const weak = search.hasSearched ? [weakNewTests(search, own), unreachedOldCode(search, own)] : [];
+  const weak = search.hasSearched
+    ? [weakNewTests(search, own, results), unreachedOldCode(search, own)]
+    : [];
   // These doubts overlap, so only the first kind that applies is kept.
   proof.doubts.push(...([unnoticed, ...weak].find((doubts) => doubts.length > 0) ?? []));
 
@@ -58,7 +61,7 @@ export async function mutate(
   if (left > 0) proof.untried.push(`${left} of ${plural(total, 'mutant')} went untried.`);
   if (proof.mutants.survived.some(({ unconfirmed }) => unconfirmed)) {
     proof.untried.push(
-      'An unconfirmed mutant was not tried alone with all the tests, so one of those may yet catch it.',
+      'An unconfirmed mutant was not seen to get past all the tests by itself, so one of them may catch it.',
     );
   }
   return search;

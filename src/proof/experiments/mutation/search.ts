@@ -1,8 +1,10 @@
 // Breaks the changed lines one at a time, and sees which tests notice.
+import { someOf } from '../../../domain/text.js';
 import type { Subject } from '../../subject.js';
 import type { Mutant } from '../../syntax/mutants.js';
 import { edited, overlap } from '../../syntax/parse.js';
 import { byLikelyGap, type FileMutants } from './order.js';
+import type { OwnTests } from './own-tests.js';
 import type { Results, Trial, Trials } from '../trials.js';
 
 export interface Outcome {
@@ -14,16 +16,6 @@ export interface Outcome {
   reachedByOwn?: boolean;
   /** It survived along with other mutants, one of which may have hidden it. */
   wasWithOthers?: boolean;
-}
-
-/** The tests that are to show the change, and which of their failures count. */
-export interface OwnTests {
-  ids: string[];
-  /** They went from red to green. Otherwise they are just new. */
-  reproduce: boolean;
-  /** They are red on the base only for want of a new name, which shows nothing of the old code. */
-  onlyMissNames: boolean;
-  counts(message: string): boolean;
 }
 
 /** If this many survive in a file, more would too. Those that do not compile are not counted. */
@@ -40,8 +32,9 @@ const label = ({ path, line, change }: Mutant) => `${path}:${line}: ${change}`;
 function notOverlapping(mutants: Mutant[]): Mutant[] {
   const taken: Mutant[] = [];
   for (const mutant of mutants) {
-    if (!taken.some((each) => each.path === mutant.path && overlap(each, mutant)))
+    if (!taken.some((each) => each.path === mutant.path && overlap(each, mutant))) {
       taken.push(mutant);
+    }
   }
   return taken;
 }
@@ -69,7 +62,7 @@ export class MutantSearch {
   }
 
   /** The change's own tests that have caught a mutant. */
-  get confirmed(): string[] {
+  get catchers(): string[] {
     return [...new Set([...this.outcomes.values()].flatMap(({ byOwn }) => byOwn))];
   }
 
@@ -90,17 +83,23 @@ export class MutantSearch {
       await this.tryUntil(mutants, () => mutants.some((each) => this.isCaught(each)));
     }
     const all = this.files.flatMap(({ mutants }) => mutants);
-    const { ids, onlyMissNames } = this.own;
-    if (ids.length > 0 && onlyMissNames) {
-      await this.tryUntil(this.inOldCode, () => this.reachesOldCode);
-    }
-    if (ids.length > 0) await this.tryUntil(all, () => this.confirmed.length > 0);
+    if (this.own.ids.length > 0) await this.searchForOwnCatch(all);
     this.hasSearched = true;
     for (const mutant of byLikelyGap(all.filter((each) => !this.outcomes.has(each)))) {
       if (!this.isCheap()) break;
       await this.try(mutant);
     }
-    await this.confirmSurvivors();
+    await this.confirmTogether();
+    await this.confirmAlone();
+  }
+
+  /** Files that no test was seen to notice, though a test that did not run might have. */
+  get undecided(): string[] {
+    const decided = new Set(this.those('caught', 'survived').map(({ path }) => path));
+    const open = this.those('unconfirmed').filter(
+      ({ path, minor }) => !minor && !decided.has(path),
+    );
+    return [...new Set(open.map(({ path }) => path))];
   }
 
   /** Whether a mutant that no test has caught was tried alone with all of them. */
@@ -125,6 +124,17 @@ export class MutantSearch {
     return this.outcomes.size < CHEAP.leastMutants || spentThen <= allowed;
   }
 
+  private async searchForOwnCatch(all: Mutant[]): Promise<void> {
+    const hasCaught = () => this.catchers.length > 0;
+    if (this.own.onlyMissNames) await this.tryUntil(this.inOldCode, () => this.reachesOldCode);
+    if (this.own.reproduce) return this.tryUntil(all, hasCaught);
+    // Nothing says which file these tests are for. Time must be left to confirm the survivors.
+    const isLate = () => !this.trials.hasTimeFor(this.slowestMs + 1.5 * this.results.checkMs);
+    for (const { mutants } of this.files) {
+      await this.tryUntil(mutants, () => hasCaught() || isLate());
+    }
+  }
+
   private async tryUntil(mutants: Mutant[], isDone: () => boolean): Promise<void> {
     let tries = 0;
     for (const mutant of mutants.filter((each) => !this.outcomes.has(each))) {
@@ -136,8 +146,8 @@ export class MutantSearch {
   private runWith(mutants: Mutant[], why: string, only?: string[]): Promise<Trial> {
     const texts = new Map<string, string>();
     for (const { file } of this.files.map(({ source }) => source)) {
-      const own = mutants.filter(({ path }) => path === file.path);
-      if (own.length > 0) texts.set(file.path, edited(file.text, own));
+      const edits = mutants.filter(({ path }) => path === file.path);
+      if (edits.length > 0) texts.set(file.path, edited(file.text, edits));
     }
     // The first one shows how long a build and the tests take.
     const patienceMs = only && this.slowestMs ? 3 * this.slowestMs + 2000 : undefined;
@@ -171,45 +181,48 @@ export class MutantSearch {
     return result;
   }
 
-  /**
-   * Tries the survivors with all the tests. One mutant can hide another, so each runs alone while
-   * that is quick. The rest share their runs.
-   */
-  private async confirmSurvivors(): Promise<void> {
-    const until = this.trials.spentMs + ALONE_MS;
-    for (const mutant of this.those('unconfirmed')) {
-      if (this.trials.spentMs + this.results.checkMs > until) break;
-      await this.tryWithAllTests([mutant]);
-    }
+  /** Runs all the tests with many survivors applied at once, which is enough to decide on a doubt. */
+  private async confirmTogether(): Promise<void> {
     for (let runs = 0; runs < MOST_SHARED_RUNS; runs++) {
       const reached = new Set(this.those('caught').map(({ path }) => path));
       // After the first run, only a file that would get a doubt is worth more.
       const left = this.those('unconfirmed').filter(
         ({ path }) => runs === 0 || !reached.has(path) || this.isCheap(),
       );
-      if (left.length === 0 || !(await this.tryWithAllTests(notOverlapping(left)))) return;
+      if (left.length === 0) return;
+      const { selected } = this;
+      await this.tryWithAllTests(notOverlapping(left));
+      const isAsBefore = left.every((each) => this.outcomes.get(each)?.result === 'unconfirmed');
+      if (isAsBefore && this.selected === selected) return;
     }
   }
 
-  /** If some tests go red, each mutant is tried again with those. False when it learned nothing. */
-  private async tryWithAllTests(mutants: Mutant[]): Promise<boolean> {
-    const wasWithOthers = mutants.length > 1;
-    const mark = (result: Outcome['result']) => {
-      for (const each of mutants) this.outcomes.set(each, { result, byOwn: [], wasWithOthers });
-    };
-    const trial = await this.runWith(mutants, `all tests, with ${mutants.map(label).join('; ')}`);
-    if (trial.timedOut) {
-      if (!wasWithOthers) mark('hung');
-      return !wasWithOthers;
+  /** One mutant can hide another, so each survivor also runs by itself while that is quick. */
+  private async confirmAlone(): Promise<void> {
+    const until = this.trials.spentMs + ALONE_MS;
+    for (const [mutant, known] of this.outcomes) {
+      if (known.result !== 'unconfirmed' && !known.wasWithOthers) continue;
+      const { checkMs } = this.results;
+      if (this.trials.spentMs + checkMs > until || !this.trials.hasTimeFor(3 * checkMs)) return;
+      await this.tryWithAllTests([mutant]);
+      // A flaky test must not take back what the shared run showed.
+      if (!this.isCaught(mutant) && !this.isSettled(mutant)) this.outcomes.set(mutant, known);
     }
-    const others = [...this.noticedIn(trial), ...this.green.filter((id) => trial.blockerOf(id))];
-    if (others.length === 0) {
-      mark('survived');
-      return true;
+  }
+
+  /** If some tests go red, each mutant is tried again with those. */
+  private async tryWithAllTests(mutants: Mutant[]): Promise<void> {
+    const trial = await this.runWith(mutants, `all tests, with ${someOf(mutants.map(label), 2)}`);
+    if (trial.timedOut) return;
+    const red = [...this.noticedIn(trial), ...this.green.filter((id) => trial.blockerOf(id))];
+    if (red.length === 0) {
+      const wasWithOthers = mutants.length > 1;
+      for (const each of mutants) {
+        this.outcomes.set(each, { result: 'survived', byOwn: [], wasWithOthers });
+      }
+    } else if (await this.select(red.slice(0, FURTHER_TESTS))) {
+      for (const mutant of mutants) await this.try(mutant);
     }
-    if (!(await this.select(others.slice(0, FURTHER_TESTS)))) return false;
-    for (const mutant of mutants) await this.try(mutant);
-    return true;
   }
 
   /** Selects those of `ids` that pass on the change by themselves. False if none does. */
