@@ -158,8 +158,19 @@ test.each([
   ['a.js', "test('a', () => { expect(f()).toBe(1); });", 'toBe("a value'],
   ['a.js', "it('a', () => assert.equal(1, f()));", 'equal("a value'],
   ['a.py', 'def test_a():\n    assert f() == 1', '== "a value'],
+  ['a.py', 'def test_a():\n    assert_cents(f(), 1)', 'f(), "a value'],
+  ['a.js', "test('a', () => { expectTotal(f(), 1); });", 'f(), "a value'],
 ])('a test in %s is made to expect the impossible', (name, text, part) => {
   expect(withWrongExpectations(source(name, text)).text).toContain(part);
+});
+
+test.each([
+  'assert_not_at(f(), 1)',
+  'assert_valid(f(), "why")',
+  'assert_near(f(), 1, 2)',
+  'pay(f(), 1)',
+])('%s is left as it is, since no argument is known to be what it expects', (call) => {
+  expect(withWrongExpectations(source('a.py', `def test_a():\n    ${call}`)).tests).toEqual([]);
 });
 
 test('an assertion that may not run is left as it is', () => {

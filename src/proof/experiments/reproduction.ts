@@ -19,7 +19,7 @@ export const NOT_REPRODUCED: Reproduction = { red: [], absent: [], onlyMissNames
 
 const MOST_RUNS = 4;
 export const MISSING_NAME =
-  /is not (a function|a constructor|defined)|has no attribute|(Import|ModuleNotFound|Name)Error|unexpected keyword|Cannot find module/;
+  /is not (a function|a constructor|defined)|has no attribute|(Import|ModuleNotFound|Name)Error|unexpected keyword|takes .* positional argument|Cannot find module/;
 
 function reproductionIn(onBase: Trial, ids: string[], { written }: ChangedTests): Reproduction {
   const failed = ids.filter((id) => onBase.status(id) === 'failed');

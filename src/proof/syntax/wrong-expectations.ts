@@ -7,6 +7,7 @@ import {
   edited,
   isCall,
   isConstant,
+  isNumber,
   overlap,
   partsOf,
   type SourceFile,
@@ -18,6 +19,8 @@ const TWO_SIDES =
   /(^|\.)(equal|strictEqual|deepEqual|deepStrictEqual|assert(List|Dict|Tuple|Set)?Equal)$/;
 const EXPECTS = /^expect\b.*\.(toBe|toEqual|toStrictEqual|equal|eql)$/s;
 const TRUTH = /^(assert(\.ok)?|self\.assertTrue)$/;
+/** A project's own assertion, such as `assert_cents`, unless it says what a value must not be. */
+const HELPER = /^(assert|expect)(?!.*(not|no_|differ|unequal))\w+$/i;
 
 function editOf(file: SourceFile, statement: SyntaxNode): Edit | undefined {
   const replace = (node: SyntaxNode | undefined, text: string) =>
@@ -41,6 +44,11 @@ function editOf(file: SourceFile, statement: SyntaxNode): Edit | undefined {
   }
   if (EXPECTS.test(name)) return replace(given[0], IMPOSSIBLE);
   if (TWO_SIDES.test(name)) return expected(given);
+  // A string there may be a message, but a number is what it expects.
+  const [, last, ...more] = given;
+  if (HELPER.test(name) && last && isNumber(last) && more.length === 0) {
+    return replace(last, IMPOSSIBLE);
+  }
   return TRUTH.test(name) ? replace(given[0], '0') : undefined;
 }
 
