@@ -3,6 +3,7 @@ import type { RunStatus } from '../../client/index.js';
 import { verdictWord } from '../../domain/render/verify-words.js';
 import { lines, paragraphs } from '../../domain/text.js';
 import {
+  checksThat,
   type CheckVerdict,
   couldNotStart,
   describeFailures,
@@ -28,7 +29,7 @@ const UNSHOWN = 'No test was shown to fail without this change. To insist on one
 export function verdictView(status: RunStatus): string {
   const { id, verifies, verification, result, proof } = status;
   const { review, objections = [], passed } = verifies ?? {};
-  const unverified = (verification?.checks ?? []).filter(({ outcome }) => outcome === 'unverified');
+  const unverified = checksThat('unverified', verification);
   // `doctor` looks for the set-up's programs, but does not run it.
   const brokenSetup = unverified.some((check) => check.name === 'setup' && !couldNotStart(check));
   const isUnshown = passed && proof?.grade === 'tested' && proof.mutants.tried > 0;

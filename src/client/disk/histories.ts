@@ -34,11 +34,9 @@ export async function deleteExecutions(backend: Backend, executions: ExecutionIn
 const closedAt = ({ closeTime }: ExecutionInfo) => timeOf(closeTime ?? {});
 
 /** Temporal lists the open execution of an id first, then the latest to close. Only that is ever read. */
-function superseded(all: ExecutionInfo[]): Set<ExecutionInfo> {
+function superseded(all: ExecutionInfo[]): ExecutionInfo[] {
   const first = new Map(all.toReversed().map((each) => [each.execution.workflowId, each]));
-  return new Set(
-    all.filter((each) => each.closeTime && first.get(each.execution.workflowId) !== each),
-  );
+  return all.filter((each) => each.closeTime && first.get(each.execution.workflowId) !== each);
 }
 
 /** An item for each day. */

@@ -76,10 +76,10 @@ export function verificationFrom(tree: string, checks: CheckVerdict[]): Verifica
   return { tree, checks, ...lists, vanished: [], dropped: [] };
 }
 
-export function checksThat(
+export function checksThat<Check extends Pick<CheckVerdict, 'outcome'>>(
   outcome: CheckVerdict['outcome'],
-  verification: Verification | null | undefined,
-): CheckVerdict[] {
+  verification: { checks: Check[] } | null | undefined,
+): Check[] {
   return verification?.checks.filter((check) => check.outcome === outcome) ?? [];
 }
 

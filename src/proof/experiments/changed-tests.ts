@@ -5,7 +5,7 @@ import type { FileChange } from '../diff/change.js';
 import type { Subject } from '../subject.js';
 import type { SourceFile } from '../syntax/parse.js';
 import { type TestCase, testCasesIn, testOnlyItems } from '../syntax/test-cases.js';
-import type { Results } from './trials.js';
+import { passedIn, type Results } from './trials.js';
 
 const NO_BEHAVIOUR = /^\s*($|\/\/|#(?!\[)|\/?\*|import\b|from \S+ import\b|use )/;
 
@@ -51,9 +51,7 @@ export async function changedTests(
   subject: Subject,
   { before, after }: Pick<Results, 'before' | 'after'>,
 ) {
-  const green = [...after].flatMap(([id, status]) =>
-    status === 'passed' ? { id, name: testNameOf(id) } : [],
-  );
+  const green = passedIn(after).map((id) => ({ id, name: testNameOf(id) }));
   const written = new Set(green.map(({ id }) => id).filter((id) => before.get(id) !== 'passed'));
   const affected = new Set(written);
   const files = new Map<string, string>();
@@ -85,10 +83,8 @@ export function testsNear({ changes }: Subject, { after }: Results): string[] {
   const stem = (file: string) => path.parse(file).name.replace(/^test[_-]|[._-](test|spec)$/, '');
   const stems = new Set(changes.map((change) => stem(change.path)));
   const folders = new Set(changes.map((change) => path.basename(path.dirname(change.path))));
-  return [...after.keys()].filter((id) => {
+  return passedIn(after).filter((id) => {
     const { language, place, file } = testNameOf(id);
-    const isNear =
-      language === 'go' ? folders.has(path.basename(place)) : file && stems.has(stem(file));
-    return isNear && after.get(id) === 'passed';
+    return language === 'go' ? folders.has(path.basename(place)) : file && stems.has(stem(file));
   });
 }

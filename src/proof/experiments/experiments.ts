@@ -18,7 +18,7 @@ import { brokenOldTests } from './old-tests.js';
 import { onlyAddsFunctions, unreproduced } from './reproduction-doubts.js';
 import { NOT_REPRODUCED, reproduce, type Reproduction } from './reproduction.js';
 import { specialCaseDoubts } from './tested-inputs.js';
-import { inTime, type Results, type Trials } from './trials.js';
+import { inTime, passedIn, type Results, type Trials } from './trials.js';
 
 export interface Setting {
   subject: Subject;
@@ -54,7 +54,7 @@ async function experiments(setting: Setting): Promise<{ proof: Findings; suspect
   const { sources } = source;
   const touchesCode = sources.length > 0;
   const touchesTests = subject.changes.some(({ path }) => subject.isForTests(path));
-  const all = [...results.after.keys()].filter((id) => results.after.get(id) === 'passed');
+  const all = passedIn(results.after);
   const nearest = [changed.affected, testsNear(subject, results)].find((ids) => ids.length > 0);
 
   let green: string[] = [];

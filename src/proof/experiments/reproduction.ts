@@ -3,7 +3,14 @@ import { isDependencyFile } from '../../checks/dependencies.js';
 import { testNameOf } from '../../checks/test-names.js';
 import type { Subject, Variant } from '../subject.js';
 import type { ChangedTests } from './changed-tests.js';
-import { type Preparation, type Results, Trial, type TrialOptions, type Trials } from './trials.js';
+import {
+  passedIn,
+  type Preparation,
+  type Results,
+  Trial,
+  type TrialOptions,
+  type Trials,
+} from './trials.js';
 
 export interface Reproduction {
   /** Red on the base's code, or in a file that does not load there. */
@@ -102,6 +109,6 @@ async function runOnBase(
     if (isSettled || (!isShared && variant.texts.size === 0)) return found;
   }
   // A fixture or a snapshot can turn any test red.
-  const green = [...after.keys()].filter((id) => after.get(id) === 'passed');
+  const green = passedIn(after);
   return reproductionIn(await trials.run(variant, { why, prepares }), green, changed);
 }

@@ -6,6 +6,9 @@ import type { Variant } from '../subject.js';
 
 export type Statuses = Map<string, TestResult['status']>;
 
+export const passedIn = (statuses: Statuses): string[] =>
+  [...statuses.keys()].filter((id) => statuses.get(id) === 'passed');
+
 /** What the verification saw. Flaky tests are left out. */
 export interface Results {
   before: Statuses;

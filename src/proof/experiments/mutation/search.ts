@@ -5,7 +5,7 @@ import type { Mutant } from '../../syntax/mutants.js';
 import { edited, overlap } from '../../syntax/parse.js';
 import { byLikelyGap, type FileMutants } from './order.js';
 import type { OwnTests } from './own-tests.js';
-import type { Results, Trial, Trials } from '../trials.js';
+import { passedIn, type Results, type Trial, type Trials } from '../trials.js';
 
 export interface Outcome {
   /** `unconfirmed`: the selected tests missed it, and the others have yet to run. */
@@ -108,10 +108,6 @@ export class MutantSearch {
     return outcome?.result === 'survived' && !outcome.wasWithOthers;
   }
 
-  private get green(): string[] {
-    return [...this.results.after].flatMap(([id, status]) => (status === 'passed' ? id : []));
-  }
-
   private isCaught(mutant: Mutant): boolean {
     return this.outcomes.get(mutant)?.result === 'caught';
   }
@@ -169,7 +165,8 @@ export class MutantSearch {
     const ranAll = [...known].every(
       (id) => trial.status(id) || this.results.after.get(id) !== 'passed',
     );
-    const isWhole = !this.trials.selects || this.green.every((id) => known.has(id));
+    const isWhole =
+      !this.trials.selects || passedIn(this.results.after).every((id) => known.has(id));
     let result: Outcome['result'] = isWhole ? 'survived' : 'unconfirmed';
     if (red.length > 0) result = 'caught';
     else if (trial.timedOut) result = 'hung';
@@ -214,7 +211,8 @@ export class MutantSearch {
   private async tryWithAllTests(mutants: Mutant[]): Promise<void> {
     const trial = await this.runWith(mutants, `all tests, with ${someOf(mutants.map(label), 2)}`);
     if (trial.timedOut) return;
-    const red = [...this.noticedIn(trial), ...this.green.filter((id) => trial.blockerOf(id))];
+    const blocked = passedIn(this.results.after).filter((id) => trial.blockerOf(id));
+    const red = [...this.noticedIn(trial), ...blocked];
     if (red.length === 0) {
       const wasWithOthers = mutants.length > 1;
       for (const each of mutants) {
