@@ -13,7 +13,7 @@ import { control } from './control.js';
 import { expectationDiffs, expectationDoubts } from './expectations.js';
 import { mutate } from './mutation/mutate.js';
 import { addedTests, reproducingTests } from './mutation/own-tests.js';
-import type { MutantSearch } from './mutation/search.js';
+import type { MutantRuns } from './mutation/runs.js';
 import { brokenOldTests } from './old-tests.js';
 import { onlyAddsFunctions, unreproduced } from './reproduction-doubts.js';
 import { NOT_REPRODUCED, reproduce, type Reproduction } from './reproduction.js';
@@ -37,7 +37,7 @@ const REFUSES_EDITS =
   'The test check stops before its tests when a file is reformatted, as a linter would. Give the tests a check of their own in quintet.yaml.';
 
 /** Why tests that are red on the base may show nothing all the same. */
-function whyUnproved(found: Reproduction, mutation: MutantSearch, isCutShort: boolean) {
+function whyUnproved(found: Reproduction, mutation: MutantRuns, isCutShort: boolean) {
   if (isCutShort || !mutation.hasSearched) return 'the experiments on them were cut short';
   const { undecided } = mutation;
   if (undecided.length > 0) return `no test was seen to notice a mutant of ${someOf(undecided)}`;

@@ -3,10 +3,12 @@ import { plural, someOf } from '../../../domain/text.js';
 import type { Proof } from '../../../domain/verdicts/proof.js';
 import type { Subject } from '../../subject.js';
 import type { changedSource } from '../changed-source.js';
+import { confirmSurvivors } from './confirm.js';
 import { mutantsByFile } from './order.js';
 import { weakNewTests, unnoticedFiles, unreachedOldCode } from './doubts.js';
 import type { OwnTests } from './own-tests.js';
-import { MutantSearch } from './search.js';
+import { MutantRuns } from './runs.js';
+import { searchForCatches, searchForGaps } from './search.js';
 import { inTime, type Results, type Trials } from '../trials.js';
 
 interface Setting {
@@ -25,11 +27,15 @@ export async function mutate(
 ) {
   const { sources, unread, leftOut } = changed;
   const { files, total } = mutantsByFile(sources);
-  const search = new MutantSearch(subject, results, trials, files, selected, own);
-  await inTime(proof, 'try every changed file with mutants', () => search.run());
+  const runs = new MutantRuns(subject, results, trials, files, selected, own);
+  await inTime(proof, 'try every changed file with mutants', async () => {
+    await searchForCatches(runs);
+    await searchForGaps(runs);
+    await confirmSurvivors(runs);
+  });
 
-  const survived = search.those('survived', 'unconfirmed');
-  const tried = survived.length + search.those('caught', 'hung').length;
+  const survived = runs.those('survived', 'missedBySelected');
+  const tried = survived.length + runs.those('caught', 'hung').length;
   proof.mutants = {
     tried,
     survived: survived
@@ -37,19 +43,21 @@ export async function mutate(
         path: mutant.path,
         line: mutant.line,
         change: mutant.change,
-        ...(!search.isSettled(mutant) && { unconfirmed: true as const }),
+        ...(!runs.isSettled(mutant) && { unconfirmed: true as const }),
       }))
       .sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line),
   };
-  const unnoticed = unnoticedFiles(search, results);
-  const weak = search.hasSearched
-    ? [weakNewTests(search, own, results), unreachedOldCode(search, own)]
+  const unnoticed = unnoticedFiles(runs, results);
+  const weak = runs.hasSearched
+    ? [weakNewTests(runs, own, results), unreachedOldCode(runs, own)]
     : [];
   // These doubts overlap, so only the first kind that applies is kept.
   proof.doubts.push(...([unnoticed, ...weak].find((doubts) => doubts.length > 0) ?? []));
 
-  const left = total - search.outcomes.size;
-  const judged = new Set(search.those('caught', 'survived', 'unconfirmed').map(({ path }) => path));
+  const left = total - runs.outcomes.size;
+  const judged = new Set(
+    runs.those('caught', 'survived', 'missedBySelected').map(({ path }) => path),
+  );
   const skipped = [
     ...unread,
     ...files.map(({ source }) => source.file.path).filter((path) => !judged.has(path)),
@@ -64,5 +72,5 @@ export async function mutate(
       'An unconfirmed mutant was not seen to get past all the tests by itself, so one of them may catch it.',
     );
   }
-  return search;
+  return runs;
 }

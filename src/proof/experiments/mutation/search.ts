@@ -1,235 +1,45 @@
-// Breaks the changed lines one at a time, and sees which tests notice.
-import { someOf } from '../../../domain/text.js';
-import type { Subject } from '../../subject.js';
+// Chooses which mutants to try: first those that could decide the verdict.
 import type { Mutant } from '../../syntax/mutants.js';
-import { edited, overlap } from '../../syntax/parse.js';
-import { byLikelyGap, type FileMutants } from './order.js';
-import type { OwnTests } from './own-tests.js';
-import { passedIn, type Results, type Trial, type Trials } from '../trials.js';
-
-export interface Outcome {
-  /** `unconfirmed`: the selected tests missed it, and the others have yet to run. */
-  result: 'caught' | 'unconfirmed' | 'survived' | 'hung' | 'invalid';
-  /** The change's own tests that caught it. */
-  byOwn: string[];
-  /** Whether one of those was red at all, if only by a crash. */
-  reachedByOwn?: boolean;
-  /** It survived along with other mutants, one of which may have hidden it. */
-  wasWithOthers?: boolean;
-}
+import { byLikelyGap } from './order.js';
+import type { MutantRuns } from './runs.js';
 
 /** If this many survive in a file, more would too. Those that do not compile are not counted. */
 const TRIES_PER_FILE = 6;
-/** Further mutants are tried while the proof is cheap: within this many times the checks' own time. */
-const CHEAP = { timesChecks: 2.5, leastMs: 5000, leastMutants: 3 };
-const FURTHER_TESTS = 50;
-/** The time for survivors to meet all the tests one by one. */
-const ALONE_MS = 5000;
-const MOST_SHARED_RUNS = 4;
 
-const label = ({ path, line, change }: Mutant) => `${path}:${line}: ${change}`;
-
-function notOverlapping(mutants: Mutant[]): Mutant[] {
-  const taken: Mutant[] = [];
-  for (const mutant of mutants) {
-    if (!taken.some((each) => each.path === mutant.path && overlap(each, mutant))) {
-      taken.push(mutant);
-    }
+async function tryUntil(runs: MutantRuns, mutants: Mutant[], isDone: () => boolean): Promise<void> {
+  let tries = 0;
+  for (const mutant of mutants.filter((each) => !runs.outcomes.has(each))) {
+    if (isDone() || tries >= TRIES_PER_FILE) return;
+    tries += (await runs.try(mutant)) === 'invalid' ? 0.5 : 1;
   }
-  return taken;
 }
 
-export class MutantSearch {
-  readonly outcomes = new Map<Mutant, Outcome>();
-  /** Whether the search for a mutant that the change's own tests catch ran to its end. */
-  hasSearched = false;
-  private slowestMs = 0;
-
-  constructor(
-    private readonly subject: Subject,
-    private readonly results: Results,
-    private readonly trials: Trials,
-    readonly files: FileMutants[],
-    /** Known to pass on the change by themselves. Undefined for all tests. */
-    private selected: string[] | undefined,
-    private readonly own: OwnTests,
-  ) {}
-
-  those(...results: Outcome['result'][]): Mutant[] {
-    return [...this.outcomes]
-      .filter(([, { result }]) => results.includes(result))
-      .map(([each]) => each);
+async function searchForOwnCatch(runs: MutantRuns, all: Mutant[]): Promise<void> {
+  const hasCaught = () => runs.catchers.length > 0;
+  if (runs.own.onlyMissNames) await tryUntil(runs, runs.inOldCode, () => runs.reachesOldCode);
+  if (runs.own.reproduce) return tryUntil(runs, all, hasCaught);
+  // Nothing says which file these tests are for. Time must be left to confirm the survivors.
+  const isLate = () => !runs.trials.hasTimeFor(runs.slowestMs + 1.5 * runs.results.checkMs);
+  for (const { mutants } of runs.files) {
+    await tryUntil(runs, mutants, () => hasCaught() || isLate());
   }
+}
 
-  /** The change's own tests that have caught a mutant. */
-  get catchers(): string[] {
-    return [...new Set([...this.outcomes.values()].flatMap(({ byOwn }) => byOwn))];
+/** Looks for a caught mutant in each file, and for one that the change's own tests catch. */
+export async function searchForCatches(runs: MutantRuns): Promise<void> {
+  for (const { mutants } of runs.files) {
+    await tryUntil(runs, mutants, () => mutants.some((each) => runs.isCaught(each)));
   }
+  const all = runs.files.flatMap(({ mutants }) => mutants);
+  if (runs.own.ids.length > 0) await searchForOwnCatch(runs, all);
+  runs.hasSearched = true;
+}
 
-  /** The mutants of functions that the base has too, except those that tests need not notice. */
-  get inOldCode(): Mutant[] {
-    return this.files.flatMap(({ source, mutants }) =>
-      mutants.filter((each) => !each.minor && source.edited.some((span) => overlap(span, each))),
-    );
-  }
-
-  get reachesOldCode(): boolean {
-    return this.inOldCode.some((each) => this.outcomes.get(each)?.reachedByOwn);
-  }
-
-  /** What it has found by the time that it runs out of time stays in `outcomes`. */
-  async run(): Promise<void> {
-    for (const { mutants } of this.files) {
-      await this.tryUntil(mutants, () => mutants.some((each) => this.isCaught(each)));
-    }
-    const all = this.files.flatMap(({ mutants }) => mutants);
-    if (this.own.ids.length > 0) await this.searchForOwnCatch(all);
-    this.hasSearched = true;
-    for (const mutant of byLikelyGap(all.filter((each) => !this.outcomes.has(each)))) {
-      if (!this.isCheap()) break;
-      await this.try(mutant);
-    }
-    await this.confirmTogether();
-    await this.confirmAlone();
-  }
-
-  /** Files that no test was seen to notice, though a test that did not run might have. */
-  get undecided(): string[] {
-    const decided = new Set(this.those('caught', 'survived').map(({ path }) => path));
-    const open = this.those('unconfirmed').filter(
-      ({ path, minor }) => !minor && !decided.has(path),
-    );
-    return [...new Set(open.map(({ path }) => path))];
-  }
-
-  /** Whether a mutant that no test has caught was tried alone with all of them. */
-  isSettled(mutant: Mutant): boolean {
-    const outcome = this.outcomes.get(mutant);
-    return outcome?.result === 'survived' && !outcome.wasWithOthers;
-  }
-
-  private isCaught(mutant: Mutant): boolean {
-    return this.outcomes.get(mutant)?.result === 'caught';
-  }
-
-  private isCheap(): boolean {
-    const { checkMs } = this.results;
-    const toConfirm = this.those('unconfirmed').length > 0 ? checkMs : 0;
-    const spentThen = this.trials.spentMs + this.slowestMs + toConfirm;
-    const allowed = Math.max(CHEAP.timesChecks * checkMs, CHEAP.leastMs);
-    return this.outcomes.size < CHEAP.leastMutants || spentThen <= allowed;
-  }
-
-  private async searchForOwnCatch(all: Mutant[]): Promise<void> {
-    const hasCaught = () => this.catchers.length > 0;
-    if (this.own.onlyMissNames) await this.tryUntil(this.inOldCode, () => this.reachesOldCode);
-    if (this.own.reproduce) return this.tryUntil(all, hasCaught);
-    // Nothing says which file these tests are for. Time must be left to confirm the survivors.
-    const isLate = () => !this.trials.hasTimeFor(this.slowestMs + 1.5 * this.results.checkMs);
-    for (const { mutants } of this.files) {
-      await this.tryUntil(mutants, () => hasCaught() || isLate());
-    }
-  }
-
-  private async tryUntil(mutants: Mutant[], isDone: () => boolean): Promise<void> {
-    let tries = 0;
-    for (const mutant of mutants.filter((each) => !this.outcomes.has(each))) {
-      if (isDone() || tries >= TRIES_PER_FILE) return;
-      tries += (await this.try(mutant)) === 'invalid' ? 0.5 : 1;
-    }
-  }
-
-  private runWith(mutants: Mutant[], why: string, only?: string[]): Promise<Trial> {
-    const texts = new Map<string, string>();
-    for (const { file } of this.files.map(({ source }) => source)) {
-      const edits = mutants.filter(({ path }) => path === file.path);
-      if (edits.length > 0) texts.set(file.path, edited(file.text, edits));
-    }
-    // The first one shows how long a build and the tests take.
-    const patienceMs = only && this.slowestMs ? 3 * this.slowestMs + 2000 : undefined;
-    const variant = { tree: this.subject.ends.candidate.tree, texts };
-    return this.trials.run(variant, { why, only, patienceMs, stopsAtRed: mutants.length === 1 });
-  }
-
-  private noticedIn(trial: Trial): string[] {
-    return trial.red.filter((id) => this.results.after.get(id) === 'passed');
-  }
-
-  private async try(mutant: Mutant): Promise<Outcome['result']> {
-    const { selected, own } = this;
-    const trial = await this.runWith([mutant], label(mutant), selected);
-    if (!trial.timedOut) this.slowestMs = Math.max(this.slowestMs, trial.ms);
-    const known = new Set(selected ?? this.results.after.keys());
-    // Another test of a selected file may be red only for want of those that were left out.
-    const red = this.noticedIn(trial).filter((id) => known.has(id) || !this.trials.selects);
-    const ranAll = [...known].every(
-      (id) => trial.status(id) || this.results.after.get(id) !== 'passed',
-    );
-    const isWhole =
-      !this.trials.selects || passedIn(this.results.after).every((id) => known.has(id));
-    let result: Outcome['result'] = isWhole ? 'survived' : 'unconfirmed';
-    if (red.length > 0) result = 'caught';
-    else if (trial.timedOut) result = 'hung';
-    else if (!ranAll) result = 'invalid';
-
-    const reached = red.filter((id) => own.ids.includes(id));
-    const byOwn = reached.filter((id) => own.counts(trial.message(id)));
-    this.outcomes.set(mutant, { result, byOwn, reachedByOwn: reached.length > 0 });
-    return result;
-  }
-
-  /** Runs all the tests with many survivors applied at once, which is enough to decide on a doubt. */
-  private async confirmTogether(): Promise<void> {
-    for (let runs = 0; runs < MOST_SHARED_RUNS; runs++) {
-      const reached = new Set(this.those('caught').map(({ path }) => path));
-      // After the first run, only a file that would get a doubt is worth more.
-      const left = this.those('unconfirmed').filter(
-        ({ path }) => runs === 0 || !reached.has(path) || this.isCheap(),
-      );
-      if (left.length === 0) return;
-      const { selected } = this;
-      await this.tryWithAllTests(notOverlapping(left));
-      const isAsBefore = left.every((each) => this.outcomes.get(each)?.result === 'unconfirmed');
-      if (isAsBefore && this.selected === selected) return;
-    }
-  }
-
-  /** One mutant can hide another, so each survivor also runs by itself while that is quick. */
-  private async confirmAlone(): Promise<void> {
-    const until = this.trials.spentMs + ALONE_MS;
-    for (const [mutant, known] of this.outcomes) {
-      if (known.result !== 'unconfirmed' && !known.wasWithOthers) continue;
-      const { checkMs } = this.results;
-      if (this.trials.spentMs + checkMs > until || !this.trials.hasTimeFor(3 * checkMs)) return;
-      await this.tryWithAllTests([mutant]);
-      // A flaky test must not take back what the shared run showed.
-      if (!this.isCaught(mutant) && !this.isSettled(mutant)) this.outcomes.set(mutant, known);
-    }
-  }
-
-  /** If some tests go red, each mutant is tried again with those. */
-  private async tryWithAllTests(mutants: Mutant[]): Promise<void> {
-    const trial = await this.runWith(mutants, `all tests, with ${someOf(mutants.map(label), 2)}`);
-    if (trial.timedOut) return;
-    const blocked = passedIn(this.results.after).filter((id) => trial.blockerOf(id));
-    const red = [...this.noticedIn(trial), ...blocked];
-    if (red.length === 0) {
-      const wasWithOthers = mutants.length > 1;
-      for (const each of mutants) {
-        this.outcomes.set(each, { result: 'survived', byOwn: [], wasWithOthers });
-      }
-    } else if (await this.select(red.slice(0, FURTHER_TESTS))) {
-      for (const mutant of mutants) await this.try(mutant);
-    }
-  }
-
-  /** Selects those of `ids` that pass on the change by themselves. False if none does. */
-  private async select(ids: string[]): Promise<boolean> {
-    if (ids.every((id) => this.selected?.includes(id))) return true;
-    const trial = await this.runWith([], 'further tests, on the change', ids);
-    const passed = ids.filter((id) => trial.status(id) === 'passed');
-    this.slowestMs = Math.max(this.slowestMs, trial.ms);
-    if (passed.length > 0) this.selected = passed;
-    return passed.length > 0;
+/** Tries the remaining mutants while that is cheap. */
+export async function searchForGaps(runs: MutantRuns): Promise<void> {
+  const all = runs.files.flatMap(({ mutants }) => mutants);
+  for (const mutant of byLikelyGap(all.filter((each) => !runs.outcomes.has(each)))) {
+    if (!runs.isCheap()) break;
+    await runs.try(mutant);
   }
 }
