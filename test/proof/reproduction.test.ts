@@ -1,5 +1,5 @@
 import { expect, test } from '@jest/globals';
-import { MISSING_NAME } from '../../src/proof/experiments/reproduction.js';
+import { missesNameOrParameter } from '../../src/proof/experiments/reproduction.js';
 
 test.each([
   ['TypeError: tax is not a function', true],
@@ -9,5 +9,5 @@ test.each([
   ['E   assert 6000 == 7200', false],
   ['E   ZeroDivisionError: division by zero', false],
 ])('"%s" says only that the base lacks a name or a parameter: %s', (message, isMissing) => {
-  expect(MISSING_NAME.test(message)).toBe(isMissing);
+  expect(missesNameOrParameter(message)).toBe(isMissing);
 });

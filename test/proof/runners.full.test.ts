@@ -143,7 +143,21 @@ describeWith('pytest', (env) => {
     'fee.py': `def fee(total):\n${body[code]}    return total\n`,
     'test_fee.py': `from fee import fee\n${tests.map(([title, holds]) => `def test_${title}():\n    assert ${holds}\n`).join('')}`,
   });
-  experiments('pytest', { check: { run: 'pytest' }, source: 'fee.py', files }, env);
+  const project = { check: { run: 'pytest' }, source: 'fee.py', files };
+  experiments('pytest', project, env);
+
+  test('a lost parameter does not pass for a renaming', async () => {
+    const after = {
+      'fee.py': 'LIMIT = 100\ndef fee():\n    return 1\n',
+      'test_fee.py': 'from fee import fee, LIMIT\ndef test_small():\n    assert fee() < LIMIT\n',
+    };
+    expect((await proofOf(project, after, env)).doubts).toContainEqual(
+      expect.objectContaining({
+        kind: 'changed_expectation',
+        text: expect.stringContaining('may have been weakened'),
+      }),
+    );
+  });
 });
 
 describeWith('go', (env) => {

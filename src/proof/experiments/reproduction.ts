@@ -26,7 +26,12 @@ export const NOT_REPRODUCED: Reproduction = { red: [], absent: [], onlyMissNames
 
 const MOST_RUNS = 4;
 export const MISSING_NAME =
-  /is not (a function|a constructor|defined)|has no attribute|(Import|ModuleNotFound|Name)Error|unexpected keyword|takes .* positional argument|Cannot find module/;
+  /is not (a function|a constructor|defined)|has no attribute|(Import|ModuleNotFound|Name)Error|unexpected keyword|Cannot find module/;
+/** This names nothing, so it is no sign of a renaming. */
+const MISSING_PARAMETER = /takes .* positional argument/;
+
+export const missesNameOrParameter = (message: string) =>
+  MISSING_NAME.test(message) || MISSING_PARAMETER.test(message);
 
 function reproductionIn(onBase: Trial, ids: string[], { written }: ChangedTests): Reproduction {
   const failed = ids.filter((id) => onBase.status(id) === 'failed');
@@ -38,7 +43,7 @@ function reproductionIn(onBase: Trial, ids: string[], { written }: ChangedTests)
   return {
     red,
     absent: red.length > 0 ? [] : notRun.filter((id) => written.has(id)),
-    onlyMissNames: failed.every((id) => MISSING_NAME.test(onBase.message(id))),
+    onlyMissNames: failed.every((id) => missesNameOrParameter(onBase.message(id))),
     onBase,
   };
 }
