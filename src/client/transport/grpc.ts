@@ -32,7 +32,6 @@ export async function grpcTransport({
   ]);
   const connection = await Connection.connect({
     ...withChannelArgs(connectionOptions),
-    connectTimeout: '5 seconds',
     // The SDK's own retry throws from a timer when the connection is closed meanwhile.
     interceptors: [],
   });
