@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
+import os from 'node:os';
 import path from 'node:path';
 import { shellWord } from '../../dist/domain/text.js';
 import { installRelease } from '../release.js';
@@ -33,6 +34,8 @@ export async function record({ temporal, databases, patterns, crashRuns, signal 
     PATH: process.env.PATH,
     HOME: scratch.dir,
     TMPDIR: scratch.dir,
+    // rustup's cargo looks for its toolchain in the home, which is an empty one here.
+    RUSTUP_HOME: process.env.RUSTUP_HOME ?? path.join(os.homedir(), '.rustup'),
     QUINTET_TEMPORAL_BIN: path.join(scratch.dir, 'temporal'),
     npm_config_update_notifier: 'false',
   };
