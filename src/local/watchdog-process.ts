@@ -4,9 +4,10 @@ import { messageOf } from '../domain/errors.js';
 import { Home } from '../store/home.js';
 import { restartFailed } from './control.js';
 import { endProcess } from './process/daemon.js';
+import { findMarked } from './process/marks.js';
 import type { LocalOptions } from './options.js';
 import { killIfHung, SILENCE } from './health/probe.js';
-import { failedServices, type Launch, readRecord, type Service, SERVICES } from './records.js';
+import { failedServices, readRecord, type Service, SERVICES } from './records.js';
 import { forgetRestarts, pauseAfter, saveRestarts } from './health/restarts.js';
 import { lastProgram } from './server/server-program.js';
 
@@ -28,21 +29,16 @@ async function repeat(look: () => Promise<void>): Promise<never> {
   }
 }
 
-const seen = new Map<Service, Launch>();
-
 async function exitIfUnwanted(): Promise<void> {
   const own = readRecord(home, 'watchdog');
-  const records = SERVICES.map((service) => [service, readRecord(home, service)] as const);
   // The `down` of a release that had no watchdog stops only the services.
   const stopped = own?.phase === 'stopped' || readRecord(home, 'server')?.phase === 'stopped';
-  if (own?.pid === shell && !stopped) {
-    for (const [service, record] of records) if (record) seen.set(service, record);
-    return;
-  }
+  if (own?.pid === shell && !stopped) return;
   // When the home has been removed, nothing else knows of its services.
-  for (const [service, record] of records) {
-    const last = seen.get(service);
-    if (last && last.pid !== record?.pid) await endProcess(service, last);
+  for (const service of SERVICES) {
+    for (const found of findMarked(home, service)) {
+      if (found.pid !== readRecord(home, service)?.pid) await endProcess(service, found);
+    }
   }
   process.exit(0);
 }

@@ -110,13 +110,22 @@ test('a worker with a blocked event loop is replaced, and the server is left alo
   await ensureServices(setting);
   await replaced(home, 'watchdog', before);
 
-  // It must have seen this worker to end it.
   const last = pidOf(home, 'worker');
   await kill(serverPid);
   await replaced(home, 'server', serverPid);
   const all = [...(await watchdogOf(home)), last, pidOf(home, 'server')];
   rmSync(home.root, { recursive: true });
   await until('a removed home has left nothing', () => !all.some(isAlive));
+});
+
+test('a home that is removed at once leaves nothing, and its neighbour is left alone', async () => {
+  const [setting, neighbour] = [watched(), watched()];
+  const others = await ensureServices(neighbour);
+  const { workerPid, serverPid } = await ensureServices(setting);
+  const all = [workerPid, serverPid, pidOf(setting.home, 'watchdog')];
+  rmSync(setting.home.root, { recursive: true });
+  await until('a removed home has left nothing', () => !all.some(isAlive));
+  expect([others.workerPid, others.serverPid].map(isAlive)).toEqual([true, true]);
 });
 
 test('a released worker is left alone, and one that cannot start is reported', async () => {

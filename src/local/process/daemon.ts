@@ -10,6 +10,7 @@ import { makePrivateDir, mayAccess, sizeOf } from '../../store/files.js';
 import type { Home } from '../../store/home.js';
 import { type Instance, instanceOf, isRunning, signal } from './instance.js';
 import { logOf, readTail, trimLog } from './logs.js';
+import { exportMark } from './marks.js';
 import type { LocalOptions } from '../options.js';
 import {
   type Launch,
@@ -31,7 +32,8 @@ const INHERITED = ['PATH', 'HOME', 'USER', 'LOGNAME', 'LANG', 'LC_ALL', 'XDG_CON
 
 // The shell becomes the service only when told that it is on record. If the command is killed
 // before that, the shell reads the end of its input and exits: no service runs unrecorded.
-const AWAIT_RECORD = 'read -r recorded && exec "$@" </dev/null';
+const awaitRecord = (home: Home, service: Recorded) =>
+  `read -r recorded && ${exportMark(home, service)} && exec "$@" </dev/null`;
 
 export function minimalEnvironment(env: LocalOptions['env']): Environment {
   return Object.fromEntries(INHERITED.flatMap((name) => (env[name] ? [[name, env[name]]] : [])));
@@ -60,7 +62,8 @@ export async function launch<S extends Recorded>(
   trimLog(log);
   const logOffset = sizeOf(log);
   const output = openSync(log, 'a', 0o600);
-  const child = spawn('/bin/sh', ['-c', AWAIT_RECORD, 'quintet', ...daemon.command], {
+  const script = awaitRecord(home, daemon.service);
+  const child = spawn('/bin/sh', ['-c', script, 'quintet', ...daemon.command], {
     cwd: home.root,
     env: { ...minimalEnvironment(env), TMPDIR: temporaryFolder(home), ...daemon.env },
     detached: true,
