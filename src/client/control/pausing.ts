@@ -16,6 +16,8 @@ import { liveRun, requireNoTrial, untilEnded, watchedRun } from './live-run.js';
 import { answer } from './steering.js';
 
 const PAUSE_POLL_MS = 250;
+/** Bounded, because another person may pause a child again meanwhile. */
+const PASS_ON_MS = 10_000;
 
 export interface Pausing {
   /** Resolve only once nothing is under way, in the run or its sub-issues. */
@@ -76,6 +78,19 @@ async function requireNoTakeover(backend: Backend, id: string): Promise<void> {
   throw new QuintetError(`${taken.id} is taken over in another terminal.`, 'Exit there first.');
 }
 
+/** A lead passes a resume on. Until its children have heard it, the run seems to wait for a person. */
+async function untilChildrenResumed(backend: Backend, decided: Decided): Promise<Decided> {
+  const { id, decision, subIssues, attempts } = decided;
+  if (decision !== 'taken' || (subIssues.length === 0 && !attempts)) return decided;
+  const deadline = performance.now() + PASS_ON_MS;
+  for (;;) {
+    const status = await statusOfTree(backend, id);
+    const isBehind = !isHeld(status) && treeOf(status).some(isHeld);
+    if (!isBehind || performance.now() > deadline) return { ...decided, ...status };
+    await sleep(PAUSE_POLL_MS);
+  }
+}
+
 export async function resume(backend: Backend, id: string): Promise<Decided> {
   requirePerson(backend);
   await requireNoTakeover(backend, id);
@@ -84,7 +99,7 @@ export async function resume(backend: Backend, id: string): Promise<Decided> {
   requireNoTrial(status);
   if (state !== 'cancelled' && state !== 'failed') {
     await liveRun(backend, id);
-    return send(backend, id, 'resume', {});
+    return untilChildrenResumed(backend, await send(backend, id, 'resume', {}));
   }
   if (!parent) return { ...(await restart(backend, id)), decision: 'taken' };
 

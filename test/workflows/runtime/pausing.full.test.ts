@@ -92,7 +92,8 @@ test("a lead's pause reaches a sub-issue in its hooks, whose edits are then judg
   hook.release();
   const paused = await wait();
   writeFiles(paused.children[0]!.worktree!, { 'a/mine': 'mine\n' });
-  await client.resume(id);
+  const resumed = await client.resume(id);
+  expect(resumed.children.map(standing)).toEqual([expect.stringMatching(/^(running|done)$/)]);
   expect(changes(repo, await wait())).toEqual(['A a/file', 'A a/mine']);
   expect(agent.prompt('a/reviewer', 1)).toContain('a/mine');
 });
