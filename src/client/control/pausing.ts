@@ -28,6 +28,23 @@ export interface Pausing {
   signal?: AbortSignal;
 }
 
+/** Each sub-issue has a history of its own, so following the run's would miss theirs. */
+async function pollWhile(
+  backend: Backend,
+  first: RunStatus,
+  holds: (status: RunStatus) => boolean,
+  signal?: AbortSignal,
+): Promise<RunStatus> {
+  let status = first;
+  while (holds(status)) {
+    await sleep(PAUSE_POLL_MS);
+    signal?.throwIfAborted();
+    await backend.revive();
+    status = await statusOfTree(backend, first.id);
+  }
+  return status;
+}
+
 export async function pause(
   backend: Backend,
   id: string,
@@ -41,15 +58,9 @@ export async function pause(
   const decided = await send(backend, id, 'pause', argument);
   if (!options.wait || decided.decision === 'queued') return decided;
 
-  let status: RunStatus = decided;
-  if (isStillWorking(status)) options.onWaiting?.(status);
-  // Each sub-issue has a history of its own, so following this run's would miss theirs.
-  while (isHeld(status) && isStillWorking(status)) {
-    await sleep(PAUSE_POLL_MS);
-    options.signal?.throwIfAborted();
-    await backend.revive();
-    status = await statusOfTree(backend, id);
-  }
+  if (isStillWorking(decided)) options.onWaiting?.(decided);
+  const isPausing = (run: RunStatus) => isHeld(run) && isStillWorking(run);
+  const status = await pollWhile(backend, decided, isPausing, options.signal);
   if (status.state === 'running' && !isHeld(status) && !status.result) {
     throw new QuintetError(
       `The run ${id} was resumed before it had paused.`,
@@ -83,12 +94,9 @@ async function untilChildrenResumed(backend: Backend, decided: Decided): Promise
   const { id, decision, subIssues, attempts } = decided;
   if (decision !== 'taken' || (subIssues.length === 0 && !attempts)) return decided;
   const deadline = performance.now() + PASS_ON_MS;
-  for (;;) {
-    const status = await statusOfTree(backend, id);
-    const isBehind = !isHeld(status) && treeOf(status).some(isHeld);
-    if (!isBehind || performance.now() > deadline) return { ...decided, ...status };
-    await sleep(PAUSE_POLL_MS);
-  }
+  const isBehind = (run: RunStatus) =>
+    !isHeld(run) && treeOf(run).some(isHeld) && performance.now() <= deadline;
+  return { ...decided, ...(await pollWhile(backend, await statusOfTree(backend, id), isBehind)) };
 }
 
 export async function resume(backend: Backend, id: string): Promise<Decided> {
