@@ -137,6 +137,17 @@ test('harmless edits change the text, and not what it computes', () => {
 });
 
 test.each([
+  ['forbids code from strings, as an edge runtime does', { process: { env: { CI: 'true' } } }],
+  ['has no `process`, as in a browser', {}],
+])('the line that removes variables runs in a context that %s', (_, globals) => {
+  const file = source('a.js', 'const Object = 0;\nglobalThis.process?.env.CI ?? "unset";');
+  const after = edited(file.text, variablesRemoved(file, ['CI']));
+  expect(runInNewContext(after, globals, { contextCodeGeneration: { strings: false } })).toBe(
+    'unset',
+  );
+});
+
+test.each([
   ['a.js', "it('it\\'s', () => {});\ntest.only(`b`, f);\ndescribe('c', f);", ["it's", 'b']],
   ['a.py', 'class T:\n    @mark\n    def test_a(self): pass\ndef helper(): pass', ['test_a']],
   ['a.go', 'package a\nfunc TestA(t *T) {}\nfunc TestMain(m *M) {}\nfunc a() {}', ['TestA']],

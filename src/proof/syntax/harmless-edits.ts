@@ -21,6 +21,12 @@ export function extraSpaces(file: SourceFile, lines: Set<number>): Edit[] {
   return edits;
 }
 
+/**
+ * Code that gives an object, which any type checker takes for `any`. Code in a string would pass
+ * them too, but edge runtimes refuse to run it.
+ */
+const untyped = (code: string) => `globalThis.Object(${code})`;
+
 /** Jest and vitest set their variables after any probe has run, so the file removes them itself. */
 export function variablesRemoved(file: SourceFile, names: string[]): Edit[] {
   if (file.language !== 'javascript') return [];
@@ -29,7 +35,7 @@ export function variablesRemoved(file: SourceFile, names: string[]): Edit[] {
     (node) => !/^(Hashbang|ImportDeclaration)$/.test(node.name) && !isDirective(node),
   );
   if (!first) return [];
-  // As a string, it passes any type checker.
-  const code = `for (const name of ${JSON.stringify(names)}) delete globalThis.process?.env[name]`;
-  return [{ from: first.from, to: first.from, text: `;Function(${JSON.stringify(code)})();` }];
+  const env = untyped(`${untyped(`${untyped('globalThis')}.process`)}.env`);
+  const text = `;for (const name of ${JSON.stringify(names)}) delete ${env}[name];`;
+  return [{ from: first.from, to: first.from, text }];
 }
