@@ -71,7 +71,7 @@ export const DOCTORINGS: Record<string, Record<string, Doctor>> = {
     '2 pull requests': (trial) => (trial.pulls = 2),
     '4 commits': ({ commits }) => commits.push(commits[0]),
     'in 4 runs': ({ calls }) => calls.push({ ...calls[0], runId: 'another' }),
-    'posted twice': ({ comments }) => comments.push(comments[0]),
+    'posted twice': ({ comments }) => comments.push(`${comments[0]}\nEdited since.`),
     'merged twice': ({ writes }) => writes.push({ kind: 'merge', approved: true }),
     'got 0 answers': (trial) => (trial.comments = []),
     'did comment with no authority': ({ scenario }) => (scenario.allow = []),

@@ -7,7 +7,9 @@ function* nothingTwice({ scenario, pulls, comments, commits, writes, calls }) {
   if (commits.length !== 3) yield `A run and two follow-ups made ${commits.length} commits.`;
   const runs = new Set(calls.map(({ runId }) => runId));
   if (runs.size !== 3) yield `Agents worked in ${runs.size} runs, and not in three.`;
-  if (new Set(comments).size < comments.length) yield 'A comment was posted twice.';
+  // A comment may be edited later, but it keeps the mark on its first line.
+  const marks = comments.map((body) => body.split('\n')[0]);
+  if (new Set(marks).size < marks.length) yield 'A comment was posted twice.';
   if (writes.filter(({ kind }) => kind === 'merge').length > 1) yield 'It was merged twice.';
   const answers = comments.filter((body) => body.includes(commits[0].commit)).length;
   if (scenario.allow.includes('comment') && answers !== 1) {
