@@ -102,7 +102,7 @@ test("code that is right only under the runner's variable is found by running it
 
 test.each([
   ['respacing', String.raw`/\*\*/`],
-  ['an added line', 'Function'],
+  ['an added line', 'globalThis'],
 ])('an unknown linter that refuses %s leaves no doubt, and nothing proved', async (_, refused) => {
   const project = nodeProject(`! grep -q '${refused}' fee.js && jest`);
   const after = project.files('fixed', [
@@ -115,7 +115,7 @@ test.each([
 });
 
 test('code that loads only in CI is found behind an unknown linter too', async () => {
-  const project = nodeProject('! grep -q Function fee.js && mocha');
+  const project = nodeProject('! grep -q globalThis fee.js && mocha');
   const after = project.files('fixed', [['large', 'fee(200) == 100']]);
   after['fee.js'] += 'if (!process.env["C" + "I"]) process.exit(1);\n';
   const { doubts } = await proofOf(project, after);
